@@ -1,0 +1,276 @@
+//! Summaries of consecutive power-of-two buckets of time, held in memory as columns.
+
+use std::ops::Range;
+
+use super::lane::Event;
+use super::packing::{BLOCK_ROWS, Unpacker};
+use super::store_writer::{BlockBuffer, BlockEntry};
+use super::time::{Span, Ticks, Time};
+
+/// How many classes (token types, wave states, domains) a summary tells apart.
+pub const CLASSES: usize = 16;
+
+/// Buckets are stored in tiles of `1 << TILE_BITS`, one packed block each.
+pub const TILE_BITS: u32 = BLOCK_ROWS.ilog2();
+
+// Columns 0 to 15 are the time of each class.
+const STALLED: usize = CLASSES;
+const UNION: usize = CLASSES + 1;
+const COUNT: usize = CLASSES + 2;
+const LONGEST_LENGTH: usize = CLASSES + 3;
+const LONGEST_NAME: usize = CLASSES + 4;
+const COLUMNS: usize = CLASSES + 5;
+
+const CLASS_COLUMNS: u32 = (1 << CLASSES) - 1;
+const TIME_COLUMNS: u32 = (1 << COUNT) - 1;
+const SUM_COLUMNS: u32 = (1 << LONGEST_LENGTH) - 1;
+const START_COLUMNS: u32 = 1 << COUNT | 1 << LONGEST_LENGTH | 1 << LONGEST_NAME;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Longest {
+    pub length: Ticks,
+    pub name: u32,
+}
+
+/// What some span holds. Times are clipped to the span; an event is counted where it starts.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Summary {
+    pub count: u64,
+    pub class_ticks: [u64; CLASSES],
+    pub stalled_ticks: u64,
+    /// The time in which any event runs. Kept for [`Busy::Union`](super::Busy::Union) only.
+    pub union_ticks: u64,
+    pub longest: Longest,
+}
+
+impl Summary {
+    pub fn total_ticks(&self) -> u64 {
+        self.class_ticks.iter().fold(0, |total, &ticks| total.saturating_add(ticks))
+    }
+}
+
+/// Reusable room for whole tiles of one level. Bucket `b` covers the ticks `t` with `t >> level == b`.
+#[derive(Default)]
+pub struct Buckets {
+    level: u32,
+    first: i64,
+    len: usize,
+    stride: usize,
+    /// A bit for each column that is not all zeros.
+    used: u32,
+    values: Vec<u64>,
+    /// For the time columns: how many more events are open after this bucket than before it.
+    opened: Vec<i32>,
+}
+
+fn bits(mut mask: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let bit = (mask != 0).then(|| mask.trailing_zeros() as usize);
+        mask &= mask.wrapping_sub(1);
+        bit
+    })
+}
+
+impl Buckets {
+    pub fn level(&self) -> u32 {
+        self.level
+    }
+
+    /// The position of the bucket that holds `time`, or of the nearer end.
+    pub fn position_of(&self, time: Time) -> usize {
+        (time.0 >> self.level).saturating_sub(self.first).clamp(0, self.len as i64) as usize
+    }
+
+    pub fn start_of(&self, position: usize) -> Time {
+        Time((self.first + position as i64) << self.level)
+    }
+
+    pub fn counts(&self) -> &[u64] {
+        self.column(COUNT)
+    }
+
+    pub fn longest_lengths(&self) -> &[u64] {
+        self.column(LONGEST_LENGTH)
+    }
+
+    pub fn stalled_ticks(&self) -> &[u64] {
+        self.column(STALLED)
+    }
+
+    pub fn union_ticks(&self) -> &[u64] {
+        self.column(UNION)
+    }
+
+    /// The classes that occur, each with its time in every bucket.
+    pub fn class_ticks(&self) -> impl Iterator<Item = (usize, &[u64])> {
+        bits(self.used & CLASS_COLUMNS).map(|class| (class, self.column(class)))
+    }
+
+    pub fn summary(&self, positions: Range<usize>) -> Summary {
+        let sum = |column| {
+            let values = &self.column(column)[positions.clone()];
+            values.iter().fold(0_u64, |sum, &value| sum.wrapping_add(value))
+        };
+        Summary {
+            count: sum(COUNT),
+            class_ticks: std::array::from_fn(sum),
+            stalled_ticks: sum(STALLED),
+            union_ticks: sum(UNION),
+            longest: positions.clone().map(|at| self.longest(at)).max().unwrap_or_default(),
+        }
+    }
+
+    pub(super) fn tiles(&self) -> Range<i64> {
+        let first = self.first >> TILE_BITS;
+        first..first + (self.len >> TILE_BITS) as i64
+    }
+
+    pub(super) fn events_in_tile(&self, tile: i64) -> u64 {
+        self.counts()[self.positions_of_tile(tile)].iter().sum()
+    }
+
+    /// Empties the buckets and moves them to `tiles` of `level`.
+    pub(super) fn reset(&mut self, level: u32, tiles: Range<i64>) {
+        for column in bits(std::mem::take(&mut self.used)) {
+            self.values[column * self.stride..][..self.stride].fill(0);
+        }
+        self.level = level;
+        self.first = tiles.start << TILE_BITS;
+        self.len = ((tiles.end - tiles.start) as usize) << TILE_BITS;
+        // An event that ends with the last bucket closes in one more.
+        self.stride = self.len + 1;
+        if self.values.len() < self.stride * COLUMNS {
+            self.values = vec![0; self.stride * COLUMNS];
+            self.opened = vec![0; self.stride * COUNT];
+        }
+    }
+
+    /// Adds the part of `event` within `clip`. Times are right only after [`Self::settle`].
+    #[inline]
+    pub(super) fn add(&mut self, event: &Event, clip: Span) {
+        let start = self.offset_of(event.start.max(clip.start));
+        let class = event.class as usize % CLASSES;
+        self.used |= 1 << class | 1 << STALLED | START_COLUMNS;
+        self.cover(class, start, self.offset_of(event.end().min(clip.end)));
+        let stall_end = Time(event.start.0.wrapping_add(event.stall.0));
+        if event.stall.0 > 0 && stall_end > clip.start {
+            self.cover(STALLED, start, self.offset_of(stall_end.min(clip.end)));
+        }
+        if event.start >= clip.start {
+            let at = (start >> self.level) as usize;
+            self.values[COUNT * self.stride + at] += 1;
+            let candidate = Longest { length: event.length(), name: event.name };
+            if candidate > self.longest(at) {
+                self.set_longest(at, candidate);
+            }
+        }
+    }
+
+    /// Adds a stretch in which something runs. Stretches do not overlap.
+    pub(super) fn add_to_union(&mut self, span: Span) {
+        self.used |= 1 << UNION;
+        self.cover(UNION, self.offset_of(span.start), self.offset_of(span.end));
+    }
+
+    /// Gives each bucket the time of the events that span it.
+    pub(super) fn settle(&mut self) {
+        for column in bits(self.used & TIME_COLUMNS) {
+            let cells = column * self.stride..(column + 1) * self.stride;
+            let mut open = 0_i64;
+            for (ticks, opened) in self.values[cells.clone()].iter_mut().zip(&mut self.opened[cells]) {
+                open += i64::from(std::mem::take(opened));
+                *ticks = ticks.wrapping_add(open.cast_unsigned() << self.level);
+            }
+        }
+    }
+
+    /// Joins each pair of buckets, which moves an even number of tiles one level up.
+    pub(super) fn halve(&mut self) {
+        let half = self.len / 2;
+        for column in bits(self.used & SUM_COLUMNS) {
+            let values = &mut self.values[column * self.stride..][..self.len];
+            for at in 0..half {
+                values[at] = values[2 * at].wrapping_add(values[2 * at + 1]);
+            }
+        }
+        for at in 0..half {
+            self.set_longest(at, self.longest(2 * at).max(self.longest(2 * at + 1)));
+        }
+        self.level += 1;
+        self.first >>= 1;
+        self.len = half;
+    }
+
+    /// Takes over one tile from buckets of the same level.
+    pub(super) fn copy_tile(&mut self, tile: i64, from: &Self) {
+        for column in bits(from.used) {
+            self.tile_column_mut(tile, column)
+                .copy_from_slice(&from.column(column)[from.positions_of_tile(tile)]);
+        }
+    }
+
+    /// Packs the columns of a tile that are not all zeros, and says which those are.
+    pub(super) fn pack_tile<E: BlockEntry>(&self, tile: i64, out: &mut BlockBuffer<E>) -> u32 {
+        let mut packed = 0;
+        for column in bits(self.used) {
+            let values = &self.column(column)[self.positions_of_tile(tile)];
+            if values.iter().any(|&value| value != 0) {
+                out.push_column(values);
+                packed |= 1 << column;
+            }
+        }
+        packed
+    }
+
+    pub(super) fn unpack_tile(&mut self, tile: i64, columns: u32, bytes: &[u8]) {
+        let mut unpacker = Unpacker::new(bytes);
+        for column in bits(columns & ((1 << COLUMNS) - 1)) {
+            unpacker.unpack(self.tile_column_mut(tile, column));
+        }
+    }
+
+    /// Marks only the two ends, so that a long event costs no more than a short one.
+    #[inline]
+    fn cover(&mut self, column: usize, start: u64, end: u64) {
+        let within = (1 << self.level) - 1;
+        let first = column * self.stride + (start >> self.level) as usize;
+        let last = column * self.stride + (end >> self.level) as usize;
+        self.values[first] = self.values[first].wrapping_sub(start & within);
+        self.values[last] = self.values[last].wrapping_add(end & within);
+        self.opened[first] += 1;
+        self.opened[last] -= 1;
+    }
+
+    #[inline]
+    fn offset_of(&self, time: Time) -> u64 {
+        time.0.wrapping_sub(self.first << self.level).cast_unsigned()
+    }
+
+    #[inline]
+    fn longest(&self, at: usize) -> Longest {
+        Longest {
+            length: Ticks(self.values[LONGEST_LENGTH * self.stride + at].cast_signed()),
+            name: self.values[LONGEST_NAME * self.stride + at] as u32,
+        }
+    }
+
+    fn set_longest(&mut self, at: usize, longest: Longest) {
+        self.values[LONGEST_LENGTH * self.stride + at] = longest.length.0.cast_unsigned();
+        self.values[LONGEST_NAME * self.stride + at] = longest.name.into();
+    }
+
+    fn column(&self, column: usize) -> &[u64] {
+        &self.values[column * self.stride..][..self.len]
+    }
+
+    fn tile_column_mut(&mut self, tile: i64, column: usize) -> &mut [u64] {
+        self.used |= 1 << column;
+        let positions = self.positions_of_tile(tile);
+        &mut self.values[column * self.stride..][positions]
+    }
+
+    fn positions_of_tile(&self, tile: i64) -> Range<usize> {
+        let start = ((tile << TILE_BITS) - self.first) as usize;
+        start..start + BLOCK_ROWS
+    }
+}

@@ -1,0 +1,127 @@
+//! An open trace: its store, and the catalog that says what lies where in it.
+
+use std::fs::File;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::counter::Counter;
+use super::lane::{Lane, LaneReader};
+use super::pyramid::Pyramid;
+use super::store::{OpenError, Store};
+use super::time::{Clock, Span, Ticks};
+use super::warnings::Warning;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct NodeId(pub(super) u32);
+
+/// What it means for a node to be busy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Busy {
+    /// Its lanes work side by side, like the slots of a SIMD: it is full when all of them are.
+    Mean,
+    /// Its lanes are one thread or queue: it is full when any of them is.
+    Union,
+}
+
+/// A lane, or a group of nodes that can be folded into one row.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Node {
+    pub label: String,
+    pub parent: Option<NodeId>,
+    pub children: Vec<NodeId>,
+    /// A lane that is drawn as a strip below this one, such as a slot's wave states.
+    pub companion: Option<NodeId>,
+    /// Added to recorded times, it gives the clock that all nodes share.
+    pub offset: Ticks,
+    pub busy: Busy,
+    pub lanes: u32,
+    pub events: u64,
+    /// In recorded time; `None` without events.
+    pub extent: Option<Span>,
+    pub(super) lane: Option<Lane>,
+    pub(super) pyramid: Option<Pyramid>,
+}
+
+impl Node {
+    pub fn aligned_extent(&self) -> Option<Span> {
+        self.extent.map(|extent| extent + self.offset)
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Catalog {
+    pub clock: Clock,
+    pub nodes: Vec<Node>,
+    pub counters: Vec<Counter>,
+    pub warnings: Vec<Warning>,
+}
+
+/// What every kind of trace has, and all that the timeline needs.
+pub struct Trace {
+    pub(super) store: Store,
+    pub(super) catalog: Catalog,
+}
+
+impl Trace {
+    /// Opens a store together with the details that its kind of trace keeps.
+    pub fn open<Details: DeserializeOwned>(file: &File) -> Result<(Self, Details), OpenError> {
+        let (store, catalog) = Store::open(file)?;
+        let (catalog, details) =
+            postcard::from_bytes(store.bytes(catalog)).map_err(|_| OpenError::Damaged)?;
+        Ok((Self { store, catalog }, details))
+    }
+
+    pub fn clock(&self) -> Clock {
+        self.catalog.clock
+    }
+
+    pub fn node(&self, id: NodeId) -> &Node {
+        &self.catalog.nodes[id.0 as usize]
+    }
+
+    /// The node itself, then each group above it.
+    pub fn ancestry(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
+        std::iter::successors(Some(id), |&id| self.node(id).parent)
+    }
+
+    /// The events of a node that is a lane.
+    pub fn lane(&self, id: NodeId) -> Option<LaneReader<'_>> {
+        self.node(id).lane.as_ref().map(|lane| LaneReader { store: &self.store, lane })
+    }
+
+    /// Visits the lanes at or below a node that may hold events in `span`.
+    pub fn for_each_lane(&self, id: NodeId, span: Span, visit: &mut impl FnMut(LaneReader<'_>)) {
+        let node = self.node(id);
+        if node.extent.is_some_and(|extent| extent.overlaps(span)) {
+            if let Some(lane) = self.lane(id) {
+                visit(lane);
+            }
+            for &child in &node.children {
+                self.for_each_lane(child, span, visit);
+            }
+        }
+    }
+
+    /// The hull of some nodes on the shared clock.
+    pub fn aligned_extent(&self, nodes: &[NodeId]) -> Option<Span> {
+        nodes.iter().filter_map(|&id| self.node(id).aligned_extent()).reduce(Span::hull)
+    }
+
+    pub fn counters(&self) -> &[Counter] {
+        &self.catalog.counters
+    }
+
+    pub fn warnings(&self) -> &[Warning] {
+        &self.catalog.warnings
+    }
+
+    pub fn store_bytes(&self) -> u64 {
+        self.store.file_len()
+    }
+
+    /// Whether a read has failed its checksum. The store must then be built again.
+    pub fn is_damaged(&self) -> bool {
+        self.store.is_damaged()
+    }
+}

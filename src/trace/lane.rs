@@ -1,0 +1,208 @@
+//! Lanes of events, and reading them by time or by ordinal.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use serde::{Deserialize, Serialize};
+
+use super::packing::{BLOCK_ROWS, Column, Unpacker};
+use super::store::{Array, BlockRef, Store};
+use super::time::{Span, Ticks, Time};
+
+/// A token, a wave state, a wave on its slot, or a slice of a system trace.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Event {
+    pub start: Time,
+    pub duration: Ticks,
+    /// The leading part in which the event waited.
+    pub stall: Ticks,
+    /// An ISA line, a kernel id or an interned name.
+    pub name: u32,
+    /// What summaries add time up by; below [`CLASSES`](super::CLASSES).
+    pub class: u32,
+}
+
+impl Event {
+    /// How long the event is drawn. A recorded stall can exceed its duration.
+    pub fn length(&self) -> Ticks {
+        self.duration.max(self.stall)
+    }
+
+    pub fn end(&self) -> Time {
+        Time(self.start.0.wrapping_add(self.length().0))
+    }
+
+    /// The ticks at which a query finds the event. One of no length is found at its start.
+    pub fn footprint(&self) -> Span {
+        Span::new(self.start, Time(self.start.0.wrapping_add(self.length().0.max(1))))
+    }
+}
+
+/// The index record of up to [`BLOCK_ROWS`] events.
+///
+/// `reach` and `floor` never fall along a lane, so they can be searched even where events overlap
+/// or are out of order.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct LaneBlock {
+    /// The greatest end in this block and those before it.
+    pub reach: Time,
+    /// The least start in this block and those after it.
+    pub floor: Time,
+    /// The greatest end in this block.
+    pub end: Time,
+    /// The ordinal of the first event, above 8 bits that count the events.
+    pub ordinals: u64,
+    pub block: BlockRef,
+}
+
+impl LaneBlock {
+    pub fn ordinals(&self) -> Range<u64> {
+        let first = self.ordinals >> 8;
+        first..first + (self.ordinals & 0xff).min(BLOCK_ROWS as u64)
+    }
+
+    fn rows(&self) -> usize {
+        let ordinals = self.ordinals();
+        (ordinals.end - ordinals.start) as usize
+    }
+}
+
+/// Where a lane lies in the store.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Lane {
+    pub(super) blocks: Array<LaneBlock>,
+    pub events: u64,
+    /// The hull of the events' footprints.
+    pub extent: Option<Span>,
+}
+
+/// The columns of one block, in the order in which they are packed.
+pub struct EventColumns {
+    pub start: Column,
+    pub duration: Column,
+    pub stall: Column,
+    pub name: Column,
+    pub class: Column,
+}
+
+impl EventColumns {
+    pub const EMPTY: Self = Self {
+        start: [0; BLOCK_ROWS],
+        duration: [0; BLOCK_ROWS],
+        stall: [0; BLOCK_ROWS],
+        name: [0; BLOCK_ROWS],
+        class: [0; BLOCK_ROWS],
+    };
+    const NAME_POSITION: usize = 3;
+
+    pub fn each(&mut self) -> [&mut Column; 5] {
+        [&mut self.start, &mut self.duration, &mut self.stall, &mut self.name, &mut self.class]
+    }
+
+    #[inline]
+    pub fn event(&self, row: usize) -> Event {
+        Event {
+            start: Time(self.start[row].cast_signed()),
+            duration: Ticks(self.duration[row].cast_signed()),
+            stall: Ticks(self.stall[row].cast_signed()),
+            name: self.name[row] as u32,
+            class: self.class[row] as u32,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct LaneReader<'a> {
+    pub(super) store: &'a Store,
+    pub(super) lane: &'a Lane,
+}
+
+impl LaneReader<'_> {
+    /// Visits, in the lane's order, each event whose footprint overlaps `span`.
+    #[inline]
+    pub fn for_each_in(&self, span: Span, mut visit: impl FnMut(u64, Event)) {
+        if span.is_empty() {
+            return;
+        }
+        let mut columns = EventColumns::EMPTY;
+        for entry in self.entries_from(self.first_block_reaching(span.start)) {
+            if entry.floor >= span.end {
+                break;
+            }
+            if entry.end <= span.start {
+                continue;
+            }
+            self.unpack(&entry, &mut columns);
+            for (row, ordinal) in entry.ordinals().enumerate() {
+                let event = columns.event(row % BLOCK_ROWS);
+                if event.start < span.end && event.footprint().end > span.start {
+                    visit(ordinal, event);
+                }
+            }
+        }
+    }
+
+    #[inline]
+    pub fn for_each_of(&self, ordinals: Range<u64>, mut visit: impl FnMut(u64, Event)) {
+        let mut columns = EventColumns::EMPTY;
+        for (entry, rows) in self.blocks_of(ordinals) {
+            self.unpack(&entry, &mut columns);
+            for row in rows {
+                visit(entry.ordinals().start + row as u64, columns.event(row % BLOCK_ROWS));
+            }
+        }
+    }
+
+    pub fn get(&self, ordinal: u64) -> Option<Event> {
+        let mut found = None;
+        self.for_each_of(ordinal..ordinal + 1, |_, event| found = Some(event));
+        found
+    }
+
+    /// How many of the events at `ordinals` have this name.
+    pub fn count_named(&self, ordinals: Range<u64>, name: u32) -> u64 {
+        let mut names = [0; BLOCK_ROWS];
+        let mut count = 0;
+        for (entry, rows) in self.blocks_of(ordinals) {
+            let mut unpacker = Unpacker::new(self.store.block(entry.block));
+            (0..EventColumns::NAME_POSITION).for_each(|_| unpacker.skip(entry.rows()));
+            unpacker.unpack(&mut names[..entry.rows()]);
+            count += names[rows].iter().filter(|&&other| other == u64::from(name)).count();
+        }
+        count as u64
+    }
+
+    /// Roughly how many events lie in `span`, from the index alone. It errs on the low side.
+    pub fn estimate(&self, span: Span) -> u64 {
+        let first_at = |time| self.store.partition_point(self.lane.blocks, |entry| entry.floor < time);
+        (first_at(span.end).saturating_sub(first_at(span.start) + 1) * BLOCK_ROWS) as u64
+    }
+
+    fn first_block_reaching(&self, time: Time) -> usize {
+        self.store.partition_point(self.lane.blocks, |entry| entry.reach <= time)
+    }
+
+    fn entries_from(&self, first: usize) -> impl Iterator<Item = LaneBlock> {
+        (first..self.lane.blocks.len()).map(|index| self.store.get(self.lane.blocks, index))
+    }
+
+    /// The blocks that hold `ordinals`, each with the rows that do.
+    fn blocks_of(&self, ordinals: Range<u64>) -> impl Iterator<Item = (LaneBlock, Range<usize>)> {
+        let Range { start, end } = ordinals;
+        let first = self.store.partition_point(self.lane.blocks, |entry| entry.ordinals().end <= start);
+        self.entries_from(first).take_while(move |entry| entry.ordinals().start < end).map(move |entry| {
+            let held = entry.ordinals();
+            let row = |ordinal: u64| (ordinal.clamp(held.start, held.end) - held.start) as usize;
+            (entry, row(start)..row(end))
+        })
+    }
+
+    fn unpack(&self, entry: &LaneBlock, columns: &mut EventColumns) {
+        let mut unpacker = Unpacker::new(self.store.block(entry.block));
+        for column in columns.each() {
+            unpacker.unpack(&mut column[..entry.rows()]);
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! Packing events into a lane. Parts of one lane can be packed on different threads.
+
+use std::io;
+
+use super::buckets::CLASSES;
+use super::lane::{Event, EventColumns, Lane, LaneBlock};
+use super::packing::BLOCK_ROWS;
+use super::store::BlockRef;
+use super::store_writer::{BlockBuffer, BlockEntry, StoreWriter};
+use super::time::{Span, Time};
+
+impl BlockEntry for LaneBlock {
+    fn block(&mut self) -> &mut BlockRef {
+        &mut self.block
+    }
+}
+
+/// Consecutive events of a lane, already in the store.
+pub struct LanePart(Vec<LaneBlock>);
+
+pub struct LaneWriter<'a> {
+    store: &'a StoreWriter,
+    columns: EventColumns,
+    rows: usize,
+    blocks: BlockBuffer<LaneBlock>,
+}
+
+impl<'a> LaneWriter<'a> {
+    pub(super) fn new(store: &'a StoreWriter) -> Self {
+        Self { store, columns: EventColumns::EMPTY, rows: 0, blocks: BlockBuffer::default() }
+    }
+
+    /// The event lies within [`Span::ALL`], and neither of its lengths is negative.
+    #[inline]
+    pub fn push(&mut self, event: Event) -> io::Result<()> {
+        debug_assert!(Span::ALL.contains(event.footprint()) && (event.class as usize) < CLASSES);
+        let row = self.rows % BLOCK_ROWS;
+        self.columns.start[row] = event.start.0.cast_unsigned();
+        self.columns.duration[row] = event.duration.0.cast_unsigned();
+        self.columns.stall[row] = event.stall.0.cast_unsigned();
+        self.columns.name[row] = event.name.into();
+        self.columns.class[row] = event.class.into();
+        self.rows += 1;
+        if self.rows == BLOCK_ROWS { self.end_block() } else { Ok(()) }
+    }
+
+    /// Ends a lane that this writer packed whole.
+    pub fn finish(self) -> io::Result<Lane> {
+        let store = self.store;
+        join_parts(store, [self.finish_part()?])
+    }
+
+    pub(super) fn finish_part(mut self) -> io::Result<LanePart> {
+        self.end_block()?;
+        self.blocks.finish(self.store).map(LanePart)
+    }
+
+    fn end_block(&mut self) -> io::Result<()> {
+        let rows = std::mem::take(&mut self.rows);
+        let footprints = (0..rows).map(|row| self.columns.event(row).footprint());
+        let Some(extent) = footprints.reduce(Span::hull) else {
+            return Ok(());
+        };
+        for column in self.columns.each() {
+            self.blocks.push_column(&column[..rows]);
+        }
+        let entry =
+            LaneBlock { floor: extent.start, end: extent.end, ordinals: rows as u64, ..LaneBlock::default() };
+        self.blocks.end_block(self.store, entry)
+    }
+}
+
+/// Writes the index that makes one lane of `parts`.
+pub fn join_parts(store: &StoreWriter, parts: impl IntoIterator<Item = LanePart>) -> io::Result<Lane> {
+    let mut blocks: Vec<LaneBlock> = parts.into_iter().flat_map(|part| part.0).collect();
+    let (mut events, mut reach, mut floor) = (0, Time(i64::MIN), Time(i64::MAX));
+    for block in &mut blocks {
+        reach = reach.max(block.end);
+        block.reach = reach;
+        block.ordinals |= events << 8;
+        events = block.ordinals().end;
+    }
+    for block in blocks.iter_mut().rev() {
+        floor = floor.min(block.floor);
+        block.floor = floor;
+    }
+    let extent = (events > 0).then_some(Span::new(floor, reach));
+    Ok(Lane { blocks: store.append_array(&blocks)?, events, extent })
+}

@@ -1,0 +1,102 @@
+//! The classes of a thread trace: token types and wave states.
+
+/// The discriminant is the type in a wave file, and the class in the store.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TokenType {
+    None,
+    Smem,
+    Salu,
+    Vmem,
+    Flat,
+    Lds,
+    Valu,
+    Jump,
+    Next,
+    Immed,
+    Trap,
+    Msg,
+    Bvh,
+    /// Never in a file, where matrix instructions are `Valu`.
+    Matrix,
+}
+
+impl TokenType {
+    pub const ALL: [Self; 14] = [
+        Self::None,
+        Self::Smem,
+        Self::Salu,
+        Self::Vmem,
+        Self::Flat,
+        Self::Lds,
+        Self::Valu,
+        Self::Jump,
+        Self::Next,
+        Self::Immed,
+        Self::Trap,
+        Self::Msg,
+        Self::Bvh,
+        Self::Matrix,
+    ];
+
+    pub fn from_class(class: u32) -> Self {
+        Self::ALL.get(class as usize).copied().unwrap_or(Self::None)
+    }
+
+    pub fn name(self) -> &'static str {
+        self.wording().0
+    }
+
+    pub fn meaning(self) -> &'static str {
+        self.wording().1
+    }
+
+    fn wording(self) -> (&'static str, &'static str) {
+        match self {
+            Self::None => ("NONE", "An instruction of unknown type"),
+            Self::Smem => ("SMEM", "Scalar memory: s_load and s_store"),
+            Self::Salu => ("SALU", "Scalar arithmetic"),
+            Self::Vmem => ("VMEM", "Vector memory through a buffer"),
+            Self::Flat => ("FLAT", "Flat and global memory"),
+            Self::Lds => ("LDS", "Local data share: the ds instructions"),
+            Self::Valu => ("VALU", "Vector arithmetic"),
+            Self::Jump => ("JUMP", "A branch that was taken"),
+            Self::Next => ("NEXT", "A branch that was not taken"),
+            Self::Immed => ("IMMED", "Waits, barriers and no-ops"),
+            Self::Trap => ("TRAP", "A context switch"),
+            Self::Msg => ("MSG", "Messages, and s_endpgm while stores drain"),
+            Self::Bvh => ("BVH", "Ray tracing"),
+            Self::Matrix => ("MATRIX", "Matrix arithmetic: MFMA and WMMA"),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WaveState {
+    Empty,
+    Idle,
+    Exec,
+    Wait,
+    Stall,
+}
+
+impl WaveState {
+    pub const ALL: [Self; 5] = [Self::Empty, Self::Idle, Self::Exec, Self::Wait, Self::Stall];
+
+    pub fn from_class(class: u32) -> Self {
+        Self::ALL.get(class as usize).copied().unwrap_or(Self::Empty)
+    }
+
+    pub fn name(self) -> &'static str {
+        ["EMPTY", "IDLE", "EXEC", "WAIT", "STALL"][self as usize]
+    }
+
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::Empty => "No wave is in the slot",
+            Self::Idle => "The wave has no instruction to issue yet",
+            Self::Exec => "The wave is issuing instructions",
+            Self::Wait => "The wave waits for memory, a barrier or its own end",
+            Self::Stall => "The wave has an instruction that its pipe does not accept yet",
+        }
+    }
+}
