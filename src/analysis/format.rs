@@ -1,0 +1,84 @@
+//! Figures as people read them.
+
+use crate::trace::{Clock, Ticks};
+
+/// `12,480`
+pub fn grouped(number: impl Into<i128>) -> String {
+    let number = number.into();
+    let digits = number.unsigned_abs().to_string();
+    let mut text = String::from(if number < 0 { "-" } else { "" });
+    for (position, digit) in digits.chars().enumerate() {
+        if position > 0 && (digits.len() - position).is_multiple_of(3) {
+            text.push(',');
+        }
+        text.push(digit);
+    }
+    text
+}
+
+/// `1 wave`, `2,056 waves`
+pub fn counted(count: impl Into<i128>, noun: &str) -> String {
+    let count = count.into();
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+}
+
+/// `12,480 cyc` or `1.24 ms`
+pub fn duration(ticks: Ticks, clock: Clock) -> String {
+    match clock {
+        Clock::Cycles => format!("{} cyc", grouped(ticks.0)),
+        Clock::Nanoseconds => seconds(ticks.as_f64() * 1e-9),
+    }
+}
+
+/// Cycles, and the time that they take where the clock rate is known: `12,480 cyc · 6.01 µs`
+pub fn cycles_and_time(cycles: Ticks, hz: Option<f64>) -> String {
+    let text = duration(cycles, Clock::Cycles);
+    hz.map_or(text.clone(), |hz| format!("{text} · {}", seconds(cycles.as_f64() / hz)))
+}
+
+pub fn seconds(seconds: f64) -> String {
+    scaled(seconds * 1e9, 1000.0, &["ns", "µs", "ms", "s"])
+}
+
+pub fn bytes(bytes: u64) -> String {
+    scaled(bytes as f64, 1024.0, &["B", "KiB", "MiB", "GiB", "TiB"])
+}
+
+/// A share that is not 0 never reads as 0.
+pub fn percent(part: u64, whole: u64) -> String {
+    let percent = 100.0 * part as f64 / whole.max(1) as f64;
+    if part > 0 && percent < 0.05 { "<0.1%".to_owned() } else { format!("{percent:.1}%") }
+}
+
+/// Three significant digits in the largest unit that keeps the figure at 1 or more.
+fn scaled(mut value: f64, step: f64, units: &[&str]) -> String {
+    let mut unit = 0;
+    while value.abs() >= step - 0.5 && unit + 1 < units.len() {
+        value /= step;
+        unit += 1;
+    }
+    let decimals = match value.abs() {
+        _ if unit == 0 && (value - value.round()).abs() < 1e-6 => 0,
+        ..9.995 => 2,
+        ..99.95 => 1,
+        _ => 0,
+    };
+    format!("{value:.decimals$} {}", units[unit])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn figures_read_as_in_the_manual() {
+        assert_eq!(duration(Ticks(12_480), Clock::Cycles), "12,480 cyc");
+        assert_eq!(duration(Ticks(1_240_000), Clock::Nanoseconds), "1.24 ms");
+        assert_eq!(duration(Ticks(999_999), Clock::Nanoseconds), "1.00 ms");
+        assert_eq!(duration(Ticks(7), Clock::Nanoseconds), "7 ns");
+        assert_eq!(grouped(-123_456), "-123,456");
+        assert_eq!(cycles_and_time(Ticks(4000), Some(2e9)), "4,000 cyc · 2.00 µs");
+        assert_eq!(bytes(3 << 29), "1.50 GiB");
+        assert_eq!([percent(1, 1_000_000), percent(0, 0)], ["<0.1%", "0.0%"]);
+    }
+}

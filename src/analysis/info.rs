@@ -1,0 +1,58 @@
+//! What a trace holds.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use crate::trace::Warning;
+use crate::trace::thread::{ThreadTrace, TokenType};
+
+#[derive(Debug, Serialize)]
+pub struct Info {
+    pub kind: &'static str,
+    pub synthetic: bool,
+    pub gfxip: u32,
+    /// Those with traced waves.
+    pub shader_engines: usize,
+    /// Whether times can be compared across engines.
+    pub aligned: bool,
+    pub waves: u32,
+    pub tokens: u64,
+    pub tokens_by_type: BTreeMap<String, u64>,
+    pub occupancy_waves: u64,
+    /// Rows of the disassembly, labels included.
+    pub instructions: usize,
+    pub counter_samples: u64,
+    pub source_files: usize,
+    /// From the first event to the last.
+    pub cycles: i64,
+    pub shader_hz: Option<u64>,
+    pub kernels: Vec<String>,
+    pub store_bytes: u64,
+    pub warnings: Vec<Warning>,
+}
+
+pub fn info(thread: &ThreadTrace) -> Info {
+    let details = &thread.details;
+    let named = TokenType::ALL.iter().map(|kind| kind.name().to_owned()).zip(details.tokens_by_class);
+    let unnamed = details.tokens_of_unknown_type.iter().map(|(kind, &count)| (format!("TYPE_{kind}"), count));
+    Info {
+        kind: "thread-trace",
+        synthetic: details.synthetic,
+        gfxip: details.gfxip,
+        shader_engines: details.token_roots.len(),
+        aligned: details.alignment.caveat().is_none(),
+        waves: thread.wave_count(),
+        tokens: thread.token_count(),
+        tokens_by_type: named.chain(unnamed).filter(|(_, count)| *count > 0).collect(),
+        occupancy_waves: thread.occupancy_wave_count(),
+        instructions: details.isa.rows().iter().filter(|row| row.text.is_some()).count(),
+        counter_samples: details.counter_records,
+        source_files: details.sources.iter().filter(|source| source.is_present()).count(),
+        cycles: details.span.length().0,
+        shader_hz: details.shader_hz.map(|hz| hz.round() as u64),
+        kernels: details.kernels.values().map(|kernel| kernel.name.clone()).collect(),
+        store_bytes: thread.trace.store_bytes(),
+        warnings: thread.trace.warnings().to_vec(),
+    }
+}

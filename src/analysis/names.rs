@@ -1,0 +1,44 @@
+//! Kernel names and source references, made short enough to read.
+
+/// The C++ name behind a mangled one; any other name as it is.
+pub fn demangled(name: &str) -> String {
+    let symbol = name.starts_with("_Z").then(|| cpp_demangle::Symbol::new(name.trim_end_matches(".kd")).ok());
+    symbol.flatten().and_then(|symbol| symbol.demangle().ok()).unwrap_or_else(|| name.to_owned())
+}
+
+/// A kernel's own name, without return type, scope, template arguments and parameters.
+pub fn short(name: &str) -> String {
+    let full = demangled(name);
+    if !full.ends_with(')') {
+        return full;
+    }
+    let mut depth = 0_i32;
+    let mut is_outermost = |letter: &char| {
+        let before = depth;
+        depth += i32::from("<(".contains(*letter)) - i32::from(">)".contains(*letter));
+        before == 0 && depth == 0
+    };
+    let bare: String = full.chars().filter(|letter| is_outermost(letter)).collect();
+    bare.rsplit([' ', ':']).find(|part| !part.is_empty()).map_or(full.clone(), str::to_owned)
+}
+
+/// `file:line` of the innermost frame of a source reference.
+pub fn short_source(reference: &str) -> &str {
+    let innermost = reference.split(" -> ").next().unwrap_or_default();
+    innermost.rsplit(['/', '\\']).next().unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_lose_all_but_their_own_part() {
+        assert_eq!(demangled("_Z9fill_zeroPfi"), "fill_zero(float*, int)");
+        assert_eq!(short("_ZN2ns5inner4scanILi4EEEvPf"), "scan");
+        assert_eq!(short("void (anonymous namespace)::copy<a::b<c>>(int (*)(int))"), "copy");
+        assert_eq!(short("3 / 0x1700"), "3 / 0x1700");
+        assert_eq!(short("f"), "f");
+        assert_eq!(short_source("/a/inner.h:3 -> /b/kernel.cpp:40"), "inner.h:3");
+    }
+}

@@ -1,0 +1,68 @@
+//! `FROM..TO`, counted from a trace's first event.
+
+use std::str::FromStr;
+
+use crate::trace::thread::ThreadTrace;
+use crate::trace::{Span, Ticks};
+
+const SECONDS_PER_UNIT: [(&str, f64); 5] =
+    [("ns", 1e-9), ("us", 1e-6), ("µs", 1e-6), ("ms", 1e-3), ("s", 1.0)];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Bound {
+    Ticks(i64),
+    Seconds(f64),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct RangeSpec {
+    from: Option<Bound>,
+    to: Option<Bound>,
+}
+
+impl FromStr for RangeSpec {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (from, to) = text.split_once("..").ok_or("expected FROM..TO, such as 1000..5000 or ..300us")?;
+        Ok(Self { from: parse_bound(from)?, to: parse_bound(to)? })
+    }
+}
+
+fn parse_bound(text: &str) -> Result<Option<Bound>, String> {
+    let text = text.trim().to_lowercase();
+    if text.is_empty() {
+        return Ok(None);
+    }
+    let ticks = text.trim_end_matches("cyc").trim().parse().ok().filter(|&ticks| ticks >= 0);
+    let seconds = || {
+        let (number, unit) =
+            SECONDS_PER_UNIT.iter().find_map(|(name, unit)| Some((text.strip_suffix(name)?, unit)))?;
+        Some(number.trim().parse::<f64>().ok()? * unit)
+            .filter(|seconds| seconds.is_finite() && *seconds >= 0.0)
+    };
+    let bound = ticks.map(Bound::Ticks).or_else(|| seconds().map(Bound::Seconds));
+    bound
+        .map(Some)
+        .ok_or_else(|| format!("{text:?} is neither a whole number of cycles nor a time in ns, us, ms or s"))
+}
+
+impl RangeSpec {
+    /// The span on the trace's shared clock.
+    pub fn resolve(&self, thread: &ThreadTrace) -> Result<Span, String> {
+        let whole = thread.details.span;
+        let time = |bound| match (bound, thread.details.shader_hz) {
+            (Bound::Ticks(ticks), _) => Ok(whole.start + Ticks(ticks)),
+            (Bound::Seconds(seconds), Some(hz)) => Ok(whole.start + Ticks((seconds * hz).round() as i64)),
+            (Bound::Seconds(_), None) => {
+                Err("This trace does not record its clock rate (realtime.json), so give the range in cycles."
+                    .to_owned())
+            }
+        };
+        let span = Span::new(self.from.map_or(Ok(whole.start), time)?, self.to.map_or(Ok(whole.end), time)?);
+        if self.to.is_some() && span.is_empty() {
+            return Err("The range must end after it starts.".to_owned());
+        }
+        Ok(span)
+    }
+}

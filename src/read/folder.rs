@@ -1,0 +1,131 @@
+//! The files of an input folder. Nothing outside the folder can be read through it.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{self, Read};
+use std::path::{Component, Path, PathBuf};
+use std::time::SystemTime;
+
+use rayon::prelude::*;
+use serde::de::DeserializeOwned;
+
+use super::error::ReadError;
+
+/// Why one file of a folder gave nothing.
+#[derive(Debug, thiserror::Error)]
+pub enum FileError {
+    #[error("is missing")]
+    Missing,
+    #[error("lies outside the folder")]
+    Outside,
+    #[error("could not be read: {0}")]
+    Io(#[from] io::Error),
+    #[error("is empty")]
+    Empty,
+    #[error("is cut short")]
+    Cut,
+    #[error("is damaged: {0}")]
+    Malformed(String),
+}
+
+impl From<serde_json::Error> for FileError {
+    fn from(error: serde_json::Error) -> Self {
+        if error.is_eof() { Self::Cut } else { Self::Malformed(error.to_string()) }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Hash)]
+struct Entry {
+    bytes: u64,
+    modified: Option<SystemTime>,
+    leaves_folder: bool,
+}
+
+impl Entry {
+    fn of(folder: &Path, name: &str) -> Option<Self> {
+        let path = folder.join(name);
+        let own = fs::symlink_metadata(&path).ok()?;
+        let leaves_folder = own.is_symlink() && !path.canonicalize().ok()?.starts_with(folder);
+        let target = if own.is_symlink() { fs::metadata(&path).ok()? } else { own };
+        target.is_file().then(|| Self {
+            bytes: target.len(),
+            modified: target.modified().ok(),
+            leaves_folder,
+        })
+    }
+}
+
+pub struct Folder {
+    path: PathBuf,
+    files: BTreeMap<String, Entry>,
+}
+
+impl Folder {
+    /// `path` is canonical.
+    pub fn list(path: &Path) -> Result<Self, ReadError> {
+        let entries = fs::read_dir(path).map_err(|cause| ReadError::of_path(path, cause))?;
+        let names = entries.filter_map(|entry| entry.ok()?.file_name().into_string().ok());
+        Ok(Self::with_files(path, names.collect()))
+    }
+
+    /// The folder as if it held this file alone, which spares listing the others.
+    pub fn with_only(path: &Path, name: &str) -> Self {
+        Self::with_files(path, vec![name.to_owned()])
+    }
+
+    fn with_files(path: &Path, names: Vec<String>) -> Self {
+        let describe = |name: String| Entry::of(path, &name).map(|entry| (name, entry));
+        Self {
+            path: path.to_owned(),
+            files: names.into_par_iter().with_min_len(2048).filter_map(describe).collect(),
+        }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.files.keys().map(String::as_str)
+    }
+
+    pub fn contains(&self, name: &str) -> bool {
+        self.files.contains_key(name)
+    }
+
+    pub fn size_of(&self, name: &str) -> u64 {
+        self.files.get(name).map_or(0, |entry| entry.bytes)
+    }
+
+    /// A hash of every name, size and modification time.
+    pub fn fingerprint(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        self.files.hash(&mut hasher);
+        hasher.finish()
+    }
+
+    /// Reads a file into `buffer`. A byte-order mark decides the encoding; without one it is UTF-8.
+    pub fn text<'a>(&self, name: &str, buffer: &'a mut Vec<u8>) -> Result<Cow<'a, str>, FileError> {
+        let is_plain = Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
+        match self.files.get(name) {
+            Some(entry) if !entry.leaves_folder => {}
+            None if is_plain => return Err(FileError::Missing),
+            _ => return Err(FileError::Outside),
+        }
+        buffer.clear();
+        File::open(self.path.join(name))?.read_to_end(buffer)?;
+        Ok(encoding_rs::UTF_8.decode(buffer).0)
+    }
+
+    /// Like [`Self::text`], for a file that must hold something.
+    pub fn content<'a>(&self, name: &str, buffer: &'a mut Vec<u8>) -> Result<Cow<'a, str>, FileError> {
+        let text = self.text(name, buffer)?;
+        if text.trim_start().is_empty() { Err(FileError::Empty) } else { Ok(text) }
+    }
+
+    pub fn json<T: DeserializeOwned>(&self, name: &str) -> Result<T, FileError> {
+        Ok(serde_json::from_str(&self.content(name, &mut Vec::new())?)?)
+    }
+}

@@ -1,0 +1,256 @@
+//! A JSON cursor that reads long lists of integers itself, and leaves all else to `serde_json`.
+//!
+//! Such lists are nearly all the bytes of a thread trace.
+
+use serde::de::{DeserializeOwned, IgnoredAny};
+
+use super::folder::FileError;
+
+/// Any integer of this many digits fits an `i64`.
+const SAFE_DIGITS: usize = 18;
+
+pub struct Scanner<'a> {
+    bytes: &'a [u8],
+    at: usize,
+}
+
+impl<'a> Scanner<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { bytes: text.as_bytes(), at: 0 }
+    }
+
+    /// Reads any value through `serde_json`.
+    pub fn value<T: DeserializeOwned>(&mut self) -> Result<T, FileError> {
+        let mut values = serde_json::Deserializer::from_slice(&self.bytes[self.at..]).into_iter();
+        let value = values.next().ok_or(FileError::Cut)?.map_err(|error| match error.classify() {
+            serde_json::error::Category::Eof => FileError::Cut,
+            _ => FileError::Malformed(format!("unexpected value after byte {}", self.at)),
+        })?;
+        self.at += values.byte_offset();
+        Ok(value)
+    }
+
+    pub fn skip(&mut self) -> Result<(), FileError> {
+        self.value().map(|IgnoredAny| ())
+    }
+
+    /// Calls `member` at the value of each key. It must read or skip that value.
+    pub fn object<E: From<FileError>>(
+        &mut self,
+        mut member: impl FnMut(&mut Self, &str) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.expect(b'{', "an object")?;
+        let mut more = !self.take(b'}');
+        while more {
+            let key: String = self.value()?;
+            self.expect(b':', "a colon")?;
+            member(self, &key)?;
+            more = self.continues(b'}')?;
+        }
+        Ok(())
+    }
+
+    /// Calls `item` at each item of a list, which may be `null`.
+    #[inline]
+    pub fn list(
+        &mut self,
+        mut item: impl FnMut(&mut Self) -> Result<(), FileError>,
+    ) -> Result<(), FileError> {
+        if self.peek() == Some(b'n') {
+            return self.value();
+        }
+        self.expect(b'[', "a list")?;
+        let mut more = !self.take(b']');
+        while more {
+            item(self)?;
+            more = self.continues(b']')?;
+        }
+        Ok(())
+    }
+
+    /// Reads a list that begins with `N` integers, and ignores any further columns.
+    #[inline]
+    pub fn row<const N: usize>(&mut self) -> Result<[i64; N], FileError> {
+        if let Some(row) = self.compact_row() {
+            return Ok(row);
+        }
+        let mut row = [0; N];
+        for (column, value) in row.iter_mut().enumerate() {
+            if column == 0 {
+                self.expect(b'[', "a row of numbers")?;
+            } else {
+                self.expect(b',', "another number")?;
+            }
+            *value = self.integer()?;
+        }
+        while self.continues(b']')? {
+            if self.plain_integer().is_none() {
+                self.skip()?;
+            }
+        }
+        Ok(row)
+    }
+
+    pub fn integer(&mut self) -> Result<i64, FileError> {
+        if let Some(value) = self.plain_integer() {
+            return Ok(value);
+        }
+        let complaint = self.complaint("a whole number");
+        let number = self.value::<serde_json::Value>()?;
+        // Scripts that rewrite a trace may turn 40 into 40.0.
+        let is_exact = |float: &f64| float.fract() == 0.0 && float.abs() < 2.0_f64.powi(53);
+        number.as_i64().or(number.as_f64().filter(is_exact).map(|float| float as i64)).ok_or(complaint)
+    }
+
+    /// The next byte that is not white space.
+    #[inline]
+    pub fn peek(&mut self) -> Option<u8> {
+        while let Some(b' ' | b'\n' | b'\r' | b'\t') = self.bytes.get(self.at) {
+            self.at += 1;
+        }
+        self.bytes.get(self.at).copied()
+    }
+
+    pub fn finish(mut self) -> Result<(), FileError> {
+        self.peek().map_or(Ok(()), |_| Err(self.complaint("the end of the file")))
+    }
+
+    /// A row exactly as the profiler writes it: `N` unsigned integers and no spaces.
+    #[inline]
+    fn compact_row<const N: usize>(&mut self) -> Option<[i64; N]> {
+        let window: &[u8; 256] = self.bytes[self.at..].first_chunk()?;
+        let mut row = [0; N];
+        // A `u8` cursor needs no bounds checks, and no row of safe integers is long enough to wrap it.
+        let mut at = 0_u8;
+        for (column, value) in row.iter_mut().enumerate() {
+            let separator = if column == 0 { b'[' } else { b',' };
+            let first = at.wrapping_add(1);
+            let mut digit = window[usize::from(first)].wrapping_sub(b'0');
+            if window[usize::from(at)] != separator || digit > 9 {
+                return None;
+            }
+            at = first;
+            while digit <= 9 {
+                if usize::from(at.wrapping_sub(first)) == SAFE_DIGITS {
+                    return None;
+                }
+                *value = *value * 10 + i64::from(digit);
+                at = at.wrapping_add(1);
+                digit = window[usize::from(at)].wrapping_sub(b'0');
+            }
+        }
+        (window[usize::from(at)] == b']').then(|| {
+            self.at += usize::from(at) + 1;
+            row
+        })
+    }
+
+    #[inline]
+    fn plain_integer(&mut self) -> Option<i64> {
+        self.peek();
+        let (mut value, mut end) = (0_i64, self.at);
+        while let Some(digit @ b'0'..=b'9') = self.bytes.get(end) {
+            value = value.wrapping_mul(10).wrapping_add(i64::from(digit - b'0'));
+            end += 1;
+        }
+        let is_whole = !matches!(self.bytes.get(end), Some(b'.' | b'e' | b'E'));
+        (is_whole && (1..=SAFE_DIGITS).contains(&(end - self.at))).then(|| {
+            self.at = end;
+            value
+        })
+    }
+
+    /// Steps over a comma, or over the `close` that ends the list or object.
+    #[inline]
+    fn continues(&mut self, close: u8) -> Result<bool, FileError> {
+        if self.take(b',') {
+            Ok(true)
+        } else {
+            self.expect(close, "a comma or a closing bracket").map(|()| false)
+        }
+    }
+
+    #[inline]
+    fn take(&mut self, byte: u8) -> bool {
+        let found = self.bytes.get(self.at) == Some(&byte) || self.peek() == Some(byte);
+        self.at += usize::from(found);
+        found
+    }
+
+    #[inline]
+    fn expect(&mut self, byte: u8, what: &str) -> Result<(), FileError> {
+        if self.take(byte) { Ok(()) } else { Err(self.complaint(what)) }
+    }
+
+    #[cold]
+    fn complaint(&self, expected: &str) -> FileError {
+        if self.at >= self.bytes.len() {
+            return FileError::Cut;
+        }
+        FileError::Malformed(format!("expected {expected} at byte {}", self.at))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn scan(text: &str) -> Result<Vec<[i64; 3]>, FileError> {
+        let mut rows = Vec::new();
+        let mut scanner = Scanner::new(text);
+        scanner.object(|scanner, key| match key {
+            "rows" => scanner.list(|scanner| scanner.row().map(|row| rows.push(row))),
+            _ => scanner.skip(),
+        })?;
+        scanner.finish().map(|()| rows)
+    }
+
+    fn document() -> impl Strategy<Value = String> {
+        let number =
+            || prop_oneof![6 => 0..100_000_i64, 1 => any::<i64>(), 1 => (0..63_u32).prop_map(|bit| 1 << bit)];
+        let extra = prop_oneof![6 => Just(None), 1 => Just(Some(json!(7))), 1 => Just(Some(json!({"a": ["]", 1.5]})))];
+        let row = ([number(), number(), number()], extra)
+            .prop_map(|(row, extra)| row.into_iter().map(Value::from).chain(extra).collect::<Value>());
+        (prop::collection::vec(row, 0..60), any::<bool>(), ".*").prop_map(|(rows, indented, text)| {
+            let document = json!({"before": text, "rows": rows, "after": {"rows": null}});
+            if indented { format!("{document:#}") } else { document.to_string() }
+        })
+    }
+
+    proptest! {
+        #[test]
+        fn agrees_with_serde_json(text in document()) {
+            let parsed: Value = serde_json::from_str(&text).unwrap();
+            let rows = parsed["rows"].as_array().unwrap().iter();
+            let expected: Vec<_> = rows.map(|row| [0, 1, 2].map(|column| row[column].as_i64().unwrap())).collect();
+            prop_assert_eq!(scan(&text).unwrap(), expected);
+        }
+
+        #[test]
+        fn a_document_cut_anywhere_is_called_cut(text in document(), at in any::<prop::sample::Index>()) {
+            let result = scan(&text[..text.floor_char_boundary(at.index(text.len()))]);
+            prop_assert!(matches!(result, Err(FileError::Cut)), "{:?}", result);
+        }
+    }
+
+    #[test]
+    fn takes_null_for_no_rows_and_whole_floats_for_integers() {
+        assert!(scan(r#"{"rows": null}"#).unwrap().is_empty());
+        assert_eq!(scan(r#"{"rows": [[40.0, 1e3, -2]]}"#).unwrap(), [[40, 1000, -2]]);
+    }
+
+    #[test]
+    fn names_the_byte_of_a_wrong_value() {
+        for (text, message) in [
+            (r#"{"rows":[[1,2.5,3]]}"#, "is damaged: expected a whole number at byte 12"),
+            (r#"{"rows":[[1,2]]}"#, "is damaged: expected another number at byte 13"),
+            (r#"{"rows":[[1,2,99999999999999999999]]}"#, "is damaged: expected a whole number at byte 14"),
+            (r#"{"rows":[]}{}"#, "is damaged: expected the end of the file at byte 11"),
+        ] {
+            assert_eq!(scan(text).unwrap_err().to_string(), message);
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! Parsing the file of one wave.
+
+use super::checked_time;
+use crate::read::folder::FileError;
+use crate::read::scanner::Scanner;
+use crate::trace::thread::{Token, Wave, WaveState};
+
+/// Fills all of `wave` but its `wid`, and says how many records had impossible values.
+pub fn parse_wave(text: &str, wave: &mut Wave) -> Result<u64, FileError> {
+    wave.tokens.clear();
+    wave.states.clear();
+    wave.cu = None;
+    let (mut begin, mut end, mut invalid) = (None, None, 0);
+    let mut wave_member = |scanner: &mut Scanner<'_>, key: &str| match key {
+        "begin" => scanner.integer().map(|time| begin = checked_time(time)),
+        "end" => scanner.integer().map(|time| end = checked_time(time)),
+        "cu" => scanner.value::<Option<i64>>().map(|cu| wave.cu = cu.and_then(|cu| cu.try_into().ok())),
+        "instructions" => scanner.list(|scanner| {
+            match token(scanner.row()?) {
+                Some(token) => wave.tokens.push(token),
+                None => invalid += 1,
+            }
+            Ok(())
+        }),
+        "timeline" => scanner.list(|scanner| {
+            let [state, cycles] = scanner.row()?;
+            let known = usize::try_from(state).ok().and_then(|state| WaveState::ALL.get(state));
+            let cycles = u32::try_from(cycles).ok();
+            invalid += u64::from(known.is_none() || cycles.is_none());
+            // An unknown state keeps its cycles, or all later ones would move.
+            wave.states.extend(cycles.map(|cycles| (known.copied().unwrap_or(WaveState::Empty), cycles)));
+            Ok(())
+        }),
+        _ => scanner.skip(),
+    };
+    let mut scanner = Scanner::new(text);
+    scanner.object(
+        |scanner, key| if key == "wave" { scanner.object(&mut wave_member) } else { scanner.skip() },
+    )?;
+    scanner.finish()?;
+    let (Some(begin), Some(end)) = (begin, end) else {
+        return Err(FileError::Malformed("it has no wave with a usable begin and end".to_owned()));
+    };
+    (wave.begin, wave.end) = (begin, end);
+    Ok(invalid)
+}
+
+#[inline]
+fn token([time, kind, stall, duration, line]: [i64; 5]) -> Option<Token> {
+    Some(Token {
+        time: checked_time(time)?,
+        kind: kind.try_into().ok()?,
+        stall: stall.try_into().ok()?,
+        duration: duration.try_into().ok()?,
+        line: line.try_into().ok()?,
+    })
+}

@@ -1,0 +1,46 @@
+//! Feeding a synthetic trace to the same builder that files go through.
+
+use std::io;
+
+use rayon::prelude::*;
+
+use super::kernel::{SOURCE_PATH, SOURCE_TEXT};
+use super::plan::{GFXIP, Gemm, KERNEL_NAMES};
+use crate::trace::cache::Cache;
+use crate::trace::thread::{Header, OccupancyWriter, Origin, ThreadBuilder, ThreadTrace};
+use crate::trace::{BuildError, Progress, Stage, Warnings};
+
+/// The store is a scratch file, which goes when the trace is dropped.
+pub fn build(gemm: &Gemm, cache: &Cache, progress: &Progress) -> Result<ThreadTrace, BuildError> {
+    let builder = ThreadBuilder::new(cache.scratch_file()?, gemm.isa(), progress)?;
+    progress.begin(Stage::Reading, gemm.tokens());
+    let run_slot = |place| {
+        let mut writer = builder.wave_writer();
+        let spans = gemm.run_slot(place, |wave| {
+            writer.push(wave)?;
+            progress.advance(wave.tokens.len() as u64)
+        })?;
+        builder.add_slot(place, vec![writer.finish()?])?;
+        Ok(spans)
+    };
+    let traced: Vec<_> = gemm.places().into_par_iter().map(run_slot).collect::<Result<_, BuildError>>()?;
+
+    let warnings = Warnings::default();
+    let mut occupancy = OccupancyWriter::new(cache.clone());
+    for (engine, mut records) in gemm.occupancy(&traced) {
+        occupancy.add_engine(engine, &mut records, &warnings)?;
+    }
+    builder.set_occupancy(occupancy, |id| KERNEL_NAMES[id as usize].to_owned())?;
+    builder.add_source(SOURCE_PATH.to_owned(), Some(SOURCE_TEXT))?;
+    let header = Header {
+        origin: Origin::Synthetic,
+        synthetic: true,
+        gfxip: GFXIP,
+        records_stall: true,
+        pc_sampling: false,
+        listed_waves: traced.iter().map(Vec::len).sum(),
+        clocks: gemm.clocks(),
+    };
+    let file = builder.finish(header, warnings)?;
+    Ok(ThreadTrace::open(&file).map_err(io::Error::other)?)
+}

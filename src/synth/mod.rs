@@ -1,0 +1,10 @@
+//! Seeded synthetic traces, for the demo, tests and benchmarks.
+
+mod build;
+mod kernel;
+mod plan;
+mod simulate;
+
+pub use build::build;
+pub use kernel::{SOURCE_PATH, SOURCE_TEXT};
+pub use plan::{GFXIP, Gemm, KERNEL_NAMES};

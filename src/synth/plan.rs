@@ -1,0 +1,171 @@
+//! Which waves a synthetic GEMM runs where. Each slot can then be simulated on its own.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use fastrand::Rng;
+
+use super::kernel::{Kernel, MANGLED_NAME};
+use super::simulate::Simulator;
+use crate::trace::thread::{ClockPair, ClockPairs, Isa, OccupancyRecord, SlotPlace, Wave};
+use crate::trace::{Span, Ticks, Time};
+
+pub const GFXIP: u32 = 9;
+
+/// By kernel id. Only the GEMM reaches the traced CU.
+pub const KERNEL_NAMES: [&str; 4] = ["0 / 0x0", MANGLED_NAME, "_Z9fill_zeroPfi", "_Z9bias_reluPfPKfi"];
+
+const SIMDS: u32 = 4;
+const CUS: u8 = 8;
+const TRACED_CU: u8 = 1;
+const DISPATCH_START: i64 = 60_000;
+const CYCLES_PER_REFERENCE_TICK: i64 = 25;
+
+#[derive(Clone, Copy)]
+struct PlannedWave {
+    iterations: u32,
+    tokens: u64,
+}
+
+pub struct Gemm {
+    kernel: Kernel,
+    seed: u64,
+    engines: u32,
+    slots_per_simd: u32,
+    /// For each slot, in order of engine, SIMD and slot.
+    waves: Vec<Vec<PlannedWave>>,
+}
+
+impl Gemm {
+    pub fn demo() -> Self {
+        Self::new(400_000, 1)
+    }
+
+    /// A trace of exactly `tokens` tokens. From 8 million on it has 32 engines of 32 slots.
+    pub fn new(tokens: u64, seed: u64) -> Self {
+        let (engines, slots_per_simd) = match tokens {
+            ..50_000 => (2, 1),
+            50_000..1_000_000 => (4, 2),
+            1_000_000..8_000_000 => (8, 4),
+            _ => (32, 8),
+        };
+        let slots = (engines * SIMDS * slots_per_simd) as usize;
+        let kernel = Kernel::gemm();
+        let typical = (tokens / slots as u64 / 5 / kernel.main_loop.len() as u64).clamp(4, 128) as u32;
+        let mut rng = Rng::with_seed(seed);
+        let mut waves = vec![Vec::new(); slots];
+        // Like the hardware, give each wave to the slot that is free first.
+        let mut loads: BinaryHeap<_> = (0..slots).map(|slot| Reverse((0, slot))).collect();
+        let mut left = tokens;
+        while let (1.., Some(Reverse((load, slot)))) = (left, loads.pop()) {
+            let iterations = rng.u32(typical / 2..=typical * 3 / 2);
+            let tokens = kernel.path_len(iterations).min(left);
+            waves[slot].push(PlannedWave { iterations, tokens });
+            loads.push(Reverse((load + tokens, slot)));
+            left -= tokens;
+        }
+        Self { kernel, seed, engines, slots_per_simd, waves }
+    }
+
+    pub fn isa(&self) -> Isa {
+        self.kernel.isa()
+    }
+
+    pub fn tokens(&self) -> u64 {
+        self.waves.iter().flatten().map(|wave| wave.tokens).sum()
+    }
+
+    pub fn places(&self) -> Vec<SlotPlace> {
+        let place = |index: u32| SlotPlace {
+            engine: index / self.slots_per_simd / SIMDS,
+            simd: index / self.slots_per_simd % SIMDS,
+            slot: index % self.slots_per_simd,
+        };
+        (0..self.waves.len() as u32).map(place).collect()
+    }
+
+    /// Simulates the waves of a slot in order, and returns when each ran.
+    pub fn run_slot<E>(
+        &self,
+        place: SlotPlace,
+        mut visit: impl FnMut(&Wave) -> Result<(), E>,
+    ) -> Result<Vec<Span>, E> {
+        let index = (place.engine * SIMDS + place.simd) * self.slots_per_simd + place.slot;
+        let offset = clock_offset(place.engine);
+        let mut simulator =
+            Simulator::new(&self.kernel, self.seed_for(index), DISPATCH_START - offset, offset);
+        let mut wave = Wave { cu: Some(TRACED_CU.into()), ..Wave::default() };
+        let run = |(planned, wid): (&PlannedWave, u32)| {
+            wave.wid = wid;
+            simulator.run(planned.iterations, planned.tokens, &mut wave);
+            visit(&wave).map(|()| Span::new(wave.begin, wave.end))
+        };
+        self.waves[index as usize].iter().zip(0..).map(run).collect()
+    }
+
+    /// The occupancy of each engine, given when the waves of each of [`Self::places`] ran.
+    pub fn occupancy<'a>(
+        &'a self,
+        traced: &'a [Vec<Span>],
+    ) -> impl Iterator<Item = (u32, Vec<OccupancyRecord>)> + 'a {
+        let slots = traced.chunks((SIMDS * self.slots_per_simd) as usize);
+        (0..self.engines).zip(slots).map(|(engine, slots)| (engine, self.engine_occupancy(engine, slots)))
+    }
+
+    pub fn clocks(&self) -> ClockPairs {
+        let pairs = |engine| {
+            let pair = |ticks: i64| ClockPair {
+                shader: ticks * CYCLES_PER_REFERENCE_TICK - clock_offset(engine),
+                reference: 7_000_000_000 + ticks as u64,
+            };
+            (engine, vec![pair(2_000), pair(4_000_000)])
+        };
+        ClockPairs { by_engine: (0..self.engines).map(pairs).collect(), reference_hz: 100e6 }
+    }
+
+    /// The other CUs run the traced one's waves at their own pace, between two small kernels.
+    fn engine_occupancy(&self, engine: u32, slots: &[Vec<Span>]) -> Vec<OccupancyRecord> {
+        let mut rng = Rng::with_seed(self.seed_for(u32::MAX - engine));
+        let start = Time(DISPATCH_START - clock_offset(engine));
+        let mut records = Vec::new();
+        for cu in 0..CUS {
+            let is_traced = cu == TRACED_CU;
+            let (turn, percent) =
+                if is_traced { (0, 100) } else { (rng.usize(..slots.len()), rng.i64(86..=104)) };
+            let paced = |time: Time| start + Ticks((time - start).0 * percent / 400 * 4);
+            for index in 0..slots.len() {
+                let (simd, slot) = (index as u32 / self.slots_per_simd, index as u32 % self.slots_per_simd);
+                let mut add = |kernel, span: Span| {
+                    for (time, is_start) in [(span.start, true), (span.end, false)] {
+                        records.push(OccupancyRecord {
+                            time,
+                            kernel,
+                            cu,
+                            simd: simd as u8,
+                            slot: slot as u8,
+                            is_start,
+                        });
+                    }
+                };
+                let waves = &slots[(index + turn) % slots.len()];
+                waves.iter().for_each(|wave| add(1, Span::new(paced(wave.start), paced(wave.end))));
+                if let (false, Some(last)) = (is_traced, waves.last()) {
+                    let mut lasting = |from: Time| Span::new(from, from + Ticks(4 * rng.i64(1500..3200)));
+                    add(2, lasting(start - Ticks(14_000)));
+                    add(3, lasting(paced(last.end) + Ticks(400)));
+                }
+            }
+        }
+        records.sort_by_key(|record| record.time);
+        records
+    }
+
+    fn seed_for(&self, stream: u32) -> u64 {
+        Rng::with_seed(self.seed).u64(..) ^ Rng::with_seed(stream.into()).u64(..)
+    }
+}
+
+/// Engines start counting one after another.
+fn clock_offset(engine: u32) -> i64 {
+    752 * i64::from(engine)
+}

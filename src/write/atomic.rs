@@ -1,0 +1,31 @@
+//! Writing under a temporary name, then renaming.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::Path;
+
+/// Replaces any file at `path`.
+pub fn write_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    // Made by `File::create_new`, it gets the usual permissions instead of a temporary file's private ones.
+    let mut file = tempfile::Builder::new().make_in(folder_of(path), |name| File::create_new(name))?;
+    io::Write::write_all(&mut file, bytes)?;
+    file.persist(path)?;
+    Ok(())
+}
+
+/// Creates the folder `path`, which must not exist, from what `fill` writes into another.
+pub fn write_folder(path: &Path, fill: impl FnOnce(&Path) -> io::Result<()>) -> io::Result<()> {
+    if fs::symlink_metadata(path).is_ok() {
+        return Err(io::Error::new(io::ErrorKind::AlreadyExists, "it exists already"));
+    }
+    fs::create_dir_all(folder_of(path))?;
+    let partial = tempfile::tempdir_in(folder_of(path))?;
+    let content = partial.path().join("content");
+    fs::create_dir(&content)?;
+    fill(&content)?;
+    fs::rename(content, path)
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
