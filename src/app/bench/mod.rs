@@ -1,0 +1,121 @@
+//! The benchmark: whole frames along a fixed path, and the raw rates of the pipelines.
+
+mod path;
+mod rates;
+
+use std::time::Instant;
+
+use serde::Serialize;
+
+use super::headless::Headless;
+use super::memory::peak_resident_bytes;
+use crate::gpu::GpuError;
+use path::Path;
+
+#[derive(Debug, Serialize)]
+pub struct Report {
+    pub adapter: String,
+    pub software: bool,
+    pub width: u32,
+    pub height: u32,
+    pub items: u64,
+    pub frames: usize,
+    pub frame_ms: Spread,
+    pub cpu_ms: Spread,
+    pub quads_per_frame: QuadSpread,
+    /// The length of the view at the path's deepest zoom.
+    pub closest_view_ticks: i64,
+    pub quads_per_s: u64,
+    pub density_items_per_s: u64,
+    pub build_s: f64,
+    pub build_anonymous_bytes: Option<u64>,
+    pub store_bytes: u64,
+    pub peak_rss_bytes: Option<u64>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Spread {
+    pub p50: f64,
+    pub p99: f64,
+    pub max: f64,
+}
+
+#[derive(Debug, Serialize)]
+pub struct QuadSpread {
+    pub p50: u64,
+    pub max: u64,
+}
+
+/// How the store came to be.
+pub struct Build {
+    pub seconds: f64,
+    pub anonymous_bytes: Option<u64>,
+}
+
+impl Spread {
+    /// By nearest rank, of at least one value.
+    fn of(mut values: Vec<f64>) -> Self {
+        values.sort_by(f64::total_cmp);
+        let percentile = |percent: usize| thousandths(values[(values.len() * percent).div_ceil(100) - 1]);
+        Self { p50: percentile(50), p99: percentile(99), max: percentile(100) }
+    }
+}
+
+fn thousandths(value: f64) -> f64 {
+    (value * 1000.0).round() / 1000.0
+}
+
+/// Plays `frames` frames, at least one, over the view that `window` shows.
+pub fn run(window: &mut Headless, frames: usize, build: &Build) -> Result<Report, GpuError> {
+    window.session.finish_jobs();
+    let path = Path::new(frames);
+    let (mut frame_ms, mut cpu_ms, mut quads) = (Vec::new(), Vec::new(), Vec::new());
+    let mut closest_view_ticks = i64::MAX;
+    for frame in 0..frames {
+        let events = path.events(frame, &window.session);
+        let start = Instant::now();
+        window.frame(events);
+        cpu_ms.push(start.elapsed().as_secs_f64() * 1e3);
+        window.gpu().finish()?;
+        frame_ms.push(start.elapsed().as_secs_f64() * 1e3);
+        quads.push(window.session.shell.quads as f64);
+        if let Some(document) = window.session.state.document() {
+            closest_view_ticks = closest_view_ticks.min(document.timeline().shown.span().length().0);
+        }
+    }
+    // Taken before the raw rates, whose buffers are no part of viewing a trace.
+    let peak_rss_bytes = peak_resident_bytes();
+    let document =
+        window.session.state.document().ok_or(GpuError::failed("the trace was closed meanwhile"))?;
+    let (gpu, trace, timeline) = (window.gpu(), &document.thread.trace, document.timeline());
+    let ([width, height], quads) = (window.target().size(), Spread::of(quads));
+    Ok(Report {
+        adapter: gpu.adapter.get_info().name,
+        software: gpu.is_software(),
+        width,
+        height,
+        items: timeline.rows.roots().iter().map(|&root| trace.node(root).events).sum(),
+        frames,
+        frame_ms: Spread::of(frame_ms),
+        cpu_ms: Spread::of(cpu_ms),
+        quads_per_frame: QuadSpread { p50: quads.p50 as u64, max: quads.max as u64 },
+        closest_view_ticks,
+        quads_per_s: rates::quads_per_second(gpu, window.target())? as u64,
+        density_items_per_s: rates::density_items_per_second(gpu, trace, timeline)? as u64,
+        build_s: thousandths(build.seconds),
+        build_anonymous_bytes: build.anonymous_bytes,
+        store_bytes: trace.store_bytes(),
+        peak_rss_bytes,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn p99_of_600_frames_is_the_seventh_slowest() {
+        let spread = Spread::of((1..=600).rev().map(f64::from).collect());
+        assert_eq!((spread.p50, spread.p99, spread.max), (300.0, 594.0, 600.0));
+    }
+}

@@ -1,0 +1,67 @@
+//! What the quad pipeline and the density pass can do on their own.
+
+use std::time::Instant;
+
+use crate::analysis::density::{Grid, Samples};
+use crate::draw::{Color, DrawList, Rect};
+use crate::gpu::{CanvasId, CanvasRenderer, DensityPass, Gpu, GpuError, Target, begin_pass};
+use crate::state::Timeline;
+use crate::trace::Trace;
+
+const RUNS: usize = 5;
+
+/// A token in a readable row, at the zoom where each is one pixel wide.
+const QUAD_SIZE: [u32; 2] = [1, 13];
+
+/// The median rate of `RUNS` runs of `work`, after one that pays for uploads and compilation.
+fn rate(items: usize, mut work: impl FnMut() -> Result<(), GpuError>) -> Result<f64, GpuError> {
+    work()?;
+    let timed = |_| {
+        let start = Instant::now();
+        work().map(|()| start.elapsed())
+    };
+    let mut times = (0..RUNS).map(timed).collect::<Result<Vec<_>, _>>()?;
+    times.sort();
+    Ok(items as f64 / times[RUNS / 2].as_secs_f64())
+}
+
+/// From submit until the GPU has finished, with the instances already on it.
+pub fn quads_per_second(gpu: &Gpu, target: &Target) -> Result<f64, GpuError> {
+    let count = if gpu.is_software() { 50_000 } else { 8_000_000 };
+    let ([width, height], [quad_width, quad_height]) = (target.size(), QUAD_SIZE);
+    let mut list = DrawList::default();
+    for index in 0..count {
+        let (left, top) = (index % width, index / width % (height / quad_height) * quad_height);
+        let rect = Rect::new(left as f32, top as f32, (left + quad_width) as f32, (top + quad_height) as f32);
+        list.fill(rect, Color([index as u8, 140, 255, 255]));
+    }
+    let (mut renderer, id) = (CanvasRenderer::new(gpu, Target::FORMAT), CanvasId("quads"));
+    renderer.begin_frame(target.size());
+    renderer.prepare(id, &list, 1.0);
+    rate(list.quads.len(), || {
+        let mut encoder = gpu.encoder();
+        renderer.paint(id, &mut begin_pass(&mut encoder, &target.view, Color::default()));
+        gpu.queue.submit([encoder.finish()]);
+        gpu.finish()
+    })
+}
+
+/// Raw starts of the trace, from their upload until their histogram is read back.
+pub fn density_items_per_second(gpu: &Gpu, trace: &Trace, timeline: &Timeline) -> Result<f64, GpuError> {
+    let (grid, limit) = (Grid::covering(timeline.bounds), if gpu.is_software() { 1 << 20 } else { 16 << 20 });
+    let mut positions = Vec::new();
+    for &root in timeline.rows.roots() {
+        let offset = trace.node(root).offset;
+        trace.for_each_lane(root, grid.span() - offset, &mut |lane| {
+            lane.for_each_of(0..(limit - positions.len()) as u64, |_, event| {
+                positions.push(grid.position_of(event.start + offset))
+            });
+        });
+    }
+    let pass = DensityPass::new(gpu);
+    rate(positions.len(), || {
+        let mut histogram = pass.begin(grid.bins, grid.position_shift());
+        histogram.add(Samples { positions: &positions, weights: None });
+        histogram.finish().map(drop)
+    })
+}

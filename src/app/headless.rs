@@ -1,0 +1,63 @@
+//! The whole window, drawn to a texture.
+
+use super::painter::Painter;
+use super::session::Session;
+use crate::gpu::{Gpu, GpuError, Target, new_instance};
+use crate::state::State;
+use crate::trace::cache::Cache;
+use crate::write::Picture;
+
+const FRAME_SECONDS: f64 = 1.0 / 60.0;
+
+/// Panels learn their size in one frame, and what depends on that follows in the next.
+const FRAMES_TO_SETTLE: usize = 3;
+
+pub struct Headless {
+    pub session: Session,
+    painter: Painter,
+    target: Target,
+    context: egui::Context,
+    pixels_per_point: f32,
+    time: f64,
+}
+
+impl Headless {
+    pub fn new(size: [u32; 2], pixels_per_point: f32, cache: Cache, state: State) -> Result<Self, GpuError> {
+        let set_up = |gpu: &Gpu| Ok((Painter::new(gpu, Target::FORMAT), Target::new(gpu, size)));
+        let (painter, target) = Gpu::first_usable(&new_instance(), set_up)?;
+        let context = egui::Context::default();
+        let session = Session::new(&context, &painter.gpu, cache, state);
+        Ok(Self { session, painter, target, context, pixels_per_point, time: 0.0 })
+    }
+
+    pub fn gpu(&self) -> &Gpu {
+        &self.painter.gpu
+    }
+
+    pub fn target(&self) -> &Target {
+        &self.target
+    }
+
+    /// Runs and submits one frame, without waiting for the GPU.
+    pub fn frame(&mut self, events: Vec<egui::Event>) {
+        self.time += FRAME_SECONDS;
+        let size = egui::Vec2::from(self.target.size().map(|px| px as f32 / self.pixels_per_point));
+        let screen_rect = Some(egui::Rect::from_min_size(egui::Pos2::ZERO, size));
+        let mut input =
+            egui::RawInput { screen_rect, time: Some(self.time), events, ..egui::RawInput::default() };
+        input.viewports.entry(egui::ViewportId::ROOT).or_default().native_pixels_per_point =
+            Some(self.pixels_per_point);
+        let mut output = self.context.run_ui(input, |ui| self.session.show(ui));
+        self.painter.update_textures(&mut output.textures_delta);
+        self.painter.paint(&self.context, output.shapes, &self.target.view);
+    }
+
+    /// The window once its jobs have ended and its layout has settled.
+    pub fn picture(&mut self) -> Result<Picture, GpuError> {
+        for _ in 0..FRAMES_TO_SETTLE {
+            self.session.finish_jobs();
+            self.frame(Vec::new());
+        }
+        self.target.picture(&self.painter.gpu)
+    }
+}

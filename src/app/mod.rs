@@ -1,0 +1,17 @@
+//! The window's loop, the same frame without a window, and background jobs.
+
+pub mod bench;
+mod headless;
+mod jobs;
+pub mod memory;
+mod painter;
+mod session;
+mod settings_file;
+mod window;
+
+pub use headless::Headless;
+pub use jobs::{bin_density, load};
+pub use painter::Painter;
+pub use session::Session;
+pub use settings_file::SettingsFile;
+pub use window::{WindowError, run_window};

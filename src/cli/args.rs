@@ -1,0 +1,182 @@
+//! The commands and their flags.
+
+use std::path::PathBuf;
+
+use clap::{Parser, Subcommand, ValueEnum};
+
+use super::output::Format;
+use crate::analysis::{IsaColumn, RangeSpec};
+use crate::draw::ThemeName;
+use crate::state::ViewKind;
+
+/// wgpu's default limit on the side of a texture.
+const LARGEST_SIDE: u32 = 8192;
+const SMALLEST_SIZE: [u32; 2] = [320, 240];
+
+const EXAMPLES: &str = "\
+Examples:
+  wavelens ui_output_agent_123_dispatch_4
+  wavelens isa TRACE --sort latency --top 10
+  wavelens render TRACE --view global -o global.png
+  wavelens bench --tokens 100M";
+
+/// A GPU-rendered viewer for the thread traces of AMD's ROCm profilers
+#[derive(Parser)]
+#[command(version, after_help = EXAMPLES, override_usage = "wavelens [PATH]...\n       wavelens <COMMAND>")]
+pub struct Args {
+    /// Traces to open in the window: ui_output folders, or folders above them
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// How results are printed
+    #[arg(long, global = true, value_enum, default_value_t = Format::Table)]
+    pub format: Format,
+    #[command(subcommand)]
+    pub command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Open the window on a built-in synthetic trace
+    Demo,
+    /// Say what a trace holds
+    Info(Input),
+    /// List the cost of each line of the ISA, over all waves
+    Isa {
+        #[command(flatten)]
+        input: Input,
+        /// Figures sort from the largest down
+        #[arg(long, value_enum, value_name = "COLUMN", default_value_t = IsaColumn::Line, ignore_case = true)]
+        sort: IsaColumn,
+        /// Keep the first N rows
+        #[arg(long, value_name = "N")]
+        top: Option<usize>,
+        /// Count the tokens that overlap FROM..TO: cycles or times from the first event, as in 1000..5000 or ..30us
+        #[arg(long, value_name = "FROM..TO")]
+        range: Option<RangeSpec>,
+    },
+    /// List the traced waves
+    Waves(Input),
+    /// Draw the whole window to a PNG file
+    Render(Render),
+    /// Write a synthetic ui_output folder
+    Generate {
+        /// The folder to create
+        out: PathBuf,
+        /// How many tokens, as in 5000, 10M or 1B
+        #[arg(long, value_name = "N", value_parser = count)]
+        tokens: u64,
+        /// The same seed gives the same trace
+        #[arg(long, default_value_t = 1)]
+        seed: u64,
+    },
+    /// Time whole frames along a fixed path of zooms, pans, scrolls and hovers
+    Bench(Bench),
+    /// Say where the cache is and what it holds
+    Cache {
+        /// Remove every store from it
+        #[arg(long)]
+        clear: bool,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct Input {
+    /// A ui_output folder, a folder above some, or `demo`
+    pub path: PathBuf,
+    /// Which of several dispatches: its number, or its folder's name
+    #[arg(long)]
+    pub dispatch: Option<String>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum RowsChoice {
+    /// Tall enough for labels
+    Readable,
+    /// All rows share the height of the view
+    Fit,
+    /// One row for each shader engine
+    Folded,
+}
+
+/// What the window shows.
+#[derive(clap::Args)]
+pub struct Showing {
+    /// Left out, the view that the window opens on
+    #[arg(long, value_enum)]
+    pub view: Option<ViewKind>,
+    /// Left out, as the view opens
+    #[arg(long, value_enum)]
+    pub rows: Option<RowsChoice>,
+    /// In pixels
+    #[arg(long, value_name = "WxH", default_value = "1920x1080", value_parser = size)]
+    pub size: [u32; 2],
+    /// Pixels in a point
+    #[arg(long, default_value_t = 1.0, value_parser = scale)]
+    pub scale: f32,
+    #[arg(long, value_enum, default_value_t = ThemeName::Dark)]
+    pub theme: ThemeName,
+}
+
+#[derive(clap::Args)]
+pub struct Render {
+    #[command(flatten)]
+    pub input: Input,
+    /// The picture to write
+    #[arg(short, long, value_name = "OUT.png")]
+    pub output: PathBuf,
+    /// Show FROM..TO: cycles or times from the first event, as in 1000..5000 or ..30us
+    #[arg(long, value_name = "FROM..TO")]
+    pub range: Option<RangeSpec>,
+    #[command(flatten)]
+    pub showing: Showing,
+}
+
+#[derive(clap::Args)]
+pub struct Bench {
+    /// A trace, which is imported anew
+    #[arg(required_unless_present = "tokens", conflicts_with = "tokens")]
+    pub path: Option<PathBuf>,
+    /// Which of several dispatches: its number, or its folder's name
+    #[arg(long, requires = "path")]
+    pub dispatch: Option<String>,
+    /// A synthetic trace of N tokens, as in 10M or 1B
+    #[arg(long, value_name = "N", value_parser = count)]
+    pub tokens: Option<u64>,
+    #[arg(long, value_name = "N", default_value_t = 600, value_parser = clap::value_parser!(u32).range(1..))]
+    pub frames: u32,
+    /// Draw every event in view as its own quad
+    #[arg(long)]
+    pub no_lod: bool,
+    #[command(flatten)]
+    pub showing: Showing,
+}
+
+fn count(text: &str) -> Result<u64, String> {
+    let text = text.replace('_', "").to_uppercase();
+    let units = [("K", 1e3), ("M", 1e6), ("B", 1e9), ("G", 1e9), ("", 1.0)];
+    let count = units.iter().find_map(|(suffix, unit)| {
+        Some((text.strip_suffix(suffix)?.parse::<f64>().ok()? * unit * 1e3).round() / 1e3)
+    });
+    let count = count.filter(|count| (1.0..=1e11).contains(count) && count.fract() == 0.0);
+    count
+        .map(|count| count as u64)
+        .ok_or("expected a whole number from 1 to 100B, such as 5000, 10M or 1B".to_owned())
+}
+
+fn size(text: &str) -> Result<[u32; 2], String> {
+    let [min_width, min_height] = SMALLEST_SIZE;
+    let side = |text: &str, least| text.parse().ok().filter(|side| (least..=LARGEST_SIDE).contains(side));
+    let size = text
+        .split_once(['x', 'X', '×'])
+        .and_then(|(width, height)| Some([side(width, min_width)?, side(height, min_height)?]));
+    size.ok_or(format!(
+        "expected WIDTHxHEIGHT, from {min_width}x{min_height} to {LARGEST_SIDE}x{LARGEST_SIDE}"
+    ))
+}
+
+fn scale(text: &str) -> Result<f32, String> {
+    text.parse()
+        .ok()
+        .filter(|scale| (1.0..=4.0).contains(scale))
+        .ok_or("expected a number from 1 to 4".to_owned())
+}

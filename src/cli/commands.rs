@@ -1,0 +1,100 @@
+//! What each command does.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::args::{Args, Command, Input};
+use super::input::{request_of, with_progress};
+use super::output::Format;
+use super::{Failure, pictures, say};
+use crate::analysis::{self, format};
+use crate::app::{WindowError, run_window};
+use crate::synth::Gemm;
+use crate::trace::cache::Cache;
+use crate::trace::thread::ThreadTrace;
+use crate::write::write_ui_output;
+
+pub fn run(Args { paths, format, command }: Args) -> Result<(), Failure> {
+    let cache = Cache::of_user()?;
+    let text = match command {
+        None => return window(&paths, format, cache),
+        Some(_) if !paths.is_empty() => {
+            return Err("A command comes first, as in `wavelens info PATH`.".to_owned().into());
+        }
+        Some(Command::Demo) => return window(&["demo".into()], format, cache),
+        Some(Command::Info(input)) => info(&input, format, &cache)?,
+        Some(Command::Waves(input)) => {
+            input.ask(&cache, |thread| Ok(format.rows(&analysis::wave_rows(thread))?))?
+        }
+        Some(Command::Isa { input, sort, top, range }) => input.ask(&cache, |thread: &ThreadTrace| {
+            let mut rows =
+                analysis::isa_rows(thread, range.map(|range| range.resolve(thread)).transpose()?, sort);
+            rows.truncate(top.unwrap_or(usize::MAX));
+            Ok(format.rows(&rows)?)
+        })?,
+        Some(Command::Render(render)) => return pictures::render(&render, cache),
+        Some(Command::Bench(bench)) => format.object(&pictures::bench(&bench, cache)?)?,
+        Some(Command::Generate { out, tokens, seed }) => return generate(&out, tokens, seed),
+        Some(Command::Cache { clear }) => format.object(&cache_report(&cache, clear)?)?,
+    };
+    print(&text)
+}
+
+fn print(text: &[u8]) -> Result<(), Failure> {
+    let mut out = std::io::stdout().lock();
+    out.write_all(text)?;
+    Ok(out.flush()?)
+}
+
+fn info(input: &Input, format: Format, cache: &Cache) -> Result<Vec<u8>, Failure> {
+    input.ask(cache, |thread| Ok(format.object(&analysis::info(thread))?))
+}
+
+fn window(paths: &[PathBuf], format: Format, cache: Cache) -> Result<(), Failure> {
+    match run_window(paths.iter().map(|path| request_of(path)).collect(), cache.clone()) {
+        Err(WindowError::NoDisplay) => {
+            for path in paths {
+                print(&info(&Input { path: path.clone(), dispatch: None }, format, &cache)?)?;
+            }
+            let example = paths.first().map_or("PATH".into(), |path| path.to_string_lossy());
+            let advice = format!(
+                "{} For a picture, run `wavelens render {example} -o trace.png`.",
+                WindowError::NoDisplay
+            );
+            if paths.is_empty() {
+                return Err(format!("{advice} `wavelens --help` lists the other commands.").into());
+            }
+            say("note", advice);
+            Ok(())
+        }
+        outcome => Ok(outcome?),
+    }
+}
+
+fn generate(out: &Path, tokens: u64, seed: u64) -> Result<(), Failure> {
+    let written = with_progress(|progress| write_ui_output(&Gemm::new(tokens, seed), out, progress));
+    written.map_err(|cause| Failure::of_writing(out, &cause))
+}
+
+#[derive(Serialize)]
+struct CacheReport {
+    path: String,
+    stores: usize,
+    bytes: u64,
+    limit_bytes: u64,
+}
+
+fn cache_report(cache: &Cache, clear: bool) -> Result<CacheReport, Failure> {
+    let total = || cache.stores().iter().map(|store| store.bytes).sum::<u64>();
+    if clear {
+        let before = total();
+        cache
+            .clear()
+            .map_err(|cause| format!("{} could not be cleared: {cause}.", cache.folder.display()))?;
+        say("note", format!("Freed {}.", format::bytes(before)));
+    }
+    let path = cache.folder.to_string_lossy().into_owned();
+    Ok(CacheReport { path, stores: cache.stores().len(), bytes: total(), limit_bytes: cache.limit_bytes })
+}

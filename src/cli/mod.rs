@@ -1,0 +1,61 @@
+//! The command line.
+
+mod args;
+mod commands;
+mod input;
+mod output;
+mod pictures;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::app::WindowError;
+use crate::gpu::GpuError;
+use crate::read::ReadError;
+use crate::trace::BuildError;
+
+#[derive(Debug, thiserror::Error)]
+enum Failure {
+    #[error("{0}")]
+    Said(String),
+    #[error(transparent)]
+    Read(#[from] ReadError),
+    #[error(transparent)]
+    Build(#[from] BuildError),
+    #[error(transparent)]
+    Gpu(#[from] GpuError),
+    #[error(transparent)]
+    Window(#[from] WindowError),
+    #[error("The output could not be written: {0}.")]
+    Output(#[from] io::Error),
+}
+
+impl From<String> for Failure {
+    fn from(message: String) -> Self {
+        Self::Said(message)
+    }
+}
+
+impl Failure {
+    fn of_writing(path: &std::path::Path, cause: &io::Error) -> Self {
+        Self::Said(format!("{} could not be written: {cause}.", path.display()))
+    }
+}
+
+/// Writes a line to standard error, where a closed pipe is no reason to stop.
+fn say(kind: &str, message: impl ToString) {
+    let _ = writeln!(io::stderr(), "{kind}: {}", output::printable(&message.to_string()));
+}
+
+pub fn run() -> ExitCode {
+    match commands::run(args::Args::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+        Err(failure) => {
+            say("error", failure);
+            ExitCode::FAILURE
+        }
+    }
+}

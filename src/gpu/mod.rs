@@ -1,0 +1,15 @@
+//! The pipelines that draw a `DrawList`, and the density pass.
+
+mod buffer;
+mod canvas;
+mod density;
+mod device;
+mod pipelines;
+mod strokes;
+mod target;
+mod text;
+
+pub use canvas::{CanvasId, CanvasRenderer};
+pub use density::DensityPass;
+pub use device::{Gpu, GpuError, new_instance};
+pub use target::{Target, begin_pass};

@@ -1,0 +1,178 @@
+//! Everything that can be asked for by name. Menus, keys, the palette and the help all read this list.
+
+use egui::{Key, KeyboardShortcut, Modifiers};
+
+use crate::draw::ThemeName;
+use crate::state::{Command, DocumentCommand, Request, RowZoom, State, TimelineCommand, ViewKind};
+
+const KEY_ZOOM: f64 = 1.5;
+const KEY_ROW_ZOOM: f64 = 1.35;
+const KEY_PAN_WIDTHS: f64 = 0.125;
+const KEY_SCROLL_POINTS: f64 = 57.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialog {
+    Open,
+    Palette,
+    Shortcuts,
+    Warnings,
+}
+
+/// What the overlay asks for in one frame.
+#[derive(Default)]
+pub struct Intents {
+    pub commands: Vec<Command>,
+    pub dialog: Option<Dialog>,
+}
+
+impl Intents {
+    pub fn send(&mut self, command: impl Into<Command>) {
+        self.commands.push(command.into());
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    Open,
+    OpenDemo,
+    CloseTab,
+    NextTab,
+    Quit,
+    ComputeUnit,
+    Global,
+    ZoomIn,
+    ZoomOut,
+    ZoomToSelection,
+    ResetZoom,
+    PanLeft,
+    PanRight,
+    ScrollUp,
+    ScrollDown,
+    TallerRows,
+    ThinnerRows,
+    FitRows,
+    FoldAll,
+    ClearSelection,
+    SwitchTheme,
+    Palette,
+    Shortcuts,
+}
+
+impl Action {
+    pub const FILE: &[Self] = &[Self::Open, Self::OpenDemo, Self::CloseTab, Self::NextTab, Self::Quit];
+    pub const VIEW: &[Self] = &[
+        Self::ComputeUnit,
+        Self::Global,
+        Self::ZoomIn,
+        Self::ZoomOut,
+        Self::ZoomToSelection,
+        Self::ResetZoom,
+        Self::TallerRows,
+        Self::ThinnerRows,
+        Self::FitRows,
+        Self::FoldAll,
+        Self::ClearSelection,
+        Self::SwitchTheme,
+    ];
+    pub const MOVE: &[Self] = &[Self::PanLeft, Self::PanRight, Self::ScrollUp, Self::ScrollDown];
+    pub const HELP: &[Self] = &[Self::Palette, Self::Shortcuts];
+
+    pub fn all() -> impl Iterator<Item = Self> {
+        [Self::FILE, Self::VIEW, Self::MOVE, Self::HELP].into_iter().flatten().copied()
+    }
+
+    pub fn name(self) -> &'static str {
+        self.definition().0
+    }
+
+    pub fn shortcuts(self) -> impl Iterator<Item = KeyboardShortcut> {
+        let (_, modifiers, keys) = self.definition();
+        keys.iter().map(move |&key| KeyboardShortcut::new(modifiers, key))
+    }
+
+    pub fn shortcut_text(self, context: &egui::Context) -> String {
+        let name = |shortcut: KeyboardShortcut| match shortcut.logical_key {
+            Key::ArrowLeft => "←".to_owned(),
+            Key::ArrowRight => "→".to_owned(),
+            Key::ArrowUp => "↑".to_owned(),
+            Key::ArrowDown => "↓".to_owned(),
+            key if shortcut.modifiers.is_none() => key.symbol_or_name().to_owned(),
+            _ => context.format_shortcut(&shortcut),
+        };
+        self.shortcuts().map(name).collect::<Vec<_>>().join(" or ")
+    }
+
+    fn definition(self) -> (&'static str, Modifiers, &'static [Key]) {
+        let (plain, command) = (Modifiers::NONE, Modifiers::COMMAND);
+        match self {
+            Self::Open => ("Open…", command, &[Key::O]),
+            Self::OpenDemo => ("Open the demo", plain, &[]),
+            Self::CloseTab => ("Close the trace", command, &[Key::W]),
+            Self::NextTab => ("Next trace", command, &[Key::PageDown]),
+            Self::Quit => ("Quit", command, &[Key::Q]),
+            Self::ComputeUnit => ("Show Compute Unit", plain, &[Key::C]),
+            Self::Global => ("Show Global View", plain, &[Key::G]),
+            Self::ZoomIn => ("Zoom in", plain, &[Key::W]),
+            Self::ZoomOut => ("Zoom out", plain, &[Key::S]),
+            Self::ZoomToSelection => ("Zoom to the selection", plain, &[Key::Z]),
+            Self::ResetZoom => ("Show the whole trace", plain, &[Key::Home]),
+            Self::PanLeft => ("Pan left", plain, &[Key::A, Key::ArrowLeft]),
+            Self::PanRight => ("Pan right", plain, &[Key::D, Key::ArrowRight]),
+            Self::ScrollUp => ("Scroll up", plain, &[Key::ArrowUp]),
+            Self::ScrollDown => ("Scroll down", plain, &[Key::ArrowDown]),
+            Self::TallerRows => ("Taller rows", plain, &[Key::Plus, Key::Equals]),
+            Self::ThinnerRows => ("Thinner rows", plain, &[Key::Minus]),
+            Self::FitRows => ("Fit all rows, or make them readable", plain, &[Key::F]),
+            Self::FoldAll => ("Fold or unfold all engines", plain, &[Key::E]),
+            Self::ClearSelection => ("Clear the selection", plain, &[Key::Escape]),
+            Self::SwitchTheme => ("Switch between dark and light", plain, &[Key::T]),
+            Self::Palette => ("Find a command…", command, &[Key::P]),
+            Self::Shortcuts => ("Keys and mouse", plain, &[Key::Questionmark]),
+        }
+    }
+
+    /// `anchor` is where a zoom holds still, as a fraction of the canvas's width.
+    pub fn perform(self, state: &State, anchor: f64, intents: &mut Intents) {
+        let rows = state.document().map(|document| &document.timeline().rows);
+        let row_anchor =
+            rows.map_or(0.0, |rows| if rows.scroll() > 0.0 { rows.view_height() / 2.0 } else { 0.0 });
+        let command: Command = match self {
+            Self::Open => return intents.dialog = Some(Dialog::Open),
+            Self::Palette => return intents.dialog = Some(Dialog::Palette),
+            Self::Shortcuts => return intents.dialog = Some(Dialog::Shortcuts),
+            Self::OpenDemo => Command::Open(Request::Demo),
+            Self::CloseTab => Command::CloseTab(state.active),
+            Self::NextTab => Command::ActivateTab((state.active + 1) % state.tabs.len().max(1)),
+            Self::Quit => Command::Quit,
+            Self::ComputeUnit => DocumentCommand::Show(ViewKind::ComputeUnit).into(),
+            Self::Global => DocumentCommand::Show(ViewKind::Global).into(),
+            Self::ZoomIn => TimelineCommand::Zoom { anchor, factor: KEY_ZOOM }.into(),
+            Self::ZoomOut => TimelineCommand::Zoom { anchor, factor: KEY_ZOOM.recip() }.into(),
+            Self::ZoomToSelection => DocumentCommand::ZoomToSelection.into(),
+            Self::ResetZoom => TimelineCommand::ResetZoom.into(),
+            Self::PanLeft => TimelineCommand::Pan(-KEY_PAN_WIDTHS).into(),
+            Self::PanRight => TimelineCommand::Pan(KEY_PAN_WIDTHS).into(),
+            Self::ScrollUp => TimelineCommand::Scroll(-KEY_SCROLL_POINTS).into(),
+            Self::ScrollDown => TimelineCommand::Scroll(KEY_SCROLL_POINTS).into(),
+            Self::TallerRows => TimelineCommand::ZoomRows { anchor: row_anchor, factor: KEY_ROW_ZOOM }.into(),
+            Self::ThinnerRows => {
+                TimelineCommand::ZoomRows { anchor: row_anchor, factor: KEY_ROW_ZOOM.recip() }.into()
+            }
+            Self::FitRows if rows.is_some_and(|rows| rows.zoom() == RowZoom::Fit) => {
+                TimelineCommand::SetRowZoom(RowZoom::Readable).into()
+            }
+            Self::FitRows => TimelineCommand::SetRowZoom(RowZoom::Fit).into(),
+            Self::FoldAll if rows.is_some_and(|rows| rows.all_are_folded()) => {
+                TimelineCommand::UnfoldAll.into()
+            }
+            Self::FoldAll => TimelineCommand::FoldAll.into(),
+            Self::ClearSelection if state.document().is_none() => Command::CancelLoading,
+            Self::ClearSelection => DocumentCommand::ClearSelection.into(),
+            Self::SwitchTheme => Command::SetTheme(match state.settings.theme {
+                ThemeName::Dark => ThemeName::Light,
+                ThemeName::Light => ThemeName::Dark,
+            }),
+        };
+        intents.send(command);
+    }
+}

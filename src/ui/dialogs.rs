@@ -1,0 +1,74 @@
+//! The frame of a dialog, and the two that only show something.
+
+use egui::{Align2, Color32, Frame, Id, Modal, ScrollArea, Ui, vec2};
+
+use super::actions::{Action, Dialog};
+use super::style::{LARGE, MEDIUM};
+use super::widgets::{ListRow, section_title};
+use crate::state::State;
+
+const MOUSE: [(&str, &str); 10] = [
+    ("Scroll the rows", "Wheel"),
+    ("Zoom", "Ctrl+wheel or pinch"),
+    ("Change the height of rows", "Alt+wheel"),
+    ("Pan", "Drag or Shift+wheel"),
+    ("Measure", "Right-drag"),
+    ("Select a token and its line", "Click"),
+    ("Zoom to an event", "Double click"),
+    ("Fold or unfold a group", "Click its name"),
+    ("Move the visible range", "Drag it in the strip"),
+    ("Choose a new range", "Drag beside it"),
+];
+
+/// Says whether the dialog is done, by its own account or by Escape or a click outside it.
+pub fn modal(ui: &Ui, dialog: Dialog, content: impl FnOnce(&mut Ui) -> bool) -> bool {
+    let id = Id::unique(("dialog", dialog as u8));
+    let screen = ui.ctx().content_rect();
+    // Anchored at its top, a dialog stays put while its list changes length.
+    let area = Modal::default_area(id).anchor(Align2::CENTER_TOP, vec2(0.0, (screen.height() * 0.1).round()));
+    let frame = Frame::popup(ui.style()).inner_margin(LARGE).corner_radius(8);
+    let modal = Modal::new(id).area(area).frame(frame).backdrop_color(Color32::from_black_alpha(110));
+    let shown = modal.show(ui.ctx(), |ui| {
+        ui.set_width(
+            if dialog == Dialog::Shortcuts { 680.0_f32 } else { 560.0 }.min(screen.width() - 4.0 * LARGE),
+        );
+        ui.set_max_height(screen.height() * 0.8);
+        content(ui)
+    });
+    shown.should_close() || shown.inner
+}
+
+pub fn shortcuts(ui: &mut Ui, state: &State) -> bool {
+    let theme = state.settings.theme.theme();
+    let keys = |ui: &mut Ui, title, actions: &[&[Action]]| {
+        section_title(ui, title);
+        for action in actions.concat().into_iter().filter(|action| action.shortcuts().next().is_some()) {
+            ListRow::new(theme, action.name(), &action.shortcut_text(ui.ctx())).show(ui, theme);
+        }
+    };
+    ui.heading("Keys and mouse");
+    ui.spacing_mut().item_spacing.x = 2.0 * LARGE;
+    ScrollArea::vertical().show(ui, |ui| {
+        ui.columns_const(|[left, right]| {
+            keys(left, "Timeline", &[Action::VIEW, Action::MOVE]);
+            section_title(right, "Mouse");
+            for (effect, gesture) in MOUSE {
+                ListRow::new(theme, effect, gesture).show(right, theme);
+            }
+            keys(right, "Window", &[Action::FILE, Action::HELP]);
+        });
+    });
+    false
+}
+
+pub fn warnings(ui: &mut Ui, state: &State) -> bool {
+    ui.heading("What could not be read");
+    ScrollArea::vertical().show(ui, |ui| {
+        for warning in state.document().map_or(&[][..], |document| document.thread.trace.warnings()) {
+            section_title(ui, &warning.kind.replace('_', " "));
+            ui.add(egui::Label::new(&warning.message).wrap().selectable(true));
+        }
+    });
+    ui.add_space(MEDIUM);
+    ui.button("Close").clicked()
+}

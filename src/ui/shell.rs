@@ -1,0 +1,119 @@
+//! The layout of the window.
+
+use egui::{Frame, Margin, Panel, Ui};
+
+use super::actions::{Action, Dialog, Intents};
+use super::open_dialog::PathBox;
+use super::palette::Palette;
+use super::style::{MEDIUM, egui_theme};
+use super::timeline_panel::Placement;
+use super::{dialogs, isa_list, pages, side_panel, status_bar, timeline_panel, top_bar};
+use crate::state::{Command, Request, State, ViewKind};
+
+/// What the overlay remembers that is no business of the state: open dialogs and half-typed text.
+#[derive(Default)]
+pub struct Shell {
+    dialog: Option<Dialog>,
+    path_box: PathBox,
+    palette: Palette,
+    placement: Option<Placement>,
+    /// In the latest frame.
+    pub quads: usize,
+}
+
+impl Shell {
+    /// Where the timeline lay in the latest frame.
+    pub fn placement(&self) -> Option<&Placement> {
+        self.placement.as_ref()
+    }
+
+    /// Lays the window out, and returns what its input asks for. [`Self::paint`] follows once that is applied.
+    pub fn show(&mut self, ui: &mut Ui, state: &State) -> Vec<Command> {
+        let theme = state.settings.theme.theme();
+        if ui.ctx().theme() != egui_theme(state.settings.theme) {
+            ui.ctx().set_theme(egui_theme(state.settings.theme));
+        }
+        ui.set_style(ui.ctx().global_style());
+        let mut intents = Intents::default();
+        self.read_keys_and_drops(ui, state, &mut intents);
+
+        let bar = Frame::NONE.inner_margin(Margin::symmetric(MEDIUM as i8, 0));
+        Panel::top("top").frame(bar).exact_size(34.0).show(ui, |ui| top_bar::show(ui, state, &mut intents));
+        Panel::bottom("status").frame(bar).exact_size(26.0).show(ui, |ui| {
+            status_bar::show(ui, state, self.placement.as_ref(), &mut intents);
+        });
+        if let Some(tab) = state.tab().filter(|tab| side_panel::has_content(tab, state.document())) {
+            let width = (ui.available_width() * 0.2).clamp(200.0, 264.0).round();
+            Panel::left("side").frame(Frame::NONE).default_size(width).size_range(160.0..=480.0).show(
+                ui,
+                |ui| {
+                    side_panel::show(ui, theme, tab, state.document(), &mut intents);
+                },
+            );
+        }
+        self.placement = None;
+        if let Some(document) = state.document() {
+            // Global View is about waves, not instructions, and needs the height for its rows.
+            if document.view == ViewKind::ComputeUnit && !document.thread.details.isa.rows().is_empty() {
+                let height = ui.available_height();
+                let panel = Panel::bottom("isa")
+                    .frame(Frame::NONE)
+                    .resizable(true)
+                    .default_size((height * 0.26).round());
+                panel
+                    .size_range(60.0..=(height - 180.0).max(60.0))
+                    .show(ui, |ui| isa_list::show(ui, theme, document, &mut intents));
+            }
+            self.placement = timeline_panel::show(ui, state, document, &mut intents);
+        } else {
+            pages::show_without_trace(ui, state, &mut self.path_box, self.dialog.is_none(), &mut intents);
+        }
+        self.show_dialog(ui, state, &mut intents);
+        pages::show_drop_hint(ui, theme);
+        intents.commands
+    }
+
+    /// Draws the canvases. They come last so that they show this frame's input, not the one before.
+    pub fn paint(&mut self, ui: &Ui, state: &State) {
+        self.quads = self.placement.as_ref().map_or(0, |placement| placement.paint(ui, state));
+    }
+
+    fn read_keys_and_drops(&self, ui: &Ui, state: &State, intents: &mut Intents) {
+        for file in ui.input(|input| input.raw.dropped_files.clone()) {
+            intents.send(Command::Open(Request::Path(file.path().to_owned())));
+        }
+        let is_busy =
+            self.dialog.is_some() || ui.ctx().text_edit_focused() || egui::Popup::is_any_open(ui.ctx());
+        let anchor = self.placement.as_ref().map_or(0.5, |placement| placement.zoom_anchor(ui));
+        let pressed = |event: &egui::Event| {
+            let egui::Event::Key { key, pressed: true, modifiers, .. } = *event else { return None };
+            let matches = |it: egui::KeyboardShortcut| {
+                it.logical_key == key
+                    && modifiers.matches_logically(it.modifiers)
+                    && (it.modifiers.command || !is_busy)
+            };
+            Action::all().find(|action| action.shortcuts().any(matches))
+        };
+        for action in ui.input(|input| input.events.iter().filter_map(pressed).collect::<Vec<_>>()) {
+            action.perform(state, anchor, intents);
+        }
+    }
+
+    fn show_dialog(&mut self, ui: &Ui, state: &State, intents: &mut Intents) {
+        if let Some(dialog) = intents.dialog.take() {
+            (self.dialog, self.palette) = (Some(dialog), Palette::default());
+        }
+        let Some(dialog) = self.dialog else { return };
+        let is_done = dialogs::modal(ui, dialog, |ui| match dialog {
+            Dialog::Open => self.path_box.show_dialog(ui, state, intents),
+            Dialog::Palette => self.palette.show(ui, state, intents),
+            Dialog::Shortcuts => dialogs::shortcuts(ui, state),
+            Dialog::Warnings => dialogs::warnings(ui, state),
+        });
+        if is_done {
+            // The palette may have asked for another dialog.
+            self.dialog = intents.dialog.take();
+            ui.ctx().request_repaint();
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! What is loaded, where the pointer is, and what went wrong.
+
+use egui::{Align, Label, Layout, RichText, Ui};
+
+use super::actions::{Dialog, Intents};
+use super::canvas::px_of;
+use super::style::LARGE;
+use super::timeline_panel::{Placement, scene};
+use super::widgets::quiet_button;
+use crate::analysis::format;
+use crate::state::State;
+
+pub fn show(ui: &mut Ui, state: &State, placement: Option<&Placement>, intents: &mut Intents) {
+    let theme = state.settings.theme.theme();
+    let note = |ui: &mut Ui, text: String| ui.add(Label::new(RichText::new(text).small().weak()).truncate());
+    ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+        ui.spacing_mut().item_spacing.x = LARGE;
+        for (tab, progress) in state.tabs.iter().filter_map(|tab| Some((tab, tab.progress()?))) {
+            note(ui, format!("Loading {}: {:.0}%", tab.title, 100.0 * progress.fraction()));
+            ui.ctx().request_repaint_after_secs(0.25);
+        }
+        let Some(document) = state.document() else { return };
+        let (thread, hz) = (&document.thread, document.thread.details.shader_hz);
+        let warnings = thread.trace.warnings().len() as u64;
+        if warnings > 0
+            && quiet_button(
+                ui,
+                RichText::new(format::counted(warnings, "warning")).small().color(theme.warning),
+            )
+            .clicked()
+        {
+            intents.dialog = Some(Dialog::Warnings);
+        }
+        if let Some(placement) = placement {
+            let scene = scene(state, document, placement);
+            note(
+                ui,
+                format!("In view {}", format::cycles_and_time(scene.timeline.shown.span().length(), hz)),
+            );
+            if let Some((from, to)) = scene.timeline.measure {
+                note(ui, format!("Measured {}", format::cycles_and_time(from.max(to) - from.min(to), hz)));
+            }
+            let pointer =
+                ui.ctx().pointer_hover_pos().map(|position| px_of(position, scene.pixels_per_point));
+            if let Some([x, _]) = pointer.filter(|&point| scene.canvas().contains(point)) {
+                note(
+                    ui,
+                    format!(
+                        "Pointer {}",
+                        format::duration(scene.scale().time_from_px(x) - scene.origin, thread.trace.clock())
+                    ),
+                );
+            }
+        }
+        ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+            let (tokens, waves) = (
+                format::counted(thread.token_count(), "token"),
+                format::counted(thread.wave_count(), "wave"),
+            );
+            let engines = format::counted(thread.details.token_roots.len() as u64, "shader engine");
+            note(ui, format!("{tokens} in {waves} on {engines}"));
+        });
+    });
+}

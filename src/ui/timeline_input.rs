@@ -1,0 +1,184 @@
+//! Turning the pointer's doings on the timeline into commands.
+
+use egui::{CursorIcon, PointerButton, Pos2, Rect, Response, Sense, Ui, WidgetInfo};
+
+use super::actions::Intents;
+use super::canvas::{px_from_points, px_of};
+use super::timeline_panel::Placement;
+use crate::analysis::format;
+use crate::state::{Document, DocumentCommand, TimelineCommand};
+use crate::trace::{Span, Ticks, Time};
+use crate::view::{DensityStrip, Pick, Scene};
+
+/// The wheel's points that double the height of rows.
+const ROW_ZOOM_POINTS: f32 = 200.0;
+
+/// How near an edge of the visible range the pointer grabs that edge, in points.
+const EDGE_REACH: f32 = 5.0;
+
+fn interact(ui: &Ui, rect: Rect, name: &str) -> Response {
+    let response = ui.interact(rect, ui.scope_id().with(name), Sense::CLICK | Sense::DRAG);
+    response.widget_info(|| WidgetInfo::labeled(egui::Role::Canvas, true, name));
+    response
+}
+
+/// Gives a drag what it learned at its start, on every frame of it and on the one that ends it.
+/// Anchoring a drag there keeps it exact however few frames it spans.
+fn grip<T: Clone + Send + Sync + 'static>(
+    response: &Response,
+    at_start: impl FnOnce(Pos2) -> T,
+) -> Option<(T, Pos2)> {
+    let context = &response.ctx;
+    let pointer = context.pointer_latest_pos()?;
+    if let Some(origin) =
+        context.input(|input| input.pointer.press_origin().filter(|_| input.pointer.any_pressed()))
+    {
+        let held = response.rect.contains(origin).then(|| at_start(origin));
+        context.data_mut(|data| data.insert_temp(response.id, held));
+    }
+    let held = context.data(|data| data.get_temp::<Option<T>>(response.id)).flatten()?;
+    (response.dragged() || response.drag_stopped()).then_some((held, pointer))
+}
+
+/// Returns where the pointer rests, if a tooltip is in order.
+pub fn read_rows(
+    ui: &Ui,
+    scene: &Scene<'_>,
+    document: &Document,
+    placement: &Placement,
+    intents: &mut Intents,
+) -> Option<Pos2> {
+    let response = interact(ui, placement.rows.union(placement.ruler), "Timeline");
+    let (scale, canvas) = (scene.scale(), scene.canvas());
+    let time_at = |position: Pos2| {
+        scale.nearest_tick((position.x * scene.pixels_per_point).clamp(canvas.left, canvas.right))
+    };
+    if response.contains_pointer() {
+        read_wheel(ui, placement, intents);
+    }
+
+    let start = |origin: Pos2| (time_at(origin), origin, ui.input(|input| input.pointer.secondary_down()));
+    if let Some(((from, previous, measures), pointer)) = grip(&response, start) {
+        if measures {
+            intents.send(TimelineCommand::Measure(from, time_at(pointer)));
+        } else {
+            ui.ctx().set_cursor_icon(CursorIcon::Grabbing);
+            intents
+                .send(TimelineCommand::Drag(f64::from((previous.x - pointer.x) / placement.canvas.width())));
+            intents.send(TimelineCommand::Scroll(f64::from(previous.y - pointer.y)));
+            ui.ctx().data_mut(|data| data.insert_temp(response.id, Some((from, pointer, measures))));
+        }
+    }
+    if response.clicked_by(PointerButton::Secondary) {
+        intents.send(TimelineCommand::ClearMeasure);
+    }
+    if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) {
+        let pick = scene.pick(px_of(pointer, scene.pixels_per_point));
+        read_click(scene, document, pick, response.double_clicked(), intents);
+    }
+    response.hover_pos().filter(|_| !ui.input(|input| input.pointer.any_down()))
+}
+
+fn read_wheel(ui: &Ui, placement: &Placement, intents: &mut Intents) {
+    let (scroll, zoom, changes_rows) =
+        ui.input(|input| (input.smooth_scroll_delta, input.zoom_delta(), input.modifiers.alt));
+    if zoom != 1.0 {
+        intents.send(TimelineCommand::Zoom { anchor: placement.zoom_anchor(ui), factor: zoom.into() });
+    }
+    if scroll.x != 0.0 {
+        intents.send(TimelineCommand::Pan(f64::from(-scroll.x / placement.canvas.width())));
+    }
+    if scroll.y != 0.0 && changes_rows {
+        let anchor =
+            ui.ctx().pointer_hover_pos().map_or(0.0, |pointer| (pointer.y - placement.rows.top()).max(0.0));
+        intents.send(TimelineCommand::ZoomRows {
+            anchor: anchor.into(),
+            factor: (scroll.y / ROW_ZOOM_POINTS).exp2().into(),
+        });
+    } else if scroll.y != 0.0 {
+        intents.send(TimelineCommand::Scroll(f64::from(-scroll.y)));
+    }
+}
+
+fn read_click(
+    scene: &Scene<'_>,
+    document: &Document,
+    pick: Option<Pick>,
+    is_double: bool,
+    intents: &mut Intents,
+) {
+    let (lane, found) = match pick {
+        Some(Pick::Name(node)) if !scene.trace.node(node).children.is_empty() => {
+            return intents.send(TimelineCommand::ToggleGroup(node));
+        }
+        Some(Pick::Name(_) | Pick::Companion { .. }) => return,
+        Some(Pick::Event { lane, ordinal, event }) => (lane, Some((ordinal, event))),
+        Some(Pick::Aggregate { node, span, .. }) => (node, scene.main_event(node, span)),
+        None => return intents.send(DocumentCommand::ClearSelection),
+    };
+    let Some((ordinal, event)) = found else { return };
+    if let Some(token) = document.thread.token_at(lane, ordinal) {
+        intents.send(DocumentCommand::SelectToken(token));
+    }
+    if is_double {
+        let span = event.footprint() + scene.trace.node(lane).offset;
+        intents.send(TimelineCommand::ZoomTo(span.with_margin(Ticks(span.length().0 / 2 + 20))));
+    }
+}
+
+/// What a drag in the density strip holds on to.
+#[derive(Clone, Copy)]
+enum Hold {
+    /// The visible range, this far right of its start.
+    Window { grabbed: Ticks, length: Ticks },
+    /// One end of a range whose other end stays here.
+    End { fixed: Time },
+}
+
+pub fn read_density(ui: &Ui, scene: &Scene<'_>, placement: &Placement, intents: &mut Intents) {
+    let strip = DensityStrip::new(scene, px_from_points(placement.density, scene.pixels_per_point));
+    let response =
+        interact(ui, placement.density.with_min_x(placement.canvas.left() - EDGE_REACH), "Density strip");
+    let (window, shown, bounds) = (strip.window(), scene.timeline.shown.span(), scene.timeline.bounds);
+    let time_at = |position: Pos2| strip.scale.time_from_px(position.x * scene.pixels_per_point);
+    let hold_at = |position: Pos2| {
+        let (x, reach) = (position.x * scene.pixels_per_point, EDGE_REACH * scene.pixels_per_point);
+        // A narrow range has no room for grips inside it, and a whole one cannot move.
+        let inner_reach = reach.min((window.width() - 2.0 * reach).max(0.0) / 4.0);
+        match x {
+            _ if (window.left - reach..window.left + inner_reach).contains(&x) => {
+                Hold::End { fixed: shown.end }
+            }
+            _ if (window.right - inner_reach..window.right + reach).contains(&x) => {
+                Hold::End { fixed: shown.start }
+            }
+            _ if (window.left..window.right).contains(&x) && shown != bounds => {
+                Hold::Window { grabbed: time_at(position) - shown.start, length: shown.length() }
+            }
+            _ => Hold::End { fixed: time_at(position) },
+        }
+    };
+    if let Some((hold, pointer)) = grip(&response, hold_at) {
+        let time = time_at(pointer);
+        intents.send(TimelineCommand::JumpTo(match hold {
+            Hold::Window { grabbed, length } => Span::new(time - grabbed, time - grabbed + length),
+            Hold::End { fixed } => Span::new(fixed.min(time), fixed.max(time)).intersection(bounds),
+        }));
+    } else if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) {
+        intents.send(TimelineCommand::CentreOn(time_at(pointer)));
+    } else if let Some(pointer) = response.hover_pos() {
+        ui.ctx().set_cursor_icon(match hold_at(pointer) {
+            Hold::Window { .. } => CursorIcon::Grab,
+            Hold::End { fixed } if fixed == time_at(pointer) => CursorIcon::Crosshair,
+            Hold::End { .. } => CursorIcon::ResizeHorizontal,
+        });
+        if let Some((span, count)) = strip.bin_at(pointer.x * scene.pixels_per_point) {
+            let [length, start] = [span.length(), span.start - scene.origin]
+                .map(|it| format::duration(it, scene.trace.clock()));
+            response.on_hover_text_at_pointer(format!(
+                "{} in the {length} from {start}",
+                format::counted(count, "start")
+            ));
+        }
+    }
+}

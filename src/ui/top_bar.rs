@@ -1,0 +1,65 @@
+//! The menus, and a tab for each open trace.
+
+use egui::{Align, Button, Layout, Ui};
+
+use super::actions::{Action, Intents};
+use super::style::{LARGE, SMALL};
+use super::widgets::{badge, quiet_button, tab};
+use crate::state::{Command, State};
+
+/// What the items on the right need, in points.
+const RIGHT_WIDTH: f32 = 230.0;
+
+pub fn show(ui: &mut Ui, state: &State, intents: &mut Intents) {
+    let theme = state.settings.theme.theme();
+    ui.horizontal_centered(|ui| {
+        ui.spacing_mut().item_spacing.x = 0.0;
+        for (title, actions) in [("File", Action::FILE), ("View", Action::VIEW), ("Help", Action::HELP)] {
+            egui::Popup::menu(&quiet_button(ui, title)).show(|ui| {
+                ui.spacing_mut().button_padding.x = SMALL;
+                for action in actions {
+                    if ui
+                        .add(Button::new(action.name()).shortcut_text(action.shortcut_text(ui.ctx())))
+                        .clicked()
+                    {
+                        action.perform(state, 0.5, intents);
+                    }
+                }
+            });
+        }
+        ui.add_space(LARGE);
+        let tab_width =
+            ((ui.available_width() - RIGHT_WIDTH) / state.tabs.len().max(1) as f32 - 44.0).clamp(12.0, 360.0);
+        for (index, open) in state.tabs.iter().enumerate() {
+            let name = tab(ui, theme, &open.title, index == state.active, tab_width).on_hover_ui(|ui| {
+                ui.label(
+                    open.located
+                        .as_ref()
+                        .map_or(open.title.clone(), |it| it.dispatch().folder.display().to_string()),
+                );
+            });
+            if name.clicked() {
+                intents.send(Command::ActivateTab(index));
+            }
+            ui.spacing_mut().button_padding.x = SMALL;
+            let close = quiet_button(ui, egui::RichText::new("×").weak()).on_hover_text("Close this trace");
+            if close.clicked() || name.middle_clicked() {
+                intents.send(Command::CloseTab(index));
+            }
+            ui.add_space(SMALL);
+        }
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            *ui.spacing_mut() = ui.ctx().global_style().spacing.clone();
+            let theme_name = if theme.is_dark { "Light" } else { "Dark" };
+            for (text, action) in [("?", Action::Shortcuts), (theme_name, Action::SwitchTheme)] {
+                if quiet_button(ui, text).on_hover_text(action.name()).clicked() {
+                    action.perform(state, 0.5, intents);
+                }
+            }
+            if state.document().is_some_and(|document| document.thread.details.synthetic) {
+                badge(ui, theme, "Synthetic trace", theme.warning)
+                    .on_hover_text("wavelens made this trace up. No GPU ran it.");
+            }
+        });
+    });
+}

@@ -1,0 +1,153 @@
+//! Small pieces that several panels share.
+
+use egui::text::{LayoutJob, TextWrapping};
+use egui::{Align, Align2, FontId, Rect, Response, RichText, Sense, Stroke, Ui, WidgetInfo, pos2, vec2};
+
+use super::style::{BODY, CAPTION, LARGE, MEDIUM, ROW, SMALL};
+use crate::draw::{Color, Theme};
+
+pub const SCROLLBAR_WIDTH: f32 = 12.0;
+const MIN_THUMB_HEIGHT: f32 = 24.0;
+
+/// Paints one line of text in `rect`, cut with an ellipsis, and returns its width.
+pub fn text_in(
+    ui: &Ui,
+    rect: Rect,
+    align: Align,
+    text: impl Into<String>,
+    font: FontId,
+    color: Color,
+) -> f32 {
+    let mut job = LayoutJob::simple_singleline(text.into(), font, color.into());
+    job.wrap = TextWrapping::truncate_at_width(rect.width().max(0.0));
+    let galley = ui.painter().layout_job(job);
+    let placed = Align2([align, Align::Center]).align_size_within_rect(galley.size(), rect);
+    ui.painter().galley(placed.min, galley, color.into());
+    placed.width()
+}
+
+pub fn section_title(ui: &mut Ui, title: &str) {
+    ui.add_space(LARGE - SMALL);
+    ui.label(RichText::new(title.to_uppercase()).size(10.5).extra_letter_spacing(0.6).weak());
+}
+
+/// A line of a list: a colour, a name that gives way, and a figure that does not.
+pub struct ListRow<'a> {
+    pub swatch: Option<Color>,
+    pub name: &'a str,
+    pub name_font: FontId,
+    pub name_color: Color,
+    pub figure: &'a str,
+    pub fill: Option<Color>,
+    pub is_clickable: bool,
+}
+
+impl<'a> ListRow<'a> {
+    pub fn new(theme: &Theme, name: &'a str, figure: &'a str) -> Self {
+        Self {
+            swatch: None,
+            name,
+            name_font: BODY,
+            name_color: theme.text,
+            figure,
+            fill: None,
+            is_clickable: false,
+        }
+    }
+
+    /// A named fact, in which the figure is what matters.
+    pub fn fact(theme: &Theme, name: &'a str, figure: &'a str) -> Self {
+        Self { name_color: theme.weak_text, ..Self::new(theme, name, figure) }
+    }
+
+    pub fn show(self, ui: &mut Ui, theme: &Theme) -> Response {
+        let sense = if self.is_clickable { Sense::click() } else { Sense::hover() };
+        let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW - 2.0), sense);
+        let role = if self.is_clickable { egui::Role::Button } else { egui::Role::Label };
+        response.widget_info(|| {
+            WidgetInfo::labeled(role, true, format!("{} {}", self.name, self.figure).trim_end())
+        });
+        let is_lit = self.is_clickable && (response.hovered() || response.has_focus());
+        if let Some(fill) = self.fill.or(is_lit.then_some(theme.hovered)) {
+            ui.painter().rect_filled(rect.expand2(vec2(SMALL, 1.0)), 4, fill);
+        }
+        let mut room = rect;
+        if let Some(color) = self.swatch {
+            ui.painter().rect_filled(
+                Rect::from_center_size(rect.left_center() + vec2(5.0, 0.0), vec2(10.0, 10.0)),
+                2,
+                color,
+            );
+            room.min.x += 10.0 + MEDIUM;
+        }
+        let figure_color = if self.name_color == theme.text { theme.weak_text } else { theme.text };
+        room.max.x -= text_in(ui, room, Align::Max, self.figure, BODY, figure_color) + MEDIUM;
+        text_in(ui, room, Align::Min, self.name, self.name_font, self.name_color);
+        response
+    }
+}
+
+/// A tab's name, underlined while it is the one shown.
+pub fn tab(ui: &mut Ui, theme: &Theme, name: &str, is_shown: bool, max_width: f32) -> Response {
+    let width =
+        ui.painter().layout_no_wrap(name.to_owned(), BODY, theme.text.into()).size().x.ceil().min(max_width);
+    let (rect, response) =
+        ui.allocate_exact_size(vec2(width + 2.0 * MEDIUM, ui.available_height()), Sense::click());
+    response.widget_info(|| WidgetInfo::selected(egui::Role::Tab, true, is_shown, name));
+    let color = if is_shown || response.hovered() || response.has_focus() {
+        theme.strong_text
+    } else {
+        theme.weak_text
+    };
+    text_in(ui, rect.shrink2(vec2(MEDIUM - 1.0, 0.0)), Align::Center, name, BODY, color);
+    if is_shown {
+        ui.painter().hline(rect.x_range().shrink(SMALL), rect.bottom() - 1.0, Stroke::new(2.0, theme.accent));
+    }
+    response
+}
+
+/// A button that shows its frame only under the pointer.
+pub fn quiet_button(ui: &mut Ui, text: impl Into<egui::WidgetText>) -> Response {
+    ui.add(egui::Button::new(text.into()).frame_when_inactive(false))
+}
+
+pub fn badge(ui: &mut Ui, theme: &Theme, text: &str, color: Color) -> Response {
+    let width = ui.painter().layout_no_wrap(text.to_owned(), CAPTION, color.into()).size().x;
+    let (rect, response) = ui.allocate_exact_size(vec2(width + 2.0 * MEDIUM, ROW - 2.0), Sense::hover());
+    response.widget_info(|| WidgetInfo::labeled(egui::Role::Label, true, text));
+    ui.painter().rect_filled(rect, 9, color.over(theme.background, 0.16));
+    text_in(ui, rect, Align::Center, text, CAPTION, color);
+    response
+}
+
+/// A scrolled list, in any unit. It is `f64`, because egui's `f32` offsets lose rows of long lists.
+#[derive(Clone, Copy)]
+pub struct Scrolled {
+    pub offset: f64,
+    pub in_view: f64,
+    pub total: f64,
+}
+
+/// Returns the offset to which the scrollbar was moved.
+pub fn scrollbar(ui: &Ui, theme: &Theme, name: &str, rect: Rect, list: Scrolled) -> Option<f64> {
+    let hidden = list.total - list.in_view;
+    if hidden < 0.5 {
+        return None;
+    }
+    let response = ui.interact(rect, ui.scope_id().with(name), Sense::CLICK | Sense::DRAG);
+    response.widget_info(|| WidgetInfo::labeled(egui::Role::ScrollBar, true, name));
+    let height =
+        (rect.height() * (list.in_view / list.total) as f32).max(MIN_THUMB_HEIGHT).min(rect.height());
+    let travel = (rect.height() - height).max(1.0);
+    let top = rect.top() + travel * (list.offset / hidden) as f32;
+    let thumb = Rect::from_min_size(pos2(rect.left() + 3.0, top), vec2(rect.width() - 6.0, height));
+    let share = if response.hovered() || response.dragged() { 0.8 } else { 0.4 };
+    ui.painter().rect_filled(thumb, 3, theme.weak_text.over(theme.background, share));
+
+    let pointer = response.interact_pointer_pos()?;
+    if ui.input(|input| input.pointer.any_pressed()) && !thumb.y_range().contains(pointer.y) {
+        return Some(hidden * f64::from((pointer.y - rect.top() - height / 2.0) / travel));
+    }
+    let moved = response.drag_delta().y;
+    (moved != 0.0).then(|| list.offset + hidden * f64::from(moved / travel))
+}

@@ -1,0 +1,114 @@
+//! The ruler, its grid, and measuring.
+
+use super::scale::Scale;
+use super::scene::Scene;
+use crate::analysis::format;
+use crate::draw::{Align, DrawList, Font, Rect};
+use crate::trace::{Clock, Ticks, Time};
+
+const MIN_STEP_POINTS: f32 = 80.0;
+
+impl Scene<'_> {
+    /// The list for a ruler in `rect`, which lies above `area`.
+    pub fn draw_ruler(&self, rect: Rect) -> DrawList {
+        let (scale, theme) = (self.scale(), self.theme);
+        let canvas = self.canvas().with_y(rect.top, rect.bottom);
+        let mut list = DrawList::default();
+        let unit = match self.trace.clock() {
+            Clock::Cycles => "Cycles",
+            Clock::Nanoseconds => "Nanoseconds",
+        };
+        list.label(
+            unit,
+            rect.with_x(rect.left + self.px(8.0), canvas.left),
+            Font::Caption,
+            Align::Left,
+            theme.weak_text,
+        );
+        list.fill(rect.with_y(rect.bottom - 1.0, rect.bottom), theme.line);
+
+        let readout =
+            self.timeline.measure.map(|(from, to)| self.draw_readout(from, to, &scale, canvas, &mut list));
+        for time in self.grid_times(&scale) {
+            let (x, text) = (scale.px_from_time(time), format::grouped((time - self.origin).0));
+            let label = canvas.with_x(x + self.px(5.0), x + self.px(5.0) + self.text_width(&text));
+            if readout.is_none_or(|readout| readout.intersection(label.grown(self.px(5.0))).is_empty()) {
+                list.fill(Rect::new(x, canvas.top + self.px(6.0), x + 1.0, canvas.bottom), theme.line);
+                if label.right <= canvas.right {
+                    list.label(
+                        text,
+                        label.with_x(label.left, canvas.right),
+                        Font::Caption,
+                        Align::Left,
+                        theme.weak_text,
+                    );
+                }
+            }
+        }
+        list
+    }
+
+    pub(super) fn draw_grid(&self, scale: &Scale, list: &mut DrawList) {
+        let canvas = self.canvas();
+        for x in self.grid_times(scale).map(|time| scale.px_from_time(time)) {
+            list.fill_backdrop(canvas.with_x(x, x + 1.0), self.theme.grid);
+        }
+    }
+
+    pub(super) fn draw_measured_band(&self, scale: &Scale, list: &mut DrawList) {
+        let Some((from, to)) = self.timeline.measure else { return };
+        let canvas = self.canvas();
+        let [left, right] = [from.min(to), from.max(to)].map(|time| scale.px_from_time(time));
+        list.fill(canvas.with_x(left, right).intersection(canvas), self.theme.accent.with_alpha(0.16));
+        for x in [left, right] {
+            list.fill(canvas.with_x(x, x + self.px(1.0)).intersection(canvas), self.theme.accent);
+        }
+    }
+
+    /// An arrow over the measured span with its length on it. Returns the room that these take.
+    fn draw_readout(&self, from: Time, to: Time, scale: &Scale, ruler: Rect, list: &mut DrawList) -> Rect {
+        let (start, end) = (from.min(to), from.max(to));
+        let text = match self.trace.clock() {
+            Clock::Cycles => format::cycles_and_time(end - start, self.cycles_hz),
+            clock => format::duration(end - start, clock),
+        };
+        let [left, right] = [start, end].map(|time| scale.px_from_time(time).clamp(ruler.left, ruler.right));
+        let width = self.text_width(&text) + self.px(12.0);
+        let pill_left = ((left + right - width) / 2.0).min(ruler.right - width).max(ruler.left).round();
+        let pill =
+            Rect::new(pill_left, ruler.top + self.px(2.0), pill_left + width, ruler.bottom - self.px(3.0));
+        let (accent, y, barb) = (self.theme.accent, pill.middle_y(), self.px(4.0));
+        for (tip, tail, inwards) in [(left, pill.left, barb), (right, pill.right, -barb)] {
+            if (tail - tip) / inwards > 1.0 {
+                list.stroke([[tip + 1.0, y], [tail, y]], self.pixels_per_point, accent);
+                list.stroke(
+                    [[tip + inwards, y - barb], [tip, y], [tip + inwards, y + barb]],
+                    self.pixels_per_point,
+                    accent,
+                );
+            }
+        }
+        list.fill(pill, accent);
+        list.label(text, pill, Font::Code, Align::Centre, accent.legible_text());
+        ruler.with_x(left.min(pill.left), right.max(pill.right))
+    }
+
+    /// Round times from the origin, far enough apart for their labels.
+    fn grid_times(&self, scale: &Scale) -> impl Iterator<Item = Time> {
+        let span = scale.span();
+        let (first, end) = ((span.start - self.origin).0, (span.end - self.origin).0);
+        let room = (self.text_width(&format::grouped(end)) + self.px(24.0)).max(self.px(MIN_STEP_POINTS));
+        let steps = (0..18).flat_map(|power| [1, 2, 5].map(|digit| digit * 10_i64.pow(power)));
+        let step = { steps }
+            .find(|&step| step as f64 >= f64::from(room) * scale.ticks_per_px())
+            .unwrap_or(10_i64.pow(18));
+        let left = self.canvas().left;
+        let times =
+            (first.div_euclid(step)..=end / step).map(move |multiple| self.origin + Ticks(multiple * step));
+        times.filter(move |&time| scale.px_from_time(time) >= left)
+    }
+
+    fn text_width(&self, text: &str) -> f32 {
+        self.px(text.chars().count() as f32 * Font::ADVANCE)
+    }
+}

@@ -1,0 +1,69 @@
+//! Between time and the pixels of one canvas.
+
+use crate::draw::Rect;
+use crate::state::Viewport;
+use crate::trace::{Span, Ticks, Time};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Scale {
+    viewport: Viewport,
+    left_px: f32,
+    columns: usize,
+    ticks_per_px: f64,
+}
+
+impl Scale {
+    /// Pixels sit on a fixed grid that begins at `anchor`. A pan then moves the picture by whole
+    /// pixels and changes none of them, so it does not shimmer.
+    pub fn new(viewport: Viewport, anchor: Time, canvas: Rect) -> Self {
+        let columns = canvas.width().max(1.0) as usize;
+        let ticks_per_px = viewport.length() / columns as f64;
+        let from_anchor = -viewport.ticks_to(anchor) / ticks_per_px;
+        let viewport = viewport.shifted((from_anchor.round() - from_anchor) * ticks_per_px);
+        Self { viewport, left_px: canvas.left, columns, ticks_per_px }
+    }
+
+    pub fn columns(&self) -> usize {
+        self.columns
+    }
+
+    pub fn ticks_per_px(&self) -> f64 {
+        self.ticks_per_px
+    }
+
+    /// The level whose buckets are just under a pixel.
+    pub fn level(&self) -> u32 {
+        (self.ticks_per_px as u64).max(1).ilog2()
+    }
+
+    pub fn span(&self) -> Span {
+        self.viewport.span()
+    }
+
+    /// A whole pixel. Far times are held a little outside the canvas, where an `f32` is still exact.
+    #[inline]
+    pub fn px_from_time(&self, time: Time) -> f32 {
+        let column =
+            (self.viewport.ticks_to(time) / self.ticks_per_px).clamp(-4096.0, self.columns as f64 + 4096.0);
+        self.left_px + (column + 4096.5) as u32 as f32 - 4096.0
+    }
+
+    pub fn time_from_px(&self, x: f32) -> Time {
+        self.viewport.time_after(f64::from(x - self.left_px) * self.ticks_per_px)
+    }
+
+    /// The boundary between ticks that is nearest to `x`.
+    pub fn nearest_tick(&self, x: f32) -> Time {
+        self.viewport.time_after(f64::from(x - self.left_px) * self.ticks_per_px + 0.5)
+    }
+
+    /// The whole buckets that a pixel column shows: at least one, and each in only one column
+    /// unless a tick is wider than a pixel.
+    pub fn span_of_column(&self, column: usize) -> Span {
+        let level = self.level();
+        // The nudge keeps an edge that falls exactly on a tick from rounding either way as the view pans.
+        let edge = |column: usize| self.viewport.time_after((column as f64 + 1e-4) * self.ticks_per_px);
+        let [start, end] = [column, column + 1].map(|column| edge(column).rounded_down(level));
+        Span::new(start, end.max(start + Ticks(1 << level)))
+    }
+}

@@ -1,0 +1,87 @@
+//! All that is needed to draw one frame of a timeline, or to pick in it.
+
+use super::look::Look;
+use super::scale::Scale;
+use crate::draw::{Font, Rect, Theme};
+use crate::state::{PlacedRow, Rows, Timeline};
+use crate::trace::{NodeId, Time, Trace};
+
+/// Below this height, in points, a row has no companion strip and does not show its stalled share apart.
+const DETAILED_ROW: f32 = 11.0;
+const COMPANION_HEIGHT: f32 = 3.0;
+
+pub struct Scene<'a> {
+    pub trace: &'a Trace,
+    pub timeline: &'a Timeline,
+    pub look: Look<'a>,
+    pub theme: &'a Theme,
+    /// The rows with their names.
+    pub area: Rect,
+    /// Physical pixels in a point.
+    pub pixels_per_point: f32,
+    /// Where the ruler reads 0.
+    pub origin: Time,
+    /// Ticks in a second, where they are cycles and that is known.
+    pub cycles_hz: Option<f64>,
+    pub draws_every_event: bool,
+}
+
+/// Where the parts of one row lie. They span the canvas, without the names.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct RowBox {
+    pub node: NodeId,
+    pub whole: Rect,
+    pub events: Rect,
+    pub companion: Option<(NodeId, Rect)>,
+    pub is_detailed: bool,
+}
+
+/// The width of the names at each depth, in points. All but the last have a chevron.
+pub(super) fn gutter_columns(rows: &Rows) -> impl Iterator<Item = f32> {
+    let depths = rows.label_lengths().len();
+    rows.label_lengths().iter().enumerate().map(move |(depth, &length)| {
+        (length as f32 * Font::ADVANCE).ceil() + if depth + 1 < depths { 26.0 } else { 16.0 }
+    })
+}
+
+/// The width of the names, in points.
+pub fn gutter_width(rows: &Rows) -> f32 {
+    gutter_columns(rows).sum()
+}
+
+impl Scene<'_> {
+    /// The part of `area` that shows time.
+    pub fn canvas(&self) -> Rect {
+        let left = self.area.left + self.px(gutter_width(&self.timeline.rows));
+        self.area.with_x(left, self.area.right.max(left + 1.0))
+    }
+
+    pub fn scale(&self) -> Scale {
+        Scale::new(self.timeline.shown, self.timeline.bounds.start, self.canvas())
+    }
+
+    /// Points as whole pixels.
+    pub(super) fn px(&self, points: f32) -> f32 {
+        (points * self.pixels_per_point).round().max(1.0)
+    }
+
+    pub(super) fn row_boxes(&self) -> Vec<RowBox> {
+        let canvas = self.canvas();
+        let y = |points: f64| canvas.top + (points as f32 * self.pixels_per_point).round();
+        let row_box = |row: PlacedRow| {
+            let (whole, height) = (canvas.with_y(y(row.top), y(row.bottom)), (row.bottom - row.top) as f32);
+            let is_detailed = height >= DETAILED_ROW;
+            let gap = match height {
+                ..3.5 => 0.0,
+                ..DETAILED_ROW => 1.0,
+                _ => self.px(2.0),
+            };
+            let bottom = whole.bottom - gap;
+            let strip = whole.with_y(bottom - self.px(COMPANION_HEIGHT), bottom);
+            let companion = self.trace.node(row.node).companion.filter(|_| is_detailed).map(|id| (id, strip));
+            let events = whole.with_y(whole.top, if companion.is_some() { strip.top - 1.0 } else { bottom });
+            RowBox { node: row.node, whole, events, companion, is_detailed }
+        };
+        self.timeline.rows.in_view().map(row_box).collect()
+    }
+}
