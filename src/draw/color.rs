@@ -22,6 +22,7 @@ impl Color {
     const INK: Self = Self([0x0b, 0x0d, 0x12, 0xff]);
     const PAPER: Self = Self([0xff; 4]);
 
+    #[inline]
     pub fn with_alpha(self, alpha: f32) -> Self {
         let [red, green, blue, _] = self.0;
         Self([red, green, blue, (alpha * 255.0 + 0.5) as u8])

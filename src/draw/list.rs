@@ -24,6 +24,12 @@ pub struct Cell(Color);
 impl Cell {
     pub const EMPTY: Self = Self(Color([0; 4]));
 
+    /// `color` is opaque.
+    #[inline]
+    pub fn full(color: Color) -> Self {
+        Self(color)
+    }
+
     #[inline]
     pub fn new(color: Color, fill: f32) -> Self {
         Self(color.with_alpha(fill))

@@ -116,31 +116,21 @@ impl<'a> Scanner<'a> {
     }
 
     /// A row exactly as the profiler writes it: `N` unsigned integers and no spaces.
-    #[inline]
+    #[inline(always)]
     fn compact_row<const N: usize>(&mut self) -> Option<[i64; N]> {
         let window: &[u8; 256] = self.bytes[self.at..].first_chunk()?;
         let mut row = [0; N];
-        // A `u8` cursor needs no bounds checks, and no row of safe integers is long enough to wrap it.
-        let mut at = 0_u8;
+        let mut at = 0;
         for (column, value) in row.iter_mut().enumerate() {
-            let separator = if column == 0 { b'[' } else { b',' };
-            let first = at.wrapping_add(1);
-            let mut digit = window[usize::from(first)].wrapping_sub(b'0');
-            if window[usize::from(at)] != separator || digit > 9 {
+            let (number, digits) = leading_number(&window[at + 1..]);
+            if window[at] != if column == 0 { b'[' } else { b',' } || digits == 0 {
                 return None;
             }
-            at = first;
-            while digit <= 9 {
-                if usize::from(at.wrapping_sub(first)) == SAFE_DIGITS {
-                    return None;
-                }
-                *value = *value * 10 + i64::from(digit);
-                at = at.wrapping_add(1);
-                digit = window[usize::from(at)].wrapping_sub(b'0');
-            }
+            *value = number.cast_signed();
+            at += 1 + digits;
         }
-        (window[usize::from(at)] == b']').then(|| {
-            self.at += usize::from(at) + 1;
+        (window[at] == b']').then(|| {
+            self.at += at + 1;
             row
         })
     }
@@ -189,6 +179,34 @@ impl<'a> Scanner<'a> {
         }
         FileError::Malformed(format!("expected {expected} at byte {}", self.at))
     }
+}
+
+/// The value and the count of up to 16 leading digits.
+#[inline(always)]
+fn leading_number(bytes: &[u8]) -> (u64, usize) {
+    if bytes[0].is_ascii_digit() && !bytes[1].is_ascii_digit() {
+        return ((bytes[0] - b'0').into(), 1);
+    }
+    let (high, digits) = eight_digits(bytes);
+    if digits < 8 {
+        return (high, digits);
+    }
+    let (low, more) = eight_digits(&bytes[8..]);
+    (high * 10_u64.pow(more as u32) + low, 8 + more)
+}
+
+/// Reads up to 8 digits as one word, with no branch on how many there are.
+#[inline(always)]
+fn eight_digits(bytes: &[u8]) -> (u64, usize) {
+    let each_byte = |byte: u8| u64::from_ne_bytes([byte; 8]);
+    let word = u64::from_le(bytemuck::pod_read_unaligned(&bytes[..8])) ^ each_byte(b'0');
+    let above_nine = (word.wrapping_add(each_byte(0x76)) | word) & each_byte(0x80);
+    let digits = above_nine.trailing_zeros() / 8;
+    // With the digits at the top, the bytes below them are leading zeros. Neighbours then join three times.
+    let mut value = word.unbounded_shl(64 - 8 * digits);
+    value = (value * 10 + (value >> 8)) & 0x00ff_00ff_00ff_00ff;
+    value = value.wrapping_mul(100).wrapping_add(value >> 16) & 0x0000_ffff_0000_ffff;
+    (value.wrapping_mul(10_000).wrapping_add(value >> 32) & 0xffff_ffff, digits as usize)
 }
 
 #[cfg(test)]

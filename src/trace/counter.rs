@@ -137,8 +137,8 @@ impl Trace {
         let rows = (counter.samples as usize - index * BLOCK_ROWS).min(BLOCK_ROWS);
         let mut unpacker = Unpacker::new(self.store.block(self.store.get(counter.blocks, index).block));
         let (mut times, mut values) = ([0; BLOCK_ROWS], [0; BLOCK_ROWS]);
-        unpacker.unpack(&mut times[..rows]);
-        unpacker.unpack(&mut values[..rows]);
+        unpacker.unpack(rows, &mut times);
+        unpacker.unpack(rows, &mut values);
         (0..rows)
             .map(move |row| Sample {
                 time: Time(times[row].cast_signed()),

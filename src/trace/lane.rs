@@ -121,7 +121,7 @@ pub struct LaneReader<'a> {
 
 impl LaneReader<'_> {
     /// Visits, in the lane's order, each event whose footprint overlaps `span`.
-    #[inline]
+    #[inline(always)]
     pub fn for_each_in(&self, span: Span, mut visit: impl FnMut(u64, Event)) {
         if span.is_empty() {
             return;
@@ -168,7 +168,7 @@ impl LaneReader<'_> {
         for (entry, rows) in self.blocks_of(ordinals) {
             let mut unpacker = Unpacker::new(self.store.block(entry.block));
             (0..EventColumns::NAME_POSITION).for_each(|_| unpacker.skip(entry.rows()));
-            unpacker.unpack(&mut names[..entry.rows()]);
+            unpacker.unpack(entry.rows(), &mut names);
             count += names[rows].iter().filter(|&&other| other == u64::from(name)).count();
         }
         count as u64
@@ -202,7 +202,7 @@ impl LaneReader<'_> {
     fn unpack(&self, entry: &LaneBlock, columns: &mut EventColumns) {
         let mut unpacker = Unpacker::new(self.store.block(entry.block));
         for column in columns.each() {
-            unpacker.unpack(&mut column[..entry.rows()]);
+            unpacker.unpack(entry.rows(), column);
         }
     }
 }

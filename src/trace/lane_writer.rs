@@ -57,7 +57,7 @@ impl<'a> LaneWriter<'a> {
 
     fn end_block(&mut self) -> io::Result<()> {
         let rows = std::mem::take(&mut self.rows);
-        let footprints = (0..rows).map(|row| self.columns.event(row).footprint());
+        let footprints = (0..rows.min(BLOCK_ROWS)).map(|row| self.columns.event(row).footprint());
         let Some(extent) = footprints.reduce(Span::hull) else {
             return Ok(());
         };

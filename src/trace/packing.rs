@@ -7,42 +7,81 @@
 pub const BLOCK_ROWS: usize = 64;
 pub type Column = [u64; BLOCK_ROWS];
 
-/// Wider values would not fit one unaligned 8-byte load, so they are stored whole.
-const WIDEST_PACKED: u32 = 56;
-const PAYLOAD_BUFFER: usize = BLOCK_ROWS * 8 + 8;
+/// What one 8-byte load holds at any bit offset. Wider values are stored whole.
+const WORD_BITS: u32 = 56;
+
+/// The padding lets the last value be one load too, with no bounds check.
+type Payload = [u8; PAYLOAD_BYTES + 8];
+const PAYLOAD_BYTES: usize = BLOCK_ROWS * 8;
+
+/// Width, shift and least value.
+type Header = (u32, u32, u64);
 
 /// Appends 1 to [`BLOCK_ROWS`] values.
 pub fn pack(values: &[u64], out: &mut Vec<u8>) {
-    let least = values.iter().copied().min().unwrap_or(0);
-    let bits = values.iter().fold(0, |bits, value| bits | (value - least));
-    if bits == 0 {
+    let first = values[0];
+    let varying_bits = values.iter().fold(0, |bits, value| bits | (value ^ first));
+    if varying_bits == 0 {
         out.push(0);
-        push_varint(least, out);
+        push_varint(first, out);
         return;
     }
-    let shift = bits.trailing_zeros();
-    let width = match u64::BITS - (bits >> shift).leading_zeros() {
-        width @ ..=WIDEST_PACKED => width,
+    let least = least_of(values, varying_bits);
+    let shift = varying_bits.trailing_zeros();
+    let mut offsets = [0; BLOCK_ROWS];
+    offsets.iter_mut().zip(values).for_each(|(offset, value)| *offset = (value - least) >> shift);
+    let width = match u64::BITS - offsets.iter().fold(0, |bits, offset| bits | offset).leading_zeros() {
+        width @ ..=WORD_BITS => width,
         _ => u64::BITS,
     };
     out.extend([width as u8, shift as u8]);
     push_varint(least, out);
 
-    let mut payload = [0_u8; PAYLOAD_BUFFER];
-    let (mut word, mut filled, mut written) = (0_u64, 0, 0);
-    for value in values {
-        let packed = (value - least) >> shift;
-        word |= packed << filled;
-        filled += width;
-        if filled >= u64::BITS {
-            payload[written..written + 8].copy_from_slice(&word.to_le_bytes());
-            written += 8;
-            filled -= u64::BITS;
-            word = packed.unbounded_shr(width - filled);
+    let mut payload: Payload = [0; _];
+    match WORD_BITS / width {
+        8.. => pack_words::<8>(&offsets, width, &mut payload),
+        4.. => pack_words::<4>(&offsets, width, &mut payload),
+        _ => pack_words::<1>(&offsets, width, &mut payload),
+    }
+    out.extend_from_slice(&payload[..payload_len(values.len(), width)]);
+}
+
+/// Baseline x86-64 compares 32-bit lanes far faster than 64-bit ones, and most columns vary in few bits.
+fn least_of(values: &[u64], varying_bits: u64) -> u64 {
+    const LOW_BITS: u64 = i32::MAX as u64;
+    if varying_bits > LOW_BITS {
+        return values.iter().copied().fold(u64::MAX, u64::min);
+    }
+    let least_low = values.iter().map(|value| (value & LOW_BITS) as i32).fold(i32::MAX, i32::min);
+    values[0] & !LOW_BITS | least_low as u64
+}
+
+/// Writes `N` values with each store.
+fn pack_words<const N: usize>(offsets: &Column, width: u32, payload: &mut Payload) {
+    let (mut leftover, mut bit) = (0_u64, 0);
+    for group in offsets.as_chunks::<N>().0 {
+        let joined = group.iter().rev().fold(0_u64, |word, offset| word.wrapping_shl(width) | offset);
+        let word = leftover | joined << (bit % 8);
+        let at = bit / 8 % PAYLOAD_BYTES;
+        payload[at..at + 8].copy_from_slice(&word.to_le_bytes());
+        bit += N * width as usize;
+        leftover = word.unbounded_shr(8 * (bit / 8 - at) as u32);
+    }
+}
+
+/// Reads `N` values with each load.
+fn unpack_words<const N: usize>(payload: &Payload, (width, shift, least): Header, out: &mut Column) {
+    let mask = u64::MAX >> (u64::BITS - width);
+    for (index, group) in out.as_chunks_mut::<N>().0.iter_mut().enumerate() {
+        let bit = index * N * width as usize;
+        let at = bit / 8 % PAYLOAD_BYTES;
+        let mut word = u64::from_le(bytemuck::pod_read_unaligned(&payload[at..at + 8])) >> (bit % 8);
+        for value in group {
+            *value = word & mask;
+            word = word.wrapping_shr(width);
         }
     }
-    payload[written..written + 8].copy_from_slice(&word.to_le_bytes());
-    out.extend_from_slice(&payload[..payload_len(values.len(), width)]);
+    out.iter_mut().for_each(|value| *value = least.wrapping_add(*value << shift));
 }
 
 fn payload_len(rows: usize, width: u32) -> usize {
@@ -67,23 +106,28 @@ impl<'a> Unpacker<'a> {
         Self { bytes }
     }
 
-    /// Fills `out`, which is as long as the packed column was.
-    pub fn unpack(&mut self, out: &mut [u64]) {
-        let (width, shift, least) = self.header();
+    /// Reads a column of `rows` values. The rest of `out` is left meaningless.
+    pub fn unpack(&mut self, rows: usize, out: &mut Column) {
+        let header @ (width, _, least) = self.header();
         if width == 0 {
             out.fill(least);
             return;
         }
-        let packed = self.take(payload_len(out.len(), width));
-        // The padded copy lets every value be one load, with no bounds check.
-        let mut payload = [0_u8; PAYLOAD_BUFFER];
-        payload[..packed.len()].copy_from_slice(packed);
-        let mask = u64::MAX >> (u64::BITS - width);
-        for (row, value) in out.iter_mut().enumerate() {
-            let bit = row * width as usize;
-            let at = (bit / 8) % (BLOCK_ROWS * 8);
-            let word: u64 = bytemuck::pod_read_unaligned(&payload[at..at + 8]);
-            *value = least.wrapping_add(((u64::from_le(word) >> (bit % 8)) & mask) << shift);
+        let from_here = self.bytes;
+        let packed = self.take(payload_len(rows, width));
+        let mut padded: Payload;
+        let payload = match from_here.first_chunk() {
+            Some(payload) => payload,
+            None => {
+                padded = [0; _];
+                padded[..packed.len()].copy_from_slice(packed);
+                &padded
+            }
+        };
+        match WORD_BITS / width {
+            8.. => unpack_words::<8>(payload, header, out),
+            4.. => unpack_words::<4>(payload, header, out),
+            _ => unpack_words::<1>(payload, header, out),
         }
     }
 
@@ -92,7 +136,7 @@ impl<'a> Unpacker<'a> {
         self.take(payload_len(rows, width));
     }
 
-    fn header(&mut self) -> (u32, u32, u64) {
+    fn header(&mut self) -> Header {
         let width = u32::from(self.byte()).min(u64::BITS);
         let shift = if width == 0 { 0 } else { self.byte() % 64 };
         let mut least = 0;
@@ -140,9 +184,9 @@ mod tests {
             pack(&values, &mut bytes);
             let mut unpacker = Unpacker::new(&bytes);
             unpacker.skip(raw.len());
-            let mut out = vec![0; values.len()];
-            unpacker.unpack(&mut out);
-            prop_assert_eq!(out, values);
+            let mut out = [0; BLOCK_ROWS];
+            unpacker.unpack(values.len(), &mut out);
+            prop_assert_eq!(&out[..values.len()], values);
             prop_assert!(unpacker.bytes.is_empty());
         }
     }

@@ -158,9 +158,10 @@ impl Trace {
         let wants_union = self.node(id).busy == Busy::Union;
         let mut stretches = Vec::new();
         self.for_each_lane(id, clip, &mut |lane| {
+            let mut adder = out.adder(clip);
             lane.for_each_in(clip, |ordinal, event| {
                 if !take(ordinal, event) {
-                    out.add(&event, clip);
+                    adder.add(&event);
                     if wants_union {
                         stretches.push(Span::new(event.start, event.end()).intersection(clip));
                     }
@@ -171,7 +172,7 @@ impl Trace {
         let mut reach = clip.start;
         for stretch in stretches {
             if stretch.end > reach {
-                out.add_to_union(Span::new(stretch.start.max(reach), stretch.end));
+                out.adder(clip).add_to_union(Span::new(stretch.start.max(reach), stretch.end));
                 reach = stretch.end;
             }
         }

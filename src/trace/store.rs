@@ -126,8 +126,13 @@ impl Store {
         &[]
     }
 
+    /// A packed block and the bytes after it, which let its last column be unpacked in place.
     pub fn block(&self, block: BlockRef) -> &[u8] {
-        self.bytes(Blob { offset: block.0 >> 16, len: block.0 & 0xffff })
+        let offset = block.0 >> 16;
+        match self.bytes(Blob { offset, len: block.0 & 0xffff }) {
+            [] => &[],
+            _ => &self.map[offset as usize..],
+        }
     }
 
     /// One record, or zeros if it is damaged.

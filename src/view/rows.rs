@@ -41,8 +41,12 @@ impl Scene<'_> {
         let mut unclaimed = list.cells.as_mut_slice();
         let claim = |row: &RowBox| unclaimed.split_off_mut(..row.cell_rows() * columns.len());
         let cells: Vec<&mut [Cell]> = rows.iter().filter_map(claim).collect();
+        let palettes = [
+            Palette::new(&self.look.classes, self.look.waiting_class, self.theme),
+            Palette::new(&self.look.companion_classes, None, self.theme),
+        ];
         let work_out = |(row, cells)| {
-            SCRATCH.with_borrow_mut(|scratch| self.work_out(row, &scale, &columns, cells, scratch))
+            SCRATCH.with_borrow_mut(|scratch| self.work_out(row, &scale, &columns, &palettes, cells, scratch))
         };
         let contents: Vec<RowContent> = rows.par_iter().zip(cells).map(work_out).collect();
 
@@ -69,25 +73,24 @@ impl Scene<'_> {
         row: &RowBox,
         scale: &Scale,
         columns: &[Span],
+        [palette, companion_palette]: &[Palette; 2],
         cells: &mut [Cell],
         (buckets, shader): &mut (Buckets, Shader),
     ) -> RowContent {
-        let (look, theme) = (&self.look, self.theme);
         let (front, rest) = cells.split_at_mut(columns.len());
         let (back, below) = rest.split_at_mut(rest.len().min(columns.len()));
         let mut filled = [0..0, 0..0];
         let (bars, has_rest) = self.split_row(row, scale, buckets);
         if has_rest {
-            let palette = Palette { classes: &look.classes, waiting_class: look.waiting_class, theme };
             let back = row.is_detailed.then_some(back);
-            filled[0] = shader.shade(self.trace.node(row.node), buckets, columns, &palette, front, back);
+            filled[0] = shader.shade(self.trace.node(row.node), buckets, columns, palette, front, back);
         }
         if let Some((id, _)) = row.companion {
             let node = self.trace.node(id);
             let span = columns[0].hull(columns[columns.len() - 1]) - node.offset;
             self.trace.summarize(id, scale.level(), span, buckets);
-            let palette = Palette { classes: &look.companion_classes, waiting_class: None, theme };
-            filled[1] = shader.shade(node, buckets, columns, &palette, below, None);
+
+            filled[1] = shader.shade(node, buckets, columns, companion_palette, below, None);
         }
         RowContent { bars, filled }
     }

@@ -8,34 +8,63 @@ use crate::trace::{Buckets, Busy, CLASSES, Node, Span};
 /// The shade of a pixel that holds anything at all, so that one event in a million stays visible.
 const FAINTEST: f32 = 0.3;
 
-/// The sums of one pixel column.
+const SHADES: usize = 64;
+
+/// Stands in for a class where only events of no length leave no time to choose one by.
+const NO_CLASS: usize = CLASSES;
+
+pub struct Palette {
+    /// For each class, from the background to its full colour.
+    shades: [[Color; SHADES]; CLASSES + 1],
+    waiting_class: Option<usize>,
+}
+
+impl Palette {
+    pub fn new(classes: &[Color; CLASSES], waiting_class: Option<usize>, theme: &Theme) -> Self {
+        let ramp = |color: Color| {
+            std::array::from_fn(|step| color.over(theme.background, step as f32 / (SHADES - 1) as f32))
+        };
+        Self {
+            shades: std::array::from_fn(|class| ramp(*classes.get(class).unwrap_or(&theme.weak_text))),
+            waiting_class,
+        }
+    }
+
+    #[inline]
+    fn color(&self, class: usize, shade: f32) -> Color {
+        self.shades[class][(shade * (SHADES - 1) as f32 + 0.5) as u8 as usize % SHADES]
+    }
+}
+
+/// Ticks with their class in the low bits, where they change no shade, so that `max` picks a class.
 #[derive(Clone, Copy, Default)]
-struct Pixel {
-    total: u64,
-    /// The greatest time of any class, above 4 bits that name that class.
-    leader: u64,
-    /// The same, without the waiting class.
-    working_leader: u64,
-    waiting: u64,
+struct Leader(f32);
+
+impl Leader {
+    #[inline]
+    fn contest(&mut self, ticks: f32, class: usize) {
+        let challenger = f32::from_bits(ticks.to_bits() & !(CLASSES as u32 - 1) | class as u32);
+        self.0 = if ticks > self.0 { challenger } else { self.0 };
+    }
+
+    #[inline]
+    fn class(self) -> usize {
+        if self.0 > 0.0 { self.0.to_bits() as usize % CLASSES } else { NO_CLASS }
+    }
 }
 
-const CLASS_BITS: u32 = CLASSES.ilog2();
-
-pub struct Palette<'a> {
-    pub classes: &'a [Color; CLASSES],
-    pub waiting_class: Option<usize>,
-    pub theme: &'a Theme,
-}
-
-/// Room that one thread reuses from row to row.
+/// Room that one thread reuses from row to row. Each list has a value for each pixel column, so that
+/// the loops over them vectorise.
 #[derive(Default)]
 pub struct Shader {
-    ranges: Vec<Range<u32>>,
-    running: Vec<u64>,
-    pixels: Vec<Pixel>,
-    counts: Vec<u64>,
-    stalled: Vec<u64>,
-    union: Vec<u64>,
+    sums: ColumnSums,
+    total: Vec<f32>,
+    stalled: Vec<f32>,
+    counts: Vec<f32>,
+    union: Vec<f32>,
+    leaders: Vec<Leader>,
+    /// Without the waiting class.
+    working_leaders: Vec<Leader>,
 }
 
 impl Shader {
@@ -48,88 +77,115 @@ impl Shader {
         node: &Node,
         buckets: &Buckets,
         columns: &[Span],
-        palette: &Palette<'_>,
+        palette: &Palette,
         front: &mut [Cell],
         mut back: Option<&mut [Cell]>,
     ) -> Range<usize> {
-        if buckets.class_ticks().next().is_none() && buckets.counts().iter().all(|&count| count == 0) {
+        if buckets.is_blank() {
             return 0..0;
         }
         self.add_up(node, buckets, columns, palette.waiting_class);
-        let theme = palette.theme;
-        let color_of = |leader: u64| palette.classes[leader as usize % CLASSES];
-        let lanes = if node.busy == Busy::Union { 1.0 } else { node.lanes as f32 };
-        let (mut first, mut end) = (columns.len(), 0);
-        for (column, pixel) in self.pixels.iter().enumerate() {
-            if pixel.total == 0 && self.counts[column] == 0 {
-                continue;
-            }
-            (first, end) = (first.min(column), column + 1);
-            let busy = if node.busy == Busy::Union { self.union[column] } else { pixel.total };
+        let (busy, lanes) = match node.busy {
+            Busy::Union => (&self.union, 1.0),
+            Busy::Mean => (&self.total, node.lanes as f32),
+        };
+        let is_filled = |&column: &usize| self.total[column] + self.counts[column] > 0.0;
+        let first = (0..columns.len()).find(is_filled).unwrap_or(0);
+        let end = (0..columns.len()).rfind(is_filled).map_or(0, |last| last + 1);
+        for column in (first..end).filter(is_filled) {
             let capacity = columns[column].length().0 as f32 * lanes;
-            let shade = FAINTEST + (1.0 - FAINTEST) * (busy as i64 as f32 / capacity).min(1.0);
-            // Events of no length leave no time to choose a class by.
-            let color = if pixel.total == 0 { theme.weak_text } else { color_of(pixel.leader) };
-            let stalled =
-                self.stalled[column].max(pixel.waiting) as i64 as f32 / pixel.total.max(1) as i64 as f32;
+            let shade = FAINTEST + (1.0 - FAINTEST) * lesser(busy[column] / capacity, 1.0);
+            let stalled = self.stalled[column] / greater(self.total[column], 1.0);
             // Dimming and shading both fade towards the background, and together could hide a pixel.
-            let dimmed = (shade * Theme::STALLED_SHARE).max(FAINTEST);
+            let dimmed = greater(shade * Theme::STALLED_SHARE, FAINTEST);
+            let class = self.leaders[column].class();
             front[column] = match &mut back {
                 Some(back) => {
-                    back[column] = Cell::new(color.over(theme.background, dimmed), 1.0);
-                    let working = if pixel.total == 0 { color } else { color_of(pixel.working_leader) };
-                    Cell::new(working.over(theme.background, shade), 1.0 - stalled)
+                    back[column] = Cell::full(palette.color(class, dimmed));
+                    Cell::new(palette.color(self.working_leaders[column].class(), shade), 1.0 - stalled)
                 }
-                None => Cell::new(color.over(theme.background, shade + (dimmed - shade) * stalled), 1.0),
+                None => Cell::full(palette.color(class, shade + (dimmed - shade) * stalled)),
             };
         }
-        first.min(end)..end
+        first..end
     }
 
     fn add_up(&mut self, node: &Node, buckets: &Buckets, columns: &[Span], waiting_class: Option<usize>) {
-        // A clock offset moves columns off the grid of buckets, but by the same for all of them.
-        let position = |time| buckets.position_of(time - node.offset) as u32;
-        self.ranges.clear();
-        self.ranges.extend(columns.iter().map(|span| position(span.start)..position(span.end)));
-        self.pixels.clear();
-        self.pixels.resize(columns.len(), Pixel::default());
-        for (class, ticks) in buckets.class_ticks() {
-            let is_waiting = Some(class) == waiting_class;
-            for (pixel, ticks) in self.pixels.iter_mut().zip(sums(ticks, &self.ranges, &mut self.running)) {
-                let ranked = ticks.min(u64::MAX >> CLASS_BITS) << CLASS_BITS | class as u64;
-                pixel.total = pixel.total.wrapping_add(ticks);
-                pixel.leader = pixel.leader.max(ranked);
-                if is_waiting {
-                    pixel.waiting = ticks;
-                } else {
-                    pixel.working_leader = pixel.working_leader.max(ranked);
-                }
-            }
-        }
-        let mut collect = |values, out: &mut Vec<u64>| {
-            out.clear();
-            out.extend(sums(values, &self.ranges, &mut self.running));
-        };
-        collect(buckets.counts(), &mut self.counts);
-        collect(buckets.stalled_ticks(), &mut self.stalled);
+        self.sums.aim(node, buckets, columns);
+        self.counts.clone_from(self.sums.of(buckets.counts()));
+        self.stalled.clone_from(self.sums.of(buckets.stalled_ticks()));
         if node.busy == Busy::Union {
-            collect(buckets.union_ticks(), &mut self.union);
+            self.union.clone_from(self.sums.of(buckets.union_ticks()));
+        }
+        blank(&mut self.total, columns.len());
+        blank(&mut self.leaders, columns.len());
+        blank(&mut self.working_leaders, columns.len());
+        for (class, ticks) in buckets.class_ticks() {
+            let ticks = self.sums.of(ticks);
+            let contest = |leaders: &mut [Leader]| {
+                leaders.iter_mut().zip(ticks).for_each(|(leader, &ticks)| leader.contest(ticks, class));
+            };
+            self.total.iter_mut().zip(ticks).for_each(|(total, ticks)| *total += ticks);
+            contest(&mut self.leaders);
+            if Some(class) == waiting_class {
+                // rocprofv2 records no stall, yet its waits are no work either.
+                self.stalled
+                    .iter_mut()
+                    .zip(ticks)
+                    .for_each(|(stalled, &ticks)| *stalled = greater(*stalled, ticks));
+            } else {
+                contest(&mut self.working_leaders);
+            }
         }
     }
 }
 
-/// The sum of `values` over each range. Running totals spare a branch on each range's length.
-fn sums<'a>(
-    values: &[u64],
-    ranges: &'a [Range<u32>],
-    running: &'a mut Vec<u64>,
-) -> impl Iterator<Item = u64> + use<'a> {
-    running.clear();
-    running.push(0);
-    let mut total = 0_u64;
-    running.extend(values.iter().map(|&value| {
-        total = total.wrapping_add(value);
-        total
-    }));
-    ranges.iter().map(|range| running[range.end as usize].wrapping_sub(running[range.start as usize]))
+fn blank<T: Clone + Default>(values: &mut Vec<T>, len: usize) {
+    values.clear();
+    values.resize(len, T::default());
+}
+
+// `f32::min` and `f32::max` cost several instructions to handle NaN, which cannot occur here.
+#[inline]
+fn lesser(left: f32, right: f32) -> f32 {
+    if left < right { left } else { right }
+}
+
+#[inline]
+fn greater(left: f32, right: f32) -> f32 {
+    if left > right { left } else { right }
+}
+
+/// Adds up a value of the buckets for each pixel column.
+#[derive(Default)]
+struct ColumnSums {
+    ranges: Vec<[u32; 2]>,
+    running: Vec<u64>,
+    sums: Vec<f32>,
+}
+
+impl ColumnSums {
+    fn aim(&mut self, node: &Node, buckets: &Buckets, columns: &[Span]) {
+        // A clock offset moves columns off the grid of buckets, but by the same for all of them.
+        let position = |time| buckets.position_of(time - node.offset) as u32;
+        self.ranges.clear();
+        self.ranges.extend(columns.iter().map(|span| [span.start, span.end].map(position)));
+    }
+
+    /// Running totals spare a branch on how many buckets each column has.
+    fn of(&mut self, values: &[u64]) -> &Vec<f32> {
+        self.running.resize(values.len() + 1, 0);
+        let mut total = 0_u64;
+        for (running, &value) in self.running[1..].iter_mut().zip(values) {
+            total = total.wrapping_add(value);
+            *running = total;
+        }
+        let running = self.running.as_slice();
+        let sum = |&[start, end]: &[u32; 2]| {
+            running[end as usize].wrapping_sub(running[start as usize]).cast_signed() as f32
+        };
+        self.sums.clear();
+        self.sums.extend(self.ranges.iter().map(sum));
+        &self.sums
+    }
 }

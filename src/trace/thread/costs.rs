@@ -169,7 +169,7 @@ fn unpack_totals(bytes: &[u8], isa: &Isa) -> Vec<Cost> {
     let mut column = [0; BLOCK_ROWS];
     for rows in bytemuck::cast_slice_mut::<_, [u64; FIGURES]>(&mut totals).chunks_mut(BLOCK_ROWS) {
         for figure in 0..FIGURES {
-            unpacker.unpack(&mut column[..rows.len()]);
+            unpacker.unpack(rows.len(), &mut column);
             rows.iter_mut().zip(column).for_each(|(row, value)| row[figure] = value);
         }
     }
