@@ -18,6 +18,13 @@ fn corner(rect: vec4f, vertex: u32) -> vec2f {
     return select(rect.xy, rect.zw, vec2<bool>((vertex & 1u) != 0u, (vertex & 2u) != 0u));
 }
 
+// A quad one pixel wide tapers to the middle of its foot. One triangle then covers the same pixel
+// centres, and the other is culled, which halves the work of the rasteriser.
+fn quad_corner(rect: vec4f, vertex: u32) -> vec2f {
+    let tapers = rect.z - rect.x == 1.0 && (vertex & 2u) != 0u;
+    return select(corner(rect, vertex), vec2f(rect.x + 0.5, rect.w), tapers);
+}
+
 struct QuadOut {
     @builtin(position) position: vec4f,
     @location(0) @interpolate(flat) color: vec4f,
@@ -25,7 +32,7 @@ struct QuadOut {
 
 @vertex
 fn quad_vertex(@builtin(vertex_index) vertex: u32, @location(0) rect: vec4f, @location(1) color: vec4f) -> QuadOut {
-    return QuadOut(clip_from_px(corner(rect, vertex)), color);
+    return QuadOut(clip_from_px(quad_corner(rect, vertex)), color);
 }
 
 @fragment

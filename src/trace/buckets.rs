@@ -56,6 +56,8 @@ pub struct Buckets {
     level: u32,
     first: i64,
     len: usize,
+    /// How much of each column may have been written since the last reset.
+    touched: usize,
     stride: usize,
     /// A bit for each column that is not all zeros.
     used: u32,
@@ -138,14 +140,16 @@ impl Buckets {
     /// Empties the buckets and moves them to `tiles` of `level`.
     pub(super) fn reset(&mut self, level: u32, tiles: Range<i64>) {
         for column in bits(std::mem::take(&mut self.used)) {
-            self.values[column * self.stride..][..self.stride].fill(0);
+            self.values[column * self.stride..][..self.touched].fill(0);
         }
         self.level = level;
         self.first = tiles.start << TILE_BITS;
         self.len = ((tiles.end - tiles.start) as usize) << TILE_BITS;
         // An event that ends with the last bucket closes in one more.
-        self.stride = self.len + 1;
-        if self.values.len() < self.stride * COLUMNS {
+        self.touched = self.len + 1;
+        if self.stride < self.touched {
+            // Fresh pages are dear, so grow seldom. The odd length keeps columns in different cache sets.
+            self.stride = self.len.next_power_of_two() + 8;
             self.values = vec![0; self.stride * COLUMNS];
             self.opened = vec![0; self.stride * COUNT];
         }
@@ -174,7 +178,7 @@ impl Buckets {
     /// Gives each bucket the time of the events that span it.
     pub(super) fn settle(&mut self) {
         for column in bits(self.used & TIME_COLUMNS) {
-            let cells = column * self.stride..(column + 1) * self.stride;
+            let cells = column * self.stride..column * self.stride + self.touched;
             let mut open = 0_i64;
             for (ticks, opened) in self.values[cells.clone()].iter_mut().zip(&mut self.opened[cells]) {
                 open += i64::from(std::mem::take(opened));

@@ -11,6 +11,7 @@ use super::pages::{NO_WORK_ON_TARGET_CU, show_empty_view};
 use super::style::{MEDIUM, SMALL};
 use super::widgets::{SCROLLBAR_WIDTH, Scrolled, quiet_button, scrollbar, tab};
 use super::{timeline_input, tooltip};
+use crate::draw::DrawList;
 use crate::gpu::CanvasId;
 use crate::state::{Document, DocumentCommand, RowZoom, State, TimelineCommand, ViewKind};
 use crate::view::{DensityStrip, Look, Scene, gutter_width};
@@ -188,22 +189,27 @@ impl Placement {
             return 0;
         };
         let scene = scene(state, document, self);
-        if let Some(pick) = self.hover.and_then(|pointer| scene.pick(px_of(pointer, self.pixels_per_point))) {
-            let card = Tooltip::always_open(
-                ui.ctx().clone(),
-                ui.layer_id(),
-                ui.scope_id().with("pick"),
-                PopupAnchor::Pointer,
-            );
-            card.gap(14.0).show(|ui| tooltip::show(ui, scene.theme, document, &scene.look, &pick));
-        }
         let px = |rect| px_from_points(rect, self.pixels_per_point);
         let caption = if self.view == ViewKind::Global { "Wave starts" } else { "Token density" };
-        let canvases = [
-            (CanvasId("density"), self.density, DensityStrip::new(&scene, px(self.density)).draw(caption)),
-            (CanvasId("ruler"), self.ruler, scene.draw_ruler(px(self.ruler))),
-            (CanvasId("rows"), self.rows, scene.draw_rows()),
-        ];
-        canvases.into_iter().map(|(id, rect, list)| add_canvas(&self.painter, id, rect, list)).sum()
+        let mut rows = DrawList::default();
+        // This thread does the small parts while the pool works on the rows.
+        let (density, ruler) = rayon::in_place_scope(|scope| {
+            scope.spawn(|_| rows = scene.draw_rows());
+            if let Some(pick) =
+                self.hover.and_then(|pointer| scene.pick(px_of(pointer, self.pixels_per_point)))
+            {
+                let card = Tooltip::always_open(
+                    ui.ctx().clone(),
+                    ui.layer_id(),
+                    ui.scope_id().with("pick"),
+                    PopupAnchor::Pointer,
+                );
+                card.gap(14.0).show(|ui| tooltip::show(ui, scene.theme, document, &scene.look, &pick));
+            }
+            (DensityStrip::new(&scene, px(self.density)).draw(caption), scene.draw_ruler(px(self.ruler)))
+        });
+        let canvases =
+            [("density", self.density, density), ("ruler", self.ruler, ruler), ("rows", self.rows, rows)];
+        canvases.into_iter().map(|(id, rect, list)| add_canvas(&self.painter, CanvasId(id), rect, list)).sum()
     }
 }

@@ -1,9 +1,8 @@
 //! Events that are wide enough to be drawn one by one.
 
-use super::scale::Scale;
 use super::scene::{RowBox, Scene};
 use crate::draw::{Align, Color, DrawList, Font, Rect};
-use crate::trace::{Buckets, CLASSES, Event, Span, Ticks};
+use crate::trace::{Buckets, CLASSES, Event, Ticks};
 
 /// Overlapping events share their row's height, up to this many.
 const MAX_STACK: usize = 4;
@@ -27,10 +26,9 @@ pub struct Bar {
 
 impl Scene<'_> {
     /// Splits a row into bars and the rest, which goes to `buckets`. Says whether there can be a rest.
-    pub(super) fn split_row(&self, row: &RowBox, scale: &Scale, buckets: &mut Buckets) -> (Vec<Bar>, bool) {
-        let node = self.trace.node(row.node);
-        // The first column's first bucket can begin a little before the canvas does.
-        let span = Span::new(scale.span_of_column(0).start, scale.span().end) - node.offset;
+    pub(super) fn split_row(&self, row: &RowBox, buckets: &mut Buckets) -> (Vec<Bar>, bool) {
+        let (node, scale) = (self.trace.node(row.node), row.scale);
+        let span = scale.span_of_columns() - node.offset;
         let mut events = Vec::new();
         let is_lane = self.trace.lane(row.node).is_some();
         let is_exact = self.draws_every_event || (is_lane && scale.ticks_per_px() < 1.0);

@@ -32,13 +32,13 @@ pub enum Pick {
 
 impl Scene<'_> {
     pub fn pick(&self, point @ [x, y]: [f32; 2]) -> Option<Pick> {
-        let (canvas, scale, rows) = (self.canvas(), self.scale(), self.row_boxes());
+        let (canvas, rows) = (self.canvas(), self.row_boxes());
         if !canvas.contains(point) {
             let name = self.name_boxes(&rows).into_iter().find(|name| name.rect.contains(point));
             return name.filter(|_| self.area.contains(point)).map(|name| Pick::Name(name.node));
         }
         let row = rows.iter().find(|row| row.whole.contains(point))?;
-        let column = (x - canvas.left) as usize;
+        let (column, scale) = ((x - canvas.left) as usize, row.scale);
         if let Some((lane, _)) = row.companion.filter(|(_, strip)| y >= strip.top) {
             return Some(match self.pick_column(lane, &scale, column)? {
                 Pick::Event { lane, event, .. } => Pick::Companion { lane, event },
@@ -49,7 +49,7 @@ impl Scene<'_> {
             });
         }
         let bars = match self.trace.lane(row.node) {
-            Some(_) => self.split_row(row, &scale, &mut Buckets::default()).0,
+            Some(_) => self.split_row(row, &mut Buckets::default()).0,
             None => Vec::new(),
         };
         let inside = [x, y.min(row.events.bottom - 1.0)];

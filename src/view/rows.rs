@@ -10,57 +10,79 @@ use super::scale::Scale;
 use super::scene::{RowBox, Scene};
 use super::shade::{Palette, Shader};
 use crate::draw::{Cell, DrawList, Rect, Strip};
-use crate::trace::{Buckets, Span};
+use crate::trace::{Buckets, NodeId, Span};
 
 thread_local! {
     static SCRATCH: RefCell<(Buckets, Shader)> = RefCell::default();
 }
 
-struct RowContent {
-    bars: Vec<Bar>,
-    /// The columns that the row's strip and its companion's fill.
-    filled: [Range<usize>; 2],
+/// A row's events, or its companion's: the unit of parallel work.
+struct Band<'a> {
+    row: &'a RowBox,
+    companion: Option<NodeId>,
+    rect: Rect,
+    /// The first of its rows of cells: the front one, then the back one if it has two.
+    first_cell_row: u32,
+    cell_rows: u32,
 }
 
-impl RowBox {
-    /// The front cells, then the back cells of a detailed row, then those of its companion.
-    fn cell_rows(&self) -> usize {
-        1 + usize::from(self.is_detailed) + usize::from(self.companion.is_some())
+struct BandContent {
+    bars: Vec<Bar>,
+    filled_columns: Range<usize>,
+}
+
+/// What all bands of a frame share.
+struct Shared {
+    /// For thin rows, then for detailed ones.
+    columns: [Vec<Span>; 2],
+    palette: Palette,
+    companion_palette: Palette,
+}
+
+fn bands_of(rows: &[RowBox]) -> Vec<Band<'_>> {
+    let mut next_cell_row = 0;
+    let mut bands = Vec::new();
+    for row in rows {
+        let own = (None, row.events, 1 + u32::from(row.is_detailed));
+        for (companion, rect, cell_rows) in
+            [own].into_iter().chain(row.companion.map(|(id, rect)| (Some(id), rect, 1)))
+        {
+            bands.push(Band { row, companion, rect, first_cell_row: next_cell_row, cell_rows });
+            next_cell_row += cell_rows;
+        }
     }
+    bands
 }
 
 impl Scene<'_> {
     /// The list for `area`.
     pub fn draw_rows(&self) -> DrawList {
         let (scale, rows) = (self.scale(), self.row_boxes());
-        let columns: Vec<Span> = (0..scale.columns()).map(|column| scale.span_of_column(column)).collect();
+        let bands = bands_of(&rows);
+        let shared = Shared {
+            columns: [scale.coarser(), scale]
+                .map(|scale| (0..scale.columns()).map(|column| scale.span_of_column(column)).collect()),
+            palette: Palette::new(&self.look.classes, self.look.waiting_class, self.theme),
+            companion_palette: Palette::new(&self.look.companion_classes, None, self.theme),
+        };
         let mut list = DrawList::default();
-        list.cell_columns = columns.len();
-        list.cells = bytemuck::zeroed_vec(columns.len() * rows.iter().map(RowBox::cell_rows).sum::<usize>());
+        list.cell_columns = scale.columns();
+        list.cells = bytemuck::zeroed_vec(
+            scale.columns() * bands.iter().map(|band| band.cell_rows as usize).sum::<usize>(),
+        );
 
         let mut unclaimed = list.cells.as_mut_slice();
-        let claim = |row: &RowBox| unclaimed.split_off_mut(..row.cell_rows() * columns.len());
-        let cells: Vec<&mut [Cell]> = rows.iter().filter_map(claim).collect();
-        let palettes = [
-            Palette::new(&self.look.classes, self.look.waiting_class, self.theme),
-            Palette::new(&self.look.companion_classes, None, self.theme),
-        ];
-        let work_out = |(row, cells)| {
-            SCRATCH.with_borrow_mut(|scratch| self.work_out(row, &scale, &columns, &palettes, cells, scratch))
-        };
-        let contents: Vec<RowContent> = rows.par_iter().zip(cells).map(work_out).collect();
+        let claim = |band: &Band<'_>| unclaimed.split_off_mut(..band.cell_rows as usize * scale.columns());
+        let cells: Vec<&mut [Cell]> = bands.iter().filter_map(claim).collect();
+        let work_out =
+            |(band, cells)| SCRATCH.with_borrow_mut(|scratch| self.work_out(band, &shared, cells, scratch));
+        let contents: Vec<BandContent> = bands.par_iter().zip(cells).with_max_len(1).map(work_out).collect();
 
         self.draw_grid(&scale, &mut list);
         let inks = Inks::of(self);
-        let mut front_row = 0;
-        for (row, RowContent { bars, filled: [own, companion] }) in rows.iter().zip(contents) {
-            let back_row = front_row + u32::from(row.is_detailed);
-            add_strip(&mut list, row.events, own, [front_row, back_row]);
-            if let Some((_, rect)) = row.companion {
-                add_strip(&mut list, rect, companion, [back_row + 1; 2]);
-            }
-            self.draw_bars(&bars, &mut list, &inks);
-            front_row += row.cell_rows() as u32;
+        for (band, content) in bands.iter().zip(contents) {
+            list.strips.extend(band.strip(content.filled_columns));
+            self.draw_bars(&content.bars, &mut list, &inks);
         }
         self.draw_gutter(&rows, &mut list);
         self.draw_selection(&rows, &scale, &mut list);
@@ -70,29 +92,30 @@ impl Scene<'_> {
 
     fn work_out(
         &self,
-        row: &RowBox,
-        scale: &Scale,
-        columns: &[Span],
-        [palette, companion_palette]: &[Palette; 2],
+        band: &Band<'_>,
+        shared: &Shared,
         cells: &mut [Cell],
         (buckets, shader): &mut (Buckets, Shader),
-    ) -> RowContent {
-        let (front, rest) = cells.split_at_mut(columns.len());
-        let (back, below) = rest.split_at_mut(rest.len().min(columns.len()));
-        let mut filled = [0..0, 0..0];
-        let (bars, has_rest) = self.split_row(row, scale, buckets);
-        if has_rest {
-            let back = row.is_detailed.then_some(back);
-            filled[0] = shader.shade(self.trace.node(row.node), buckets, columns, palette, front, back);
-        }
-        if let Some((id, _)) = row.companion {
-            let node = self.trace.node(id);
-            let span = columns[0].hull(columns[columns.len() - 1]) - node.offset;
-            self.trace.summarize(id, scale.level(), span, buckets);
-
-            filled[1] = shader.shade(node, buckets, columns, companion_palette, below, None);
-        }
-        RowContent { bars, filled }
+    ) -> BandContent {
+        let (row, node) = (band.row, self.trace.node(band.companion.unwrap_or(band.row.node)));
+        let ((bars, has_strip), palette) = match band.companion {
+            Some(id) => {
+                self.trace.summarize(
+                    id,
+                    row.scale.level(),
+                    row.scale.span_of_columns() - node.offset,
+                    buckets,
+                );
+                ((Vec::new(), true), &shared.companion_palette)
+            }
+            None => (self.split_row(row, buckets), &shared.palette),
+        };
+        let columns = &shared.columns[usize::from(row.is_detailed)];
+        let (front, back) = cells.split_at_mut(columns.len());
+        let back = Some(back).filter(|back| !back.is_empty());
+        let filled_columns =
+            if has_strip { shader.shade(node, buckets, columns, palette, front, back) } else { 0..0 };
+        BandContent { bars, filled_columns }
     }
 
     /// A line through all rows at the selection's start, and a frame around it in the row that holds it.
@@ -111,12 +134,11 @@ impl Scene<'_> {
     }
 }
 
-fn add_strip(list: &mut DrawList, band: Rect, columns: Range<usize>, [front_row, back_row]: [u32; 2]) {
-    let rect = band.with_x(band.left + columns.start as f32, band.left + columns.end as f32);
-    list.strips.extend((!rect.is_empty()).then_some(Strip {
-        rect,
-        first_column: columns.start as u32,
-        front_row,
-        back_row,
-    }));
+impl Band<'_> {
+    fn strip(&self, columns: Range<usize>) -> Option<Strip> {
+        let rect =
+            self.rect.with_x(self.rect.left + columns.start as f32, self.rect.left + columns.end as f32);
+        let (front_row, back_row) = (self.first_cell_row, self.first_cell_row + self.cell_rows - 1);
+        (!rect.is_empty()).then_some(Strip { rect, first_column: columns.start as u32, front_row, back_row })
+    }
 }

@@ -10,6 +10,7 @@ pub struct Scale {
     left_px: f32,
     columns: usize,
     ticks_per_px: f64,
+    level: u32,
 }
 
 impl Scale {
@@ -20,7 +21,13 @@ impl Scale {
         let ticks_per_px = viewport.length() / columns as f64;
         let from_anchor = -viewport.ticks_to(anchor) / ticks_per_px;
         let viewport = viewport.shifted((from_anchor.round() - from_anchor) * ticks_per_px);
-        Self { viewport, left_px: canvas.left, columns, ticks_per_px }
+        Self {
+            viewport,
+            left_px: canvas.left,
+            columns,
+            ticks_per_px,
+            level: (ticks_per_px as u64).max(1).ilog2(),
+        }
     }
 
     pub fn columns(&self) -> usize {
@@ -31,9 +38,14 @@ impl Scale {
         self.ticks_per_px
     }
 
-    /// The level whose buckets are just under a pixel.
+    /// The same scale with buckets just over a pixel, which halves the work for rows too thin to show the difference.
+    pub fn coarser(self) -> Self {
+        Self { level: self.level + u32::from(self.ticks_per_px > 1.0), ..self }
+    }
+
+    /// The level of the buckets, which are just under a pixel.
     pub fn level(&self) -> u32 {
-        (self.ticks_per_px as u64).max(1).ilog2()
+        self.level
     }
 
     pub fn span(&self) -> Span {
@@ -57,8 +69,13 @@ impl Scale {
         self.viewport.time_after(f64::from(x - self.left_px) * self.ticks_per_px + 0.5)
     }
 
+    /// The view, widened to whole buckets.
+    pub fn span_of_columns(&self) -> Span {
+        self.span_of_column(0).hull(self.span_of_column(self.columns - 1)).hull(self.span())
+    }
+
     /// The whole buckets that a pixel column shows: at least one, and each in only one column
-    /// unless a tick is wider than a pixel.
+    /// unless a bucket is wider than a pixel.
     pub fn span_of_column(&self, column: usize) -> Span {
         let level = self.level();
         // The nudge keeps an edge that falls exactly on a tick from rounding either way as the view pans.

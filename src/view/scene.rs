@@ -34,6 +34,7 @@ pub(super) struct RowBox {
     pub events: Rect,
     pub companion: Option<(NodeId, Rect)>,
     pub is_detailed: bool,
+    pub scale: Scale,
 }
 
 /// The width of the names at each depth, in points. All but the last have a chevron.
@@ -66,7 +67,7 @@ impl Scene<'_> {
     }
 
     pub(super) fn row_boxes(&self) -> Vec<RowBox> {
-        let canvas = self.canvas();
+        let (canvas, scale) = (self.canvas(), self.scale());
         let y = |points: f64| canvas.top + (points as f32 * self.pixels_per_point).round();
         let row_box = |row: PlacedRow| {
             let (whole, height) = (canvas.with_y(y(row.top), y(row.bottom)), (row.bottom - row.top) as f32);
@@ -80,7 +81,14 @@ impl Scene<'_> {
             let strip = whole.with_y(bottom - self.px(COMPANION_HEIGHT), bottom);
             let companion = self.trace.node(row.node).companion.filter(|_| is_detailed).map(|id| (id, strip));
             let events = whole.with_y(whole.top, if companion.is_some() { strip.top - 1.0 } else { bottom });
-            RowBox { node: row.node, whole, events, companion, is_detailed }
+            RowBox {
+                node: row.node,
+                whole,
+                events,
+                companion,
+                is_detailed,
+                scale: if is_detailed { scale } else { scale.coarser() },
+            }
         };
         self.timeline.rows.in_view().map(row_box).collect()
     }
