@@ -19,7 +19,7 @@ fn corner(rect: vec4f, vertex: u32) -> vec2f {
 }
 
 // A quad one pixel wide tapers to the middle of its foot. One triangle then covers the same pixel
-// centres, and the other is culled, which halves the work of the rasteriser.
+// centres, and the other is culled before it is set up.
 fn quad_corner(rect: vec4f, vertex: u32) -> vec2f {
     let tapers = rect.z - rect.x == 1.0 && (vertex & 2u) != 0u;
     return select(corner(rect, vertex), vec2f(rect.x + 0.5, rect.w), tapers);
@@ -27,17 +27,18 @@ fn quad_corner(rect: vec4f, vertex: u32) -> vec2f {
 
 struct QuadOut {
     @builtin(position) position: vec4f,
-    @location(0) @interpolate(flat) color: vec4f,
+    // Still packed: setting a triangle up costs by the number of values that it carries.
+    @location(0) @interpolate(flat) color: u32,
 }
 
 @vertex
-fn quad_vertex(@builtin(vertex_index) vertex: u32, @location(0) rect: vec4f, @location(1) color: vec4f) -> QuadOut {
+fn quad_vertex(@builtin(vertex_index) vertex: u32, @location(0) rect: vec4f, @location(1) color: u32) -> QuadOut {
     return QuadOut(clip_from_px(quad_corner(rect, vertex)), color);
 }
 
 @fragment
 fn quad_fragment(in: QuadOut) -> @location(0) vec4f {
-    return in.color;
+    return unpack4x8unorm(in.color);
 }
 
 struct StripOut {

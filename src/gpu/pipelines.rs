@@ -51,7 +51,7 @@ impl Pipelines {
             })
         };
         let blended = Some(wgpu::BlendState::ALPHA_BLENDING);
-        let quad = vertex_attr_array![0 => Float32x4, 1 => Unorm8x4];
+        let quad = vertex_attr_array![0 => Float32x4, 1 => Uint32];
         let strip = vertex_attr_array![0 => Float32x4, 1 => Uint32, 2 => Uint32x2];
         let stroke = vertex_attr_array![0 => Float32x2, 1 => Float32x2, 2 => Unorm8x4];
         Self {

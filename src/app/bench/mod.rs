@@ -25,7 +25,10 @@ pub struct Report {
     pub quads_per_frame: QuadSpread,
     /// The length of the view at the path's deepest zoom.
     pub closest_view_ticks: i64,
+    /// Of quads one pixel wide.
     pub quads_per_s: u64,
+    /// Of quads four pixels wide.
+    pub wide_quads_per_s: u64,
     pub density_items_per_s: u64,
     pub build_s: f64,
     pub build_anonymous_bytes: Option<u64>,
@@ -100,7 +103,8 @@ pub fn run(window: &mut Headless, frames: usize, build: &Build) -> Result<Report
         cpu_ms: Spread::of(cpu_ms),
         quads_per_frame: QuadSpread { p50: quads.p50 as u64, max: quads.max as u64 },
         closest_view_ticks,
-        quads_per_s: rates::quads_per_second(gpu, window.target())? as u64,
+        quads_per_s: rates::quads_per_second(gpu, window.target(), 1)? as u64,
+        wide_quads_per_s: rates::quads_per_second(gpu, window.target(), 4)? as u64,
         density_items_per_s: rates::density_items_per_second(gpu, trace, timeline)? as u64,
         build_s: thousandths(build.seconds),
         build_anonymous_bytes: build.anonymous_bytes,

@@ -10,8 +10,8 @@ use crate::trace::Trace;
 
 const RUNS: usize = 5;
 
-/// A token in a readable row, at the zoom where each is one pixel wide.
-const QUAD_SIZE: [u32; 2] = [1, 13];
+/// That of a token in a readable row.
+const QUAD_HEIGHT: u32 = 13;
 
 /// The median rate of `RUNS` runs of `work`, after one that pays for uploads and compilation.
 fn rate(items: usize, mut work: impl FnMut() -> Result<(), GpuError>) -> Result<f64, GpuError> {
@@ -26,13 +26,14 @@ fn rate(items: usize, mut work: impl FnMut() -> Result<(), GpuError>) -> Result<
 }
 
 /// From submit until the GPU has finished, with the instances already on it.
-pub fn quads_per_second(gpu: &Gpu, target: &Target) -> Result<f64, GpuError> {
+pub fn quads_per_second(gpu: &Gpu, target: &Target, quad_width: u32) -> Result<f64, GpuError> {
     let count = if gpu.is_software() { 50_000 } else { 8_000_000 };
-    let ([width, height], [quad_width, quad_height]) = (target.size(), QUAD_SIZE);
+    let [width, height] = target.size();
+    let (columns, rows) = (width / quad_width, height / QUAD_HEIGHT);
     let mut list = DrawList::default();
     for index in 0..count {
-        let (left, top) = (index % width, index / width % (height / quad_height) * quad_height);
-        let rect = Rect::new(left as f32, top as f32, (left + quad_width) as f32, (top + quad_height) as f32);
+        let (left, top) = (index % columns * quad_width, index / columns % rows * QUAD_HEIGHT);
+        let rect = Rect::new(left as f32, top as f32, (left + quad_width) as f32, (top + QUAD_HEIGHT) as f32);
         list.fill(rect, Color([index as u8, 140, 255, 255]));
     }
     let (mut renderer, id) = (CanvasRenderer::new(gpu, Target::FORMAT), CanvasId("quads"));
