@@ -1,7 +1,7 @@
 //! The two embedded fonts, which the canvas and the overlay share.
 
 pub const SANS: &[u8] = damascene_fonts_inter::INTER_VARIABLE;
-pub const MONO: &[u8] = epaint_default_fonts::HACK_REGULAR;
+pub const MONO: &[u8] = damascene_fonts_jetbrains_mono::JETBRAINS_MONO_VARIABLE;
 
 /// The text styles of the canvas.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,5 +15,5 @@ impl Font {
     pub const SIZE: f32 = 11.0;
 
     /// The width of any character of [`Font::Code`], and a bound on the mean one of [`Font::Caption`].
-    pub const ADVANCE: f32 = Self::SIZE * 0.6021;
+    pub const ADVANCE: f32 = Self::SIZE * 0.6;
 }

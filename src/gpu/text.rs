@@ -39,7 +39,7 @@ impl Text {
             database.load_font_source(fontdb::Source::Binary(Arc::new(font)));
         }
         database.set_sans_serif_family("Inter Variable");
-        database.set_monospace_family("Hack");
+        database.set_monospace_family("JetBrains Mono");
         let cache = glyphon::Cache::new(&gpu.device);
         Self {
             // The other constructors scan the system's fonts.

@@ -62,7 +62,7 @@ pub fn shortcuts(ui: &mut Ui, state: &State) -> bool {
 }
 
 pub fn warnings(ui: &mut Ui, state: &State) -> bool {
-    ui.heading("What could not be read");
+    ui.heading("What was skipped or repaired");
     ScrollArea::vertical().show(ui, |ui| {
         for warning in state.document().map_or(&[][..], |document| document.thread.trace.warnings()) {
             section_title(ui, &warning.kind.replace('_', " "));

@@ -34,23 +34,13 @@ pub fn show(ui: &mut Ui, theme: &Theme, tab: &Tab, document: Option<&Document>, 
         }
         let Some(document) = document else { return };
         facts(ui, theme, document);
-        if let Some(token) = document.selected_token.and_then(|id| token_facts(&document.thread, id)) {
-            section_title(ui, "Selected token");
-            let text = token.instruction.text.as_deref().unwrap_or_default();
-            let swatch = Some(token_color(theme, token.kind));
-            let row =
-                ListRow { swatch, name_font: CODE, is_clickable: true, ..ListRow::new(theme, text, "") };
-            if row.show(ui, theme).on_hover_text(format!("{text}\nClick to zoom to it.")).clicked() {
-                intents.send(DocumentCommand::ZoomToSelection);
-            }
-            tooltip::token_figures(ui, theme, document, &token);
-        }
-        match document.view {
-            ViewKind::ComputeUnit if document.thread.token_count() > 0 => {
-                costliest_lines(ui, theme, document, intents);
-                token_legend(ui, theme, document);
-            }
-            _ => kernel_legend(ui, theme, document),
+        if document.view == ViewKind::ComputeUnit && document.thread.token_count() > 0 {
+            costliest_lines(ui, theme, document, intents);
+            selected_token(ui, theme, document, intents);
+            token_legend(ui, theme, document);
+        } else {
+            kernel_legend(ui, theme, document);
+            selected_token(ui, theme, document, intents);
         }
     };
     let margin = Margin { left: 12, right: 12, top: 0, bottom: 12 };
@@ -95,8 +85,12 @@ fn facts(ui: &mut Ui, theme: &Theme, document: &Document) {
         "The GPU's generation, and its mean shader clock where that was recorded",
     );
     if !details.span.is_empty() {
-        let length = format::cycles_and_time(details.span.length(), details.shader_hz);
-        fact("Length", length, "From the first wave's start to the last one's end, on any CU");
+        let length = format::cycles_and_time(thread.length(), details.shader_hz);
+        fact(
+            "Length",
+            length,
+            "From the first wave's start to the last one's end; without aligned clocks, on the longest engine",
+        );
         let waves = format!(
             "{} of {}",
             format::grouped(thread.wave_count()),
@@ -133,7 +127,8 @@ fn kernel_name_tools(response: &egui::Response, name: &str) {
 
 fn costliest_lines(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Intents) {
     let details = &document.thread.details;
-    section_title(ui, "Costliest instructions");
+    section_title(ui, "Costliest lines");
+    let digits = document.costliest_lines.iter().max().map_or(0, |line| line.to_string().len());
     for position in document.costliest_lines.iter().filter_map(|&line| details.isa.position_of(line)) {
         let (instruction, latency) = (&details.isa.rows()[position], details.costs[position].latency);
         let (text, share) = (
@@ -142,7 +137,8 @@ fn costliest_lines(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mu
         );
         let fill = (document.selected_line == Some(instruction.line))
             .then(|| theme.highlight.over(theme.background, 0.25));
-        let row = ListRow { name_font: CODE, fill, is_clickable: true, ..ListRow::new(theme, text, &share) };
+        let name = format!("{:>digits$} {text}", instruction.line);
+        let row = ListRow { name_font: CODE, fill, is_clickable: true, ..ListRow::new(theme, &name, &share) };
         let response = row.show(ui, theme).on_hover_ui(|ui| {
             ui.monospace(text);
             let cycles = format::duration(Ticks(latency.cast_signed()), Clock::Cycles);
@@ -152,6 +148,20 @@ fn costliest_lines(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mu
             intents.send(DocumentCommand::RevealLine(instruction.line));
         }
     }
+}
+
+fn selected_token(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Intents) {
+    let Some(token) = document.selected_token.and_then(|id| token_facts(&document.thread, id)) else {
+        return;
+    };
+    section_title(ui, "Selected token");
+    let text = token.instruction.text.as_deref().unwrap_or_default();
+    let swatch = Some(token_color(theme, token.kind));
+    let row = ListRow { swatch, name_font: CODE, is_clickable: true, ..ListRow::new(theme, text, "") };
+    if row.show(ui, theme).on_hover_text(format!("{text}\nClick to zoom to it.")).clicked() {
+        intents.send(DocumentCommand::ZoomToSelection);
+    }
+    tooltip::token_figures(ui, theme, document, &token);
 }
 
 fn token_legend(ui: &mut Ui, theme: &Theme, document: &Document) {
@@ -166,7 +176,16 @@ fn token_legend(ui: &mut Ui, theme: &Theme, document: &Document) {
     };
     section_title(ui, "Tokens");
     for &(kind, count) in counts.iter().filter(|(_, count)| *count > 0) {
-        entry(ui, token_color(theme, kind), kind.name(), &format::grouped(count), kind.meaning());
+        // Waits stall from start to end, so they are only ever seen dimmed.
+        let (color, is_dimmed) =
+            (token_color(theme, kind), kind == TokenType::Immed && details.records_stall);
+        entry(
+            ui,
+            if is_dimmed { theme.stalled(color) } else { color },
+            kind.name(),
+            &format::grouped(count),
+            kind.meaning(),
+        );
     }
     if details.records_stall {
         let meaning = "The part of a token before its pipe accepts it. Zoomed out, a pixel is dimmed from the top by its stalled share";

@@ -9,6 +9,7 @@ use super::timeline_panel::{Placement, scene};
 use super::widgets::quiet_button;
 use crate::analysis::format;
 use crate::state::State;
+use crate::trace::Ticks;
 
 pub fn show(ui: &mut Ui, state: &State, placement: Option<&Placement>, intents: &mut Intents) {
     let theme = state.settings.theme.theme();
@@ -35,7 +36,10 @@ pub fn show(ui: &mut Ui, state: &State, placement: Option<&Placement>, intents: 
             let scene = scene(state, document, placement);
             note(
                 ui,
-                format!("In view {}", format::cycles_and_time(scene.timeline.shown.span().length(), hz)),
+                format!(
+                    "In view {}",
+                    format::cycles_and_time(Ticks(scene.timeline.shown.length().round() as i64), hz)
+                ),
             );
             if let Some((from, to)) = scene.timeline.measure {
                 note(ui, format!("Measured {}", format::cycles_and_time(from.max(to) - from.min(to), hz)));

@@ -44,7 +44,7 @@ pub fn install(context: &egui::Context) {
     context.all_styles_mut(set_metrics);
     context.options_mut(|options| {
         options.input_options.line_scroll_speed = 60.0;
-        options.input_options.scroll_zoom_speed = 1.0 / 150.0;
+        options.input_options.scroll_zoom_speed = 1.0 / 200.0;
     });
 }
 

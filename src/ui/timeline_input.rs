@@ -73,7 +73,7 @@ pub fn read_rows(
         intents.send(TimelineCommand::ClearMeasure);
     }
     if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) {
-        let pick = scene.pick(px_of(pointer, scene.pixels_per_point));
+        let pick = scene.pick_for_click(px_of(pointer, scene.pixels_per_point));
         read_click(scene, document, pick, response.double_clicked(), intents);
     }
     response.hover_pos().filter(|_| !ui.input(|input| input.pointer.any_down()))
@@ -108,7 +108,9 @@ fn read_click(
     intents: &mut Intents,
 ) {
     let (lane, found) = match pick {
-        Some(Pick::Name(node)) if !scene.trace.node(node).children.is_empty() => {
+        Some(Pick::Name(node) | Pick::Aggregate { node, .. })
+            if !scene.trace.node(node).children.is_empty() =>
+        {
             return intents.send(TimelineCommand::ToggleGroup(node));
         }
         Some(Pick::Name(_) | Pick::Companion { .. }) => return,

@@ -144,18 +144,14 @@ fn show_notices(ui: &mut Ui, state: &State, document: &Document, intents: &mut I
     let notice = |ui: &mut Ui, text: &str, sense| {
         let shown = frame.show(ui, |ui| {
             ui.set_width(ui.available_width());
-            ui.add(Label::new(RichText::new(text).small().color(theme.warning)).wrap().sense(sense))
+            ui.add(Label::new(RichText::new(text).small().color(theme.warning)).wrap());
         });
-        shown.inner
+        shown.response.interact(sense)
     };
     let warnings = thread.trace.warnings();
     if !warnings.is_empty()
-        && notice(
-            ui,
-            "Parts of this trace could not be read as they are. Click to see which.",
-            Sense::click(),
-        )
-        .clicked()
+        && notice(ui, "Parts of this trace were skipped or repaired. Click to see which.", Sense::click())
+            .clicked()
     {
         intents.dialog = Some(Dialog::Warnings);
     }

@@ -110,9 +110,9 @@ impl Card<'_> {
     fn aggregate(&mut self, look: &Look<'_>, id: NodeId, span: Span, summary: &Summary, is_companion: bool) {
         let (thread, total) = (&self.document.thread, summary.total_ticks());
         let noun = if is_companion { "wave state" } else { self.noun() };
-        let verb = if summary.count == 1 { "starts" } else { "start" };
+
         self.title(RichText::new(format!(
-            "{} {verb} in these {}",
+            "{} in these {}",
             format::counted(summary.count, noun),
             self.cycles(span.length())
         )));
@@ -133,15 +133,17 @@ impl Card<'_> {
         if self.document.view == ViewKind::Global {
             let mean = total as f64 / span.length().as_f64();
             self.fact(
-                "Waves running",
+                "Running, on average",
                 &format!("{mean:.1} in {}", format::counted(thread.trace.node(id).lanes, "slot")),
             );
         } else if thread.details.records_stall {
             self.fact("Stalled", &format::percent(summary.stalled_ticks, total));
         }
-        if summary.count > 0 {
-            let name = (look.label)(summary.longest.name).split(' ').next().unwrap_or_default();
-            self.fact("Longest", &format!("{name:.24} · {}", self.cycles(summary.longest.length)));
+        let name = (look.label)(summary.longest.name).split(' ').next().unwrap_or_default();
+        let name = if self.document.view == ViewKind::Global && classes.len() == 1 { "" } else { name };
+        self.fact(format!("Longest {name}").trim_end(), &self.cycles(summary.longest.length));
+        if !thread.trace.node(id).children.is_empty() {
+            self.hint("This row stands for several. Click to see each.");
         }
     }
 

@@ -9,6 +9,7 @@ use crate::state::{Command, State};
 
 /// What the items on the right need, in points.
 const RIGHT_WIDTH: f32 = 230.0;
+const MENU_WIDTH: f32 = 240.0;
 
 pub fn show(ui: &mut Ui, state: &State, intents: &mut Intents) {
     let theme = state.settings.theme.theme();
@@ -17,6 +18,7 @@ pub fn show(ui: &mut Ui, state: &State, intents: &mut Intents) {
         for (title, actions) in [("File", Action::FILE), ("View", Action::VIEW), ("Help", Action::HELP)] {
             egui::Popup::menu(&quiet_button(ui, title)).show(|ui| {
                 ui.spacing_mut().button_padding.x = SMALL;
+                ui.set_min_width(MENU_WIDTH);
                 for action in actions {
                     if ui
                         .add(Button::new(action.name()).shortcut_text(action.shortcut_text(ui.ctx())))

@@ -102,10 +102,13 @@ impl<'a, 'b> DensityStrip<'a, 'b> {
                 .sum()
         };
         let rates: Vec<f64> = (0..self.scale.columns()).map(rate).collect();
-        let highest = rates.iter().copied().fold(0.0, f64::max);
+        let mut ranked: Vec<f64> = rates.iter().copied().filter(|&rate| rate > 0.0).collect();
+        ranked.sort_unstable_by(f64::total_cmp);
+        // All slots fill at once when a kernel starts. That one spike is cut, or it would flatten the rest.
+        let highest = ranked.last().map_or(1.0, |&top| top.min(2.0 * ranked[ranked.len() * 98 / 100]));
         rates
             .iter()
-            .map(|&rate| if rate > 0.0 { ((rate / highest) as f32).max(LOWEST_FILL) } else { 0.0 })
+            .map(|&rate| if rate > 0.0 { ((rate / highest) as f32).clamp(LOWEST_FILL, 1.0) } else { 0.0 })
             .collect()
     }
 }

@@ -12,6 +12,8 @@ pub struct NameBox {
     pub node: NodeId,
     pub depth: usize,
     pub rect: Rect,
+    /// That of its first row in view, with which its name lines up.
+    pub row_height: f32,
     /// Whether its children have rows.
     pub is_open: bool,
 }
@@ -39,6 +41,7 @@ impl Scene<'_> {
                             node,
                             depth,
                             rect: row.whole.with_x(edges[depth], right),
+                            row_height: row.whole.height(),
                             is_open,
                         });
                     }
@@ -64,7 +67,7 @@ impl Scene<'_> {
                 list.fill(line, color);
             }
             // A group's name stays in view while any of its rows is.
-            let height = if name.is_open { self.px(NAME_HEIGHT).min(rect.height()) } else { rect.height() };
+            let height = self.px(NAME_HEIGHT).max(name.row_height).min(rect.height());
             let top = rect.top.max(self.area.top).min(rect.bottom - height);
             let line = rect.with_y(top, top + height - 1.0);
             let color = if name.depth == 0 { theme.text } else { theme.weak_text };

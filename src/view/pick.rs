@@ -2,7 +2,7 @@
 
 use super::scale::Scale;
 use super::scene::Scene;
-use crate::trace::{Buckets, Event, NodeId, Span, Summary};
+use crate::trace::{Buckets, Event, Longest, NodeId, Span, Summary};
 
 /// How far from a thin bar a point may be, in points.
 const REACH: f32 = 2.0;
@@ -21,7 +21,8 @@ pub enum Pick {
         lane: NodeId,
         event: Event,
     },
-    /// A pixel that holds several events. `span` is on the shared clock.
+    /// A pixel that holds several events. `span` is on the shared clock, and `summary` also counts
+    /// those that began before it.
     Aggregate {
         node: NodeId,
         span: Span,
@@ -65,6 +66,12 @@ impl Scene<'_> {
             .or_else(|| bar_within(self.px(REACH)))
     }
 
+    /// Like [`Self::pick`], but the thin strip below a row counts as part of that row.
+    pub fn pick_for_click(&self, point @ [x, y]: [f32; 2]) -> Option<Pick> {
+        let row = self.row_boxes().into_iter().find(|row| row.whole.contains(point));
+        self.pick([x, row.map_or(y, |row| y.min(row.events.bottom - 1.0).max(self.area.top))])
+    }
+
     /// The event that a click on an aggregated pixel of a lane means: the one with most time in it.
     pub fn main_event(&self, lane: NodeId, span: Span) -> Option<(u64, Event)> {
         let span = span - self.trace.node(lane).offset;
@@ -83,15 +90,26 @@ impl Scene<'_> {
         let shifted = scale.span_of_column(column) - offset;
         let [start, end] = [shifted.start, shifted.end].map(|time| time.rounded_down(level));
         let span = Span::new(start, end);
-        let summary = self.trace.summary(node, level, span);
-        if let (Some(lane), ..=1) = (self.trace.lane(node), summary.count) {
-            let mut events = Vec::new();
-            lane.for_each_in(span, |ordinal, event| events.push((ordinal, event)));
-            if let [(ordinal, event)] = events[..] {
-                return Some(Pick::Event { lane: node, ordinal, event });
-            }
+        let mut summary = self.trace.summary(node, level, span);
+        self.trace.for_each_lane(node, Span::instant(start), &mut |lane| {
+            lane.for_each_in(Span::instant(start), |_, event| {
+                if event.start < start {
+                    summary.count += 1;
+                    summary.longest =
+                        summary.longest.max(Longest { length: event.length(), name: event.name });
+                }
+            });
+        });
+        if summary.count == 1
+            && let Some((ordinal, event)) = self.main_event(node, span + offset)
+        {
+            return Some(Pick::Event { lane: node, ordinal, event });
         }
-        let is_empty = summary.count == 0 && summary.total_ticks() == 0;
-        (!is_empty).then_some(Pick::Aggregate { node, span: span + offset, summary, is_companion: false })
+        (summary.count > 0).then_some(Pick::Aggregate {
+            node,
+            span: span + offset,
+            summary,
+            is_companion: false,
+        })
     }
 }

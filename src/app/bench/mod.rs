@@ -83,7 +83,7 @@ pub fn run(window: &mut Headless, frames: usize, build: &Build) -> Result<Report
         frame_ms.push(start.elapsed().as_secs_f64() * 1e3);
         quads.push(window.session.shell.quads as f64);
         if let Some(document) = window.session.state.document() {
-            closest_view_ticks = closest_view_ticks.min(document.timeline().shown.span().length().0);
+            closest_view_ticks = closest_view_ticks.min(document.timeline().shown.length().round() as i64);
         }
     }
     // Taken before the raw rates, whose buffers are no part of viewing a trace.

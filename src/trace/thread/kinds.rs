@@ -96,7 +96,7 @@ impl WaveState {
             Self::Idle => "The wave has no instruction to issue yet",
             Self::Exec => "The wave is issuing instructions",
             Self::Wait => "The wave waits for memory, a barrier or its own end",
-            Self::Stall => "The wave has an instruction that its pipe does not accept yet",
+            Self::Stall => "The pipe does not accept the instruction yet",
         }
     }
 }

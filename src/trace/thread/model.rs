@@ -11,7 +11,7 @@ use super::clocks::Alignment;
 use super::costs::{Checkpoint, Cost};
 use super::isa::Isa;
 use crate::trace::store::{Array, Blob};
-use crate::trace::{Event, NodeId, OpenError, Span, Time, Trace};
+use crate::trace::{Event, NodeId, OpenError, Span, Ticks, Time, Trace};
 
 /// Waves are numbered in order of engine, SIMD, slot and start.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -153,6 +153,15 @@ impl ThreadTrace {
 
     pub fn occupancy_wave_count(&self) -> u64 {
         self.details.kernels.values().map(|kernel| kernel.waves).sum()
+    }
+
+    /// From the first event to the last. Where engines are not aligned that distance means nothing,
+    /// and this is the length of the longest engine.
+    pub fn length(&self) -> Ticks {
+        let details = &self.details;
+        let roots = details.token_roots.iter().chain(&details.occupancy_roots);
+        let longest_engine = roots.filter_map(|&root| self.trace.node(root).extent).map(Span::length).max();
+        longest_engine.filter(|_| details.alignment.caveat().is_some()).unwrap_or(details.span.length())
     }
 
     /// Whether waves ran, but none where instructions were being traced.
