@@ -24,7 +24,7 @@ pub struct Info {
     pub instructions: usize,
     pub counter_samples: u64,
     pub source_files: usize,
-    /// From the first event to the last; where engines are not aligned, of the longest engine.
+    /// From the first event to the last, on the axis that ranges count along.
     pub cycles: i64,
     pub shader_hz: Option<u64>,
     pub kernels: Vec<String>,
@@ -49,7 +49,7 @@ pub fn info(thread: &ThreadTrace) -> Info {
         instructions: details.isa.rows().iter().filter(|row| row.text.is_some()).count(),
         counter_samples: details.counter_records,
         source_files: details.sources.iter().filter(|source| source.is_present()).count(),
-        cycles: thread.length().0,
+        cycles: details.span.length().0,
         shader_hz: details.shader_hz.map(|hz| hz.round() as u64),
         kernels: details.kernels.values().map(|kernel| kernel.name.clone()).collect(),
         store_bytes: thread.trace.store_bytes(),

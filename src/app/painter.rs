@@ -55,6 +55,6 @@ impl Painter {
             &primitives,
             &screen,
         );
-        self.gpu.queue.submit(uploads.into_iter().chain([encoder.finish()]));
+        self.gpu.submit(uploads.into_iter().chain([encoder.finish()]));
     }
 }

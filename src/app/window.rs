@@ -138,7 +138,7 @@ impl OpenWindow {
         let (painter, config) = Gpu::first_usable(&instance, |gpu| {
             let config = surface_config(&surface, gpu, &window)
                 .ok_or(GpuError::failed("it cannot draw to this window"))?;
-            surface.configure(&gpu.device, &config);
+            gpu.configure(&surface, &config);
             Ok((Painter::new(gpu, config.format), config))
         })?;
 
@@ -200,22 +200,22 @@ impl OpenWindow {
     }
 
     fn acquire(&mut self) -> Option<wgpu::SurfaceTexture> {
-        let device = &self.painter.gpu.device;
+        let gpu = &self.painter.gpu;
         let size: [u32; 2] = self.window.inner_size().into();
-        let size = size.map(|side| side.min(device.limits().max_texture_dimension_2d));
+        let size = size.map(|side| side.min(gpu.device.limits().max_texture_dimension_2d));
         if size.contains(&0) {
             return None;
         }
         if size != [self.config.width, self.config.height] {
             [self.config.width, self.config.height] = size;
-            self.surface.configure(device, &self.config);
+            gpu.configure(&self.surface, &self.config);
         }
         match self.surface.get_current_texture() {
             wgpu::CurrentSurfaceTexture::Success(texture)
             | wgpu::CurrentSurfaceTexture::Suboptimal(texture) => Some(texture),
             wgpu::CurrentSurfaceTexture::Occluded => None,
             _ => {
-                self.surface.configure(device, &self.config);
+                gpu.configure(&self.surface, &self.config);
                 self.window.request_redraw();
                 None
             }

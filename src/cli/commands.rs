@@ -31,6 +31,12 @@ pub fn run(Args { paths, format, command }: Args) -> Result<(), Failure> {
         Some(Command::Isa { input, sort, top, range }) => input.ask(&cache, |thread: &ThreadTrace| {
             let mut rows =
                 analysis::isa_rows(thread, range.map(|range| range.resolve(thread)).transpose()?, sort);
+            if range.is_some() {
+                thread.details.alignment.caveat().into_iter().for_each(|caveat| say("note", caveat));
+                if rows.iter().all(|row| row.hits == 0) {
+                    say("note", "No token lies in this range.");
+                }
+            }
             rows.truncate(top.unwrap_or(usize::MAX));
             Ok(format.rows(&rows)?)
         })?,
@@ -87,7 +93,7 @@ struct CacheReport {
 }
 
 fn cache_report(cache: &Cache, clear: bool) -> Result<CacheReport, Failure> {
-    let total = || cache.stores().iter().map(|store| store.bytes).sum::<u64>();
+    let total = || cache.stores().into_iter().chain(cache.abandoned()).map(|store| store.bytes).sum::<u64>();
     if clear {
         let before = total();
         cache

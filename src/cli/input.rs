@@ -73,6 +73,8 @@ impl Input {
         if !thread.trace.is_damaged() {
             return first;
         }
+        // Windows cannot replace a store that is still mapped.
+        drop(thread);
         let thread =
             load_request(located.map_or(Request::Demo, Request::Dispatch), cache, Trust::Never)?.thread;
         let second = answer(&thread);

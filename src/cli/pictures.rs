@@ -54,15 +54,14 @@ pub fn render(Render { input, output, range, showing }: &Render, cache: Cache) -
         .into());
     }
     let span = range.map(|range| range.resolve(&opened.thread)).transpose()?;
-    let first_store = Arc::clone(&opened.thread);
+    let (first_store, origin) = (Arc::downgrade(&opened.thread), opened.thread.details.span.start);
     let mut window = window_on(opened, showing, cache)?;
     if let (Some(span), Some(timeline)) =
         (span, window.session.state.document().map(|document| document.timeline()))
         && !timeline.is_empty()
         && !span.overlaps(timeline.bounds)
     {
-        let [from, to] = [timeline.bounds.start, timeline.bounds.end]
-            .map(|time| (time - first_store.details.span.start).0);
+        let [from, to] = [timeline.bounds.start, timeline.bounds.end].map(|time| (time - origin).0);
         return Err(format!("The range lies outside this view, which covers {from}..{to} cycles.").into());
     }
     let draw = |window: &mut Headless| {
@@ -73,10 +72,14 @@ pub fn render(Render { input, output, range, showing }: &Render, cache: Cache) -
         window.picture()
     };
     let mut picture = draw(&mut window)?;
-    if first_store.trace.is_damaged() {
-        window.session.finish_jobs();
+    window.session.finish_jobs();
+    if first_store.strong_count() == 0 {
+        // Drawing met a damaged store, and its rebuilt trace opened with a view of its own.
         arrange(&mut window, showing);
         picture = draw(&mut window)?;
+    }
+    if let Some(failure) = window.session.state.tab().and_then(|tab| tab.failure.clone()) {
+        return Err(failure.into());
     }
     picture.save_png(output).map_err(|cause| Failure::of_writing(output, &cause))
 }

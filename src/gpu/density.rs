@@ -82,7 +82,7 @@ impl Histogram<'_> {
         let readable = gpu.buffer("counts", COUNTS_BYTES, BufferUsages::COPY_DST | BufferUsages::MAP_READ);
         let mut encoder = gpu.encoder();
         encoder.copy_buffer_to_buffer(&self.counts, 0, &readable, 0, COUNTS_BYTES);
-        gpu.queue.submit([encoder.finish()]);
+        gpu.submit([encoder.finish()]);
         let bytes = gpu.read_back(&readable)?;
         Ok(bytes.as_chunks().0[..self.bins].iter().map(|&count| u64::from_le_bytes(count)).collect())
     }
@@ -104,6 +104,6 @@ impl Histogram<'_> {
         pass.set_bind_group(0, &bindings, &[]);
         pass.dispatch_workgroups(groups, 1, 1);
         drop(pass);
-        gpu.queue.submit([encoder.finish()]);
+        gpu.submit([encoder.finish()]);
     }
 }

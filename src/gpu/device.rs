@@ -1,7 +1,7 @@
 //! Choosing a graphics adapter that works.
 
 use std::cmp::Reverse;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 #[cfg(target_os = "linux")]
 const WHAT_TO_INSTALL: &str = "Install a Vulkan driver. On Debian and Ubuntu, `sudo apt install libvulkan1 \
@@ -23,7 +23,8 @@ pub enum GpuError {
 
 impl GpuError {
     pub fn failed(cause: impl ToString) -> Self {
-        Self::Failed(cause.to_string())
+        // wgpu words its errors over several lines.
+        Self::Failed(cause.to_string().split_whitespace().collect::<Vec<_>>().join(" "))
     }
 }
 
@@ -34,6 +35,8 @@ pub struct Gpu {
     pub queue: wgpu::Queue,
     /// The first error that the device reported. Left to itself, wgpu would panic.
     fault: Arc<OnceLock<String>>,
+    /// Configuring a surface fails if another thread submits meanwhile.
+    submitting: Arc<Mutex<()>>,
 }
 
 /// `WGPU_BACKEND` narrows the backends.
@@ -88,7 +91,7 @@ impl Gpu {
         device.set_device_lost_callback(move |_, cause| {
             drop(on_loss.set(format!("the device was lost. {cause}")))
         });
-        Ok(Self { adapter, device, queue, fault })
+        Ok(Self { adapter, device, queue, fault, submitting: Arc::default() })
     }
 
     pub fn is_software(&self) -> bool {
@@ -97,6 +100,16 @@ impl Gpu {
 
     pub fn check(&self) -> Result<(), GpuError> {
         self.fault.get().map_or(Ok(()), |fault| Err(GpuError::failed(fault)))
+    }
+
+    pub fn submit(&self, commands: impl IntoIterator<Item = wgpu::CommandBuffer>) {
+        let _turn = self.submitting.lock();
+        self.queue.submit(commands);
+    }
+
+    pub fn configure(&self, surface: &wgpu::Surface<'_>, config: &wgpu::SurfaceConfiguration) {
+        let _turn = self.submitting.lock();
+        surface.configure(&self.device, config);
     }
 
     /// Blocks until all submitted work has finished.

@@ -37,7 +37,7 @@ impl Target {
         let mut encoder = gpu.encoder();
         let destination = wgpu::TexelCopyBufferInfo { buffer: &buffer, layout };
         encoder.copy_texture_to_buffer(self.texture.as_image_copy(), destination, self.texture.size());
-        gpu.queue.submit([encoder.finish()]);
+        gpu.submit([encoder.finish()]);
         let bytes = gpu.read_back(&buffer)?;
         let rows = bytes.chunks(row_bytes as usize);
         let rgba = rows.flat_map(|row| &row.as_chunks().0[..width as usize]).copied().collect();

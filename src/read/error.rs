@@ -21,7 +21,7 @@ pub enum ReadError {
          filenames.json that `rocprofv3 --att` writes when it finds the rocprof-trace-decoder library."
     )]
     Undecoded(PathBuf),
-    #[error("{path} is not the index of a thread trace: {cause}. Copy or record the trace again.")]
+    #[error("{path} cannot be used as the index of a thread trace: {cause}. Copy or record the trace again.")]
     BadIndex { path: PathBuf, cause: String },
     #[error("The trace's store could not be read back: {0}. Check the disk that holds the cache.")]
     Store(#[from] OpenError),
@@ -30,10 +30,6 @@ pub enum ReadError {
 }
 
 impl ReadError {
-    pub fn is_cancellation(&self) -> bool {
-        matches!(self, Self::Build(BuildError::Cancelled))
-    }
-
     pub(super) fn of_path(path: impl Into<PathBuf>, cause: io::Error) -> Self {
         match cause.kind() {
             io::ErrorKind::NotFound => Self::Missing(path.into()),

@@ -6,6 +6,7 @@ use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::SystemTime;
 
 use rayon::prelude::*;
@@ -20,6 +21,8 @@ pub enum FileError {
     Missing,
     #[error("lies outside the folder")]
     Outside,
+    #[error("is a link that leaves the folder, and is not followed (`cp -rL` copies what links point to)")]
+    Link,
     #[error("could not be read: {0}")]
     Io(#[from] io::Error),
     #[error("is empty")]
@@ -60,6 +63,7 @@ impl Entry {
 pub struct Folder {
     path: PathBuf,
     files: BTreeMap<String, Entry>,
+    met_read_error: AtomicBool,
 }
 
 impl Folder {
@@ -80,6 +84,7 @@ impl Folder {
         Self {
             path: path.to_owned(),
             files: names.into_par_iter().with_min_len(2048).filter_map(describe).collect(),
+            met_read_error: AtomicBool::new(false),
         }
     }
 
@@ -99,6 +104,11 @@ impl Folder {
         self.files.get(name).map_or(0, |entry| entry.bytes)
     }
 
+    /// Such an error can pass, as when permissions are mended, without changing the fingerprint.
+    pub fn met_read_error(&self) -> bool {
+        self.met_read_error.load(Relaxed)
+    }
+
     /// A hash of every name, size and modification time.
     pub fn fingerprint(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
@@ -110,12 +120,14 @@ impl Folder {
     pub fn text<'a>(&self, name: &str, buffer: &'a mut Vec<u8>) -> Result<Cow<'a, str>, FileError> {
         let is_plain = Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
         match self.files.get(name) {
-            Some(entry) if !entry.leaves_folder => {}
+            Some(entry) if entry.leaves_folder => return Err(FileError::Link),
+            Some(_) => {}
             None if is_plain => return Err(FileError::Missing),
-            _ => return Err(FileError::Outside),
+            None => return Err(FileError::Outside),
         }
         buffer.clear();
-        File::open(self.path.join(name))?.read_to_end(buffer)?;
+        let read = File::open(self.path.join(name)).and_then(|mut file| file.read_to_end(buffer));
+        read.inspect_err(|_| self.met_read_error.store(true, Relaxed))?;
         Ok(encoding_rs::UTF_8.decode(buffer).0)
     }
 
@@ -127,5 +139,20 @@ impl Folder {
 
     pub fn json<T: DeserializeOwned>(&self, name: &str) -> Result<T, FileError> {
         Ok(serde_json::from_str(&self.content(name, &mut Vec::new())?)?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_listed_file_that_cannot_be_read_is_remembered_but_an_absent_one_is_not() {
+        let path = tempfile::tempdir().unwrap();
+        fs::write(path.path().join("a.json"), "1").unwrap();
+        let folder = Folder::list(path.path()).unwrap();
+        assert!(matches!(folder.json::<u8>("b.json"), Err(FileError::Missing)) && !folder.met_read_error());
+        fs::remove_file(path.path().join("a.json")).unwrap();
+        assert!(matches!(folder.json::<u8>("a.json"), Err(FileError::Io(_))) && folder.met_read_error());
     }
 }

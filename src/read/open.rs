@@ -39,7 +39,9 @@ pub fn open(
     let (file, partial) = cache.create().map_err(BuildError::from)?;
     let file = import(&files, stamp, file, cache, progress)?;
     let trace = ThreadTrace::open(&file)?;
-    cache.keep(partial, folder);
+    if !files.met_read_error() {
+        cache.keep(partial, folder);
+    }
     Ok(trace)
 }
 

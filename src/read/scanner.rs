@@ -22,10 +22,7 @@ impl<'a> Scanner<'a> {
     /// Reads any value through `serde_json`.
     pub fn value<T: DeserializeOwned>(&mut self) -> Result<T, FileError> {
         let mut values = serde_json::Deserializer::from_slice(&self.bytes[self.at..]).into_iter();
-        let value = values.next().ok_or(FileError::Cut)?.map_err(|error| match error.classify() {
-            serde_json::error::Category::Eof => FileError::Cut,
-            _ => FileError::Malformed(format!("unexpected value after byte {}", self.at)),
-        })?;
+        let value = values.next().ok_or(FileError::Cut)?.map_err(|_| self.fault_of_value())?;
         self.at += values.byte_offset();
         Ok(value)
     }
@@ -69,11 +66,20 @@ impl<'a> Scanner<'a> {
     }
 
     /// Reads a list that begins with `N` integers, and ignores any further columns.
+    /// Any other value gives `None`, so that it costs one record and not the rest of the file.
     #[inline]
-    pub fn row<const N: usize>(&mut self) -> Result<[i64; N], FileError> {
+    pub fn row<const N: usize>(&mut self) -> Result<Option<[i64; N]>, FileError> {
         if let Some(row) = self.compact_row() {
-            return Ok(row);
+            return Ok(Some(row));
         }
+        let start = self.at;
+        self.spaced_row().map(Some).or_else(|_| {
+            self.at = start;
+            self.skip().map(|()| None)
+        })
+    }
+
+    fn spaced_row<const N: usize>(&mut self) -> Result<[i64; N], FileError> {
         let mut row = [0; N];
         for (column, value) in row.iter_mut().enumerate() {
             if column == 0 {
@@ -172,6 +178,15 @@ impl<'a> Scanner<'a> {
         if self.take(byte) { Ok(()) } else { Err(self.complaint(what)) }
     }
 
+    /// Skipping takes a number that is cut after its sign for a wrong one; reading it does not.
+    #[cold]
+    fn fault_of_value(&self) -> FileError {
+        match serde_json::from_slice::<serde_json::Value>(&self.bytes[self.at..]) {
+            Err(error) if error.is_eof() => FileError::Cut,
+            _ => FileError::Malformed(format!("unexpected value after byte {}", self.at)),
+        }
+    }
+
     #[cold]
     fn complaint(&self, expected: &str) -> FileError {
         if self.at >= self.bytes.len() {
@@ -220,7 +235,7 @@ mod tests {
         let mut rows = Vec::new();
         let mut scanner = Scanner::new(text);
         scanner.object(|scanner, key| match key {
-            "rows" => scanner.list(|scanner| scanner.row().map(|row| rows.push(row))),
+            "rows" => scanner.list(|scanner| scanner.row().map(|row| rows.push(row.unwrap_or([-1; 3])))),
             _ => scanner.skip(),
         })?;
         scanner.finish().map(|()| rows)
@@ -261,11 +276,17 @@ mod tests {
     }
 
     #[test]
-    fn names_the_byte_of_a_wrong_value() {
+    fn a_value_that_is_no_row_costs_only_itself() {
+        for odd in ["[1,2.5,3]", "[1,2]", "[1,2,99999999999999999999]", "[1,null,3]", "null", "7"] {
+            assert_eq!(scan(&format!(r#"{{"rows":[{odd},[4,5,6]]}}"#)).unwrap(), [[-1; 3], [4, 5, 6]]);
+        }
+    }
+
+    #[test]
+    fn names_the_byte_at_which_json_ends() {
         for (text, message) in [
-            (r#"{"rows":[[1,2.5,3]]}"#, "is damaged: expected a whole number at byte 12"),
-            (r#"{"rows":[[1,2]]}"#, "is damaged: expected another number at byte 13"),
-            (r#"{"rows":[[1,2,99999999999999999999]]}"#, "is damaged: expected a whole number at byte 14"),
+            (r#"{"rows":[[1,2,3]x]}"#, "is damaged: expected a comma or a closing bracket at byte 16"),
+            (r#"{"rows":[[1,x,3]]}"#, "is damaged: unexpected value after byte 9"),
             (r#"{"rows":[]}{}"#, "is damaged: expected the end of the file at byte 11"),
         ] {
             assert_eq!(scan(text).unwrap_err().to_string(), message);

@@ -18,6 +18,8 @@ pub struct Tab {
     /// Names the load that `document` came from.
     ticket: Ticket,
     loading: Option<Loading>,
+    /// How the latest load treated the cache.
+    trust: Trust,
 }
 
 struct Loading {
@@ -134,7 +136,15 @@ impl State {
     fn add_tab(&mut self, title: String) {
         let ticket = self.new_ticket();
         self.active = self.tabs.len();
-        self.tabs.push(Tab { title, located: None, document: None, failure: None, ticket, loading: None });
+        self.tabs.push(Tab {
+            title,
+            located: None,
+            document: None,
+            failure: None,
+            ticket,
+            loading: None,
+            trust: Trust::SameIndex,
+        });
     }
 
     fn new_ticket(&mut self) -> Ticket {
@@ -146,6 +156,7 @@ impl State {
         let (ticket, progress) = (self.new_ticket(), Arc::<Progress>::default());
         self.tabs[index].loading =
             Some(Loading { ticket, request: request.clone(), progress: Arc::clone(&progress) });
+        self.tabs[index].trust = trust;
         Job::Load { ticket, request, trust, progress }
     }
 
@@ -153,6 +164,10 @@ impl State {
     fn rebuild(&mut self, index: usize) -> Option<Job> {
         let tab = &mut self.tabs[index];
         tab.document = None;
+        if tab.trust == Trust::Never {
+            tab.failure = Some("The trace's store is damaged, although it was just built. Check the disk that holds the cache.".to_owned());
+            return None;
+        }
         let request = tab.located.clone().map_or(Request::Demo, Request::Dispatch);
         tab.loading.is_none().then(|| self.load(index, request, Trust::Never))
     }

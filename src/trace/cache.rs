@@ -4,16 +4,13 @@ use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use tempfile::NamedTempFile;
 
 const STORE_EXTENSION: &str = "wlstore";
 const PARTIAL_EXTENSION: &str = "wlpartial";
 const DEFAULT_LIMIT_GIB: f64 = 32.0;
-
-/// A partial store that has not grown for this long was left by a process that died.
-const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
 
 #[derive(Clone, Debug)]
 pub struct Cache {
@@ -65,7 +62,11 @@ impl Cache {
         let named = fs::create_dir_all(&self.folder)
             .and_then(|()| NamedTempFile::with_suffix_in(suffix, &self.folder));
         match named {
-            Ok(named) => Ok((named.as_file().try_clone()?, PartialStore(Some(named)))),
+            Ok(named) => {
+                // The lock tells other processes that this one is alive. Without it the store is only at risk of being removed.
+                let _ = named.as_file().try_lock();
+                Ok((named.as_file().try_clone()?, PartialStore(Some(named))))
+            }
             Err(_) => Ok((tempfile::tempfile()?, PartialStore(None))),
         }
     }
@@ -81,7 +82,7 @@ impl Cache {
     /// Gives a finished store its name, and makes room for it. Failing here only costs the next open its speed.
     pub fn keep(&self, partial: PartialStore, input: &Path) {
         let path = self.path_of(input);
-        if partial.0.is_some_and(|named| named.persist(&path).is_ok()) {
+        if partial.0.is_some_and(|named| named.persist(&path).map(|file| file.unlock()).is_ok()) {
             self.evict(&path);
         }
     }
@@ -108,10 +109,11 @@ impl Cache {
         }
     }
 
-    fn abandoned(&self) -> impl Iterator<Item = CachedStore> {
-        let is_old =
-            |partial: &CachedStore| partial.last_used.elapsed().is_ok_and(|age| age > ABANDONED_AFTER);
-        self.files(PARTIAL_EXTENSION).into_iter().filter(is_old)
+    /// Partial stores whose process has died.
+    pub fn abandoned(&self) -> impl Iterator<Item = CachedStore> {
+        let is_unlocked =
+            |partial: &CachedStore| File::open(&partial.path).is_ok_and(|file| file.try_lock().is_ok());
+        self.files(PARTIAL_EXTENSION).into_iter().filter(is_unlocked)
     }
 
     fn files(&self, extension: &str) -> Vec<CachedStore> {

@@ -34,6 +34,7 @@ impl PathBox {
             let edit = TextEdit::singleline(&mut self.text)
                 .hint_text("Path of a ui_output folder, or of a folder above it");
             let mut edit = edit.desired_width(f32::INFINITY).margin(vec2(MEDIUM, 6.0)).show(ui);
+            edit.response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::TextInput, true, "Path"));
             let entered = edit.response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
             if std::mem::take(&mut self.wants_cursor_at_end) {
                 edit.state

@@ -21,6 +21,7 @@ impl Palette {
             .map(|key| ui.input_mut(|input| input.count_and_consume_key(Modifiers::NONE, key)));
         let edit = TextEdit::singleline(&mut self.query).hint_text("Find a command");
         let edit = ui.add(edit.desired_width(f32::INFINITY).margin(MEDIUM));
+        edit.widget_info(|| egui::WidgetInfo::labeled(egui::Role::TextInput, true, "Command"));
         edit.request_focus();
         let query = self.query.to_lowercase();
         let is_match = |action: &Action| {

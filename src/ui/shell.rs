@@ -8,7 +8,7 @@ use super::palette::Palette;
 use super::style::{MEDIUM, egui_theme};
 use super::timeline_panel::Placement;
 use super::{dialogs, isa_list, pages, side_panel, status_bar, timeline_panel, top_bar};
-use crate::state::{Command, Request, State, ViewKind};
+use crate::state::{Command, DocumentCommand, Request, State, ViewKind};
 
 /// What the overlay remembers that is no business of the state: open dialogs and half-typed text.
 #[derive(Default)]
@@ -36,6 +36,7 @@ impl Shell {
         ui.set_style(ui.ctx().global_style());
         let mut intents = Intents::default();
         self.read_keys_and_drops(ui, state, &mut intents);
+        let from_keys = std::mem::take(&mut intents.commands);
 
         let bar = Frame::NONE.inner_margin(Margin::symmetric(MEDIUM as i8, 0));
         Panel::top("top").frame(bar).exact_size(34.0).show(ui, |ui| top_bar::show(ui, state, &mut intents));
@@ -70,6 +71,14 @@ impl Shell {
         }
         self.show_dialog(ui, state, &mut intents);
         pages::show_drop_hint(ui, theme);
+        // What the pointer picked belongs to the tab and view that were laid out, so it must arrive
+        // before anything that switches them.
+        intents.commands.sort_by_key(|command| match command {
+            Command::Document(DocumentCommand::Show(_)) => 1,
+            Command::Document(_) => 0,
+            _ => 2,
+        });
+        intents.commands.extend(from_keys);
         intents.commands
     }
 

@@ -87,9 +87,9 @@ fn facts(ui: &mut Ui, theme: &Theme, document: &Document) {
     if !details.span.is_empty() {
         let length = format::cycles_and_time(thread.length(), details.shader_hz);
         fact(
-            "Length",
+            if details.alignment.caveat().is_some() { "Longest engine" } else { "Length" },
             length,
-            "From the first wave's start to the last one's end; without aligned clocks, on the longest engine",
+            "From the first wave's start to the last one's end, on any CU",
         );
         let waves = format!(
             "{} of {}",

@@ -14,7 +14,7 @@ use super::{timeline_input, tooltip};
 use crate::draw::DrawList;
 use crate::gpu::CanvasId;
 use crate::state::{Document, DocumentCommand, RowZoom, State, TimelineCommand, ViewKind};
-use crate::view::{DensityStrip, Look, Scene, gutter_width};
+use crate::view::{DensityStrip, Scene, gutter_width};
 
 const DENSITY_HEIGHT: f32 = 48.0;
 const TOOLBAR_HEIGHT: f32 = 30.0;
@@ -34,18 +34,9 @@ pub struct Placement {
 }
 
 pub fn scene<'a>(state: &State, document: &'a Document, placement: &Placement) -> Scene<'a> {
-    let theme = state.settings.theme.theme();
-    Scene {
-        trace: &document.thread.trace,
-        timeline: document.timeline(),
-        look: Look::of(document, theme),
-        theme,
-        area: px_from_points(placement.rows, placement.pixels_per_point),
-        pixels_per_point: placement.pixels_per_point,
-        origin: document.thread.details.span.start,
-        cycles_hz: document.thread.details.shader_hz,
-        draws_every_event: state.draws_every_event,
-    }
+    let (theme, scale) = (state.settings.theme.theme(), placement.pixels_per_point);
+    let scene = Scene::of(document, theme, px_from_points(placement.rows, scale), scale);
+    Scene { draws_every_event: state.draws_every_event, ..scene }
 }
 
 pub fn show(ui: &mut Ui, state: &State, document: &Document, intents: &mut Intents) -> Option<Placement> {

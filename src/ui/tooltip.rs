@@ -9,7 +9,7 @@ use super::widgets::ListRow;
 use crate::analysis::{TokenFacts, format, names, token_facts};
 use crate::draw::Theme;
 use crate::state::{Document, ViewKind};
-use crate::trace::thread::{TokenType, WaveState, kernel_class, wave_end_is_known};
+use crate::trace::thread::{TokenType, WaveState, kernel_class, unit_name, wave_end_is_known};
 use crate::trace::{Event, NodeId, Span, Summary, Ticks};
 use crate::view::{Look, Pick, state_color};
 
@@ -54,7 +54,8 @@ pub fn token_figures(ui: &mut Ui, theme: &Theme, document: &Document, token: &To
     }
     card.fact("Iteration", &format::grouped(token.iteration));
     card.fact("ISA line", &event.name.to_string());
-    let cu = wave.cu.map_or(String::new(), |cu| format!(" · CU {cu}"));
+    let cu =
+        wave.cu.map_or(String::new(), |cu| format!(" · {}", unit_name(cu, document.thread.details.gfxip)));
     card.fact("Wave", &format!("SE {}{cu} · {}-{} · WID {}", wave.se, wave.simd, wave.slot, wave.wid));
 }
 

@@ -3,7 +3,7 @@
 use super::look::Look;
 use super::scale::Scale;
 use crate::draw::{Font, Rect, Theme};
-use crate::state::{PlacedRow, Rows, Timeline};
+use crate::state::{Document, PlacedRow, Rows, Timeline};
 use crate::trace::{NodeId, Time, Trace};
 
 /// Below this height, in points, a row has no companion strip and does not show its stalled share apart.
@@ -50,7 +50,22 @@ pub fn gutter_width(rows: &Rows) -> f32 {
     gutter_columns(rows).sum()
 }
 
-impl Scene<'_> {
+impl<'a> Scene<'a> {
+    /// The view that a document shows.
+    pub fn of(document: &'a Document, theme: &'a Theme, area: Rect, pixels_per_point: f32) -> Self {
+        Self {
+            trace: &document.thread.trace,
+            timeline: document.timeline(),
+            look: Look::of(document, theme),
+            theme,
+            area,
+            pixels_per_point,
+            origin: document.thread.details.span.start,
+            cycles_hz: document.thread.details.shader_hz,
+            draws_every_event: false,
+        }
+    }
+
     /// The part of `area` that shows time.
     pub fn canvas(&self) -> Rect {
         let left = self.area.left + self.px(gutter_width(&self.timeline.rows));

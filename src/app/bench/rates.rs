@@ -42,7 +42,7 @@ pub fn quads_per_second(gpu: &Gpu, target: &Target, quad_width: u32) -> Result<f
     rate(list.quads.len(), || {
         let mut encoder = gpu.encoder();
         renderer.paint(id, &mut begin_pass(&mut encoder, &target.view, Color::default()));
-        gpu.queue.submit([encoder.finish()]);
+        gpu.submit([encoder.finish()]);
         gpu.finish()
     })
 }

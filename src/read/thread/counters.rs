@@ -33,7 +33,7 @@ fn scan(import: &Import<'_>, name: &str, banks: &mut Banks) -> Result<(), FileEr
     let mut buffer = Vec::new();
     let text = import.folder.content(name, &mut buffer)?;
     let mut add_record = |scanner: &mut Scanner<'_>| {
-        let [time, values @ .., cu, bank] = scanner.row::<7>()?;
+        let [time, values @ .., cu, bank] = scanner.row::<7>()?.unwrap_or([-1; 7]);
         match (checked_time(time), u8::try_from(cu), u8::try_from(bank)) {
             (Some(time), Ok(cu), Ok(bank)) => {
                 banks.entry((cu, bank)).or_default().push((time, values.map(|value| value as f64)));

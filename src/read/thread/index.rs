@@ -15,17 +15,17 @@ pub const INDEX_FILE: &str = "filenames.json";
 
 /// The name in `[name, begin, end]`. The times are read from the wave's own file.
 #[derive(Deserialize)]
-#[serde(try_from = "Vec<Value>")]
+#[serde(from = "Value")]
 struct WaveFile(String);
 
-impl TryFrom<Vec<Value>> for WaveFile {
-    type Error = &'static str;
-
-    fn try_from(entry: Vec<Value>) -> Result<Self, Self::Error> {
-        match entry.into_iter().next() {
-            Some(Value::String(name)) => Ok(Self(name)),
-            _ => Err("a wave's entry does not begin with a file name"),
-        }
+impl From<Value> for WaveFile {
+    /// An entry without a name is reported as a missing file, under its own text.
+    fn from(entry: Value) -> Self {
+        Self(
+            entry[0]
+                .as_str()
+                .map_or_else(|| format!("the index's entry {:.40}", entry.to_string()), str::to_owned),
+        )
     }
 }
 
@@ -55,9 +55,9 @@ impl Index {
         Ok(index)
     }
 
-    /// Only rocprofv2 writes no version.
+    /// Only rocprofv2 writes neither key.
     pub fn is_rocprofv2(&self) -> bool {
-        self.version.is_none()
+        self.version.is_none() && self.gfxip.is_none()
     }
 
     pub fn is_pc_sampling(&self) -> bool {

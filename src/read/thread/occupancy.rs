@@ -11,6 +11,7 @@ use crate::trace::cache::Cache;
 use crate::trace::thread::{Isa, OccupancyRecord, OccupancyWriter, ThreadBuilder};
 
 const OCCUPANCY_FILE: &str = "occupancy.json";
+const UNKNOWN_KERNEL: &str = "0 / 0x0";
 
 /// A fault of the file costs the rest of the file; a fault of the store ends the import.
 #[derive(Debug, thiserror::Error)]
@@ -32,13 +33,17 @@ pub fn read(import: &Import<'_>, builder: &ThreadBuilder<'_>, cache: &Cache) -> 
         Err(Stop::File(error)) => drop(import.or_warn::<()>(OCCUPANCY_FILE, Err(error))),
         Err(Stop::Build(error)) => return Err(error),
     }
-    builder.set_occupancy(writer, |id| match names.0.get(&id) {
+    builder.set_occupancy(writer, |id| match names.0.get(&id).and_then(Option::as_deref) {
         Some(name) => resolve(name, builder.isa()).unwrap_or(name).to_owned(),
         None => format!("kernel {id}"),
     })
 }
 
-fn scan(import: &Import<'_>, writer: &mut OccupancyWriter, names: &mut Numbered<String>) -> Result<(), Stop> {
+fn scan(
+    import: &Import<'_>,
+    writer: &mut OccupancyWriter,
+    names: &mut Numbered<Option<String>>,
+) -> Result<(), Stop> {
     let mut buffer = Vec::new();
     let text = import.folder.content(OCCUPANCY_FILE, &mut buffer)?;
     let engines = if import.index.is_rocprofv2() { engines_by_position(&text) } else { Vec::new() };
@@ -54,9 +59,12 @@ fn scan(import: &Import<'_>, writer: &mut OccupancyWriter, names: &mut Numbered<
         records.clear();
         let mut invalid = 0;
         let scanned = scanner.list(|scanner| {
-            let columns =
-                if scanner.peek() == Some(b'[') { scanner.row()? } else { unpack(scanner.integer()?) };
-            match record(columns) {
+            let columns = if scanner.peek().is_some_and(|byte| byte.is_ascii_digit()) {
+                Some(unpack(scanner.integer()?))
+            } else {
+                scanner.row()?
+            };
+            match columns.and_then(record) {
                 Some(record) => records.push(record),
                 None => invalid += 1,
             }
@@ -99,6 +107,6 @@ fn engines_by_position(text: &str) -> Vec<Option<u32>> {
 
 /// Finds the function behind a name of the form `<code object> / 0x<address>`.
 fn resolve<'a>(name: &str, isa: &'a Isa) -> Option<&'a str> {
-    let (code_object, address) = name.split_once(" / 0x")?;
+    let (code_object, address) = name.split_once(" / 0x").filter(|_| name != UNKNOWN_KERNEL)?;
     isa.function_at(code_object.parse().ok()?, u64::from_str_radix(address, 16).ok()?)
 }

@@ -16,14 +16,14 @@ pub fn parse_wave(text: &str, wave: &mut Wave) -> Result<u64, FileError> {
         "end" => scanner.integer().map(|time| end = checked_time(time)),
         "cu" => scanner.value::<Option<i64>>().map(|cu| wave.cu = cu.and_then(|cu| cu.try_into().ok())),
         "instructions" => scanner.list(|scanner| {
-            match token(scanner.row()?) {
+            match scanner.row()?.and_then(token) {
                 Some(token) => wave.tokens.push(token),
                 None => invalid += 1,
             }
             Ok(())
         }),
         "timeline" => scanner.list(|scanner| {
-            let [state, cycles] = scanner.row()?;
+            let [state, cycles] = scanner.row()?.unwrap_or([-1; 2]);
             let known = usize::try_from(state).ok().and_then(|state| WaveState::ALL.get(state));
             let cycles = u32::try_from(cycles).ok();
             invalid += u64::from(known.is_none() || cycles.is_none());

@@ -66,11 +66,14 @@ impl Isa {
         self.get(0).is_some_and(|row| row.label().is_some())
     }
 
-    /// The name of the function that has an instruction at this address.
+    /// The name of the function whose instructions span this address.
     pub fn function_at(&self, code_object: u64, address: u64) -> Option<&str> {
-        let position =
-            self.rows.iter().rposition(|row| (row.code_object, row.address) == (code_object, address))?;
-        self.rows[..=position].iter().rev().find_map(Instruction::label)
+        let spans_address = |rows: &&[Instruction]| {
+            let addresses =
+                || rows.iter().filter(|row| row.code_object == code_object).map(|row| row.address);
+            addresses().any(|other| other <= address) && addresses().any(|other| other >= address)
+        };
+        self.rows.chunk_by(|_, next| next.label().is_none()).rfind(spans_address)?[0].label()
     }
 
     pub(super) fn with_unlisted_lines(mut self, lines: impl IntoIterator<Item = u32>) -> Self {

@@ -18,5 +18,6 @@ pub use kinds::{TokenType, WaveState};
 pub use model::{
     Details, Kernel, Origin, SlotPlace, Source, Stamp, ThreadTrace, TokenId, WaveId, WaveRecord,
 };
+pub use nodes::unit_name;
 pub use occupancy::{KERNEL_CLASSES, OccupancyRecord, OccupancyWriter, kernel_class, wave_end_is_known};
 pub use wave_writer::{Token, Wave, WaveRun, WaveWriter};

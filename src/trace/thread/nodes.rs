@@ -61,10 +61,14 @@ pub fn add_occupancy_nodes(
     };
     let slots = tracks.iter().map(add_slot).collect();
     let simds = group(builder, &slots, |simd| format!("SIMD {simd}"));
-    let units = group(builder, &simds, |cu| match gfxip {
+    let units = group(builder, &simds, |cu| unit_name(cu, gfxip));
+    group(builder, &units, |engine| format!("SE {engine}")).into_iter().map(|(_, id)| id).collect()
+}
+
+pub fn unit_name(cu: u32, gfxip: u32) -> String {
+    match gfxip {
         // From gfx10 on, bit 7 is the shader array.
         10.. => format!("SA {} WGP {}", cu >> 7, cu & 0x7f),
         _ => format!("CU {cu}"),
-    });
-    group(builder, &units, |engine| format!("SE {engine}")).into_iter().map(|(_, id)| id).collect()
+    }
 }

@@ -32,6 +32,12 @@ pub struct OccupancyRecord {
     pub is_start: bool,
 }
 
+impl OccupancyRecord {
+    fn place(&self) -> [u8; 3] {
+        [self.cu, self.simd, self.slot]
+    }
+}
+
 /// Id 0 is the profiler's placeholder, so the first real kernel gets the first class.
 pub fn kernel_class(kernel: u32) -> u32 {
     kernel.wrapping_sub(1) % KERNEL_CLASSES
@@ -64,20 +70,27 @@ impl OccupancyWriter {
         records.sort_by_key(|record| record.time);
         let mut running = FxHashMap::default();
         let (mut endless, mut startless) = (0, 0);
-        for record in &*records {
-            let slot = (record.cu, record.simd, record.slot);
+        for index in 0..records.len() {
+            let (slot, time) = (records[index].place(), records[index].time);
+            if records[index].is_start && running.contains_key(&slot) {
+                // The end of the wave before may be listed later in the same cycle.
+                let mut same_cycle = records[index..].iter().take_while(|other| other.time == time);
+                let end = same_cycle.position(|other| !other.is_start && other.place() == slot);
+                records.swap(index, index + end.unwrap_or(0));
+            }
+            let record = records[index];
             let earlier = if record.is_start { running.insert(slot, record) } else { running.remove(&slot) };
             match earlier {
                 Some(start) => {
                     endless += u64::from(record.is_start);
-                    self.push(engine, start, record.time, !record.is_start)?;
+                    self.push(engine, &start, record.time, !record.is_start)?;
                 }
                 None => startless += u64::from(!record.is_start),
             }
         }
         endless += running.len() as u64;
         let last = records.last().map_or(Time(0), |record| record.time);
-        running.into_values().try_for_each(|start| self.push(engine, start, last, false))?;
+        running.into_values().try_for_each(|start| self.push(engine, &start, last, false))?;
         warnings.add(WAVE_NEVER_ENDS, endless, format_args!("SE {engine}"));
         warnings.add(WAVE_NEVER_STARTS, startless, format_args!("SE {engine}"));
         Ok(())
