@@ -1,0 +1,95 @@
+//! The parts of an import and of a frame that run on the CPU. `wavelens bench` times whole frames.
+
+use std::hint::black_box;
+use std::path::Path;
+use std::sync::Arc;
+
+use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
+use wavelens::draw::{Rect, ThemeName};
+use wavelens::read::{self, Trust};
+use wavelens::state::{Document, DocumentCommand, TimelineCommand};
+use wavelens::synth::{self, Gemm};
+use wavelens::trace::cache::Cache;
+use wavelens::trace::thread::Wave;
+use wavelens::trace::{Progress, Span, Ticks};
+use wavelens::view::Scene;
+use wavelens::write::write_ui_output;
+
+const FOLDER_TOKENS: u64 = 2_000_000;
+const CANVAS: Rect = Rect::new(0.0, 0.0, 1640.0, 650.0);
+
+fn scratch() -> (tempfile::TempDir, Cache) {
+    let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).expect("a scratch folder");
+    let cache = Cache::new(folder.path().join("cache"));
+    (folder, cache)
+}
+
+fn reading(criterion: &mut Criterion) {
+    let (folder, cache) = scratch();
+    let trace = folder.path().canonicalize().expect("a scratch folder").join("trace");
+    write_ui_output(&Gemm::new(FOLDER_TOKENS, 1), &trace, &Progress::default()).expect("a written trace");
+    scanning(criterion, &trace.join("se0_sm0_sl0_wv0.json"));
+
+    let mut group = criterion.benchmark_group("open");
+    group.sample_size(10).throughput(Throughput::Elements(FOLDER_TOKENS));
+    for (name, trust) in [("first", Trust::Never), ("second", Trust::SameFiles)] {
+        let open = || read::open(&trace, &cache, trust, &Progress::default()).expect("an open trace");
+        group.bench_function(name, |bencher| bencher.iter(open));
+    }
+}
+
+fn scanning(criterion: &mut Criterion, wave_file: &Path) {
+    #[derive(serde::Deserialize)]
+    struct File {
+        wave: Lists,
+    }
+    #[derive(serde::Deserialize)]
+    struct Lists {
+        instructions: Vec<[i64; 5]>,
+        timeline: Vec<[i64; 2]>,
+    }
+    let text = std::fs::read_to_string(wave_file).expect("a wave file");
+    let mut group = criterion.benchmark_group("wave file");
+    group.throughput(Throughput::Bytes(text.len() as u64));
+    let mut wave = Wave::default();
+    group.bench_function("scanner", |bencher| {
+        bencher.iter(|| read::parse_wave(black_box(&text), &mut wave).expect("a wave"))
+    });
+    group.bench_function("serde_json", |bencher| {
+        bencher.iter(|| {
+            let file: File = serde_json::from_str(black_box(&text)).expect("a wave");
+            (file.wave.instructions, file.wave.timeline)
+        });
+    });
+}
+
+fn viewing(criterion: &mut Criterion) {
+    let (_folder, cache) = scratch();
+    for (size, tokens) in [("10M", 10_000_000), ("100M", 100_000_000)] {
+        let thread =
+            Arc::new(synth::build(&Gemm::new(tokens, 1), &cache, &Progress::default()).expect("a store"));
+        let whole = thread.details.span;
+        let middle = |length: i64| {
+            Span::instant(whole.start + Ticks(whole.length().0 / 2)).with_margin(Ticks(length / 2))
+        };
+        let half = middle(whole.length().0 / 2);
+        criterion.bench_function(&format!("costs of half the trace/{size}"), |bencher| {
+            bencher.iter(|| thread.costs_in(half))
+        });
+
+        let mut document = Document::new(thread);
+        document.apply(DocumentCommand::Timeline(TimelineCommand::Resize { height: CANVAS.height().into() }));
+        let mut group = criterion.benchmark_group("draw list");
+        group.sample_size(30);
+        for (zoom, span) in
+            [("whole trace", whole), ("100,000 cycles", middle(100_000)), ("1,000 cycles", middle(1000))]
+        {
+            document.apply(DocumentCommand::Timeline(TimelineCommand::JumpTo(span)));
+            let scene = Scene::of(&document, ThemeName::Dark.theme(), CANVAS, 1.0);
+            group.bench_function(BenchmarkId::new(zoom, size), |bencher| bencher.iter(|| scene.draw_rows()));
+        }
+    }
+}
+
+criterion_group!(benches, reading, viewing);
+criterion_main!(benches);

@@ -1,0 +1,19 @@
+//! All integration tests, in one binary so that they link once.
+
+mod support;
+
+mod bad_input;
+mod cache;
+mod commands;
+mod density;
+mod drawing;
+mod loading;
+mod navigation;
+mod pipelines;
+mod reading;
+mod settings;
+mod snapshots;
+mod store;
+mod synthetic;
+mod themes;
+mod window;

@@ -1,0 +1,185 @@
+//! The real overlay and renderer under `egui_kittest`, driven by input events.
+
+use egui::{
+    Event, Key, Modifiers, MouseWheelSource, MouseWheelUnit, PointerButton, Pos2, TouchPhase, Vec2, pos2,
+};
+use egui_kittest::kittest::Queryable;
+use egui_kittest::{Harness, TestRenderer};
+use image::RgbaImage;
+use wavelens::app::{Painter, Session};
+use wavelens::draw::Color;
+use wavelens::gpu::Target;
+use wavelens::state::{Command, Document, Request, State, Timeline};
+use wavelens::trace::{Ticks, Time};
+use wavelens::ui::{Placement, scene};
+
+use super::fixture::Fixture;
+use super::gpu;
+
+struct OwnRenderer(Painter);
+
+impl TestRenderer for OwnRenderer {
+    fn handle_delta(&mut self, delta: &mut egui::TexturesDelta) {
+        self.0.update_textures(delta);
+    }
+
+    fn render(&mut self, context: &egui::Context, output: &egui::FullOutput) -> Result<RgbaImage, String> {
+        let size = context.content_rect().size() * context.pixels_per_point();
+        let target = Target::new(gpu(), [size.x.round() as u32, size.y.round() as u32]);
+        self.0.paint(context, output.shapes.clone(), &target.view);
+        let picture = target.picture(gpu()).map_err(|error| error.to_string())?;
+        Ok(RgbaImage::from_vec(picture.width, picture.height, picture.rgba.into_flattened()).unwrap())
+    }
+}
+
+pub struct Driver {
+    pub harness: Harness<'static, Option<Session>>,
+}
+
+impl Driver {
+    pub fn empty(fixture: &Fixture, size: [f32; 2], pixels_per_point: f32) -> Self {
+        let cache = fixture.cache();
+        let frame = move |ui: &mut egui::Ui, session: &mut Option<Session>| match session {
+            Some(session) => session.show(ui),
+            // Fonts take effect in the frame after the one that installs them.
+            None => *session = Some(Session::new(ui.ctx(), gpu(), cache.clone(), State::default())),
+        };
+        let builder = Harness::builder().with_size(size).with_pixels_per_point(pixels_per_point);
+        let builder = builder.with_step_dt(1.0 / 30.0).with_max_steps(200).with_render_cursor(false);
+        let renderer = OwnRenderer(Painter::new(gpu(), Target::FORMAT));
+        let mut driver = Self { harness: builder.renderer(renderer).build_ui_state(frame, None) };
+        driver.settle();
+        driver
+    }
+
+    pub fn on(fixture: &Fixture) -> Self {
+        Self::empty(fixture, [1200.0, 760.0], 1.0).opening(Request::Path(fixture.folder.clone()))
+    }
+
+    pub fn opening(mut self, request: Request) -> Self {
+        self.session().apply(Command::Open(request));
+        self.settle();
+        self
+    }
+
+    /// Runs until no job is left and the window asks for no further frame.
+    pub fn settle(&mut self) {
+        for _ in 0..2 {
+            self.harness.step();
+            self.session().finish_jobs();
+            self.harness.run();
+        }
+    }
+
+    pub fn session(&mut self) -> &mut Session {
+        self.harness.state_mut().as_mut().unwrap()
+    }
+
+    pub fn state(&self) -> &State {
+        &self.harness.state().as_ref().unwrap().state
+    }
+
+    pub fn document(&self) -> &Document {
+        self.state().document().unwrap()
+    }
+
+    pub fn timeline(&self) -> &Timeline {
+        self.document().timeline()
+    }
+
+    pub fn placement(&self) -> &Placement {
+        self.harness.state().as_ref().unwrap().shell.placement().unwrap()
+    }
+
+    /// The view's start, in cycles from the first event, and its length.
+    pub fn view(&self) -> (f64, f64) {
+        let shown = self.timeline().shown;
+        (-shown.ticks_to(self.document().thread.details.span.start), shown.length())
+    }
+
+    /// The names of the rows in view, each with those of the groups above it.
+    pub fn rows(&self) -> Vec<String> {
+        let trace = &self.document().thread.trace;
+        let name = |node| {
+            trace
+                .ancestry(node)
+                .map(|id| trace.node(id).label.clone())
+                .reduce(|below, above| format!("{above}/{below}"))
+        };
+        self.timeline().rows.in_view().filter_map(|row| name(row.node)).collect()
+    }
+
+    pub fn time(&self, cycles: i64) -> Time {
+        self.document().thread.details.span.start + Ticks(cycles)
+    }
+
+    /// The point on a row in view at so many cycles from the first event.
+    pub fn point(&self, row: usize, cycles: i64) -> Pos2 {
+        let scene = scene(self.state(), self.document(), self.placement());
+        let row = self.timeline().rows.in_view().nth(row).unwrap();
+        let y = self.placement().rows.top() + (row.top + (row.bottom - row.top) / 3.0) as f32;
+        pos2(scene.scale().px_from_time(self.time(cycles)) / scene.pixels_per_point, y)
+    }
+
+    pub fn hover(&mut self, point: Pos2) {
+        self.harness.hover_at(point);
+        self.settle();
+    }
+
+    pub fn click(&mut self, point: Pos2) {
+        self.drag(PointerButton::Primary, point, point);
+    }
+
+    pub fn click_on(&mut self, label: &str) {
+        self.harness.get_by_label(label).click();
+        self.settle();
+    }
+
+    pub fn drag(&mut self, button: PointerButton, from: Pos2, to: Pos2) {
+        // Long enough that this press and the one before are no double click.
+        self.harness.run_steps(20);
+        let press = |pos, pressed| Event::PointerButton { pos, button, pressed, modifiers: Modifiers::NONE };
+        let moves = [from.lerp(to, 0.5), to].map(Event::PointerMoved);
+        for event in
+            [Event::PointerMoved(from), press(from, true)].into_iter().chain(moves).chain([press(to, false)])
+        {
+            self.harness.event(event);
+        }
+        self.settle();
+    }
+
+    pub fn wheel(&mut self, point: Pos2, modifiers: Modifiers, notches: Vec2) {
+        self.harness.hover_at(point);
+        let (unit, phase, source) = (MouseWheelUnit::Line, TouchPhase::Move, MouseWheelSource::Wheel);
+        self.harness.event(Event::ModifiersChanged(modifiers));
+        self.harness.event(Event::MouseWheel { unit, delta: notches, phase, source, modifiers });
+        self.settle();
+        self.harness.event(Event::ModifiersChanged(Modifiers::NONE));
+        self.settle();
+    }
+
+    pub fn press(&mut self, keys: &[Key]) {
+        keys.iter().for_each(|&key| self.harness.key_press(key));
+        self.settle();
+    }
+
+    pub fn type_text(&mut self, text: &str) {
+        self.harness.event(Event::Text(text.to_owned()));
+        self.settle();
+    }
+
+    pub fn shows(&self, text: &str) -> bool {
+        self.harness.query_all_by_label_contains(text).next().is_some()
+    }
+
+    #[track_caller]
+    pub fn assert_shows(&self, texts: &[&str]) {
+        for text in texts {
+            assert!(self.shows(text), "{text:?} is not on the screen: {:#?}", self.harness.root());
+        }
+    }
+
+    pub fn color_at(&mut self, point: Pos2) -> Color {
+        Color(self.harness.render().unwrap().get_pixel(point.x as u32, point.y as u32).0)
+    }
+}

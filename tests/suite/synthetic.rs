@@ -1,0 +1,95 @@
+//! The synthetic GEMM, and what a trace of some size is needed to test.
+
+use std::collections::BTreeSet;
+use std::fs;
+
+use serde_json::{Value, json};
+use wavelens::analysis::{IsaColumn, isa_rows, wave_rows};
+use wavelens::synth::{self, Gemm};
+use wavelens::trace::thread::{Cost, ThreadTrace, WaveId};
+use wavelens::trace::{Progress, Span, Ticks};
+
+use crate::support::fixture::{Fixture, column};
+
+fn build(tokens: u64, seed: u64) -> ThreadTrace {
+    synth::build(&Gemm::new(tokens, seed), &Fixture::new().cache(), &Progress::default()).unwrap()
+}
+
+#[test]
+fn it_has_exactly_the_tokens_asked_for() {
+    for tokens in [1, 2, 777, 50_000, 1_000_001] {
+        let thread = build(tokens, 1);
+        assert_eq!((thread.token_count(), thread.trace.warnings()), (tokens, &[][..]));
+    }
+}
+
+#[test]
+fn it_is_a_gemm_of_unequal_waves_on_aligned_engines() {
+    let thread = build(400_000, 1);
+    let info = wavelens::analysis::info(&thread);
+    assert_eq!((info.synthetic, info.aligned, info.shader_engines, info.source_files), (true, true, 4, 1));
+    assert!(["VMEM", "IMMED", "LDS", "MATRIX", "JUMP"].iter().all(|kind| info.tokens_by_type[*kind] > 1000));
+    assert!(wave_rows(&thread).iter().map(|wave| wave.tokens).collect::<BTreeSet<_>>().len() > 10);
+    assert!(isa_rows(&thread, None, IsaColumn::Latency)[0].text.unwrap().starts_with("s_waitcnt vmcnt"));
+}
+
+#[test]
+fn a_generated_folder_reads_back_as_the_same_trace_and_agrees_with_its_own_totals() {
+    let fixture = Fixture::new();
+    assert_eq!(fixture.run("generate made --tokens 0.06M --seed 7").status, Some(0));
+    let (isa, direct) = (fixture.json("isa made"), build(60_000, 7));
+    assert_eq!(isa, json!(isa_rows(&direct, None, IsaColumn::Line)));
+    assert_eq!(fixture.json("waves made"), json!(wave_rows(&direct)));
+    assert_ne!(wave_rows(&direct), wave_rows(&build(60_000, 8)));
+    let info = fixture.json("info made");
+    assert_eq!(
+        [&info["synthetic"], &info["aligned"], &info["warnings"]],
+        [&json!(true), &json!(true), &json!([])]
+    );
+
+    let code: Value =
+        serde_json::from_slice(&fs::read(fixture.root.path().join("made/code.json")).unwrap()).unwrap();
+    for (key, position) in [("hits", 6), ("latency", 7), ("stall", 8), ("idle", 9)] {
+        let stated: Value =
+            code["code"].as_array().unwrap().iter().map(|row| row[position].clone()).collect();
+        assert_eq!(column(&isa, key), stated);
+    }
+    fixture.run("generate made --tokens 5").assert_refused(1, "exists already");
+}
+
+#[test]
+fn costs_from_checkpoints_equal_a_scan_of_every_token() {
+    // Over 30,000 tokens a slot, which gives each a checkpoint or two.
+    let thread = build(5_000_000, 3);
+    let (whole, mut rng) = (thread.details.span, fastrand::Rng::with_seed(2));
+    let mut some_time = |from: i64, to: i64| whole.start + Ticks(whole.length().0 * rng.i64(from..to) / 1000);
+    let spans = [
+        whole,
+        Span::new(some_time(0, 1), some_time(550, 900)),
+        Span::new(some_time(100, 400), whole.end),
+        Span::instant(some_time(300, 700)),
+    ];
+    for span in spans {
+        let mut expected = vec![Cost::default(); thread.details.costs.len()];
+        for (slot, wave) in (0..thread.wave_count()).map(|id| thread.wave(WaveId(id))) {
+            let (span, mut finished) = (span - thread.trace.node(slot.node).offset, wave.begin);
+            thread.trace.lane(slot.node).unwrap().for_each_of(wave.ordinals(), |_, token| {
+                if token.start < span.end && token.end() > span.start {
+                    let cost = &mut expected[token.name as usize];
+                    cost.hits += 1;
+                    cost.latency += token.duration.0 as u64;
+                    cost.stall += token.stall.0 as u64;
+                    cost.idle += (token.start - finished).0 as u64;
+                }
+                finished = token.end();
+            });
+        }
+        assert_eq!(thread.costs_in(span), expected);
+    }
+}
+
+#[test]
+fn the_store_takes_at_most_16_bytes_a_token() {
+    let store_bytes = build(1_000_000, 1).trace.store_bytes();
+    assert!(store_bytes <= 16_000_000, "{store_bytes}");
+}
