@@ -1,5 +1,6 @@
 //! `FROM..TO`, counted from a trace's first event.
 
+use std::mem::discriminant;
 use std::str::FromStr;
 
 use crate::trace::thread::ThreadTrace;
@@ -8,7 +9,7 @@ use crate::trace::{Span, Ticks};
 const SECONDS_PER_UNIT: [(&str, f64); 5] =
     [("ns", 1e-9), ("us", 1e-6), ("µs", 1e-6), ("ms", 1e-3), ("s", 1.0)];
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 enum Bound {
     Ticks(i64),
     Seconds(f64),
@@ -25,7 +26,12 @@ impl FromStr for RangeSpec {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let (from, to) = text.split_once("..").ok_or("expected FROM..TO, such as 1000..5000 or ..300us")?;
-        Ok(Self { from: parse_bound(from)?, to: parse_bound(to)? })
+        match (parse_bound(from)?, parse_bound(to)?) {
+            (Some(from), Some(to)) if discriminant(&from) == discriminant(&to) && from >= to => {
+                Err("it must end after it starts".to_owned())
+            }
+            (from, to) => Ok(Self { from, to }),
+        }
     }
 }
 

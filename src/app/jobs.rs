@@ -66,9 +66,9 @@ impl Jobs {
             Job::Browse => {
                 let dialog = rfd::AsyncFileDialog::new().set_title("Open a trace").pick_folder();
                 self.spawn(move |answer| {
-                    if let Some(folder) = pollster::block_on(dialog) {
-                        answer(Command::Open(Request::Path(folder.path().to_owned())));
-                    }
+                    let folder =
+                        pollster::block_on(dialog).map(|folder| Request::Path(folder.path().to_owned()));
+                    answer(folder.map_or(Command::BrowseEndedEmpty, Command::Open));
                 });
             }
             Job::Quit => self.context.send_viewport_cmd(egui::ViewportCommand::Close),

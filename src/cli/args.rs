@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Parser, Subcommand, ValueEnum};
 
 use super::output::Format;
@@ -122,7 +123,7 @@ pub struct Render {
     #[command(flatten)]
     pub input: Input,
     /// The picture to write
-    #[arg(short, long, value_name = "OUT.png")]
+    #[arg(short, long, value_name = "OUT.png", value_parser = PathBufValueParser::new().try_map(png))]
     pub output: PathBuf,
     /// Show FROM..TO: cycles or times from the first event, as in 1000..5000 or ..30us
     #[arg(long, value_name = "FROM..TO")]
@@ -179,4 +180,9 @@ fn scale(text: &str) -> Result<f32, String> {
         .ok()
         .filter(|scale| (1.0..=4.0).contains(scale))
         .ok_or("expected a number from 1 to 4".to_owned())
+}
+
+fn png(path: PathBuf) -> Result<PathBuf, &'static str> {
+    let is_png = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
+    if is_png { Ok(path) } else { Err("the picture is a PNG, so its name ends in .png") }
 }

@@ -11,6 +11,7 @@ use super::output::Format;
 use super::{Failure, pictures, say};
 use crate::analysis::{self, format};
 use crate::app::{WindowError, run_window};
+use crate::state::Request;
 use crate::synth::Gemm;
 use crate::trace::cache::Cache;
 use crate::trace::thread::ThreadTrace;
@@ -59,6 +60,14 @@ fn info(input: &Input, format: Format, cache: &Cache) -> Result<Vec<u8>, Failure
 }
 
 fn window(paths: &[PathBuf], format: Format, cache: Cache) -> Result<(), Failure> {
+    // A mistyped command would otherwise open a window, and hang the script that ran it.
+    if let Some(missing) = paths.iter().find(|path| request_of(path) != Request::Demo && !path.exists()) {
+        return Err(format!(
+            "{} does not exist, and is no command. `wavelens --help` lists those.",
+            missing.display()
+        )
+        .into());
+    }
     match run_window(paths.iter().map(|path| request_of(path)).collect(), cache.clone()) {
         Err(WindowError::NoDisplay) => {
             for path in paths {

@@ -58,6 +58,11 @@ impl Input {
             say("note", "The trace has occupancy but no waves: the target CU got no work.");
         } else if opened.thread.details.pc_sampling {
             say("note", "The folder holds PC samples, which have no waves and no tokens.");
+        } else if opened.thread.details.listed_waves == 0 {
+            say(
+                "note",
+                "The trace has neither waves nor occupancy: the kernel did not run there, or decoding failed.",
+            );
         }
         Ok(opened)
     }

@@ -34,6 +34,8 @@ pub enum Command {
     Open(Request),
     /// Ask the system's dialog for a folder to open.
     Browse,
+    /// That dialog was dismissed, or the system has none.
+    BrowseEndedEmpty,
     ChooseDispatch(usize),
     CancelLoading,
     ActivateTab(usize),

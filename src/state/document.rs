@@ -48,10 +48,14 @@ pub struct Document {
 impl Document {
     pub fn new(thread: Arc<ThreadTrace>) -> Self {
         let details = &thread.details;
-        let timelines = [
+        let mut timelines = [
             Timeline::new(&thread.trace, details.token_roots.clone(), RowZoom::Readable),
             Timeline::new(&thread.trace, details.occupancy_roots.clone(), RowZoom::Fit),
         ];
+        // From gfx10 on, tokens overlap as a rule.
+        if details.gfxip >= 10 {
+            timelines[ViewKind::ComputeUnit as usize].rows.leave_room_for_stacks();
+        }
         let only_occupancy = details.token_roots.is_empty() && !details.occupancy_roots.is_empty();
         let by_latency = isa_rows(&thread, None, IsaColumn::Latency);
         let costly = by_latency.iter().take(COSTLIEST_LINES).filter(|row| row.latency > 0);
@@ -62,7 +66,7 @@ impl Document {
             timelines,
             selected_token: None,
             selected_line: None,
-            isa_top: costliest_row.map_or(0.0, |row| row.saturating_sub(4) as f64),
+            isa_top: costliest_row.map_or(0.0, |row| row.saturating_sub(2) as f64),
             isa_rows_in_view: 0.0,
             costliest_lines,
             total_latency: by_latency.iter().fold(0, |total, row| total.saturating_add(row.latency)),

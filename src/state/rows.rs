@@ -9,8 +9,11 @@ use crate::trace::{NodeId, Trace};
 const THINNEST: f64 = 2.0;
 /// Tall enough for a label and a strip of wave states.
 const READABLE: f64 = 19.0;
+const READABLE_STACKED: f64 = 56.0;
+/// A row can shrink by this much and still hold a label, if all rows then fit.
+const SQUEEZE: f64 = 5.0;
 const ROOMY: f64 = 34.0;
-const TALLEST: f64 = 72.0;
+const TALLEST: f64 = 96.0;
 const FOLDED: f64 = 16.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -51,6 +54,8 @@ impl Outline {
 /// A row in view, measured from the top of the view.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PlacedRow {
+    /// Among all rows.
+    pub index: usize,
     pub node: NodeId,
     pub top: f64,
     pub bottom: f64,
@@ -64,6 +69,7 @@ pub struct Rows {
     /// The characters of the longest label at each depth.
     label_lengths: Vec<usize>,
     zoom: RowZoom,
+    readable_height: f64,
     view_height: f64,
     scroll: f64,
 }
@@ -78,9 +84,23 @@ impl Rows {
             .map_while(|nodes| nodes.iter().map(|&id| trace.node(id).label.chars().count()).max())
             .collect();
         let (folded, outlines) = Default::default();
-        let mut rows = Self { roots, folded, outlines, label_lengths, zoom, view_height: 0.0, scroll: 0.0 };
+        let mut rows = Self {
+            roots,
+            folded,
+            outlines,
+            label_lengths,
+            zoom,
+            readable_height: READABLE,
+            view_height: 0.0,
+            scroll: 0.0,
+        };
         rows.rebuild(trace);
         rows
+    }
+
+    /// Makes readable rows tall enough for a label on each of four stacked events.
+    pub fn leave_room_for_stacks(&mut self) {
+        self.readable_height = READABLE_STACKED;
     }
 
     pub fn roots(&self) -> &[NodeId] {
@@ -129,6 +149,7 @@ impl Rows {
         }
         (first..outline.rows.len())
             .map(move |index| PlacedRow {
+                index,
                 node: outline.rows[index].node,
                 top: top_of(index),
                 bottom: top_of(index + 1),
@@ -207,9 +228,10 @@ impl Rows {
     }
 
     fn lane_height(&self) -> f64 {
-        let fitting = self.fitting_lane_height().min(ROOMY);
+        let fitting = self.fitting_lane_height().min(ROOMY.max(self.readable_height));
         match self.zoom {
-            RowZoom::Readable => fitting.floor().max(READABLE),
+            RowZoom::Readable if fitting >= self.readable_height - SQUEEZE => fitting.floor(),
+            RowZoom::Readable => self.readable_height,
             RowZoom::Fit => fitting,
             RowZoom::Height(height) => height,
         }

@@ -47,6 +47,7 @@ pub struct State {
     pub active: usize,
     /// Draws every event as its own quad, to show what aggregation saves.
     pub draws_every_event: bool,
+    pub browse_ended_empty: bool,
     tickets: u64,
 }
 
@@ -74,6 +75,11 @@ impl State {
     pub fn apply(&mut self, command: Command) -> Option<Job> {
         match command {
             Command::Open(request) => {
+                self.browse_ended_empty = false;
+                // A second try takes the place of the one that failed.
+                if self.tab().is_some_and(|tab| tab.failure.is_some() && tab.located.is_none()) {
+                    self.tabs.remove(self.active);
+                }
                 self.add_tab(request.title());
                 return Some(self.load(self.active, request, Trust::SameIndex));
             }
@@ -100,6 +106,7 @@ impl State {
             }
             Command::SetTheme(theme) => self.settings.theme = theme,
             Command::Browse => return Some(Job::Browse),
+            Command::BrowseEndedEmpty => self.browse_ended_empty = true,
             Command::Quit => return Some(Job::Quit),
             Command::Document(command) => self.tabs.get_mut(self.active)?.document.as_mut()?.apply(command),
             Command::Loaded(ticket, loaded) => self.finish_loading(ticket, loaded),

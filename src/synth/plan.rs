@@ -38,7 +38,7 @@ pub struct Gemm {
 
 impl Gemm {
     pub fn demo() -> Self {
-        Self::new(400_000, 1)
+        Self::new(120_000, 1)
     }
 
     /// A trace of exactly `tokens` tokens. From 8 million on it has 32 engines of 32 slots.

@@ -72,7 +72,7 @@ impl<'a> Simulator<'a> {
         match op {
             Op::Label | Op::Scalar => (TokenType::Salu, 0, 4),
             Op::Vector => (TokenType::Valu, self.sometimes(8, 4, 16), 4),
-            Op::Matrix => (TokenType::Valu, self.sometimes(4, 4, 32), 12),
+            Op::Matrix => (TokenType::Valu, self.sometimes(2, 4, 32), 12),
             Op::ScalarLoad => {
                 let latency = self.cycles(120, 700);
                 self.lgkm.push_back(self.now + latency);
@@ -85,8 +85,8 @@ impl<'a> Simulator<'a> {
             }
             Op::BufferLoad | Op::GlobalStore => {
                 let congestion = self.congestion();
-                let stall = self.sometimes(2, 4, 60 + congestion / 6);
-                let latency = self.cycles(620, 1250 + congestion) + self.sometimes(400, 1000, 6000);
+                let stall = self.sometimes(2, 4, 60 + congestion / 10);
+                let latency = self.cycles(620, 1400 + congestion) + self.sometimes(400, 1000, 6000);
                 self.vm.push_back(self.now + stall + latency);
                 (if op == Op::BufferLoad { TokenType::Vmem } else { TokenType::Flat }, stall, 8)
             }
@@ -102,7 +102,7 @@ impl<'a> Simulator<'a> {
     fn congestion(&self) -> i64 {
         let time = self.now + self.clock_offset;
         let swell = |period: i64| ((time % period - period / 2).abs() * 4 - period).max(0) * 1000 / period;
-        2 * swell(131_000) + swell(1_730_000) + swell(11_300_000)
+        2 * swell(47_000) + swell(1_730_000) + swell(11_300_000)
     }
 
     fn spend(&mut self, state: WaveState, cycles: i64, wave: &mut Wave) {

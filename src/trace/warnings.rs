@@ -62,6 +62,9 @@ impl Warnings {
             let message = format!("{effect} ({}): {places}{more}. {remedy}", tally.count);
             Warning { kind: kind.to_owned(), count: tally.count, message }
         };
-        tallies.into_iter().map(warning).collect()
+        // A fault that occurs once, such as a missing file, is usually the cause of those that occur often.
+        let mut warnings: Vec<Warning> = tallies.into_iter().map(warning).collect();
+        warnings.sort_by_key(|warning| warning.count);
+        warnings
     }
 }

@@ -125,7 +125,7 @@ impl Action {
             Self::FitRows => ("Fit all rows, or make them readable", plain, &[Key::F]),
             Self::FoldAll => ("Fold or unfold all engines", plain, &[Key::E]),
             Self::ClearSelection => ("Clear the selection", plain, &[Key::Escape]),
-            Self::SwitchTheme => ("Switch between dark and light", plain, &[Key::T]),
+            Self::SwitchTheme => ("Switch the theme, dark or light", plain, &[Key::T]),
             Self::Palette => ("Find a command…", command, &[Key::P]),
             Self::Shortcuts => ("Keys and mouse", plain, &[Key::Questionmark]),
         }

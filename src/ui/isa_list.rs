@@ -12,6 +12,7 @@ use crate::trace::thread::{Cost, Instruction};
 
 const HEADER_HEIGHT: f32 = 26.0;
 const DIGIT_WIDTH: f32 = 7.3;
+const NARROWEST_TEXT: f32 = 260.0;
 const WIDEST_TEXT: f32 = 560.0;
 
 struct Columns {
@@ -34,7 +35,8 @@ impl Columns {
         let latency = width_of(format::grouped(document.total_latency)).max(72.0);
         let share = width_of(String::new());
         let spare = (span.span() - line - hits - latency - share - 7.0 * LARGE).max(0.0);
-        let (text, bar) = ((spare * 0.58).min(WIDEST_TEXT), (spare * 0.14).min(160.0));
+        let text = (spare * 0.58).clamp(NARROWEST_TEXT, WIDEST_TEXT).min(spare);
+        let bar = ((spare - text) / 3.0).min(160.0);
         let mut left = span.min + MEDIUM;
         let [line, text, hits, latency, share, bar, source] =
             [line, text, hits, latency, share, bar, spare - text - bar].map(|width| {
@@ -91,12 +93,7 @@ fn show_header(ui: &Ui, theme: &Theme, columns: &Columns, rect: Rect) {
         (columns.hits, Align::Max, "Hits", "How often all traced waves ran the line"),
         (columns.latency, Align::Max, "Latency, cyc", "The sum of its tokens' durations, stall included"),
         (columns.share, Align::Max, "Share", "Of the latency of all lines"),
-        (
-            columns.bar,
-            Align::Min,
-            "Stall and issue",
-            "Latency against the costliest line; the dimmed part is stall",
-        ),
+        (columns.bar, Align::Min, "Cost", "Latency against the costliest line; the dimmed part is stall"),
         (columns.source, Align::Min, "Source", "Empty unless the kernel was built with debug information"),
     ] {
         let cell = Rect::from_x_y_ranges(span, rect.y_range());
@@ -169,7 +166,7 @@ impl Row<'_> {
             text_in(ui, cell(columns.share), Align::Max, share, CODE, theme.weak_text);
             self.show_bar(ui, cell(columns.bar).shrink2(egui::vec2(0.0, 6.0)), cost);
         }
-        response.on_hover_ui(|ui| self.describe(ui, text, instruction, cost)).clicked()
+        response.on_hover_ui_at_pointer(|ui| self.describe(ui, text, instruction, cost)).clicked()
     }
 
     fn show_bar(&self, ui: &Ui, room: Rect, cost: &Cost) {

@@ -24,7 +24,7 @@ pub struct PathBox {
 
 impl PathBox {
     /// Says whether something was opened.
-    pub fn show(&mut self, ui: &mut Ui, takes_focus: bool, intents: &mut Intents) -> bool {
+    pub fn show(&mut self, ui: &mut Ui, state: &State, takes_focus: bool, intents: &mut Intents) -> bool {
         let line = vec2(ui.available_width(), 28.0);
         let shown = ui.allocate_ui_with_layout(line, Layout::right_to_left(Align::Center), |ui| {
             ui.spacing_mut().button_padding = vec2(12.0, 6.0);
@@ -47,20 +47,27 @@ impl PathBox {
             }
             let opens = (clicked || entered) && !self.text.trim().is_empty();
             if opens {
-                intents.send(Command::Open(Request::Path(path_of(&std::mem::take(&mut self.text)))));
+                intents.send(Command::Open(Request::Path(path_of(&self.text))));
             } else if browse {
                 intents.send(Command::Browse);
             }
-            opens || browse
+            opens
         });
+        if state.browse_ended_empty {
+            ui.weak("No folder was chosen. If no dialog appeared, type the path, or install xdg-desktop-portal or zenity.");
+        }
         shown.inner
+    }
+
+    pub fn clear(&mut self) {
+        self.text.clear();
     }
 
     pub fn show_dialog(&mut self, ui: &mut Ui, state: &State, intents: &mut Intents) -> bool {
         let theme = state.settings.theme.theme();
         ui.heading("Open a trace");
         ui.add_space(SMALL);
-        let opened = self.show(ui, true, intents);
+        let opened = self.show(ui, state, true, intents);
         let (_, folders) = match self.completions.take().filter(|(text, _)| *text == self.text) {
             Some(current) => self.completions.insert(current),
             None => self.completions.insert((self.text.clone(), completions(&self.text))),

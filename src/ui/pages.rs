@@ -49,7 +49,7 @@ pub fn show_without_trace(
         }
         ui.add_space(LARGE);
         if is_on_top {
-            path_box.show(ui, false, intents);
+            path_box.show(ui, state, false, intents);
         }
         show_recent(ui, state, intents);
         section_title(ui, "Demo");
@@ -88,7 +88,7 @@ pub fn show_empty_view(ui: &mut Ui, document: &Document) {
             "It has a disassembly but no waves, so there is no timeline. For a thread trace, record with rocprofv3 --att.",
         ),
         ViewKind::ComputeUnit if details.listed_waves > 0 => {
-            ("No traced waves", "None of the wave files could be read. The warnings name them.")
+            ("No traced waves", "None of the wave files could be read. The warnings say why.")
         }
         ViewKind::ComputeUnit if thread.target_cu_got_no_work() => ("No traced waves", NO_WORK_ON_TARGET_CU),
         ViewKind::Global if details.listed_waves > 0 => (

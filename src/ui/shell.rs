@@ -17,6 +17,8 @@ pub struct Shell {
     path_box: PathBox,
     palette: Palette,
     placement: Option<Placement>,
+    /// How many there were in the latest frame. A new one, however it came, ends the Open dialog.
+    tabs: usize,
     /// In the latest frame.
     pub quads: usize,
 }
@@ -53,6 +55,13 @@ impl Shell {
             );
         }
         self.placement = None;
+        if std::mem::replace(&mut self.tabs, state.tabs.len()) < state.tabs.len() {
+            self.dialog.take_if(|dialog| *dialog == Dialog::Open);
+        }
+        // A path stays until it has opened, so that a typo can be mended.
+        if state.document().is_some() && self.dialog.is_none() {
+            self.path_box.clear();
+        }
         if let Some(document) = state.document() {
             // Global View is about waves, not instructions, and needs the height for its rows.
             if document.view == ViewKind::ComputeUnit && !document.thread.details.isa.rows().is_empty() {

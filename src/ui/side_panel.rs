@@ -14,7 +14,7 @@ use crate::read::Located;
 use crate::state::{Command, Document, DocumentCommand, Tab, ViewKind};
 use crate::trace::thread::{Alignment, TokenType, WaveState, kernel_class};
 use crate::trace::{Clock, Ticks};
-use crate::view::{kernel_color, state_color, token_color};
+use crate::view::{kernel_color, state_color, token_color, token_swatch};
 
 const DISPATCHES_IN_VIEW: f32 = 6.5;
 
@@ -91,11 +91,10 @@ fn facts(ui: &mut Ui, theme: &Theme, document: &Document) {
             length,
             "From the first wave's start to the last one's end, on any CU",
         );
-        let waves = format!(
-            "{} of {}",
-            format::grouped(thread.wave_count()),
-            format::grouped(thread.occupancy_wave_count())
-        );
+        let (traced, all) = (thread.wave_count(), thread.occupancy_wave_count());
+        let of_all =
+            if all >= traced.into() { format!(" of {}", format::grouped(all)) } else { String::new() };
+        let waves = format!("{}{of_all}", format::grouped(traced));
         fact(
             "Traced waves",
             waves,
@@ -156,7 +155,7 @@ fn selected_token(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut
     };
     section_title(ui, "Selected token");
     let text = token.instruction.text.as_deref().unwrap_or_default();
-    let swatch = Some(token_color(theme, token.kind));
+    let swatch = Some(token_swatch(theme, document, token.kind));
     let row = ListRow { swatch, name_font: CODE, is_clickable: true, ..ListRow::new(theme, text, "") };
     if row.show(ui, theme).on_hover_text(format!("{text}\nClick to zoom to it.")).clicked() {
         intents.send(DocumentCommand::ZoomToSelection);
@@ -176,16 +175,7 @@ fn token_legend(ui: &mut Ui, theme: &Theme, document: &Document) {
     };
     section_title(ui, "Tokens");
     for &(kind, count) in counts.iter().filter(|(_, count)| *count > 0) {
-        // Waits stall from start to end, so they are only ever seen dimmed.
-        let (color, is_dimmed) =
-            (token_color(theme, kind), kind == TokenType::Immed && details.records_stall);
-        entry(
-            ui,
-            if is_dimmed { theme.stalled(color) } else { color },
-            kind.name(),
-            &format::grouped(count),
-            kind.meaning(),
-        );
+        entry(ui, token_swatch(theme, document, kind), kind.name(), &format::grouped(count), kind.meaning());
     }
     if details.records_stall {
         let meaning = "The part of a token before its pipe accepts it. Zoomed out, a pixel is dimmed from the top by its stalled share";

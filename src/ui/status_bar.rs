@@ -8,7 +8,7 @@ use super::style::LARGE;
 use super::timeline_panel::{Placement, scene};
 use super::widgets::quiet_button;
 use crate::analysis::format;
-use crate::state::State;
+use crate::state::{State, ViewKind};
 use crate::trace::Ticks;
 
 pub fn show(ui: &mut Ui, state: &State, placement: Option<&Placement>, intents: &mut Intents) {
@@ -57,12 +57,18 @@ pub fn show(ui: &mut Ui, state: &State, placement: Option<&Placement>, intents: 
             }
         }
         ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-            let (tokens, waves) = (
-                format::counted(thread.token_count(), "token"),
-                format::counted(thread.wave_count(), "wave"),
-            );
-            let engines = format::counted(thread.details.token_roots.len() as u64, "shader engine");
-            note(ui, format!("{tokens} in {waves} on {engines}"));
+            let engines = format::counted(document.timeline().rows.roots().len() as u64, "shader engine");
+            let waves = match document.view {
+                ViewKind::ComputeUnit => {
+                    format!(
+                        "{} in {}",
+                        format::counted(thread.token_count(), "token"),
+                        format::counted(thread.wave_count(), "wave")
+                    )
+                }
+                ViewKind::Global => format::counted(thread.occupancy_wave_count(), "wave"),
+            };
+            note(ui, format!("{waves} on {engines}"));
         });
     });
 }

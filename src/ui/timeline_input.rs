@@ -16,6 +16,9 @@ const ROW_ZOOM_POINTS: f32 = 200.0;
 /// How near an edge of the visible range the pointer grabs that edge, in points.
 const EDGE_REACH: f32 = 5.0;
 
+/// Left to the splitters of the panels around the timeline.
+const SPLITTER_REACH: f32 = 3.0;
+
 fn interact(ui: &Ui, rect: Rect, name: &str) -> Response {
     let response = ui.interact(rect, ui.scope_id().with(name), Sense::CLICK | Sense::DRAG);
     response.widget_info(|| WidgetInfo::labeled(egui::Role::Canvas, true, name));
@@ -48,7 +51,11 @@ pub fn read_rows(
     placement: &Placement,
     intents: &mut Intents,
 ) -> Option<Pos2> {
-    let response = interact(ui, placement.rows.union(placement.ruler), "Timeline");
+    let response = interact(
+        ui,
+        placement.rows.union(placement.ruler).shrink2(egui::Vec2::splat(SPLITTER_REACH)),
+        "Timeline",
+    );
     let (scale, canvas) = (scene.scale(), scene.canvas());
     let time_at = |position: Pos2| {
         scale.nearest_tick((position.x * scene.pixels_per_point).clamp(canvas.left, canvas.right))

@@ -18,6 +18,7 @@ use crate::view::{DensityStrip, Scene, gutter_width};
 
 const DENSITY_HEIGHT: f32 = 48.0;
 const TOOLBAR_HEIGHT: f32 = 30.0;
+const BUTTONS_WIDTH: f32 = 290.0;
 const RULER_HEIGHT: f32 = 22.0;
 
 /// Where the parts of the timeline lie, in points.
@@ -106,7 +107,7 @@ fn show_toolbar(ui: &mut Ui, state: &State, document: &Document, intents: &mut I
                 intents.send(DocumentCommand::Show(view));
             }
         }
-        if document.timeline().is_empty() {
+        if document.timeline().is_empty() || ui.available_width() < BUTTONS_WIDTH {
             return;
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
@@ -195,8 +196,11 @@ impl Placement {
             }
             (DensityStrip::new(&scene, px(self.density)).draw(caption), scene.draw_ruler(px(self.ruler)))
         });
-        let canvases =
-            [("density", self.density, density), ("ruler", self.ruler, ruler), ("rows", self.rows, rows)];
+        let canvases = [
+            ("density", self.density.expand2(vec2(SMALL, 0.0)), density),
+            ("ruler", self.ruler, ruler),
+            ("rows", self.rows, rows),
+        ];
         canvases.into_iter().map(|(id, rect, list)| add_canvas(&self.painter, CanvasId(id), rect, list)).sum()
     }
 }

@@ -7,11 +7,11 @@ use egui::{Label, RichText, Ui};
 use super::style::SMALL;
 use super::widgets::ListRow;
 use crate::analysis::{TokenFacts, format, names, token_facts};
-use crate::draw::Theme;
+use crate::draw::{Color, Theme};
 use crate::state::{Document, ViewKind};
 use crate::trace::thread::{TokenType, WaveState, kernel_class, unit_name, wave_end_is_known};
 use crate::trace::{Event, NodeId, Span, Summary, Ticks};
-use crate::view::{Look, Pick, state_color};
+use crate::view::{Look, Pick, kernel_color, state_color, token_swatch};
 
 const WIDTH: f32 = 300.0;
 const CLASSES_LISTED: usize = 4;
@@ -34,7 +34,7 @@ pub fn show(ui: &mut Ui, theme: &Theme, document: &Document, look: &Look<'_>, pi
             if let Some(token) =
                 document.thread.token_at(lane, ordinal).and_then(|id| token_facts(&document.thread, id))
             {
-                card.token(look, &token);
+                card.token(&token);
             }
         }
         Pick::Companion { lane, event } => card.state(lane, &event),
@@ -60,11 +60,11 @@ pub fn token_figures(ui: &mut Ui, theme: &Theme, document: &Document, token: &To
 }
 
 impl Card<'_> {
-    fn token(&mut self, look: &Look<'_>, token: &TokenFacts<'_>) {
+    fn token(&mut self, token: &TokenFacts<'_>) {
         self.title(
             RichText::new(token.instruction.text.as_deref().unwrap_or("Not in the disassembly")).monospace(),
         );
-        let swatch = Some(look.classes[token.kind as usize]);
+        let swatch = Some(token_swatch(self.theme, self.document, token.kind));
         let source = names::short_source(&token.instruction.source);
         ListRow { swatch, ..ListRow::new(self.theme, token.kind.name(), source) }.show(self.ui, self.theme);
         token_figures(self.ui, self.theme, self.document, token);
@@ -120,9 +120,9 @@ impl Card<'_> {
         let mut classes: Vec<_> = (0..).zip(summary.class_ticks).filter(|&(_, ticks)| ticks > 0).collect();
         classes.sort_by_key(|&(_, ticks)| Reverse(ticks));
         for &(class, ticks) in classes.iter().take(CLASSES_LISTED) {
-            let colors = if is_companion { &look.companion_classes } else { &look.classes };
-            let (name, share) = (self.class_name(class, is_companion), format::percent(ticks, total));
-            ListRow { swatch: Some(colors[class as usize]), ..ListRow::new(self.theme, &name, &share) }
+            let ((name, color), share) =
+                (self.legend_entry(class, is_companion), format::percent(ticks, total));
+            ListRow { swatch: Some(color), ..ListRow::new(self.theme, &name, &share) }
                 .show(self.ui, self.theme);
         }
         self.ui.add_space(SMALL);
@@ -148,14 +148,18 @@ impl Card<'_> {
         }
     }
 
-    fn class_name(&self, class: u32, is_companion: bool) -> String {
+    fn legend_entry(&self, class: u32, is_companion: bool) -> (String, Color) {
+        let (theme, state, kind) = (self.theme, WaveState::from_class(class), TokenType::from_class(class));
         match self.document.view {
-            _ if is_companion => WaveState::from_class(class).name().to_owned(),
-            ViewKind::ComputeUnit => TokenType::from_class(class).name().to_owned(),
+            _ if is_companion => (state.name().to_owned(), state_color(theme, state)),
+            ViewKind::ComputeUnit => (kind.name().to_owned(), token_swatch(theme, self.document, kind)),
             ViewKind::Global => {
                 let kernels =
                     self.document.short_kernel_names.iter().filter(|(id, _)| kernel_class(**id) == class);
-                kernels.map(|(_, name)| name.as_str()).collect::<Vec<_>>().join(" or ")
+                (
+                    kernels.map(|(_, name)| name.as_str()).collect::<Vec<_>>().join(" or "),
+                    kernel_color(theme, class),
+                )
             }
         }
     }

@@ -33,7 +33,8 @@ pub fn show(ui: &mut Ui, state: &State, intents: &mut Intents) {
         let tab_width =
             ((ui.available_width() - RIGHT_WIDTH) / state.tabs.len().max(1) as f32 - 44.0).clamp(12.0, 360.0);
         for (index, open) in state.tabs.iter().enumerate() {
-            let name = tab(ui, theme, &open.title, index == state.active, tab_width).on_hover_ui(|ui| {
+            let title = format!("{}{}", if open.failure.is_some() { "⚠ " } else { "" }, open.title);
+            let name = tab(ui, theme, &title, index == state.active, tab_width).on_hover_ui(|ui| {
                 ui.label(
                     open.located
                         .as_ref()

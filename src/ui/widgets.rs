@@ -7,6 +7,9 @@ use super::style::{BODY, CAPTION, LARGE, MEDIUM, ROW, SMALL};
 use crate::draw::{Color, Theme};
 
 pub const SCROLLBAR_WIDTH: f32 = 12.0;
+/// Less room would hold only the ellipsis.
+const MIN_TEXT_WIDTH: f32 = 12.0;
+const MIN_NAME_WIDTH: f32 = 56.0;
 const MIN_THUMB_HEIGHT: f32 = 24.0;
 
 /// Paints one line of text in `rect`, cut with an ellipsis, and returns its width.
@@ -18,8 +21,11 @@ pub fn text_in(
     font: FontId,
     color: Color,
 ) -> f32 {
+    if rect.width() < MIN_TEXT_WIDTH {
+        return 0.0;
+    }
     let mut job = LayoutJob::simple_singleline(text.into(), font, color.into());
-    job.wrap = TextWrapping::truncate_at_width(rect.width().max(0.0));
+    job.wrap = TextWrapping::truncate_at_width(rect.width());
     let galley = ui.painter().layout_job(job);
     let placed = Align2([align, Align::Center]).align_size_within_rect(galley.size(), rect);
     ui.painter().galley(placed.min, galley, color.into());
@@ -81,7 +87,14 @@ impl<'a> ListRow<'a> {
             room.min.x += 10.0 + MEDIUM;
         }
         let figure_color = if self.name_color == theme.text { theme.weak_text } else { theme.text };
-        room.max.x -= text_in(ui, room, Align::Max, self.figure, BODY, figure_color) + MEDIUM;
+        room.max.x -= text_in(
+            ui,
+            room.with_min_x(room.left() + MIN_NAME_WIDTH),
+            Align::Max,
+            self.figure,
+            BODY,
+            figure_color,
+        ) + MEDIUM;
         text_in(ui, room, Align::Min, self.name, self.name_font, self.name_color);
         response
     }

@@ -11,6 +11,8 @@ const MAX_STACK: usize = 4;
 const MIN_AREA: f32 = 48.0;
 const MIN_WIDTH_PX: f32 = 3.0;
 
+const TINT: f32 = 0.8;
+
 const MIN_LABEL_HEIGHT: f32 = 10.0;
 const MIN_LABEL_CHARACTERS: usize = 5;
 const LABEL_PADDING: f32 = 3.0;
@@ -22,6 +24,8 @@ pub struct Bar {
     pub rect: Rect,
     /// Where the stalled part ends.
     pub stall_right: f32,
+    /// Where a later bar begins to cover this one, if too many overlap.
+    covered_from: f32,
 }
 
 impl Scene<'_> {
@@ -54,6 +58,7 @@ impl Scene<'_> {
                 event,
                 rect: row.events.with_x(left, right),
                 stall_right: px(event.start + event.stall).min(right),
+                covered_from: f32::MAX,
             }
         };
         let mut bars: Vec<Bar> = events.into_iter().map(bar).collect();
@@ -63,7 +68,7 @@ impl Scene<'_> {
         (bars, !is_exact)
     }
 
-    pub(super) fn draw_bars(&self, bars: &[Bar], list: &mut DrawList, inks: &Inks) {
+    pub(super) fn draw_bars(&self, row: &RowBox, bars: &[Bar], list: &mut DrawList, inks: &Inks) {
         let canvas = self.canvas();
         let (min_label_height, padding) = (self.px(MIN_LABEL_HEIGHT), self.px(LABEL_PADDING));
         let advance = Font::ADVANCE * self.pixels_per_point;
@@ -72,11 +77,18 @@ impl Scene<'_> {
             let stalled = bar.rect.with_x(bar.rect.left.max(canvas.left), bar.stall_right.min(canvas.right));
             let working = bar.rect.with_x(bar.stall_right.max(canvas.left), bar.rect.right.min(canvas.right));
             list.fill(stalled, stalled_ink.fill);
-            list.fill(working, working_ink.fill);
+            // Rows too thin for a gap would merge into one slab.
+            let is_tinted = row.is_flush && self.look.tints_neighbours && (bar.ordinal + row.index) % 2 == 1;
+            list.fill(
+                working,
+                if is_tinted { working_ink.fill.over(self.theme.background, TINT) } else { working_ink.fill },
+            );
             if Some(bar.event.name) == self.look.highlighted_name {
                 list.outline(bar.rect, self.px(1.0), self.theme.highlight, canvas);
             }
             // Text across both parts could not contrast with both.
+            let [stalled, working] =
+                [stalled, working].map(|part| part.with_x(part.left, part.right.min(bar.covered_from)));
             let (part, ink) = if stalled.width() > working.width() {
                 (stalled, stalled_ink)
             } else {
@@ -128,12 +140,17 @@ fn stack(bars: &mut [Bar]) {
         let start = bars[first].event.start;
         let (mut ends, mut reach) = ([start; MAX_STACK], start);
         storeys.clear();
-        for bar in &bars[first..] {
+        let mut latest = [None::<usize>; MAX_STACK];
+        for index in first..bars.len() {
+            let bar = bars[index];
             if !storeys.is_empty() && bar.event.start >= reach {
                 break;
             }
             let soonest_free = || (0..MAX_STACK).min_by_key(|&storey| ends[storey]).unwrap_or(0);
             let storey = ends.iter().position(|&end| end <= bar.event.start).unwrap_or_else(soonest_free);
+            if let Some(before) = latest[storey].replace(index) {
+                bars[before].covered_from = bar.rect.left;
+            }
             ends[storey] = ends[storey].max(bar.event.footprint().end);
             reach = reach.max(ends[storey]);
             storeys.push(storey);

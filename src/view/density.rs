@@ -62,9 +62,11 @@ impl<'a, 'b> DensityStrip<'a, 'b> {
             let x = self.scale.px_from_time(span.start);
             list.fill(plot.with_x(x - 1.0, x + scene.px(1.0)).intersection(plot), theme.highlight);
         }
-        list.outline(window, scene.px(1.0), theme.accent, self.rect);
+        // The frame lies outside the range, where it hides no bin.
+        let window = window.with_x(window.left - scene.px(1.0), window.right + scene.px(1.0));
+        list.outline(window, scene.px(1.0), theme.accent, window);
         let (grip, reach) = (scene.px(3.0), scene.px(7.0));
-        for left in [window.left, window.right - grip] {
+        for left in [window.left + scene.px(1.0) - grip, window.right - scene.px(1.0)] {
             list.fill(
                 Rect::new(
                     left,

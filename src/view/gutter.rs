@@ -52,11 +52,11 @@ impl Scene<'_> {
     }
 
     pub(super) fn draw_gutter(&self, rows: &[RowBox], list: &mut DrawList) {
-        let theme = self.theme;
+        let (theme, min_height) = (self.theme, self.pixels_per_point * MIN_NAMED_HEIGHT);
         for name in self.name_boxes(rows) {
             let (node, rect) = (self.trace.node(name.node), name.rect);
             let is_group = !node.children.is_empty();
-            if rect.height() < self.pixels_per_point * MIN_NAMED_HEIGHT {
+            if rect.height() < min_height {
                 continue;
             }
             if is_group {
@@ -67,7 +67,11 @@ impl Scene<'_> {
                 list.fill(line, color);
             }
             // A group's name stays in view while any of its rows is.
-            let height = self.px(NAME_HEIGHT).max(name.row_height).min(rect.height());
+            let height = if name.row_height >= min_height {
+                name.row_height
+            } else {
+                self.px(NAME_HEIGHT).min(rect.height())
+            };
             let top = rect.top.max(self.area.top).min(rect.bottom - height);
             let line = rect.with_y(top, top + height - 1.0);
             let color = if name.depth == 0 { theme.text } else { theme.weak_text };

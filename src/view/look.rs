@@ -9,6 +9,8 @@ pub struct Look<'a> {
     pub classes: [Color; CLASSES],
     /// The class whose events do nothing but wait, if there is one.
     pub waiting_class: Option<usize>,
+    /// Whether bars that touch alternate in tint, which suits long events of one colour.
+    pub tints_neighbours: bool,
     pub companion_classes: [Color; CLASSES],
     /// The text for an event's name.
     pub label: Box<dyn Fn(u32) -> &'a str + Sync + 'a>,
@@ -20,6 +22,16 @@ pub struct Look<'a> {
 
 pub fn token_color(theme: &Theme, kind: TokenType) -> Color {
     theme.tokens[kind.name()]
+}
+
+/// The colour in a legend. Waits stall from start to end, so they are only ever seen dimmed.
+pub fn token_swatch(theme: &Theme, document: &Document, kind: TokenType) -> Color {
+    let color = token_color(theme, kind);
+    if kind == TokenType::Immed && document.thread.details.records_stall {
+        theme.stalled(color)
+    } else {
+        color
+    }
 }
 
 pub fn state_color(theme: &Theme, state: WaveState) -> Color {
@@ -42,6 +54,7 @@ impl<'a> Look<'a> {
             ViewKind::ComputeUnit => Self {
                 classes: palette(|class| token_color(theme, TokenType::from_class(class))),
                 waiting_class: Some(TokenType::Immed as usize),
+                tints_neighbours: false,
                 companion_classes,
                 label: Box::new(|line| isa.get(line).and_then(|row| row.text.as_deref()).unwrap_or_default()),
                 highlighted_name: document.selected_line,
@@ -50,6 +63,7 @@ impl<'a> Look<'a> {
             ViewKind::Global => Self {
                 classes: palette(|class| kernel_color(theme, class)),
                 waiting_class: None,
+                tints_neighbours: true,
                 companion_classes,
                 label: Box::new(|kernel| kernels.get(&kernel).map_or("", String::as_str)),
                 highlighted_name: None,

@@ -12,7 +12,7 @@ mod scene;
 mod shade;
 
 pub use density::DensityStrip;
-pub use look::{Look, kernel_color, state_color, token_color};
+pub use look::{Look, kernel_color, state_color, token_color, token_swatch};
 pub use pick::Pick;
 pub use scale::Scale;
 pub use scene::{Scene, gutter_width};

@@ -82,7 +82,7 @@ impl Scene<'_> {
         let inks = Inks::of(self);
         for (band, content) in bands.iter().zip(contents) {
             list.strips.extend(band.strip(content.filled_columns));
-            self.draw_bars(&content.bars, &mut list, &inks);
+            self.draw_bars(band.row, &content.bars, &mut list, &inks);
         }
         self.draw_gutter(&rows, &mut list);
         self.draw_selection(&rows, &scale, &mut list);

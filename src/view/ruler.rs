@@ -59,9 +59,9 @@ impl Scene<'_> {
         let Some((from, to)) = self.timeline.measure else { return };
         let canvas = self.canvas();
         let [left, right] = [from.min(to), from.max(to)].map(|time| scale.px_from_time(time));
-        list.fill(canvas.with_x(left, right).intersection(canvas), self.theme.accent.with_alpha(0.16));
+        list.fill(canvas.with_x(left, right).intersection(canvas), self.theme.strong_text.with_alpha(0.14));
         for x in [left, right] {
-            list.fill(canvas.with_x(x, x + self.px(1.0)).intersection(canvas), self.theme.accent);
+            list.fill(canvas.with_x(x, x + self.px(1.0)).intersection(canvas), self.theme.strong_text);
         }
     }
 

@@ -8,7 +8,8 @@ use crate::trace::{NodeId, Time, Trace};
 
 /// Below this height, in points, a row has no companion strip and does not show its stalled share apart.
 const DETAILED_ROW: f32 = 11.0;
-const COMPANION_HEIGHT: f32 = 3.0;
+const SPACED_ROW: f32 = 3.5;
+const ROOMY_ROW: f32 = 18.0;
 
 pub struct Scene<'a> {
     pub trace: &'a Trace,
@@ -34,6 +35,9 @@ pub(super) struct RowBox {
     pub events: Rect,
     pub companion: Option<(NodeId, Rect)>,
     pub is_detailed: bool,
+    /// Too thin to spare a gap, except after the last row of its group.
+    pub is_flush: bool,
+    pub index: u64,
     pub scale: Scale,
 }
 
@@ -86,22 +90,29 @@ impl<'a> Scene<'a> {
         let y = |points: f64| canvas.top + (points as f32 * self.pixels_per_point).round();
         let row_box = |row: PlacedRow| {
             let (whole, height) = (canvas.with_y(y(row.top), y(row.bottom)), (row.bottom - row.top) as f32);
-            let is_detailed = height >= DETAILED_ROW;
-            let gap = match height {
-                ..3.5 => 0.0,
-                ..DETAILED_ROW => 1.0,
-                _ => self.px(2.0),
+            let (is_detailed, is_flush) = (height >= DETAILED_ROW, height < SPACED_ROW);
+            let node = self.trace.node(row.node);
+            let ends_group =
+                node.parent.is_none_or(|parent| self.trace.node(parent).children.last() == Some(&row.node));
+            // The gap below the row, the height of its companion, and the gap above that.
+            let [gap, strip_height, inner_gap] = match height {
+                ..SPACED_ROW => [f32::from(u8::from(ends_group)), 0.0, 0.0],
+                ..ROOMY_ROW => [1.0, self.px(2.0), 0.0],
+                _ => [self.px(2.0), self.px(3.0), 1.0],
             };
             let bottom = whole.bottom - gap;
-            let strip = whole.with_y(bottom - self.px(COMPANION_HEIGHT), bottom);
-            let companion = self.trace.node(row.node).companion.filter(|_| is_detailed).map(|id| (id, strip));
-            let events = whole.with_y(whole.top, if companion.is_some() { strip.top - 1.0 } else { bottom });
+            let strip = whole.with_y(bottom - strip_height, bottom);
+            let companion = node.companion.filter(|_| is_detailed).map(|id| (id, strip));
+            let events =
+                whole.with_y(whole.top, if companion.is_some() { strip.top - inner_gap } else { bottom });
             RowBox {
                 node: row.node,
                 whole,
                 events,
                 companion,
                 is_detailed,
+                is_flush,
+                index: row.index as u64,
                 scale: if is_detailed { scale } else { scale.coarser() },
             }
         };

@@ -9,7 +9,8 @@ use crate::support::fixture::{FIRST_WAVE, Fixture, Ran, column};
 
 /// The kind and count of each warning, and all their messages.
 fn warnings(fixture: &Fixture) -> (Vec<(String, u64)>, String) {
-    let warnings = fixture.open().trace.warnings().to_vec();
+    let mut warnings = fixture.open().trace.warnings().to_vec();
+    warnings.sort_by_key(|warning| warning.kind.clone());
     (
         warnings.iter().map(|it| (it.kind.clone(), it.count)).collect(),
         warnings.into_iter().map(|it| it.message).collect(),
@@ -27,6 +28,7 @@ fn what_is_no_trace_is_refused_with_what_was_expected() {
     fixture
         .run("info other")
         .assert_refused(1, "other is not a thread trace. Expected a folder with filenames.json");
+    fixture.run("inf TRACE").assert_refused(1, "inf does not exist, and is no command");
     fixture.run("info nowhere").assert_refused(1, "nowhere does not exist");
     fs::write(fixture.root.path().join("other/k_se0.att"), "raw").unwrap();
     fixture.run("info other").assert_refused(1, "not decoded yet");
@@ -181,4 +183,13 @@ fn one_null_costs_one_record() {
         [&info["tokens"], &info["occupancy_waves"], &info["kernels"]],
         [&json!(26), &json!(5), &json!(["_Z4tinyPf", "kernel 2"])]
     );
+}
+
+#[test]
+fn packets_that_the_gpu_lost_are_reported() {
+    let fixture = Fixture::new();
+    let events =
+        json!({"10": [{"kind": "event", "type": 6}, {"kind": "event", "type": 5}, {"kind": "dispatch"}]});
+    fixture.edit("occupancy.json", |occupancy| occupancy["events"] = events);
+    assert_eq!(warnings(&fixture).0, kinds([("packet_loss", 1)]));
 }

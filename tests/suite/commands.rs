@@ -27,7 +27,7 @@ fn a_range_keeps_what_overlaps_it_unclipped_on_the_shared_clock() {
     assert_eq!(column(&isa, "latency"), json!([0, 0, 400, 48, 0, 0, 0]));
     assert_eq!(fixture.json("isa TRACE --range 106ns..0.108us"), isa);
     assert_eq!(fixture.json("isa TRACE --range .."), fixture.json("isa TRACE"));
-    fixture.run("isa TRACE --range 9..5").assert_refused(1, "must end after it starts");
+    fixture.run("isa TRACE --range 9..5").assert_refused(2, "must end after it starts");
     fixture.remove("realtime.json");
     fixture.run("isa TRACE --range ..1us").assert_refused(1, "give the range in cycles");
 }
@@ -88,6 +88,7 @@ fn wrong_usage_exits_with_2() {
         ("render TRACE -o a.png --size 5x5", "WIDTHxHEIGHT"),
         ("generate out --tokens many", "whole number"),
         ("bench", "<PATH>"),
+        ("render TRACE -o a.jpg", "ends in .png"),
     ] {
         fixture.run(line).assert_refused(2, cause);
     }
@@ -133,9 +134,7 @@ fn render_draws_the_view_theme_and_range_that_it_is_asked_for() {
 #[test]
 fn render_refuses_what_it_cannot_honour() {
     let fixture = Fixture::new();
-    fixture
-        .run("render run -o run/ui_output_agent_7_dispatch_3/code.json")
-        .assert_refused(1, "never writes to");
+    fixture.run("render run -o run/ui_output_agent_7_dispatch_3/a.png").assert_refused(1, "never writes to");
     fixture.run("render TRACE -o a.png --range 5000..6000").assert_refused(1, "covers 0..1008 cycles");
     fixture
         .run("render TRACE -o missing/a.png --size 320x240")

@@ -45,6 +45,7 @@ impl Bench {
             look: Look {
                 classes,
                 waiting_class: None,
+                tints_neighbours: false,
                 companion_classes: classes,
                 label,
                 highlighted_name: None,
@@ -219,4 +220,14 @@ fn a_single_nanosecond_above_2_to_the_53_lands_on_its_own_pixels() {
         Bench::of([event(epoch - 5_000_000_000, 1, 1), event(epoch + 7, 1, 0), event(epoch + 100, 1, 1)]);
     bench.apply(TimelineCommand::JumpTo(Span::new(Time(epoch), Time(epoch + 20))));
     assert_eq!(bars(&bench.scene().draw_rows()), [Rect::new(350.0, 0.0, 399.0, 22.0)]);
+}
+
+#[test]
+fn a_label_stops_where_a_fifth_overlapping_event_covers_its_bar() {
+    let mut bench = Bench::of([0, 1, 2, 3, 100].map(|start| event(start, 900, 0)));
+    bench.apply(TimelineCommand::SetRowZoom(RowZoom::Height(60.0)));
+    let list = bench.scene().draw_rows();
+    let labels: Vec<_> = list.labels.iter().map(|label| label.rect).filter(|rect| rect.left > 0.0).collect();
+    assert_eq!(labels.len(), 5);
+    assert!(labels[0].top == labels[4].top && labels[0].right <= labels[4].left);
 }

@@ -40,7 +40,7 @@ fn the_welcome_page_has_a_path_box_and_the_demo_which_is_labelled_synthetic() {
     let fixture = Fixture::new();
     let mut driver = welcome(&fixture);
     driver.click_on("A GEMM on four shader engines synthetic");
-    driver.assert_shows(&["Synthetic trace", "400,000 tokens"]);
+    driver.assert_shows(&["Synthetic trace", "120,000 tokens"]);
 
     let mut driver = welcome(&fixture);
     driver.click_on("Path");
@@ -194,4 +194,17 @@ fn a_click_in_the_frame_of_a_tab_switch_stays_with_the_trace_that_was_clicked() 
     let lines: Vec<_> =
         driver.state().tabs.iter().map(|tab| tab.document.as_ref().unwrap().selected_line).collect();
     assert_eq!((driver.state().active, lines), (0, vec![None, Some(2)]));
+}
+
+#[test]
+fn a_mistyped_path_can_be_mended_in_place() {
+    let fixture = Fixture::new();
+    let mut driver = welcome(&fixture);
+    driver.click_on("Path");
+    driver.type_text(&format!("{}x", fixture.folder.display()));
+    driver.press(&[Key::Enter]);
+    driver.assert_shows(&["does not exist"]);
+    driver.click_on("Path");
+    driver.press(&[Key::End, Key::Backspace, Key::Enter]);
+    assert_eq!((driver.state().tabs.len(), driver.document().thread.token_count()), (1, 36));
 }

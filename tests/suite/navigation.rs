@@ -81,7 +81,7 @@ fn a_click_on_a_token_highlights_its_line_in_green() {
 fn a_click_in_an_aggregated_row_picks_a_token_and_scrolls_the_isa_to_it() {
     let fixture = Fixture::new();
     let mut driver = demo(&fixture);
-    for cycles in [30_000, 90_000, 150_000] {
+    for cycles in [30_000, 60_000, 90_000] {
         driver.click(driver.point(2, cycles));
         let (_, span) = driver.document().selection().unwrap();
         assert!(span.with_margin(Ticks(1500)).overlaps(Span::instant(driver.time(cycles))));

@@ -24,7 +24,7 @@ use index::Index;
 
 const UNREADABLE_FILE: Problem = Problem {
     kind: "unreadable_file",
-    effect: "Files were left out, wholly or from the fault on",
+    effect: "Files could not be read, or only in part",
     remedy: "Copy or record the trace again.",
 };
 const INVALID_RECORD: Problem = Problem {

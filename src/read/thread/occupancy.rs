@@ -1,17 +1,25 @@
 //! `occupancy.json`: the start and end of every wave, and the names of their kernels.
 
 use serde::Deserialize;
+use serde_json::Value;
 
 use super::lenient::Numbered;
 use super::{INVALID_RECORD, Import, checked_time};
 use crate::read::folder::FileError;
 use crate::read::scanner::Scanner;
-use crate::trace::BuildError;
 use crate::trace::cache::Cache;
 use crate::trace::thread::{Isa, OccupancyRecord, OccupancyWriter, ThreadBuilder};
+use crate::trace::{BuildError, Problem};
 
 const OCCUPANCY_FILE: &str = "occupancy.json";
 const UNKNOWN_KERNEL: &str = "0 / 0x0";
+
+const PACKET_LOSS_EVENT: u64 = 6;
+const PACKET_LOSS: Problem = Problem {
+    kind: "packet_loss",
+    effect: "The GPU lost trace packets, so some tokens and waves are missing",
+    remedy: "Trace fewer engines, SIMDs or counters.",
+};
 
 /// A fault of the file costs the rest of the file; a fault of the store ends the import.
 #[derive(Debug, thiserror::Error)]
@@ -49,11 +57,14 @@ fn scan(
     let engines = if import.index.is_rocprofv2() { engines_by_position(&text) } else { Vec::new() };
     let mut records = Vec::new();
     let mut scanner = Scanner::new(&text);
-    scanner.object(|scanner, key| {
+    scanner.object::<Stop>(|scanner, key| {
         let Ok(number) = key.parse::<u32>() else {
-            let read =
-                if key == "dispatches" { scanner.value().map(|read| *names = read) } else { scanner.skip() };
-            return read.map_err(Stop::File);
+            match key {
+                "dispatches" => *names = scanner.value()?,
+                "events" => warn_of_lost_packets(import, &scanner.value()?),
+                _ => scanner.skip()?,
+            }
+            return Ok(());
         };
         import.progress.check()?;
         records.clear();
@@ -76,6 +87,14 @@ fn scan(
         Ok(scanned?)
     })?;
     Ok(scanner.finish()?)
+}
+
+fn warn_of_lost_packets(import: &Import<'_>, events: &Value) {
+    for (engine, events) in events.as_object().into_iter().flatten() {
+        let is_loss = |event: &&Value| event["kind"] == "event" && event["type"] == PACKET_LOSS_EVENT;
+        let losses = events.as_array().into_iter().flatten().filter(is_loss).count();
+        import.warnings.add(PACKET_LOSS, losses as u64, format_args!("SE {engine}"));
+    }
 }
 
 /// Before ROCm 7 a record is one integer.

@@ -14,7 +14,9 @@ pub fn parse_wave(text: &str, wave: &mut Wave) -> Result<u64, FileError> {
     let mut wave_member = |scanner: &mut Scanner<'_>, key: &str| match key {
         "begin" => scanner.integer().map(|time| begin = checked_time(time)),
         "end" => scanner.integer().map(|time| end = checked_time(time)),
-        "cu" => scanner.value::<Option<i64>>().map(|cu| wave.cu = cu.and_then(|cu| cu.try_into().ok())),
+        "cu" => {
+            scanner.value::<Option<f64>>().map(|cu| wave.cu = cu.filter(|&cu| cu >= 0.0).map(|cu| cu as u32))
+        }
         "instructions" => scanner.list(|scanner| {
             match scanner.row()?.and_then(token) {
                 Some(token) => wave.tokens.push(token),

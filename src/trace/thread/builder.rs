@@ -222,8 +222,9 @@ impl Collected {
 
 fn warn_of_odd_tokens(census: &Census, isa: &Isa, costs: &[Cost], warnings: &Warnings) {
     let hits = |line| isa.position_of(line).map_or(0, |position| costs[position].hits);
-    for &line in &census.unlisted_lines {
-        warnings.add(UNLISTED_LINE, hits(line), format_args!("line {line}"));
+    if let Some(first) = census.unlisted_lines.first() {
+        let tokens = census.unlisted_lines.iter().map(|&line| hits(line)).sum();
+        warnings.add(UNLISTED_LINE, tokens, format_args!("the first is line {first}"));
     }
     if isa.line_zero_is_unmatched() {
         warnings.add(UNMATCHED_TOKEN, hits(0), "line 0");
