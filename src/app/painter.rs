@@ -2,8 +2,8 @@
 
 use egui_wgpu::{Renderer, RendererOptions, ScreenDescriptor};
 
-use crate::draw::ThemeName;
 use crate::gpu::{CanvasRenderer, Gpu, begin_pass};
+use crate::state::ThemeName;
 
 pub struct Painter {
     pub gpu: Gpu,

@@ -7,8 +7,7 @@ use clap::{Parser, Subcommand, ValueEnum};
 
 use super::output::Format;
 use crate::analysis::{IsaColumn, RangeSpec};
-use crate::draw::ThemeName;
-use crate::state::ViewKind;
+use crate::state::{ThemeName, ViewKind};
 
 /// wgpu's default limit on the side of a texture.
 const LARGEST_SIDE: u32 = 8192;

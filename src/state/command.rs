@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::document::ViewKind;
 use super::rows::RowZoom;
+use super::settings::ThemeName;
 use crate::analysis::density::Density;
-use crate::draw::ThemeName;
 use crate::read::{Located, Trust};
 use crate::trace::thread::{ThreadTrace, TokenId};
 use crate::trace::{NodeId, Progress, Span, Time};

@@ -17,6 +17,19 @@ const PAYLOAD_BYTES: usize = BLOCK_ROWS * 8;
 /// Width, shift and least value.
 type Header = (u32, u32, u64);
 
+/// Makes a copy of `$body` for each usual width, in which every shift and offset is a constant.
+macro_rules! with_constant_width {
+    ($value:expr, |$width:ident| $body:expr) => {
+        with_constant_width!($value, $width, $body, 1 2 3 4 5 6 7 8 9 10 11 12 13 14)
+    };
+    ($value:expr, $width:ident, $body:expr, $($constant:literal)*) => {
+        match $value {
+            $($constant => { let $width = $constant; $body })*
+            $width => $body,
+        }
+    };
+}
+
 /// Appends 1 to [`BLOCK_ROWS`] values.
 pub fn pack(values: &[u64], out: &mut Vec<u8>) {
     let first = values[0];
@@ -38,11 +51,7 @@ pub fn pack(values: &[u64], out: &mut Vec<u8>) {
     push_varint(least, out);
 
     let mut payload: Payload = [0; _];
-    match WORD_BITS / width {
-        8.. => pack_words::<8>(&offsets, width, &mut payload),
-        4.. => pack_words::<4>(&offsets, width, &mut payload),
-        _ => pack_words::<1>(&offsets, width, &mut payload),
-    }
+    with_constant_width!(width, |width| pack_words(&offsets, width, &mut payload));
     out.extend_from_slice(&payload[..payload_len(values.len(), width)]);
 }
 
@@ -56,32 +65,36 @@ fn least_of(values: &[u64], varying_bits: u64) -> u64 {
     values[0] & !LOW_BITS | least_low as u64
 }
 
-/// Writes `N` values with each store.
-fn pack_words<const N: usize>(offsets: &Column, width: u32, payload: &mut Payload) {
+/// How many values one load or store moves.
+#[inline(always)]
+fn values_per_word(width: u32) -> usize {
+    1 << (WORD_BITS / width).clamp(1, 8).ilog2()
+}
+
+#[inline(always)]
+fn pack_words(offsets: &Column, width: u32, payload: &mut Payload) {
     let (mut leftover, mut bit) = (0_u64, 0);
-    for group in offsets.as_chunks::<N>().0 {
-        let joined = group.iter().rev().fold(0_u64, |word, offset| word.wrapping_shl(width) | offset);
+    for group in offsets.chunks_exact(values_per_word(width)) {
+        let joined = group.iter().zip(0..).fold(0, |word, (offset, index)| word | offset << (index * width));
         let word = leftover | joined << (bit % 8);
         let at = bit / 8 % PAYLOAD_BYTES;
         payload[at..at + 8].copy_from_slice(&word.to_le_bytes());
-        bit += N * width as usize;
+        bit += group.len() * width as usize;
         leftover = word.unbounded_shr(8 * (bit / 8 - at) as u32);
     }
 }
 
-/// Reads `N` values with each load.
-fn unpack_words<const N: usize>(payload: &Payload, (width, shift, least): Header, out: &mut Column) {
+#[inline(always)]
+fn unpack_words(payload: &Payload, (width, shift, least): Header, out: &mut Column) {
     let mask = u64::MAX >> (u64::BITS - width);
-    for (index, group) in out.as_chunks_mut::<N>().0.iter_mut().enumerate() {
-        let bit = index * N * width as usize;
+    for (index, group) in out.chunks_exact_mut(values_per_word(width)).enumerate() {
+        let bit = index * group.len() * width as usize;
         let at = bit / 8 % PAYLOAD_BYTES;
-        let mut word = u64::from_le(bytemuck::pod_read_unaligned(&payload[at..at + 8])) >> (bit % 8);
-        for value in group {
-            *value = word & mask;
-            word = word.wrapping_shr(width);
+        let word = u64::from_le(bytemuck::pod_read_unaligned(&payload[at..at + 8])) >> (bit % 8);
+        for (value, index) in group.iter_mut().zip(0..) {
+            *value = least.wrapping_add((word >> (index * width) & mask) << shift);
         }
     }
-    out.iter_mut().for_each(|value| *value = least.wrapping_add(*value << shift));
 }
 
 fn payload_len(rows: usize, width: u32) -> usize {
@@ -108,7 +121,7 @@ impl<'a> Unpacker<'a> {
 
     /// Reads a column of `rows` values. The rest of `out` is left meaningless.
     pub fn unpack(&mut self, rows: usize, out: &mut Column) {
-        let header @ (width, _, least) = self.header();
+        let (width, shift, least) = self.header();
         if width == 0 {
             out.fill(least);
             return;
@@ -124,11 +137,7 @@ impl<'a> Unpacker<'a> {
                 &padded
             }
         };
-        match WORD_BITS / width {
-            8.. => unpack_words::<8>(payload, header, out),
-            4.. => unpack_words::<4>(payload, header, out),
-            _ => unpack_words::<1>(payload, header, out),
-        }
+        with_constant_width!(width, |width| unpack_words(payload, (width, shift, least), out));
     }
 
     pub fn skip(&mut self, rows: usize) {

@@ -167,6 +167,7 @@ impl Trace {
                     }
                 }
             });
+            adder.finish();
         });
         stretches.sort_unstable_by_key(|stretch| stretch.start);
         let mut reach = clip.start;

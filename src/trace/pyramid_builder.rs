@@ -12,8 +12,11 @@ use super::store_writer::{BlockBuffer, BlockEntry, StoreWriter};
 /// A tile is stored if this many events start in it, so the finest stored buckets hold 16 to 32.
 pub const DENSE_TILE_EVENTS: u64 = 1024;
 
+/// A tile with fewer events is not looked into, since its halves would seldom be dense.
+const REFINED_TILE_EVENTS: u64 = 2 * DENSE_TILE_EVENTS;
+
 /// Spans with more events are split before they are scanned, which keeps the buckets in the CPU's cache.
-const BATCH_EVENTS: u64 = 16 * DENSE_TILE_EVENTS;
+const BATCH_EVENTS: u64 = 32 * DENSE_TILE_EVENTS;
 const MAX_BATCH_LEVELS: u32 = 6;
 
 impl BlockEntry for StoredTile {
@@ -82,10 +85,10 @@ impl PyramidBuilder<'_> {
         Ok(pair)
     }
 
-    /// Like [`Self::build`], by adding the events up at a level where tiles should no longer be dense.
+    /// Like [`Self::build`], by adding the events up at a level where few tiles should need refining.
     fn scan(&mut self, level: u32, tile: i64, expected_events: u64) -> Result<Buckets, BuildError> {
-        let sparse_tiles = (expected_events / (DENSE_TILE_EVENTS * 5 / 8) + 1).next_power_of_two();
-        let depth = sparse_tiles.ilog2().min(MAX_BATCH_LEVELS).min(level);
+        let fine_tiles = (expected_events / (REFINED_TILE_EVENTS * 5 / 8) + 1).next_power_of_two();
+        let depth = fine_tiles.ilog2().min(MAX_BATCH_LEVELS).min(level);
         let mut buckets = self.spare.pop().unwrap_or_default();
         buckets.reset(level - depth, tile << depth..(tile + 1) << depth);
         let span = span_of_tiles(level, tile..tile + 1);
@@ -94,7 +97,7 @@ impl PyramidBuilder<'_> {
 
         for fine_tile in buckets.tiles() {
             let events = buckets.events_in_tile(fine_tile);
-            if events >= DENSE_TILE_EVENTS && buckets.level() > 0 {
+            if events >= REFINED_TILE_EVENTS && buckets.level() > 0 {
                 // A burst, which needs finer levels than its neighbours.
                 self.progress.check()?;
                 let refined = self.scan(buckets.level(), fine_tile, events)?;

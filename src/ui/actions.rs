@@ -2,8 +2,7 @@
 
 use egui::{Key, KeyboardShortcut, Modifiers};
 
-use crate::draw::ThemeName;
-use crate::state::{Command, DocumentCommand, Request, RowZoom, State, TimelineCommand, ViewKind};
+use crate::state::{Command, DocumentCommand, Request, RowZoom, State, ThemeName, TimelineCommand, ViewKind};
 
 const KEY_ZOOM: f64 = 1.5;
 const KEY_ROW_ZOOM: f64 = 1.35;

@@ -6,7 +6,8 @@ use egui::{
     Color32, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, Margin, Stroke, TextStyle, vec2,
 };
 
-use crate::draw::{Color, Theme, ThemeName, fonts};
+use crate::draw::{Color, Theme, fonts};
+use crate::state::ThemeName;
 
 /// The spacing scale, in points.
 pub const SMALL: f32 = 4.0;

@@ -1,12 +1,13 @@
 //! Summaries of consecutive power-of-two buckets of time, held in memory as columns.
 
-use std::hint::select_unpredictable;
+mod adder;
+
 use std::ops::Range;
 
-use super::lane::Event;
 use super::packing::{BLOCK_ROWS, Column, Unpacker};
 use super::store_writer::{BlockBuffer, BlockEntry};
-use super::time::{Span, Ticks, Time};
+use super::time::{Ticks, Time};
+use adder::longer;
 
 /// How many classes (token types, wave states, domains) a summary tells apart.
 pub const CLASSES: usize = 16;
@@ -155,26 +156,6 @@ impl Buckets {
         }
     }
 
-    /// Times are right only once the adder is dropped and [`Self::settle`] has run.
-    pub(super) fn adder(&mut self, clip: Span) -> Adder<'_> {
-        let stride = self.stride;
-        let (times, rest) = self.values.split_at_mut(COUNT * stride);
-        let (counts, rest) = rest.split_at_mut(stride);
-        let (lengths, rest) = rest.split_at_mut(stride);
-        Adder {
-            clip,
-            origin: self.first << self.level,
-            level: self.level,
-            stride,
-            times,
-            opened: &mut self.opened[..COUNT * stride],
-            counts,
-            lengths,
-            names: &mut rest[..stride],
-            used: &mut self.used,
-        }
-    }
-
     /// Gives each bucket the time of the events that span it.
     pub(super) fn settle(&mut self) {
         for column in bits(self.used & TIME_COLUMNS) {
@@ -255,83 +236,5 @@ impl Buckets {
     fn positions_of_tile(&self, tile: i64) -> Range<usize> {
         let start = ((tile << TILE_BITS) - self.first) as usize;
         start..start + BLOCK_ROWS
-    }
-}
-
-/// The greater of two lengths, each with its name. A branch here would often be mispredicted.
-#[inline(always)]
-fn longer(left: (u64, u64), right: (u64, u64)) -> (u64, u64) {
-    let rank = |(length, name): (u64, u64)| u128::from(length) << 64 | u128::from(name);
-    let is_right = rank(right) > rank(left);
-    (select_unpredictable(is_right, right.0, left.0), select_unpredictable(is_right, right.1, left.1))
-}
-
-/// Adds the parts of events that lie within `clip` to buckets. This is the hottest loop of an import.
-pub(super) struct Adder<'a> {
-    clip: Span,
-    origin: i64,
-    level: u32,
-    stride: usize,
-    times: &'a mut [u64],
-    opened: &'a mut [i32],
-    counts: &'a mut [u64],
-    lengths: &'a mut [u64],
-    names: &'a mut [u64],
-    used: &'a mut u32,
-}
-
-impl Adder<'_> {
-    /// The event's footprint overlaps `clip`.
-    #[inline(always)]
-    pub fn add(&mut self, event: &Event) {
-        let class = event.class as usize % CLASSES;
-        let wanted = 1 << class | 1 << STALLED | START_COLUMNS;
-        if *self.used & wanted != wanted {
-            *self.used |= wanted;
-        }
-        let start = self.offset_of(event.start.max(self.clip.start));
-        let end = self.offset_of(event.end().min(self.clip.end));
-        let at = (start >> self.level) as usize;
-        let stall_end = Time(event.start.0.wrapping_add(event.stall.0));
-        if event.start >= self.clip.start {
-            self.counts[at] += 1;
-            let own = (event.length().0.cast_unsigned(), event.name.into());
-            (self.lengths[at], self.names[at]) = longer((self.lengths[at], self.names[at]), own);
-            if (start ^ end) >> self.level == 0 {
-                self.add_ticks(class * self.stride + at, end - start);
-                self.add_ticks(STALLED * self.stride + at, event.stall.0.cast_unsigned());
-                return;
-            }
-        }
-        self.cover(class, start, end);
-        self.cover(STALLED, start, self.offset_of(stall_end.max(self.clip.start).min(self.clip.end)));
-    }
-
-    /// Adds a stretch in which something runs. Stretches do not overlap.
-    pub fn add_to_union(&mut self, span: Span) {
-        *self.used |= 1 << UNION;
-        self.cover(UNION, self.offset_of(span.start), self.offset_of(span.end));
-    }
-
-    /// Marks only the two ends, so that a long event costs no more than a short one.
-    #[inline(always)]
-    fn cover(&mut self, column: usize, start: u64, end: u64) {
-        let within = (1 << self.level) - 1;
-        let first = column * self.stride + (start >> self.level) as usize;
-        let last = column * self.stride + (end >> self.level) as usize;
-        self.add_ticks(first, (start & within).wrapping_neg());
-        self.add_ticks(last, end & within);
-        self.opened[first] += 1;
-        self.opened[last] -= 1;
-    }
-
-    #[inline(always)]
-    fn add_ticks(&mut self, cell: usize, ticks: u64) {
-        self.times[cell] = self.times[cell].wrapping_add(ticks);
-    }
-
-    #[inline(always)]
-    fn offset_of(&self, time: Time) -> u64 {
-        time.0.wrapping_sub(self.origin).cast_unsigned()
     }
 }
