@@ -5,9 +5,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
-use wavelens::draw::{Rect, ThemeName};
+use wavelens::draw::Rect;
 use wavelens::read::{self, Trust};
-use wavelens::state::{Document, DocumentCommand, TimelineCommand};
+use wavelens::state::{Document, DocumentCommand, ThemeName, TimelineCommand};
 use wavelens::synth::{self, Gemm};
 use wavelens::trace::cache::Cache;
 use wavelens::trace::thread::Wave;

@@ -2,8 +2,7 @@
 
 use egui::{Event, Key, Modifiers, PointerButton, pos2, vec2};
 use egui_kittest::kittest::Queryable;
-use wavelens::draw::ThemeName;
-use wavelens::state::{Request, ViewKind};
+use wavelens::state::{Request, ThemeName, ViewKind};
 use wavelens::trace::thread::{TokenId, WaveId};
 use wavelens::trace::{Span, Ticks};
 

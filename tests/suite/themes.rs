@@ -1,6 +1,7 @@
 //! Colours can be told apart, also under red-green colour blindness, and text can be read.
 
-use wavelens::draw::{Color, ThemeName};
+use wavelens::draw::Color;
+use wavelens::state::ThemeName;
 use wavelens::trace::thread::{KERNEL_CLASSES, TokenType, WaveState};
 use wavelens::view::{state_color, token_color};
 

@@ -1,0 +1,90 @@
+//! Random input, in windows of random sizes.
+
+use egui::{
+    Event, Key, Modifiers, MouseWheelSource, MouseWheelUnit, PointerButton, Pos2, TouchPhase, pos2, vec2,
+};
+use fastrand::Rng;
+use wavelens::state::{Command, Request};
+
+use crate::support::driver::Driver;
+use crate::support::fixture::Fixture;
+
+const KEYS: [Key; 18] = [
+    Key::W,
+    Key::W,
+    Key::S,
+    Key::A,
+    Key::D,
+    Key::Z,
+    Key::C,
+    Key::G,
+    Key::E,
+    Key::F,
+    Key::T,
+    Key::Plus,
+    Key::Minus,
+    Key::Home,
+    Key::Escape,
+    Key::ArrowDown,
+    Key::ArrowUp,
+    Key::PageDown,
+];
+
+fn some_event(rng: &mut Rng, pointer: &mut Pos2, size: egui::Vec2) -> Event {
+    let modifiers =
+        rng.choice([Modifiers::NONE, Modifiers::NONE, Modifiers::COMMAND, Modifiers::ALT]).unwrap();
+    match rng.u32(..10) {
+        0..3 => {
+            // Below the menus, whose items would open dialogs of the system.
+            *pointer = pos2(rng.f32() * size.x, 50.0 + rng.f32() * size.y);
+            Event::PointerMoved(*pointer)
+        }
+        3..6 => {
+            let button = if rng.u32(..4) == 0 { PointerButton::Secondary } else { PointerButton::Primary };
+            Event::PointerButton { pos: *pointer, button, pressed: rng.bool(), modifiers }
+        }
+        6 => Event::MouseWheel {
+            unit: MouseWheelUnit::Line,
+            delta: vec2(0.0, rng.f32() * 30.0 - 12.0),
+            phase: TouchPhase::Move,
+            source: MouseWheelSource::Wheel,
+            modifiers,
+        },
+        7 => Event::ModifiersChanged(modifiers),
+        _ => {
+            let key = rng.choice(KEYS).unwrap();
+            let modifiers = if key == Key::PageDown { Modifiers::COMMAND } else { Modifiers::NONE };
+            Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers }
+        }
+    }
+}
+
+#[test]
+fn no_input_moves_a_view_off_its_trace() {
+    let (fixture, empty) = (Fixture::new(), Fixture::new().without_waves());
+    let mut driver = Driver::on(&empty).opening(Request::Path(fixture.folder.clone()));
+    driver.session().apply(Command::Open(Request::Demo));
+    let (mut rng, mut pointer, mut size) = (Rng::with_seed(1), pos2(600.0, 300.0), vec2(1200.0, 760.0));
+    let mut views_checked = 0;
+    for frame in 0..3000 {
+        if frame % 100 == 99 {
+            size = vec2(rng.u32(150..1400) as f32, rng.u32(100..900) as f32);
+            driver.harness.set_size(size);
+        }
+        let events: Vec<_> = (0..rng.u32(..6)).map(|_| some_event(&mut rng, &mut pointer, size)).collect();
+        driver.harness.input_mut().events.extend(events);
+        driver.harness.step();
+        if let Some(timeline) = driver.state().document().map(|document| document.timeline()) {
+            let (shown, rows) = (timeline.shown, &timeline.rows);
+            assert!(
+                shown.ticks_to(timeline.bounds.start) < 0.01
+                    && shown.ticks_to(timeline.bounds.end) > shown.length() - 0.01
+            );
+            assert!(
+                (0.0..=(rows.total_height() - rows.view_height()).max(0.0) + 0.01).contains(&rows.scroll())
+            );
+            views_checked += 1;
+        }
+    }
+    assert!(views_checked > 2000);
+}
