@@ -68,7 +68,7 @@ pub fn for_each_chunk(
     raw_limit: u64,
     mut bin: impl FnMut(Samples<'_>),
 ) {
-    let events: u64 = roots.iter().map(|&root| trace.node(root).events).sum();
+    let events = trace.events_under(roots);
     let (mut positions, mut weights) = (Vec::new(), Vec::new());
     let mut flush = |positions: &mut Vec<u32>, weights: &mut Vec<u32>| {
         bin(Samples { positions, weights: (events > raw_limit).then_some(weights) });

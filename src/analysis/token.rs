@@ -2,7 +2,7 @@
 
 use super::waves::WaveRow;
 use crate::trace::thread::{Instruction, ThreadTrace, TokenId, TokenType};
-use crate::trace::{Event, NodeId, Ticks};
+use crate::trace::{Event, NodeId};
 
 #[derive(Clone, Debug)]
 pub struct TokenFacts<'a> {
@@ -12,8 +12,6 @@ pub struct TokenFacts<'a> {
     pub kind: TokenType,
     pub instruction: &'a Instruction,
     pub wave: WaveRow,
-    /// From the trace's first event.
-    pub start: Ticks,
     /// How often the wave ran this line before.
     pub iteration: u64,
 }
@@ -28,7 +26,7 @@ pub fn token_facts(thread: &ThreadTrace, id: TokenId) -> Option<TokenFacts<'_>> 
         kind: TokenType::from_class(event.class),
         instruction: thread.details.isa.get(event.name)?,
         wave: WaveRow::of(thread, id.wave),
-        start: event.start + thread.trace.node(slot.node).offset - thread.details.span.start,
+
         iteration: thread.trace.lane(slot.node)?.count_named(earlier, event.name),
     })
 }

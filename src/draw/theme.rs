@@ -46,4 +46,9 @@ impl Theme {
     pub fn stalled(&self, color: Color) -> Color {
         color.over(self.background, Self::STALLED_SHARE)
     }
+
+    /// The fill behind a chosen row or selected text.
+    pub fn selected(&self, color: Color) -> Color {
+        color.over(self.background, 0.25)
+    }
 }

@@ -136,7 +136,7 @@ impl Document {
     /// To the measured span if there is one, else to the selected token and its neighbours.
     fn zoom_to_selection(&mut self) {
         let (span, margin) = if let Some((from, to)) = self.timeline().measure {
-            let span = Span::new(from.min(to), from.max(to));
+            let span = Span::between(from, to);
             (span, span.length().0 / 10)
         } else if let Some((lane, span)) = self.selection() {
             self.view = ViewKind::ComputeUnit;

@@ -80,6 +80,10 @@ impl Trace {
         &self.catalog.nodes[id.0 as usize]
     }
 
+    pub fn events_under(&self, roots: &[NodeId]) -> u64 {
+        roots.iter().map(|&root| self.node(root).events).sum()
+    }
+
     /// The node itself, then each group above it.
     pub fn ancestry(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
         std::iter::successors(Some(id), |&id| self.node(id).parent)

@@ -81,6 +81,11 @@ impl Span {
         Self { start, end }
     }
 
+    /// From the earlier of two times to the later.
+    pub fn between(one: Time, other: Time) -> Self {
+        Self::new(one.min(other), one.max(other))
+    }
+
     /// The one tick that begins at `time`.
     pub fn instant(time: Time) -> Self {
         Self::new(time, time + Ticks(1))

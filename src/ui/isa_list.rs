@@ -122,7 +122,7 @@ impl Row<'_> {
         });
         let cell = |span: Rangef| Rect::from_x_y_ranges(span, rect.y_range());
         if is_selected {
-            ui.painter().rect_filled(rect, 0, theme.highlight.over(theme.background, 0.25));
+            ui.painter().rect_filled(rect, 0, theme.selected(theme.highlight));
             ui.painter().rect_filled(cell(Rangef::new(rect.left(), rect.left() + 3.0)), 0, theme.highlight);
         } else if response.hovered() {
             ui.painter().rect_filled(rect, 0, theme.raised);

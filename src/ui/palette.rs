@@ -34,7 +34,7 @@ impl Palette {
         ui.add_space(SMALL);
         let mut picked = matches.get(self.chosen).copied().filter(|_| enter > 0);
         for (index, &action) in matches.iter().enumerate() {
-            let fill = (index == self.chosen).then(|| theme.accent.over(theme.background, 0.25));
+            let fill = (index == self.chosen).then(|| theme.selected(theme.accent));
             let shortcut = action.shortcut_text(ui.ctx());
             if (ListRow { fill, is_clickable: true, ..ListRow::new(theme, action.name(), &shortcut) })
                 .show(ui, theme)

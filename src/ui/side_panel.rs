@@ -56,7 +56,7 @@ fn dispatches(ui: &mut Ui, theme: &Theme, located: &Located, intents: &mut Inten
         for (index, dispatch) in in_view.clone().zip(&located.dispatches[in_view]) {
             let name = dispatch.number().map_or(dispatch.name.clone(), |number| format!("Dispatch {number}"));
             let agent = dispatch.agent().map_or(String::new(), |agent| format!("agent {agent}"));
-            let fill = (index == located.chosen).then(|| theme.accent.over(theme.background, 0.25));
+            let fill = (index == located.chosen).then(|| theme.selected(theme.accent));
             let row = ListRow { fill, is_clickable: true, ..ListRow::new(theme, &name, &agent) };
             if row.show(ui, theme).on_hover_text(&dispatch.name).clicked() && index != located.chosen {
                 intents.send(Command::ChooseDispatch(index));
@@ -134,8 +134,8 @@ fn costliest_lines(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mu
             instruction.text.as_deref().unwrap_or("unknown"),
             format::percent(latency, document.total_latency),
         );
-        let fill = (document.selected_line == Some(instruction.line))
-            .then(|| theme.highlight.over(theme.background, 0.25));
+        let fill =
+            (document.selected_line == Some(instruction.line)).then(|| theme.selected(theme.highlight));
         let name = format!("{:>digits$} {text}", instruction.line);
         let row = ListRow { name_font: CODE, fill, is_clickable: true, ..ListRow::new(theme, &name, &share) };
         let response = row.show(ui, theme).on_hover_ui(|ui| {

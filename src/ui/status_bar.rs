@@ -9,7 +9,7 @@ use super::timeline_panel::{Placement, scene};
 use super::widgets::quiet_button;
 use crate::analysis::format;
 use crate::state::{State, ViewKind};
-use crate::trace::Ticks;
+use crate::trace::{Span, Ticks};
 
 pub fn show(ui: &mut Ui, state: &State, placement: Option<&Placement>, intents: &mut Intents) {
     let theme = state.settings.theme.theme();
@@ -42,7 +42,10 @@ pub fn show(ui: &mut Ui, state: &State, placement: Option<&Placement>, intents: 
                 ),
             );
             if let Some((from, to)) = scene.timeline.measure {
-                note(ui, format!("Measured {}", format::cycles_and_time(from.max(to) - from.min(to), hz)));
+                note(
+                    ui,
+                    format!("Measured {}", format::cycles_and_time(Span::between(from, to).length(), hz)),
+                );
             }
             let pointer =
                 ui.ctx().pointer_hover_pos().map(|position| px_of(position, scene.pixels_per_point));

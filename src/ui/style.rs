@@ -93,7 +93,7 @@ fn visuals(theme: &Theme) -> egui::Visuals {
     visuals.hyperlink_color = theme.accent.into();
     visuals.warn_fg_color = theme.warning.into();
     visuals.error_fg_color = theme.error.into();
-    visuals.selection.bg_fill = theme.accent.over(theme.background, 0.25).into();
+    visuals.selection.bg_fill = theme.selected(theme.accent).into();
     visuals.selection.stroke = Stroke::new(1.0, theme.accent);
     // A blinking cursor would keep an idle window drawing.
     visuals.text_cursor.blink = false;

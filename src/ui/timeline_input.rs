@@ -171,7 +171,7 @@ pub fn read_density(ui: &Ui, scene: &Scene<'_>, placement: &Placement, intents: 
         let time = time_at(pointer);
         intents.send(TimelineCommand::JumpTo(match hold {
             Hold::Window { grabbed, length } => Span::new(time - grabbed, time - grabbed + length),
-            Hold::End { fixed } => Span::new(fixed.min(time), fixed.max(time)).intersection(bounds),
+            Hold::End { fixed } => Span::between(fixed, time).intersection(bounds),
         }));
     } else if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) {
         intents.send(TimelineCommand::CentreOn(time_at(pointer)));

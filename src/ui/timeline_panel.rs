@@ -167,10 +167,10 @@ impl Placement {
     pub(super) fn paint(&self, ui: &Ui, state: &State) -> usize {
         // A command of this frame may have switched to another view, which the next frame lays out.
         let is_laid_out = |document: &&Document| {
-            let rows = &document.timeline().rows;
+            let timeline = document.timeline();
             document.view == self.view
-                && !rows.roots().is_empty()
-                && rows.view_height() == f64::from(self.rows.height())
+                && !timeline.is_empty()
+                && timeline.rows.view_height() == f64::from(self.rows.height())
         };
         let Some(document) = state.document().filter(is_laid_out) else {
             ui.ctx().request_discard("the view changed");

@@ -4,7 +4,7 @@ use super::scale::Scale;
 use super::scene::Scene;
 use crate::analysis::format;
 use crate::draw::{Align, DrawList, Font, Rect};
-use crate::trace::{Clock, Ticks, Time};
+use crate::trace::{Clock, Span, Ticks, Time};
 
 const MIN_STEP_POINTS: f32 = 80.0;
 
@@ -58,7 +58,8 @@ impl Scene<'_> {
     pub(super) fn draw_measured_band(&self, scale: &Scale, list: &mut DrawList) {
         let Some((from, to)) = self.timeline.measure else { return };
         let canvas = self.canvas();
-        let [left, right] = [from.min(to), from.max(to)].map(|time| scale.px_from_time(time));
+        let Span { start, end } = Span::between(from, to);
+        let [left, right] = [start, end].map(|time| scale.px_from_time(time));
         list.fill(canvas.with_x(left, right).intersection(canvas), self.theme.strong_text.with_alpha(0.14));
         for x in [left, right] {
             list.fill(canvas.with_x(x, x + self.px(1.0)).intersection(canvas), self.theme.strong_text);
@@ -67,7 +68,7 @@ impl Scene<'_> {
 
     /// An arrow over the measured span with its length on it. Returns the room that these take.
     fn draw_readout(&self, from: Time, to: Time, scale: &Scale, ruler: Rect, list: &mut DrawList) -> Rect {
-        let (start, end) = (from.min(to), from.max(to));
+        let Span { start, end } = Span::between(from, to);
         let text = match self.trace.clock() {
             Clock::Cycles => format::cycles_and_time(end - start, self.cycles_hz),
             clock => format::duration(end - start, clock),

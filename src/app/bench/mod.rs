@@ -97,7 +97,7 @@ pub fn run(window: &mut Headless, frames: usize, build: &Build) -> Result<Report
         software: gpu.is_software(),
         width,
         height,
-        items: timeline.rows.roots().iter().map(|&root| trace.node(root).events).sum(),
+        items: trace.events_under(timeline.rows.roots()),
         frames,
         frame_ms: Spread::of(frame_ms),
         cpu_ms: Spread::of(cpu_ms),

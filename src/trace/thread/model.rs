@@ -148,7 +148,7 @@ impl ThreadTrace {
     }
 
     pub fn token_count(&self) -> u64 {
-        self.details.token_roots.iter().map(|&root| self.trace.node(root).events).sum()
+        self.trace.events_under(&self.details.token_roots)
     }
 
     pub fn occupancy_wave_count(&self) -> u64 {
