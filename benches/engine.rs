@@ -11,6 +11,7 @@ use wavelens::state::{Document, DocumentCommand, ThemeName, TimelineCommand};
 use wavelens::synth::{self, Gemm};
 use wavelens::trace::cache::Cache;
 use wavelens::trace::thread::Wave;
+use wavelens::trace::thread::{Cut, Subset};
 use wavelens::trace::{Progress, Span, Ticks};
 use wavelens::view::Scene;
 use wavelens::write::write_ui_output;
@@ -74,7 +75,9 @@ fn viewing(criterion: &mut Criterion) {
         };
         let half = middle(whole.length().0 / 2);
         criterion.bench_function(&format!("costs of half the trace/{size}"), |bencher| {
-            bencher.iter(|| thread.costs_in(half))
+            bencher.iter(|| {
+                thread.totals(Subset { span: half, ..Subset::ALL }, Cut::Tokens, &Progress::default())
+            })
         });
 
         let mut document = Document::new(thread);

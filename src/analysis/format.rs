@@ -16,6 +16,15 @@ pub fn grouped(number: impl Into<i128>) -> String {
     text
 }
 
+/// Whole numbers grouped, and others with up to three decimals or three significant digits: `4.583`
+pub fn decimal(value: f64) -> String {
+    if value.fract() == 0.0 && value.abs() < 1e30 {
+        return grouped(value as i128);
+    }
+    let decimals = (2.0 - value.abs().log10().floor()).clamp(3.0, 12.0) as usize;
+    format!("{value:.decimals$}").trim_end_matches('0').trim_end_matches('.').to_owned()
+}
+
 /// `1 wave`, `2,056 waves`
 pub fn counted(count: impl Into<i128>, noun: &str) -> String {
     let count = count.into();

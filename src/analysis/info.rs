@@ -24,6 +24,9 @@ pub struct Info {
     pub instructions: usize,
     pub counter_samples: u64,
     pub source_files: usize,
+    /// The waves whose file lists their waits, and those of them whose list differs from the rebuilt one.
+    pub wait_lists: u64,
+    pub wait_lists_not_reproduced: u64,
     /// From the first event to the last, on the axis that ranges count along.
     pub cycles: i64,
     pub shader_hz: Option<u64>,
@@ -49,6 +52,8 @@ pub fn info(thread: &ThreadTrace) -> Info {
         instructions: details.isa.rows().iter().filter(|row| row.text.is_some()).count(),
         counter_samples: details.counter_records,
         source_files: details.sources.iter().filter(|source| source.is_present()).count(),
+        wait_lists: details.wait_lists,
+        wait_lists_not_reproduced: details.wait_lists_not_reproduced,
         cycles: details.span.length().0,
         shader_hz: details.shader_hz.map(|hz| hz.round() as u64),
         kernels: details.kernels.values().map(|kernel| kernel.name.clone()).collect(),

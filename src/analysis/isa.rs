@@ -4,8 +4,7 @@ use std::cmp::Reverse;
 
 use serde::Serialize;
 
-use crate::trace::Span;
-use crate::trace::thread::{Cost, Instruction, ThreadTrace};
+use crate::trace::thread::{Cost, Instruction, Isa, Totals};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct IsaRow<'a> {
@@ -29,11 +28,9 @@ pub enum IsaColumn {
     Source,
 }
 
-/// Over all waves. Figures sort from the largest down, all else from the first up.
-pub fn isa_rows(thread: &ThreadTrace, range: Option<Span>, order: IsaColumn) -> Vec<IsaRow<'_>> {
-    let in_range = range.map(|span| thread.costs_in(span));
-    let costs = in_range.as_ref().unwrap_or(&thread.details.costs);
-    let mut rows: Vec<_> = thread.details.isa.rows().iter().zip(costs).map(row).collect();
+/// Figures sort from the largest down, all else from the first up.
+pub fn isa_rows<'a>(isa: &'a Isa, totals: &Totals, order: IsaColumn) -> Vec<IsaRow<'a>> {
+    let mut rows: Vec<_> = isa.rows().iter().zip(totals.by_row(isa)).map(row).collect();
     match order {
         IsaColumn::Line => {}
         IsaColumn::Text => rows.sort_by_key(|row| row.text),
@@ -46,8 +43,8 @@ pub fn isa_rows(thread: &ThreadTrace, range: Option<Span>, order: IsaColumn) -> 
     rows
 }
 
-fn row<'a>((instruction, cost): (&'a Instruction, &Cost)) -> IsaRow<'a> {
-    let Cost { hits, latency, stall, idle } = *cost;
+fn row((instruction, cost): (&Instruction, Cost)) -> IsaRow<'_> {
+    let Cost { hits, latency, stall, idle, .. } = cost;
     let (line, text, source) = (instruction.line, instruction.text.as_deref(), &instruction.source);
     IsaRow { line, text, hits, latency, stall, idle, source }
 }

@@ -1,16 +1,30 @@
 //! Questions put to a trace, answered once for the window and the command line.
 
+pub mod arrows;
+pub mod counters;
+pub mod curve;
 pub mod density;
+pub mod derived;
+pub mod flame;
 pub mod format;
+pub mod hidden;
+pub mod hotspot;
 mod info;
 mod isa;
+pub mod line_costs;
+pub mod memory_latency;
 pub mod names;
+pub mod occupancy;
 mod range;
+pub mod source;
+pub mod summary;
 mod token;
+pub mod waits;
+pub mod wave_states;
 mod waves;
 
 pub use info::{Info, info};
 pub use isa::{IsaColumn, IsaRow, isa_rows};
 pub use range::RangeSpec;
-pub use token::{TokenFacts, token_facts};
+pub use token::{TokenFacts, executions, token_facts};
 pub use waves::{WaveRow, wave_rows};

@@ -1,7 +1,7 @@
 //! All that is known of one token.
 
 use super::waves::WaveRow;
-use crate::trace::thread::{Instruction, ThreadTrace, TokenId, TokenType};
+use crate::trace::thread::{Instruction, ThreadTrace, TokenId, TokenType, WaveId};
 use crate::trace::{Event, NodeId};
 
 #[derive(Clone, Debug)]
@@ -26,7 +26,13 @@ pub fn token_facts(thread: &ThreadTrace, id: TokenId) -> Option<TokenFacts<'_>> 
         kind: TokenType::from_class(event.class),
         instruction: thread.details.isa.get(event.name)?,
         wave: WaveRow::of(thread, id.wave),
-
         iteration: thread.trace.lane(slot.node)?.count_named(earlier, event.name),
     })
+}
+
+/// The ordinals of a wave's tokens of one line, by iteration.
+pub fn executions(thread: &ThreadTrace, wave: WaveId, line: u32) -> Vec<u32> {
+    let mut ordinals = Vec::new();
+    thread.for_each_token(wave, |ordinal, token| ordinals.extend((token.name == line).then_some(ordinal)));
+    ordinals
 }

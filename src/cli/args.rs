@@ -6,6 +6,7 @@ use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Parser, Subcommand, ValueEnum};
 
 use super::output::Format;
+use crate::analysis::hotspot::Binning;
 use crate::analysis::{IsaColumn, RangeSpec};
 use crate::state::{ThemeName, ViewKind};
 
@@ -17,6 +18,7 @@ const EXAMPLES: &str = "\
 Examples:
   wavelens ui_output_agent_123_dispatch_4
   wavelens isa TRACE --sort latency --top 10
+  wavelens waits TRACE --range 1000..5000
   wavelens render TRACE --view global -o global.png
   wavelens bench --tokens 100M";
 
@@ -43,17 +45,41 @@ pub enum Command {
     /// List the cost of each line of the ISA, over all waves
     Isa {
         #[command(flatten)]
-        input: Input,
+        part: Part,
         /// Figures sort from the largest down
         #[arg(long, value_enum, value_name = "COLUMN", default_value_t = IsaColumn::Line, ignore_case = true)]
         sort: IsaColumn,
         /// Keep the first N rows
         #[arg(long, value_name = "N")]
         top: Option<usize>,
-        /// Count the tokens that overlap FROM..TO: cycles or times from the first event, as in 1000..5000 or ..30us
-        #[arg(long, value_name = "FROM..TO")]
-        range: Option<RangeSpec>,
     },
+    /// List the cycles of the ISA in bins of lines, over the waves that touch the range
+    Hotspot {
+        #[command(flatten)]
+        part: Part,
+        /// At most this many bins
+        #[arg(long, value_name = "N", default_value_t = Binning::USUAL_BINS)]
+        #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(Binning::MOST_BINS)))]
+        bins: u32,
+        /// Left out, the first of the ISA
+        #[arg(long, value_name = "LINE")]
+        first_line: Option<u32>,
+        /// Left out, the last of the ISA
+        #[arg(long, value_name = "LINE")]
+        last_line: Option<u32>,
+    },
+    /// List the memory operations that each wait retired, and the stall charged to them
+    Waits(Part),
+    /// Split the cost into idle, stall and issue, and say how busy each pipe was
+    Summary {
+        #[command(flatten)]
+        part: Part,
+        /// Also work out how much of the cost lies under other work of the same SIMD
+        #[arg(long)]
+        hidden: bool,
+    },
+    /// List the counters of each CU
+    Counters(Input),
     /// List the traced waves
     Waves(Input),
     /// Draw the whole window to a PNG file
@@ -86,6 +112,19 @@ pub struct Input {
     /// Which of several dispatches: its number, or its folder's name
     #[arg(long)]
     pub dispatch: Option<String>,
+}
+
+/// A trace, and the part of it to add up.
+#[derive(clap::Args)]
+pub struct Part {
+    #[command(flatten)]
+    pub input: Input,
+    /// Count what overlaps FROM..TO: cycles or times from the first event, as in 1000..5000 or ..30us
+    #[arg(long, value_name = "FROM..TO")]
+    pub range: Option<RangeSpec>,
+    /// Count this shader engine alone
+    #[arg(long, value_name = "N")]
+    pub se: Option<u32>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -8,13 +8,14 @@ use serde::Serialize;
 use super::args::{Args, Command, Input};
 use super::input::{request_of, with_progress};
 use super::output::Format;
-use super::{Failure, pictures, say};
+use super::{Failure, figures, pictures, say};
+use crate::analysis::waits::wait_rows;
 use crate::analysis::{self, format};
 use crate::app::{WindowError, run_window};
 use crate::state::Request;
 use crate::synth::Gemm;
 use crate::trace::cache::Cache;
-use crate::trace::thread::ThreadTrace;
+use crate::trace::thread::Cut;
 use crate::write::write_ui_output;
 
 pub fn run(Args { paths, format, command }: Args) -> Result<(), Failure> {
@@ -29,18 +30,26 @@ pub fn run(Args { paths, format, command }: Args) -> Result<(), Failure> {
         Some(Command::Waves(input)) => {
             input.ask(&cache, |thread| Ok(format.rows(&analysis::wave_rows(thread))?))?
         }
-        Some(Command::Isa { input, sort, top, range }) => input.ask(&cache, |thread: &ThreadTrace| {
+        Some(Command::Isa { part, sort, top }) => part.ask(&cache, |thread, subset| {
             let mut rows =
-                analysis::isa_rows(thread, range.map(|range| range.resolve(thread)).transpose()?, sort);
-            if range.is_some() {
-                thread.details.alignment.caveat().into_iter().for_each(|caveat| say("note", caveat));
-                if rows.iter().all(|row| row.hits == 0) {
-                    say("note", "No token lies in this range.");
-                }
-            }
+                analysis::isa_rows(&thread.details.isa, &figures::totals(thread, subset, Cut::Tokens), sort);
             rows.truncate(top.unwrap_or(usize::MAX));
             Ok(format.rows(&rows)?)
         })?,
+        Some(Command::Hotspot { part, bins, first_line, last_line }) => {
+            part.ask(&cache, |thread, subset| {
+                Ok(format.rows(&figures::hotspot(thread, subset, bins, [first_line, last_line])?)?)
+            })?
+        }
+        Some(Command::Waits(part)) => part.ask(&cache, |thread, subset| {
+            Ok(format.rows(&wait_rows(&figures::totals(thread, subset, Cut::Tokens)))?)
+        })?,
+        Some(Command::Summary { part, hidden }) => {
+            part.ask(&cache, |thread, subset| Ok(format.object(&figures::summary(thread, subset, hidden))?))?
+        }
+        Some(Command::Counters(input)) => {
+            input.ask(&cache, |thread| Ok(format.rows(&figures::counters(thread))?))?
+        }
         Some(Command::Render(render)) => return pictures::render(&render, cache),
         Some(Command::Bench(bench)) => format.object(&pictures::bench(&bench, cache)?)?,
         Some(Command::Generate { out, tokens, seed }) => return generate(&out, tokens, seed),

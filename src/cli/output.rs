@@ -5,13 +5,14 @@ use std::io::{self, Write};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::analysis::format::grouped;
+use crate::analysis::format::{decimal, grouped};
 
 /// A longer name would push the figures beside it off the terminal.
 const WIDEST_CELL: usize = 72;
 
 /// Figures that name something, or are instants, and so are not grouped in thousands.
-const IDENTIFIERS: [&str; 6] = ["line", "wid", "begin", "end", "width", "height"];
+const IDENTIFIERS: [&str; 10] =
+    ["line", "first_line", "last_line", "wait_line", "memory_line", "wid", "begin", "end", "width", "height"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -116,6 +117,7 @@ fn readable(name: &str, value: &Value) -> String {
         (Value::Null, _) => "-".to_owned(),
         (Value::String(text), _) => printable(text),
         (_, Some(number)) if !IDENTIFIERS.contains(&name) => grouped(number),
+        (Value::Number(number), None) => decimal(number.as_f64().unwrap_or_default()),
         (other, _) => other.to_string(),
     }
 }

@@ -72,8 +72,16 @@ impl<'a> Scanner<'a> {
         if let Some(row) = self.compact_row() {
             return Ok(Some(row));
         }
+        self.or_skip(Self::spaced_row)
+    }
+
+    /// Skips the value, and gives `None`, if it is not what `read` expects.
+    pub fn or_skip<T>(
+        &mut self,
+        read: impl FnOnce(&mut Self) -> Result<T, FileError>,
+    ) -> Result<Option<T>, FileError> {
         let start = self.at;
-        self.spaced_row().map(Some).or_else(|_| {
+        read(self).map(Some).or_else(|_| {
             self.at = start;
             self.skip().map(|()| None)
         })

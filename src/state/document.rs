@@ -57,7 +57,7 @@ impl Document {
             timelines[ViewKind::ComputeUnit as usize].rows.leave_room_for_stacks();
         }
         let only_occupancy = details.token_roots.is_empty() && !details.occupancy_roots.is_empty();
-        let by_latency = isa_rows(&thread, None, IsaColumn::Latency);
+        let by_latency = isa_rows(&details.isa, &details.totals, IsaColumn::Latency);
         let costly = by_latency.iter().take(COSTLIEST_LINES).filter(|row| row.latency > 0);
         let costliest_lines: Vec<u32> = costly.map(|row| row.line).collect();
         let costliest_row = costliest_lines.first().and_then(|&line| details.isa.position_of(line));

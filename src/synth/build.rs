@@ -12,7 +12,7 @@ use crate::trace::{BuildError, Progress, Stage, Warnings};
 
 /// The store is a scratch file, which goes when the trace is dropped.
 pub fn build(gemm: &Gemm, cache: &Cache, progress: &Progress) -> Result<ThreadTrace, BuildError> {
-    let builder = ThreadBuilder::new(cache.scratch_file()?, gemm.isa(), progress)?;
+    let builder = ThreadBuilder::new(cache.scratch_file()?, gemm.isa(), GFXIP, progress)?;
     progress.begin(Stage::Reading, gemm.tokens());
     let run_slot = |place| {
         let mut writer = builder.wave_writer();
@@ -35,12 +35,11 @@ pub fn build(gemm: &Gemm, cache: &Cache, progress: &Progress) -> Result<ThreadTr
     let header = Header {
         origin: Origin::Synthetic,
         synthetic: true,
-        gfxip: GFXIP,
         records_stall: true,
         pc_sampling: false,
         listed_waves: traced.iter().map(Vec::len).sum(),
         clocks: gemm.clocks(),
     };
-    let file = builder.finish(header, warnings)?;
+    let file = builder.finish(header, cache, warnings)?;
     Ok(ThreadTrace::open(&file).map_err(io::Error::other)?)
 }

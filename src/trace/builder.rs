@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use super::catalog::{Busy, Catalog, Node, NodeId, Trace};
 use super::counter::{Counter, Sample};
+use super::derived::{ClassSet, Derived, Trim};
 use super::lane::Lane;
 use super::lane_writer::LaneWriter;
 use super::progress::{BuildError, Progress, Stage};
@@ -44,40 +45,49 @@ impl TraceBuilder {
         self.catalog.counters.push(counter);
     }
 
+    pub fn node(&self, id: NodeId) -> &Node {
+        &self.catalog.nodes[id.0 as usize]
+    }
+
     pub fn add_lane(&mut self, label: String, lane: Lane, offset: Ticks) -> NodeId {
-        self.add_node(Node {
-            label,
-            parent: None,
-            children: Vec::new(),
-            companion: None,
-            offset,
-            busy: Busy::Mean,
-            lanes: 1,
-            events: lane.events,
-            extent: lane.extent,
-            lane: Some(lane),
-            pyramid: None,
-        })
+        let (events, extent) = (lane.events, lane.extent);
+        self.add_node(Node { label, offset, lanes: 1, events, extent, lane: Some(lane), ..Node::default() })
+    }
+
+    /// See [`Node::is_aside`].
+    pub fn add_aside(&mut self, label: String, lane: Lane, offset: Ticks) -> NodeId {
+        let id = self.add_lane(label, lane, offset);
+        self.catalog.nodes[id.0 as usize].is_aside = true;
+        id
     }
 
     /// The children share one clock offset.
     pub fn add_group(&mut self, label: String, children: Vec<NodeId>, busy: Busy) -> NodeId {
-        let members = || children.iter().map(|child| &self.catalog.nodes[child.0 as usize]);
-        let offset = members().next().map_or(Ticks(0), |member| member.offset);
-        debug_assert!(members().all(|member| member.offset == offset));
-        self.add_node(Node {
-            label,
-            parent: None,
-            companion: None,
-            offset,
-            busy,
-            lanes: members().map(|member| member.lanes).sum(),
-            events: members().map(|member| member.events).sum(),
-            extent: members().filter_map(|member| member.extent).reduce(Span::hull),
-            lane: None,
-            pyramid: None,
-            children,
-        })
+        self.add_node(Node { label, busy, children: children.clone(), ..self.sum_of(&children) })
+    }
+
+    /// The basis of filtered nodes, with no row of its own. `extent` holds that of `lanes`.
+    pub fn add_trimmed(&mut self, lanes: Vec<NodeId>, trim: Trim, extent: Option<Span>) -> NodeId {
+        let sum = self.sum_of(&lanes);
+        self.add_node(Node { extent, derived: Some(Derived::Trimmed { lanes, trim }), ..sum })
+    }
+
+    /// A lane of the `events` events of `base` that have one of `classes`.
+    pub fn add_filtered(&mut self, label: String, base: NodeId, classes: ClassSet, events: u64) -> NodeId {
+        let derived = Some(Derived::Filtered { bases: vec![base], classes });
+        self.add_node(Node { label, lanes: 1, events, derived, ..self.sum_of(&[base]) })
+    }
+
+    /// A group of filtered lanes that together show `classes` of `bases`.
+    pub fn add_filtered_group(
+        &mut self,
+        label: String,
+        children: Vec<NodeId>,
+        bases: Vec<NodeId>,
+        classes: ClassSet,
+    ) -> NodeId {
+        let sum = self.sum_of(&children);
+        self.add_node(Node { label, children, derived: Some(Derived::Filtered { bases, classes }), ..sum })
     }
 
     pub fn set_companion(&mut self, id: NodeId, companion: NodeId) {
@@ -87,8 +97,9 @@ impl TraceBuilder {
     /// Builds the pyramid of every node, and returns the lanes for passes that derive more from them.
     pub fn summarize(&mut self, progress: &Progress) -> Result<Trace, BuildError> {
         let trace = Trace { store: self.store.snapshot()?, catalog: self.catalog.clone() };
-        progress.begin(Stage::Summarizing, trace.catalog.nodes.iter().map(|node| node.events).sum());
         let mut nodes: Vec<_> = (0..).map(NodeId).zip(&mut self.catalog.nodes).collect();
+        nodes.retain(|(_, node)| !matches!(node.derived, Some(Derived::Filtered { .. })));
+        progress.begin(Stage::Summarizing, nodes.iter().map(|(_, node)| node.events).sum());
         // The largest start first, so that no core is left alone with one at the end.
         nodes.sort_by_key(|(_, node)| Reverse(node.events));
         nodes.into_iter().par_bridge().try_for_each(|(id, node)| {
@@ -103,6 +114,19 @@ impl TraceBuilder {
         self.catalog.warnings = warnings.into_list();
         let catalog = postcard::to_stdvec(&(&self.catalog, details)).map_err(io::Error::other)?;
         self.store.finish(&catalog)
+    }
+
+    fn sum_of(&self, nodes: &[NodeId]) -> Node {
+        let offset = nodes.first().map_or(Ticks(0), |&first| self.node(first).offset);
+        let members = || nodes.iter().map(|&id| self.node(id)).filter(|member| !member.is_aside);
+        debug_assert!(members().all(|member| member.offset == offset));
+        Node {
+            offset,
+            lanes: members().map(|member| member.lanes).sum(),
+            events: members().map(|member| member.events).sum(),
+            extent: members().filter_map(|member| member.extent).reduce(Span::hull),
+            ..Node::default()
+        }
     }
 
     fn add_node(&mut self, node: Node) -> NodeId {

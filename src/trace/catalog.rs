@@ -6,6 +6,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::counter::Counter;
+use super::derived::Derived;
 use super::lane::{Lane, LaneReader};
 use super::pyramid::Pyramid;
 use super::store::{OpenError, Store};
@@ -16,22 +17,25 @@ use super::warnings::Warning;
 pub struct NodeId(pub(super) u32);
 
 /// What it means for a node to be busy.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Busy {
     /// Its lanes work side by side, like the slots of a SIMD: it is full when all of them are.
+    #[default]
     Mean,
     /// Its lanes are one thread or queue: it is full when any of them is.
     Union,
 }
 
 /// A lane, or a group of nodes that can be folded into one row.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Node {
     pub label: String,
     pub parent: Option<NodeId>,
     pub children: Vec<NodeId>,
     /// A lane that is drawn as a strip below this one, such as a slot's wave states.
     pub companion: Option<NodeId>,
+    /// It has a row among its siblings, but its events are of another kind, which no group adds up.
+    pub is_aside: bool,
     /// Added to recorded times, it gives the clock that all nodes share.
     pub offset: Ticks,
     pub busy: Busy,
@@ -40,10 +44,16 @@ pub struct Node {
     /// In recorded time; `None` without events.
     pub extent: Option<Span>,
     pub(super) lane: Option<Lane>,
+    pub(super) derived: Option<Derived>,
     pub(super) pyramid: Option<Pyramid>,
 }
 
 impl Node {
+    /// Whether it shows single events, be they its own or derived.
+    pub fn is_lane(&self) -> bool {
+        self.children.is_empty()
+    }
+
     pub fn aligned_extent(&self) -> Option<Span> {
         self.extent.map(|extent| extent + self.offset)
     }
@@ -94,14 +104,19 @@ impl Trace {
         self.node(id).lane.as_ref().map(|lane| LaneReader { store: &self.store, lane })
     }
 
-    /// Visits the lanes at or below a node that may hold events in `span`.
+    /// Visits the stored lanes at, below or behind a node that may hold events in `span`.
     pub fn for_each_lane(&self, id: NodeId, span: Span, visit: &mut impl FnMut(LaneReader<'_>)) {
         let node = self.node(id);
         if node.extent.is_some_and(|extent| extent.overlaps(span)) {
             if let Some(lane) = self.lane(id) {
                 visit(lane);
             }
-            for &child in &node.children {
+            let below = match &node.derived {
+                None => &node.children,
+                Some(Derived::Trimmed { lanes, .. }) => lanes,
+                Some(Derived::Filtered { bases, .. }) => bases,
+            };
+            for &child in below.iter().filter(|&&child| !self.node(child).is_aside) {
                 self.for_each_lane(child, span, visit);
             }
         }

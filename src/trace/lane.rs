@@ -174,6 +174,16 @@ impl LaneReader<'_> {
         count as u64
     }
 
+    /// The first of `ordinals` whose event `is_before` rejects.
+    pub fn partition_point(&self, ordinals: Range<u64>, is_before: impl Fn(Event) -> bool) -> u64 {
+        let Range { start: mut low, end: mut high } = ordinals;
+        while low < high {
+            let middle = low.midpoint(high);
+            if self.get(middle).is_some_and(&is_before) { low = middle + 1 } else { high = middle }
+        }
+        low
+    }
+
     /// Roughly how many events lie in `span`, from the index alone. It errs on the low side.
     pub fn estimate(&self, span: Span) -> u64 {
         let first_at = |time| self.store.partition_point(self.lane.blocks, |entry| entry.floor < time);

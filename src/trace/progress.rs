@@ -69,7 +69,11 @@ impl Progress {
     }
 
     pub fn check(&self) -> Result<(), BuildError> {
-        if self.cancelled.load(Relaxed) { Err(BuildError::Cancelled) } else { Ok(()) }
+        if self.is_cancelled() { Err(BuildError::Cancelled) } else { Ok(()) }
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.cancelled.load(Relaxed)
     }
 
     pub fn cancel(&self) {

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::buckets::{Buckets, Summary, TILE_BITS};
 use super::catalog::{Busy, NodeId, Trace};
+use super::derived::{ClassSet, Derived};
 use super::lane::Event;
 use super::store::{Array, BlockRef};
 use super::time::{Span, Ticks, Time};
@@ -104,7 +105,17 @@ impl Trace {
         }
         let span = widen_to_buckets(level.min(HIGHEST_LEVEL), span);
         let mut buckets = Buckets::default();
-        self.summarize(id, level, span, &mut buckets);
+        if self.node(id).derived.is_some() {
+            // Their stored tiles have no counts.
+            let level = level.min(HIGHEST_LEVEL);
+            buckets.reset(level, tiles_of_span(level, span));
+            let mut adder = buckets.adder(span);
+            self.for_each_event(id, span, &mut |_, event| adder.add(&event));
+            adder.finish();
+            buckets.settle();
+        } else {
+            self.summarize(id, level, span, &mut buckets);
+        }
         buckets.summary(buckets.position_of(span.start)..buckets.position_of(span.end))
     }
 
@@ -118,7 +129,12 @@ impl Trace {
         mut take: impl FnMut(u64, Event) -> bool,
     ) -> bool {
         let node = self.node(id);
-        let level = level.min(node.pyramid.map_or(HIGHEST_LEVEL, |pyramid| pyramid.top_level));
+        let (bases, classes) = match &node.derived {
+            Some(Derived::Filtered { bases, classes }) => (bases.as_slice(), *classes),
+            _ => (std::slice::from_ref(&id), ClassSet::ALL),
+        };
+        let pyramids = bases.iter().filter_map(|&base| self.node(base).pyramid);
+        let level = pyramids.map(|pyramid| pyramid.top_level).fold(level.min(HIGHEST_LEVEL), u32::min);
         let span = span.intersection(Span::ALL);
         let extent = node.extent.unwrap_or_default();
         if span.is_empty() || extent.is_empty() || !widen_to_buckets(level, span).overlaps(extent) {
@@ -126,9 +142,25 @@ impl Trace {
             return false;
         }
         let span = widen_to_buckets(level, span).intersection(widen_to_buckets(level, extent));
-        let tiles = tiles_of_span(level, span);
-        out.reset(level, tiles.clone());
+        out.reset(level, tiles_of_span(level, span));
+        let mut used_stored_tiles = false;
+        for &base in bases {
+            used_stored_tiles |= self.add_tiles(base, classes, span, out, &mut take);
+        }
+        out.settle();
+        used_stored_tiles
+    }
 
+    /// Adds the node's stored tiles in `span`, and its events between them. Says whether there were any.
+    fn add_tiles(
+        &self,
+        id: NodeId,
+        classes: ClassSet,
+        span: Span,
+        out: &mut Buckets,
+        take: &mut impl FnMut(u64, Event) -> bool,
+    ) -> bool {
+        let (node, level, tiles) = (self.node(id), out.level(), out.tiles());
         let stored = node.pyramid.map(|pyramid| pyramid.tiles).unwrap_or_default();
         let first = self.store.partition_point(stored, |it| (it.level, it.tile) < (level, tiles.start));
         let mut done_until = span.start;
@@ -138,23 +170,36 @@ impl Trace {
                 break;
             }
             let covered = span_of_tiles(level, entry.tile..entry.tile + 1);
-            self.add_events(id, Span::new(done_until, covered.start), out, &mut take);
-            out.unpack_tile(entry.tile, entry.columns, self.store.block(entry.block));
+            self.add_events(id, classes, Span::new(done_until, covered.start), out, take);
+            let bytes = self.store.block(entry.block);
+            match node.derived {
+                Some(_) => out.add_classes_of_tile(entry.tile, entry.columns, classes, bytes),
+                None => out.unpack_tile(entry.tile, entry.columns, bytes),
+            }
             done_until = covered.end;
         }
-        self.add_events(id, Span::new(done_until, span.end), out, &mut take);
-        out.settle();
+        self.add_events(id, classes, Span::new(done_until, span.end), out, take);
         done_until > span.start
     }
 
-    /// Adds the node's events within `clip`, except those that `take` claims.
+    /// Adds the node's events within `clip`, except those that `take` claims. `classes` filters derived ones.
     pub(super) fn add_events(
         &self,
         id: NodeId,
+        classes: ClassSet,
         clip: Span,
         out: &mut Buckets,
         take: &mut impl FnMut(u64, Event) -> bool,
     ) {
+        if self.node(id).derived.is_some() && !clip.is_empty() {
+            let mut adder = out.adder(clip);
+            self.for_each_trimmed(id, classes, clip, &mut |ordinal, event| {
+                if !take(ordinal, event) {
+                    adder.add(&event);
+                }
+            });
+            return adder.finish();
+        }
         let wants_union = self.node(id).busy == Busy::Union;
         let mut stretches = Vec::new();
         self.for_each_lane(id, clip, &mut |lane| {

@@ -4,6 +4,7 @@ use std::io;
 
 use super::buckets::Buckets;
 use super::catalog::{NodeId, Trace};
+use super::derived::ClassSet;
 use super::progress::{BuildError, Progress};
 use super::pyramid::{HIGHEST_LEVEL, Pyramid, StoredTile, span_of_tiles, tiles_of_span};
 use super::store::BlockRef;
@@ -92,7 +93,7 @@ impl PyramidBuilder<'_> {
         let mut buckets = self.spare.pop().unwrap_or_default();
         buckets.reset(level - depth, tile << depth..(tile + 1) << depth);
         let span = span_of_tiles(level, tile..tile + 1);
-        self.trace.add_events(self.node, span, &mut buckets, &mut |_, _| false);
+        self.trace.add_events(self.node, ClassSet::ALL, span, &mut buckets, &mut |_, _| false);
         buckets.settle();
 
         for fine_tile in buckets.tiles() {
@@ -119,7 +120,8 @@ impl PyramidBuilder<'_> {
         }
         let level = buckets.level();
         let out = &mut self.levels[level as usize];
-        let columns = buckets.pack_tile(tile, out);
+        let only_classes = self.trace.node(self.node).derived.is_some();
+        let columns = buckets.pack_tile(tile, only_classes, out);
         out.end_block(self.store, StoredTile { level, columns, tile, block: BlockRef::default() })
     }
 }

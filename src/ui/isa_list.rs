@@ -74,12 +74,18 @@ pub fn show(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Inten
         theme,
         columns: &columns,
         document,
-        top_latency: costliest.map_or(1, |row| details.costs[row].latency),
+        top_latency: costliest.map_or(1, |row| details.totals.by_row(&details.isa)[row].latency),
     };
-    let rows = details.isa.rows().iter().zip(&details.costs).enumerate().skip(document.isa_top as usize);
+    let rows = details
+        .isa
+        .rows()
+        .iter()
+        .zip(details.totals.by_row(&details.isa))
+        .enumerate()
+        .skip(document.isa_top as usize);
     for (position, (instruction, cost)) in rows.take(in_view as usize + 2) {
         let top = list.top() + ((position as f64 - document.isa_top) as f32 * ROW).round();
-        if row.show(&ui, Rect::from_x_y_ranges(list.x_range(), top..=top + ROW), position, instruction, cost)
+        if row.show(&ui, Rect::from_x_y_ranges(list.x_range(), top..=top + ROW), position, instruction, &cost)
         {
             intents.send(DocumentCommand::SelectLine(instruction.line));
         }

@@ -129,7 +129,8 @@ fn costliest_lines(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mu
     section_title(ui, "Costliest lines");
     let digits = document.costliest_lines.iter().max().map_or(0, |line| line.to_string().len());
     for position in document.costliest_lines.iter().filter_map(|&line| details.isa.position_of(line)) {
-        let (instruction, latency) = (&details.isa.rows()[position], details.costs[position].latency);
+        let (instruction, latency) =
+            (&details.isa.rows()[position], details.totals.by_row(&details.isa)[position].latency);
         let (text, share) = (
             instruction.text.as_deref().unwrap_or("unknown"),
             format::percent(latency, document.total_latency),

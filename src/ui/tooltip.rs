@@ -9,7 +9,7 @@ use super::widgets::ListRow;
 use crate::analysis::{TokenFacts, format, names, token_facts};
 use crate::draw::{Color, Theme};
 use crate::state::{Document, ViewKind};
-use crate::trace::thread::{TokenType, WaveState, kernel_class, unit_name, wave_end_is_known};
+use crate::trace::thread::{TokenType, WaveState, end_is_known, kernel_class, unit_name};
 use crate::trace::{Event, NodeId, Span, Summary, Ticks};
 use crate::view::{Look, Pick, kernel_color, state_color, token_swatch};
 
@@ -78,7 +78,7 @@ impl Card<'_> {
         self.title(RichText::new(format!("{shown}{}", if shown.len() < name.len() { "…" } else { "" })));
         self.fact("Place", &self.place(lane));
         self.times(lane, wave);
-        if !wave_end_is_known(wave) {
+        if !end_is_known(wave) {
             self.ui.colored_label(
                 self.theme.warning,
                 "Its end was not recorded; it is drawn up to the next record.",

@@ -188,8 +188,7 @@ fn one_null_costs_one_record() {
 #[test]
 fn packets_that_the_gpu_lost_are_reported() {
     let fixture = Fixture::new();
-    let events =
-        json!({"10": [{"kind": "event", "type": 6}, {"kind": "event", "type": 5}, {"kind": "dispatch"}]});
+    let events = json!({"10": [{"kind": "event", "type": 6, "time": 600}, {"kind": "event", "type": 5, "time": 610}, {"kind": "dispatch"}]});
     fixture.edit("occupancy.json", |occupancy| occupancy["events"] = events);
-    assert_eq!(warnings(&fixture).0, kinds([("packet_loss", 1)]));
+    assert_eq!(warnings(&fixture).0, kinds([("invalid_record", 1), ("packet_loss", 1)]));
 }

@@ -70,6 +70,7 @@ fn version_c_gives_the_figures_added_up_by_hand() {
         "kind": "thread-trace", "synthetic": false, "gfxip": 9, "shader_engines": 2, "aligned": true, "waves": 4, "tokens": 36,
         "tokens_by_type": {"IMMED": 4, "JUMP": 4, "MATRIX": 8, "MSG": 4, "NEXT": 4, "SMEM": 4, "VALU": 8},
         "occupancy_waves": 5, "instructions": 7, "counter_samples": 3, "source_files": 1, "cycles": 1008,
+        "wait_lists": 4, "wait_lists_not_reproduced": 0,
         "shader_hz": 2_000_000_000, "kernels": ["_Z4tinyPf", "other"], "warnings": [],
     });
     assert_eq!(info, expected);
@@ -156,7 +157,8 @@ fn version_d_on_rdna_is_indented_and_has_more_columns() {
         json!([time, cu | 128, simd, slot, start, kernel, 1, 0, 1, 77, 0])
     });
     fixture.edit("occupancy.json", |it| {
-        (it["events"], it["occupancy_fields"]) = (json!({"0": [{"kind": "event"}]}), json!(["time"]))
+        (it["events"], it["occupancy_fields"]) =
+            (json!({"0": [{"kind": "event", "time": 1200}]}), json!(["time"]))
     });
     fixture.edit("filenames.json", |it| {
         (it["gfxip"], it["version"], it["wave_filenames"]["3"]) = (json!(12), json!("3.1.0"), json!([]))
@@ -176,10 +178,8 @@ fn version_d_on_rdna_is_indented_and_has_more_columns() {
     let thread = fixture.open();
     assert_eq!(thread.trace.warnings(), []);
     assert_eq!(occupancy(&thread)[3], "SE 0 SA 1 WGP 5 3-2: 1200+704 other");
-    assert_eq!(
-        (thread.token_count(), thread.details.costs[5].stall, thread.details.costs[5].latency),
-        (29, 9_000_000, 24)
-    );
+    let costs = thread.details.totals.by_row(&thread.details.isa);
+    assert_eq!((thread.token_count(), costs[5].stall, costs[5].latency), (29, 9_000_000, 24));
 }
 
 #[test]

@@ -6,7 +6,7 @@ use std::fs;
 use serde_json::{Value, json};
 use wavelens::analysis::{IsaColumn, isa_rows, wave_rows};
 use wavelens::synth::{self, Gemm};
-use wavelens::trace::thread::{Cost, ThreadTrace, WaveId};
+use wavelens::trace::thread::{Cost, Cut, Subset, ThreadTrace, WaveId};
 use wavelens::trace::{Progress, Span, Ticks};
 
 use crate::support::fixture::{Fixture, column};
@@ -30,7 +30,12 @@ fn it_is_a_gemm_of_unequal_waves_on_aligned_engines() {
     assert_eq!((info.synthetic, info.aligned, info.shader_engines, info.source_files), (true, true, 4, 1));
     assert!(["VMEM", "IMMED", "LDS", "MATRIX", "JUMP"].iter().all(|kind| info.tokens_by_type[*kind] > 1000));
     assert!(wave_rows(&thread).iter().map(|wave| wave.tokens).collect::<BTreeSet<_>>().len() > 10);
-    assert!(isa_rows(&thread, None, IsaColumn::Latency)[0].text.unwrap().starts_with("s_waitcnt vmcnt"));
+    assert!(
+        isa_rows(&thread.details.isa, &thread.details.totals, IsaColumn::Latency)[0]
+            .text
+            .unwrap()
+            .starts_with("s_waitcnt vmcnt")
+    );
 }
 
 #[test]
@@ -38,7 +43,7 @@ fn a_generated_folder_reads_back_as_the_same_trace_and_agrees_with_its_own_total
     let fixture = Fixture::new();
     assert_eq!(fixture.run("generate made --tokens 0.06M --seed 7").status, Some(0));
     let (isa, direct) = (fixture.json("isa made"), build(60_000, 7));
-    assert_eq!(isa, json!(isa_rows(&direct, None, IsaColumn::Line)));
+    assert_eq!(isa, json!(isa_rows(&direct.details.isa, &direct.details.totals, IsaColumn::Line)));
     assert_eq!(fixture.json("waves made"), json!(wave_rows(&direct)));
     assert_ne!(wave_rows(&direct), wave_rows(&build(60_000, 8)));
     let info = fixture.json("info made");
@@ -70,7 +75,7 @@ fn costs_from_checkpoints_equal_a_scan_of_every_token() {
         Span::instant(some_time(300, 700)),
     ];
     for span in spans {
-        let mut expected = vec![Cost::default(); thread.details.costs.len()];
+        let mut expected = vec![Cost::default(); thread.details.isa.rows().len()];
         for (slot, wave) in (0..thread.wave_count()).map(|id| thread.wave(WaveId(id))) {
             let (span, mut finished) = (span - thread.trace.node(slot.node).offset, wave.begin);
             thread.trace.lane(slot.node).unwrap().for_each_of(wave.ordinals(), |_, token| {
@@ -78,13 +83,15 @@ fn costs_from_checkpoints_equal_a_scan_of_every_token() {
                     let cost = &mut expected[token.name as usize];
                     cost.hits += 1;
                     cost.latency += token.duration.0 as u64;
+                    cost.cycles += token.duration.0 as u64;
                     cost.stall += token.stall.0 as u64;
                     cost.idle += (token.start - finished).0 as u64;
                 }
                 finished = token.end();
             });
         }
-        assert_eq!(thread.costs_in(span), expected);
+        let totals = thread.totals(Subset { span, ..Subset::ALL }, Cut::Tokens, &Progress::default());
+        assert_eq!(totals.by_row(&thread.details.isa), expected);
     }
 }
 

@@ -4,20 +4,24 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{INVALID_RECORD, Import};
-use crate::trace::thread::{Instruction, Isa};
+use crate::trace::thread::{Instruction, Isa, Mark, MarkKind, MarkerMap};
 
 const CODE_FILE: &str = "code.json";
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 struct CodeFile {
     code: Option<Vec<Value>>,
+    sqtt_funcmap: Option<Vec<Value>>,
+    sqtt_funcmap_payloads: Option<Vec<Value>>,
+    sqtt_funcmap_layout: Option<Vec<Value>>,
 }
 
-pub fn read(import: &Import<'_>) -> Isa {
-    let file: Option<CodeFile> = import.or_warn(CODE_FILE, import.folder.json(CODE_FILE));
-    let rows = file.and_then(|file| file.code).unwrap_or_default();
-    let instruction = |(row, position): (&Value, u32)| {
-        let line = if import.index.is_rocprofv2() { position } else { row[2].as_u64()?.try_into().ok()? };
+pub fn read(import: &Import<'_>) -> (Isa, MarkerMap) {
+    let file: CodeFile = import.or_warn(CODE_FILE, import.folder.json(CODE_FILE)).unwrap_or_default();
+    let mut positions = 0..;
+    let instruction = |row: &Value| {
+        let position = positions.next()?;
+        let line = if import.index.is_rocprofv2() { position } else { small_number(&row[2])? };
         Some(Instruction {
             line,
             text: Some(row[0].as_str()?.to_owned()),
@@ -26,7 +30,46 @@ pub fn read(import: &Import<'_>) -> Isa {
             address: row[5].as_u64().unwrap_or_default(),
         })
     };
-    let instructions: Vec<_> = rows.iter().zip(0..).filter_map(instruction).collect();
-    import.warnings.add(INVALID_RECORD, (rows.len() - instructions.len()) as u64, CODE_FILE);
-    Isa::new(instructions)
+    let markers = MarkerMap {
+        markers: table(import, file.sqtt_funcmap, |row| Some((marker_key(row)?, marker(row)?))),
+        payloads: table(import, file.sqtt_funcmap_payloads, |row| Some((marker_key(row)?, row[2].as_u64()?))),
+        clock_bits: table(import, file.sqtt_funcmap_layout, |row| {
+            Some((row[0].as_u64()?, small_number(&row[1])?))
+        }),
+    };
+    (Isa::new(table(import, file.code, instruction)), markers)
+}
+
+/// The rows that `read` accepts. The others are counted.
+fn table<Row, Table: FromIterator<Row>>(
+    import: &Import<'_>,
+    rows: Option<Vec<Value>>,
+    mut read: impl FnMut(&Value) -> Option<Row>,
+) -> Table {
+    let read_or_count = |row| {
+        let read = read(&row);
+        import.warnings.add(INVALID_RECORD, read.is_none().into(), CODE_FILE);
+        read
+    };
+    rows.into_iter().flatten().filter_map(read_or_count).collect()
+}
+
+fn small_number(value: &Value) -> Option<u32> {
+    value.as_u64()?.try_into().ok()
+}
+
+fn marker_key(row: &Value) -> Option<(u64, u32)> {
+    Some((row[0].as_u64()?, small_number(&row[1])?))
+}
+
+fn marker(row: &Value) -> Option<Mark> {
+    let kind = match row[2].as_str()? {
+        "F" => MarkKind::Function,
+        "K" => MarkKind::Kernel,
+        "P" => MarkKind::Point,
+        _ => MarkKind::Scope,
+    };
+    let source = row[4].as_str().filter(|source| !source.is_empty());
+    let facts = source.map(|source| ("Source".to_owned(), source.to_owned())).into_iter().collect();
+    Some(Mark { kind, name: row[3].as_str()?.to_owned(), facts })
 }

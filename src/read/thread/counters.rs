@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::{INVALID_RECORD, Import, checked_time};
 use crate::read::folder::FileError;
 use crate::read::scanner::Scanner;
-use crate::trace::thread::ThreadBuilder;
+use crate::trace::thread::{CounterPlace, ThreadBuilder};
 use crate::trace::{BuildError, Time};
 
 /// By CU and bank.
@@ -22,7 +22,7 @@ pub fn read(import: &Import<'_>, builder: &ThreadBuilder<'_>) -> Result<(), Buil
         let mut banks = Banks::new();
         import.or_warn(name, scan(import, name, &mut banks));
         for ((cu, bank), records) in banks {
-            let place = [engine, cu.into(), 4 * u32::from(bank)];
+            let place = CounterPlace { engine, cu: cu.into(), number: 4 * u32::from(bank) };
             builder.add_counter_bank(place, import.index.counter_names(), &records)?;
         }
         Ok(())

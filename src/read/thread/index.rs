@@ -13,12 +13,12 @@ use crate::trace::thread::SlotPlace;
 
 pub const INDEX_FILE: &str = "filenames.json";
 
-/// The name in `[name, begin, end]`. The times are read from the wave's own file.
+/// The name in `[name, begin, end]`. The times are read from the file itself.
 #[derive(Deserialize)]
 #[serde(from = "Value")]
-struct WaveFile(String);
+struct ListedFile(String);
 
-impl From<Value> for WaveFile {
+impl From<Value> for ListedFile {
     /// An entry without a name is reported as a missing file, under its own text.
     fn from(entry: Value) -> Self {
         Self(
@@ -29,7 +29,9 @@ impl From<Value> for WaveFile {
     }
 }
 
-type Engines = Numbered<Numbered<Numbered<Numbered<WaveFile>>>>;
+type Engines = Numbered<Numbered<Numbered<Numbered<ListedFile>>>>;
+
+type FilesByEngine = Numbered<Option<Vec<ListedFile>>>;
 
 #[derive(Deserialize)]
 pub struct Index {
@@ -37,6 +39,8 @@ pub struct Index {
     gfxip: Option<u32>,
     gfxv: Option<String>,
     wave_filenames: Option<Engines>,
+    other_simd_filenames: Option<FilesByEngine>,
+    shaderdata_filenames: Option<FilesByEngine>,
     counter_names: Option<Vec<String>>,
     thread_trace: Option<bool>,
     pc_sampling: Option<bool>,
@@ -72,6 +76,14 @@ impl Index {
         self.counter_names.as_deref().unwrap_or_default()
     }
 
+    pub fn other_simd_files(&self) -> impl Iterator<Item = (u32, Vec<&str>)> {
+        names_by_engine(self.other_simd_filenames.as_ref())
+    }
+
+    pub fn shader_data_files(&self) -> impl Iterator<Item = (u32, Vec<&str>)> {
+        names_by_engine(self.shaderdata_filenames.as_ref())
+    }
+
     /// Each slot with the number and file name of its waves, in order.
     pub fn slots(&self) -> impl Iterator<Item = (SlotPlace, Vec<(u32, &str)>)> {
         self.wave_filenames.iter().flat_map(|engines| &engines.0).flat_map(|(&engine, simds)| {
@@ -83,6 +95,11 @@ impl Index {
             })
         })
     }
+}
+
+fn names_by_engine(files: Option<&FilesByEngine>) -> impl Iterator<Item = (u32, Vec<&str>)> {
+    let engines = files.into_iter().flat_map(|engines| &engines.0);
+    engines.map(|(&engine, files)| (engine, files.iter().flatten().map(|file| file.0.as_str()).collect()))
 }
 
 pub fn lists_waves(folder: &Path) -> bool {

@@ -2,10 +2,12 @@
 
 mod code;
 mod counters;
+mod events;
 mod index;
 mod lenient;
 mod occupancy;
 mod realtime;
+mod side_records;
 mod sources;
 mod wave_file;
 mod waves;
@@ -68,7 +70,9 @@ pub fn import(
     let index = Index::read(folder)?;
     let warnings = Warnings::default();
     let import = Import { folder, index: &index, warnings: &warnings, progress };
-    let builder = ThreadBuilder::new(file, code::read(&import), progress).map_err(BuildError::from)?;
+    let (isa, markers) = code::read(&import);
+    let builder = ThreadBuilder::new(file, isa, index.gfxip(), progress).map_err(BuildError::from)?;
+    builder.set_marker_map(markers);
 
     progress.begin(
         Stage::Reading,
@@ -77,6 +81,7 @@ pub fn import(
     let read_the_rest = || {
         occupancy::read(&import, &builder, cache)?;
         counters::read(&import, &builder)?;
+        side_records::read(&import, &builder)?;
         sources::read(&import, &builder)
     };
     let (the_rest, waves) = rayon::join(read_the_rest, || waves::read(&import, &builder));
@@ -85,11 +90,10 @@ pub fn import(
     let header = Header {
         origin: Origin::Files(stamp),
         synthetic: index.synthetic,
-        gfxip: index.gfxip(),
         records_stall: !index.is_rocprofv2(),
         pc_sampling: index.is_pc_sampling(),
         listed_waves: index.slots().map(|(_, waves)| waves.len()).sum(),
         clocks: realtime::read(&import),
     };
-    Ok(builder.finish(header, warnings)?)
+    Ok(builder.finish(header, cache, warnings)?)
 }

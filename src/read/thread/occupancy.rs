@@ -1,25 +1,17 @@
 //! `occupancy.json`: the start and end of every wave, and the names of their kernels.
 
 use serde::Deserialize;
-use serde_json::Value;
 
 use super::lenient::Numbered;
-use super::{INVALID_RECORD, Import, checked_time};
+use super::{INVALID_RECORD, Import, checked_time, events};
 use crate::read::folder::FileError;
 use crate::read::scanner::Scanner;
+use crate::trace::BuildError;
 use crate::trace::cache::Cache;
 use crate::trace::thread::{Isa, OccupancyRecord, OccupancyWriter, ThreadBuilder};
-use crate::trace::{BuildError, Problem};
 
 const OCCUPANCY_FILE: &str = "occupancy.json";
 const UNKNOWN_KERNEL: &str = "0 / 0x0";
-
-const PACKET_LOSS_EVENT: u64 = 6;
-const PACKET_LOSS: Problem = Problem {
-    kind: "packet_loss",
-    effect: "The GPU lost trace packets, so some tokens and waves are missing",
-    remedy: "Trace fewer engines, SIMDs or counters.",
-};
 
 /// A fault of the file costs the rest of the file; a fault of the store ends the import.
 #[derive(Debug, thiserror::Error)]
@@ -36,7 +28,7 @@ pub fn read(import: &Import<'_>, builder: &ThreadBuilder<'_>, cache: &Cache) -> 
     }
     let mut writer = OccupancyWriter::new(cache.clone());
     let mut names = Numbered::default();
-    match scan(import, &mut writer, &mut names) {
+    match scan(import, builder, &mut writer, &mut names) {
         Ok(()) => {}
         Err(Stop::File(error)) => drop(import.or_warn::<()>(OCCUPANCY_FILE, Err(error))),
         Err(Stop::Build(error)) => return Err(error),
@@ -49,6 +41,7 @@ pub fn read(import: &Import<'_>, builder: &ThreadBuilder<'_>, cache: &Cache) -> 
 
 fn scan(
     import: &Import<'_>,
+    builder: &ThreadBuilder<'_>,
     writer: &mut OccupancyWriter,
     names: &mut Numbered<Option<String>>,
 ) -> Result<(), Stop> {
@@ -61,7 +54,7 @@ fn scan(
         let Ok(number) = key.parse::<u32>() else {
             match key {
                 "dispatches" => *names = scanner.value()?,
-                "events" => warn_of_lost_packets(import, &scanner.value()?),
+                "events" => events::read(import, builder, OCCUPANCY_FILE, &scanner.value()?),
                 _ => scanner.skip()?,
             }
             return Ok(());
@@ -87,14 +80,6 @@ fn scan(
         Ok(scanned?)
     })?;
     Ok(scanner.finish()?)
-}
-
-fn warn_of_lost_packets(import: &Import<'_>, events: &Value) {
-    for (engine, events) in events.as_object().into_iter().flatten() {
-        let is_loss = |event: &&Value| event["kind"] == "event" && event["type"] == PACKET_LOSS_EVENT;
-        let losses = events.as_array().into_iter().flatten().filter(is_loss).count();
-        import.warnings.add(PACKET_LOSS, losses as u64, format_args!("SE {engine}"));
-    }
 }
 
 /// Before ROCm 7 a record is one integer.

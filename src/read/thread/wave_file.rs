@@ -1,5 +1,7 @@
 //! Parsing the file of one wave.
 
+use serde_json::Value;
+
 use super::checked_time;
 use crate::read::folder::FileError;
 use crate::read::scanner::Scanner;
@@ -9,6 +11,8 @@ use crate::trace::thread::{Token, Wave, WaveState};
 pub fn parse_wave(text: &str, wave: &mut Wave) -> Result<u64, FileError> {
     wave.tokens.clear();
     wave.states.clear();
+    wave.waits.clear();
+    wave.launch.clear();
     wave.cu = None;
     let (mut begin, mut end, mut invalid) = (None, None, 0);
     let mut wave_member = |scanner: &mut Scanner<'_>, key: &str| match key {
@@ -33,6 +37,15 @@ pub fn parse_wave(text: &str, wave: &mut Wave) -> Result<u64, FileError> {
             wave.states.extend(cycles.map(|cycles| (known.copied().unwrap_or(WaveState::Empty), cycles)));
             Ok(())
         }),
+        "waitcnt" => scanner.list(|scanner| {
+            invalid += u64::from(!wait_entry(scanner, &mut wave.waits)?);
+            Ok(())
+        }),
+        "dispatcher" | "me_id" | "pipe_id" | "workgroup_id" | "cluster_id" => {
+            let value = scanner.value::<Value>()?.as_i64().filter(|&value| value >= 0);
+            wave.launch.extend(value.map(|value| (key.to_owned(), value)));
+            Ok(())
+        }
         _ => scanner.skip(),
     };
     let mut scanner = Scanner::new(text);
@@ -45,6 +58,31 @@ pub fn parse_wave(text: &str, wave: &mut Wave) -> Result<u64, FileError> {
     };
     (wave.begin, wave.end) = (begin, end);
     Ok(invalid)
+}
+
+/// Appends `[wait, [[line, 0], ...]]` to a wave's list, and says whether it had that shape.
+fn wait_entry(scanner: &mut Scanner<'_>, waits: &mut Vec<u32>) -> Result<bool, FileError> {
+    let start = waits.len();
+    let mut item = 0;
+    let has_shape = scanner.or_skip(|scanner| {
+        let mut push = |line: Option<i64>| {
+            let line = line.and_then(|line| line.try_into().ok());
+            line.map(|line| waits.push(line)).ok_or_else(|| FileError::Malformed(String::new()))
+        };
+        scanner.list(|scanner| {
+            item += 1;
+            match item {
+                1 => push(Some(scanner.integer()?)).and_then(|()| push(Some(0))),
+                2 => scanner.list(|scanner| push(scanner.row::<2>()?.map(|[line, _]| line))),
+                _ => scanner.skip(),
+            }
+        })
+    })?;
+    match waits.len() - start {
+        length @ 3.. if has_shape.is_some() => waits[start + 1] = length as u32 - 2,
+        _ => waits.truncate(start),
+    }
+    Ok(has_shape.is_some())
 }
 
 #[inline]

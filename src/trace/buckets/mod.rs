@@ -4,6 +4,7 @@ mod adder;
 
 use std::ops::Range;
 
+use super::derived::ClassSet;
 use super::packing::{BLOCK_ROWS, Column, Unpacker};
 use super::store_writer::{BlockBuffer, BlockEntry};
 use super::time::{Ticks, Time};
@@ -196,9 +197,14 @@ impl Buckets {
     }
 
     /// Packs the columns of a tile that are not all zeros, and says which those are.
-    pub(super) fn pack_tile<E: BlockEntry>(&self, tile: i64, out: &mut BlockBuffer<E>) -> u32 {
+    pub(super) fn pack_tile<E: BlockEntry>(
+        &self,
+        tile: i64,
+        only_classes: bool,
+        out: &mut BlockBuffer<E>,
+    ) -> u32 {
         let mut packed = 0;
-        for column in bits(self.used) {
+        for column in bits(self.used & if only_classes { CLASS_COLUMNS } else { u32::MAX }) {
             let values = &self.column(column)[self.positions_of_tile(tile)];
             if values.iter().any(|&value| value != 0) {
                 out.push_column(values);
@@ -212,6 +218,20 @@ impl Buckets {
         let mut unpacker = Unpacker::new(bytes);
         for column in bits(columns & ((1 << COLUMNS) - 1)) {
             unpacker.unpack(BLOCK_ROWS, self.tile_column_mut(tile, column));
+        }
+    }
+
+    /// Adds the time of some classes from a packed tile that holds nothing but classes.
+    pub(super) fn add_classes_of_tile(&mut self, tile: i64, columns: u32, classes: ClassSet, bytes: &[u8]) {
+        let (mut unpacker, mut ticks) = (Unpacker::new(bytes), [0; BLOCK_ROWS]);
+        for column in bits(columns & CLASS_COLUMNS) {
+            if classes.contains(column as u32) {
+                unpacker.unpack(BLOCK_ROWS, &mut ticks);
+                let totals = self.tile_column_mut(tile, column).iter_mut();
+                totals.zip(ticks).for_each(|(total, ticks)| *total = total.wrapping_add(ticks));
+            } else {
+                unpacker.skip(BLOCK_ROWS);
+            }
         }
     }
 

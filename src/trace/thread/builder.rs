@@ -7,17 +7,25 @@ use std::sync::Mutex;
 
 use rayon::prelude::*;
 
-use super::clocks::ClockPairs;
-use super::costs::{Cost, add_costs, write_checkpoints};
+use super::checkpoints::write_checkpoints;
+use super::clocks::{Alignment, ClockPairs};
 use super::isa::{Instruction, Isa};
-use super::model::{Details, Kernel, Origin, SlotPlace, Source};
-use super::nodes::{WrittenSlot, add_occupancy_nodes, add_token_nodes};
+use super::kinds::TokenType;
+use super::mark_lanes::{Context, PendingMarks};
+use super::marks::{Mark, MarkerMap, ShaderRecord};
+use super::model::{CounterPlace, Details, Kernel, Origin, Slot, SlotPlace, Source, WaveRecord};
+use super::nodes::{Trees, WrittenSlot, unit_name};
 use super::occupancy::OccupancyWriter;
+use super::pipes::{SimdSources, add_pipe_nodes};
+use super::totals::{Cost, Totals};
+use super::walk::{Roles, Walker};
 use super::wave_writer::{Census, WaveRun, WaveWriter};
+use crate::trace::cache::Cache;
 use crate::trace::lane_writer::join_parts;
 use crate::trace::store_writer::lock;
 use crate::trace::{
-    BuildError, Clock, Counter, Lane, Problem, Progress, Sample, Span, Stage, Time, TraceBuilder, Warnings,
+    BuildError, Clock, Counter, Event, Lane, NodeId, Problem, Progress, Sample, Span, Stage, Time,
+    TraceBuilder, Warnings,
 };
 
 const UNLISTED_LINE: Problem = Problem {
@@ -40,7 +48,6 @@ const UNKNOWN_TOKEN_TYPE: Problem = Problem {
 pub struct Header {
     pub origin: Origin,
     pub synthetic: bool,
-    pub gfxip: u32,
     pub records_stall: bool,
     pub pc_sampling: bool,
     pub listed_waves: usize,
@@ -48,14 +55,16 @@ pub struct Header {
 }
 
 #[derive(Default)]
-struct Collected {
-    slots: BTreeMap<SlotPlace, WrittenSlot>,
+pub(super) struct Collected {
+    pub slots: BTreeMap<SlotPlace, WrittenSlot>,
     census: Census,
     /// By engine, CU, SIMD and slot.
-    occupancy: BTreeMap<[u32; 4], Vec<Lane>>,
-    kernels: BTreeMap<u32, Kernel>,
-    /// By engine, CU and counter number.
-    counters: BTreeMap<[u32; 3], Counter>,
+    pub occupancy: BTreeMap<[u32; 4], Vec<Lane>>,
+    pub kernels: BTreeMap<u32, Kernel>,
+    /// By engine, with the events of each class.
+    other_simd: BTreeMap<u32, (Lane, [u64; TokenType::ALL.len()])>,
+    marks: PendingMarks,
+    counters: BTreeMap<CounterPlace, Counter>,
     counter_records: u64,
     sources: Vec<Source>,
 }
@@ -64,16 +73,19 @@ struct Collected {
 pub struct ThreadBuilder<'a> {
     builder: TraceBuilder,
     isa: Isa,
+    gfxip: u32,
     matrix_rows: Vec<bool>,
+    roles: Roles,
     collected: Mutex<Collected>,
     progress: &'a Progress,
 }
 
 impl<'a> ThreadBuilder<'a> {
-    pub fn new(file: File, isa: Isa, progress: &'a Progress) -> io::Result<Self> {
+    pub fn new(file: File, isa: Isa, gfxip: u32, progress: &'a Progress) -> io::Result<Self> {
         let matrix_rows = isa.rows().iter().map(Instruction::is_matrix).collect();
         let builder = TraceBuilder::new(file, Clock::Cycles)?;
-        Ok(Self { builder, isa, matrix_rows, collected: Mutex::default(), progress })
+        let roles = Roles::new(&isa, gfxip);
+        Ok(Self { builder, isa, gfxip, matrix_rows, roles, collected: Mutex::default(), progress })
     }
 
     pub fn isa(&self) -> &Isa {
@@ -81,18 +93,22 @@ impl<'a> ThreadBuilder<'a> {
     }
 
     pub fn wave_writer(&self) -> WaveWriter<'_> {
-        WaveWriter::new(&self.builder, &self.isa, &self.matrix_rows)
+        WaveWriter::new(&self.builder, &self.isa, &self.matrix_rows, &self.roles)
     }
 
     /// `runs` are all the waves of the slot, in order.
     pub fn add_slot(&self, place: SlotPlace, runs: Vec<WaveRun>) -> io::Result<()> {
         let (mut tokens, mut states, mut waves) = (Vec::new(), Vec::new(), Vec::new());
+        let mut census = Census::default();
         for run in runs {
             tokens.push(run.tokens);
             states.push(run.states);
             waves.extend(run.waves);
-            lock(&self.collected).census.absorb(run.census);
+            census.absorb(run.census);
         }
+        let mut by_class = census.by_class;
+        by_class[TokenType::None as usize] += census.by_unknown_type.values().sum::<u64>();
+        lock(&self.collected).census.absorb(census);
         let mut next_token = 0;
         for wave in &mut waves {
             wave.first_token = next_token;
@@ -107,6 +123,8 @@ impl<'a> ThreadBuilder<'a> {
             states: join_parts(store, states)?,
             waves: store.append_array(&waves)?,
             extent,
+            cu: waves.iter().find_map(WaveRecord::cu),
+            by_class,
         };
         lock(&self.collected).slots.insert(place, slot);
         Ok(())
@@ -129,14 +147,14 @@ impl<'a> ThreadBuilder<'a> {
         Ok(())
     }
 
-    /// Adds what one CU sampled of the four counters of a bank, which begin at number `first`.
+    /// Adds what one CU sampled of the four counters of a bank, which begin at `first`.
     pub fn add_counter_bank(
         &self,
-        [engine, cu, first]: [u32; 3],
+        first: CounterPlace,
         names: &[String],
         records: &[(Time, [f64; 4])],
     ) -> io::Result<()> {
-        for (column, number) in (first..first + 4).enumerate() {
+        for (column, number) in (first.number..first.number + 4).enumerate() {
             let mut samples: Vec<_> =
                 records.iter().map(|&(time, values)| Sample { time, value: values[column] }).collect();
             let name = match names.get(number as usize) {
@@ -144,11 +162,41 @@ impl<'a> ThreadBuilder<'a> {
                 None if samples.iter().all(|sample| sample.value == 0.0) => continue,
                 None => format!("UNK_{number}"),
             };
-            let counter = self.builder.write_counter(&name, &format!("SE {engine} CU {cu}"), &mut samples)?;
-            lock(&self.collected).counters.insert([engine, cu, number], counter);
+            let track = format!("SE {} {}", first.engine, unit_name(first.cu, self.gfxip));
+            let counter = self.builder.write_counter(&name, &track, &mut samples)?;
+            lock(&self.collected).counters.insert(CounterPlace { number, ..first }, counter);
         }
         lock(&self.collected).counter_records += records.len() as u64;
         Ok(())
+    }
+
+    /// Adds all that the neighbour of an engine's traced SIMD issued. Each class is a token type.
+    pub fn add_other_simd(&self, engine: u32, events: &mut [Event]) -> io::Result<()> {
+        events.sort_by_key(|event| event.start);
+        let (mut writer, mut by_class) = (self.builder.lane_writer(), [0; TokenType::ALL.len()]);
+        for &event in events.iter() {
+            // They have no line, and share the pipe of vector memory whatever their type.
+            let is_flat = event.class == TokenType::Flat as u32;
+            let class = if is_flat { TokenType::Flat } else { TokenType::Vmem } as u32;
+            by_class[class as usize] += 1;
+            writer.push(Event { name: u32::MAX, class, ..event })?;
+        }
+        let lane = writer.finish()?;
+        lock(&self.collected).other_simd.extend((lane.events > 0).then_some((engine, (lane, by_class))));
+        Ok(())
+    }
+
+    pub fn set_marker_map(&self, map: MarkerMap) {
+        lock(&self.collected).marks.map = map;
+    }
+
+    /// `place` is an engine, CU, SIMD and slot.
+    pub fn add_shader_record(&self, place: [u32; 4], record: ShaderRecord) {
+        lock(&self.collected).marks.records.entry(place).or_default().push(record);
+    }
+
+    pub fn add_event(&self, engine: u32, time: Time, mark: Mark) {
+        lock(&self.collected).marks.events.entry(engine).or_default().push((time, mark));
     }
 
     pub fn add_source(&self, path: String, text: Option<&str>) -> io::Result<()> {
@@ -157,53 +205,71 @@ impl<'a> ThreadBuilder<'a> {
         Ok(())
     }
 
-    pub fn finish(self, header: Header, warnings: Warnings) -> Result<File, BuildError> {
-        let Self { mut builder, isa, collected, progress, .. } = self;
-        let collected = std::mem::take(&mut *lock(&collected));
+    pub fn finish(self, header: Header, cache: &Cache, warnings: Warnings) -> Result<File, BuildError> {
+        let Self { mut builder, isa, gfxip, collected, progress, .. } = self;
+        let mut collected = std::mem::take(&mut *lock(&collected));
         let alignment = header.clocks.align(&collected.engines());
-        let (token_roots, mut slots) = add_token_nodes(&mut builder, &collected.slots, &alignment);
-        let occupancy_roots =
-            add_occupancy_nodes(&mut builder, &collected.occupancy, &alignment, header.gfxip);
-        for ([engine, ..], mut counter) in collected.counters {
-            counter.offset = alignment.offset(engine);
+        let pending = std::mem::take(&mut collected.marks);
+        let context = Context { builder: &builder, collected: &collected, isa: &isa };
+        let marks = pending.pack(&context, cache, &warnings, progress)?;
+        let mut trees = Trees { builder: &mut builder, alignment: &alignment, marks: &marks };
+        let occupancy = trees.add_occupancy(&collected.occupancy, gfxip);
+        let (token_roots, mut slots) = trees.add_tokens(&collected.slots, &occupancy);
+        let (simds, other_simd) = collected.simd_sources(&mut builder, &slots, &alignment);
+        let pipe_roots = add_pipe_nodes(&mut builder, &simds, gfxip);
+        let counter_places = collected.counters.keys().copied().collect();
+        for (place, mut counter) in collected.counters {
+            counter.offset = alignment.offset(place.engine);
             builder.add_counter(counter);
         }
         let trace = builder.summarize(progress)?;
 
         let census = collected.census;
         let isa = isa.with_unlisted_lines(census.unlisted_lines.iter().copied());
+        let roles = Roles::new(&isa, gfxip);
+        let walker = Walker { trace: &trace, isa: &isa, roles: &roles, records_stall: header.records_stall };
         progress.begin(Stage::AddingCosts, collected.slots.values().map(|slot| slot.tokens.events).sum());
-        let slot_costs = slots.par_iter_mut().map(|slot| {
-            let (checkpoints, costs) = write_checkpoints(&trace, &isa, slot, &builder.store, progress)?;
+        let slot_totals = slots.par_iter_mut().map(|slot| {
+            let (checkpoints, totals) = write_checkpoints(walker, slot, &builder.store, progress)?;
             slot.checkpoints = checkpoints;
-            Ok::<_, BuildError>(costs)
+            Ok::<_, BuildError>(totals)
         });
-        let zeros = || vec![Cost::default(); isa.rows().len()];
-        let costs = slot_costs.try_reduce(zeros, |left, right| Ok(add_costs(left, right)))?;
-        warn_of_odd_tokens(&census, &isa, &costs, &warnings);
+        let totals = slot_totals.try_reduce(Totals::default, |left, right| Ok(left.plus(right)))?;
+        warn_of_odd_tokens(&census, &isa, &totals.by_row(&isa), &warnings);
 
+        let (occupancy_engines, occupancy_roots): (_, Vec<_>) = occupancy.engines.into_iter().unzip();
         let waves = collected.slots.iter().map(|(place, slot)| slot.extent + alignment.offset(place.engine));
-        let lanes = [&token_roots, &occupancy_roots].map(|roots| trace.aligned_extent(roots));
+        let neighbours = Vec::from_iter(other_simd.values().copied());
+        let lanes = [&token_roots, &occupancy_roots, &neighbours].map(|roots| trace.aligned_extent(roots));
         let span = waves.chain(lanes.into_iter().flatten()).reduce(Span::hull).unwrap_or_default();
         let details = Details {
             origin: header.origin,
             synthetic: header.synthetic,
-            gfxip: header.gfxip,
+            gfxip,
             records_stall: header.records_stall,
             pc_sampling: header.pc_sampling,
             listed_waves: header.listed_waves,
             alignment,
             shader_hz: header.clocks.shader_hz(),
+            clocks: header.clocks,
             span,
             token_roots,
             occupancy_roots,
+            occupancy_engines,
+            pipe_roots,
+            other_simd,
+            mark_lanes: occupancy.marks,
+            marks: marks.marks,
             slots,
             isa,
-            costs,
+            totals,
+            wait_lists: census.wait_lists,
+            wait_lists_not_reproduced: census.wait_lists_not_reproduced,
             tokens_by_class: census.by_class,
             tokens_of_unknown_type: census.by_unknown_type,
             kernels: collected.kernels,
             counter_records: collected.counter_records,
+            counter_places,
             sources: collected.sources,
         };
         Ok(builder.finish(warnings, &details)?)
@@ -211,11 +277,38 @@ impl<'a> ThreadBuilder<'a> {
 }
 
 impl Collected {
+    /// What ran on each SIMD of each engine. Also adds and returns the lanes of the untraced neighbours.
+    fn simd_sources(
+        &self,
+        builder: &mut TraceBuilder,
+        slots: &[Slot],
+        alignment: &Alignment,
+    ) -> (BTreeMap<u32, BTreeMap<u32, SimdSources>>, BTreeMap<u32, NodeId>) {
+        let mut simds = BTreeMap::<u32, BTreeMap<u32, SimdSources>>::new();
+        for (slot, written) in slots.iter().zip(self.slots.values()) {
+            simds
+                .entry(slot.place.engine)
+                .or_default()
+                .entry(slot.place.simd)
+                .or_default()
+                .add(slot.node, written.by_class);
+        }
+        let mut neighbours = BTreeMap::new();
+        for (&engine, &(lane, by_class)) in &self.other_simd {
+            let node = builder.add_lane(String::new(), lane, alignment.offset(engine));
+            let simds = simds.entry(engine).or_default();
+            let traced = simds.keys().next().copied().unwrap_or(0);
+            simds.entry(traced ^ 1).or_default().add(node, by_class);
+            neighbours.insert(engine, node);
+        }
+        (simds, neighbours)
+    }
+
     fn engines(&self) -> BTreeSet<u32> {
         let traced = self.slots.keys().map(|place| place.engine);
         traced
             .chain(self.occupancy.keys().map(|key| key[0]))
-            .chain(self.counters.keys().map(|key| key[0]))
+            .chain(self.counters.keys().map(|place| place.engine))
             .collect()
     }
 }

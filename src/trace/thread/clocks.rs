@@ -7,13 +7,13 @@ use serde::{Deserialize, Serialize};
 use crate::trace::{Ticks, Time};
 
 /// One moment, read on an engine's clock and on the clock that all engines share.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ClockPair {
     pub shader: i64,
     pub reference: u64,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ClockPairs {
     pub by_engine: BTreeMap<u32, Vec<ClockPair>>,
     pub reference_hz: f64,

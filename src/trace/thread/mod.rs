@@ -1,23 +1,38 @@
 //! Thread traces: waves of executed instructions, their ISA, and the occupancy around them.
 
 mod builder;
+mod checkpoints;
 mod clocks;
-mod costs;
 mod isa;
 mod kinds;
+mod mark_lanes;
+mod marks;
 mod model;
 mod nodes;
 mod occupancy;
+mod pipes;
+mod subset;
+mod totals;
+mod wait_rules;
+mod waits;
+mod walk;
 mod wave_writer;
 
 pub use builder::{Header, ThreadBuilder};
+pub use checkpoints::Cut;
 pub use clocks::{Alignment, ClockPair, ClockPairs};
-pub use costs::Cost;
 pub use isa::{Instruction, Isa};
 pub use kinds::{TokenType, WaveState};
+pub use marks::{Mark, MarkKind, MarkerMap, ShaderRecord};
 pub use model::{
-    Details, Kernel, Origin, SlotPlace, Source, Stamp, ThreadTrace, TokenId, WaveId, WaveRecord,
+    CounterPlace, Details, Kernel, Origin, Slot, SlotPlace, Source, Stamp, ThreadTrace, TokenId, WaveId,
+    WaveRecord,
 };
 pub use nodes::unit_name;
-pub use occupancy::{KERNEL_CLASSES, OccupancyRecord, OccupancyWriter, kernel_class, wave_end_is_known};
+pub use occupancy::{KERNEL_CLASSES, OccupancyRecord, OccupancyWriter, end_is_known, kernel_class};
+pub use pipes::{PipeOptions, base_tick};
+pub use subset::{Scope, Subset};
+pub use totals::{Cost, Totals, WaitCost, combine};
+pub use waits::Issued;
+pub use walk::Step;
 pub use wave_writer::{Token, Wave, WaveRun, WaveWriter};

@@ -1,15 +1,21 @@
 //! What a stored thread trace holds beyond its lanes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
-use super::clocks::Alignment;
-use super::costs::{Checkpoint, Cost};
+use super::checkpoints::Checkpoint;
+use super::clocks::{Alignment, ClockPairs};
 use super::isa::Isa;
+use super::marks::Mark;
+use super::pipes::PipeOptions;
+use super::totals::Totals;
+use super::waits::WaitList;
+use super::walk::Roles;
 use crate::trace::store::{Array, Blob};
 use crate::trace::{Event, NodeId, OpenError, Span, Ticks, Time, Trace};
 
@@ -43,6 +49,24 @@ pub struct WaveRecord {
     /// Counts the waves of its slot.
     pub wid: u32,
     pub(super) cu: u64,
+    /// Holds [`Self::span`] and all its tokens, of which the last may end after the wave.
+    pub(super) extent: Span,
+    /// Its [`WaveExtras`], unless they are empty.
+    pub(super) extras: Blob,
+}
+
+/// What few waves have.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct WaveExtras {
+    /// The file's list, if the rules do not reproduce it.
+    pub waits: WaitList,
+    pub launch: Vec<(String, i64)>,
+}
+
+impl WaveExtras {
+    pub fn of(trace: &Trace, wave: &WaveRecord) -> Self {
+        postcard::from_bytes(trace.store.bytes(wave.extras)).unwrap_or_default()
+    }
 }
 
 impl WaveRecord {
@@ -51,6 +75,11 @@ impl WaveRecord {
     /// rocprofv2 does not record it.
     pub fn cu(&self) -> Option<u32> {
         self.cu.try_into().ok()
+    }
+
+    /// At least one tick.
+    pub fn span(&self) -> Span {
+        Span::new(self.begin, self.end.max(self.begin + Ticks(1)))
     }
 
     pub fn ordinals(&self) -> Range<u64> {
@@ -63,9 +92,29 @@ pub struct Slot {
     pub place: SlotPlace,
     /// The lane of its tokens, whose companion holds its wave states.
     pub node: NodeId,
+    /// The same slot in the tree of occupancy.
+    pub occupancy: Option<NodeId>,
+    /// The lanes of its shader data and markers, from the outermost scope down.
+    pub marks: Vec<NodeId>,
     pub(super) waves: Array<WaveRecord>,
     pub(super) first_wave: u32,
     pub(super) checkpoints: Array<Checkpoint>,
+}
+
+impl Slot {
+    /// In order of their `wid`.
+    pub fn wave_ids(&self) -> impl DoubleEndedIterator<Item = WaveId> + use<> {
+        (self.first_wave..self.first_wave + self.waves.len() as u32).map(WaveId)
+    }
+}
+
+/// Where a counter was sampled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct CounterPlace {
+    pub engine: u32,
+    pub cu: u32,
+    /// Its position in the index's names. Each four are one bank.
+    pub number: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -113,6 +162,7 @@ pub struct Details {
     /// More than [`ThreadTrace::wave_count`] if files were missing or damaged.
     pub listed_waves: usize,
     pub alignment: Alignment,
+    pub clocks: ClockPairs,
     pub shader_hz: Option<f64>,
     /// From the first event to the last, on the shared clock.
     pub span: Span,
@@ -120,31 +170,53 @@ pub struct Details {
     pub token_roots: Vec<NodeId>,
     /// A group for each engine with occupancy.
     pub occupancy_roots: Vec<NodeId>,
+    /// The engine of each of `occupancy_roots`.
+    pub occupancy_engines: Vec<u32>,
+    /// For each choice of options, a group for each engine with tokens.
+    pub pipe_roots: BTreeMap<PipeOptions, Vec<NodeId>>,
+    /// For each engine, the lane of what the neighbour of its traced SIMD issued.
+    pub other_simd: BTreeMap<u32, NodeId>,
+    /// By engine, CU, SIMD and slot, like [`Slot::marks`].
+    pub mark_lanes: BTreeMap<[u32; 4], Vec<NodeId>>,
+    pub marks: Vec<Mark>,
     pub slots: Vec<Slot>,
     pub isa: Isa,
-    /// Over all waves, one for each row of `isa`.
-    pub costs: Vec<Cost>,
+    /// Over all waves.
+    pub totals: Totals,
+    /// The waves whose file has a list of waits, and those of them whose list the rules do not reproduce.
+    pub wait_lists: u64,
+    pub wait_lists_not_reproduced: u64,
     /// The tokens of each [`TokenType`](super::TokenType), and of types that have no name, by number.
     pub tokens_by_class: [u64; 14],
     pub tokens_of_unknown_type: BTreeMap<u32, u64>,
     /// The kernels that have waves, by id.
     pub kernels: BTreeMap<u32, Kernel>,
     pub counter_records: u64,
+    /// One for each of the trace's counters.
+    pub counter_places: Vec<CounterPlace>,
     pub sources: Vec<Source>,
 }
 
 pub struct ThreadTrace {
     pub trace: Trace,
     pub details: Details,
+    pub(super) roles: OnceLock<Roles>,
 }
 
 impl ThreadTrace {
     pub fn open(file: &File) -> Result<Self, OpenError> {
-        Trace::open(file).map(|(trace, details)| Self { trace, details })
+        Trace::open(file).map(|(trace, details)| Self { trace, details, roles: OnceLock::new() })
     }
 
     pub fn wave_count(&self) -> u32 {
         self.details.slots.last().map_or(0, |slot| slot.first_wave + slot.waves.len() as u32)
+    }
+
+    /// Those with waves, occupancy or counters.
+    pub fn engines(&self) -> BTreeSet<u32> {
+        let traced = self.details.slots.iter().map(|slot| slot.place.engine);
+        let counted = self.details.counter_places.iter().map(|place| place.engine);
+        traced.chain(counted).chain(self.details.occupancy_engines.iter().copied()).collect()
     }
 
     pub fn token_count(&self) -> u64 {
@@ -176,13 +248,43 @@ impl ThreadTrace {
         (slot, self.trace.store.get(slot.waves, (id.0 - slot.first_wave) as usize))
     }
 
+    /// From its begin to the end of its last token, on the shared clock.
+    pub fn wave_span(&self, id: WaveId) -> Span {
+        let (slot, wave) = self.wave(id);
+        wave.extent + self.trace.node(slot.node).offset
+    }
+
+    /// Who launched a wave, as far as its file says: the names and values of such keys.
+    pub fn wave_launch(&self, id: WaveId) -> Vec<(String, i64)> {
+        WaveExtras::of(&self.trace, &self.wave(id).1).launch
+    }
+
+    /// The traced wave behind one in the tree of occupancy.
+    pub fn traced_wave(&self, lane: NodeId, wave: &Event) -> Option<WaveId> {
+        let is_slot = |slot: &&Slot| self.trace.ancestry(lane).take(2).any(|id| Some(id) == slot.occupancy);
+        let waves = self.details.slots.iter().find(is_slot)?.wave_ids();
+        { waves }.find(|&id| self.wave(id).1.span().overlaps(wave.footprint()))
+    }
+
     pub fn token(&self, id: TokenId) -> Option<Event> {
         let (slot, wave) = self.wave(id.wave);
         self.trace.lane(slot.node)?.get(wave.first_token + u64::from(id.ordinal))
     }
 
+    /// Visits a wave's tokens with their ordinals, in the order of issue.
+    #[inline]
+    pub fn for_each_token(&self, id: WaveId, mut visit: impl FnMut(u32, Event)) {
+        let (slot, wave) = self.wave(id);
+        if let Some(lane) = self.trace.lane(slot.node) {
+            lane.for_each_of(wave.ordinals(), |ordinal, token| {
+                visit((ordinal - wave.first_token) as u32, token)
+            });
+        }
+    }
+
     /// The token at an ordinal of a lane, if that lane holds tokens.
     pub fn token_at(&self, node: NodeId, ordinal: u64) -> Option<TokenId> {
+        let (node, ordinal) = self.trace.origin_of(node, ordinal);
         let slots = &self.details.slots;
         let slot = &slots[slots.binary_search_by_key(&node, |slot| slot.node).ok()?];
         let index = self.trace.store.partition_point(slot.waves, |wave| wave.ordinals().end <= ordinal);

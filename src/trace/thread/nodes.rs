@@ -1,8 +1,10 @@
 //! The two trees of a thread trace: traced slots, and the occupancy of every slot.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::clocks::Alignment;
+use super::kinds::TokenType;
+use super::mark_lanes::MarkLanes;
 use super::model::{Slot, SlotPlace, WaveRecord};
 use crate::trace::store::Array;
 use crate::trace::{Busy, Lane, NodeId, Span, TraceBuilder};
@@ -13,56 +15,109 @@ pub struct WrittenSlot {
     pub waves: Array<WaveRecord>,
     /// From the first wave's begin to the last one's end.
     pub extent: Span,
+    pub cu: Option<u32>,
+    pub by_class: [u64; TokenType::ALL.len()],
 }
 
 /// Nodes in order of their place, such as engine, SIMD and slot.
 type Placed = Vec<(Vec<u32>, NodeId)>;
 
-/// Groups the nodes whose places differ only in the last number, which is then dropped.
-fn group(builder: &mut TraceBuilder, nodes: &Placed, label: impl Fn(u32) -> String) -> Placed {
-    let parent = |place: &[u32]| place[..place.len() - 1].to_vec();
-    let add_group = |members: &[(Vec<u32>, NodeId)]| {
-        let place = parent(&members[0].0);
-        let children = members.iter().map(|(_, id)| *id).collect();
-        let id = builder.add_group(label(place[place.len() - 1]), children, Busy::Mean);
-        (place, id)
-    };
-    nodes.chunk_by(|left, right| parent(&left.0) == parent(&right.0)).map(add_group).collect()
+pub struct Trees<'a> {
+    pub builder: &'a mut TraceBuilder,
+    pub alignment: &'a Alignment,
+    pub marks: &'a MarkLanes,
 }
 
-pub fn add_token_nodes(
-    builder: &mut TraceBuilder,
-    written: &BTreeMap<SlotPlace, WrittenSlot>,
-    alignment: &Alignment,
-) -> (Vec<NodeId>, Vec<Slot>) {
-    let (mut slots, mut lanes, mut first_wave) = (Vec::new(), Placed::new(), 0);
-    for (&place, slot) in written {
-        let (label, offset) = (format!("{}-{}", place.simd, place.slot), alignment.offset(place.engine));
-        let node = builder.add_lane(label.clone(), slot.tokens, offset);
-        let states = builder.add_lane(label, slot.states, offset);
-        builder.set_companion(node, states);
-        slots.push(Slot { place, node, waves: slot.waves, first_wave, checkpoints: Array::default() });
-        lanes.push((vec![place.engine, place.simd, place.slot], node));
-        first_wave += slot.waves.len() as u32;
+/// The roots of the tree of occupancy, and its nodes for each engine, CU, SIMD and slot.
+pub struct Occupancy {
+    pub engines: BTreeMap<u32, NodeId>,
+    pub slots: BTreeMap<[u32; 4], NodeId>,
+    pub marks: BTreeMap<[u32; 4], Vec<NodeId>>,
+}
+
+impl Trees<'_> {
+    pub fn add_occupancy(&mut self, tracks: &BTreeMap<[u32; 4], Vec<Lane>>, gfxip: u32) -> Occupancy {
+        let (mut placed, mut slots, mut marks) = (Placed::new(), BTreeMap::new(), BTreeMap::new());
+        let places: BTreeSet<_> = tracks.keys().chain(self.marks.slots.keys()).copied().collect();
+        for place @ [engine, _, simd, slot] in places {
+            let lanes = tracks.get(&place).map_or(&[][..], Vec::as_slice);
+            let node = self.builder.add_track(format!("{simd}-{slot}"), lanes, self.alignment.offset(engine));
+            let asides = self.add_asides("marks", self.marks.slots.get(&place), engine);
+            placed.extend([node].iter().chain(&asides).map(|&id| (place.to_vec(), id)));
+            slots.insert(place, node);
+            marks.extend((!asides.is_empty()).then_some((place, asides)));
+        }
+        let simds = self.group(&placed, |simd| format!("SIMD {simd}"));
+        let units = self.group(&simds, |cu| unit_name(cu, gfxip));
+        Occupancy { engines: self.group_engines(units, self.marks.engines.keys().copied()), slots, marks }
     }
-    let simds = group(builder, &lanes, |simd| format!("SIMD {simd}"));
-    let engines = group(builder, &simds, |engine| format!("SE {engine}"));
-    (engines.into_iter().map(|(_, id)| id).collect(), slots)
-}
 
-pub fn add_occupancy_nodes(
-    builder: &mut TraceBuilder,
-    tracks: &BTreeMap<[u32; 4], Vec<Lane>>,
-    alignment: &Alignment,
-    gfxip: u32,
-) -> Vec<NodeId> {
-    let add_slot = |(place @ [engine, _, simd, slot], lanes): (&[u32; 4], &Vec<Lane>)| {
-        (place.to_vec(), builder.add_track(format!("{simd}-{slot}"), lanes, alignment.offset(*engine)))
-    };
-    let slots = tracks.iter().map(add_slot).collect();
-    let simds = group(builder, &slots, |simd| format!("SIMD {simd}"));
-    let units = group(builder, &simds, |cu| unit_name(cu, gfxip));
-    group(builder, &units, |engine| format!("SE {engine}")).into_iter().map(|(_, id)| id).collect()
+    pub fn add_tokens(
+        &mut self,
+        written: &BTreeMap<SlotPlace, WrittenSlot>,
+        occupancy: &Occupancy,
+    ) -> (Vec<NodeId>, Vec<Slot>) {
+        let (mut slots, mut lanes, mut first_wave) = (Vec::new(), Placed::new(), 0);
+        for (&place @ SlotPlace { engine, simd, slot }, written) in written {
+            let (label, offset) = (format!("{simd}-{slot}"), self.alignment.offset(engine));
+            let node = self.builder.add_lane(label.clone(), written.tokens, offset);
+            let states = self.builder.add_lane(label, written.states, offset);
+            self.builder.set_companion(node, states);
+            let on_chip = written.cu.map(|cu| [engine, cu, simd, slot]);
+            let marks = self.add_asides("marks", on_chip.and_then(|it| self.marks.slots.get(&it)), engine);
+            lanes.extend([node].iter().chain(&marks).map(|&id| (vec![engine, simd, slot], id)));
+            slots.push(Slot {
+                place,
+                node,
+                occupancy: on_chip.and_then(|it| occupancy.slots.get(&it).copied()),
+                marks,
+                waves: written.waves,
+                first_wave,
+                checkpoints: Array::default(),
+            });
+            first_wave += written.waves.len() as u32;
+        }
+        let simds = self.group(&lanes, |simd| format!("SIMD {simd}"));
+        let engines: BTreeSet<u32> = written.keys().map(|place| place.engine).collect();
+        (self.group_engines(simds, engines.into_iter()).into_values().collect(), slots)
+    }
+
+    /// Puts the events of `with_events` above their other rows.
+    fn group_engines(
+        &mut self,
+        rows: Placed,
+        with_events: impl Iterator<Item = u32>,
+    ) -> BTreeMap<u32, NodeId> {
+        let mut placed = Placed::new();
+        for engine in with_events {
+            let asides = self.add_asides("Events", self.marks.engines.get(&engine), engine);
+            placed.extend(asides.into_iter().map(|id| (vec![engine, 0], id)));
+        }
+        placed.extend(rows);
+        placed.sort_by_key(|(place, _)| place[0]);
+        let engines = self.group(&placed, |engine| format!("SE {engine}"));
+        engines.into_iter().map(|(place, id)| (place[0], id)).collect()
+    }
+
+    /// Only the first is named, since the others are its deeper levels.
+    fn add_asides(&mut self, label: &str, lanes: Option<&Vec<Lane>>, engine: u32) -> Vec<NodeId> {
+        let labels = [label].into_iter().chain(std::iter::repeat(""));
+        let offset = self.alignment.offset(engine);
+        let lanes = lanes.into_iter().flatten().zip(labels);
+        lanes.map(|(&lane, label)| self.builder.add_aside(label.to_owned(), lane, offset)).collect()
+    }
+
+    /// Groups the nodes whose places differ only in the last number, which is then dropped.
+    fn group(&mut self, nodes: &Placed, label: impl Fn(u32) -> String) -> Placed {
+        let parent = |place: &[u32]| place[..place.len() - 1].to_vec();
+        let add_group = |members: &[(Vec<u32>, NodeId)]| {
+            let place = parent(&members[0].0);
+            let children = members.iter().map(|(_, id)| *id).collect();
+            let id = self.builder.add_group(label(place[place.len() - 1]), children, Busy::Mean);
+            (place, id)
+        };
+        nodes.chunk_by(|left, right| parent(&left.0) == parent(&right.0)).map(add_group).collect()
+    }
 }
 
 pub fn unit_name(cu: u32, gfxip: u32) -> String {

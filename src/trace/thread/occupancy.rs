@@ -43,8 +43,8 @@ pub fn kernel_class(kernel: u32) -> u32 {
     kernel.wrapping_sub(1) % KERNEL_CLASSES
 }
 
-/// A wave whose end was lost is stored as stalled throughout, which draws it dimmed.
-pub fn wave_end_is_known(wave: &Event) -> bool {
+/// A wave or a marker's scope whose end was lost is stored as stalled throughout, which draws it dimmed.
+pub fn end_is_known(wave: &Event) -> bool {
     wave.stall == Ticks(0)
 }
 

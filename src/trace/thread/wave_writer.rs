@@ -5,8 +5,12 @@ use std::io;
 
 use super::isa::Isa;
 use super::kinds::{TokenType, WaveState};
-use super::model::WaveRecord;
+use super::model::{WaveExtras, WaveRecord};
+use super::waits::{WaitList, rebuild_wait_list};
+use super::walk::Roles;
 use crate::trace::lane_writer::LanePart;
+use crate::trace::store::Blob;
+use crate::trace::store_writer::StoreWriter;
 use crate::trace::{Event, LaneWriter, Span, Ticks, Time, TraceBuilder};
 
 /// One executed instruction, as a wave file has it.
@@ -33,6 +37,9 @@ pub struct Wave {
     pub tokens: Vec<Token>,
     /// Cycles in each state, laid end to end from `begin`.
     pub states: Vec<(WaveState, u32)>,
+    pub waits: WaitList,
+    /// The optional keys that say who launched it, with their values.
+    pub launch: Vec<(String, i64)>,
 }
 
 /// What was seen of the tokens while packing them.
@@ -41,6 +48,8 @@ pub struct Census {
     pub by_class: [u64; TokenType::ALL.len()],
     pub by_unknown_type: BTreeMap<u32, u64>,
     pub unlisted_lines: BTreeSet<u32>,
+    pub wait_lists: u64,
+    pub wait_lists_not_reproduced: u64,
 }
 
 impl Census {
@@ -52,6 +61,8 @@ impl Census {
             *self.by_unknown_type.entry(kind).or_default() += more;
         }
         self.unlisted_lines.extend(other.unlisted_lines);
+        self.wait_lists += other.wait_lists;
+        self.wait_lists_not_reproduced += other.wait_lists_not_reproduced;
     }
 }
 
@@ -66,6 +77,8 @@ pub struct WaveRun {
 pub struct WaveWriter<'a> {
     isa: &'a Isa,
     matrix_rows: &'a [bool],
+    roles: &'a Roles,
+    store: &'a StoreWriter,
     tokens: LaneWriter<'a>,
     states: LaneWriter<'a>,
     waves: Vec<WaveRecord>,
@@ -73,20 +86,40 @@ pub struct WaveWriter<'a> {
 }
 
 impl<'a> WaveWriter<'a> {
-    pub(super) fn new(builder: &'a TraceBuilder, isa: &'a Isa, matrix_rows: &'a [bool]) -> Self {
+    pub(super) fn new(
+        builder: &'a TraceBuilder,
+        isa: &'a Isa,
+        matrix_rows: &'a [bool],
+        roles: &'a Roles,
+    ) -> Self {
         let (tokens, states) = (builder.lane_writer(), builder.lane_writer());
-        Self { isa, matrix_rows, tokens, states, waves: Vec::new(), census: Census::default() }
+        Self {
+            isa,
+            matrix_rows,
+            roles,
+            store: &builder.store,
+            tokens,
+            states,
+            waves: Vec::new(),
+            census: Census::default(),
+        }
     }
 
     /// All times of the wave are within [`Token::TIME_LIMIT`] of 0.
     pub fn push(&mut self, wave: &Wave) -> io::Result<()> {
+        let mut extent = Span::between(wave.begin, wave.end).hull(Span::instant(wave.begin));
         for token in &wave.tokens {
             let class = self.classify(token);
             let (duration, stall) = (Ticks(token.duration.into()), Ticks(token.stall.into()));
-            self.tokens.push(Event { start: token.time, duration, stall, name: token.line, class })?;
+            let event = Event { start: token.time, duration, stall, name: token.line, class };
+            extent = extent.hull(event.footprint());
+            self.tokens.push(event)?;
         }
         self.push_states(wave)?;
+        let extras = self.write_extras(wave)?;
         self.waves.push(WaveRecord {
+            extent,
+            extras,
             begin: wave.begin,
             end: wave.end,
             first_token: 0,
@@ -100,6 +133,23 @@ impl<'a> WaveWriter<'a> {
     pub fn finish(self) -> io::Result<WaveRun> {
         let (tokens, states) = (self.tokens.finish_part()?, self.states.finish_part()?);
         Ok(WaveRun { tokens, states, waves: self.waves, census: self.census })
+    }
+
+    fn write_extras(&mut self, wave: &Wave) -> io::Result<Blob> {
+        let mut extras = WaveExtras { waits: WaitList::new(), launch: wave.launch.clone() };
+        if !wave.waits.is_empty() {
+            self.census.wait_lists += 1;
+            let tokens =
+                wave.tokens.iter().map(|token| (token.line, self.roles.of_line(self.isa, token.line)));
+            if rebuild_wait_list(tokens) != wave.waits {
+                self.census.wait_lists_not_reproduced += 1;
+                extras.waits.clone_from(&wave.waits);
+            }
+        }
+        if extras == WaveExtras::default() {
+            return Ok(Blob::default());
+        }
+        self.store.append(&postcard::to_stdvec(&extras).map_err(io::Error::other)?)
     }
 
     #[inline]

@@ -1,0 +1,71 @@
+//! The arrows of one wave in the ISA: from memory operations to their waits, and along branches.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashSet;
+
+use crate::trace::thread::{Isa, ThreadTrace, TokenType, WaveId};
+
+/// More arrows than this beside one line share the outermost track.
+const MOST_TRACKS: usize = 6;
+
+/// All arrows that end on one row. Rows are positions in the ISA.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Arrow {
+    pub from: Vec<usize>,
+    pub to: usize,
+    pub first_row: usize,
+    pub last_row: usize,
+    /// Counted from the text. Arrows beside the same rows have different ones.
+    pub track: usize,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Arrows {
+    pub waits: Vec<Arrow>,
+    pub branches: Vec<Arrow>,
+}
+
+pub fn arrows(thread: &ThreadTrace, wave: WaveId) -> Arrows {
+    let isa = &thread.details.isa;
+    let (mut waits, mut branches) = (FxHashSet::default(), FxHashSet::default());
+    let mut jumped_from = None;
+    thread.walk_wave(wave, |step| {
+        let (line, kind) = (step.token.name, TokenType::from_class(step.token.class));
+        waits.extend(step.wait.iter().flat_map(|wait| wait.retired).map(|operation| (line, operation.line)));
+        branches.extend(jumped_from.map(|from| (line, from)));
+        let sets_pc = || {
+            let text = isa.get(line).and_then(|row| row.text.as_deref()).unwrap_or_default().trim_start();
+            ["s_setpc", "s_swappc", "s_set_pc", "s_swap_pc"].iter().any(|prefix| text.starts_with(prefix))
+        };
+        let is_vector = matches!(kind, TokenType::Valu | TokenType::Matrix);
+        jumped_from = (kind == TokenType::Jump || (!is_vector && sets_pc())).then_some(line);
+    });
+    Arrows { waits: lay_out(isa, waits), branches: lay_out(isa, branches) }
+}
+
+/// `pairs` are the lines that an arrow leads to and from. Short arrows get the inner tracks.
+fn lay_out(isa: &Isa, pairs: FxHashSet<(u32, u32)>) -> Vec<Arrow> {
+    let mut by_target = BTreeMap::<usize, Vec<usize>>::new();
+    for (to, from) in
+        pairs.into_iter().filter_map(|(to, from)| isa.position_of(to).zip(isa.position_of(from)))
+    {
+        by_target.entry(to).or_default().push(from);
+    }
+    let arrow = |(to, mut from): (usize, Vec<usize>)| {
+        from.sort_unstable();
+        Arrow { first_row: from[0].min(to), last_row: from[from.len() - 1].max(to), from, to, track: 0 }
+    };
+    let mut arrows: Vec<Arrow> = by_target.into_iter().map(arrow).collect();
+    arrows.sort_by_key(|arrow| arrow.last_row - arrow.first_row);
+    // For each track, the last row of each arrow on it, by its first.
+    let mut taken = vec![BTreeMap::new(); MOST_TRACKS];
+    for arrow in &mut arrows {
+        let is_free = |track: &BTreeMap<usize, usize>| {
+            track.range(..=arrow.last_row).next_back().is_none_or(|(_, &last)| last < arrow.first_row)
+        };
+        arrow.track = taken.iter().position(is_free).unwrap_or(MOST_TRACKS - 1);
+        taken[arrow.track].insert(arrow.first_row, arrow.last_row);
+    }
+    arrows
+}

@@ -1,0 +1,55 @@
+//! What the waits waited for.
+
+use serde::Serialize;
+
+use crate::trace::Ticks;
+use crate::trace::thread::{Issued, ThreadTrace, TokenId, Totals};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct WaitRow {
+    pub wait_line: u32,
+    /// `None` for the times that the wait retired nothing.
+    pub memory_line: Option<u32>,
+    pub count: u64,
+    /// Of the times that this operation was the last-issued one that the wait retired.
+    pub stall: u64,
+    /// At those times, the mean cycles from its start to the wait's.
+    pub mean_lead: Option<u64>,
+}
+
+/// In order of the wait's line, then of the operation's.
+pub fn wait_rows(totals: &Totals) -> Vec<WaitRow> {
+    let rows = totals.waits().map(|(wait_line, memory_line, cost)| WaitRow {
+        wait_line,
+        memory_line,
+        count: cost.count,
+        stall: cost.stall,
+        mean_lead: memory_line.and((cost.lead + cost.times_last / 2).checked_div(cost.times_last)),
+    });
+    let mut rows: Vec<_> = rows.collect();
+    rows.sort_by_key(|row| (row.wait_line, row.memory_line));
+    rows
+}
+
+/// One execution of a wait.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct WaitGroup {
+    /// In the order of issue.
+    pub retired: Vec<Issued>,
+    /// Charged to the last of them.
+    pub cycles: u64,
+    /// From the start of the last of them to that of the wait.
+    pub lead: Option<Ticks>,
+}
+
+/// `None` unless the token is a wait.
+pub fn wait_group(thread: &ThreadTrace, id: TokenId) -> Option<WaitGroup> {
+    let mut group = None;
+    thread.walk_wave(id.wave, |step| {
+        if let (true, Some(wait)) = (step.ordinal == id.ordinal, step.wait) {
+            let lead = wait.retired.last().map(|last| step.token.start - last.time);
+            group = Some(WaitGroup { retired: wait.retired.to_vec(), cycles: wait.cycles, lead });
+        }
+    });
+    group
+}

@@ -1,0 +1,95 @@
+//! The `events` of `occupancy.json`: dispatches, flushes, and lost packets.
+
+use serde_json::Value;
+
+use super::{INVALID_RECORD, Import, checked_time};
+use crate::trace::Problem;
+use crate::trace::thread::{Mark, MarkKind, ThreadBuilder};
+
+const PACKET_LOSS_TYPE: u64 = 6;
+const PACKET_LOSS: Problem = Problem {
+    kind: "packet_loss",
+    effect: "The GPU lost trace packets, so some tokens and waves are missing",
+    remedy: "Trace fewer engines, SIMDs or counters.",
+};
+
+const DISPATCH_FLAGS: &[&str] = &[
+    "scalar cache invalidated",
+    "vector cache invalidated",
+    "context restore",
+    "scratch enabled",
+    "realtime stamp",
+];
+const EVENT_FLAGS: &[&str] = &["per pipe", "bottom of pipe"];
+
+/// The keys that are shown as they are, each with its name.
+const FACTS: [(&str, &str); 7] = [
+    ("vgprs", "VGPRs"),
+    ("sgprs", "SGPRs"),
+    ("user_sgprs", "User SGPRs"),
+    ("lds_size", "LDS bytes"),
+    ("payload", "Payload"),
+    ("me_id", "Micro engine"),
+    ("pipe_id", "Pipe"),
+];
+
+pub fn read(import: &Import<'_>, builder: &ThreadBuilder<'_>, file: &str, events: &Value) {
+    for (engine, events) in events.as_object().into_iter().flatten() {
+        let events = events.as_array().map_or(&[][..], Vec::as_slice);
+        let losses = events.iter().filter(|event| mark(event).kind == MarkKind::PacketLoss).count();
+        import.warnings.add(PACKET_LOSS, losses as u64, format_args!("SE {engine}"));
+        for event in events {
+            match engine.parse().ok().zip(event["time"].as_i64().and_then(checked_time)) {
+                Some((engine, time)) => builder.add_event(engine, time, mark(event)),
+                None => import.warnings.add(INVALID_RECORD, 1, file),
+            }
+        }
+    }
+}
+
+fn mark(event: &Value) -> Mark {
+    let (kind, name, flag_names) = match event["type"].as_u64() {
+        _ if event["kind"] == "dispatch" => {
+            let name = event["kernel_name"].as_str().unwrap_or("dispatch");
+            (MarkKind::Dispatch, name.to_owned(), DISPATCH_FLAGS)
+        }
+        number @ Some(PACKET_LOSS_TYPE) => (MarkKind::PacketLoss, type_name(number), EVENT_FLAGS),
+        number => (MarkKind::Event, type_name(number), EVENT_FLAGS),
+    };
+    let mut facts = Vec::new();
+    if let [Some(x), Some(y), Some(z)] =
+        ["x", "y", "z"].map(|axis| event[format!("thread_dim_{axis}")].as_u64())
+    {
+        facts.push(("Workgroup".to_owned(), format!("{x} × {y} × {z}")));
+    }
+    facts.extend(
+        FACTS.iter().filter_map(|&(key, name)| Some((name.to_owned(), event[key].as_u64()?.to_string()))),
+    );
+    let flags = event["flags"].as_u64().unwrap_or(0);
+    let set = flag_names.iter().enumerate().filter(|(bit, _)| flags >> bit & 1 == 1);
+    facts.extend(set.map(|(_, &name)| ("Flag".to_owned(), name.to_owned())));
+    Mark { kind, name, facts }
+}
+
+fn type_name(number: Option<u64>) -> String {
+    let name = match number.unwrap_or(0) {
+        1 => "CS partial flush",
+        2 => "Bottom-of-pipe timestamp",
+        3 => "Context save",
+        4 => "Dispatch end",
+        5 => "Cache flush",
+        PACKET_LOSS_TYPE => "Packet loss",
+        7 => "Code object load",
+        8 => "Code object unload",
+        9 => "Trace stall begins",
+        10 => "Trace stall ends",
+        11 => "Trace flush",
+        12 => "DIDT stall begins",
+        13 => "DIDT stall ends",
+        14 => "Cluster barrier",
+        16 => "GC rinse",
+        17 => "SPM sample",
+        other => return format!("Event of type {other}"),
+    };
+    name.to_owned()
+}

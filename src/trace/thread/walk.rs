@@ -1,0 +1,86 @@
+//! Going through the tokens of a wave, with what only their order tells.
+
+use super::isa::Isa;
+use super::model::{Slot, ThreadTrace, WaveExtras, WaveId, WaveRecord};
+use super::wait_rules::Role;
+use super::waits::{Issued, WaitTracker};
+use crate::trace::{Event, Trace};
+
+/// One token of a wave.
+#[derive(Clone, Copy, Debug)]
+pub struct Step<'a> {
+    pub ordinal: u32,
+    /// In recorded time.
+    pub token: Event,
+    /// The gap before it.
+    pub idle: u64,
+    pub wait: Option<Waited<'a>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Waited<'a> {
+    /// In the order of issue. The last is charged with `cycles`.
+    pub retired: &'a [Issued],
+    /// The wait's stall, or its duration where no stall is recorded.
+    pub cycles: u64,
+}
+
+/// What each row of the ISA does to the counters.
+pub struct Roles(Vec<Role>);
+
+impl Roles {
+    pub fn new(isa: &Isa, gfxip: u32) -> Self {
+        Self(isa.rows().iter().map(|row| Role::of(row.text.as_deref().unwrap_or_default(), gfxip)).collect())
+    }
+
+    #[inline]
+    pub fn of_line(&self, isa: &Isa, line: u32) -> &Role {
+        isa.position_of(line).map_or(&Role::Other, |position| &self.0[position])
+    }
+}
+
+/// All that a walk reads, which exists before the whole trace does.
+#[derive(Clone, Copy)]
+pub struct Walker<'a> {
+    pub trace: &'a Trace,
+    pub isa: &'a Isa,
+    pub roles: &'a Roles,
+    pub records_stall: bool,
+}
+
+impl Walker<'_> {
+    #[inline]
+    pub fn walk(&self, slot: &Slot, wave: &WaveRecord, mut visit: impl FnMut(Step<'_>)) {
+        let Some(lane) = self.trace.lane(slot.node) else { return };
+        let extras = WaveExtras::of(self.trace, wave);
+        let mut waits = WaitTracker::new(&extras.waits);
+        let skips_line_zero = self.isa.line_zero_is_unmatched();
+        let mut finished = wave.begin;
+        lane.for_each_of(wave.ordinals(), |ordinal, token| {
+            // Like the profiler, take an unmatched token neither as idle's cause nor as its end.
+            let mut idle = 0;
+            if token.name != 0 || !skips_line_zero {
+                idle = (token.start - finished).0.max(0).cast_unsigned();
+                finished = finished.max(token.start + token.duration);
+            }
+            let ordinal = (ordinal - wave.first_token) as u32;
+            let issued = Issued { ordinal, line: token.name, time: token.start };
+            let cycles = if self.records_stall { token.stall } else { token.duration }.0.cast_unsigned();
+            let retired = waits.step(self.roles.of_line(self.isa, token.name), issued);
+            visit(Step { ordinal, token, idle, wait: retired.map(|retired| Waited { retired, cycles }) });
+        });
+    }
+}
+
+impl ThreadTrace {
+    pub fn walk_wave(&self, id: WaveId, visit: impl FnMut(Step<'_>)) {
+        let (slot, wave) = self.wave(id);
+        self.walker().walk(slot, &wave, visit);
+    }
+
+    pub(super) fn walker(&self) -> Walker<'_> {
+        let (trace, isa) = (&self.trace, &self.details.isa);
+        let roles = self.roles.get_or_init(|| Roles::new(isa, self.details.gfxip));
+        Walker { trace, isa, roles, records_stall: self.details.records_stall }
+    }
+}
