@@ -7,13 +7,13 @@ use std::sync::Arc;
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
 use wavelens::draw::Rect;
 use wavelens::read::{self, Trust};
-use wavelens::state::{Document, DocumentCommand, ThemeName, TimelineCommand};
+use wavelens::state::{Document, DocumentCommand, Settings, ThemeName, TimelineCommand};
 use wavelens::synth::{self, Gemm};
 use wavelens::trace::cache::Cache;
 use wavelens::trace::thread::Wave;
 use wavelens::trace::thread::{Cut, Subset};
 use wavelens::trace::{Progress, Span, Ticks};
-use wavelens::view::Scene;
+use wavelens::view::{Scene, Sheet};
 use wavelens::write::write_ui_output;
 
 const FOLDER_TOKENS: u64 = 2_000_000;
@@ -80,7 +80,7 @@ fn viewing(criterion: &mut Criterion) {
             })
         });
 
-        let mut document = Document::new(thread);
+        let mut document = Document::new(thread, &Settings::default());
         document.apply(DocumentCommand::Timeline(TimelineCommand::Resize { height: CANVAS.height().into() }));
         let mut group = criterion.benchmark_group("draw list");
         group.sample_size(30);
@@ -88,7 +88,11 @@ fn viewing(criterion: &mut Criterion) {
             [("whole trace", whole), ("100,000 cycles", middle(100_000)), ("1,000 cycles", middle(1000))]
         {
             document.apply(DocumentCommand::Timeline(TimelineCommand::JumpTo(span)));
-            let scene = Scene::of(&document, ThemeName::Dark.theme(), CANVAS, 1.0);
+            let scene = Scene::of(
+                &document,
+                document.view,
+                Sheet::of(&document, document.view, ThemeName::Dark.theme(), CANVAS, 1.0),
+            );
             group.bench_function(BenchmarkId::new(zoom, size), |bencher| bencher.iter(|| scene.draw_rows()));
         }
     }

@@ -62,6 +62,14 @@ pub struct Series {
     pub samples: Vec<Sample>,
 }
 
+/// What a CU counts after its last sample.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Zero,
+    /// As ROCprof Compute Viewer has it, whose peaks the Summary gives.
+    LastValue,
+}
+
 pub struct Counters {
     /// Short names, by number.
     pub names: BTreeMap<u32, String>,
@@ -110,11 +118,11 @@ impl Counters {
     }
 
     /// The sum over all CUs of each one's latest value.
-    pub fn curve(&self, number: u32) -> Curve {
+    pub fn curve(&self, number: u32, ending: Ending) -> Curve {
         let mut changes = Vec::new();
         for series in self.series_of(number) {
             let mut latest = 0.0;
-            for (time, value) in with_zeros(&series.samples, self.period) {
+            for (time, value) in with_zeros(&series.samples, self.period, ending) {
                 changes.push((time, value - std::mem::replace(&mut latest, value)));
             }
         }
@@ -123,10 +131,10 @@ impl Counters {
 }
 
 /// Files leave out samples that are all zeros. This puts one at the start of each such gap.
-pub fn with_zeros(samples: &[Sample], period: Ticks) -> impl Iterator<Item = (Time, f64)> {
+pub fn with_zeros(samples: &[Sample], period: Ticks, ending: Ending) -> impl Iterator<Item = (Time, f64)> {
     samples.iter().enumerate().flat_map(move |(index, sample)| {
         let due = sample.time + period;
-        let is_missing = samples.get(index + 1).is_some_and(|next| next.time > due);
+        let is_missing = samples.get(index + 1).map_or(ending == Ending::Zero, |next| next.time > due);
         [(sample.time, sample.value)].into_iter().chain(is_missing.then_some((due, 0.0)))
     })
 }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 
-use super::hidden::HiddenLatency;
+use super::hidden::{HiddenLatency, hidden_latency};
 use super::names;
 use super::source::{Place, SourceMap, text_of};
 use crate::trace::thread::{Cut, MarkKind, Scope, Subset, ThreadTrace, end_is_known};
@@ -68,7 +68,6 @@ pub fn flame(
     sources: &SourceMap,
     subset: Subset,
     options: FlameOptions,
-    hidden: &HiddenLatency,
     progress: &Progress,
 ) -> Flame {
     let root =
@@ -78,6 +77,11 @@ pub fn flame(
     let isa = &thread.details.isa;
     match options.stacking {
         Stacking::Source => {
+            let hidden = if options.without_hidden {
+                hidden_latency(thread, subset, progress)
+            } else {
+                HiddenLatency::default()
+            };
             for (row, cost) in
                 thread.totals(subset, Cut::Tokens, progress).by_row(isa).into_iter().enumerate()
             {
@@ -131,13 +135,21 @@ impl<'a> Builder<'a> {
             }),
             None => self.frame(scope, FrameKind::Unassigned, "source", |_| "[Unassigned]".to_owned()),
         };
+        let mut file_above = frames.last().map(|outermost| outermost.file);
         for &place in frames.iter().rev() {
+            // Narrow frames would show nothing but the name of the file above them.
+            let is_in_same_file = file_above.replace(place.file) == Some(place.file);
             let place =
                 Place { line: if self.texts[place.file].is_some() { place.line } else { 0 }, ..place };
             leaf = self.frame(leaf, FrameKind::SourceLine(place), "", |builder| {
                 let lines = builder.texts[place.file].as_deref().unwrap_or_default();
                 let text = lines.get((place.line as usize).wrapping_sub(1)).map_or("", |text| text.trim());
-                format!("{} {text}", sources.describe(place)).trim_end().to_owned()
+                let name = if is_in_same_file && place.line > 0 {
+                    format!("{}:", place.line)
+                } else {
+                    sources.describe(place)
+                };
+                format!("{name} {text}").trim_end().to_owned()
             });
         }
         // Unlike ROCprof Compute Viewer, list instructions without source too: they are all such a kernel has.

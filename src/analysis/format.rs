@@ -25,6 +25,12 @@ pub fn decimal(value: f64) -> String {
     format!("{value:.decimals$}").trim_end_matches('0').trim_end_matches('.').to_owned()
 }
 
+/// A round figure on an axis: `2.5M`, `12,000`, `0.25`
+pub fn compact(value: f64) -> String {
+    let unit = [(1e12, "T"), (1e9, "B"), (1e6, "M")].into_iter().find(|(size, _)| value.abs() >= *size);
+    unit.map_or_else(|| decimal(value), |(size, name)| format!("{}{name}", decimal(value / size)))
+}
+
 /// `1 wave`, `2,056 waves`
 pub fn counted(count: impl Into<i128>, noun: &str) -> String {
     let count = count.into();
@@ -59,6 +65,20 @@ pub fn percent(part: u64, whole: u64) -> String {
     if part > 0 && percent < 0.05 { "<0.1%".to_owned() } else { format!("{percent:.1}%") }
 }
 
+/// `1,200 · 12.5%`
+pub fn share_of(part: u64, whole: u64) -> String {
+    format!("{} · {}", grouped(part), percent(part, whole))
+}
+
+/// Takes out the commas that [`grouped`] puts in. Any other comma stays, so that `1,5us` is not read as 15.
+pub fn without_grouping(text: &str) -> String {
+    let groups = |after: &str| after.bytes().take_while(u8::is_ascii_digit).count() == 3;
+    text.char_indices()
+        .filter(|&(at, letter)| letter != ',' || !groups(&text[at + 1..]))
+        .map(|it| it.1)
+        .collect()
+}
+
 /// Three significant digits in the largest unit that keeps the figure at 1 or more.
 fn scaled(mut value: f64, step: f64, units: &[&str]) -> String {
     let mut unit = 0;
@@ -87,6 +107,8 @@ mod tests {
         assert_eq!(duration(Ticks(7), Clock::Nanoseconds), "7 ns");
         assert_eq!(grouped(-123_456), "-123,456");
         assert_eq!(cycles_and_time(Ticks(4000), Some(2e9)), "4,000 cyc · 2.00 µs");
+        assert_eq!([4.58271, 0.000_123_46, 1200.0].map(decimal), ["4.583", "0.000123", "1,200"]);
+        assert_eq!(without_grouping("1,200..1,5us"), "1200..1,5us");
         assert_eq!(bytes(3 << 29), "1.50 GiB");
         assert_eq!([percent(1, 1_000_000), percent(0, 0)], ["<0.1%", "0.0%"]);
     }

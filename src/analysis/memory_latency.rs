@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::counters::{Counters, short_name, with_zeros};
+use super::counters::{Counters, Ending, short_name, with_zeros};
 use crate::trace::thread::{Scope, Subset, ThreadTrace, TokenType, WaveId};
 use crate::trace::{Event, Ticks, Time};
 
@@ -42,9 +42,8 @@ pub fn memory_latencies(thread: &ThreadTrace, subset: Subset) -> FxHashMap<u32, 
         let all_series = counters.number_of(name).into_iter().flat_map(|number| counters.series_of(number));
         for series in all_series.filter(|series| only.is_none_or(|only| only == series.place.engine)) {
             let accesses = accesses(thread, series.place.engine, series.place.cu, kinds);
-            let after_last = series.samples.last().map(|last| (last.time + counters.period, 0.0));
             let (mut issued, mut finished) = (0, 0);
-            for (time, level) in with_zeros(&series.samples, counters.period).chain(after_last) {
+            for (time, level) in with_zeros(&series.samples, counters.period, Ending::Zero) {
                 issued += accesses[issued..].partition_point(|access| access.accepted <= time);
                 if issued == accesses.len() {
                     break;

@@ -100,6 +100,12 @@ impl SourceCosts {
         lines.binary_search_by_key(&place.line, |&(line, _)| line).map_or(0, |index| lines[index].1)
     }
 
+    /// The first line, in a file that costs nothing.
+    pub fn costliest_line(&self, file: usize) -> Place {
+        let costliest = self.lines_of(file).iter().rev().max_by_key(|&&(_, cycles)| cycles);
+        Place { file, line: costliest.map_or(1, |&(line, _)| line) }
+    }
+
     pub fn of_file(&self, file: usize) -> u64 {
         self.lines_of(file).iter().map(|&(_, cycles)| cycles).sum()
     }

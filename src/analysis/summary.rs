@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Serialize, Serializer};
 
-use super::counters::Counters;
+use super::counters::{Counters, Ending};
 use crate::trace::Progress;
 use crate::trace::thread::{Cut, Subset, ThreadTrace};
 
@@ -83,7 +83,7 @@ fn activity(counters: &Counters) -> Option<Activity> {
         *totals.entry(place.number).or_default() += total;
         units.entry((place.engine, place.cu)).or_default().insert(place.number, total);
     }
-    let peak = |&number| (number, counters.curve(number).overall().max.into());
+    let peak = |&number| (number, counters.curve(number, Ending::LastValue).overall().max.into());
     let peaks: Figures = counters.names.keys().map(peak).collect();
 
     let figure = |figures: &Figures, number| figures.get(&number).copied().unwrap_or(0.0);

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::trace::Ticks;
-use crate::trace::thread::{Issued, ThreadTrace, TokenId, Totals};
+use crate::trace::thread::{Issued, ThreadTrace, TokenId, Totals, WaitCost};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct WaitRow {
@@ -19,7 +19,16 @@ pub struct WaitRow {
 
 /// In order of the wait's line, then of the operation's.
 pub fn wait_rows(totals: &Totals) -> Vec<WaitRow> {
-    let rows = totals.waits().map(|(wait_line, memory_line, cost)| WaitRow {
+    sorted_rows(totals.waits())
+}
+
+/// Those in which a line is the wait or the operation.
+pub fn wait_rows_of_line(totals: &Totals, line: u32) -> Vec<WaitRow> {
+    sorted_rows(totals.waits().filter(|&(wait, operation, _)| wait == line || operation == Some(line)))
+}
+
+fn sorted_rows<'a>(waits: impl Iterator<Item = (u32, Option<u32>, &'a WaitCost)>) -> Vec<WaitRow> {
+    let rows = waits.map(|(wait_line, memory_line, cost)| WaitRow {
         wait_line,
         memory_line,
         count: cost.count,

@@ -12,8 +12,8 @@ use crate::synth::{self, Gemm};
 use crate::trace::cache::Cache;
 use crate::trace::{NodeId, Progress, Span, Trace};
 
-/// Frames use rayon's global pool, and would queue behind an import that shared it.
-static IMPORT_POOL: LazyLock<rayon::ThreadPool> =
+/// Frames use rayon's global pool, and would queue behind an import or an analysis that shared it.
+static BACKGROUND_POOL: LazyLock<rayon::ThreadPool> =
     LazyLock::new(|| rayon::ThreadPoolBuilder::new().build().expect("threads can be started"));
 
 pub struct Jobs {
@@ -38,7 +38,7 @@ impl Jobs {
                 let cache = self.cache.clone();
                 self.spawn(move |answer| {
                     let loaded = catch_unwind(AssertUnwindSafe(|| {
-                        IMPORT_POOL.install(|| load(request, &cache, trust, &progress))
+                        BACKGROUND_POOL.install(|| load(request, &cache, trust, &progress))
                     }));
                     let fault = || Loaded {
                         located: None,
@@ -48,18 +48,22 @@ impl Jobs {
                     answer(Command::Loaded(ticket, loaded.clone()));
                     if let (Trust::SameIndex, Some(located), Ok(thread)) =
                         (trust, loaded.located, loaded.result)
-                        && !IMPORT_POOL.install(|| read::is_current(&thread, &located.dispatch().folder))
+                        && !BACKGROUND_POOL.install(|| read::is_current(&thread, &located.dispatch().folder))
                     {
                         answer(Command::FoundStale(ticket));
                     }
                 });
             }
-            Job::Density { ticket, view, trace, roots, span } => {
+            Job::Answer(work) => self.spawn(move |answer| {
+                BACKGROUND_POOL.install(work);
+                answer(Command::Answered);
+            }),
+            Job::Density { ticket, axis, trace, roots, span } => {
                 let pass = self.density.clone();
                 self.spawn(move |answer| {
                     // A failure of the device is reported by the next frame.
                     if let Ok(density) = bin_density(&pass, &trace.trace, &roots, span, RAW_STARTS_LIMIT) {
-                        answer(Command::DensityReady(ticket, view, density));
+                        answer(Command::DensityReady(ticket, axis, (roots, span), density));
                     }
                 });
             }

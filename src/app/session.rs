@@ -2,7 +2,7 @@
 
 use super::jobs::Jobs;
 use crate::gpu::{DensityPass, Gpu};
-use crate::state::{Command, State, TimelineCommand};
+use crate::state::{Command, DocumentCommand, State};
 use crate::trace::cache::Cache;
 use crate::ui::{self, Shell};
 
@@ -39,8 +39,8 @@ impl Session {
         let commands = self.shell.show(ui, &self.state);
         let mut is_changing = !commands.is_empty();
         commands.into_iter().for_each(|command| self.apply(command));
-        if self.state.document().is_some_and(|document| document.timeline().is_easing()) {
-            self.apply(TimelineCommand::Animate(ui.input(|input| input.stable_dt).clamp(0.001, 0.25).into()));
+        if self.state.document().is_some_and(|document| document.is_easing()) {
+            self.apply(DocumentCommand::Animate(ui.input(|input| input.stable_dt).clamp(0.001, 0.25).into()));
             is_changing = true;
         }
         self.shell.paint(ui, &self.state);

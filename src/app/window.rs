@@ -195,7 +195,10 @@ impl OpenWindow {
             self.window.set_title(&title);
             self.title = title;
         }
-        self.settings.save_if_changed(&self.session.state.settings);
+        // A drag of a divider changes the settings in every frame.
+        if !self.input.egui_ctx().input(|input| input.pointer.any_down()) {
+            self.settings.save_if_changed(&self.session.state.settings);
+        }
         self.painter.gpu.check()
     }
 

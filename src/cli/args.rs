@@ -181,6 +181,9 @@ pub struct Bench {
     /// A synthetic trace of N tokens, as in 10M or 1B
     #[arg(long, value_name = "N", value_parser = count)]
     pub tokens: Option<u64>,
+    /// Unroll the synthetic kernel to at least N lines, as in 100K
+    #[arg(long, value_name = "N", value_parser = isa_lines, requires = "tokens")]
+    pub isa_lines: Option<usize>,
     #[arg(long, value_name = "N", default_value_t = 600, value_parser = clap::value_parser!(u32).range(1..))]
     pub frames: u32,
     /// Draw every event in view as its own quad
@@ -200,6 +203,11 @@ fn count(text: &str) -> Result<u64, String> {
     count
         .map(|count| count as u64)
         .ok_or("expected a whole number from 1 to 100B, such as 5000, 10M or 1B".to_owned())
+}
+
+fn isa_lines(text: &str) -> Result<usize, String> {
+    let lines = count(text).ok().filter(|&lines| lines <= 1_000_000);
+    lines.map(|lines| lines as usize).ok_or("expected a whole number from 1 to 1M, such as 100K".to_owned())
 }
 
 fn size(text: &str) -> Result<[u32; 2], String> {

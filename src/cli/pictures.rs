@@ -56,18 +56,23 @@ pub fn render(Render { input, output, range, showing }: &Render, cache: Cache) -
     let span = range.map(|range| range.resolve(&opened.thread)).transpose()?;
     let (first_store, origin) = (Arc::downgrade(&opened.thread), opened.thread.details.span.start);
     let mut window = window_on(opened, showing, cache)?;
-    if let (Some(span), Some(timeline)) =
-        (span, window.session.state.document().map(|document| document.timeline()))
-        && !timeline.is_empty()
-        && !span.overlaps(timeline.bounds)
+    if let (Some(span), Some(document)) = (span, window.session.state.document())
+        && document.view.has_content(&document.thread)
+        && let bounds = document.timeline().bounds
+        && !span.overlaps(bounds)
     {
-        let [from, to] = [timeline.bounds.start, timeline.bounds.end].map(|time| (time - origin).0);
+        let [from, to] = [bounds.start, bounds.end].map(|time| (time - origin).0);
         return Err(format!("The range lies outside this view, which covers {from}..{to} cycles.").into());
     }
     let draw = |window: &mut Headless| {
-        let bounds = window.session.state.document().map(|document| document.timeline().bounds);
-        if let Some((span, bounds)) = span.zip(bounds) {
-            window.session.apply(TimelineCommand::JumpTo(span.intersection(bounds)));
+        let shown =
+            window.session.state.document().map(|document| (document.view, document.timeline().bounds));
+        match span.zip(shown) {
+            Some((span, (view, bounds))) if view.axis().is_some() => {
+                window.session.apply(TimelineCommand::JumpTo(span.intersection(bounds)));
+            }
+            Some((span, _)) => window.session.apply(DocumentCommand::SetRange(span)),
+            None => {}
         }
         window.picture()
     };
@@ -102,7 +107,7 @@ pub fn bench(options: &Bench, cache: Cache) -> Result<Report, Failure> {
             Input { path: path.clone(), dispatch: options.dispatch.clone() }.open(&cache, Trust::Never)
         }
         None => {
-            let gemm = Gemm::new(options.tokens.unwrap_or(1), 1);
+            let gemm = Gemm::unrolled(options.tokens.unwrap_or(1), 1, options.isa_lines.unwrap_or(0));
             let thread = with_progress(|progress| synth::build(&gemm, &cache, progress))?;
             Ok(Opened { title: "Benchmark".to_owned(), located: None, thread: Arc::new(thread) })
         }
@@ -110,7 +115,7 @@ pub fn bench(options: &Bench, cache: Cache) -> Result<Report, Failure> {
     let (opened, build) = (opened?, Build { seconds: start.elapsed().as_secs_f64(), anonymous_bytes });
     too_many(opened.thread.token_count())?;
     let mut window = window_on(opened, &options.showing, cache)?;
-    if window.session.state.document().is_none_or(|document| document.timeline().is_empty()) {
+    if window.session.state.document().is_none_or(|document| !document.view.has_content(&document.thread)) {
         return Err("This view of the trace is empty, so there is nothing to time.".to_owned().into());
     }
     window.session.state.draws_every_event = options.no_lod;

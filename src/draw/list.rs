@@ -60,6 +60,7 @@ pub struct Stroke {
 pub enum Align {
     Left,
     Centre,
+    Right,
 }
 
 /// One line of text, centred vertically in `rect` and cut at its sides.

@@ -12,9 +12,9 @@ use super::target::new_texture;
 use super::text::Text;
 use crate::draw::{Cell, DrawList};
 
-/// Names a canvas from frame to frame, so that it keeps its buffers.
+/// Names a canvas from frame to frame, by its kind and its number among those, so that it keeps its buffers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct CanvasId(pub &'static str);
+pub struct CanvasId(pub &'static str, pub usize);
 
 pub struct CanvasRenderer {
     gpu: Gpu,

@@ -115,6 +115,7 @@ fn area<'a>(label: &Label, shaped: &'a Shaped, scale: f32) -> TextArea<'a> {
     let indent = match label.align {
         Align::Left => 0.0,
         Align::Centre => (rect.width() - shaped.width * scale) / 2.0,
+        Align::Right => rect.width() - shaped.width * scale,
     };
     let [red, green, blue, alpha] = label.color.0;
     TextArea {

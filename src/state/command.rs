@@ -3,12 +3,19 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::document::ViewKind;
+use super::dock::Dock;
+use super::focus::Reach;
+use super::listing::ListingOptions;
+use super::memo::Work;
+use super::options::ViewOptions;
 use super::rows::RowZoom;
+use super::selection::Hovered;
 use super::settings::ThemeName;
+use super::views::{AxisKind, ViewKind};
 use crate::analysis::density::Density;
+use crate::analysis::source::Place;
 use crate::read::{Located, Trust};
-use crate::trace::thread::{ThreadTrace, TokenId};
+use crate::trace::thread::{ThreadTrace, TokenId, WaveId};
 use crate::trace::{NodeId, Progress, Span, Time};
 
 /// Names one load. A result whose ticket no tab holds any longer is dropped.
@@ -41,31 +48,91 @@ pub enum Command {
     ActivateTab(usize),
     CloseTab(usize),
     SetTheme(ThemeName),
+    SetDock(Dock),
+    /// The user's own definitions, for all traces.
+    SetDerivedCounters(String),
     Quit,
     /// For the active tab.
     Document(DocumentCommand),
     Loaded(Ticket, Loaded),
     /// A file of the trace changed after its store was built.
     FoundStale(Ticket),
-    DensityReady(Ticket, ViewKind, Density),
+    /// With the roots and the span that it was asked of.
+    DensityReady(Ticket, AxisKind, (Vec<NodeId>, Span), Density),
+    /// The work of a [`Job::Answer`] has ended.
+    Answered,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum List {
+    Instructions,
+    Source,
+}
+
+#[derive(Clone, Debug, PartialEq)]
 pub enum DocumentCommand {
+    /// In place of all that are open.
     Show(ViewKind),
-    /// Also selects its line, and scrolls the ISA to it.
-    SelectToken(TokenId),
-    SelectLine(u32),
+    /// Opens it beside the others, or closes it.
+    ToggleOpen(ViewKind),
+    Focus(ViewKind),
+    ShareAxis(bool),
+    /// Moves the line below an open view by a fraction of the height of all.
+    MoveDivider {
+        above: usize,
+        fraction: f32,
+    },
+    SetTarget(WaveId),
+    SetReach(Reach),
+    /// Also shows all of it.
+    SetRange(Span),
+    SetOptions(Box<ViewOptions>),
+    SetListing(ListingOptions),
+    Select(SelectionCommand),
+    /// To a row, which may be fractional.
+    Scroll(List, f64),
+    /// How many rows are in view.
+    Resize(List, f64),
+    /// For the view that has the focus.
+    Timeline(TimelineCommand),
+    In(ViewKind, TimelineCommand),
+    /// Moves easing views on by this many seconds.
+    Animate(f64),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum SelectionCommand {
+    /// Also makes its wave the target, selects its line, and scrolls the ISA to that.
+    Token(TokenId),
+    /// Also brings it into view on the timeline.
+    GoToToken(TokenId),
+    Line(u32),
     /// Also scrolls the ISA to it.
     RevealLine(u32),
-    ZoomToSelection,
-    ClearSelection,
-    /// To a row, which may be fractional.
-    ScrollIsa(f64),
-    /// How many rows of the ISA are in view.
-    ResizeIsa(f64),
-    /// For the view that is shown.
-    Timeline(TimelineCommand),
+    /// Marks the lines from the selected one to this.
+    ExtendTo(u32),
+    MarkLines {
+        first: u32,
+        last: u32,
+    },
+    /// Goes to the target wave's next or previous token of a line.
+    StepExecution {
+        line: u32,
+        is_forward: bool,
+    },
+    Iteration(u64),
+    /// Goes to the token at this position of the history.
+    History(usize),
+    Search(String),
+    NextMatch {
+        is_forward: bool,
+    },
+    Hover(Option<Hovered>),
+    /// Pins the instructions of a source line, or lets them go if they are pinned.
+    Pin(Place),
+    ShowSource(Place),
+    ZoomTo,
+    Clear,
 }
 
 /// Horizontal amounts are fractions of the canvas's width, and vertical ones are points.
@@ -84,8 +151,6 @@ pub enum TimelineCommand {
     JumpTo(Span),
     CentreOn(Time),
     ResetZoom,
-    /// Moves an easing view on by this many seconds.
-    Animate(f64),
     Scroll(f64),
     ZoomRows {
         anchor: f64,
@@ -110,6 +175,18 @@ impl From<DocumentCommand> for Command {
     }
 }
 
+impl From<SelectionCommand> for Command {
+    fn from(command: SelectionCommand) -> Self {
+        DocumentCommand::Select(command).into()
+    }
+}
+
+impl From<ViewOptions> for Command {
+    fn from(options: ViewOptions) -> Self {
+        DocumentCommand::SetOptions(Box::new(options)).into()
+    }
+}
+
 impl From<TimelineCommand> for Command {
     fn from(command: TimelineCommand) -> Self {
         DocumentCommand::Timeline(command).into()
@@ -119,7 +196,8 @@ impl From<TimelineCommand> for Command {
 /// Work that must not run on the window's thread, or that needs more than the state has.
 pub enum Job {
     Load { ticket: Ticket, request: Request, trust: Trust, progress: Arc<Progress> },
-    Density { ticket: Ticket, view: ViewKind, trace: Arc<ThreadTrace>, roots: Vec<NodeId>, span: Span },
+    Answer(Work),
+    Density { ticket: Ticket, axis: AxisKind, trace: Arc<ThreadTrace>, roots: Vec<NodeId>, span: Span },
     Browse,
     Quit,
 }

@@ -3,148 +3,287 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::command::{DocumentCommand, TimelineCommand};
-use super::rows::RowZoom;
-use super::timeline::Timeline;
-use crate::analysis::{IsaColumn, isa_rows, names};
-use crate::trace::thread::{ThreadTrace, TokenId};
-use crate::trace::{NodeId, Span, Ticks};
+use super::answers::Answers;
+use super::command::{DocumentCommand, List, TimelineCommand};
+use super::focus::Reach;
+use super::listing::{CostMode, Listing, ListingOptions};
+use super::memo::Work;
+use super::options::ViewOptions;
+use super::rows::{RowZoom, Rows};
+use super::scroll::Scroll;
+use super::selection::Selection;
+use super::settings::Settings;
+use super::source_view::SourceView;
+use super::timeline::{Axis, Timeline};
+use super::views::{AxisKind, Stack, ViewKind};
+use crate::analysis::arrows::Arrows;
+use crate::analysis::hotspot::{Bin, Binning, hotspot};
+use crate::analysis::line_costs::{Fold, LineCost, line_costs, mean, wave_line_costs};
+use crate::analysis::memory_latency::records_memory_levels;
+use crate::analysis::names;
+use crate::analysis::source::{SourceMap, TreeRow, source_tree};
+use crate::trace::Span;
+use crate::trace::thread::{ThreadTrace, WaveId};
 
-const COSTLIEST_LINES: usize = 6;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum ViewKind {
-    ComputeUnit,
-    Global,
-}
-
-impl ViewKind {
-    pub const ALL: [Self; 2] = [Self::ComputeUnit, Self::Global];
-
-    pub fn title(self) -> &'static str {
-        match self {
-            Self::ComputeUnit => "Compute Unit",
-            Self::Global => "Global View",
-        }
-    }
-}
+/// All that the figures of the listing follow from. Numbers are generations of answers.
+type ListingInputs = (ListingOptions, Option<(WaveId, Fold)>, [u64; 3]);
 
 pub struct Document {
     pub thread: Arc<ThreadTrace>,
-    pub view: ViewKind,
-    /// By [`ViewKind`].
-    timelines: [Timeline; 2],
-    pub selected_token: Option<TokenId>,
-    pub selected_line: Option<u32>,
-    /// The row at the top of the ISA list. An `f32` would lose rows of a long one.
-    pub isa_top: f64,
-    pub isa_rows_in_view: f64,
-    /// The lines with the most latency, the costliest first.
-    pub costliest_lines: Vec<u32>,
-    pub total_latency: u64,
+    pub sources: Arc<SourceMap>,
+    pub source_tree: Vec<TreeRow>,
     pub short_kernel_names: BTreeMap<u32, String>,
+    pub has_memory_levels: bool,
+
+    pub stack: Stack,
+    /// The open view that keys act on.
+    pub view: ViewKind,
+    /// By [`AxisKind`].
+    pub(super) axes: [Axis; 3],
+    /// By [`ViewKind`].
+    pub(super) rows: [Rows; 3],
+    pub options: ViewOptions,
+    pub(super) derived_counters: String,
+
+    /// `None` only in a trace without waves.
+    pub target: Option<WaveId>,
+    pub reach: Reach,
+    /// The clock range, on the shared clock.
+    pub range: Span,
+    pub selection: Selection,
+    pub listing: Listing,
+    pub source: SourceView,
+
+    pub answers: Answers,
+    /// Of the target wave.
+    pub arrows: Arrows,
+    pub bins: Vec<Bin>,
+    listed: Option<ListingInputs>,
+    binned: Option<(Binning, u64)>,
+    /// Asked for, and not started yet.
+    pub(super) works: Vec<Work>,
 }
 
 impl Document {
-    pub fn new(thread: Arc<ThreadTrace>) -> Self {
-        let details = &thread.details;
-        let mut timelines = [
-            Timeline::new(&thread.trace, details.token_roots.clone(), RowZoom::Readable),
-            Timeline::new(&thread.trace, details.occupancy_roots.clone(), RowZoom::Fit),
-        ];
-        // From gfx10 on, tokens overlap as a rule.
-        if details.gfxip >= 10 {
-            timelines[ViewKind::ComputeUnit as usize].rows.leave_room_for_stacks();
+    pub fn new(thread: Arc<ThreadTrace>, settings: &Settings) -> Self {
+        let (details, sources) = (&thread.details, SourceMap::of(&thread));
+        let mut rows = [RowZoom::Readable, RowZoom::Readable, RowZoom::Fit]
+            .map(|zoom| Rows::new(&thread.trace, Vec::new(), zoom));
+        // From gfx10 on, tokens overlap as a rule, and much of their latency is hidden.
+        let is_rdna = details.gfxip >= 10;
+        if is_rdna {
+            rows[ViewKind::ComputeUnit as usize].leave_room_for_stacks();
         }
-        let only_occupancy = details.token_roots.is_empty() && !details.occupancy_roots.is_empty();
-        let by_latency = isa_rows(&details.isa, &details.totals, IsaColumn::Latency);
-        let costly = by_latency.iter().take(COSTLIEST_LINES).filter(|row| row.latency > 0);
-        let costliest_lines: Vec<u32> = costly.map(|row| row.line).collect();
-        let costliest_row = costliest_lines.first().and_then(|&line| details.isa.position_of(line));
-        Self {
-            view: if only_occupancy { ViewKind::Global } else { ViewKind::ComputeUnit },
-            timelines,
-            selected_token: None,
-            selected_line: None,
-            isa_top: costliest_row.map_or(0.0, |row| row.saturating_sub(2) as f64),
-            isa_rows_in_view: 0.0,
-            costliest_lines,
-            total_latency: by_latency.iter().fold(0, |total, row| total.saturating_add(row.latency)),
+        let mut listing = Listing::default();
+        (listing.options.shows_hidden, listing.scroll.total) = (is_rdna, details.isa.rows().len() as f64);
+        let stack = settings.views.usable_for(&thread);
+        let mut document = Self {
+            source_tree: source_tree(&sources),
+            sources: Arc::new(sources),
             short_kernel_names: details
                 .kernels
                 .iter()
-                .map(|(&id, kernel)| (id, names::short(&kernel.name)))
+                .map(|(&id, it)| (id, names::short(&it.name)))
                 .collect(),
+            has_memory_levels: records_memory_levels(&thread),
+            view: stack.open()[0].view,
+            stack,
+            axes: std::array::from_fn(|_| Axis::new(Span::default())),
+            rows,
+            options: ViewOptions::new(&details.isa),
+            derived_counters: settings.derived_counters.clone(),
+            target: None,
+            reach: Reach::default(),
+            range: Span::ALL,
+            selection: Selection::default(),
+            listing,
+            source: SourceView::default(),
+            answers: Answers::default(),
+            arrows: Arrows::default(),
+            bins: Vec::new(),
+            listed: None,
+            binned: None,
+            works: Vec::new(),
             thread,
+        };
+        document.set_target(WaveId(0));
+        document.bound_views();
+        document.refresh();
+        let costliest = document.listing.costliest.iter().copied();
+        document.listing.scroll.reveal(costliest.clone().next().unwrap_or(0));
+        let mut rows = costliest.chain(0..document.listing.costs.len());
+        if let Some(row) = rows.find(|&row| !document.sources.frames(row).is_empty()) {
+            document.source.follow(&document.thread, &document.sources, row);
         }
+        document
     }
 
-    pub fn timeline(&self) -> &Timeline {
-        &self.timelines[self.view as usize]
+    pub fn axis(&self, kind: AxisKind) -> &Axis {
+        &self.axes[kind as usize]
     }
 
-    pub(super) fn timeline_mut(&mut self, view: ViewKind) -> &mut Timeline {
-        &mut self.timelines[view as usize]
+    pub fn axis_of(&self, view: ViewKind) -> &Axis {
+        self.axis(self.stack.axis_of(view))
     }
 
-    /// The lane of the selected token, and its span on the shared clock.
-    pub fn selection(&self) -> Option<(NodeId, Span)> {
-        let id = self.selected_token?;
-        let (node, token) = (self.thread.wave(id.wave).0.node, self.thread.token(id)?);
-        Some((node, Span::new(token.start, token.end()) + self.thread.trace.node(node).offset))
+    /// A view without rows of its own gives those of Compute Unit.
+    pub fn timeline_of(&self, view: ViewKind) -> Timeline<'_> {
+        Timeline { axis: self.axis_of(view), rows: self.rows.get(view as usize).unwrap_or(&self.rows[0]) }
+    }
+
+    pub fn timeline(&self) -> Timeline<'_> {
+        self.timeline_of(self.view)
+    }
+
+    pub fn is_easing(&self) -> bool {
+        self.axes.iter().any(Axis::is_easing)
+    }
+
+    pub fn scroll_of(&self, list: List) -> Scroll {
+        match list {
+            List::Instructions => self.listing.scroll,
+            List::Source => self.source.scroll,
+        }
     }
 
     pub fn apply(&mut self, command: DocumentCommand) {
         match command {
-            DocumentCommand::Show(view) => self.view = view,
-            DocumentCommand::SelectToken(id) => {
-                if let Some(token) = self.thread.token(id) {
-                    self.apply(DocumentCommand::RevealLine(token.name));
-                    self.selected_token = Some(id);
+            DocumentCommand::Show(view) => self.show(view),
+            DocumentCommand::ToggleOpen(view) => {
+                self.stack.toggle(view);
+                self.view = [view, self.view]
+                    .into_iter()
+                    .find(|&it| self.stack.contains(it))
+                    .unwrap_or(self.stack.open()[0].view);
+            }
+            DocumentCommand::Focus(view) if self.stack.contains(view) => self.view = view,
+            DocumentCommand::Focus(_) => {}
+            DocumentCommand::ShareAxis(shares) => self.stack.shares_axis = shares,
+            DocumentCommand::MoveDivider { above, fraction } => self.stack.move_divider(above, fraction),
+            DocumentCommand::SetTarget(wave) => {
+                self.set_target(wave);
+                self.reveal_target();
+            }
+            DocumentCommand::SetReach(reach) => {
+                self.reach = reach;
+                self.bound_views();
+            }
+            DocumentCommand::SetRange(range) => {
+                self.set_range(range);
+                self.axes[AxisKind::Waves as usize].apply(TimelineCommand::JumpTo(Span::ALL));
+            }
+            DocumentCommand::SetOptions(options) => {
+                let pipes = std::mem::replace(&mut self.options, *options).pipes;
+                if pipes != self.options.pipes {
+                    self.bound_views();
                 }
             }
-            DocumentCommand::SelectLine(line) => {
-                (self.selected_line, self.selected_token) = (Some(line), None)
-            }
-            DocumentCommand::RevealLine(line) => {
-                self.apply(DocumentCommand::SelectLine(line));
-                let row = self.thread.details.isa.position_of(line).unwrap_or(0) as f64;
-                if row < self.isa_top || row + 1.0 > self.isa_top + self.isa_rows_in_view {
-                    self.scroll_isa((row - self.isa_rows_in_view / 2.0).ceil());
-                }
-            }
-            DocumentCommand::ZoomToSelection => self.zoom_to_selection(),
-            DocumentCommand::ClearSelection => {
-                (self.selected_line, self.selected_token) = (None, None);
-                self.timeline_mut(self.view).measure = None;
-            }
-            DocumentCommand::ScrollIsa(row) => self.scroll_isa(row),
-            DocumentCommand::ResizeIsa(rows) => {
-                self.isa_rows_in_view = rows;
-                self.scroll_isa(self.isa_top);
-            }
-            DocumentCommand::Timeline(command) => {
-                self.timelines[self.view as usize].apply(&self.thread.trace, command)
+            DocumentCommand::SetListing(options) => self.set_listing(options),
+            DocumentCommand::Select(command) => self.select(command),
+            DocumentCommand::Scroll(list, top) => self.scroll_mut(list).go_to(top),
+            DocumentCommand::Resize(list, rows) => self.scroll_mut(list).resize(rows),
+            DocumentCommand::Timeline(command) => self.apply_to(self.view, command),
+            DocumentCommand::In(view, command) => self.apply_to(view, command),
+            DocumentCommand::Animate(seconds) => self.axes.iter_mut().for_each(|axis| axis.animate(seconds)),
+        }
+        self.refresh();
+    }
+
+    pub(super) fn show(&mut self, view: ViewKind) {
+        self.stack.show(view);
+        self.view = view;
+    }
+
+    pub(super) fn apply_to(&mut self, view: ViewKind, command: TimelineCommand) {
+        self.axes[self.stack.axis_of(view) as usize].apply(command);
+        if let Some(rows) = self.rows.get_mut(view as usize) {
+            rows.apply(&self.thread.trace, command);
+        }
+    }
+
+    /// Takes over the answers that jobs have finished.
+    pub(super) fn collect_answers(&mut self) {
+        let (flames, counted) =
+            (self.answers.flame.generation, self.answers.plot(ViewKind::Counters).is_some());
+        self.answers.collect();
+        if self.answers.flame.generation != flames {
+            self.options.flame_root = 0;
+        }
+        if self.answers.plot(ViewKind::Counters).is_some() != counted {
+            self.bound_views();
+        }
+        self.refresh();
+    }
+
+    /// Asks for what the views now need, and makes anew what follows from anything that has changed.
+    pub(super) fn refresh(&mut self) {
+        let works = self.ask();
+        self.works.extend(works);
+        self.refresh_listing();
+        let inputs = (self.options.binning, self.answers.hotspot.generation);
+        if self.binned.replace(inputs) != Some(inputs) {
+            self.bins = self.answers.hotspot.latest().map_or(Vec::new(), |totals| hotspot(totals, inputs.0));
+        }
+    }
+
+    /// Whether the figures of the listing are about to be replaced.
+    pub fn listing_is_updating(&self) -> bool {
+        let Answers { totals, hidden, memory, .. } = &self.answers;
+        (totals.is_running() && !self.listing.options.mode.is_of_target())
+            || hidden.is_running()
+            || memory.is_running()
+    }
+
+    fn set_listing(&mut self, options: ListingOptions) {
+        let before = std::mem::replace(&mut self.listing.options, options);
+        self.refresh();
+        if (before.sorted_by, before.is_reversed) != (options.sorted_by, options.is_reversed) {
+            self.listing.scroll.go_to(0.0);
+            let costliest = self.listing.costliest.first().copied();
+            if let Some(row) = self.selected_row().or(costliest).filter(|_| options.is_in_program_order()) {
+                self.listing.scroll.reveal(row);
             }
         }
     }
 
-    fn scroll_isa(&mut self, row: f64) {
-        self.isa_top = row.min(self.thread.details.isa.rows().len() as f64 - self.isa_rows_in_view).max(0.0);
+    fn refresh_listing(&mut self) {
+        let (answers, options, isa) = (&self.answers, self.listing.options, &self.thread.details.isa);
+        let fold = match options.mode {
+            CostMode::Sum | CostMode::Mean => None,
+            CostMode::WaveSum | CostMode::WaveMean => Some(Fold::Sum(self.range)),
+            CostMode::WaveMax => Some(Fold::Max(self.range)),
+            CostMode::Iteration => Some(Fold::Iteration(self.selection.iteration)),
+        };
+        let generations = [answers.totals.generation, answers.hidden.generation, answers.memory.generation];
+        let inputs = (options, self.target.zip(fold), generations);
+        if self.listed.replace(inputs) == Some(inputs) {
+            return;
+        }
+        let mut costs = match (inputs.1, answers.totals.latest()) {
+            (Some((wave, fold)), _) => wave_line_costs(&self.thread, wave, fold),
+            (None, totals) => line_costs(totals.unwrap_or(&self.thread.details.totals), isa),
+        };
+        self.listing.hidden.clear();
+        if let Some(hidden) =
+            answers.hidden.latest().filter(|_| options.shows_hidden && options.mode.has_hidden())
+        {
+            self.listing.hidden.extend(isa.rows().iter().zip(&costs).map(|(row, cost)| {
+                let cycles = hidden.lines.get(&row.line).map_or(0, |hidden| hidden.total());
+                if options.mode.is_mean() { mean(cycles, cost.cost.hits) } else { cycles }
+            }));
+        }
+        if options.mode.is_mean() {
+            costs.iter_mut().filter(|cost| cost.cost.hits > 1).for_each(|cost| *cost = LineCost::mean(*cost));
+        }
+        (self.listing.costs, self.listing.memory) =
+            (costs, answers.memory.latest().cloned().unwrap_or_default());
+        self.listing.arrange(isa, &self.sources);
     }
 
-    /// To the measured span if there is one, else to the selected token and its neighbours.
-    fn zoom_to_selection(&mut self) {
-        let (span, margin) = if let Some((from, to)) = self.timeline().measure {
-            let span = Span::between(from, to);
-            (span, span.length().0 / 10)
-        } else if let Some((lane, span)) = self.selection() {
-            self.view = ViewKind::ComputeUnit;
-            self.timelines[self.view as usize].rows.reveal(&self.thread.trace, lane);
-            (span, span.length().0 + 40)
-        } else {
-            return;
-        };
-        self.apply(DocumentCommand::Timeline(TimelineCommand::ZoomTo(span.with_margin(Ticks(margin)))));
+    fn scroll_mut(&mut self, list: List) -> &mut Scroll {
+        match list {
+            List::Instructions => &mut self.listing.scroll,
+            List::Source => &mut self.source.scroll,
+        }
     }
 }

@@ -64,6 +64,8 @@ pub struct PlacedRow {
 pub struct Rows {
     roots: Vec<NodeId>,
     folded: BTreeSet<NodeId>,
+    /// Lanes without a row, and groups of only such.
+    hidden: BTreeSet<NodeId>,
     /// By depth; never empty.
     outlines: Vec<Outline>,
     /// The characters of the longest label at each depth.
@@ -76,26 +78,51 @@ pub struct Rows {
 
 impl Rows {
     pub fn new(trace: &Trace, roots: Vec<NodeId>, zoom: RowZoom) -> Self {
-        let children = |nodes: &Vec<NodeId>| {
-            Some(nodes.iter().flat_map(|&id| trace.node(id).children.clone()).collect())
-        };
-        let levels = std::iter::successors(Some(roots.clone()), children);
-        let label_lengths = levels
-            .map_while(|nodes| nodes.iter().map(|&id| trace.node(id).label.chars().count()).max())
-            .collect();
-        let (folded, outlines) = Default::default();
         let mut rows = Self {
-            roots,
-            folded,
-            outlines,
-            label_lengths,
+            roots: Vec::new(),
+            folded: BTreeSet::new(),
+            hidden: BTreeSet::new(),
+            outlines: Vec::new(),
+            label_lengths: Vec::new(),
             zoom,
             readable_height: READABLE,
             view_height: 0.0,
             scroll: 0.0,
         };
-        rows.rebuild(trace);
+        rows.set_roots(trace, roots, |_| true);
         rows
+    }
+
+    /// Gives a row to each lane below `roots` that `is_shown` accepts.
+    pub fn set_roots(&mut self, trace: &Trace, roots: Vec<NodeId>, is_shown: impl Fn(NodeId) -> bool) {
+        let children = |nodes: &Vec<NodeId>| {
+            Some(nodes.iter().flat_map(|&id| trace.node(id).children.clone()).collect())
+        };
+        let levels = std::iter::successors(Some(roots.clone()), children);
+        let levels: Vec<Vec<NodeId>> = levels.take_while(|nodes| !nodes.is_empty()).collect();
+        let longest =
+            |nodes: &Vec<NodeId>| nodes.iter().map(|&id| trace.node(id).label.chars().count()).max();
+        self.label_lengths = levels.iter().filter_map(longest).collect();
+        self.hidden.clear();
+        for &id in levels.iter().rev().flatten() {
+            let node = trace.node(id);
+            let all_are_hidden = node.children.iter().all(|child| self.hidden.contains(child));
+            self.hidden.extend((all_are_hidden && !(node.is_lane() && is_shown(id))).then_some(id));
+        }
+        self.roots = roots;
+        self.rebuild(trace);
+    }
+
+    /// The first lane with a row, be it folded away, that `is_wanted` accepts.
+    pub fn lane_where(&self, is_wanted: impl Fn(NodeId) -> bool, trace: &Trace) -> Option<NodeId> {
+        let mut pending = self.roots.clone();
+        while let Some(id) = pending.pop() {
+            if trace.node(id).is_lane() && !self.hidden.contains(&id) && is_wanted(id) {
+                return Some(id);
+            }
+            pending.extend(&trace.node(id).children);
+        }
+        None
     }
 
     /// Makes readable rows tall enough for a label on each of four stacked events.
@@ -202,8 +229,9 @@ impl Rows {
 
     /// Unfolds the groups above a lane, and scrolls to it unless it is in view.
     pub fn reveal(&mut self, trace: &Trace, lane: NodeId) {
-        self.folded.retain(|&folded| trace.ancestry(lane).all(|above| above != folded));
-        self.rebuild(trace);
+        if trace.ancestry(lane).filter(|above| self.folded.remove(above)).count() > 0 {
+            self.rebuild(trace);
+        }
         if !self.in_view().any(|row| row.node == lane) {
             self.zoom = RowZoom::Readable;
             self.scroll_to(trace, lane, self.view_height / 2.0);
@@ -262,6 +290,9 @@ impl Rows {
 
     fn list(&self, trace: &Trace, node: NodeId, depth: usize, outline: &mut Outline) {
         let children = &trace.node(node).children;
+        if self.hidden.contains(&node) {
+            return;
+        }
         if depth == 0 || children.is_empty() || self.is_folded(node) {
             outline.rows.push(Row { node, folded_before: outline.folded });
             outline.folded += usize::from(self.is_folded(node));

@@ -2,8 +2,12 @@
 
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
+
+use super::dock::Dock;
+use super::views::Stack;
 
 const FORMAT_VERSION: u32 = 1;
 const RECENT_PATHS: usize = 8;
@@ -23,6 +27,12 @@ pub struct Settings {
     pub theme: ThemeName,
     /// The latest first.
     pub recent: Vec<String>,
+    /// Those that were open last.
+    #[serde(deserialize_with = "or_default")]
+    pub views: Stack,
+    #[serde(deserialize_with = "or_default")]
+    pub(super) panes: Dock,
+    pub derived_counters: String,
     /// Keys of later versions, which a save must not lose.
     #[serde(flatten)]
     unknown: Map<String, Value>,
@@ -30,11 +40,30 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { version: FORMAT_VERSION, theme: ThemeName::default(), recent: Vec::new(), unknown: Map::new() }
+        Self {
+            version: FORMAT_VERSION,
+            theme: ThemeName::default(),
+            recent: Vec::new(),
+            views: Stack::default(),
+            panes: Dock::default(),
+            derived_counters: String::new(),
+            unknown: Map::new(),
+        }
     }
 }
 
+/// A layout that this version cannot follow is no reason to give up the other settings.
+fn or_default<'de, D: Deserializer<'de>, T: DeserializeOwned + Default>(
+    deserializer: D,
+) -> Result<T, D::Error> {
+    Value::deserialize(deserializer).map(|value| serde_json::from_value(value).unwrap_or_default())
+}
+
 impl Settings {
+    pub fn dock(&self) -> Dock {
+        Some(self.panes.clone()).filter(Dock::is_whole).unwrap_or_default()
+    }
+
     pub(super) fn remember(&mut self, path: &Path) {
         if let Some(path) = path.to_str() {
             self.recent.retain(|other| other != path);

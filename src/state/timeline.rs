@@ -1,7 +1,9 @@
-//! The state of one timeline. Every timeline view is one of these over other roots.
+//! An axis of time, and a timeline: rows along one.
+
+use std::ops::Deref;
 
 use super::command::TimelineCommand;
-use super::rows::{RowZoom, Rows};
+use super::rows::Rows;
 use super::viewport::Viewport;
 use crate::analysis::density::Density;
 use crate::trace::{NodeId, Span, Time, Trace};
@@ -9,44 +11,72 @@ use crate::trace::{NodeId, Span, Time, Trace};
 /// In this time an easing view covers about two thirds of the way that is left.
 const EASING_SECONDS: f64 = 0.05;
 
-pub struct Timeline {
-    /// All that the roots cover, on the shared clock.
+pub struct Axis {
+    /// How far it can pan and zoom out, on the shared clock.
     pub bounds: Span,
     pub shown: Viewport,
     /// Where `shown` is easing to. Commands act on this, so their effect does not depend on their pace.
     pub target: Viewport,
-    pub rows: Rows,
     pub measure: Option<(Time, Time)>,
     pub density: Option<Density>,
-    pub(super) density_is_requested: bool,
+    /// The roots and the span that the latest density was asked of.
+    pub(super) density_question: Option<(Vec<NodeId>, Span)>,
 }
 
-impl Timeline {
-    pub fn new(trace: &Trace, roots: Vec<NodeId>, zoom: RowZoom) -> Self {
-        let extent = roots.iter().filter_map(|&root| extent_with_companions(trace, root)).reduce(Span::hull);
-        let bounds = Viewport::of(extent.unwrap_or_default()).span();
+/// Every timeline view is one of these, over other roots.
+#[derive(Clone, Copy)]
+pub struct Timeline<'a> {
+    pub axis: &'a Axis,
+    pub rows: &'a Rows,
+}
+
+impl Deref for Timeline<'_> {
+    type Target = Axis;
+
+    fn deref(&self) -> &Axis {
+        self.axis
+    }
+}
+
+impl Axis {
+    pub fn new(bounds: Span) -> Self {
         let whole = Viewport::of(bounds);
-        let rows = Rows::new(trace, roots, zoom);
         Self {
-            bounds,
+            bounds: whole.span(),
             shown: whole,
             target: whole,
-            rows,
             measure: None,
             density: None,
-            density_is_requested: false,
+            density_question: None,
         }
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.rows.roots().is_empty()
+    /// All that some roots cover, with their companions and asides: states begin before a wave's first token.
+    pub fn extent_of(trace: &Trace, roots: &[NodeId]) -> Option<Span> {
+        let extent = |&id: &NodeId| {
+            let node = trace.node(id);
+            let below =
+                [&node.children, node.companion.as_slice()].map(|nodes| Self::extent_of(trace, nodes));
+            below.into_iter().chain([node.aligned_extent()]).flatten().reduce(Span::hull)
+        };
+        roots.iter().filter_map(extent).reduce(Span::hull)
     }
 
     pub fn is_easing(&self) -> bool {
         self.shown != self.target
     }
 
-    pub fn apply(&mut self, trace: &Trace, command: TimelineCommand) {
+    /// A view of the whole stays one.
+    pub(super) fn set_bounds(&mut self, bounds: Span) {
+        let (whole, was_whole) = (Viewport::of(bounds), self.target == Viewport::of(self.bounds));
+        if whole.span() != self.bounds {
+            (self.bounds, self.density, self.density_question) = (whole.span(), None, None);
+            self.jump(if was_whole { whole } else { self.target.within(self.bounds) });
+        }
+    }
+
+    /// Commands for rows do nothing here.
+    pub fn apply(&mut self, command: TimelineCommand) {
         let bounds = self.bounds;
         let panned = |view: Viewport, widths: f64| view.shifted(widths * view.length()).within(bounds);
         match command {
@@ -65,19 +95,14 @@ impl Timeline {
                 );
             }
             TimelineCommand::ResetZoom => self.target = Viewport::of(bounds),
-            TimelineCommand::Animate(seconds) => {
-                self.shown = self.shown.eased_towards(self.target, 1.0 - (-seconds / EASING_SECONDS).exp());
-            }
-            TimelineCommand::Scroll(points) => self.rows.scroll_by(points),
-            TimelineCommand::ZoomRows { anchor, factor } => self.rows.zoom_by(factor, anchor),
-            TimelineCommand::SetRowZoom(zoom) => self.rows.set_zoom(zoom, 0.0),
-            TimelineCommand::ToggleGroup(node) => self.rows.toggle(trace, node),
-            TimelineCommand::FoldAll => self.rows.set_all_folded(trace, true),
-            TimelineCommand::UnfoldAll => self.rows.set_all_folded(trace, false),
-            TimelineCommand::Resize { height } => self.rows.resize(height),
             TimelineCommand::Measure(from, to) => self.measure = Some((from, to)),
             TimelineCommand::ClearMeasure => self.measure = None,
+            _ => {}
         }
+    }
+
+    pub(super) fn animate(&mut self, seconds: f64) {
+        self.shown = self.shown.eased_towards(self.target, 1.0 - (-seconds / EASING_SECONDS).exp());
     }
 
     fn jump(&mut self, view: Viewport) {
@@ -85,10 +110,18 @@ impl Timeline {
     }
 }
 
-/// A wave's states begin before its first token.
-fn extent_with_companions(trace: &Trace, id: NodeId) -> Option<Span> {
-    let node = trace.node(id);
-    let below =
-        node.children.iter().chain(&node.companion).filter_map(|&id| extent_with_companions(trace, id));
-    below.chain(node.aligned_extent()).reduce(Span::hull)
+impl Rows {
+    /// Commands for the axis do nothing here.
+    pub fn apply(&mut self, trace: &Trace, command: TimelineCommand) {
+        match command {
+            TimelineCommand::Scroll(points) => self.scroll_by(points),
+            TimelineCommand::ZoomRows { anchor, factor } => self.zoom_by(factor, anchor),
+            TimelineCommand::SetRowZoom(zoom) => self.set_zoom(zoom, 0.0),
+            TimelineCommand::ToggleGroup(node) => self.toggle(trace, node),
+            TimelineCommand::FoldAll => self.set_all_folded(trace, true),
+            TimelineCommand::UnfoldAll => self.set_all_folded(trace, false),
+            TimelineCommand::Resize { height } => self.resize(height),
+            _ => {}
+        }
+    }
 }

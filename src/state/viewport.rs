@@ -2,9 +2,6 @@
 
 use crate::trace::{Span, Ticks, Time};
 
-/// The deepest zoom, at which one tick is a sixteenth of the canvas.
-const MIN_LENGTH: f64 = 16.0;
-
 /// The left edge is a whole tick and a fraction, so that it stays exact above 2^53.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Viewport {
@@ -14,8 +11,11 @@ pub struct Viewport {
 }
 
 impl Viewport {
+    /// The deepest zoom, at which one tick is a sixteenth of the canvas.
+    pub const SHORTEST: f64 = 16.0;
+
     pub fn of(span: Span) -> Self {
-        Self { origin: span.start, fraction: 0.0, length: span.length().as_f64().max(MIN_LENGTH) }
+        Self { origin: span.start, fraction: 0.0, length: span.length().as_f64().max(Self::SHORTEST) }
     }
 
     /// In ticks.
@@ -47,7 +47,7 @@ impl Viewport {
 
     /// The time at `anchor`, a fraction of the width, stays where it is.
     pub fn zoomed(self, anchor: f64, factor: f64, bounds: Span) -> Self {
-        let length = (self.length / factor).clamp(MIN_LENGTH, Self::of(bounds).length);
+        let length = (self.length / factor).clamp(Self::SHORTEST, Self::of(bounds).length);
         Self { length, ..self.shifted(anchor * (self.length - length)) }.within(bounds)
     }
 
@@ -96,7 +96,7 @@ mod tests {
             assert_eq!(under_anchor(shown), Time(EPOCH + 312_500_000));
         }
         assert_eq!(shown, target);
-        assert_eq!(shown.length(), MIN_LENGTH);
+        assert_eq!(shown.length(), Viewport::SHORTEST);
     }
 
     #[test]

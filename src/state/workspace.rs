@@ -69,7 +69,7 @@ impl State {
     pub fn adopt(&mut self, title: String, located: Option<Located>, thread: Arc<ThreadTrace>) {
         self.add_tab(title);
         let tab = &mut self.tabs[self.active];
-        (tab.located, tab.document) = (located, Some(Document::new(thread)));
+        (tab.located, tab.document) = (located, Some(Document::new(thread, &self.settings)));
     }
 
     pub fn apply(&mut self, command: Command) -> Option<Job> {
@@ -108,14 +108,38 @@ impl State {
             Command::Browse => return Some(Job::Browse),
             Command::BrowseEndedEmpty => self.browse_ended_empty = true,
             Command::Quit => return Some(Job::Quit),
-            Command::Document(command) => self.tabs.get_mut(self.active)?.document.as_mut()?.apply(command),
+            Command::SetDock(dock) => self.settings.panes = dock,
+            Command::SetDerivedCounters(text) => {
+                for document in self.tabs.iter_mut().filter_map(|tab| tab.document.as_mut()) {
+                    document.derived_counters.clone_from(&text);
+                    document.refresh();
+                }
+                self.settings.derived_counters = text;
+            }
+            Command::Document(command) => {
+                let document = self.tabs.get_mut(self.active)?.document.as_mut()?;
+                let before = document.stack.clone();
+                document.apply(command);
+                if document.stack != before {
+                    self.settings.views = document.stack.clone();
+                }
+            }
+            Command::Answered => {
+                self.tabs
+                    .iter_mut()
+                    .filter_map(|tab| tab.document.as_mut())
+                    .for_each(Document::collect_answers);
+            }
             Command::Loaded(ticket, loaded) => self.finish_loading(ticket, loaded),
             Command::FoundStale(ticket) => {
                 return self.rebuild(self.tabs.iter().position(|tab| tab.ticket == ticket)?);
             }
-            Command::DensityReady(ticket, view, density) => {
+            Command::DensityReady(ticket, axis, question, density) => {
                 let document = self.tabs.iter_mut().find(|tab| tab.ticket == ticket)?.document.as_mut()?;
-                document.timeline_mut(view).density = Some(density);
+                let axis = &mut document.axes[axis as usize];
+                if axis.density_question == Some(question) {
+                    axis.density = Some(density);
+                }
             }
         }
         None
@@ -128,15 +152,21 @@ impl State {
         }
         let tab = &mut self.tabs[self.active];
         let document = tab.document.as_mut()?;
-        let (view, trace) = (document.view, Arc::clone(&document.thread));
-        let timeline = document.timeline_mut(view);
-        let is_needed = !std::mem::replace(&mut timeline.density_is_requested, true);
+        if let Some(work) = document.works.pop() {
+            return Some(Job::Answer(work));
+        }
+        let axis = document.stack.strip_axis();
+        let (roots, span) = (document.density_roots(axis), document.axis(axis).bounds);
+        let question = Some((roots.clone(), span));
+        let is_needed =
+            std::mem::replace(&mut document.axes[axis as usize].density_question, question.clone())
+                != question;
         is_needed.then(|| Job::Density {
             ticket: tab.ticket,
-            view,
-            trace,
-            roots: timeline.rows.roots().to_vec(),
-            span: timeline.bounds,
+            axis,
+            trace: Arc::clone(&document.thread),
+            roots,
+            span,
         })
     }
 
@@ -190,7 +220,7 @@ impl State {
             }
             (tab.ticket, tab.located) = (ticket, located);
             (tab.document, tab.failure) = match result {
-                Ok(thread) => (Some(Document::new(thread)), None),
+                Ok(thread) => (Some(Document::new(thread, &self.settings)), None),
                 Err(message) => (None, Some(message)),
             };
             return;

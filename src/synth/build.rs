@@ -4,10 +4,11 @@ use std::io;
 
 use rayon::prelude::*;
 
+use super::activity::COUNTER_NAMES;
 use super::kernel::{SOURCE_PATH, SOURCE_TEXT};
-use super::plan::{GFXIP, Gemm, KERNEL_NAMES};
+use super::plan::{GFXIP, Gemm, KERNEL_NAMES, TRACED_CU};
 use crate::trace::cache::Cache;
-use crate::trace::thread::{Header, OccupancyWriter, Origin, ThreadBuilder, ThreadTrace};
+use crate::trace::thread::{CounterPlace, Header, OccupancyWriter, Origin, ThreadBuilder, ThreadTrace};
 use crate::trace::{BuildError, Progress, Stage, Warnings};
 
 /// The store is a scratch file, which goes when the trace is dropped.
@@ -16,14 +17,25 @@ pub fn build(gemm: &Gemm, cache: &Cache, progress: &Progress) -> Result<ThreadTr
     progress.begin(Stage::Reading, gemm.tokens());
     let run_slot = |place| {
         let mut writer = builder.wave_writer();
-        let spans = gemm.run_slot(place, |wave| {
+        let ran = gemm.run_slot(place, |wave| {
             writer.push(wave)?;
             progress.advance(wave.tokens.len() as u64)
         })?;
         builder.add_slot(place, vec![writer.finish()?])?;
-        Ok(spans)
+        Ok(ran)
     };
-    let traced: Vec<_> = gemm.places().into_par_iter().map(run_slot).collect::<Result<_, BuildError>>()?;
+    let (traced, activity): (Vec<_>, Vec<_>) =
+        gemm.places().into_par_iter().map(run_slot).collect::<Result<_, BuildError>>()?;
+    let names = COUNTER_NAMES.map(str::to_owned);
+    for (engine, banks) in gemm.counters(&activity) {
+        for (number, records) in [0, 4].into_iter().zip(banks) {
+            builder.add_counter_bank(
+                CounterPlace { engine, cu: TRACED_CU.into(), number },
+                &names,
+                &records,
+            )?;
+        }
+    }
 
     let warnings = Warnings::default();
     let mut occupancy = OccupancyWriter::new(cache.clone());

@@ -38,13 +38,18 @@ pub struct Kernel {
 }
 
 impl Kernel {
-    pub fn gemm() -> Self {
+    /// Its loop is unrolled until it has at least `least_lines` lines.
+    pub fn gemm(least_lines: usize) -> Self {
         let mut kernel = Self::default();
         kernel.emit(Op::Label, format!("; {MANGLED_NAME}"));
         kernel.rows[0].source.clear();
         kernel.prologue();
         let loop_start = kernel.ops.len();
         kernel.loop_body();
+        while kernel.ops.len() < least_lines {
+            kernel.loop_body();
+        }
+        kernel.emit(Op::LoopBranch, "s_cbranch_scc1 65414");
         kernel.main_loop = loop_start..kernel.ops.len();
         kernel.epilogue();
         kernel
@@ -128,7 +133,6 @@ impl Kernel {
         self.at("for (int k");
         self.emit(Op::Scalar, "s_add_i32 s3, s3, 32");
         self.emit(Op::Scalar, "s_cmp_lt_i32 s3, s11");
-        self.emit(Op::LoopBranch, "s_cbranch_scc1 65414");
     }
 
     fn multiply(&mut self, half_step: usize) {

@@ -5,6 +5,7 @@ use std::collections::BinaryHeap;
 
 use fastrand::Rng;
 
+use super::activity::{Activity, Bank};
 use super::kernel::{Kernel, MANGLED_NAME};
 use super::simulate::Simulator;
 use crate::trace::thread::{ClockPair, ClockPairs, Isa, OccupancyRecord, SlotPlace, Wave};
@@ -17,7 +18,7 @@ pub const KERNEL_NAMES: [&str; 4] = ["0 / 0x0", MANGLED_NAME, "_Z9fill_zeroPfi",
 
 const SIMDS: u32 = 4;
 const CUS: u8 = 8;
-const TRACED_CU: u8 = 1;
+pub const TRACED_CU: u8 = 1;
 const DISPATCH_START: i64 = 60_000;
 const CYCLES_PER_REFERENCE_TICK: i64 = 25;
 
@@ -43,6 +44,11 @@ impl Gemm {
 
     /// A trace of exactly `tokens` tokens. From 8 million on it has 32 engines of 32 slots.
     pub fn new(tokens: u64, seed: u64) -> Self {
+        Self::unrolled(tokens, seed, 0)
+    }
+
+    /// Like [`Self::new`], with an ISA of at least `least_lines` lines, all of which run.
+    pub fn unrolled(tokens: u64, seed: u64, least_lines: usize) -> Self {
         let (engines, slots_per_simd) = match tokens {
             ..50_000 => (2, 1),
             50_000..1_000_000 => (4, 2),
@@ -50,8 +56,9 @@ impl Gemm {
             _ => (32, 8),
         };
         let slots = (engines * SIMDS * slots_per_simd) as usize;
-        let kernel = Kernel::gemm();
-        let typical = (tokens / slots as u64 / 5 / kernel.main_loop.len() as u64).clamp(4, 128) as u32;
+        let kernel = Kernel::gemm(least_lines);
+        let fewest = if least_lines > 0 { 2 } else { 4 };
+        let typical = (tokens / slots as u64 / 5 / kernel.main_loop.len() as u64).clamp(fewest, 128) as u32;
         let mut rng = Rng::with_seed(seed);
         let mut waves = vec![Vec::new(); slots];
         // Like the hardware, give each wave to the slot that is free first.
@@ -84,23 +91,31 @@ impl Gemm {
         (0..self.waves.len() as u32).map(place).collect()
     }
 
-    /// Simulates the waves of a slot in order, and returns when each ran.
+    /// Simulates the waves of a slot in order, and returns when each ran and what they counted.
     pub fn run_slot<E>(
         &self,
         place: SlotPlace,
         mut visit: impl FnMut(&Wave) -> Result<(), E>,
-    ) -> Result<Vec<Span>, E> {
+    ) -> Result<(Vec<Span>, Activity), E> {
         let index = (place.engine * SIMDS + place.simd) * self.slots_per_simd + place.slot;
         let offset = clock_offset(place.engine);
         let mut simulator =
             Simulator::new(&self.kernel, self.seed_for(index), DISPATCH_START - offset, offset);
         let mut wave = Wave { cu: Some(TRACED_CU.into()), ..Wave::default() };
+        let mut activity = Activity::new(if self.slots_per_simd > 2 { 4096 } else { 256 });
         let run = |(planned, wid): (&PlannedWave, u32)| {
             wave.wid = wid;
             simulator.run(planned.iterations, planned.tokens, &mut wave);
+            activity.add_wave(&wave);
             visit(&wave).map(|()| Span::new(wave.begin, wave.end))
         };
-        self.waves[index as usize].iter().zip(0..).map(run).collect()
+        let spans = self.waves[index as usize].iter().zip(0..).map(run).collect::<Result<_, E>>()?;
+        Ok((spans, activity))
+    }
+
+    /// The two banks of counter samples of each engine, given the activity of each of [`Self::places`].
+    pub fn counters(&self, slots: &[Activity]) -> impl Iterator<Item = (u32, [Bank; 2])> {
+        (0..).zip(slots.chunks((SIMDS * self.slots_per_simd) as usize).map(Activity::banks))
     }
 
     /// The occupancy of each engine, given when the waves of each of [`Self::places`] ran.

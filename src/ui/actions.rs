@@ -2,7 +2,10 @@
 
 use egui::{Key, KeyboardShortcut, Modifiers};
 
-use crate::state::{Command, DocumentCommand, Request, RowZoom, State, ThemeName, TimelineCommand, ViewKind};
+use crate::state::{
+    Command, Dock, Document, DocumentCommand, Hovered, Request, RowZoom, SelectionCommand, State, ThemeName,
+    TimelineCommand, ViewKind, ViewOptions,
+};
 
 const KEY_ZOOM: f64 = 1.5;
 const KEY_ROW_ZOOM: f64 = 1.35;
@@ -15,6 +18,7 @@ pub enum Dialog {
     Palette,
     Shortcuts,
     Warnings,
+    DerivedCounters,
 }
 
 /// What the overlay asks for in one frame.
@@ -22,11 +26,23 @@ pub enum Dialog {
 pub struct Intents {
     pub commands: Vec<Command>,
     pub dialog: Option<Dialog>,
+    pub hovered: Option<Hovered>,
+    pub focuses_search: bool,
 }
 
 impl Intents {
     pub fn send(&mut self, command: impl Into<Command>) {
         self.commands.push(command.into());
+    }
+
+    pub fn send_to(&mut self, view: ViewKind, command: TimelineCommand) {
+        self.send(DocumentCommand::In(view, command));
+    }
+
+    pub fn change_options(&mut self, document: &Document, change: impl FnOnce(&mut ViewOptions)) {
+        let mut options = document.options.clone();
+        change(&mut options);
+        self.send(options);
     }
 }
 
@@ -37,8 +53,15 @@ pub enum Action {
     CloseTab,
     NextTab,
     Quit,
-    ComputeUnit,
-    Global,
+    Show(ViewKind),
+    ResetLayout,
+    Search,
+    NextMatch,
+    PreviousMatch,
+    NextExecution,
+    PreviousExecution,
+    Back,
+    Forward,
     ZoomIn,
     ZoomOut,
     ZoomToSelection,
@@ -60,8 +83,6 @@ pub enum Action {
 impl Action {
     pub const FILE: &[Self] = &[Self::Open, Self::OpenDemo, Self::CloseTab, Self::NextTab, Self::Quit];
     pub const VIEW: &[Self] = &[
-        Self::ComputeUnit,
-        Self::Global,
         Self::ZoomIn,
         Self::ZoomOut,
         Self::ZoomToSelection,
@@ -72,16 +93,33 @@ impl Action {
         Self::FoldAll,
         Self::ClearSelection,
         Self::SwitchTheme,
+        Self::ResetLayout,
+    ];
+    pub const GO: &[Self] = &[
+        Self::Search,
+        Self::PreviousMatch,
+        Self::NextMatch,
+        Self::PreviousExecution,
+        Self::NextExecution,
+        Self::Back,
+        Self::Forward,
     ];
     pub const MOVE: &[Self] = &[Self::PanLeft, Self::PanRight, Self::ScrollUp, Self::ScrollDown];
     pub const HELP: &[Self] = &[Self::Palette, Self::Shortcuts];
 
     pub fn all() -> impl Iterator<Item = Self> {
-        [Self::FILE, Self::VIEW, Self::MOVE, Self::HELP].into_iter().flatten().copied()
+        let listed =
+            [Self::FILE, Self::VIEW, Self::GO, Self::MOVE, Self::HELP].into_iter().flatten().copied();
+        listed.chain(Self::shows())
     }
 
-    pub fn name(self) -> &'static str {
-        self.definition().0
+    pub fn shows() -> [Self; ViewKind::ALL.len()] {
+        ViewKind::ALL.map(Self::Show)
+    }
+
+    pub fn name(self) -> String {
+        let prefix = if let Self::Show(_) = self { "Show " } else { "" };
+        format!("{prefix}{}", self.definition().0)
     }
 
     pub fn shortcuts(self) -> impl Iterator<Item = KeyboardShortcut> {
@@ -109,12 +147,23 @@ impl Action {
             Self::CloseTab => ("Close the trace", command, &[Key::W]),
             Self::NextTab => ("Next trace", command, &[Key::PageDown]),
             Self::Quit => ("Quit", command, &[Key::Q]),
-            Self::ComputeUnit => ("Show Compute Unit", plain, &[Key::C]),
-            Self::Global => ("Show Global View", plain, &[Key::G]),
+            Self::Show(view @ ViewKind::ComputeUnit) => (view.title(), plain, &[Key::C]),
+            Self::Show(view @ ViewKind::Utilization) => (view.title(), plain, &[Key::U]),
+            Self::Show(view @ ViewKind::Global) => (view.title(), plain, &[Key::G]),
+            Self::Show(view @ ViewKind::Hotspot) => (view.title(), plain, &[Key::H]),
+            Self::Show(view) => (view.title(), plain, &[]),
+            Self::ResetLayout => ("Put the panes back", plain, &[]),
+            Self::Search => ("Search the ISA", command, &[Key::F]),
+            Self::PreviousMatch => ("Go to the previous match", Modifiers::SHIFT, &[Key::F3]),
+            Self::NextMatch => ("Go to the next match", plain, &[Key::F3]),
+            Self::PreviousExecution => ("Previous execution of the line", plain, &[Key::Comma]),
+            Self::NextExecution => ("Next execution of the line", plain, &[Key::Period]),
+            Self::Back => ("Back to the token before", plain, &[Key::OpenBracket]),
+            Self::Forward => ("Forward in the history", plain, &[Key::CloseBracket]),
             Self::ZoomIn => ("Zoom in", plain, &[Key::W]),
             Self::ZoomOut => ("Zoom out", plain, &[Key::S]),
             Self::ZoomToSelection => ("Zoom to the selection", plain, &[Key::Z]),
-            Self::ResetZoom => ("Show the whole trace", plain, &[Key::Home]),
+            Self::ResetZoom => ("Zoom out all the way", plain, &[Key::Home]),
             Self::PanLeft => ("Pan left", plain, &[Key::A, Key::ArrowLeft]),
             Self::PanRight => ("Pan right", plain, &[Key::D, Key::ArrowRight]),
             Self::ScrollUp => ("Scroll up", plain, &[Key::ArrowUp]),
@@ -132,7 +181,9 @@ impl Action {
 
     /// `anchor` is where a zoom holds still, as a fraction of the canvas's width.
     pub fn perform(self, state: &State, anchor: f64, intents: &mut Intents) {
-        let rows = state.document().map(|document| &document.timeline().rows);
+        let rows = state.document().map(|document| document.timeline().rows);
+        let selection = state.document().map(|document| &document.selection);
+        let history = selection.map_or(0, |selection| selection.history_position);
         let row_anchor =
             rows.map_or(0.0, |rows| if rows.scroll() > 0.0 { rows.view_height() / 2.0 } else { 0.0 });
         let command: Command = match self {
@@ -143,11 +194,21 @@ impl Action {
             Self::CloseTab => Command::CloseTab(state.active),
             Self::NextTab => Command::ActivateTab((state.active + 1) % state.tabs.len().max(1)),
             Self::Quit => Command::Quit,
-            Self::ComputeUnit => DocumentCommand::Show(ViewKind::ComputeUnit).into(),
-            Self::Global => DocumentCommand::Show(ViewKind::Global).into(),
+            Self::Show(view) => DocumentCommand::Show(view).into(),
+            Self::ResetLayout => Command::SetDock(Dock::default()),
+            Self::Search => return intents.focuses_search = true,
+            Self::NextMatch | Self::PreviousMatch => {
+                SelectionCommand::NextMatch { is_forward: self == Self::NextMatch }.into()
+            }
+            Self::NextExecution | Self::PreviousExecution => {
+                let Some(line) = selection.and_then(|selection| selection.line) else { return };
+                SelectionCommand::StepExecution { line, is_forward: self == Self::NextExecution }.into()
+            }
+            Self::Back => SelectionCommand::History(history.wrapping_sub(1)).into(),
+            Self::Forward => SelectionCommand::History(history + 1).into(),
             Self::ZoomIn => TimelineCommand::Zoom { anchor, factor: KEY_ZOOM }.into(),
             Self::ZoomOut => TimelineCommand::Zoom { anchor, factor: KEY_ZOOM.recip() }.into(),
-            Self::ZoomToSelection => DocumentCommand::ZoomToSelection.into(),
+            Self::ZoomToSelection => SelectionCommand::ZoomTo.into(),
             Self::ResetZoom => TimelineCommand::ResetZoom.into(),
             Self::PanLeft => TimelineCommand::Pan(-KEY_PAN_WIDTHS).into(),
             Self::PanRight => TimelineCommand::Pan(KEY_PAN_WIDTHS).into(),
@@ -166,7 +227,7 @@ impl Action {
             }
             Self::FoldAll => TimelineCommand::FoldAll.into(),
             Self::ClearSelection if state.document().is_none() => Command::CancelLoading,
-            Self::ClearSelection => DocumentCommand::ClearSelection.into(),
+            Self::ClearSelection => SelectionCommand::Clear.into(),
             Self::SwitchTheme => Command::SetTheme(match state.settings.theme {
                 ThemeName::Dark => ThemeName::Light,
                 ThemeName::Light => ThemeName::Dark,

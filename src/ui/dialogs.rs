@@ -7,7 +7,7 @@ use super::style::{LARGE, MEDIUM};
 use super::widgets::{ListRow, section_title};
 use crate::state::State;
 
-const MOUSE: [(&str, &str); 10] = [
+const MOUSE: &[(&str, &str)] = &[
     ("Scroll the rows", "Wheel"),
     ("Zoom", "Ctrl+wheel or pinch"),
     ("Change the height of rows", "Alt+wheel"),
@@ -18,6 +18,16 @@ const MOUSE: [(&str, &str); 10] = [
     ("Fold or unfold a group", "Click its name"),
     ("Move the visible range", "Drag it in the strip"),
     ("Choose a new range", "Drag beside it"),
+    ("Keep several views open", "Ctrl+click a tab"),
+    ("Mark lines, to copy them", "Shift+click"),
+];
+const MOUSE_ON_PLOTS: &[(&str, &str)] = &[
+    ("Zoom time", "Wheel"),
+    ("Zoom the values", "Ctrl+wheel"),
+    ("Pan", "Right-drag"),
+    ("Zoom to an area", "Drag"),
+    ("Reset both axes", "Ctrl+click"),
+    ("Move Compute Unit there", "Click"),
 ];
 
 /// Says whether the dialog is done, by its own account or by Escape or a click outside it.
@@ -30,7 +40,8 @@ pub fn modal(ui: &Ui, dialog: Dialog, content: impl FnOnce(&mut Ui) -> bool) -> 
     let modal = Modal::new(id).area(area).frame(frame).backdrop_color(Color32::from_black_alpha(110));
     let shown = modal.show(ui.ctx(), |ui| {
         ui.set_width(
-            if dialog == Dialog::Shortcuts { 680.0_f32 } else { 560.0 }.min(screen.width() - 4.0 * LARGE),
+            if matches!(dialog, Dialog::Shortcuts | Dialog::DerivedCounters) { 680.0_f32 } else { 560.0 }
+                .min(screen.width() - 4.0 * LARGE),
         );
         ui.set_max_height(screen.height() * 0.8);
         content(ui)
@@ -43,17 +54,20 @@ pub fn shortcuts(ui: &mut Ui, state: &State) -> bool {
     let keys = |ui: &mut Ui, title, actions: &[&[Action]]| {
         section_title(ui, title);
         for action in actions.concat().into_iter().filter(|action| action.shortcuts().next().is_some()) {
-            ListRow::new(theme, action.name(), &action.shortcut_text(ui.ctx())).show(ui, theme);
+            ListRow::new(theme, &action.name(), &action.shortcut_text(ui.ctx())).show(ui, theme);
         }
     };
     ui.heading("Keys and mouse");
     ui.spacing_mut().item_spacing.x = 2.0 * LARGE;
     ScrollArea::vertical().show(ui, |ui| {
         ui.columns_const(|[left, right]| {
-            keys(left, "Timeline", &[Action::VIEW, Action::MOVE]);
-            section_title(right, "Mouse");
-            for (effect, gesture) in MOUSE {
-                ListRow::new(theme, effect, gesture).show(right, theme);
+            keys(left, "Timeline", &[&Action::shows(), Action::VIEW, Action::MOVE]);
+            keys(left, "Instructions", &[Action::GO]);
+            for (title, gestures) in [("Mouse", MOUSE), ("Mouse on a plot", MOUSE_ON_PLOTS)] {
+                section_title(right, title);
+                gestures.iter().for_each(|(effect, gesture)| {
+                    drop(ListRow::new(theme, effect, gesture).show(right, theme))
+                });
             }
             keys(right, "Window", &[Action::FILE, Action::HELP]);
         });

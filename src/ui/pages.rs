@@ -8,6 +8,7 @@ use super::actions::{Action, Intents};
 use super::open_dialog::{PathBox, show_recent};
 use super::style::{LARGE, MEDIUM};
 use super::widgets::{ListRow, section_title};
+use crate::analysis::counters::HOW_TO_RECORD_COUNTERS;
 use crate::draw::Theme;
 use crate::state::{Command, Document, State, ViewKind};
 use crate::trace::Progress;
@@ -17,6 +18,9 @@ const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
 pub const NO_WORK_ON_TARGET_CU: &str = "No instructions were traced: the target CU got no work. Record again with \
     --att-target-cu set to a CU that Global View shows as busy, or with a larger grid.";
+
+pub const NO_DEBUG_INFORMATION: &str = "The kernel was built without debug information. Compile it with -g or \
+    -gline-tables-only (Triton adds it unless TRITON_DISABLE_LINE_INFO is set), and record again.";
 
 fn page(ui: &mut Ui, content: impl FnOnce(&mut Ui)) {
     let room = ui.available_rect_before_wrap();
@@ -80,30 +84,37 @@ fn loading(ui: &mut Ui, theme: &Theme, title: &str, progress: &Progress, intents
     ui.ctx().request_repaint_after(PROGRESS_INTERVAL);
 }
 
-pub fn show_empty_view(ui: &mut Ui, document: &Document) {
+pub fn show_empty_view(ui: &mut Ui, document: &Document, view: ViewKind) {
     let (thread, details) = (&document.thread, &document.thread.details);
-    let (title, explanation) = match document.view {
+    let (title, explanation) = match view {
         _ if details.pc_sampling => (
             "This folder holds PC samples",
             "It has a disassembly but no waves, so there is no timeline. For a thread trace, record with rocprofv3 --att.",
         ),
-        ViewKind::ComputeUnit if details.listed_waves > 0 => {
-            ("No traced waves", "None of the wave files could be read. The warnings say why.")
-        }
-        ViewKind::ComputeUnit if thread.target_cu_got_no_work() => ("No traced waves", NO_WORK_ON_TARGET_CU),
-        ViewKind::Global if details.listed_waves > 0 => (
+        ViewKind::Counters => ("No counters", HOW_TO_RECORD_COUNTERS),
+        ViewKind::Global | ViewKind::Occupancy | ViewKind::Dispatches if details.listed_waves > 0 => (
             "No occupancy",
             "This view shows occupancy.json, which is missing from the folder or holds no waves.",
         ),
+        _ if details.listed_waves > 0 => (
+            "No traced waves",
+            "None of the wave files could be read, or they hold no tokens. The warnings say why.",
+        ),
+        _ if thread.target_cu_got_no_work() => ("No traced waves", NO_WORK_ON_TARGET_CU),
         _ => (
             "This trace is empty",
             "It has neither waves nor occupancy: the kernel did not run on the traced engines, or decoding failed. \
              Check rocprofv3's output, --kernel-include-regex and --att-shader-engine-mask.",
         ),
     };
+    explain(ui, title, explanation);
+}
+
+pub fn explain(ui: &mut Ui, title: &str, explanation: &str) {
     page(ui, |ui| {
+        ui.spacing_mut().item_spacing.y = MEDIUM;
         ui.heading(title);
-        ui.add(Label::new(RichText::new(explanation).weak()).wrap());
+        ui.add(Label::new(RichText::new(explanation).weak()).wrap().selectable(true));
     });
 }
 

@@ -7,6 +7,8 @@ use super::style::{MEDIUM, SMALL};
 use super::widgets::ListRow;
 use crate::state::State;
 
+const LISTED: usize = 20;
+
 #[derive(Default)]
 pub struct Palette {
     query: String,
@@ -33,10 +35,12 @@ impl Palette {
 
         ui.add_space(SMALL);
         let mut picked = matches.get(self.chosen).copied().filter(|_| enter > 0);
-        for (index, &action) in matches.iter().enumerate() {
+        for (index, &action) in
+            matches.iter().enumerate().skip((self.chosen + 1).saturating_sub(LISTED)).take(LISTED)
+        {
             let fill = (index == self.chosen).then(|| theme.selected(theme.accent));
             let shortcut = action.shortcut_text(ui.ctx());
-            if (ListRow { fill, is_clickable: true, ..ListRow::new(theme, action.name(), &shortcut) })
+            if (ListRow { fill, is_clickable: true, ..ListRow::new(theme, &action.name(), &shortcut) })
                 .show(ui, theme)
                 .clicked()
             {

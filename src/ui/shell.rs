@@ -3,12 +3,16 @@
 use egui::{Frame, Margin, Panel, Ui};
 
 use super::actions::{Action, Dialog, Intents};
+use super::dock::Panes;
 use super::open_dialog::PathBox;
 use super::palette::Palette;
+use super::placement::{Layout, Placement};
 use super::style::{MEDIUM, egui_theme};
-use super::timeline_panel::Placement;
-use super::{dialogs, isa_list, pages, side_panel, status_bar, timeline_panel, top_bar};
-use crate::state::{Command, DocumentCommand, Request, State, ViewKind};
+use super::{
+    derived_editor, dialogs, isa_pane, pages, selection_panel, side_panel, source_pane, status_bar, top_bar,
+    views_pane,
+};
+use crate::state::{Command, Document, DocumentCommand, Pane, Request, SelectionCommand, State, ViewKind};
 
 /// What the overlay remembers that is no business of the state: open dialogs and half-typed text.
 #[derive(Default)]
@@ -16,7 +20,9 @@ pub struct Shell {
     dialog: Option<Dialog>,
     path_box: PathBox,
     palette: Palette,
-    placement: Option<Placement>,
+    panes: Panes,
+    /// Where the views lay in the latest frame.
+    pub layout: Layout,
     /// How many there were in the latest frame. A new one, however it came, ends the Open dialog.
     tabs: usize,
     /// In the latest frame.
@@ -24,9 +30,9 @@ pub struct Shell {
 }
 
 impl Shell {
-    /// Where the timeline lay in the latest frame.
-    pub fn placement(&self) -> Option<&Placement> {
-        self.placement.as_ref()
+    /// Where the view with the focus lay in the latest frame.
+    pub fn placement(&self, state: &State) -> Option<&Placement> {
+        self.layout.focused(state.document()?)
     }
 
     /// Lays the window out, and returns what its input asks for. [`Self::paint`] follows once that is applied.
@@ -43,7 +49,7 @@ impl Shell {
         let bar = Frame::NONE.inner_margin(Margin::symmetric(MEDIUM as i8, 0));
         Panel::top("top").frame(bar).exact_size(34.0).show(ui, |ui| top_bar::show(ui, state, &mut intents));
         Panel::bottom("status").frame(bar).exact_size(26.0).show(ui, |ui| {
-            status_bar::show(ui, state, self.placement.as_ref(), &mut intents);
+            status_bar::show(ui, state, &self.layout, &mut intents);
         });
         if let Some(tab) = state.tab().filter(|tab| side_panel::has_content(tab, state.document())) {
             let width = (ui.available_width() * 0.2).clamp(200.0, 264.0).round();
@@ -54,7 +60,7 @@ impl Shell {
                 },
             );
         }
-        self.placement = None;
+        self.layout = Layout::default();
         if std::mem::replace(&mut self.tabs, state.tabs.len()) < state.tabs.len() {
             self.dialog.take_if(|dialog| *dialog == Dialog::Open);
         }
@@ -63,27 +69,20 @@ impl Shell {
             self.path_box.clear();
         }
         if let Some(document) = state.document() {
-            // Global View is about waves, not instructions, and needs the height for its rows.
-            if document.view == ViewKind::ComputeUnit && !document.thread.details.isa.rows().is_empty() {
-                let height = ui.available_height();
-                let panel = Panel::bottom("isa")
-                    .frame(Frame::NONE)
-                    .resizable(true)
-                    .default_size((height * 0.26).round());
-                panel
-                    .size_range(60.0..=(height - 180.0).max(60.0))
-                    .show(ui, |ui| isa_list::show(ui, theme, document, &mut intents));
-            }
-            self.placement = timeline_panel::show(ui, state, document, &mut intents);
+            self.show_panes(ui, state, document, &mut intents);
         } else {
             pages::show_without_trace(ui, state, &mut self.path_box, self.dialog.is_none(), &mut intents);
         }
         self.show_dialog(ui, state, &mut intents);
         pages::show_drop_hint(ui, theme);
+        if intents.focuses_search {
+            ui.memory_mut(|memory| memory.request_focus(selection_panel::search_id()));
+            ui.ctx().request_repaint();
+        }
         // What the pointer picked belongs to the tab and view that were laid out, so it must arrive
         // before anything that switches them.
         intents.commands.sort_by_key(|command| match command {
-            Command::Document(DocumentCommand::Show(_)) => 1,
+            Command::Document(DocumentCommand::Show(_) | DocumentCommand::ToggleOpen(_)) => 1,
             Command::Document(_) => 0,
             _ => 2,
         });
@@ -93,7 +92,28 @@ impl Shell {
 
     /// Draws the canvases. They come last so that they show this frame's input, not the one before.
     pub fn paint(&mut self, ui: &Ui, state: &State) {
-        self.quads = self.placement.as_ref().map_or(0, |placement| placement.paint(ui, state));
+        let is_blank = self.layout.strip.is_none() && self.layout.views.is_empty();
+        self.quads = if is_blank { 0 } else { self.layout.paint(ui, state) };
+    }
+
+    fn show_panes(&mut self, ui: &mut Ui, state: &State, document: &Document, intents: &mut Intents) {
+        let (theme, layout) = (state.settings.theme.theme(), &mut self.layout);
+        layout.stack = document.stack.clone();
+        // Global View is about waves, not instructions, and needs the height for its rows.
+        let shows_code = document.stack.views().any(|view| view != ViewKind::Global)
+            && !document.thread.details.isa.rows().is_empty();
+        let mut content = |ui: &mut Ui, pane| match pane {
+            Pane::Views => views_pane::show(ui, state, document, layout, intents),
+            Pane::Instructions => isa_pane::show(ui, theme, document, intents),
+            Pane::Source => source_pane::show(ui, theme, document, intents),
+        };
+        let is_shown = |pane| pane == Pane::Views || shows_code;
+        if let Some(dock) = self.panes.show(ui, theme, state.settings.dock(), is_shown, &mut content) {
+            intents.send(Command::SetDock(dock));
+        }
+        if intents.hovered != document.selection.hovered {
+            intents.send(SelectionCommand::Hover(intents.hovered));
+        }
     }
 
     fn read_keys_and_drops(&self, ui: &Ui, state: &State, intents: &mut Intents) {
@@ -102,7 +122,7 @@ impl Shell {
         }
         let is_busy =
             self.dialog.is_some() || ui.ctx().text_edit_focused() || egui::Popup::is_any_open(ui.ctx());
-        let anchor = self.placement.as_ref().map_or(0.5, |placement| placement.zoom_anchor(ui));
+        let anchor = self.placement(state).map_or(0.5, |placement| placement.zoom_anchor(ui));
         let pressed = |event: &egui::Event| {
             let egui::Event::Key { key, pressed: true, modifiers, .. } = *event else { return None };
             let matches = |it: egui::KeyboardShortcut| {
@@ -126,6 +146,7 @@ impl Shell {
             Dialog::Open => self.path_box.show_dialog(ui, state, intents),
             Dialog::Palette => self.palette.show(ui, state, intents),
             Dialog::Shortcuts => dialogs::shortcuts(ui, state),
+            Dialog::DerivedCounters => derived_editor::show(ui, state, intents),
             Dialog::Warnings => dialogs::warnings(ui, state),
         });
         if is_done {

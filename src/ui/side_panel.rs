@@ -1,19 +1,18 @@
-//! The choice of dispatch, the facts of the trace, its costliest lines, and the legend.
+//! The side panel: the choice of dispatch, the facts of the trace, its costliest lines, and the legend.
 
 use std::cmp::Reverse;
 
 use egui::{Frame, Margin, ScrollArea, Ui};
 
 use super::actions::Intents;
-use super::style::{CODE, ROW};
-use super::tooltip;
+use super::style::ROW;
 use super::widgets::{ListRow, section_title};
-use crate::analysis::{format, names, token_facts};
+use super::{selection_panel, wave_picker};
+use crate::analysis::{format, names};
 use crate::draw::Theme;
 use crate::read::Located;
-use crate::state::{Command, Document, DocumentCommand, Tab, ViewKind};
+use crate::state::{Command, Document, SelectionCommand, Tab, ViewKind};
 use crate::trace::thread::{Alignment, TokenType, WaveState, kernel_class};
-use crate::trace::{Clock, Ticks};
 use crate::view::{kernel_color, state_color, token_color, token_swatch};
 
 const DISPATCHES_IN_VIEW: f32 = 6.5;
@@ -34,13 +33,22 @@ pub fn show(ui: &mut Ui, theme: &Theme, tab: &Tab, document: Option<&Document>, 
         }
         let Some(document) = document else { return };
         facts(ui, theme, document);
-        if document.view == ViewKind::ComputeUnit && document.thread.token_count() > 0 {
+        ui.scope(|ui| wave_picker::show(ui, theme, document, intents));
+        launch(ui, theme, document);
+        if !document.thread.details.isa.rows().is_empty() {
+            selection_panel::search(ui, document, intents);
             costliest_lines(ui, theme, document, intents);
-            selected_token(ui, theme, document, intents);
+        }
+        // What comes and goes has ids of its own, so that a field below it keeps the keyboard.
+        ui.push_id("selected", |ui| selection_panel::selected(ui, theme, document, intents));
+        ui.push_id("history", |ui| selection_panel::history(ui, theme, document, intents));
+        let is_of_kernels =
+            |view| matches!(view, ViewKind::Global | ViewKind::Dispatches | ViewKind::Occupancy);
+        if document.thread.token_count() > 0 && !document.stack.views().all(is_of_kernels) {
             token_legend(ui, theme, document);
-        } else {
+        }
+        if document.stack.views().any(is_of_kernels) {
             kernel_legend(ui, theme, document);
-            selected_token(ui, theme, document, intents);
         }
     };
     let margin = Margin { left: 12, right: 12, top: 0, bottom: 12 };
@@ -124,44 +132,37 @@ fn kernel_name_tools(response: &egui::Response, name: &str) {
     }
 }
 
-fn costliest_lines(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Intents) {
-    let details = &document.thread.details;
-    section_title(ui, "Costliest lines");
-    let digits = document.costliest_lines.iter().max().map_or(0, |line| line.to_string().len());
-    for position in document.costliest_lines.iter().filter_map(|&line| details.isa.position_of(line)) {
-        let (instruction, latency) =
-            (&details.isa.rows()[position], details.totals.by_row(&details.isa)[position].latency);
-        let (text, share) = (
-            instruction.text.as_deref().unwrap_or("unknown"),
-            format::percent(latency, document.total_latency),
-        );
-        let fill =
-            (document.selected_line == Some(instruction.line)).then(|| theme.selected(theme.highlight));
-        let name = format!("{:>digits$} {text}", instruction.line);
-        let row = ListRow { name_font: CODE, fill, is_clickable: true, ..ListRow::new(theme, &name, &share) };
-        let response = row.show(ui, theme).on_hover_ui(|ui| {
-            ui.monospace(text);
-            let cycles = format::duration(Ticks(latency.cast_signed()), Clock::Cycles);
-            ui.weak(format!("Line {}: {cycles}, {share} of the latency of all waves", instruction.line));
-        });
-        if response.clicked() {
-            intents.send(DocumentCommand::RevealLine(instruction.line));
-        }
+/// Who launched the target wave, where its file says so.
+fn launch(ui: &mut Ui, theme: &Theme, document: &Document) {
+    for (key, value) in document.target.into_iter().flat_map(|wave| document.thread.wave_launch(wave)) {
+        let (name, figure) = match key.as_str() {
+            "dispatcher" => ("Dispatcher", format!("micro engine {}, pipe {}", value >> 4 & 7, value & 15)),
+            "me_id" => ("Micro engine", value.to_string()),
+            "pipe_id" => ("Pipe", value.to_string()),
+            "cluster_id" => ("Cluster", value.to_string()),
+            _ => ("Workgroup", value.to_string()),
+        };
+        ListRow::fact(theme, name, &figure).show(ui, theme);
     }
 }
 
-fn selected_token(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Intents) {
-    let Some(token) = document.selected_token.and_then(|id| token_facts(&document.thread, id)) else {
-        return;
-    };
-    section_title(ui, "Selected token");
-    let text = token.instruction.text.as_deref().unwrap_or_default();
-    let swatch = Some(token_swatch(theme, document, token.kind));
-    let row = ListRow { swatch, name_font: CODE, is_clickable: true, ..ListRow::new(theme, text, "") };
-    if row.show(ui, theme).on_hover_text(format!("{text}\nClick to zoom to it.")).clicked() {
-        intents.send(DocumentCommand::ZoomToSelection);
+fn costliest_lines(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Intents) {
+    let listing = &document.listing;
+    if !listing.costliest.is_empty() {
+        section_title(ui, "Costliest lines");
     }
-    tooltip::token_figures(ui, theme, document, &token);
+    for &row in &listing.costliest {
+        let (line, latency) = (document.thread.details.isa.rows()[row].line, listing.costs[row].cost.latency);
+        let (share, is_selected) =
+            (format::percent(latency, listing.total_latency), document.selection.line == Some(line));
+        let response = selection_panel::instruction_row(ui, theme, document, line, &share, is_selected);
+        if response
+            .on_hover_text(format!("{} cyc, {share} of the latency", format::grouped(latency)))
+            .clicked()
+        {
+            intents.send(SelectionCommand::RevealLine(line));
+        }
+    }
 }
 
 fn token_legend(ui: &mut Ui, theme: &Theme, document: &Document) {
@@ -177,6 +178,9 @@ fn token_legend(ui: &mut Ui, theme: &Theme, document: &Document) {
     section_title(ui, "Tokens");
     for &(kind, count) in counts.iter().filter(|(_, count)| *count > 0) {
         entry(ui, token_swatch(theme, document, kind), kind.name(), &format::grouped(count), kind.meaning());
+    }
+    if !document.stack.contains(ViewKind::ComputeUnit) {
+        return;
     }
     if details.records_stall {
         let meaning = "The part of a token before its pipe accepts it. Zoomed out, a pixel is dimmed from the top by its stalled share";

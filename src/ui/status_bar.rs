@@ -4,14 +4,14 @@ use egui::{Align, Label, Layout, RichText, Ui};
 
 use super::actions::{Dialog, Intents};
 use super::canvas::px_of;
+use super::placement::Layout as Views;
 use super::style::LARGE;
-use super::timeline_panel::{Placement, scene};
 use super::widgets::quiet_button;
 use crate::analysis::format;
 use crate::state::{State, ViewKind};
 use crate::trace::{Span, Ticks};
 
-pub fn show(ui: &mut Ui, state: &State, placement: Option<&Placement>, intents: &mut Intents) {
+pub fn show(ui: &mut Ui, state: &State, views: &Views, intents: &mut Intents) {
     let theme = state.settings.theme.theme();
     let note = |ui: &mut Ui, text: String| ui.add(Label::new(RichText::new(text).small().weak()).truncate());
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
@@ -32,44 +32,46 @@ pub fn show(ui: &mut Ui, state: &State, placement: Option<&Placement>, intents: 
         {
             intents.dialog = Some(Dialog::Warnings);
         }
-        if let Some(placement) = placement {
-            let scene = scene(state, document, placement);
+        if let Some(placement) = views.focused(document).filter(|placement| placement.view.axis().is_some()) {
+            let sheet = placement.sheet(state, document);
             note(
                 ui,
                 format!(
                     "In view {}",
-                    format::cycles_and_time(Ticks(scene.timeline.shown.length().round() as i64), hz)
+                    format::cycles_and_time(Ticks(sheet.axis.shown.length().round() as i64), hz)
                 ),
             );
-            if let Some((from, to)) = scene.timeline.measure {
+            if let Some((from, to)) = sheet.axis.measure {
                 note(
                     ui,
                     format!("Measured {}", format::cycles_and_time(Span::between(from, to).length(), hz)),
                 );
             }
             let pointer =
-                ui.ctx().pointer_hover_pos().map(|position| px_of(position, scene.pixels_per_point));
-            if let Some([x, _]) = pointer.filter(|&point| scene.canvas().contains(point)) {
+                ui.ctx().pointer_hover_pos().map(|position| px_of(position, sheet.pixels_per_point));
+            if let Some([x, _]) = pointer.filter(|&point| sheet.canvas().contains(point)) {
                 note(
                     ui,
                     format!(
                         "Pointer {}",
-                        format::duration(scene.scale().time_from_px(x) - scene.origin, thread.trace.clock())
+                        format::duration(sheet.scale().time_from_px(x) - sheet.origin, thread.trace.clock())
                     ),
                 );
             }
         }
         ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-            let engines = format::counted(document.timeline().rows.roots().len() as u64, "shader engine");
-            let waves = match document.view {
-                ViewKind::ComputeUnit => {
+            let is_global = document.view == ViewKind::Global || document.target.is_none();
+            let roots = if is_global { &thread.details.occupancy_roots } else { &thread.details.token_roots };
+            let engines = format::counted(roots.len() as u64, "shader engine");
+            let waves = match is_global {
+                false => {
                     format!(
                         "{} in {}",
                         format::counted(thread.token_count(), "token"),
                         format::counted(thread.wave_count(), "wave")
                     )
                 }
-                ViewKind::Global => format::counted(thread.occupancy_wave_count(), "wave"),
+                true => format::counted(thread.occupancy_wave_count(), "wave"),
             };
             note(ui, format!("{waves} on {engines}"));
         });

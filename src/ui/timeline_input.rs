@@ -3,10 +3,10 @@
 use egui::{CursorIcon, PointerButton, Pos2, Rect, Response, Sense, Ui, WidgetInfo};
 
 use super::actions::Intents;
-use super::canvas::{px_from_points, px_of};
-use super::timeline_panel::Placement;
+use super::canvas::px_of;
+use super::placement::Placement;
 use crate::analysis::format;
-use crate::state::{Document, DocumentCommand, TimelineCommand};
+use crate::state::{Document, DocumentCommand, SelectionCommand, State, TimelineCommand, ViewKind};
 use crate::trace::{Span, Ticks, Time};
 use crate::view::{DensityStrip, Pick, Scene};
 
@@ -19,15 +19,16 @@ const EDGE_REACH: f32 = 5.0;
 /// Left to the splitters of the panels around the timeline.
 const SPLITTER_REACH: f32 = 3.0;
 
-fn interact(ui: &Ui, rect: Rect, name: &str) -> Response {
-    let response = ui.interact(rect, ui.scope_id().with(name), Sense::CLICK | Sense::DRAG);
+pub fn interact(ui: &Ui, rect: Rect, name: &str) -> Response {
+    let response =
+        ui.interact(rect.shrink(SPLITTER_REACH), ui.scope_id().with(name), Sense::CLICK | Sense::DRAG);
     response.widget_info(|| WidgetInfo::labeled(egui::Role::Canvas, true, name));
     response
 }
 
 /// Gives a drag what it learned at its start, on every frame of it and on the one that ends it.
 /// Anchoring a drag there keeps it exact however few frames it spans.
-fn grip<T: Clone + Send + Sync + 'static>(
+pub fn grip<T: Clone + Send + Sync + 'static>(
     response: &Response,
     at_start: impl FnOnce(Pos2) -> T,
 ) -> Option<(T, Pos2)> {
@@ -43,22 +44,24 @@ fn grip<T: Clone + Send + Sync + 'static>(
     (response.dragged() || response.drag_stopped()).then_some((held, pointer))
 }
 
-/// Returns where the pointer rests, if a tooltip is in order.
+/// Where the pointer rests, if a tooltip is in order.
+pub fn resting_pointer(response: &Response) -> Option<Pos2> {
+    response.hover_pos().filter(|_| !response.ctx.input(|input| input.pointer.any_down()))
+}
+
+/// Returns where the pointer rests.
 pub fn read_rows(
     ui: &Ui,
-    scene: &Scene<'_>,
+    state: &State,
     document: &Document,
     placement: &Placement,
     intents: &mut Intents,
 ) -> Option<Pos2> {
-    let response = interact(
-        ui,
-        placement.rows.union(placement.ruler).shrink2(egui::Vec2::splat(SPLITTER_REACH)),
-        "Timeline",
-    );
-    let (scale, canvas) = (scene.scale(), scene.canvas());
+    let response = interact(ui, placement.body.union(placement.ruler), "Timeline");
+    let (view, sheet) = (placement.view, placement.sheet(state, document));
+    let (scale, canvas) = (sheet.scale(), sheet.canvas());
     let time_at = |position: Pos2| {
-        scale.nearest_tick((position.x * scene.pixels_per_point).clamp(canvas.left, canvas.right))
+        scale.nearest_tick((position.x * sheet.pixels_per_point).clamp(canvas.left, canvas.right))
     };
     if response.contains_pointer() {
         read_wheel(ui, placement, intents);
@@ -67,49 +70,58 @@ pub fn read_rows(
     let start = |origin: Pos2| (time_at(origin), origin, ui.input(|input| input.pointer.secondary_down()));
     if let Some(((from, previous, measures), pointer)) = grip(&response, start) {
         if measures {
-            intents.send(TimelineCommand::Measure(from, time_at(pointer)));
+            intents.send_to(view, TimelineCommand::Measure(from, time_at(pointer)));
         } else {
             ui.ctx().set_cursor_icon(CursorIcon::Grabbing);
-            intents
-                .send(TimelineCommand::Drag(f64::from((previous.x - pointer.x) / placement.canvas.width())));
-            intents.send(TimelineCommand::Scroll(f64::from(previous.y - pointer.y)));
+            intents.send_to(
+                view,
+                TimelineCommand::Drag(f64::from((previous.x - pointer.x) / placement.canvas.width())),
+            );
+            intents.send_to(view, TimelineCommand::Scroll(f64::from(previous.y - pointer.y)));
             ui.ctx().data_mut(|data| data.insert_temp(response.id, Some((from, pointer, measures))));
         }
     }
     if response.clicked_by(PointerButton::Secondary) {
-        intents.send(TimelineCommand::ClearMeasure);
+        intents.send_to(view, TimelineCommand::ClearMeasure);
     }
     if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) {
+        let scene = placement.scene(state, document);
         let pick = scene.pick_for_click(px_of(pointer, scene.pixels_per_point));
-        read_click(scene, document, pick, response.double_clicked(), intents);
+        read_click(&scene, document, view, pick, response.double_clicked(), intents);
     }
-    response.hover_pos().filter(|_| !ui.input(|input| input.pointer.any_down()))
+    resting_pointer(&response)
 }
 
 fn read_wheel(ui: &Ui, placement: &Placement, intents: &mut Intents) {
+    let view = placement.view;
     let (scroll, zoom, changes_rows) =
         ui.input(|input| (input.smooth_scroll_delta, input.zoom_delta(), input.modifiers.alt));
     if zoom != 1.0 {
-        intents.send(TimelineCommand::Zoom { anchor: placement.zoom_anchor(ui), factor: zoom.into() });
+        intents
+            .send_to(view, TimelineCommand::Zoom { anchor: placement.zoom_anchor(ui), factor: zoom.into() });
     }
     if scroll.x != 0.0 {
-        intents.send(TimelineCommand::Pan(f64::from(-scroll.x / placement.canvas.width())));
+        intents.send_to(view, TimelineCommand::Pan(f64::from(-scroll.x / placement.canvas.width())));
     }
     if scroll.y != 0.0 && changes_rows {
         let anchor =
-            ui.ctx().pointer_hover_pos().map_or(0.0, |pointer| (pointer.y - placement.rows.top()).max(0.0));
-        intents.send(TimelineCommand::ZoomRows {
-            anchor: anchor.into(),
-            factor: (scroll.y / ROW_ZOOM_POINTS).exp2().into(),
-        });
+            ui.ctx().pointer_hover_pos().map_or(0.0, |pointer| (pointer.y - placement.body.top()).max(0.0));
+        intents.send_to(
+            view,
+            TimelineCommand::ZoomRows {
+                anchor: anchor.into(),
+                factor: (scroll.y / ROW_ZOOM_POINTS).exp2().into(),
+            },
+        );
     } else if scroll.y != 0.0 {
-        intents.send(TimelineCommand::Scroll(f64::from(-scroll.y)));
+        intents.send_to(view, TimelineCommand::Scroll(f64::from(-scroll.y)));
     }
 }
 
 fn read_click(
     scene: &Scene<'_>,
     document: &Document,
+    view: ViewKind,
     pick: Option<Pick>,
     is_double: bool,
     intents: &mut Intents,
@@ -118,20 +130,24 @@ fn read_click(
         Some(Pick::Name(node) | Pick::Aggregate { node, .. })
             if !scene.trace.node(node).children.is_empty() =>
         {
-            return intents.send(TimelineCommand::ToggleGroup(node));
+            return intents.send_to(view, TimelineCommand::ToggleGroup(node));
         }
         Some(Pick::Name(_) | Pick::Companion { .. }) => return,
         Some(Pick::Event { lane, ordinal, event }) => (lane, Some((ordinal, event))),
         Some(Pick::Aggregate { node, span, .. }) => (node, scene.main_event(node, span)),
-        None => return intents.send(DocumentCommand::ClearSelection),
+        None => return intents.send(SelectionCommand::Clear),
     };
     let Some((ordinal, event)) = found else { return };
     if let Some(token) = document.thread.token_at(lane, ordinal) {
-        intents.send(DocumentCommand::SelectToken(token));
+        intents.send(SelectionCommand::Token(token));
+    } else if let Some(wave) =
+        document.thread.traced_wave(lane, &event).filter(|_| !scene.trace.node(lane).is_aside)
+    {
+        intents.send(DocumentCommand::SetTarget(wave));
     }
     if is_double {
         let span = event.footprint() + scene.trace.node(lane).offset;
-        intents.send(TimelineCommand::ZoomTo(span.with_margin(Ticks(span.length().0 / 2 + 20))));
+        intents.send_to(view, TimelineCommand::ZoomTo(span.with_margin(Ticks(span.length().0 / 2 + 20))));
     }
 }
 
@@ -144,14 +160,21 @@ enum Hold {
     End { fixed: Time },
 }
 
-pub fn read_density(ui: &Ui, scene: &Scene<'_>, placement: &Placement, intents: &mut Intents) {
-    let strip = DensityStrip::new(scene, px_from_points(placement.density, scene.pixels_per_point));
+pub fn read_density(
+    ui: &Ui,
+    state: &State,
+    document: &Document,
+    placement: &Placement,
+    intents: &mut Intents,
+) {
+    let (view, sheet) = (placement.view, placement.sheet(state, document));
+    let strip = DensityStrip::new(sheet);
     let response =
-        interact(ui, placement.density.with_min_x(placement.canvas.left() - EDGE_REACH), "Density strip");
-    let (window, shown, bounds) = (strip.window(), scene.timeline.shown.span(), scene.timeline.bounds);
-    let time_at = |position: Pos2| strip.scale.time_from_px(position.x * scene.pixels_per_point);
+        interact(ui, placement.canvas.expand2(egui::vec2(EDGE_REACH + SPLITTER_REACH, 0.0)), "Density strip");
+    let (window, shown, bounds) = (strip.window(), sheet.axis.shown.span(), sheet.axis.bounds);
+    let time_at = |position: Pos2| strip.scale.time_from_px(position.x * sheet.pixels_per_point);
     let hold_at = |position: Pos2| {
-        let (x, reach) = (position.x * scene.pixels_per_point, EDGE_REACH * scene.pixels_per_point);
+        let (x, reach) = (position.x * sheet.pixels_per_point, EDGE_REACH * sheet.pixels_per_point);
         // A narrow range has no room for grips inside it, and a whole one cannot move.
         let inner_reach = reach.min((window.width() - 2.0 * reach).max(0.0) / 4.0);
         match x {
@@ -169,21 +192,24 @@ pub fn read_density(ui: &Ui, scene: &Scene<'_>, placement: &Placement, intents: 
     };
     if let Some((hold, pointer)) = grip(&response, hold_at) {
         let time = time_at(pointer);
-        intents.send(TimelineCommand::JumpTo(match hold {
-            Hold::Window { grabbed, length } => Span::new(time - grabbed, time - grabbed + length),
-            Hold::End { fixed } => Span::between(fixed, time).intersection(bounds),
-        }));
+        intents.send_to(
+            view,
+            TimelineCommand::JumpTo(match hold {
+                Hold::Window { grabbed, length } => Span::new(time - grabbed, time - grabbed + length),
+                Hold::End { fixed } => Span::between(fixed, time).intersection(bounds),
+            }),
+        );
     } else if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) {
-        intents.send(TimelineCommand::CentreOn(time_at(pointer)));
+        intents.send_to(view, TimelineCommand::CentreOn(time_at(pointer)));
     } else if let Some(pointer) = response.hover_pos() {
         ui.ctx().set_cursor_icon(match hold_at(pointer) {
             Hold::Window { .. } => CursorIcon::Grab,
             Hold::End { fixed } if fixed == time_at(pointer) => CursorIcon::Crosshair,
             Hold::End { .. } => CursorIcon::ResizeHorizontal,
         });
-        if let Some((span, count)) = strip.bin_at(pointer.x * scene.pixels_per_point) {
-            let [length, start] = [span.length(), span.start - scene.origin]
-                .map(|it| format::duration(it, scene.trace.clock()));
+        if let Some((span, count)) = strip.bin_at(pointer.x * sheet.pixels_per_point) {
+            let [length, start] =
+                [span.length(), span.start - sheet.origin].map(|it| format::duration(it, sheet.clock));
             response.on_hover_text_at_pointer(format!(
                 "{} in the {length} from {start}",
                 format::counted(count, "start")

@@ -15,7 +15,9 @@ pub fn show(ui: &mut Ui, state: &State, intents: &mut Intents) {
     let theme = state.settings.theme.theme();
     ui.horizontal_centered(|ui| {
         ui.spacing_mut().item_spacing.x = 0.0;
-        for (title, actions) in [("File", Action::FILE), ("View", Action::VIEW), ("Help", Action::HELP)] {
+        for (title, actions) in
+            [("File", Action::FILE), ("View", Action::VIEW), ("Go", Action::GO), ("Help", Action::HELP)]
+        {
             egui::Popup::menu(&quiet_button(ui, title)).show(|ui| {
                 ui.spacing_mut().button_padding.x = SMALL;
                 ui.set_min_width(MENU_WIDTH);

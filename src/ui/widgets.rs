@@ -1,12 +1,18 @@
 //! Small pieces that several panels share.
 
 use egui::text::{LayoutJob, TextWrapping};
-use egui::{Align, Align2, FontId, Rect, Response, RichText, Sense, Stroke, Ui, WidgetInfo, pos2, vec2};
+use egui::{
+    Align, Align2, FontId, Frame, Label, Layout, Margin, Rect, Response, RichText, Sense, Stroke, Ui,
+    UiBuilder, WidgetInfo, pos2, vec2,
+};
 
 use super::style::{BODY, CAPTION, LARGE, MEDIUM, ROW, SMALL};
 use crate::draw::{Color, Theme};
 
 pub const SCROLLBAR_WIDTH: f32 = 12.0;
+pub const HEADER_HEIGHT: f32 = 30.0;
+const WIDEST_BAR: f32 = 160.0;
+const WIDEST_CHIP: f32 = 260.0;
 /// Less room would hold only the ellipsis.
 const MIN_TEXT_WIDTH: f32 = 12.0;
 const MIN_NAME_WIDTH: f32 = 56.0;
@@ -21,15 +27,72 @@ pub fn text_in(
     font: FontId,
     color: Color,
 ) -> f32 {
+    job_in(ui, rect, align, LayoutJob::simple_singleline(text.into(), font, color.into()))
+}
+
+/// Like [`text_in`], for text in several colours.
+pub fn job_in(ui: &Ui, rect: Rect, align: Align, mut job: LayoutJob) -> f32 {
     if rect.width() < MIN_TEXT_WIDTH {
         return 0.0;
     }
-    let mut job = LayoutJob::simple_singleline(text.into(), font, color.into());
-    job.wrap = TextWrapping::truncate_at_width(rect.width());
+    (job.wrap, job.break_on_newline) = (TextWrapping::truncate_at_width(rect.width()), false);
     let galley = ui.painter().layout_job(job);
     let placed = Align2([align, Align::Center]).align_size_within_rect(galley.size(), rect);
-    ui.painter().galley(placed.min, galley, color.into());
+    ui.painter().galley(placed.min, galley, egui::Color32::PLACEHOLDER);
     placed.width()
+}
+
+/// Takes the next so many points of height.
+pub fn band(ui: &mut Ui, height: f32) -> Rect {
+    ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::hover()).0
+}
+
+/// The line of controls at the top of a pane.
+pub fn header<T>(ui: &mut Ui, theme: &Theme, content: impl FnOnce(&mut Ui) -> T) -> T {
+    let rect = band(ui, HEADER_HEIGHT);
+    ui.painter().hline(rect.x_range(), rect.bottom() - 0.5, (1.0, theme.line));
+    let builder = UiBuilder::new().max_rect(rect.shrink2(vec2(SMALL, 0.0)));
+    content(&mut ui.new_child(builder.layout(Layout::left_to_right(Align::Center))))
+}
+
+/// A line across a pane that the reader must not miss.
+pub fn notice(ui: &mut Ui, theme: &Theme, text: &str, sense: Sense) -> Response {
+    let frame = Frame::NONE.fill(theme.warning.over(theme.background, 0.1).into());
+    let shown = frame.inner_margin(Margin::symmetric(MEDIUM as i8, 4)).show(ui, |ui| {
+        ui.set_width(ui.available_width());
+        ui.add(Label::new(RichText::new(text).small().color(theme.warning)).wrap());
+    });
+    shown.response.interact(sense)
+}
+
+/// An entry of a legend that hides and shows its curve.
+pub fn chip(ui: &mut Ui, theme: &Theme, name: &str, color: Color, is_shown: bool) -> Response {
+    let response = legend_entry(ui, theme, name, color, is_shown, Sense::click());
+    response
+        .widget_info(|| WidgetInfo::selected(egui::Role::Switch, true, is_shown, format!("Curve {name}")));
+    response.on_hover_text(format!("{name}\nClick to hide or show it."))
+}
+
+pub fn chip_label(ui: &mut Ui, theme: &Theme, name: &str, color: Color) {
+    legend_entry(ui, theme, name, color, true, Sense::hover());
+}
+
+fn legend_entry(
+    ui: &mut Ui,
+    theme: &Theme,
+    name: &str,
+    color: Color,
+    is_shown: bool,
+    sense: Sense,
+) -> Response {
+    let width = ui.painter().layout_no_wrap(name.to_owned(), CAPTION, color.into()).size().x.ceil();
+    let (rect, response) = ui.allocate_exact_size(vec2(width.min(WIDEST_CHIP) + 15.0, ROW - 2.0), sense);
+    let swatch = Rect::from_center_size(rect.left_center() + vec2(5.0, 0.0), vec2(9.0, 9.0));
+    let fill = if is_shown { color } else { theme.background };
+    ui.painter().rect(swatch, 2, fill, Stroke::new(1.0, color), egui::StrokeKind::Inside);
+    let text_color = if is_shown && sense.senses_click() { theme.text } else { theme.weak_text };
+    text_in(ui, rect.with_min_x(rect.left() + 14.0), Align::Min, name, CAPTION, text_color);
+    response
 }
 
 pub fn section_title(ui: &mut Ui, title: &str) {
@@ -45,6 +108,9 @@ pub struct ListRow<'a> {
     pub name_color: Color,
     pub figure: &'a str,
     pub fill: Option<Color>,
+    /// The length of a bar after the figure, from 0 to 1.
+    pub bar: Option<f32>,
+    pub indent: f32,
     pub is_clickable: bool,
 }
 
@@ -57,6 +123,8 @@ impl<'a> ListRow<'a> {
             name_color: theme.text,
             figure,
             fill: None,
+            bar: None,
+            indent: 0.0,
             is_clickable: false,
         }
     }
@@ -77,7 +145,14 @@ impl<'a> ListRow<'a> {
         if let Some(fill) = self.fill.or(is_lit.then_some(theme.hovered)) {
             ui.painter().rect_filled(rect.expand2(vec2(SMALL, 1.0)), 4, fill);
         }
-        let mut room = rect;
+        let mut room = rect.with_min_x(rect.left() + self.indent);
+        if let Some(share) = self.bar {
+            let track;
+            (room, track) = room.split_left_right_at_x(room.right() - (rect.width() * 0.25).min(WIDEST_BAR));
+            let track = track.shrink2(vec2(0.0, 4.0)).with_min_x(track.left() + MEDIUM);
+            let width = if share > 0.0 { (track.width() * share).max(1.0) } else { 0.0 };
+            ui.painter().rect_filled(track.with_max_x(track.left() + width), 1, theme.warning);
+        }
         if let Some(color) = self.swatch {
             ui.painter().rect_filled(
                 Rect::from_center_size(rect.left_center() + vec2(5.0, 0.0), vec2(10.0, 10.0)),

@@ -1,7 +1,7 @@
 //! Events that are wide enough to be drawn one by one.
 
 use super::scene::{RowBox, Scene};
-use crate::draw::{Align, Color, DrawList, Font, Rect};
+use crate::draw::{Align, Color, DrawList, Font, Rect, Theme};
 use crate::trace::{Buckets, CLASSES, Event, Ticks};
 
 /// Overlapping events share their row's height, up to this many.
@@ -10,6 +10,8 @@ const MAX_STACK: usize = 4;
 /// A bar covers at least this many square points, which bounds the bars of a frame by its area.
 const MIN_AREA: f32 = 48.0;
 const MIN_WIDTH_PX: f32 = 3.0;
+
+const MOST_EXACT_MARKS: u64 = 256;
 
 const TINT: f32 = 0.8;
 
@@ -34,12 +36,13 @@ impl Scene<'_> {
         let (node, scale) = (self.trace.node(row.node), row.scale);
         let span = scale.span_of_columns() - node.offset;
         let mut events = Vec::new();
-        let is_lane = self.trace.lane(row.node).is_some();
-        let is_exact = self.draws_every_event || (is_lane && scale.ticks_per_px() < 1.0);
+        let is_lane = node.is_lane();
+        // Most marks have no length, and as shades of a strip they would be hard to see.
+        let is_sparse_aside =
+            node.is_aside && self.trace.lane(row.node).is_some_and(|it| it.estimate(span) < MOST_EXACT_MARKS);
+        let is_exact = self.draws_every_event || is_sparse_aside || (is_lane && scale.ticks_per_px() < 1.0);
         if is_exact {
-            self.trace.for_each_lane(row.node, span, &mut |lane| {
-                lane.for_each_in(span, |ordinal, event| events.push((ordinal, event)));
-            });
+            self.trace.for_each_event(row.node, span, &mut |ordinal, event| events.push((ordinal, event)));
         } else if is_lane {
             let min_width =
                 (MIN_AREA * self.pixels_per_point.powi(2) / row.events.height().max(1.0)).max(MIN_WIDTH_PX);
@@ -48,11 +51,12 @@ impl Scene<'_> {
         } else {
             self.trace.summarize(row.node, scale.level(), span, buckets);
         }
+        let narrowest = if node.is_aside { self.px(2.0) } else { 1.0 };
         let bar = |(ordinal, event): (u64, Event)| {
             let px = |time| scale.px_from_time(time + node.offset);
             let (left, right) = (px(event.start), px(event.end()));
             // A gap keeps equal neighbours apart.
-            let right = if right - left >= MIN_WIDTH_PX { right - 1.0 } else { right.max(left + 1.0) };
+            let right = if right - left >= MIN_WIDTH_PX { right - 1.0 } else { right.max(left + narrowest) };
             Bar {
                 ordinal,
                 event,
@@ -72,6 +76,7 @@ impl Scene<'_> {
         let canvas = self.canvas();
         let (min_label_height, padding) = (self.px(MIN_LABEL_HEIGHT), self.px(LABEL_PADDING));
         let advance = Font::ADVANCE * self.pixels_per_point;
+        let is_aside = self.trace.node(row.node).is_aside;
         for bar in bars {
             let [stalled_ink, working_ink] = inks.0[bar.event.class as usize % CLASSES];
             let stalled = bar.rect.with_x(bar.rect.left.max(canvas.left), bar.stall_right.min(canvas.right));
@@ -83,7 +88,7 @@ impl Scene<'_> {
                 working,
                 if is_tinted { working_ink.fill.over(self.theme.background, TINT) } else { working_ink.fill },
             );
-            if Some(bar.event.name) == self.look.highlighted_name {
+            if !is_aside && Some(bar.event.name) == self.look.highlighted_name {
                 list.outline(bar.rect, self.px(1.0), self.theme.highlight, canvas);
             }
             // Text across both parts could not contrast with both.
@@ -97,7 +102,17 @@ impl Scene<'_> {
             let room = part.with_x(part.left + padding, part.right - 1.0);
             let characters = (room.width() / advance) as usize;
             if room.height() >= min_label_height && characters >= MIN_LABEL_CHARACTERS {
-                let (text, ellipsis) = abridge((self.look.label)(bar.event.name), characters);
+                let mark = self
+                    .look
+                    .marks
+                    .get(bar.event.name as usize)
+                    .filter(|mark| mark.kind as u32 == bar.event.class);
+                let name = if is_aside {
+                    mark.map_or("", |mark| &mark.name)
+                } else {
+                    (self.look.label)(bar.event.name)
+                };
+                let (text, ellipsis) = abridge(name, characters);
                 list.label(format_args!("{text}{ellipsis}"), room, Font::Code, Align::Left, ink.text);
             }
         }
@@ -114,9 +129,9 @@ struct Ink {
 pub struct Inks([[Ink; 2]; CLASSES]);
 
 impl Inks {
-    pub fn of(scene: &Scene<'_>) -> Self {
+    pub fn new(classes: &[Color; CLASSES], theme: &Theme) -> Self {
         let ink = |fill: Color| Ink { fill, text: fill.legible_text() };
-        Self(scene.look.classes.map(|color| [ink(scene.theme.stalled(color)), ink(color)]))
+        Self(classes.map(|color| [ink(theme.stalled(color)), ink(color)]))
     }
 }
 

@@ -1,7 +1,7 @@
 //! The density strip: the whole trace at a glance, with the visible range marked.
 
 use super::scale::Scale;
-use super::scene::Scene;
+use super::sheet::Sheet;
 use crate::analysis::density::Density;
 use crate::draw::{Align, Cell, DrawList, Font, Rect, Strip};
 use crate::state::Viewport;
@@ -13,35 +13,34 @@ const MIN_WINDOW_WIDTH: f32 = 6.0;
 /// The height of a column that holds anything at all.
 const LOWEST_FILL: f32 = 0.06;
 
-pub struct DensityStrip<'a, 'b> {
-    scene: &'a Scene<'b>,
-    rect: Rect,
+pub struct DensityStrip<'a> {
+    sheet: Sheet<'a>,
     plot: Rect,
     pub scale: Scale,
 }
 
-impl<'a, 'b> DensityStrip<'a, 'b> {
-    /// `rect` is as wide as the scene's area.
-    pub fn new(scene: &'a Scene<'b>, rect: Rect) -> Self {
-        let plot = scene.canvas().with_y(rect.top + scene.px(6.0), rect.bottom - scene.px(4.0));
-        let bounds = scene.timeline.bounds;
-        Self { scene, rect, plot, scale: Scale::new(Viewport::of(bounds), bounds.start, plot) }
+impl<'a> DensityStrip<'a> {
+    pub fn new(sheet: Sheet<'a>) -> Self {
+        let rect = sheet.area;
+        let plot = sheet.canvas().with_y(rect.top + sheet.px(6.0), rect.bottom - sheet.px(4.0));
+        let bounds = sheet.axis.bounds;
+        Self { sheet, plot, scale: Scale::new(Viewport::of(bounds), bounds.start, plot) }
     }
 
     /// The visible range.
     pub fn window(&self) -> Rect {
-        let span = self.scene.timeline.shown.span();
+        let span = self.sheet.axis.shown.span();
         let [left, right] = [span.start, span.end].map(|time| self.scale.px_from_time(time));
-        let width = (right - left).max(self.scene.px(MIN_WINDOW_WIDTH));
+        let width = (right - left).max(self.sheet.px(MIN_WINDOW_WIDTH));
         let left = ((left + right - width) / 2.0).round().min(self.plot.right - width).max(self.plot.left);
         self.plot
             .with_x(left, left + width)
-            .with_y(self.plot.top - self.scene.px(2.0), self.plot.bottom + self.scene.px(2.0))
+            .with_y(self.plot.top - self.sheet.px(2.0), self.plot.bottom + self.sheet.px(2.0))
     }
 
     /// The bin at `x`, and how many events start in it.
     pub fn bin_at(&self, x: f32) -> Option<(Span, u64)> {
-        let Density { grid, counts } = self.scene.timeline.density.as_ref()?;
+        let Density { grid, counts } = self.sheet.axis.density.as_ref()?;
         let bin = (self.scale.time_from_px(x) - grid.start).0 >> grid.bin_bits;
         let count = *counts.get(usize::try_from(bin).ok()?)?;
         let start = grid.start + Ticks(bin << grid.bin_bits);
@@ -49,24 +48,24 @@ impl<'a, 'b> DensityStrip<'a, 'b> {
     }
 
     pub fn draw(&self, caption: &str) -> DrawList {
-        let (scene, plot, window) = (self.scene, self.plot, self.window());
-        let theme = scene.theme;
+        let (sheet, plot, window) = (self.sheet, self.plot, self.window());
+        let theme = sheet.theme;
         let mut list = DrawList::default();
-        let caption_rect = plot.with_x(self.rect.left + scene.px(8.0), plot.left);
+        let caption_rect = plot.with_x(sheet.area.left + sheet.px(8.0), plot.left);
         list.label(caption, caption_rect, Font::Caption, Align::Left, theme.weak_text);
         list.fill_backdrop(window, theme.accent.over(theme.background, 0.1));
-        if let Some(density) = &scene.timeline.density {
+        if let Some(density) = &sheet.axis.density {
             self.draw_histogram(&self.fills(density), window, &mut list);
         }
-        if let Some((_, span)) = scene.look.selection {
+        if let Some(span) = sheet.selected {
             let x = self.scale.px_from_time(span.start);
-            list.fill(plot.with_x(x - 1.0, x + scene.px(1.0)).intersection(plot), theme.highlight);
+            list.fill(plot.with_x(x - 1.0, x + sheet.px(1.0)).intersection(plot), theme.highlight);
         }
         // The frame lies outside the range, where it hides no bin.
-        let window = window.with_x(window.left - scene.px(1.0), window.right + scene.px(1.0));
-        list.outline(window, scene.px(1.0), theme.accent, window);
-        let (grip, reach) = (scene.px(3.0), scene.px(7.0));
-        for left in [window.left + scene.px(1.0) - grip, window.right - scene.px(1.0)] {
+        let window = window.with_x(window.left - sheet.px(1.0), window.right + sheet.px(1.0));
+        list.outline(window, sheet.px(1.0), theme.accent, window);
+        let (grip, reach) = (sheet.px(3.0), sheet.px(7.0));
+        for left in [window.left + sheet.px(1.0) - grip, window.right - sheet.px(1.0)] {
             list.fill(
                 Rect::new(
                     left,
@@ -81,7 +80,7 @@ impl<'a, 'b> DensityStrip<'a, 'b> {
     }
 
     fn draw_histogram(&self, fills: &[f32], window: Rect, list: &mut DrawList) {
-        let (theme, plot) = (self.scene.theme, self.plot);
+        let (theme, plot) = (self.sheet.theme, self.plot);
         let (inside, outside) =
             (theme.accent.over(theme.background, 0.5), theme.weak_text.over(theme.background, 0.3));
         let x_of = |column: usize| plot.left + column as f32;

@@ -22,7 +22,7 @@ impl Scene<'_> {
     pub(super) fn name_boxes(&self, rows: &[RowBox]) -> Vec<NameBox> {
         let mut edges = vec![self.area.left];
         let mut points = 0.0;
-        for width in gutter_columns(&self.timeline.rows) {
+        for width in gutter_columns(self.rows) {
             points += width;
             edges.push(self.area.left + self.px(points));
         }

@@ -1,9 +1,10 @@
-//! What tells one timeline view from another: its colours and its labels.
+//! What tells one timeline view from another, its colours and its labels, and the colours of all views.
 
+use crate::analysis::plot::Hue;
 use crate::draw::{Color, Theme};
 use crate::state::{Document, ViewKind};
-use crate::trace::thread::{TokenType, WaveState};
-use crate::trace::{CLASSES, NodeId, Span};
+use crate::trace::thread::{Mark, MarkKind, TokenId, TokenType, WaveState, kernel_class};
+use crate::trace::{CLASSES, Event, NodeId, Span};
 
 pub struct Look<'a> {
     pub classes: [Color; CLASSES],
@@ -12,12 +13,19 @@ pub struct Look<'a> {
     /// Whether bars that touch alternate in tint, which suits long events of one colour.
     pub tints_neighbours: bool,
     pub companion_classes: [Color; CLASSES],
+    pub aside_classes: [Color; CLASSES],
     /// The text for an event's name.
     pub label: Box<dyn Fn(u32) -> &'a str + Sync + 'a>,
+    /// What the names of the events of asides stand for.
+    pub marks: &'a [Mark],
     /// Events of this name are outlined.
     pub highlighted_name: Option<u32>,
-    /// On the shared clock. The lane may belong to another view.
-    pub selection: Option<(NodeId, Span)>,
+    /// The lane may belong to another view.
+    pub selection: Option<(NodeId, Event)>,
+    /// Events of the selection's lane, with arrows to it.
+    pub waited_for: Vec<Event>,
+    /// A stretch of a row to frame, on the shared clock.
+    pub target: Option<(NodeId, Span)>,
 }
 
 pub fn token_color(theme: &Theme, kind: TokenType) -> Color {
@@ -27,11 +35,8 @@ pub fn token_color(theme: &Theme, kind: TokenType) -> Color {
 /// The colour in a legend. Waits stall from start to end, so they are only ever seen dimmed.
 pub fn token_swatch(theme: &Theme, document: &Document, kind: TokenType) -> Color {
     let color = token_color(theme, kind);
-    if kind == TokenType::Immed && document.thread.details.records_stall {
-        theme.stalled(color)
-    } else {
-        color
-    }
+    let is_dimmed = document.thread.details.records_stall && document.stack.contains(ViewKind::ComputeUnit);
+    if kind == TokenType::Immed && is_dimmed { theme.stalled(color) } else { color }
 }
 
 pub fn state_color(theme: &Theme, state: WaveState) -> Color {
@@ -42,33 +47,89 @@ pub fn kernel_color(theme: &Theme, class: u32) -> Color {
     theme.kernels[class as usize % theme.kernels.len()]
 }
 
+pub fn mark_color(theme: &Theme, kind: MarkKind) -> Color {
+    match kind {
+        MarkKind::Data | MarkKind::ImmediateData | MarkKind::Event => theme.text,
+        MarkKind::TrapData | MarkKind::Point => theme.warning,
+        MarkKind::Function => kernel_color(theme, 6),
+        MarkKind::Kernel => kernel_color(theme, 5),
+        MarkKind::Scope => kernel_color(theme, 3),
+        MarkKind::Dispatch => theme.accent,
+        MarkKind::PacketLoss => theme.error,
+    }
+}
+
+/// Once the palette has run out, it comes round again in other shades.
+pub fn hue_color(theme: &Theme, hue: Hue) -> Color {
+    match hue {
+        Hue::State(WaveState::Idle) | Hue::Total => theme.weak_text,
+        Hue::State(state) => state_color(theme, state),
+        Hue::Kernel(id) => kernel_color(theme, kernel_class(id)),
+        Hue::Nth(nth) => {
+            let shades = [
+                (theme.background, 1.0),
+                (theme.background, 0.65),
+                (theme.strong_text, 0.6),
+                (theme.weak_text, 0.5),
+            ];
+            let (other, share) = shades[nth / theme.kernels.len() % shades.len()];
+            kernel_color(theme, nth as u32).over(other, share)
+        }
+    }
+}
+
 fn palette(color: impl Fn(u32) -> Color) -> [Color; CLASSES] {
     std::array::from_fn(|class| color(class as u32))
 }
 
 impl<'a> Look<'a> {
-    pub fn of(document: &'a Document, theme: &Theme) -> Self {
-        let companion_classes = palette(|class| state_color(theme, WaveState::from_class(class)));
-        let (isa, kernels) = (&document.thread.details.isa, &document.short_kernel_names);
-        match document.view {
-            ViewKind::ComputeUnit => Self {
-                classes: palette(|class| token_color(theme, TokenType::from_class(class))),
-                waiting_class: Some(TokenType::Immed as usize),
-                tints_neighbours: false,
-                companion_classes,
-                label: Box::new(|line| isa.get(line).and_then(|row| row.text.as_deref()).unwrap_or_default()),
-                highlighted_name: document.selected_line,
-                selection: document.selection(),
-            },
-            ViewKind::Global => Self {
-                classes: palette(|class| kernel_color(theme, class)),
-                waiting_class: None,
+    /// Events in their class's colour, and nothing selected.
+    pub fn plain(classes: [Color; CLASSES], label: impl Fn(u32) -> &'a str + Sync + 'a) -> Self {
+        Self {
+            classes,
+            waiting_class: None,
+            tints_neighbours: false,
+            companion_classes: classes,
+            aside_classes: classes,
+            label: Box::new(label),
+            marks: &[],
+            highlighted_name: None,
+            selection: None,
+            waited_for: Vec::new(),
+            target: None,
+        }
+    }
+
+    pub fn of(document: &'a Document, view: ViewKind, theme: &Theme) -> Self {
+        let (thread, selection) = (&*document.thread, &document.selection);
+        let target = document.target.map(|wave| (thread.wave(wave).0, thread.wave_span(wave)));
+        let own = if view == ViewKind::Global {
+            let kernels = &document.short_kernel_names;
+            let label = |kernel| kernels.get(&kernel).map_or("", String::as_str);
+            Self {
                 tints_neighbours: true,
-                companion_classes,
-                label: Box::new(|kernel| kernels.get(&kernel).map_or("", String::as_str)),
-                highlighted_name: None,
-                selection: document.selection(),
-            },
+                target: target.and_then(|(slot, span)| Some((slot.occupancy?, span))),
+                ..Self::plain(palette(|class| kernel_color(theme, class)), label)
+            }
+        } else {
+            let label =
+                |line| thread.details.isa.get(line).and_then(|row| row.text.as_deref()).unwrap_or_default();
+            let retired = selection.wait.iter().flat_map(|wait| &wait.retired);
+            let token_of = |ordinal| thread.token(TokenId { ordinal, ..selection.token? });
+            Self {
+                waiting_class: (view == ViewKind::ComputeUnit).then_some(TokenType::Immed as usize),
+                highlighted_name: selection.line,
+                waited_for: retired.filter_map(|operation| token_of(operation.ordinal)).collect(),
+                target: target.map(|(slot, span)| (slot.node, span)),
+                ..Self::plain(palette(|class| token_color(theme, TokenType::from_class(class))), label)
+            }
+        };
+        Self {
+            companion_classes: palette(|class| state_color(theme, WaveState::from_class(class))),
+            aside_classes: palette(|class| mark_color(theme, MarkKind::from_class(class))),
+            marks: &thread.details.marks,
+            selection: selection.token.and_then(|id| Some((thread.wave(id.wave).0.node, thread.token(id)?))),
+            ..own
         }
     }
 }

@@ -49,10 +49,8 @@ impl Scene<'_> {
                 other => other,
             });
         }
-        let bars = match self.trace.lane(row.node) {
-            Some(_) => self.split_row(row, &mut Buckets::default()).0,
-            None => Vec::new(),
-        };
+        let is_lane = self.trace.node(row.node).is_lane();
+        let bars = if is_lane { self.split_row(row, &mut Buckets::default()).0 } else { Vec::new() };
         let inside = [x, y.min(row.events.bottom - 1.0)];
         let bar_within = |reach: f32| {
             // Later bars are drawn over earlier ones.
@@ -76,7 +74,7 @@ impl Scene<'_> {
     pub fn main_event(&self, lane: NodeId, span: Span) -> Option<(u64, Event)> {
         let span = span - self.trace.node(lane).offset;
         let mut best = None;
-        self.trace.lane(lane)?.for_each_in(span, |ordinal, event| {
+        self.trace.for_each_event(lane, span, &mut |ordinal, event| {
             let overlap = event.footprint().intersection(span).length();
             if best.is_none_or(|(most, _)| overlap > most) {
                 best = Some((overlap, (ordinal, event)));
@@ -91,16 +89,14 @@ impl Scene<'_> {
         let [start, end] = [shifted.start, shifted.end].map(|time| time.rounded_down(level));
         let span = Span::new(start, end);
         let mut summary = self.trace.summary(node, level, span);
-        self.trace.for_each_lane(node, Span::instant(start), &mut |lane| {
-            lane.for_each_in(Span::instant(start), |_, event| {
-                if event.start < start {
-                    summary.count += 1;
-                    summary.longest =
-                        summary.longest.max(Longest { length: event.length(), name: event.name });
-                }
-            });
+        self.trace.for_each_event(node, Span::instant(start), &mut |_, event| {
+            if event.start < start {
+                summary.count += 1;
+                summary.longest = summary.longest.max(Longest { length: event.length(), name: event.name });
+            }
         });
         if summary.count == 1
+            && self.trace.node(node).is_lane()
             && let Some((ordinal, event)) = self.main_event(node, span + offset)
         {
             return Some(Pick::Event { lane: node, ordinal, event });

@@ -6,7 +6,6 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::bars::{Bar, Inks};
-use super::scale::Scale;
 use super::scene::{RowBox, Scene};
 use super::shade::{Palette, Shader};
 use crate::draw::{Cell, DrawList, Rect, Strip};
@@ -37,6 +36,7 @@ struct Shared {
     columns: [Vec<Span>; 2],
     palette: Palette,
     companion_palette: Palette,
+    aside_palette: Palette,
 }
 
 fn bands_of(rows: &[RowBox]) -> Vec<Band<'_>> {
@@ -64,6 +64,7 @@ impl Scene<'_> {
                 .map(|scale| (0..scale.columns()).map(|column| scale.span_of_column(column)).collect()),
             palette: Palette::new(&self.look.classes, self.look.waiting_class, self.theme),
             companion_palette: Palette::new(&self.look.companion_classes, None, self.theme),
+            aside_palette: Palette::new(&self.look.aside_classes, None, self.theme),
         };
         let mut list = DrawList::default();
         list.cell_columns = scale.columns();
@@ -79,10 +80,12 @@ impl Scene<'_> {
         let contents: Vec<BandContent> = bands.par_iter().zip(cells).with_max_len(1).map(work_out).collect();
 
         self.draw_grid(&scale, &mut list);
-        let inks = Inks::of(self);
+        let inks =
+            [&self.look.classes, &self.look.aside_classes].map(|classes| Inks::new(classes, self.theme));
         for (band, content) in bands.iter().zip(contents) {
             list.strips.extend(band.strip(content.filled_columns));
-            self.draw_bars(band.row, &content.bars, &mut list, &inks);
+            let inks = &inks[usize::from(self.trace.node(band.row.node).is_aside)];
+            self.draw_bars(band.row, &content.bars, &mut list, inks);
         }
         self.draw_gutter(&rows, &mut list);
         self.draw_selection(&rows, &scale, &mut list);
@@ -108,6 +111,7 @@ impl Scene<'_> {
                 );
                 ((Vec::new(), true), &shared.companion_palette)
             }
+            None if node.is_aside => (self.split_row(row, buckets), &shared.aside_palette),
             None => (self.split_row(row, buckets), &shared.palette),
         };
         let columns = &shared.columns[usize::from(row.is_detailed)];
@@ -116,21 +120,6 @@ impl Scene<'_> {
         let filled_columns =
             if has_strip { shader.shade(node, buckets, columns, palette, front, back) } else { 0..0 };
         BandContent { bars, filled_columns }
-    }
-
-    /// A line through all rows at the selection's start, and a frame around it in the row that holds it.
-    fn draw_selection(&self, rows: &[RowBox], scale: &Scale, list: &mut DrawList) {
-        let Some((lane, span)) = self.look.selection else { return };
-        let canvas = self.canvas();
-        let left = scale.px_from_time(span.start);
-        list.fill(
-            canvas.with_x(left, left + 1.0).intersection(canvas),
-            self.theme.highlight.with_alpha(0.55),
-        );
-        if let Some(row) = rows.iter().find(|row| self.trace.ancestry(lane).any(|node| node == row.node)) {
-            let rect = row.events.with_x(left, (scale.px_from_time(span.end) - 1.0).max(left + 1.0));
-            list.outline(rect.grown(self.px(2.0)), self.px(2.0), self.theme.strong_text, canvas);
-        }
     }
 }
 

@@ -1,20 +1,20 @@
 //! The ruler, its grid, and measuring.
 
 use super::scale::Scale;
-use super::scene::Scene;
+use super::sheet::Sheet;
 use crate::analysis::format;
 use crate::draw::{Align, DrawList, Font, Rect};
 use crate::trace::{Clock, Span, Ticks, Time};
 
 const MIN_STEP_POINTS: f32 = 80.0;
 
-impl Scene<'_> {
+impl Sheet<'_> {
     /// The list for a ruler in `rect`, which lies above `area`.
     pub fn draw_ruler(&self, rect: Rect) -> DrawList {
         let (scale, theme) = (self.scale(), self.theme);
         let canvas = self.canvas().with_y(rect.top, rect.bottom);
         let mut list = DrawList::default();
-        let unit = match self.trace.clock() {
+        let unit = match self.clock {
             Clock::Cycles => "Cycles",
             Clock::Nanoseconds => "Nanoseconds",
         };
@@ -28,7 +28,7 @@ impl Scene<'_> {
         list.fill(rect.with_y(rect.bottom - 1.0, rect.bottom), theme.line);
 
         let readout =
-            self.timeline.measure.map(|(from, to)| self.draw_readout(from, to, &scale, canvas, &mut list));
+            self.axis.measure.map(|(from, to)| self.draw_readout(from, to, &scale, canvas, &mut list));
         for time in self.grid_times(&scale) {
             let (x, text) = (scale.px_from_time(time), format::grouped((time - self.origin).0));
             let label = canvas.with_x(x + self.px(5.0), x + self.px(5.0) + self.text_width(&text));
@@ -56,7 +56,7 @@ impl Scene<'_> {
     }
 
     pub(super) fn draw_measured_band(&self, scale: &Scale, list: &mut DrawList) {
-        let Some((from, to)) = self.timeline.measure else { return };
+        let Some((from, to)) = self.axis.measure else { return };
         let canvas = self.canvas();
         let Span { start, end } = Span::between(from, to);
         let [left, right] = [start, end].map(|time| scale.px_from_time(time));
@@ -69,7 +69,7 @@ impl Scene<'_> {
     /// An arrow over the measured span with its length on it. Returns the room that these take.
     fn draw_readout(&self, from: Time, to: Time, scale: &Scale, ruler: Rect, list: &mut DrawList) -> Rect {
         let Span { start, end } = Span::between(from, to);
-        let text = match self.trace.clock() {
+        let text = match self.clock {
             Clock::Cycles => format::cycles_and_time(end - start, self.cycles_hz),
             clock => format::duration(end - start, clock),
         };
@@ -107,9 +107,5 @@ impl Scene<'_> {
         let times =
             (first.div_euclid(step)..=end / step).map(move |multiple| self.origin + Ticks(multiple * step));
         times.filter(move |&time| scale.px_from_time(time) >= left)
-    }
-
-    fn text_width(&self, text: &str) -> f32 {
-        self.px(text.chars().count() as f32 * Font::ADVANCE)
     }
 }

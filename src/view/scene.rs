@@ -1,10 +1,13 @@
 //! All that is needed to draw one frame of a timeline, or to pick in it.
 
+use std::ops::Deref;
+
 use super::look::Look;
 use super::scale::Scale;
-use crate::draw::{Font, Rect, Theme};
-use crate::state::{Document, PlacedRow, Rows, Timeline};
-use crate::trace::{NodeId, Time, Trace};
+use super::sheet::Sheet;
+use crate::draw::{Font, Rect};
+use crate::state::{Document, PlacedRow, Rows, ViewKind};
+use crate::trace::{NodeId, Trace};
 
 /// Below this height, in points, a row has no companion strip and does not show its stalled share apart.
 const DETAILED_ROW: f32 = 11.0;
@@ -12,19 +15,19 @@ const SPACED_ROW: f32 = 3.5;
 const ROOMY_ROW: f32 = 18.0;
 
 pub struct Scene<'a> {
+    pub sheet: Sheet<'a>,
     pub trace: &'a Trace,
-    pub timeline: &'a Timeline,
+    pub rows: &'a Rows,
     pub look: Look<'a>,
-    pub theme: &'a Theme,
-    /// The rows with their names.
-    pub area: Rect,
-    /// Physical pixels in a point.
-    pub pixels_per_point: f32,
-    /// Where the ruler reads 0.
-    pub origin: Time,
-    /// Ticks in a second, where they are cycles and that is known.
-    pub cycles_hz: Option<f64>,
     pub draws_every_event: bool,
+}
+
+impl<'a> Deref for Scene<'a> {
+    type Target = Sheet<'a>;
+
+    fn deref(&self) -> &Sheet<'a> {
+        &self.sheet
+    }
 }
 
 /// Where the parts of one row lie. They span the canvas, without the names.
@@ -55,34 +58,14 @@ pub fn gutter_width(rows: &Rows) -> f32 {
 }
 
 impl<'a> Scene<'a> {
-    /// The view that a document shows.
-    pub fn of(document: &'a Document, theme: &'a Theme, area: Rect, pixels_per_point: f32) -> Self {
+    pub fn of(document: &'a Document, view: ViewKind, sheet: Sheet<'a>) -> Self {
         Self {
             trace: &document.thread.trace,
-            timeline: document.timeline(),
-            look: Look::of(document, theme),
-            theme,
-            area,
-            pixels_per_point,
-            origin: document.thread.details.span.start,
-            cycles_hz: document.thread.details.shader_hz,
+            rows: document.timeline_of(view).rows,
+            look: Look::of(document, view, sheet.theme),
+            sheet,
             draws_every_event: false,
         }
-    }
-
-    /// The part of `area` that shows time.
-    pub fn canvas(&self) -> Rect {
-        let left = self.area.left + self.px(gutter_width(&self.timeline.rows));
-        self.area.with_x(left, self.area.right.max(left + 1.0))
-    }
-
-    pub fn scale(&self) -> Scale {
-        Scale::new(self.timeline.shown, self.timeline.bounds.start, self.canvas())
-    }
-
-    /// Points as whole pixels.
-    pub(super) fn px(&self, points: f32) -> f32 {
-        (points * self.pixels_per_point).round().max(1.0)
     }
 
     pub(super) fn row_boxes(&self) -> Vec<RowBox> {
@@ -116,6 +99,6 @@ impl<'a> Scene<'a> {
                 scale: if is_detailed { scale } else { scale.coarser() },
             }
         };
-        self.timeline.rows.in_view().map(row_box).collect()
+        self.rows.in_view().map(row_box).collect()
     }
 }

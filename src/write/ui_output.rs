@@ -10,7 +10,7 @@ use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
 use super::atomic::write_folder;
-use crate::synth::{GFXIP, Gemm, KERNEL_NAMES, SOURCE_PATH, SOURCE_TEXT};
+use crate::synth::{Bank, COUNTER_NAMES, GFXIP, Gemm, KERNEL_NAMES, SOURCE_PATH, SOURCE_TEXT, TRACED_CU};
 use crate::trace::thread::{Isa, OccupancyRecord, SlotPlace, Wave};
 use crate::trace::{Progress, Span, Stage};
 
@@ -36,7 +36,11 @@ pub fn write_ui_output(gemm: &Gemm, path: &Path, progress: &Progress) -> io::Res
                 )
             })
         };
-        let traced = places.par_iter().map(write_slot).collect::<io::Result<Vec<_>>>()?;
+        let (traced, activity): (Vec<_>, Vec<_>) =
+            places.par_iter().map(write_slot).collect::<io::Result<_>>()?;
+        for (engine, banks) in gemm.counters(&activity) {
+            write_json(&folder.join(format!("se{engine}_perfcounter.json")), &counter_file(&banks))?;
+        }
         write_json(&folder.join("filenames.json"), &index(&places, &traced))?;
         write_json(&folder.join("code.json"), &code(&isa, &totals))?;
         write_json(&folder.join("occupancy.json"), &Occupancy { gemm, traced: &traced })?;
@@ -128,9 +132,19 @@ fn index(places: &[SlotPlace], traced: &[Vec<Span>]) -> Value {
         }
     }
     json!({
-        "counter_names": [], "gfxip": GFXIP, "gfxv": "vega", "global_begin_time": 0,
+        "counter_names": COUNTER_NAMES, "gfxip": GFXIP, "gfxv": "vega", "global_begin_time": 0,
         "synthetic": true, "version": VERSION, "wave_filenames": files,
     })
+}
+
+fn counter_file(banks: &[Bank]) -> Value {
+    let rows = banks.iter().enumerate().flat_map(|(bank, records)| {
+        records.iter().map(move |(time, values)| {
+            let [first, second, third, fourth] = values.map(|value| value as u16);
+            json!([time, first, second, third, fourth, TRACED_CU, bank])
+        })
+    });
+    json!({"data": rows.collect::<Value>()})
 }
 
 fn code(isa: &Isa, totals: &Totals) -> Value {

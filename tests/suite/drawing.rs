@@ -3,9 +3,9 @@
 use fastrand::Rng;
 use proptest::prelude::*;
 use wavelens::draw::{Color, DrawList, Rect};
-use wavelens::state::{RowZoom, ThemeName, Timeline, TimelineCommand};
+use wavelens::state::{Axis, RowZoom, Rows, ThemeName, TimelineCommand};
 use wavelens::trace::{Busy, CLASSES, Event, Span, Ticks, Time};
-use wavelens::view::{Look, Pick, Scene, gutter_width};
+use wavelens::view::{Look, Pick, Scene, Sheet, gutter_width};
 
 use crate::support::lanes::{Group, event, scan, shapes, touches};
 
@@ -15,14 +15,16 @@ const COLORS: [Color; 2] = [Color([255, 0, 0, 255]), Color([0, 0, 255, 255])];
 
 struct Bench {
     group: Group,
-    timeline: Timeline,
+    axis: Axis,
+    rows: Rows,
 }
 
 impl Bench {
     fn new(lanes: &[Vec<Event>], busy: Busy, offset: Ticks) -> Self {
         let group = Group::new(lanes, busy, offset);
-        let timeline = Timeline::new(&group.trace, vec![group.id], RowZoom::Height(ROW_HEIGHT));
-        let mut bench = Self { group, timeline };
+        let axis = Axis::new(Axis::extent_of(&group.trace, &[group.id]).unwrap_or_default());
+        let rows = Rows::new(&group.trace, vec![group.id], RowZoom::Height(ROW_HEIGHT));
+        let mut bench = Self { group, axis, rows };
         bench.apply(TimelineCommand::Resize { height: 200.0 });
         bench
     }
@@ -32,30 +34,29 @@ impl Bench {
     }
 
     fn apply(&mut self, command: TimelineCommand) {
-        self.timeline.apply(&self.group.trace, command);
+        self.axis.apply(command);
+        self.rows.apply(&self.group.trace, command);
     }
 
     /// Its canvas begins at x = 0.
     fn scene(&self) -> Scene<'_> {
         let classes: [Color; CLASSES] = std::array::from_fn(|class| COLORS[class % 2]);
-        let label = Box::new(|_| "v_mfma_f32 a[0:3], v0, v2");
+        let gutter = gutter_width(&self.rows);
         Scene {
-            trace: &self.group.trace,
-            timeline: &self.timeline,
-            look: Look {
-                classes,
-                waiting_class: None,
-                tints_neighbours: false,
-                companion_classes: classes,
-                label,
-                highlighted_name: None,
-                selection: None,
+            sheet: Sheet {
+                axis: &self.axis,
+                theme: ThemeName::Dark.theme(),
+                area: Rect::new(-gutter, 0.0, COLUMNS, 200.0),
+                gutter,
+                pixels_per_point: 1.0,
+                origin: self.axis.bounds.start,
+                clock: self.group.trace.clock(),
+                cycles_hz: None,
+                selected: None,
             },
-            theme: ThemeName::Dark.theme(),
-            area: Rect::new(-gutter_width(&self.timeline.rows), 0.0, COLUMNS, 200.0),
-            pixels_per_point: 1.0,
-            origin: self.timeline.bounds.start,
-            cycles_hz: None,
+            trace: &self.group.trace,
+            rows: &self.rows,
+            look: Look::plain(classes, |_| "v_mfma_f32 a[0:3], v0, v2"),
             draws_every_event: false,
         }
     }

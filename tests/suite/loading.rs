@@ -192,7 +192,7 @@ fn a_click_in_the_frame_of_a_tab_switch_stays_with_the_trace_that_was_clicked() 
     driver.harness.input_mut().events.extend([key, button(true), button(false)]);
     driver.settle();
     let lines: Vec<_> =
-        driver.state().tabs.iter().map(|tab| tab.document.as_ref().unwrap().selected_line).collect();
+        driver.state().tabs.iter().map(|tab| tab.document.as_ref().unwrap().selection.line).collect();
     assert_eq!((driver.state().active, lines), (0, vec![None, Some(2)]));
 }
 

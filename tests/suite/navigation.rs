@@ -66,14 +66,14 @@ fn a_click_on_a_token_highlights_its_line_in_green() {
     };
     assert_eq!(line_color(&mut driver), ThemeName::Dark.theme().background.0);
     driver.click(driver.point(0, 950));
-    assert_eq!(driver.document().selected_token, Some(TokenId { wave: WaveId(1), ordinal: 8 }));
+    assert_eq!(driver.document().selection.token, Some(TokenId { wave: WaveId(1), ordinal: 8 }));
     let [red, green, blue, _] = line_color(&mut driver);
     assert!(green > 2 * red && green > blue + 15, "{red} {green} {blue}");
 
     driver.press(&[Key::Z]);
     assert!(driver.view().0 > 600.0 && driver.view().1 < 400.0);
     driver.press(&[Key::Escape]);
-    assert_eq!((driver.document().selected_token, driver.document().selected_line), (None, None));
+    assert_eq!((driver.document().selection.token, driver.document().selection.line), (None, None));
 }
 
 #[test]
@@ -82,11 +82,14 @@ fn a_click_in_an_aggregated_row_picks_a_token_and_scrolls_the_isa_to_it() {
     let mut driver = demo(&fixture);
     for cycles in [30_000, 60_000, 90_000] {
         driver.click(driver.point(2, cycles));
-        let (_, span) = driver.document().selection().unwrap();
+        let (_, span) = driver.document().selected_span().unwrap();
         assert!(span.with_margin(Ticks(1500)).overlaps(Span::instant(driver.time(cycles))));
         let document = driver.document();
-        let line = f64::from(document.selected_line.unwrap());
-        assert!(document.isa_top <= line && line + 1.0 <= document.isa_top + document.isa_rows_in_view);
+        let line = f64::from(document.selection.line.unwrap());
+        assert!(
+            document.listing.scroll.top <= line
+                && line + 1.0 <= document.listing.scroll.top + document.listing.scroll.in_view
+        );
     }
 }
 
@@ -94,11 +97,11 @@ fn a_click_in_an_aggregated_row_picks_a_token_and_scrolls_the_isa_to_it() {
 fn the_isa_list_scrolls_and_selects() {
     let fixture = Fixture::new();
     let mut driver = demo(&fixture);
-    let below = driver.placement().rows.center_bottom() + vec2(0.0, 60.0);
+    let below = driver.placement().body.center_bottom() + vec2(0.0, 60.0);
     driver.wheel(below, Modifiers::NONE, vec2(0.0, 100.0));
-    assert_eq!(driver.document().isa_top, 0.0);
+    assert_eq!(driver.document().listing.scroll.top, 0.0);
     driver.click_on("1 s_load_dwordx4 s[4:7], s[0:1], 0x0");
-    assert_eq!(driver.document().selected_line, Some(1));
+    assert_eq!(driver.document().selection.line, Some(1));
 }
 
 #[test]
@@ -167,7 +170,7 @@ fn the_wheel_and_the_arrows_scroll_rows_and_a_drag_moves_both_ways() {
     driver.drag(PointerButton::Primary, centre, centre - vec2(100.0, 30.0));
     assert_near(driver.view().0 - start, length * 100.0 / f64::from(driver.placement().canvas.width()), 1.0);
     assert_near(driver.timeline().rows.scroll(), 93.0, 0.1);
-    assert_eq!(driver.document().selected_token, None);
+    assert_eq!(driver.document().selection.token, None);
 
     driver.wheel(centre, Modifiers::ALT, vec2(0.0, -20.0));
     assert_eq!(driver.rows().len(), 32);
@@ -197,7 +200,7 @@ fn a_right_drag_measures_cycles_in_both_views() {
 fn a_click_on_a_name_folds_its_group() {
     let fixture = Fixture::new();
     let mut driver = Driver::on(&fixture);
-    let name = driver.placement().rows.left_top() + vec2(30.0, 10.0);
+    let name = driver.placement().body.left_top() + vec2(30.0, 10.0);
     driver.click(name);
     assert_eq!(driver.rows(), ["SE 0", "SE 10/SIMD 1/1-0"]);
     driver.hover(driver.point(0, 100));
@@ -254,7 +257,7 @@ fn the_density_strip_counts_every_token_and_its_range_can_be_drawn_dragged_and_r
     let fixture = Fixture::new();
     let mut driver = Driver::on(&fixture);
     assert_eq!(driver.timeline().density.as_ref().unwrap().counts.iter().sum::<u64>(), 36);
-    let (canvas, y) = (driver.placement().canvas, driver.placement().density.center().y);
+    let (canvas, y) = (driver.placement().canvas, driver.strip().body.center().y);
     let at = |cycles: f32| pos2(canvas.left() + canvas.width() * cycles / 1008.0, y);
     for (from, to, start, length) in [
         (200.0, 400.0, 200.0, 200.0),

@@ -12,7 +12,7 @@ const RED: Color = Color([200, 10, 20, 255]);
 const BLUE: Color = Color([20, 10, 200, 255]);
 
 fn draw(list: &DrawList, scale: f32) -> Picture {
-    let (target, id) = (Target::new(gpu(), [100, 60]), CanvasId("test"));
+    let (target, id) = (Target::new(gpu(), [100, 60]), CanvasId("test", 0));
     let mut renderer = CanvasRenderer::new(gpu(), Target::FORMAT);
     renderer.begin_frame(target.size());
     renderer.prepare(id, list, scale);

@@ -4,12 +4,18 @@ use egui::{
     Event, Key, Modifiers, MouseWheelSource, MouseWheelUnit, PointerButton, Pos2, TouchPhase, pos2, vec2,
 };
 use fastrand::Rng;
-use wavelens::state::{Command, Request};
+use wavelens::state::{Command, DocumentCommand, Request, ViewKind};
 
 use crate::support::driver::Driver;
 use crate::support::fixture::Fixture;
 
-const KEYS: [Key; 18] = [
+const KEYS: [Key; 24] = [
+    Key::U,
+    Key::H,
+    Key::Period,
+    Key::Comma,
+    Key::OpenBracket,
+    Key::F3,
     Key::W,
     Key::W,
     Key::S,
@@ -71,11 +77,14 @@ fn no_input_moves_a_view_off_its_trace() {
             size = vec2(rng.u32(150..1400) as f32, rng.u32(100..900) as f32);
             driver.harness.set_size(size);
         }
+        if frame % 25 == 0 {
+            driver.session().apply(DocumentCommand::ToggleOpen(rng.choice(ViewKind::ALL).unwrap()));
+        }
         let events: Vec<_> = (0..rng.u32(..6)).map(|_| some_event(&mut rng, &mut pointer, size)).collect();
         driver.harness.input_mut().events.extend(events);
         driver.harness.step();
         if let Some(timeline) = driver.state().document().map(|document| document.timeline()) {
-            let (shown, rows) = (timeline.shown, &timeline.rows);
+            let (shown, rows) = (timeline.shown, timeline.rows);
             assert!(
                 shown.ticks_to(timeline.bounds.start) < 0.01
                     && shown.ticks_to(timeline.bounds.end) > shown.length() - 0.01

@@ -1,5 +1,6 @@
 //! The benchmark: whole frames along a fixed path, and the raw rates of the pipelines.
 
+mod changes;
 mod path;
 mod rates;
 
@@ -10,6 +11,8 @@ use serde::Serialize;
 use super::headless::Headless;
 use super::memory::peak_resident_bytes;
 use crate::gpu::GpuError;
+use crate::state::DocumentCommand;
+use crate::trace::Span;
 use path::Path;
 
 #[derive(Debug, Serialize)]
@@ -23,6 +26,11 @@ pub struct Report {
     pub frame_ms: Spread,
     pub cpu_ms: Spread,
     pub quads_per_frame: QuadSpread,
+    pub isa_lines: usize,
+    /// Until the view's figures are there, which happens in the background.
+    pub view_ready_ms: f64,
+    pub target_wave_ms: Spread,
+    pub clock_range_ms: Spread,
     /// The length of the view at the path's deepest zoom.
     pub closest_view_ticks: i64,
     /// Of quads one pixel wide.
@@ -70,13 +78,16 @@ fn thousandths(value: f64) -> f64 {
 
 /// Plays `frames` frames, at least one, over the view that `window` shows.
 pub fn run(window: &mut Headless, frames: usize, build: &Build) -> Result<Report, GpuError> {
+    let start = Instant::now();
     window.session.finish_jobs();
+    let view_ready_ms = thousandths(start.elapsed().as_secs_f64() * 1e3);
     let path = Path::new(frames);
     let (mut frame_ms, mut cpu_ms, mut quads) = (Vec::new(), Vec::new(), Vec::new());
     let mut closest_view_ticks = i64::MAX;
     for frame in 0..frames {
-        let events = path.events(frame, &window.session);
+        let (events, scroll) = (path.events(frame, &window.session), path.isa_scroll(frame, &window.session));
         let start = Instant::now();
+        window.session.apply(scroll);
         window.frame(events);
         cpu_ms.push(start.elapsed().as_secs_f64() * 1e3);
         window.gpu().finish()?;
@@ -88,24 +99,32 @@ pub fn run(window: &mut Headless, frames: usize, build: &Build) -> Result<Report
     }
     // Taken before the raw rates, whose buffers are no part of viewing a trace.
     let peak_rss_bytes = peak_resident_bytes();
+    let (target_wave_ms, clock_range_ms) =
+        (changes::target_wave_ms(window)?, changes::clock_range_ms(window));
+    window.session.apply(DocumentCommand::SetRange(Span::ALL));
     let document =
         window.session.state.document().ok_or(GpuError::failed("the trace was closed meanwhile"))?;
     let (gpu, trace, timeline) = (window.gpu(), &document.thread.trace, document.timeline());
+    let roots = document.density_roots(document.stack.strip_axis());
     let ([width, height], quads) = (window.target().size(), Spread::of(quads));
     Ok(Report {
         adapter: gpu.adapter.get_info().name,
         software: gpu.is_software(),
         width,
         height,
-        items: trace.events_under(timeline.rows.roots()),
+        items: trace.events_under(&roots),
         frames,
         frame_ms: Spread::of(frame_ms),
         cpu_ms: Spread::of(cpu_ms),
         quads_per_frame: QuadSpread { p50: quads.p50 as u64, max: quads.max as u64 },
+        isa_lines: document.thread.details.isa.rows().len(),
+        view_ready_ms,
+        target_wave_ms: Spread::of(target_wave_ms),
+        clock_range_ms: Spread::of(clock_range_ms),
         closest_view_ticks,
         quads_per_s: rates::quads_per_second(gpu, window.target(), 1)? as u64,
         wide_quads_per_s: rates::quads_per_second(gpu, window.target(), 4)? as u64,
-        density_items_per_s: rates::density_items_per_second(gpu, trace, timeline)? as u64,
+        density_items_per_s: rates::density_items_per_second(gpu, trace, &roots, timeline.bounds)? as u64,
         build_s: thousandths(build.seconds),
         build_anonymous_bytes: build.anonymous_bytes,
         store_bytes: trace.store_bytes(),

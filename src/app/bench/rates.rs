@@ -5,8 +5,7 @@ use std::time::Instant;
 use crate::analysis::density::{Grid, Samples};
 use crate::draw::{Color, DrawList, Rect};
 use crate::gpu::{CanvasId, CanvasRenderer, DensityPass, Gpu, GpuError, Target, begin_pass};
-use crate::state::Timeline;
-use crate::trace::Trace;
+use crate::trace::{NodeId, Span, Trace};
 
 const RUNS: usize = 5;
 
@@ -36,7 +35,7 @@ pub fn quads_per_second(gpu: &Gpu, target: &Target, quad_width: u32) -> Result<f
         let rect = Rect::new(left as f32, top as f32, (left + quad_width) as f32, (top + QUAD_HEIGHT) as f32);
         list.fill(rect, Color([index as u8, 140, 255, 255]));
     }
-    let (mut renderer, id) = (CanvasRenderer::new(gpu, Target::FORMAT), CanvasId("quads"));
+    let (mut renderer, id) = (CanvasRenderer::new(gpu, Target::FORMAT), CanvasId("quads", 0));
     renderer.begin_frame(target.size());
     renderer.prepare(id, &list, 1.0);
     rate(list.quads.len(), || {
@@ -48,10 +47,15 @@ pub fn quads_per_second(gpu: &Gpu, target: &Target, quad_width: u32) -> Result<f
 }
 
 /// Raw starts of the trace, from their upload until their histogram is read back.
-pub fn density_items_per_second(gpu: &Gpu, trace: &Trace, timeline: &Timeline) -> Result<f64, GpuError> {
-    let (grid, limit) = (Grid::covering(timeline.bounds), if gpu.is_software() { 1 << 20 } else { 16 << 20 });
+pub fn density_items_per_second(
+    gpu: &Gpu,
+    trace: &Trace,
+    roots: &[NodeId],
+    span: Span,
+) -> Result<f64, GpuError> {
+    let (grid, limit) = (Grid::covering(span), if gpu.is_software() { 1 << 20 } else { 16 << 20 });
     let mut positions = Vec::new();
-    for &root in timeline.rows.roots() {
+    for &root in roots {
         let offset = trace.node(root).offset;
         trace.for_each_lane(root, grid.span() - offset, &mut |lane| {
             lane.for_each_of(0..(limit - positions.len()) as u64, |_, event| {

@@ -3,7 +3,7 @@
 use egui::{
     Event, Key, Modifiers, MouseWheelSource, MouseWheelUnit, PointerButton, Pos2, TouchPhase, Vec2, pos2,
 };
-use egui_kittest::kittest::Queryable;
+use egui_kittest::kittest::{NodeT, Queryable};
 use egui_kittest::{Harness, TestRenderer};
 use image::RgbaImage;
 use wavelens::app::{Painter, Session};
@@ -11,7 +11,7 @@ use wavelens::draw::Color;
 use wavelens::gpu::Target;
 use wavelens::state::{Command, Document, Request, State, Timeline};
 use wavelens::trace::{Ticks, Time};
-use wavelens::ui::{Placement, scene};
+use wavelens::ui::Placement;
 
 use super::fixture::Fixture;
 use super::gpu;
@@ -56,6 +56,11 @@ impl Driver {
         Self::empty(fixture, [1200.0, 760.0], 1.0).opening(Request::Path(fixture.folder.clone()))
     }
 
+    /// Tall enough for all of the side panel.
+    pub fn roomy(fixture: &Fixture) -> Self {
+        Self::empty(fixture, [1600.0, 1100.0], 1.0).opening(Request::Path(fixture.folder.clone()))
+    }
+
     pub fn opening(mut self, request: Request) -> Self {
         self.session().apply(Command::Open(request));
         self.settle();
@@ -83,12 +88,34 @@ impl Driver {
         self.state().document().unwrap()
     }
 
-    pub fn timeline(&self) -> &Timeline {
+    pub fn timeline(&self) -> Timeline<'_> {
         self.document().timeline()
     }
 
     pub fn placement(&self) -> &Placement {
-        self.harness.state().as_ref().unwrap().shell.placement().unwrap()
+        self.harness.state().as_ref().unwrap().shell.placement(self.state()).unwrap()
+    }
+
+    pub fn strip(&self) -> &Placement {
+        self.harness.state().as_ref().unwrap().shell.layout.strip.as_ref().unwrap()
+    }
+
+    /// The selected token's wave, and its ordinal there.
+    pub fn token(&self) -> Option<(u32, u32)> {
+        self.document().selection.token.map(|token| (token.wave.0, token.ordinal))
+    }
+
+    pub fn rect_of(&self, label: &str) -> egui::Rect {
+        self.harness.get_by_label(label).rect()
+    }
+
+    /// A row of the instructions, which the side panel may list under the same name.
+    pub fn isa_row(&self, line: usize) -> egui::Rect {
+        let rows = self.harness.query_all_by_role(egui::Role::Row);
+        let is_line = |row: &egui_kittest::Node<'_>| {
+            row.accesskit_node().label().unwrap().starts_with(&format!("{line} "))
+        };
+        { rows }.find(is_line).unwrap().rect()
     }
 
     /// The view's start, in cycles from the first event, and its length.
@@ -115,9 +142,9 @@ impl Driver {
 
     /// The point on a row in view at so many cycles from the first event.
     pub fn point(&self, row: usize, cycles: i64) -> Pos2 {
-        let scene = scene(self.state(), self.document(), self.placement());
+        let scene = self.placement().sheet(self.state(), self.document());
         let row = self.timeline().rows.in_view().nth(row).unwrap();
-        let y = self.placement().rows.top() + (row.top + (row.bottom - row.top) / 3.0) as f32;
+        let y = self.placement().body.top() + (row.top + (row.bottom - row.top) / 3.0) as f32;
         pos2(scene.scale().px_from_time(self.time(cycles)) / scene.pixels_per_point, y)
     }
 
@@ -133,6 +160,45 @@ impl Driver {
     pub fn click_on(&mut self, label: &str) {
         self.harness.get_by_label(label).click();
         self.settle();
+    }
+
+    pub fn click_holding(&mut self, modifiers: Modifiers, pos: Pos2) {
+        self.harness.run_steps(20);
+        self.harness.event(Event::ModifiersChanged(modifiers));
+        self.harness.event(Event::PointerMoved(pos));
+        for pressed in [true, false] {
+            self.harness.event(Event::PointerButton {
+                pos,
+                button: PointerButton::Primary,
+                pressed,
+                modifiers,
+            });
+        }
+        self.harness.event(Event::ModifiersChanged(Modifiers::NONE));
+        self.settle();
+    }
+
+    pub fn open_beside(&mut self, view: &str) {
+        let tab = self.harness.get_by_role_and_label(egui::Role::Tab, view).rect();
+        self.click_holding(Modifiers::COMMAND, tab.center());
+    }
+
+    pub fn choose(&mut self, list: &str, option: &str) {
+        self.click_on(list);
+        self.harness.query_all_by_label(option).last().unwrap().click();
+        self.settle();
+    }
+
+    /// Replaces what a field holds.
+    pub fn retype(&mut self, field: &str, text: &str) {
+        self.click(self.rect_of(field).center());
+        self.harness.key_press_modifiers(Modifiers::COMMAND, Key::A);
+        self.type_text(text);
+    }
+
+    pub fn enter(&mut self, field: &str, text: &str) {
+        self.retype(field, text);
+        self.press(&[Key::Enter]);
     }
 
     pub fn drag(&mut self, button: PointerButton, from: Pos2, to: Pos2) {

@@ -133,6 +133,80 @@ impl Fixture {
         self
     }
 
+    /// One wave that runs these instructions once, from line 1. Line `n` starts `100 n` cycles after the
+    /// wave does, and a wait on it stalls for `10 n`.
+    pub fn running(gfxip: u32, program: &[&str]) -> Self {
+        let fixture = Self::new();
+        let texts = ["; kernel"].iter().chain(program).enumerate();
+        fixture.write("code.json", &json!({"code": texts.map(|(line, text)| json!([text, 0, line, "", 3, 4 * line])).collect::<Value>()}));
+        let token = |(line, text): (usize, &&str)| match &text[..2] {
+            _ if text.starts_with("s_wait") => json!([1000 + 100 * line, 9, 10 * line, 10 * line, line]),
+            "ds" => json!([1000 + 100 * line, 5, 0, 4, line]),
+            "s_" => json!([1000 + 100 * line, 1, 0, 4, line]),
+            "v_" => json!([1000 + 100 * line, 6, 0, 4, line]),
+            _ => json!([1000 + 100 * line, 3, 0, 4, line]),
+        };
+        let (tokens, end) = ((1..).zip(program).map(token).collect::<Value>(), 1100 + 110 * program.len());
+        fixture.write(
+            FIRST_WAVE,
+            &json!({"wave": {"cu": 1, "begin": 1000, "end": end, "instructions": tokens}}),
+        );
+        fixture.edit("filenames.json", |index| {
+            (index["gfxip"], index["wave_filenames"]) =
+                (json!(gfxip), json!({"0": {"0": {"0": {"0": [FIRST_WAVE]}}}}));
+        });
+        fixture
+    }
+
+    /// Rows are a time, four values, a CU and a bank, all on SE 0.
+    pub fn with_counters(self, names: &[&str], rows: Value) -> Self {
+        self.edit("filenames.json", |index| index["counter_names"] = json!(names));
+        self.write("se0_perfcounter.json", &json!({"data": rows}));
+        self
+    }
+
+    /// Two CUs, sampled every 100 cycles. CU 1 counts nothing at 1200.
+    pub fn with_activity(self) -> Self {
+        let names = [
+            "SQ_BUSY_CU_CYCLES",
+            "SQ_VALU_MFMA_BUSY_CYCLES",
+            "SQ_ACTIVE_INST_VALU",
+            "SQ_ACTIVE_INST_LDS",
+            "SQ_INSTS_SALU:4",
+        ];
+        let rows = json!([
+            [1000, 100, 40, 10, 5, 1, 0],
+            [1100, 100, 200, 50, 0, 1, 0],
+            [1300, 50, 0, 20, 0, 1, 0],
+            [1100, 100, 0, 30, 15, 2, 0],
+            [1200, 50, 0, 10, 0, 2, 0],
+            [1050, 7, 0, 0, 0, 1, 1],
+        ]);
+        self.with_counters(&names, rows)
+    }
+
+    /// Lines 1 and 2 come from lines 1 and 2 of `tiny.hip`, 3 and 4 from a header inlined at its line 3,
+    /// and 5 from a file without a copy. Line 6 has no source.
+    pub fn with_inlined_source(self) -> Self {
+        let inlined = |line| format!("/src/inc/mma.h:{line} -> /src/./tiny.hip:3");
+        let sources = [
+            "/src/./tiny.hip:1".into(),
+            "/src/./tiny.hip:2".into(),
+            inlined(2),
+            inlined(1),
+            "/src/gone.h:9".into(),
+            String::new(),
+        ];
+        self.edit("code.json", |code| {
+            (1..).zip(sources).for_each(|(line, source)| code["code"][line][3] = json!(source))
+        });
+        self.edit("snapshots.json", |tree| tree["/"]["src"]["inc"] = json!({"mma.h": "source_2_mma.h"}));
+        fs::write(self.folder.join("source_0_tiny.hip"), "int n = *p;\r\nuse(n);\r\nmma(); // twice\r\n")
+            .unwrap();
+        fs::write(self.folder.join("source_2_mma.h"), "step += 4;\nsum = mfma(a, b);").unwrap();
+        self
+    }
+
     /// Copies the trace to a folder beside it.
     pub fn copy_to(&self, name: &str) -> PathBuf {
         let copy = self.folder.with_file_name(name);

@@ -1,0 +1,124 @@
+//! The figures behind the views of a document, and asking for those that the open views need.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::document::Document;
+use super::memo::{Memo, Work};
+use super::views::ViewKind;
+use crate::analysis::flame::{Flame, FlameOptions, flame};
+use crate::analysis::hidden::{HiddenLatency, hidden_latency};
+use crate::analysis::memory_latency::{MemoryLatency, memory_latencies};
+use crate::analysis::plot::{Plot, Subject, plot};
+use crate::analysis::summary::{Summary, summary};
+use crate::trace::thread::{Cut, Scope, Subset, Totals};
+
+#[derive(Default)]
+pub struct Answers {
+    pub totals: Memo<Subset, Totals>,
+    pub hotspot: Memo<Subset, Totals>,
+    pub summary: Memo<Subset, Summary>,
+    pub hidden: Memo<Subset, HiddenLatency>,
+    pub memory: Memo<Subset, FxHashMap<u32, MemoryLatency>>,
+    pub flame: Memo<(Subset, FlameOptions), Flame>,
+    plots: [Memo<(Scope, Subject), Plot>; 4],
+}
+
+impl Answers {
+    pub fn plot(&self, view: ViewKind) -> Option<&Plot> {
+        self.plots[view.plot_index()?].latest()
+    }
+
+    /// Whether what a view shows is about to be replaced.
+    pub fn is_updating(&self, view: ViewKind) -> bool {
+        match view {
+            ViewKind::Hotspot => self.hotspot.is_running(),
+            ViewKind::Summary => self.summary.is_running(),
+            ViewKind::Explorer => self.totals.is_running(),
+            ViewKind::Flame => self.flame.is_running(),
+            _ => view.plot_index().is_some_and(|index| self.plots[index].is_running()),
+        }
+    }
+
+    pub(super) fn collect(&mut self) {
+        self.totals.collect();
+        self.hotspot.collect();
+        self.summary.collect();
+        self.hidden.collect();
+        self.memory.collect();
+        self.flame.collect();
+        self.plots.iter_mut().for_each(Memo::collect);
+    }
+}
+
+impl ViewKind {
+    pub fn plot_index(self) -> Option<usize> {
+        (Self::WaveStates..=Self::Counters).contains(&self).then(|| self as usize - Self::WaveStates as usize)
+    }
+}
+
+impl Document {
+    /// Asks for all that is on screen and not yet asked for. What is quick is answered at once,
+    /// so that it shows in the next frame.
+    pub(super) fn ask(&mut self) -> Vec<Work> {
+        let (subset, listed) = (self.subset(), self.listed_subset());
+        let (answers, thread) = (&mut self.answers, || Arc::clone(&self.thread));
+        let ask_totals = |memo: &mut Memo<_, _>, cut| {
+            let thread = thread();
+            memo.ask(subset, move |&subset, progress| thread.totals(subset, cut, progress))
+        };
+        let mut works = vec![ask_totals(&mut answers.totals, Cut::Tokens)];
+        if self.stack.contains(ViewKind::Hotspot) {
+            works.push(ask_totals(&mut answers.hotspot, Cut::WholeWaves));
+        }
+        if subset == Subset::ALL || matches!(subset.scope, Scope::Wave(_)) {
+            works.drain(..).flatten().for_each(|work| work());
+            answers.totals.collect();
+            answers.hotspot.collect();
+        }
+        if self.listing.options.shows_hidden {
+            let thread = thread();
+            works
+                .push(answers.hidden.ask(listed, move |&it, progress| hidden_latency(&thread, it, progress)));
+        }
+        if self.has_memory_levels {
+            let thread = thread();
+            works.push(answers.memory.ask(listed, move |&subset, _| memory_latencies(&thread, subset)));
+        }
+        for view in self.stack.views().filter(|view| view.has_content(&self.thread)) {
+            let thread = thread();
+            let subject = match view {
+                ViewKind::Summary => {
+                    works.push(
+                        answers.summary.ask(subset, move |&it, progress| summary(&thread, it, progress)),
+                    );
+                    continue;
+                }
+                ViewKind::Flame => {
+                    let sources = Arc::clone(&self.sources);
+                    works.push(answers.flame.ask(
+                        (subset, self.options.flame),
+                        move |&(subset, options), progress| {
+                            flame(&thread, &sources, subset, options, progress)
+                        },
+                    ));
+                    continue;
+                }
+                ViewKind::WaveStates => Subject::WaveStates,
+                ViewKind::Occupancy => Subject::Occupancy,
+                ViewKind::Dispatches => Subject::Dispatches,
+                ViewKind::Counters => Subject::Counters {
+                    filter: self.options.counters.clone(),
+                    derived: self.derived_counters.clone(),
+                },
+                _ => continue,
+            };
+            let memo = &mut answers.plots[view.plot_index().unwrap_or(0)];
+            works.push(memo.ask((subset.scope, subject), move |(scope, it), progress| {
+                plot(&thread, *scope, it, progress)
+            }));
+        }
+        works.into_iter().flatten().collect()
+    }
+}

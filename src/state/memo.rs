@@ -1,0 +1,67 @@
+//! The answer to a question that takes too long for a frame.
+
+use std::sync::{Arc, OnceLock};
+
+use crate::trace::Progress;
+
+/// Computes an answer, on any thread.
+pub type Work = Box<dyn FnOnce() + Send>;
+
+struct Running<A> {
+    answer: Arc<OnceLock<Arc<A>>>,
+    progress: Arc<Progress>,
+}
+
+impl<A> Drop for Running<A> {
+    fn drop(&mut self) {
+        self.progress.cancel();
+    }
+}
+
+/// Keeps its latest answer until the next is there. Asking anew cancels the work before, and drops its result.
+pub struct Memo<Q, A> {
+    question: Option<Q>,
+    running: Option<Running<A>>,
+    latest: Option<Arc<A>>,
+    /// Counts the answers, so that what is made from one can tell when to be made again.
+    pub generation: u64,
+}
+
+impl<Q, A> Default for Memo<Q, A> {
+    fn default() -> Self {
+        Self { question: None, running: None, latest: None, generation: 0 }
+    }
+}
+
+impl<Q: Clone + PartialEq + Send + 'static, A: Send + Sync + 'static> Memo<Q, A> {
+    /// It answers an earlier question while [`Self::is_running`].
+    pub fn latest(&self) -> Option<&A> {
+        self.latest.as_deref()
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.running.is_some()
+    }
+
+    /// Returns the work to run, unless this question was the latest already.
+    pub(super) fn ask(
+        &mut self,
+        question: Q,
+        answer: impl FnOnce(&Q, &Progress) -> A + Send + 'static,
+    ) -> Option<Work> {
+        if self.question.as_ref() == Some(&question) {
+            return None;
+        }
+        let running = Running { answer: Arc::default(), progress: Arc::default() };
+        let (slot, progress) = (Arc::clone(&running.answer), Arc::clone(&running.progress));
+        (self.question, self.running) = (Some(question.clone()), Some(running));
+        Some(Box::new(move || drop(slot.set(Arc::new(answer(&question, &progress))))))
+    }
+
+    /// Takes the answer over if its work has ended.
+    pub(super) fn collect(&mut self) {
+        if let Some(running) = self.running.take_if(|running| running.answer.get().is_some()) {
+            (self.latest, self.generation) = (running.answer.get().cloned(), self.generation + 1);
+        }
+    }
+}

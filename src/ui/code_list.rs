@@ -1,0 +1,107 @@
+//! What the lists of instructions and of source share. Only the rows in view are laid out.
+
+use std::ops::Range;
+
+use egui::text::{LayoutJob, TextFormat};
+use egui::{Align, Rect, Ui, UiBuilder};
+
+use super::actions::Intents;
+use super::style::{CODE, ROW};
+use super::widgets::{SCROLLBAR_WIDTH, Scrolled, job_in, scrollbar};
+use crate::analysis::syntax::Word;
+use crate::draw::{Color, Theme};
+use crate::state::{Document, DocumentCommand, List};
+use crate::trace::thread::TokenType;
+use crate::view::token_color;
+
+pub const DIGIT_WIDTH: f32 = 7.3;
+
+const HEAT_WIDTH: f32 = 6.0;
+pub const TRACK_WIDTH: f32 = HEAT_WIDTH + SCROLLBAR_WIDTH - 1.0;
+
+/// No pane is wider, and laying out a minified line whole would take long.
+pub const LONGEST_TEXT: usize = 400;
+
+/// Scrolls a list that fills the rest of `ui`. `heat` is where along it the cost lies and how much, both from 0 to 1.
+/// Returns a `Ui` for the rows, and each position in view with its place.
+pub fn scrolled_rows(
+    ui: &mut Ui,
+    theme: &Theme,
+    (document, list): (&Document, List),
+    heat: impl Iterator<Item = (f32, f32)>,
+    intents: &mut Intents,
+) -> (Ui, Vec<(usize, Rect)>) {
+    let (body, scroll) = (ui.available_rect_before_wrap(), document.scroll_of(list));
+    let (rows, track) = body.split_left_right_at_x(body.right() - TRACK_WIDTH);
+    let in_view = f64::from(rows.height().max(0.0) / ROW);
+    if in_view != scroll.in_view {
+        intents.send(DocumentCommand::Resize(list, in_view));
+    }
+    for (along, heat) in heat.filter(|&(_, heat)| heat > 0.0 && scroll.total > in_view) {
+        let top = (track.top() + along * (track.height() - 2.0)).round();
+        let color = theme.warning.with_alpha(0.15 + 0.85 * heat.sqrt());
+        ui.painter().rect_filled(
+            track.with_max_x(track.left() + HEAT_WIDTH).with_min_y(top).with_max_y(top + 2.0),
+            0,
+            color,
+        );
+    }
+    let wheel =
+        if ui.rect_contains_pointer(body) { ui.input(|input| input.smooth_scroll_delta.y) } else { 0.0 };
+    let wheeled = (wheel != 0.0).then(|| scroll.top - f64::from(wheel / ROW));
+    let name = if list == List::Source { "Scroll the source" } else { "Scroll the instructions" };
+    let scrolled = Scrolled { offset: scroll.top, in_view, total: scroll.total };
+    if let Some(top) =
+        scrollbar(ui, theme, name, track.with_min_x(track.left() + HEAT_WIDTH - 1.0), scrolled).or(wheeled)
+    {
+        intents.send(DocumentCommand::Scroll(list, top));
+    }
+    let mut child = ui.new_child(UiBuilder::new().max_rect(rows));
+    child.shrink_clip_rect(rows);
+    let place = |position: usize| {
+        let top = rows.top() + ((position as f64 - scroll.top) as f32 * ROW).round();
+        (position, rows.with_min_y(top).with_max_y(top + ROW))
+    };
+    (
+        child,
+        (scroll.top as usize..(scroll.top + in_view).ceil().min(scroll.total) as usize).map(place).collect(),
+    )
+}
+
+/// Tints a row, with a stripe at its left edge.
+pub fn mark_row(ui: &Ui, theme: &Theme, rect: Rect, color: Color, is_strong: bool) {
+    ui.painter().rect_filled(
+        rect,
+        0,
+        if is_strong { theme.selected(color) } else { color.over(theme.background, 0.1) },
+    );
+    ui.painter().rect_filled(rect.with_max_x(rect.left() + 3.0), 0, color);
+}
+
+/// A line of code in its syntax colours, which fade where it never ran.
+pub fn code_in(
+    ui: &Ui,
+    theme: &Theme,
+    rect: Rect,
+    text: &str,
+    words: Vec<(Word, Range<usize>)>,
+    is_faded: bool,
+) {
+    let mut job = LayoutJob::default();
+    for (word, range) in words {
+        // Fills are too faint as text, so each is mixed with the text's own colour.
+        let of_token = |kind| token_color(theme, kind).over(theme.text, 0.7);
+        let color = match word {
+            Word::Plain => theme.text,
+            Word::Keyword => theme.accent,
+            Word::Number => of_token(TokenType::Vmem),
+            Word::Text | Word::VectorRegister => of_token(TokenType::Valu),
+            Word::ScalarRegister | Word::Call => of_token(TokenType::Lds),
+            Word::Comment => theme.weak_text,
+        };
+        let color =
+            if is_faded { color.over(theme.weak_text, 0.3).over(theme.background, 0.8) } else { color };
+        job.append(&text[range].replace('\t', "    "), 0.0, TextFormat::simple(CODE, color.into()));
+    }
+    job_in(ui, rect, Align::Min, job);
+}

@@ -1,0 +1,174 @@
+//! Where the canvases of a frame lie, and painting them once its input has been applied.
+
+use egui::{Painter, PopupAnchor, Pos2, Rect, Stroke, StrokeKind, Tooltip, Ui, vec2};
+
+use super::canvas::{add_canvas, px_from_points, px_of};
+use super::style::SMALL;
+use super::{chart_tooltips, tooltip};
+use crate::draw::DrawList;
+use crate::gpu::CanvasId;
+use crate::state::{Document, Stack, State, ViewKind};
+use crate::view::{DensityStrip, FlameScene, HotspotScene, PlotScene, Scene, Sheet};
+
+#[derive(Default)]
+pub struct Layout {
+    pub strip: Option<Placement>,
+    pub views: Vec<Placement>,
+    /// The one that this was laid out for.
+    pub(super) stack: Stack,
+}
+
+/// The parts of one view, in points.
+pub struct Placement {
+    pub view: ViewKind,
+    /// Of no height where the ruler of a view above serves.
+    pub ruler: Rect,
+    pub body: Rect,
+    /// The part of `body` that shows time.
+    pub canvas: Rect,
+    pub(super) pixels_per_point: f32,
+    /// Where the pointer rests, if a tooltip is in order.
+    pub(super) hover: Option<Pos2>,
+    /// What a drag in a plot has covered so far.
+    pub(super) area_chosen: Option<Rect>,
+    painter: Painter,
+}
+
+impl Layout {
+    /// That of the view with the focus, or else the first.
+    pub fn focused(&self, document: &Document) -> Option<&Placement> {
+        self.views.iter().find(|placement| placement.view == document.view).or(self.views.first())
+    }
+
+    /// Returns the number of quads.
+    pub(super) fn paint(&self, ui: &Ui, state: &State) -> usize {
+        // A command of this frame may have switched to another view, which the next frame lays out.
+        let is_laid_out = |document: &&Document| {
+            let has_its_height = |it: &Placement| {
+                document.timeline_of(it.view).rows.view_height() == f64::from(it.body.height())
+            };
+            document.stack.views().eq(self.stack.views())
+                && self.views.iter().filter(|it| it.view.has_rows()).all(has_its_height)
+        };
+        let Some(document) = state.document().filter(is_laid_out) else {
+            ui.ctx().request_discard("the view changed");
+            return 0;
+        };
+        let strip = self.strip.iter().map(|strip| {
+            let counts_waves = document.density_counts_waves(document.stack.strip_axis());
+            let list = DensityStrip::new(strip.sheet(state, document)).draw(if counts_waves {
+                "Wave starts"
+            } else {
+                "Tokens"
+            });
+            add_canvas(&strip.painter, CanvasId("density", 0), strip.body.expand2(vec2(SMALL, 0.0)), list)
+        });
+        strip.chain(self.views.iter().map(|placement| placement.paint(ui, state, document))).sum()
+    }
+}
+
+impl Placement {
+    pub(super) fn new(ui: &Ui, view: ViewKind, body: Rect) -> Self {
+        let (pixels_per_point, painter) = (ui.pixels_per_point(), ui.painter().clone());
+        let ruler = body.with_max_y(body.top());
+        Self { view, ruler, body, canvas: body, pixels_per_point, hover: None, area_chosen: None, painter }
+    }
+
+    /// `None` if that leaves less than `smallest` either way.
+    pub(super) fn place_canvas(self, state: &State, document: &Document, smallest: f32) -> Option<Self> {
+        let canvas = self.body.with_min_x(self.body.left() + self.sheet(state, document).gutter);
+        (canvas.size().min_elem() >= smallest).then_some(Self { canvas, ..self })
+    }
+
+    pub fn sheet<'a>(&self, state: &State, document: &'a Document) -> Sheet<'a> {
+        let area = px_from_points(self.body, self.pixels_per_point);
+        Sheet::of(document, self.view, state.settings.theme.theme(), area, self.pixels_per_point)
+    }
+
+    pub fn scene<'a>(&self, state: &State, document: &'a Document) -> Scene<'a> {
+        Scene {
+            draws_every_event: state.draws_every_event,
+            ..Scene::of(document, self.view, self.sheet(state, document))
+        }
+    }
+
+    pub fn hotspot<'a>(&self, state: &State, document: &'a Document) -> HotspotScene<'a> {
+        let Sheet { theme, area, .. } = self.sheet(state, document);
+        HotspotScene::of(document, theme, area, self.pixels_per_point)
+    }
+
+    pub fn flame<'a>(&self, state: &State, document: &'a Document) -> Option<FlameScene<'a>> {
+        let Sheet { theme, area, .. } = self.sheet(state, document);
+        FlameScene::of(document, theme, area, self.pixels_per_point)
+    }
+
+    /// Where a zoom holds still: at the pointer, or else in the middle.
+    pub(super) fn zoom_anchor(&self, ui: &Ui) -> f64 {
+        let over_time = self.canvas.with_min_y(self.ruler.top());
+        let pointer = ui.ctx().pointer_hover_pos().filter(|&pointer| over_time.contains(pointer));
+        pointer.map_or(0.5, |pointer| f64::from((pointer.x - self.canvas.left()) / self.canvas.width()))
+    }
+
+    fn paint(&self, ui: &Ui, state: &State, document: &Document) -> usize {
+        let (sheet, pointer) =
+            (self.sheet(state, document), self.hover.map(|it| px_of(it, self.pixels_per_point)));
+        let (theme, mut body) = (sheet.theme, DrawList::default());
+        let card = |content: &dyn Fn(&mut Ui)| {
+            let id = ui.scope_id().with(("pick", self.view));
+            Tooltip::always_open(ui.ctx().clone(), ui.layer_id(), id, PopupAnchor::Pointer)
+                .gap(14.0)
+                .show(content);
+        };
+        // In a view over time, this thread does the tooltip while the pool works on the picture.
+        if self.view.has_rows() {
+            let scene = self.scene(state, document);
+            rayon::in_place_scope(|scope| {
+                scope.spawn(|_| body = scene.draw_rows());
+                if let Some(pick) = pointer.and_then(|pointer| scene.pick(pointer)) {
+                    card(&|ui| tooltip::show(ui, theme, document, self.view, &scene.look, &pick));
+                }
+            });
+        } else if let Some(scene) = PlotScene::of(document, self.view, sheet) {
+            rayon::in_place_scope(|scope| {
+                scope.spawn(|_| body = scene.draw());
+                if let Some(readout) =
+                    pointer.filter(|&it| sheet.canvas().contains(it)).map(|[x, _]| scene.read_out(x))
+                {
+                    card(&|ui| chart_tooltips::readout(ui, &sheet, &readout));
+                }
+            });
+        } else if self.view == ViewKind::Hotspot {
+            let scene = self.hotspot(state, document);
+            let hovered = pointer.and_then(|pointer| scene.pick(pointer));
+            hovered
+                .into_iter()
+                .for_each(|bin| card(&|ui| chart_tooltips::bin(ui, theme, document, &document.bins[bin])));
+            body = scene.draw(hovered);
+        } else if let Some(scene) = self.flame(state, document).filter(|_| self.view == ViewKind::Flame) {
+            let hovered = pointer.and_then(|pointer| scene.pick(pointer));
+            hovered
+                .into_iter()
+                .for_each(|frame| card(&|ui| chart_tooltips::frame(ui, theme, document, scene.flame, frame)));
+            body = scene.draw(hovered);
+        }
+        let mut quads = add_canvas(&self.painter, CanvasId("view", self.view as usize), self.body, body);
+        if self.ruler.height() > 0.0 {
+            let ruler = sheet.draw_ruler(px_from_points(self.ruler, self.pixels_per_point));
+            quads += add_canvas(&self.painter, CanvasId("ruler", self.view as usize), self.ruler, ruler);
+        }
+        if let Some(area) = self.area_chosen {
+            self.painter.rect(
+                area,
+                0,
+                theme.accent.with_alpha(0.15),
+                Stroke::new(1.0, theme.accent),
+                StrokeKind::Inside,
+            );
+        } else if let Some(pointer) =
+            self.hover.filter(|&it| self.view.plot_index().is_some() && self.canvas.contains(it))
+        {
+            self.painter.vline(pointer.x.floor() + 0.5, self.canvas.y_range(), (1.0, theme.weak_text));
+        }
+        quads
+    }
+}

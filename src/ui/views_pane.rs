@@ -1,0 +1,202 @@
+//! The pane of the views: the density strip, the tabs, and the open views from the top down.
+
+use egui::scroll_area::ScrollBarVisibility;
+use egui::{CursorIcon, Rect, ScrollArea, Sense, Ui, UiBuilder, WidgetInfo, vec2};
+
+use super::actions::{Dialog, Intents};
+use super::pages::{NO_WORK_ON_TARGET_CU, show_empty_view};
+use super::placement::{Layout, Placement};
+use super::style::SMALL;
+use super::widgets::{SCROLLBAR_WIDTH, Scrolled, band, header, notice, scrollbar, tab};
+use super::{dock, explorer, plot_input, summary, timeline_input, view_header};
+use crate::draw::Theme;
+use crate::state::{AxisKind, Document, DocumentCommand, Pane, State, TimelineCommand, ViewKind};
+use crate::trace::thread::Scope;
+
+const DENSITY_HEIGHT: f32 = 42.0;
+const RULER_HEIGHT: f32 = 22.0;
+const DIVIDER_REACH: f32 = 3.0;
+const SMALLEST_CANVAS: f32 = 8.0;
+
+const ADDS_UNALIGNED_ENGINES: &str = "Curves that add engines up mix clocks that are not aligned, so their shape is \
+    that of no real moment. Choose Engine in the side panel for a true one.";
+
+/// Says whether the pane's grip was pulled.
+pub fn show(
+    ui: &mut Ui,
+    state: &State,
+    document: &Document,
+    layout: &mut Layout,
+    intents: &mut Intents,
+) -> bool {
+    let (theme, stack) = (state.settings.theme.theme(), &document.stack);
+    ui.spacing_mut().item_spacing.y = 0.0;
+    let density = band(ui, DENSITY_HEIGHT);
+    if stack.strip_view().has_content(&document.thread) {
+        let strip =
+            Placement::new(ui, stack.strip_view(), density.with_max_x(density.right() - SCROLLBAR_WIDTH));
+        layout.strip = strip.place_canvas(state, document, SMALLEST_CANVAS);
+        layout
+            .strip
+            .iter()
+            .for_each(|strip| timeline_input::read_density(ui, state, document, strip, intents));
+    }
+    let is_pulled = header(ui, theme, |ui| {
+        let is_pulled = dock::grip(ui, theme, Pane::Views);
+        show_tabs(ui, theme, document, intents);
+        is_pulled
+    });
+    show_notices(ui, theme, document, intents);
+
+    let room = ui.available_rect_before_wrap();
+    let (total, mut above, mut axis_above) =
+        (stack.open().iter().map(|open| open.height).sum::<f32>(), 0.0, None);
+    let edge = |height: f32| (room.top() + room.height() * height / total).round();
+    let mut dividers = Vec::new();
+    for open in stack.open() {
+        let rect = room.with_min_y(edge(above)).with_max_y(edge(above + open.height));
+        above += open.height;
+        dividers.push(rect.bottom());
+        let mut ui = ui.new_child(UiBuilder::new().id_salt(open.view).max_rect(rect));
+        ui.shrink_clip_rect(rect);
+        if ui.rect_contains_pointer(rect) && open.view != document.view {
+            intents.send(DocumentCommand::Focus(open.view));
+        }
+        layout.views.extend(show_view(&mut ui, state, document, open.view, &mut axis_above, intents));
+    }
+    dividers.pop();
+    for (above, y) in dividers.into_iter().enumerate() {
+        let rect = room.with_min_y(y - DIVIDER_REACH).with_max_y(y + DIVIDER_REACH);
+        let response = ui.interact(rect, ui.scope_id().with(("divider", above)), Sense::DRAG);
+        let name = || format!("Resize {}", stack.open()[above].view.title());
+        response.widget_info(|| WidgetInfo::labeled(egui::Role::Splitter, true, name()));
+        let color = if response.hovered() || response.dragged() { theme.accent } else { theme.line };
+        ui.painter().hline(room.x_range(), y - 0.5, (1.0, color));
+        if let Some(pointer) = response.on_hover_cursor(CursorIcon::ResizeVertical).interact_pointer_pos() {
+            intents.send(DocumentCommand::MoveDivider {
+                above,
+                fraction: (pointer.y - y).round() / room.height(),
+            });
+        }
+    }
+    is_pulled
+}
+
+fn show_tabs(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Intents) {
+    ui.spacing_mut().item_spacing.x = 0.0;
+    ui.style_mut().always_scroll_the_only_direction = true;
+    ScrollArea::horizontal().scroll_bar_visibility(ScrollBarVisibility::AlwaysHidden).show(ui, |ui| {
+        for view in ViewKind::ALL {
+            let response =
+                tab(ui, theme, view.title(), document.stack.contains(view), 200.0).on_hover_ui(|ui| {
+                    ui.label(view.meaning());
+                    ui.weak("Ctrl+click opens it beside the others.");
+                });
+            if response.clicked() {
+                let keeps_others = ui.input(|input| input.modifiers.command);
+                intents.send(if keeps_others {
+                    DocumentCommand::ToggleOpen(view)
+                } else {
+                    DocumentCommand::Show(view)
+                });
+            }
+        }
+        if document.stack.views().filter_map(ViewKind::axis).count() > 1 {
+            let mut shares = document.stack.shares_axis;
+            ui.add_space(2.0 * SMALL);
+            let hint = "Without it, plots keep their own zoom and mark what Compute Unit shows";
+            if ui.checkbox(&mut shares, "One time axis").on_hover_text(hint).changed() {
+                intents.send(DocumentCommand::ShareAxis(shares));
+            }
+        }
+    });
+}
+
+/// What a reader of the picture must know before believing it.
+fn show_notices(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Intents) {
+    let (thread, mut views) = (&document.thread, document.stack.views());
+    let skipped = "Parts of this trace were skipped or repaired. Click to see which.";
+    if !thread.trace.warnings().is_empty() && notice(ui, theme, skipped, Sense::click()).clicked() {
+        intents.dialog = Some(Dialog::Warnings);
+    }
+    if thread.target_cu_got_no_work() && views.clone().any(|view| view.has_content(thread)) {
+        notice(ui, theme, NO_WORK_ON_TARGET_CU, Sense::hover());
+    }
+    let Some(caveat) = thread.details.alignment.caveat().filter(|_| document.scope() == Scope::All) else {
+        return;
+    };
+    if views.clone().any(|view| document.answers.plot(view).is_some_and(|plot| plot.adds_engines)) {
+        notice(ui, theme, ADDS_UNALIGNED_ENGINES, Sense::hover()).on_hover_text(caveat);
+    } else if views.any(|view| view.axis().is_some()) || document.range != crate::trace::Span::ALL {
+        notice(ui, theme, &caveat, Sense::hover());
+    }
+}
+
+/// `axis_above` is that of the nearest ruler above, which views on the same axis share.
+fn show_view(
+    ui: &mut Ui,
+    state: &State,
+    document: &Document,
+    view: ViewKind,
+    axis_above: &mut Option<AxisKind>,
+    intents: &mut Intents,
+) -> Option<Placement> {
+    let theme = state.settings.theme.theme();
+    if !view.has_content(&document.thread) {
+        show_empty_view(ui, document, view);
+        return None;
+    }
+    view_header::show(ui, state, document, view, intents);
+    let axis = view.axis().map(|_| document.stack.axis_of(view));
+    let has_ruler = std::mem::replace(axis_above, axis) != axis && axis.is_some();
+    let ruler = band(ui, if has_ruler { RULER_HEIGHT } else { 0.0 });
+    let room = ui.available_rect_before_wrap();
+    let (body, scroll_track) = room.split_left_right_at_x(room.right() - SCROLLBAR_WIDTH);
+    let mut placement = match view {
+        ViewKind::Summary => {
+            summary::show(ui, theme, document);
+            return None;
+        }
+        ViewKind::Explorer => {
+            explorer::show(ui, theme, document, intents);
+            return None;
+        }
+        ViewKind::Flame => Placement::new(ui, view, room.shrink2(vec2(2.0 * SMALL, SMALL))),
+        _ => Placement::new(ui, view, body),
+    };
+    placement.ruler = ruler.with_max_x(body.right());
+    let mut placement = placement.place_canvas(state, document, SMALLEST_CANVAS)?;
+    if view.has_rows() {
+        scroll_rows(ui, theme, document, view, scroll_track, intents);
+    }
+    placement.hover = match view {
+        _ if view.has_rows() => timeline_input::read_rows(ui, state, document, &placement, intents),
+        ViewKind::Hotspot | ViewKind::Flame => {
+            plot_input::read_chart(ui, state, document, &placement, intents)
+        }
+        _ => {
+            let hover;
+            (hover, placement.area_chosen) = plot_input::read_plot(ui, state, document, &placement, intents);
+            hover
+        }
+    };
+    Some(placement)
+}
+
+fn scroll_rows(
+    ui: &Ui,
+    theme: &Theme,
+    document: &Document,
+    view: ViewKind,
+    track: Rect,
+    intents: &mut Intents,
+) {
+    let (rows, height) = (document.timeline_of(view).rows, f64::from(track.height()));
+    if height != rows.view_height() {
+        intents.send_to(view, TimelineCommand::Resize { height });
+    }
+    let scrolled = Scrolled { offset: rows.scroll(), in_view: height, total: rows.total_height() };
+    if let Some(offset) = scrollbar(ui, theme, "Scroll the rows", track, scrolled) {
+        intents.send_to(view, TimelineCommand::Scroll(offset - scrolled.offset));
+    }
+}

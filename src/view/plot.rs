@@ -1,0 +1,276 @@
+//! Curves over time. Each pixel column shows the least and the greatest value in it.
+
+use std::collections::BTreeSet;
+
+use rayon::prelude::*;
+
+use super::look::hue_color;
+use super::sheet::Sheet;
+use super::value_axis::ValueAxis;
+use crate::analysis::curve::{Curve, Spread};
+use crate::analysis::format;
+use crate::analysis::plot::{Band, Plot, Series};
+use crate::draw::{Align, Cell, Color, DrawList, Font, Quad, Rect, Strip};
+use crate::state::{AxisKind, Document, ValueRange, ViewKind};
+use crate::trace::{Span, Ticks, Trace};
+
+/// Above a band, for its title, and below it. In points.
+const TITLE_HEIGHT: f32 = 22.0;
+const FOOT_HEIGHT: f32 = 9.0;
+
+/// More parts of one whole than this would hide each other, and get a lane each.
+const MOST_OVERLAID_SHARES: usize = 6;
+const MIN_NAMED_LANE: f32 = 9.5;
+
+pub struct PlotScene<'a> {
+    pub sheet: Sheet<'a>,
+    trace: &'a Trace,
+    plot: &'a Plot,
+    hidden: &'a BTreeSet<String>,
+    pub values: ValueRange,
+    /// What the wave views show, unless they are on this same axis.
+    highlighted: Option<Span>,
+}
+
+struct BandBox<'a> {
+    index: usize,
+    band: &'a Band,
+    series: Vec<&'a Series>,
+    axis: ValueAxis,
+}
+
+fn has_lanes(band: &Band, shown: &[&Series]) -> bool {
+    band.has_shares && shown.len() > MOST_OVERLAID_SHARES
+}
+
+impl BandBox<'_> {
+    /// The axis of one of its curves.
+    fn axis_of(&self, nth: usize) -> ValueAxis {
+        let (rect, count) = (self.axis.rect, self.series.len() as f32);
+        let edge = |nth: usize| (rect.top + rect.height() * nth as f32 / count).round();
+        let lane = rect.with_y(edge(nth) + 2.0, edge(nth + 1).max(edge(nth) + 3.0));
+        ValueAxis { rect: if has_lanes(self.band, &self.series) { lane } else { rect }, ..self.axis }
+    }
+}
+
+/// The values in one pixel column.
+pub struct Readout<'a> {
+    pub span: Span,
+    pub values: Vec<Reading<'a>>,
+}
+
+pub struct Reading<'a> {
+    pub series: &'a Series,
+    pub spread: Spread,
+    /// Of the sum of its band, in the middle of the column.
+    pub share: Option<f32>,
+}
+
+impl<'a> PlotScene<'a> {
+    /// `None` until the view's curves have been worked out.
+    pub fn of(document: &'a Document, view: ViewKind, sheet: Sheet<'a>) -> Option<Self> {
+        let is_apart = document.stack.axis_of(view) != AxisKind::Waves && document.target.is_some();
+        Some(Self {
+            sheet,
+            trace: &document.thread.trace,
+            plot: document.answers.plot(view)?,
+            hidden: &document.options.hidden_curves,
+            values: document.options.values[view.plot_index()?],
+            highlighted: is_apart.then(|| document.axis(AxisKind::Waves).shown.span()),
+        })
+    }
+
+    fn bands(&self) -> Vec<BandBox<'a>> {
+        let shown =
+            |band: &'a Band| Vec::from_iter(band.series.iter().filter(|it| !self.hidden.contains(&it.name)));
+        let bands = self.plot.bands.iter().map(|band| (band, shown(band))).enumerate();
+        let bands: Vec<_> = bands.filter(|(_, (_, series))| !series.is_empty()).collect();
+        // A band of lanes gets twice the height.
+        let weights =
+            bands.iter().map(|(_, (band, series))| 1.0 + f32::from(u8::from(has_lanes(band, series))));
+        let (canvas, weights) = (self.sheet.canvas(), Vec::from_iter(weights));
+        let edge = |nth: usize| {
+            (canvas.top + canvas.height() * weights[..nth].iter().sum::<f32>() / weights.iter().sum::<f32>())
+                .round()
+        };
+        let band_box = |(nth, (index, (band, series))): (usize, (usize, (&'a Band, Vec<&'a Series>)))| {
+            let room = canvas.with_y(edge(nth), edge(nth + 1));
+            let margin = |points| self.sheet.px(points).min((room.height() / 4.0).round());
+            let all = series.iter().map(|it| it.curve.overall()).fold(Spread::of(0.0), Spread::join);
+            let (low, high) = (f64::from(all.min), if all.max > all.min { all.max.into() } else { 1.0 });
+            let axis = ValueAxis {
+                rect: room.with_y(room.top + margin(TITLE_HEIGHT), room.bottom - margin(FOOT_HEIGHT)),
+                low: low + (high - low) * self.values.low,
+                high: low + (high - low) * self.values.high,
+                is_whole_numbers: all.min.fract() == 0.0 && all.max.fract() == 0.0 && all.max > 1.0,
+            };
+            BandBox { index, band, series, axis }
+        };
+        bands.into_iter().enumerate().map(band_box).collect()
+    }
+
+    /// The band that lies nearest to a height.
+    pub fn band_near(&self, y: f32) -> Option<Rect> {
+        let distance = |rect: &Rect| (rect.top - y).max(y - rect.bottom);
+        self.bands()
+            .iter()
+            .map(|band| band.axis.rect)
+            .min_by(|left, right| distance(left).total_cmp(&distance(right)))
+    }
+
+    fn column_span(&self, scale: &super::Scale, x: f32) -> Span {
+        let start = scale.time_from_px(x);
+        Span::new(start, scale.time_from_px(x + 1.0).max(start + Ticks(1)))
+    }
+
+    /// Curves for `span` that are finer than `length`, where the plot's own are not.
+    fn finer_curves(&self, span: Span, length: f64) -> Option<[Curve; 4]> {
+        let states = self
+            .plot
+            .states
+            .as_ref()
+            .filter(|it| it.resolution > Ticks(1) && it.resolution.as_f64() > length)?;
+        Some(states.exact(self.trace, span))
+    }
+
+    pub fn read_out(&self, x: f32) -> Readout<'a> {
+        let span = self.column_span(&self.sheet.scale(), x.floor());
+        let finer = self.finer_curves(span, span.length().as_f64() / 64.0);
+        let middle = Span::instant(span.start + Ticks(span.length().0 / 2));
+        let mut values = Vec::new();
+        for BandBox { index, band, series, .. } in self.bands() {
+            let total: f32 = band.series.iter().map(|it| it.curve.over(middle).max.max(0.0)).sum();
+            values.extend(series.into_iter().map(|series| {
+                Reading {
+                    series,
+                    spread: finer.as_ref().map_or(&series.curve, |finer| &finer[index]).over(span),
+                    share: (band.has_shares && band.series.len() > 1 && total > 0.0)
+                        .then(|| series.curve.over(middle).max / total),
+                }
+            }));
+        }
+        Readout { span, values }
+    }
+
+    pub fn draw(&self) -> DrawList {
+        let (sheet, scale, canvas) = (&self.sheet, self.sheet.scale(), self.sheet.canvas());
+        let (theme, mut list) = (sheet.theme, DrawList::default());
+        let columns: Vec<_> =
+            (0..scale.columns()).map(|it| self.column_span(&scale, canvas.left + it as f32)).collect();
+        let finer = self.finer_curves(scale.span_of_columns(), 2.0 * scale.ticks_per_px());
+        let highlighted = self.highlighted.map(|span| {
+            let [left, right] = [span.start, span.end].map(|time| scale.px_from_time(time));
+            canvas.with_x(left, right.max(left + sheet.px(2.0)))
+        });
+        sheet.draw_grid(&scale, &mut list);
+        list.cell_columns = columns.len();
+        for band in self.bands() {
+            self.draw_axis(&band, &mut list);
+            let is_filled =
+                (band.series.len() == 1 || has_lanes(band.band, &band.series)) && band.axis.low >= 0.0;
+            let trace_curve = |(nth, series): (usize, &&Series)| {
+                let (axis, color) = (band.axis_of(nth), hue_color(theme, series.hue));
+                let curve = finer.as_ref().map_or(&series.curve, |finer| &finer[band.index]);
+                let spreads: Vec<Spread> = curve.over_each(columns.iter().copied()).collect();
+                let cells = if is_filled { self.fill_below(&spreads, &axis, color) } else { Vec::new() };
+                (outline(&spreads, &axis, color, sheet.px(1.0), !is_filled), cells, axis.rect)
+            };
+            for (quads, cells, rect) in
+                band.series.par_iter().enumerate().map(trace_curve).collect::<Vec<_>>()
+            {
+                let front_row = (list.cells.len() / columns.len()) as u32;
+                list.strips.extend(is_filled.then_some(Strip {
+                    rect,
+                    first_column: 0,
+                    front_row,
+                    back_row: front_row + 1,
+                }));
+                list.quads.extend(quads);
+                list.cells.extend(cells);
+            }
+        }
+        if let Some(rect) = highlighted {
+            list.fill(rect.intersection(canvas), theme.strong_text.with_alpha(0.05));
+            list.fill(
+                rect.with_y(canvas.top, canvas.top + sheet.px(3.0)).intersection(canvas),
+                theme.weak_text,
+            );
+        }
+        if let Some(span) = sheet.selected {
+            let [left, right] = [span.start, span.end].map(|time| scale.px_from_time(time));
+            list.fill(canvas.with_x(left, right).intersection(canvas), theme.accent.with_alpha(0.25));
+            list.fill(canvas.with_x(left, left + sheet.px(2.0)).intersection(canvas), theme.accent);
+        }
+        sheet.draw_measured_band(&scale, &mut list);
+        list
+    }
+
+    fn draw_axis(&self, band: &BandBox<'_>, list: &mut DrawList) {
+        let (sheet, rect, mut title) = (&self.sheet, band.axis.rect, band.band.title.to_owned());
+        if has_lanes(band.band, &band.series) {
+            title += &format!(
+                ", each from {} to {}",
+                format::decimal(band.axis.low),
+                format::decimal(band.axis.high)
+            );
+            let named = (sheet.px(MIN_NAMED_LANE) * band.series.len() as f32 / rect.height().max(1.0)).ceil()
+                as usize;
+            for (nth, series) in band.series.iter().enumerate().step_by(named.max(1)) {
+                let y = band.axis_of(nth).rect.middle_y();
+                let name = Rect::new(
+                    sheet.area.left + sheet.px(8.0),
+                    y - sheet.px(8.0),
+                    rect.left - sheet.px(4.0),
+                    y + sheet.px(8.0),
+                );
+                list.label(&series.name, name, Font::Caption, Align::Left, sheet.theme.weak_text);
+            }
+        } else {
+            band.axis.draw(sheet.area.left, sheet.theme, sheet.pixels_per_point, list);
+        }
+        let room =
+            Rect::new(rect.left + sheet.px(6.0), rect.top - sheet.px(18.0), rect.right, rect.top - 2.0);
+        list.label(title, room, Font::Caption, Align::Left, sheet.theme.weak_text);
+    }
+
+    /// The two rows of a strip: a strong one up to each column's least value, and a faint one up to its greatest.
+    fn fill_below(&self, spreads: &[Spread], axis: &ValueAxis, color: Color) -> Vec<Cell> {
+        let cell = |value: f32, share| match axis.height_of(value.into()) {
+            height @ 0.0.. => Cell::new(color.over(self.sheet.theme.background, share), height.min(1.0)),
+            _ => Cell::EMPTY,
+        };
+        spreads
+            .iter()
+            .map(|it| cell(it.min, 0.42))
+            .chain(spreads.iter().map(|it| cell(it.max, 0.22)))
+            .collect()
+    }
+}
+
+/// A line along the greatest values, and with `shows_spread` a veil from it down to the least.
+fn outline(spreads: &[Spread], axis: &ValueAxis, color: Color, width: f32, shows_spread: bool) -> Vec<Quad> {
+    let clip = axis.rect.with_y(axis.rect.top - width, axis.rect.bottom + width);
+    let (mut veil, mut line) = (Vec::<Quad>::new(), Vec::<Quad>::new());
+    let add = |quads: &mut Vec<Quad>, rect: Rect, color| match (quads.last_mut(), rect.intersection(clip)) {
+        (_, rect) if rect.is_empty() => {}
+        (Some(last), rect) if last.rect.with_x(last.rect.right, rect.right) == rect => {
+            last.rect.right = rect.right
+        }
+        (_, rect) => quads.push(Quad { rect, color }),
+    };
+    let mut before = None;
+    for (column, spread) in spreads.iter().enumerate() {
+        let y = (!spread.is_none()).then(|| axis.y_of(spread.max.into()));
+        if let Some(y) = y {
+            let (x, before, bottom) =
+                (axis.rect.left + column as f32, before.unwrap_or(y), axis.y_of(spread.min.into()));
+            add(&mut line, Rect::new(x, y.min(before) - width, x + 1.0, y.max(before) + 1.0), color);
+            if shows_spread && bottom > y.max(before) {
+                add(&mut veil, Rect::new(x, y + 1.0, x + 1.0, bottom + 1.0), color.with_alpha(0.2));
+            }
+        }
+        before = y;
+    }
+    veil.extend(line);
+    veil
+}

@@ -1,0 +1,49 @@
+//! The vertical axis of a plot or a histogram.
+
+use super::sheet::whole_px;
+use crate::analysis::format;
+use crate::draw::{Align, DrawList, Font, Rect, Theme};
+
+const MIN_STEP_POINTS: f32 = 26.0;
+
+#[derive(Clone, Copy, Debug)]
+pub struct ValueAxis {
+    /// What the values are drawn in.
+    pub rect: Rect,
+    pub low: f64,
+    pub high: f64,
+    pub is_whole_numbers: bool,
+}
+
+impl ValueAxis {
+    /// 0 at the bottom and 1 at the top.
+    pub fn height_of(&self, value: f64) -> f32 {
+        ((value - self.low) / (self.high - self.low)) as f32
+    }
+
+    /// A whole pixel, held just outside `rect` for values that lie further out.
+    pub fn y_of(&self, value: f64) -> f32 {
+        (self.rect.bottom - self.height_of(value) * self.rect.height())
+            .clamp(self.rect.top - 4.0, self.rect.bottom + 4.0)
+            .round()
+    }
+
+    /// Lines across `rect` at round values, with their figures between `left` and it.
+    pub fn draw(&self, left: f32, theme: &Theme, pixels_per_point: f32, list: &mut DrawList) {
+        let px = |points| whole_px(points, pixels_per_point);
+        let least = (self.high - self.low) * f64::from(px(MIN_STEP_POINTS) / self.rect.height().max(1.0));
+        let least = if self.is_whole_numbers { least.max(1.0) } else { least };
+        let power = 10_f64.powf(least.log10().floor());
+        let step = power * [1.0, 2.0, 5.0].into_iter().find(|digit| digit * power >= least).unwrap_or(10.0);
+        let multiples = ((self.low / step).ceil() as i64..=(self.high / step).floor() as i64).take(200);
+        for value in multiples.map(|multiple| multiple as f64 * step) {
+            let y = self.y_of(value);
+            list.fill_backdrop(
+                self.rect.with_y(y, y + 1.0),
+                if value == 0.0 { theme.line } else { theme.grid },
+            );
+            let label = Rect::new(left, y - px(8.0), self.rect.left - px(8.0), y + px(8.0));
+            list.label(format::compact(value), label, Font::Caption, Align::Right, theme.weak_text);
+        }
+    }
+}
