@@ -152,7 +152,12 @@ impl Document {
         if let Some((_, span)) = self.selected_span() {
             let in_view = self.axis(AxisKind::Waves).target.length() as i64;
             let length = in_view.min(CLOSE_VIEW.0.max(span.length().0.saturating_mul(LENGTHS_IN_VIEW)));
-            self.show_selected_token(Ticks((length - span.length().0).max(0) / 2));
+            // A wait is understood only with its loads in view.
+            let first = self.selection.wait.as_ref().and_then(|wait| wait.retired.first());
+            let first = first.and_then(|load| self.thread.token(TokenId { ordinal: load.ordinal, ..id }));
+            let lead = first.zip(self.thread.token(id)).map_or(0, |(load, wait)| (wait.start - load.start).0);
+            let needed = lead.saturating_add(lead / 8 + span.length().0 / 8);
+            self.show_selected_token(Ticks(((length - span.length().0) / 2).max(needed)));
         }
     }
 

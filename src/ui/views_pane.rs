@@ -59,7 +59,8 @@ pub fn show(
         dividers.push(rect.bottom());
         let mut ui = ui.new_child(UiBuilder::new().id_salt(open.view).max_rect(rect));
         ui.shrink_clip_rect(rect);
-        if ui.rect_contains_pointer(rect) && open.view != document.view {
+        // A point on the line between two views lies in both, and the focus would go to and fro.
+        if ui.rect_contains_pointer(rect.shrink(1.0)) && open.view != document.view {
             intents.send(DocumentCommand::Focus(open.view));
         }
         layout.views.extend(show_view(&mut ui, state, document, open.view, &mut axis_above, intents));

@@ -26,7 +26,7 @@ impl<'a> HotspotScene<'a> {
             area.left + px(VALUE_GUTTER),
             area.top + px(24.0),
             area.right - px(12.0),
-            area.bottom - px(24.0),
+            (area.bottom - px(24.0)).max(area.top + px(25.0)),
         );
         let high = document.bins.iter().map(|bin| bin.cycles).fold(1, u64::max) as f64;
         Self {

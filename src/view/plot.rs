@@ -230,7 +230,9 @@ impl<'a> PlotScene<'a> {
         }
         let room =
             Rect::new(rect.left + sheet.px(6.0), rect.top - sheet.px(18.0), rect.right, rect.top - 2.0);
-        list.label(title, room, Font::Caption, Align::Left, sheet.theme.weak_text);
+        if room.top >= sheet.area.top - sheet.px(2.0) {
+            list.label(title, room, Font::Caption, Align::Left, sheet.theme.weak_text);
+        }
     }
 
     /// The two rows of a strip: a strong one up to each column's least value, and a faint one up to its greatest.

@@ -119,6 +119,9 @@ fn a_selected_wait_shows_the_very_tokens_that_it_waited_for() {
     let strokes = driver.placement().scene(driver.state(), driver.document()).draw_rows().strokes;
     assert!(strokes.iter().any(|stroke| stroke.color == ThemeName::Dark.theme().warning));
     driver.assert_shows(&["IT WAITED FOR", "2 buffer_load v1 40 cyc", "Last one to the wait 200 cyc"]);
+    driver.press(&[Key::W; 6]);
+    driver.press(&[Key::Period]);
+    assert!(driver.view().0 <= 100.0 && driver.view().1 > 340.0, "the wait and its loads are in view");
     driver.click(driver.point(0, 520));
     assert_eq!((arrows(&driver), figures(&driver, 5)[4]), (vec![], Some(50)));
     driver.click(edge(driver.isa_row(4)) + vec2(20.0, 0.0));

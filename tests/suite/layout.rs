@@ -72,8 +72,8 @@ fn panes_resize_and_dock_and_the_next_run_has_them_there() {
     let mut next = next.opening(Request::Path(fixture.folder.clone()));
     assert_eq!((grips(&next), next.state().settings.theme), (docked, ThemeName::Light));
     assert_eq!(open_views(&next), [ViewKind::ComputeUnit, ViewKind::Counters]);
-    next.click_on("View");
-    next.click_on("Put the panes back");
+
+    next.run_action("Put the panes back");
     assert_eq!(grips(&next), before);
 
     fixture.remove("se0_perfcounter.json");

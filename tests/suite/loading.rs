@@ -129,6 +129,7 @@ fn a_trace_with_only_occupancy_opens_on_global_view_and_says_why() {
 fn other_empty_traces_say_why_they_are_empty() {
     let fixture = Fixture::new().without_waves();
     fixture.write("occupancy.json", &json!({"dispatches": null}));
+    fixture.remove("se0_perfcounter.json");
     Driver::on(&fixture).assert_shows(&["This trace is empty"]);
     fixture.remove("occupancy.json");
     fixture.edit("filenames.json", |index| {

@@ -215,7 +215,7 @@ fn a_click_on_a_name_folds_its_group() {
 fn global_view_colours_waves_by_kernel_and_names_them() {
     let fixture = Fixture::new();
     let mut driver = Driver::on(&fixture);
-    driver.click_on("Global View");
+    driver.click_tab("Global View");
     assert_eq!(driver.document().view, ViewKind::Global);
     assert_eq!(
         driver.rows(),

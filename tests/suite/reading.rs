@@ -16,7 +16,7 @@ fn occupancy(thread: &ThreadTrace) -> Vec<String> {
     while let Some(id) = pending.pop() {
         pending.extend(&trace.node(id).children);
         let place: Vec<_> = trace.ancestry(id).map(|id| trace.node(id).label.as_str()).collect();
-        let Some(lane) = trace.lane(id) else { continue };
+        let Some(lane) = trace.lane(id).filter(|_| !trace.node(id).is_aside) else { continue };
         lane.for_each_in(Span::ALL, |_, wave| {
             let kernel = &thread.details.kernels[&wave.name].name;
             waves.push(format!(

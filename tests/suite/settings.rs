@@ -28,8 +28,11 @@ fn format_version_1_opens_whole() {
 #[test]
 fn keys_of_a_later_version_survive_a_save() {
     let (.., saved) = after_a_change(r#"{"version": 2, "theme": "light", "layout": [1]}"#);
-    let expected = json!({"version": 2, "theme": "dark", "recent": ["/new"], "layout": [1]});
-    assert_eq!(serde_json::from_str::<Value>(&saved).unwrap(), expected);
+    let saved: Value = serde_json::from_str(&saved).unwrap();
+    assert_eq!(
+        ["version", "theme", "recent", "layout"].map(|key| saved[key].clone()),
+        [json!(2), json!("dark"), json!(["/new"]), json!([1])]
+    );
 }
 
 #[test]

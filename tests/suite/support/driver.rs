@@ -162,6 +162,19 @@ impl Driver {
         self.settle();
     }
 
+    /// Through the palette.
+    pub fn run_action(&mut self, name: &str) {
+        self.harness.key_press_modifiers(Modifiers::COMMAND, Key::P);
+        self.settle();
+        self.type_text(name);
+        self.press(&[Key::Enter]);
+    }
+
+    pub fn click_tab(&mut self, name: &str) {
+        self.harness.get_by_role_and_label(egui::Role::Tab, name).click();
+        self.settle();
+    }
+
     pub fn click_holding(&mut self, modifiers: Modifiers, pos: Pos2) {
         self.harness.run_steps(20);
         self.harness.event(Event::ModifiersChanged(modifiers));
