@@ -81,13 +81,16 @@ fn viewing(criterion: &mut Criterion) {
         });
 
         let mut document = Document::new(thread, &Settings::default());
-        document.apply(DocumentCommand::Timeline(TimelineCommand::Resize { height: CANVAS.height().into() }));
+        document.apply(DocumentCommand::In(
+            document.view,
+            TimelineCommand::Resize { height: CANVAS.height().into() },
+        ));
         let mut group = criterion.benchmark_group("draw list");
         group.sample_size(30);
         for (zoom, span) in
             [("whole trace", whole), ("100,000 cycles", middle(100_000)), ("1,000 cycles", middle(1000))]
         {
-            document.apply(DocumentCommand::Timeline(TimelineCommand::JumpTo(span)));
+            document.apply(DocumentCommand::In(document.view, TimelineCommand::JumpTo(span)));
             let scene = Scene::of(
                 &document,
                 document.view,

@@ -24,6 +24,8 @@ pub struct Arrow {
 pub struct Arrows {
     pub waits: Vec<Arrow>,
     pub branches: Vec<Arrow>,
+    /// How many the branches take, and the waits.
+    pub tracks: [usize; 2],
 }
 
 pub fn arrows(thread: &ThreadTrace, wave: WaveId) -> Arrows {
@@ -41,7 +43,10 @@ pub fn arrows(thread: &ThreadTrace, wave: WaveId) -> Arrows {
         let is_vector = matches!(kind, TokenType::Valu | TokenType::Matrix);
         jumped_from = (kind == TokenType::Jump || (!is_vector && sets_pc())).then_some(line);
     });
-    Arrows { waits: lay_out(isa, waits), branches: lay_out(isa, branches) }
+    let (waits, branches) = rayon::join(|| lay_out(isa, waits), || lay_out(isa, branches));
+    let tracks =
+        [&branches, &waits].map(|arrows| arrows.iter().map(|arrow| arrow.track + 1).max().unwrap_or(0));
+    Arrows { waits, branches, tracks }
 }
 
 /// `pairs` are the lines that an arrow leads to and from. Short arrows get the inner tracks.

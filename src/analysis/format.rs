@@ -22,7 +22,16 @@ pub fn decimal(value: f64) -> String {
         return grouped(value as i128);
     }
     let decimals = (2.0 - value.abs().log10().floor()).clamp(3.0, 12.0) as usize;
-    format!("{value:.decimals$}").trim_end_matches('0').trim_end_matches('.').to_owned()
+    let text = format!("{:.decimals$}", value.abs());
+    let Some((Ok(whole), fraction)) =
+        text.split_once('.').map(|(whole, fraction)| (whole.parse::<i128>(), fraction))
+    else {
+        return format!("{value:e}");
+    };
+    format!("{}{}.{fraction}", if value < 0.0 { "-" } else { "" }, grouped(whole))
+        .trim_end_matches('0')
+        .trim_end_matches('.')
+        .to_owned()
 }
 
 /// A round figure on an axis: `2.5M`, `12,000`, `0.25`
@@ -93,6 +102,27 @@ fn scaled(mut value: f64, step: f64, units: &[&str]) -> String {
         _ => 0,
     };
     format!("{value:.decimals$} {}", units[unit])
+}
+
+/// To the nanosecond, in the largest unit that keeps the figure at 1 or more: `1.204 331 ms`
+pub fn exact_nanoseconds(ticks: Ticks) -> String {
+    let (sign, length) = (if ticks.0 < 0 { "-" } else { "" }, ticks.0.unsigned_abs());
+    let groups = (length.max(1).ilog10() / 3).min(3);
+    let decimals = (0..groups).rev().map(|group| format!("{:03}", length / 1000_u64.pow(group) % 1000));
+    let (whole, point) = (grouped(length / 1000_u64.pow(groups)), if groups > 0 { "." } else { "" });
+    format!(
+        "{sign}{whole}{point}{} {}",
+        Vec::from_iter(decimals).join(" "),
+        ["ns", "µs", "ms", "s"][groups as usize]
+    )
+}
+
+/// A counter's value with its unit: `1.50 GiB`, `42 W`
+pub fn measured(value: f64, unit: &str) -> String {
+    match unit {
+        "B" if value >= 0.0 => bytes(value as u64),
+        _ => format!("{} {unit}", decimal(value)).trim_end().to_owned(),
+    }
 }
 
 #[cfg(test)]

@@ -20,6 +20,7 @@ mod range;
 pub mod source;
 pub mod summary;
 pub mod syntax;
+pub mod system;
 mod token;
 pub mod waits;
 pub mod wave_states;

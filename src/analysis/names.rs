@@ -9,16 +9,24 @@ pub fn demangled(name: &str) -> String {
 /// A kernel's own name, without return type, scope, template arguments and parameters.
 pub fn short(name: &str) -> String {
     let full = demangled(name);
-    if !full.ends_with(')') {
+    let signature = full.trim_end_matches(" [clone .kd]").trim_end_matches(".kd");
+    if !signature.ends_with(')') {
         return full;
     }
-    let mut depth = 0_i32;
+    let (mut round, mut angle) = (0_i32, 0_i32);
     let mut is_outermost = |letter: &char| {
-        let before = depth;
-        depth += i32::from("<(".contains(*letter)) - i32::from(">)".contains(*letter));
-        before == 0 && depth == 0
+        let before = (round, angle);
+        // Within round brackets, `<` and `>` may be comparisons.
+        match letter {
+            '(' => round += 1,
+            ')' => round -= 1,
+            '<' if round == 0 => angle += 1,
+            '>' if round == 0 => angle -= 1,
+            _ => {}
+        }
+        before == (0, 0) && (round, angle) == (0, 0)
     };
-    let bare: String = full.chars().filter(|letter| is_outermost(letter)).collect();
+    let bare: String = signature.chars().filter(|letter| is_outermost(letter)).collect();
     bare.rsplit([' ', ':']).find(|part| !part.is_empty()).map_or(full.clone(), str::to_owned)
 }
 
@@ -39,6 +47,7 @@ mod tests {
         assert_eq!(short("void (anonymous namespace)::copy<a::b<c>>(int (*)(int))"), "copy");
         assert_eq!(short("3 / 0x1700"), "3 / 0x1700");
         assert_eq!(short("f"), "f");
+        assert_eq!(short("enable_if<((8)>(0)), void>::type a::norm<8>(int) [clone .kd]"), "norm");
         assert_eq!(short_source("/a/inner.h:3 -> /b/kernel.cpp:40"), "inner.h:3");
     }
 }

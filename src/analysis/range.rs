@@ -3,10 +3,12 @@
 use std::mem::discriminant;
 use std::str::FromStr;
 
+use crate::trace::Time;
+use crate::trace::system::SystemTrace;
 use crate::trace::thread::ThreadTrace;
 use crate::trace::{Span, Ticks};
 
-const SECONDS_PER_UNIT: [(&str, f64); 5] =
+pub(super) const SECONDS_PER_UNIT: [(&str, f64); 5] =
     [("ns", 1e-9), ("us", 1e-6), ("µs", 1e-6), ("ms", 1e-3), ("s", 1.0)];
 
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
@@ -48,18 +50,26 @@ fn parse_bound(text: &str) -> Result<Option<Bound>, String> {
             .filter(|seconds| seconds.is_finite() && *seconds >= 0.0)
     };
     let bound = ticks.map(Bound::Ticks).or_else(|| seconds().map(Bound::Seconds));
-    bound
-        .map(Some)
-        .ok_or_else(|| format!("{text:?} is neither a whole number of cycles nor a time in ns, us, ms or s"))
+    bound.map(Some).ok_or_else(|| {
+        format!("{text:?} is neither a whole number of cycles or nanoseconds nor a time in ns, us, ms or s")
+    })
 }
 
 impl RangeSpec {
     /// The span on the trace's shared clock.
     pub fn resolve(&self, thread: &ThreadTrace) -> Result<Span, String> {
-        let whole = thread.details.span;
-        let time = |bound| match (bound, thread.details.shader_hz) {
-            (Bound::Ticks(ticks), _) => Ok(whole.start + Ticks(ticks)),
-            (Bound::Seconds(seconds), Some(hz)) => Ok(whole.start + Ticks((seconds * hz).round() as i64)),
+        self.counted_from(thread.details.span.start, thread.details.shader_hz, thread.details.span)
+    }
+
+    /// An open end is no bound, since counters can be sampled before the first event and after the last.
+    pub fn resolve_in_system(&self, system: &SystemTrace) -> Result<Span, String> {
+        Ok(self.counted_from(system.details.span.start, Some(1e9), Span::ALL)?.intersection(Span::ALL))
+    }
+
+    fn counted_from(&self, origin: Time, hz: Option<f64>, whole: Span) -> Result<Span, String> {
+        let time = |bound| match (bound, hz) {
+            (Bound::Ticks(ticks), _) => Ok(origin + Ticks(ticks)),
+            (Bound::Seconds(seconds), Some(hz)) => Ok(origin + Ticks((seconds * hz).round() as i64)),
             (Bound::Seconds(_), None) => {
                 Err("This trace does not record its clock rate (realtime.json), so give the range in cycles."
                     .to_owned())

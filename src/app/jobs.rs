@@ -1,16 +1,20 @@
 //! Running jobs off the window's thread. Each answers with commands.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::LazyLock;
 use std::sync::mpsc::{Receiver, Sender, channel};
-use std::sync::{Arc, LazyLock};
 
+use super::files::{load, save};
 use crate::analysis::density::{self, Density, Grid, RAW_STARTS_LIMIT};
 use crate::gpu::{DensityPass, GpuError};
-use crate::read::{self, ReadError, Trust};
+use crate::read::Preference;
+use crate::read::{self, Trust};
+use crate::state::{Browsing, FileCommand, Purpose, Question, Saved};
 use crate::state::{Command, Job, Loaded, Request};
-use crate::synth::{self, Gemm};
+use crate::trace::AnyTrace;
 use crate::trace::cache::Cache;
-use crate::trace::{NodeId, Progress, Span, Trace};
+use crate::trace::{NodeId, Span, Trace};
+use std::pin::Pin;
 
 /// Frames use rayon's global pool, and would queue behind an import or an analysis that shared it.
 static BACKGROUND_POOL: LazyLock<rayon::ThreadPool> =
@@ -38,17 +42,19 @@ impl Jobs {
                 let cache = self.cache.clone();
                 self.spawn(move |answer| {
                     let loaded = catch_unwind(AssertUnwindSafe(|| {
-                        BACKGROUND_POOL.install(|| load(request, &cache, trust, &progress))
+                        BACKGROUND_POOL
+                            .install(|| load(request, Preference::Threads, &cache, trust, &progress))
                     }));
                     let fault = || Loaded {
-                        located: None,
+                        source: None,
+                        project: None,
                         result: Err("Loading met a fault in wavelens itself.".to_owned()),
                     };
                     let loaded = loaded.unwrap_or_else(|_| fault());
-                    answer(Command::Loaded(ticket, loaded.clone()));
-                    if let (Trust::SameIndex, Some(located), Ok(thread)) =
-                        (trust, loaded.located, loaded.result)
-                        && !BACKGROUND_POOL.install(|| read::is_current(&thread, &located.dispatch().folder))
+                    answer(Command::Loaded(ticket, Box::new(loaded.clone())));
+                    if let (Trust::SameIndex, Some(source), Ok(AnyTrace::Thread(thread))) =
+                        (trust, loaded.source, loaded.result)
+                        && !BACKGROUND_POOL.install(|| read::is_current(&thread, source.path()))
                     {
                         answer(Command::FoundStale(ticket));
                     }
@@ -62,17 +68,36 @@ impl Jobs {
                 let pass = self.density.clone();
                 self.spawn(move |answer| {
                     // A failure of the device is reported by the next frame.
-                    if let Ok(density) = bin_density(&pass, &trace.trace, &roots, span, RAW_STARTS_LIMIT) {
+                    if let Ok(density) = bin_density(&pass, trace.trace(), &roots, span, RAW_STARTS_LIMIT) {
                         answer(Command::DensityReady(ticket, axis, (roots, span), density));
                     }
                 });
             }
-            Job::Browse => {
-                let dialog = rfd::AsyncFileDialog::new().set_title("Open a trace").pick_folder();
+            Job::Save { ticket, path, what } => self.spawn(move |answer| {
+                let result = catch_unwind(AssertUnwindSafe(|| BACKGROUND_POOL.install(|| save(&path, what))));
+                let result = result
+                    .unwrap_or(Err(Question::Failed("Saving met a fault in wavelens itself.".to_owned())));
+                answer(FileCommand::Saved(ticket, Saved { path, result }).into());
+            }),
+            Job::Browse(browsing) => {
+                let dialog = rfd::AsyncFileDialog::new();
+                let chosen: Pin<Box<dyn Future<Output = _> + Send>> = match browsing {
+                    Browsing::Trace { is_folder: true } => {
+                        Box::pin(dialog.set_title("Open a trace").pick_folder())
+                    }
+                    Browsing::Trace { .. } | Browsing::For(Purpose::Locate) => {
+                        Box::pin(dialog.set_title("Open a trace").pick_file())
+                    }
+                    Browsing::For(_) => Box::pin(dialog.save_file()),
+                };
                 self.spawn(move |answer| {
-                    let folder =
-                        pollster::block_on(dialog).map(|folder| Request::Path(folder.path().to_owned()));
-                    answer(folder.map_or(Command::BrowseEndedEmpty, Command::Open));
+                    answer(match (pollster::block_on(chosen).map(|it| it.path().to_owned()), browsing) {
+                        (None, _) => Command::BrowseEndedEmpty,
+                        (Some(path), Browsing::Trace { .. }) => Command::Open(Request::Path(path)),
+                        (Some(path), Browsing::For(purpose)) => {
+                            FileCommand::UsePath(purpose, purpose.with_extension(path)).into()
+                        }
+                    })
                 });
             }
             Job::Quit => self.context.send_viewport_cmd(egui::ViewportCommand::Close),
@@ -103,25 +128,6 @@ impl Jobs {
             let _ = sender.send(None);
         });
     }
-}
-
-pub fn load(request: Request, cache: &Cache, trust: Trust, progress: &Progress) -> Loaded {
-    let finished = |located, result: Result<_, ReadError>| Loaded {
-        located,
-        result: result.map(Arc::new).map_err(|it| it.to_string()),
-    };
-    let located = match request {
-        Request::Demo => {
-            return finished(None, synth::build(&Gemm::demo(), cache, progress).map_err(ReadError::from));
-        }
-        Request::Dispatch(located) => located,
-        Request::Path(path) => match read::locate(&path) {
-            Ok(located) => located,
-            Err(error) => return finished(None, Err(error)),
-        },
-    };
-    let result = read::open(&located.dispatch().folder, cache, trust, progress);
-    finished(Some(located), result)
 }
 
 /// The histogram of the starts below `roots`, from the compute pass.

@@ -1,6 +1,7 @@
 //! The window's loop, the same frame without a window, and background jobs.
 
 pub mod bench;
+mod files;
 mod headless;
 mod jobs;
 pub mod memory;
@@ -9,8 +10,9 @@ mod session;
 mod settings_file;
 mod window;
 
+pub use files::load;
 pub use headless::Headless;
-pub use jobs::{bin_density, load};
+pub use jobs::bin_density;
 pub use painter::Painter;
 pub use session::Session;
 pub use settings_file::SettingsFile;

@@ -2,7 +2,7 @@
 
 use super::jobs::Jobs;
 use crate::gpu::{DensityPass, Gpu};
-use crate::state::{Command, DocumentCommand, State};
+use crate::state::{Command, Content, State};
 use crate::trace::cache::Cache;
 use crate::ui::{self, Shell};
 
@@ -39,13 +39,16 @@ impl Session {
         let commands = self.shell.show(ui, &self.state);
         let mut is_changing = !commands.is_empty();
         commands.into_iter().for_each(|command| self.apply(command));
-        if self.state.document().is_some_and(|document| document.is_easing()) {
-            self.apply(DocumentCommand::Animate(ui.input(|input| input.stable_dt).clamp(0.001, 0.25).into()));
+        if self.state.content().is_some_and(Content::is_easing) {
+            self.apply(Command::Animate(ui.input(|input| input.stable_dt).clamp(0.001, 0.25).into()));
             is_changing = true;
         }
-        self.shell.paint(ui, &self.state);
+        for command in self.shell.paint(ui, &self.state) {
+            self.apply(command);
+            is_changing = true;
+        }
         // Painting is what finds a damaged page, and what it drew from one is wrong.
-        if self.state.document().is_some_and(|document| document.thread.trace.is_damaged()) {
+        if self.state.content().is_some_and(|content| content.trace().trace().is_damaged()) {
             ui.ctx().request_discard("the store is damaged");
             is_changing = true;
         }

@@ -73,7 +73,10 @@ impl ApplicationHandler for Handler {
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some(open) = &mut self.open else { return };
         match event {
-            WindowEvent::CloseRequested => event_loop.exit(),
+            WindowEvent::CloseRequested => {
+                open.session.apply(Command::Quit);
+                open.window.request_redraw();
+            }
             WindowEvent::RedrawRequested => {
                 if let Err(error) = open.redraw(event_loop) {
                     self.outcome = Err(error.into());

@@ -6,7 +6,9 @@ use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Parser, Subcommand, ValueEnum};
 
 use super::output::Format;
+use super::system::{parse_column, parse_filter};
 use crate::analysis::hotspot::Binning;
+use crate::analysis::system::{Column, Filter};
 use crate::analysis::{IsaColumn, RangeSpec};
 use crate::state::{ThemeName, ViewKind};
 
@@ -17,16 +19,19 @@ const SMALLEST_SIZE: [u32; 2] = [320, 240];
 const EXAMPLES: &str = "\
 Examples:
   wavelens ui_output_agent_123_dispatch_4
+  wavelens results.db
+  wavelens stats results.db --top 10
+  wavelens events results.db --where \"duration > 2ms and name like '%gemm%'\"
   wavelens isa TRACE --sort latency --top 10
   wavelens waits TRACE --range 1000..5000
   wavelens render TRACE --view global -o global.png
   wavelens bench --tokens 100M";
 
-/// A GPU-rendered viewer for the thread traces of AMD's ROCm profilers
+/// A GPU-rendered viewer for the thread traces and system traces of AMD's ROCm profilers
 #[derive(Parser)]
 #[command(version, after_help = EXAMPLES, override_usage = "wavelens [PATH]...\n       wavelens <COMMAND>")]
 pub struct Args {
-    /// Traces to open in the window: ui_output folders, or folders above them
+    /// Traces to open in the window: databases, projects, ui_output folders, or folders above them
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     /// How results are printed
@@ -38,7 +43,7 @@ pub struct Args {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Open the window on a built-in synthetic trace
+    /// Open the window on built-in synthetic traces
     Demo,
     /// Say what a trace holds
     Info(Input),
@@ -78,19 +83,37 @@ pub enum Command {
         #[arg(long)]
         hidden: bool,
     },
-    /// List the counters of each CU
+    /// Add up the calls, markers and GPU work of a system trace by name
+    Stats(Stretch),
+    /// List the events of a system trace, or groups of them
+    Events(Events),
+    /// Write a smaller database with the events that overlap a range
+    Trim {
+        #[command(flatten)]
+        input: Input,
+        /// Times from the first event, as in 1.5ms..2ms or ..300us
+        #[arg(long, value_name = "FROM..TO")]
+        range: RangeSpec,
+        /// The database to write
+        #[arg(short, long, value_name = "OUT")]
+        output: PathBuf,
+    },
+    /// List the counters of each CU, or of each agent
     Counters(Input),
     /// List the traced waves
     Waves(Input),
     /// Draw the whole window to a PNG file
     Render(Render),
-    /// Write a synthetic ui_output folder
+    /// Write a synthetic ui_output folder, or a rocpd database
     Generate {
-        /// The folder to create
+        /// The folder or file to create
         out: PathBuf,
-        /// How many tokens, as in 5000, 10M or 1B
-        #[arg(long, value_name = "N", value_parser = count)]
-        tokens: u64,
+        /// A thread trace of N tokens, as in 5000, 10M or 1B
+        #[arg(long, value_name = "N", value_parser = count, required_unless_present = "events")]
+        tokens: Option<u64>,
+        /// A system trace of N events
+        #[arg(long, value_name = "N", value_parser = count, conflicts_with = "tokens")]
+        events: Option<u64>,
         /// The same seed gives the same trace
         #[arg(long, default_value_t = 1)]
         seed: u64,
@@ -107,7 +130,7 @@ pub enum Command {
 
 #[derive(clap::Args)]
 pub struct Input {
-    /// A ui_output folder, a folder above some, or `demo`
+    /// A database, a project, a ui_output folder, a folder above some, or `demo`
     pub path: PathBuf,
     /// Which of several dispatches: its number, or its folder's name
     #[arg(long)]
@@ -127,6 +150,53 @@ pub struct Part {
     pub se: Option<u32>,
 }
 
+/// A system trace, and the part of it to list.
+#[derive(clap::Args)]
+pub struct Stretch {
+    #[command(flatten)]
+    pub input: Input,
+    /// Count what overlaps FROM..TO: times from the first event, as in 1.5ms..2ms or ..300us
+    #[arg(long, value_name = "FROM..TO")]
+    pub range: Option<RangeSpec>,
+    /// Keep the first N rows
+    #[arg(long, value_name = "N")]
+    pub top: Option<usize>,
+}
+
+#[derive(clap::Args)]
+pub struct Events {
+    #[command(flatten)]
+    pub stretch: Stretch,
+    /// Keep only what lies wholly inside the range
+    #[arg(long)]
+    pub contained: bool,
+    /// As in "duration > 2ms and name like '%gemm%'"
+    #[arg(long = "where", value_name = "EXPR", value_parser = parse_filter)]
+    pub filter: Option<Filter>,
+    /// name, domain, track, process, start, end or duration
+    #[arg(long, value_name = "COLUMN", value_parser = parse_column)]
+    pub group_by: Option<Column>,
+    /// Amounts sort from the largest down, and texts and times from the first up
+    #[arg(long, value_name = "COLUMN", value_parser = parse_column)]
+    pub sort: Option<Column>,
+    /// Sort the other way
+    #[arg(long)]
+    pub reverse: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ViewChoice {
+    /// Of a system trace.
+    Timeline,
+    Thread(ViewKind),
+}
+
+fn view_choice() -> impl TypedValueParser<Value = ViewChoice> {
+    let names = ViewKind::ALL.iter().filter_map(ValueEnum::to_possible_value).chain(["timeline".into()]);
+    clap::builder::PossibleValuesParser::new(names)
+        .map(|name| ViewKind::from_str(&name, false).map_or(ViewChoice::Timeline, ViewChoice::Thread))
+}
+
 #[derive(Clone, Copy, ValueEnum)]
 pub enum RowsChoice {
     /// Tall enough for labels
@@ -141,8 +211,8 @@ pub enum RowsChoice {
 #[derive(clap::Args)]
 pub struct Showing {
     /// Left out, the view that the window opens on
-    #[arg(long, value_enum)]
-    pub view: Option<ViewKind>,
+    #[arg(long, value_parser = view_choice())]
+    pub view: Option<ViewChoice>,
     /// Left out, as the view opens
     #[arg(long, value_enum)]
     pub rows: Option<RowsChoice>,
@@ -173,7 +243,7 @@ pub struct Render {
 #[derive(clap::Args)]
 pub struct Bench {
     /// A trace, which is imported anew
-    #[arg(required_unless_present = "tokens", conflicts_with = "tokens")]
+    #[arg(required_unless_present_any = ["tokens", "events"], conflicts_with_all = ["tokens", "events"])]
     pub path: Option<PathBuf>,
     /// Which of several dispatches: its number, or its folder's name
     #[arg(long, requires = "path")]
@@ -181,6 +251,9 @@ pub struct Bench {
     /// A synthetic trace of N tokens, as in 10M or 1B
     #[arg(long, value_name = "N", value_parser = count)]
     pub tokens: Option<u64>,
+    /// A synthetic system trace of N events
+    #[arg(long, value_name = "N", value_parser = count, conflicts_with_all = ["tokens", "isa_lines"])]
+    pub events: Option<u64>,
     /// Unroll the synthetic kernel to at least N lines, as in 100K
     #[arg(long, value_name = "N", value_parser = isa_lines, requires = "tokens")]
     pub isa_lines: Option<usize>,

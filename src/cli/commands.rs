@@ -8,14 +8,18 @@ use serde::Serialize;
 use super::args::{Args, Command, Input};
 use super::input::{request_of, with_progress};
 use super::output::Format;
+use super::system;
 use super::{Failure, figures, pictures, say};
 use crate::analysis::waits::wait_rows;
 use crate::analysis::{self, format};
 use crate::app::{WindowError, run_window};
 use crate::state::Request;
 use crate::synth::Gemm;
+use crate::synth::training::Training;
+use crate::trace::AnyTrace;
 use crate::trace::cache::Cache;
 use crate::trace::thread::Cut;
+use crate::write::write_rocpd;
 use crate::write::write_ui_output;
 
 pub fn run(Args { paths, format, command }: Args) -> Result<(), Failure> {
@@ -47,12 +51,18 @@ pub fn run(Args { paths, format, command }: Args) -> Result<(), Failure> {
         Some(Command::Summary { part, hidden }) => {
             part.ask(&cache, |thread, subset| Ok(format.object(&figures::summary(thread, subset, hidden))?))?
         }
-        Some(Command::Counters(input)) => {
-            input.ask(&cache, |thread| Ok(format.rows(&figures::counters(thread))?))?
-        }
+        Some(Command::Counters(input)) => input.ask_any(input.either(), &cache, |opened| {
+            Ok(format.rows(&match &opened.trace {
+                AnyTrace::Thread(thread) => figures::counters(thread),
+                AnyTrace::System(system) => analysis::system::counter_rows(system),
+            })?)
+        })?,
+        Some(Command::Stats(stretch)) => system::stats(&stretch, format, &cache)?,
+        Some(Command::Events(events)) => system::events(&events, format, &cache)?,
+        Some(Command::Trim { input, range, output }) => return system::trim(&input, range, &output, &cache),
         Some(Command::Render(render)) => return pictures::render(&render, cache),
         Some(Command::Bench(bench)) => format.object(&pictures::bench(&bench, cache)?)?,
-        Some(Command::Generate { out, tokens, seed }) => return generate(&out, tokens, seed),
+        Some(Command::Generate { out, tokens, events, seed }) => return generate(&out, tokens, events, seed),
         Some(Command::Cache { clear }) => format.object(&cache_report(&cache, clear)?)?,
     };
     print(&text)
@@ -65,7 +75,12 @@ fn print(text: &[u8]) -> Result<(), Failure> {
 }
 
 fn info(input: &Input, format: Format, cache: &Cache) -> Result<Vec<u8>, Failure> {
-    input.ask(cache, |thread| Ok(format.object(&analysis::info(thread))?))
+    input.ask_any(input.either(), cache, |opened| {
+        Ok(match &opened.trace {
+            AnyTrace::Thread(thread) => format.object(&analysis::info(thread))?,
+            AnyTrace::System(system) => format.object(&analysis::system::info(system))?,
+        })
+    })
 }
 
 fn window(paths: &[PathBuf], format: Format, cache: Cache) -> Result<(), Failure> {
@@ -77,7 +92,12 @@ fn window(paths: &[PathBuf], format: Format, cache: Cache) -> Result<(), Failure
         )
         .into());
     }
-    match run_window(paths.iter().map(|path| request_of(path)).collect(), cache.clone()) {
+    let with_both_demos =
+        |request| [(request == Request::Demo).then_some(Request::TrainingDemo), Some(request)];
+    match run_window(
+        paths.iter().map(|path| request_of(path)).flat_map(with_both_demos).flatten().collect(),
+        cache.clone(),
+    ) {
         Err(WindowError::NoDisplay) => {
             for path in paths {
                 print(&info(&Input { path: path.clone(), dispatch: None }, format, &cache)?)?;
@@ -97,8 +117,11 @@ fn window(paths: &[PathBuf], format: Format, cache: Cache) -> Result<(), Failure
     }
 }
 
-fn generate(out: &Path, tokens: u64, seed: u64) -> Result<(), Failure> {
-    let written = with_progress(|progress| write_ui_output(&Gemm::new(tokens, seed), out, progress));
+fn generate(out: &Path, tokens: Option<u64>, events: Option<u64>, seed: u64) -> Result<(), Failure> {
+    let written = with_progress(|progress| match tokens {
+        Some(tokens) => write_ui_output(&Gemm::new(tokens, seed), out, progress),
+        None => write_rocpd(&Training::new(events.unwrap_or(1), seed), out, progress),
+    });
     written.map_err(|cause| Failure::of_writing(out, &cause))
 }
 

@@ -1,7 +1,6 @@
 //! Loading the trace that a command names.
 
 use std::path::Path;
-use std::sync::Arc;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
@@ -10,18 +9,22 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::args::Input;
 use super::{Failure, say};
 use crate::app::load;
-use crate::read::{Located, Trust, locate};
+use crate::read::Trust;
+use crate::read::{Preference, ProjectFile, Source, recognise};
+use crate::state::Loaded;
 use crate::state::Request;
+use crate::trace::AnyTrace;
 use crate::trace::Progress;
 use crate::trace::cache::Cache;
+use crate::trace::system::SystemTrace;
 use crate::trace::thread::ThreadTrace;
 
 const DISPATCHES_NAMED: usize = 12;
 
 pub struct Opened {
-    pub title: String,
-    pub located: Option<Located>,
-    pub thread: Arc<ThreadTrace>,
+    pub request: Request,
+    pub loaded: Loaded,
+    pub trace: AnyTrace,
 }
 
 /// `demo` is the built-in trace. A folder of that name is `./demo`.
@@ -51,39 +54,34 @@ pub fn with_progress<T>(work: impl FnOnce(&Progress) -> T) -> T {
 
 impl Input {
     /// Says on standard error what the user must know of the trace.
-    pub fn open(&self, cache: &Cache, trust: Trust) -> Result<Opened, Failure> {
-        let opened = load_request(self.request()?, cache, trust)?;
-        opened.thread.trace.warnings().iter().for_each(|warning| say("warning", &warning.message));
-        if opened.thread.target_cu_got_no_work() {
-            say("note", "The trace has occupancy but no waves: the target CU got no work.");
-        } else if opened.thread.details.pc_sampling {
-            say("note", "The folder holds PC samples, which have no waves and no tokens.");
-        } else if opened.thread.details.listed_waves == 0 {
-            say(
-                "note",
-                "The trace has neither waves nor occupancy: the kernel did not run there, or decoding failed.",
-            );
+    pub fn open(&self, preference: Preference, cache: &Cache, trust: Trust) -> Result<Opened, Failure> {
+        let opened = load_request(self.request(preference)?, cache, trust)?;
+        opened.trace.trace().warnings().iter().for_each(|warning| say("warning", &warning.message));
+        match &opened.trace {
+            AnyTrace::Thread(thread) => caveat_of(thread).into_iter().for_each(|caveat| say("note", caveat)),
+            AnyTrace::System(system) => system.caveats().for_each(|caveat| say("note", caveat)),
         }
         Ok(opened)
     }
 
     /// Computes `answer`, and once more from a new store if that met a damaged one.
-    pub fn ask<T>(
+    pub fn ask_any<T>(
         &self,
+        preference: Preference,
         cache: &Cache,
-        answer: impl Fn(&ThreadTrace) -> Result<T, Failure>,
+        answer: impl Fn(&Opened) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
-        let Opened { located, thread, .. } = self.open(cache, Trust::SameFiles)?;
-        let first = answer(&thread);
-        if !thread.trace.is_damaged() {
+        let opened = self.open(preference, cache, Trust::SameFiles)?;
+        let first = answer(&opened);
+        if !opened.trace.trace().is_damaged() {
             return first;
         }
+        let request = opened.request.clone();
         // Windows cannot replace a store that is still mapped.
-        drop(thread);
-        let thread =
-            load_request(located.map_or(Request::Demo, Request::Dispatch), cache, Trust::Never)?.thread;
-        let second = answer(&thread);
-        if thread.trace.is_damaged() {
+        drop(opened);
+        let opened = load_request(request, cache, Trust::Never)?;
+        let second = answer(&opened);
+        if opened.trace.trace().is_damaged() {
             return Err(format!(
                 "A new store in {} is damaged too. Check that disk.",
                 cache.folder.display()
@@ -93,9 +91,54 @@ impl Input {
         second
     }
 
-    fn request(&self) -> Result<Request, Failure> {
-        let Request::Path(path) = request_of(&self.path) else { return Ok(Request::Demo) };
-        let mut located = locate(&path)?;
+    pub fn ask<T>(
+        &self,
+        cache: &Cache,
+        answer: impl Fn(&ThreadTrace) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
+        self.ask_any(Preference::Threads, cache, |opened| match &opened.trace {
+            AnyTrace::Thread(thread) => answer(thread),
+            AnyTrace::System(_) => Err(self.wrong_kind("system", "thread", "`stats` or `events`")),
+        })
+    }
+
+    pub fn ask_system<T>(
+        &self,
+        cache: &Cache,
+        answer: impl Fn(&SystemTrace, Option<&Source>) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
+        self.ask_any(Preference::System, cache, |opened| match &opened.trace {
+            AnyTrace::System(system) => answer(system, opened.loaded.source.as_ref()),
+            AnyTrace::Thread(_) => Err(self.wrong_kind("thread", "system", "`isa` or `waves`")),
+        })
+    }
+
+    fn wrong_kind(&self, found: &str, needed: &str, others: &str) -> Failure {
+        format!(
+            "{} is a {found} trace, and this command is for {needed} traces. Try {others}.",
+            self.path.display()
+        )
+        .into()
+    }
+
+    fn request(&self, preference: Preference) -> Result<Request, Failure> {
+        let path = match request_of(&self.path) {
+            Request::Path(path) if !ProjectFile::is_at(&path) => path,
+            Request::Demo if preference == Preference::System => return Ok(Request::TrainingDemo),
+            other => return Ok(other),
+        };
+        let mut located =
+            match recognise(&path, if self.dispatch.is_some() { Preference::Threads } else { preference })? {
+                Source::Threads(located) => located,
+                _ if self.dispatch.is_some() => {
+                    return Err(format!(
+                        "{} holds no thread traces for --dispatch to choose from.",
+                        path.display()
+                    )
+                    .into());
+                }
+                databases => return Ok(Request::Source(databases)),
+            };
         let names = located.dispatches.iter().take(DISPATCHES_NAMED).map(|it| it.name.as_str());
         let more = (located.dispatches.len() > DISPATCHES_NAMED).then_some("…");
         let names = names.chain(more).collect::<Vec<_>>().join(", ");
@@ -121,12 +164,28 @@ impl Input {
         } else if located.dispatches.len() > 1 {
             say("note", format!("Reading {}. Choose with --dispatch from {names}.", located.dispatch().name));
         }
-        Ok(Request::Dispatch(located))
+        Ok(Request::Source(Source::Threads(located)))
+    }
+
+    /// For a command that takes both kinds of trace. Of the demos, that is the thread trace.
+    pub fn either(&self) -> Preference {
+        if request_of(&self.path) == Request::Demo { Preference::Threads } else { Preference::System }
+    }
+}
+
+fn caveat_of(thread: &ThreadTrace) -> Option<&'static str> {
+    if thread.target_cu_got_no_work() {
+        Some("The trace has occupancy but no waves: the target CU got no work.")
+    } else if thread.details.pc_sampling {
+        Some("The folder holds PC samples, which have no waves and no tokens.")
+    } else {
+        (thread.details.listed_waves == 0).then_some(
+            "The trace has neither waves nor occupancy: the kernel did not run there, or decoding failed.",
+        )
     }
 }
 
 fn load_request(request: Request, cache: &Cache, trust: Trust) -> Result<Opened, Failure> {
-    let title = request.title();
-    let loaded = with_progress(|progress| load(request, cache, trust, progress));
-    Ok(Opened { title, located: loaded.located, thread: loaded.result? })
+    let loaded = with_progress(|progress| load(request.clone(), Preference::System, cache, trust, progress));
+    Ok(Opened { request, trace: loaded.result.clone()?, loaded })
 }

@@ -6,6 +6,7 @@ mod figures;
 mod input;
 mod output;
 mod pictures;
+mod system;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -40,14 +41,14 @@ impl From<String> for Failure {
 }
 
 impl Failure {
-    fn of_writing(path: &std::path::Path, cause: &io::Error) -> Self {
-        Self::Said(format!("{} could not be written: {cause}.", path.display()))
+    fn of_writing(path: &std::path::Path, cause: &impl std::fmt::Display) -> Self {
+        Self::Said(crate::write::failure(path, cause))
     }
 }
 
 /// Writes a line to standard error, where a closed pipe is no reason to stop.
 fn say(kind: &str, message: impl ToString) {
-    let _ = writeln!(io::stderr(), "{kind}: {}", output::printable(&message.to_string()));
+    let _ = writeln!(io::stderr(), "{kind}: {}", crate::write::table::printable(&message.to_string()));
 }
 
 pub fn run() -> ExitCode {

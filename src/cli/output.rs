@@ -6,13 +6,27 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::analysis::format::{decimal, grouped};
+use crate::write::table::{csv, printable};
 
 /// A longer name would push the figures beside it off the terminal.
 const WIDEST_CELL: usize = 72;
 
 /// Figures that name something, or are instants, and so are not grouped in thousands.
-const IDENTIFIERS: [&str; 10] =
-    ["line", "first_line", "last_line", "wait_line", "memory_line", "wid", "begin", "end", "width", "height"];
+const IDENTIFIERS: [&str; 13] = [
+    "line",
+    "first_line",
+    "last_line",
+    "wait_line",
+    "memory_line",
+    "wid",
+    "begin",
+    "end",
+    "start_ns",
+    "end_ns",
+    "time_ns",
+    "width",
+    "height",
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -26,20 +40,41 @@ type Cells = Vec<(String, Value)>;
 impl Format {
     /// The default row gives the columns, so that a list of none still has a header.
     pub fn rows<Row: Serialize + Default>(self, rows: &[Row]) -> io::Result<Vec<u8>> {
+        if self == Self::Json {
+            return json(rows);
+        }
         let header = cells_of(&Row::default())?;
+        let columns = Vec::from_iter(
+            header.iter().map(|(name, value)| (name.as_str(), value.is_string() || name == "text")),
+        );
+        let lines = rows.iter().map(|row| Ok(cells_of(row)?.into_iter().map(|(_, value)| value).collect()));
+        self.lines(&columns, lines.collect::<io::Result<Vec<_>>>()?.into_iter())
+    }
+
+    /// `columns` are names, each with whether it holds text.
+    pub fn lines(
+        self,
+        columns: &[(&str, bool)],
+        lines: impl Iterator<Item = Vec<Value>>,
+    ) -> io::Result<Vec<u8>> {
+        let (names, is_text): (Vec<&str>, Vec<bool>) = columns.iter().copied().unzip();
         match self {
-            Self::Json => json(rows),
-            Self::Csv => csv(&header, rows.iter().map(cells_of)),
+            Self::Json => {
+                let objects = lines.map(|line| {
+                    serde_json::Map::from_iter(names.iter().map(|&name| name.to_owned()).zip(line))
+                });
+                let mut text = Vec::new();
+                serde::Serializer::collect_seq(&mut serde_json::Serializer::pretty(&mut text), objects)?;
+                text.push(b'\n');
+                Ok(text)
+            }
+            Self::Csv => csv(&names, lines, b','),
             Self::Table => {
-                let is_text: Vec<bool> =
-                    header.iter().map(|(name, value)| value.is_string() || name == "text").collect();
-                let mut lines = vec![header.into_iter().map(|(name, _)| name).collect::<Vec<_>>()];
-                for row in rows {
-                    lines.push(
-                        cells_of(row)?.iter().map(|(name, value)| shortened(readable(name, value))).collect(),
-                    );
-                }
-                table(&lines, &is_text)
+                let cells = |line: Vec<Value>| {
+                    names.iter().zip(&line).map(|(name, value)| shortened(readable(name, value))).collect()
+                };
+                let header = names.iter().map(|&name| name.to_owned()).collect();
+                table(&Vec::from_iter([header].into_iter().chain(lines.map(cells))), &is_text)
             }
         }
     }
@@ -49,21 +84,17 @@ impl Format {
         let cells = cells_of(object)?;
         match self {
             Self::Json => json(object),
-            Self::Csv => csv(&cells.clone(), [Ok(cells)]),
+            Self::Csv => {
+                let (names, line): (Vec<&str>, Vec<Value>) =
+                    cells.iter().map(|(name, value)| (name.as_str(), value.clone())).unzip();
+                csv(&names, std::iter::once(line), b',')
+            }
             Self::Table => table(
                 &Vec::from_iter(cells.iter().map(|(name, value)| vec![name.clone(), readable(name, value)])),
                 &[true; 2],
             ),
         }
     }
-}
-
-/// Control characters of a trace's text could otherwise drive the terminal.
-pub fn printable(text: &str) -> String {
-    let escape = |letter: char| {
-        if letter.is_control() { letter.escape_default().to_string() } else { letter.to_string() }
-    };
-    if text.contains(char::is_control) { text.chars().map(escape).collect() } else { text.to_owned() }
 }
 
 fn cells_of(row: &impl Serialize) -> io::Result<Cells> {
@@ -92,24 +123,6 @@ fn json(value: &(impl Serialize + ?Sized)) -> io::Result<Vec<u8>> {
     let mut text = serde_json::to_vec_pretty(value)?;
     text.push(b'\n');
     Ok(text)
-}
-
-fn csv(header: &Cells, rows: impl IntoIterator<Item = io::Result<Cells>>) -> io::Result<Vec<u8>> {
-    let field = |(_, value): (String, Value)| match value {
-        Value::Null => String::new(),
-        // A spreadsheet would run such a cell as a formula.
-        Value::String(text) if text.trim_start().starts_with(['=', '+', '-', '@']) => {
-            format!("'{}", printable(&text))
-        }
-        Value::String(text) => printable(&text),
-        other => other.to_string(),
-    };
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    writer.write_record(header.iter().map(|(name, _)| name))?;
-    for row in rows {
-        writer.write_record(row?.into_iter().map(field))?;
-    }
-    writer.into_inner().map_err(csv::IntoInnerError::into_error)
 }
 
 fn readable(name: &str, value: &Value) -> String {

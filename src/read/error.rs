@@ -11,9 +11,11 @@ pub enum ReadError {
     Missing(PathBuf),
     #[error("{path} could not be read: {cause}.")]
     Unreadable { path: PathBuf, cause: io::Error },
+    #[error("{0} is empty. Copy or record it again.")]
+    Empty(PathBuf),
     #[error(
-        "{0} is not a thread trace. Expected a folder with filenames.json, such as the \
-         ui_output_agent_<n>_dispatch_<n> that `rocprofv3 --att` writes, or a folder above it."
+        "{0} is not a trace that wavelens reads. Expected a rocpd database (.db, index.yaml), an .rpd, a project \
+         (.rpv), a ui_output folder with filenames.json as `rocprofv3 --att` writes it, or a folder above these."
     )]
     NoTrace(PathBuf),
     #[error(
@@ -23,6 +25,18 @@ pub enum ReadError {
     Undecoded(PathBuf),
     #[error("{path} cannot be used as the index of a thread trace: {cause}. Copy or record the trace again.")]
     BadIndex { path: PathBuf, cause: String },
+    #[error("{path} is cut short: it has {found} of {expected} bytes. Copy or record it again.")]
+    CutDatabase { path: PathBuf, found: u64, expected: u64 },
+    #[error("{path} is a damaged SQLite database: {cause}. Copy or record it again.")]
+    DamagedDatabase { path: PathBuf, cause: String },
+    #[error("{path} is no trace, but {what}.")]
+    Foreign { path: PathBuf, what: &'static str },
+    #[error("{path} has a schema that wavelens cannot read: the table {table} has no column {column}.")]
+    UnknownSchema { path: PathBuf, table: String, column: String },
+    #[error("{path} cannot be used as the index of a rocpd package: {cause}.")]
+    BadPackage { path: PathBuf, cause: String },
+    #[error("{path} cannot be opened as a project: {cause}.")]
+    BadProject { path: PathBuf, cause: String },
     #[error("The trace's store could not be read back: {0}. Check the disk that holds the cache.")]
     Store(#[from] OpenError),
     #[error(transparent)]
@@ -35,5 +49,12 @@ impl ReadError {
             io::ErrorKind::NotFound => Self::Missing(path.into()),
             _ => Self::Unreadable { path: path.into(), cause },
         }
+    }
+}
+
+/// Inputs are read through calls that name them, so any other failure is one of writing the store.
+impl From<io::Error> for ReadError {
+    fn from(cause: io::Error) -> Self {
+        Self::Build(cause.into())
     }
 }

@@ -7,7 +7,7 @@ use super::error::ReadError;
 use super::thread::{INDEX_FILE, lists_waves};
 
 /// `rocprofv3 -d out` may put its folders under `out/<host>/<pass>`.
-const SEARCH_DEPTH: usize = 3;
+pub(super) const SEARCH_DEPTH: usize = 3;
 
 /// The folder of one traced dispatch.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -84,14 +84,14 @@ fn search(root: &Path, folder: &Path, depth: usize, found: &mut Vec<Dispatch>) {
     }
 }
 
-fn is_trace(folder: &Path) -> bool {
+pub(super) fn is_trace(folder: &Path) -> bool {
     folder.join(INDEX_FILE).is_file()
 }
 
-fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> {
+pub(super) fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
-fn has_extension(path: &Path, wanted: &str) -> bool {
+pub(super) fn has_extension(path: &Path, wanted: &str) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
 }

@@ -1,13 +1,16 @@
 //! Opening a trace: from the cache if its store is current, else by importing it.
 
-use std::path::Path;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
 
 use super::error::ReadError;
 use super::folder::Folder;
+use super::sqlite::{self, Database};
 use super::thread::{INDEX_FILE, import};
+use crate::trace::Progress;
 use crate::trace::cache::Cache;
+use crate::trace::system::SystemTrace;
 use crate::trace::thread::{Origin, Stamp, ThreadTrace};
-use crate::trace::{BuildError, Progress};
 
 /// When a cached store is taken to match its input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,7 +39,7 @@ pub fn open(
     // Stamped before reading, so that a file which changes meanwhile makes the store stale.
     let files = Folder::list(folder)?;
     let stamp = Stamp { index, all_files: files.fingerprint() };
-    let (file, partial) = cache.create().map_err(BuildError::from)?;
+    let (file, partial) = cache.create()?;
     let file = import(&files, stamp, file, cache, progress)?;
     let trace = ThreadTrace::open(&file)?;
     if !files.met_read_error() {
@@ -49,4 +52,28 @@ pub fn open(
 pub fn is_current(trace: &ThreadTrace, folder: &Path) -> bool {
     let fingerprint = Folder::list(folder).map(|files| files.fingerprint()).ok();
     matches!(trace.details.origin, Origin::Files(stamp) if Some(stamp.all_files) == fingerprint)
+}
+
+/// `path` is canonical, and names the trace in the cache.
+pub fn open_databases(
+    path: &Path,
+    files: &[PathBuf],
+    cache: &Cache,
+    trust: Trust,
+    progress: &Progress,
+) -> Result<SystemTrace, ReadError> {
+    let mut hasher = DefaultHasher::new();
+    for file in files.iter().flat_map(|file| [file.clone(), Database::log_of(file)]) {
+        (file.metadata().ok().map(|it| (it.len(), it.modified().ok())), file).hash(&mut hasher);
+    }
+    // A folder may hold a thread trace too, whose store has the folder's own name.
+    let (fingerprint, key) = (hasher.finish(), path.join("*"));
+    let cached = (trust != Trust::Never).then(|| SystemTrace::open(&cache.find(&key)?).ok()).flatten();
+    if let Some(trace) = cached.filter(|trace| trace.details.header.fingerprint == fingerprint) {
+        return Ok(trace);
+    }
+    let (file, partial) = cache.create()?;
+    let trace = SystemTrace::open(&sqlite::import(files, fingerprint, file, cache, progress)?)?;
+    cache.keep(partial, &key);
+    Ok(trace)
 }

@@ -11,11 +11,15 @@ use super::options::ViewOptions;
 use super::rows::RowZoom;
 use super::selection::Hovered;
 use super::settings::ThemeName;
+use super::system::SystemCommand;
 use super::views::{AxisKind, ViewKind};
+use super::{FileCommand, ProjectCommand, Purpose, Saving};
 use crate::analysis::density::Density;
 use crate::analysis::source::Place;
-use crate::read::{Located, Trust};
-use crate::trace::thread::{ThreadTrace, TokenId, WaveId};
+use crate::read::Trust;
+use crate::read::{ProjectFile, Source};
+use crate::trace::AnyTrace;
+use crate::trace::thread::{TokenId, WaveId};
 use crate::trace::{NodeId, Progress, Span, Time};
 
 /// Names one load. A result whose ticket no tab holds any longer is dropped.
@@ -26,21 +30,27 @@ pub struct Ticket(pub u64);
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Request {
     Demo,
+    TrainingDemo,
     Path(PathBuf),
-    Dispatch(Located),
+    Source(Source),
+    /// A project, with the place where its trace lies now.
+    Relocated(ProjectFile, PathBuf),
 }
 
 #[derive(Clone)]
 pub struct Loaded {
-    pub located: Option<Located>,
-    pub result: Result<Arc<ThreadTrace>, String>,
+    pub source: Option<Source>,
+    pub project: Option<ProjectFile>,
+    pub result: Result<AnyTrace, String>,
 }
 
 #[derive(Clone)]
 pub enum Command {
     Open(Request),
-    /// Ask the system's dialog for a folder to open.
-    Browse,
+    /// Ask the system's dialog for a file or a folder to open.
+    Browse {
+        is_folder: bool,
+    },
     /// That dialog was dismissed, or the system has none.
     BrowseEndedEmpty,
     ChooseDispatch(usize),
@@ -52,9 +62,16 @@ pub enum Command {
     /// The user's own definitions, for all traces.
     SetDerivedCounters(String),
     Quit,
-    /// For the active tab.
+    /// For the active tab, as are those down to `File`.
     Document(DocumentCommand),
-    Loaded(Ticket, Loaded),
+    System(SystemCommand),
+    /// For the view that has the focus.
+    Timeline(TimelineCommand),
+    /// Moves easing views on by this many seconds.
+    Animate(f64),
+    Project(ProjectCommand),
+    File(FileCommand),
+    Loaded(Ticket, Box<Loaded>),
     /// A file of the trace changed after its store was built.
     FoundStale(Ticket),
     /// With the roots and the span that it was asked of.
@@ -93,11 +110,7 @@ pub enum DocumentCommand {
     Scroll(List, f64),
     /// How many rows are in view.
     Resize(List, f64),
-    /// For the view that has the focus.
-    Timeline(TimelineCommand),
     In(ViewKind, TimelineCommand),
-    /// Moves easing views on by this many seconds.
-    Animate(f64),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -189,7 +202,7 @@ impl From<ViewOptions> for Command {
 
 impl From<TimelineCommand> for Command {
     fn from(command: TimelineCommand) -> Self {
-        DocumentCommand::Timeline(command).into()
+        Self::Timeline(command)
     }
 }
 
@@ -197,7 +210,14 @@ impl From<TimelineCommand> for Command {
 pub enum Job {
     Load { ticket: Ticket, request: Request, trust: Trust, progress: Arc<Progress> },
     Answer(Work),
-    Density { ticket: Ticket, axis: AxisKind, trace: Arc<ThreadTrace>, roots: Vec<NodeId>, span: Span },
-    Browse,
+    Density { ticket: Ticket, axis: AxisKind, trace: AnyTrace, roots: Vec<NodeId>, span: Span },
+    Save { ticket: Ticket, path: PathBuf, what: Saving },
+    Browse(Browsing),
     Quit,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Browsing {
+    Trace { is_folder: bool },
+    For(Purpose),
 }

@@ -182,9 +182,8 @@ impl Document {
             DocumentCommand::Select(command) => self.select(command),
             DocumentCommand::Scroll(list, top) => self.scroll_mut(list).go_to(top),
             DocumentCommand::Resize(list, rows) => self.scroll_mut(list).resize(rows),
-            DocumentCommand::Timeline(command) => self.apply_to(self.view, command),
+
             DocumentCommand::In(view, command) => self.apply_to(view, command),
-            DocumentCommand::Animate(seconds) => self.axes.iter_mut().for_each(|axis| axis.animate(seconds)),
         }
         self.refresh();
     }

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use crate::trace::Progress;
 
 /// Computes an answer, on any thread.
-pub type Work = Box<dyn FnOnce() + Send>;
+pub type Work = Box<dyn FnOnce() + Send + Sync>;
 
 struct Running<A> {
     answer: Arc<OnceLock<Arc<A>>>,
@@ -33,7 +33,7 @@ impl<Q, A> Default for Memo<Q, A> {
     }
 }
 
-impl<Q: Clone + PartialEq + Send + 'static, A: Send + Sync + 'static> Memo<Q, A> {
+impl<Q: Clone + PartialEq + Send + Sync + 'static, A: Send + Sync + 'static> Memo<Q, A> {
     /// It answers an earlier question while [`Self::is_running`].
     pub fn latest(&self) -> Option<&A> {
         self.latest.as_deref()
@@ -47,7 +47,7 @@ impl<Q: Clone + PartialEq + Send + 'static, A: Send + Sync + 'static> Memo<Q, A>
     pub(super) fn ask(
         &mut self,
         question: Q,
-        answer: impl FnOnce(&Q, &Progress) -> A + Send + 'static,
+        answer: impl FnOnce(&Q, &Progress) -> A + Send + Sync + 'static,
     ) -> Option<Work> {
         if self.question.as_ref() == Some(&question) {
             return None;

@@ -23,6 +23,7 @@ pub enum ViewKind {
     Summary,
     Explorer,
     Flame,
+    Annotations,
 }
 
 /// Views on one axis zoom and pan together. A stack of views takes the first that any of them has.
@@ -35,7 +36,7 @@ pub enum AxisKind {
 }
 
 impl ViewKind {
-    pub const ALL: [Self; 11] = [
+    pub const ALL: [Self; 12] = [
         Self::ComputeUnit,
         Self::Utilization,
         Self::Global,
@@ -47,6 +48,7 @@ impl ViewKind {
         Self::Summary,
         Self::Explorer,
         Self::Flame,
+        Self::Annotations,
     ];
 
     pub fn title(self) -> &'static str {
@@ -74,6 +76,7 @@ impl ViewKind {
             Self::Summary => ("Summary", "Idle, stall and issue, and how busy each pipe was"),
             Self::Explorer => ("Explorer", "The source files and their costliest lines"),
             Self::Flame => ("Flame", "Cost by file, inlined call and instruction, or by marker"),
+            Self::Annotations => ("Annotations", "Your notes on this trace"),
         }
     }
 
@@ -83,7 +86,7 @@ impl ViewKind {
             Self::ComputeUnit | Self::Utilization => Some(AxisKind::Waves),
             Self::Global => Some(AxisKind::Global),
             Self::WaveStates | Self::Occupancy | Self::Dispatches | Self::Counters => Some(AxisKind::Plots),
-            Self::Hotspot | Self::Summary | Self::Explorer | Self::Flame => None,
+            Self::Hotspot | Self::Summary | Self::Explorer | Self::Flame | Self::Annotations => None,
         }
     }
 
@@ -98,6 +101,7 @@ impl ViewKind {
             Self::ComputeUnit | Self::WaveStates => !details.token_roots.is_empty(),
             Self::Global | Self::Occupancy | Self::Dispatches => !details.occupancy_roots.is_empty(),
             Self::Counters => !details.counter_places.is_empty(),
+            Self::Annotations => false,
             Self::Summary => thread.token_count() > 0 || !details.counter_places.is_empty(),
             Self::Utilization | Self::Hotspot | Self::Explorer | Self::Flame => thread.token_count() > 0,
         }

@@ -5,6 +5,7 @@ mod build;
 mod kernel;
 mod plan;
 mod simulate;
+pub mod training;
 
 pub use activity::{Bank, COUNTER_NAMES};
 pub use build::build;

@@ -94,9 +94,14 @@ impl TraceBuilder {
         self.catalog.nodes[id.0 as usize].companion = Some(companion);
     }
 
+    /// What has been written so far.
+    pub(super) fn snapshot(&self) -> io::Result<Trace> {
+        Ok(Trace { store: self.store.snapshot()?, catalog: self.catalog.clone() })
+    }
+
     /// Builds the pyramid of every node, and returns the lanes for passes that derive more from them.
     pub fn summarize(&mut self, progress: &Progress) -> Result<Trace, BuildError> {
-        let trace = Trace { store: self.store.snapshot()?, catalog: self.catalog.clone() };
+        let trace = self.snapshot()?;
         let mut nodes: Vec<_> = (0..).map(NodeId).zip(&mut self.catalog.nodes).collect();
         nodes.retain(|(_, node)| !matches!(node.derived, Some(Derived::Filtered { .. })));
         progress.begin(Stage::Summarizing, nodes.iter().map(|(_, node)| node.events).sum());

@@ -30,7 +30,7 @@ impl Extremes {
         Self { min: sample.value, max: sample.value }
     }
 
-    fn join(self, other: Self) -> Self {
+    pub fn join(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 }
@@ -105,7 +105,15 @@ impl Trace {
         let mut blocks = self.blocks_touching(counter, span);
         let ends = [blocks.next(), blocks.next_back()].into_iter().flatten();
         let at_ends = ends.flat_map(|index| self.block_samples(counter, index, span));
-        let mut found = at_ends.map(|sample| Extremes::of(&sample)).reduce(Extremes::join);
+        at_ends
+            .map(|sample| Extremes::of(&sample))
+            .chain(self.extremes_of_blocks(counter, blocks))
+            .reduce(Extremes::join)
+    }
+
+    /// The least and greatest value of some whole blocks.
+    fn extremes_of_blocks(&self, counter: &Counter, blocks: Range<usize>) -> Option<Extremes> {
+        let mut found: Option<Extremes> = None;
         let mut include = |index| {
             let extremes = self.store.get(counter.extremes, index);
             found = Some(found.map_or(extremes, |found| found.join(extremes)));
@@ -121,6 +129,54 @@ impl Trace {
             (low, high) = (low.div_ceil(2), high / 2);
         }
         found
+    }
+
+    /// Visits in order the samples of the blocks that touch `span`. Blocks that lie within `grain` come
+    /// as one, at the time of the first, so that the work follows the pixels.
+    pub fn for_each_extremes(
+        &self,
+        counter: &Counter,
+        span: Span,
+        grain: Ticks,
+        mut visit: impl FnMut(Time, Extremes),
+    ) {
+        let Range { start: mut index, end } = self.blocks_touching(counter, span);
+        let first_of = |index| self.store.get(counter.blocks, index).first;
+        while index < end {
+            let first = first_of(index);
+            if index + 1 < end && first_of(index + 1) <= first + grain {
+                let next = (self.store.partition_point(counter.blocks, |entry| entry.first <= first + grain)
+                    - 1)
+                .clamp(index + 1, end - 1);
+                self.extremes_of_blocks(counter, index..next).into_iter().for_each(|all| visit(first, all));
+                index = next;
+            } else {
+                self.block_samples(counter, index, Span::ALL)
+                    .for_each(|sample| visit(sample.time, Extremes::of(&sample)));
+                index += 1;
+            }
+        }
+    }
+
+    /// How many samples were taken before `time`.
+    pub fn samples_before(&self, counter: &Counter, time: Time) -> u64 {
+        let Some(block) =
+            self.store.partition_point(counter.blocks, |entry| entry.first < time).checked_sub(1)
+        else {
+            return 0;
+        };
+        (block * BLOCK_ROWS + self.block_samples(counter, block, Span::new(Span::ALL.start, time)).count())
+            as u64
+    }
+
+    /// The samples at some positions, counted from the first.
+    pub fn samples_at(&self, counter: &Counter, positions: Range<u64>) -> impl Iterator<Item = Sample> {
+        let (first, end) = (positions.start as usize, positions.end.min(counter.samples) as usize);
+        let blocks = first / BLOCK_ROWS..end.div_ceil(BLOCK_ROWS);
+        blocks
+            .flat_map(move |index| self.block_samples(counter, index, Span::ALL))
+            .skip(first % BLOCK_ROWS)
+            .take(end.saturating_sub(first))
     }
 
     fn blocks_touching(&self, counter: &Counter, span: Span) -> Range<usize> {

@@ -1,11 +1,13 @@
 //! The store: time, packed columns, lanes, summaries, and the builder that writes them.
 
+mod any;
 mod buckets;
 mod builder;
 pub mod cache;
 mod catalog;
 mod counter;
 mod derived;
+mod index;
 mod lane;
 mod lane_writer;
 mod packing;
@@ -15,16 +17,20 @@ mod pyramid_builder;
 mod spill;
 mod store;
 mod store_writer;
+pub mod system;
+mod table;
 pub mod thread;
 mod time;
 mod tracks;
 mod warnings;
 
+pub use any::AnyTrace;
 pub use buckets::{Buckets, CLASSES, Longest, Summary};
 pub use builder::TraceBuilder;
 pub use catalog::{Busy, Node, NodeId, Trace};
 pub use counter::{Counter, Extremes, Sample};
 pub use derived::{ClassSet, Trim};
+pub use index::{Index, IndexWriter};
 pub use lane::{Event, Lane, LaneReader};
 pub use lane_writer::LaneWriter;
 pub use progress::{BuildError, Progress, Stage};

@@ -29,10 +29,10 @@ impl Stage {
     pub fn label(self) -> &'static str {
         match self {
             Self::Opening => "Opening",
-            Self::Reading => "Reading waves",
+            Self::Reading => "Reading",
             Self::Summarizing => "Building summaries",
             Self::AddingCosts => "Adding up costs",
-            Self::Writing => "Writing waves",
+            Self::Writing => "Writing",
         }
     }
 

@@ -2,10 +2,12 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::collections::binary_heap::PeekMut;
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, Write};
 
 use bytemuck::Pod;
+use rayon::slice::ParallelSliceMut;
 
 use super::cache::Cache;
 
@@ -17,7 +19,7 @@ pub struct SpillSorter<T> {
     cache: Cache,
 }
 
-impl<T: Pod + Ord> SpillSorter<T> {
+impl<T: Pod + Ord + Send> SpillSorter<T> {
     /// At most `run_len` records are held in memory; the rest wait in the cache's folder.
     pub fn new(run_len: usize, cache: Cache) -> Self {
         Self { run_len, pending: Vec::new(), runs: Vec::new(), cache }
@@ -28,13 +30,20 @@ impl<T: Pod + Ord> SpillSorter<T> {
         if self.pending.len() >= self.run_len { self.spill() } else { Ok(()) }
     }
 
+    /// All records in order, if they fit in memory.
+    pub fn take_unless_spilled(&mut self) -> Option<Vec<T>> {
+        self.runs.is_empty().then(|| {
+            self.pending.par_sort_unstable();
+            std::mem::take(&mut self.pending)
+        })
+    }
+
     pub fn for_each_sorted<E: From<io::Error>>(
         mut self,
         mut visit: impl FnMut(T) -> Result<(), E>,
     ) -> Result<(), E> {
-        if self.runs.is_empty() {
-            self.pending.sort_unstable();
-            return self.pending.into_iter().try_for_each(visit);
+        if let Some(records) = self.take_unless_spilled() {
+            return records.into_iter().try_for_each(visit);
         }
         self.spill()?;
         drop(self.pending);
@@ -44,15 +53,19 @@ impl<T: Pod + Ord> SpillSorter<T> {
         for (index, run) in runs.iter_mut().enumerate() {
             heads.extend(next_record::<T>(run)?.map(|record| Reverse((record, index))));
         }
-        while let Some(Reverse((record, index))) = heads.pop() {
+        while let Some(mut head) = heads.peek_mut() {
+            let Reverse((record, index)) = *head;
             visit(record)?;
-            heads.extend(next_record(&mut runs[index])?.map(|record| Reverse((record, index))));
+            match next_record(&mut runs[index])? {
+                Some(next) => head.0.0 = next,
+                None => drop(PeekMut::pop(head)),
+            }
         }
         Ok(())
     }
 
     fn spill(&mut self) -> io::Result<()> {
-        self.pending.sort_unstable();
+        self.pending.par_sort_unstable();
         let mut file = self.cache.scratch_file()?;
         file.write_all(bytemuck::cast_slice(&self.pending))?;
         file.rewind()?;

@@ -4,6 +4,7 @@ use std::cmp::{Ordering, Reverse};
 use std::io;
 
 use bytemuck::{Pod, Zeroable};
+use serde::{Deserialize, Serialize};
 
 use super::builder::TraceBuilder;
 use super::cache::Cache;
@@ -12,9 +13,10 @@ use super::lane::{Event, Lane};
 use super::lane_writer::LaneWriter;
 use super::progress::{BuildError, Progress};
 use super::spill::SpillSorter;
+use super::table::{Table, TableWriter};
 use super::time::{Ticks, Time};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct TrackId(pub usize);
 
 /// Which lane an event takes when others are still running.
@@ -26,28 +28,36 @@ pub enum Stacking {
     Flat,
 }
 
+/// What an event carries beside its lane, in a table of these three columns.
+#[derive(Clone, Copy, Default)]
+pub struct Tag {
+    pub sheet: u32,
+    pub row: u64,
+    pub twin: Option<TrackId>,
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
 struct Pending {
-    track: u64,
+    track: u32,
+    twin: u32,
     event: Event,
+    /// The sheet, above [`ROW_BITS`] of the row.
+    record: u64,
 }
+
+const ROW_BITS: u32 = 40;
 
 impl Ord for Pending {
     /// A parent comes before the children that start with it.
+    #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
-        let key = |Self { track, event }: &Self| {
-            (
-                *track,
-                event.start,
-                Reverse(event.length()),
-                event.name,
-                event.class,
-                event.stall,
-                event.duration,
-            )
+        let rest = |Self { event, record, twin, .. }: &Self| {
+            (Reverse(event.length()), *record, event.name, event.class, event.stall, event.duration, *twin)
         };
-        key(self).cmp(&key(other))
+        (self.track, self.event.start)
+            .cmp(&(other.track, other.event.start))
+            .then_with(|| rest(self).cmp(&rest(other)))
     }
 }
 
@@ -60,14 +70,19 @@ impl PartialOrd for Pending {
 pub struct TrackSet {
     stackings: Vec<Stacking>,
     events: SpillSorter<Pending>,
+    keeps_tags: bool,
 }
 
 impl TrackSet {
-    /// 80 MiB of pending events.
+    /// 96 MiB of pending events.
     pub const EVENTS_IN_MEMORY: usize = 1 << 21;
 
     pub fn new(events_in_memory: usize, cache: Cache) -> Self {
-        Self { stackings: Vec::new(), events: SpillSorter::new(events_in_memory, cache) }
+        Self { stackings: Vec::new(), events: SpillSorter::new(events_in_memory, cache), keeps_tags: false }
+    }
+
+    pub(super) fn with_tags(self) -> Self {
+        Self { keeps_tags: true, ..self }
     }
 
     pub fn add_track(&mut self, stacking: Stacking) -> TrackId {
@@ -76,25 +91,47 @@ impl TrackSet {
     }
 
     pub fn push(&mut self, track: TrackId, event: Event) -> io::Result<()> {
-        self.events.push(Pending { track: track.0 as u64, event })
+        self.push_tagged(track, event, Tag::default())
+    }
+
+    #[inline]
+    pub(super) fn push_tagged(&mut self, track: TrackId, event: Event, tag: Tag) -> io::Result<()> {
+        let (twin, record) =
+            (tag.twin.map_or(0, |twin| twin.0 as u32 + 1), u64::from(tag.sheet) << ROW_BITS | tag.row);
+        self.events.push(Pending { track: track.0 as u32, twin, event, record })
     }
 
     /// The lanes of each track, from the top down.
     pub fn pack(self, builder: &TraceBuilder, progress: &Progress) -> Result<Vec<Vec<Lane>>, BuildError> {
-        let mut tracks = vec![Vec::new(); self.stackings.len()];
+        Ok(self.pack_tagged(builder, progress)?.into_iter().map(|(lanes, _)| lanes).collect())
+    }
+
+    pub(super) fn pack_tagged(
+        self,
+        builder: &TraceBuilder,
+        progress: &Progress,
+    ) -> Result<Vec<Packed>, BuildError> {
+        let mut tracks = vec![Packed::default(); self.stackings.len()];
         let mut current = 0;
         let mut lanes: Vec<OpenLane<'_>> = Vec::new();
-        self.events.for_each_sorted(|Pending { track, event }| {
+        self.events.for_each_sorted(|Pending { track, twin, event, record }| {
             if track as usize != current {
                 tracks[current] = close(&mut lanes)?;
                 current = track as usize;
             }
             let index = choose_lane(&lanes, &event, self.stackings[current]);
             if index == lanes.len() {
-                lanes.push(OpenLane { writer: builder.lane_writer(), busy_until: event.start });
+                let tags = self.keeps_tags.then(|| TableWriter::new(&builder.store, 3));
+                lanes.push(OpenLane { writer: builder.lane_writer(), tags, busy_until: event.start });
             }
-            lanes[index].busy_until = event.end();
-            lanes[index].writer.push(event)?;
+            let lane = &mut lanes[index];
+            lane.busy_until = event.end();
+            lane.writer.push(event)?;
+            if let Some(tags) = &mut lane.tags {
+                tags.push(
+                    &[record >> ROW_BITS, record & ((1 << ROW_BITS) - 1), twin.into()].map(u64::cast_signed),
+                )?;
+            }
             progress.check()
         })?;
         if let Some(track) = tracks.get_mut(current) {
@@ -104,8 +141,12 @@ impl TrackSet {
     }
 }
 
+/// The lanes of a track, and their tags if those are kept.
+type Packed = (Vec<Lane>, Vec<Table>);
+
 struct OpenLane<'a> {
     writer: LaneWriter<'a>,
+    tags: Option<TableWriter<'a>>,
     busy_until: Time,
 }
 
@@ -119,8 +160,13 @@ fn choose_lane(lanes: &[OpenLane<'_>], event: &Event, stacking: Stacking) -> usi
     (first_allowed..lanes.len()).find(|&index| is_free(&lanes[index])).unwrap_or(lanes.len())
 }
 
-fn close(lanes: &mut Vec<OpenLane<'_>>) -> io::Result<Vec<Lane>> {
-    lanes.drain(..).map(|lane| lane.writer.finish()).collect()
+fn close(lanes: &mut Vec<OpenLane<'_>>) -> io::Result<Packed> {
+    let tags = lanes
+        .iter_mut()
+        .filter_map(|lane| lane.tags.take())
+        .map(TableWriter::finish)
+        .collect::<io::Result<_>>()?;
+    Ok((lanes.drain(..).map(|lane| lane.writer.finish()).collect::<io::Result<_>>()?, tags))
 }
 
 impl TraceBuilder {

@@ -2,10 +2,12 @@
 
 use egui::{Key, KeyboardShortcut, Modifiers};
 
+use crate::state::system::{SystemCommand, SystemDocument, SystemOptions};
 use crate::state::{
     Command, Dock, Document, DocumentCommand, Hovered, Request, RowZoom, SelectionCommand, State, ThemeName,
     TimelineCommand, ViewKind, ViewOptions,
 };
+use crate::state::{FileCommand, ProjectCommand, Purpose};
 
 const KEY_ZOOM: f64 = 1.5;
 const KEY_ROW_ZOOM: f64 = 1.35;
@@ -19,6 +21,8 @@ pub enum Dialog {
     Shortcuts,
     Warnings,
     DerivedCounters,
+    /// That of the state.
+    Question,
 }
 
 /// What the overlay asks for in one frame.
@@ -28,6 +32,7 @@ pub struct Intents {
     pub dialog: Option<Dialog>,
     pub hovered: Option<Hovered>,
     pub focuses_search: bool,
+    pub annotates: bool,
 }
 
 impl Intents {
@@ -37,6 +42,18 @@ impl Intents {
 
     pub fn send_to(&mut self, view: ViewKind, command: TimelineCommand) {
         self.send(DocumentCommand::In(view, command));
+    }
+
+    pub fn change_system(&mut self, document: &SystemDocument, change: impl FnOnce(&mut SystemOptions)) {
+        // Several widgets may each change an option in one frame.
+        if let Some(Command::System(SystemCommand::SetOptions(options))) =
+            self.commands.iter_mut().rfind(|it| matches!(it, Command::System(SystemCommand::SetOptions(_))))
+        {
+            return change(options);
+        }
+        let mut options = Box::new(document.options.clone());
+        change(&mut options);
+        self.send(SystemCommand::SetOptions(options));
     }
 
     pub fn change_options(&mut self, document: &Document, change: impl FnOnce(&mut ViewOptions)) {
@@ -50,6 +67,19 @@ impl Intents {
 pub enum Action {
     Open,
     OpenDemo,
+    OpenTrainingDemo,
+    Save,
+    SaveAs,
+    Undo,
+    Redo,
+    Annotate,
+    ToggleAnnotations,
+    SaveSelection,
+    ClearRange,
+    ToggleFlows,
+    ResetTracks,
+    PreviousLinked,
+    NextLinked,
     CloseTab,
     NextTab,
     Quit,
@@ -81,7 +111,18 @@ pub enum Action {
 }
 
 impl Action {
-    pub const FILE: &[Self] = &[Self::Open, Self::OpenDemo, Self::CloseTab, Self::NextTab, Self::Quit];
+    pub const FILE: &[Self] = &[
+        Self::Open,
+        Self::OpenDemo,
+        Self::OpenTrainingDemo,
+        Self::Save,
+        Self::SaveAs,
+        Self::CloseTab,
+        Self::NextTab,
+        Self::Quit,
+    ];
+    pub const EDIT: &[Self] =
+        &[Self::Undo, Self::Redo, Self::Annotate, Self::ClearRange, Self::SaveSelection];
     pub const VIEW: &[Self] = &[
         Self::ZoomIn,
         Self::ZoomOut,
@@ -92,8 +133,11 @@ impl Action {
         Self::FitRows,
         Self::FoldAll,
         Self::ClearSelection,
+        Self::ToggleFlows,
+        Self::ToggleAnnotations,
         Self::SwitchTheme,
         Self::ResetLayout,
+        Self::ResetTracks,
     ];
     pub const GO: &[Self] = &[
         Self::Search,
@@ -103,13 +147,17 @@ impl Action {
         Self::NextExecution,
         Self::Back,
         Self::Forward,
+        Self::PreviousLinked,
+        Self::NextLinked,
     ];
     pub const MOVE: &[Self] = &[Self::PanLeft, Self::PanRight, Self::ScrollUp, Self::ScrollDown];
     pub const HELP: &[Self] = &[Self::Palette, Self::Shortcuts];
 
     pub fn all() -> impl Iterator<Item = Self> {
-        let listed =
-            [Self::FILE, Self::VIEW, Self::GO, Self::MOVE, Self::HELP].into_iter().flatten().copied();
+        let listed = [Self::FILE, Self::EDIT, Self::VIEW, Self::GO, Self::MOVE, Self::HELP]
+            .into_iter()
+            .flatten()
+            .copied();
         listed.chain(Self::shows())
     }
 
@@ -120,6 +168,33 @@ impl Action {
     pub fn name(self) -> String {
         let prefix = if let Self::Show(_) = self { "Show " } else { "" };
         format!("{prefix}{}", self.definition().0)
+    }
+
+    /// Whether it is for the kind of trace in view.
+    pub fn applies(self, state: &State) -> bool {
+        use Action::*;
+        match self {
+            Show(_) | ResetLayout | NextExecution | PreviousExecution | Back | Forward | TallerRows
+            | ThinnerRows | FitRows | FoldAll => state.system().is_none(),
+            SaveSelection | ClearRange | ToggleFlows | ResetTracks | PreviousLinked | NextLinked => {
+                state.system().is_some()
+            }
+            Save | SaveAs | Undo | Redo | Annotate | ToggleAnnotations => state.content().is_some(),
+            _ => true,
+        }
+    }
+
+    pub fn is_enabled(self, state: &State) -> bool {
+        match self {
+            Self::Undo => state.tab().is_some_and(|tab| tab.project.can_undo()),
+            Self::Redo => state.tab().is_some_and(|tab| tab.project.can_redo()),
+            _ => true,
+        }
+    }
+
+    /// Its name with its keys.
+    pub fn hint(self, context: &egui::Context) -> String {
+        format!("{} ({})", self.name(), self.shortcut_text(context)).trim_end_matches(" ()").to_owned()
     }
 
     pub fn shortcuts(self) -> impl Iterator<Item = KeyboardShortcut> {
@@ -143,7 +218,20 @@ impl Action {
         let (plain, command) = (Modifiers::NONE, Modifiers::COMMAND);
         match self {
             Self::Open => ("Open…", command, &[Key::O]),
-            Self::OpenDemo => ("Open the demo", plain, &[]),
+            Self::OpenDemo => ("Open the demo of a thread trace", plain, &[]),
+            Self::OpenTrainingDemo => ("Open the demo of a system trace", plain, &[]),
+            Self::Save => ("Save", command, &[Key::S]),
+            Self::SaveAs => ("Save As…", command | Modifiers::SHIFT, &[Key::S]),
+            Self::Undo => ("Undo", command, &[Key::Z]),
+            Self::Redo => ("Redo", command | Modifiers::SHIFT, &[Key::Z]),
+            Self::Annotate => ("Add an annotation", plain, &[Key::N]),
+            Self::ToggleAnnotations => ("Show or hide the annotations", plain, &[]),
+            Self::SaveSelection => ("Save Trace Selection…", plain, &[]),
+            Self::ClearRange => ("Clear the time range", plain, &[]),
+            Self::ToggleFlows => ("Show or hide the flows", plain, &[Key::L]),
+            Self::ResetTracks => ("Put the tracks back", plain, &[]),
+            Self::PreviousLinked => ("Back along the flow", plain, &[Key::OpenBracket]),
+            Self::NextLinked => ("On along the flow", plain, &[Key::CloseBracket]),
             Self::CloseTab => ("Close the trace", command, &[Key::W]),
             Self::NextTab => ("Next trace", command, &[Key::PageDown]),
             Self::Quit => ("Quit", command, &[Key::Q]),
@@ -153,7 +241,7 @@ impl Action {
             Self::Show(view @ ViewKind::Hotspot) => (view.title(), plain, &[Key::H]),
             Self::Show(view) => (view.title(), plain, &[]),
             Self::ResetLayout => ("Put the panes back", plain, &[]),
-            Self::Search => ("Search the ISA", command, &[Key::F]),
+            Self::Search => ("Search", command, &[Key::F]),
             Self::PreviousMatch => ("Go to the previous match", Modifiers::SHIFT, &[Key::F3]),
             Self::NextMatch => ("Go to the next match", plain, &[Key::F3]),
             Self::PreviousExecution => ("Previous execution of the line", plain, &[Key::Comma]),
@@ -186,11 +274,39 @@ impl Action {
         let history = selection.map_or(0, |selection| selection.history_position);
         let row_anchor =
             rows.map_or(0.0, |rows| if rows.scroll() > 0.0 { rows.view_height() / 2.0 } else { 0.0 });
+        let is_system = state.system().is_some();
         let command: Command = match self {
             Self::Open => return intents.dialog = Some(Dialog::Open),
             Self::Palette => return intents.dialog = Some(Dialog::Palette),
             Self::Shortcuts => return intents.dialog = Some(Dialog::Shortcuts),
             Self::OpenDemo => Command::Open(Request::Demo),
+            Self::OpenTrainingDemo => Command::Open(Request::TrainingDemo),
+            Self::Save => FileCommand::SaveProject.into(),
+            Self::SaveAs => FileCommand::AskForPath(Purpose::Project).into(),
+            Self::SaveSelection => FileCommand::AskForPath(Purpose::Selection).into(),
+            Self::Undo => ProjectCommand::Undo.into(),
+            Self::Redo => ProjectCommand::Redo.into(),
+            Self::Annotate => return intents.annotates = true,
+            Self::ToggleAnnotations => {
+                ProjectCommand::ShowAnnotations(state.tab().is_some_and(|tab| tab.project.hides_annotations))
+                    .into()
+            }
+            Self::ClearRange => SystemCommand::SetRange(None).into(),
+            Self::ResetTracks => SystemCommand::ResetTracks.into(),
+            Self::ToggleFlows => {
+                return state
+                    .system()
+                    .into_iter()
+                    .for_each(|it| intents.change_system(it, |options| options.hides_flows ^= true));
+            }
+            Self::NextLinked | Self::PreviousLinked => {
+                SystemCommand::FollowFlow { is_forward: self == Self::NextLinked }.into()
+            }
+            Self::NextMatch | Self::PreviousMatch if is_system => {
+                SystemCommand::NextMatch { is_forward: self == Self::NextMatch }.into()
+            }
+            Self::ZoomToSelection if is_system => SystemCommand::ZoomToSelection.into(),
+            Self::ClearSelection if is_system => SystemCommand::Clear.into(),
             Self::CloseTab => Command::CloseTab(state.active),
             Self::NextTab => Command::ActivateTab((state.active + 1) % state.tabs.len().max(1)),
             Self::Quit => Command::Quit,

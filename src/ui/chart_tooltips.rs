@@ -5,7 +5,8 @@ use std::cmp::Reverse;
 use egui::{RichText, Ui};
 
 use super::style::{CODE, LARGE, SMALL};
-use super::tooltip::{Card, WIDTH};
+use super::tooltip::Card;
+use super::widgets::CARD_WIDTH;
 use super::widgets::ListRow;
 use crate::analysis::flame::{Flame, FrameKind};
 use crate::analysis::format;
@@ -22,7 +23,7 @@ const MOST_COLUMNS: usize = 3;
 pub fn readout(ui: &mut Ui, sheet: &Sheet<'_>, readout: &Readout<'_>) {
     let (theme, length) = (sheet.theme, readout.span.length());
     let columns = readout.values.len().div_ceil(READINGS_IN_A_COLUMN).clamp(1, MOST_COLUMNS);
-    ui.set_width(if columns == 1 { WIDTH } else { 220.0 * columns as f32 });
+    ui.set_width(if columns == 1 { CARD_WIDTH } else { 220.0 * columns as f32 });
     ui.spacing_mut().item_spacing = egui::vec2(LARGE, 0.0);
     let start = format::duration(readout.span.start - sheet.origin, sheet.clock);
     let title = if length > Ticks(1) {

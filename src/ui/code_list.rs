@@ -2,12 +2,11 @@
 
 use std::ops::Range;
 
-use egui::text::{LayoutJob, TextFormat};
 use egui::{Align, Rect, Ui, UiBuilder};
 
 use super::actions::Intents;
 use super::style::{CODE, ROW};
-use super::widgets::{SCROLLBAR_WIDTH, Scrolled, job_in, scrollbar};
+use super::widgets::{SCROLLBAR_WIDTH, Scrolled, scrollbar, text_in};
 use crate::analysis::syntax::Word;
 use crate::draw::{Color, Theme};
 use crate::state::{Document, DocumentCommand, List};
@@ -87,7 +86,7 @@ pub fn code_in(
     words: Vec<(Word, Range<usize>)>,
     is_faded: bool,
 ) {
-    let mut job = LayoutJob::default();
+    let (advance, mut left) = (ui.fonts_mut(|fonts| fonts.glyph_width(&CODE, '0')), rect.left());
     for (word, range) in words {
         // Fills are too faint as text, so each is mixed with the text's own colour.
         let of_token = |kind| token_color(theme, kind).over(theme.text, 0.7);
@@ -101,7 +100,22 @@ pub fn code_in(
         };
         let color =
             if is_faded { color.over(theme.weak_text, 0.3).over(theme.background, 0.8) } else { color };
-        job.append(&text[range].replace('\t', "    "), 0.0, TextFormat::simple(CODE, color.into()));
+        let shown = text[range.clone()].replace('\t', "    ");
+        let right = left + advance * shown.chars().count() as f32;
+        if right + if range.end < text.len() { 2.0 * advance } else { 0.0 } > rect.right() {
+            text_in(
+                ui,
+                rect.with_min_x(left),
+                Align::Min,
+                text[range.start..].replace('\t', "    "),
+                CODE,
+                color,
+            );
+            return;
+        }
+        // Words recur from frame to frame of a scroll, while whole lines would each be shaped anew.
+        let galley = ui.painter().layout_no_wrap(shown, CODE, color.into());
+        ui.painter().galley(egui::pos2(left, rect.center().y - galley.size().y / 2.0), galley, color.into());
+        left = right;
     }
-    job_in(ui, rect, Align::Min, job);
 }

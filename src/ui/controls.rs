@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use egui::emath::Numeric;
 use egui::{ComboBox, DragValue, Response, Role, TextEdit, Ui, WidgetInfo};
 
-fn named(response: Response, role: Role, name: &str) -> Response {
+pub fn named(response: Response, role: Role, name: &str) -> Response {
     response.widget_info(|| WidgetInfo::labeled(role, true, name));
     response.on_hover_text(name)
 }
@@ -60,4 +60,36 @@ pub fn symbol_button(ui: &mut Ui, symbol: &str, name: &str, is_enabled: bool) ->
     let button =
         egui::Button::new(symbol).frame_when_inactive(false).small().min_size(egui::vec2(20.0, 18.0));
     named(ui.add_enabled(is_enabled, button), Role::Button, name).clicked()
+}
+
+/// A line to type in, whose `name` is also its id.
+pub fn text_field(ui: &mut Ui, name: &str, hint: &str, width: f32, text: &mut String) -> Response {
+    let response =
+        ui.add(TextEdit::singleline(text).id(egui::Id::unique(name)).hint_text(hint).desired_width(width));
+    response.widget_info(|| WidgetInfo::labeled(Role::TextInput, true, name));
+    response
+}
+
+pub fn search_id() -> egui::Id {
+    egui::Id::unique("search")
+}
+
+/// The field that Ctrl+F leads to, and its two buttons. Returns whether the next match was asked for, or the one before.
+pub fn search_field(
+    ui: &mut Ui,
+    text: &mut String,
+    hint: &str,
+    width: f32,
+    has_matches: bool,
+) -> Option<bool> {
+    (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (2.0, 2.0);
+    let response = ui.add(
+        TextEdit::singleline(text).id(search_id()).return_key(None).hint_text(hint).desired_width(width),
+    );
+    response.widget_info(|| WidgetInfo::labeled(Role::SearchInput, true, hint));
+    let entered = ui.input(|input| input.key_pressed(egui::Key::Enter).then_some(!input.modifiers.shift));
+    let buttons = [("↑", "Previous match", false), ("↓", "Next match", true)];
+    let clicked = buttons
+        .map(|(symbol, name, is_forward)| symbol_button(ui, symbol, name, has_matches).then_some(is_forward));
+    entered.filter(|_| response.has_focus()).or(clicked[0]).or(clicked[1])
 }

@@ -2,10 +2,13 @@
 
 use egui::{Align2, Color32, Frame, Id, Modal, ScrollArea, Ui, vec2};
 
+use super::actions::Intents;
 use super::actions::{Action, Dialog};
 use super::style::{LARGE, MEDIUM};
+use super::widgets::notice;
 use super::widgets::{ListRow, section_title};
 use crate::state::State;
+use egui::Sense;
 
 const MOUSE: &[(&str, &str)] = &[
     ("Scroll the rows", "Wheel"),
@@ -21,6 +24,21 @@ const MOUSE: &[(&str, &str)] = &[
     ("Keep several views open", "Ctrl+click a tab"),
     ("Mark lines, to copy them", "Shift+click"),
 ];
+const MOUSE_ON_TRACKS: &[(&str, &str)] = &[
+    ("Zoom", "Wheel over the graph"),
+    ("Scroll", "Wheel over the names"),
+    ("Pan and scroll", "Drag"),
+    ("Measure", "Right-drag"),
+    ("Select an event or a track", "Click"),
+    ("Select several events", "Ctrl+click"),
+    ("Start, end, clear the range", "Double click"),
+    ("Mark the range", "Shift+drag"),
+    ("Reorder a track", "Drag its grip"),
+    ("Resize a track", "Drag its lower edge"),
+    ("Move the visible range", "Drag it in the strip"),
+];
+const BOOKMARK_KEYS: &[(&str, &str)] = &[("Store the view", "Ctrl+0 to 9"), ("Restore it", "0 to 9")];
+
 const MOUSE_ON_PLOTS: &[(&str, &str)] = &[
     ("Zoom time", "Wheel"),
     ("Zoom the values", "Ctrl+wheel"),
@@ -53,7 +71,11 @@ pub fn shortcuts(ui: &mut Ui, state: &State) -> bool {
     let theme = state.settings.theme.theme();
     let keys = |ui: &mut Ui, title, actions: &[&[Action]]| {
         section_title(ui, title);
-        for action in actions.concat().into_iter().filter(|action| action.shortcuts().next().is_some()) {
+        for action in actions
+            .concat()
+            .into_iter()
+            .filter(|action| action.shortcuts().next().is_some() && action.applies(state))
+        {
             ListRow::new(theme, &action.name(), &action.shortcut_text(ui.ctx())).show(ui, theme);
         }
     };
@@ -62,14 +84,19 @@ pub fn shortcuts(ui: &mut Ui, state: &State) -> bool {
     ScrollArea::vertical().show(ui, |ui| {
         ui.columns_const(|[left, right]| {
             keys(left, "Timeline", &[&Action::shows(), Action::VIEW, Action::MOVE]);
-            keys(left, "Instructions", &[Action::GO]);
-            for (title, gestures) in [("Mouse", MOUSE), ("Mouse on a plot", MOUSE_ON_PLOTS)] {
+            keys(left, "Go", &[Action::GO]);
+            let mouse = if state.system().is_some() {
+                vec![("Mouse", MOUSE_ON_TRACKS)]
+            } else {
+                vec![("Mouse", MOUSE), ("Mouse on a plot", MOUSE_ON_PLOTS)]
+            };
+            for (title, gestures) in mouse.into_iter().chain([("Bookmarks", BOOKMARK_KEYS)]) {
                 section_title(right, title);
                 gestures.iter().for_each(|(effect, gesture)| {
                     drop(ListRow::new(theme, effect, gesture).show(right, theme))
                 });
             }
-            keys(right, "Window", &[Action::FILE, Action::HELP]);
+            keys(right, "Window", &[Action::FILE, Action::EDIT, Action::HELP]);
         });
     });
     false
@@ -78,11 +105,34 @@ pub fn shortcuts(ui: &mut Ui, state: &State) -> bool {
 pub fn warnings(ui: &mut Ui, state: &State) -> bool {
     ui.heading("What was skipped or repaired");
     ScrollArea::vertical().show(ui, |ui| {
-        for warning in state.document().map_or(&[][..], |document| document.thread.trace.warnings()) {
+        for warning in
+            state.content().map(|content| content.trace()).iter().flat_map(|trace| trace.trace().warnings())
+        {
             section_title(ui, &warning.kind.replace('_', " "));
             ui.add(egui::Label::new(&warning.message).wrap().selectable(true));
         }
     });
     ui.add_space(MEDIUM);
     ui.button("Close").clicked()
+}
+
+/// What a reader must know of any trace before believing its picture.
+pub fn show_warning_notices(ui: &mut Ui, state: &State, intents: &mut Intents) {
+    let (theme, skipped) =
+        (state.settings.theme.theme(), "Parts of this trace were skipped or repaired. Click to see which.");
+    if state.content().is_some_and(|it| !it.trace().trace().warnings().is_empty())
+        && notice(ui, theme, skipped, Sense::click()).clicked()
+    {
+        intents.dialog = Some(Dialog::Warnings);
+    }
+    if let Some(count @ 1..) = state.tab().map(|tab| tab.project.unread_entries) {
+        notice(
+            ui,
+            theme,
+            &format!(
+                "Bookmarks or annotations of the project could not be understood ({count}). A save keeps them as they are."
+            ),
+            Sense::hover(),
+        );
+    }
 }

@@ -128,13 +128,7 @@ pub fn grip(ui: &mut Ui, theme: &Theme, pane: Pane) -> bool {
         WidgetInfo::labeled(egui::Role::Button, true, format!("Move the pane {}", pane.title()))
     });
     let color = theme.weak_text.over(theme.background, if response.hovered() { 1.0 } else { 0.5 });
-    for dot in [-2.0, 2.0].into_iter().flat_map(|x| [-4.0, 0.0, 4.0].map(|y| vec2(x, y))) {
-        ui.painter().rect_filled(
-            egui::Rect::from_center_size((rect.center() + dot).round(), vec2(2.0, 2.0)),
-            0,
-            color,
-        );
-    }
+    super::icons::Icon::Grip.paint(ui.painter(), rect.center(), color);
     response
         .on_hover_cursor(CursorIcon::Grab)
         .on_hover_text("Drag to dock this pane elsewhere")

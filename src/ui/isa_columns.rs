@@ -73,9 +73,10 @@ impl Columns {
             (!listing.hidden.is_empty()).then(|| figure(Column::Hidden, listing.longest_bar)),
             document.has_memory_levels.then(|| width(Column::Memory, 6)),
         ];
-        let arrows = [&document.arrows.branches, &document.arrows.waits];
-        let gutters = arrows
-            .map(|arrows| if options.is_in_program_order() { ArrowGutter::width_for(arrows) } else { 0.0 });
+        let gutters = document
+            .arrows
+            .tracks
+            .map(|tracks| if options.is_in_program_order() { ArrowGutter::width_for(tracks) } else { 0.0 });
         let fixed: f32 = before.iter().chain(&figures).flatten().map(|(_, width)| width + GAP).sum();
         let spare = span.span() - fixed - gutters[0] - gutters[1] - GAP - 2.0 * MEDIUM;
         let bar = ((spare - NARROWEST_TEXT) * 0.3).clamp(24.0, WIDEST_BAR);

@@ -1,6 +1,8 @@
 //! The egui overlay: panels, tabs and lists. It reads the state, and turns input into commands.
 
 mod actions;
+mod annotation_list;
+mod annotations;
 mod canvas;
 mod chart_tooltips;
 mod code_list;
@@ -9,6 +11,7 @@ mod derived_editor;
 mod dialogs;
 mod dock;
 mod explorer;
+mod icons;
 mod isa_columns;
 mod isa_pane;
 mod isa_row;
@@ -17,6 +20,8 @@ mod pages;
 mod palette;
 mod placement;
 mod plot_input;
+mod project_bar;
+mod questions;
 mod selection_panel;
 mod shell;
 mod side_panel;
@@ -24,6 +29,7 @@ mod source_pane;
 mod status_bar;
 mod style;
 mod summary;
+mod system;
 mod timeline_input;
 mod tooltip;
 mod top_bar;
@@ -35,3 +41,4 @@ mod widgets;
 pub use placement::{Layout, Placement};
 pub use shell::Shell;
 pub use style::install;
+pub use system::SystemPlacement;

@@ -13,11 +13,12 @@ use crate::state::{Command, Request, State};
 /// A trace's own folder can hold a million files, and this runs on the window's thread.
 const ENTRIES_READ: usize = 5000;
 const FOLDERS_SHOWN: usize = 200;
+const TRACE_EXTENSIONS: [&str; 4] = ["db", "rpd", "rpv", "yaml"];
 
 #[derive(Default)]
 pub struct PathBox {
     text: String,
-    /// The folders that the text could go on with, and the text for which they were listed.
+    /// The folders and traces that the text could go on with, and the text for which they were listed.
     completions: Option<(String, Vec<String>)>,
     wants_cursor_at_end: bool,
 }
@@ -28,11 +29,12 @@ impl PathBox {
         let line = vec2(ui.available_width(), 28.0);
         let shown = ui.allocate_ui_with_layout(line, Layout::right_to_left(Align::Center), |ui| {
             ui.spacing_mut().button_padding = vec2(12.0, 6.0);
-            let browse =
-                ui.button("Browse…").on_hover_text("Choose a folder in the system's dialog").clicked();
+            let browse = [("Folder…", true), ("File…", false)].map(|(text, is_folder)| {
+                ui.button(text).on_hover_text("Choose in the system's dialog").clicked().then_some(is_folder)
+            });
             let clicked = ui.button("Open").clicked();
-            let edit = TextEdit::singleline(&mut self.text)
-                .hint_text("Path of a ui_output folder, or of a folder above it");
+            let edit =
+                TextEdit::singleline(&mut self.text).hint_text("Path of a database, a project or a folder");
             let mut edit = edit.desired_width(f32::INFINITY).margin(vec2(MEDIUM, 6.0)).show(ui);
             edit.response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::TextInput, true, "Path"));
             let entered = edit.response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
@@ -48,13 +50,13 @@ impl PathBox {
             let opens = (clicked || entered) && !self.text.trim().is_empty();
             if opens {
                 intents.send(Command::Open(Request::Path(path_of(&self.text))));
-            } else if browse {
-                intents.send(Command::Browse);
+            } else if let Some(is_folder) = browse[0].or(browse[1]) {
+                intents.send(Command::Browse { is_folder });
             }
             opens
         });
         if state.browse_ended_empty {
-            ui.weak("No folder was chosen. If no dialog appeared, type the path, or install xdg-desktop-portal or zenity.");
+            ui.weak("Nothing was chosen. If no dialog appeared, type the path, or install xdg-desktop-portal or zenity.");
         }
         shown.inner
     }
@@ -73,7 +75,7 @@ impl PathBox {
             None => self.completions.insert((self.text.clone(), completions(&self.text))),
         };
         if !folders.is_empty() {
-            section_title(ui, "Folders");
+            section_title(ui, "Folders and traces");
         }
         ScrollArea::vertical().max_height(220.0).show(ui, |ui| {
             for folder in folders.iter() {
@@ -81,7 +83,12 @@ impl PathBox {
                     .show(ui, theme)
                     .clicked()
                 {
-                    self.text = format!("{}{folder}{MAIN_SEPARATOR}", split(&self.text).0);
+                    self.text = format!("{}{folder}", split(&self.text).0);
+                    if path_of(&self.text).is_dir() {
+                        self.text.push(MAIN_SEPARATOR);
+                    } else {
+                        intents.send(Command::Open(Request::Path(path_of(&self.text))));
+                    }
                     self.wants_cursor_at_end = true;
                 }
             }
@@ -113,7 +120,7 @@ pub fn show_recent(ui: &mut Ui, state: &State, intents: &mut Intents) -> bool {
 }
 
 /// Takes a path as people paste it: quoted, or starting at `~`.
-fn path_of(text: &str) -> PathBuf {
+pub fn path_of(text: &str) -> PathBuf {
     let path = Path::new(text.trim().trim_matches(['"', '\'']));
     match (path.strip_prefix("~"), std::env::home_dir()) {
         (Ok(rest), Some(home)) => home.join(rest),
@@ -129,8 +136,11 @@ fn split(text: &str) -> (&str, &str) {
 fn completions(text: &str) -> Vec<String> {
     let (folder, beginning) = split(text);
     let entries = std::fs::read_dir(Path::new(".").join(path_of(folder))).into_iter().flatten().flatten();
-    let folders =
-        entries.take(ENTRIES_READ).filter(|entry| entry.file_type().is_ok_and(|kind| !kind.is_file()));
+    let is_trace =
+        |path: PathBuf| path.extension().is_some_and(|own| TRACE_EXTENSIONS.iter().any(|it| own == *it));
+    let folders = entries
+        .take(ENTRIES_READ)
+        .filter(|entry| entry.file_type().is_ok_and(|kind| !kind.is_file()) || is_trace(entry.path()));
     let is_offered =
         |name: &String| name.starts_with(beginning) && name.starts_with('.') == beginning.starts_with('.');
     let mut names: Vec<_> =

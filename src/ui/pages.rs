@@ -11,6 +11,7 @@ use super::widgets::{ListRow, section_title};
 use crate::analysis::counters::HOW_TO_RECORD_COUNTERS;
 use crate::draw::Theme;
 use crate::state::{Command, Document, State, ViewKind};
+use crate::state::{FileCommand, Purpose};
 use crate::trace::Progress;
 
 const PAGE_WIDTH: f32 = 560.0;
@@ -45,10 +46,17 @@ pub fn show_without_trace(
             Some(failure) => {
                 ui.heading(RichText::new("This could not be opened").color(ui.visuals().error_fg_color));
                 ui.add(Label::new(failure).wrap().selectable(true));
+                if state.tab().is_some_and(|tab| tab.orphan.is_some())
+                    && ui.button("Locate the trace…").clicked()
+                {
+                    intents.send(FileCommand::AskForPath(Purpose::Locate));
+                }
             }
             None => {
                 ui.label(RichText::new("wavelens").size(30.0).strong());
-                ui.weak("Open a thread trace of rocprofv3 --att, or drop its folder on this window.");
+                ui.weak(
+                    "Open a thread trace, a rocpd or .rpd database or a project, or drop it on this window.",
+                );
             }
         }
         ui.add_space(LARGE);
@@ -58,12 +66,16 @@ pub fn show_without_trace(
         show_recent(ui, state, intents);
         section_title(ui, "Demo");
         let theme = state.settings.theme.theme();
-        let demo = ListRow {
-            is_clickable: true,
-            ..ListRow::new(theme, "A GEMM on four shader engines", "synthetic")
-        };
-        if demo.show(ui, theme).clicked() {
-            Action::OpenDemo.perform(state, 0.5, intents);
+        for (name, action) in [
+            ("A GEMM on four shader engines", Action::OpenDemo),
+            ("A training run on four GPUs", Action::OpenTrainingDemo),
+        ] {
+            if (ListRow { is_clickable: true, ..ListRow::new(theme, name, "synthetic") })
+                .show(ui, theme)
+                .clicked()
+            {
+                action.perform(state, 0.5, intents);
+            }
         }
     });
 }

@@ -29,7 +29,8 @@ impl Palette {
         let is_match = |action: &Action| {
             query.split_whitespace().all(|word| action.name().to_lowercase().contains(word))
         };
-        let matches: Vec<Action> = Action::all().filter(is_match).collect();
+        let matches: Vec<Action> =
+            Action::all().filter(|action| action.applies(state)).filter(is_match).collect();
         let before = if edit.changed() { 0 } else { self.chosen };
         self.chosen = (before + down).saturating_sub(up).min(matches.len().saturating_sub(1));
 

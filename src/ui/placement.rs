@@ -1,12 +1,16 @@
 //! Where the canvases of a frame lie, and painting them once its input has been applied.
 
-use egui::{Painter, PopupAnchor, Pos2, Rect, Stroke, StrokeKind, Tooltip, Ui, vec2};
+use egui::{Painter, Pos2, Rect, Stroke, StrokeKind, Ui, vec2};
 
+use super::SystemPlacement;
+use super::annotations::Ground;
 use super::canvas::{add_canvas, px_from_points, px_of};
 use super::style::SMALL;
+use super::widgets::show_at_pointer;
 use super::{chart_tooltips, tooltip};
 use crate::draw::DrawList;
 use crate::gpu::CanvasId;
+use crate::state::{Content, row_key};
 use crate::state::{Document, Stack, State, ViewKind};
 use crate::view::{DensityStrip, FlameScene, HotspotScene, PlotScene, Scene, Sheet};
 
@@ -14,6 +18,7 @@ use crate::view::{DensityStrip, FlameScene, HotspotScene, PlotScene, Scene, Shee
 pub struct Layout {
     pub strip: Option<Placement>,
     pub views: Vec<Placement>,
+    pub system: Option<SystemPlacement>,
     /// The one that this was laid out for.
     pub(super) stack: Stack,
 }
@@ -38,6 +43,45 @@ impl Layout {
     /// That of the view with the focus, or else the first.
     pub fn focused(&self, document: &Document) -> Option<&Placement> {
         self.views.iter().find(|placement| placement.view == document.view).or(self.views.first())
+    }
+
+    /// That of the view over time that has the focus.
+    pub fn sheet<'a>(&self, state: &'a State) -> Option<Sheet<'a>> {
+        match state.content()? {
+            Content::Thread(document) => self
+                .focused(document)
+                .filter(|it| it.view.axis().is_some())
+                .map(|it| it.sheet(state, document)),
+            Content::System(document) => self.system.as_ref().map(|it| it.sheet(state, document, it.body)),
+        }
+    }
+
+    /// Of each view over time, that with the focus first.
+    pub(super) fn grounds(&self, state: &State) -> Vec<Ground> {
+        let Some(document) = state.document() else {
+            return Vec::from_iter(
+                self.system.as_ref().zip(state.system()).map(|(it, document)| it.ground(state, document)),
+            );
+        };
+        let ground = |placement: &Placement| {
+            let (view, top) = (placement.view, placement.body.top());
+            let rows = document.timeline_of(view).rows.in_view().filter(|_| view.has_rows());
+            let rows = rows.map(|row| {
+                (
+                    row_key(&document.thread.trace, row.node),
+                    egui::Rangef::new(top + row.top as f32, top + row.bottom as f32),
+                )
+            });
+            Ground {
+                view: Some(view),
+                canvas: placement.canvas,
+                scale: placement.sheet(state, document).scale(),
+                rows: rows.collect(),
+            }
+        };
+        let mut grounds = Vec::from_iter(self.views.iter().filter(|it| it.view.axis().is_some()).map(ground));
+        grounds.sort_by_key(|ground| ground.view != Some(document.view));
+        grounds
     }
 
     /// Returns the number of quads.
@@ -102,23 +146,16 @@ impl Placement {
         FlameScene::of(document, theme, area, self.pixels_per_point)
     }
 
-    /// Where a zoom holds still: at the pointer, or else in the middle.
     pub(super) fn zoom_anchor(&self, ui: &Ui) -> f64 {
-        let over_time = self.canvas.with_min_y(self.ruler.top());
-        let pointer = ui.ctx().pointer_hover_pos().filter(|&pointer| over_time.contains(pointer));
-        pointer.map_or(0.5, |pointer| f64::from((pointer.x - self.canvas.left()) / self.canvas.width()))
+        zoom_anchor(ui, self.canvas.with_min_y(self.ruler.top()))
     }
 
     fn paint(&self, ui: &Ui, state: &State, document: &Document) -> usize {
         let (sheet, pointer) =
             (self.sheet(state, document), self.hover.map(|it| px_of(it, self.pixels_per_point)));
         let (theme, mut body) = (sheet.theme, DrawList::default());
-        let card = |content: &dyn Fn(&mut Ui)| {
-            let id = ui.scope_id().with(("pick", self.view));
-            Tooltip::always_open(ui.ctx().clone(), ui.layer_id(), id, PopupAnchor::Pointer)
-                .gap(14.0)
-                .show(content);
-        };
+        let card =
+            |content: &dyn Fn(&mut Ui)| show_at_pointer(ui, ui.scope_id().with(("pick", self.view)), content);
         // In a view over time, this thread does the tooltip while the pool works on the picture.
         if self.view.has_rows() {
             let scene = self.scene(state, document);
@@ -171,4 +208,10 @@ impl Placement {
         }
         quads
     }
+}
+
+/// Where a zoom holds still: at the pointer, or else in the middle.
+pub(super) fn zoom_anchor(ui: &Ui, canvas: Rect) -> f64 {
+    let pointer = ui.ctx().pointer_hover_pos().filter(|&pointer| canvas.contains(pointer));
+    pointer.map_or(0.5, |pointer| f64::from((pointer.x - canvas.left()) / canvas.width()))
 }

@@ -14,7 +14,7 @@ use crate::trace::Span;
 use crate::view::PlotScene;
 
 /// The wheel's points that double the zoom.
-const ZOOM_POINTS: f32 = 200.0;
+pub const ZOOM_POINTS: f32 = 200.0;
 
 /// A drag that covers fewer points along an axis leaves that axis as it is.
 const SMALLEST_AREA: f32 = 8.0;

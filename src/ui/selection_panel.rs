@@ -1,8 +1,9 @@
 //! The side panel's sections on what is selected: search, the token, its waits, and the history.
 
-use egui::{Key, TextEdit, Ui, WidgetInfo};
+use egui::Ui;
 
 use super::actions::Intents;
+use super::controls::search_field;
 use super::controls::{number, symbol_button};
 use super::isa_row::text_of;
 use super::style::{CODE, ROW, SMALL};
@@ -17,25 +18,15 @@ use crate::view::token_swatch;
 
 const HISTORY_IN_VIEW: f32 = 5.5;
 
-pub fn search_id() -> egui::Id {
-    egui::Id::unique("search")
-}
-
 pub fn search(ui: &mut Ui, document: &Document, intents: &mut Intents) {
     let (selection, mut text) = (&document.selection, document.selection.search.clone());
     section_title(ui, "Search the ISA");
     ui.horizontal(|ui| {
-        (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (2.0, 2.0);
-        let field =
-            TextEdit::singleline(&mut text).id(search_id()).return_key(None).hint_text("Text to find");
-        let response = ui.add(field.desired_width(ui.available_width() - 54.0));
-        response.widget_info(|| WidgetInfo::labeled(egui::Role::SearchInput, true, "Text to find"));
-        let entered = ui.input(|input| input.key_pressed(Key::Enter).then_some(!input.modifiers.shift));
-        let entered = entered.filter(|_| response.has_focus());
-        for (symbol, name, is_forward) in [("↑", "Previous match", false), ("↓", "Next match", true)] {
-            if symbol_button(ui, symbol, name, !selection.matches.is_empty()) || entered == Some(is_forward) {
-                intents.send(SelectionCommand::NextMatch { is_forward });
-            }
+        let width = ui.available_width() - 54.0;
+        if let Some(is_forward) =
+            search_field(ui, &mut text, "Text to find", width, !selection.matches.is_empty())
+        {
+            intents.send(SelectionCommand::NextMatch { is_forward });
         }
     });
     if !selection.search.trim().is_empty() {

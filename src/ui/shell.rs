@@ -6,13 +6,15 @@ use super::actions::{Action, Dialog, Intents};
 use super::dock::Panes;
 use super::open_dialog::PathBox;
 use super::palette::Palette;
+use super::placement::zoom_anchor;
 use super::placement::{Layout, Placement};
 use super::style::{MEDIUM, egui_theme};
+use super::{annotations, controls, questions, system};
 use super::{
-    derived_editor, dialogs, isa_pane, pages, selection_panel, side_panel, source_pane, status_bar, top_bar,
-    views_pane,
+    derived_editor, dialogs, isa_pane, pages, side_panel, source_pane, status_bar, top_bar, views_pane,
 };
 use crate::state::{Command, Document, DocumentCommand, Pane, Request, SelectionCommand, State, ViewKind};
+use crate::state::{FileCommand, ProjectCommand, Question};
 
 /// What the overlay remembers that is no business of the state: open dialogs and half-typed text.
 #[derive(Default)]
@@ -21,6 +23,9 @@ pub struct Shell {
     path_box: PathBox,
     palette: Palette,
     panes: Panes,
+    /// The path in the dialog of a question.
+    typed: Option<String>,
+    annotating: Option<Annotating>,
     /// Where the views lay in the latest frame.
     pub layout: Layout,
     /// How many there were in the latest frame. A new one, however it came, ends the Open dialog.
@@ -29,7 +34,19 @@ pub struct Shell {
     pub quads: usize,
 }
 
+/// The steps of adding an annotation, a frame each.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Annotating {
+    Pinning,
+    Focusing,
+}
+
 impl Shell {
+    /// Where the view with the focus shows time.
+    pub fn canvas(&self, state: &State) -> Option<egui::Rect> {
+        self.placement(state).map(|it| it.canvas).or(self.layout.system.as_ref().map(|it| it.canvas))
+    }
+
     /// Where the view with the focus lay in the latest frame.
     pub fn placement(&self, state: &State) -> Option<&Placement> {
         self.layout.focused(state.document()?)
@@ -45,6 +62,15 @@ impl Shell {
         let mut intents = Intents::default();
         self.read_keys_and_drops(ui, state, &mut intents);
         let from_keys = std::mem::take(&mut intents.commands);
+        let is_at_rest = !ui.input(|input| input.pointer.any_down()) && !ui.ctx().text_edit_focused();
+        if is_at_rest
+            && state
+                .tab()
+                .zip(state.content())
+                .is_some_and(|(tab, content)| tab.project.is_being_edited(content))
+        {
+            intents.send(ProjectCommand::EndEdit);
+        }
 
         let bar = Frame::NONE.inner_margin(Margin::symmetric(MEDIUM as i8, 0));
         Panel::top("top").frame(bar).exact_size(34.0).show(ui, |ui| top_bar::show(ui, state, &mut intents));
@@ -65,35 +91,106 @@ impl Shell {
             self.dialog.take_if(|dialog| *dialog == Dialog::Open);
         }
         // A path stays until it has opened, so that a typo can be mended.
-        if state.document().is_some() && self.dialog.is_none() {
+        if state.content().is_some() && self.dialog.is_none() {
             self.path_box.clear();
         }
         if let Some(document) = state.document() {
             self.show_panes(ui, state, document, &mut intents);
+        } else if let Some(document) = state.system() {
+            self.layout.system = system::show(ui, state, document, &mut intents);
         } else {
             pages::show_without_trace(ui, state, &mut self.path_box, self.dialog.is_none(), &mut intents);
         }
         self.show_dialog(ui, state, &mut intents);
+        self.show_question(ui, state, &mut intents);
+        if intents.annotates {
+            self.begin_annotating(state, &mut intents);
+        }
         pages::show_drop_hint(ui, theme);
         if intents.focuses_search {
-            ui.memory_mut(|memory| memory.request_focus(selection_panel::search_id()));
+            ui.memory_mut(|memory| memory.request_focus(controls::search_id()));
             ui.ctx().request_repaint();
         }
         // What the pointer picked belongs to the tab and view that were laid out, so it must arrive
         // before anything that switches them.
         intents.commands.sort_by_key(|command| match command {
             Command::Document(DocumentCommand::Show(_) | DocumentCommand::ToggleOpen(_)) => 1,
-            Command::Document(_) => 0,
+            Command::Document(_) | Command::System(_) | Command::Timeline(_) | Command::Project(_) => 0,
             _ => 2,
         });
         intents.commands.extend(from_keys);
         intents.commands
     }
 
-    /// Draws the canvases. They come last so that they show this frame's input, not the one before.
-    pub fn paint(&mut self, ui: &Ui, state: &State) {
-        let is_blank = self.layout.strip.is_none() && self.layout.views.is_empty();
-        self.quads = if is_blank { 0 } else { self.layout.paint(ui, state) };
+    /// Draws the canvases, and what moves with them. They come last so that they show this frame's
+    /// input, not the one before. Returns what was asked of those parts.
+    pub fn paint(&mut self, ui: &mut Ui, state: &State) -> Vec<Command> {
+        let mut intents = Intents::default();
+        self.quads = match &self.layout {
+            Layout { system: Some(placement), .. } => placement.paint(ui, state, &mut intents),
+            Layout { strip: None, views, .. } if views.is_empty() => 0,
+            layout => layout.paint(ui, state),
+        };
+        let Some(project) = state
+            .tab()
+            .map(|tab| &tab.project)
+            .filter(|it| self.annotating.is_some() || !it.notes.annotations.is_empty())
+        else {
+            return intents.commands;
+        };
+        let grounds = self.layout.grounds(state);
+        grounds
+            .iter()
+            .for_each(|ground| ground.show(ui, state.settings.theme.theme(), project, &mut intents));
+        match (self.annotating, grounds.first()) {
+            (Some(Annotating::Pinning), Some(ground)) => {
+                let pointer = ui.ctx().pointer_hover_pos().filter(|&pointer| ground.canvas.contains(pointer));
+                intents.send(ProjectCommand::Annotate(
+                    ground.pin_at(ui, pointer.unwrap_or(ground.canvas.lerp_inside(egui::vec2(0.5, 0.15)))),
+                ));
+                self.annotating = Some(Annotating::Focusing);
+            }
+            // A card is laid out unseen at first, and cannot hold the focus then.
+            (Some(Annotating::Focusing), _) => {
+                let id = project.notes.annotations.last().map(|note| annotations::text_id(note.id));
+                let is_waiting = id.and_then(|id| ui.ctx().read_response(id)).is_some_and(|field| {
+                    field.request_focus();
+                    !field.enabled()
+                });
+                self.annotating.take_if(|_| !is_waiting);
+                ui.ctx().request_repaint();
+            }
+            _ => {}
+        }
+        intents.commands
+    }
+
+    /// It needs a view over time, which a thread trace may have to open first.
+    fn begin_annotating(&mut self, state: &State, intents: &mut Intents) {
+        if let Some(document) =
+            state.document().filter(|it| it.stack.views().all(|view| view.axis().is_none()))
+        {
+            let Some(view) = ViewKind::ALL
+                .into_iter()
+                .find(|view| view.axis().is_some() && view.has_content(&document.thread))
+            else {
+                return;
+            };
+            intents.send(DocumentCommand::ToggleOpen(view));
+        }
+        self.annotating = Some(Annotating::Pinning);
+    }
+
+    fn show_question(&mut self, ui: &Ui, state: &State, intents: &mut Intents) {
+        self.typed.take_if(|_| !matches!(state.question, Some(Question::Path(_))));
+        let Some(question) = &state.question else { return };
+        let is_dismissed = dialogs::modal(ui, Dialog::Question, |ui| {
+            questions::show(ui, state, question, &mut self.typed, intents);
+            false
+        });
+        if is_dismissed {
+            intents.send(FileCommand::Cancel);
+        }
     }
 
     fn show_panes(&mut self, ui: &mut Ui, state: &State, document: &Document, intents: &mut Intents) {
@@ -120,20 +217,36 @@ impl Shell {
         for file in ui.input(|input| input.raw.dropped_files.clone()) {
             intents.send(Command::Open(Request::Path(file.path().to_owned())));
         }
+        if state.question.is_some() {
+            return;
+        }
         let is_busy =
             self.dialog.is_some() || ui.ctx().text_edit_focused() || egui::Popup::is_any_open(ui.ctx());
-        let anchor = self.placement(state).map_or(0.5, |placement| placement.zoom_anchor(ui));
-        let pressed = |event: &egui::Event| {
-            let egui::Event::Key { key, pressed: true, modifiers, .. } = *event else { return None };
-            let matches = |it: egui::KeyboardShortcut| {
-                it.logical_key == key
-                    && modifiers.matches_logically(it.modifiers)
-                    && (it.modifiers.command || !is_busy)
-            };
-            Action::all().find(|action| action.shortcuts().any(matches))
+        let anchor = self.canvas(state).map_or(0.5, |canvas| zoom_anchor(ui, canvas));
+        let pressed = |event: &egui::Event| match *event {
+            egui::Event::Key { key, pressed: true, modifiers, .. } => Some((key, modifiers)),
+            _ => None,
         };
-        for action in ui.input(|input| input.events.iter().filter_map(pressed).collect::<Vec<_>>()) {
-            action.perform(state, anchor, intents);
+        for (key, modifiers) in ui.input(|input| input.events.iter().filter_map(pressed).collect::<Vec<_>>())
+        {
+            // A text field has an undo of its own.
+            let is_free = |action: &Action| {
+                action.applies(state)
+                    && (!is_busy || (modifiers.command && !matches!(action, Action::Undo | Action::Redo)))
+            };
+            let shortcuts = Action::all()
+                .filter(is_free)
+                .flat_map(|action| action.shortcuts().map(move |shortcut| (action, shortcut)));
+            let matching = shortcuts
+                .filter(|(_, it)| it.logical_key == key && modifiers.matches_logically(it.modifiers));
+            match (matching.max_by_key(|(_, it)| it.modifiers.shift), key.name().parse()) {
+                (Some((action, _)), _) => action.perform(state, anchor, intents),
+                (None, Ok(digit)) if !is_busy && modifiers.command => {
+                    intents.send(ProjectCommand::StoreBookmark(digit))
+                }
+                (None, Ok(digit)) if !is_busy => intents.send(ProjectCommand::RecallBookmark(digit)),
+                _ => {}
+            }
         }
     }
 
@@ -148,6 +261,7 @@ impl Shell {
             Dialog::Shortcuts => dialogs::shortcuts(ui, state),
             Dialog::DerivedCounters => derived_editor::show(ui, state, intents),
             Dialog::Warnings => dialogs::warnings(ui, state),
+            Dialog::Question => true,
         });
         if is_done {
             // The palette may have asked for another dialog.

@@ -18,7 +18,7 @@ use crate::view::{kernel_color, state_color, token_color, token_swatch};
 const DISPATCHES_IN_VIEW: f32 = 6.5;
 
 fn choice_of(tab: &Tab) -> Option<&Located> {
-    tab.located.as_ref().filter(|located| located.dispatches.len() > 1)
+    tab.located().filter(|located| located.dispatches.len() > 1)
 }
 
 pub fn has_content(tab: &Tab, document: Option<&Document>) -> bool {

@@ -8,7 +8,10 @@ use super::placement::Layout as Views;
 use super::style::LARGE;
 use super::widgets::quiet_button;
 use crate::analysis::format;
+use crate::state::{Content, Document};
 use crate::state::{State, ViewKind};
+use crate::trace::Clock;
+use crate::trace::system::SystemTrace;
 use crate::trace::{Span, Ticks};
 
 pub fn show(ui: &mut Ui, state: &State, views: &Views, intents: &mut Intents) {
@@ -20,9 +23,11 @@ pub fn show(ui: &mut Ui, state: &State, views: &Views, intents: &mut Intents) {
             note(ui, format!("Loading {}: {:.0}%", tab.title, 100.0 * progress.fraction()));
             ui.ctx().request_repaint_after_secs(0.25);
         }
-        let Some(document) = state.document() else { return };
-        let (thread, hz) = (&document.thread, document.thread.details.shader_hz);
-        let warnings = thread.trace.warnings().len() as u64;
+        if let Some(message) = &state.message {
+            note(ui, message.clone());
+        }
+        let Some(content) = state.content() else { return };
+        let warnings = content.trace().trace().warnings().len() as u64;
         if warnings > 0
             && quiet_button(
                 ui,
@@ -32,48 +37,60 @@ pub fn show(ui: &mut Ui, state: &State, views: &Views, intents: &mut Intents) {
         {
             intents.dialog = Some(Dialog::Warnings);
         }
-        if let Some(placement) = views.focused(document).filter(|placement| placement.view.axis().is_some()) {
-            let sheet = placement.sheet(state, document);
-            note(
-                ui,
-                format!(
-                    "In view {}",
-                    format::cycles_and_time(Ticks(sheet.axis.shown.length().round() as i64), hz)
-                ),
-            );
+        if let Some(sheet) = views.sheet(state) {
+            let length = |ticks| match sheet.clock {
+                Clock::Cycles => format::cycles_and_time(ticks, sheet.cycles_hz),
+                clock => format::duration(ticks, clock),
+            };
+            note(ui, format!("In view {}", length(Ticks(sheet.axis.shown.length().round() as i64))));
             if let Some((from, to)) = sheet.axis.measure {
-                note(
-                    ui,
-                    format!("Measured {}", format::cycles_and_time(Span::between(from, to).length(), hz)),
-                );
+                note(ui, format!("Measured {}", length(Span::between(from, to).length())));
             }
             let pointer =
                 ui.ctx().pointer_hover_pos().map(|position| px_of(position, sheet.pixels_per_point));
             if let Some([x, _]) = pointer.filter(|&point| sheet.canvas().contains(point)) {
-                note(
-                    ui,
-                    format!(
-                        "Pointer {}",
-                        format::duration(sheet.scale().time_from_px(x) - sheet.origin, thread.trace.clock())
-                    ),
-                );
+                let time = sheet.scale().time_from_px(x) - sheet.origin;
+                let text = if sheet.clock == Clock::Cycles {
+                    format::duration(time, sheet.clock)
+                } else {
+                    format::exact_nanoseconds(time)
+                };
+                note(ui, format!("Pointer {text}"));
             }
         }
-        ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-            let is_global = document.view == ViewKind::Global || document.target.is_none();
-            let roots = if is_global { &thread.details.occupancy_roots } else { &thread.details.token_roots };
-            let engines = format::counted(roots.len() as u64, "shader engine");
-            let waves = match is_global {
-                false => {
-                    format!(
-                        "{} in {}",
-                        format::counted(thread.token_count(), "token"),
-                        format::counted(thread.wave_count(), "wave")
-                    )
-                }
-                true => format::counted(thread.occupancy_wave_count(), "wave"),
-            };
-            note(ui, format!("{waves} on {engines}"));
-        });
+        let holds = match content {
+            Content::Thread(document) => holds_of_thread(document),
+            Content::System(document) => holds_of_system(&document.system),
+        };
+        ui.with_layout(Layout::left_to_right(Align::Center), |ui| note(ui, holds));
     });
+}
+
+fn holds_of_thread(document: &Document) -> String {
+    let (thread, is_global) =
+        (&document.thread, document.view == ViewKind::Global || document.target.is_none());
+    let roots = if is_global { &thread.details.occupancy_roots } else { &thread.details.token_roots };
+    let waves = match is_global {
+        false => format!(
+            "{} in {}",
+            format::counted(thread.token_count(), "token"),
+            format::counted(thread.wave_count(), "wave")
+        ),
+        true => format::counted(thread.occupancy_wave_count(), "wave"),
+    };
+    format!("{waves} on {}", format::counted(roots.len() as u64, "shader engine"))
+}
+
+fn holds_of_system(system: &SystemTrace) -> String {
+    let details = &system.details;
+    let [events, samples, tracks] = [
+        (system.event_count(), "event"),
+        (details.header.counter_samples, "counter value"),
+        (details.tracks.len() as u64, "track"),
+    ]
+    .map(|(count, noun)| format::counted(count, noun));
+    format!(
+        "{events} and {samples} on {tracks}, over {}",
+        format::duration(details.span.length(), Clock::Nanoseconds)
+    )
 }

@@ -8,6 +8,7 @@ use super::placement::Placement;
 use crate::analysis::format;
 use crate::state::{Document, DocumentCommand, SelectionCommand, State, TimelineCommand, ViewKind};
 use crate::trace::{Span, Ticks, Time};
+use crate::view::Sheet;
 use crate::view::{DensityStrip, Pick, Scene};
 
 /// The wheel's points that double the height of rows.
@@ -160,17 +161,10 @@ enum Hold {
     End { fixed: Time },
 }
 
-pub fn read_density(
-    ui: &Ui,
-    state: &State,
-    document: &Document,
-    placement: &Placement,
-    intents: &mut Intents,
-) {
-    let (view, sheet) = (placement.view, placement.sheet(state, document));
+pub fn read_density(ui: &Ui, sheet: Sheet<'_>, canvas: Rect) -> Option<TimelineCommand> {
     let strip = DensityStrip::new(sheet);
     let response =
-        interact(ui, placement.canvas.expand2(egui::vec2(EDGE_REACH + SPLITTER_REACH, 0.0)), "Density strip");
+        interact(ui, canvas.expand2(egui::vec2(EDGE_REACH + SPLITTER_REACH, 0.0)), "Density strip");
     let (window, shown, bounds) = (strip.window(), sheet.axis.shown.span(), sheet.axis.bounds);
     let time_at = |position: Pos2| strip.scale.time_from_px(position.x * sheet.pixels_per_point);
     let hold_at = |position: Pos2| {
@@ -192,15 +186,12 @@ pub fn read_density(
     };
     if let Some((hold, pointer)) = grip(&response, hold_at) {
         let time = time_at(pointer);
-        intents.send_to(
-            view,
-            TimelineCommand::JumpTo(match hold {
-                Hold::Window { grabbed, length } => Span::new(time - grabbed, time - grabbed + length),
-                Hold::End { fixed } => Span::between(fixed, time).intersection(bounds),
-            }),
-        );
+        return Some(TimelineCommand::JumpTo(match hold {
+            Hold::Window { grabbed, length } => Span::new(time - grabbed, time - grabbed + length),
+            Hold::End { fixed } => Span::between(fixed, time).intersection(bounds),
+        }));
     } else if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) {
-        intents.send_to(view, TimelineCommand::CentreOn(time_at(pointer)));
+        return Some(TimelineCommand::CentreOn(time_at(pointer)));
     } else if let Some(pointer) = response.hover_pos() {
         ui.ctx().set_cursor_icon(match hold_at(pointer) {
             Hold::Window { .. } => CursorIcon::Grab,
@@ -216,4 +207,5 @@ pub fn read_density(
             ));
         }
     }
+    None
 }

@@ -2,9 +2,10 @@
 
 use std::cmp::Reverse;
 
-use egui::{Label, RichText, Ui};
+use egui::{RichText, Ui};
 
 use super::style::SMALL;
+use super::widgets;
 use super::widgets::ListRow;
 use crate::analysis::{TokenFacts, format, names, token_facts};
 use crate::draw::{Color, Theme};
@@ -13,7 +14,6 @@ use crate::trace::thread::{MarkKind, TokenType, WaveState, end_is_known, kernel_
 use crate::trace::{Event, NodeId, Span, Summary, Ticks};
 use crate::view::{Look, Pick, kernel_color, mark_color, state_color, token_swatch};
 
-pub const WIDTH: f32 = 300.0;
 const CLASSES_LISTED: usize = 4;
 const LONGEST_NAME_SHOWN: usize = 400;
 
@@ -72,8 +72,7 @@ pub fn token_figures(ui: &mut Ui, theme: &Theme, document: &Document, token: &To
 
 impl<'a> Card<'a> {
     pub fn new(ui: &'a mut Ui, theme: &'a Theme, document: &'a Document) -> Self {
-        ui.set_width(WIDTH);
-        ui.spacing_mut().item_spacing.y = 0.0;
+        widgets::card(ui);
         Self { ui, theme, document, is_global: false }
     }
 
@@ -104,8 +103,7 @@ impl<'a> Card<'a> {
         let name =
             self.document.thread.details.kernels.get(&wave.name).map(|kernel| names::demangled(&kernel.name));
         let name = name.unwrap_or_default();
-        let shown = &name[..name.floor_char_boundary(LONGEST_NAME_SHOWN)];
-        self.title(RichText::new(format!("{shown}{}", if shown.len() < name.len() { "…" } else { "" })));
+        self.title(RichText::new(widgets::clipped(&name, LONGEST_NAME_SHOWN)));
         self.fact("Place", &self.place(lane));
         self.times(lane, wave);
         if self.document.thread.traced_wave(lane, wave).is_some() {
@@ -175,7 +173,7 @@ impl<'a> Card<'a> {
         } else if thread.details.records_stall {
             self.fact("Stalled", &format::percent(summary.stalled_ticks, total));
         }
-        let name = (look.label)(summary.longest.name).split(' ').next().unwrap_or_default();
+        let name = (look.label)(summary.longest.name, 0).split(' ').next().unwrap_or_default();
         let name = if self.is_global && classes.len() == 1 { "" } else { name };
         self.fact(format!("Longest {name}").trim_end(), &self.cycles(summary.longest.length));
         if !thread.trace.node(id).children.is_empty() {
@@ -224,14 +222,11 @@ impl<'a> Card<'a> {
     }
 
     pub fn title(&mut self, text: RichText) {
-        self.ui.add(Label::new(text.color(self.theme.strong_text)).wrap());
-        self.ui.add_space(SMALL);
+        widgets::card_title(self.ui, self.theme, text);
     }
 
     pub fn hint(&mut self, text: &str) {
-        self.ui.add_space(SMALL);
-        self.ui.add(Label::new(RichText::new(text).small().weak()).wrap());
-        self.ui.add_space(SMALL);
+        widgets::hint(self.ui, text);
     }
 
     pub fn entry(&mut self, color: Color, name: &str, figure: &str) {

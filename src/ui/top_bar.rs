@@ -8,39 +8,50 @@ use super::widgets::{badge, quiet_button, tab};
 use crate::state::{Command, State};
 
 /// What the items on the right need, in points.
-const RIGHT_WIDTH: f32 = 230.0;
+const RIGHT_WIDTH: f32 = 470.0;
 const MENU_WIDTH: f32 = 240.0;
 
 pub fn show(ui: &mut Ui, state: &State, intents: &mut Intents) {
     let theme = state.settings.theme.theme();
     ui.horizontal_centered(|ui| {
         ui.spacing_mut().item_spacing.x = 0.0;
-        for (title, actions) in
-            [("File", Action::FILE), ("View", Action::VIEW), ("Go", Action::GO), ("Help", Action::HELP)]
-        {
+        for (title, actions) in [
+            ("File", Action::FILE),
+            ("Edit", Action::EDIT),
+            ("View", Action::VIEW),
+            ("Go", Action::GO),
+            ("Help", Action::HELP),
+        ] {
             egui::Popup::menu(&quiet_button(ui, title)).show(|ui| {
                 ui.spacing_mut().button_padding.x = SMALL;
                 ui.set_min_width(MENU_WIDTH);
-                for action in actions {
-                    if ui
-                        .add(Button::new(action.name()).shortcut_text(action.shortcut_text(ui.ctx())))
-                        .clicked()
-                    {
+                for action in actions.iter().filter(|action| action.applies(state)) {
+                    let button = Button::new(action.name()).shortcut_text(action.shortcut_text(ui.ctx()));
+                    if ui.add_enabled(action.is_enabled(state), button).clicked() {
                         action.perform(state, 0.5, intents);
                     }
+                }
+                if actions == Action::FILE {
+                    ui.set_max_width(MENU_WIDTH + 60.0);
+                    super::open_dialog::show_recent(ui, state, intents);
                 }
             });
         }
         ui.add_space(LARGE);
         let tab_width =
-            ((ui.available_width() - RIGHT_WIDTH) / state.tabs.len().max(1) as f32 - 44.0).clamp(12.0, 360.0);
+            ((ui.available_width() - RIGHT_WIDTH) / state.tabs.len().max(1) as f32 - 44.0).clamp(48.0, 360.0);
         for (index, open) in state.tabs.iter().enumerate() {
-            let title = format!("{}{}", if open.failure.is_some() { "⚠ " } else { "" }, open.title);
+            let title = format!(
+                "{}{}{}",
+                if open.failure.is_some() { "⚠ " } else { "" },
+                open.title,
+                if open.is_unsaved() { " •" } else { "" }
+            );
             let name = tab(ui, theme, &title, index == state.active, tab_width).on_hover_ui(|ui| {
                 ui.label(
-                    open.located
+                    open.source
                         .as_ref()
-                        .map_or(open.title.clone(), |it| it.dispatch().folder.display().to_string()),
+                        .map_or(open.title.clone(), |source| source.path().display().to_string()),
                 );
             });
             if name.clicked() {
@@ -61,7 +72,9 @@ pub fn show(ui: &mut Ui, state: &State, intents: &mut Intents) {
                     action.perform(state, 0.5, intents);
                 }
             }
-            if state.document().is_some_and(|document| document.thread.details.synthetic) {
+            ui.spacing_mut().item_spacing.x = 0.0;
+            super::project_bar::show(ui, state, intents);
+            if state.content().is_some_and(|content| content.trace().is_synthetic()) {
                 badge(ui, theme, "Synthetic trace", theme.warning)
                     .on_hover_text("wavelens made this trace up. No GPU ran it.");
             }

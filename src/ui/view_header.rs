@@ -81,8 +81,7 @@ fn row_buttons(ui: &mut Ui, state: &State, document: &Document, view: ViewKind, 
         (if rows.zoom() == RowZoom::Fit { "Readable rows" } else { "Fit rows" }, Action::FitRows),
         (if rows.all_are_folded() { "Unfold all" } else { "Fold all" }, Action::FoldAll),
     ] {
-        let hint =
-            |ui: &mut Ui| drop(ui.label(format!("{} ({})", action.name(), action.shortcut_text(ui.ctx()))));
+        let hint = |ui: &mut Ui| drop(ui.label(action.hint(ui.ctx())));
         if ui.available_width() > 100.0 && quiet_button(ui, text).on_hover_ui(hint).clicked() {
             action.perform(state, 0.5, intents);
         }

@@ -3,7 +3,7 @@
 use egui::scroll_area::ScrollBarVisibility;
 use egui::{CursorIcon, Rect, ScrollArea, Sense, Ui, UiBuilder, WidgetInfo, vec2};
 
-use super::actions::{Dialog, Intents};
+use super::actions::Intents;
 use super::pages::{NO_WORK_ON_TARGET_CU, show_empty_view};
 use super::placement::{Layout, Placement};
 use super::style::SMALL;
@@ -13,8 +13,8 @@ use crate::draw::Theme;
 use crate::state::{AxisKind, Document, DocumentCommand, Pane, State, TimelineCommand, ViewKind};
 use crate::trace::thread::Scope;
 
-const DENSITY_HEIGHT: f32 = 42.0;
-const RULER_HEIGHT: f32 = 22.0;
+pub const DENSITY_HEIGHT: f32 = 42.0;
+pub const RULER_HEIGHT: f32 = 22.0;
 const DIVIDER_REACH: f32 = 3.0;
 const SMALLEST_CANVAS: f32 = 8.0;
 
@@ -36,17 +36,19 @@ pub fn show(
         let strip =
             Placement::new(ui, stack.strip_view(), density.with_max_x(density.right() - SCROLLBAR_WIDTH));
         layout.strip = strip.place_canvas(state, document, SMALLEST_CANVAS);
-        layout
+        let command = layout
             .strip
-            .iter()
-            .for_each(|strip| timeline_input::read_density(ui, state, document, strip, intents));
+            .as_ref()
+            .and_then(|strip| timeline_input::read_density(ui, strip.sheet(state, document), strip.canvas));
+        command.into_iter().for_each(|command| intents.send_to(stack.strip_view(), command));
     }
     let is_pulled = header(ui, theme, |ui| {
         let is_pulled = dock::grip(ui, theme, Pane::Views);
         show_tabs(ui, theme, document, intents);
         is_pulled
     });
-    show_notices(ui, theme, document, intents);
+    super::dialogs::show_warning_notices(ui, state, intents);
+    show_notices(ui, theme, document);
 
     let room = ui.available_rect_before_wrap();
     let (total, mut above, mut axis_above) =
@@ -114,12 +116,8 @@ fn show_tabs(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Inte
 }
 
 /// What a reader of the picture must know before believing it.
-fn show_notices(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Intents) {
+fn show_notices(ui: &mut Ui, theme: &Theme, document: &Document) {
     let (thread, mut views) = (&document.thread, document.stack.views());
-    let skipped = "Parts of this trace were skipped or repaired. Click to see which.";
-    if !thread.trace.warnings().is_empty() && notice(ui, theme, skipped, Sense::click()).clicked() {
-        intents.dialog = Some(Dialog::Warnings);
-    }
     if thread.target_cu_got_no_work() && views.clone().any(|view| view.has_content(thread)) {
         notice(ui, theme, NO_WORK_ON_TARGET_CU, Sense::hover());
     }
@@ -143,7 +141,10 @@ fn show_view(
     intents: &mut Intents,
 ) -> Option<Placement> {
     let theme = state.settings.theme.theme();
-    if !view.has_content(&document.thread) {
+    if view == ViewKind::Annotations {
+        super::annotation_list::show(ui, state, intents);
+        return None;
+    } else if !view.has_content(&document.thread) {
         show_empty_view(ui, document, view);
         return None;
     }

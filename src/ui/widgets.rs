@@ -3,7 +3,7 @@
 use egui::text::{LayoutJob, TextWrapping};
 use egui::{
     Align, Align2, FontId, Frame, Label, Layout, Margin, Rect, Response, RichText, Sense, Stroke, Ui,
-    UiBuilder, WidgetInfo, pos2, vec2,
+    UiBuilder, WidgetInfo, vec2,
 };
 
 use super::style::{BODY, CAPTION, LARGE, MEDIUM, ROW, SMALL};
@@ -16,7 +16,8 @@ const WIDEST_CHIP: f32 = 260.0;
 /// Less room would hold only the ellipsis.
 const MIN_TEXT_WIDTH: f32 = 12.0;
 const MIN_NAME_WIDTH: f32 = 56.0;
-const MIN_THUMB_HEIGHT: f32 = 24.0;
+const MIN_THUMB_LENGTH: f32 = 24.0;
+pub const CARD_WIDTH: f32 = 300.0;
 
 /// Paints one line of text in `rect`, cut with an ellipsis, and returns its width.
 pub fn text_in(
@@ -27,11 +28,7 @@ pub fn text_in(
     font: FontId,
     color: Color,
 ) -> f32 {
-    job_in(ui, rect, align, LayoutJob::simple_singleline(text.into(), font, color.into()))
-}
-
-/// Like [`text_in`], for text in several colours.
-pub fn job_in(ui: &Ui, rect: Rect, align: Align, mut job: LayoutJob) -> f32 {
+    let mut job = LayoutJob::simple_singleline(text.into(), font, color.into());
     if rect.width() < MIN_TEXT_WIDTH {
         return 0.0;
     }
@@ -151,7 +148,11 @@ impl<'a> ListRow<'a> {
             (room, track) = room.split_left_right_at_x(room.right() - (rect.width() * 0.25).min(WIDEST_BAR));
             let track = track.shrink2(vec2(0.0, 4.0)).with_min_x(track.left() + MEDIUM);
             let width = if share > 0.0 { (track.width() * share).max(1.0) } else { 0.0 };
-            ui.painter().rect_filled(track.with_max_x(track.left() + width), 1, theme.warning);
+            ui.painter().rect_filled(
+                track.with_max_x(track.left() + width),
+                1,
+                self.swatch.unwrap_or(theme.warning),
+            );
         }
         if let Some(color) = self.swatch {
             ui.painter().rect_filled(
@@ -224,18 +225,52 @@ pub fn scrollbar(ui: &Ui, theme: &Theme, name: &str, rect: Rect, list: Scrolled)
     }
     let response = ui.interact(rect, ui.scope_id().with(name), Sense::CLICK | Sense::DRAG);
     response.widget_info(|| WidgetInfo::labeled(egui::Role::ScrollBar, true, name));
-    let height =
-        (rect.height() * (list.in_view / list.total) as f32).max(MIN_THUMB_HEIGHT).min(rect.height());
-    let travel = (rect.height() - height).max(1.0);
-    let top = rect.top() + travel * (list.offset / hidden) as f32;
-    let thumb = Rect::from_min_size(pos2(rect.left() + 3.0, top), vec2(rect.width() - 6.0, height));
+    // It runs along its longer side.
+    let along = usize::from(rect.height() > rect.width());
+    let (start, room) = (rect.min[along], rect.size()[along]);
+    let length = (room * (list.in_view / list.total) as f32).max(MIN_THUMB_LENGTH).min(room);
+    let (travel, mut thumb) = ((room - length).max(1.0), rect.shrink(3.0));
+    thumb.min[along] = start + travel * (list.offset / hidden) as f32;
+    thumb.max[along] = thumb.min[along] + length;
     let share = if response.hovered() || response.dragged() { 0.8 } else { 0.4 };
     ui.painter().rect_filled(thumb, 3, theme.weak_text.over(theme.background, share));
-
-    let pointer = response.interact_pointer_pos()?;
-    if ui.input(|input| input.pointer.any_pressed()) && !thumb.y_range().contains(pointer.y) {
-        return Some(hidden * f64::from((pointer.y - rect.top() - height / 2.0) / travel));
+    let pointer = response.interact_pointer_pos()?[along];
+    if ui.input(|input| input.pointer.any_pressed())
+        && !(thumb.min[along]..=thumb.max[along]).contains(&pointer)
+    {
+        return Some(hidden * f64::from((pointer - start - length / 2.0) / travel));
     }
-    let moved = response.drag_delta().y;
+    let moved = response.drag_delta()[along];
     (moved != 0.0).then(|| list.offset + hidden * f64::from(moved / travel))
+}
+
+/// Begins a tooltip.
+pub fn card(ui: &mut Ui) {
+    ui.set_width(CARD_WIDTH);
+    ui.spacing_mut().item_spacing.y = 0.0;
+}
+
+pub fn card_title(ui: &mut Ui, theme: &Theme, text: RichText) {
+    ui.add(Label::new(text.color(theme.strong_text)).wrap());
+    ui.add_space(SMALL);
+}
+
+pub fn hint(ui: &mut Ui, text: &str) {
+    ui.add_space(SMALL);
+    ui.add(Label::new(RichText::new(text).small().weak()).wrap());
+    ui.add_space(SMALL);
+}
+
+/// At most `characters`, and an ellipsis if there were more.
+pub fn clipped(text: &str, characters: usize) -> String {
+    text.char_indices()
+        .nth(characters)
+        .map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
+}
+
+/// Shows a tooltip at the pointer at once.
+pub fn show_at_pointer(ui: &Ui, id: egui::Id, content: impl FnOnce(&mut Ui)) {
+    egui::Tooltip::always_open(ui.ctx().clone(), ui.layer_id(), id, egui::PopupAnchor::Pointer)
+        .gap(14.0)
+        .show(content);
 }

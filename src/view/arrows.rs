@@ -20,8 +20,8 @@ pub struct ArrowGutter {
 
 impl ArrowGutter {
     /// In points.
-    pub fn width_for(arrows: &[Arrow]) -> f32 {
-        arrows.iter().map(|arrow| FIRST_TRACK + TRACK_SPACING * arrow.track as f32 + 4.0).fold(0.0, f32::max)
+    pub fn width_for(tracks: usize) -> f32 {
+        tracks.checked_sub(1).map_or(0.0, |last| FIRST_TRACK + TRACK_SPACING * last as f32 + 4.0)
     }
 
     /// Arrows that touch one of the rows `lit` get the second colour, and lie on top.
@@ -33,9 +33,9 @@ impl ArrowGutter {
         };
         let is_lit =
             |arrow: &&Arrow| lit.iter().any(|row| arrow.to == *row || arrow.from.binary_search(row).is_ok());
-        let in_view = arrows
-            .iter()
-            .filter(|arrow| y_of(arrow.last_row) >= rect.top && y_of(arrow.first_row) <= rect.bottom);
+        let (first, last) =
+            (self.top_row as usize, (self.top_row + f64::from(rect.height() / self.row_height)) as usize);
+        let in_view = arrows.iter().filter(|arrow| arrow.last_row >= first && arrow.first_row <= last);
         let (lit_arrows, others): (Vec<&Arrow>, Vec<&Arrow>) = in_view.partition(is_lit);
         for (arrows, color, width) in [(others, plain, scale), (lit_arrows, strong, 1.6 * scale)] {
             for arrow in arrows {
@@ -61,7 +61,7 @@ impl ArrowGutter {
 }
 
 /// `direction` has length 1.
-fn arrowhead(
+pub(super) fn arrowhead(
     [x, y]: [f32; 2],
     [dx, dy]: [f32; 2],
     scale: f32,

@@ -78,7 +78,8 @@ impl Scene<'_> {
         let advance = Font::ADVANCE * self.pixels_per_point;
         let is_aside = self.trace.node(row.node).is_aside;
         for bar in bars {
-            let [stalled_ink, working_ink] = inks.0[bar.event.class as usize % CLASSES];
+            let class = self.look.recolor.as_ref().and_then(|recolor| recolor(row.node, bar.event.name));
+            let [stalled_ink, working_ink] = inks.0[class.unwrap_or(bar.event.class) as usize % CLASSES];
             let stalled = bar.rect.with_x(bar.rect.left.max(canvas.left), bar.stall_right.min(canvas.right));
             let working = bar.rect.with_x(bar.stall_right.max(canvas.left), bar.rect.right.min(canvas.right));
             list.fill(stalled, stalled_ink.fill);
@@ -110,7 +111,7 @@ impl Scene<'_> {
                 let name = if is_aside {
                     mark.map_or("", |mark| &mark.name)
                 } else {
-                    (self.look.label)(bar.event.name)
+                    (self.look.label)(bar.event.name, bar.event.class)
                 };
                 let (text, ellipsis) = abridge(name, characters);
                 list.label(format_args!("{text}{ellipsis}"), room, Font::Code, Align::Left, ink.text);

@@ -22,13 +22,13 @@ impl Scene<'_> {
     pub(super) fn name_boxes(&self, rows: &[RowBox]) -> Vec<NameBox> {
         let mut edges = vec![self.area.left];
         let mut points = 0.0;
-        for width in gutter_columns(self.rows) {
+        for width in gutter_columns(self.label_lengths) {
             points += width;
             edges.push(self.area.left + self.px(points));
         }
         let mut boxes: Vec<NameBox> = Vec::new();
         let mut latest_at_depth = vec![usize::MAX; edges.len()];
-        for row in rows {
+        for row in rows.iter().filter(|_| !self.label_lengths.is_empty()) {
             let row_depth = self.trace.ancestry(row.node).count() - 1;
             for (node, depth) in self.trace.ancestry(row.node).zip((0..=row_depth).rev()) {
                 match boxes.get_mut(latest_at_depth[depth]).filter(|latest| latest.node == node) {

@@ -6,6 +6,9 @@ use crate::state::{Document, ViewKind};
 use crate::trace::thread::{Mark, MarkKind, TokenId, TokenType, WaveState, kernel_class};
 use crate::trace::{CLASSES, Event, NodeId, Span};
 
+/// The class whose colour a name takes in a row, unless its events keep their own.
+pub type Recolor<'a> = dyn Fn(NodeId, u32) -> Option<u32> + Sync + 'a;
+
 pub struct Look<'a> {
     pub classes: [Color; CLASSES],
     /// The class whose events do nothing but wait, if there is one.
@@ -14,8 +17,9 @@ pub struct Look<'a> {
     pub tints_neighbours: bool,
     pub companion_classes: [Color; CLASSES],
     pub aside_classes: [Color; CLASSES],
-    /// The text for an event's name.
-    pub label: Box<dyn Fn(u32) -> &'a str + Sync + 'a>,
+    /// The text for an event's name and class.
+    pub label: Box<dyn Fn(u32, u32) -> &'a str + Sync + 'a>,
+    pub recolor: Option<Box<Recolor<'a>>>,
     /// What the names of the events of asides stand for.
     pub marks: &'a [Mark],
     /// Events of this name are outlined.
@@ -84,7 +88,7 @@ fn palette(color: impl Fn(u32) -> Color) -> [Color; CLASSES] {
 
 impl<'a> Look<'a> {
     /// Events in their class's colour, and nothing selected.
-    pub fn plain(classes: [Color; CLASSES], label: impl Fn(u32) -> &'a str + Sync + 'a) -> Self {
+    pub fn plain(classes: [Color; CLASSES], label: impl Fn(u32, u32) -> &'a str + Sync + 'a) -> Self {
         Self {
             classes,
             waiting_class: None,
@@ -92,6 +96,7 @@ impl<'a> Look<'a> {
             companion_classes: classes,
             aside_classes: classes,
             label: Box::new(label),
+            recolor: None,
             marks: &[],
             highlighted_name: None,
             selection: None,
@@ -105,15 +110,16 @@ impl<'a> Look<'a> {
         let target = document.target.map(|wave| (thread.wave(wave).0, thread.wave_span(wave)));
         let own = if view == ViewKind::Global {
             let kernels = &document.short_kernel_names;
-            let label = |kernel| kernels.get(&kernel).map_or("", String::as_str);
+            let label = |kernel, _| kernels.get(&kernel).map_or("", String::as_str);
             Self {
                 tints_neighbours: true,
                 target: target.and_then(|(slot, span)| Some((slot.occupancy?, span))),
                 ..Self::plain(palette(|class| kernel_color(theme, class)), label)
             }
         } else {
-            let label =
-                |line| thread.details.isa.get(line).and_then(|row| row.text.as_deref()).unwrap_or_default();
+            let label = |line, _| {
+                thread.details.isa.get(line).and_then(|row| row.text.as_deref()).unwrap_or_default()
+            };
             let retired = selection.wait.iter().flat_map(|wait| &wait.retired);
             let token_of = |ordinal| thread.token(TokenId { ordinal, ..selection.token? });
             Self {

@@ -16,6 +16,7 @@ mod scene;
 mod selection;
 mod shade;
 mod sheet;
+mod system;
 mod value_axis;
 
 pub use arrows::ArrowGutter;
@@ -28,3 +29,4 @@ pub use plot::{PlotScene, Reading, Readout};
 pub use scale::Scale;
 pub use scene::{Scene, gutter_width};
 pub use sheet::Sheet;
+pub use system::{SystemScene, domain_color, event_color};

@@ -250,7 +250,13 @@ impl<'a> PlotScene<'a> {
 }
 
 /// A line along the greatest values, and with `shows_spread` a veil from it down to the least.
-fn outline(spreads: &[Spread], axis: &ValueAxis, color: Color, width: f32, shows_spread: bool) -> Vec<Quad> {
+pub(super) fn outline(
+    spreads: &[Spread],
+    axis: &ValueAxis,
+    color: Color,
+    width: f32,
+    shows_spread: bool,
+) -> Vec<Quad> {
     let clip = axis.rect.with_y(axis.rect.top - width, axis.rect.bottom + width);
     let (mut veil, mut line) = (Vec::<Quad>::new(), Vec::<Quad>::new());
     let add = |quads: &mut Vec<Quad>, rect: Rect, color| match (quads.last_mut(), rect.intersection(clip)) {

@@ -117,8 +117,16 @@ impl Scene<'_> {
         let columns = &shared.columns[usize::from(row.is_detailed)];
         let (front, back) = cells.split_at_mut(columns.len());
         let back = Some(back).filter(|back| !back.is_empty());
-        let filled_columns =
-            if has_strip { shader.shade(node, buckets, columns, palette, front, back) } else { 0..0 };
+        let filled_columns = if has_strip && !buckets.is_blank() {
+            shader.add_up(node, buckets, columns, palette);
+            self.look
+                .recolor
+                .iter()
+                .for_each(|recolor| shader.recolor(buckets, |name| recolor(row.node, name)));
+            shader.shade(node, columns, palette, front, back)
+        } else {
+            0..0
+        };
         BandContent { bars, filled_columns }
     }
 }

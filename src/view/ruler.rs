@@ -16,7 +16,7 @@ impl Sheet<'_> {
         let mut list = DrawList::default();
         let unit = match self.clock {
             Clock::Cycles => "Cycles",
-            Clock::Nanoseconds => "Nanoseconds",
+            Clock::Nanoseconds => "Time from the first event",
         };
         list.label(
             unit,
@@ -29,8 +29,9 @@ impl Sheet<'_> {
 
         let readout =
             self.axis.measure.map(|(from, to)| self.draw_readout(from, to, &scale, canvas, &mut list));
+        let step = self.grid_step(&scale);
         for time in self.grid_times(&scale) {
-            let (x, text) = (scale.px_from_time(time), format::grouped((time - self.origin).0));
+            let (x, text) = (scale.px_from_time(time), self.grid_label(time - self.origin, step));
             let label = canvas.with_x(x + self.px(5.0), x + self.px(5.0) + self.text_width(&text));
             if readout.is_none_or(|readout| readout.intersection(label.grown(self.px(5.0))).is_empty()) {
                 list.fill(Rect::new(x, canvas.top + self.px(6.0), x + 1.0, canvas.bottom), theme.line);
@@ -94,15 +95,39 @@ impl Sheet<'_> {
         ruler.with_x(left.min(pill.left), right.max(pill.right))
     }
 
-    /// Round times from the origin, far enough apart for their labels.
+    /// In the largest unit that needs at most one decimal.
+    fn grid_label(&self, ticks: Ticks, step: i64) -> String {
+        let units = [(1_000_000_000, "s"), (1_000_000, "ms"), (1_000, "µs")];
+        let (size, unit) = units.into_iter().find(|&(size, _)| 10 * step >= size).unwrap_or((1, "ns"));
+        let (sign, length) = (if ticks.0 < 0 { "-" } else { "" }, ticks.0.abs());
+        match self.clock {
+            Clock::Cycles => format::grouped(ticks.0),
+            Clock::Nanoseconds if step < size => {
+                format!("{sign}{}.{} {unit}", format::grouped(length / size), length % size * 10 / size)
+            }
+            Clock::Nanoseconds => format!("{} {unit}", format::grouped(ticks.0 / size)),
+        }
+    }
+
+    /// The least round step that leaves room for its labels.
+    fn grid_step(&self, scale: &Scale) -> i64 {
+        let room = |step| {
+            (self.text_width(&self.grid_label(scale.span().end - self.origin, step)) + self.px(24.0))
+                .max(self.px(MIN_STEP_POINTS))
+        };
+        let least = f64::from(self.px(MIN_STEP_POINTS)) * scale.ticks_per_px();
+        let steps = (0..18)
+            .flat_map(|power| [1, 2, 5].map(|digit| digit * 10_i64.pow(power)))
+            .skip_while(|&step| (step as f64) < least);
+        { steps }
+            .find(|&step| step as f64 >= f64::from(room(step)) * scale.ticks_per_px())
+            .unwrap_or(10_i64.pow(17))
+    }
+
+    /// Round times from the origin.
     fn grid_times(&self, scale: &Scale) -> impl Iterator<Item = Time> {
-        let span = scale.span();
+        let (span, step) = (scale.span(), self.grid_step(scale));
         let (first, end) = ((span.start - self.origin).0, (span.end - self.origin).0);
-        let room = (self.text_width(&format::grouped(end)) + self.px(24.0)).max(self.px(MIN_STEP_POINTS));
-        let steps = (0..18).flat_map(|power| [1, 2, 5].map(|digit| digit * 10_i64.pow(power)));
-        let step = { steps }
-            .find(|&step| step as f64 >= f64::from(room) * scale.ticks_per_px())
-            .unwrap_or(10_i64.pow(18));
         let left = self.canvas().left;
         let times =
             (first.div_euclid(step)..=end / step).map(move |multiple| self.origin + Ticks(multiple * step));

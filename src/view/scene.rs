@@ -17,7 +17,10 @@ const ROOMY_ROW: f32 = 18.0;
 pub struct Scene<'a> {
     pub sheet: Sheet<'a>,
     pub trace: &'a Trace,
-    pub rows: &'a Rows,
+    /// Those in view.
+    pub rows: Vec<PlacedRow>,
+    /// The characters of the longest name at each depth. Without them, rows are not named.
+    pub label_lengths: &'a [usize],
     pub look: Look<'a>,
     pub draws_every_event: bool,
 }
@@ -45,23 +48,24 @@ pub(super) struct RowBox {
 }
 
 /// The width of the names at each depth, in points. All but the last have a chevron.
-pub(super) fn gutter_columns(rows: &Rows) -> impl Iterator<Item = f32> {
-    let depths = rows.label_lengths().len();
-    rows.label_lengths().iter().enumerate().map(move |(depth, &length)| {
+pub(super) fn gutter_columns(label_lengths: &[usize]) -> impl Iterator<Item = f32> {
+    let depths = label_lengths.len();
+    label_lengths.iter().enumerate().map(move |(depth, &length)| {
         (length as f32 * Font::ADVANCE).ceil() + if depth + 1 < depths { 26.0 } else { 16.0 }
     })
 }
 
 /// The width of the names, in points.
 pub fn gutter_width(rows: &Rows) -> f32 {
-    gutter_columns(rows).sum()
+    gutter_columns(rows.label_lengths()).sum()
 }
 
 impl<'a> Scene<'a> {
     pub fn of(document: &'a Document, view: ViewKind, sheet: Sheet<'a>) -> Self {
         Self {
             trace: &document.thread.trace,
-            rows: document.timeline_of(view).rows,
+            rows: document.timeline_of(view).rows.in_view().collect(),
+            label_lengths: document.timeline_of(view).rows.label_lengths(),
             look: Look::of(document, view, sheet.theme),
             sheet,
             draws_every_event: false,
@@ -99,6 +103,6 @@ impl<'a> Scene<'a> {
                 scale: if is_detailed { scale } else { scale.coarser() },
             }
         };
-        self.rows.in_view().map(row_box).collect()
+        self.rows.iter().copied().map(row_box).collect()
     }
 }

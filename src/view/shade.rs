@@ -68,23 +68,18 @@ pub struct Shader {
 }
 
 impl Shader {
-    /// Fills `front`, and returns the columns from the first that holds anything to the last.
+    /// After [`Self::add_up`], fills `front`, and returns the columns from the first that holds anything to the last.
     ///
     /// With `back`, the stalled share of a pixel shows there, dimmed, above its working share.
     /// Without, the two are mixed.
     pub fn shade(
-        &mut self,
+        &self,
         node: &Node,
-        buckets: &Buckets,
         columns: &[Span],
         palette: &Palette,
         front: &mut [Cell],
         mut back: Option<&mut [Cell]>,
     ) -> Range<usize> {
-        if buckets.is_blank() {
-            return 0..0;
-        }
-        self.add_up(node, buckets, columns, palette.waiting_class);
         let (busy, lanes) = match node.busy {
             Busy::Union => (&self.union, 1.0),
             Busy::Mean => (&self.total, node.lanes as f32),
@@ -110,7 +105,23 @@ impl Shader {
         first..end
     }
 
-    fn add_up(&mut self, node: &Node, buckets: &Buckets, columns: &[Span], waiting_class: Option<usize>) {
+    /// Gives each column the class of the longest event that starts in it, or else that of the column before.
+    pub fn recolor(&mut self, buckets: &Buckets, class_of: impl Fn(u32) -> Option<u32>) {
+        let (mut name, mut class) = (None, None);
+        for (column, &[start, end]) in self.sums.ranges.iter().enumerate() {
+            if let Some(longest) = buckets.longest_of(start as usize..end as usize)
+                && name.replace(longest.name) != Some(longest.name)
+            {
+                class = class_of(longest.name);
+            }
+            if let Some(class) = class {
+                self.leaders[column].contest(1e30, class as usize);
+                self.working_leaders[column] = self.leaders[column];
+            }
+        }
+    }
+
+    pub fn add_up(&mut self, node: &Node, buckets: &Buckets, columns: &[Span], palette: &Palette) {
         self.sums.aim(node, buckets, columns);
         self.counts.clone_from(self.sums.of(buckets.counts()));
         self.stalled.clone_from(self.sums.of(buckets.stalled_ticks()));
@@ -127,7 +138,7 @@ impl Shader {
             };
             self.total.iter_mut().zip(ticks).for_each(|(total, ticks)| *total += ticks);
             contest(&mut self.leaders);
-            if Some(class) == waiting_class {
+            if Some(class) == palette.waiting_class {
                 // rocprofv2 records no stall, yet its waits are no work either.
                 self.stalled
                     .iter_mut()

@@ -6,10 +6,19 @@ use std::path::Path;
 
 /// Replaces any file at `path`.
 pub fn write_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    write_through(path, |partial| fs::write(partial, bytes))
+}
+
+/// Replaces any file at `path` by what `fill` writes into an empty one.
+pub fn write_through<E: From<io::Error>>(
+    path: &Path,
+    fill: impl FnOnce(&Path) -> Result<(), E>,
+) -> Result<(), E> {
     // Made by `File::create_new`, it gets the usual permissions instead of a temporary file's private ones.
-    let mut file = tempfile::Builder::new().make_in(folder_of(path), |name| File::create_new(name))?;
-    io::Write::write_all(&mut file, bytes)?;
-    file.persist(path)?;
+    let file = tempfile::Builder::new().make_in(folder_of(path), |name| File::create_new(name))?;
+    fill(file.path())?;
+    file.as_file().sync_all()?;
+    file.persist(path).map_err(io::Error::from)?;
     Ok(())
 }
 

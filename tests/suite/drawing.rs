@@ -55,8 +55,9 @@ impl Bench {
                 selected: None,
             },
             trace: &self.group.trace,
-            rows: &self.rows,
-            look: Look::plain(classes, |_| "v_mfma_f32 a[0:3], v0, v2"),
+            rows: self.rows.in_view().collect(),
+            label_lengths: self.rows.label_lengths(),
+            look: Look::plain(classes, |_, _| "v_mfma_f32 a[0:3], v0, v2"),
             draws_every_event: false,
         }
     }

@@ -83,14 +83,14 @@ fn loading_shows_progress_and_a_cancelled_result_is_dropped() {
     let Some(Job::Load { ticket, request, trust, progress }) = job else {
         panic!("opening asks for no load")
     };
-    let loaded = load(request, &fixture.cache(), trust, &progress);
+    let loaded = load(request, wavelens::read::Preference::Threads, &fixture.cache(), trust, &progress);
     progress.begin(Stage::Reading, 100);
     progress.advance(50).unwrap();
     driver.settle();
-    driver.assert_shows(&["Reading waves 30%"]);
+    driver.assert_shows(&["Reading 30%"]);
     driver.click_on("Cancel");
     assert!(progress.check().is_err());
-    driver.session().apply(Command::Loaded(ticket, loaded));
+    driver.session().apply(Command::Loaded(ticket, Box::new(loaded)));
     assert!(driver.state().tabs.is_empty());
 }
 
@@ -111,7 +111,7 @@ fn a_folder_that_is_no_trace_says_what_was_expected() {
     let fixture = Fixture::new();
     fixture.remove("filenames.json");
     let driver = Driver::on(&fixture);
-    driver.assert_shows(&["Expected a folder with filenames.json"]);
+    driver.assert_shows(&["a ui_output folder with filenames.json"]);
     assert!(driver.state().settings.recent.is_empty());
 }
 
@@ -192,8 +192,12 @@ fn a_click_in_the_frame_of_a_tab_switch_stays_with_the_trace_that_was_clicked() 
     };
     driver.harness.input_mut().events.extend([key, button(true), button(false)]);
     driver.settle();
-    let lines: Vec<_> =
-        driver.state().tabs.iter().map(|tab| tab.document.as_ref().unwrap().selection.line).collect();
+    let lines: Vec<_> = driver
+        .state()
+        .tabs
+        .iter()
+        .map(|tab| tab.content.as_ref().unwrap().thread().unwrap().selection.line)
+        .collect();
     assert_eq!((driver.state().active, lines), (0, vec![None, Some(2)]));
 }
 

@@ -24,6 +24,7 @@ mod snapshots;
 mod store;
 mod storm;
 mod synthetic;
+mod system;
 mod themes;
 mod version_d;
 mod waits;

@@ -38,3 +38,12 @@ fn the_demo_folded_into_aggregated_rows() {
     driver.press(&[Key::E]);
     assert_matches(&mut driver, "demo_folded");
 }
+
+#[test]
+fn a_system_trace_with_flows_and_a_range() {
+    let fixture = Fixture::new();
+    let mut driver = Driver::empty(&fixture, [1100.0, 700.0], 1.0).opening(Request::Path(fixture.rocpd("")));
+    driver.mark_range(240, 840);
+    driver.click(driver.spot("Thread 4242", 1, 320));
+    assert_matches(&mut driver, "system_dark");
+}

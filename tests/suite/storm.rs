@@ -8,6 +8,8 @@ use wavelens::state::{Command, DocumentCommand, Request, ViewKind};
 
 use crate::support::driver::Driver;
 use crate::support::fixture::Fixture;
+use wavelens::state::FileCommand;
+use wavelens::trace::Ticks;
 
 const KEYS: [Key; 24] = [
     Key::U,
@@ -96,4 +98,28 @@ fn no_input_moves_a_view_off_its_trace() {
         }
     }
     assert!(views_checked > 2000);
+}
+
+#[test]
+fn no_input_moves_a_system_timeline_off_its_trace() {
+    let fixture = Fixture::new();
+    let empty = fixture.sql("empty.db", "CREATE TABLE rocpd_info_process_a (id)");
+    let mut driver = Driver::on_rocpd(&fixture).opening(Request::Path(empty)).opening(Request::TrainingDemo);
+    let (mut rng, mut pointer, mut size) = (Rng::with_seed(2), pos2(600.0, 300.0), vec2(1500.0, 1000.0));
+    for frame in 0..3000 {
+        if frame % 100 == 99 {
+            size = vec2(rng.u32(150..1400) as f32, rng.u32(100..900) as f32);
+            driver.harness.set_size(size);
+        }
+        if frame % 50 == 0 {
+            driver.session().apply(FileCommand::Cancel);
+            driver.harness.key_press(rng.choice([Key::N, Key::Escape]).unwrap());
+        }
+        let events: Vec<_> = (0..rng.u32(..6)).map(|_| some_event(&mut rng, &mut pointer, size)).collect();
+        driver.harness.input_mut().events.extend(events);
+        driver.harness.step();
+        let (axis, tracks) = (&driver.system().axis, &driver.system().tracks);
+        assert!(axis.bounds.with_margin(Ticks(1)).contains(axis.shown.span()));
+        assert!((0.0..=(tracks.total_height() - tracks.view_height()).max(0.0)).contains(&tracks.scroll()));
+    }
 }

@@ -2,6 +2,7 @@
 
 mod changes;
 mod path;
+mod queries;
 mod rates;
 
 use std::time::Instant;
@@ -12,6 +13,7 @@ use super::headless::Headless;
 use super::memory::peak_resident_bytes;
 use crate::gpu::GpuError;
 use crate::state::DocumentCommand;
+use crate::trace::AnyTrace;
 use crate::trace::Span;
 use path::Path;
 
@@ -26,11 +28,11 @@ pub struct Report {
     pub frame_ms: Spread,
     pub cpu_ms: Spread,
     pub quads_per_frame: QuadSpread,
-    pub isa_lines: usize,
+
     /// Until the view's figures are there, which happens in the background.
     pub view_ready_ms: f64,
-    pub target_wave_ms: Spread,
-    pub clock_range_ms: Spread,
+    #[serde(flatten)]
+    pub of_kind: OfKind,
     /// The length of the view at the path's deepest zoom.
     pub closest_view_ticks: i64,
     /// Of quads one pixel wide.
@@ -42,6 +44,13 @@ pub struct Report {
     pub build_anonymous_bytes: Option<u64>,
     pub store_bytes: u64,
     pub peak_rss_bytes: Option<u64>,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(untagged)]
+pub enum OfKind {
+    Thread { isa_lines: usize, target_wave_ms: Spread, clock_range_ms: Spread },
+    System { tracks: usize, query_ms: queries::QueryTimes },
 }
 
 #[derive(Debug, Serialize)]
@@ -85,7 +94,7 @@ pub fn run(window: &mut Headless, frames: usize, build: &Build) -> Result<Report
     let (mut frame_ms, mut cpu_ms, mut quads) = (Vec::new(), Vec::new(), Vec::new());
     let mut closest_view_ticks = i64::MAX;
     for frame in 0..frames {
-        let (events, scroll) = (path.events(frame, &window.session), path.isa_scroll(frame, &window.session));
+        let (events, scroll) = (path.events(frame, &window.session), path.scroll(frame, &window.session));
         let start = Instant::now();
         window.session.apply(scroll);
         window.frame(events);
@@ -93,19 +102,28 @@ pub fn run(window: &mut Headless, frames: usize, build: &Build) -> Result<Report
         window.gpu().finish()?;
         frame_ms.push(start.elapsed().as_secs_f64() * 1e3);
         quads.push(window.session.shell.quads as f64);
-        if let Some(document) = window.session.state.document() {
-            closest_view_ticks = closest_view_ticks.min(document.timeline().shown.length().round() as i64);
+        if let Some(content) = window.session.state.content() {
+            closest_view_ticks = closest_view_ticks.min(content.axis().shown.length().round() as i64);
         }
     }
     // Taken before the raw rates, whose buffers are no part of viewing a trace.
     let peak_rss_bytes = peak_resident_bytes();
-    let (target_wave_ms, clock_range_ms) =
-        (changes::target_wave_ms(window)?, changes::clock_range_ms(window));
+    let closed = || GpuError::failed("the trace was closed meanwhile");
+    let any = window.session.state.content().ok_or_else(closed)?.trace();
+    let of_kind = match &any {
+        AnyTrace::Thread(thread) => OfKind::Thread {
+            isa_lines: thread.details.isa.rows().len(),
+            target_wave_ms: Spread::of(changes::target_wave_ms(window)?),
+            clock_range_ms: Spread::of(changes::clock_range_ms(window)),
+        },
+        AnyTrace::System(system) => {
+            OfKind::System { tracks: system.details.tracks.len(), query_ms: queries::time(window) }
+        }
+    };
     window.session.apply(DocumentCommand::SetRange(Span::ALL));
-    let document =
-        window.session.state.document().ok_or(GpuError::failed("the trace was closed meanwhile"))?;
-    let (gpu, trace, timeline) = (window.gpu(), &document.thread.trace, document.timeline());
-    let roots = document.density_roots(document.stack.strip_axis());
+    let content = window.session.state.content().ok_or_else(closed)?;
+    let (gpu, trace, timeline, (_, roots)) =
+        (window.gpu(), any.trace(), content.axis(), content.density_roots());
     let ([width, height], quads) = (window.target().size(), Spread::of(quads));
     Ok(Report {
         adapter: gpu.adapter.get_info().name,
@@ -117,10 +135,8 @@ pub fn run(window: &mut Headless, frames: usize, build: &Build) -> Result<Report
         frame_ms: Spread::of(frame_ms),
         cpu_ms: Spread::of(cpu_ms),
         quads_per_frame: QuadSpread { p50: quads.p50 as u64, max: quads.max as u64 },
-        isa_lines: document.thread.details.isa.rows().len(),
         view_ready_ms,
-        target_wave_ms: Spread::of(target_wave_ms),
-        clock_range_ms: Spread::of(clock_range_ms),
+        of_kind,
         closest_view_ticks,
         quads_per_s: rates::quads_per_second(gpu, window.target(), 1)? as u64,
         wide_quads_per_s: rates::quads_per_second(gpu, window.target(), 4)? as u64,

@@ -6,10 +6,13 @@ use std::f32::consts::TAU;
 use egui::{Event, Modifiers, MouseWheelSource, MouseWheelUnit, TouchPhase, vec2};
 
 use crate::app::session::Session;
+use crate::state::{Command, TimelineCommand};
 use crate::state::{DocumentCommand, List};
 
 /// At the deepest zoom a token of four cycles is about 30 pixels wide.
-const CLOSEST_VIEW_TICKS: f64 = 200.0;
+const CLOSEST_VIEW_CYCLES: f64 = 200.0;
+/// And a call of 14 µs about 100.
+const CLOSEST_VIEW_NS: f64 = 200_000.0;
 
 /// The share of the frames that zoom in. As many zoom out, and those between stay at the deepest zoom.
 const ZOOMING_SHARE: f64 = 0.45;
@@ -25,28 +28,52 @@ impl Path {
         Self { frames }
     }
 
-    /// The list of instructions passes by once, so in a long one every frame has new text to lay out.
-    pub fn isa_scroll(&self, frame: usize, session: &Session) -> DocumentCommand {
+    /// What no pointer over the timeline can scroll. The list of instructions passes by once, so in a
+    /// long one every frame has new text to lay out.
+    pub fn scroll(&self, frame: usize, session: &Session) -> Command {
+        if let Some(tracks) = session.state.system().map(|document| &document.tracks) {
+            return TimelineCommand::Scroll(
+                self.scroll_at(frame, tracks.total_height() - tracks.view_height()) - tracks.scroll(),
+            )
+            .into();
+        }
         let rows = session.state.document().map_or(0.0, |document| document.listing.scroll.total);
-        DocumentCommand::Scroll(List::Instructions, rows * frame as f64 / self.frames as f64)
+        DocumentCommand::Scroll(List::Instructions, rows * frame as f64 / self.frames as f64).into()
+    }
+
+    fn along(&self, frame: usize) -> f64 {
+        (frame + 1) as f64 / self.frames as f64
+    }
+
+    /// Every row passes through the view twice, going down and coming up.
+    fn scroll_at(&self, frame: usize, hidden_height: f64) -> f64 {
+        (1.0 - (2.0 * self.along(frame) - 1.0).abs()) * hidden_height.max(0.0)
     }
 
     pub fn events(&self, frame: usize, session: &Session) -> Vec<Event> {
-        let (Some(document), Some(strip)) = (session.state.document(), &session.shell.layout.strip) else {
+        let (state, layout) = (&session.state, &session.shell.layout);
+        // A view of lists has no canvas. Its first rows lie this far below the strip.
+        let lists = layout
+            .strip
+            .as_ref()
+            .map(|strip| strip.body.translate(vec2(0.0, 150.0)).expand2(vec2(0.0, 40.0)));
+        let (Some(content), Some(canvas)) = (state.content(), session.shell.canvas(state).or(lists)) else {
             return Vec::new();
         };
-        // A view of lists has no canvas. Its first rows lie this far below the strip.
-        let lists = || strip.body.translate(vec2(0.0, 150.0)).expand2(vec2(0.0, 40.0));
-        let canvas = session.shell.placement(&session.state).map_or_else(lists, |placement| placement.canvas);
-        let (timeline, along) = (document.timeline(), (frame + 1) as f64 / self.frames as f64);
+        let (timeline, along) = (content.axis(), self.along(frame));
         let depth = (along.min(1.0 - along) / ZOOMING_SHARE).min(1.0);
-        let whole = timeline.bounds.length().as_f64();
-        let length = whole * (CLOSEST_VIEW_TICKS / whole).powf(depth);
-
-        // Every row passes through the view twice, going down and coming up.
-        let rows = timeline.rows;
-        let scroll = (1.0 - (2.0 * along - 1.0).abs()) * (rows.total_height() - rows.view_height()).max(0.0);
-        let scrolled = if document.view.has_rows() { rows.scroll() - scroll } else { 0.0 };
+        let (whole, closest) = (
+            timeline.bounds.length().as_f64(),
+            if content.system().is_some() { CLOSEST_VIEW_NS } else { CLOSEST_VIEW_CYCLES },
+        );
+        let length = whole * (closest / whole).powf(depth);
+        let rows = content
+            .thread()
+            .filter(|document| document.view.has_rows())
+            .map(|document| document.timeline().rows);
+        let scrolled = rows.map_or(0.0, |rows| {
+            rows.scroll() - self.scroll_at(frame, rows.total_height() - rows.view_height())
+        });
         let swing = |turns: f32| (along as f32 * turns * TAU).sin();
         let pointer = canvas.lerp_inside(vec2(0.45 + 0.1 * swing(7.0), 0.5 + 0.45 * swing(11.0)));
         let wheel = |phase, delta| Event::MouseWheel {

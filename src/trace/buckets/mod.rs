@@ -116,6 +116,12 @@ impl Buckets {
         bits(self.used & CLASS_COLUMNS).map(|class| (class, self.column(class)))
     }
 
+    /// The longest of the events that start in some buckets.
+    #[inline]
+    pub fn longest_of(&self, positions: Range<usize>) -> Option<Longest> {
+        positions.filter(|&at| self.counts()[at] > 0).map(|at| self.longest(at)).max()
+    }
+
     pub fn summary(&self, positions: Range<usize>) -> Summary {
         let sum = |column| {
             let values = &self.column(column)[positions.clone()];

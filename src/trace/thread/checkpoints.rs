@@ -9,6 +9,7 @@ use rayon::prelude::*;
 
 use super::model::{Slot, ThreadTrace};
 use super::subset::{Scope, Subset};
+use super::totals::Tally;
 use super::totals::Totals;
 use super::walk::Walker;
 use crate::trace::store::{Array, Blob};
@@ -46,20 +47,20 @@ struct SlotScan<'a> {
 }
 
 impl SlotScan<'_> {
-    fn add_waves(&self, waves: Range<usize>, totals: &mut Totals) {
+    fn add_waves(&self, waves: Range<usize>, tally: &mut Tally<'_>) {
         for wave in waves.map(|index| self.walker.trace.store.get(self.slot.waves, index)) {
             let is_whole = self.cut == Cut::WholeWaves;
             if self.span.overlaps(if is_whole { wave.span() } else { wave.extent }) {
                 self.walker.walk(self.slot, &wave, |step| {
                     if is_whole || step.token.footprint().overlaps(self.span) {
-                        totals.add(&step);
+                        tally.add(&step);
                     }
                 });
             }
         }
     }
 
-    fn add_all(&self, totals: &mut Totals) {
+    fn add_all(&self, tally: &mut Tally<'_>) {
         let store = &self.walker.trace.store;
         let mut previous = Checkpoint::default();
         let mut inside_since = None;
@@ -68,15 +69,15 @@ impl SlotScan<'_> {
             if self.span.contains(checkpoint.extent) {
                 inside_since.get_or_insert(previous);
             } else {
-                self.add_between(inside_since.take(), previous, totals);
+                self.add_between(inside_since.take(), previous, &mut tally.totals);
                 if self.span.overlaps(checkpoint.extent) {
-                    self.add_waves(previous.waves as usize..checkpoint.waves as usize, totals);
+                    self.add_waves(previous.waves as usize..checkpoint.waves as usize, tally);
                 }
             }
             previous = checkpoint;
         }
-        self.add_between(inside_since, previous, totals);
-        self.add_waves(previous.waves as usize..self.slot.waves.len(), totals);
+        self.add_between(inside_since, previous, &mut tally.totals);
+        self.add_waves(previous.waves as usize..self.slot.waves.len(), tally);
     }
 
     fn add_between(&self, from: Option<Checkpoint>, to: Checkpoint, totals: &mut Totals) {
@@ -121,19 +122,20 @@ impl ThreadTrace {
         if subset.scope == Scope::All && subset.span.contains(self.details.span) {
             return self.details.totals.clone();
         }
-        let add_slot = |mut totals: Totals, (slot, waves): (&Slot, Range<usize>)| {
-            let span = subset.span - self.trace.node(slot.node).offset;
-            let scan = SlotScan { walker: self.walker(), slot, span, cut };
-            match subset.scope {
-                _ if progress.is_cancelled() => {}
-                Scope::Wave(_) => scan.add_waves(waves, &mut totals),
-                _ => scan.add_all(&mut totals),
+        let add_slots = |slots: &[(&Slot, Range<usize>)]| {
+            let mut tally = Tally::new(&self.details.isa);
+            for (slot, waves) in slots.iter().take_while(|_| !progress.is_cancelled()) {
+                let span = subset.span - self.trace.node(slot.node).offset;
+                let scan = SlotScan { walker: self.walker(), slot, span, cut };
+                match subset.scope {
+                    Scope::Wave(_) => scan.add_waves(waves.clone(), &mut tally),
+                    _ => scan.add_all(&mut tally),
+                }
             }
-            totals
+            tally.finish()
         };
-        self.slots_in(subset.scope)
-            .into_par_iter()
-            .fold(Totals::default, add_slot)
-            .reduce(Totals::default, Totals::plus)
+        let slots = self.slots_in(subset.scope);
+        let share = slots.len().div_ceil(2 * rayon::current_num_threads()).max(1);
+        slots.par_chunks(share).map(add_slots).reduce_with(Totals::plus).unwrap_or_default()
     }
 }

@@ -66,9 +66,18 @@ pub struct Totals {
 impl Totals {
     #[inline]
     pub fn add(&mut self, step: &Step<'_>) {
-        let line = step.token.name;
-        combine(self.lines.entry((line, step.token.class)).or_default(), &Cost::of(step), u64::wrapping_add);
-        let Some(wait) = step.wait else { return };
+        self.add_cost(step.token.name, step.token.class, &Cost::of(step));
+        self.add_wait(step);
+    }
+
+    #[inline]
+    fn add_cost(&mut self, line: u32, class: u32, cost: &Cost) {
+        combine(self.lines.entry((line, class)).or_default(), cost, u64::wrapping_add);
+    }
+
+    #[inline]
+    fn add_wait(&mut self, step: &Step<'_>) {
+        let (line, Some(wait)) = (step.token.name, step.wait) else { return };
         let last = wait.retired.last();
         for earlier in &wait.retired[..wait.retired.len().saturating_sub(1)] {
             self.waits.entry((line, Some(earlier.line))).or_default().count += 1;
@@ -132,5 +141,41 @@ impl Totals {
     /// The line of each wait, with that of each operation that it retired, in no order.
     pub fn waits(&self) -> impl Iterator<Item = (u32, Option<u32>, &WaitCost)> {
         self.waits.iter().filter(|(_, cost)| cost.count > 0).map(|(&(wait, load), cost)| (wait, load, cost))
+    }
+}
+
+/// Adds tokens up by row of the ISA. A wave runs along those, whereas a map of 100,000 lines
+/// would miss the CPU's cache for every token.
+pub(super) struct Tally<'a> {
+    isa: &'a Isa,
+    /// With the class that each first ran as.
+    rows: Vec<(u32, Cost)>,
+    pub totals: Totals,
+}
+
+impl<'a> Tally<'a> {
+    pub fn new(isa: &'a Isa) -> Self {
+        Self { isa, rows: vec![Default::default(); isa.rows().len()], totals: Totals::default() }
+    }
+
+    #[inline]
+    pub fn add(&mut self, step: &Step<'_>) {
+        match self.isa.position_of(step.token.name).map(|position| &mut self.rows[position]) {
+            Some((class, cost)) if cost.hits == 0 || *class == step.token.class => {
+                *class = step.token.class;
+                combine(cost, &Cost::of(step), u64::wrapping_add);
+                self.totals.add_wait(step);
+            }
+            _ => self.totals.add(step),
+        }
+    }
+
+    pub fn finish(mut self) -> Totals {
+        for (row, (class, cost)) in
+            self.isa.rows().iter().zip(&self.rows).filter(|(_, (_, cost))| cost.hits > 0)
+        {
+            self.totals.add_cost(row.line, *class, cost);
+        }
+        self.totals
     }
 }

@@ -1,6 +1,8 @@
+pub mod database;
 pub mod driver;
 pub mod fixture;
 pub mod lanes;
+pub mod system_driver;
 
 use std::sync::LazyLock;
 

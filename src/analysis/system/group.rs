@@ -1,0 +1,72 @@
+//! The figures of a group of rows.
+
+use super::row::Cells;
+use super::{Cell, Column, Row, Subject};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Group {
+    /// Stands for what all its rows share.
+    pub first: Row,
+    pub count: u64,
+    /// Of amounts.
+    pub total: i128,
+    pub least: i64,
+    pub most: i64,
+    pub percent: f64,
+    /// The sums are of differences from this, so that a small spread of large values is not lost.
+    pivot: f64,
+    sum: f64,
+    squares: f64,
+}
+
+impl Group {
+    #[inline]
+    pub(super) fn of(row: Row, subject: Subject) -> Self {
+        let (amount, pivot) = (row.amount, Cell::of_amount(subject, row.amount).as_f64());
+        Self {
+            first: row,
+            count: 1,
+            total: amount.into(),
+            least: amount,
+            most: amount,
+            percent: 0.0,
+            pivot,
+            sum: 0.0,
+            squares: 0.0,
+        }
+    }
+
+    #[inline]
+    pub(super) fn join(&mut self, other: &Self) {
+        let (shift, count) = (other.pivot - self.pivot, other.count as f64);
+        self.squares += other.squares + shift * (2.0 * other.sum + count * shift);
+        self.sum += other.sum + count * shift;
+        self.count += other.count;
+        self.total += other.total;
+        (self.least, self.most) = (self.least.min(other.least), self.most.max(other.most));
+    }
+
+    /// That of a sample, as `rocprofv3 --stats` gives it.
+    pub fn deviation(&self) -> f64 {
+        let count = self.count as f64;
+        ((self.squares - self.sum * self.sum / count).max(0.0) / (count - 1.0).max(1.0)).sqrt()
+    }
+
+    pub(super) fn cell<'a>(&self, cells: Cells<'a>, column: Column) -> Cell<'a> {
+        let count = self.count as f64;
+        let total = match cells.subject {
+            Subject::Events => Cell::Whole(self.total),
+            Subject::Samples => Cell::Real(self.pivot * count + self.sum),
+        };
+        match column {
+            Column::Count => Cell::Whole(self.count.into()),
+            Column::Total => total,
+            Column::Mean => Cell::Real(total.as_f64() / count),
+            Column::Percent => Cell::Real(self.percent),
+            Column::Min => Cell::of_amount(cells.subject, self.least),
+            Column::Max => Cell::of_amount(cells.subject, self.most),
+            Column::Deviation => Cell::Real(self.deviation()),
+            _ => cells.of(&self.first, column),
+        }
+    }
+}

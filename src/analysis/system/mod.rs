@@ -1,0 +1,24 @@
+//! Questions put to a system trace.
+
+mod column;
+mod details;
+mod filter;
+mod group;
+mod histogram;
+mod overview;
+mod predicate;
+mod query;
+mod row;
+mod scan;
+mod search;
+
+pub use column::{Column, Subject};
+pub use details::{EventDetails, Section, track_sections};
+pub use filter::Filter;
+pub use group::Group;
+pub use histogram::Histogram;
+pub use overview::{SystemInfo, counter_rows, info};
+pub use query::{Grouping, Query, Sort, Table};
+pub use row::{Cell, Row};
+pub use scan::Extract;
+pub use search::Matches;

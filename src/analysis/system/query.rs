@@ -1,0 +1,262 @@
+//! Filtering, grouping and sorting rows into a table.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::predicate::Predicate;
+use super::row::Cells;
+use super::{Cell, Column, Extract, Filter, Group, Row, Subject};
+use crate::analysis::format::grouped;
+use crate::trace::system::SystemTrace;
+use crate::trace::{CLASSES, Progress, Time};
+
+/// More would take gigabytes, and are no summary of anything.
+const MOST_GROUPS: usize = 1_000_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Grouping {
+    By(Column),
+    /// Shares are then of the domain, since a call's time and a kernel's do not add up.
+    NameInDomain,
+}
+
+/// Amounts sort from the largest down, and texts and times from the first up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Sort {
+    pub column: Column,
+    pub is_reversed: bool,
+}
+
+impl Sort {
+    pub fn is_descending(self) -> bool {
+        (self.column >= Column::Amount) != self.is_reversed
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Query {
+    pub extract: Extract,
+    /// With a grouping, the parts that name a group's figures choose groups, and the others rows.
+    pub filter: Filter,
+    pub grouping: Option<Grouping>,
+    /// Left out, rows are in order of time, and groups of their total.
+    pub sort: Option<Sort>,
+    pub limit: usize,
+    /// Times count from here. Without it they are as recorded.
+    pub origin: Option<Time>,
+}
+
+/// It has rows or groups, never both.
+pub struct Table {
+    pub query: Query,
+    /// Before the limit.
+    pub count: u64,
+    pub rows: Vec<Row>,
+    pub groups: Vec<Group>,
+}
+
+/// The first rows by some key, in memory that follows the limit.
+#[derive(Default)]
+struct Leaders {
+    rows: Vec<(i64, Row)>,
+    /// No later row can be among the first.
+    bar: Option<(i64, Row)>,
+    count: u64,
+}
+
+impl Leaders {
+    #[inline]
+    fn add(&mut self, keyed: (i64, Row), limit: usize) {
+        self.count += 1;
+        if self.bar.as_ref().is_none_or(|bar| keyed < *bar) {
+            self.rows.push(keyed);
+            if self.rows.len() / 2 > limit {
+                self.bar = Some(*self.rows.select_nth_unstable(limit).1);
+                self.rows.truncate(limit);
+            }
+        }
+    }
+}
+
+impl Query {
+    pub fn new(extract: Extract) -> Self {
+        Self {
+            extract,
+            filter: Filter::default(),
+            grouping: None,
+            sort: None,
+            limit: usize::MAX,
+            origin: None,
+        }
+    }
+
+    pub fn columns(&self) -> Vec<Column> {
+        let subject = self.extract.subject;
+        match self.grouping {
+            None => subject.columns().into(),
+            Some(Grouping::By(column)) => [&[column], subject.figures()].concat(),
+            Some(Grouping::NameInDomain) => [&[Column::Domain, Column::Name], subject.figures()].concat(),
+        }
+    }
+
+    pub fn order(&self) -> Sort {
+        let column = if self.grouping.is_some() { Column::Total } else { Column::Start };
+        self.sort.unwrap_or(Sort { column, is_reversed: false })
+    }
+
+    pub fn run(self, system: &SystemTrace, progress: &Progress) -> Result<Table, String> {
+        let mut table = Table { query: self, count: 0, rows: Vec::new(), groups: Vec::new() };
+        match table.query.grouping {
+            None => (table.count, table.rows) = table.query.rows(system, progress),
+            Some(grouping) => {
+                table.groups = table.query.groups(grouping, system, progress)?;
+                table.count = table.groups.len() as u64;
+                table.groups.truncate(table.query.limit);
+            }
+        }
+        Ok(table)
+    }
+
+    fn cells<'a>(&self, system: &'a SystemTrace) -> Cells<'a> {
+        Cells { system, subject: self.extract.subject, origin: self.origin }
+    }
+
+    fn rows(&self, system: &SystemTrace, progress: &Progress) -> (u64, Vec<Row>) {
+        let (cells, order) = (self.cells(system), self.order());
+        let (predicate, key) = (Predicate::new(&self.filter, cells), cells.keys(order.column));
+        let flip = -i64::from(order.is_descending());
+        let shares = self.extract.fold(system, progress, |leaders: &mut Leaders, row| {
+            if predicate.passes(&row, &cells) {
+                leaders.add((key(&row) ^ flip, row), self.limit);
+            }
+        });
+        let count = shares.iter().map(|share| share.count).sum();
+        let mut rows: Vec<(i64, Row)> = shares.into_iter().flat_map(|share| share.rows).collect();
+        if rows.len() > self.limit {
+            rows.select_nth_unstable(self.limit);
+            rows.truncate(self.limit);
+        }
+        rows.par_sort_unstable();
+        (count, rows.into_iter().map(|(_, row)| row).collect())
+    }
+
+    fn groups(
+        &self,
+        grouping: Grouping,
+        system: &SystemTrace,
+        progress: &Progress,
+    ) -> Result<Vec<Group>, String> {
+        let (cells, columns, mut order) = (self.cells(system), self.columns(), self.order());
+        if order.column == Column::Amount && !columns.contains(&Column::Amount) {
+            order.column = Column::Total;
+        }
+        let names_a_figure = |part: &Filter| part.columns().into_iter().any(Column::is_of_group);
+        let (of_groups, of_rows) = self.filter.conjuncts().into_iter().partition(names_a_figure);
+        let (of_groups, of_rows) = (Filter::All(of_groups), Filter::All(of_rows));
+        if let Some(lacking) =
+            of_groups.columns().into_iter().chain([order.column]).find(|it| !columns.contains(it))
+        {
+            return Err(format!("These groups have no column {}.", lacking.key(cells.subject)));
+        }
+
+        let mut groups = self.gather(grouping, &Predicate::new(&of_rows, cells), cells, progress)?;
+        let whole_of = |group: &Group| {
+            if grouping == Grouping::NameInDomain { group.first.class as usize % CLASSES } else { 0 }
+        };
+        let mut wholes = [0; CLASSES];
+        groups.iter().for_each(|group| wholes[whole_of(group)] += group.total);
+        groups.iter_mut().for_each(|group| {
+            group.percent = 100.0 * group.total as f64 / wholes[whole_of(group)].max(1) as f64
+        });
+        groups.retain(|group| of_groups.passes(&|column| group.cell(cells, column)));
+        groups.par_sort_unstable_by(|left, right| {
+            let by = |column| left.cell(cells, column).order(right.cell(cells, column));
+            let first = if order.is_descending() { by(order.column).reverse() } else { by(order.column) };
+            first.then_with(|| by(columns[0])).then_with(|| by(columns[1]))
+        });
+        Ok(groups)
+    }
+
+    fn gather(
+        &self,
+        grouping: Grouping,
+        predicate: &Predicate<'_>,
+        cells: Cells<'_>,
+        progress: &Progress,
+    ) -> Result<Vec<Group>, String> {
+        let column = match grouping {
+            Grouping::By(column) if column.is_of_group() => {
+                return Err(format!(
+                    "{} is a figure of groups, and cannot make them.",
+                    column.key(cells.subject)
+                ));
+            }
+            Grouping::By(column) => column,
+            Grouping::NameInDomain => Column::Name,
+        };
+        let (key, overflows) = (cells.keys(column), AtomicBool::new(false));
+        let add = |groups: &mut FxHashMap<i64, Group>, key, group: Group| {
+            if let Some(earlier) = groups.get_mut(&key) {
+                earlier.join(&group);
+            } else if groups.len() < MOST_GROUPS && !overflows.load(Relaxed) {
+                groups.insert(key, group);
+            } else {
+                overflows.store(true, Relaxed);
+            }
+        };
+        let shares = self.extract.fold(cells.system, progress, |groups, row| {
+            if predicate.passes(&row, &cells) {
+                let key = if grouping == Grouping::NameInDomain {
+                    key(&row) * CLASSES as i64 + i64::from(row.class)
+                } else {
+                    key(&row)
+                };
+                add(groups, key, Group::of(row, cells.subject));
+            }
+        });
+        let mut groups = FxHashMap::default();
+        shares.into_iter().flatten().for_each(|(key, group)| add(&mut groups, key, group));
+        match overflows.into_inner() {
+            true => Err(format!(
+                "There are over {} groups. Narrow the range or the filter.",
+                grouped(MOST_GROUPS as u64)
+            )),
+            false => Ok(groups.into_values().collect()),
+        }
+    }
+}
+
+impl Table {
+    pub fn subject(&self) -> Subject {
+        self.query.extract.subject
+    }
+
+    /// How many rows or groups it holds.
+    pub fn listed(&self) -> usize {
+        self.rows.len() + self.groups.len()
+    }
+
+    pub fn cell<'a>(&self, system: &'a SystemTrace, index: usize, column: Column) -> Cell<'a> {
+        let cells = self.query.cells(system);
+        self.groups
+            .get(index)
+            .map_or_else(|| cells.of(&self.rows[index], column), |group| group.cell(cells, column))
+    }
+
+    /// The cells of some columns, line by line.
+    pub fn lines<'a>(
+        &'a self,
+        system: &'a SystemTrace,
+        columns: &'a [Column],
+        rows: std::ops::Range<usize>,
+    ) -> impl Iterator<Item = Vec<serde_json::Value>> {
+        (rows.start..rows.end.min(self.listed()))
+            .map(move |index| columns.iter().map(|&column| self.cell(system, index, column).into()).collect())
+    }
+
+    pub fn keys(&self, columns: &[Column]) -> Vec<&'static str> {
+        columns.iter().map(|column| column.key(self.subject())).collect()
+    }
+}

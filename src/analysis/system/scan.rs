@@ -1,0 +1,127 @@
+//! Visiting the events or samples of some tracks in a range, on all cores.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::row::amount_of_value;
+use super::{Row, Subject};
+use crate::trace::system::{EventId, SystemTrace, TrackKind};
+use crate::trace::{Progress, Span, TrackId};
+
+const ROWS_IN_A_PIECE: u64 = 1 << 16;
+/// Fixed, so that sums of floats come out the same on every machine.
+const SHARES: usize = 16;
+
+/// The rows that a question is about.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Extract {
+    pub subject: Subject,
+    /// None stands for all. An event that two of them show counts once.
+    pub tracks: BTreeSet<TrackId>,
+    /// On the shared clock.
+    pub span: Span,
+    /// Leaves out the events that only overlap `span`.
+    pub is_contained: bool,
+}
+
+struct Piece {
+    track: TrackId,
+    lane: usize,
+    ordinals: Range<u64>,
+}
+
+impl Extract {
+    pub fn all(subject: Subject) -> Self {
+        Self { subject, tracks: BTreeSet::new(), span: Span::ALL, is_contained: false }
+    }
+
+    /// Adds each row to one of a few accumulators.
+    pub(super) fn fold<T: Default + Send>(
+        &self,
+        system: &SystemTrace,
+        progress: &Progress,
+        add: impl Fn(&mut T, Row) + Sync,
+    ) -> Vec<T> {
+        let pieces = self.pieces(system);
+        let fold_share = |share: usize| {
+            let mut sum = T::default();
+            for piece in pieces.iter().skip(share).step_by(SHARES).take_while(|_| !progress.is_cancelled()) {
+                self.visit(system, piece, |row| add(&mut sum, row));
+            }
+            sum
+        };
+        (0..SHARES.min(pieces.len())).into_par_iter().with_max_len(1).map(fold_share).collect()
+    }
+
+    fn pieces(&self, system: &SystemTrace) -> Vec<Piece> {
+        let mut pieces = Vec::new();
+        for (id, track) in system.tracks() {
+            let is_chosen = if self.tracks.is_empty() {
+                track.kind() != TrackKind::Stream
+            } else {
+                self.tracks.contains(&id)
+            };
+            let span = self.span - track.offset;
+            let of_lane = |&node| {
+                let (lane, all) = (system.trace.lane(node)?, 0..system.trace.node(node).events);
+                if span.contains(track.extent?) {
+                    return Some(all);
+                }
+                let first = lane.partition_point(all.clone(), |event| event.footprint().end <= span.start);
+                Some(first..lane.partition_point(all, |event| event.start < span.end))
+            };
+            let ranges: Vec<Range<u64>> = match (self.subject, system.counter_of(track)) {
+                (Subject::Events, _) if is_chosen => {
+                    track.lanes.iter().map(|node| of_lane(node).unwrap_or(0..0)).collect()
+                }
+                (Subject::Samples, Some(counter)) if is_chosen => {
+                    let [first, end] =
+                        [span.start, span.end].map(|time| system.trace.samples_before(counter, time));
+                    std::iter::once(first..end).collect()
+                }
+                _ => continue,
+            };
+            for (lane, range) in ranges.into_iter().enumerate() {
+                let piece = |first| Piece {
+                    track: id,
+                    lane,
+                    ordinals: first..range.end.min(first + ROWS_IN_A_PIECE),
+                };
+                pieces.extend(range.clone().step_by(ROWS_IN_A_PIECE as usize).map(piece));
+            }
+        }
+        pieces
+    }
+
+    #[inline]
+    fn visit(&self, system: &SystemTrace, piece: &Piece, mut visit: impl FnMut(Row)) {
+        let (track, ordinals) = (system.track(piece.track), piece.ordinals.clone());
+        let id = |ordinal| EventId { track: piece.track, lane: piece.lane, ordinal };
+        if let Some(counter) = system.counter_of(track) {
+            for (sample, ordinal) in system.trace.samples_at(counter, ordinals.clone()).zip(ordinals) {
+                let (start, amount) = (sample.time + track.offset, amount_of_value(sample.value));
+                visit(Row { start, id: id(ordinal), amount, ..Row::default() });
+            }
+        } else if let Some(lane) = system.trace.lane(track.lanes[piece.lane]) {
+            let mut twins =
+                (track.kind() == TrackKind::Stream).then(|| system.twins(piece.track, piece.lane));
+            lane.for_each_of(ordinals, |ordinal, event| {
+                let span = Span::new(event.start, event.end()) + track.offset;
+                let twin = twins.as_mut().and_then(|twin_of| twin_of(ordinal));
+                if (!self.is_contained || self.span.contains(span))
+                    && twin.is_none_or(|twin| !self.tracks.contains(&twin))
+                {
+                    visit(Row {
+                        start: span.start,
+                        id: id(ordinal),
+                        amount: event.duration.0,
+                        name: event.name,
+                        class: event.class,
+                    });
+                }
+            });
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! Loading what a request names, and saving what the state hands over.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::read::{self, Preference, ProjectFile, ReadError, Source, Trust};
+use crate::state::{Loaded, Question, Request, Saving, Snapshot};
+use crate::synth::training::Training;
+use crate::synth::{self, Gemm};
+use crate::trace::cache::Cache;
+use crate::trace::{AnyTrace, Progress};
+use crate::write::{self, ProjectError};
+
+pub fn load(
+    request: Request,
+    preference: Preference,
+    cache: &Cache,
+    trust: Trust,
+    progress: &Progress,
+) -> Loaded {
+    let (mut source, mut project) = (None, None);
+    let read = || -> Result<AnyTrace, ReadError> {
+        let found = match request {
+            Request::Demo => {
+                return Ok(AnyTrace::Thread(Arc::new(synth::build(&Gemm::demo(), cache, progress)?)));
+            }
+            Request::TrainingDemo => {
+                return Ok(AnyTrace::System(Arc::new(Training::demo().build(cache, progress)?)));
+            }
+            Request::Source(source) => source,
+            Request::Path(path) if !ProjectFile::is_at(&path) => read::recognise(&path, preference)?,
+            Request::Path(path) => project.insert(ProjectFile::read(&path)?).recognise_trace(None)?,
+            Request::Relocated(file, path) => project.insert(file).recognise_trace(Some(path))?,
+        };
+        Ok(match source.insert(found) {
+            Source::Threads(located) => {
+                AnyTrace::Thread(Arc::new(read::open(&located.dispatch().folder, cache, trust, progress)?))
+            }
+            Source::Databases { path, files } => {
+                AnyTrace::System(Arc::new(read::open_databases(path, files, cache, trust, progress)?))
+            }
+        })
+    };
+    let result = read().map_err(|error| error.to_string());
+    Loaded { source, project, result }
+}
+
+pub fn save(path: &Path, what: Saving) -> Result<Option<Snapshot>, Question> {
+    let progress = &Progress::default();
+    let failed = |cause: &dyn std::fmt::Display| Question::Failed(write::failure(path, cause));
+    match what {
+        Saving::Project { json, snapshot, trace, may_replace_newer } => {
+            match write::write_project(path, json, &trace, may_replace_newer) {
+                Err(ProjectError::Newer) => Err(Question::ReplaceNewer(path.to_owned())),
+                written => written.map(|()| Some(snapshot)).map_err(|cause| failed(&cause)),
+            }
+        }
+        Saving::Selection(system, span) => {
+            write::trim(&system, span, path, progress).map(|()| None).map_err(|cause| failed(&cause))
+        }
+        Saving::Table(system, query, columns) => {
+            let table = query.run(&system, progress).map_err(|cause| failed(&cause))?;
+            let text = write::table::csv(
+                &table.keys(&columns),
+                table.lines(&system, &columns, 0..table.listed()),
+                b',',
+            );
+            if system.trace.is_damaged() {
+                return Err(failed(&"the trace's store was damaged; save again once it is rebuilt"));
+            }
+            text.and_then(|text| write::write_file(path, &text))
+                .map(|()| None)
+                .map_err(|cause| failed(&cause))
+        }
+    }
+}

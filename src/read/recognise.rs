@@ -1,0 +1,98 @@
+//! Telling what a path holds, from its content.
+
+use std::path::{Path, PathBuf};
+
+use super::error::ReadError;
+use super::locate::{Located, SEARCH_DEPTH, entries, has_extension, is_trace, locate};
+use super::sqlite::{PACKAGE_INDEX, databases_in, databases_of_index, is_sqlite};
+
+/// What a trace is read from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Source {
+    Threads(Located),
+    /// Both are canonical, and `path` is what was opened.
+    Databases {
+        path: PathBuf,
+        files: Vec<PathBuf>,
+    },
+}
+
+/// Which to take where a folder holds both kinds of trace.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Preference {
+    Threads,
+    System,
+}
+
+impl Source {
+    /// What a project names it by.
+    pub fn path(&self) -> &Path {
+        match self {
+            Self::Threads(located) => &located.dispatch().folder,
+            Self::Databases { path, .. } => path,
+        }
+    }
+
+    /// Refuses a file whose writing would change the trace.
+    pub fn spares(&self, file: &Path) -> Result<(), String> {
+        let refusal = || {
+            format!(
+                "{} lies in the trace, which wavelens never writes to. Choose another place.",
+                file.display()
+            )
+        };
+        if self.holds(file) { Err(refusal()) } else { Ok(()) }
+    }
+
+    fn holds(&self, file: &Path) -> bool {
+        let parent = std::path::absolute(file).ok().and_then(|file| file.parent()?.canonicalize().ok());
+        let Some(file) =
+            file.canonicalize().ok().or(parent.zip(file.file_name()).map(|(it, name)| it.join(name)))
+        else {
+            return false;
+        };
+        match self {
+            Self::Threads(located) => {
+                located.dispatches.iter().any(|dispatch| file.starts_with(&dispatch.folder))
+            }
+            Self::Databases { path, files } => {
+                file.starts_with(path)
+                    || files.iter().any(|it| *it == file || super::Database::log_of(it) == file)
+            }
+        }
+    }
+}
+
+pub fn recognise(path: &Path, preference: Preference) -> Result<Source, ReadError> {
+    let canonical = path.canonicalize().map_err(|cause| ReadError::of_path(path, cause))?;
+    let databases = || {
+        let files = match canonical.join(PACKAGE_INDEX) {
+            _ if is_sqlite(&canonical) => vec![canonical.clone()],
+            index if index.is_file() => databases_of_index(&index)?,
+            _ if canonical.is_dir() => databases_in(files_below(&canonical, SEARCH_DEPTH).into_iter()),
+            _ if has_extension(&canonical, "yaml") || has_extension(&canonical, "yml") => {
+                databases_of_index(&canonical)?
+            }
+            _ if canonical.metadata().is_ok_and(|it| it.len() == 0) => {
+                return Err(ReadError::Empty(path.into()));
+            }
+            _ => Vec::new(),
+        };
+        Ok((!files.is_empty()).then(|| Source::Databases { path: canonical.clone(), files }))
+    };
+    match locate(path) {
+        Ok(located) if preference == Preference::Threads || is_trace(&canonical) => {
+            Ok(Source::Threads(located))
+        }
+        threads => databases()?.map_or(threads.map(Source::Threads), Ok),
+    }
+}
+
+fn files_below(folder: &Path, depth: usize) -> Vec<PathBuf> {
+    // A thread trace's folder can hold a million files, and none is a database.
+    let below = |entry: PathBuf| match entry.is_dir() {
+        true if depth > 0 && !is_trace(&entry) => files_below(&entry, depth - 1),
+        _ => vec![entry],
+    };
+    entries(folder).flat_map(below).collect()
+}

@@ -1,0 +1,256 @@
+//! A SQLite file, opened so that nothing is written into it or beside it.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use rusqlite::types::ValueRef;
+use rusqlite::{Connection, OpenFlags};
+use tempfile::TempDir;
+
+use crate::read::error::ReadError;
+use crate::trace::Progress;
+
+const MAGIC: &[u8] = b"SQLite format 3\0";
+const HEADER_BYTES: usize = 100;
+const ROWS_BETWEEN_CHECKS: u64 = 4096;
+
+fn header_of(path: &Path) -> io::Result<Vec<u8>> {
+    let mut header = Vec::new();
+    File::open(path)?.take(HEADER_BYTES as u64).read_to_end(&mut header)?;
+    Ok(header)
+}
+
+pub fn is_sqlite(path: &Path) -> bool {
+    path.is_file() && header_of(path).is_ok_and(|header| header.starts_with(MAGIC))
+}
+
+pub fn quoted(name: &str) -> String {
+    format!("\"{}\"", name.replace('"', "\"\""))
+}
+
+pub enum Format {
+    /// With the suffix of each table set.
+    Rocpd(Vec<String>),
+    Rpd,
+}
+
+impl Format {
+    pub fn name(&self) -> &'static str {
+        if matches!(self, Self::Rpd) { "rpd" } else { "rocpd" }
+    }
+
+    pub fn suffixes(&self) -> Vec<String> {
+        if let Self::Rocpd(suffixes) = self { suffixes.clone() } else { vec![String::new()] }
+    }
+}
+
+pub struct Database {
+    pub path: PathBuf,
+    /// Opens it for reading, also in an `ATTACH`.
+    pub uri: String,
+    /// With their columns.
+    pub tables: BTreeMap<String, Vec<String>>,
+    _copy: Option<TempDir>,
+}
+
+impl Database {
+    pub fn open(path: &Path) -> Result<Self, ReadError> {
+        let unreadable = |cause| ReadError::of_path(path, cause);
+        let (header, log) = (header_of(path).map_err(unreadable)?, Self::log_of(path));
+        if !header.starts_with(MAGIC) {
+            return Err(ReadError::NoTrace(path.into()));
+        }
+        // SQLite reads a log only with a `-shm` file beside it, and `immutable` ignores the log.
+        let copy = log.metadata().is_ok_and(|log| log.len() > 0).then(|| private_copy(path, &log));
+        let copy = copy.transpose().map_err(unreadable)?;
+        let uri = match &copy {
+            Some(folder) => uri_of(&folder.path().join("copy"), "mode=ro"),
+            None => {
+                check_length(path, &header)?;
+                uri_of(path, "mode=ro&immutable=1")
+            }
+        };
+        let mut database = Self { path: path.into(), uri, tables: BTreeMap::new(), _copy: copy };
+        let columns = "SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c \
+                       WHERE t.type = 'table' AND t.sql NOT LIKE 'CREATE VIRTUAL%'";
+        let mut tables = BTreeMap::<String, Vec<String>>::new();
+        database.scan(columns, &Progress::default(), |row| {
+            tables.entry(row.text(0)).or_default().push(row.text(1));
+            Ok(())
+        })?;
+        database.tables = tables;
+        Ok(database)
+    }
+
+    pub fn log_of(path: &Path) -> PathBuf {
+        let mut log = path.as_os_str().to_owned();
+        log.push("-wal");
+        log.into()
+    }
+
+    pub fn format(&self) -> Result<Format, ReadError> {
+        let suffixes = self.tables.keys().filter_map(|table| table.strip_prefix("rocpd_info_process"));
+        let suffixes: Vec<String> = suffixes.map(str::to_owned).collect();
+        let what = match () {
+            () if self.has("rocpd_api") && self.has("rocpd_op") => return Ok(Format::Rpd),
+            () if !suffixes.is_empty() => return Ok(Format::Rocpd(suffixes)),
+            () if self.has("compute_metadata") => "an analysis of rocprofiler-compute, which has no timeline",
+            () if self.tables.is_empty() => "a SQLite database without tables",
+            () => {
+                "a SQLite database without rocpd or rpd tables (rocprof v1 keeps its trace in results.json)"
+            }
+        };
+        Err(ReadError::Foreign { path: self.path.clone(), what })
+    }
+
+    pub fn has(&self, table: &str) -> bool {
+        self.tables.contains_key(table)
+    }
+
+    pub fn has_column(&self, table: &str, column: &str) -> bool {
+        self.tables.get(table).is_some_and(|columns| columns.iter().any(|it| it.eq_ignore_ascii_case(column)))
+    }
+
+    /// A query of the table as `t`, or `None` if there is no such table. `columns` are parted by spaces.
+    /// One that ends in `?` reads as NULL where it is missing. `moved` finds one that lies in another table.
+    pub fn select(
+        &self,
+        table: &str,
+        columns: &str,
+        moved: impl Fn(&str) -> Option<String>,
+    ) -> Result<Option<String>, ReadError> {
+        let expression = |wanted: &str| match wanted.trim_end_matches('?') {
+            column if self.has_column(table, column) => Ok(format!("t.{}", quoted(column))),
+            column => moved(column).or(wanted.ends_with('?').then(|| "NULL".to_owned())).ok_or_else(|| {
+                ReadError::UnknownSchema {
+                    path: self.path.clone(),
+                    table: table.into(),
+                    column: column.into(),
+                }
+            }),
+        };
+        let query = || {
+            let expressions = columns.split_whitespace().map(expression).collect::<Result<Vec<_>, _>>()?;
+            Ok(format!("SELECT {} FROM {} t", expressions.join(", "), quoted(table)))
+        };
+        self.has(table).then(query).transpose()
+    }
+
+    pub fn connect(&self) -> Result<Connection, ReadError> {
+        let flags =
+            OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        Connection::open_with_flags(&self.uri, flags).map_err(|cause| self.damaged(&cause))
+    }
+
+    /// On a connection of its own, so that several tables can be read at once.
+    pub fn scan(
+        &self,
+        query: &str,
+        progress: &Progress,
+        mut visit: impl FnMut(Row<'_>) -> Result<(), ReadError>,
+    ) -> Result<(), ReadError> {
+        let (connection, damaged) = (self.connect()?, |cause| self.damaged(&cause));
+        let mut statement = connection.prepare(query).map_err(damaged)?;
+        let (mut rows, mut count) = (statement.raw_query(), 0_u64);
+        while let Some(row) = rows.next().map_err(damaged)? {
+            visit(Row(row))?;
+            count += 1;
+            if count.is_multiple_of(ROWS_BETWEEN_CHECKS) {
+                progress.advance(ROWS_BETWEEN_CHECKS)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn damaged(&self, cause: &rusqlite::Error) -> ReadError {
+        ReadError::DamagedDatabase { path: self.path.clone(), cause: cause.to_string() }
+    }
+
+    /// Names a row in a warning.
+    pub fn place(&self, table: &str, id: Option<i64>) -> String {
+        let file = self.path.file_name().unwrap_or_default().display();
+        format!("{file}, {table} {}", id.unwrap_or_default())
+    }
+}
+
+/// The header counts the pages, which tells a cut file from a damaged one.
+fn check_length(path: &Path, header: &[u8]) -> Result<(), ReadError> {
+    let number =
+        |at: usize, bytes: usize| header[at..at + bytes].iter().fold(0, |sum, &it| sum << 8 | u64::from(it));
+    let expected = match header.len() {
+        // The count holds only if the version beside it is the current one.
+        HEADER_BYTES if number(24, 4) != number(92, 4) => 0,
+        HEADER_BYTES => number(28, 4) * if number(16, 2) == 1 { 1 << 16 } else { number(16, 2) },
+        _ => HEADER_BYTES as u64,
+    };
+    let found = path.metadata().map_err(|cause| ReadError::of_path(path, cause))?.len();
+    if found < expected { Err(ReadError::CutDatabase { path: path.into(), found, expected }) } else { Ok(()) }
+}
+
+/// Not in the cache, and for the user's eyes only: a database holds the environment of its process.
+fn private_copy(path: &Path, log: &Path) -> io::Result<TempDir> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    let folder = builder.prefix("wavelens").tempdir()?;
+    for (from, to) in [(path, "copy"), (log, "copy-wal")] {
+        io::copy(&mut File::open(from)?, &mut fs::File::create_new(folder.path().join(to))?)?;
+    }
+    Ok(folder)
+}
+
+fn uri_of(path: &Path, options: &str) -> String {
+    let escape = |&byte: &u8| {
+        if byte.is_ascii_alphanumeric() { char::from(byte).to_string() } else { format!("%{byte:02X}") }
+    };
+    format!("file:{}?{options}", String::from_iter(path.as_os_str().as_encoded_bytes().iter().map(escape)))
+}
+
+/// SQLite puts any type in any column, such as an empty text for a number that is not set.
+#[derive(Clone, Copy)]
+pub struct Row<'a>(pub &'a rusqlite::Row<'a>);
+
+impl<'a> Row<'a> {
+    #[inline]
+    pub fn int(self, column: usize) -> Option<i64> {
+        match self.0.get_ref(column) {
+            Ok(ValueRef::Integer(number)) => Some(number),
+            Ok(ValueRef::Real(number)) => (number.abs() < 9e18).then_some(number as i64),
+            Ok(ValueRef::Text(text)) => str::from_utf8(text).ok()?.trim().parse().ok(),
+            _ => None,
+        }
+    }
+
+    /// 0 is a valid id, so a missing one is -1.
+    #[inline]
+    pub fn id(self, column: usize) -> i64 {
+        self.int(column).unwrap_or(-1)
+    }
+
+    /// Never infinite.
+    pub fn real(self, column: usize) -> Option<f64> {
+        let number = match self.0.get_ref(column) {
+            Ok(ValueRef::Integer(number)) => number as f64,
+            Ok(ValueRef::Real(number)) => number,
+            _ => self.text(column).trim().parse().ok()?,
+        };
+        number.is_finite().then_some(number)
+    }
+
+    #[inline]
+    pub fn bytes(self, column: usize) -> Cow<'a, [u8]> {
+        match self.0.get_ref(column) {
+            Ok(ValueRef::Text(bytes) | ValueRef::Blob(bytes)) => bytes.into(),
+            Ok(ValueRef::Integer(number)) => number.to_string().into_bytes().into(),
+            Ok(ValueRef::Real(number)) => number.to_string().into_bytes().into(),
+            _ => Cow::default(),
+        }
+    }
+
+    pub fn text(self, column: usize) -> String {
+        String::from_utf8_lossy(&self.bytes(column)).into_owned()
+    }
+}

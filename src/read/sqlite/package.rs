@@ -1,0 +1,53 @@
+//! Several databases as one trace: an `index.yaml`, or all those in a folder.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use yaml_rust2::{Yaml, YamlLoader};
+
+use super::database::{Database, is_sqlite};
+use crate::read::error::ReadError;
+
+pub const INDEX_FILE: &str = "index.yaml";
+
+/// The files that an index names, as canonical paths.
+pub fn databases_of_index(index: &Path) -> Result<Vec<PathBuf>, ReadError> {
+    let refused = |cause: String| ReadError::BadPackage { path: index.into(), cause };
+    let bytes = fs::read(index).map_err(|cause| ReadError::of_path(index, cause))?;
+    let documents = YamlLoader::load_from_str(&encoding_rs::UTF_8.decode(&bytes).0);
+    let documents = documents.map_err(|cause| refused(cause.to_string()))?;
+    let patterns: Vec<&str> = match documents.first().map(|root| &root["rocprofiler-sdk"]["rocpd"]["files"]) {
+        Some(Yaml::Array(files)) => files.iter().filter_map(Yaml::as_str).collect(),
+        one => one.and_then(Yaml::as_str).into_iter().collect(),
+    };
+    let folder = index.parent().unwrap_or(index);
+    let mut files = Vec::new();
+    for pattern in patterns {
+        let (literal, escaped) = (folder.join(pattern), glob::Pattern::escape(&folder.to_string_lossy()));
+        let matches =
+            glob::glob(&Path::new(&escaped).join(pattern).to_string_lossy()).into_iter().flatten().flatten();
+        let matches: Vec<PathBuf> = matches.filter(|_| !literal.exists()).collect();
+        for path in if matches.is_empty() { vec![literal] } else { matches } {
+            let file =
+                path.canonicalize().map_err(|cause| refused(format!("{}: {cause}", path.display())))?;
+            files.extend((!files.contains(&file)).then_some(file));
+        }
+    }
+    if files.is_empty() {
+        return Err(refused("it lists no files under rocprofiler-sdk, rocpd".to_owned()));
+    }
+    Ok(files)
+}
+
+/// Of the traces among some files. A database of another kind is passed over, but not a damaged one.
+pub fn databases_in(files: impl Iterator<Item = PathBuf>) -> Vec<PathBuf> {
+    let is_foreign = |path: &Path| {
+        matches!(Database::open(path).map(|it| it.format()), Ok(Err(ReadError::Foreign { .. })))
+    };
+    let is_named_so = |path: &PathBuf| path.extension().is_some_and(|it| it == "db" || it == "rpd");
+    let traces = files.filter(is_named_so).filter(|path| is_sqlite(path) && !is_foreign(path));
+    let mut traces: Vec<PathBuf> = traces.filter_map(|path| path.canonicalize().ok()).collect();
+    traces.sort();
+    traces.dedup();
+    traces
+}

@@ -1,0 +1,126 @@
+//! The table `event`, which all timed rows point to, and what hangs on its ids.
+
+use serde_json::Value;
+
+use super::SetReader;
+use super::tables::TableSet;
+use crate::read::error::ReadError;
+use crate::read::sqlite::strings::Strings;
+use crate::trace::system::{Domain, Feed, Field, Role, SheetWriter, Slice, SystemBuilder, stored};
+use crate::trace::{Index, IndexWriter};
+
+/// Id, correlation id, the text of the category, and the message's name above 8 bits of the domain.
+/// The last two are [`stored`].
+pub type EventRow = [i64; 4];
+
+#[derive(Clone, Copy, Default)]
+pub struct EventInfo {
+    pub id: Option<i64>,
+    /// Never 0, which links nothing.
+    correlation: Option<i64>,
+    category: i64,
+    pub message: Option<u32>,
+    pub domain: Option<Domain>,
+}
+
+pub fn argument_sheet(builder: &SystemBuilder) -> SheetWriter<'_> {
+    builder.sheet(
+        "Arguments",
+        vec![Field::Key, Field::Name, Field::Text(String::new()), Field::Text(String::new())],
+    )
+}
+
+pub fn stack_sheet(builder: &SystemBuilder) -> SheetWriter<'_> {
+    let sections = ["Call stack", "Source line", "Extra data"].map(|title| Field::Object(title.to_owned()));
+    builder.sheet("", [Field::Key].into_iter().chain(sections).collect())
+}
+
+pub fn read_arguments(
+    set: TableSet<'_>,
+    builder: &SystemBuilder,
+    mut sheet: SheetWriter<'_>,
+) -> Result<(), ReadError> {
+    let (mut rows, mut texts) = (IndexWriter::new(&builder.cache), builder.texts());
+    set.scan("arg", "event_id position? name? value? type?", "", |row| {
+        let mut text = |column| texts.add(&row.bytes(column));
+        Ok(rows.push([row.id(0), row.id(1), text(2)?, text(3)?, text(4)?])?)
+    })?;
+    rows.for_each_sorted(|[event, _, name, value, kind]| sheet.push(&[event, name, value, kind]).map(drop))?;
+    Ok(builder.finish_sheet(sheet)?)
+}
+
+pub fn read_events(
+    set: TableSet<'_>,
+    builder: &SystemBuilder,
+    feed: &mut Feed,
+    mut stacks: SheetWriter<'_>,
+) -> Result<Index<EventRow>, ReadError> {
+    let (mut rows, mut texts) = (IndexWriter::new(&builder.cache), builder.texts());
+    let mut categories = match set.table("info_category") {
+        table if set.database.has(&table) => Strings::new(set.database, &table, "name")?,
+        _ => Strings::new(set.database, &set.table("string"), "string")?,
+    };
+    set.scan("event", "id stack_id? category_id? call_stack? line_info? extdata?", "ORDER BY 1", |row| {
+        let (category, domain) = categories.get(row.id(2), |text| {
+            Ok((texts.add(text.as_bytes())?, Domain::of_category(text).map(|domain| domain as i64)))
+        })?;
+        let (mut objects, mut message) =
+            ([3, 4, 5].map(|column| Some(row.bytes(column)).filter(|it| it.len() > 2)), None);
+        if let Some(Ok(Value::Object(extra))) =
+            objects[2].as_deref().map(|it| serde_json::from_str(&String::from_utf8_lossy(it)))
+        {
+            message = extra
+                .get("message")
+                .and_then(Value::as_str)
+                .filter(|it| !it.is_empty())
+                .map(|it| feed.name(it));
+            objects[2].take_if(|_| message.is_some() && extra.len() == 1);
+        }
+        if objects.iter().any(Option::is_some) {
+            let [stack, line, extra] = objects.map(|object| texts.add(&object.unwrap_or_default()));
+            stacks.push(&[row.id(0), stack?, line?, extra?])?;
+        }
+        let named = stored(message.map(i64::from)) << 8 | stored(domain);
+        Ok(rows.push([row.id(0), row.int(1).unwrap_or(0), category, named])?)
+    })?;
+    builder.finish_sheet(stacks)?;
+    Ok(rows.finish()?)
+}
+
+impl<'a> SetReader<'a> {
+    #[inline]
+    pub(super) fn event(&self, id: Option<i64>) -> EventInfo {
+        let Some(&[_, correlation, category, named]) = id.and_then(|id| self.events.get(id)) else {
+            return EventInfo { id, ..EventInfo::default() };
+        };
+        let unstored = |value: i64| u32::try_from(value - 1).ok();
+        let (message, domain) = (unstored(named >> 8), unstored(named & 0xff).map(Domain::from_class));
+        EventInfo { id, correlation: Some(correlation).filter(|&it| it != 0), category, message, domain }
+    }
+
+    /// A sheet of events, which [`EventInfo::cells`] leads.
+    pub(super) fn event_sheet(&self, title: &str, own: Vec<Field>) -> SheetWriter<'a> {
+        let links = vec![self.linked.counters, self.linked.arguments, self.linked.stacks];
+        let shared = [Field::Flow(self.flows.id()), Field::Text("Category".into()), Field::Link(links)];
+        self.builder.sheet(title, shared.into_iter().chain(own).collect())
+    }
+
+    #[inline]
+    pub(super) fn add(&mut self, slice: Slice, event: &EventInfo, role: Role) -> Result<(), ReadError> {
+        if let Some(key) = event.correlation {
+            self.flows.push(key, role, slice.track, slice.span.start, slice.record)?;
+        }
+        Ok(self.feed.slice(slice)?)
+    }
+}
+
+impl EventInfo {
+    /// The values of a row of [`SetReader::event_sheet`].
+    #[inline]
+    pub fn cells<'b>(&self, own: &[i64], cells: &'b mut Vec<i64>) -> &'b [i64] {
+        cells.clear();
+        cells.extend([stored(self.correlation), self.category, stored(self.id)]);
+        cells.extend(own);
+        cells
+    }
+}

@@ -1,0 +1,70 @@
+//! The tables of one set, with columns found by name in any revision of the schema.
+
+use crate::read::error::ReadError;
+use crate::read::sqlite::database::{Database, Row, quoted};
+use crate::trace::Progress;
+
+#[derive(Clone, Copy)]
+pub struct TableSet<'a> {
+    pub database: &'a Database,
+    pub suffix: &'a str,
+    pub progress: &'a Progress,
+}
+
+impl TableSet<'_> {
+    pub fn table(self, stem: &str) -> String {
+        format!("rocpd_{stem}{}", self.suffix)
+    }
+
+    /// Schema 4 keeps times in `timestamp`, and where a row ran in `track`.
+    pub fn moved(self, stem: &str, column: &str) -> Option<String> {
+        let (other, value, pointer) = match column {
+            "start" | "end" | "timestamp" => ("timestamp", "value", format!("{column}_id")),
+            "nid" | "pid" | "tid" | "agent_id" | "queue_id" | "stream_id" => {
+                ("track", column, "track_id".to_owned())
+            }
+            _ => return None,
+        };
+        let other = self.table(other);
+        let exists =
+            self.database.has_column(&self.table(stem), &pointer) && self.database.has_column(&other, value);
+        exists.then(|| format!("(SELECT {value} FROM {} WHERE id = t.{pointer})", quoted(&other)))
+    }
+
+    /// See [`Database::select`]. A missing table has no rows.
+    pub fn scan(
+        self,
+        stem: &str,
+        columns: &str,
+        order: &str,
+        visit: impl FnMut(Row<'_>) -> Result<(), ReadError>,
+    ) -> Result<(), ReadError> {
+        let query = self.database.select(&self.table(stem), columns, |column| self.moved(stem, column))?;
+        query.map_or(Ok(()), |query| self.database.scan(&format!("{query} {order}"), self.progress, visit))
+    }
+
+    /// Whether `wavelens generate` wrote it.
+    pub fn is_synthetic(self) -> Result<bool, ReadError> {
+        let mut is_tagged = false;
+        self.scan("metadata", "tag?", "", |row| {
+            is_tagged |= row.text(0) == "synthetic";
+            Ok(())
+        })?;
+        Ok(is_tagged)
+    }
+
+    pub(super) fn count(self, stem: &str) -> Result<u64, ReadError> {
+        let (table, mut count) = (self.table(stem), 0);
+        if self.database.has(&table) {
+            self.database.scan(
+                &format!("SELECT count(*) FROM {}", quoted(&table)),
+                self.progress,
+                |row| {
+                    count = row.id(0).cast_unsigned();
+                    Ok(())
+                },
+            )?;
+        }
+        Ok(count)
+    }
+}

@@ -1,0 +1,219 @@
+//! What a user adds to a trace: bookmarks, annotations and the arrangement of tracks.
+
+mod json;
+mod notes;
+mod tracks;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde_json::Value;
+
+use super::system::Arrangement;
+use super::{Content, Outlook};
+use crate::trace::{Span, Ticks, Time};
+
+const MOST_UNDO_STEPS: usize = 200;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Bookmark {
+    pub outlook: Outlook,
+    /// Its entry as it was read, with any keys of other programs.
+    read: Value,
+}
+
+/// Where an annotation is pinned.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pin {
+    pub time: Time,
+    /// The key of a track or a row. Without one, it stays put as the rows scroll.
+    pub row: Option<String>,
+    /// Points below the top of that row, or else of the view.
+    pub y: f32,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Annotation {
+    pub id: u64,
+    pub title: String,
+    pub text: String,
+    pub pin: Pin,
+    /// The view to return to.
+    pub outlook: Outlook,
+    pub is_hidden: bool,
+    pub is_minimized: bool,
+    /// Its entry as it was read, with any keys of other programs.
+    pub read: Value,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Notes {
+    /// By the digit that recalls each.
+    pub bookmarks: BTreeMap<u8, Bookmark>,
+    pub annotations: Vec<Annotation>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ProjectCommand {
+    StoreBookmark(u8),
+    RecallBookmark(u8),
+    RemoveBookmark(u8),
+    Annotate(Pin),
+    /// Replaces the annotation that has its id.
+    Edit(Box<Annotation>),
+    Delete(u64),
+    Reveal(u64),
+    ShowAnnotations(bool),
+    /// Makes one step to undo of the edits since the last, as a drag or some typing ends.
+    EndEdit,
+    Undo,
+    Redo,
+}
+
+impl From<ProjectCommand> for super::Command {
+    fn from(command: ProjectCommand) -> Self {
+        Self::Project(command)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Snapshot {
+    notes: Notes,
+    arrangement: Arrangement,
+}
+
+#[derive(Default)]
+pub struct Project {
+    pub path: Option<PathBuf>,
+    pub notes: Notes,
+    pub hides_annotations: bool,
+    /// How many entries of the file could not be understood. A save keeps them.
+    pub unread_entries: usize,
+    /// Its trace was found somewhere else than the file says.
+    pub(super) is_relocated: bool,
+    /// The file as it was read.
+    read: Value,
+    saved: Snapshot,
+    /// As of the latest [`ProjectCommand::EndEdit`].
+    settled: Snapshot,
+    undone: Vec<Snapshot>,
+    done: Vec<Snapshot>,
+}
+
+impl Project {
+    pub(super) fn new(content: &Content) -> Self {
+        let mut project = Self::default();
+        project.settled = project.snapshot(content);
+        project.saved = project.settled.clone();
+        project
+    }
+
+    /// Tracks that were only rearranged call for a project no more than zooming does.
+    pub fn is_unsaved(&self, content: &Content) -> bool {
+        if self.path.is_some() {
+            self.is_relocated || self.differs_from(&self.saved, content)
+        } else {
+            self.notes != self.saved.notes
+        }
+    }
+
+    pub fn is_being_edited(&self, content: &Content) -> bool {
+        self.differs_from(&self.settled, content)
+    }
+
+    pub fn can_undo(&self) -> bool {
+        !self.done.is_empty()
+    }
+
+    pub fn can_redo(&self) -> bool {
+        !self.undone.is_empty()
+    }
+
+    fn differs_from(&self, other: &Snapshot, content: &Content) -> bool {
+        self.notes != other.notes || content.arrangement().is_some_and(|own| *own != other.arrangement)
+    }
+
+    pub(super) fn snapshot(&self, content: &Content) -> Snapshot {
+        Snapshot {
+            notes: self.notes.clone(),
+            arrangement: content.arrangement().cloned().unwrap_or_default(),
+        }
+    }
+
+    pub(super) fn mark_saved(&mut self, path: PathBuf, saved: Snapshot) {
+        (self.path, self.saved, self.is_relocated) = (Some(path), saved, false);
+    }
+
+    /// Gives the tracks of a trace that was imported again the arrangement that they had.
+    pub(super) fn restore(&mut self, content: &mut Content) {
+        content.arrange(&self.settled.arrangement);
+        self.settled = self.snapshot(content);
+    }
+
+    pub(super) fn apply(&mut self, command: ProjectCommand, content: &mut Content) {
+        let Notes { bookmarks, annotations } = &mut self.notes;
+        match command {
+            ProjectCommand::StoreBookmark(key) => {
+                drop(bookmarks.insert(key, Bookmark { outlook: content.outlook(), read: Value::Null }))
+            }
+            ProjectCommand::RecallBookmark(key) => {
+                bookmarks.get(&key).into_iter().for_each(|it| content.look_at(it.outlook, None))
+            }
+            ProjectCommand::RemoveBookmark(key) => drop(bookmarks.remove(&key)),
+            ProjectCommand::Annotate(pin) => {
+                let id = notes::free_id(annotations);
+                let (title, text, outlook) = (format!("Note {}", id + 1), String::new(), content.outlook());
+                annotations.push(Annotation {
+                    id,
+                    title,
+                    text,
+                    pin,
+                    outlook,
+                    is_hidden: false,
+                    is_minimized: false,
+                    read: Value::Null,
+                });
+                self.hides_annotations = false;
+            }
+            ProjectCommand::Edit(edited) => {
+                annotations.iter_mut().filter(|it| it.id == edited.id).for_each(|it| it.clone_from(&edited))
+            }
+            ProjectCommand::Delete(id) => annotations.retain(|annotation| annotation.id != id),
+            ProjectCommand::Reveal(id) => {
+                let Some(Annotation { pin, outlook, is_hidden, .. }) =
+                    annotations.iter_mut().find(|it| it.id == id)
+                else {
+                    return;
+                };
+                let around = Span::instant(pin.time).with_margin(Ticks(outlook.span.length().0 / 2));
+                let span = if outlook.span.contains(Span::instant(pin.time)) { outlook.span } else { around };
+                content.look_at(
+                    Outlook { span, scroll: content.outlook().scroll, ..*outlook },
+                    pin.row.as_deref(),
+                );
+                (*is_hidden, self.hides_annotations) = (false, false);
+            }
+            ProjectCommand::ShowAnnotations(shows) => self.hides_annotations = !shows,
+            ProjectCommand::EndEdit if self.is_being_edited(content) => {
+                let now = self.snapshot(content);
+                self.done.drain(..(self.done.len() + 1).saturating_sub(MOST_UNDO_STEPS));
+                self.done.push(std::mem::replace(&mut self.settled, now));
+                self.undone.clear();
+            }
+            ProjectCommand::EndEdit => {}
+            ProjectCommand::Undo | ProjectCommand::Redo => {
+                self.apply(ProjectCommand::EndEdit, content);
+                let (from, to) = if command == ProjectCommand::Undo {
+                    (&mut self.done, &mut self.undone)
+                } else {
+                    (&mut self.undone, &mut self.done)
+                };
+                if let Some(snapshot) = from.pop() {
+                    to.push(std::mem::replace(&mut self.settled, snapshot));
+                    self.notes = self.settled.notes.clone();
+                    self.restore(content);
+                }
+            }
+        }
+    }
+}

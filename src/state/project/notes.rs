@@ -1,0 +1,160 @@
+//! The bookmarks and annotations of an `.rpv`.
+
+use serde_json::{Map, Value, json};
+
+use super::json::{items, merged};
+use super::tracks::Numbering;
+use super::{Annotation, Bookmark, Notes, Pin};
+use crate::state::{Content, Outlook};
+use crate::trace::{Span, Ticks, Time, TrackId};
+
+/// Optiq writes this key with a space at its end.
+const BOOKMARK_START: &str = "view_start_ns ";
+const NOTE_SIZE: [f32; 2] = [240.0, 140.0];
+
+/// The bookmarks and the annotations that could not be understood.
+type Unread = [Vec<Value>; 2];
+
+pub(super) fn free_id(annotations: &[Annotation]) -> u64 {
+    (annotations.len() as u64..)
+        .find(|&id| annotations.iter().all(|other| other.id != id))
+        .unwrap_or_default()
+}
+
+/// What a file's times and track numbers refer to.
+pub(super) struct Frame<'a> {
+    pub content: &'a Content,
+    pub numbering: Numbering,
+}
+
+fn time(origin: Time, value: &Value) -> Option<Time> {
+    Some(
+        (origin + Ticks(value.as_i64().or(value.as_f64().map(|it| it.round() as i64))?))
+            .clamp(Span::ALL.start, Span::ALL.end),
+    )
+}
+
+fn outlook(origin: Time, entry: &Value, own: &Value) -> Option<Outlook> {
+    let start = time(origin, &entry[BOOKMARK_START]).or(time(origin, &entry["view_start_ns"]))?;
+    let (span, scroll) =
+        (Span::between(start, time(origin, &entry["view_end_ns"])?), entry["y"].as_f64().unwrap_or(0.0));
+    Some(Outlook { view: serde_json::from_value(own["view"].clone()).ok(), span, scroll })
+}
+
+impl Frame<'_> {
+    /// Optiq starts each process at 0.
+    fn origin_of(&self, track: Option<TrackId>) -> Time {
+        let of_process = self.content.system().zip(track).and_then(|(document, id)| {
+            let tracks = document
+                .system
+                .details
+                .tracks
+                .iter()
+                .filter(|other| other.place.source == document.system.track(id).place.source);
+            tracks.filter_map(|track| Some(track.extent?.start + track.offset)).min()
+        });
+        of_process.unwrap_or(self.content.project_origin())
+    }
+
+    pub fn read(&self, json: &Value) -> (Notes, Unread) {
+        let (mut notes, mut unread) = (Notes::default(), Unread::default());
+        for entry in items(&json["timeline"]["bookmarks"]) {
+            let key = entry["key"]
+                .as_u64()
+                .filter(|&key| key <= 9)
+                .map(|key| key as u8)
+                .filter(|key| !notes.bookmarks.contains_key(key));
+            match key.and_then(|key| {
+                Some((
+                    key,
+                    outlook(self.origin_of(None), entry, &json["wavelens"]["bookmarks"][key.to_string()])?,
+                ))
+            }) {
+                Some((key, outlook)) => {
+                    drop(notes.bookmarks.insert(key, Bookmark { outlook, read: entry.clone() }))
+                }
+                None => unread[0].push(entry.clone()),
+            }
+        }
+        for entry in items(&json["annotations"]) {
+            let is_free =
+                |&id: &u64| id < u32::MAX.into() && notes.annotations.iter().all(|other| other.id != id);
+            let id = entry["id"].as_u64().filter(is_free).unwrap_or_else(|| free_id(&notes.annotations));
+            match self.annotation(id, entry, &json["wavelens"]["annotations"][entry["id"].to_string()]) {
+                Some(annotation) => notes.annotations.push(annotation),
+                None => unread[1].push(entry.clone()),
+            }
+        }
+        (notes, unread)
+    }
+
+    fn annotation(&self, id: u64, entry: &Value, own: &Value) -> Option<Annotation> {
+        let track = self.numbering.track(&entry["track_id"]);
+        let (origin, text) =
+            (self.origin_of(track), |key: &str| entry[key].as_str().unwrap_or_default().to_owned());
+        let row = match self.content.system() {
+            Some(document) => track.map(|id| document.system.track(id).key.clone()),
+            None => own["row"].as_str().map(str::to_owned),
+        };
+        Some(Annotation {
+            id,
+            title: text("title"),
+            text: text("text"),
+            pin: Pin {
+                time: time(origin, &entry["time_ns"])?,
+                row,
+                y: entry["y_offset"].as_f64().unwrap_or(0.0).clamp(0.0, 1e4) as f32,
+            },
+            outlook: outlook(origin, entry, own)
+                .unwrap_or(Outlook { span: self.content.axis().bounds, ..self.content.outlook() }),
+            is_hidden: own["hidden"] == true,
+            is_minimized: entry["is_minimized"] != false,
+            read: entry.clone(),
+        })
+    }
+
+    pub fn write(&self, notes: &Notes, read: &Value, [mut bookmarks, mut annotations]: Unread) -> Value {
+        // The entries of what has been deleted go too.
+        let gone = |section: &str| {
+            Map::from_iter(
+                read["wavelens"][section]
+                    .as_object()
+                    .into_iter()
+                    .flatten()
+                    .map(|(key, _)| (key.clone(), Value::Null)),
+            )
+        };
+        let (mut own_bookmarks, mut own_annotations) = (gone("bookmarks"), gone("annotations"));
+        let count = |origin: Time, time: Time| (time - origin).as_f64();
+        for (key, Bookmark { outlook: Outlook { view, span, scroll }, read }) in &notes.bookmarks {
+            let (origin, zoom) = (
+                self.origin_of(None),
+                self.content.axis().bounds.length().as_f64() / span.length().as_f64().max(1.0),
+            );
+            let entry = json!({ "key": key, BOOKMARK_START: count(origin, span.start), "view_end_ns": count(origin, span.end), "y": scroll, "z": zoom });
+            bookmarks.push(merged(read.clone(), entry));
+            own_bookmarks.insert(key.to_string(), json!({ "view": view }));
+        }
+        let numbers = self.numbering.numbers();
+        for Annotation { id, title, text, pin, outlook, is_hidden, is_minimized, read } in &notes.annotations
+        {
+            let mut tracks = self.content.system().into_iter().flat_map(|document| document.system.tracks());
+            let track = tracks.find(|(_, track)| Some(&track.key) == pin.row.as_ref()).map(|(id, _)| id);
+            let (origin, number) = (self.origin_of(track), track.map_or(-1, |id| numbers[&id] as i64));
+            let entry = json!({
+                "id": id, "title": title, "text": text, "time_ns": count(origin, pin.time), "track_id": number, "y_offset": pin.y,
+                "view_start_ns": count(origin, outlook.span.start), "view_end_ns": count(origin, outlook.span.end), "is_minimized": is_minimized,
+            });
+            let unused = json!({ "size_x": NOTE_SIZE[0], "size_y": NOTE_SIZE[1], "is_locked": false });
+            annotations.push(merged(if read.is_object() { read.clone() } else { unused }, entry));
+            let row = pin.row.as_ref().filter(|_| self.content.system().is_none());
+            own_annotations
+                .insert(id.to_string(), json!({ "hidden": is_hidden, "view": outlook.view, "row": row }));
+        }
+        json!({
+            "timeline": { "bookmarks": bookmarks },
+            "annotations": annotations,
+            "wavelens": { "bookmarks": own_bookmarks, "annotations": own_annotations },
+        })
+    }
+}

@@ -1,0 +1,183 @@
+//! Saving files, and the questions that come before a save or before unsaved changes are lost.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::project::Snapshot;
+use super::tab::name_of;
+use super::{Command, Job, Project, Request, State, Ticket};
+use crate::analysis::system::{Column, Query, Subject};
+use crate::read::{ProjectFile, Source};
+use crate::trace::Span;
+use crate::trace::system::SystemTrace;
+
+/// What a path is asked for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    Project,
+    /// The events of the range.
+    Selection,
+    Table(Subject),
+    /// Where a project's trace lies now.
+    Locate,
+}
+
+/// About the active tab.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Question {
+    Path(Purpose),
+    SaveChanges,
+    ReplaceNewer(PathBuf),
+    /// Only to be acknowledged.
+    Failed(String),
+}
+
+#[derive(Clone)]
+pub enum FileCommand {
+    SaveProject,
+    AskForPath(Purpose),
+    /// Ask the system's dialog instead.
+    Browse(Purpose),
+    UsePath(Purpose, PathBuf),
+    ReplaceNewer(PathBuf),
+    DiscardChanges,
+    Cancel,
+    Saved(Ticket, Saved),
+}
+
+impl From<FileCommand> for Command {
+    fn from(command: FileCommand) -> Self {
+        Self::File(command)
+    }
+}
+
+pub enum Saving {
+    Project { json: Value, snapshot: Snapshot, trace: PathBuf, may_replace_newer: bool },
+    Selection(Arc<SystemTrace>, Span),
+    Table(Arc<SystemTrace>, Box<Query>, Vec<Column>),
+}
+
+#[derive(Clone)]
+pub struct Saved {
+    pub path: PathBuf,
+    /// With what it holds, if it is a project.
+    pub result: Result<Option<Snapshot>, Question>,
+}
+
+impl State {
+    /// Puts `command` off until the user has decided on the changes of a tab. Says whether there were any.
+    pub(super) fn asks_first(&mut self, tab: usize, command: &Command) -> bool {
+        let is_unsaved = self.tabs.get(tab).is_some_and(|tab| tab.is_unsaved());
+        if is_unsaved {
+            (self.active, self.question, self.put_off) =
+                (tab, Some(Question::SaveChanges), Some(Box::new(command.clone())));
+        }
+        is_unsaved
+    }
+
+    pub(super) fn apply_to_files(&mut self, command: FileCommand) -> Option<Job> {
+        match command {
+            FileCommand::SaveProject => match self.tab()?.project.path.clone() {
+                Some(path) => return self.save(Purpose::Project, path, false),
+                None => return self.apply_to_files(FileCommand::AskForPath(Purpose::Project)),
+            },
+            FileCommand::AskForPath(purpose) => {
+                self.browse_ended_empty = false;
+                self.question = Some(
+                    self.obstacle(purpose)
+                        .map_or(Question::Path(purpose), |it| Question::Failed(it.to_owned())),
+                );
+            }
+            FileCommand::Browse(purpose) => return Some(Job::Browse(super::Browsing::For(purpose))),
+            FileCommand::UsePath(Purpose::Locate, path) => {
+                self.question = None;
+                return self.load(Request::Relocated(self.tab()?.orphan.clone()?, path));
+            }
+            FileCommand::UsePath(purpose, path) => return self.save(purpose, path, false),
+            FileCommand::ReplaceNewer(path) => return self.save(Purpose::Project, path, true),
+            FileCommand::DiscardChanges => {
+                let tab = self.tabs.get_mut(self.active)?;
+                (tab.project, self.question) = (Project::new(tab.content.as_ref()?), None);
+                return self.put_off.take().and_then(|command| self.apply(*command));
+            }
+            FileCommand::Cancel => (self.question, self.put_off) = (None, None),
+            FileCommand::Saved(ticket, saved) => return self.finish_saving(ticket, saved),
+        }
+        None
+    }
+
+    fn obstacle(&self, purpose: Purpose) -> Option<&'static str> {
+        match purpose {
+            Purpose::Project | Purpose::Selection if self.tab()?.source.is_none() => Some(
+                "The demo has no file to refer to. `wavelens generate` writes a synthetic trace that has one.",
+            ),
+            Purpose::Selection if self.system().is_none_or(|document| document.range.span().is_none()) => {
+                Some("Mark a time range first: Shift+drag over the timeline, or double-click at each end.")
+            }
+            _ => None,
+        }
+    }
+
+    fn save(&mut self, purpose: Purpose, path: PathBuf, may_replace_newer: bool) -> Option<Job> {
+        self.question = None;
+        let (tab, content) = (self.tab()?, self.content()?);
+        if let Some(Err(refusal)) = tab.source.as_ref().map(|source| source.spares(&path)) {
+            (self.question, self.put_off) = (Some(Question::Failed(refusal)), None);
+            return None;
+        }
+        let what = match (purpose, content.system()) {
+            (Purpose::Selection, Some(document)) => {
+                Saving::Selection(Arc::clone(&document.system), document.range.span()?)
+            }
+            (Purpose::Table(subject), Some(document)) => {
+                let query = Query { limit: usize::MAX, ..document.query(subject).ok()? };
+                let columns = document.options.tables[subject as usize].shown_columns(&query);
+                Saving::Table(Arc::clone(&document.system), Box::new(query), columns)
+            }
+            _ => Saving::Project {
+                json: tab.project.to_json(content),
+                snapshot: tab.project.snapshot(content),
+                trace: tab.source.as_ref().map(Source::path)?.to_owned(),
+                may_replace_newer,
+            },
+        };
+        let ticket = tab.ticket;
+        self.saves_running += 1;
+        self.message = Some(format!("Saving {}…", name_of(&path)));
+        Some(Job::Save { ticket, path, what })
+    }
+
+    fn finish_saving(&mut self, ticket: Ticket, Saved { path, result }: Saved) -> Option<Job> {
+        self.saves_running -= 1;
+        self.message = result.is_ok().then(|| format!("Saved {}", name_of(&path)));
+        let index = self.tabs.iter().position(|tab| tab.ticket == ticket);
+        match (result, index) {
+            (Err(question), _) => {
+                self.put_off.take_if(|_| matches!(question, Question::Failed(_)));
+                (self.active, self.question) = (index.unwrap_or(self.active), Some(question));
+                return None;
+            }
+            (Ok(Some(snapshot)), Some(index)) => {
+                let path = std::path::absolute(&path).unwrap_or(path);
+                self.settings.remember(&path);
+                self.tabs[index].title = name_of(&path);
+                self.tabs[index].project.mark_saved(path, snapshot);
+            }
+            _ => {}
+        }
+        self.put_off.take_if(|_| self.question.is_none()).and_then(|command| self.apply(*command))
+    }
+}
+
+impl Purpose {
+    /// A project is known by its extension.
+    pub fn with_extension(self, path: PathBuf) -> PathBuf {
+        if self == Self::Project && !ProjectFile::is_at(&path) {
+            path.with_added_extension("rpv")
+        } else {
+            path
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! Every way to change a system trace's view, and the choices that it offers.
+
+use std::collections::BTreeSet;
+
+use super::TrackStyle;
+use crate::analysis::system::{Column, Query, Sort, Subject};
+use crate::trace::system::{BranchId, EventId};
+use crate::trace::{Span, Time, TrackId};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum SystemCommand {
+    SetStyle(TrackId, TrackStyle),
+    /// Gives the way a track is drawn to all others of events, or of counters.
+    SpreadStyle(TrackId),
+    ShowTracks(Vec<TrackId>, bool),
+    /// Before another track, or else to the end.
+    MoveTrack(TrackId, Option<TrackId>),
+    ResetTracks,
+    /// Also shows it if it is hidden.
+    ScrollToTrack(TrackId),
+    /// Selects them, or deselects them if all are selected.
+    ToggleTracks(Vec<TrackId>),
+    /// Selects it, or deselects it if it is selected.
+    ToggleEvent {
+        event: EventId,
+        keeps_others: bool,
+    },
+    DeselectEvents,
+    /// Selects it and brings it into view.
+    GoToEvent(EventId),
+    GoToSample(TrackId, Time),
+    FollowFlow {
+        is_forward: bool,
+    },
+    ZoomToSelection,
+    /// The measure and the events first, and the tracks and the range once those are gone.
+    Clear,
+    /// Starts the range filter, ends it, or clears it, in turn.
+    MarkRange(Time),
+    SetRange(Option<Span>),
+    SetOptions(Box<SystemOptions>),
+    NextMatch {
+        is_forward: bool,
+    },
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum SystemTab {
+    #[default]
+    Summary,
+    Table(Subject),
+    TrackDetails,
+    Annotations,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct TableOptions {
+    pub filter: String,
+    pub grouping: Option<Column>,
+    pub sort: Option<Sort>,
+    pub hidden_columns: BTreeSet<Column>,
+    /// The row at the top, which may be fractional.
+    pub top: f64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct SystemOptions {
+    pub hides_flows: bool,
+    /// Each linked event leads to the next. Otherwise all fan out from the call.
+    pub chains_flows: bool,
+    /// Tables also list the events that only overlap the range.
+    pub includes_overlap: bool,
+    pub tab: SystemTab,
+    /// By [`Subject`].
+    pub tables: [TableOptions; 2],
+    pub search: String,
+    /// The name and class whose durations the Summary spreads out.
+    pub ranked: Option<(u32, u32)>,
+    pub tree_filter: String,
+    /// With the title of a group of the branch's tracks, or an empty one for all of it.
+    pub folded: BTreeSet<(BranchId, &'static str)>,
+    /// The process whose environment was asked for.
+    pub environment: Option<BranchId>,
+}
+
+impl From<SystemCommand> for crate::state::Command {
+    fn from(command: SystemCommand) -> Self {
+        Self::System(command)
+    }
+}
+
+impl TableOptions {
+    /// Never none.
+    pub fn shown_columns(&self, query: &Query) -> Vec<Column> {
+        let shown = Vec::from_iter(
+            query
+                .columns()
+                .into_iter()
+                .filter(|&column| !self.hidden_columns.contains(&column) || self.grouping == Some(column)),
+        );
+        if shown.is_empty() { query.columns() } else { shown }
+    }
+}

@@ -1,0 +1,208 @@
+//! One open system trace, with its timeline, its selection and its tables.
+
+mod answers;
+mod command;
+mod selection;
+mod tracks;
+mod tree;
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, OnceLock};
+
+pub use answers::ROW_LIMITS;
+pub use command::{SystemCommand, SystemOptions, SystemTab, TableOptions};
+pub use tracks::{Arrangement, Coloring, PlacedTrack, TrackList, TrackStyle};
+pub use tree::TreeRow;
+
+use super::memo::Work;
+use super::{Axis, TimelineCommand};
+use crate::analysis::names;
+use crate::analysis::system::{Column, EventDetails};
+use crate::trace::system::{BranchId, Domain, SystemTrace};
+use crate::trace::{NodeId, Span, Time, TrackId};
+
+/// A larger group of counters starts folded.
+const MOST_UNFOLDED_COUNTERS: usize = 6;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum RangeFilter {
+    #[default]
+    None,
+    Started(Time),
+    Set(Span),
+}
+
+impl RangeFilter {
+    pub fn span(self) -> Option<Span> {
+        if let Self::Set(span) = self { Some(span) } else { None }
+    }
+}
+
+pub struct SystemDocument {
+    pub system: Arc<SystemTrace>,
+    pub axis: Axis,
+    pub tracks: TrackList,
+    pub tree: Vec<TreeRow>,
+    pub selected_tracks: BTreeSet<TrackId>,
+    /// In the order in which they were selected.
+    pub selected: Vec<EventDetails>,
+    pub range: RangeFilter,
+    pub options: SystemOptions,
+    pub answers: answers::SystemAnswers,
+    /// By name, once it has been drawn.
+    short_names: Vec<OnceLock<Box<str>>>,
+    /// Asked for, and not started yet.
+    pub(super) works: Vec<Work>,
+}
+
+impl SystemDocument {
+    pub fn new(system: Arc<SystemTrace>) -> Self {
+        let mut options = SystemOptions::default();
+        options.tables[0].hidden_columns.insert(Column::Process);
+        // Counters would otherwise push the processes out of the tree's first screen.
+        let mut counts = vec![[0; 2]; system.details.branches.len()];
+        system
+            .tracks()
+            .for_each(|(_, track)| counts[track.branch.0][usize::from(track.kind().is_counter())] += 1);
+        for (branch, [others, counters]) in counts.into_iter().enumerate() {
+            options
+                .folded
+                .extend((counters > MOST_UNFOLDED_COUNTERS).then_some((BranchId(branch), "Counters")));
+            options.folded.extend((counters > 0 && others == 0).then_some((BranchId(branch), "")));
+        }
+        let mut document = Self {
+            axis: Axis::new(system.details.extent),
+            tracks: TrackList::default(),
+            tree: tree::tree_rows(&system, &options),
+            selected_tracks: BTreeSet::new(),
+            selected: Vec::new(),
+            range: RangeFilter::None,
+            options,
+            answers: answers::SystemAnswers::default(),
+            short_names: vec![OnceLock::new(); system.name_count()],
+            works: Vec::new(),
+            system,
+        };
+        document.apply(SystemCommand::ResetTracks);
+        document
+    }
+
+    /// A kernel without its scope and arguments, and anything else as it is.
+    pub fn short_name(&self, name: u32, class: u32) -> &str {
+        let (whole, is_kernel) = (self.system.name(name), Domain::from_class(class) <= Domain::Collective);
+        let short = self.short_names.get(name as usize).filter(|_| is_kernel);
+        short.map_or(whole, |short| short.get_or_init(|| names::short(whole).into()))
+    }
+
+    /// The shown tracks, less the streams whose work a shown queue has already.
+    pub fn density_roots(&self) -> Vec<NodeId> {
+        let repeats = |queues: &[TrackId]| {
+            !queues.is_empty() && queues.iter().all(|&queue| !self.tracks.style(queue).is_hidden)
+        };
+        self.tracks
+            .shown()
+            .map(|id| self.system.track(id))
+            .filter(|track| !repeats(&track.queues))
+            .filter_map(|track| track.node)
+            .collect()
+    }
+
+    pub(super) fn navigate(&mut self, command: TimelineCommand) {
+        match command {
+            TimelineCommand::Scroll(points) => self.tracks.scroll_by(points),
+            TimelineCommand::Resize { height } => self.tracks.resize(height),
+            _ => self.axis.apply(command),
+        }
+    }
+
+    pub fn apply(&mut self, command: SystemCommand) {
+        let system = &*self.system;
+        match command {
+            SystemCommand::SetStyle(id, style) => {
+                self.tracks.rearrange(system, |all| all.styles[id.0] = style)
+            }
+            SystemCommand::SpreadStyle(id) => self.tracks.rearrange(system, |all| {
+                let (model, is_counter) = (all.styles[id.0], system.track(id).kind().is_counter());
+                for (style, _) in all
+                    .styles
+                    .iter_mut()
+                    .zip(&system.details.tracks)
+                    .filter(|(_, track)| track.kind().is_counter() == is_counter)
+                {
+                    *style = TrackStyle {
+                        coloring: model.coloring,
+                        is_compact: model.is_compact,
+                        is_line: model.is_line,
+                        marks: model.marks,
+                        height: None,
+                        ..*style
+                    };
+                }
+            }),
+            SystemCommand::ShowTracks(ids, shows) => {
+                self.tracks
+                    .rearrange(system, |all| ids.iter().for_each(|id| all.styles[id.0].is_hidden = !shows));
+            }
+            SystemCommand::MoveTrack(id, before) if before == Some(id) => {}
+            SystemCommand::MoveTrack(id, before) => {
+                self.tracks.rearrange(system, |Arrangement { order, .. }| {
+                    order.retain(|&other| other != id);
+                    order.insert(
+                        order.iter().position(|&other| Some(other) == before).unwrap_or(order.len()),
+                        id,
+                    );
+                })
+            }
+            SystemCommand::ResetTracks => {
+                self.tracks.rearrange(system, |all| *all = Arrangement::first(system))
+            }
+            SystemCommand::ScrollToTrack(id) => {
+                self.reveal_track(id);
+                self.tracks.scroll_by(self.tracks.place_of(id).map_or(0.0, |track| track.top));
+            }
+            SystemCommand::ToggleTracks(ids) if ids.iter().all(|id| self.selected_tracks.contains(id)) => {
+                ids.iter().for_each(|id| _ = self.selected_tracks.remove(id));
+            }
+            SystemCommand::ToggleTracks(ids) => self.selected_tracks.extend(ids),
+            SystemCommand::ToggleEvent { event, keeps_others } => self.toggle_event(event, keeps_others),
+            SystemCommand::DeselectEvents => self.selected.clear(),
+            SystemCommand::GoToEvent(id) => self.go_to(self.system.locate(id)),
+            SystemCommand::GoToSample(track, time) => {
+                self.reveal_track(track);
+                self.axis.apply(TimelineCommand::CentreOn(time));
+                self.axis.apply(TimelineCommand::Measure(time, time));
+            }
+            SystemCommand::FollowFlow { is_forward } => self.follow_flow(is_forward),
+            SystemCommand::ZoomToSelection => self.zoom_to_selection(),
+            SystemCommand::Clear if self.selected.is_empty() && self.axis.measure.is_none() => {
+                (self.selected_tracks, self.range) = Default::default();
+            }
+            SystemCommand::Clear => (self.selected, self.axis.measure) = Default::default(),
+            SystemCommand::MarkRange(time) => {
+                self.range = match self.range {
+                    RangeFilter::None => RangeFilter::Started(time),
+                    RangeFilter::Started(from) if from != time => RangeFilter::Set(Span::between(from, time)),
+                    _ => RangeFilter::None,
+                };
+            }
+            SystemCommand::SetRange(span) => {
+                self.range = span.filter(|span| !span.is_empty()).map_or(RangeFilter::None, RangeFilter::Set)
+            }
+            SystemCommand::SetOptions(options) => self.set_options(*options),
+            SystemCommand::NextMatch { is_forward } => self.go_to_match(is_forward),
+        }
+        self.ask();
+    }
+
+    fn set_options(&mut self, options: SystemOptions) {
+        let before = std::mem::replace(&mut self.options, options);
+        for (table, old) in self.options.tables.iter_mut().zip(&before.tables) {
+            if (&table.filter, table.grouping, table.sort) != (&old.filter, old.grouping, old.sort) {
+                table.top = 0.0;
+            }
+        }
+        if (&before.tree_filter, &before.folded) != (&self.options.tree_filter, &self.options.folded) {
+            self.tree = tree::tree_rows(&self.system, &self.options);
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! The rows of the topology tree.
+
+use super::SystemOptions;
+use crate::trace::TrackId;
+use crate::trace::system::{BranchId, SystemTrace, TrackKind};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct TreeRow {
+    pub depth: usize,
+    pub name: String,
+    pub note: String,
+    /// Its entry in [`SystemOptions::folded`]; `None` for a track.
+    pub fold: Option<(BranchId, &'static str)>,
+    pub is_open: bool,
+    /// Those at or below it that pass the filter.
+    pub tracks: Vec<TrackId>,
+}
+
+const GROUPS: [&str; 4] = ["Threads", "Streams", "Queues", "Counters"];
+
+fn group_of(kind: TrackKind) -> &'static str {
+    match kind {
+        _ if kind.is_thread() => GROUPS[0],
+        TrackKind::Stream => GROUPS[1],
+        _ if kind.is_counter() => GROUPS[3],
+        _ => GROUPS[2],
+    }
+}
+
+/// A filter opens all that it finds.
+pub fn tree_rows(system: &SystemTrace, options: &SystemOptions) -> Vec<TreeRow> {
+    let (branches, filter) = (&system.details.branches, options.tree_filter.to_lowercase());
+    let mut members = vec![Vec::new(); branches.len()];
+    for (id, track) in system.tracks() {
+        let branch = system.branch(track.branch);
+        let words =
+            format!("{} {} {} {}", track.name, branch.name, branch.description, group_of(track.kind()))
+                .to_lowercase();
+        if filter.split_whitespace().all(|word| words.contains(word)) {
+            [Some(track.branch), branch.parent]
+                .into_iter()
+                .flatten()
+                .for_each(|above| members[above.0].push(id));
+        }
+    }
+    let mut rows = Vec::new();
+    let mut add = |depth, name: &str, note: &str, fold: Option<_>, tracks: &[TrackId]| {
+        let is_open = fold.is_some_and(|fold| !filter.trim().is_empty() || !options.folded.contains(&fold));
+        let row = || TreeRow {
+            depth,
+            name: name.to_owned(),
+            note: note.to_owned(),
+            fold,
+            is_open,
+            tracks: tracks.into(),
+        };
+        rows.extend((!tracks.is_empty()).then(row));
+        is_open
+    };
+    let below = |parent| {
+        let mut ids = Vec::from_iter(
+            (0..branches.len()).map(BranchId).filter(|&id| system.branch(id).parent == parent),
+        );
+        ids.sort_by_key(|&id| {
+            (system.branch(id).kind, system.branch(id).name.len(), &system.branch(id).name)
+        });
+        ids
+    };
+    for host in below(None) {
+        let is_open = add(0, &system.branch(host).name, "", Some((host, "")), &members[host.0]);
+        for id in below(Some(host)).into_iter().filter(|_| is_open) {
+            let is_open = add(
+                1,
+                &system.branch(id).name,
+                &system.branch(id).description,
+                Some((id, "")),
+                &members[id.0],
+            );
+            for group in GROUPS.into_iter().filter(|_| is_open) {
+                let tracks = Vec::from_iter(
+                    members[id.0].iter().copied().filter(|&it| group_of(system.track(it).kind()) == group),
+                );
+                if add(2, group, &tracks.len().to_string(), Some((id, group)), &tracks) {
+                    tracks
+                        .iter()
+                        .for_each(|&track| _ = add(3, &system.track(track).label, "", None, &[track]));
+                }
+            }
+        }
+    }
+    rows
+}

@@ -1,0 +1,140 @@
+//! One tab, and its loading.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{Content, Job, Loaded, Project, ProjectCommand, Request, Settings, Ticket};
+use crate::read::{Located, ProjectFile, Source, Trust};
+use crate::trace::Progress;
+
+pub struct Tab {
+    pub title: String,
+    /// Known once the path has been looked at. The demos have none.
+    pub source: Option<Source>,
+    pub content: Option<Content>,
+    pub project: Project,
+    pub failure: Option<String>,
+    /// A project whose trace could not be opened.
+    pub orphan: Option<ProjectFile>,
+    /// Names the load that `content` came from.
+    pub(super) ticket: Ticket,
+    pub(super) loading: Option<Loading>,
+    /// What the latest load was asked for, and how it treated the cache.
+    request: Request,
+    trust: Trust,
+}
+
+pub(super) struct Loading {
+    pub ticket: Ticket,
+    progress: Arc<Progress>,
+}
+
+impl Drop for Loading {
+    fn drop(&mut self) {
+        self.progress.cancel();
+    }
+}
+
+impl Tab {
+    pub(super) fn new(request: Request, ticket: Ticket) -> Self {
+        Self {
+            title: request.title(),
+            source: None,
+            content: None,
+            project: Project::default(),
+            failure: None,
+            orphan: None,
+            ticket,
+            loading: None,
+            request,
+            trust: Trust::SameIndex,
+        }
+    }
+
+    pub fn progress(&self) -> Option<&Progress> {
+        self.loading.as_ref().map(|loading| &*loading.progress)
+    }
+
+    /// Whether its first store turned out to be damaged or stale.
+    pub fn was_rebuilt(&self) -> bool {
+        self.trust == Trust::Never
+    }
+
+    /// The dispatches to choose from.
+    pub fn located(&self) -> Option<&Located> {
+        if let Some(Source::Threads(located)) = &self.source { Some(located) } else { None }
+    }
+
+    /// A demo has no file for a project to name.
+    pub fn is_unsaved(&self) -> bool {
+        self.source.is_some() && self.content.as_ref().is_some_and(|content| self.project.is_unsaved(content))
+    }
+
+    pub(super) fn load(&mut self, request: Request, trust: Trust, ticket: Ticket) -> Job {
+        let progress = Arc::<Progress>::default();
+        self.loading = Some(Loading { ticket, progress: Arc::clone(&progress) });
+        (self.request, self.trust) = (request.clone(), trust);
+        Job::Load { ticket, request, trust, progress }
+    }
+
+    /// Drops a trace whose store can no longer be believed, and imports it again.
+    pub(super) fn rebuild(&mut self, ticket: Ticket) -> Option<Job> {
+        self.content
+            .take()
+            .iter_mut()
+            .for_each(|content| self.project.apply(ProjectCommand::EndEdit, content));
+        if self.trust == Trust::Never {
+            self.failure = Some("The trace's store is damaged, although it was just built. Check the disk that holds the cache.".to_owned());
+            return None;
+        }
+        let request = self.source.clone().map_or(self.request.clone(), Request::Source);
+        self.loading.is_none().then(|| self.load(request, Trust::Never, ticket))
+    }
+
+    pub(super) fn finish_loading(
+        &mut self,
+        ticket: Ticket,
+        Loaded { source, project, result }: Loaded,
+        settings: &mut Settings,
+    ) {
+        if let (Request::Path(path), true) = (&self.request, result.is_ok()) {
+            settings.remember(&std::path::absolute(path).unwrap_or(path.clone()));
+        }
+        (self.ticket, self.source, self.loading) = (ticket, source, None);
+        if let (Some([only]), Request::Path(_), None) =
+            (self.located().map(|it| it.dispatches.as_slice()), &self.request, &project)
+        {
+            self.title = only.name.clone();
+        }
+        let mut content = match result {
+            Ok(trace) => Content::new(trace, settings),
+            Err(message) => {
+                return (self.content, self.failure, self.orphan) = (None, Some(message), project);
+            }
+        };
+        match project {
+            Some(file) => self.project = Project::open(file, &mut content),
+            None if self.trust == Trust::Never => self.project.restore(&mut content),
+            None => self.project = Project::new(&content),
+        }
+        self.project.is_relocated |= matches!(self.request, Request::Relocated(..));
+        (self.content, self.failure, self.orphan) = (Some(content), None, None);
+    }
+}
+
+pub(super) fn name_of(path: &Path) -> String {
+    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+}
+
+impl Request {
+    pub fn title(&self) -> String {
+        match self {
+            Self::Demo => "Demo GEMM".to_owned(),
+            Self::TrainingDemo => "Demo training run".to_owned(),
+            Self::Source(Source::Threads(located)) => located.dispatch().name.clone(),
+            Self::Path(path)
+            | Self::Source(Source::Databases { path, .. })
+            | Self::Relocated(ProjectFile { path, .. }, _) => name_of(path),
+        }
+    }
+}

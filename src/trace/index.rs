@@ -1,0 +1,90 @@
+//! Rows that a reader joins by a key. Once they are many, a file holds them.
+
+use std::io::{self, BufWriter, Write};
+use std::ops::Range;
+
+use bytemuck::Pod;
+use memmap2::Mmap;
+
+use super::cache::Cache;
+use super::spill::SpillSorter;
+
+const BYTES_IN_MEMORY: usize = 48 << 20;
+
+/// Takes rows in any order.
+pub struct IndexWriter<Row> {
+    rows: SpillSorter<Row>,
+    cache: Cache,
+}
+
+enum Rows<Row> {
+    Few(Vec<Row>),
+    Many(Mmap),
+}
+
+/// Sorted rows, whose key is their first value.
+pub struct Index<Row>(Rows<Row>);
+
+impl<Row: Pod + Ord + Send + AsRef<[i64]>> IndexWriter<Row> {
+    pub fn new(cache: &Cache) -> Self {
+        Self::holding(BYTES_IN_MEMORY / size_of::<Row>(), cache)
+    }
+
+    pub fn holding(rows_in_memory: usize, cache: &Cache) -> Self {
+        Self { rows: SpillSorter::new(rows_in_memory, cache.clone()), cache: cache.clone() }
+    }
+
+    #[inline]
+    pub fn push(&mut self, row: Row) -> io::Result<()> {
+        self.rows.push(row)
+    }
+
+    pub fn for_each_sorted<E: From<io::Error>>(
+        self,
+        visit: impl FnMut(Row) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.rows.for_each_sorted(visit)
+    }
+
+    pub fn finish(mut self) -> io::Result<Index<Row>> {
+        if let Some(rows) = self.rows.take_unless_spilled() {
+            return Ok(Index(Rows::Few(rows)));
+        }
+        let mut file = BufWriter::with_capacity(1 << 16, self.cache.scratch_file()?);
+        self.rows.for_each_sorted(|row| file.write_all(bytemuck::bytes_of(&row)))?;
+        // SAFETY: the file has no name, and nothing writes to it again.
+        Ok(Index(Rows::Many(unsafe { Mmap::map(&file.into_inner()?) }?)))
+    }
+}
+
+impl<Row: Pod + AsRef<[i64]>> Index<Row> {
+    pub fn rows(&self) -> &[Row] {
+        match &self.0 {
+            Rows::Few(rows) => rows,
+            Rows::Many(map) => bytemuck::cast_slice(map),
+        }
+    }
+
+    /// Of the first row with this key.
+    #[inline]
+    pub fn position_of(&self, key: i64) -> Option<usize> {
+        let rows = self.rows();
+        let key_at = |at: usize| rows.get(at).map(|row| row.as_ref()[0]);
+        // Most ids count up by one, which spares the search.
+        let guess = key.wrapping_sub(key_at(0)?) as usize;
+        if key_at(guess) == Some(key) && key_at(guess.wrapping_sub(1)) != Some(key) {
+            return Some(guess);
+        }
+        Some(rows.partition_point(|row| row.as_ref()[0] < key)).filter(|&at| key_at(at) == Some(key))
+    }
+
+    pub fn positions_of(&self, key: i64) -> Range<usize> {
+        let Some(first) = self.position_of(key) else { return 0..0 };
+        first..first + self.rows()[first..].iter().take_while(|row| row.as_ref()[0] == key).count()
+    }
+
+    #[inline]
+    pub fn get(&self, key: i64) -> Option<&Row> {
+        self.position_of(key).map(|at| &self.rows()[at])
+    }
+}

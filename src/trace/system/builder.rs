@@ -1,0 +1,192 @@
+//! The builder that every reader of system traces feeds.
+
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::io;
+use std::sync::Mutex;
+
+use rustc_hash::FxHashMap;
+
+use super::cold::{Field, Record, Sheet, SheetId, SheetWriter, Texts};
+use super::domain::Domain;
+use super::flows::{FlowWriter, FlowsId};
+use super::topology::{Branch, BranchId, Track, TrackPlace};
+use crate::trace::cache::Cache;
+use crate::trace::index::IndexWriter;
+use crate::trace::store_writer::lock;
+use crate::trace::table::{Table, TableWriter};
+use crate::trace::tracks::Tag;
+use crate::trace::{Clock, Event, Problem, Span, Stacking, Time, TraceBuilder, TrackId, TrackSet, Warnings};
+
+const IMPOSSIBLE_TIME: Problem = Problem {
+    kind: "invalid_record",
+    effect: "Rows without a usable time or value were left out",
+    remedy: "The profiler or a later edit wrote them so.",
+};
+const ENDS_BEFORE_START: Problem = Problem {
+    kind: "ends_before_start",
+    effect: "Events that end before they start were given no length",
+    remedy: "The clocks of the host and the GPU may have drifted.",
+};
+
+/// Takes what is cold, through `&self` and from any thread.
+pub struct SystemBuilder {
+    pub(super) builder: TraceBuilder,
+    pub cache: Cache,
+    pub warnings: Warnings,
+    pub(super) sheets: Mutex<Vec<Sheet>>,
+    /// With their numbers of pairs.
+    pub(super) flows: Mutex<Vec<([Table; 2], u64)>>,
+}
+
+impl SystemBuilder {
+    pub fn new(file: File, cache: &Cache) -> io::Result<(Self, Feed)> {
+        let builder = Self {
+            builder: TraceBuilder::new(file, Clock::Nanoseconds)?,
+            cache: cache.clone(),
+            warnings: Warnings::default(),
+            sheets: Mutex::default(),
+            flows: Mutex::default(),
+        };
+        let feed = Feed {
+            branches: Vec::new(),
+            branch_ids: FxHashMap::default(),
+            tracks: Vec::new(),
+            track_ids: FxHashMap::default(),
+            names: FxHashMap::default(),
+            events: TrackSet::new(TrackSet::EVENTS_IN_MEMORY, cache.clone()).with_tags(),
+            samples: IndexWriter::new(cache),
+            events_by_domain: [0; _],
+            recorded: None,
+            streams: BTreeSet::new(),
+        };
+        Ok((builder, feed))
+    }
+
+    pub fn texts(&self) -> Texts<'_> {
+        Texts::new(&self.builder.store)
+    }
+
+    pub fn sheet(&self, title: &str, fields: Vec<Field>) -> SheetWriter<'_> {
+        let (mut sheets, rows) = (lock(&self.sheets), TableWriter::new(&self.builder.store, fields.len()));
+        sheets.push(Sheet { title: title.to_owned(), fields, table: Table::default() });
+        SheetWriter { id: SheetId(sheets.len() - 1), rows }
+    }
+
+    pub fn finish_sheet(&self, sheet: SheetWriter<'_>) -> io::Result<()> {
+        let table = sheet.rows.finish()?;
+        lock(&self.sheets)[sheet.id.0].table = table;
+        Ok(())
+    }
+
+    pub fn flows(&self) -> FlowWriter {
+        let mut flows = lock(&self.flows);
+        flows.push(Default::default());
+        FlowWriter { id: FlowsId(flows.len() - 1), ends: IndexWriter::new(&self.cache) }
+    }
+
+    pub fn finish_flows(&self, flows: FlowWriter) -> io::Result<()> {
+        let (id, joined) = (flows.id, flows.join(&self.builder.store)?);
+        lock(&self.flows)[id.0] = joined;
+        Ok(())
+    }
+
+    /// Repairs or refuses recorded times, and counts that. `place` names the row.
+    #[inline]
+    pub fn span(&self, start: Option<i64>, end: Option<i64>, place: impl Fn() -> String) -> Option<Span> {
+        // Half the limit leaves room for the offset between two hosts.
+        let usable = |time: Option<i64>| time.filter(|time| (0..Time::LIMIT / 2).contains(time)).map(Time);
+        let (Some(start), Some(end)) = (usable(start), usable(end.map(|end| end.max(0)))) else {
+            self.skip(place());
+            return None;
+        };
+        if end < start {
+            self.warnings.add(ENDS_BEFORE_START, 1, place());
+        }
+        Some(Span::new(start, end.max(start)))
+    }
+
+    pub fn skip(&self, place: String) {
+        self.warnings.add(IMPOSSIBLE_TIME, 1, place);
+    }
+}
+
+pub struct Slice {
+    pub track: TrackId,
+    /// Shows it a second time.
+    pub stream: Option<TrackId>,
+    pub span: Span,
+    pub name: u32,
+    pub domain: Domain,
+    pub record: Record,
+}
+
+/// Takes the tree, events and samples in any order, from one thread.
+pub struct Feed {
+    pub(super) branches: Vec<Branch>,
+    branch_ids: FxHashMap<(Option<BranchId>, String), BranchId>,
+    pub(super) tracks: Vec<Track>,
+    track_ids: FxHashMap<TrackPlace, TrackId>,
+    pub(super) names: FxHashMap<Box<str>, u32>,
+    pub(super) events: TrackSet,
+    /// Track, time, and the bits of the value.
+    pub(super) samples: IndexWriter<[i64; 3]>,
+    pub(super) events_by_domain: [u64; Domain::ALL.len()],
+    pub(super) recorded: Option<Span>,
+    /// Each with a queue that it used.
+    pub(super) streams: BTreeSet<(TrackId, TrackId)>,
+}
+
+impl Feed {
+    /// One with the parent and key of an earlier one is that one.
+    pub fn branch(&mut self, branch: Branch) -> BranchId {
+        *self.branch_ids.entry((branch.parent, branch.key.clone())).or_insert_with(|| {
+            self.branches.push(branch);
+            BranchId(self.branches.len() - 1)
+        })
+    }
+
+    /// `describe` is called for the first event of a track only.
+    #[inline]
+    pub fn track(&mut self, place: TrackPlace, describe: impl FnOnce(&mut Self) -> Track) -> TrackId {
+        if let Some(&id) = self.track_ids.get(&place) {
+            return id;
+        }
+        let track = describe(self);
+        let id =
+            self.events.add_track(if place.kind.is_thread() { Stacking::Nested } else { Stacking::Flat });
+        self.tracks.push(track);
+        self.track_ids.insert(place, id);
+        id
+    }
+
+    pub fn name(&mut self, text: &str) -> u32 {
+        let next = self.names.len() as u32;
+        self.names.get(text).copied().unwrap_or_else(|| *self.names.entry(text.into()).or_insert(next))
+    }
+
+    #[inline]
+    pub fn slice(&mut self, Slice { track, stream, span, name, domain, record }: Slice) -> io::Result<()> {
+        let event = Event {
+            start: span.start,
+            duration: span.length(),
+            name,
+            class: domain as u32,
+            ..Event::default()
+        };
+        let tag = |twin: Option<TrackId>| Tag { sheet: record.sheet.0 as u32, row: record.row, twin };
+        self.events_by_domain[domain as usize] += 1;
+        self.recorded = Some(self.recorded.map_or(span, |all| all.hull(span)));
+        if let Some(stream) = stream {
+            self.streams.insert((stream, track));
+            self.events.push_tagged(stream, event, tag(Some(track)))?;
+        }
+        self.events.push_tagged(track, event, tag(stream))
+    }
+
+    /// The value is finite.
+    #[inline]
+    pub fn sample(&mut self, track: TrackId, time: Time, value: f64) -> io::Result<()> {
+        self.samples.push([track.0 as i64, time.0, value.to_bits().cast_signed()])
+    }
+}

@@ -1,0 +1,162 @@
+//! What is read only when an event is selected: sheets of details, and their text.
+
+use std::io;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::flows::FlowsId;
+use super::model::SystemTrace;
+use crate::trace::store::Blob;
+use crate::trace::store_writer::StoreWriter;
+use crate::trace::table::{Table, TableReader, TableWriter};
+
+/// Texts are shared within about this many bytes of recent ones, so that memory does not grow with a trace.
+const RECENT_TEXT_BYTES: usize = 8 << 20;
+const BYTES_BESIDE_A_TEXT: usize = 64;
+const MOST_LINKED_ROWS: usize = 1000;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct SheetId(pub(super) usize);
+
+/// An event's row in a sheet. No other event has it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Record {
+    pub(super) sheet: SheetId,
+    pub(super) row: u64,
+}
+
+/// What a column holds. A number goes through [`stored`], and a text is from [`Texts`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Field {
+    /// What links lead to. It comes first, is not [`stored`], and never falls.
+    Key,
+    Number(String),
+    Bytes(String),
+    /// The size of a copy, from which a bandwidth follows.
+    Moved,
+    Address(String),
+    Text(String),
+    /// One of x, y and z, which stand side by side.
+    Extent(String),
+    /// A JSON object, as a section of this title.
+    Object(String),
+    /// A text that names the row's values, as in a list of arguments.
+    Name,
+    /// The bits of an `f64`.
+    Real,
+    /// The key of rows in these sheets.
+    Link(Vec<SheetId>),
+    Flow(FlowsId),
+}
+
+/// Leaves 0 for a missing number, which keeps a column with gaps narrow.
+#[inline]
+pub fn stored(number: Option<i64>) -> i64 {
+    number.map_or(0, |number| number.wrapping_add(1))
+}
+
+pub fn unstored(value: i64) -> Option<i64> {
+    (value != 0).then(|| value.wrapping_sub(1))
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Sheet {
+    pub title: String,
+    pub fields: Vec<Field>,
+    pub table: Table,
+}
+
+pub struct SheetWriter<'a> {
+    pub(super) id: SheetId,
+    pub(super) rows: TableWriter<'a>,
+}
+
+impl SheetWriter<'_> {
+    pub fn id(&self) -> SheetId {
+        self.id
+    }
+
+    #[inline]
+    pub fn push(&mut self, values: &[i64]) -> io::Result<Record> {
+        Ok(Record { sheet: self.id, row: self.rows.push(values)? })
+    }
+}
+
+pub struct Texts<'a> {
+    store: &'a StoreWriter,
+    recent: FxHashMap<Box<[u8]>, i64>,
+    recent_bytes: usize,
+}
+
+impl<'a> Texts<'a> {
+    pub(super) fn new(store: &'a StoreWriter) -> Self {
+        Self { store, recent: FxHashMap::default(), recent_bytes: 0 }
+    }
+
+    /// Returns where the text lies, which is 0 for an empty one. Invalid UTF-8 becomes U+FFFD.
+    #[inline]
+    pub fn add(&mut self, bytes: &[u8]) -> io::Result<i64> {
+        if bytes.is_empty() {
+            return Ok(0);
+        } else if let Some(&place) = self.recent.get(bytes) {
+            return Ok(place);
+        } else if self.recent_bytes > RECENT_TEXT_BYTES {
+            self.recent.clear();
+            self.recent_bytes = 0;
+        }
+        let place = write_text(self.store, &String::from_utf8_lossy(bytes))?;
+        self.recent.insert(bytes.into(), place);
+        self.recent_bytes += bytes.len() + BYTES_BESIDE_A_TEXT;
+        Ok(place)
+    }
+}
+
+pub(super) fn write_text(store: &StoreWriter, text: &str) -> io::Result<i64> {
+    let with_length = [&(text.len() as u32).to_le_bytes(), text.as_bytes()].concat();
+    Ok(store.append(&with_length)?.offset.cast_signed())
+}
+
+/// One cell of a sheet.
+pub struct Value<'a> {
+    pub section: &'a str,
+    pub field: &'a Field,
+    pub value: i64,
+}
+
+impl SystemTrace {
+    pub fn text(&self, place: i64) -> &str {
+        let (store, offset) = (&self.trace.store, place.cast_unsigned());
+        let length = (place != 0).then(|| store.bytes(Blob { offset, len: 4 }).try_into().ok()).flatten();
+        let bytes =
+            store.bytes(Blob { offset: offset + 4, len: length.map_or(0, u32::from_le_bytes).into() });
+        str::from_utf8(bytes).unwrap_or_default()
+    }
+
+    /// The cells of a record's own row.
+    pub(super) fn own_values(&self, record: Record) -> Vec<Value<'_>> {
+        let Some(sheet) = self.details.sheets.get(record.sheet.0) else { return Vec::new() };
+        sheet.values(TableReader::new(&self.trace.store, sheet.table).row(record.row)).collect()
+    }
+
+    /// Those, and then the cells of the rows that they link to.
+    pub fn values(&self, record: Record) -> Vec<Value<'_>> {
+        let mut values = self.own_values(record);
+        for at in 0..values.len() {
+            let (Field::Link(sheets), Some(key)) = (values[at].field, unstored(values[at].value)) else {
+                continue;
+            };
+            for sheet in sheets.iter().map(|id| &self.details.sheets[id.0]) {
+                let rows = TableReader::new(&self.trace.store, sheet.table).rows_of(key);
+                values.extend(rows.take(MOST_LINKED_ROWS).flat_map(|row| sheet.values(row)));
+            }
+        }
+        values
+    }
+}
+
+impl Sheet {
+    fn values(&self, row: Vec<i64>) -> impl Iterator<Item = Value<'_>> {
+        self.fields.iter().zip(row).map(|(field, value)| Value { section: &self.title, field, value })
+    }
+}

@@ -1,0 +1,114 @@
+//! What kind of thing an event is.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Domain {
+    Kernel,
+    Collective,
+    Copy,
+    Allocation,
+    Scratch,
+    Marker,
+    Hip,
+    Hsa,
+    Rccl,
+    Rocdecode,
+    Rocjpeg,
+    Host,
+}
+
+impl Domain {
+    pub const ALL: [Self; 12] = [
+        Self::Kernel,
+        Self::Collective,
+        Self::Copy,
+        Self::Allocation,
+        Self::Scratch,
+        Self::Marker,
+        Self::Hip,
+        Self::Hsa,
+        Self::Rccl,
+        Self::Rocdecode,
+        Self::Rocjpeg,
+        Self::Host,
+    ];
+    pub const NAMES: [&str; 12] = [
+        "kernel",
+        "collective",
+        "copy",
+        "allocation",
+        "scratch",
+        "marker",
+        "hip",
+        "hsa",
+        "rccl",
+        "rocdecode",
+        "rocjpeg",
+        "host",
+    ];
+
+    pub fn from_class(class: u32) -> Self {
+        Self::ALL.get(class as usize).copied().unwrap_or(Self::Host)
+    }
+
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self as usize]
+    }
+
+    /// Work for a GPU, as against what a thread does.
+    pub fn is_device_work(self) -> bool {
+        self <= Self::Scratch
+    }
+
+    /// Only the kernel's own name counts, not the types in its arguments.
+    pub fn of_kernel(name: &str) -> Self {
+        let own = name.split(['<', '(']).next().unwrap_or_default().to_ascii_lowercase();
+        let is_collective = ["nccl", "rccl", "msccl"].iter().any(|library| own.contains(library));
+        if is_collective { Self::Collective } else { Self::Kernel }
+    }
+
+    /// From a category, which is free text such as `HIP_RUNTIME_API_EXT` or `rocm_hip_api`.
+    pub fn of_category(category: &str) -> Option<Self> {
+        category.split(['_', ' ']).find_map(|word| match word.to_ascii_lowercase().as_str() {
+            "marker" | "roctx" | "user" => Some(Self::Marker),
+            "hip" => Some(Self::Hip),
+            "hsa" => Some(Self::Hsa),
+            "rccl" => Some(Self::Rccl),
+            "rocdecode" => Some(Self::Rocdecode),
+            "rocjpeg" => Some(Self::Rocjpeg),
+            _ => None,
+        })
+    }
+
+    /// From the name of a function, where no category tells.
+    pub fn of_call(name: &str) -> Self {
+        let libraries = [
+            ("hip", Self::Hip),
+            ("hsa_", Self::Hsa),
+            ("nccl", Self::Rccl),
+            ("rocDec", Self::Rocdecode),
+            ("rocJpeg", Self::Rocjpeg),
+            ("roctx", Self::Marker),
+        ];
+        // hipblasSgemm is no call of HIP.
+        let has_prefix = |prefix: &str| {
+            let rest = name.trim_start_matches('_').strip_prefix(prefix);
+            rest.is_some_and(|rest| prefix.ends_with('_') || rest.starts_with(char::is_uppercase))
+        };
+        libraries.into_iter().find(|(prefix, _)| has_prefix(prefix)).map_or(Self::Host, |(_, domain)| domain)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_and_categories_tell_the_domain() {
+        let kernels = ["ncclDevKernel_Generic(ncclDevComm*)", "mscclKernel_Sum", "pack<ncclBfloat>(int)"];
+        assert_eq!(kernels.map(Domain::of_kernel), [Domain::Collective, Domain::Collective, Domain::Kernel]);
+        let calls = ["__hipPushCallConfiguration", "hipblasSgemm", "hsa_init"];
+        assert_eq!(calls.map(Domain::of_call), [Domain::Hip, Domain::Host, Domain::Hsa]);
+        let categories = ["rocm_hip_api", "MARKER_CORE_RANGE_API", "ownership"];
+        assert_eq!(categories.map(Domain::of_category), [Some(Domain::Hip), Some(Domain::Marker), None]);
+    }
+}

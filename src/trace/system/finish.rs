@@ -1,0 +1,169 @@
+//! Ending a system trace's store: lanes, counters, the hosts' clocks, and the names of tracks.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
+use std::io;
+
+use super::builder::{Feed, SystemBuilder};
+use super::cold::write_text;
+use super::model::{CounterTrack, Header, SystemDetails};
+use super::topology::{Branch, BranchId, BranchKind, Track, TrackKind};
+use crate::trace::index::IndexWriter;
+use crate::trace::pyramid::HIGHEST_LEVEL;
+use crate::trace::store_writer::lock;
+use crate::trace::{BuildError, Counter, Progress, Sample, Span, Ticks, Time, Trace, TraceBuilder, TrackId};
+
+impl SystemBuilder {
+    pub fn finish(self, feed: Feed, header: Header, progress: &Progress) -> Result<File, BuildError> {
+        let Feed {
+            branches, mut tracks, names, events, samples, events_by_domain, recorded, streams, ..
+        } = feed;
+        let mut builder = self.builder;
+        let (packed, counters) = rayon::join(
+            || events.pack_tagged(&builder, progress),
+            || write_counters(&builder, samples, &mut tracks),
+        );
+        let (packed, counters) = (packed?, counters?);
+        for (track, (lanes, _)) in tracks.iter_mut().zip(&packed) {
+            track.extent = lanes.iter().filter_map(|lane| lane.extent).chain(track.extent).reduce(Span::hull);
+        }
+        align_hosts(&branches, &mut tracks);
+        name_tracks(&branches, &mut tracks);
+        streams.into_iter().for_each(|(stream, queue)| tracks[stream.0].queues.push(queue));
+        for (track, (lanes, tags)) in
+            tracks.iter_mut().zip(packed).filter(|(_, (lanes, _))| !lanes.is_empty())
+        {
+            let node = builder.add_track(String::new(), &lanes, track.offset);
+            let children = &builder.node(node).children;
+            track.lanes = if children.is_empty() { vec![node] } else { children.clone() };
+            (track.node, track.tags) = (Some(node), tags);
+        }
+        for (id, mut counter) in counters {
+            counter.offset = tracks[id.0].offset;
+            builder.add_counter(counter);
+        }
+        builder.summarize(progress)?;
+        let trace = builder.snapshot()?;
+        tracks.iter_mut().for_each(|track| track.busy = busy_time(&trace, track));
+
+        let mut entries = vec![0; names.len()];
+        for (text, id) in names {
+            entries[id as usize] =
+                write_text(&builder.store, &text)? << 8 | i64::from(crc32fast::hash(text.as_bytes()) as u8);
+        }
+        let hull = |of_counters: bool| {
+            let chosen = tracks.iter().filter(|track| of_counters || !track.kind().is_counter());
+            chosen.filter_map(|track| Some(track.extent? + track.offset)).reduce(Span::hull)
+        };
+        let flows = lock(&self.flows);
+        let details = SystemDetails {
+            header,
+            order: first_order(&branches, &tracks),
+            span: hull(false).or(hull(true)).unwrap_or_default(),
+            extent: hull(true).unwrap_or_default(),
+            recorded,
+            events_by_domain,
+            flows: flows.iter().map(|(_, pairs)| pairs).sum(),
+            names: builder.store.append_array(&entries)?,
+            sheets: std::mem::take(&mut lock(&self.sheets)),
+            flow_tables: flows.iter().map(|(tables, _)| *tables).collect(),
+            branches,
+            tracks,
+        };
+        Ok(builder.finish(self.warnings, &details)?)
+    }
+}
+
+/// Holds one counter's samples in memory at a time.
+fn write_counters(
+    builder: &TraceBuilder,
+    samples: IndexWriter<[i64; 3]>,
+    tracks: &mut [Track],
+) -> io::Result<Vec<(TrackId, Counter)>> {
+    let mut counters = Vec::new();
+    for rows in samples.finish()?.rows().chunk_by(|left, right| left[0] == right[0]) {
+        let sample = |&[_, time, bits]: &[i64; 3]| Sample {
+            time: Time(time),
+            value: f64::from_bits(bits.cast_unsigned()),
+        };
+        let (id, mut samples) = (TrackId(rows[0][0] as usize), Vec::from_iter(rows.iter().map(sample)));
+        let (track, values) = (&mut tracks[id.0], || samples.iter().map(|sample| sample.value));
+        let mean = values().sum::<f64>() / samples.len() as f64;
+        let squares: f64 = values().map(|value| (value - mean).powi(2)).sum();
+        track.counter = Some(CounterTrack {
+            index: counters.len(),
+            min: values().fold(f64::MAX, f64::min),
+            max: values().fold(f64::MIN, f64::max),
+            mean,
+            deviation: (squares / (samples.len() as f64 - 1.0).max(1.0)).sqrt(),
+            ..track.counter.take().unwrap_or_default()
+        });
+        track.extent =
+            Some(Span::instant(samples[0].time).hull(Span::instant(samples[samples.len() - 1].time)));
+        counters.push((id, builder.write_counter(&track.label, "", &mut samples)?));
+    }
+    Ok(counters)
+}
+
+fn host_of(branches: &[Branch], track: &Track) -> BranchId {
+    branches[track.branch.0].parent.unwrap_or(track.branch)
+}
+
+/// No file says how the clocks of two hosts relate, so the first events of all are put side by side.
+fn align_hosts(branches: &[Branch], tracks: &mut [Track]) {
+    let mut firsts = BTreeMap::new();
+    for track in tracks.iter() {
+        if let Some(extent) = track.extent {
+            let own = (track.kind().is_counter(), extent.start);
+            firsts
+                .entry(host_of(branches, track))
+                .and_modify(|first| *first = own.min(*first))
+                .or_insert(own);
+        }
+    }
+    let Some(&(_, origin)) = firsts.values().min() else { return };
+    for track in tracks {
+        track.offset = firsts.get(&host_of(branches, track)).map_or(Ticks(0), |&(_, first)| origin - first);
+    }
+}
+
+fn name_tracks(branches: &[Branch], tracks: &mut [Track]) {
+    let count = |kind| branches.iter().filter(|branch| branch.kind == kind).count();
+    let (hosts, processes) = (count(BranchKind::Host), count(BranchKind::Process));
+    let users = BTreeSet::from_iter(tracks.iter().map(|track| (track.branch, track.place.source)));
+    let mut keys = BTreeMap::new();
+    for track in tracks {
+        let (branch, host) = (&branches[track.branch.0], &branches[host_of(branches, track).0]);
+        let owner = &track.process;
+        if users.range((track.branch, 0)..=(track.branch, usize::MAX)).nth(1).is_some() {
+            track.label = format!("{} of {owner}", track.label);
+        }
+        let shows_branch =
+            branch.kind == BranchKind::Agent || (branch.kind == BranchKind::Process && processes > 1);
+        let parts = [(hosts > 1, &host.name), (shows_branch, &branch.name), (true, &track.label)];
+        track.name =
+            Vec::from_iter(parts.into_iter().filter(|part| part.0).map(|part| part.1.as_str())).join(" · ");
+        let [_, id] = track.place.ids;
+        let key = format!("{}/{}/{owner}/{} {id}", host.name, branch.name, track.kind().name());
+        let earlier = keys.entry(key.clone()).and_modify(|count| *count += 1).or_insert(0);
+        track.key = if *earlier == 0 { key } else { format!("{key}/{earlier}") };
+    }
+}
+
+/// A process's threads lie next to its queues, so that flows are short. Counters come last.
+fn first_order(branches: &[Branch], tracks: &[Track]) -> Vec<TrackId> {
+    let mut order: Vec<TrackId> = (0..tracks.len()).map(TrackId).collect();
+    order.sort_by_key(|id| {
+        let (track, kind) = (&tracks[id.0], tracks[id.0].kind());
+        let is_flat = track.counter.as_ref().is_some_and(|counter| counter.min == counter.max);
+        let rank = (!kind.is_counter()).then_some((kind == TrackKind::Stream, kind));
+        (kind.is_counter(), is_flat, host_of(branches, track), track.place.source, rank, track.place.ids)
+    });
+    order
+}
+
+fn busy_time(trace: &Trace, track: &Track) -> Ticks {
+    let Some(node) = track.node else { return Ticks(0) };
+    let summary = trace.summary(node, HIGHEST_LEVEL, track.extent.unwrap_or_default());
+    Ticks(if track.lanes.len() > 1 { summary.union_ticks } else { summary.total_ticks() }.cast_signed())
+}

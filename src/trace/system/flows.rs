@@ -1,0 +1,105 @@
+//! Flows: calls and the GPU work that they caused, which share a key.
+
+use std::io;
+
+use serde::{Deserialize, Serialize};
+
+use super::cold::{Field, Record, SheetId, unstored};
+use super::model::{Located, SystemTrace};
+use crate::trace::index::IndexWriter;
+use crate::trace::store_writer::StoreWriter;
+use crate::trace::table::{Table, TableReader, TableWriter};
+use crate::trace::{Time, TrackId};
+
+const ROW_BITS: u32 = 40;
+const TRACK_BITS: u32 = 32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FlowsId(pub(super) usize);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Call,
+    Work,
+}
+
+/// Takes the ends of one source's flows in any order.
+pub struct FlowWriter {
+    pub(super) id: FlowsId,
+    /// Key, role and track, start, record.
+    pub(super) ends: IndexWriter<[i64; 4]>,
+}
+
+impl FlowWriter {
+    pub fn id(&self) -> FlowsId {
+        self.id
+    }
+
+    #[inline]
+    pub fn push(
+        &mut self,
+        key: i64,
+        role: Role,
+        track: TrackId,
+        start: Time,
+        record: Record,
+    ) -> io::Result<()> {
+        let record = (record.sheet.0 as i64) << ROW_BITS | record.row.cast_signed();
+        self.ends.push([key, (role as i64) << TRACK_BITS | track.0 as i64, start.0, record])
+    }
+
+    /// Returns a table for each role, and the number of pairs. A call that caused nothing is left out,
+    /// as is work without a call.
+    pub(super) fn join(self, store: &StoreWriter) -> io::Result<([Table; 2], u64)> {
+        let [mut calls, mut work] = [(); 2].map(|()| TableWriter::new(store, 5));
+        let (mut waiting, mut callers, mut current, mut pairs) = (Vec::new(), 0, None, 0);
+        self.ends.for_each_sorted(|[key, role_and_track, start, record]| {
+            if current.replace(key) != Some(key) {
+                waiting.clear();
+                callers = 0;
+            }
+            let low = |value: i64, bits: u32| value & ((1 << bits) - 1);
+            let row =
+                [key, low(role_and_track, TRACK_BITS), start, record >> ROW_BITS, low(record, ROW_BITS)];
+            if role_and_track >> TRACK_BITS == Role::Call as i64 {
+                waiting.push(row);
+                callers += 1;
+            } else if callers > 0 {
+                waiting.drain(..).try_for_each(|call| calls.push(&call).map(drop))?;
+                work.push(&row)?;
+                pairs += callers;
+            }
+            io::Result::Ok(())
+        })?;
+        Ok(([calls.finish()?, work.finish()?], pairs))
+    }
+}
+
+/// The events that share a key, each kind in order of time.
+#[derive(Clone, Debug, Default)]
+pub struct Flows {
+    pub calls: Vec<Located>,
+    pub work: Vec<Located>,
+}
+
+impl SystemTrace {
+    /// Those that an event is part of, with at most `limit` events of each kind.
+    pub fn flows(&self, record: Record, limit: usize) -> Flows {
+        let key = self.own_values(record).into_iter().find_map(|cell| match cell.field {
+            Field::Flow(id) => Some((self.details.flow_tables[id.0], unstored(cell.value)?)),
+            _ => None,
+        });
+        let Some((tables, key)) = key else { return Flows::default() };
+        let [calls, work] = tables.map(|table| {
+            let locate = |row: Vec<i64>| {
+                let record = Record { sheet: SheetId(row[3] as usize), row: row[4].cast_unsigned() };
+                self.find(TrackId(row[1] as usize), Time(row[2]), record)
+            };
+            let rows = TableReader::new(&self.trace.store, table).rows_of(key);
+            let mut events: Vec<Located> = rows.take(limit).filter_map(locate).collect();
+            events.sort_by_key(|found| found.span.start);
+            events
+        });
+        Flows { calls, work }
+    }
+}

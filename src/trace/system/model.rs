@@ -1,0 +1,213 @@
+//! An open system trace.
+
+use std::fs::File;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::cold::{Record, Sheet, SheetId};
+use super::domain::Domain;
+use super::topology::{Branch, BranchId, Track};
+use crate::trace::store::Array;
+use crate::trace::table::{Table, TableReader};
+use crate::trace::{Counter, Event, NodeId, OpenError, Span, Time, Trace, TrackId};
+
+/// What a reader says of a trace as a whole.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Header {
+    pub format: String,
+    pub synthetic: bool,
+    /// Of the input's names, sizes and times.
+    pub fingerprint: u64,
+    /// The file and the suffix of each table set.
+    pub sources: Vec<(PathBuf, String)>,
+    /// As recorded, before the values of one dispatch are added up.
+    pub counter_samples: u64,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct CounterTrack {
+    pub unit: String,
+    pub(super) index: usize,
+    pub min: f64,
+    pub max: f64,
+    /// Of the samples, whatever time lies between them.
+    pub mean: f64,
+    pub deviation: f64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct SystemDetails {
+    pub header: Header,
+    pub branches: Vec<Branch>,
+    pub tracks: Vec<Track>,
+    /// As the timeline first shows them.
+    pub order: Vec<TrackId>,
+    /// From the first event to the last, or else of the samples. On the shared clock, as is `extent`.
+    pub span: Span,
+    /// With the samples.
+    pub extent: Span,
+    /// Of the events, on their own hosts' clocks.
+    pub recorded: Option<Span>,
+    /// Each counts once, although a stream shows it a second time.
+    pub events_by_domain: [u64; Domain::ALL.len()],
+    pub flows: u64,
+    /// The place of each name's text, above 8 bits of its hash.
+    pub(super) names: Array<i64>,
+    pub(super) sheets: Vec<Sheet>,
+    pub(super) flow_tables: Vec<[Table; 2]>,
+}
+
+/// An event on one track.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct EventId {
+    pub track: TrackId,
+    /// Counted from the top of the track.
+    pub lane: usize,
+    pub ordinal: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Located {
+    pub id: EventId,
+    pub node: NodeId,
+    pub event: Event,
+    /// On the shared clock.
+    pub span: Span,
+    pub record: Record,
+    /// The stream that also shows it, or on a stream its queue.
+    pub twin: Option<TrackId>,
+}
+
+pub struct SystemTrace {
+    pub trace: Trace,
+    pub details: SystemDetails,
+    /// By node.
+    owners: Vec<TrackId>,
+}
+
+impl SystemTrace {
+    pub fn open(file: &File) -> Result<Self, OpenError> {
+        let (trace, details) = Trace::open::<SystemDetails>(file)?;
+        let mut owners = vec![TrackId(0); trace.catalog.nodes.len()];
+        for (index, track) in details.tracks.iter().enumerate() {
+            track.lanes.iter().chain(&track.node).for_each(|node| owners[node.0 as usize] = TrackId(index));
+        }
+        Ok(Self { trace, details, owners })
+    }
+
+    pub fn track(&self, id: TrackId) -> &Track {
+        &self.details.tracks[id.0]
+    }
+
+    pub fn tracks(&self) -> impl Iterator<Item = (TrackId, &Track)> + Clone {
+        self.details.order.iter().map(|&id| (id, self.track(id)))
+    }
+
+    #[inline]
+    pub fn track_of(&self, node: NodeId) -> TrackId {
+        self.owners[node.0 as usize]
+    }
+
+    pub fn branch(&self, id: BranchId) -> &Branch {
+        &self.details.branches[id.0]
+    }
+
+    pub fn counter_of(&self, track: &Track) -> Option<&Counter> {
+        track.counter.as_ref().map(|counter| &self.trace.counters()[counter.index])
+    }
+
+    /// Its events, or its samples.
+    pub fn count_of(&self, track: &Track) -> u64 {
+        let samples = self.counter_of(track).map_or(0, |counter| counter.samples);
+        track.node.map_or(samples, |node| self.trace.node(node).events)
+    }
+
+    pub fn event_count(&self) -> u64 {
+        self.details.events_by_domain.iter().sum()
+    }
+
+    /// Whether there are hosts whose clocks have nothing to do with each other.
+    pub fn has_several_hosts(&self) -> bool {
+        self.details.branches.iter().filter(|branch| branch.parent.is_none()).count() > 1
+    }
+
+    pub fn name_count(&self) -> usize {
+        self.details.names.len()
+    }
+
+    pub fn name(&self, name: u32) -> &str {
+        self.text(self.name_entry(name) >> 8)
+    }
+
+    /// The same for one text in every trace.
+    #[inline]
+    pub fn hash_of_name(&self, name: u32) -> u8 {
+        self.name_entry(name) as u8
+    }
+
+    #[inline]
+    fn name_entry(&self, name: u32) -> i64 {
+        if (name as usize) < self.name_count() {
+            self.trace.store.get(self.details.names, name as usize)
+        } else {
+            0
+        }
+    }
+
+    pub fn id_at(&self, node: NodeId, ordinal: u64) -> EventId {
+        let track = self.track_of(node);
+        EventId {
+            track,
+            lane: self.track(track).lanes.iter().position(|&lane| lane == node).unwrap_or(0),
+            ordinal,
+        }
+    }
+
+    pub fn locate(&self, id: EventId) -> Option<Located> {
+        let track = self.details.tracks.get(id.track.0)?;
+        let node = *track.lanes.get(id.lane)?;
+        let event = self.trace.lane(node)?.get(id.ordinal)?;
+        let mut tags = TableReader::new(&self.trace.store, track.tags[id.lane]);
+        let [sheet, row, twin] = [0, 1, 2].map(|column| tags.get(id.ordinal, column));
+        let record = Record { sheet: SheetId(sheet as usize), row: row.cast_unsigned() };
+        let span = Span::new(event.start, event.end()) + track.offset;
+        Some(Located { id, node, event, span, record, twin: twin_of(twin) })
+    }
+
+    /// Gives the twin of each event of a lane, by its ordinal.
+    pub fn twins(&self, track: TrackId, lane: usize) -> impl FnMut(u64) -> Option<TrackId> {
+        let mut tags = TableReader::new(&self.trace.store, self.track(track).tags[lane]);
+        move |ordinal| twin_of(tags.get(ordinal, 2))
+    }
+
+    /// The events of a track that run at a recorded time, from the top down.
+    pub fn running_at(&self, track: TrackId, time: Time) -> impl Iterator<Item = Located> {
+        self.ids_at(track, time, |_| true).into_iter().filter_map(|id| self.locate(id))
+    }
+
+    pub fn find(&self, track: TrackId, start: Time, record: Record) -> Option<Located> {
+        let ids = self.ids_at(track, start, |event| event.start == start);
+        ids.into_iter().filter_map(|id| self.locate(id)).find(|found| found.record == record)
+    }
+
+    /// The same event on its other track.
+    pub fn twin_of(&self, event: &Located) -> Option<Located> {
+        self.find(event.twin?, event.event.start, event.record)
+    }
+
+    fn ids_at(&self, track: TrackId, time: Time, is_wanted: impl Fn(Event) -> bool) -> Vec<EventId> {
+        let mut ids = Vec::new();
+        for (lane, &node) in self.details.tracks.get(track.0).into_iter().flat_map(|it| &it.lanes).enumerate()
+        {
+            self.trace.for_each_event(node, Span::instant(time), &mut |ordinal, event| {
+                ids.extend(is_wanted(event).then_some(EventId { track, lane, ordinal }));
+            });
+        }
+        ids
+    }
+}
+
+fn twin_of(stored: i64) -> Option<TrackId> {
+    (stored > 0).then(|| TrackId(stored as usize - 1))
+}

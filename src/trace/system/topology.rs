@@ -1,0 +1,151 @@
+//! Tracks, and the tree that they hang in.
+
+use serde::{Deserialize, Serialize};
+
+use super::model::CounterTrack;
+use crate::trace::table::Table;
+use crate::trace::{NodeId, Span, Ticks, TrackId};
+
+/// Names with their values, as people read them.
+pub type Facts = Vec<(String, String)>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct BranchId(pub usize);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum BranchKind {
+    Host,
+    Agent,
+    Process,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Branch {
+    pub kind: BranchKind,
+    /// `None` for a host.
+    pub parent: Option<BranchId>,
+    /// Tells it from its siblings, in every run of wavelens.
+    pub key: String,
+    /// `GPU 0`
+    pub name: String,
+    /// `AMD Instinct MI300X`
+    pub description: String,
+    pub facts: Facts,
+    /// Where a process's environment can be read from the input: the source, and the row there.
+    pub environment: Option<(usize, i64)>,
+}
+
+impl Branch {
+    pub fn new(kind: BranchKind, parent: Option<BranchId>, key: impl ToString, name: impl ToString) -> Self {
+        let (key, name) = (key.to_string(), name.to_string());
+        Self { kind, parent, key, name, description: String::new(), facts: Facts::new(), environment: None }
+    }
+}
+
+/// In the order in which Optiq numbers them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum TrackKind {
+    Thread,
+    SampledThread,
+    Queue,
+    Stream,
+    Allocations,
+    Copies,
+    DispatchCounter,
+    PolledCounter,
+    BytesInUse,
+}
+
+impl TrackKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Thread => "thread",
+            Self::SampledThread => "sampled thread",
+            Self::Queue => "queue",
+            Self::Stream => "stream",
+            Self::Allocations => "allocations",
+            Self::Copies => "copies",
+            Self::DispatchCounter => "dispatch counter",
+            Self::PolledCounter => "counter",
+            Self::BytesInUse => "bytes in use",
+        }
+    }
+
+    pub fn is_counter(self) -> bool {
+        self >= Self::DispatchCounter
+    }
+
+    pub fn is_thread(self) -> bool {
+        self <= Self::SampledThread
+    }
+}
+
+/// What a reader knows a track by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct TrackPlace {
+    pub kind: TrackKind,
+    /// Counts the table sets, each of which has ids of its own.
+    pub source: usize,
+    /// Those of its process and thread, or agent and queue.
+    pub ids: [i64; 2],
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Track {
+    pub place: TrackPlace,
+    pub branch: BranchId,
+    /// `Queue 1`
+    pub label: String,
+    /// With as much of its branch as tells it apart: `GPU 0 · Queue 1`
+    pub name: String,
+    /// The name of the process that recorded it, if that is known.
+    pub process: String,
+    /// What a project file knows it by.
+    pub key: String,
+    pub facts: Facts,
+    /// Added to recorded times, it gives the shared clock.
+    pub offset: Ticks,
+    /// Of its events or samples, in recorded time.
+    pub extent: Option<Span>,
+    /// All its events. `None` for a counter.
+    pub node: Option<NodeId>,
+    /// From the top down.
+    pub lanes: Vec<NodeId>,
+    /// For each lane, what its events carry.
+    pub(crate) tags: Vec<Table>,
+    /// The time in which any event runs.
+    pub busy: Ticks,
+    /// The queues that a stream's work ran on.
+    pub queues: Vec<TrackId>,
+    pub counter: Option<CounterTrack>,
+}
+
+impl Track {
+    pub fn new(place: TrackPlace, branch: BranchId, label: impl ToString) -> Self {
+        Self {
+            place,
+            branch,
+            label: label.to_string(),
+            name: String::new(),
+            process: String::new(),
+            key: String::new(),
+            facts: Facts::new(),
+            offset: Ticks(0),
+            extent: None,
+            node: None,
+            lanes: Vec::new(),
+            tags: Vec::new(),
+            busy: Ticks(0),
+            queues: Vec::new(),
+            counter: None,
+        }
+    }
+
+    pub fn measured_in(self, unit: &str) -> Self {
+        Self { counter: Some(CounterTrack { unit: unit.to_owned(), ..CounterTrack::default() }), ..self }
+    }
+
+    pub fn kind(&self) -> TrackKind {
+        self.place.kind
+    }
+}

@@ -1,0 +1,127 @@
+//! The dialogs that ask where to save, and whether to.
+
+use std::path::{Path, PathBuf};
+
+use egui::{Key, Label, RichText, Ui};
+
+use super::actions::Intents;
+use super::controls::text_field;
+use super::open_dialog::path_of;
+use super::style::MEDIUM;
+use crate::analysis::system::Subject;
+use crate::state::{FileCommand, Purpose, Question, State, Tab};
+
+/// `typed` is the path so far, which starts as a suggestion.
+pub fn show(
+    ui: &mut Ui,
+    state: &State,
+    question: &Question,
+    typed: &mut Option<String>,
+    intents: &mut Intents,
+) {
+    let title = state.tab().map_or("", |tab| &tab.title);
+    let (heading, text, choices) = match question {
+        Question::Path(purpose) => {
+            let text = typed.get_or_insert_with(|| {
+                state.tab().map(|tab| suggestion(state, tab, *purpose)).unwrap_or_default()
+            });
+            return ask_for_path(ui, state, *purpose, text, intents);
+        }
+        Question::SaveChanges => (
+            "Save the changes?",
+            format!("The bookmarks, annotations or tracks of {title} have changed."),
+            vec![
+                ("Save", FileCommand::SaveProject),
+                ("Discard", FileCommand::DiscardChanges),
+                ("Cancel", FileCommand::Cancel),
+            ],
+        ),
+        Question::ReplaceNewer(path) => (
+            "This project is from a newer wavelens",
+            format!("Saving over {} may spoil what this version does not know of.", path.display()),
+            vec![
+                ("Save a copy…", FileCommand::AskForPath(Purpose::Project)),
+                ("Replace it", FileCommand::ReplaceNewer(path.clone())),
+                ("Cancel", FileCommand::Cancel),
+            ],
+        ),
+        Question::Failed(message) => {
+            ("Nothing was saved", message.clone(), vec![("Close", FileCommand::Cancel)])
+        }
+    };
+    ui.heading(heading);
+    ui.add(Label::new(text).wrap().selectable(true));
+    buttons(ui, choices, intents);
+}
+
+fn buttons(ui: &mut Ui, choices: Vec<(&str, FileCommand)>, intents: &mut Intents) {
+    ui.add_space(MEDIUM);
+    ui.horizontal(|ui| {
+        choices
+            .into_iter()
+            .filter(|(text, _)| ui.button(*text).clicked())
+            .for_each(|(_, command)| intents.send(command))
+    });
+}
+
+fn ask_for_path(ui: &mut Ui, state: &State, purpose: Purpose, text: &mut String, intents: &mut Intents) {
+    ui.heading(match purpose {
+        Purpose::Project => "Save the project",
+        Purpose::Selection => "Save the events of the range",
+        Purpose::Table(_) => "Save the table as CSV",
+        Purpose::Locate => "Where is the trace now?",
+    });
+    let field = text_field(ui, "Path of the file", "Path", f32::INFINITY, text);
+    let entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+    if ui.memory(|memory| memory.focused().is_none()) {
+        field.request_focus();
+    }
+    let path = purpose.with_extension(path_of(text));
+    let replaces = purpose != Purpose::Locate && path.is_file();
+    if replaces {
+        ui.label(RichText::new("A file of this name exists.").color(ui.visuals().warn_fg_color));
+    } else if state.browse_ended_empty {
+        ui.weak("Nothing was chosen. If no dialog appeared, type the path.");
+    }
+    let verb = if replaces {
+        "Replace"
+    } else if purpose == Purpose::Locate {
+        "Open"
+    } else {
+        "Save"
+    };
+    let accept = (!text.trim().is_empty()).then_some((verb, FileCommand::UsePath(purpose, path)));
+    // Replacing takes a click, which no habit of pressing Enter gives.
+    if let Some((_, command)) = accept.clone().filter(|_| entered && !replaces) {
+        intents.send(command);
+    }
+    buttons(
+        ui,
+        accept
+            .into_iter()
+            .chain([("Browse…", FileCommand::Browse(purpose)), ("Cancel", FileCommand::Cancel)])
+            .collect(),
+        intents,
+    );
+}
+
+fn suggestion(state: &State, tab: &Tab, purpose: Purpose) -> String {
+    let is_rpd = state.system().is_some_and(|document| document.system.details.header.format == "rpd");
+    let ending = match purpose {
+        Purpose::Locate => return String::new(),
+        Purpose::Project => ".rpv",
+        Purpose::Selection if is_rpd => "-selection.rpd",
+        Purpose::Selection => "-selection.db",
+        Purpose::Table(Subject::Events) => "-events.csv",
+        Purpose::Table(Subject::Samples) => "-samples.csv",
+    };
+    let folder = tab
+        .project
+        .path
+        .as_deref()
+        .and_then(Path::parent)
+        .map(PathBuf::from)
+        .or_else(|| std::env::current_dir().ok());
+    let stem = Path::new(&tab.title).file_stem().unwrap_or_default().display();
+    folder.unwrap_or_default().join(format!("{stem}{ending}")).display().to_string()
+}

@@ -1,0 +1,198 @@
+//! Event Details and Track Details.
+
+use egui::{Align, Frame, Label, Margin, RichText, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2};
+
+use super::Parts;
+use crate::analysis::format::{self, exact_nanoseconds};
+use crate::analysis::system::{EventDetails, Section, track_sections};
+use crate::state::system::SystemCommand;
+use crate::trace::system::{BranchId, Facts, Located};
+use crate::trace::{Clock, Span};
+use crate::ui::actions::Intents;
+use crate::ui::controls::symbol_button;
+use crate::ui::style::{BODY, LARGE, MEDIUM, ROW};
+use crate::ui::widgets::{ListRow, clipped, header, hint, quiet_button, section_title, text_in};
+use std::collections::BTreeSet;
+
+const MOST_SHOWN: usize = 12;
+const COLUMN_WIDTH: f32 = 360.0;
+const WIDEST_NAMES: f32 = 200.0;
+
+fn scrolled(ui: &mut Ui, name: &str, content: impl FnOnce(&mut Ui)) {
+    ui.spacing_mut().item_spacing = vec2(MEDIUM, 2.0);
+    let margin = Margin { left: 12, right: 14, top: 0, bottom: 8 };
+    ScrollArea::vertical()
+        .id_salt(name)
+        .auto_shrink(false)
+        .show(ui, |ui| Frame::NONE.inner_margin(margin).show(ui, content));
+}
+
+impl Parts<'_> {
+    pub(super) fn show_event_details(self, ui: &mut Ui, intents: &mut Intents) {
+        let selected = &self.document.selected;
+        ui.spacing_mut().item_spacing.y = 0.0;
+        header(ui, self.theme, |ui| {
+            ui.add_space(MEDIUM);
+            ui.label(RichText::new("Event Details").color(self.theme.strong_text));
+            ui.with_layout(egui::Layout::right_to_left(Align::Center), |ui| {
+                if symbol_button(ui, "×", "Deselect the events", true) {
+                    intents.send(SystemCommand::DeselectEvents);
+                }
+                if quiet_button(ui, "Zoom to").clicked() {
+                    intents.send(SystemCommand::ZoomToSelection);
+                }
+            });
+        });
+        scrolled(ui, "event", |ui| {
+            if let Some(span) =
+                selected.iter().map(|it| it.event.span).reduce(Span::hull).filter(|_| selected.len() > 1)
+            {
+                hint(
+                    ui,
+                    &format!(
+                        "{} events selected, which span {}",
+                        selected.len(),
+                        exact_nanoseconds(span.length())
+                    ),
+                );
+            }
+            for details in selected.iter().rev().take(MOST_SHOWN) {
+                ui.push_id(
+                    details.event.id.track.0 as u64 ^ details.event.span.start.0.cast_unsigned(),
+                    |ui| self.show_event(ui, details, intents),
+                );
+            }
+        });
+    }
+
+    fn show_event(self, ui: &mut Ui, details: &EventDetails, intents: &mut Intents) {
+        ui.add_space(MEDIUM);
+        let title = RichText::new(clipped(
+            self.document.short_name(details.event.event.name, details.event.event.class),
+            200,
+        ));
+        ui.add(Label::new(title.color(self.theme.strong_text)).wrap().selectable(true));
+        if self.document.short_name(details.event.event.name, details.event.event.class) != details.name {
+            self.show_facts(ui, &vec![("Full name".to_owned(), details.name.clone())]);
+        }
+        details.sections.iter().for_each(|section| self.show_section(ui, section));
+        let linked: Vec<Located> =
+            details.chain().filter(|other| other.record != details.event.record).copied().collect();
+        self.show_events(ui, "Inside", &details.enclosing, intents);
+        self.show_events(ui, &format::counted(linked.len() as u64, "linked event"), &linked, intents);
+    }
+
+    fn show_events(self, ui: &mut Ui, title: &str, events: &[Located], intents: &mut Intents) {
+        if !events.is_empty() {
+            section_title(ui, title);
+        }
+        for found in events {
+            if !ui.is_rect_visible(egui::Rect::from_min_size(ui.cursor().min, vec2(1.0, ROW))) {
+                ui.allocate_space(vec2(1.0, ROW - 2.0));
+                continue;
+            }
+            let name = clipped(self.document.short_name(found.event.name, found.event.class), 200);
+            let length = format::duration(found.span.length(), Clock::Nanoseconds);
+            let response = ListRow { is_clickable: true, ..ListRow::new(self.theme, &name, &length) }
+                .show(ui, self.theme);
+            if response.on_hover_text(&self.document.system.track(found.id.track).name).clicked() {
+                intents.send(SystemCommand::GoToEvent(found.id));
+            }
+        }
+    }
+
+    fn show_section(self, ui: &mut Ui, section: &Section) {
+        if !section.title.is_empty() {
+            section_title(ui, &section.title);
+        }
+        self.show_facts(ui, &section.facts);
+    }
+
+    /// A value can be a page long, so each is cut, and a click copies it.
+    fn show_facts(self, ui: &mut Ui, facts: &Facts) {
+        for (name, value) in facts {
+            let (rect, response) =
+                ui.allocate_exact_size(vec2(ui.available_width(), ROW - 2.0), Sense::CLICK);
+            response.widget_info(|| WidgetInfo::labeled(Role::Label, true, format!("{name} {value}")));
+            if !ui.is_rect_visible(rect) {
+                continue;
+            }
+            let (left, right) =
+                rect.split_left_right_at_x(rect.left() + (rect.width() * 0.38).min(WIDEST_NAMES));
+            text_in(
+                ui,
+                left.with_max_x(left.right() - MEDIUM),
+                Align::Min,
+                clipped(name, 100),
+                BODY,
+                self.theme.weak_text,
+            );
+            text_in(ui, right, Align::Min, clipped(value, 200), BODY, self.theme.text);
+            let whole = |ui: &mut Ui| {
+                drop((
+                    ui.label(format!("{}: {}", clipped(name, 200), clipped(value, 1200))),
+                    ui.weak("Click to copy."),
+                ))
+            };
+            if response.on_hover_ui(whole).clicked() {
+                ui.ctx().copy_text(value.clone());
+            }
+        }
+    }
+
+    pub(super) fn show_track_details(self, ui: &mut Ui, intents: &mut Intents) {
+        let (system, selected) = (&self.document.system, &self.document.selected_tracks);
+        scrolled(ui, "tracks", |ui| {
+            if selected.is_empty() {
+                return hint(ui, "Click a track's description, or its name in the tree.");
+            }
+            if selected.len() > MOST_SHOWN {
+                hint(ui, &format!("These are the first {MOST_SHOWN} of {} selected tracks.", selected.len()));
+            }
+            let mut sections = Vec::new();
+            for section in selected.iter().take(MOST_SHOWN).flat_map(|&id| track_sections(system, id)) {
+                if !sections.contains(&section) {
+                    sections.push(section);
+                }
+            }
+            let mut branches =
+                BTreeSet::from_iter(selected.iter().take(MOST_SHOWN).map(|&id| system.track(id).branch));
+            branches.retain(|&branch| system.branch(branch).environment.is_some());
+            let count = ((ui.available_width() / COLUMN_WIDTH) as usize).max(1);
+            ui.columns(count, |columns| {
+                sections
+                    .iter()
+                    .zip(0..)
+                    .for_each(|(section, nth)| self.show_section(&mut columns[nth % count], section));
+                for (branch, nth) in branches.into_iter().zip(sections.len()..) {
+                    self.show_environment(&mut columns[nth % count], branch, intents);
+                }
+            });
+        });
+    }
+
+    fn show_environment(self, ui: &mut Ui, branch: BranchId, intents: &mut Intents) {
+        let (is_asked_for, answer) =
+            (self.document.options.environment == Some(branch), &self.document.answers.environment);
+        section_title(ui, &format!("Environment of {}", self.document.system.branch(branch).name));
+        let button = ui
+            .horizontal(|ui| {
+                ui.button(if is_asked_for { "Hide the environment" } else { "Show the environment" })
+            })
+            .inner;
+        if button
+            .on_hover_text("It may hold secrets. It is read from the trace each time, and never stored.")
+            .clicked()
+        {
+            intents.change_system(self.document, |options| {
+                options.environment = (!is_asked_for).then_some(branch)
+            });
+        }
+        match answer.latest().filter(|_| is_asked_for && !answer.is_running()) {
+            Some(Ok(variables)) if variables.is_empty() => hint(ui, "The trace has none."),
+            Some(Ok(variables)) => self.show_facts(ui, variables),
+            Some(Err(message)) => drop(ui.colored_label(self.theme.error, message)),
+            None => ui.add_space(LARGE),
+        }
+    }
+}

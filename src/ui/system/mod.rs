@@ -1,0 +1,97 @@
+//! The window of a system trace: the tree, the timeline, and the tables below it.
+
+mod descriptions;
+mod details;
+mod gear;
+mod graph;
+mod summary;
+mod table;
+mod table_bar;
+mod toolbar;
+mod tooltip;
+mod tree;
+
+use egui::{Frame, Panel, Ui};
+
+pub use graph::SystemPlacement;
+
+use super::actions::Intents;
+use super::widgets::{header, tab};
+use crate::analysis::system::Subject;
+use crate::draw::Theme;
+use crate::state::State;
+use crate::state::system::{SystemDocument, SystemTab};
+
+const TABS: [(SystemTab, &str); 5] = [
+    (SystemTab::Summary, "Summary"),
+    (SystemTab::Table(Subject::Events), "Event Table"),
+    (SystemTab::Table(Subject::Samples), "Sample Table"),
+    (SystemTab::TrackDetails, "Track Details"),
+    (SystemTab::Annotations, "Annotations"),
+];
+
+/// What every part of the window reads.
+#[derive(Clone, Copy)]
+struct Parts<'a> {
+    state: &'a State,
+    theme: &'a Theme,
+    document: &'a SystemDocument,
+}
+
+/// `None` if there is no room for the timeline.
+pub fn show(
+    ui: &mut Ui,
+    state: &State,
+    document: &SystemDocument,
+    intents: &mut Intents,
+) -> Option<SystemPlacement> {
+    let (parts, room) = (Parts { state, theme: state.settings.theme.theme(), document }, ui.available_size());
+    let bottom = Panel::bottom("tables")
+        .frame(Frame::NONE)
+        .resizable(true)
+        .default_size((room.y * 0.3).clamp(120.0, 300.0).round());
+    bottom.size_range(31.0..=(room.y - 140.0).max(31.0)).show(ui, |ui| {
+        ui.take_available_space();
+        if !document.selected.is_empty() {
+            let details = Panel::right("event")
+                .frame(Frame::NONE)
+                .default_size((room.x * 0.28).clamp(220.0, 440.0).round());
+            details
+                .size_range(180.0..=(room.x * 0.6).max(180.0))
+                .show(ui, |ui| parts.show_event_details(ui, intents));
+        }
+        ui.scope_builder(egui::UiBuilder::new().scope_id(egui::Id::unique("tabs")), |ui| {
+            parts.show_tabs(ui, intents)
+        });
+    });
+    let tree =
+        Panel::left("tree").frame(Frame::NONE).default_size((room.x * 0.16).clamp(150.0, 260.0).round());
+    tree.size_range(120.0..=480.0).show(ui, |ui| parts.show_tree(ui, intents));
+    parts.show_timeline(ui, intents)
+}
+
+impl Parts<'_> {
+    fn show_tabs(self, ui: &mut Ui, intents: &mut Intents) {
+        let shown = self.document.options.tab;
+        ui.shrink_clip_rect(ui.available_rect_before_wrap());
+        ui.spacing_mut().item_spacing.y = 0.0;
+        header(ui, self.theme, |ui| {
+            ui.spacing_mut().item_spacing.x = 0.0;
+            for (chosen, _) in TABS
+                .into_iter()
+                .filter(|&(own, title)| tab(ui, self.theme, title, own == shown, 200.0).clicked())
+            {
+                intents.change_system(self.document, |options| options.tab = chosen);
+            }
+            if matches!(shown, SystemTab::Summary | SystemTab::Table(_)) {
+                self.show_scope(ui, intents);
+            }
+        });
+        match shown {
+            SystemTab::Summary => self.show_summary(ui, intents),
+            SystemTab::Table(subject) => self.show_table(ui, subject, intents),
+            SystemTab::TrackDetails => self.show_track_details(ui, intents),
+            SystemTab::Annotations => super::annotation_list::show(ui, self.state, intents),
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! The controls above a table: what it covers, its filter and grouping, and taking its rows away.
+
+use egui::{Align, Layout, RichText, Ui};
+
+use super::Parts;
+use crate::analysis::format::{counted, grouped};
+use crate::analysis::system::{Column, Subject, Table};
+use crate::state::system::{ROW_LIMITS, SystemTab, TableOptions};
+use crate::state::{FileCommand, Purpose};
+use crate::ui::actions::Intents;
+use crate::ui::controls::{choice, text_field};
+use crate::ui::style::MEDIUM;
+use crate::ui::widgets::quiet_button;
+use crate::write::table::csv;
+
+/// More would take longer than a frame to copy, and belong in a file.
+const MOST_COPIED: usize = ROW_LIMITS[0];
+
+impl Parts<'_> {
+    /// Says which tracks and times the tab's figures are of.
+    pub(super) fn show_scope(self, ui: &mut Ui, intents: &mut Intents) {
+        let (document, options) = (self.document, &self.document.options);
+        let (tracks, is_running) = match options.tab {
+            SystemTab::Table(subject) => {
+                (document.selected_tracks.len(), document.answers.tables[subject as usize].is_running())
+            }
+            _ => (0, document.answers.ranking.is_running()),
+        };
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            ui.spacing_mut().item_spacing.x = MEDIUM;
+            ui.add_space(MEDIUM);
+            let (has_range, mut includes) = (document.range.span().is_some(), options.includes_overlap);
+            let hint = "Also count the events that lie partly outside the range, at their whole length";
+            if has_range && ui.checkbox(&mut includes, "Include overlapping").on_hover_text(hint).changed() {
+                intents.change_system(document, |options| options.includes_overlap = includes);
+            }
+            let tracks =
+                if tracks == 0 { "All tracks".to_owned() } else { counted(tracks as u64, "selected track") };
+            let text = match is_running {
+                true => RichText::new("Updating…").color(self.theme.warning),
+                false => RichText::new(format!(
+                    "{tracks}, {}",
+                    if has_range { "in the range" } else { "whole trace" }
+                ))
+                .weak(),
+            };
+            ui.add(egui::Label::new(text.small()).truncate());
+        });
+    }
+
+    /// `table` is `None` while there is none that answers the filter.
+    pub(super) fn show_table_bar(
+        self,
+        ui: &mut Ui,
+        subject: Subject,
+        table: Option<&Table>,
+        options: &mut TableOptions,
+        intents: &mut Intents,
+    ) {
+        let example = if subject == Subject::Events {
+            "duration > 2ms and name like '%gemm%'"
+        } else {
+            "value > 100 and name like '%power%'"
+        };
+        let width = (ui.available_width() - 450.0).clamp(120.0, 480.0);
+        text_field(ui, "Filter the rows", &format!("Filter, as in {example}"), width, &mut options.filter);
+        let groupings = || [None].into_iter().chain(subject.columns().iter().copied().map(Some));
+        let title = |it: Option<Column>| {
+            it.map_or("No grouping".to_owned(), |it| format!("By {}", it.title(subject).to_lowercase()))
+        };
+        if let Some(grouping) = choice(ui, "Group the rows", 110.0, options.grouping, groupings, title) {
+            (options.grouping, options.sort) = (grouping, None);
+        }
+        let Some(table) = table else { return };
+        ui.weak(counted(table.count, if table.query.grouping.is_some() { "group" } else { subject.noun() }));
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            if quiet_button(ui, "Save CSV…")
+                .on_hover_text("All rows, with the columns that are shown")
+                .clicked()
+            {
+                intents.send(FileCommand::AskForPath(Purpose::Table(subject)));
+            }
+            let copy = if table.count > MOST_COPIED as u64 {
+                format!("Copy the first {}", grouped(MOST_COPIED as u64))
+            } else {
+                "Copy".to_owned()
+            };
+            if quiet_button(ui, copy).clicked() {
+                self.copy_rows(ui, table, &options.shown_columns(&table.query), 0..MOST_COPIED);
+            }
+        });
+    }
+
+    pub(super) fn copy_rows(self, ui: &Ui, table: &Table, columns: &[Column], rows: std::ops::Range<usize>) {
+        let lines = table.lines(&self.document.system, columns, rows);
+        if let Ok(text) = csv(&table.keys(columns), lines, b'\t') {
+            ui.ctx().copy_text(String::from_utf8_lossy(&text).into_owned());
+        }
+    }
+}

@@ -1,0 +1,216 @@
+//! The timeline of a system trace: the rows of [`Scene`], with counters, matches, flows and the range over them.
+
+mod counter;
+mod flows;
+
+use rayon::prelude::*;
+
+use super::{Look, Pick, Scene, Sheet, token_color};
+use crate::analysis::system::Matches;
+use crate::draw::{Color, DrawList, Quad, Rect, Theme};
+use crate::state::PlacedRow;
+use crate::state::system::{Coloring, PlacedTrack, RangeFilter, SystemDocument};
+use crate::trace::system::{Domain, Located};
+use crate::trace::thread::TokenType;
+use crate::trace::{Clock, NodeId, Span, Ticks, Time};
+
+/// Thinner lanes are drawn as one row, in points.
+const THINNEST_LANE: f64 = 2.0;
+/// By [`Domain`]. Names take all but the last, which is grey.
+const HUES: [TokenType; Domain::ALL.len()] = {
+    use TokenType::*;
+    [Matrix, Flat, Vmem, Smem, Bvh, Next, Valu, Salu, Lds, Jump, Msg, Immed]
+};
+/// The classes after those of the domains.
+const MATCHED: u32 = 13;
+const UNMATCHED: u32 = 14;
+const UNCOLORED: u32 = 15;
+
+fn class_color(theme: &Theme, class: u32) -> Color {
+    match class {
+        MATCHED => theme.warning,
+        UNMATCHED => theme.weak_text.over(theme.background, 0.3),
+        // Slices fill far more of the window than tokens do, and would glare at full strength.
+        _ => token_color(theme, *HUES.get(class as usize).unwrap_or(&TokenType::Immed))
+            .over(theme.background, 0.84),
+    }
+}
+
+pub fn domain_color(theme: &Theme, domain: Domain) -> Color {
+    class_color(theme, domain as u32)
+}
+
+fn class_of_name(document: &SystemDocument, name: u32) -> u32 {
+    u32::from(document.system.hash_of_name(name)) % (HUES.len() as u32 - 1)
+}
+
+/// That of a name on a track that is coloured by name.
+pub fn event_color(theme: &Theme, document: &SystemDocument, name: u32) -> Color {
+    class_color(theme, class_of_name(document, name))
+}
+
+impl<'a> Sheet<'a> {
+    pub fn of_system(
+        document: &'a SystemDocument,
+        theme: &'a Theme,
+        area: Rect,
+        gutter: f32,
+        pixels_per_point: f32,
+    ) -> Self {
+        let (origin, selected) =
+            (document.system.details.span.start, document.details().map(|details| details.event.span));
+        Self {
+            axis: &document.axis,
+            theme,
+            area,
+            gutter,
+            pixels_per_point,
+            origin,
+            clock: Clock::Nanoseconds,
+            cycles_hz: None,
+            selected,
+        }
+    }
+
+    /// Tints the range filter. One that is only started reaches to `pointer`.
+    pub fn draw_range(
+        &self,
+        range: RangeFilter,
+        pointer: Option<Time>,
+        scale: &super::Scale,
+        list: &mut DrawList,
+    ) {
+        let span = match range {
+            RangeFilter::None => return,
+            RangeFilter::Started(from) => Span::between(from, pointer.unwrap_or(from)),
+            RangeFilter::Set(span) => span,
+        };
+        let (canvas, [left, right]) =
+            (self.canvas(), [span.start, span.end].map(|time| scale.px_from_time(time)));
+        list.fill(canvas.with_x(left, right).intersection(canvas), self.theme.highlight.with_alpha(0.1));
+        for x in [left, right] {
+            list.fill(canvas.with_x(x, x + self.px(1.0)).intersection(canvas), self.theme.highlight);
+        }
+    }
+}
+
+pub struct SystemScene<'a> {
+    pub scene: Scene<'a>,
+    document: &'a SystemDocument,
+}
+
+impl<'a> SystemScene<'a> {
+    pub fn new(document: &'a SystemDocument, sheet: Sheet<'a>, draws_every_event: bool) -> Self {
+        let (system, matches) = (&*document.system, document.matches());
+        let recolor = move |node, name| match (matches, document.tracks.style(system.track_of(node)).coloring)
+        {
+            (Some(matches), _) => Some(if matches.has_name(name) { MATCHED } else { UNMATCHED }),
+            (None, Coloring::Name) => Some(class_of_name(document, name)),
+            (None, Coloring::Domain) => None,
+            (None, Coloring::None) => Some(UNCOLORED),
+        };
+        let classes = std::array::from_fn(|class| class_color(sheet.theme, class as u32));
+        let look = Look {
+            recolor: Some(Box::new(recolor)),
+            ..Look::plain(classes, |name, class| document.short_name(name, class))
+        };
+        let rows = document.tracks.in_view().flat_map(|track| rows_of(document, track));
+        let rows = rows.filter(|row| row.bottom > 0.0 && row.top < document.tracks.view_height()).collect();
+        Self {
+            scene: Scene { sheet, trace: &system.trace, rows, label_lengths: &[], look, draws_every_event },
+            document,
+        }
+    }
+
+    pub fn draw(&self, pointer: Option<[f32; 2]>) -> DrawList {
+        let (sheet, scale, mut list) = (&self.scene.sheet, self.scene.scale(), self.scene.draw_rows());
+        self.draw_counters(&scale, &mut list);
+        if let Some(matches) = self.document.matches() {
+            let rows = self.scene.row_boxes();
+            list.quads
+                .par_extend(rows.par_iter().flat_map_iter(|row| self.marks(matches, row.node, row.events)));
+        }
+        sheet.draw_range(self.document.range, pointer.map(|[x, _]| scale.nearest_tick(x)), &scale, &mut list);
+        for details in &self.document.selected {
+            if !self.document.options.hides_flows {
+                self.draw_flows(details, &mut list);
+            }
+            for rect in
+                [Some(details.event), details.twin].iter().flatten().filter_map(|event| self.rect_of(event))
+            {
+                list.outline(
+                    rect.grown(sheet.px(2.0)),
+                    sheet.px(2.0),
+                    sheet.theme.strong_text,
+                    sheet.canvas(),
+                );
+            }
+        }
+        list
+    }
+
+    /// The event that a click on what was picked means.
+    pub fn event_of(&self, pick: &Pick) -> Option<Located> {
+        let system = &self.document.system;
+        let (lane, ordinal) = match *pick {
+            Pick::Event { lane, ordinal, .. } => (lane, ordinal),
+            Pick::Aggregate { node, span, .. } => {
+                let lane = self.scene.trace.node(node).children.first().copied().unwrap_or(node);
+                (lane, self.scene.main_event(lane, span)?.0)
+            }
+            _ => return None,
+        };
+        system.locate(system.id_at(lane, ordinal))
+    }
+
+    /// It may lie outside the view. `None` on a hidden track.
+    pub fn rect_of(&self, event: &Located) -> Option<Rect> {
+        let (track, scale) = (self.document.tracks.place_of(event.id.track)?, self.scene.scale());
+        let [top, bottom] =
+            track.lanes(event.id.lane..event.id.lane + 1, self.document.system.track(track.id).lanes.len());
+        let [left, right] = [event.span.start, event.span.end].map(|time| scale.px_from_time(time));
+        Some(Rect::new(
+            left,
+            self.y_of(top),
+            (right - 1.0).max(left + 1.0),
+            (self.y_of(bottom) - 2.0).max(self.y_of(top) + 1.0),
+        ))
+    }
+
+    fn y_of(&self, points: f64) -> f32 {
+        self.scene.area.top + (points as f32 * self.scene.pixels_per_point).round()
+    }
+
+    /// A strip is coloured by its longest events, among which a short match would be lost.
+    fn marks(&self, matches: &Matches, node: NodeId, room: Rect) -> Vec<Quad> {
+        let (scale, own, mut quads) = (self.scene.scale(), self.scene.trace.node(node), Vec::<Quad>::new());
+        let (span, grain) = (scale.span_of_columns() - own.offset, Ticks(scale.ticks_per_px() as i64));
+        for &lane in if own.is_lane() { std::slice::from_ref(&node) } else { &own.children } {
+            matches.for_each_in(&self.document.system, lane, span, grain, |found| {
+                let [left, right] =
+                    [found.start, found.end].map(|time| scale.px_from_time(time + own.offset));
+                let rect = room.with_x(left, (right - 1.0).max(left + 1.0)).intersection(room);
+                match quads.last_mut().filter(|last| (last.rect.left..=last.rect.right).contains(&rect.left))
+                {
+                    Some(last) => last.rect.right = last.rect.right.max(rect.right),
+                    None => quads
+                        .extend((!rect.is_empty()).then_some(Quad { rect, color: self.scene.theme.warning })),
+                }
+            });
+        }
+        quads
+    }
+}
+
+fn rows_of(document: &SystemDocument, placed: PlacedTrack) -> Vec<PlacedRow> {
+    let track = document.system.track(placed.id);
+    let (count, [top, bottom]) = (track.lanes.len(), placed.lanes(0..track.lanes.len(), track.lanes.len()));
+    if bottom - top < THINNEST_LANE * count as f64 {
+        return Vec::from_iter(track.node.map(|node| PlacedRow { index: 0, node, top, bottom }));
+    }
+    let row = |(index, &node): (usize, &NodeId)| {
+        let [top, bottom] = placed.lanes(index..index + 1, count);
+        PlacedRow { index, node, top, bottom }
+    };
+    track.lanes.iter().enumerate().map(row).collect()
+}
