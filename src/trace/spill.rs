@@ -10,19 +10,22 @@ use bytemuck::Pod;
 use rayon::slice::ParallelSliceMut;
 
 use super::cache::Cache;
+use std::thread::JoinHandle;
 
 pub struct SpillSorter<T> {
     run_len: usize,
     pending: Vec<T>,
     /// Sorted files, each with its number of records.
     runs: Vec<(File, usize)>,
+    /// Sorts and writes the latest run while the next is gathered, and hands its room back.
+    spilling: Option<JoinHandle<io::Result<Vec<T>>>>,
     cache: Cache,
 }
 
 impl<T: Pod + Ord + Send> SpillSorter<T> {
-    /// At most `run_len` records are held in memory; the rest wait in the cache's folder.
+    /// At most twice `run_len` records are held in memory; the rest wait in the cache's folder.
     pub fn new(run_len: usize, cache: Cache) -> Self {
-        Self { run_len, pending: Vec::new(), runs: Vec::new(), cache }
+        Self { run_len, pending: Vec::new(), runs: Vec::new(), spilling: None, cache }
     }
 
     pub fn push(&mut self, record: T) -> io::Result<()> {
@@ -46,6 +49,7 @@ impl<T: Pod + Ord + Send> SpillSorter<T> {
             return records.into_iter().try_for_each(visit);
         }
         self.spill()?;
+        self.finish_spilling()?;
         drop(self.pending);
         let buffered = |(file, len)| (BufReader::with_capacity(1 << 16, file), len);
         let mut runs: Vec<_> = self.runs.into_iter().map(buffered).collect();
@@ -65,13 +69,24 @@ impl<T: Pod + Ord + Send> SpillSorter<T> {
     }
 
     fn spill(&mut self) -> io::Result<()> {
-        self.pending.par_sort_unstable();
-        let mut file = self.cache.scratch_file()?;
-        file.write_all(bytemuck::cast_slice(&self.pending))?;
-        file.rewind()?;
-        self.runs.push((file, self.pending.len()));
-        self.pending.clear();
+        let (room, mut file) = (self.finish_spilling()?, self.cache.scratch_file()?);
+        let mut run = std::mem::replace(&mut self.pending, room);
+        self.runs.push((file.try_clone()?, run.len()));
+        let write = move || {
+            run.sort_unstable();
+            file.write_all(bytemuck::cast_slice(&run))?;
+            file.rewind()?;
+            run.clear();
+            Ok(run)
+        };
+        self.spilling = Some(std::thread::Builder::new().spawn(write)?);
         Ok(())
+    }
+
+    fn finish_spilling(&mut self) -> io::Result<Vec<T>> {
+        self.spilling.take().map_or(Ok(Vec::new()), |thread| {
+            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })
     }
 }
 

@@ -124,8 +124,14 @@ fn show_card(ui: &mut Ui, theme: &Theme, note: &mut Annotation, is_deleted: &mut
             .frame(Frame::NONE)
             .text_color(theme.strong_text.into())
             .hint_text("Title");
-        ui.add(title.desired_width(CARD_WIDTH - 84.0))
-            .widget_info(|| WidgetInfo::labeled(Role::TextInput, true, "Title of the annotation"));
+        ui.add(
+            title
+                .margin(Margin::symmetric(0, 1))
+                .align(egui::Align2::LEFT_CENTER)
+                .min_size(vec2(0.0, 18.0))
+                .desired_width(CARD_WIDTH - 84.0),
+        )
+        .widget_info(|| WidgetInfo::labeled(Role::TextInput, true, "Title of the annotation"));
         note.is_minimized = symbol_button(ui, "−", "Minimize the annotation", true);
         note.is_hidden = icon(ui, Icon::Eye { is_open: true }, "Hide the annotation").clicked();
         *is_deleted = symbol_button(ui, "×", "Delete the annotation", true);

@@ -26,6 +26,8 @@ pub struct Shell {
     /// The path in the dialog of a question.
     typed: Option<String>,
     annotating: Option<Annotating>,
+    /// In the frame before. The Escape that leaves a field has taken its focus by the time keys are read.
+    was_typing: bool,
     /// Where the views lay in the latest frame.
     pub layout: Layout,
     /// How many there were in the latest frame. A new one, however it came, ends the Open dialog.
@@ -131,6 +133,7 @@ impl Shell {
             Layout { strip: None, views, .. } if views.is_empty() => 0,
             layout => layout.paint(ui, state),
         };
+        self.was_typing = ui.ctx().text_edit_focused();
         let Some(project) = state
             .tab()
             .map(|tab| &tab.project)
@@ -220,8 +223,8 @@ impl Shell {
         if state.question.is_some() {
             return;
         }
-        let is_busy =
-            self.dialog.is_some() || ui.ctx().text_edit_focused() || egui::Popup::is_any_open(ui.ctx());
+        let is_typing = self.was_typing || ui.ctx().text_edit_focused();
+        let is_busy = self.dialog.is_some() || is_typing || egui::Popup::is_any_open(ui.ctx());
         let anchor = self.canvas(state).map_or(0.5, |canvas| zoom_anchor(ui, canvas));
         let pressed = |event: &egui::Event| match *event {
             egui::Event::Key { key, pressed: true, modifiers, .. } => Some((key, modifiers)),

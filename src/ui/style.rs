@@ -109,5 +109,7 @@ fn visuals(theme: &Theme) -> egui::Visuals {
         (widget.fg_stroke, widget.bg_stroke) = (Stroke::new(1.0, text), Stroke::new(1.0, border));
         (widget.corner_radius, widget.expansion) = (CornerRadius::same(4), 0.0);
     }
+    // Menus draw no borders, and an empty checkbox must still show in them.
+    widgets.inactive.bg_fill = theme.weak_text.over(theme.raised, 0.25).into();
     visuals
 }

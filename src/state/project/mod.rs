@@ -162,7 +162,8 @@ impl Project {
             ProjectCommand::RemoveBookmark(key) => drop(bookmarks.remove(&key)),
             ProjectCommand::Annotate(pin) => {
                 let id = notes::free_id(annotations);
-                let (title, text, outlook) = (format!("Note {}", id + 1), String::new(), content.outlook());
+                let (title, text, outlook) =
+                    (format!("Note {}", annotations.len() + 1), String::new(), content.outlook());
                 annotations.push(Annotation {
                     id,
                     title,

@@ -49,8 +49,8 @@ pub struct SystemDocument {
     pub range: RangeFilter,
     pub options: SystemOptions,
     pub answers: answers::SystemAnswers,
-    /// By name, once it has been drawn.
-    short_names: Vec<OnceLock<Box<str>>>,
+    /// By name, once it has been shown: demangled, and short.
+    spellings: Vec<OnceLock<Box<[String; 2]>>>,
     /// Asked for, and not started yet.
     pub(super) works: Vec<Work>,
 }
@@ -79,7 +79,7 @@ impl SystemDocument {
             range: RangeFilter::None,
             options,
             answers: answers::SystemAnswers::default(),
-            short_names: vec![OnceLock::new(); system.name_count()],
+            spellings: vec![OnceLock::new(); system.name_count()],
             works: Vec::new(),
             system,
         };
@@ -89,9 +89,20 @@ impl SystemDocument {
 
     /// A kernel without its scope and arguments, and anything else as it is.
     pub fn short_name(&self, name: u32, class: u32) -> &str {
-        let (whole, is_kernel) = (self.system.name(name), Domain::from_class(class) <= Domain::Collective);
-        let short = self.short_names.get(name as usize).filter(|_| is_kernel);
-        short.map_or(whole, |short| short.get_or_init(|| names::short(whole).into()))
+        if Domain::from_class(class) <= Domain::Collective {
+            self.spelling(name, 1)
+        } else {
+            self.system.name(name)
+        }
+    }
+
+    pub fn full_name(&self, name: u32) -> &str {
+        self.spelling(name, 0)
+    }
+
+    fn spelling(&self, name: u32, which: usize) -> &str {
+        let spell = || Box::new([names::demangled, names::short].map(|spell| spell(self.system.name(name))));
+        self.spellings.get(name as usize).map_or("", |spellings| &spellings.get_or_init(spell)[which])
     }
 
     /// The shown tracks, less the streams whose work a shown queue has already.

@@ -81,7 +81,7 @@ impl Rank {
                         let slowest = (LAYERS * usual_ns(&FORWARD) + done * usual_ns(&BACKWARD)) as f64
                             * SLOW_PACE
                             * 1.03;
-                        reduced = rank.all_reduce(start + loading + slowest as i64 + 2_200_000);
+                        reduced = rank.all_reduce(reduced, start + loading + slowest as i64 + 2_200_000);
                     }
                 }
             });
@@ -150,9 +150,14 @@ impl Rank {
     }
 
     /// Returns `end`.
-    fn all_reduce(&mut self, end: i64) -> i64 {
+    fn all_reduce(&mut self, queue_is_free: i64, end: i64) -> i64 {
         let call = self.call(AUTOGRAD, "ncclAllReduce", Domain::Rccl, 26_000);
-        self.add(self.gpu.min(end), end, call, Kind::Kernel { queue: 2, kernel: ALL_REDUCE });
+        self.add(
+            self.gpu.max(queue_is_free + 1_200).min(end),
+            end,
+            call,
+            Kind::Kernel { queue: 2, kernel: ALL_REDUCE },
+        );
         end
     }
 

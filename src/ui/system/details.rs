@@ -16,6 +16,8 @@ use std::collections::BTreeSet;
 
 const MOST_SHOWN: usize = 12;
 const COLUMN_WIDTH: f32 = 360.0;
+/// A longer list would push the other details out of reach.
+const MOST_LINKS_ON_TOP: usize = 4;
 const WIDEST_NAMES: f32 = 200.0;
 
 fn scrolled(ui: &mut Ui, name: &str, content: impl FnOnce(&mut Ui)) {
@@ -75,11 +77,20 @@ impl Parts<'_> {
         if self.document.short_name(details.event.event.name, details.event.event.class) != details.name {
             self.show_facts(ui, &vec![("Full name".to_owned(), details.name.clone())]);
         }
-        details.sections.iter().for_each(|section| self.show_section(ui, section));
         let linked: Vec<Located> =
             details.chain().filter(|other| other.record != details.event.record).copied().collect();
+        let (title, is_short) =
+            (format::counted(linked.len() as u64, "linked event"), linked.len() <= MOST_LINKS_ON_TOP);
+        for (index, section) in details.sections.iter().enumerate() {
+            self.show_section(ui, section);
+            if index == 0 && is_short {
+                self.show_events(ui, &title, &linked, intents);
+            }
+        }
         self.show_events(ui, "Inside", &details.enclosing, intents);
-        self.show_events(ui, &format::counted(linked.len() as u64, "linked event"), &linked, intents);
+        if !is_short {
+            self.show_events(ui, &title, &linked, intents);
+        }
     }
 
     fn show_events(self, ui: &mut Ui, title: &str, events: &[Located], intents: &mut Intents) {

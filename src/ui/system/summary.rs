@@ -4,7 +4,6 @@ use egui::{Align, Rect, RichText, Role, ScrollArea, Sense, Ui, UiBuilder, Widget
 
 use super::Parts;
 use crate::analysis::format::{self, exact_nanoseconds};
-use crate::analysis::names::demangled;
 use crate::analysis::system::{Group, Histogram};
 use crate::state::system::SystemCommand;
 use crate::trace::Ticks;
@@ -75,7 +74,7 @@ impl Parts<'_> {
             ..ListRow::new(theme, &name, &figure)
         };
         let response = row.show(ui, theme).on_hover_ui(|ui| {
-            ui.label(clipped(&demangled(self.document.system.name(first.name)), 800));
+            ui.label(clipped(self.document.full_name(first.name), 800));
             ui.weak(format!(
                 "{:.1}% of the time of the domain {}",
                 group.percent,

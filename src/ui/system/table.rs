@@ -185,7 +185,11 @@ impl Parts<'_> {
         intents: &mut Intents,
     ) {
         let (theme, subject, row) = (self.theme, table.subject(), table.rows.get(index));
-        let cell = |column| table.cell(&self.document.system, index, column);
+        let cell = |column| match (column, subject, row.or(table.groups.get(index).map(|group| &group.first)))
+        {
+            (Column::Name, Subject::Events, Some(row)) => Cell::Text(self.document.full_name(row.name)),
+            _ => table.cell(&self.document.system, index, column),
+        };
         let texts: Vec<String> =
             spans.iter().map(|&(column, _)| text_of(cell(column), column, subject)).collect();
         let event = row.filter(|_| subject == Subject::Events).map(|row| row.id);

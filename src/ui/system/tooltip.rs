@@ -4,11 +4,10 @@ use egui::{RichText, Ui};
 
 use super::Parts;
 use crate::analysis::format::{self, exact_nanoseconds};
-use crate::analysis::names::demangled;
 use crate::trace::system::{Domain, Track};
 use crate::trace::{Clock, Span, Ticks};
 use crate::ui::widgets::{ListRow, card, card_title, clipped};
-use crate::view::{Pick, SystemScene, domain_color};
+use crate::view::{Pick, SystemScene};
 
 const LONGEST_NAME_SHOWN: usize = 240;
 
@@ -21,7 +20,7 @@ impl Parts<'_> {
         let y = f64::from((point[1] - scene.scene.area.top) / scene.scene.pixels_per_point);
         let track =
             system.track(self.document.tracks.in_view().find(|track| y >= 0.0 && y < track.bottom)?.id);
-        let mut domain = None;
+
         let (title, facts) = match scene.scene.pick(point) {
             Some(Pick::Aggregate { span, summary, .. }) => {
                 let title = format!(
@@ -35,14 +34,17 @@ impl Parts<'_> {
             }
             Some(pick) => {
                 let found = scene.event_of(&pick)?;
-                domain = Some(Domain::from_class(found.event.class));
+                let domain = ("Domain", Domain::from_class(found.event.class).name().to_owned());
                 let times = [
                     ("Start", found.span.start - system.details.span.start),
                     ("Duration", found.span.length()),
                 ];
                 (
-                    clipped(&demangled(system.name(found.event.name)), LONGEST_NAME_SHOWN),
-                    times.map(|(name, it)| (name, exact_nanoseconds(it))).into(),
+                    clipped(self.document.full_name(found.event.name), LONGEST_NAME_SHOWN),
+                    [domain]
+                        .into_iter()
+                        .chain(times.map(|(name, it)| (name, exact_nanoseconds(it))))
+                        .collect(),
                 )
             }
             None => {
@@ -54,13 +56,6 @@ impl Parts<'_> {
         Some(move |ui: &mut Ui| {
             card(ui);
             card_title(ui, theme, RichText::new(title));
-            if let Some(domain) = domain {
-                ListRow {
-                    swatch: Some(domain_color(theme, domain)),
-                    ..ListRow::new(theme, domain.name(), "")
-                }
-                .show(ui, theme);
-            }
             facts.iter().for_each(|(name, figure)| drop(ListRow::fact(theme, name, figure).show(ui, theme)));
         })
     }

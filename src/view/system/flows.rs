@@ -8,7 +8,7 @@ use crate::draw::{DrawList, Rect};
 use crate::view::arrows::arrowhead;
 
 const SEGMENTS: u16 = 16;
-/// With more arrows than this they are drawn faint, or they would hide what they link.
+/// With more arrows than this they are faint and have no heads, or they would hide what they link.
 const MOST_STRONG: usize = 12;
 /// Arrows whose ends lie this close are drawn as one, in points.
 const GRAIN: f32 = 3.0;
@@ -31,8 +31,14 @@ impl SystemScene<'_> {
         let (canvas, scale, mut drawn) = (sheet.canvas(), sheet.pixels_per_point, FxHashSet::default());
         let is_crowded = pairs.len() > MOST_STRONG;
         for [(from, _), (to, is_selected)] in pairs {
+            let is_strong = is_selected || !is_crowded;
+            let landing = if is_strong || from.top == to.top {
+                to.middle_y()
+            } else {
+                from.middle_y().clamp(to.top, to.bottom)
+            };
             let (start, end) =
-                ([from.left.max(to.left.min(from.right)), from.middle_y()], [to.left, to.middle_y()]);
+                ([from.left.max(to.left.min(from.right)), from.middle_y()], [to.left, landing]);
             let bounds = Rect::new(
                 start[0].min(end[0]),
                 start[1].min(end[1]),
@@ -45,15 +51,15 @@ impl SystemScene<'_> {
             {
                 continue;
             }
-            let is_strong = is_selected || !is_crowded;
-            let color = sheet.theme.strong_text.with_alpha(if is_strong { 1.0 } else { 0.35 });
-            let points = curve(start, end, sheet.px(14.0));
+            let (points, color) = (curve(start, end, sheet.px(14.0)), sheet.theme.strong_text);
+            if !is_strong {
+                list.stroke(points, 0.8 * scale, color.with_alpha(0.25));
+                continue;
+            }
             let [x, y] = points[points.len() - 2];
             let length = (end[0] - x).hypot(end[1] - y).max(1e-3);
-            if is_strong {
-                list.stroke(points.iter().copied(), 3.5 * scale, sheet.theme.background.with_alpha(0.7));
-            }
-            list.stroke(points, if is_strong { 1.3 } else { 0.8 } * scale, color);
+            list.stroke(points.iter().copied(), 3.5 * scale, sheet.theme.background.with_alpha(0.7));
+            list.stroke(points, 1.3 * scale, color);
             arrowhead(
                 end,
                 [(end[0] - x) / length, (end[1] - y) / length],

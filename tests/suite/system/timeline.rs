@@ -106,7 +106,7 @@ fn clicks_select_and_deselect_events_and_tracks() {
     driver.assert_shows(&["Duration 200.000 µs", "Busy for 33.0% of the trace"]);
     driver.click(driver.spot(QUEUE, 0, 300));
     driver.assert_shows(&["Event Details", "VGPRs 96", "SQ_WAVES 7"]);
-    driver.wheel(driver.rect_of("Domain kernel").center(), Modifiers::NONE, vec2(0.0, -20.0));
+    driver.wheel(driver.rect_of("Also on Default Stream").center(), Modifiers::NONE, vec2(0.0, -2.0));
     driver.click_on("hipLaunchKernel 40.0 µs");
     assert_eq!(driver.selected(), [200]);
     driver.click(driver.spot(QUEUE, 0, 300));
@@ -285,6 +285,7 @@ fn a_search_counts_lists_steps_and_highlights() {
     let amber = ThemeName::Dark.theme().warning;
     assert_eq!([300, 290].map(|time| driver.color_at(driver.spot(WORKER, 0, time)) == amber), [true, false]);
     driver.press(&[Key::Enter]);
+    driver.press(&[Key::Escape]);
     driver.assert_shows(&["1 of 3 matches"]);
     driver.click_on("Previous match");
     driver.assert_shows(&["3 of 3 matches"]);
