@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::trace::Span;
-use crate::trace::thread::{Cost, Isa, ThreadTrace, Totals, WaveId, combine};
+use crate::trace::thread::{Cost, Isa, Sampled, ThreadTrace, Totals, WaveId, combine};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
@@ -45,6 +45,23 @@ pub fn line_costs(totals: &Totals, isa: &Isa) -> Vec<LineCost> {
         }
     }
     rows
+}
+
+/// A sample stands in for a cycle.
+pub fn sample_costs(isa: &Isa) -> Vec<LineCost> {
+    let cost = |sampled: &Sampled| Cost {
+        hits: sampled.count(),
+        latency: sampled.count(),
+        stall: sampled.stalled,
+        ..Cost::default()
+    };
+    isa.rows()
+        .iter()
+        .map(|row| LineCost {
+            cost: row.samples.as_deref().map(cost).unwrap_or_default(),
+            ..LineCost::default()
+        })
+        .collect()
 }
 
 /// How the executions of a line in one wave become one figure.

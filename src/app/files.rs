@@ -8,6 +8,7 @@ use crate::state::{Loaded, Question, Request, Saving, Snapshot};
 use crate::synth::training::Training;
 use crate::synth::{self, Gemm};
 use crate::trace::cache::Cache;
+use crate::trace::thread::ThreadTrace;
 use crate::trace::{AnyTrace, Progress};
 use crate::write::{self, ProjectError};
 
@@ -27,6 +28,9 @@ pub fn load(
             Request::TrainingDemo => {
                 return Ok(AnyTrace::System(Arc::new(Training::demo().build(cache, progress)?)));
             }
+            Request::SampledCode(rows) => {
+                return Ok(AnyTrace::Thread(Arc::new(ThreadTrace::of_sampled_code(&rows, cache, progress)?)));
+            }
             Request::Source(source) => source,
             Request::Path(path) if !ProjectFile::is_at(&path) => read::recognise(&path, preference)?,
             Request::Path(path) => project.insert(ProjectFile::read(&path)?).recognise_trace(None)?,
@@ -36,8 +40,8 @@ pub fn load(
             Source::Threads(located) => {
                 AnyTrace::Thread(Arc::new(read::open(&located.dispatch().folder, cache, trust, progress)?))
             }
-            Source::Databases { path, files } => {
-                AnyTrace::System(Arc::new(read::open_databases(path, files, cache, trust, progress)?))
+            Source::System { path, files } => {
+                AnyTrace::System(Arc::new(read::open_system(path, files, cache, trust, progress)?))
             }
         })
     };
@@ -57,6 +61,11 @@ pub fn save(path: &Path, what: Saving) -> Result<Option<Snapshot>, Question> {
         }
         Saving::Selection(system, span) => {
             write::trim(&system, span, path, progress).map(|()| None).map_err(|cause| failed(&cause))
+        }
+        Saving::Export(trace, target, span) => {
+            write::export::export((&trace).into(), target, span, path, progress)
+                .map(|()| None)
+                .map_err(|cause| failed(&cause))
         }
         Saving::Table(system, query, columns) => {
             let table = query.run(&system, progress).map_err(|cause| failed(&cause))?;

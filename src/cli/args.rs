@@ -8,9 +8,11 @@ use clap::{Parser, Subcommand, ValueEnum};
 use super::output::Format;
 use super::system::{parse_column, parse_filter};
 use crate::analysis::hotspot::Binning;
+use crate::analysis::system::samples::By;
 use crate::analysis::system::{Column, Filter};
 use crate::analysis::{IsaColumn, RangeSpec};
 use crate::state::{ThemeName, ViewKind};
+use crate::write::export::Target;
 
 /// wgpu's default limit on the side of a texture.
 const LARGEST_SIDE: u32 = 8192;
@@ -87,14 +89,34 @@ pub enum Command {
     Stats(Stretch),
     /// List the events of a system trace, or groups of them
     Events(Events),
-    /// Write a smaller database with the events that overlap a range
+    /// Count the PC samples of a system trace
+    Samples {
+        #[command(flatten)]
+        stretch: Stretch,
+        #[arg(long, value_enum, default_value_t = By::Instruction)]
+        by: By,
+    },
+    /// Write a trace in the format of another tool
+    Export {
+        #[command(flatten)]
+        input: Input,
+        #[arg(long, value_enum)]
+        to: Target,
+        /// Keep what overlaps FROM..TO, from the first event
+        #[arg(long, value_name = "FROM..TO")]
+        range: Option<RangeSpec>,
+        /// The file, or for CSV the folder, to write
+        #[arg(short, long, value_name = "OUT")]
+        output: PathBuf,
+    },
+    /// Write a smaller trace with the events that overlap a range
     Trim {
         #[command(flatten)]
         input: Input,
         /// Times from the first event, as in 1.5ms..2ms or ..300us
         #[arg(long, value_name = "FROM..TO")]
         range: RangeSpec,
-        /// The database to write
+        /// The file, or for CSV the folder, to write
         #[arg(short, long, value_name = "OUT")]
         output: PathBuf,
     },
@@ -186,15 +208,23 @@ pub struct Events {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ViewChoice {
-    /// Of a system trace.
+    /// Of a system trace, as is the next.
     Timeline,
+    Samples,
     Thread(ViewKind),
 }
 
 fn view_choice() -> impl TypedValueParser<Value = ViewChoice> {
-    let names = ViewKind::ALL.iter().filter_map(ValueEnum::to_possible_value).chain(["timeline".into()]);
-    clap::builder::PossibleValuesParser::new(names)
-        .map(|name| ViewKind::from_str(&name, false).map_or(ViewChoice::Timeline, ViewChoice::Thread))
+    let names = ViewKind::ALL
+        .iter()
+        .filter_map(ValueEnum::to_possible_value)
+        .chain(["timeline", "samples"].map(Into::into));
+    clap::builder::PossibleValuesParser::new(names).map(|name| {
+        ViewKind::from_str(&name, false).map_or(
+            if name == "samples" { ViewChoice::Samples } else { ViewChoice::Timeline },
+            ViewChoice::Thread,
+        )
+    })
 }
 
 #[derive(Clone, Copy, ValueEnum)]

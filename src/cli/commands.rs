@@ -59,6 +59,10 @@ pub fn run(Args { paths, format, command }: Args) -> Result<(), Failure> {
         })?,
         Some(Command::Stats(stretch)) => system::stats(&stretch, format, &cache)?,
         Some(Command::Events(events)) => system::events(&events, format, &cache)?,
+        Some(Command::Samples { stretch, by }) => system::samples(&stretch, by, format, &cache)?,
+        Some(Command::Export { input, to, range, output }) => {
+            return system::export(&input, to, range, &output, &cache);
+        }
         Some(Command::Trim { input, range, output }) => return system::trim(&input, range, &output, &cache),
         Some(Command::Render(render)) => return pictures::render(&render, cache),
         Some(Command::Bench(bench)) => format.object(&pictures::bench(&bench, cache)?)?,

@@ -7,7 +7,7 @@ use super::Failure;
 use super::args::ViewChoice;
 use super::args::{Bench, Input, Render, RowsChoice, Showing};
 use super::input::{Opened, with_progress};
-use super::system::check_overlap;
+use super::system::resolve;
 use crate::analysis::system::Subject;
 use crate::app::bench::{self, Build, Report};
 use crate::app::{Headless, memory};
@@ -26,15 +26,14 @@ const MOST_TOKENS_WITHOUT_LOD: u64 = 100_000_000;
 
 fn window_on(opened: Opened, showing: &Showing, cache: Cache) -> Result<Headless, Failure> {
     match (&opened.trace, showing.view) {
-        (AnyTrace::Thread(_), Some(ViewChoice::Timeline)) => {
-            return Err(
-                "The view timeline is for system traces. A thread trace has compute-unit and global."
-                    .to_owned()
-                    .into(),
-            );
+        (AnyTrace::Thread(thread), Some(ViewChoice::Samples)) if thread.details.pc_sampling => {}
+        (AnyTrace::Thread(_), Some(ViewChoice::Timeline | ViewChoice::Samples)) => {
+            return Err("That view is for system traces. A thread trace has compute-unit and global."
+                .to_owned()
+                .into());
         }
         (AnyTrace::System(_), Some(ViewChoice::Thread(view))) if system_tab(view).is_none() => {
-            return Err("A system trace has the views timeline, summary, counters and annotations."
+            return Err("A system trace has the views timeline, samples, summary, counters and annotations."
                 .to_owned()
                 .into());
         }
@@ -60,7 +59,7 @@ fn system_tab(view: ViewKind) -> Option<SystemTab> {
 impl Showing {
     fn preference(&self, input: &Input) -> Preference {
         match self.view {
-            Some(ViewChoice::Timeline) => Preference::System,
+            Some(ViewChoice::Timeline | ViewChoice::Samples) => Preference::System,
             Some(ViewChoice::Thread(view)) if system_tab(view).is_none() => Preference::Threads,
             _ => input.either(),
         }
@@ -69,16 +68,17 @@ impl Showing {
 
 fn arrange(window: &mut Headless, showing: &Showing) {
     window.session.apply(Command::SetTheme(showing.theme));
-    if let Some(ViewChoice::Thread(view)) = showing.view {
-        let options = window
-            .session
-            .state
-            .system()
-            .zip(system_tab(view))
-            .map(|(it, tab)| SystemOptions { tab, ..it.options.clone() });
-        window.session.apply(options.map_or(DocumentCommand::Show(view).into(), |it| {
-            Command::System(SystemCommand::SetOptions(Box::new(it)))
-        }));
+    let tab = match showing.view {
+        Some(ViewChoice::Thread(view)) => {
+            window.session.apply(DocumentCommand::Show(view));
+            system_tab(view)
+        }
+        view => (view == Some(ViewChoice::Samples)).then_some(SystemTab::PcSamples),
+    };
+    if let Some(options) =
+        window.session.state.system().zip(tab).map(|(it, tab)| SystemOptions { tab, ..it.options.clone() })
+    {
+        window.session.apply(SystemCommand::SetOptions(Box::new(options)));
     }
     if let Some(rows) = showing.rows {
         window.session.apply(match rows {
@@ -92,12 +92,7 @@ fn arrange(window: &mut Headless, showing: &Showing) {
 pub fn render(Render { input, output, range, showing }: &Render, cache: Cache) -> Result<(), Failure> {
     let opened = input.open(showing.preference(input), &cache, Trust::SameFiles)?;
     opened.loaded.source.as_ref().map(|source| source.spares(output)).transpose()?;
-    let span = range.map(|range| match &opened.trace {
-        AnyTrace::Thread(thread) => range.resolve(thread),
-        AnyTrace::System(system) => {
-            range.resolve_in_system(system).and_then(|span| check_overlap(system, span).map(|()| span))
-        }
-    });
+    let span = range.map(|range| resolve(range, &opened.trace));
     let (span, origin) = (span.transpose()?, opened.trace.span().start);
     let mut window = window_on(opened, showing, cache)?;
     if let (Some(span), Some(document)) = (span, window.session.state.document())

@@ -7,11 +7,16 @@ use super::input::with_progress;
 use super::output::Format;
 use super::{Failure, say};
 use crate::analysis::RangeSpec;
+use crate::analysis::system::sampled_code::ranking_of_code;
+use crate::analysis::system::samples::{By, SampleQuery};
 use crate::analysis::system::{Column, Extract, Filter, Grouping, Query, Sort, Subject};
+use crate::read::{Preference, Source};
+use crate::trace::AnyTrace;
 use crate::trace::cache::Cache;
 use crate::trace::system::SystemTrace;
 use crate::trace::{Progress, Span};
 use crate::write;
+use crate::write::export::Target;
 
 pub fn stats(stretch: &Stretch, format: Format, cache: &Cache) -> Result<Vec<u8>, Failure> {
     stretch.list(
@@ -61,10 +66,7 @@ impl Stretch {
 
 pub fn trim(input: &super::args::Input, range: RangeSpec, out: &Path, cache: &Cache) -> Result<(), Failure> {
     input.ask_system(cache, |system, source| {
-        source.map(|source| source.spares(out)).transpose()?;
-        if input.path.canonicalize().is_ok_and(|input| out.canonicalize().is_ok_and(|out| out == input)) {
-            return Err(format!("{} is the input. Choose another name.", out.display()).into());
-        }
+        input.spare(source, out)?;
         let span = range.resolve_in_system(system)?;
         check_overlap(system, span)?;
         with_progress(|progress| write::trim(system, span, out, progress))
@@ -77,4 +79,50 @@ pub fn check_overlap(system: &SystemTrace, span: Span) -> Result<(), String> {
         format!("The range lies outside the trace, which covers 0..{} ns.", system.details.span.length().0)
     };
     span.overlaps(system.details.extent).then_some(()).ok_or_else(refusal)
+}
+
+impl super::args::Input {
+    /// The input may be a project, which is none of its trace's files.
+    fn spare(&self, source: Option<&Source>, out: &Path) -> Result<(), String> {
+        source.map(|source| source.spares(out)).transpose()?;
+        let is_input =
+            self.path.canonicalize().is_ok_and(|input| out.canonicalize().is_ok_and(|out| out == input));
+        if is_input { Err(format!("{} is the input. Choose another name.", out.display())) } else { Ok(()) }
+    }
+}
+
+pub fn export(
+    input: &super::args::Input,
+    target: Target,
+    range: Option<RangeSpec>,
+    out: &Path,
+    cache: &Cache,
+) -> Result<(), Failure> {
+    input.ask_any(Preference::System, cache, |opened| {
+        input.spare(opened.loaded.source.as_ref(), out)?;
+        let span = range.map_or(Ok(Span::ALL), |range| resolve(range, &opened.trace))?;
+        with_progress(|progress| write::export::export((&opened.trace).into(), target, span, out, progress))
+            .map_err(|cause| Failure::of_writing(out, &cause))
+    })
+}
+
+pub fn resolve(range: RangeSpec, trace: &AnyTrace) -> Result<Span, String> {
+    match trace {
+        AnyTrace::Thread(thread) => range.resolve(thread),
+        AnyTrace::System(system) => {
+            range.resolve_in_system(system).and_then(|span| check_overlap(system, span).map(|()| span))
+        }
+    }
+}
+
+pub fn samples(stretch: &Stretch, by: By, format: Format, cache: &Cache) -> Result<Vec<u8>, Failure> {
+    stretch.input.ask_any(Preference::System, cache, |opened| {
+let ranking = match &opened.trace {
+AnyTrace::Thread(_) if stretch.range.is_some() => return Err("The samples of a ui_output folder have no times for --range.".to_owned().into()),
+AnyTrace::Thread(thread) => ranking_of_code(&thread.details.isa, by),
+AnyTrace::System(system) => { let span = stretch.range.map_or(Ok(Span::ALL), |range| range.resolve_in_system(system))?;
+SampleQuery { span, dispatches: Vec::new(), by, focus: None }.run(system, &Progress::default()).ranking } };
+if ranking.is_empty() { say("note", "There are no such samples. rocprofv3 --pc-sampling-beta-enabled records them, and stall reasons need --pc-sampling-method stochastic."); }
+let lines = ranking.into_iter().take(stretch.top.unwrap_or(usize::MAX)).map(|row| vec![row.name.into(), row.samples.into()]);
+Ok(format.lines(&[(by.key(), true), ("samples", false)], lines)?) })
 }

@@ -14,8 +14,8 @@ pub enum ReadError {
     #[error("{0} is empty. Copy or record it again.")]
     Empty(PathBuf),
     #[error(
-        "{0} is not a trace that wavelens reads. Expected a rocpd database (.db, index.yaml), an .rpd, a project \
-         (.rpv), a ui_output folder with filenames.json as `rocprofv3 --att` writes it, or a folder above these."
+        "{0} is not a trace that wavelens reads. Expected a database (.db, .rpd, index.yaml), rocprofv3's CSV or JSON, a Perfetto \
+         or Chrome trace, a project (.rpv), a ui_output folder with filenames.json, or a folder above these."
     )]
     NoTrace(PathBuf),
     #[error(
@@ -35,6 +35,8 @@ pub enum ReadError {
     UnknownSchema { path: PathBuf, table: String, column: String },
     #[error("{path} cannot be used as the index of a rocpd package: {cause}.")]
     BadPackage { path: PathBuf, cause: String },
+    #[error("{path} cannot be read: {cause}.")]
+    Refused { path: PathBuf, cause: String },
     #[error("{path} cannot be opened as a project: {cause}.")]
     BadProject { path: PathBuf, cause: String },
     #[error("The trace's store could not be read back: {0}. Check the disk that holds the cache.")]

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::error::ReadError;
 use super::folder::Folder;
-use super::sqlite::{self, Database};
+use super::sqlite::Database;
 use super::thread::{INDEX_FILE, import};
 use crate::trace::Progress;
 use crate::trace::cache::Cache;
@@ -55,7 +55,7 @@ pub fn is_current(trace: &ThreadTrace, folder: &Path) -> bool {
 }
 
 /// `path` is canonical, and names the trace in the cache.
-pub fn open_databases(
+pub fn open_system(
     path: &Path,
     files: &[PathBuf],
     cache: &Cache,
@@ -73,7 +73,7 @@ pub fn open_databases(
         return Ok(trace);
     }
     let (file, partial) = cache.create()?;
-    let trace = SystemTrace::open(&sqlite::import(files, fingerprint, file, cache, progress)?)?;
+    let trace = SystemTrace::open(&super::system::import(files, fingerprint, file, cache, progress)?)?;
     cache.keep(partial, &key);
     Ok(trace)
 }

@@ -3,15 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use super::error::ReadError;
+use super::kind::Kind;
 use super::locate::{Located, SEARCH_DEPTH, entries, has_extension, is_trace, locate};
-use super::sqlite::{PACKAGE_INDEX, databases_in, databases_of_index, is_sqlite};
+use super::runs::traces_among;
+use super::sqlite::{PACKAGE_INDEX, databases_of_index};
 
 /// What a trace is read from.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Source {
     Threads(Located),
     /// Both are canonical, and `path` is what was opened.
-    Databases {
+    System {
         path: PathBuf,
         files: Vec<PathBuf>,
     },
@@ -29,7 +31,7 @@ impl Source {
     pub fn path(&self) -> &Path {
         match self {
             Self::Threads(located) => &located.dispatch().folder,
-            Self::Databases { path, .. } => path,
+            Self::System { path, .. } => path,
         }
     }
 
@@ -55,9 +57,8 @@ impl Source {
             Self::Threads(located) => {
                 located.dispatches.iter().any(|dispatch| file.starts_with(&dispatch.folder))
             }
-            Self::Databases { path, files } => {
-                file.starts_with(path)
-                    || files.iter().any(|it| *it == file || super::Database::log_of(it) == file)
+            Self::System { path, files } => {
+                files.iter().chain([path]).any(|it| *it == file || super::Database::log_of(it) == file)
             }
         }
     }
@@ -67,21 +68,22 @@ pub fn recognise(path: &Path, preference: Preference) -> Result<Source, ReadErro
     let canonical = path.canonicalize().map_err(|cause| ReadError::of_path(path, cause))?;
     let databases = || {
         let files = match canonical.join(PACKAGE_INDEX) {
-            _ if is_sqlite(&canonical) => vec![canonical.clone()],
             index if index.is_file() => databases_of_index(&index)?,
-            _ if canonical.is_dir() => databases_in(files_below(&canonical, SEARCH_DEPTH).into_iter()),
+            _ if canonical.is_dir() => traces_among(files_below(&canonical, SEARCH_DEPTH)),
             _ if has_extension(&canonical, "yaml") || has_extension(&canonical, "yml") => {
                 databases_of_index(&canonical)?
             }
             _ if canonical.metadata().is_ok_and(|it| it.len() == 0) => {
                 return Err(ReadError::Empty(path.into()));
             }
-            _ => Vec::new(),
+            _ => Vec::from_iter(
+                Kind::of(&canonical, !canonical.parent().is_some_and(is_trace))?.map(|_| canonical.clone()),
+            ),
         };
-        Ok((!files.is_empty()).then(|| Source::Databases { path: canonical.clone(), files }))
+        Ok((!files.is_empty()).then(|| Source::System { path: canonical.clone(), files }))
     };
     match locate(path) {
-        Ok(located) if preference == Preference::Threads || is_trace(&canonical) => {
+        Ok(located) if (preference == Preference::Threads && canonical.is_dir()) || is_trace(&canonical) => {
             Ok(Source::Threads(located))
         }
         threads => databases()?.map_or(threads.map(Source::Threads), Ok),
@@ -89,7 +91,7 @@ pub fn recognise(path: &Path, preference: Preference) -> Result<Source, ReadErro
 }
 
 fn files_below(folder: &Path, depth: usize) -> Vec<PathBuf> {
-    // A thread trace's folder can hold a million files, and none is a database.
+    // A thread trace's folder can hold a million files, and none is a system trace.
     let below = |entry: PathBuf| match entry.is_dir() {
         true if depth > 0 && !is_trace(&entry) => files_below(&entry, depth - 1),
         _ => vec![entry],

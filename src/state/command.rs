@@ -35,6 +35,8 @@ pub enum Request {
     Source(Source),
     /// A project, with the place where its trace lies now.
     Relocated(ProjectFile, PathBuf),
+    /// The instructions at which a system trace has PC samples.
+    SampledCode(Arc<[crate::trace::thread::Instruction]>),
 }
 
 #[derive(Clone)]

@@ -18,10 +18,13 @@ use super::timeline::{Axis, Timeline};
 use super::views::{AxisKind, Stack, ViewKind};
 use crate::analysis::arrows::Arrows;
 use crate::analysis::hotspot::{Bin, Binning, hotspot};
+use crate::analysis::line_costs::sample_costs;
 use crate::analysis::line_costs::{Fold, LineCost, line_costs, mean, wave_line_costs};
 use crate::analysis::memory_latency::records_memory_levels;
 use crate::analysis::names;
 use crate::analysis::source::{SourceMap, TreeRow, source_tree};
+use crate::analysis::system::sampled_code::ranking_of_code;
+use crate::analysis::system::samples::{By, Ranked};
 use crate::trace::Span;
 use crate::trace::thread::{ThreadTrace, WaveId};
 
@@ -34,6 +37,8 @@ pub struct Document {
     pub source_tree: Vec<TreeRow>,
     pub short_kernel_names: BTreeMap<u32, String>,
     pub has_memory_levels: bool,
+    /// Of PC samples: by kernel, and by stall reason.
+    pub sample_rankings: [Vec<Ranked>; 2],
 
     pub stack: Stack,
     /// The open view that keys act on.
@@ -65,6 +70,11 @@ pub struct Document {
 }
 
 impl Document {
+    /// The name of a line's cost, and its unit.
+    pub fn cost_words(&self) -> [&'static str; 2] {
+        if self.thread.details.pc_sampling { ["share", "samples"] } else { ["latency", "cyc"] }
+    }
+
     pub fn new(thread: Arc<ThreadTrace>, settings: &Settings) -> Self {
         let (details, sources) = (&thread.details, SourceMap::of(&thread));
         let mut rows = [RowZoom::Readable, RowZoom::Readable, RowZoom::Fit]
@@ -86,6 +96,7 @@ impl Document {
                 .map(|(&id, it)| (id, names::short(&it.name)))
                 .collect(),
             has_memory_levels: records_memory_levels(&thread),
+            sample_rankings: [By::Kernel, By::Stall].map(|by| ranking_of_code(&thread.details.isa, by)),
             view: stack.open()[0].view,
             stack,
             axes: std::array::from_fn(|_| Axis::new(Span::default())),
@@ -259,6 +270,7 @@ impl Document {
             return;
         }
         let mut costs = match (inputs.1, answers.totals.latest()) {
+            _ if self.thread.details.pc_sampling => sample_costs(isa),
             (Some((wave, fold)), _) => wave_line_costs(&self.thread, wave, fold),
             (None, totals) => line_costs(totals.unwrap_or(&self.thread.details.totals), isa),
         };

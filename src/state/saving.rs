@@ -10,8 +10,10 @@ use super::tab::name_of;
 use super::{Command, Job, Project, Request, State, Ticket};
 use crate::analysis::system::{Column, Query, Subject};
 use crate::read::{ProjectFile, Source};
+use crate::trace::AnyTrace;
 use crate::trace::Span;
 use crate::trace::system::SystemTrace;
+use crate::write::export::Target;
 
 /// What a path is asked for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,6 +22,8 @@ pub enum Purpose {
     /// The events of the range.
     Selection,
     Table(Subject),
+    /// The range, or else all.
+    Export(Target),
     /// Where a project's trace lies now.
     Locate,
 }
@@ -56,6 +60,7 @@ impl From<FileCommand> for Command {
 pub enum Saving {
     Project { json: Value, snapshot: Snapshot, trace: PathBuf, may_replace_newer: bool },
     Selection(Arc<SystemTrace>, Span),
+    Export(AnyTrace, Target, Span),
     Table(Arc<SystemTrace>, Box<Query>, Vec<Column>),
 }
 
@@ -98,9 +103,13 @@ impl State {
             FileCommand::UsePath(purpose, path) => return self.save(purpose, path, false),
             FileCommand::ReplaceNewer(path) => return self.save(Purpose::Project, path, true),
             FileCommand::DiscardChanges => {
-                let tab = self.tabs.get_mut(self.active)?;
+                let (command, tab) = (*self.put_off.take()?, self.tabs.get_mut(self.active)?);
                 (tab.project, self.question) = (Project::new(tab.content.as_ref()?), None);
-                return self.put_off.take().and_then(|command| self.apply(*command));
+                // Quitting can still be cancelled for another tab, and this one has lost its project.
+                if matches!(command, Command::Quit) {
+                    self.apply(Command::CloseTab(self.active));
+                }
+                return self.apply(command);
             }
             FileCommand::Cancel => (self.question, self.put_off) = (None, None),
             FileCommand::Saved(ticket, saved) => return self.finish_saving(ticket, saved),
@@ -130,6 +139,10 @@ impl State {
         let what = match (purpose, content.system()) {
             (Purpose::Selection, Some(document)) => {
                 Saving::Selection(Arc::clone(&document.system), document.range.span()?)
+            }
+            (Purpose::Export(target), system) => {
+                let range = system.map_or(content.thread().map(|it| it.range), |it| it.range.span());
+                Saving::Export(content.trace(), target, range.unwrap_or(Span::ALL))
             }
             (Purpose::Table(subject), Some(document)) => {
                 let query = Query { limit: usize::MAX, ..document.query(subject).ok()? };

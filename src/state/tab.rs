@@ -131,9 +131,10 @@ impl Request {
         match self {
             Self::Demo => "Demo GEMM".to_owned(),
             Self::TrainingDemo => "Demo training run".to_owned(),
+            Self::SampledCode(_) => "Sampled code".to_owned(),
             Self::Source(Source::Threads(located)) => located.dispatch().name.clone(),
             Self::Path(path)
-            | Self::Source(Source::Databases { path, .. })
+            | Self::Source(Source::System { path, .. })
             | Self::Relocated(ProjectFile { path, .. }, _) => name_of(path),
         }
     }

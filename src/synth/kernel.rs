@@ -194,6 +194,7 @@ impl Kernel {
             source: format!("{SOURCE_PATH}:{}", self.source_line),
             code_object: 1,
             address: 0x1600 + 8 * u64::from(line.saturating_sub(1)),
+            samples: None,
         });
     }
 }

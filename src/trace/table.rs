@@ -29,6 +29,12 @@ pub struct Table {
     width: usize,
 }
 
+impl Table {
+    pub fn rows(&self) -> u64 {
+        self.rows
+    }
+}
+
 pub struct TableWriter<'a> {
     store: &'a StoreWriter,
     columns: Vec<Column>,
@@ -99,6 +105,16 @@ impl<'a> TableReader<'a> {
 
     pub fn row(&mut self, row: u64) -> Vec<i64> {
         (0..self.table.width).map(|column| self.get(row, column)).collect()
+    }
+
+    /// The first row that `is_before` rejects.
+    pub fn partition_point(&mut self, is_before: impl Fn(&[i64]) -> bool) -> u64 {
+        let (mut low, mut high) = (0, self.table.rows);
+        while low < high {
+            let middle = low.midpoint(high);
+            if is_before(&self.row(middle)) { low = middle + 1 } else { high = middle }
+        }
+        low
     }
 
     /// For a table that is sorted by its first column.

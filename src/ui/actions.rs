@@ -8,6 +8,7 @@ use crate::state::{
     TimelineCommand, ViewKind, ViewOptions,
 };
 use crate::state::{FileCommand, ProjectCommand, Purpose};
+use crate::write::export::Target;
 
 const KEY_ZOOM: f64 = 1.5;
 const KEY_ROW_ZOOM: f64 = 1.35;
@@ -70,6 +71,7 @@ pub enum Action {
     OpenTrainingDemo,
     Save,
     SaveAs,
+    Export(Target),
     Undo,
     Redo,
     Annotate,
@@ -117,6 +119,9 @@ impl Action {
         Self::OpenTrainingDemo,
         Self::Save,
         Self::SaveAs,
+        Self::Export(Target::Rocprofv3Csv),
+        Self::Export(Target::ChromeJson),
+        Self::Export(Target::Perfetto),
         Self::CloseTab,
         Self::NextTab,
         Self::Quit,
@@ -176,10 +181,16 @@ impl Action {
         match self {
             Show(_) | ResetLayout | NextExecution | PreviousExecution | Back | Forward | TallerRows
             | ThinnerRows | FitRows | FoldAll => state.system().is_none(),
-            SaveSelection | ClearRange | ToggleFlows | ResetTracks | PreviousLinked | NextLinked => {
-                state.system().is_some()
+            Export(Target::Rocprofv3Csv)
+            | SaveSelection
+            | ClearRange
+            | ToggleFlows
+            | ResetTracks
+            | PreviousLinked
+            | NextLinked => state.system().is_some(),
+            Save | SaveAs | Export(_) | Undo | Redo | Annotate | ToggleAnnotations => {
+                state.content().is_some()
             }
-            Save | SaveAs | Undo | Redo | Annotate | ToggleAnnotations => state.content().is_some(),
             _ => true,
         }
     }
@@ -222,6 +233,9 @@ impl Action {
             Self::OpenTrainingDemo => ("Open the demo of a system trace", plain, &[]),
             Self::Save => ("Save", command, &[Key::S]),
             Self::SaveAs => ("Save As…", command | Modifiers::SHIFT, &[Key::S]),
+            Self::Export(Target::Rocprofv3Csv) => ("Export as rocprofv3 CSV…", plain, &[]),
+            Self::Export(Target::ChromeJson) => ("Export as Chrome JSON…", plain, &[]),
+            Self::Export(Target::Perfetto) => ("Export for Perfetto…", plain, &[]),
             Self::Undo => ("Undo", command, &[Key::Z]),
             Self::Redo => ("Redo", command | Modifiers::SHIFT, &[Key::Z]),
             Self::Annotate => ("Add an annotation", plain, &[Key::N]),
@@ -284,6 +298,7 @@ impl Action {
             Self::Save => FileCommand::SaveProject.into(),
             Self::SaveAs => FileCommand::AskForPath(Purpose::Project).into(),
             Self::SaveSelection => FileCommand::AskForPath(Purpose::Selection).into(),
+            Self::Export(target) => FileCommand::AskForPath(Purpose::Export(target)).into(),
             Self::Undo => ProjectCommand::Undo.into(),
             Self::Redo => ProjectCommand::Redo.into(),
             Self::Annotate => return intents.annotates = true,

@@ -21,10 +21,16 @@ pub struct Columns {
     pub spans: Vec<(Column, Rangef)>,
     /// Of the arrows of branches, and of waits.
     pub gutters: [Rangef; 2],
+    is_sampled: bool,
 }
 
-fn wording(column: Column) -> (&'static str, &'static str) {
+fn wording(column: Column, is_sampled: bool) -> (&'static str, &'static str) {
     match column {
+        Column::Latency if is_sampled => {
+            ("Samples", "How often a wave was found here: a share of the time, not of executions")
+        }
+        Column::Stall if is_sampled => ("Stalled", "The samples in which it could not issue"),
+        Column::Bar if is_sampled => ("Share", "Its samples against those of the most sampled line"),
         Column::Line => ("Line", "The index of the line in the disassembly"),
         Column::Address => ("Address", "The code object, and the address in it"),
         Column::Text => (
@@ -54,22 +60,25 @@ impl Columns {
     /// Figures get the width that they need; text gives way.
     pub fn new(span: Rangef, document: &Document) -> Self {
         let (listing, details) = (&document.listing, &document.thread.details);
-        let (options, most) = (listing.options, listing.most);
+        let (options, most, is_sampled) = (listing.options, listing.most, details.pc_sampling);
         let width = |column, characters: usize| {
             (
                 column,
-                (characters as f32 * DIGIT_WIDTH).max(wording(column).0.len() as f32 * 6.0 + 10.0).ceil(),
+                (characters as f32 * DIGIT_WIDTH)
+                    .max(wording(column, is_sampled).0.len() as f32 * 6.0 + 10.0)
+                    .ceil(),
             )
         };
         let figure = |column, most: u64| width(column, format::grouped(most).len());
         let line = width(Column::Line, details.isa.rows().last().map_or(0, |row| row.line).to_string().len());
         let before = [Some(line), options.shows_addresses.then(|| width(Column::Address, 12))];
         let figures = [
-            Some(figure(Column::Hits, most.cost.hits)),
+            (!is_sampled).then(|| figure(Column::Hits, most.cost.hits)),
             Some(figure(Column::Latency, most.cost.latency)),
-            details.records_stall.then(|| figure(Column::Stall, most.cost.stall)),
-            Some(figure(Column::Idle, most.cost.idle)),
-            Some(figure(Column::Charged, most.charged)),
+            (if is_sampled { most.cost.stall > 0 } else { details.records_stall })
+                .then(|| figure(Column::Stall, most.cost.stall)),
+            (!is_sampled).then(|| figure(Column::Idle, most.cost.idle)),
+            (!is_sampled).then(|| figure(Column::Charged, most.charged)),
             (!listing.hidden.is_empty()).then(|| figure(Column::Hidden, listing.longest_bar)),
             document.has_memory_levels.then(|| width(Column::Memory, 6)),
         ];
@@ -95,7 +104,7 @@ impl Columns {
         let after =
             [Some((Column::Text, text))].into_iter().chain(figures).chain([Some((Column::Bar, bar)), source]);
         spans.extend(after.flatten().map(|(column, width)| (column, take(width, GAP))));
-        Self { spans, gutters }
+        Self { spans, gutters, is_sampled }
     }
 
     pub fn show_header(
@@ -107,7 +116,8 @@ impl Columns {
         intents: &mut Intents,
     ) {
         for &(column, span) in &self.spans {
-            let ((title, meaning), cell) = (wording(column), Rect::from_x_y_ranges(span, rect.y_range()));
+            let ((title, meaning), cell) =
+                (wording(column, self.is_sampled), Rect::from_x_y_ranges(span, rect.y_range()));
             let response = ui.interact(cell, ui.scope_id().with(column), Sense::CLICK);
             response.widget_info(|| {
                 WidgetInfo::labeled(egui::Role::ColumnHeader, true, format!("Sort by {title}"))

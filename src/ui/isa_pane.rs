@@ -57,6 +57,12 @@ pub fn show(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Inten
 fn show_options(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Intents) {
     let mut options = document.listing.options;
     ui.label(RichText::new(Pane::Instructions.title()).color(theme.strong_text));
+    if document.thread.details.pc_sampling {
+        if ui.checkbox(&mut options.shows_addresses, "Addresses").changed() {
+            intents.send(DocumentCommand::SetListing(options));
+        }
+        return;
+    }
     let chosen = choice(
         ui,
         "How costs are added up",

@@ -10,6 +10,7 @@ use super::style::{CAPTION, CODE};
 use super::tooltip::Card;
 use super::widgets::text_in;
 use crate::analysis::syntax::isa_words;
+use crate::analysis::system::samples::REASONS;
 use crate::analysis::{format, names};
 use crate::draw::{Color, Theme};
 use crate::state::{Column, CostMode, Document, Hovered, SelectionCommand};
@@ -68,7 +69,8 @@ impl Row<'_> {
         for &(column, span) in &self.columns.spans {
             let mut cell = Rect::from_x_y_ranges(span, self.rect.y_range());
             let has_stepper = (is_hovered || selection.line == Some(line))
-                && self.document.listing.costs[self.row].cost.hits > 0;
+                && self.document.listing.costs[self.row].cost.hits > 0
+                && instruction.samples.is_none();
             if column == Column::Text && has_stepper {
                 let stepper;
                 (cell, stepper) = cell.split_left_right_at_x(cell.right() - STEPPER_WIDTH);
@@ -190,11 +192,17 @@ impl Row<'_> {
         let (listing, mut card) = (&document.listing, Card::new(ui, self.theme, document));
         let cost = listing.costs[self.row].cost;
         card.title(RichText::new(format!("{:.LONGEST_TEXT$}", text_of(instruction))).monospace());
-        if cost.hits > 0 {
+        if let Some(sampled) = &instruction.samples {
+            card.fact("Samples", &format::share_of(sampled.count(), listing.total_latency));
+            for ((reason, _), &count) in REASONS.iter().zip(&sampled.reasons).filter(|(_, count)| **count > 0)
+            {
+                card.fact(reason, &format::share_of(count, sampled.count()));
+            }
+        } else if cost.hits > 0 {
             card.fact("Latency", &format::share_of(cost.latency, listing.total_latency));
-        }
-        if cost.hits > 0 && matches!(listing.options.mode, CostMode::Sum | CostMode::WaveSum) {
-            card.fact("For each hit", &format!("{:.1} cyc", cost.latency as f64 / cost.hits as f64));
+            if matches!(listing.options.mode, CostMode::Sum | CostMode::WaveSum) {
+                card.fact("For each hit", &format!("{:.1} cyc", cost.latency as f64 / cost.hits as f64));
+            }
         }
         if let Some(&hidden) = listing.hidden.get(self.row).filter(|_| cost.hits > 0) {
             card.fact("Not hidden", &format::grouped((cost.latency + cost.idle).saturating_sub(hidden)));

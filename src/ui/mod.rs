@@ -22,6 +22,7 @@ mod placement;
 mod plot_input;
 mod project_bar;
 mod questions;
+mod sample_shares;
 mod selection_panel;
 mod shell;
 mod side_panel;

@@ -13,7 +13,7 @@ use crate::state::{Command, Request, State};
 /// A trace's own folder can hold a million files, and this runs on the window's thread.
 const ENTRIES_READ: usize = 5000;
 const FOLDERS_SHOWN: usize = 200;
-const TRACE_EXTENSIONS: [&str; 4] = ["db", "rpd", "rpv", "yaml"];
+const TRACE_EXTENSIONS: [&str; 9] = ["db", "rpd", "rpv", "yaml", "csv", "json", "gz", "pftrace", "proto"];
 
 #[derive(Default)]
 pub struct PathBox {
@@ -34,7 +34,7 @@ impl PathBox {
             });
             let clicked = ui.button("Open").clicked();
             let edit =
-                TextEdit::singleline(&mut self.text).hint_text("Path of a database, a project or a folder");
+                TextEdit::singleline(&mut self.text).hint_text("Path of a trace, a project or a folder");
             let mut edit = edit.desired_width(f32::INFINITY).margin(vec2(MEDIUM, 6.0)).show(ui);
             edit.response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::TextInput, true, "Path"));
             let entered = edit.response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));

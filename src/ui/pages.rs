@@ -54,9 +54,7 @@ pub fn show_without_trace(
             }
             None => {
                 ui.label(RichText::new("wavelens").size(30.0).strong());
-                ui.weak(
-                    "Open a thread trace, a rocpd or .rpd database or a project, or drop it on this window.",
-                );
+                ui.weak("Open what a ROCm profiler or PyTorch wrote, or drop it on this window.");
             }
         }
         ui.add_space(LARGE);
@@ -99,10 +97,6 @@ fn loading(ui: &mut Ui, theme: &Theme, title: &str, progress: &Progress, intents
 pub fn show_empty_view(ui: &mut Ui, document: &Document, view: ViewKind) {
     let (thread, details) = (&document.thread, &document.thread.details);
     let (title, explanation) = match view {
-        _ if details.pc_sampling => (
-            "This folder holds PC samples",
-            "It has a disassembly but no waves, so there is no timeline. For a thread trace, record with rocprofv3 --att.",
-        ),
         ViewKind::Counters => ("No counters", HOW_TO_RECORD_COUNTERS),
         ViewKind::Global | ViewKind::Occupancy | ViewKind::Dispatches if details.listed_waves > 0 => (
             "No occupancy",

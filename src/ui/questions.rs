@@ -10,6 +10,7 @@ use super::open_dialog::path_of;
 use super::style::MEDIUM;
 use crate::analysis::system::Subject;
 use crate::state::{FileCommand, Purpose, Question, State, Tab};
+use crate::write::export::Target;
 
 /// `typed` is the path so far, which starts as a suggestion.
 pub fn show(
@@ -69,6 +70,7 @@ fn ask_for_path(ui: &mut Ui, state: &State, purpose: Purpose, text: &mut String,
         Purpose::Project => "Save the project",
         Purpose::Selection => "Save the events of the range",
         Purpose::Table(_) => "Save the table as CSV",
+        Purpose::Export(_) => "Export the range, or else the whole trace",
         Purpose::Locate => "Where is the trace now?",
     });
     let field = text_field(ui, "Path of the file", "Path", f32::INFINITY, text);
@@ -106,12 +108,15 @@ fn ask_for_path(ui: &mut Ui, state: &State, purpose: Purpose, text: &mut String,
 }
 
 fn suggestion(state: &State, tab: &Tab, purpose: Purpose) -> String {
-    let is_rpd = state.system().is_some_and(|document| document.system.details.header.format == "rpd");
+    let format = state.system().map_or("", |document| &document.system.details.header.format);
     let ending = match purpose {
         Purpose::Locate => return String::new(),
         Purpose::Project => ".rpv",
-        Purpose::Selection if is_rpd => "-selection.rpd",
-        Purpose::Selection => "-selection.db",
+        Purpose::Selection => &format!(
+            "-selection{}",
+            Target::of_format(format).map_or(if format == "rpd" { ".rpd" } else { ".db" }, Target::ending)
+        ),
+        Purpose::Export(target) => &format!("-export{}", target.ending()),
         Purpose::Table(Subject::Events) => "-events.csv",
         Purpose::Table(Subject::Samples) => "-samples.csv",
     };

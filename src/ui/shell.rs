@@ -200,9 +200,13 @@ impl Shell {
         let (theme, layout) = (state.settings.theme.theme(), &mut self.layout);
         layout.stack = document.stack.clone();
         // Global View is about waves, not instructions, and needs the height for its rows.
-        let shows_code = document.stack.views().any(|view| view != ViewKind::Global)
+        let shows_code = (document.thread.details.pc_sampling
+            || document.stack.views().any(|view| view != ViewKind::Global))
             && !document.thread.details.isa.rows().is_empty();
         let mut content = |ui: &mut Ui, pane| match pane {
+            Pane::Views if document.thread.details.pc_sampling => {
+                super::sample_shares::show_pane(ui, theme, document)
+            }
             Pane::Views => views_pane::show(ui, state, document, layout, intents),
             Pane::Instructions => isa_pane::show(ui, theme, document, intents),
             Pane::Source => source_pane::show(ui, theme, document, intents),

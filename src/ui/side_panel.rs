@@ -32,7 +32,9 @@ pub fn show(ui: &mut Ui, theme: &Theme, tab: &Tab, document: Option<&Document>, 
             dispatches(ui, theme, located, intents);
         }
         let Some(document) = document else { return };
-        facts(ui, theme, document);
+        if !document.thread.details.pc_sampling {
+            facts(ui, theme, document);
+        }
         ui.scope(|ui| wave_picker::show(ui, theme, document, intents));
         launch(ui, theme, document);
         if !document.thread.details.isa.rows().is_empty() {
@@ -157,7 +159,11 @@ fn costliest_lines(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mu
             (format::percent(latency, listing.total_latency), document.selection.line == Some(line));
         let response = selection_panel::instruction_row(ui, theme, document, line, &share, is_selected);
         if response
-            .on_hover_text(format!("{} cyc, {share} of the latency", format::grouped(latency)))
+            .on_hover_text(format!(
+                "{} {}, {share} of all",
+                format::grouped(latency),
+                document.cost_words()[1]
+            ))
             .clicked()
         {
             intents.send(SelectionCommand::RevealLine(line));

@@ -13,6 +13,7 @@ use crate::analysis::format;
 use crate::analysis::source::{Place, text_of};
 use crate::draw::Theme;
 use crate::state::{Document, DocumentCommand, Hovered, List, Pane, SelectionCommand};
+use crate::trace::thread::Origin;
 
 /// Says whether the pane's grip was pulled.
 pub fn show(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Intents) -> bool {
@@ -31,6 +32,11 @@ pub fn show(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Inten
     show_inline_stack(ui, theme, document, intents);
     match text_of(&document.thread, file) {
         Some(text) => show_lines(ui, theme, document, file, text, intents),
+        None if matches!(document.thread.details.origin, Origin::Samples) => explain(
+            ui,
+            "No copy of the source",
+            "CSV and JSON name each instruction's source line, but only a ui_output folder holds the text.",
+        ),
         None => explain(
             ui,
             "No copy of this file",
@@ -58,7 +64,11 @@ fn show_options(ui: &mut Ui, document: &Document, file: usize, intents: &mut Int
         intents.send(SelectionCommand::ShowSource(costs.costliest_line(file)));
     }
     let hint = "Count a wait's stall on the source line of the load that it waited for";
-    if ui.checkbox(&mut options.charges_waits_to_loads, "Waits at their loads").on_hover_text(hint).changed()
+    if !document.thread.details.pc_sampling
+        && ui
+            .checkbox(&mut options.charges_waits_to_loads, "Waits at their loads")
+            .on_hover_text(hint)
+            .changed()
     {
         intents.send(DocumentCommand::SetListing(options));
     }
@@ -102,6 +112,7 @@ fn show_lines(
     intents: &mut Intents,
 ) {
     let (selection, costs, lines) = (&document.selection, &document.listing.sources, &document.source.lines);
+    let [cost_name, unit] = document.cost_words();
     let most = costs.of_line(costs.costliest_line(file)).max(1);
     let heat = costs
         .lines_of(file)
@@ -120,7 +131,7 @@ fn show_lines(
         let (line, is_pinned) =
             (&whole_line[..whole_line.floor_char_boundary(LONGEST_TEXT)], selection.pinned == Some(place));
         let response = ui.interact(rect, ui.scope_id().with(position), Sense::CLICK);
-        let name = || format!("Source line {}, {} cyc", place.line, format::grouped(cycles));
+        let name = || format!("Source line {}, {} {unit}", place.line, format::grouped(cycles));
         response.widget_info(|| WidgetInfo::selected(egui::Role::Row, true, is_pinned, name()));
         if is_pinned {
             mark_row(&ui, theme, rect, theme.accent, true);
@@ -167,7 +178,7 @@ fn show_lines(
             ui.monospace(line.trim_start());
             let instructions = format::counted(document.sources.rows_of(place).count() as u64, "instruction");
             ui.weak(format!(
-                "{instructions}, with a latency of {}",
+                "{instructions}, with a {cost_name} of {}",
                 format::share_of(cycles, document.listing.total_latency)
             ));
         });

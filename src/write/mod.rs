@@ -1,6 +1,7 @@
 //! Files that wavelens writes. Each appears whole or not at all.
 
 mod atomic;
+pub mod export;
 mod picture;
 mod project;
 mod rocpd;

@@ -27,7 +27,7 @@ fn what_is_no_trace_is_refused_with_what_was_expected() {
     fs::create_dir(fixture.root.path().join("other")).unwrap();
     fixture
         .run("info other")
-        .assert_refused(1, "other is not a trace that wavelens reads. Expected a rocpd database");
+        .assert_refused(1, "other is not a trace that wavelens reads. Expected a database");
     fixture.run("inf TRACE").assert_refused(1, "inf does not exist, and is no command");
     fixture.run("info nowhere").assert_refused(1, "nowhere does not exist");
     fs::write(fixture.root.path().join("other/k_se0.att"), "raw").unwrap();

@@ -136,7 +136,7 @@ fn other_empty_traces_say_why_they_are_empty() {
         (index["thread_trace"], index["pc_sampling"]) = (json!(false), json!(true))
     });
     let driver = Driver::on(&fixture);
-    driver.assert_shows(&["This folder holds PC samples"]);
+    driver.assert_shows(&["PC samples"]);
     assert!(!driver.shows("warning"));
 }
 

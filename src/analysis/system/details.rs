@@ -4,6 +4,7 @@ use serde_json::Value as Json;
 
 use crate::analysis::format::{self, decimal, exact_nanoseconds, grouped};
 use crate::analysis::names::demangled;
+use crate::trace::system::PIPES;
 use crate::trace::system::{
     Domain, Facts, Field, Flows, Located, SystemTrace, Track, TrackKind, Value, unstored,
 };
@@ -72,7 +73,30 @@ impl Sections {
             let Value { section, field, value } = run[0];
             let figure = |show: fn(i64) -> String| unstored(value).map(show).unwrap_or_default();
             match field {
-                Field::Key | Field::Link(_) | Field::Flow(_) => {}
+                Field::Key | Field::Link(_) | Field::Flow(_) | Field::Hidden => {}
+                Field::Mask => self.add(
+                    section,
+                    "Exec mask",
+                    format!("{value:#x} · {}", format::counted(value.count_ones(), "lane")),
+                ),
+                Field::Pipes(name) => self.add(section, name, figure(pipe_names)),
+                Field::Site => {
+                    for site in system.details.sites.get(value as usize).into_iter() {
+                        self.add(
+                            section,
+                            "Kernel",
+                            site.kernel.map(|name| demangled(system.name(name))).unwrap_or_default(),
+                        );
+                        self.add(section, "Source", site.comment.clone());
+                        self.add(
+                            section,
+                            "Address",
+                            site.address
+                                .map(|(object, offset)| format!("{offset:#x} in code object {object}"))
+                                .unwrap_or_default(),
+                        );
+                    }
+                }
                 Field::Name => row_name = system.text(value),
                 Field::Number(name) => self.add(section, name, figure(grouped)),
                 Field::Bytes(name) => self.add(section, name, figure(size)),
@@ -110,6 +134,11 @@ impl Sections {
     }
 }
 
+pub(super) fn pipe_names(bits: i64) -> String {
+    Vec::from_iter(PIPES.into_iter().zip(0..).filter(|(_, bit)| bits >> bit & 1 == 1).map(|(name, _)| name))
+        .join(" ")
+}
+
 fn size(bytes: i64) -> String {
     match bytes {
         1024.. => format!("{} · {} B", format::bytes(bytes.cast_unsigned()), grouped(bytes)),
@@ -120,7 +149,7 @@ fn size(bytes: i64) -> String {
 impl EventDetails {
     pub fn of(system: &SystemTrace, event: Located) -> Self {
         let (track, domain) = (system.track(event.id.track), Domain::from_class(event.event.class));
-        let (flows, mut sections) = (system.flows(event.record, MOST_LINKED), Sections::default());
+        let (flows, mut sections) = (system.flows(&event, MOST_LINKED), Sections::default());
         let mut fact = |name, value| sections.add("", name, value);
         fact("Domain", domain.name().to_owned());
         fact("Track", track.name.clone());
@@ -131,6 +160,15 @@ impl EventDetails {
         if let Some(call) = flows.calls.last().filter(|_| domain.is_device_work()) {
             fact("After its call began", exact_nanoseconds(event.span.start - call.span.start));
         }
+        fact(
+            "Its end",
+            if system.details.open_ended.iter().any(|&(.., record)| record == event.record) {
+                "was never recorded"
+            } else {
+                ""
+            }
+            .to_owned(),
+        );
         fact("Recorded start", event.event.start.0.to_string());
         sections.add_cells(system, &system.values(event.record), event.span.length());
 
@@ -169,7 +207,10 @@ pub fn track_sections(system: &SystemTrace, id: TrackId) -> Vec<Section> {
     let (track, mut sections) = (system.track(id), Sections::default());
     let mut fact = |name: &str, value| sections.add(&track.name, name, value);
     fact("Kind", track.kind().name().to_owned());
-    fact(if track.counter.is_some() { "Samples" } else { "Events" }, grouped(system.count_of(track)));
+    fact(
+        if track.counter.is_some() || track.kind() == TrackKind::PcSamples { "Samples" } else { "Events" },
+        grouped(system.count_of(track)),
+    );
     if let Some(counter) = &track.counter {
         for (name, value) in [
             ("Minimum", counter.min),

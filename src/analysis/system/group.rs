@@ -2,6 +2,7 @@
 
 use super::row::Cells;
 use super::{Cell, Column, Row, Subject};
+use crate::trace::system::RecordedStatistic;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Group {
@@ -33,6 +34,22 @@ impl Group {
             pivot,
             sum: 0.0,
             squares: 0.0,
+        }
+    }
+
+    pub(super) fn of_recorded(row: &RecordedStatistic) -> Self {
+        let (first, count) = (Row { name: row.name, class: row.class, ..Row::default() }, row.calls as f64);
+        let (pivot, squares) = (row.total as f64 / count, row.deviation.powi(2) * (count - 1.0));
+        Self {
+            first,
+            count: row.calls,
+            total: row.total.into(),
+            least: row.least,
+            most: row.most,
+            percent: 0.0,
+            pivot,
+            sum: 0.0,
+            squares,
         }
     }
 

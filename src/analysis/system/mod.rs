@@ -9,6 +9,8 @@ mod overview;
 mod predicate;
 mod query;
 mod row;
+pub mod sampled_code;
+pub mod samples;
 mod scan;
 mod search;
 

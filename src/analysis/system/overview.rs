@@ -10,6 +10,8 @@ use crate::trace::system::{BranchKind, Domain, SystemTrace, Track};
 
 pub const NO_GPU_WORK: &str = "This trace has no GPU work: no kernels, copies or allocations. Record them with \
     rocprofv3 --kernel-trace --memory-copy-trace, or all at once with --runtime-trace.";
+const ONLY_STATISTICS: &str =
+    "These files hold statistics and no trace. The figures are the profiler's own, and there is no timeline.";
 pub const HOSTS_APART: &str =
     "No file says how the clocks of these hosts relate, so the first events of all are put side by side.";
 
@@ -48,7 +50,7 @@ pub fn info(system: &SystemTrace) -> SystemInfo {
             .collect(),
         counter_samples: details.header.counter_samples,
         flows: details.flows,
-        pc_samples: 0,
+        pc_samples: details.pc_samples,
         start_ns: details.recorded.map(|span| span.start.0),
         end_ns: details.recorded.map(|span| span.end.0),
         hosts: count(BranchKind::Host),
@@ -86,8 +88,8 @@ impl SystemTrace {
             .into_iter()
             .zip(self.details.events_by_domain)
             .any(|(domain, count)| domain.is_device_work() && count > 0);
-        [(!has_work).then_some(NO_GPU_WORK), self.has_several_hosts().then_some(HOSTS_APART)]
-            .into_iter()
-            .flatten()
+        let has_only_statistics = self.event_count() == 0 && !self.details.header.statistics.is_empty();
+        let lack = if has_only_statistics { ONLY_STATISTICS } else { NO_GPU_WORK };
+        [(!has_work).then_some(lack), self.has_several_hosts().then_some(HOSTS_APART)].into_iter().flatten()
     }
 }

@@ -9,6 +9,7 @@ use super::predicate::Predicate;
 use super::row::Cells;
 use super::{Cell, Column, Extract, Filter, Group, Row, Subject};
 use crate::analysis::format::grouped;
+use crate::trace::Span;
 use crate::trace::system::SystemTrace;
 use crate::trace::{CLASSES, Progress, Time};
 
@@ -218,6 +219,18 @@ impl Query {
         });
         let mut groups = FxHashMap::default();
         shares.into_iter().flatten().for_each(|(key, group)| add(&mut groups, key, group));
+        if grouping == Grouping::NameInDomain
+            && cells.system.event_count() == 0
+            && self.extract.span == Span::ALL
+        {
+            for group in cells.system.details.header.statistics.iter().map(Group::of_recorded) {
+                add(
+                    &mut groups,
+                    i64::from(group.first.name) * CLASSES as i64 + i64::from(group.first.class),
+                    group,
+                );
+            }
+        }
         match overflows.into_inner() {
             true => Err(format!(
                 "There are over {} groups. Narrow the range or the filter.",

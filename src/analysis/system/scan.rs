@@ -59,9 +59,9 @@ impl Extract {
         let mut pieces = Vec::new();
         for (id, track) in system.tracks() {
             let is_chosen = if self.tracks.is_empty() {
-                track.kind() != TrackKind::Stream
+                track.kind().has_own_events()
             } else {
-                self.tracks.contains(&id)
+                self.tracks.contains(&id) && track.kind() != TrackKind::PcSamples
             };
             let span = self.span - track.offset;
             let of_lane = |&node| {

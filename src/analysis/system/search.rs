@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::{Cell, Extract, Filter, Query, Row, Subject};
-use crate::trace::system::{EventId, Located, SystemTrace, TrackKind};
+use crate::trace::system::{EventId, Located, SystemTrace};
 use crate::trace::{NodeId, Progress, Span, Ticks, Time};
 
 const LISTED: usize = 10_000;
@@ -99,7 +99,7 @@ impl Matches {
         let nearest = |from: (Time, EventId)| {
             let lanes = system
                 .tracks()
-                .filter(|(_, track)| track.kind() != TrackKind::Stream)
+                .filter(|(_, track)| track.kind().has_own_events())
                 .flat_map(|(_, track)| &track.lanes);
             let candidates = lanes.flat_map(|&lane| self.around(system, lane, from.0));
             if is_forward {

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
@@ -10,21 +10,20 @@ use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OpenFlags};
 use tempfile::TempDir;
 
+use crate::read::bytes;
 use crate::read::error::ReadError;
 use crate::trace::Progress;
 
-const MAGIC: &[u8] = b"SQLite format 3\0";
+pub const MAGIC: &[u8] = b"SQLite format 3\0";
 const HEADER_BYTES: usize = 100;
+/// What a row of a typical database takes, from which progress is estimated.
+const BYTES_IN_A_ROW: u64 = 80;
 const ROWS_BETWEEN_CHECKS: u64 = 4096;
 
 fn header_of(path: &Path) -> io::Result<Vec<u8>> {
     let mut header = Vec::new();
     File::open(path)?.take(HEADER_BYTES as u64).read_to_end(&mut header)?;
     Ok(header)
-}
-
-pub fn is_sqlite(path: &Path) -> bool {
-    path.is_file() && header_of(path).is_ok_and(|header| header.starts_with(MAGIC))
 }
 
 pub fn quoted(name: &str) -> String {
@@ -60,11 +59,10 @@ impl Database {
     pub fn open(path: &Path) -> Result<Self, ReadError> {
         let unreadable = |cause| ReadError::of_path(path, cause);
         let (header, log) = (header_of(path).map_err(unreadable)?, Self::log_of(path));
-        if !header.starts_with(MAGIC) {
-            return Err(ReadError::NoTrace(path.into()));
-        }
         // SQLite reads a log only with a `-shm` file beside it, and `immutable` ignores the log.
-        let copy = log.metadata().is_ok_and(|log| log.len() > 0).then(|| private_copy(path, &log));
+        let (has_log, is_packed) =
+            (log.metadata().is_ok_and(|log| log.len() > 0), !header.starts_with(MAGIC));
+        let copy = (has_log || is_packed).then(|| private_copy(path, has_log.then_some(&log)));
         let copy = copy.transpose().map_err(unreadable)?;
         let uri = match &copy {
             Some(folder) => uri_of(&folder.path().join("copy"), "mode=ro"),
@@ -159,7 +157,7 @@ impl Database {
             visit(Row(row))?;
             count += 1;
             if count.is_multiple_of(ROWS_BETWEEN_CHECKS) {
-                progress.advance(ROWS_BETWEEN_CHECKS)?;
+                progress.advance(ROWS_BETWEEN_CHECKS * BYTES_IN_A_ROW)?;
             }
         }
         Ok(())
@@ -191,13 +189,17 @@ fn check_length(path: &Path, header: &[u8]) -> Result<(), ReadError> {
 }
 
 /// Not in the cache, and for the user's eyes only: a database holds the environment of its process.
-fn private_copy(path: &Path, log: &Path) -> io::Result<TempDir> {
+fn private_copy(path: &Path, log: Option<&PathBuf>) -> io::Result<TempDir> {
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
     let folder = builder.prefix("wavelens").tempdir()?;
-    for (from, to) in [(path, "copy"), (log, "copy-wal")] {
-        io::copy(&mut File::open(from)?, &mut fs::File::create_new(folder.path().join(to))?)?;
+    io::copy(
+        &mut bytes::open(path, &Progress::default()).map_err(io::Error::other)?,
+        &mut File::create_new(folder.path().join("copy"))?,
+    )?;
+    if let Some(log) = log {
+        io::copy(&mut File::open(log)?, &mut File::create_new(folder.path().join("copy-wal"))?)?;
     }
     Ok(folder)
 }

@@ -1,11 +1,10 @@
-//! Several databases as one trace: an `index.yaml`, or all those in a folder.
+//! Several databases as one trace, named by an `index.yaml`.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use yaml_rust2::{Yaml, YamlLoader};
 
-use super::database::{Database, is_sqlite};
 use crate::read::error::ReadError;
 
 pub const INDEX_FILE: &str = "index.yaml";
@@ -37,17 +36,4 @@ pub fn databases_of_index(index: &Path) -> Result<Vec<PathBuf>, ReadError> {
         return Err(refused("it lists no files under rocprofiler-sdk, rocpd".to_owned()));
     }
     Ok(files)
-}
-
-/// Of the traces among some files. A database of another kind is passed over, but not a damaged one.
-pub fn databases_in(files: impl Iterator<Item = PathBuf>) -> Vec<PathBuf> {
-    let is_foreign = |path: &Path| {
-        matches!(Database::open(path).map(|it| it.format()), Ok(Err(ReadError::Foreign { .. })))
-    };
-    let is_named_so = |path: &PathBuf| path.extension().is_some_and(|it| it == "db" || it == "rpd");
-    let traces = files.filter(is_named_so).filter(|path| is_sqlite(path) && !is_foreign(path));
-    let mut traces: Vec<PathBuf> = traces.filter_map(|path| path.canonicalize().ok()).collect();
-    traces.sort();
-    traces.dedup();
-    traces
 }

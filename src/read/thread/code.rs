@@ -4,13 +4,15 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{INVALID_RECORD, Import};
-use crate::trace::thread::{Instruction, Isa, Mark, MarkKind, MarkerMap};
+use crate::trace::thread::{Instruction, Isa, Mark, MarkKind, MarkerMap, Sampled};
 
 const CODE_FILE: &str = "code.json";
+const SAMPLE_COLUMNS: [&str; 3] = ["PC_Issued", "PC_Stalled", "Stall_Reasons"];
 
 #[derive(Default, Deserialize)]
 struct CodeFile {
     code: Option<Vec<Value>>,
+    header: Option<Value>,
     sqtt_funcmap: Option<Vec<Value>>,
     sqtt_funcmap_payloads: Option<Vec<Value>>,
     sqtt_funcmap_layout: Option<Vec<Value>>,
@@ -19,6 +21,19 @@ struct CodeFile {
 pub fn read(import: &Import<'_>) -> (Isa, MarkerMap) {
     let file: CodeFile = import.or_warn(CODE_FILE, import.folder.json(CODE_FILE)).unwrap_or_default();
     let mut positions = 0..;
+
+    let [issued, stalled, reasons] =
+        SAMPLE_COLUMNS.map(|name| file.header.as_ref()?.as_array()?.iter().position(|it| it == name));
+    let sampled = |row: &Value| {
+        let reasons = reasons.and_then(|column| row[column].as_array()).into_iter().flatten();
+        let reasons = reasons.map(|count| count.as_u64().unwrap_or_default()).collect();
+        Some(Box::new(Sampled {
+            issued: row[issued?].as_u64()?,
+            stalled: row[stalled?].as_u64()?,
+            reasons,
+            unexplained: 0,
+        }))
+    };
     let instruction = |row: &Value| {
         let position = positions.next()?;
         let line = if import.index.is_rocprofv2() { position } else { small_number(&row[2])? };
@@ -28,6 +43,7 @@ pub fn read(import: &Import<'_>) -> (Isa, MarkerMap) {
             source: row[3].as_str().unwrap_or_default().to_owned(),
             code_object: row[4].as_u64().unwrap_or_default(),
             address: row[5].as_u64().unwrap_or_default(),
+            samples: sampled(row),
         })
     };
     let markers = MarkerMap {

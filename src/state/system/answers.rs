@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{SystemDocument, SystemTab};
+use crate::analysis::system::samples::{SampleQuery, SampleReport, dispatch_of};
 use crate::analysis::system::{Extract, Filter, Group, Grouping, Histogram, Matches, Query, Subject, Table};
 use crate::read;
 use crate::state::memo::Memo;
@@ -22,6 +23,7 @@ pub struct SystemAnswers {
     pub ranking: Memo<Extract, Result<Ranking, String>>,
     pub histogram: Memo<(Extract, Group), Histogram>,
     pub matches: Memo<String, Matches>,
+    pub samples: Memo<SampleQuery, SampleReport>,
     pub environment: Memo<(usize, i64), Result<Facts, String>>,
 }
 
@@ -49,6 +51,18 @@ impl SystemDocument {
         })
     }
 
+    /// Of the selected dispatches in the range.
+    pub fn sample_query(&self) -> SampleQuery {
+        let dispatches =
+            self.selected.iter().filter_map(|details| dispatch_of(&self.system, &details.event)).collect();
+        SampleQuery {
+            span: self.extract(Subject::Events).span,
+            dispatches,
+            by: self.options.samples_by,
+            focus: self.options.sample_focus.clone(),
+        }
+    }
+
     /// `None` without a search.
     pub fn matches(&self) -> Option<&Matches> {
         self.answers.matches.latest().filter(|_| !self.options.search.trim().is_empty())
@@ -69,6 +83,7 @@ impl SystemDocument {
         answers.ranking.collect();
         answers.histogram.collect();
         answers.matches.collect();
+        answers.samples.collect();
         answers.environment.collect();
         self.ask();
     }
@@ -90,6 +105,10 @@ impl SystemDocument {
                 self.answers.tables[subject as usize]
                     .ask(query, move |query, progress| query.clone().run(&system, progress))
             }),
+            SystemTab::PcSamples => {
+                let query = self.sample_query();
+                self.answers.samples.ask(query, move |query, progress| query.run(&system, progress))
+            }
             SystemTab::Summary => return self.ask_for_summary(),
             SystemTab::TrackDetails => self.options.environment.and_then(|branch| {
                 self.answers.environment.ask(

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::TrackStyle;
+use crate::analysis::system::samples::By;
 use crate::analysis::system::{Column, Query, Sort, Subject};
 use crate::trace::system::{BranchId, EventId};
 use crate::trace::{Span, Time, TrackId};
@@ -49,6 +50,7 @@ pub enum SystemTab {
     #[default]
     Summary,
     Table(Subject),
+    PcSamples,
     TrackDetails,
     Annotations,
 }
@@ -76,6 +78,10 @@ pub struct SystemOptions {
     pub search: String,
     /// The name and class whose durations the Summary spreads out.
     pub ranked: Option<(u32, u32)>,
+    pub samples_by: By,
+    /// The name in the ranking of PC samples that is looked into.
+    pub sample_focus: Option<String>,
+    pub lists_samples: bool,
     pub tree_filter: String,
     /// With the title of a group of the branch's tracks, or an empty one for all of it.
     pub folded: BTreeSet<(BranchId, &'static str)>,

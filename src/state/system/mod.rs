@@ -58,6 +58,9 @@ pub struct SystemDocument {
 impl SystemDocument {
     pub fn new(system: Arc<SystemTrace>) -> Self {
         let mut options = SystemOptions::default();
+        if system.details.pc_samples > 0 {
+            options.tab = SystemTab::PcSamples;
+        }
         options.tables[0].hidden_columns.insert(Column::Process);
         // Counters would otherwise push the processes out of the tree's first screen.
         let mut counts = vec![[0; 2]; system.details.branches.len()];

@@ -81,9 +81,12 @@ pub fn tree_rows(system: &SystemTrace, options: &SystemOptions) -> Vec<TreeRow> 
                     members[id.0].iter().copied().filter(|&it| group_of(system.track(it).kind()) == group),
                 );
                 if add(2, group, &tracks.len().to_string(), Some((id, group)), &tracks) {
-                    tracks
+                    let is_shared = tracks
                         .iter()
-                        .for_each(|&track| _ = add(3, &system.track(track).label, "", None, &[track]));
+                        .any(|&track| system.track(track).process != system.track(tracks[0]).process);
+                    for (&id, track) in tracks.iter().map(|id| (id, system.track(*id))) {
+                        add(3, &track.label, if is_shared { &track.process } else { "" }, None, &[id]);
+                    }
                 }
             }
         }

@@ -7,6 +7,7 @@ use std::sync::Mutex;
 
 use rustc_hash::FxHashMap;
 
+use super::Site;
 use super::cold::{Field, Record, Sheet, SheetId, SheetWriter, Texts};
 use super::domain::Domain;
 use super::flows::{FlowWriter, FlowsId};
@@ -17,6 +18,7 @@ use crate::trace::store_writer::lock;
 use crate::trace::table::{Table, TableWriter};
 use crate::trace::tracks::Tag;
 use crate::trace::{Clock, Event, Problem, Span, Stacking, Time, TraceBuilder, TrackId, TrackSet, Warnings};
+use std::collections::BTreeMap;
 
 const IMPOSSIBLE_TIME: Problem = Problem {
     kind: "invalid_record",
@@ -37,6 +39,8 @@ pub struct SystemBuilder {
     pub(super) sheets: Mutex<Vec<Sheet>>,
     /// With their numbers of pairs.
     pub(super) flows: Mutex<Vec<([Table; 2], u64)>>,
+    /// By source.
+    pub(super) links: Mutex<BTreeMap<usize, [Table; 2]>>,
 }
 
 impl SystemBuilder {
@@ -47,6 +51,7 @@ impl SystemBuilder {
             warnings: Warnings::default(),
             sheets: Mutex::default(),
             flows: Mutex::default(),
+            links: Mutex::default(),
         };
         let feed = Feed {
             branches: Vec::new(),
@@ -56,7 +61,11 @@ impl SystemBuilder {
             names: FxHashMap::default(),
             events: TrackSet::new(TrackSet::EVENTS_IN_MEMORY, cache.clone()).with_tags(),
             samples: IndexWriter::new(cache),
+            sample_count: 0,
             events_by_domain: [0; _],
+            pc_samples: 0,
+            sites: FxHashMap::default(),
+            open_ended: Vec::new(),
             recorded: None,
             streams: BTreeSet::new(),
         };
@@ -85,18 +94,45 @@ impl SystemBuilder {
         FlowWriter { id: FlowsId(flows.len() - 1), ends: IndexWriter::new(&self.cache) }
     }
 
-    pub fn finish_flows(&self, flows: FlowWriter) -> io::Result<()> {
+    /// Returns the number of pairs.
+    pub fn finish_flows(&self, flows: FlowWriter) -> io::Result<u64> {
         let (id, joined) = (flows.id, flows.join(&self.builder.store)?);
         lock(&self.flows)[id.0] = joined;
-        Ok(())
+        Ok(joined.1)
+    }
+
+    /// Takes the rows of [`LinkPoint`](super::LinkPoint)s, and returns the number of links.
+    pub fn finish_links(
+        &self,
+        source: usize,
+        points: IndexWriter<[i64; 5]>,
+        track_of: impl Fn(usize) -> Option<TrackId>,
+    ) -> io::Result<u64> {
+        let (tables, count) = super::links::join(points, track_of, &self.builder.store, &self.cache)?;
+        lock(&self.links).insert(source, tables);
+        Ok(count)
     }
 
     /// Repairs or refuses recorded times, and counts that. `place` names the row.
     #[inline]
     pub fn span(&self, start: Option<i64>, end: Option<i64>, place: impl Fn() -> String) -> Option<Span> {
+        self.signed_span(start.filter(|&start| start >= 0), end, place)
+    }
+
+    /// For a format whose clock may start anywhere.
+    #[inline]
+    pub fn signed_span(
+        &self,
+        start: Option<i64>,
+        end: Option<i64>,
+        place: impl Fn() -> String,
+    ) -> Option<Span> {
         // Half the limit leaves room for the offset between two hosts.
-        let usable = |time: Option<i64>| time.filter(|time| (0..Time::LIMIT / 2).contains(time)).map(Time);
-        let (Some(start), Some(end)) = (usable(start), usable(end.map(|end| end.max(0)))) else {
+        let usable = |time: Option<i64>| {
+            time.filter(|time| (-Time::LIMIT / 8..Time::LIMIT / 2).contains(time)).map(Time)
+        };
+        let (Some(start), Some(end)) = (usable(start), usable(end.map(|end| end.max(-Time::LIMIT / 8))))
+        else {
             self.skip(place());
             return None;
         };
@@ -129,9 +165,13 @@ pub struct Feed {
     track_ids: FxHashMap<TrackPlace, TrackId>,
     pub(super) names: FxHashMap<Box<str>, u32>,
     pub(super) events: TrackSet,
-    /// Track, time, and the bits of the value.
-    pub(super) samples: IndexWriter<[i64; 3]>,
+    /// Track, time, a count that keeps samples of one time in their order, and the bits of the value.
+    pub(super) samples: IndexWriter<[i64; 4]>,
+    sample_count: i64,
     pub(super) events_by_domain: [u64; Domain::ALL.len()],
+    pub(super) pc_samples: u64,
+    pub(super) sites: FxHashMap<Site, usize>,
+    pub open_ended: Vec<(TrackId, Time, Record)>,
     pub(super) recorded: Option<Span>,
     /// Each with a queue that it used.
     pub(super) streams: BTreeSet<(TrackId, TrackId)>,
@@ -184,9 +224,29 @@ impl Feed {
         self.events.push_tagged(track, event, tag(stream))
     }
 
+    pub fn has_events(&self) -> bool {
+        self.recorded.is_some()
+    }
+
+    pub fn site(&mut self, site: Site) -> usize {
+        let next = self.sites.len();
+        *self.sites.entry(site).or_insert(next)
+    }
+
+    pub fn pc_sample(&mut self, track: TrackId, start: Time, name: u32, record: Record) -> io::Result<()> {
+        self.pc_samples += 1;
+        let event = Event { start, name, class: Domain::PcSample as u32, ..Event::default() };
+        self.events.push_tagged(
+            track,
+            event,
+            Tag { sheet: record.sheet.0 as u32, row: record.row, twin: None },
+        )
+    }
+
     /// The value is finite.
     #[inline]
     pub fn sample(&mut self, track: TrackId, time: Time, value: f64) -> io::Result<()> {
-        self.samples.push([track.0 as i64, time.0, value.to_bits().cast_signed()])
+        self.sample_count += 1;
+        self.samples.push([track.0 as i64, time.0, self.sample_count, value.to_bits().cast_signed()])
     }
 }

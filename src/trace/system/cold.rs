@@ -20,10 +20,17 @@ const MOST_LINKED_ROWS: usize = 1000;
 pub struct SheetId(pub(super) usize);
 
 /// An event's row in a sheet. No other event has it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Record {
     pub(super) sheet: SheetId,
     pub(super) row: u64,
+}
+
+impl Record {
+    /// Above 0, and small enough for JavaScript.
+    pub fn number(self) -> i64 {
+        ((self.sheet.0 as i64) << 32 | self.row.cast_signed()) + 1
+    }
 }
 
 /// What a column holds. A number goes through [`stored`], and a text is from [`Texts`].
@@ -48,6 +55,13 @@ pub enum Field {
     /// The key of rows in these sheets.
     Link(Vec<SheetId>),
     Flow(FlowsId),
+    Hidden,
+    /// Of a PC sample, as are the next two.
+    Site,
+    /// Of lanes.
+    Mask,
+    /// A bit for each of [`PIPES`](super::PIPES).
+    Pipes(String),
 }
 
 /// Leaves 0 for a missing number, which keeps a column with gaps narrow.

@@ -14,6 +14,8 @@ pub enum Domain {
     Rocdecode,
     Rocjpeg,
     Host,
+    /// Drawn like an event, but counted as none, and so not among [`Self::ALL`].
+    PcSample,
 }
 
 impl Domain {
@@ -47,11 +49,11 @@ impl Domain {
     ];
 
     pub fn from_class(class: u32) -> Self {
-        Self::ALL.get(class as usize).copied().unwrap_or(Self::Host)
+        Self::ALL.get(class as usize).copied().unwrap_or(Self::PcSample)
     }
 
     pub fn name(self) -> &'static str {
-        Self::NAMES[self as usize]
+        Self::NAMES.get(self as usize).unwrap_or(&"PC sample")
     }
 
     /// Work for a GPU, as against what a thread does.

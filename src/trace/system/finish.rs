@@ -16,7 +16,18 @@ use crate::trace::{BuildError, Counter, Progress, Sample, Span, Ticks, Time, Tra
 impl SystemBuilder {
     pub fn finish(self, feed: Feed, header: Header, progress: &Progress) -> Result<File, BuildError> {
         let Feed {
-            branches, mut tracks, names, events, samples, events_by_domain, recorded, streams, ..
+            branches,
+            mut tracks,
+            names,
+            events,
+            samples,
+            events_by_domain,
+            recorded,
+            streams,
+            pc_samples,
+            sites,
+            open_ended,
+            ..
         } = feed;
         let mut builder = self.builder;
         let (packed, counters) = rayon::join(
@@ -52,18 +63,23 @@ impl SystemBuilder {
                 write_text(&builder.store, &text)? << 8 | i64::from(crc32fast::hash(text.as_bytes()) as u8);
         }
         let hull = |of_counters: bool| {
-            let chosen = tracks.iter().filter(|track| of_counters || !track.kind().is_counter());
+            let chosen = tracks.iter().filter(|track| of_counters || track.kind() < TrackKind::PcSamples);
             chosen.filter_map(|track| Some(track.extent? + track.offset)).reduce(Span::hull)
         };
-        let flows = lock(&self.flows);
+        let (flows, mut sites) = (lock(&self.flows), Vec::from_iter(sites));
+        sites.sort_unstable_by_key(|&(_, id)| id);
         let details = SystemDetails {
-            header,
+            pc_samples,
+            open_ended,
+            sites: sites.into_iter().map(|(site, _)| site).collect(),
+            link_tables: std::mem::take(&mut lock(&self.links)),
             order: first_order(&branches, &tracks),
             span: hull(false).or(hull(true)).unwrap_or_default(),
             extent: hull(true).unwrap_or_default(),
             recorded,
             events_by_domain,
-            flows: flows.iter().map(|(_, pairs)| pairs).sum(),
+            flows: header.further_flows + flows.iter().map(|(_, pairs)| pairs).sum::<u64>(),
+            header,
             names: builder.store.append_array(&entries)?,
             sheets: std::mem::take(&mut lock(&self.sheets)),
             flow_tables: flows.iter().map(|(tables, _)| *tables).collect(),
@@ -77,12 +93,12 @@ impl SystemBuilder {
 /// Holds one counter's samples in memory at a time.
 fn write_counters(
     builder: &TraceBuilder,
-    samples: IndexWriter<[i64; 3]>,
+    samples: IndexWriter<[i64; 4]>,
     tracks: &mut [Track],
 ) -> io::Result<Vec<(TrackId, Counter)>> {
     let mut counters = Vec::new();
     for rows in samples.finish()?.rows().chunk_by(|left, right| left[0] == right[0]) {
-        let sample = |&[_, time, bits]: &[i64; 3]| Sample {
+        let sample = |&[_, time, _, bits]: &[i64; 4]| Sample {
             time: Time(time),
             value: f64::from_bits(bits.cast_unsigned()),
         };
@@ -131,22 +147,25 @@ fn name_tracks(branches: &[Branch], tracks: &mut [Track]) {
     let count = |kind| branches.iter().filter(|branch| branch.kind == kind).count();
     let (hosts, processes) = (count(BranchKind::Host), count(BranchKind::Process));
     let users = BTreeSet::from_iter(tracks.iter().map(|track| (track.branch, track.place.source)));
-    let mut keys = BTreeMap::new();
+    let (mut keys, mut names) = (BTreeMap::new(), BTreeMap::new());
     for track in tracks {
         let (branch, host) = (&branches[track.branch.0], &branches[host_of(branches, track).0]);
         let owner = &track.process;
-        if users.range((track.branch, 0)..=(track.branch, usize::MAX)).nth(1).is_some() {
-            track.label = format!("{} of {owner}", track.label);
-        }
+        let is_shared = users.range((track.branch, 0)..=(track.branch, usize::MAX)).nth(1).is_some();
         let shows_branch =
             branch.kind == BranchKind::Agent || (branch.kind == BranchKind::Process && processes > 1);
-        let parts = [(hosts > 1, &host.name), (shows_branch, &branch.name), (true, &track.label)];
+        let parts =
+            [(hosts > 1, &host.name), (shows_branch, &branch.name), (is_shared, owner), (true, &track.label)];
         track.name =
             Vec::from_iter(parts.into_iter().filter(|part| part.0).map(|part| part.1.as_str())).join(" · ");
         let [_, id] = track.place.ids;
         let key = format!("{}/{}/{owner}/{} {id}", host.name, branch.name, track.kind().name());
         let earlier = keys.entry(key.clone()).and_modify(|count| *count += 1).or_insert(0);
         track.key = if *earlier == 0 { key } else { format!("{key}/{earlier}") };
+        // Processes in containers can have one id.
+        if let count @ 2.. = *names.entry(track.name.clone()).and_modify(|count| *count += 1).or_insert(1) {
+            track.name += &format!(" ({count})");
+        }
     }
 }
 
@@ -156,8 +175,18 @@ fn first_order(branches: &[Branch], tracks: &[Track]) -> Vec<TrackId> {
     order.sort_by_key(|id| {
         let (track, kind) = (&tracks[id.0], tracks[id.0].kind());
         let is_flat = track.counter.as_ref().is_some_and(|counter| counter.min == counter.max);
-        let rank = (!kind.is_counter()).then_some((kind == TrackKind::Stream, kind));
-        (kind.is_counter(), is_flat, host_of(branches, track), track.place.source, rank, track.place.ids)
+        // Samples lie under the queue of their dispatches.
+        let beside = if kind == TrackKind::PcSamples { TrackKind::Queue } else { kind };
+        let rank = (!kind.is_counter()).then_some((kind == TrackKind::Stream, beside));
+        (
+            kind.is_counter(),
+            is_flat,
+            host_of(branches, track),
+            track.place.source,
+            rank,
+            track.place.ids,
+            kind,
+        )
     });
     order
 }

@@ -84,7 +84,12 @@ pub struct Flows {
 
 impl SystemTrace {
     /// Those that an event is part of, with at most `limit` events of each kind.
-    pub fn flows(&self, record: Record, limit: usize) -> Flows {
+    pub fn flows(&self, event: &Located, limit: usize) -> Flows {
+        let by_key = Some(self.flows_by_key(event.record, limit)).filter(|flows| !flows.calls.is_empty());
+        by_key.or_else(|| self.linked(event, limit)).unwrap_or_default()
+    }
+
+    pub fn flows_by_key(&self, record: Record, limit: usize) -> Flows {
         let key = self.own_values(record).into_iter().find_map(|cell| match cell.field {
             Field::Flow(id) => Some((self.details.flow_tables[id.0], unstored(cell.value)?)),
             _ => None,

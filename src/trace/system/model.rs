@@ -5,12 +5,14 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::Site;
 use super::cold::{Record, Sheet, SheetId};
 use super::domain::Domain;
 use super::topology::{Branch, BranchId, Track};
 use crate::trace::store::Array;
 use crate::trace::table::{Table, TableReader};
 use crate::trace::{Counter, Event, NodeId, OpenError, Span, Time, Trace, TrackId};
+use std::collections::BTreeMap;
 
 /// What a reader says of a trace as a whole.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -23,6 +25,21 @@ pub struct Header {
     pub sources: Vec<(PathBuf, String)>,
     /// As recorded, before the values of one dispatch are added up.
     pub counter_samples: u64,
+    /// Links that no table of flows counts.
+    pub further_flows: u64,
+    /// From files of statistics. They are shown if there are no events to add up.
+    pub statistics: Vec<RecordedStatistic>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct RecordedStatistic {
+    pub name: u32,
+    pub class: u32,
+    pub calls: u64,
+    pub total: u64,
+    pub least: i64,
+    pub most: i64,
+    pub deviation: f64,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -52,6 +69,12 @@ pub struct SystemDetails {
     /// Each counts once, although a stream shows it a second time.
     pub events_by_domain: [u64; Domain::ALL.len()],
     pub flows: u64,
+    pub pc_samples: u64,
+    pub sites: Vec<Site>,
+    /// Events whose end was never recorded, which have no length.
+    pub open_ended: Vec<(TrackId, Time, Record)>,
+    /// By source.
+    pub(super) link_tables: BTreeMap<usize, [Table; 2]>,
     /// The place of each name's text, above 8 bits of its hash.
     pub(super) names: Array<i64>,
     pub(super) sheets: Vec<Sheet>,

@@ -51,6 +51,7 @@ pub enum TrackKind {
     Stream,
     Allocations,
     Copies,
+    PcSamples,
     DispatchCounter,
     PolledCounter,
     BytesInUse,
@@ -65,10 +66,16 @@ impl TrackKind {
             Self::Stream => "stream",
             Self::Allocations => "allocations",
             Self::Copies => "copies",
+            Self::PcSamples => "pc samples",
             Self::DispatchCounter => "dispatch counter",
             Self::PolledCounter => "counter",
             Self::BytesInUse => "bytes in use",
         }
+    }
+
+    /// Whether its events count: a stream only repeats others, and samples are none.
+    pub fn has_own_events(self) -> bool {
+        !matches!(self, Self::Stream | Self::PcSamples)
     }
 
     pub fn is_counter(self) -> bool {

@@ -14,6 +14,24 @@ pub struct Instruction {
     pub source: String,
     pub code_object: u64,
     pub address: u64,
+    /// Where the folder holds PC samples.
+    pub samples: Option<Box<Sampled>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Sampled {
+    pub issued: u64,
+    pub stalled: u64,
+    /// The stalled samples, by the hardware's number for their reason.
+    pub reasons: Vec<u64>,
+    /// Host-trap samples, which tell neither.
+    pub unexplained: u64,
+}
+
+impl Sampled {
+    pub fn count(&self) -> u64 {
+        self.issued.saturating_add(self.stalled).saturating_add(self.unexplained)
+    }
 }
 
 impl Instruction {

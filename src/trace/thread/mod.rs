@@ -11,6 +11,7 @@ mod model;
 mod nodes;
 mod occupancy;
 mod pipes;
+mod sampled;
 mod subset;
 mod totals;
 mod wait_rules;
@@ -21,7 +22,7 @@ mod wave_writer;
 pub use builder::{Header, ThreadBuilder};
 pub use checkpoints::Cut;
 pub use clocks::{Alignment, ClockPair, ClockPairs};
-pub use isa::{Instruction, Isa};
+pub use isa::{Instruction, Isa, Sampled};
 pub use kinds::{TokenType, WaveState};
 pub use marks::{Mark, MarkKind, MarkerMap, ShaderRecord};
 pub use model::{

@@ -148,6 +148,8 @@ pub struct Stamp {
 pub enum Origin {
     Files(Stamp),
     Synthetic,
+    /// The sampled code of a system trace.
+    Samples,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -11,6 +11,7 @@ use crate::state::TimelineCommand;
 use crate::state::system::{PlacedTrack, SystemCommand, TrackStyle};
 use crate::trace::TrackId;
 use crate::trace::system::Track;
+use crate::trace::system::TrackKind;
 use crate::ui::actions::Intents;
 use crate::ui::icons::Icon;
 use crate::ui::style::{BODY, CAPTION, MEDIUM, ROW, SMALL};
@@ -117,12 +118,15 @@ impl Parts<'_> {
     /// What tells a track from its neighbours comes first.
     fn lines_of(self, track: &Track) -> [String; 2] {
         let system = &self.document.system;
-        let place = track.name.strip_suffix(&track.label).unwrap_or_default();
+        let place = track.name.rsplit_once(&track.label).map_or("", |(place, _)| place);
         let figures = match &track.counter {
             Some(it) if it.min == it.max => format!("always {}", format::measured(it.max, &it.unit)),
             Some(it) if it.unit == "B" => format!("up to {}", format::measured(it.max, &it.unit)),
             Some(it) => format!("{} to {}", format::decimal(it.min), format::measured(it.max, &it.unit)),
-            None => format::counted(system.count_of(track), "event"),
+            None => format::counted(
+                system.count_of(track),
+                if track.kind() == TrackKind::PcSamples { "sample" } else { "event" },
+            ),
         };
         [track.label.clone(), format!("{place}{figures}")]
     }

@@ -20,7 +20,7 @@ const COLUMN_WIDTH: f32 = 360.0;
 const MOST_LINKS_ON_TOP: usize = 4;
 const WIDEST_NAMES: f32 = 200.0;
 
-fn scrolled(ui: &mut Ui, name: &str, content: impl FnOnce(&mut Ui)) {
+pub(super) fn scrolled(ui: &mut Ui, name: &str, content: impl FnOnce(&mut Ui)) {
     ui.spacing_mut().item_spacing = vec2(MEDIUM, 2.0);
     let margin = Margin { left: 12, right: 14, top: 0, bottom: 8 };
     ScrollArea::vertical()

@@ -4,6 +4,8 @@ mod descriptions;
 mod details;
 mod gear;
 mod graph;
+mod sample_list;
+mod samples;
 mod summary;
 mod table;
 mod table_bar;
@@ -22,10 +24,11 @@ use crate::draw::Theme;
 use crate::state::State;
 use crate::state::system::{SystemDocument, SystemTab};
 
-const TABS: [(SystemTab, &str); 5] = [
+const TABS: [(SystemTab, &str); 6] = [
     (SystemTab::Summary, "Summary"),
     (SystemTab::Table(Subject::Events), "Event Table"),
     (SystemTab::Table(Subject::Samples), "Sample Table"),
+    (SystemTab::PcSamples, "PC Samples"),
     (SystemTab::TrackDetails, "Track Details"),
     (SystemTab::Annotations, "Annotations"),
 ];
@@ -46,10 +49,13 @@ pub fn show(
     intents: &mut Intents,
 ) -> Option<SystemPlacement> {
     let (parts, room) = (Parts { state, theme: state.settings.theme.theme(), document }, ui.available_size());
-    let bottom = Panel::bottom("tables")
-        .frame(Frame::NONE)
-        .resizable(true)
-        .default_size((room.y * 0.3).clamp(120.0, 300.0).round());
+    // Samples are read below the timeline rather than on it.
+    let (id, height) = if document.system.details.pc_samples > 0 {
+        ("samples", room.y * 0.6)
+    } else {
+        ("tables", (room.y * 0.3).clamp(120.0, 300.0))
+    };
+    let bottom = Panel::bottom(id).frame(Frame::NONE).resizable(true).default_size(height.round());
     bottom.size_range(31.0..=(room.y - 140.0).max(31.0)).show(ui, |ui| {
         ui.take_available_space();
         if !document.selected.is_empty() {
@@ -77,9 +83,11 @@ impl Parts<'_> {
         ui.spacing_mut().item_spacing.y = 0.0;
         header(ui, self.theme, |ui| {
             ui.spacing_mut().item_spacing.x = 0.0;
-            for (chosen, _) in TABS
-                .into_iter()
-                .filter(|&(own, title)| tab(ui, self.theme, title, own == shown, 200.0).clicked())
+            let offered = TABS.into_iter().filter(|&(own, _)| {
+                own != SystemTab::PcSamples || own == shown || self.document.system.details.pc_samples > 0
+            });
+            for (chosen, _) in
+                offered.filter(|&(own, title)| tab(ui, self.theme, title, own == shown, 200.0).clicked())
             {
                 intents.change_system(self.document, |options| options.tab = chosen);
             }
@@ -90,6 +98,7 @@ impl Parts<'_> {
         match shown {
             SystemTab::Summary => self.show_summary(ui, intents),
             SystemTab::Table(subject) => self.show_table(ui, subject, intents),
+            SystemTab::PcSamples => self.show_samples(ui, intents),
             SystemTab::TrackDetails => self.show_track_details(ui, intents),
             SystemTab::Annotations => super::annotation_list::show(ui, self.state, intents),
         }

@@ -16,6 +16,7 @@ use crate::trace::{Clock, NodeId, Span, Ticks, Time};
 
 /// Thinner lanes are drawn as one row, in points.
 const THINNEST_LANE: f64 = 2.0;
+const MOST_OPEN_ENDS: usize = 256;
 /// By [`Domain`]. Names take all but the last, which is grey.
 const HUES: [TokenType; Domain::ALL.len()] = {
     use TokenType::*;
@@ -125,6 +126,7 @@ impl<'a> SystemScene<'a> {
     pub fn draw(&self, pointer: Option<[f32; 2]>) -> DrawList {
         let (sheet, scale, mut list) = (&self.scene.sheet, self.scene.scale(), self.scene.draw_rows());
         self.draw_counters(&scale, &mut list);
+        self.draw_open_ends(&mut list);
         if let Some(matches) = self.document.matches() {
             let rows = self.scene.row_boxes();
             list.quads
@@ -175,6 +177,32 @@ impl<'a> SystemScene<'a> {
             (right - 1.0).max(left + 1.0),
             (self.y_of(bottom) - 2.0).max(self.y_of(top) + 1.0),
         ))
+    }
+
+    /// An event without an end has no length, and a faint band from its start to the end of the view.
+    fn draw_open_ends(&self, list: &mut DrawList) {
+        let (system, canvas, theme) = (&self.document.system, self.scene.canvas(), self.scene.theme);
+        let in_view = Vec::from_iter(self.document.tracks.in_view().map(|track| track.id));
+        for &(track, start, record) in system
+            .details
+            .open_ended
+            .iter()
+            .filter(|(track, ..)| in_view.contains(track))
+            .take(MOST_OPEN_ENDS)
+        {
+            let Some((found, rect)) =
+                system.find(track, start, record).and_then(|found| Some((found, self.rect_of(&found)?)))
+            else {
+                continue;
+            };
+            let (band, color) = (
+                rect.with_x(rect.left, canvas.right).intersection(canvas),
+                event_color(theme, self.document, found.event.name),
+            );
+            list.fill_backdrop(band, color.over(theme.background, 0.25));
+            list.fill(band.with_y(rect.bottom, rect.bottom + 1.0).intersection(canvas), color);
+            list.fill(rect.with_x(rect.left, rect.left + self.scene.px(3.0)).intersection(canvas), color);
+        }
     }
 
     fn y_of(&self, points: f64) -> f32 {

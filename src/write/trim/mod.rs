@@ -10,6 +10,8 @@ use std::path::Path;
 use rusqlite::Connection;
 
 use super::atomic::write_through;
+use super::export::{Exportable, Target, export};
+use crate::read::TRIMMED_ID;
 use crate::read::{Database, Format, ReadError, TableSet, quoted};
 use crate::trace::system::SystemTrace;
 use crate::trace::{BuildError, Progress, Span, Stage, Ticks};
@@ -39,8 +41,11 @@ struct Views {
     aliases: BTreeMap<String, Vec<(String, Vec<String>)>>,
 }
 
-/// Keeps what overlaps `span`, which is on the shared clock.
+/// Keeps what overlaps `span`, which is on the shared clock. A trace that is no database is exported.
 pub fn trim(system: &SystemTrace, span: Span, out: &Path, progress: &Progress) -> Result<(), TrimError> {
+    if let Some(target) = Target::of_format(&system.details.header.format) {
+        return Ok(export(Exportable::System(system), target, span, out, progress)?);
+    }
     let sources = &system.details.header.sources;
     let files: Vec<_> = sources.chunk_by(|left, right| left.0 == right.0).collect();
     if files.is_empty() {
@@ -52,6 +57,7 @@ pub fn trim(system: &SystemTrace, span: Span, out: &Path, progress: &Progress) -
     write_through(out, |partial| {
         let copy = Connection::open(partial)?;
         copy.execute_batch("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA foreign_keys = OFF; PRAGMA ignore_check_constraints = ON")?;
+        copy.pragma_update(None, "application_id", TRIMMED_ID)?;
         let (mut views, mut source) = (Views::default(), 0);
         for sets in &files {
             let database = Database::open(&sets[0].0)?;
@@ -74,7 +80,15 @@ pub fn trim(system: &SystemTrace, span: Span, out: &Path, progress: &Progress) -
             views.join_aliases();
         }
         views.definitions.values().try_for_each(|definition| copy.execute(definition, []).map(drop))?;
-        Ok(copy.close().map_err(|(_, cause)| cause)?)
+        copy.close().map_err(|(_, cause)| cause)?;
+        // SQLite would apply the log of the file that is replaced to the new one.
+        for ending in ["-wal", "-shm", "-journal"] {
+            let mut stale = out.as_os_str().to_owned();
+            stale.push(ending);
+            std::fs::remove_file(stale)
+                .or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })?;
+        }
+        Ok(())
     })
 }
 

@@ -51,7 +51,7 @@ impl Fixture {
     }
 
     pub fn open_database(&self, path: &Path) -> SystemTrace {
-        read::open_databases(path, &[path.to_owned()], &self.cache(), Trust::SameFiles, &Progress::default())
+        read::open_system(path, &[path.to_owned()], &self.cache(), Trust::SameFiles, &Progress::default())
             .unwrap()
     }
 }

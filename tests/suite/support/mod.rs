@@ -2,6 +2,7 @@ pub mod database;
 pub mod driver;
 pub mod fixture;
 pub mod lanes;
+pub mod profiles;
 pub mod system_driver;
 
 use std::sync::LazyLock;

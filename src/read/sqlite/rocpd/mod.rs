@@ -23,6 +23,12 @@ const UNREAD_TABLE: Problem = Problem {
     effect: "Tables that wavelens does not read have rows",
     remedy: "All other tables are shown.",
 };
+const MISSING_TABLE: Problem = Problem {
+    kind: "missing_table",
+    effect: "Tables that every rocpd has are missing",
+    remedy: "What they hold is not shown.",
+};
+const NEEDED_STEMS: [&str; 5] = ["string", "event", "region", "kernel_dispatch", "info_kernel_symbol"];
 const UNREAD_STEMS: [&str; 4] = ["call_stack", "line_info", "graph_launch", "hip_event"];
 
 /// The sheets that an event's id leads to.
@@ -57,6 +63,9 @@ pub fn read(
     progress: &Progress,
 ) -> Result<u64, ReadError> {
     let set = TableSet { database, suffix, progress };
+    for stem in NEEDED_STEMS.into_iter().filter(|stem| !database.has(&set.table(stem))) {
+        builder.warnings.add(MISSING_TABLE, 1, format!("rocpd_{stem}"));
+    }
     for stem in UNREAD_STEMS {
         builder.warnings.add(UNREAD_TABLE, set.count(stem)?, format!("rocpd_{stem}"));
     }

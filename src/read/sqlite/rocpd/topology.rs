@@ -6,21 +6,11 @@ use rustc_hash::FxHashMap;
 use serde_json::{Map, Value};
 
 use super::tables::TableSet;
+use crate::read::agents::{HARDWARE, POOL_COUNTERS};
 use crate::read::error::ReadError;
 use crate::read::sqlite::database::Database;
 use crate::trace::system::{Branch, BranchId, BranchKind, Facts, Feed, Track, TrackKind, TrackPlace};
 use crate::trace::{Progress, TrackId};
-
-/// The keys of an agent's `extdata` that are worth showing.
-const HARDWARE: [(&str, &str); 7] = [
-    ("cu_count", "Compute units"),
-    ("simd_count", "SIMDs"),
-    ("num_xcc", "XCCs"),
-    ("wave_front_size", "Wave size"),
-    ("max_waves_per_cu", "Most waves on a CU"),
-    ("lds_size_in_kb", "LDS, KiB"),
-    ("max_engine_clk_fcompute", "Highest clock, MHz"),
-];
 
 /// The rows of a small table, as text.
 struct Info(FxHashMap<i64, Vec<String>>);
@@ -162,12 +152,10 @@ impl Topology {
             }
             TrackKind::Queue => named(&queue()),
             TrackKind::Stream => named(or(self.streams.get::<1>(id)[0], &format!("Stream {id}"))),
+            TrackKind::PcSamples => named("PC samples"),
             TrackKind::Allocations => on_queue("Allocations"),
             TrackKind::Copies => on_queue("Incoming copies"),
-            TrackKind::BytesInUse => {
-                named(["Bytes in use", "Virtual bytes in use", "Scratch bytes in use"][id as usize])
-                    .measured_in("B")
-            }
+            TrackKind::BytesInUse => named(POOL_COUNTERS[id as usize]).measured_in("B"),
             TrackKind::DispatchCounter | TrackKind::PolledCounter => {
                 let [_, _, symbol, unit, description, kind, block, expression] = self.counters.get(id);
                 let pairs = [

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::SetReader;
+use crate::read::agents::{Allocation, Ledger, SCRATCH_POOL};
 use crate::read::error::ReadError;
 use crate::read::sqlite::database::Row;
 use crate::trace::system::{Domain, Field, Role, SheetId, Slice, TrackKind, stored};
@@ -112,11 +113,10 @@ impl SetReader<'_> {
         Ok(self.builder.finish_sheet(sheet)?)
     }
 
-    /// In order of time, since a free has only the address of what it frees.
     pub(super) fn read_allocations(&mut self) -> Result<(), ReadError> {
         let fields = vec![Field::Bytes("Size".into()), Field::Address("Address".into())];
         let (set, mut sheet, mut cells) = (self.set, self.event_sheet("Allocation", fields), Vec::new());
-        let (mut live, mut in_use) = (FxHashMap::default(), FxHashMap::<[i64; 2], i64>::default());
+        let mut ledger = Ledger::default();
         let columns =
             "id start end event_id? pid? stream_id? agent_id? queue_id? type? level? size? address?";
         set.scan("memory_allocate", columns, "ORDER BY 2, 1", |row| {
@@ -124,28 +124,23 @@ impl SetReader<'_> {
             let Some(span) = self.builder.span(row.int(1), row.int(2), place) else { return Ok(()) };
             let (event, kind, level) = (self.event(row.int(3)), row.text(8), row.text(9));
             let pool = ["REAL", "VIRTUAL", "SCRATCH"].iter().position(|&it| it == level).unwrap_or(0) as i64;
-            // Scratch has no address, and belongs to its queue.
-            let block = (pool, row.int(11).filter(|&address| address != 0).ok_or([row.id(6), row.id(7)]));
-            let (frees, size) = (matches!(&*kind, "FREE" | "RECLAIM"), row.int(10));
-            let before: Option<(i64, i64)> =
-                if frees || kind == "REALLOC" || pool == 2 { live.remove(&block) } else { None };
-            let (agent, size) =
-                before.filter(|_| frees).map_or((row.id(6), size), |(agent, size)| (agent, Some(size)));
-            let taken = size.filter(|_| !frees).map(|size| (agent, size.max(0)));
-            live.extend(taken.map(|taken| (block, taken)));
-            let changes = [before.map(|(agent, size)| (agent, -size)), taken];
-            for (agent, change) in changes.into_iter().flatten() {
-                let total = in_use.entry([agent, pool]).or_default();
-                *total = total.saturating_add(change);
-            }
-            let mut agents = Vec::from_iter(changes.into_iter().flatten().map(|(agent, _)| agent));
-            agents.dedup();
-            for agent in agents {
+            let (frees, replaces) = (matches!(&*kind, "FREE" | "RECLAIM"), kind == "REALLOC");
+            let mut allocation = Allocation {
+                pool,
+                address: row.int(11),
+                agent: row.id(6),
+                queue: row.id(7),
+                size: row.int(10),
+                frees,
+                replaces,
+            };
+            for (agent, total) in ledger.enter(&mut allocation) {
                 let track = self.topology.track(self.feed, TrackKind::BytesInUse, [agent, pool]);
-                self.feed.sample(track, span.start, in_use[&[agent, pool]] as f64)?;
+                self.feed.sample(track, span.start, total as f64)?;
             }
+            let Allocation { agent, size, .. } = allocation;
             let name = self.feed.name(format!("{kind} {level}").trim());
-            let domain = if pool == 2 { Domain::Scratch } else { Domain::Allocation };
+            let domain = if pool == SCRATCH_POOL { Domain::Scratch } else { Domain::Allocation };
             let (track, stream) = self.tracks_of(row, TrackKind::Allocations, agent);
             let record = sheet.push(event.cells(&[stored(size), stored(row.int(11))], &mut cells))?;
             self.add(Slice { track, stream, span, name, domain, record }, &event, Role::Work)

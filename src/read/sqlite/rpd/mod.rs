@@ -132,8 +132,11 @@ impl Tables<'_> {
             calls
                 .iter()
                 .try_for_each(|&[_, call]| flows.push(call, Role::Work, track, span.start, record))?;
-            for &[_, counter, bits] in values {
-                let value = f64::from_bits(bits.cast_unsigned());
+            for instances in values.chunk_by(|left, right| left[1] == right[1]) {
+                let (counter, value) = (
+                    instances[0][1],
+                    instances.iter().map(|row| f64::from_bits(row[2].cast_unsigned())).sum::<f64>(),
+                );
                 let track = self.counter_track(
                     feed,
                     TrackKind::DispatchCounter,

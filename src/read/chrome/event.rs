@@ -1,0 +1,87 @@
+//! One element of `traceEvents`, with its values still as they were written.
+
+use std::borrow::Cow;
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+/// A value of any type. Producers write numbers as strings, and ids as either.
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(transparent)]
+pub struct Loose<'a>(#[serde(borrow)] Option<&'a RawValue>);
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Event<'a> {
+    #[serde(borrow)]
+    pub ph: Loose<'a>,
+    pub name: Loose<'a>,
+    pub cat: Loose<'a>,
+    pub pid: Loose<'a>,
+    pub tid: Loose<'a>,
+    pub ts: Loose<'a>,
+    pub dur: Loose<'a>,
+    pub id: Loose<'a>,
+    pub id2: Loose<'a>,
+    pub bp: Loose<'a>,
+    pub args: Loose<'a>,
+}
+
+impl<'a> Loose<'a> {
+    /// Empty if it is missing or null.
+    pub fn json(self) -> &'a str {
+        self.0.map_or("", RawValue::get)
+    }
+
+    /// A string's content, and any other value as it was written.
+    pub fn text(self) -> Cow<'a, str> {
+        match self.json().strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+            Some(inside) if inside.contains('\\') => {
+                serde_json::from_str::<String>(self.json()).map_or(inside.into(), Cow::Owned)
+            }
+            inside => inside.unwrap_or(self.json()).into(),
+        }
+    }
+
+    /// Empty for any other value.
+    pub fn string(self) -> Cow<'a, str> {
+        if self.json().starts_with('"') { self.text() } else { Cow::default() }
+    }
+
+    /// The value of a key at any depth of an object. Searching for a few keys is far quicker than parsing all.
+    pub fn find(self, quoted_key: &memchr::memmem::Finder<'_>) -> Self {
+        let json = self.json();
+        let value_at = |at: usize| json[at + quoted_key.needle().len()..].trim_start().strip_prefix(':');
+        let rest = quoted_key
+            .find_iter(json.as_bytes())
+            .filter(|&at| !json[..at].ends_with('\\'))
+            .find_map(value_at);
+        rest.and_then(|rest| Self::deserialize(&mut serde_json::Deserializer::from_str(rest)).ok())
+            .unwrap_or_default()
+    }
+
+    /// The decimal times `10^shift`, rounded half up. An `f64` has too few digits for a time.
+    pub fn scaled(self, shift: i32) -> Option<i64> {
+        let text = self.json().trim_matches(['"', ' ']);
+        let (digits, exponent) = text
+            .split_once(['e', 'E'])
+            .map_or(Some((text, 0)), |(digits, it)| Some((digits, it.parse::<i16>().ok()?)))?;
+        let (whole, fraction) = digits
+            .trim_start_matches(['-', '+'])
+            .split_once('.')
+            .unwrap_or((digits.trim_start_matches(['-', '+']), ""));
+        let kept = usize::try_from(whole.len() as i32 + i32::from(exponent) + shift);
+        let mut all = whole.bytes().chain(fraction.bytes());
+        if whole.len() + fraction.len() == 0 || !all.clone().all(|byte| byte.is_ascii_digit()) {
+            return None;
+        }
+        let Ok(kept) = kept else { return Some(0) };
+        let value = (0..kept).try_fold(0_i64, |value, _| {
+            value.checked_mul(10)?.checked_add(i64::from(all.next().unwrap_or(b'0') - b'0'))
+        })?;
+        Some(
+            value.checked_add((all.next() >= Some(b'5')).into())?
+                * if digits.starts_with('-') { -1 } else { 1 },
+        )
+    }
+}

@@ -1,0 +1,138 @@
+//! The processes and threads of a Chrome trace, some of which are GPUs and their streams.
+
+use rustc_hash::FxHashMap;
+use serde_json::Value;
+
+use super::event::Event;
+use crate::read::slices::Seat;
+use crate::trace::system::Domain;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Use {
+    Thread,
+    /// Ranges that Kineto draws over a stream, which are no work.
+    Annotations,
+    /// With the identity whose begins and ends are matched.
+    Async(i64),
+    /// With the key of the series.
+    Counter(String),
+}
+
+struct Lane {
+    pid: String,
+    /// The thread's id, an asynchronous slice's category, or a counter's name.
+    own: String,
+    used_for: Use,
+}
+
+#[derive(Default)]
+pub struct Lanes {
+    lanes: Vec<Lane>,
+    ids: FxHashMap<(String, Use), usize>,
+    /// Reused, so that finding a lane allocates nothing.
+    key: String,
+    /// By pid, and by pid and tid.
+    process_names: FxHashMap<String, String>,
+    thread_names: FxHashMap<(String, String), String>,
+    pub devices: Value,
+    pub rank: Option<i64>,
+}
+
+impl Lanes {
+    pub fn of(&mut self, event: &Event<'_>, used_for: Use) -> usize {
+        let (pid, own) = match used_for {
+            Use::Async(_) => (event.pid.text(), event.cat.text()),
+            Use::Counter(_) => (event.pid.text(), event.name.text()),
+            _ => (event.pid.text(), event.tid.text()),
+        };
+        self.key.clear();
+        if !matches!(used_for, Use::Async(_)) {
+            self.key.extend([&*pid, "\0", &*own]);
+        }
+        let key = (std::mem::take(&mut self.key), used_for);
+        let id = self.ids.get(&key).copied().unwrap_or_else(|| {
+            self.ids.insert(key.clone(), self.lanes.len());
+            self.lanes.push(Lane { pid: pid.into(), own: own.into(), used_for: key.1.clone() });
+            self.lanes.len() - 1
+        });
+        self.key = key.0;
+        id
+    }
+
+    pub fn name(&mut self, event: &Event<'_>) {
+        let arguments: Value = serde_json::from_str(event.args.json()).unwrap_or_default();
+        let Some(name) = arguments["name"].as_str().map(|name| name.trim().to_owned()) else { return };
+        match &*event.name.text() {
+            "process_name" => _ = self.process_names.insert(event.pid.text().into(), name),
+            "thread_name" => {
+                _ = self.thread_names.insert((event.pid.text().into(), event.tid.text().into()), name)
+            }
+            _ => {}
+        }
+    }
+
+    /// rocprof v1 has no categories, but names its sections before their events.
+    pub fn work_of(&self, lane: usize, name: &str) -> Option<Domain> {
+        match self.process_names.get(&self.lanes[lane].pid)?.as_str() {
+            "COPY" => Some(Domain::Copy),
+            section => section.strip_prefix("GPU")?.parse::<u32>().ok().map(|_| Domain::of_kernel(name)),
+        }
+    }
+
+    pub fn seat(&self, lane: usize, has_work: bool) -> Seat {
+        let Lane { pid, own, used_for } = &self.lanes[lane];
+        let (name, thread) =
+            (self.process_names.get(pid), self.thread_names.get(&(pid.clone(), own.clone())));
+        let is_gpu =
+            has_work || *used_for == Use::Annotations || name.is_some_and(|name| name.starts_with("GPU "));
+        let numbered = |word: &str| match thread {
+            Some(thread) if thread.contains(own.as_str()) || thread.starts_with(char::is_uppercase) => {
+                capitalised(thread)
+            }
+            _ if own.parse::<i64>().is_err() && !own.is_empty() => own.clone(),
+            _ => format!("{word} {own} {}", thread.map_or("", String::as_str)).trim_end().to_owned(),
+        };
+        let label = match used_for {
+            Use::Thread => numbered(if is_gpu { "Stream" } else { "Thread" }),
+            Use::Annotations => format!("Ranges over {}", numbered("Stream").to_lowercase()),
+            Use::Async(_) => format!("Async {own}").trim_end().to_owned(),
+            Use::Counter(key) if key == "value" || key == own => own.clone(),
+            Use::Counter(key) => format!("{own} {key}").trim_start().to_owned(),
+        };
+        // The names that rocprof v1 and wavelens give stand for themselves.
+        let given = name.filter(|name| {
+            ["GPU", "CPU", "COPY", "Agent", "Process"].iter().any(|start| name.contains(start))
+        });
+        let process = match (self.rank, given) {
+            (Some(rank), _) if is_gpu => format!("Rank {rank}"),
+            (_, Some(given)) => given.clone(),
+            _ if is_gpu => "Process".to_owned(),
+            _ if pid.parse::<i64>().is_err() && !pid.is_empty() => pid.clone(),
+            _ => format!("Process {pid} {}", name.map_or("", String::as_str)).trim_end().to_owned(),
+        };
+        let device = self
+            .devices
+            .as_array()
+            .into_iter()
+            .flatten()
+            .find(|device| device["id"].as_i64().is_some_and(|id| pid.parse() == Ok(id)));
+        let agent = is_gpu.then(|| match given.map(|name| (name, name.strip_prefix("GPU").map(str::trim))) {
+            Some((_, Some(number))) => format!("GPU {number}"),
+            Some((name, None)) => name.replace("COPY", "Copies"),
+            None => format!("GPU {pid}"),
+        });
+        let description = device.and_then(|device| device["name"].as_str()).unwrap_or_default();
+        let rank = [pid, own].map(|id| id.parse().unwrap_or(i64::MAX));
+        Seat {
+            process,
+            agent: agent.map(|name| (name, description.to_owned())),
+            label,
+            rank,
+            ..Seat::default()
+        }
+    }
+}
+
+fn capitalised(text: &str) -> String {
+    text.chars().take(1).flat_map(char::to_uppercase).chain(text.chars().skip(1)).collect()
+}

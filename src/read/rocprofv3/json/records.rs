@@ -1,0 +1,146 @@
+//! The records of `*_results.json`, with only the keys that are used.
+
+use std::borrow::Cow;
+
+use rustc_hash::FxHashMap;
+use serde::Deserialize;
+use serde_json::Value;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Deserialize)]
+pub struct Handle {
+    pub handle: u64,
+}
+
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(default)]
+pub struct Correlation {
+    pub internal: u64,
+    pub external: u64,
+}
+
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(default)]
+pub struct Extent {
+    pub x: Option<i64>,
+    pub y: Option<i64>,
+    pub z: Option<i64>,
+}
+
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(default)]
+pub struct DispatchInfo {
+    pub agent_id: Handle,
+    pub queue_id: Handle,
+    pub kernel_id: i64,
+    pub dispatch_id: i64,
+    pub private_segment_size: Option<i64>,
+    pub group_segment_size: Option<i64>,
+    pub workgroup_size: Extent,
+    pub grid_size: Extent,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Argument {
+    pub name: String,
+    pub value: Value,
+}
+
+/// Of any list of spans.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Record {
+    pub kind: usize,
+    pub operation: i64,
+    pub thread_id: Option<i64>,
+    pub start_timestamp: u64,
+    pub end_timestamp: u64,
+    pub correlation_id: Correlation,
+    pub stream_id: Option<Handle>,
+    pub dispatch_info: DispatchInfo,
+    pub graph_exec_id: Value,
+    pub args: Vec<Argument>,
+    pub retval: Value,
+    pub src_agent_id: Handle,
+    pub dst_agent_id: Handle,
+    pub bytes: Option<i64>,
+    pub agent_id: Handle,
+    pub queue_id: Option<Handle>,
+    pub address: Value,
+    pub allocation_size: Option<i64>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct CounterValue {
+    pub counter_id: Handle,
+    pub value: Option<f64>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct CounterRecord {
+    pub thread_id: Option<i64>,
+    pub stream_id: Option<Handle>,
+    pub dispatch_data: Record,
+    pub records: Vec<CounterValue>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Symbol {
+    pub kernel_id: i64,
+    pub formatted_kernel_name: Option<String>,
+    pub group_segment_size: Option<i64>,
+    pub arch_vgpr_count: Option<i64>,
+    pub accum_vgpr_count: Option<i64>,
+    pub sgpr_count: Option<i64>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Operations {
+    pub kind: String,
+    pub operations: Vec<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Entry {
+    pub key: u64,
+    pub value: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Address {
+    pub code_object_id: u64,
+    pub code_object_offset: u64,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Sample<'a> {
+    pub timestamp: u64,
+    pub exec_mask: Option<u64>,
+    pub dispatch_id: Option<u64>,
+    pub corr_id: Correlation,
+    pub pc: Address,
+    pub wrkgrp_id: Extent,
+    pub wave_in_grp: Option<i64>,
+    #[serde(borrow)]
+    pub hw_id: FxHashMap<&'a str, Option<i64>>,
+    pub wave_issued: Value,
+    pub inst_type: Cow<'a, str>,
+    pub wave_cnt: Option<i64>,
+    pub snapshot: FxHashMap<&'a str, Value>,
+    pub memory_counters: Value,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct SampleRecord<'a> {
+    #[serde(borrow)]
+    pub record: Sample<'a>,
+    pub inst_index: i64,
+}
