@@ -5,6 +5,7 @@ use std::io::Write;
 
 use serde_json::{Value, json};
 
+use crate::support::driver::Driver;
 use crate::support::fixture::{Fixture, column};
 use crate::support::profiles::{CALLS, KERNELS};
 
@@ -112,6 +113,17 @@ fn a_run_in_json_and_csv_opens_once() {
         [&json!("rocprofv3-json"), &json!(1), &json!(3)]
     );
     assert_eq!(column(&fixture.json("events prof"), "name"), json!(["sum"]));
+}
+
+#[test]
+fn json_with_sorted_keys_is_warned_of() {
+    let fixture = Fixture::new().with_json_run();
+    assert_eq!(warnings(&fixture.json("info prof")), json!([]));
+    let mut file: Value =
+        serde_json::from_slice(&fs::read(fixture.path("prof/7_results.json")).unwrap()).unwrap();
+    file.sort_all_objects();
+    fixture.put("sorted.json", file.to_string());
+    assert_eq!(warnings(&fixture.json("info sorted.json")), json!([["late_table", 2]]));
 }
 
 const CHROME: &str = r#"{"traceEvents": [
@@ -224,4 +236,24 @@ fn a_folder_does_not_count_its_own_trims_and_exports() {
     fixture.put("db/killed.db", "");
     assert_eq!(fixture.json("stats db"), expected);
     assert_eq!(warnings(&fixture.json("info db")), json!([["unreadable_file", 1]]));
+}
+
+#[test]
+fn the_menus_export_a_trace_and_save_a_selection_of_a_stream() {
+    let fixture = Fixture::new();
+    fixture.put("in/t.json", CHROME);
+    let mut driver = Driver::on_file(&fixture, fixture.path("in/t.json"));
+    driver.use_menu("File", "Export for Perfetto");
+    driver.give_path(&fixture.path("all.pftrace"));
+    assert_eq!(counts(&fixture.json("info all.pftrace")), json!([3, 2, 0]));
+
+    let track = driver.shown_tracks()[0].to_owned();
+    driver.harness.event(egui::Event::ModifiersChanged(egui::Modifiers::SHIFT));
+    driver.drag(egui::PointerButton::Primary, driver.spot(&track, 0, 7), driver.spot(&track, 0, 13));
+    driver.harness.event(egui::Event::ModifiersChanged(egui::Modifiers::NONE));
+    driver.settle();
+    driver.use_menu("Edit", "Save Trace Selection");
+    driver.give_path(&fixture.path("part.json"));
+    assert_eq!(fixture.json("info part.json")["format"], "chrome-json");
+    assert_eq!(column(&fixture.json("events part.json"), "name"), json!(["a"]));
 }

@@ -22,6 +22,12 @@ const UNREAD_LIST: Problem = Problem {
     effect: "Lists that wavelens does not read have records",
     remedy: "All other lists are shown.",
 };
+const LATE_TABLE: Problem = Problem {
+    kind: "late_table",
+    effect: "Tables come after the records that use them, which therefore lack names and agents",
+    remedy: "A tool has reordered the keys. Open the profiler's own file.",
+};
+const TABLE_KEYS: [&str; 4] = ["agents", "counters", "kernel_symbols", "strings"];
 const PLACE_KEYS: [&str; 6] =
     ["chiplet", "shader_engine_id", "shader_array_id", "cu_or_wgp_id", "simd_id", "wave_id"];
 const QUEUE_KEYS: [&str; 5] = ["workgroup_id ", "pipe_id", "queue_id", "microengine_id", "vm_id"];
@@ -53,7 +59,12 @@ pub fn read(path: &Path, import: &mut Import<'_>) -> Result<(), ReadError> {
         let tree = Tree { source: import.add_source(path, "", "rocprofv3-json"), ..Tree::of_file(path) };
         let mut reader =
             Reader { path, import, run: Run::new(tree, builder, true), tables: Tables::default() };
-        stream.object(|stream, key| reader.read_member(stream, key))?;
+        let mut is_past_records = false;
+        stream.object(|stream, key| {
+            builder.warnings.add(LATE_TABLE, (is_past_records && TABLE_KEYS.contains(&key)).into(), key);
+            is_past_records |= key.ends_with("_records");
+            reader.read_member(stream, key)
+        })?;
         Ok(reader.run.finish(&mut reader.import.feed)?)
     };
     stream.object(|stream, key| {
