@@ -32,8 +32,13 @@ pub fn short(name: &str) -> String {
 
 /// `file:line` of the innermost frame of a source reference.
 pub fn short_source(reference: &str) -> &str {
-    let innermost = reference.split(" -> ").next().unwrap_or_default();
+    let innermost = innermost_source(reference);
     innermost.rsplit(['/', '\\']).next().unwrap_or_default()
+}
+
+/// The first `path:line` of a reference to inlined code.
+pub fn innermost_source(reference: &str) -> &str {
+    reference.split(" -> ").next().unwrap_or_default()
 }
 
 #[cfg(test)]

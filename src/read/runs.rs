@@ -55,9 +55,8 @@ pub fn traces_among(files: Vec<PathBuf>) -> Vec<PathBuf> {
     let rank = |kind, path: &Path| (layout(kind, path).is_some_and(|it| !it.has_records()), kind);
     let mut best = BTreeMap::new();
     for (kind, path) in &found {
-        best.entry(run_of(path))
-            .and_modify(|best| *best = rank(*kind, path).min(*best))
-            .or_insert(rank(*kind, path));
+        let own = rank(*kind, path);
+        best.entry(run_of(path)).and_modify(|best| *best = own.min(*best)).or_insert(own);
     }
     // rocprofiler-systems also joins the files of its ranks into one.
     let is_rank = |folder: &Path, other: &Path| {

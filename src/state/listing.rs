@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::scroll::Scroll;
 use crate::analysis::line_costs::LineCost;
 use crate::analysis::memory_latency::MemoryLatency;
+use crate::analysis::names::innermost_source;
 use crate::analysis::source::{SourceCosts, SourceMap};
 use crate::trace::thread::{Isa, combine};
 
@@ -184,7 +185,7 @@ impl Listing {
             Column::Address => order.sort_by_key(|index| (row(index).code_object, row(index).address)),
             Column::Text => order.sort_by_key(|index| row(index).text.as_deref()),
             Column::Source => order.sort_by_cached_key(|index| {
-                let innermost = row(index).source.split(" -> ").next().and_then(|it| it.rsplit_once(':'));
+                let innermost = innermost_source(&row(index).source).rsplit_once(':');
                 innermost.map(|(path, line)| (path, line.parse::<u32>().ok()))
             }),
             column => order.sort_by_cached_key(|&index| Reverse(self.figure(isa, index as usize, column))),

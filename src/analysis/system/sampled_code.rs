@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use super::samples::{By, ISSUED, REASONS, Ranked, ranked};
+use crate::analysis::names::innermost_source;
 use crate::trace::system::SystemTrace;
 use crate::trace::thread::{Instruction, Isa, Sampled};
 
@@ -16,7 +17,7 @@ pub fn ranking_of_code(isa: &Isa, by: By) -> Vec<Ranked> {
         let both = [sampled.count(), sampled.stalled];
         match by {
             By::Instruction => counts.push((row.text.as_deref().unwrap_or_default().trim(), both)),
-            By::Source => counts.push((row.source.split(" -> ").next().unwrap_or_default(), both)),
+            By::Source => counts.push((innermost_source(&row.source), both)),
             By::Kernel => counts.push((kernel, both)),
             By::Stall => {
                 counts.push((ISSUED, [sampled.issued, 0]));

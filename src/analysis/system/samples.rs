@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::details::pipe_names;
 use super::sampled_code::code_of;
+use crate::analysis::names::innermost_source;
 use crate::trace::system::{Field, Located, PIPES, PcSample, Site, SystemTrace, unstored};
 use crate::trace::thread::{Instruction, Sampled};
 use crate::trace::{Progress, Span, Time, TrackId};
@@ -108,7 +109,7 @@ impl By {
             Self::Kernel => site.kernel.map_or("", |name| system.name(name)),
             // The comment of a sample that was not decoded holds its address.
             Self::Source if site.instruction.is_empty() => "",
-            Self::Source => site.comment.split(" -> ").next().unwrap_or_default(),
+            Self::Source => innermost_source(&site.comment),
             _ => &site.instruction,
         }
     }

@@ -25,8 +25,7 @@ fn text(bytes: &Option<Bytes>) -> String {
 
 /// The first number in square brackets, or else after the first word.
 pub fn number_in(name: &str) -> Option<i64> {
-    let rest = name.split_once('[').map_or(name, |(_, rest)| rest);
-    rest.split(|letter: char| !letter.is_ascii_digit()).find(|digits| !digits.is_empty())?.parse().ok()
+    crate::trace::system::number_in(name.split_once('[').map_or(name, |(_, rest)| rest))
 }
 
 impl Tracks {

@@ -74,8 +74,7 @@ pub struct Run<'a> {
 
 impl<'a> Run<'a> {
     pub fn new(tree: Tree, builder: &'a SystemBuilder, remembers_dispatches: bool) -> Self {
-        let (flows, counters) =
-            (builder.flows(), builder.sheet("Counters", vec![Field::Key, Field::Name, Field::Real]));
+        let (flows, counters) = (builder.flows(), builder.counter_sheet());
         let (flow, text) = (Field::Flow(flows.id()), |name: &str| Field::Text(name.into()));
         let extents = ["Grid, in work-items", "Workgroup"]
             .into_iter()

@@ -12,6 +12,7 @@ use tempfile::TempDir;
 
 use crate::read::bytes;
 use crate::read::error::ReadError;
+use crate::read::system::file_name;
 use crate::trace::Progress;
 
 pub const MAGIC: &[u8] = b"SQLite format 3\0";
@@ -112,14 +113,20 @@ impl Database {
         self.tables.get(table).is_some_and(|columns| columns.iter().any(|it| it.eq_ignore_ascii_case(column)))
     }
 
-    /// A query of the table as `t`, or `None` if there is no such table. `columns` are parted by spaces.
-    /// One that ends in `?` reads as NULL where it is missing. `moved` finds one that lies in another table.
-    pub fn select(
+    /// Scans the table as `t`; a missing one has no rows. `columns` are parted by spaces. One that ends
+    /// in `?` reads as NULL where it is missing. `moved` finds one that lies in another table.
+    pub fn scan_table(
         &self,
         table: &str,
         columns: &str,
+        order: &str,
         moved: impl Fn(&str) -> Option<String>,
-    ) -> Result<Option<String>, ReadError> {
+        progress: &Progress,
+        visit: impl FnMut(Row<'_>) -> Result<(), ReadError>,
+    ) -> Result<(), ReadError> {
+        if !self.has(table) {
+            return Ok(());
+        }
         let expression = |wanted: &str| match wanted.trim_end_matches('?') {
             column if self.has_column(table, column) => Ok(format!("t.{}", quoted(column))),
             column => moved(column).or(wanted.ends_with('?').then(|| "NULL".to_owned())).ok_or_else(|| {
@@ -130,11 +137,12 @@ impl Database {
                 }
             }),
         };
-        let query = || {
-            let expressions = columns.split_whitespace().map(expression).collect::<Result<Vec<_>, _>>()?;
-            Ok(format!("SELECT {} FROM {} t", expressions.join(", "), quoted(table)))
-        };
-        self.has(table).then(query).transpose()
+        let expressions = columns.split_whitespace().map(expression).collect::<Result<Vec<_>, _>>()?;
+        self.scan(
+            &format!("SELECT {} FROM {} t {order}", expressions.join(", "), quoted(table)),
+            progress,
+            visit,
+        )
     }
 
     pub fn connect(&self) -> Result<Connection, ReadError> {
@@ -169,8 +177,7 @@ impl Database {
 
     /// Names a row in a warning.
     pub fn place(&self, table: &str, id: Option<i64>) -> String {
-        let file = self.path.file_name().unwrap_or_default().display();
-        format!("{file}, {table} {}", id.unwrap_or_default())
+        format!("{}, {table} {}", file_name(&self.path), id.unwrap_or_default())
     }
 }
 

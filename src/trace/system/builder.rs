@@ -82,6 +82,11 @@ impl SystemBuilder {
         SheetWriter { id: SheetId(sheets.len() - 1), rows }
     }
 
+    /// For the counter values of dispatches.
+    pub fn counter_sheet(&self) -> SheetWriter<'_> {
+        self.sheet("Counters", vec![Field::Key, Field::Name, Field::Real])
+    }
+
     pub fn finish_sheet(&self, sheet: SheetWriter<'_>) -> io::Result<()> {
         let table = sheet.rows.finish()?;
         lock(&self.sheets)[sheet.id.0].table = table;

@@ -17,4 +17,4 @@ pub use flows::{FlowWriter, Flows, FlowsId, Role};
 pub use links::{Binding, LinkPoint, LinkRole};
 pub use model::{CounterTrack, EventId, Header, Located, RecordedStatistic, SystemDetails, SystemTrace};
 pub use pc_samples::{PIPES, PcSample, Site};
-pub use topology::{Branch, BranchId, BranchKind, Facts, Track, TrackKind, TrackPlace};
+pub use topology::{Branch, BranchId, BranchKind, Facts, Track, TrackKind, TrackPlace, number_in};

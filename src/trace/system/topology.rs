@@ -156,3 +156,8 @@ impl Track {
         self.place.kind
     }
 }
+
+/// The first in a label such as `Thread 4242 worker`.
+pub fn number_in(label: &str) -> Option<i64> {
+    label.split(|letter: char| !letter.is_ascii_digit()).find(|digits| !digits.is_empty())?.parse().ok()
+}

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use serde_json::{Map, Value};
 
 use super::Exportable;
+use crate::trace::system::number_in;
 use crate::trace::system::{Domain, Field, Located, SystemTrace, Track, unstored};
 use crate::trace::thread::TokenType;
 use crate::trace::{Event, NodeId, Progress, Sample, Span, Trace};
@@ -227,9 +228,4 @@ impl<'a> Listed<'a> {
         // rocprof v1's exact times would overrule those of the export.
         arguments.retain(|key, _| key != "BeginNs" && key != "EndNs");
     }
-}
-
-/// The first in a label such as `Thread 4242 worker`.
-pub fn number_in(label: &str) -> Option<i64> {
-    label.split(|letter: char| !letter.is_ascii_digit()).find(|digits| !digits.is_empty())?.parse().ok()
 }

@@ -4,7 +4,7 @@ use super::SetReader;
 use super::calls::Samples;
 use super::work::DispatchRow;
 use crate::read::error::ReadError;
-use crate::trace::system::{Field, SheetWriter, SystemBuilder, TrackKind};
+use crate::trace::system::{SheetWriter, TrackKind};
 use crate::trace::{Index, IndexWriter, Problem};
 
 const WITHOUT_TIME: Problem = Problem {
@@ -18,10 +18,6 @@ const WITHOUT_TIME: Problem = Problem {
 enum Owner {
     Event,
     Sample,
-}
-
-pub fn sheet(builder: &SystemBuilder) -> SheetWriter<'_> {
-    builder.sheet("Counters", vec![Field::Key, Field::Name, Field::Real])
 }
 
 impl SetReader<'_> {

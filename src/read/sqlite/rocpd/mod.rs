@@ -70,7 +70,7 @@ pub fn read(
         builder.warnings.add(UNREAD_TABLE, set.count(stem)?, format!("rocpd_{stem}"));
     }
     let (arguments, stacks, values) =
-        (links::argument_sheet(builder), links::stack_sheet(builder), counters::sheet(builder));
+        (links::argument_sheet(builder), links::stack_sheet(builder), builder.counter_sheet());
     let linked = Linked { arguments: arguments.id(), stacks: stacks.id(), counters: values.id() };
     let read_rest = || {
         let events = links::read_events(set, builder, feed, stacks)?;

@@ -31,7 +31,7 @@ impl TableSet<'_> {
         exists.then(|| format!("(SELECT {value} FROM {} WHERE id = t.{pointer})", quoted(&other)))
     }
 
-    /// See [`Database::select`]. A missing table has no rows.
+    /// See [`Database::scan_table`].
     pub fn scan(
         self,
         stem: &str,
@@ -39,8 +39,14 @@ impl TableSet<'_> {
         order: &str,
         visit: impl FnMut(Row<'_>) -> Result<(), ReadError>,
     ) -> Result<(), ReadError> {
-        let query = self.database.select(&self.table(stem), columns, |column| self.moved(stem, column))?;
-        query.map_or(Ok(()), |query| self.database.scan(&format!("{query} {order}"), self.progress, visit))
+        self.database.scan_table(
+            &self.table(stem),
+            columns,
+            order,
+            |column| self.moved(stem, column),
+            self.progress,
+            visit,
+        )
     }
 
     /// Whether `wavelens generate` wrote it.

@@ -43,7 +43,7 @@ impl<'a> Sheets<'a> {
             launches: builder.sheet("Launch", launch.collect()),
             copies: builder.sheet("Copy", copy),
             stacks: builder.sheet("Call stack", vec![Field::Key, Field::Name, text("")]),
-            counters: builder.sheet("Counters", vec![Field::Key, Field::Name, Field::Real]),
+            counters: builder.counter_sheet(),
         }
     }
 

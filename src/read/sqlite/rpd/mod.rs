@@ -50,8 +50,7 @@ impl Tables<'_> {
         order: &str,
         visit: impl FnMut(Row<'_>) -> Result<(), ReadError>,
     ) -> Result<(), ReadError> {
-        let query = self.database.select(&format!("rocpd_{stem}"), columns, |_| None)?;
-        query.map_or(Ok(()), |query| self.database.scan(&format!("{query} {order}"), self.progress, visit))
+        self.database.scan_table(&format!("rocpd_{stem}"), columns, order, |_| None, self.progress, visit)
     }
 
     fn strings<T: Copy>(&self) -> Result<Strings<'_, T>, ReadError> {

@@ -9,8 +9,9 @@ use std::path::Path;
 use serde_json::Value;
 
 use self::tables::{Files, quoted, real};
-use super::listing::{CORRELATION, Listed, Listing, number_in};
+use super::listing::{CORRELATION, Listed, Listing};
 use crate::read::{HARDWARE, REASON_PREFIX, TYPE_PREFIX};
+use crate::trace::system::number_in;
 use crate::trace::system::{Branch, BranchKind, Domain, PcSample, SystemTrace, Track, unstored};
 use crate::trace::{Span, Time, TrackId};
 
