@@ -233,10 +233,21 @@ fn bad_rows_are_counted_and_a_trace_without_gpu_rows_says_so() {
 fn the_environment_reaches_neither_the_cache_nor_any_output() {
     let fixture = Fixture::new();
     assert!(holds(&fixture.rocpd(""), SECRET));
-    for command in ["info", "events", "stats", "counters", "trim --range .. -o all.db"] {
+    for command in [
+        "info",
+        "events",
+        "stats",
+        "counters",
+        "trim --range .. -o all.db",
+        "export --to chrome-json -o all.json",
+        "export --to perfetto -o all.pftrace",
+    ] {
         let ran = fixture.run(&format!("{command} db/t.db"));
         assert!(ran.status == Some(0) && !(ran.stdout + &ran.stderr).contains(SECRET), "{command}");
     }
     let store = &fixture.cache().stores()[0].path;
     assert!(holds(store, "hipMalloc") && !holds(store, SECRET) && !holds(&fixture.path("all.db"), SECRET));
+    for export in ["all.json", "all.pftrace"].map(|name| fixture.path(name)) {
+        assert!(holds(&export, "hipMalloc") && !holds(&export, SECRET));
+    }
 }
