@@ -1,22 +1,29 @@
 //! The parts of an import and of a frame that run on the CPU. `wavelens bench` times whole frames.
 
+use std::cell::LazyCell;
 use std::hint::black_box;
 use std::path::Path;
 use std::sync::Arc;
 
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
+use wavelens::app::load;
 use wavelens::draw::Rect;
+use wavelens::read::Preference;
 use wavelens::read::{self, Trust};
+use wavelens::state::Request;
 use wavelens::state::{Document, DocumentCommand, Settings, ThemeName, TimelineCommand};
+use wavelens::synth::training::Training;
 use wavelens::synth::{self, Gemm};
 use wavelens::trace::cache::Cache;
 use wavelens::trace::thread::Wave;
 use wavelens::trace::thread::{Cut, Subset};
 use wavelens::trace::{Progress, Span, Ticks};
 use wavelens::view::{Scene, Sheet};
+use wavelens::write::export::{Exportable, Target, export};
 use wavelens::write::write_ui_output;
 
 const FOLDER_TOKENS: u64 = 2_000_000;
+const SYSTEM_EVENTS: u64 = 1_000_000;
 const CANVAS: Rect = Rect::new(0.0, 0.0, 1640.0, 650.0);
 
 fn scratch() -> (tempfile::TempDir, Cache) {
@@ -101,5 +108,29 @@ fn viewing(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, reading, viewing);
+/// The same run in each format that is read as a stream.
+fn streams(criterion: &mut Criterion) {
+    let ((folder, cache), progress) = (scratch(), &Progress::default());
+    let mut group = criterion.benchmark_group("first open");
+    for events in [SYSTEM_EVENTS / 10, SYSTEM_EVENTS] {
+        let system = Training::new(events, 1).build(&cache, progress).expect("a store");
+        group.sample_size(10).throughput(Throughput::Elements(events));
+        for target in [Target::ChromeJson, Target::Perfetto, Target::Rocprofv3Csv] {
+            let path = folder.path().join(format!("{events}{}", target.ending()));
+            let written = LazyCell::new(|| {
+                export(Exportable::System(&system), target, Span::ALL, &path, progress).expect("an export")
+            });
+            group.bench_function(BenchmarkId::new(format!("{target:?}"), events), |bencher| {
+                LazyCell::force(&written);
+                bencher.iter(|| {
+                    load(Request::Path(path.clone()), Preference::System, &cache, Trust::Never, progress)
+                        .result
+                        .expect("a trace")
+                });
+            });
+        }
+    }
+}
+
+criterion_group!(benches, reading, viewing, streams);
 criterion_main!(benches);

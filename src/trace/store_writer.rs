@@ -23,7 +23,8 @@ struct Body {
     file: BufWriter<File>,
     len: u64,
     checksums: Vec<u32>,
-    open_page: crc32fast::Hasher,
+    /// Kept whole, since a checksum is far slower in small pieces.
+    open_page: Vec<u8>,
 }
 
 impl Body {
@@ -34,7 +35,7 @@ impl Body {
         while !rest.is_empty() {
             let room = PAGE_BYTES - self.len as usize % PAGE_BYTES;
             let (head, tail) = rest.split_at(room.min(rest.len()));
-            self.open_page.update(head);
+            self.open_page.extend_from_slice(head);
             self.len += head.len() as u64;
             if head.len() == room {
                 self.close_page();
@@ -45,7 +46,8 @@ impl Body {
     }
 
     fn close_page(&mut self) {
-        self.checksums.push(std::mem::take(&mut self.open_page).finalize());
+        self.checksums.push(crc32fast::hash(&self.open_page));
+        self.open_page.clear();
     }
 }
 
@@ -56,7 +58,7 @@ impl StoreWriter {
             file: BufWriter::with_capacity(1 << 16, file),
             len: 0,
             checksums: Vec::new(),
-            open_page: crc32fast::Hasher::new(),
+            open_page: Vec::new(),
         };
         body.append(&MAGIC)?;
         Ok(Self { body: Mutex::new(body) })

@@ -257,7 +257,8 @@ pub fn card_title(ui: &mut Ui, theme: &Theme, text: RichText) {
 
 pub fn hint(ui: &mut Ui, text: &str) {
     ui.add_space(SMALL);
-    ui.add(Label::new(RichText::new(text).small().weak()).wrap());
+    // The layout of a column would justify it.
+    ui.vertical(|ui| ui.add(Label::new(RichText::new(text).small().weak()).wrap()));
     ui.add_space(SMALL);
 }
 

@@ -36,7 +36,7 @@ impl<'a> Loose<'a> {
     /// A string's content, and any other value as it was written.
     pub fn text(self) -> Cow<'a, str> {
         match self.json().strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
-            Some(inside) if inside.contains('\\') => {
+            Some(inside) if inside.bytes().fold(false, |any, byte| any | (byte == b'\\')) => {
                 serde_json::from_str::<String>(self.json()).map_or(inside.into(), Cow::Owned)
             }
             inside => inside.unwrap_or(self.json()).into(),
@@ -62,7 +62,26 @@ impl<'a> Loose<'a> {
 
     /// The decimal times `10^shift`, rounded half up. An `f64` has too few digits for a time.
     pub fn scaled(self, shift: i32) -> Option<i64> {
-        let text = self.json().trim_matches(['"', ' ']);
+        self.plainly_scaled(shift).or_else(|| self.scaled_in_any_form(shift))
+    }
+
+    /// For digits with at most `shift` decimals, as nearly all are written.
+    #[inline]
+    fn plainly_scaled(self, shift: i32) -> Option<i64> {
+        let (bytes, mut value, mut point) = (self.json().as_bytes(), 0_i64, None);
+        for (at, &byte) in Some(bytes).filter(|it| (1..=18).contains(&it.len()))?.iter().enumerate() {
+            match byte {
+                b'0'..=b'9' => value = value * 10 + i64::from(byte - b'0'),
+                b'.' => point = Some(at + 1),
+                _ => return None,
+            }
+        }
+        let decimals = point.map_or(0, |point| bytes.len() - point);
+        value.checked_mul(10_i64.pow(u32::try_from(shift - decimals as i32).ok()?))
+    }
+
+    fn scaled_in_any_form(self, shift: i32) -> Option<i64> {
+        let text = Some(self.json()).filter(|json| !json.is_empty())?.trim_matches(['"', ' ']);
         let (digits, exponent) = text
             .split_once(['e', 'E'])
             .map_or(Some((text, 0)), |(digits, it)| Some((digits, it.parse::<i16>().ok()?)))?;

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
-use super::event::Event;
+use super::piece::Words;
 use crate::read::slices::Seat;
 use crate::trace::system::Domain;
 
@@ -31,6 +31,9 @@ pub struct Lanes {
     ids: FxHashMap<(String, Use), usize>,
     /// Reused, so that finding a lane allocates nothing.
     key: String,
+    latest: usize,
+    /// Whether any process is a section of rocprof v1.
+    has_sections: bool,
     /// By pid, and by pid and tid.
     process_names: FxHashMap<String, String>,
     thread_names: FxHashMap<(String, String), String>,
@@ -39,15 +42,23 @@ pub struct Lanes {
 }
 
 impl Lanes {
-    pub fn of(&mut self, event: &Event<'_>, used_for: Use) -> usize {
+    pub fn of(&mut self, words: Words<'_>, used_for: Use) -> usize {
         let (pid, own) = match used_for {
-            Use::Async(_) => (event.pid.text(), event.cat.text()),
-            Use::Counter(_) => (event.pid.text(), event.name.text()),
-            _ => (event.pid.text(), event.tid.text()),
+            Use::Async(_) => (words.pid, words.category),
+            Use::Counter(_) => (words.pid, words.name),
+            _ => (words.pid, words.tid),
         };
+        // Events come in runs of one thread.
+        if self
+            .lanes
+            .get(self.latest)
+            .is_some_and(|it| it.used_for == used_for && it.pid == pid && it.own == own)
+        {
+            return self.latest;
+        }
         self.key.clear();
         if !matches!(used_for, Use::Async(_)) {
-            self.key.extend([&*pid, "\0", &*own]);
+            self.key.extend([pid, "\0", own]);
         }
         let key = (std::mem::take(&mut self.key), used_for);
         let id = self.ids.get(&key).copied().unwrap_or_else(|| {
@@ -55,25 +66,24 @@ impl Lanes {
             self.lanes.push(Lane { pid: pid.into(), own: own.into(), used_for: key.1.clone() });
             self.lanes.len() - 1
         });
-        self.key = key.0;
+        (self.key, self.latest) = (key.0, id);
         id
     }
 
-    pub fn name(&mut self, event: &Event<'_>) {
-        let arguments: Value = serde_json::from_str(event.args.json()).unwrap_or_default();
+    pub fn name(&mut self, words: Words<'_>) {
+        let arguments: Value = serde_json::from_str(words.arguments).unwrap_or_default();
         let Some(name) = arguments["name"].as_str().map(|name| name.trim().to_owned()) else { return };
-        match &*event.name.text() {
-            "process_name" => _ = self.process_names.insert(event.pid.text().into(), name),
-            "thread_name" => {
-                _ = self.thread_names.insert((event.pid.text().into(), event.tid.text().into()), name)
-            }
+        self.has_sections |= name == "COPY" || name.starts_with("GPU");
+        match words.name {
+            "process_name" => _ = self.process_names.insert(words.pid.into(), name),
+            "thread_name" => _ = self.thread_names.insert((words.pid.into(), words.tid.into()), name),
             _ => {}
         }
     }
 
     /// rocprof v1 has no categories, but names its sections before their events.
     pub fn work_of(&self, lane: usize, name: &str) -> Option<Domain> {
-        match self.process_names.get(&self.lanes[lane].pid)?.as_str() {
+        match self.has_sections.then(|| self.process_names.get(&self.lanes[lane].pid))??.as_str() {
             "COPY" => Some(Domain::Copy),
             section => section.strip_prefix("GPU")?.parse::<u32>().ok().map(|_| Domain::of_kernel(name)),
         }
@@ -94,7 +104,7 @@ impl Lanes {
         };
         let label = match used_for {
             Use::Thread => numbered(if is_gpu { "Stream" } else { "Thread" }),
-            Use::Annotations => format!("Ranges over {}", numbered("Stream").to_lowercase()),
+            Use::Annotations => format!("Annotations of {}", numbered("Stream").to_lowercase()),
             Use::Async(_) => format!("Async {own}").trim_end().to_owned(),
             Use::Counter(key) if key == "value" || key == own => own.clone(),
             Use::Counter(key) => format!("{own} {key}").trim_start().to_owned(),

@@ -2,19 +2,19 @@
 
 mod event;
 mod lanes;
+mod piece;
 
 use std::path::Path;
 
-use memchr::memmem::Finder;
 use serde_json::{Map, Value};
 
-use self::event::Event;
 use self::lanes::{Lanes, Use};
+use self::piece::{Events, Prepared, Words};
 use super::ReadError;
-use super::json_stream::{JsonStream, parse};
-use super::slices::{Mark, Phase, Slices, domain_of, key_of};
+use super::json_stream::JsonStream;
+use super::slices::{Mark, Phase, Slices};
 use super::system::{Import, file_name};
-use crate::trace::system::{Binding, LinkPoint, LinkRole, TrackKind};
+use crate::trace::system::{LinkPoint, LinkRole, TrackKind};
 use crate::trace::{IndexWriter, Time};
 
 /// The category of Kineto's flows from calls to their work, which correlation ids give more fully.
@@ -29,8 +29,6 @@ struct Reader<'a, 'b> {
     samples: IndexWriter<[i64; 3]>,
     /// The key of each launch flow's point, and whether it follows a start.
     launches: IndexWriter<[i64; 2]>,
-    /// For `BeginNs`, `EndNs`, `correlation` and `bytes`.
-    keys: [Finder<'static>; 4],
     count: u64,
 }
 
@@ -38,7 +36,6 @@ pub fn read(path: &Path, import: &mut Import<'_>) -> Result<(), ReadError> {
     let (builder, source) = (import.builder, import.add_source(path, "", "chrome-json"));
     let mut stream = JsonStream::open(path, &builder.warnings, import.progress)?;
     let (samples, launches) = (IndexWriter::new(&builder.cache), IndexWriter::new(&builder.cache));
-    let keys = ["\"BeginNs\"", "\"EndNs\"", "\"correlation\"", "\"bytes\""].map(Finder::new);
     let mut reader = Reader {
         path,
         import,
@@ -46,7 +43,6 @@ pub fn read(path: &Path, import: &mut Import<'_>) -> Result<(), ReadError> {
         lanes: Lanes::default(),
         samples,
         launches,
-        keys,
         count: 0,
     };
     if stream.peek()? == Some(b'[') {
@@ -79,86 +75,61 @@ pub fn read(path: &Path, import: &mut Import<'_>) -> Result<(), ReadError> {
 
 impl Reader<'_, '_> {
     fn read_events(&mut self, stream: &mut JsonStream<'_>) -> Result<(), ReadError> {
-        stream.records("ph", |bytes| match parse(bytes) {
-            Ok((event, length)) => self.add(&event).map(|()| Ok(length)),
-            Err(cause) => Ok(Err(cause)),
+        stream.pieces("ph", |events: Events| {
+            events.iter().try_for_each(|(event, words)| self.add(event, words))
         })
     }
 
-    fn add(&mut self, event: &Event<'_>) -> Result<(), ReadError> {
+    fn add(&mut self, event: &Prepared, words: Words<'_>) -> Result<(), ReadError> {
         self.count += 1;
-        let (builder, phase, category) = (self.import.builder, event.ph.text(), event.cat.text());
-        if phase == "M" {
-            self.lanes.name(event);
-            return Ok(());
-        } else if !matches!(
-            &*phase,
-            "X" | "B" | "E" | "b" | "e" | "i" | "I" | "n" | "R" | "C" | "s" | "t" | "f"
-        ) {
-            return Ok(());
+        if event.phase == b'M' {
+            self.lanes.name(words);
         }
-        let (start, length) = (event.ts.scaled(3), event.dur.scaled(3).filter(|_| phase == "X"));
-        let exact = (phase == "X").then(|| event.args.find(&self.keys[0]).scaled(0)).flatten();
-        let exact = exact.and_then(|begin| Some((begin, event.args.find(&self.keys[1]).scaled(0)?)));
-        let times =
-            start.map(|start| exact.unwrap_or((start, start.saturating_add(length.unwrap_or(0))))).unzip();
-        let (path, count) = (self.path, self.count);
-        let Some(span) =
-            builder.signed_span(times.0, times.1, || format!("{}, event {count}", file_name(path)))
-        else {
-            return Ok(());
+        let (builder, [start, end], path, count) = (self.import.builder, event.times, self.path, self.count);
+        let span = || builder.signed_span(start, end, || format!("{}, event {count}", file_name(path)));
+        let Some(span) = b"XBEbeiInRCstf".contains(&event.phase).then(span).flatten() else { return Ok(()) };
+        let usual = if words.category == "gpu_user_annotation" { Use::Annotations } else { Use::Thread };
+        let (phase, used_for) = match event.phase {
+            b's' | b't' | b'f' => return self.link(event, words, span.start),
+            b'C' => return self.count_values(words, span.start),
+            b'B' => (Phase::Begin, usual),
+            b'E' => (Phase::End, usual),
+            b'b' => (Phase::Begin, Use::Async(event.identity)),
+            b'e' => (Phase::End, Use::Async(event.identity)),
+            _ => (Phase::Whole(span.end), usual),
         };
-        let is_annotation = category == "gpu_user_annotation";
-        let usual = if is_annotation { Use::Annotations } else { Use::Thread };
-        let (phase, lane) = match &*phase {
-            "s" | "t" | "f" => return self.link(event, span.start),
-            "C" => return self.count_values(event, span.start),
-            "B" => (Phase::Begin, self.lanes.of(event, usual)),
-            "E" => (Phase::End, self.lanes.of(event, usual)),
-            "b" => (Phase::Begin, self.lanes.of(event, Use::Async(identity(event)))),
-            "e" => (Phase::End, self.lanes.of(event, Use::Async(identity(event)))),
-            _ => (Phase::Whole(span.end), self.lanes.of(event, usual)),
-        };
-        let (name, arguments) =
-            (event.name.string(), Some(event.args.json()).filter(|json| json.len() > 2).unwrap_or_default());
-        let domain = self.lanes.work_of(lane, &name).unwrap_or_else(|| domain_of(&category, &name));
-        let number = |key: usize| event.args.find(&self.keys[key]).scaled(0);
+        let lane = self.lanes.of(words, used_for);
+        let domain = self.lanes.work_of(lane, words.name).unwrap_or(event.domain);
         let mark = Mark {
-            name: self.import.feed.name(&name),
+            name: self.import.feed.name(words.name),
             domain,
-            category: self.slices.texts.add(category.as_bytes())?,
-            arguments: self.slices.texts.add(arguments.as_bytes())?,
-            correlation: number(2).filter(|&id| id != 0),
-            bytes: domain.is_device_work().then(|| number(3)).flatten(),
+            category: self.slices.texts.add(words.category.as_bytes())?,
+            arguments: self.slices.texts.add(words.arguments.as_bytes())?,
+            correlation: event.correlation,
+            bytes: event.bytes.filter(|_| domain.is_device_work()),
         };
         Ok(self.slices.add(lane, span.start, phase, mark)?)
     }
 
-    fn link(&mut self, event: &Event<'_>, time: Time) -> Result<(), ReadError> {
-        let (phase, key) = (event.ph.text(), identity(event));
-        if event.cat.text() == LAUNCH_FLOWS {
-            self.launches.push([key, (phase != "s").into()])?;
+    fn link(&mut self, event: &Prepared, words: Words<'_>, time: Time) -> Result<(), ReadError> {
+        let (key, is_start) = (event.identity, event.phase == b's');
+        if words.category == LAUNCH_FLOWS {
+            self.launches.push([key, (!is_start).into()])?;
         }
-        let binding =
-            if phase == "f" && event.bp.text() != "e" { Binding::NextToStart } else { Binding::Enclosing };
-        let point = LinkPoint {
-            key,
-            role: if phase == "s" { LinkRole::Start } else { LinkRole::Follower },
-            time,
-            binding,
-        };
-        Ok(self.slices.link(self.lanes.of(event, Use::Thread), point)?)
+        let role = if is_start { LinkRole::Start } else { LinkRole::Follower };
+        Ok(self
+            .slices
+            .link(self.lanes.of(words, Use::Thread), LinkPoint { key, role, time, binding: event.binding })?)
     }
 
-    fn count_values(&mut self, event: &Event<'_>, time: Time) -> Result<(), ReadError> {
-        for (key, value) in serde_json::from_str::<Map<String, Value>>(event.args.json()).unwrap_or_default()
-        {
+    fn count_values(&mut self, words: Words<'_>, time: Time) -> Result<(), ReadError> {
+        for (key, value) in serde_json::from_str::<Map<String, Value>>(words.arguments).unwrap_or_default() {
             if let Some(value) =
                 value.as_f64().or_else(|| value.as_str()?.parse().ok()).filter(|value| value.is_finite())
             {
                 self.import.header.counter_samples += 1;
                 self.samples.push([
-                    self.lanes.of(event, Use::Counter(key)) as i64,
+                    self.lanes.of(words, Use::Counter(key)) as i64,
                     time.0,
                     value.to_bits().cast_signed(),
                 ])?;
@@ -193,21 +164,5 @@ impl Reader<'_, '_> {
             })?;
         }
         Ok(())
-    }
-}
-
-/// What ties the events of a flow or of an asynchronous slice together.
-fn identity(event: &Event<'_>) -> i64 {
-    let second = event
-        .id
-        .json()
-        .is_empty()
-        .then(|| serde_json::from_str::<Map<String, Value>>(event.id2.json()).ok())
-        .flatten();
-    let text = |id: &Value| id.as_str().map_or_else(|| id.to_string(), str::to_owned);
-    match second.as_ref().map(|ids| (ids.get("local"), ids.get("global"))) {
-        Some((Some(local), _)) => key_of((event.cat.text(), text(local), event.pid.text())),
-        Some((_, Some(global))) => key_of((event.cat.text(), text(global))),
-        _ => key_of((event.cat.text(), event.id.text())),
     }
 }

@@ -15,16 +15,16 @@ pub const CLEARS_STATE: u32 = 1;
 
 #[derive(Clone, PartialEq, Message)]
 pub struct Packet {
-    #[prost(message, optional, tag = "6")]
-    pub clock_snapshot: Option<ClockSnapshot>,
+    #[prost(message, optional, boxed, tag = "6")]
+    pub clock_snapshot: Option<Box<ClockSnapshot>>,
     #[prost(uint64, optional, tag = "8")]
     pub timestamp: Option<u64>,
     #[prost(uint32, optional, tag = "10")]
     pub sequence: Option<u32>,
     #[prost(message, optional, tag = "11")]
     pub event: Option<TrackEvent>,
-    #[prost(message, optional, tag = "12")]
-    pub interned: Option<InternedData>,
+    #[prost(message, optional, boxed, tag = "12")]
+    pub interned: Option<Box<InternedData>>,
     #[prost(uint32, optional, tag = "13")]
     pub sequence_flags: Option<u32>,
     #[prost(bool, optional, tag = "41")]
@@ -33,10 +33,10 @@ pub struct Packet {
     pub zlib_packets: Option<Bytes>,
     #[prost(uint32, optional, tag = "58")]
     pub clock: Option<u32>,
-    #[prost(message, optional, tag = "59")]
-    pub defaults: Option<Defaults>,
-    #[prost(message, optional, tag = "60")]
-    pub track: Option<TrackDescriptor>,
+    #[prost(message, optional, boxed, tag = "59")]
+    pub defaults: Option<Box<Defaults>>,
+    #[prost(message, optional, boxed, tag = "60")]
+    pub track: Option<Box<TrackDescriptor>>,
     #[prost(bytes = "bytes", optional, tag = "133")]
     pub zstd_packets: Option<Bytes>,
 }

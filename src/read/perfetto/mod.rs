@@ -5,6 +5,7 @@ mod sequence;
 mod tracks;
 
 use std::io::Read;
+use std::ops::Range;
 use std::path::Path;
 
 use prost::Message;
@@ -19,11 +20,12 @@ use super::json_stream::CUT_FILE;
 use super::slices::{Mark, Phase, Slices, domain_of};
 use super::system::{Import, file_name};
 use super::{ReadError, bytes};
-use crate::trace::system::{Binding, LinkPoint, LinkRole, TrackKind};
+use crate::trace::system::{Binding, LinkPoint, LinkRole, TrackKind, lossy};
 use crate::trace::{IndexWriter, Problem, Time};
 
-/// The packets of so many bytes are decoded side by side.
-const BATCH_BYTES: usize = 1 << 16;
+/// The packets of so many bytes are decoded on one thread, and stay in its cache.
+const PIECE_BYTES: usize = 16 << 10;
+const PIECES_FOR_A_THREAD: usize = 4;
 const LARGEST_PACKET_BYTES: usize = 256 << 20;
 
 const BROKEN_PACKET: Problem = Problem {
@@ -63,21 +65,46 @@ pub fn read(path: &Path, import: &mut Import<'_>) -> Result<(), ReadError> {
     reader.finish(source)
 }
 
-/// Takes the whole packets off the front of `bytes`. Says whether what follows them is no packet.
-fn split_packets(bytes: &mut Bytes, packets: &mut Vec<Bytes>) -> bool {
-    loop {
-        // omnitrace leaves zeros between packets.
-        bytes.advance(bytes.iter().take_while(|&&byte| byte == 0).count());
-        let Some((&tag, mut rest)) = bytes.split_first() else { return false };
-        match prost::encoding::decode_varint(&mut rest).ok().map(|length| length as usize) {
-            _ if tag != PACKET_TAG => return true,
-            Some(length) if length <= rest.len() => {
-                bytes.advance(bytes.len() - rest.len());
-                packets.push(bytes.split_to(length));
-            }
-            length => return length.map_or(bytes.len() > 11, |length| length > LARGEST_PACKET_BYTES),
+/// Where the content of the first packet lies, if it is whole. Otherwise, whether the bytes are no packet.
+fn first_packet(bytes: &[u8]) -> Result<Range<usize>, bool> {
+    // omnitrace leaves zeros between packets.
+    let start = bytes.iter().position(|&byte| byte != 0).ok_or(false)?;
+    let mut rest = &bytes[start + 1..];
+    match prost::encoding::decode_varint(&mut rest).ok().map(|length| length as usize) {
+        _ if bytes[start] != PACKET_TAG => Err(true),
+        Some(length) if length <= rest.len() => {
+            Ok(bytes.len() - rest.len()..bytes.len() - rest.len() + length)
         }
+        length => Err(length.map_or(bytes.len() - start > 11, |length| length > LARGEST_PACKET_BYTES)),
     }
+}
+
+/// Takes the whole packets off the front of `bytes`, in pieces. Says whether what follows them is no packet.
+fn take_pieces(bytes: &mut Vec<u8>) -> (Vec<Bytes>, bool) {
+    let (mut cuts, mut end) = (vec![0], 0);
+    let is_lost = loop {
+        match first_packet(&bytes[end..]) {
+            Ok(packet) => end += packet.end,
+            Err(is_lost) => break is_lost,
+        }
+        cuts.extend((end - cuts[cuts.len() - 1] >= PIECE_BYTES).then_some(end));
+    };
+    cuts.push(end);
+    // Copies, or all threads would count references to one buffer.
+    let pieces =
+        cuts.array_windows().map(|&[start, end]| Bytes::copy_from_slice(&bytes[start..end])).collect();
+    bytes.drain(..end + bytes[end..].iter().take_while(|&&byte| byte == 0).count());
+    (pieces, is_lost)
+}
+
+/// `None` for one that is broken.
+fn decode(mut piece: Bytes) -> Vec<Option<Packet>> {
+    let mut packets = Vec::with_capacity(piece.len() / 64);
+    while let Ok(content) = first_packet(&piece) {
+        piece.advance(content.start);
+        packets.push(Packet::decode(piece.split_to(content.len())).ok());
+    }
+    packets
 }
 
 impl Reader<'_, '_> {
@@ -90,53 +117,61 @@ impl Reader<'_, '_> {
     }
 
     fn read_packets(&mut self, input: &mut dyn Read, is_nested: bool) -> Result<(), ReadError> {
-        let (warnings, mut rest, mut batch) = (&self.import.builder.warnings, Bytes::new(), Vec::new());
-        loop {
-            let mut buffer = Vec::with_capacity(rest.len() + BATCH_BYTES);
-            buffer.extend_from_slice(&rest);
-            let read = (&mut *input).take(BATCH_BYTES.max(rest.len()) as u64).read_to_end(&mut buffer);
-            if read.map_err(|cause| bytes::failure(self.path, cause))? == 0 {
-                warnings.add(CUT_FILE, (!rest.is_empty()).into(), self.place());
-                return Ok(());
+        let (warnings, mut rest, mut ready) = (&self.import.builder.warnings, Vec::new(), Vec::new());
+        let is_lost = loop {
+            let wanted = rest.len().max(PIECE_BYTES * PIECES_FOR_A_THREAD * rayon::current_num_threads());
+            let read = (&mut *input).take(wanted as u64).read_to_end(&mut rest);
+            let has_ended = read.map_err(|cause| bytes::failure(self.path, cause))? == 0;
+            let ((pieces, is_lost), before) = (take_pieces(&mut rest), std::mem::take(&mut ready));
+            rayon::in_place_scope(|scope| {
+                scope.spawn(|_| ready = pieces.into_par_iter().map(decode).collect());
+                self.add_all(before, is_nested)
+            })?;
+            if has_ended || is_lost {
+                break is_lost;
             }
-            rest = buffer.into();
-            let is_lost = split_packets(&mut rest, &mut batch);
-            for packet in batch.par_drain(..).with_min_len(64).map(Packet::decode).collect::<Vec<_>>() {
-                self.packets += 1;
-                match packet {
-                    Ok(Packet { zstd_packets: Some(_), .. }) => {
-                        return Err(
-                            self.refusal("its packets are compressed with zstd. Record it with zlib or none")
-                        );
-                    }
-                    Ok(Packet { zlib_packets: Some(_), .. }) if is_nested => {
-                        return Err(self.refusal("it has compressed packets inside compressed ones"));
-                    }
-                    Ok(Packet { zlib_packets: Some(packed), .. }) => {
-                        self.read_packets(
-                            &mut flate2::read::ZlibDecoder::new(&packed[..]).take(bytes::FREE_BYTES),
-                            true,
-                        )?;
-                    }
-                    Ok(packet) => self.add(packet)?,
-                    Err(_) => warnings.add(BROKEN_PACKET, 1, self.place()),
-                }
-            }
-            if is_lost && self.packets == 0 {
-                return Err(ReadError::NoTrace(self.path.into()));
-            } else if is_lost {
-                warnings.add(BROKEN_PACKET, 1, format!("{} and all after it", self.place()));
-                return Ok(());
-            }
+        };
+        self.add_all(ready, is_nested)?;
+        match is_lost {
+            true if self.packets == 0 => return Err(ReadError::NoTrace(self.path.into())),
+            true => warnings.add(BROKEN_PACKET, 1, format!("{} and all after it", self.place())),
+            false => warnings.add(CUT_FILE, (!rest.is_empty()).into(), self.place()),
         }
+        Ok(())
     }
 
-    fn add(&mut self, mut packet: Packet) -> Result<(), ReadError> {
+    fn add_all(&mut self, mut pieces: Vec<Vec<Option<Packet>>>, is_nested: bool) -> Result<(), ReadError> {
+        for packet in pieces.iter_mut().flatten() {
+            self.packets += 1;
+            match packet {
+                Some(Packet { zstd_packets: Some(_), .. }) => {
+                    return Err(
+                        self.refusal("its packets are compressed with zstd. Record it with zlib or none")
+                    );
+                }
+                Some(Packet { zlib_packets: Some(_), .. }) if is_nested => {
+                    return Err(self.refusal("it has compressed packets inside compressed ones"));
+                }
+                Some(Packet { zlib_packets: Some(packed), .. }) => {
+                    self.read_packets(
+                        &mut flate2::read::ZlibDecoder::new(&packed[..]).take(bytes::FREE_BYTES),
+                        true,
+                    )?;
+                }
+                Some(packet) => self.add(packet)?,
+                None => self.import.builder.warnings.add(BROKEN_PACKET, 1, self.place()),
+            }
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, packet: &mut Packet) -> Result<(), ReadError> {
         let id = packet.sequence.unwrap_or(0);
         let sequence = self.sequences.entry(id).or_default();
-        let (time, default_track) = (sequence.advance(&mut packet, &mut self.clocks), sequence.default_track);
-        packet.track.into_iter().for_each(|descriptor| self.tracks.describe(descriptor));
-        let Some(event) = packet.event.filter(|event| matches!(event.kind, Some(BEGIN..=COUNTER))) else {
+        let (time, default_track) = (sequence.advance(packet, &mut self.clocks), sequence.default_track);
+        packet.track.take().into_iter().for_each(|descriptor| self.tracks.describe(*descriptor));
+        let Some(event) = packet.event.as_ref().filter(|event| matches!(event.kind, Some(BEGIN..=COUNTER)))
+        else {
             return Ok(());
         };
         let lane = self.tracks.lane(event.track.or(default_track).unwrap_or(0));
@@ -157,9 +192,9 @@ impl Reader<'_, '_> {
                 self.packets,
                 value.to_bits().cast_signed(),
             ])?),
-            Some(INSTANT) => self.add_slice(id, lane, span.start, Phase::Whole(span.end), &event),
-            Some(END) => self.add_slice(id, lane, span.start, Phase::End, &event),
-            _ => self.add_slice(id, lane, span.start, Phase::Begin, &event),
+            Some(INSTANT) => self.add_slice(id, lane, span.start, Phase::Whole(span.end), event),
+            Some(END) => self.add_slice(id, lane, span.start, Phase::End, event),
+            _ => self.add_slice(id, lane, span.start, Phase::Begin, event),
         }
     }
 
@@ -172,7 +207,7 @@ impl Reader<'_, '_> {
         event: &TrackEvent,
     ) -> Result<(), ReadError> {
         let sequence = &self.sequences[&sequence];
-        let [name, category] = [sequence.name(event), sequence.category(event)].map(String::from_utf8_lossy);
+        let [name, category] = [sequence.name(event), sequence.category(event)].map(lossy);
         let number = |names: &[&[u8]]| {
             let found = event.annotations.iter().find(|it| names.contains(&sequence.name_of(it)))?;
             found

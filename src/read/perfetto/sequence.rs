@@ -6,6 +6,7 @@ use prost::bytes::Bytes;
 use rustc_hash::FxHashMap;
 
 use super::messages::{Annotation, CLEARS_STATE, ClockSnapshot, Packet, TrackEvent};
+use crate::trace::system::lossy;
 
 const BOOT_CLOCK: u32 = 6;
 /// Clocks from this id on belong to one sequence.
@@ -131,7 +132,7 @@ impl Sequence {
         let mut opening = b'{';
         for annotation in annotations.iter().filter(|it| !TIME_ANNOTATIONS.contains(&self.name_of(it))) {
             out.push(std::mem::replace(&mut opening, b','));
-            serde_json::to_writer(&mut *out, &String::from_utf8_lossy(self.name_of(annotation)))?;
+            serde_json::to_writer(&mut *out, &lossy(self.name_of(annotation)))?;
             out.push(b':');
             self.write_value(annotation, out)?;
         }
@@ -161,7 +162,7 @@ impl Sequence {
             }
             _ => serde_json::to_writer(
                 out,
-                &String::from_utf8_lossy(text(
+                &lossy(text(
                     value.text.as_ref().or(value.json.as_ref()),
                     value.text_iid,
                     &self.annotation_texts,

@@ -94,15 +94,12 @@ pub fn read(files: Vec<&Path>, import: &mut Import<'_>) -> Result<(), ReadError>
         )
     };
     // By guid, since a converted file can hold many processes.
-    let mut runs = BTreeMap::<String, Run<'_>>::new();
+    let mut runs = BTreeMap::<Option<String>, Run<'_>>::new();
     for (layout, path) in &tables {
         let columns = Columns::of(layout);
         for_each_row(path, layout, &builder.warnings, progress, |row| {
-            let guid = row.text(columns.guid);
-            let run = match runs.get_mut(&*guid) {
-                Some(run) => run,
-                None => runs.entry(guid.into_owned()).or_insert(new_run(import)),
-            };
+            let guid = columns.guid.map(|column| row.text(Some(column)).into_owned());
+            let run = runs.entry(guid).or_insert_with(|| new_run(import));
             match layout.table {
                 Table::Agents => {
                     add_agent(&mut run.tree, layout, row);

@@ -9,6 +9,7 @@ use std::path::Path;
 use super::layout::{Layout, Table};
 use crate::read::system::file_name;
 use crate::read::{ReadError, bytes};
+use crate::trace::system::lossy;
 use crate::trace::{Problem, Progress, Warnings};
 
 const MOST_LINES_IN_A_ROW: usize = 64;
@@ -45,7 +46,7 @@ impl<'a> Row<'a> {
     }
 
     pub fn text(self, column: Option<usize>) -> Cow<'a, str> {
-        let text = String::from_utf8_lossy(self.bytes(column));
+        let text = lossy(self.bytes(column));
         if self.layout.doubles_quotes && text.contains("\"\"") {
             text.replace("\"\"", "\"").into()
         } else {
@@ -64,7 +65,12 @@ impl<'a> Row<'a> {
         let add = |value: u64, digit: &u8| {
             value.checked_mul(10)?.checked_add(digit.checked_sub(b'0').filter(|&it| it < 10)?.into())
         };
-        digits.iter().try_fold(0, add).map(u64::cast_signed)
+        // Nineteen digits cannot overflow, and need no check each.
+        let (safe, rest) = digits.split_at(digits.len().min(19));
+        let is_number = safe.iter().fold(true, |all, digit| all & digit.is_ascii_digit());
+        let head =
+            is_number.then(|| safe.iter().fold(0, |value, digit| value * 10 + u64::from(digit - b'0')))?;
+        rest.iter().try_fold(head, add).map(u64::cast_signed)
     }
 
     /// Where fields are not parted by commas, a comma is the decimal point.

@@ -1,8 +1,10 @@
 //! What is read only when an event is selected: sheets of details, and their text.
 
+use std::borrow::Cow;
+use std::hash::BuildHasher;
 use std::io;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
 
 use super::flows::FlowsId;
@@ -12,8 +14,9 @@ use crate::trace::store_writer::StoreWriter;
 use crate::trace::table::{Table, TableReader, TableWriter};
 
 /// Texts are shared within about this many bytes of recent ones, so that memory does not grow with a trace.
-const RECENT_TEXT_BYTES: usize = 8 << 20;
-const BYTES_BESIDE_A_TEXT: usize = 64;
+const RECENT_TEXT_BYTES: usize = 4 << 20;
+const BYTES_BESIDE_A_TEXT: usize = 32;
+const LENGTH_BYTES: usize = size_of::<u32>();
 const MOST_LINKED_ROWS: usize = 1000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -99,13 +102,15 @@ impl SheetWriter<'_> {
 
 pub struct Texts<'a> {
     store: &'a StoreWriter,
-    recent: FxHashMap<Box<[u8]>, i64>,
-    recent_bytes: usize,
+    /// Each behind its length, as in the store.
+    recent: Vec<u8>,
+    /// By hash: where a text lies in `recent`, and in the store.
+    places: FxHashMap<u64, ([u32; 2], i64)>,
 }
 
 impl<'a> Texts<'a> {
     pub(super) fn new(store: &'a StoreWriter) -> Self {
-        Self { store, recent: FxHashMap::default(), recent_bytes: 0 }
+        Self { store, recent: Vec::new(), places: FxHashMap::default() }
     }
 
     /// Returns where the text lies, which is 0 for an empty one. Invalid UTF-8 becomes U+FFFD.
@@ -113,17 +118,29 @@ impl<'a> Texts<'a> {
     pub fn add(&mut self, bytes: &[u8]) -> io::Result<i64> {
         if bytes.is_empty() {
             return Ok(0);
-        } else if let Some(&place) = self.recent.get(bytes) {
-            return Ok(place);
-        } else if self.recent_bytes > RECENT_TEXT_BYTES {
-            self.recent.clear();
-            self.recent_bytes = 0;
         }
-        let place = write_text(self.store, &String::from_utf8_lossy(bytes))?;
-        self.recent.insert(bytes.into(), place);
-        self.recent_bytes += bytes.len() + BYTES_BESIDE_A_TEXT;
+        let hash = FxBuildHasher.hash_one(bytes);
+        if let Some(&([start, end], place)) = self.places.get(&hash)
+            && self.recent[start as usize..end as usize] == *bytes
+        {
+            return Ok(place);
+        } else if self.recent.len() + self.places.len() * BYTES_BESIDE_A_TEXT > RECENT_TEXT_BYTES {
+            self.recent.clear();
+            self.places.clear();
+        }
+        let (text, start) = (lossy(bytes), self.recent.len());
+        self.recent.extend((text.len() as u32).to_le_bytes());
+        self.recent.extend_from_slice(text.as_bytes());
+        let place = self.store.append(&self.recent[start..])?.offset.cast_signed();
+        self.places.insert(hash, ([start + LENGTH_BYTES, self.recent.len()].map(|at| at as u32), place));
         Ok(place)
     }
+}
+
+/// Like `String::from_utf8_lossy`, and several times as quick.
+#[inline]
+pub fn lossy(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode_without_bom_handling(bytes).0
 }
 
 pub(super) fn write_text(store: &StoreWriter, text: &str) -> io::Result<i64> {

@@ -70,14 +70,15 @@ impl Domain {
 
     /// From a category, which is free text such as `HIP_RUNTIME_API_EXT` or `rocm_hip_api`.
     pub fn of_category(category: &str) -> Option<Self> {
-        category.split(['_', ' ']).find_map(|word| match word.to_ascii_lowercase().as_str() {
-            "marker" | "roctx" | "user" => Some(Self::Marker),
-            "hip" => Some(Self::Hip),
-            "hsa" => Some(Self::Hsa),
-            "rccl" => Some(Self::Rccl),
-            "rocdecode" => Some(Self::Rocdecode),
-            "rocjpeg" => Some(Self::Rocjpeg),
-            _ => None,
+        let others = [("roctx", Self::Marker), ("user", Self::Marker)];
+        let known =
+            Self::NAMES.into_iter().zip(Self::ALL).filter(|(_, it)| (Self::Marker..Self::Host).contains(it));
+        category.as_bytes().split(|&byte| byte == b'_' || byte == b' ').find_map(|word| {
+            known
+                .clone()
+                .chain(others)
+                .find(|(name, _)| word.eq_ignore_ascii_case(name.as_bytes()))
+                .map(|it| it.1)
         })
     }
 

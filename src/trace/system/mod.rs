@@ -11,7 +11,7 @@ mod pc_samples;
 mod topology;
 
 pub use builder::{Feed, Slice, SystemBuilder};
-pub use cold::{Field, Record, SheetId, SheetWriter, Texts, Value, stored, unstored};
+pub use cold::{Field, Record, SheetId, SheetWriter, Texts, Value, lossy, stored, unstored};
 pub use domain::Domain;
 pub use flows::{FlowWriter, Flows, FlowsId, Role};
 pub use links::{Binding, LinkPoint, LinkRole};

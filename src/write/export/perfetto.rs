@@ -92,7 +92,7 @@ impl<'b> Writer<'_, 'b> {
     }
 
     fn describe(&mut self, track: TrackDescriptor) -> io::Result<()> {
-        self.put(Packet { track: Some(track), ..Packet::default() })
+        self.put(Packet { track: Some(track.into()), ..Packet::default() })
     }
 
     fn add_track(&mut self, line: &Line<'_>, counter: Option<Counter>) -> io::Result<u64> {
@@ -114,7 +114,7 @@ impl<'b> Writer<'_, 'b> {
         self.put(Packet {
             timestamp,
             event: Some(event),
-            interned,
+            interned: interned.map(Box::new),
             sequence_flags: Some(NEEDS_STATE),
             ..Packet::default()
         })

@@ -257,3 +257,83 @@ fn the_menus_export_a_trace_and_save_a_selection_of_a_stream() {
     assert_eq!(fixture.json("info part.json")["format"], "chrome-json");
     assert_eq!(column(&fixture.json("events part.json"), "name"), json!(["a"]));
 }
+
+#[test]
+fn a_long_chrome_trace_reads_alike_wherever_it_is_cut_into_pieces() {
+    let fixture = Fixture::new();
+    // Each holds what looks like the start of an event, in a list and in a string.
+    let event = |nth: i64| {
+        let decoys =
+            if nth % 3000 < 2900 { "" } else { r#""list":[{},{"ph":"X","ts":1}],"text":"},{\"ph\":1}""# };
+        format!(
+            r#"{{"ph":"X","name":"n{}","pid":1,"tid":1,"ts":{},"dur":{},"args":{{{decoys}}}}}"#,
+            nth % 3,
+            10 * nth,
+            nth % 3 + 1
+        )
+    };
+    let sound = format!("[{}]", Vec::from_iter((0..90_000).map(event)).join(",\n"));
+    let broken = sound.replace(r#""ts":600000,"#, r#""ts":600000"#);
+    for (text, calls, faults) in [(sound, 30_000, json!([])), (broken, 29_999, json!([["broken_record", 1]]))]
+    {
+        fixture.put("t.json", text);
+        assert_eq!(
+            column(&fixture.json("stats t.json"), "total_ns"),
+            json!([90_000_000, 60_000_000, 1000 * calls])
+        );
+        assert_eq!(warnings(&fixture.json("info t.json")), faults);
+    }
+}
+
+#[test]
+fn calls_of_every_library_have_their_domain() {
+    let fixture = Fixture::new();
+    for (library, call) in
+        [("rccl", "ncclAllReduce"), ("rocdecode", "rocDecDecodeFrame"), ("rocjpeg", "rocJpegDecode")]
+    {
+        let row = format!("{}_API_EXT,{call},7,7,0,10,{}", library.to_uppercase(), 100 - library.len());
+        fixture.put(
+            &format!("prof/7_{library}_api_trace.csv"),
+            format!("{}\n{row}\n", CALLS.lines().next().unwrap()),
+        );
+    }
+    assert_eq!(column(&fixture.json("stats prof"), "domain"), json!(["rccl", "rocjpeg", "rocdecode"]));
+}
+
+/// Field by field, so that the reader's own messages have no part in it.
+fn protobuf(fields: &[(u32, Result<u64, &[u8]>)]) -> Vec<u8> {
+    let mut out = Vec::new();
+    for (tag, value) in fields {
+        match value {
+            Ok(number) => prost::encoding::uint64::encode(*tag, number, &mut out),
+            Err(bytes) => prost::encoding::bytes::encode(*tag, &bytes.to_vec(), &mut out),
+        }
+    }
+    out
+}
+
+#[test]
+fn merged_perfetto_ranks_keep_their_own_interned_names() {
+    let rank = |pid: u64, name: &str| {
+        let track = protobuf(&[(1, Ok(pid)), (4, Err(&protobuf(&[(1, Ok(pid)), (2, Ok(pid))])))]);
+        let names = protobuf(&[(2, Err(&protobuf(&[(1, Ok(1)), (2, Err(name.as_bytes()))])))]);
+        let [begin, end] = [1, 2].map(|kind| protobuf(&[(9, Ok(kind)), (10, Ok(1)), (11, Ok(pid))]));
+        let packets = [
+            protobuf(&[(10, Ok(1)), (13, Ok(1)), (12, Err(&names)), (60, Err(&track))]),
+            protobuf(&[(10, Ok(1)), (8, Ok(1000)), (11, Err(&begin))]),
+            protobuf(&[(10, Ok(1)), (8, Ok(1000 + pid)), (11, Err(&end))]),
+        ];
+        packets.map(|packet| protobuf(&[(1, Err(&packet))])).concat()
+    };
+    let fixture = Fixture::new();
+    fixture.put("merged.proto", [rank(8, "hipMalloc"), rank(7, "hipFree")].concat());
+    let rows = fixture.json("events merged.proto --sort duration");
+    assert_eq!(
+        ["name", "track", "duration_ns"].map(|key| column(&rows, key)),
+        [
+            json!(["hipMalloc", "hipFree"]),
+            json!(["Process 8 · Thread 8", "Process 7 · Thread 7"]),
+            json!([8, 7])
+        ]
+    );
+}

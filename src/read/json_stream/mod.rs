@@ -1,10 +1,13 @@
 //! A JSON file of any size, whose lists are read one element at a time by `serde_json`.
 
+mod pieces;
+
 use std::io::Read;
 use std::path::Path;
 
 use serde::de::DeserializeOwned;
 
+pub use self::pieces::Piece;
 use super::{ReadError, bytes, system::file_name};
 use crate::trace::{Problem, Progress, Warnings};
 
@@ -227,10 +230,7 @@ impl<'a> JsonStream<'a> {
             let (rest, mut nesting) = (&self.buffer[self.at..], Nesting::default());
             let result = read(rest)?;
             let seen = &rest[..*result.as_ref().unwrap_or(&rest.len().min(WINDOW_BYTES))];
-            // `| 0x20` makes a square bracket a curly one. Counting is far quicker than following.
-            if seen.len() > DEEPEST
-                && (result.is_err() || seen.iter().filter(|&&byte| byte | 0x20 == b'{').count() > DEEPEST)
-            {
+            if result.is_err() || may_be_too_deep(seen) {
                 nesting.advance(seen);
                 self.check_depth(&nesting)?;
             }
@@ -244,11 +244,15 @@ impl<'a> JsonStream<'a> {
     /// Hands each element of a list to `read`. One that cannot be parsed is counted, and the list
     /// goes on at the next object that has `key`.
     pub fn records(&mut self, key: &str, mut read: impl FnMut(&[u8]) -> Element) -> Result<(), ReadError> {
-        self.list(|stream| match stream.attempt(&mut read)? {
+        self.list(|stream| stream.record(key, &mut read))
+    }
+
+    fn record(&mut self, key: &str, read: &mut impl FnMut(&[u8]) -> Element) -> Result<(), ReadError> {
+        match self.attempt(read)? {
             Ok(_) => Ok(()),
-            Err(cause) if cause.is_eof() => Ok((stream.is_cut, stream.at) = (true, stream.buffer.len())),
-            Err(cause) => stream.recover(key, cause.is_data(), &mut read),
-        })
+            Err(cause) if cause.is_eof() => Ok((self.is_cut, self.at) = (true, self.buffer.len())),
+            Err(cause) => self.recover(key, cause.is_data(), read),
+        }
     }
 
     fn recover(
@@ -269,16 +273,7 @@ impl<'a> JsonStream<'a> {
             return Ok(());
         }
         self.warnings.add(BROKEN_RECORD, 1, self.place());
-        let is_record = |&at: &usize| {
-            let follows_one = rest[..at]
-                .trim_ascii_end()
-                .strip_suffix(b",")
-                .is_some_and(|before| before.trim_ascii_end().ends_with(b"}"));
-            follows_one
-                && parse::<serde_json::Map<_, _>>(&rest[at..])
-                    .is_ok_and(|(record, _)| record.contains_key(key))
-        };
-        match memchr::memchr_iter(b'{', rest).find(is_record).filter(|_| !is_valid_json) {
+        match next_record(rest, key).filter(|_| !is_valid_json) {
             Some(next) => {
                 self.at += next;
                 Ok(())
@@ -286,6 +281,20 @@ impl<'a> JsonStream<'a> {
             None => self.skip(),
         }
     }
+}
+
+/// The first object with `key` that follows another.
+fn next_record(bytes: &[u8], key: &str) -> Option<usize> {
+    memchr::memchr_iter(b'{', bytes).find(|&at| {
+        let before = bytes[..at].trim_ascii_end().strip_suffix(b",");
+        before.is_some_and(|before| before.trim_ascii_end().ends_with(b"}"))
+            && parse::<serde_json::Map<_, _>>(&bytes[at..]).is_ok_and(|(record, _)| record.contains_key(key))
+    })
+}
+
+/// `| 0x20` makes a square bracket a curly one. Counting is far quicker than following.
+fn may_be_too_deep(value: &[u8]) -> bool {
+    value.len() > 2 * DEEPEST && value.iter().filter(|&&byte| byte | 0x20 == b'{').count() > DEEPEST
 }
 
 fn mended(bytes: &[u8]) -> String {
