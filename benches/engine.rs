@@ -6,6 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
+use wavelens::analysis::report::Report;
 use wavelens::app::load;
 use wavelens::draw::Rect;
 use wavelens::read::Preference;
@@ -17,7 +18,7 @@ use wavelens::synth::{self, Gemm};
 use wavelens::trace::cache::Cache;
 use wavelens::trace::thread::Wave;
 use wavelens::trace::thread::{Cut, Subset};
-use wavelens::trace::{Progress, Span, Ticks};
+use wavelens::trace::{AnyTrace, Progress, Span, Ticks};
 use wavelens::view::{Scene, Sheet};
 use wavelens::write::export::{Exportable, Target, export};
 use wavelens::write::write_ui_output;
@@ -132,5 +133,29 @@ fn streams(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, reading, viewing, streams);
+/// Each beside the building of its store, which a first open cannot beat.
+fn reporting(criterion: &mut Criterion) {
+    let ((_folder, cache), progress) = (scratch(), &Progress::default());
+    let system =
+        |events| AnyTrace::System(Training::new(events, 1).build(&cache, progress).expect("a store").into());
+    let thread = |tokens| {
+        AnyTrace::Thread(synth::build(&Gemm::new(tokens, 1), &cache, progress).expect("a store").into())
+    };
+    let kinds: [(_, u64, &dyn Fn(u64) -> AnyTrace); 2] =
+        [("events", 10_000_000, &system), ("tokens", 100_000_000, &thread)];
+    for (noun, most, build) in kinds {
+        let mut group = criterion.benchmark_group(noun);
+        for count in [most / 10, most] {
+            let trace = LazyCell::new(|| build(count));
+            group.sample_size(10).throughput(Throughput::Elements(count));
+            group.bench_function(BenchmarkId::new("build", count), |bencher| bencher.iter(|| build(count)));
+            group.bench_function(BenchmarkId::new("report", count), |bencher| {
+                let trace = &*trace;
+                bencher.iter(|| Report::of(trace, Subset::ALL, progress));
+            });
+        }
+    }
+}
+
+criterion_group!(benches, reading, viewing, streams, reporting);
 criterion_main!(benches);

@@ -41,6 +41,18 @@ pub fn innermost_source(reference: &str) -> &str {
     reference.split(" -> ").next().unwrap_or_default()
 }
 
+/// At most `characters`, and an ellipsis if there were more.
+pub fn clipped(text: &str, characters: usize) -> String {
+    text.char_indices()
+        .nth(characters)
+        .map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
+}
+
+/// What the profilers' spellings of one kernel have in common.
+pub fn canonical(name: &str) -> String {
+    demangled(name).trim_end_matches(" [clone .kd]").trim_end_matches(".kd").to_owned()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -82,3 +82,25 @@ impl RangeSpec {
         Ok(span)
     }
 }
+
+/// A time with any sign, exact to the nanosecond: `-1.5ms`, or as [`exact_nanoseconds`](super::format::exact_nanoseconds) writes it.
+pub fn parse_offset(text: &str) -> Result<Ticks, String> {
+    let bare = super::format::without_grouping(text).replace(' ', "").to_lowercase();
+    let unit = SECONDS_PER_UNIT
+        .iter()
+        .find_map(|(name, unit)| Some((bare.strip_suffix(name)?, (unit * 1e9).round())));
+    let (number, unit) = unit.unwrap_or((&bare, 1.0));
+    let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
+    let ticks = || {
+        let part = (format!("0.{fraction}0").parse::<f64>().ok()? * unit).round() as i64;
+        whole.parse::<i64>().ok()?.checked_mul(unit as i64)?.checked_add(if whole.starts_with('-') {
+            -part
+        } else {
+            part
+        })
+    };
+    ticks()
+        .filter(|ticks| ticks.unsigned_abs() <= Time::LIMIT.unsigned_abs() / 2)
+        .map(Ticks)
+        .ok_or_else(|| format!("{text:?} is no time such as -1.5ms or 300us."))
+}

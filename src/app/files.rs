@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::analysis::report::Report;
 use crate::read::{self, Preference, ProjectFile, ReadError, Source, Trust};
 use crate::state::{Loaded, Question, Request, Saving, Snapshot};
 use crate::synth::training::Training;
@@ -19,7 +20,7 @@ pub fn load(
     trust: Trust,
     progress: &Progress,
 ) -> Loaded {
-    let (mut source, mut project) = (None, None);
+    let (mut source, mut project, mut baseline) = (None, None, None);
     let read = || -> Result<AnyTrace, ReadError> {
         let found = match request {
             Request::Demo => {
@@ -32,29 +33,43 @@ pub fn load(
                 return Ok(AnyTrace::Thread(Arc::new(ThreadTrace::of_sampled_code(&rows, cache, progress)?)));
             }
             Request::Source(source) => source,
+            Request::Compare(paths) => Source::compared(
+                paths.iter().map(|path| read::recognise(path, preference)).collect::<Result<_, _>>()?,
+            )?,
             Request::Path(path) if !ProjectFile::is_at(&path) => read::recognise(&path, preference)?,
             Request::Path(path) => project.insert(ProjectFile::read(&path)?).recognise_trace(None)?,
             Request::Relocated(file, path) => project.insert(file).recognise_trace(Some(path))?,
         };
-        Ok(match source.insert(found) {
-            Source::Threads(located) => {
-                AnyTrace::Thread(Arc::new(read::open(&located.dispatch().folder, cache, trust, progress)?))
+        let (mut captures, mut threads, is_comparison) = (Vec::new(), Vec::new(), found.sides().len() > 1);
+        for side in source.insert(found).sides() {
+            match side {
+                Source::System(capture) => captures.push(capture),
+                // Nothing checks a baseline behind the picture.
+                other if threads.len() < 2 => {
+                    let trust =
+                        if is_comparison && trust == Trust::SameIndex { Trust::SameFiles } else { trust };
+                    threads.push(Arc::new(read::open(other.path(), cache, trust, progress)?));
+                }
+                _ => {}
             }
-            Source::System { path, files } => {
-                AnyTrace::System(Arc::new(read::open_system(path, files, cache, trust, progress)?))
-            }
+        }
+        let latest = threads.pop();
+        baseline = threads.pop();
+        Ok(match latest {
+            Some(thread) => AnyTrace::Thread(thread),
+            None => AnyTrace::System(Arc::new(read::open_system(&captures, cache, trust, progress)?)),
         })
     };
     let result = read().map_err(|error| error.to_string());
-    Loaded { source, project, result }
+    Loaded { source, project, baseline, result }
 }
 
 pub fn save(path: &Path, what: Saving) -> Result<Option<Snapshot>, Question> {
     let progress = &Progress::default();
     let failed = |cause: &dyn std::fmt::Display| Question::Failed(write::failure(path, cause));
     match what {
-        Saving::Project { json, snapshot, trace, may_replace_newer } => {
-            match write::write_project(path, json, &trace, may_replace_newer) {
+        Saving::Project { json, snapshot, traces, may_replace_newer } => {
+            match write::write_project(path, json, &traces, may_replace_newer) {
                 Err(ProjectError::Newer) => Err(Question::ReplaceNewer(path.to_owned())),
                 written => written.map(|()| Some(snapshot)).map_err(|cause| failed(&cause)),
             }
@@ -64,6 +79,11 @@ pub fn save(path: &Path, what: Saving) -> Result<Option<Snapshot>, Question> {
         }
         Saving::Export(trace, target, span) => {
             write::export::export((&trace).into(), target, span, path, progress)
+                .map(|()| None)
+                .map_err(|cause| failed(&cause))
+        }
+        Saving::Report(trace, subset, title) => {
+            write::write_report(path, &title, &trace, &Report::of(&trace, subset, progress))
                 .map(|()| None)
                 .map_err(|cause| failed(&cause))
         }

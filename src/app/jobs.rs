@@ -7,8 +7,8 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use super::files::{load, save};
 use crate::analysis::density::{self, Density, Grid, RAW_STARTS_LIMIT};
 use crate::gpu::{DensityPass, GpuError};
-use crate::read::Preference;
 use crate::read::{self, Trust};
+use crate::read::{Preference, Source};
 use crate::state::{Browsing, FileCommand, Purpose, Question, Saved};
 use crate::state::{Command, Job, Loaded, Request};
 use crate::trace::AnyTrace;
@@ -43,16 +43,15 @@ impl Jobs {
                 self.spawn(move |answer| {
                     let loaded = catch_unwind(AssertUnwindSafe(|| {
                         BACKGROUND_POOL
-                            .install(|| load(request, Preference::Threads, &cache, trust, &progress))
+                            .install(|| load(request, Preference::System, &cache, trust, &progress))
                     }));
                     let fault = || Loaded {
-                        source: None,
-                        project: None,
+                        source: None, project: None, baseline: None,
                         result: Err("Loading met a fault in wavelens itself.".to_owned()),
                     };
                     let loaded = loaded.unwrap_or_else(|_| fault());
                     answer(Command::Loaded(ticket, Box::new(loaded.clone())));
-                    if let (Trust::SameIndex, Some(source), Ok(AnyTrace::Thread(thread))) =
+                    if let (Trust::SameIndex, Some(source @ Source::Threads(_)), Ok(AnyTrace::Thread(thread))) =
                         (trust, loaded.source, loaded.result)
                         && !BACKGROUND_POOL.install(|| read::is_current(&thread, source.path()))
                     {
@@ -85,7 +84,7 @@ impl Jobs {
                     Browsing::Trace { is_folder: true } => {
                         Box::pin(dialog.set_title("Open a trace").pick_folder())
                     }
-                    Browsing::Trace { .. } | Browsing::For(Purpose::Locate) => {
+                    Browsing::Trace { .. } | Browsing::For(Purpose::Locate | Purpose::Compare) => {
                         Box::pin(dialog.set_title("Open a trace").pick_file())
                     }
                     Browsing::For(_) => Box::pin(dialog.save_file()),

@@ -48,7 +48,7 @@ impl Session {
             is_changing = true;
         }
         // Painting is what finds a damaged page, and what it drew from one is wrong.
-        if self.state.content().is_some_and(|content| content.trace().trace().is_damaged()) {
+        if self.state.content().is_some_and(Content::is_damaged) {
             ui.ctx().request_discard("the store is damaged");
             is_changing = true;
         }

@@ -10,8 +10,10 @@ use super::system::{parse_column, parse_filter};
 use crate::analysis::hotspot::Binning;
 use crate::analysis::system::samples::By;
 use crate::analysis::system::{Column, Filter};
-use crate::analysis::{IsaColumn, RangeSpec};
-use crate::state::{ThemeName, ViewKind};
+use crate::analysis::{IsaColumn, RangeSpec, parse_offset};
+use crate::state::system::SystemTab;
+use crate::state::{ThemeName, Topic, ViewKind};
+use crate::trace::Ticks;
 use crate::write::export::Target;
 
 /// wgpu's default limit on the side of a texture.
@@ -22,6 +24,8 @@ const EXAMPLES: &str = "\
 Examples:
   wavelens ui_output_agent_123_dispatch_4
   wavelens results.db
+  wavelens report results.db -o report.html
+  wavelens diff before.db after.db --fail-above 5
   wavelens stats results.db --top 10
   wavelens events results.db --where \"duration > 2ms and name like '%gemm%'\"
   wavelens isa TRACE --sort latency --top 10
@@ -36,6 +40,9 @@ pub struct Args {
     /// Traces to open in the window: databases, projects, ui_output folders, or folders above them
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
+    /// Open the paths as one comparison, of which the first is the baseline
+    #[arg(long, requires = "paths")]
+    pub compare: bool,
     /// How results are printed
     #[arg(long, global = true, value_enum, default_value_t = Format::Table)]
     pub format: Format,
@@ -49,6 +56,17 @@ pub enum Command {
     Demo,
     /// Say what a trace holds
     Info(Input),
+    /// Say why a run is slow: findings, and where the GPUs' time went
+    Report(Reporting),
+    /// Compare two runs
+    Diff(Diff),
+    /// Run a read-only query over the tables events, counters, samples, tokens, waves and isa
+    Sql {
+        #[command(flatten)]
+        input: Input,
+        /// As in "SELECT name, count(*) FROM events GROUP BY name"
+        query: String,
+    },
     /// List the cost of each line of the ISA, over all waves
     Isa {
         #[command(flatten)]
@@ -206,24 +224,82 @@ pub struct Events {
     pub reverse: bool,
 }
 
+#[derive(clap::Args)]
+pub struct Reporting {
+    #[command(flatten)]
+    pub input: Input,
+    /// Look at FROM..TO alone, counted from the first event
+    #[arg(long, value_name = "FROM..TO")]
+    pub range: Option<RangeSpec>,
+    /// Align a host by hand, as in node2=-1.5ms
+    #[arg(long, value_name = "HOST=TIME", value_parser = host_offset)]
+    pub offset: Vec<(String, Ticks)>,
+    /// Also write it as one web page
+    #[arg(short, long, value_name = "OUT.html")]
+    pub output: Option<PathBuf>,
+}
+
+fn host_offset(text: &str) -> Result<(String, Ticks), String> {
+    let (host, offset) = text.rsplit_once('=').ok_or("expected HOST=TIME, such as node2=-1.5ms")?;
+    Ok((host.to_owned(), parse_offset(offset)?))
+}
+
+#[derive(clap::Args)]
+pub struct Diff {
+    /// The baseline, or a project that compares two runs
+    pub a: PathBuf,
+    /// The run after the change
+    pub b: Option<PathBuf>,
+    /// Count what overlaps FROM..TO, from the first event of each
+    #[arg(long, value_name = "FROM..TO")]
+    pub range: Option<RangeSpec>,
+    /// Join a name of A with one of B; a part of a name will do if no other has it
+    #[arg(long, value_name = "NAME_A=NAME_B")]
+    pub pair: Vec<String>,
+    /// Exit with 3 if kernel time, a main kernel's median or a wave's cycles grew by more
+    #[arg(long, value_name = "PERCENT", value_parser = limit)]
+    pub fail_above: Option<f64>,
+    /// For thread traces; left out, by instruction
+    #[arg(long, value_parser = ["source", "type"])]
+    pub by: Option<String>,
+    /// Of both, where they hold several: its number, or its folder's name
+    #[arg(long)]
+    pub dispatch: Option<String>,
+}
+
+fn limit(text: &str) -> Result<f64, &'static str> {
+    text.trim_end_matches('%')
+        .parse()
+        .ok()
+        .filter(|percent: &f64| (0.0..f64::MAX).contains(percent))
+        .ok_or("expected a percentage such as 5")
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ViewChoice {
-    /// Of a system trace, as is the next.
-    Timeline,
-    Samples,
+    System(SystemTab),
+    /// Some of these also stand for a tab of a system trace.
     Thread(ViewKind),
 }
+
+const SYSTEM_VIEWS: [(&str, SystemTab); 4] = [
+    ("timeline", SystemTab::Summary),
+    ("samples", SystemTab::PcSamples),
+    ("gpu-time", SystemTab::Inquiry(Topic::GpuTime)),
+    ("ranks", SystemTab::Inquiry(Topic::Ranks)),
+];
 
 fn view_choice() -> impl TypedValueParser<Value = ViewChoice> {
     let names = ViewKind::ALL
         .iter()
         .filter_map(ValueEnum::to_possible_value)
-        .chain(["timeline", "samples"].map(Into::into));
-    clap::builder::PossibleValuesParser::new(names).map(|name| {
-        ViewKind::from_str(&name, false).map_or(
-            if name == "samples" { ViewChoice::Samples } else { ViewChoice::Timeline },
-            ViewChoice::Thread,
-        )
+        .chain(SYSTEM_VIEWS.map(|(name, _)| name.into()));
+    clap::builder::PossibleValuesParser::new(names).try_map(|name| {
+        let tab = SYSTEM_VIEWS
+            .into_iter()
+            .find(|&(own, _)| own == name)
+            .map(|(_, tab)| Ok(ViewChoice::System(tab)));
+        tab.unwrap_or_else(|| ViewKind::from_str(&name, false).map(ViewChoice::Thread))
     })
 }
 
@@ -260,6 +336,9 @@ pub struct Showing {
 pub struct Render {
     #[command(flatten)]
     pub input: Input,
+    /// Hold this run against PATH
+    #[arg(long, value_name = "OTHER", conflicts_with = "dispatch")]
+    pub compare: Option<PathBuf>,
     /// The picture to write
     #[arg(short, long, value_name = "OUT.png", value_parser = PathBufValueParser::new().try_map(png))]
     pub output: PathBuf,

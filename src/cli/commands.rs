@@ -9,7 +9,7 @@ use super::args::{Args, Command, Input};
 use super::input::{request_of, with_progress};
 use super::output::Format;
 use super::system;
-use super::{Failure, figures, pictures, say};
+use super::{Failure, answers, figures, pictures, say};
 use crate::analysis::waits::wait_rows;
 use crate::analysis::{self, format};
 use crate::app::{WindowError, run_window};
@@ -22,15 +22,25 @@ use crate::trace::thread::Cut;
 use crate::write::write_rocpd;
 use crate::write::write_ui_output;
 
-pub fn run(Args { paths, format, command }: Args) -> Result<(), Failure> {
+pub fn run(Args { paths, compare, format, command }: Args) -> Result<(), Failure> {
     let cache = Cache::of_user()?;
     let text = match command {
-        None => return window(&paths, format, cache),
+        None if compare && paths.len() < 2 => {
+            return Err("--compare takes two paths or more.".to_owned().into());
+        }
+        None => return window(&paths, compare, format, cache),
         Some(_) if !paths.is_empty() => {
             return Err("A command comes first, as in `wavelens info PATH`.".to_owned().into());
         }
-        Some(Command::Demo) => return window(&["demo".into()], format, cache),
+        Some(Command::Demo) => return window(&["demo".into()], false, format, cache),
         Some(Command::Info(input)) => info(&input, format, &cache)?,
+        Some(Command::Report(options)) => answers::report(&options, format, &cache)?,
+        Some(Command::Diff(options)) => {
+            let (text, verdict) = answers::diff(&options, format, &cache)?;
+            // A closed pipe must not hide the verdict.
+            return verdict.and(print(&text));
+        }
+        Some(Command::Sql { input, query }) => answers::sql(&input, &query, format, &cache)?,
         Some(Command::Waves(input)) => {
             input.ask(&cache, |thread| Ok(format.rows(&analysis::wave_rows(thread))?))?
         }
@@ -87,7 +97,7 @@ fn info(input: &Input, format: Format, cache: &Cache) -> Result<Vec<u8>, Failure
     })
 }
 
-fn window(paths: &[PathBuf], format: Format, cache: Cache) -> Result<(), Failure> {
+fn window(paths: &[PathBuf], compares: bool, format: Format, cache: Cache) -> Result<(), Failure> {
     // A mistyped command would otherwise open a window, and hang the script that ran it.
     if let Some(missing) = paths.iter().find(|path| request_of(path) != Request::Demo && !path.exists()) {
         return Err(format!(
@@ -98,10 +108,8 @@ fn window(paths: &[PathBuf], format: Format, cache: Cache) -> Result<(), Failure
     }
     let with_both_demos =
         |request| [(request == Request::Demo).then_some(Request::TrainingDemo), Some(request)];
-    match run_window(
-        paths.iter().map(|path| request_of(path)).flat_map(with_both_demos).flatten().collect(),
-        cache.clone(),
-    ) {
+    let each = || paths.iter().map(|path| request_of(path)).flat_map(with_both_demos).flatten().collect();
+    match run_window(if compares { vec![Request::Compare(paths.into())] } else { each() }, cache.clone()) {
         Err(WindowError::NoDisplay) => {
             for path in paths {
                 print(&info(&Input { path: path.clone(), dispatch: None }, format, &cache)?)?;

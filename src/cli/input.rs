@@ -27,6 +27,13 @@ pub struct Opened {
     pub trace: AnyTrace,
 }
 
+impl Opened {
+    fn is_damaged(&self) -> bool {
+        self.trace.trace().is_damaged()
+            || self.loaded.baseline.as_ref().is_some_and(|it| it.trace.is_damaged())
+    }
+}
+
 /// `demo` is the built-in trace. A folder of that name is `./demo`.
 pub fn request_of(path: &Path) -> Request {
     if path.as_os_str() == "demo" { Request::Demo } else { Request::Path(path.to_owned()) }
@@ -73,7 +80,7 @@ impl Input {
     ) -> Result<T, Failure> {
         let opened = self.open(preference, cache, Trust::SameFiles)?;
         let first = answer(&opened);
-        if !opened.trace.trace().is_damaged() {
+        if !opened.is_damaged() {
             return first;
         }
         let request = opened.request.clone();
@@ -81,7 +88,7 @@ impl Input {
         drop(opened);
         let opened = load_request(request, cache, Trust::Never)?;
         let second = answer(&opened);
-        if opened.trace.trace().is_damaged() {
+        if opened.is_damaged() {
             return Err(format!(
                 "A new store in {} is damaged too. Check that disk.",
                 cache.folder.display()
@@ -185,7 +192,7 @@ fn caveat_of(thread: &ThreadTrace) -> Option<&'static str> {
     }
 }
 
-fn load_request(request: Request, cache: &Cache, trust: Trust) -> Result<Opened, Failure> {
+pub fn load_request(request: Request, cache: &Cache, trust: Trust) -> Result<Opened, Failure> {
     let loaded = with_progress(|progress| load(request.clone(), Preference::System, cache, trust, progress));
     Ok(Opened { request, trace: loaded.result.clone()?, loaded })
 }

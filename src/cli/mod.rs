@@ -1,5 +1,6 @@
 //! The command line.
 
+mod answers;
 mod args;
 mod commands;
 mod figures;
@@ -22,6 +23,9 @@ use crate::trace::BuildError;
 enum Failure {
     #[error("{0}")]
     Said(String),
+    /// A limit of `--fail-above` was passed.
+    #[error("{0}")]
+    OverLimit(String),
     #[error(transparent)]
     Read(#[from] ReadError),
     #[error(transparent)]
@@ -56,8 +60,8 @@ pub fn run() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
         Err(failure) => {
-            say("error", failure);
-            ExitCode::FAILURE
+            say("error", &failure);
+            if matches!(failure, Failure::OverLimit(_)) { ExitCode::from(3) } else { ExitCode::FAILURE }
         }
     }
 }

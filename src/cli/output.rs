@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::analysis::format::{decimal, grouped};
+use crate::analysis::tabulation::{Line, Tabulation};
 use crate::write::table::{csv, printable};
 
 /// A longer name would push the figures beside it off the terminal.
@@ -77,6 +78,23 @@ impl Format {
                 table(&Vec::from_iter([header].into_iter().chain(lines.map(cells))), &is_text)
             }
         }
+    }
+
+    /// People get the titled columns, in their units, and no more than `most_for_people` lines.
+    pub fn tabulation(self, of: &Tabulation, most_for_people: usize) -> io::Result<Vec<u8>> {
+        if self != Self::Table {
+            let columns = Vec::from_iter(of.headings.iter().map(|it| (it.key.as_str(), it.unit.is_text())));
+            return self.lines(&columns, of.lines.iter().map(|line| line.cells.clone()));
+        }
+        let header = of.shown().map(|(_, heading)| printable(&heading.title)).collect();
+        let cells = |line: &Line| {
+            of.shown()
+                .map(|(column, it)| shortened(printable(&it.unit.readable(&line.cells[column]))))
+                .collect()
+        };
+        let lines =
+            Vec::from_iter([header].into_iter().chain(of.lines.iter().take(most_for_people).map(cells)));
+        table(&lines, &Vec::from_iter(of.shown().map(|(_, heading)| heading.unit.is_text())))
     }
 
     /// Nested keys are joined by dots, except in JSON.

@@ -6,7 +6,7 @@ use std::time::Instant;
 use super::Failure;
 use super::args::ViewChoice;
 use super::args::{Bench, Input, Render, RowsChoice, Showing};
-use super::input::{Opened, with_progress};
+use super::input::{Opened, load_request, with_progress};
 use super::system::resolve;
 use crate::analysis::system::Subject;
 use crate::app::bench::{self, Build, Report};
@@ -26,14 +26,15 @@ const MOST_TOKENS_WITHOUT_LOD: u64 = 100_000_000;
 
 fn window_on(opened: Opened, showing: &Showing, cache: Cache) -> Result<Headless, Failure> {
     match (&opened.trace, showing.view) {
-        (AnyTrace::Thread(thread), Some(ViewChoice::Samples)) if thread.details.pc_sampling => {}
-        (AnyTrace::Thread(_), Some(ViewChoice::Timeline | ViewChoice::Samples)) => {
+        (AnyTrace::Thread(thread), Some(ViewChoice::System(SystemTab::PcSamples)))
+            if thread.details.pc_sampling => {}
+        (AnyTrace::Thread(_), Some(ViewChoice::System(_))) => {
             return Err("That view is for system traces. A thread trace has compute-unit and global."
                 .to_owned()
                 .into());
         }
         (AnyTrace::System(_), Some(ViewChoice::Thread(view))) if system_tab(view).is_none() => {
-            return Err("A system trace has the views timeline, samples, summary, counters and annotations."
+            return Err("A system trace has the views timeline, findings, gpu-time, ranks, samples, summary, counters, query and annotations."
                 .to_owned()
                 .into());
         }
@@ -52,14 +53,14 @@ fn system_tab(view: ViewKind) -> Option<SystemTab> {
         ViewKind::Summary => Some(SystemTab::Summary),
         ViewKind::Counters => Some(SystemTab::Table(Subject::Samples)),
         ViewKind::Annotations => Some(SystemTab::Annotations),
-        _ => None,
+        _ => view.topic().map(SystemTab::Inquiry),
     }
 }
 
 impl Showing {
     fn preference(&self, input: &Input) -> Preference {
         match self.view {
-            Some(ViewChoice::Timeline | ViewChoice::Samples) => Preference::System,
+            Some(ViewChoice::System(_)) => Preference::System,
             Some(ViewChoice::Thread(view)) if system_tab(view).is_none() => Preference::Threads,
             _ => input.either(),
         }
@@ -73,7 +74,8 @@ fn arrange(window: &mut Headless, showing: &Showing) {
             window.session.apply(DocumentCommand::Show(view));
             system_tab(view)
         }
-        view => (view == Some(ViewChoice::Samples)).then_some(SystemTab::PcSamples),
+        Some(ViewChoice::System(tab)) => Some(tab),
+        None => None,
     };
     if let Some(options) =
         window.session.state.system().zip(tab).map(|(it, tab)| SystemOptions { tab, ..it.options.clone() })
@@ -89,8 +91,16 @@ fn arrange(window: &mut Headless, showing: &Showing) {
     }
 }
 
-pub fn render(Render { input, output, range, showing }: &Render, cache: Cache) -> Result<(), Failure> {
-    let opened = input.open(showing.preference(input), &cache, Trust::SameFiles)?;
+pub fn render(
+    Render { input, compare, output, range, showing }: &Render,
+    cache: Cache,
+) -> Result<(), Failure> {
+    let opened = match compare {
+        Some(other) => {
+            load_request(Request::Compare(vec![input.path.clone(), other.clone()]), &cache, Trust::SameFiles)?
+        }
+        None => input.open(showing.preference(input), &cache, Trust::SameFiles)?,
+    };
     opened.loaded.source.as_ref().map(|source| source.spares(output)).transpose()?;
     let span = range.map(|range| resolve(range, &opened.trace));
     let (span, origin) = (span.transpose()?, opened.trace.span().start);
@@ -171,5 +181,9 @@ fn synthetic(options: &Bench, cache: &Cache, progress: &Progress) -> Result<Open
             (Request::Demo, AnyTrace::Thread(Arc::new(synth::build(&gemm, cache, progress)?)))
         }
     };
-    Ok(Opened { request, loaded: Loaded { source: None, project: None, result: Ok(trace.clone()) }, trace })
+    Ok(Opened {
+        request,
+        loaded: Loaded { source: None, project: None, baseline: None, result: Ok(trace.clone()) },
+        trace,
+    })
 }

@@ -83,7 +83,7 @@ pub fn check_overlap(system: &SystemTrace, span: Span) -> Result<(), String> {
 
 impl super::args::Input {
     /// The input may be a project, which is none of its trace's files.
-    fn spare(&self, source: Option<&Source>, out: &Path) -> Result<(), String> {
+    pub fn spare(&self, source: Option<&Source>, out: &Path) -> Result<(), String> {
         source.map(|source| source.spares(out)).transpose()?;
         let is_input =
             self.path.canonicalize().is_ok_and(|input| out.canonicalize().is_ok_and(|out| out == input));

@@ -37,6 +37,8 @@ pub enum ReadError {
     BadPackage { path: PathBuf, cause: String },
     #[error("{path} cannot be read: {cause}.")]
     Refused { path: PathBuf, cause: String },
+    #[error("{system} is a system trace and {thread} a thread trace, which cannot be compared.")]
+    Unlike { system: PathBuf, thread: PathBuf },
     #[error("{path} cannot be opened as a project: {cause}.")]
     BadProject { path: PathBuf, cause: String },
     #[error("The trace's store could not be read back: {0}. Check the disk that holds the cache.")]

@@ -28,7 +28,7 @@ pub use locate::{Dispatch, Located, locate};
 pub use open::{Trust, is_current, open, open_system};
 pub use perfetto::messages as perfetto_messages;
 pub use project::ProjectFile;
-pub use recognise::{Preference, Source, recognise};
+pub use recognise::{Capture, Preference, Source, recognise};
 pub use rocprofv3::{REASON_PREFIX, TYPE_PREFIX};
 pub use sqlite::{Database, Format, TableSet, environment, quoted};
 pub use thread::parse_wave;

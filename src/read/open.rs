@@ -1,12 +1,14 @@
 //! Opening a trace: from the cache if its store is current, else by importing it.
 
+use std::ffi::OsString;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
+use super::Capture;
 use super::error::ReadError;
 use super::folder::Folder;
 use super::sqlite::Database;
-use super::thread::{INDEX_FILE, import};
+use super::thread::{INDEX_FILE, KERNEL_FILES, import};
 use crate::trace::Progress;
 use crate::trace::cache::Cache;
 use crate::trace::system::SystemTrace;
@@ -54,26 +56,29 @@ pub fn is_current(trace: &ThreadTrace, folder: &Path) -> bool {
     matches!(trace.details.origin, Origin::Files(stamp) if Some(stamp.all_files) == fingerprint)
 }
 
-/// `path` is canonical, and names the trace in the cache.
+/// Several captures become one trace, in which they lie side by side.
 pub fn open_system(
-    path: &Path,
-    files: &[PathBuf],
+    captures: &[&Capture],
     cache: &Cache,
     trust: Trust,
     progress: &Progress,
 ) -> Result<SystemTrace, ReadError> {
-    let mut hasher = DefaultHasher::new();
-    for file in files.iter().flat_map(|file| [file.clone(), Database::log_of(file)]) {
-        (file.metadata().ok().map(|it| (it.len(), it.modified().ok())), file).hash(&mut hasher);
+    let (mut hasher, mut key) = (DefaultHasher::new(), OsString::new());
+    for Capture { path, files, dispatches } in captures {
+        let named = dispatches.iter().flat_map(|it| KERNEL_FILES.map(|name| it.folder.join(name)));
+        for file in files.iter().flat_map(|file| [file.clone(), Database::log_of(file)]).chain(named) {
+            (file.metadata().ok().map(|it| (it.len(), it.modified().ok())), file).hash(&mut hasher);
+        }
+        // A folder may hold a thread trace too, whose store has the folder's own name.
+        key.push(path.join("*"));
     }
-    // A folder may hold a thread trace too, whose store has the folder's own name.
-    let (fingerprint, key) = (hasher.finish(), path.join("*"));
+    let (fingerprint, key) = (hasher.finish(), PathBuf::from(key));
     let cached = (trust != Trust::Never).then(|| SystemTrace::open(&cache.find(&key)?).ok()).flatten();
     if let Some(trace) = cached.filter(|trace| trace.details.header.fingerprint == fingerprint) {
         return Ok(trace);
     }
     let (file, partial) = cache.create()?;
-    let trace = SystemTrace::open(&super::system::import(files, fingerprint, file, cache, progress)?)?;
+    let trace = SystemTrace::open(&super::system::import(captures, fingerprint, file, cache, progress)?)?;
     cache.keep(partial, &key);
     Ok(trace)
 }

@@ -40,34 +40,41 @@ impl ProjectFile {
             path: path.canonicalize().map_err(unreadable)?,
             json: json.map_err(|it| refused(it.to_string()))?,
         };
-        match project.json["general"]["compare_files"].as_array() {
-            Some(files) if files.len() > 1 => Err(refused(
-                "it compares traces (compare_files), which wavelens cannot do. Open each".to_owned(),
-            )),
-            _ if project.trace_path().is_none() => Err(refused("it has no general.trace_path".to_owned())),
+        match project.trace_paths().len() {
+            0 => Err(refused("it has no general.trace_path".to_owned())),
             _ => Ok(project),
         }
     }
 
-    /// The trace that it names, or else the one at `moved_to`.
+    /// The traces that it names. The one at `moved_to` stands for the first that is missing.
     pub fn recognise_trace(&self, moved_to: Option<PathBuf>) -> Result<Source, ReadError> {
-        let path = moved_to.or_else(|| self.trace_path()).unwrap_or_default();
+        let mut paths = self.trace_paths();
+        if let Some(moved_to) = moved_to {
+            let missing = paths.iter().position(|path| !path.exists()).unwrap_or(0);
+            paths[missing] = moved_to;
+        }
         // A thread trace is named by its own folder, so one that holds both kinds means the other.
-        recognise(&path, Preference::System).map_err(|error| match error {
+        let sides =
+            paths.iter().map(|path| recognise(path, Preference::System)).collect::<Result<Vec<_>, _>>();
+        let mut sides = sides.map_err(|error| match error {
             ReadError::Missing(trace) => ReadError::BadProject {
                 path: self.path.clone(),
                 cause: format!("its trace {} has been moved or deleted", trace.display()),
             },
             other => other,
-        })
+        })?;
+        if sides.len() == 1 { Ok(sides.remove(0)) } else { Source::compared(sides) }
     }
 
-    fn trace_path(&self) -> Option<PathBuf> {
-        Some(
-            self.path
-                .parent()?
-                .join(self.json["general"]["trace_path"].as_str().filter(|it| !it.is_empty())?),
-        )
+    fn trace_paths(&self) -> Vec<PathBuf> {
+        let general = &self.json["general"];
+        let named = general["compare_files"].as_array().filter(|files| files.len() > 1);
+        let path = |name: &Value| Some(self.path.parent()?.join(name.as_str().filter(|it| !it.is_empty())?));
+        named
+            .map_or(std::slice::from_ref(&general["trace_path"]), Vec::as_slice)
+            .iter()
+            .filter_map(path)
+            .collect()
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::error::ReadError;
 use super::kind::Kind;
-use super::locate::{Located, SEARCH_DEPTH, entries, has_extension, is_trace, locate};
+use super::locate::{Dispatch, Located, SEARCH_DEPTH, entries, has_extension, is_trace, locate};
 use super::runs::traces_among;
 use super::sqlite::{PACKAGE_INDEX, databases_of_index};
 
@@ -12,11 +12,19 @@ use super::sqlite::{PACKAGE_INDEX, databases_of_index};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Source {
     Threads(Located),
-    /// Both are canonical, and `path` is what was opened.
-    System {
-        path: PathBuf,
-        files: Vec<PathBuf>,
-    },
+    System(Capture),
+    /// Two or more of one kind, of which the first is the baseline.
+    Compared(Vec<Source>),
+}
+
+/// The files of a system trace. All paths are canonical.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Capture {
+    /// What was opened.
+    pub path: PathBuf,
+    pub files: Vec<PathBuf>,
+    /// The thread traces below `path`.
+    pub dispatches: Vec<Dispatch>,
 }
 
 /// Which to take where a folder holds both kinds of trace.
@@ -31,7 +39,24 @@ impl Source {
     pub fn path(&self) -> &Path {
         match self {
             Self::Threads(located) => &located.dispatch().folder,
-            Self::System { path, .. } => path,
+            Self::System(capture) => &capture.path,
+            Self::Compared(sides) => sides[0].path(),
+        }
+    }
+
+    /// Itself, unless it is a comparison.
+    pub fn sides(&self) -> &[Self] {
+        if let Self::Compared(sides) = self { sides } else { std::slice::from_ref(self) }
+    }
+
+    /// Fails unless all are of one kind.
+    pub fn compared(sides: Vec<Self>) -> Result<Self, ReadError> {
+        let kind = |is_system: bool| sides.iter().find(|side| matches!(side, Self::System(_)) == is_system);
+        match kind(true).zip(kind(false)) {
+            Some((system, thread)) => {
+                Err(ReadError::Unlike { system: system.path().into(), thread: thread.path().into() })
+            }
+            None => Ok(Self::Compared(sides)),
         }
     }
 
@@ -57,16 +82,18 @@ impl Source {
             Self::Threads(located) => {
                 located.dispatches.iter().any(|dispatch| file.starts_with(&dispatch.folder))
             }
-            Self::System { path, files } => {
+            Self::System(Capture { path, files, dispatches }) => {
                 files.iter().chain([path]).any(|it| *it == file || super::Database::log_of(it) == file)
+                    || dispatches.iter().any(|dispatch| file.starts_with(&dispatch.folder))
             }
+            Self::Compared(sides) => sides.iter().any(|side| side.holds(&file)),
         }
     }
 }
 
 pub fn recognise(path: &Path, preference: Preference) -> Result<Source, ReadError> {
     let canonical = path.canonicalize().map_err(|cause| ReadError::of_path(path, cause))?;
-    let databases = || {
+    let databases = |dispatches| {
         let files = match canonical.join(PACKAGE_INDEX) {
             index if index.is_file() => databases_of_index(&index)?,
             _ if canonical.is_dir() => traces_among(files_below(&canonical, SEARCH_DEPTH)),
@@ -80,13 +107,17 @@ pub fn recognise(path: &Path, preference: Preference) -> Result<Source, ReadErro
                 Kind::of(&canonical, !canonical.parent().is_some_and(is_trace))?.map(|_| canonical.clone()),
             ),
         };
-        Ok((!files.is_empty()).then(|| Source::System { path: canonical.clone(), files }))
+        Ok((!files.is_empty())
+            .then(|| Source::System(Capture { path: canonical.clone(), files, dispatches })))
     };
     match locate(path) {
         Ok(located) if (preference == Preference::Threads && canonical.is_dir()) || is_trace(&canonical) => {
             Ok(Source::Threads(located))
         }
-        threads => databases()?.map_or(threads.map(Source::Threads), Ok),
+        threads => {
+            let beside = threads.as_ref().ok().filter(|_| canonical.is_dir()).map(|it| it.dispatches.clone());
+            databases(beside.unwrap_or_default())?.map_or(threads.map(Source::Threads), Ok)
+        }
     }
 }
 

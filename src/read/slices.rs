@@ -50,6 +50,8 @@ pub enum Phase {
 /// Where the slices or samples of one of a reader's own lanes go. Lanes with equal seats share a track.
 #[derive(Clone, Default)]
 pub struct Seat {
+    /// Left out, all files share one.
+    pub host: Option<String>,
     pub process: String,
     /// Its name and description, where the track belongs to one.
     pub agent: Option<(String, String)>,
@@ -58,7 +60,8 @@ pub struct Seat {
     pub work: Option<Domain>,
     /// Tracks of one kind are in this order.
     pub rank: [i64; 2],
-    pub facts: Facts,
+    /// Of its agent.
+    pub hardware: Facts,
 }
 
 impl Seat {
@@ -71,10 +74,12 @@ impl Seat {
             ids: [self.rank[0], self.rank[1].clamp(-(1 << 38), 1 << 38) << 24 | tail],
         };
         feed.track(place, |feed| {
-            let host = Some(feed.branch(Branch::new(BranchKind::Host, None, "Host", "Host")));
+            let host = self.host.as_deref().unwrap_or("Host");
+            let host = Some(feed.branch(Branch::new(BranchKind::Host, None, host, host)));
             let branch = feed.branch(match &self.agent {
                 Some((name, description)) => Branch {
                     description: description.clone(),
+                    facts: self.hardware.clone(),
                     ..Branch::new(BranchKind::Agent, host, name, name)
                 },
                 None => Branch::new(
@@ -84,11 +89,7 @@ impl Seat {
                     &self.process,
                 ),
             });
-            let track = Track {
-                process: self.process.clone(),
-                facts: self.facts.clone(),
-                ..Track::new(place, branch, &self.label)
-            };
+            let track = Track { process: self.process.clone(), ..Track::new(place, branch, &self.label) };
             if let Some(unit) = unit { track.measured_in(unit) } else { track }
         })
     }
@@ -191,7 +192,7 @@ impl<'a> Slices<'a> {
                     key,
                     if domain.is_device_work() { Role::Work } else { Role::Call },
                     track,
-                    span.start,
+                    span,
                     record,
                 )?;
             }

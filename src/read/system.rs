@@ -1,15 +1,16 @@
 //! Importing the files of a system trace, each by the reader of its format.
 
 use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::kind::Kind;
 use super::runs::run_of;
-use super::{ReadError, chrome, perfetto, rocprofv3, sqlite};
+use super::{Capture, ReadError, chrome, perfetto, rocprofv3, sqlite, thread};
 use crate::trace::Problem;
 use crate::trace::cache::Cache;
-use crate::trace::system::{Feed, Header, SystemBuilder};
+use crate::trace::system::{Feed, Header, SystemBuilder, TracedCode};
 use crate::trace::{Progress, Stage};
+use rayon::prelude::*;
 
 /// Of files in several formats, the trace reports the first of these.
 const FORMATS: [&str; 6] = ["rocprofv3-csv", "rocprofv3-json", "rocpd", "rpd", "perfetto", "chrome-json"];
@@ -43,38 +44,61 @@ pub fn file_name(path: &Path) -> impl std::fmt::Display {
 }
 
 pub fn import(
-    files: &[PathBuf],
+    captures: &[&Capture],
     fingerprint: u64,
     store: File,
     cache: &Cache,
     progress: &Progress,
 ) -> Result<File, ReadError> {
-    progress.begin(Stage::Reading, files.iter().filter_map(|file| Some(file.metadata().ok()?.len())).sum());
+    progress.begin(
+        Stage::Reading,
+        captures.iter().flat_map(|it| &it.files).filter_map(|file| Some(file.metadata().ok()?.len())).sum(),
+    );
     let (builder, feed) = SystemBuilder::new(store, cache)?;
     let mut import =
         Import { builder: &builder, progress, feed, header: Header { fingerprint, ..Header::default() } };
-    let mut tables = Vec::new();
+    for (capture, letter) in captures.iter().zip(('A'..='Z').cycle()) {
+        if captures.len() > 1 {
+            import.header.sides.push((file_name(&capture.path).to_string(), import.header.sources.len()));
+            import.feed.side = Some(letter);
+        }
+        read_capture(capture, &mut import)?;
+    }
+    rocprofv3::warn_of_deviations(&import);
+    let Import { feed, header, .. } = import;
+    Ok(builder.finish(feed, header, progress)?)
+}
+
+fn read_capture(
+    Capture { files, dispatches, .. }: &Capture,
+    import: &mut Import<'_>,
+) -> Result<(), ReadError> {
+    let (builder, sources, mut tables) = (import.builder, import.header.sources.len(), Vec::new());
     for file in files {
         let Some(kind) = Kind::of(file, true)? else {
             builder.warnings.add(NO_TRACE, 1, file_name(file));
             continue;
         };
         match kind {
-            Kind::Sqlite => sqlite::read(file, &mut import)?,
-            Kind::ChromeJson => chrome::read(file, &mut import)?,
-            Kind::Perfetto => perfetto::read(file, &mut import)?,
-            Kind::Rocprofv3Json => rocprofv3::read_json(file, &mut import)?,
+            Kind::Sqlite => sqlite::read(file, import)?,
+            Kind::ChromeJson => chrome::read(file, import)?,
+            Kind::Perfetto => perfetto::read(file, import)?,
+            Kind::Rocprofv3Json => rocprofv3::read_json(file, import)?,
             Kind::Rocprofv3Csv => tables.push((run_of(file), file.as_path())),
         }
     }
     tables.sort();
     for run in tables.chunk_by(|left, right| left.0 == right.0) {
-        rocprofv3::read_csv(Vec::from_iter(run.iter().map(|&(_, file)| file)), &mut import)?;
+        rocprofv3::read_csv(Vec::from_iter(run.iter().map(|&(_, file)| file)), import)?;
     }
-    if let (Some(file), true) = (files.first(), import.header.sources.is_empty()) {
+    if let Some(file) = files.first().filter(|_| import.header.sources.len() == sources) {
         return Err(ReadError::NoTrace(file.clone()));
     }
-    rocprofv3::warn_of_deviations(&import);
-    let Import { feed, header, .. } = import;
-    Ok(builder.finish(feed, header, progress)?)
+    import.header.thread_traces.par_extend(dispatches.par_iter().map(|it| TracedCode {
+        folder: it.folder.clone(),
+        name: it.name.clone(),
+        number: it.number(),
+        kernels: thread::kernels_in(&it.folder),
+    }));
+    Ok(())
 }

@@ -12,6 +12,7 @@ use crate::analysis::hidden::{HiddenLatency, hidden_latency};
 use crate::analysis::memory_latency::{MemoryLatency, memory_latencies};
 use crate::analysis::plot::{Plot, Subject, plot};
 use crate::analysis::summary::{Summary, summary};
+use crate::trace::AnyTrace;
 use crate::trace::thread::{Cut, Scope, Subset, Totals};
 
 #[derive(Default)]
@@ -118,6 +119,9 @@ impl Document {
             works.push(memo.ask((subset.scope, subject), move |(scope, it), progress| {
                 plot(&thread, *scope, it, progress)
             }));
+        }
+        for topic in self.stack.views().filter_map(ViewKind::topic) {
+            works.push(self.inquiry.ask(topic, AnyTrace::Thread(thread()), subset));
         }
         works.into_iter().flatten().collect()
     }

@@ -13,13 +13,13 @@ use super::selection::Hovered;
 use super::settings::ThemeName;
 use super::system::SystemCommand;
 use super::views::{AxisKind, ViewKind};
-use super::{FileCommand, ProjectCommand, Purpose, Saving};
+use super::{FileCommand, InquiryCommand, ProjectCommand, Purpose, Saving};
 use crate::analysis::density::Density;
 use crate::analysis::source::Place;
 use crate::read::Trust;
 use crate::read::{ProjectFile, Source};
 use crate::trace::AnyTrace;
-use crate::trace::thread::{TokenId, WaveId};
+use crate::trace::thread::{ThreadTrace, TokenId, WaveId};
 use crate::trace::{NodeId, Progress, Span, Time};
 
 /// Names one load. A result whose ticket no tab holds any longer is dropped.
@@ -33,6 +33,8 @@ pub enum Request {
     TrainingDemo,
     Path(PathBuf),
     Source(Source),
+    /// The baseline first.
+    Compare(Vec<PathBuf>),
     /// A project, with the place where its trace lies now.
     Relocated(ProjectFile, PathBuf),
     /// The instructions at which a system trace has PC samples.
@@ -43,6 +45,8 @@ pub enum Request {
 pub struct Loaded {
     pub source: Option<Source>,
     pub project: Option<ProjectFile>,
+    /// What a thread trace is compared with.
+    pub baseline: Option<Arc<ThreadTrace>>,
     pub result: Result<AnyTrace, String>,
 }
 
@@ -67,6 +71,11 @@ pub enum Command {
     /// For the active tab, as are those down to `File`.
     Document(DocumentCommand),
     System(SystemCommand),
+    Inquire(InquiryCommand),
+    /// Of a system trace: the thread trace at this position among its links.
+    OpenWaves(usize),
+    /// From a thread trace that was opened so.
+    BackToKernel,
     /// For the view that has the focus.
     Timeline(TimelineCommand),
     /// Moves easing views on by this many seconds.

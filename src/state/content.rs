@@ -4,7 +4,10 @@ use std::sync::Arc;
 
 use super::memo::Work;
 use super::system::{Arrangement, SystemDocument};
-use super::{Axis, AxisKind, Document, DocumentCommand, Settings, TimelineCommand, ViewKind};
+use super::{
+    Axis, AxisKind, Document, DocumentCommand, Inquiry, InquiryCommand, Settings, TimelineCommand, ViewKind,
+};
+use crate::trace::thread::ThreadTrace;
 use crate::trace::{AnyTrace, NodeId, Span, Time, Trace};
 
 pub enum Content {
@@ -27,9 +30,11 @@ pub fn row_key(trace: &Trace, row: NodeId) -> String {
 }
 
 impl Content {
-    pub fn new(trace: AnyTrace, settings: &Settings) -> Self {
+    pub fn new(trace: AnyTrace, baseline: Option<Arc<ThreadTrace>>, settings: &Settings) -> Self {
         match trace {
-            AnyTrace::Thread(thread) => Self::Thread(Box::new(Document::new(thread, settings))),
+            AnyTrace::Thread(thread) => {
+                Self::Thread(Box::new(Document::new(thread, settings).compared_with(baseline)))
+            }
             AnyTrace::System(system) => Self::System(Box::new(SystemDocument::new(system))),
         }
     }
@@ -46,6 +51,33 @@ impl Content {
         match self {
             Self::Thread(document) => AnyTrace::Thread(Arc::clone(&document.thread)),
             Self::System(document) => AnyTrace::System(Arc::clone(&document.system)),
+        }
+    }
+
+    pub fn inquiry(&self) -> &Inquiry {
+        match self {
+            Self::Thread(document) => &document.inquiry,
+            Self::System(document) => &document.inquiry,
+        }
+    }
+
+    pub fn is_damaged(&self) -> bool {
+        self.trace().trace().is_damaged()
+            || self.inquiry().baseline.as_ref().is_some_and(|it| it.trace.is_damaged())
+    }
+
+    pub(super) fn inquire(&mut self, command: InquiryCommand) {
+        match (self, command) {
+            (Self::Thread(document), InquiryCommand::GoTo(spot)) => document.go_to_spot(spot),
+            (Self::System(document), InquiryCommand::GoTo(spot)) => document.go_to_spot(spot),
+            (Self::Thread(document), command) => {
+                document.inquiry.apply(command);
+                document.refresh();
+            }
+            (Self::System(document), command) => {
+                document.inquiry.apply(command);
+                document.ask();
+            }
         }
     }
 
@@ -101,6 +133,7 @@ impl Content {
             && arrangement.order.len() == document.system.details.tracks.len()
         {
             document.tracks.rearrange(&document.system, |own| own.clone_from(arrangement));
+            document.realign();
         }
     }
 

@@ -60,6 +60,7 @@ pub struct Document {
     pub source: SourceView,
 
     pub answers: Answers,
+    pub inquiry: super::Inquiry,
     /// Of the target wave.
     pub arrows: Arrows,
     pub bins: Vec<Bin>,
@@ -110,6 +111,7 @@ impl Document {
             listing,
             source: SourceView::default(),
             answers: Answers::default(),
+            inquiry: super::Inquiry::default(),
             arrows: Arrows::default(),
             bins: Vec::new(),
             listed: None,
@@ -127,6 +129,14 @@ impl Document {
             document.source.follow(&document.thread, &document.sources, row);
         }
         document
+    }
+
+    pub(super) fn compared_with(mut self, baseline: Option<Arc<ThreadTrace>>) -> Self {
+        if baseline.is_some() {
+            self.inquiry.baseline = baseline;
+            self.apply(DocumentCommand::Show(ViewKind::Comparison));
+        }
+        self
     }
 
     pub fn axis(&self, kind: AxisKind) -> &Axis {
@@ -216,6 +226,7 @@ impl Document {
         let (flames, counted) =
             (self.answers.flame.generation, self.answers.plot(ViewKind::Counters).is_some());
         self.answers.collect();
+        self.inquiry.collect();
         if self.answers.flame.generation != flames {
             self.options.flame_root = 0;
         }

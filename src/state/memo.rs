@@ -43,11 +43,16 @@ impl<Q: Clone + PartialEq + Send + Sync + 'static, A: Send + Sync + 'static> Mem
         self.running.is_some()
     }
 
+    /// One that has been asked nothing, and counts on from this.
+    pub(super) fn succeeded(&self) -> Self {
+        Self { generation: self.generation, ..Self::default() }
+    }
+
     /// Returns the work to run, unless this question was the latest already.
     pub(super) fn ask(
         &mut self,
         question: Q,
-        answer: impl FnOnce(&Q, &Progress) -> A + Send + Sync + 'static,
+        answer: impl FnOnce(&Q, &Arc<Progress>) -> A + Send + Sync + 'static,
     ) -> Option<Work> {
         if self.question.as_ref() == Some(&question) {
             return None;

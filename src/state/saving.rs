@@ -9,10 +9,11 @@ use super::project::Snapshot;
 use super::tab::name_of;
 use super::{Command, Job, Project, Request, State, Ticket};
 use crate::analysis::system::{Column, Query, Subject};
-use crate::read::{ProjectFile, Source};
+use crate::read::ProjectFile;
 use crate::trace::AnyTrace;
 use crate::trace::Span;
 use crate::trace::system::SystemTrace;
+use crate::trace::thread::Subset;
 use crate::write::export::Target;
 
 /// What a path is asked for.
@@ -26,6 +27,10 @@ pub enum Purpose {
     Export(Target),
     /// Where a project's trace lies now.
     Locate,
+    /// The run to hold against this one.
+    Compare,
+    /// The page of findings, for the range or else all.
+    Report,
 }
 
 /// About the active tab.
@@ -58,9 +63,16 @@ impl From<FileCommand> for Command {
 }
 
 pub enum Saving {
-    Project { json: Value, snapshot: Snapshot, trace: PathBuf, may_replace_newer: bool },
+    Project {
+        json: Value,
+        snapshot: Snapshot,
+        traces: Vec<PathBuf>,
+        may_replace_newer: bool,
+    },
     Selection(Arc<SystemTrace>, Span),
     Export(AnyTrace, Target, Span),
+    /// With its title.
+    Report(AnyTrace, Subset, String),
     Table(Arc<SystemTrace>, Box<Query>, Vec<Column>),
 }
 
@@ -100,6 +112,10 @@ impl State {
                 self.question = None;
                 return self.load(Request::Relocated(self.tab()?.orphan.clone()?, path));
             }
+            FileCommand::UsePath(Purpose::Compare, path) => {
+                let baseline = self.tab()?.source.as_ref()?.path().to_owned();
+                return self.apply(Command::Open(Request::Compare(vec![baseline, path])));
+            }
             FileCommand::UsePath(purpose, path) => return self.save(purpose, path, false),
             FileCommand::ReplaceNewer(path) => return self.save(Purpose::Project, path, true),
             FileCommand::DiscardChanges => {
@@ -119,7 +135,7 @@ impl State {
 
     fn obstacle(&self, purpose: Purpose) -> Option<&'static str> {
         match purpose {
-            Purpose::Project | Purpose::Selection if self.tab()?.source.is_none() => Some(
+            Purpose::Project | Purpose::Selection | Purpose::Compare if self.tab()?.source.is_none() => Some(
                 "The demo has no file to refer to. `wavelens generate` writes a synthetic trace that has one.",
             ),
             Purpose::Selection if self.system().is_none_or(|document| document.range.span().is_none()) => {
@@ -144,6 +160,14 @@ impl State {
                 let range = system.map_or(content.thread().map(|it| it.range), |it| it.range.span());
                 Saving::Export(content.trace(), target, range.unwrap_or(Span::ALL))
             }
+            (Purpose::Report, system) => {
+                let span = system.and_then(|it| it.range.span()).unwrap_or(Span::ALL);
+                Saving::Report(
+                    content.trace(),
+                    content.thread().map_or(Subset { span, ..Subset::ALL }, |it| it.subset()),
+                    tab.title.clone(),
+                )
+            }
             (Purpose::Table(subject), Some(document)) => {
                 let query = Query { limit: usize::MAX, ..document.query(subject).ok()? };
                 let columns = document.options.tables[subject as usize].shown_columns(&query);
@@ -152,7 +176,7 @@ impl State {
             _ => Saving::Project {
                 json: tab.project.to_json(content),
                 snapshot: tab.project.snapshot(content),
-                trace: tab.source.as_ref().map(Source::path)?.to_owned(),
+                traces: tab.source.as_ref()?.sides().iter().map(|side| side.path().to_owned()).collect(),
                 may_replace_newer,
             },
         };
@@ -185,6 +209,10 @@ impl State {
 }
 
 impl Purpose {
+    pub fn is_for_opening(self) -> bool {
+        matches!(self, Self::Locate | Self::Compare)
+    }
+
     /// A project is known by its extension.
     pub fn with_extension(self, path: PathBuf) -> PathBuf {
         if self == Self::Project && !ProjectFile::is_at(&path) {

@@ -2,10 +2,11 @@
 
 use std::ops::RangeInclusive;
 
-use super::command::{SelectionCommand, TimelineCommand};
+use super::command::{DocumentCommand, SelectionCommand, TimelineCommand};
 use super::document::Document;
 use super::views::{AxisKind, ViewKind};
 use crate::analysis::source::Place;
+use crate::analysis::tabulation::Spot;
 use crate::analysis::waits::{WaitGroup, wait_group};
 use crate::analysis::{executions, token_facts};
 use crate::trace::thread::TokenId;
@@ -119,6 +120,35 @@ impl Document {
                 self.apply_to(self.view, TimelineCommand::ClearMeasure);
             }
         }
+    }
+
+    /// A timeline opens beside the view that led here.
+    pub(super) fn go_to_spot(&mut self, spot: Spot) {
+        let shown = match spot {
+            Spot::Lines { first, last } => {
+                self.select(if first == last {
+                    SelectionCommand::RevealLine(first)
+                } else {
+                    SelectionCommand::MarkLines { first, last }
+                });
+                None
+            }
+            Spot::Wave(wave) => {
+                self.apply(DocumentCommand::SetTarget(wave));
+                Some((ViewKind::ComputeUnit, self.thread.wave_span(wave)))
+            }
+            Spot::Span(span, _) => Some((ViewKind::ComputeUnit, span)),
+            Spot::Occupancy(span) => Some((ViewKind::Global, span)),
+            Spot::Event(_) | Spot::PcSamples => None,
+        };
+        if let Some((view, span)) = shown {
+            if !self.stack.contains(view) {
+                self.apply(DocumentCommand::ToggleOpen(view));
+            }
+            self.apply_to(view, TimelineCommand::ZoomTo(span.with_margin(Ticks(span.length().0 / 4 + 40))));
+            self.apply_to(view, TimelineCommand::Measure(span.start, span.end));
+        }
+        self.refresh();
     }
 
     fn reveal_row(&mut self, row: Option<usize>) {

@@ -16,6 +16,7 @@ pub struct Tab {
     pub failure: Option<String>,
     /// A project whose trace could not be opened.
     pub orphan: Option<ProjectFile>,
+    pub parent: Option<super::links::Parent>,
     /// Names the load that `content` came from.
     pub(super) ticket: Ticket,
     pub(super) loading: Option<Loading>,
@@ -44,11 +45,17 @@ impl Tab {
             project: Project::default(),
             failure: None,
             orphan: None,
+            parent: None,
             ticket,
             loading: None,
             request,
             trust: Trust::SameIndex,
         }
+    }
+
+    /// No other load has the same.
+    pub fn serial(&self) -> u64 {
+        self.ticket.0
     }
 
     pub fn progress(&self) -> Option<&Progress> {
@@ -94,7 +101,7 @@ impl Tab {
     pub(super) fn finish_loading(
         &mut self,
         ticket: Ticket,
-        Loaded { source, project, result }: Loaded,
+        Loaded { source, project, baseline, result }: Loaded,
         settings: &mut Settings,
     ) {
         if let (Request::Path(path), true) = (&self.request, result.is_ok()) {
@@ -107,7 +114,7 @@ impl Tab {
             self.title = only.name.clone();
         }
         let mut content = match result {
-            Ok(trace) => Content::new(trace, settings),
+            Ok(trace) => Content::new(trace, baseline, settings),
             Err(message) => {
                 return (self.content, self.failure, self.orphan) = (None, Some(message), project);
             }
@@ -133,9 +140,13 @@ impl Request {
             Self::TrainingDemo => "Demo training run".to_owned(),
             Self::SampledCode(_) => "Sampled code".to_owned(),
             Self::Source(Source::Threads(located)) => located.dispatch().name.clone(),
-            Self::Path(path)
-            | Self::Source(Source::System { path, .. })
-            | Self::Relocated(ProjectFile { path, .. }, _) => name_of(path),
+            Self::Source(source) => title_of(source.sides().iter().map(Source::path)),
+            Self::Compare(paths) => title_of(paths.iter().map(AsRef::as_ref)),
+            Self::Path(path) | Self::Relocated(ProjectFile { path, .. }, _) => name_of(path),
         }
     }
+}
+
+fn title_of<'a>(paths: impl Iterator<Item = &'a Path>) -> String {
+    Vec::from_iter(paths.map(name_of)).join(" → ")
 }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Topic;
 use crate::trace::thread::ThreadTrace;
 
 /// No open view gets less than this share of the mean height.
@@ -19,10 +20,13 @@ pub enum ViewKind {
     Occupancy,
     Dispatches,
     Counters,
+    Findings,
+    Comparison,
     Hotspot,
     Summary,
     Explorer,
     Flame,
+    Query,
     Annotations,
 }
 
@@ -36,7 +40,7 @@ pub enum AxisKind {
 }
 
 impl ViewKind {
-    pub const ALL: [Self; 12] = [
+    pub const ALL: [Self; 15] = [
         Self::ComputeUnit,
         Self::Utilization,
         Self::Global,
@@ -44,10 +48,13 @@ impl ViewKind {
         Self::Occupancy,
         Self::Dispatches,
         Self::Counters,
+        Self::Findings,
+        Self::Comparison,
         Self::Hotspot,
         Self::Summary,
         Self::Explorer,
         Self::Flame,
+        Self::Query,
         Self::Annotations,
     ];
 
@@ -76,6 +83,9 @@ impl ViewKind {
             Self::Summary => ("Summary", "Idle, stall and issue, and how busy each pipe was"),
             Self::Explorer => ("Explorer", "The source files and their costliest lines"),
             Self::Flame => ("Flame", "Cost by file, inlined call and instruction, or by marker"),
+            Self::Findings => ("Findings", "Why this kernel is slow, the largest cause first"),
+            Self::Comparison => ("Comparison", "This trace, as B, against the one that it is compared with"),
+            Self::Query => ("Query", "SQL over the tokens, the waves and the ISA"),
             Self::Annotations => ("Annotations", "Your notes on this trace"),
         }
     }
@@ -86,7 +96,16 @@ impl ViewKind {
             Self::ComputeUnit | Self::Utilization => Some(AxisKind::Waves),
             Self::Global => Some(AxisKind::Global),
             Self::WaveStates | Self::Occupancy | Self::Dispatches | Self::Counters => Some(AxisKind::Plots),
-            Self::Hotspot | Self::Summary | Self::Explorer | Self::Flame | Self::Annotations => None,
+            _ => None,
+        }
+    }
+
+    pub fn topic(self) -> Option<Topic> {
+        match self {
+            Self::Findings => Some(Topic::Findings),
+            Self::Comparison => Some(Topic::Comparison),
+            Self::Query => Some(Topic::Query),
+            _ => None,
         }
     }
 
@@ -101,9 +120,13 @@ impl ViewKind {
             Self::ComputeUnit | Self::WaveStates => !details.token_roots.is_empty(),
             Self::Global | Self::Occupancy | Self::Dispatches => !details.occupancy_roots.is_empty(),
             Self::Counters => !details.counter_places.is_empty(),
-            Self::Annotations => false,
+            // None of these is one to open a trace on.
+            Self::Annotations | Self::Comparison | Self::Query => false,
+            Self::Findings if thread.details.pc_sampling => true,
             Self::Summary => thread.token_count() > 0 || !details.counter_places.is_empty(),
-            Self::Utilization | Self::Hotspot | Self::Explorer | Self::Flame => thread.token_count() > 0,
+            Self::Utilization | Self::Findings | Self::Hotspot | Self::Explorer | Self::Flame => {
+                thread.token_count() > 0
+            }
         }
     }
 }

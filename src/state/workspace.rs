@@ -109,6 +109,9 @@ impl State {
                 let Content::System(document) = self.content_mut()? else { return None };
                 document.apply(command);
             }
+            Command::Inquire(command) => self.content_mut()?.inquire(command),
+            Command::OpenWaves(link) => return self.open_waves(link),
+            Command::BackToKernel => return self.back_to_kernel(),
             Command::Timeline(command) => self.content_mut()?.navigate(command),
             Command::Animate(seconds) => self.content_mut()?.animate(seconds),
             Command::Project(command) => {
@@ -145,7 +148,7 @@ impl State {
     /// The work that the view needs and has not asked for yet.
     pub fn next_job(&mut self) -> Option<Job> {
         let (trace, ticket) = (self.content()?.trace(), self.tab()?.ticket);
-        if trace.trace().is_damaged() {
+        if self.content()?.is_damaged() {
             let ticket = self.new_ticket();
             return self.tabs[self.active].rebuild(ticket);
         }

@@ -96,7 +96,7 @@ impl TraceBuilder {
 
     /// What has been written so far.
     pub(super) fn snapshot(&self) -> io::Result<Trace> {
-        Ok(Trace { store: self.store.snapshot()?, catalog: self.catalog.clone() })
+        Ok(Trace { store: self.store.snapshot()?.into(), catalog: self.catalog.clone() })
     }
 
     /// Builds the pyramid of every node, and returns the lanes for passes that derive more from them.

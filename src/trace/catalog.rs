@@ -1,6 +1,7 @@
 //! An open trace: its store, and the catalog that says what lies where in it.
 
 use std::fs::File;
+use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -68,8 +69,9 @@ pub struct Catalog {
 }
 
 /// What every kind of trace has, and all that the timeline needs.
+#[derive(Clone)]
 pub struct Trace {
-    pub(super) store: Store,
+    pub(super) store: Arc<Store>,
     pub(super) catalog: Catalog,
 }
 
@@ -79,7 +81,7 @@ impl Trace {
         let (store, catalog) = Store::open(file)?;
         let (catalog, details) =
             postcard::from_bytes(store.bytes(catalog)).map_err(|_| OpenError::Damaged)?;
-        Ok((Self { store, catalog }, details))
+        Ok((Self { store: Arc::new(store), catalog }, details))
     }
 
     pub fn clock(&self) -> Clock {

@@ -216,3 +216,40 @@ impl LaneReader<'_> {
         }
     }
 }
+
+/// Goes forward in time along a lane whose events do not overlap.
+pub struct LaneCursor<'a> {
+    reader: LaneReader<'a>,
+    columns: Box<EventColumns>,
+    /// The ordinal of the first event in `columns`, and the rows that are not passed yet.
+    first: u64,
+    rows: Range<usize>,
+    next_block: usize,
+}
+
+impl<'a> LaneCursor<'a> {
+    pub fn new(reader: LaneReader<'a>) -> Self {
+        Self { reader, columns: Box::new(EventColumns::EMPTY), first: 0, rows: 0..0, next_block: 0 }
+    }
+
+    /// The event that runs at `time`, or else the next. No time is earlier than the one before.
+    #[inline]
+    pub fn seek(&mut self, time: Time) -> Option<(u64, Event)> {
+        loop {
+            for row in self.rows.clone() {
+                let event = self.columns.event(row);
+                if event.footprint().end > time {
+                    self.rows.start = row;
+                    return Some((self.first + row as u64, event));
+                }
+            }
+            self.rows = 0..0;
+            self.reader.entries_from(self.next_block).next()?;
+            self.next_block = self.next_block.max(self.reader.first_block_reaching(time));
+            let entry = self.reader.entries_from(self.next_block).next()?;
+            self.reader.unpack(&entry, &mut self.columns);
+            (self.first, self.rows, self.next_block) =
+                (entry.ordinals().start, 0..entry.rows(), self.next_block + 1);
+        }
+    }
+}

@@ -31,7 +31,7 @@ pub use catalog::{Busy, Node, NodeId, Trace};
 pub use counter::{Counter, Extremes, Sample};
 pub use derived::{ClassSet, Trim};
 pub use index::{Index, IndexWriter};
-pub use lane::{Event, Lane, LaneReader};
+pub use lane::{Event, Lane, LaneCursor, LaneReader};
 pub use lane_writer::LaneWriter;
 pub use progress::{BuildError, Progress, Stage};
 pub use store::OpenError;

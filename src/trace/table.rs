@@ -117,6 +117,24 @@ impl<'a> TableReader<'a> {
         low
     }
 
+    /// A row with this key, in a table that is sorted by its first column. It is quick for keys near the last.
+    pub fn find(&mut self, key: i64) -> Option<u64> {
+        let rows = self.table.rows as usize;
+        let search = |reader: &Self| {
+            let first = reader.block? * BLOCK_ROWS;
+            let keys = &reader.columns[0][..(rows - first).min(BLOCK_ROWS)];
+            Some((first + keys.binary_search_by_key(&key, |it| it.cast_signed()).ok()?) as u64)
+        };
+        search(self).or_else(|| {
+            let block = self
+                .store
+                .partition_point(self.table.blocks, |entry| entry.first_key <= key)
+                .checked_sub(1)?;
+            self.get((block * BLOCK_ROWS) as u64, 0);
+            search(self)
+        })
+    }
+
     /// For a table that is sorted by its first column.
     pub fn rows_of(mut self, key: i64) -> impl Iterator<Item = Vec<i64>> {
         let before = self.store.partition_point(self.table.blocks, |entry| entry.first_key < key);

@@ -34,6 +34,8 @@ pub struct Tag {
     pub sheet: u32,
     pub row: u64,
     pub twin: Option<TrackId>,
+    /// Of events with one span, the shallower lies on top. It is not stored.
+    pub depth: u8,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
@@ -42,11 +44,12 @@ struct Pending {
     track: u32,
     twin: u32,
     event: Event,
-    /// The sheet, above [`ROW_BITS`] of the row.
+    /// The depth, the sheet and the row.
     record: u64,
 }
 
-const ROW_BITS: u32 = 40;
+const ROW_BITS: u32 = 36;
+const SHEET_BITS: u32 = 20;
 
 impl Ord for Pending {
     /// A parent comes before the children that start with it.
@@ -96,8 +99,10 @@ impl TrackSet {
 
     #[inline]
     pub(super) fn push_tagged(&mut self, track: TrackId, event: Event, tag: Tag) -> io::Result<()> {
-        let (twin, record) =
-            (tag.twin.map_or(0, |twin| twin.0 as u32 + 1), u64::from(tag.sheet) << ROW_BITS | tag.row);
+        let (twin, record) = (
+            tag.twin.map_or(0, |twin| twin.0 as u32 + 1),
+            (u64::from(tag.depth) << SHEET_BITS | u64::from(tag.sheet)) << ROW_BITS | tag.row,
+        );
         self.events.push(Pending { track: track.0 as u32, twin, event, record })
     }
 
@@ -129,7 +134,12 @@ impl TrackSet {
             lane.writer.push(event)?;
             if let Some(tags) = &mut lane.tags {
                 tags.push(
-                    &[record >> ROW_BITS, record & ((1 << ROW_BITS) - 1), twin.into()].map(u64::cast_signed),
+                    &[
+                        record >> ROW_BITS & ((1 << SHEET_BITS) - 1),
+                        record & ((1 << ROW_BITS) - 1),
+                        twin.into(),
+                    ]
+                    .map(u64::cast_signed),
                 )?;
             }
             progress.check()
@@ -142,7 +152,7 @@ impl TrackSet {
 }
 
 /// The lanes of a track, and their tags if those are kept.
-type Packed = (Vec<Lane>, Vec<Table>);
+pub(super) type Packed = (Vec<Lane>, Vec<Table>);
 
 struct OpenLane<'a> {
     writer: LaneWriter<'a>,

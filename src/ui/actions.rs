@@ -2,12 +2,12 @@
 
 use egui::{Key, KeyboardShortcut, Modifiers};
 
-use crate::state::system::{SystemCommand, SystemDocument, SystemOptions};
+use crate::state::system::{SystemCommand, SystemDocument, SystemOptions, SystemTab};
 use crate::state::{
     Command, Dock, Document, DocumentCommand, Hovered, Request, RowZoom, SelectionCommand, State, ThemeName,
     TimelineCommand, ViewKind, ViewOptions,
 };
-use crate::state::{FileCommand, ProjectCommand, Purpose};
+use crate::state::{FileCommand, ProjectCommand, Purpose, Topic};
 use crate::write::export::Target;
 
 const KEY_ZOOM: f64 = 1.5;
@@ -71,6 +71,11 @@ pub enum Action {
     OpenTrainingDemo,
     Save,
     SaveAs,
+    Compare,
+    SaveReport,
+    OpenWaves,
+    BackToKernel,
+    Inquire(Topic),
     Export(Target),
     Undo,
     Redo,
@@ -117,8 +122,10 @@ impl Action {
         Self::Open,
         Self::OpenDemo,
         Self::OpenTrainingDemo,
+        Self::Compare,
         Self::Save,
         Self::SaveAs,
+        Self::SaveReport,
         Self::Export(Target::Rocprofv3Csv),
         Self::Export(Target::ChromeJson),
         Self::Export(Target::Perfetto),
@@ -154,6 +161,11 @@ impl Action {
         Self::Forward,
         Self::PreviousLinked,
         Self::NextLinked,
+        Self::OpenWaves,
+        Self::BackToKernel,
+        Self::Inquire(Topic::Findings),
+        Self::Inquire(Topic::GpuTime),
+        Self::Inquire(Topic::Query),
     ];
     pub const MOVE: &[Self] = &[Self::PanLeft, Self::PanRight, Self::ScrollUp, Self::ScrollDown];
     pub const HELP: &[Self] = &[Self::Palette, Self::Shortcuts];
@@ -187,8 +199,11 @@ impl Action {
             | ToggleFlows
             | ResetTracks
             | PreviousLinked
-            | NextLinked => state.system().is_some(),
-            Save | SaveAs | Export(_) | Undo | Redo | Annotate | ToggleAnnotations => {
+            | NextLinked
+            | Inquire(_) => state.system().is_some(),
+            OpenWaves => state.system().is_some_and(|document| !document.links.is_empty()),
+            BackToKernel => state.tab().is_some_and(|tab| tab.parent.is_some()),
+            Compare | SaveReport | Save | SaveAs | Export(_) | Undo | Redo | Annotate | ToggleAnnotations => {
                 state.content().is_some()
             }
             _ => true,
@@ -199,6 +214,7 @@ impl Action {
         match self {
             Self::Undo => state.tab().is_some_and(|tab| tab.project.can_undo()),
             Self::Redo => state.tab().is_some_and(|tab| tab.project.can_redo()),
+            Self::OpenWaves => state.system().is_some_and(|document| document.selected_link().is_some()),
             _ => true,
         }
     }
@@ -236,6 +252,12 @@ impl Action {
             Self::Export(Target::Rocprofv3Csv) => ("Export as rocprofv3 CSV…", plain, &[]),
             Self::Export(Target::ChromeJson) => ("Export as Chrome JSON…", plain, &[]),
             Self::Export(Target::Perfetto) => ("Export for Perfetto…", plain, &[]),
+            Self::Compare => ("Compare With…", plain, &[]),
+            Self::SaveReport => ("Save Report…", plain, &[]),
+            Self::OpenWaves => ("Open the kernel's waves", plain, &[Key::O]),
+            Self::BackToKernel => ("Back to the kernel", plain, &[Key::B]),
+            Self::Inquire(Topic::Findings) | Self::Show(ViewKind::Findings) => ("Findings", plain, &[Key::I]),
+            Self::Inquire(topic) => (super::inquiry::title_of(topic), plain, &[]),
             Self::Undo => ("Undo", command, &[Key::Z]),
             Self::Redo => ("Redo", command | Modifiers::SHIFT, &[Key::Z]),
             Self::Annotate => ("Add an annotation", plain, &[Key::N]),
@@ -299,6 +321,21 @@ impl Action {
             Self::SaveAs => FileCommand::AskForPath(Purpose::Project).into(),
             Self::SaveSelection => FileCommand::AskForPath(Purpose::Selection).into(),
             Self::Export(target) => FileCommand::AskForPath(Purpose::Export(target)).into(),
+            Self::Compare => FileCommand::AskForPath(Purpose::Compare).into(),
+            Self::SaveReport => FileCommand::AskForPath(Purpose::Report).into(),
+            Self::OpenWaves => {
+                return state
+                    .system()
+                    .and_then(SystemDocument::selected_link)
+                    .into_iter()
+                    .for_each(|link| intents.send(Command::OpenWaves(link)));
+            }
+            Self::BackToKernel => Command::BackToKernel,
+            Self::Inquire(topic) => {
+                return state.system().into_iter().for_each(|it| {
+                    intents.change_system(it, |options| options.tab = SystemTab::Inquiry(topic))
+                });
+            }
             Self::Undo => ProjectCommand::Undo.into(),
             Self::Redo => ProjectCommand::Redo.into(),
             Self::Annotate => return intents.annotates = true,

@@ -71,6 +71,8 @@ fn ask_for_path(ui: &mut Ui, state: &State, purpose: Purpose, text: &mut String,
         Purpose::Selection => "Save the events of the range",
         Purpose::Table(_) => "Save the table as CSV",
         Purpose::Export(_) => "Export the range, or else the whole trace",
+        Purpose::Compare => "Compare this run, as A, with which?",
+        Purpose::Report => "Save the findings as a web page",
         Purpose::Locate => "Where is the trace now?",
     });
     let field = text_field(ui, "Path of the file", "Path", f32::INFINITY, text);
@@ -79,7 +81,7 @@ fn ask_for_path(ui: &mut Ui, state: &State, purpose: Purpose, text: &mut String,
         field.request_focus();
     }
     let path = purpose.with_extension(path_of(text));
-    let replaces = purpose != Purpose::Locate && path.is_file();
+    let replaces = !purpose.is_for_opening() && path.is_file();
     if replaces {
         ui.label(RichText::new("A file of this name exists.").color(ui.visuals().warn_fg_color));
     } else if state.browse_ended_empty {
@@ -87,7 +89,7 @@ fn ask_for_path(ui: &mut Ui, state: &State, purpose: Purpose, text: &mut String,
     }
     let verb = if replaces {
         "Replace"
-    } else if purpose == Purpose::Locate {
+    } else if purpose.is_for_opening() {
         "Open"
     } else {
         "Save"
@@ -110,7 +112,8 @@ fn ask_for_path(ui: &mut Ui, state: &State, purpose: Purpose, text: &mut String,
 fn suggestion(state: &State, tab: &Tab, purpose: Purpose) -> String {
     let format = state.system().map_or("", |document| &document.system.details.header.format);
     let ending = match purpose {
-        Purpose::Locate => return String::new(),
+        Purpose::Locate | Purpose::Compare => return String::new(),
+        Purpose::Report => "-report.html",
         Purpose::Project => ".rpv",
         Purpose::Selection => &format!(
             "-selection{}",

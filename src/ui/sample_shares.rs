@@ -2,6 +2,7 @@
 
 use egui::{Frame, Margin, RichText, ScrollArea, Ui};
 
+use super::actions::Intents;
 use super::dock;
 use super::isa_row::part_colors;
 use super::widgets::{ListRow, header, hint, section_title};
@@ -36,7 +37,7 @@ pub fn show_stalls(ui: &mut Ui, theme: &Theme, issued: u64, reasons: &[&Ranked])
 }
 
 /// Says whether the pane's grip was pulled.
-pub fn show_pane(ui: &mut Ui, theme: &Theme, document: &Document) -> bool {
+pub fn show_pane(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Intents) -> bool {
     let is_pulled = header(ui, theme, |ui| {
         let is_pulled = dock::grip(ui, theme, Pane::Views);
         ui.label(RichText::new("PC samples").color(theme.strong_text));
@@ -45,6 +46,10 @@ pub fn show_pane(ui: &mut Ui, theme: &Theme, document: &Document) -> bool {
     let [kernels, states] = &document.sample_rankings;
     let (issued, reasons): (Vec<_>, Vec<_>) = states.iter().partition(|state| state.name == ISSUED);
     let columns = |[left, right]: &mut [Ui; 2]| {
+        if let Some(report) = document.inquiry.report.latest() {
+            section_title(left, "Findings");
+            super::inquiry::show_findings(left, theme, report, intents);
+        }
         section_title(left, "Kernels");
         for kernel in kernels {
             show_share(

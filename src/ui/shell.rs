@@ -117,7 +117,11 @@ impl Shell {
         // before anything that switches them.
         intents.commands.sort_by_key(|command| match command {
             Command::Document(DocumentCommand::Show(_) | DocumentCommand::ToggleOpen(_)) => 1,
-            Command::Document(_) | Command::System(_) | Command::Timeline(_) | Command::Project(_) => 0,
+            Command::Document(_)
+            | Command::System(_)
+            | Command::Timeline(_)
+            | Command::Project(_)
+            | Command::Inquire(_) => 0,
             _ => 2,
         });
         intents.commands.extend(from_keys);
@@ -205,7 +209,7 @@ impl Shell {
             && !document.thread.details.isa.rows().is_empty();
         let mut content = |ui: &mut Ui, pane| match pane {
             Pane::Views if document.thread.details.pc_sampling => {
-                super::sample_shares::show_pane(ui, theme, document)
+                super::sample_shares::show_pane(ui, theme, document, intents)
             }
             Pane::Views => views_pane::show(ui, state, document, layout, intents),
             Pane::Instructions => isa_pane::show(ui, theme, document, intents),

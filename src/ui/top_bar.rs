@@ -74,6 +74,12 @@ pub fn show(ui: &mut Ui, state: &State, intents: &mut Intents) {
             }
             ui.spacing_mut().item_spacing.x = 0.0;
             super::project_bar::show(ui, state, intents);
+            let back = || egui::RichText::new("← Back to the kernel").color(theme.accent);
+            if Action::BackToKernel.applies(state)
+                && quiet_button(ui, back()).on_hover_text(Action::BackToKernel.hint(ui.ctx())).clicked()
+            {
+                intents.send(Command::BackToKernel);
+            }
             if state.content().is_some_and(|content| content.trace().is_synthetic()) {
                 badge(ui, theme, "Synthetic trace", theme.warning)
                     .on_hover_text("wavelens made this trace up. No GPU ran it.");

@@ -89,7 +89,10 @@ fn show_tabs(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Inte
     ui.spacing_mut().item_spacing.x = 0.0;
     ui.style_mut().always_scroll_the_only_direction = true;
     ScrollArea::horizontal().scroll_bar_visibility(ScrollBarVisibility::AlwaysHidden).show(ui, |ui| {
-        for view in ViewKind::ALL {
+        for view in ViewKind::ALL
+            .into_iter()
+            .filter(|&view| view != ViewKind::Comparison || document.inquiry.baseline.is_some())
+        {
             let response =
                 tab(ui, theme, view.title(), document.stack.contains(view), 200.0).on_hover_ui(|ui| {
                     ui.label(view.meaning());
@@ -143,6 +146,12 @@ fn show_view(
     let theme = state.settings.theme.theme();
     if view == ViewKind::Annotations {
         super::annotation_list::show(ui, state, intents);
+        return None;
+    } else if let Some(topic) =
+        view.topic().filter(|_| view != ViewKind::Findings || view.has_content(&document.thread))
+    {
+        *axis_above = None;
+        super::inquiry::show(ui, state, topic, intents);
         return None;
     } else if !view.has_content(&document.thread) {
         show_empty_view(ui, document, view);

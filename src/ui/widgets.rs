@@ -7,6 +7,7 @@ use egui::{
 };
 
 use super::style::{BODY, CAPTION, LARGE, MEDIUM, ROW, SMALL};
+pub use crate::analysis::names::clipped;
 use crate::draw::{Color, Theme};
 
 pub const SCROLLBAR_WIDTH: f32 = 12.0;
@@ -260,13 +261,6 @@ pub fn hint(ui: &mut Ui, text: &str) {
     // The layout of a column would justify it.
     ui.vertical(|ui| ui.add(Label::new(RichText::new(text).small().weak()).wrap()));
     ui.add_space(SMALL);
-}
-
-/// At most `characters`, and an ellipsis if there were more.
-pub fn clipped(text: &str, characters: usize) -> String {
-    text.char_indices()
-        .nth(characters)
-        .map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }
 
 /// Shows a tooltip at the pointer at once.

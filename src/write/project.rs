@@ -1,7 +1,7 @@
 //! Saving an `.rpv`.
 
 use std::io;
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 
 use serde_json::Value;
 
@@ -16,11 +16,11 @@ pub enum ProjectError {
     Io(#[from] io::Error),
 }
 
-/// `json` has an object `general`, and `trace` is canonical.
+/// `json` has an object `general`, and `traces` are canonical. Several are compared.
 pub fn write_project(
     path: &Path,
     mut json: Value,
-    trace: &Path,
+    traces: &[PathBuf],
     may_replace_newer: bool,
 ) -> Result<(), ProjectError> {
     if !may_replace_newer && ProjectFile::is_newer_at(path) {
@@ -28,7 +28,12 @@ pub fn write_project(
     }
     let folder = std::path::absolute(path)?.with_file_name("").canonicalize()?;
     let not_text = || io::Error::other("the trace's path is not valid Unicode");
-    json["general"]["trace_path"] = relative(trace, &folder).ok_or_else(not_text)?.into();
+    let names: Vec<String> =
+        traces.iter().map(|trace| relative(trace, &folder)).collect::<Option<_>>().ok_or_else(not_text)?;
+    match &names[..] {
+        [only] => json["general"]["trace_path"] = only.as_str().into(),
+        _ => json["general"]["compare_files"] = names.into(),
+    }
     Ok(write_file(path, &serde_json::to_vec_pretty(&json).map_err(io::Error::from)?)?)
 }
 

@@ -2,6 +2,8 @@
 
 use serde_json::Value as Json;
 
+use super::joins::Passes;
+use super::samples::dispatch_of;
 use crate::analysis::format::{self, decimal, exact_nanoseconds, grouped};
 use crate::analysis::names::demangled;
 use crate::trace::system::PIPES;
@@ -147,6 +149,25 @@ fn size(bytes: i64) -> String {
 }
 
 impl EventDetails {
+    /// Adds the counters that the same dispatch has in other passes.
+    pub fn with_passes(mut self, system: &SystemTrace, passes: &Passes) -> Self {
+        let mut sections = Sections(self.sections);
+        let others =
+            dispatch_of(system, &self.event).map(|(source, dispatch)| passes.others(source, dispatch));
+        for other in others.into_iter().flatten().filter_map(|id| system.locate(id)) {
+            let counters = system
+                .values(other.record)
+                .into_iter()
+                .filter(|cell| matches!(cell.field, Field::Name | Field::Real));
+            let cells = Vec::from_iter(
+                counters.map(|cell| Value { section: "Counters of the other passes", ..cell }),
+            );
+            sections.add_cells(system, &cells, other.span.length());
+        }
+        self.sections = sections.0;
+        self
+    }
+
     pub fn of(system: &SystemTrace, event: Located) -> Self {
         let (track, domain) = (system.track(event.id.track), Domain::from_class(event.event.class));
         let (flows, mut sections) = (system.flows(&event, MOST_LINKED), Sections::default());

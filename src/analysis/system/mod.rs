@@ -5,6 +5,7 @@ mod details;
 mod filter;
 mod group;
 mod histogram;
+pub mod joins;
 mod overview;
 mod predicate;
 mod query;

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use super::joins::{ThreadLink, thread_links};
 use crate::analysis::counters::CounterRow;
 use crate::trace::Warning;
-use crate::trace::system::{BranchKind, Domain, SystemTrace, Track};
+use crate::trace::system::{Basis, BranchKind, Domain, SystemTrace, Track};
 
 pub const NO_GPU_WORK: &str = "This trace has no GPU work: no kernels, copies or allocations. Record them with \
     rocprofv3 --kernel-trace --memory-copy-trace, or all at once with --runtime-trace.";
@@ -31,6 +32,8 @@ pub struct SystemInfo {
     pub hosts: usize,
     pub processes: usize,
     pub tracks: usize,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub thread_traces: Vec<ThreadLink>,
     pub store_bytes: u64,
     pub warnings: Vec<Warning>,
 }
@@ -56,6 +59,7 @@ pub fn info(system: &SystemTrace) -> SystemInfo {
         hosts: count(BranchKind::Host),
         processes: count(BranchKind::Process),
         tracks: details.tracks.len(),
+        thread_traces: thread_links(system),
         store_bytes: system.trace.store_bytes(),
         warnings: system.trace.warnings().to_vec(),
     }
@@ -90,6 +94,7 @@ impl SystemTrace {
             .any(|(domain, count)| domain.is_device_work() && count > 0);
         let has_only_statistics = self.event_count() == 0 && !self.details.header.statistics.is_empty();
         let lack = if has_only_statistics { ONLY_STATISTICS } else { NO_GPU_WORK };
-        [(!has_work).then_some(lack), self.has_several_hosts().then_some(HOSTS_APART)].into_iter().flatten()
+        let are_apart = self.details.clocks.values().any(|clock| clock.basis == Basis::FirstEvents);
+        [(!has_work).then_some(lack), are_apart.then_some(HOSTS_APART)].into_iter().flatten()
     }
 }

@@ -7,27 +7,36 @@ use crate::analysis::names::innermost_source;
 use crate::trace::system::SystemTrace;
 use crate::trace::thread::{Instruction, Isa, Sampled};
 
+/// Each instruction with its kernel, and the count of each state. Host-trap samples have an empty one.
+pub fn counts_of_code(isa: &Isa) -> impl Iterator<Item = (&Instruction, &str, &str, u64)> {
+    let with_kernels = isa.rows().iter().scan("", |kernel, row| {
+        *kernel =
+            row.label().map_or(*kernel, |label| if row.source.is_empty() { label } else { &row.source });
+        Some(row.samples.as_deref().map(|sampled| (row, *kernel, sampled)))
+    });
+    with_kernels.flatten().flat_map(|(row, kernel, sampled)| {
+        let reasons = REASONS.iter().zip(&sampled.reasons).map(|(&(name, _), &count)| (name, count));
+        let without_reason =
+            reasons.clone().fold(sampled.stalled, |rest, (_, count)| rest.saturating_sub(count));
+        let states = [(ISSUED, sampled.issued), ("", sampled.unexplained), (REASONS[0].0, without_reason)]
+            .into_iter()
+            .chain(reasons);
+        states.filter(|&(_, count)| count > 0).map(move |(state, count)| (row, kernel, state, count))
+    })
+}
+
 pub fn ranking_of_code(isa: &Isa, by: By) -> Vec<Ranked> {
-    let (mut counts, mut kernel) = (Vec::new(), "");
-    for row in isa.rows() {
-        if let Some(label) = row.label() {
-            kernel = if row.source.is_empty() { label } else { &row.source };
-        }
-        let Some(sampled) = &row.samples else { continue };
-        let both = [sampled.count(), sampled.stalled];
-        match by {
-            By::Instruction => counts.push((row.text.as_deref().unwrap_or_default().trim(), both)),
-            By::Source => counts.push((innermost_source(&row.source), both)),
-            By::Kernel => counts.push((kernel, both)),
-            By::Stall => {
-                counts.push((ISSUED, [sampled.issued, 0]));
-                counts.extend(
-                    REASONS.iter().zip(&sampled.reasons).map(|(&(name, _), &count)| (name, [count; 2])),
-                );
-            }
-        }
-    }
-    ranked(counts)
+    ranked(counts_of_code(isa).filter(|&(_, _, state, _)| by != By::Stall || !state.is_empty()).map(
+        |(row, kernel, state, count)| {
+            let name = match by {
+                By::Instruction => row.text.as_deref().unwrap_or_default().trim(),
+                By::Source => innermost_source(&row.source),
+                By::Kernel => kernel,
+                By::Stall => state,
+            };
+            (name, [count, if matches!(state, ISSUED | "") { 0 } else { count }])
+        },
+    ))
 }
 
 /// A label for each kernel, and its sampled instructions: by address, or without one the most sampled first.

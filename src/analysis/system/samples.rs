@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::details::pipe_names;
 use super::sampled_code::code_of;
 use crate::analysis::names::innermost_source;
-use crate::trace::system::{Field, Located, PIPES, PcSample, Site, SystemTrace, unstored};
+use crate::trace::system::{FigureReader, Located, PIPES, PcSample, Site, SystemTrace, unstored};
 use crate::trace::thread::{Instruction, Sampled};
 use crate::trace::{Progress, Span, Time, TrackId};
 
@@ -132,13 +132,7 @@ pub fn ranked<'a>(counts: impl IntoIterator<Item = (&'a str, [u64; 2])>) -> Vec<
 
 /// The source and the id of a dispatch.
 pub fn dispatch_of(system: &SystemTrace, event: &Located) -> Option<(usize, i64)> {
-    let is_id = |field: &Field| matches!(field, Field::Number(name) if name == "Dispatch id");
-    let id = system
-        .values(event.record)
-        .into_iter()
-        .find(|cell| is_id(cell.field) && cell.section == "Launch")?
-        .value;
-    Some((system.track(event.id.track).place.source, unstored(id)?))
+    Some((system.track(event.id.track).place.source, FigureReader::new(system).read(event.record).dispatch?))
 }
 
 impl SampleQuery {

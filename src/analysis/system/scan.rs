@@ -38,7 +38,7 @@ impl Extract {
     }
 
     /// Adds each row to one of a few accumulators.
-    pub(super) fn fold<T: Default + Send>(
+    pub fn fold<T: Default + Send>(
         &self,
         system: &SystemTrace,
         progress: &Progress,
@@ -61,7 +61,8 @@ impl Extract {
             let is_chosen = if self.tracks.is_empty() {
                 track.kind().has_own_events()
             } else {
-                self.tracks.contains(&id) && track.kind() != TrackKind::PcSamples
+                self.tracks.contains(&id)
+                    && (track.kind().has_own_events() || track.kind() == TrackKind::Stream)
             };
             let span = self.span - track.offset;
             let of_lane = |&node| {

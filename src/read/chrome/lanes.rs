@@ -39,6 +39,7 @@ pub struct Lanes {
     thread_names: FxHashMap<(String, String), String>,
     pub devices: Value,
     pub rank: Option<i64>,
+    pub host: Option<String>,
 }
 
 impl Lanes {
@@ -129,11 +130,25 @@ impl Lanes {
         let agent = is_gpu.then(|| match given.map(|name| (name, name.strip_prefix("GPU").map(str::trim))) {
             Some((_, Some(number))) => format!("GPU {number}"),
             Some((name, None)) => name.replace("COPY", "Copies"),
-            None => format!("GPU {pid}"),
+            // Ranks of one host may each call another GPU 0.
+            None => format!(
+                "GPU {pid}{}",
+                self.rank
+                    .filter(|_| self.host.is_some())
+                    .map(|it| format!(" of rank {it}"))
+                    .unwrap_or_default()
+            ),
         });
         let description = device.and_then(|device| device["name"].as_str()).unwrap_or_default();
         let rank = [pid, own].map(|id| id.parse().unwrap_or(i64::MAX));
+        let hardware = [("numSms", "Compute units"), ("warpSize", "Wave size")]
+            .into_iter()
+            .filter_map(|(key, name)| Some((name.to_owned(), device?[key].as_u64()?.to_string())));
+        // Unless ranks name their hosts, nothing says that they share a clock.
+        let host = self.host.clone().or(self.rank.map(|rank| format!("Rank {rank}")));
         Seat {
+            host,
+            hardware: hardware.collect(),
             process,
             agent: agent.map(|name| (name, description.to_owned())),
             label,

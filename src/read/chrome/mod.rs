@@ -59,6 +59,9 @@ pub fn read(path: &Path, import: &mut Import<'_>) -> Result<(), ReadError> {
             "distributedInfo" => stream
                 .value::<Value>()
                 .map(|info| reader.lanes.rank = info.and_then(|info| info["rank"].as_i64())),
+            "host_name" => stream
+                .value::<Value>()
+                .map(|name| reader.lanes.host = name.and_then(|it| Some(it.as_str()?.to_owned()))),
             _ => stream.skip(),
         })?;
         if !has_events {
@@ -140,6 +143,8 @@ impl Reader<'_, '_> {
 
     fn finish(self, source: usize) -> Result<(), ReadError> {
         let Self { import, slices, lanes, samples, launches, .. } = self;
+        import.header.ranks.extend(lanes.rank.map(|rank| (source, rank)));
+        import.header.has_wall_clock |= lanes.rank.is_some() || lanes.host.is_some();
         let placed = slices.place(import, source, true, |lane, has_work| lanes.seat(lane, has_work))?;
         let (mut started, mut launched) = (None, 0);
         launches.for_each_sorted(|[key, follows]| {

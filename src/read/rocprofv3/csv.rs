@@ -146,6 +146,7 @@ fn add_statistic(import: &mut Import<'_>, path: &Path, layout: &Layout, row: Row
     let (name, deviation) = (import.feed.name(&name), row.real(layout.column("stddev")).unwrap_or(0.0));
     let (calls, total) = (calls.cast_unsigned(), total.cast_unsigned());
     import.header.statistics.push(RecordedStatistic {
+        side: import.header.sides.len().saturating_sub(1),
         name,
         class: domain as u32,
         calls,

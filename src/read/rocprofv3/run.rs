@@ -125,7 +125,7 @@ impl<'a> Run<'a> {
                 key,
                 if kind.is_thread() { Role::Call } else { Role::Work },
                 track,
-                timed.span.start,
+                timed.span,
                 record,
             )?;
         }

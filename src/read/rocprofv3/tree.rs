@@ -142,7 +142,7 @@ impl Tree {
             };
             match kind {
                 TrackKind::Thread | TrackKind::SampledThread => named(&format!("Thread {id}")),
-                TrackKind::Queue => named(&format!("Queue {id}")),
+                TrackKind::Queue | TrackKind::Ranges => named(&format!("Queue {id}")),
                 TrackKind::Stream => named(&format!("Stream {id}")),
                 TrackKind::Allocations => on_queue("Allocations"),
                 TrackKind::Copies => named("Incoming copies"),

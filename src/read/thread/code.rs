@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::{INVALID_RECORD, Import};
 use crate::trace::thread::{Instruction, Isa, Mark, MarkKind, MarkerMap, Sampled};
 
-const CODE_FILE: &str = "code.json";
+pub const CODE_FILE: &str = "code.json";
 const SAMPLE_COLUMNS: [&str; 3] = ["PC_Issued", "PC_Stalled", "Stall_Reasons"];
 
 #[derive(Default, Deserialize)]

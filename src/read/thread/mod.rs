@@ -4,6 +4,7 @@ mod code;
 mod counters;
 mod events;
 mod index;
+mod kernels;
 mod lenient;
 mod occupancy;
 mod realtime;
@@ -15,6 +16,7 @@ mod waves;
 use std::fs::File;
 
 pub use index::{INDEX_FILE, lists_waves};
+pub use kernels::{KERNEL_FILES, kernels_in};
 pub use wave_file::parse_wave;
 
 use super::error::ReadError;

@@ -10,7 +10,7 @@ use crate::trace::BuildError;
 use crate::trace::cache::Cache;
 use crate::trace::thread::{Isa, OccupancyRecord, OccupancyWriter, ThreadBuilder};
 
-const OCCUPANCY_FILE: &str = "occupancy.json";
+pub const OCCUPANCY_FILE: &str = "occupancy.json";
 const UNKNOWN_KERNEL: &str = "0 / 0x0";
 
 /// A fault of the file costs the rest of the file; a fault of the store ends the import.

@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 
 use super::json::{items, merged};
 use crate::state::system::{Arrangement, Coloring, TrackStyle};
-use crate::trace::TrackId;
-use crate::trace::system::{SystemTrace, Track};
+use crate::trace::system::{BranchId, SystemTrace, Track};
+use crate::trace::{Ticks, TrackId};
 
 const MARKS: [&str; 3] = ["min", "max", "mean"];
 const TOPOLOGY_ORDER: u64 = 0;
@@ -60,6 +60,10 @@ pub(super) fn read(json: &Value, system: &SystemTrace) -> Arrangement {
         }
         _ => Vec::new(),
     };
+    let offset_of = |&host: &BranchId| {
+        Some((host, Ticks(json["wavelens"]["host_offsets_ns"][&system.branch(host).key].as_i64()?)))
+    };
+    arrangement.offsets = system.details.clocks.keys().filter_map(offset_of).collect();
     let positions = FxHashMap::from_iter(listed.into_iter().zip(0..));
     arrangement.order.sort_by_key(|id| positions.get(id).copied().unwrap_or(usize::MAX));
     arrangement
@@ -101,7 +105,16 @@ pub(super) fn write(read: &Value, system: &SystemTrace, arrangement: &Arrangemen
         order if *order == numbering.order() => (LOAD_ORDER, None),
         order => (CUSTOM_ORDER, Some(Vec::from_iter(order.iter().map(|id| numbers[id])))),
     };
-    json!({ "timeline": { "tracks": shared, "sort_mode": sort_mode, "order": order }, "wavelens": { "tracks": own } })
+    let offsets = system
+        .details
+        .clocks
+        .keys()
+        .map(|host| (&system.branch(*host).key, arrangement.offsets.get(host).map(|it| it.0)));
+    let offsets = (!arrangement.offsets.is_empty()).then(|| Value::from_iter(offsets));
+    json!({
+        "timeline": { "tracks": shared, "sort_mode": sort_mode, "order": order },
+        "wavelens": { "tracks": own, "host_offsets_ns": offsets },
+    })
 }
 
 /// Optiq ignores an entry that lacks one of its keys, so those that wavelens has no use for get a value too.

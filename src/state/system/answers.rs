@@ -7,7 +7,9 @@ use crate::analysis::system::samples::{SampleQuery, SampleReport, dispatch_of};
 use crate::analysis::system::{Extract, Filter, Group, Grouping, Histogram, Matches, Query, Subject, Table};
 use crate::read;
 use crate::state::memo::Memo;
+use crate::trace::AnyTrace;
 use crate::trace::system::{Domain, Facts};
+use crate::trace::thread::Subset;
 
 /// How many rows of a table are fetched, as it is scrolled ever further.
 pub const ROW_LIMITS: [usize; 3] = [1 << 13, 1 << 17, 1 << 21];
@@ -85,10 +87,11 @@ impl SystemDocument {
         answers.matches.collect();
         answers.samples.collect();
         answers.environment.collect();
+        self.inquiry.collect();
         self.ask();
     }
 
-    pub(super) fn ask(&mut self) {
+    pub(in crate::state) fn ask(&mut self) {
         let (system, search) = (Arc::clone(&self.system), self.options.search.trim());
         if search.is_empty() {
             self.answers.matches = Memo::default();
@@ -108,6 +111,10 @@ impl SystemDocument {
             SystemTab::PcSamples => {
                 let query = self.sample_query();
                 self.answers.samples.ask(query, move |query, progress| query.run(&system, progress))
+            }
+            SystemTab::Inquiry(topic) => {
+                let subset = Subset { span: self.extract(Subject::Events).span, ..Subset::ALL };
+                self.inquiry.ask(topic, AnyTrace::System(system), subset)
             }
             SystemTab::Summary => return self.ask_for_summary(),
             SystemTab::TrackDetails => self.options.environment.and_then(|branch| {

@@ -6,7 +6,7 @@ use super::TrackStyle;
 use crate::analysis::system::samples::By;
 use crate::analysis::system::{Column, Query, Sort, Subject};
 use crate::trace::system::{BranchId, EventId};
-use crate::trace::{Span, Time, TrackId};
+use crate::trace::{Span, Ticks, Time, TrackId};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum SystemCommand {
@@ -17,6 +17,8 @@ pub enum SystemCommand {
     /// Before another track, or else to the end.
     MoveTrack(TrackId, Option<TrackId>),
     ResetTracks,
+    /// Gives a host an offset by hand, or takes that back.
+    AlignHost(BranchId, Option<Ticks>),
     /// Also shows it if it is hidden.
     ScrollToTrack(TrackId),
     /// Selects them, or deselects them if all are selected.
@@ -50,6 +52,7 @@ pub enum SystemTab {
     #[default]
     Summary,
     Table(Subject),
+    Inquiry(crate::state::Topic),
     PcSamples,
     TrackDetails,
     Annotations,

@@ -6,7 +6,7 @@ mod selection;
 mod tracks;
 mod tree;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 pub use answers::ROW_LIMITS;
@@ -15,11 +15,12 @@ pub use tracks::{Arrangement, Coloring, PlacedTrack, TrackList, TrackStyle};
 pub use tree::TreeRow;
 
 use super::memo::Work;
-use super::{Axis, TimelineCommand};
+use super::{Axis, Inquiry, TimelineCommand, Topic};
 use crate::analysis::names;
+use crate::analysis::system::joins::{Passes, ThreadLink, thread_links};
 use crate::analysis::system::{Column, EventDetails};
-use crate::trace::system::{BranchId, Domain, SystemTrace};
-use crate::trace::{NodeId, Span, Time, TrackId};
+use crate::trace::system::{BranchId, Domain, SystemTrace, TrackKind};
+use crate::trace::{NodeId, Span, Ticks, Time, TrackId};
 
 /// A larger group of counters starts folded.
 const MOST_UNFOLDED_COUNTERS: usize = 6;
@@ -40,6 +41,11 @@ impl RangeFilter {
 
 pub struct SystemDocument {
     pub system: Arc<SystemTrace>,
+    /// As it was loaded, and the offsets by which `system` differs from that.
+    loaded: (Arc<SystemTrace>, BTreeMap<BranchId, Ticks>),
+    pub links: Vec<ThreadLink>,
+    passes: OnceLock<Passes>,
+    pub inquiry: Inquiry,
     pub axis: Axis,
     pub tracks: TrackList,
     pub tree: Vec<TreeRow>,
@@ -60,6 +66,9 @@ impl SystemDocument {
         let mut options = SystemOptions::default();
         if system.details.pc_samples > 0 {
             options.tab = SystemTab::PcSamples;
+        }
+        if !system.details.header.sides.is_empty() {
+            options.tab = SystemTab::Inquiry(Topic::Comparison);
         }
         options.tables[0].hidden_columns.insert(Column::Process);
         // Counters would otherwise push the processes out of the tree's first screen.
@@ -84,6 +93,10 @@ impl SystemDocument {
             answers: answers::SystemAnswers::default(),
             spellings: vec![OnceLock::new(); system.name_count()],
             works: Vec::new(),
+            loaded: (Arc::clone(&system), BTreeMap::new()),
+            links: thread_links(&system),
+            passes: OnceLock::new(),
+            inquiry: Inquiry::default(),
             system,
         };
         document.apply(SystemCommand::ResetTracks);
@@ -116,7 +129,7 @@ impl SystemDocument {
         self.tracks
             .shown()
             .map(|id| self.system.track(id))
-            .filter(|track| !repeats(&track.queues))
+            .filter(|track| !repeats(&track.queues) && track.kind() != TrackKind::Ranges)
             .filter_map(|track| track.node)
             .collect()
     }
@@ -167,9 +180,13 @@ impl SystemDocument {
                     );
                 })
             }
-            SystemCommand::ResetTracks => {
-                self.tracks.rearrange(system, |all| *all = Arrangement::first(system))
-            }
+            SystemCommand::ResetTracks => self.tracks.rearrange(system, |all| {
+                *all = Arrangement { offsets: std::mem::take(&mut all.offsets), ..Arrangement::first(system) }
+            }),
+            SystemCommand::AlignHost(host, offset) => self.tracks.rearrange(system, |all| {
+                all.offsets.remove(&host);
+                all.offsets.extend(offset.map(|offset| (host, offset)));
+            }),
             SystemCommand::ScrollToTrack(id) => {
                 self.reveal_track(id);
                 self.tracks.scroll_by(self.tracks.place_of(id).map_or(0.0, |track| track.top));
@@ -205,7 +222,31 @@ impl SystemDocument {
             SystemCommand::SetOptions(options) => self.set_options(*options),
             SystemCommand::NextMatch { is_forward } => self.go_to_match(is_forward),
         }
+        self.realign();
         self.ask();
+    }
+
+    /// Follows the offsets of the arrangement. Every answer has times, and so goes with the old ones.
+    pub(super) fn realign(&mut self) {
+        let ((loaded, applied), wanted) = (&mut self.loaded, &self.tracks.arrangement().offsets);
+        if applied != wanted {
+            applied.clone_from(wanted);
+            self.system = Arc::new(loaded.aligned_by_hand(wanted));
+            self.axis.set_bounds(self.system.details.extent);
+            (self.axis.density_question, self.answers, self.selected) = Default::default();
+            self.inquiry.forget();
+            self.ask();
+        }
+    }
+
+    /// The position among the links of the selected kernel's thread trace, or else of the only one.
+    pub fn selected_link(&self) -> Option<usize> {
+        let ids = self.details().map(|details| [Some(details.event.id), details.twin.map(|twin| twin.id)]);
+        let selected = self
+            .links
+            .iter()
+            .position(|link| link.event.is_some() && ids.is_some_and(|ids| ids.contains(&link.event)));
+        selected.or((self.links.len() == 1 && ids.is_none()).then_some(0))
     }
 
     fn set_options(&mut self, options: SystemOptions) {

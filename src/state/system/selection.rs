@@ -1,7 +1,9 @@
 //! The selected events of a system trace, and the ways from one to another.
 
-use super::SystemDocument;
+use super::{SystemDocument, SystemTab};
 use crate::analysis::system::EventDetails;
+use crate::analysis::system::joins::Passes;
+use crate::analysis::tabulation::Spot;
 use crate::state::TimelineCommand;
 use crate::trace::system::{EventId, Located};
 use crate::trace::{Span, Ticks, TrackId};
@@ -35,7 +37,8 @@ impl SystemDocument {
 
     fn select(&mut self, event: Located, keeps_others: bool) {
         self.selected.retain(|_| keeps_others);
-        self.selected.push(EventDetails::of(&self.system, event));
+        let passes = self.passes.get_or_init(|| Passes::of(&self.system));
+        self.selected.push(EventDetails::of(&self.system, event).with_passes(&self.system, passes));
         self.options.ranked = Some((event.event.name, event.event.class));
     }
 
@@ -49,6 +52,20 @@ impl SystemDocument {
             self.tracks.bring_into_view(top, bottom);
         }
         self.reveal_span(event.span);
+    }
+
+    pub(in crate::state) fn go_to_spot(&mut self, spot: Spot) {
+        match spot {
+            Spot::Event(id) => self.go_to(self.system.locate(id)),
+            Spot::Span(span, track) => {
+                track.into_iter().for_each(|track| self.reveal_track(track));
+                self.axis.apply(TimelineCommand::Measure(span.start, span.end));
+                self.axis.apply(TimelineCommand::ZoomTo(span.with_margin(Ticks(span.length().0 / 4 + 1000))));
+            }
+            Spot::PcSamples => self.options.tab = SystemTab::PcSamples,
+            Spot::Lines { .. } | Spot::Wave(_) | Spot::Occupancy(_) => {}
+        }
+        self.ask();
     }
 
     /// Leaves the view alone if the span can be seen well in it.

@@ -1,9 +1,10 @@
 //! The tracks of a system timeline: their order, how each is drawn, and which are in view. Lengths are points.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
-use crate::trace::TrackId;
-use crate::trace::system::{SystemTrace, Track};
+use crate::trace::system::{BranchId, SystemTrace, Track};
+use crate::trace::{Ticks, TrackId};
 
 const LANE: f32 = 18.0;
 const TALLEST_LANE: f64 = 26.0;
@@ -59,6 +60,8 @@ pub struct Arrangement {
     pub order: Vec<TrackId>,
     /// By id.
     pub styles: Vec<TrackStyle>,
+    /// Of the hosts that were aligned by hand.
+    pub offsets: BTreeMap<BranchId, Ticks>,
 }
 
 impl Arrangement {
@@ -69,6 +72,7 @@ impl Arrangement {
         };
         Self {
             order: system.details.order.clone(),
+            offsets: BTreeMap::new(),
             styles: system.details.tracks.iter().map(style).collect(),
         }
     }
@@ -152,7 +156,7 @@ impl TrackList {
         change: impl FnOnce(&mut Arrangement),
     ) {
         change(&mut self.arrangement);
-        let Arrangement { order, styles } = &self.arrangement;
+        let Arrangement { order, styles, .. } = &self.arrangement;
         (self.shown, self.positions) = (Vec::new(), vec![None; styles.len()]);
         for &id in order.iter().filter(|id| !styles[id.0].is_hidden) {
             let top = self.total_height();

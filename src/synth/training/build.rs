@@ -21,6 +21,7 @@ impl Training {
         progress.begin(Stage::Reading, self.ranks as u64);
         for rank in 0..self.ranks {
             header.counter_samples += self.feed_rank(rank, &builder, &mut feed)?;
+            header.ranks.insert(rank, rank as i64);
             progress.advance(1)?;
         }
         Ok(SystemTrace::open(&builder.finish(feed, header, progress)?).map_err(io::Error::other)?)
@@ -73,7 +74,7 @@ impl Training {
                     correlation,
                     if stream.is_some() { Role::Work } else { Role::Call },
                     track,
-                    span.start,
+                    span,
                     record,
                 )?;
             }

@@ -66,6 +66,7 @@ impl SystemBuilder {
             pc_samples: 0,
             sites: FxHashMap::default(),
             open_ended: Vec::new(),
+            side: None,
             recorded: None,
             streams: BTreeSet::new(),
         };
@@ -177,6 +178,8 @@ pub struct Feed {
     pub(super) pc_samples: u64,
     pub(super) sites: FxHashMap<Site, usize>,
     pub open_ended: Vec<(TrackId, Time, Record)>,
+    /// The letter of the run being read, where several are compared. They share no host.
+    pub side: Option<char>,
     pub(super) recorded: Option<Span>,
     /// Each with a queue that it used.
     pub(super) streams: BTreeSet<(TrackId, TrackId)>,
@@ -184,7 +187,12 @@ pub struct Feed {
 
 impl Feed {
     /// One with the parent and key of an earlier one is that one.
-    pub fn branch(&mut self, branch: Branch) -> BranchId {
+    pub fn branch(&mut self, mut branch: Branch) -> BranchId {
+        if let (Some(side), None) = (self.side, branch.parent) {
+            [&mut branch.key, &mut branch.name]
+                .into_iter()
+                .for_each(|text| *text = format!("{side} · {text}"));
+        }
         *self.branch_ids.entry((branch.parent, branch.key.clone())).or_insert_with(|| {
             self.branches.push(branch);
             BranchId(self.branches.len() - 1)
@@ -219,7 +227,8 @@ impl Feed {
             class: domain as u32,
             ..Event::default()
         };
-        let tag = |twin: Option<TrackId>| Tag { sheet: record.sheet.0 as u32, row: record.row, twin };
+        let tag =
+            |twin: Option<TrackId>| Tag { sheet: record.sheet.0 as u32, row: record.row, twin, depth: 0 };
         self.events_by_domain[domain as usize] += 1;
         self.recorded = Some(self.recorded.map_or(span, |all| all.hull(span)));
         if let Some(stream) = stream {
@@ -244,7 +253,7 @@ impl Feed {
         self.events.push_tagged(
             track,
             event,
-            Tag { sheet: record.sheet.0 as u32, row: record.row, twin: None },
+            Tag { sheet: record.sheet.0 as u32, row: record.row, ..Tag::default() },
         )
     }
 

@@ -5,13 +5,20 @@ use std::fs::File;
 use std::io;
 
 use super::builder::{Feed, SystemBuilder};
+use super::clocks::relate;
 use super::cold::write_text;
-use super::model::{CounterTrack, Header, SystemDetails};
+use super::model::{CounterTrack, Header, SystemDetails, SystemTrace};
+use super::projection::project;
 use super::topology::{Branch, BranchId, BranchKind, Track, TrackKind};
 use crate::trace::index::IndexWriter;
 use crate::trace::pyramid::HIGHEST_LEVEL;
 use crate::trace::store_writer::lock;
-use crate::trace::{BuildError, Counter, Progress, Sample, Span, Ticks, Time, Trace, TraceBuilder, TrackId};
+use crate::trace::tracks::Packed;
+use crate::trace::{
+    BuildError, Counter, Node, Progress, Sample, Span, Ticks, Time, Trace, TraceBuilder, TrackId,
+};
+
+const DEEP_STACK: usize = 14;
 
 impl SystemBuilder {
     pub fn finish(self, feed: Feed, header: Header, progress: &Progress) -> Result<File, BuildError> {
@@ -35,37 +42,14 @@ impl SystemBuilder {
             || write_counters(&builder, samples, &mut tracks),
         );
         let (packed, counters) = (packed?, counters?);
-        for (track, (lanes, _)) in tracks.iter_mut().zip(&packed) {
-            track.extent = lanes.iter().filter_map(|lane| lane.extent).chain(track.extent).reduce(Span::hull);
-        }
-        align_hosts(&branches, &mut tracks);
-        name_tracks(&branches, &mut tracks);
+        add_nodes(&mut builder, &mut tracks, packed);
+        counters.into_iter().for_each(|counter| builder.add_counter(counter));
         streams.into_iter().for_each(|(stream, queue)| tracks[stream.0].queues.push(queue));
-        for (track, (lanes, tags)) in
-            tracks.iter_mut().zip(packed).filter(|(_, (lanes, _))| !lanes.is_empty())
-        {
-            let node = builder.add_track(String::new(), &lanes, track.offset);
-            let children = &builder.node(node).children;
-            track.lanes = if children.is_empty() { vec![node] } else { children.clone() };
-            (track.node, track.tags) = (Some(node), tags);
-        }
-        for (id, mut counter) in counters {
-            counter.offset = tracks[id.0].offset;
-            builder.add_counter(counter);
-        }
-        builder.summarize(progress)?;
-        let trace = builder.snapshot()?;
-        tracks.iter_mut().for_each(|track| track.busy = busy_time(&trace, track));
-
         let mut entries = vec![0; names.len()];
         for (text, id) in names {
             entries[id as usize] =
                 write_text(&builder.store, &text)? << 8 | i64::from(crc32fast::hash(text.as_bytes()) as u8);
         }
-        let hull = |of_counters: bool| {
-            let chosen = tracks.iter().filter(|track| of_counters || track.kind() < TrackKind::PcSamples);
-            chosen.filter_map(|track| Some(track.extent? + track.offset)).reduce(Span::hull)
-        };
         let (flows, mut sites) = (lock(&self.flows), Vec::from_iter(sites));
         sites.sort_unstable_by_key(|&(_, id)| id);
         let details = SystemDetails {
@@ -73,9 +57,10 @@ impl SystemBuilder {
             open_ended,
             sites: sites.into_iter().map(|(site, _)| site).collect(),
             link_tables: std::mem::take(&mut lock(&self.links)),
-            order: first_order(&branches, &tracks),
-            span: hull(false).or(hull(true)).unwrap_or_default(),
-            extent: hull(true).unwrap_or_default(),
+            order: first_order(&header, &branches, &tracks),
+            clocks: BTreeMap::new(),
+            span: Span::default(),
+            extent: Span::default(),
             recorded,
             events_by_domain,
             flows: header.further_flows + flows.iter().map(|(_, pairs)| pairs).sum::<u64>(),
@@ -86,7 +71,28 @@ impl SystemBuilder {
             branches,
             tracks,
         };
+        let system = SystemTrace::new(builder.snapshot()?, details);
+        let (clocks, projected) = rayon::join(|| relate(&system), || project(&system, &self.cache, progress));
+        let ((mut ranges, events), mut details) = (projected?, SystemDetails { clocks, ..system.details });
+        let packed = events.pack_tagged(&builder, progress)?;
+        add_nodes(&mut builder, &mut ranges, packed);
+        details.tracks.extend(ranges);
+        details.order = first_order(&details.header, &details.branches, &details.tracks);
+        name_tracks(&details.branches, &mut details.tracks);
+
+        builder.summarize(progress)?;
+        let trace = builder.snapshot()?;
+        details.tracks.iter_mut().for_each(|track| track.busy = busy_time(&trace, track));
         Ok(builder.finish(self.warnings, &details)?)
+    }
+}
+
+fn add_nodes(builder: &mut TraceBuilder, tracks: &mut [Track], packed: Vec<Packed>) {
+    for (track, (lanes, tags)) in tracks.iter_mut().zip(packed).filter(|(_, (lanes, _))| !lanes.is_empty()) {
+        let node = builder.add_track(String::new(), &lanes, Ticks(0));
+        let Node { children, extent, .. } = builder.node(node);
+        track.lanes = if children.is_empty() { vec![node] } else { children.clone() };
+        (track.node, track.tags, track.extent) = (Some(node), tags, *extent);
     }
 }
 
@@ -95,7 +101,7 @@ fn write_counters(
     builder: &TraceBuilder,
     samples: IndexWriter<[i64; 4]>,
     tracks: &mut [Track],
-) -> io::Result<Vec<(TrackId, Counter)>> {
+) -> io::Result<Vec<Counter>> {
     let mut counters = Vec::new();
     for rows in samples.finish()?.rows().chunk_by(|left, right| left[0] == right[0]) {
         let sample = |&[_, time, _, bits]: &[i64; 4]| Sample {
@@ -116,31 +122,13 @@ fn write_counters(
         });
         track.extent =
             Some(Span::instant(samples[0].time).hull(Span::instant(samples[samples.len() - 1].time)));
-        counters.push((id, builder.write_counter(&track.label, "", &mut samples)?));
+        counters.push(builder.write_counter(&track.label, "", &mut samples)?);
     }
     Ok(counters)
 }
 
 fn host_of(branches: &[Branch], track: &Track) -> BranchId {
     branches[track.branch.0].parent.unwrap_or(track.branch)
-}
-
-/// No file says how the clocks of two hosts relate, so the first events of all are put side by side.
-fn align_hosts(branches: &[Branch], tracks: &mut [Track]) {
-    let mut firsts = BTreeMap::new();
-    for track in tracks.iter() {
-        if let Some(extent) = track.extent {
-            let own = (track.kind().is_counter(), extent.start);
-            firsts
-                .entry(host_of(branches, track))
-                .and_modify(|first| *first = own.min(*first))
-                .or_insert(own);
-        }
-    }
-    let Some(&(_, origin)) = firsts.values().min() else { return };
-    for track in tracks {
-        track.offset = firsts.get(&host_of(branches, track)).map_or(Ticks(0), |&(_, first)| origin - first);
-    }
 }
 
 fn name_tracks(branches: &[Branch], tracks: &mut [Track]) {
@@ -169,24 +157,26 @@ fn name_tracks(branches: &[Branch], tracks: &mut [Track]) {
     }
 }
 
-/// A process's threads lie next to its queues, so that flows are short. Counters come last.
-fn first_order(branches: &[Branch], tracks: &[Track]) -> Vec<TrackId> {
+/// A process's threads lie next to its queues, so that flows are short. Counters come last. Of
+/// compared runs, the queues come first, so that both show without scrolling.
+fn first_order(header: &Header, branches: &[Branch], tracks: &[Track]) -> Vec<TrackId> {
     let mut order: Vec<TrackId> = (0..tracks.len()).map(TrackId).collect();
     order.sort_by_key(|id| {
-        let (track, kind) = (&tracks[id.0], tracks[id.0].kind());
+        let (track, kind, source) = (&tracks[id.0], tracks[id.0].kind(), tracks[id.0].place.source);
         let is_flat = track.counter.as_ref().is_some_and(|counter| counter.min == counter.max);
-        // Samples lie under the queue of their dispatches.
-        let beside = if kind == TrackKind::PcSamples { TrackKind::Queue } else { kind };
-        let rank = (!kind.is_counter()).then_some((kind == TrackKind::Stream, beside));
-        (
-            kind.is_counter(),
-            is_flat,
-            host_of(branches, track),
-            track.place.source,
-            rank,
-            track.place.ids,
-            kind,
-        )
+        // Ranges lie over the queue of their work, and samples under it.
+        let is_on_gpu = kind.is_thread() && branches[track.branch.0].kind == BranchKind::Agent;
+        let beside = if is_on_gpu || matches!(kind, TrackKind::PcSamples | TrackKind::Ranges) {
+            TrackKind::Queue
+        } else {
+            kind
+        };
+        // A thread with Python's frames would push the queues off the screen.
+        let is_deep = beside.is_thread() && track.lanes.len() > DEEP_STACK;
+        let is_behind = !header.sides.is_empty() && !matches!(beside, TrackKind::Queue | TrackKind::Copies);
+        let run = (header.side_of(source), header.ranks.get(&source), host_of(branches, track), source);
+        let rank = (!kind.is_counter()).then_some((kind == TrackKind::Stream, is_deep, beside));
+        ((kind.is_counter(), is_flat, is_behind), run, rank, track.place.ids, kind != TrackKind::Ranges, kind)
     });
     order
 }

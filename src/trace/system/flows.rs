@@ -9,7 +9,7 @@ use super::model::{Located, SystemTrace};
 use crate::trace::index::IndexWriter;
 use crate::trace::store_writer::StoreWriter;
 use crate::trace::table::{Table, TableReader, TableWriter};
-use crate::trace::{Time, TrackId};
+use crate::trace::{Span, Time, TrackId};
 
 const ROW_BITS: u32 = 40;
 const TRACK_BITS: u32 = 32;
@@ -26,8 +26,8 @@ pub enum Role {
 /// Takes the ends of one source's flows in any order.
 pub struct FlowWriter {
     pub(super) id: FlowsId,
-    /// Key, role and track, start, record.
-    pub(super) ends: IndexWriter<[i64; 4]>,
+    /// Key, role and track, start, record, and the length of work.
+    pub(super) ends: IndexWriter<[i64; 5]>,
 }
 
 impl FlowWriter {
@@ -41,26 +41,33 @@ impl FlowWriter {
         key: i64,
         role: Role,
         track: TrackId,
-        start: Time,
+        span: Span,
         record: Record,
     ) -> io::Result<()> {
         let record = (record.sheet.0 as i64) << ROW_BITS | record.row.cast_signed();
-        self.ends.push([key, (role as i64) << TRACK_BITS | track.0 as i64, start.0, record])
+        let length = if role == Role::Work { span.length().0 } else { 0 };
+        self.ends.push([key, (role as i64) << TRACK_BITS | track.0 as i64, span.start.0, record, length])
     }
 
     /// Returns a table for each role, and the number of pairs. A call that caused nothing is left out,
     /// as is work without a call.
     pub(super) fn join(self, store: &StoreWriter) -> io::Result<([Table; 2], u64)> {
-        let [mut calls, mut work] = [(); 2].map(|()| TableWriter::new(store, 5));
+        let [mut calls, mut work] = [(); 2].map(|()| TableWriter::new(store, 6));
         let (mut waiting, mut callers, mut current, mut pairs) = (Vec::new(), 0, None, 0);
-        self.ends.for_each_sorted(|[key, role_and_track, start, record]| {
+        self.ends.for_each_sorted(|[key, role_and_track, start, record, length]| {
             if current.replace(key) != Some(key) {
                 waiting.clear();
                 callers = 0;
             }
             let low = |value: i64, bits: u32| value & ((1 << bits) - 1);
-            let row =
-                [key, low(role_and_track, TRACK_BITS), start, record >> ROW_BITS, low(record, ROW_BITS)];
+            let row = [
+                key,
+                low(role_and_track, TRACK_BITS),
+                start,
+                record >> ROW_BITS,
+                low(record, ROW_BITS),
+                length,
+            ];
             if role_and_track >> TRACK_BITS == Role::Call as i64 {
                 waiting.push(row);
                 callers += 1;

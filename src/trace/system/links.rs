@@ -143,7 +143,7 @@ impl SystemTrace {
         starts
     }
 
-    fn bound_at(&self, track: TrackId, time: Time, binding: i64) -> Option<Located> {
+    pub(super) fn bound_at(&self, track: TrackId, time: Time, binding: i64) -> Option<Located> {
         let wants_next = binding == Binding::NextToStart as i64;
         let enclosing = self
             .running_at(track, time)

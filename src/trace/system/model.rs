@@ -5,10 +5,10 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::Site;
 use super::cold::{Record, Sheet, SheetId};
 use super::domain::Domain;
 use super::topology::{Branch, BranchId, Track};
+use super::{HostClock, Site};
 use crate::trace::store::Array;
 use crate::trace::table::{Table, TableReader};
 use crate::trace::{Counter, Event, NodeId, OpenError, Span, Time, Trace, TrackId};
@@ -29,10 +29,35 @@ pub struct Header {
     pub further_flows: u64,
     /// From files of statistics. They are shown if there are no events to add up.
     pub statistics: Vec<RecordedStatistic>,
+    /// By source, where its file states one.
+    pub ranks: BTreeMap<usize, i64>,
+    /// Its times are those of the day, which hosts roughly share.
+    pub has_wall_clock: bool,
+    /// The runs that are compared, if any: the name and the first source of each.
+    pub sides: Vec<(String, usize)>,
+    pub thread_traces: Vec<TracedCode>,
+}
+
+/// A thread trace that lies beside the trace's files.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TracedCode {
+    pub folder: PathBuf,
+    /// Its path below the folder that was opened.
+    pub name: String,
+    /// That in its name, which may be a dispatch id.
+    pub number: Option<u64>,
+    pub kernels: Vec<String>,
+}
+
+impl Header {
+    pub fn side_of(&self, source: usize) -> usize {
+        self.sides.iter().rposition(|&(_, first)| first <= source).unwrap_or(0)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct RecordedStatistic {
+    pub side: usize,
     pub name: u32,
     pub class: u32,
     pub calls: u64,
@@ -53,11 +78,13 @@ pub struct CounterTrack {
     pub deviation: f64,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct SystemDetails {
     pub header: Header,
     pub branches: Vec<Branch>,
     pub tracks: Vec<Track>,
+    /// By host. The offsets of tracks and nodes, `span` and `extent` follow from these on opening.
+    pub clocks: BTreeMap<BranchId, HostClock>,
     /// As the timeline first shows them.
     pub order: Vec<TrackId>,
     /// From the first event to the last, or else of the samples. On the shared clock, as is `extent`.
@@ -102,6 +129,7 @@ pub struct Located {
     pub twin: Option<TrackId>,
 }
 
+#[derive(Clone)]
 pub struct SystemTrace {
     pub trace: Trace,
     pub details: SystemDetails,
@@ -111,12 +139,15 @@ pub struct SystemTrace {
 
 impl SystemTrace {
     pub fn open(file: &File) -> Result<Self, OpenError> {
-        let (trace, details) = Trace::open::<SystemDetails>(file)?;
+        Trace::open(file).map(|(trace, details)| Self::new(trace, details))
+    }
+
+    pub(super) fn new(trace: Trace, details: SystemDetails) -> Self {
         let mut owners = vec![TrackId(0); trace.catalog.nodes.len()];
         for (index, track) in details.tracks.iter().enumerate() {
             track.lanes.iter().chain(&track.node).for_each(|node| owners[node.0 as usize] = TrackId(index));
         }
-        Ok(Self { trace, details, owners })
+        Self { trace, details, owners }.aligned()
     }
 
     pub fn track(&self, id: TrackId) -> &Track {
@@ -134,6 +165,14 @@ impl SystemTrace {
 
     pub fn branch(&self, id: BranchId) -> &Branch {
         &self.details.branches[id.0]
+    }
+
+    pub fn host_of(&self, track: &Track) -> BranchId {
+        self.branch(track.branch).parent.unwrap_or(track.branch)
+    }
+
+    pub fn has_domain(&self, domain: Domain) -> bool {
+        self.details.events_by_domain[domain as usize] > 0
     }
 
     pub fn counter_of(&self, track: &Track) -> Option<&Counter> {
@@ -202,6 +241,26 @@ impl SystemTrace {
     pub fn twins(&self, track: TrackId, lane: usize) -> impl FnMut(u64) -> Option<TrackId> {
         let mut tags = TableReader::new(&self.trace.store, self.track(track).tags[lane]);
         move |ordinal| twin_of(tags.get(ordinal, 2))
+    }
+
+    /// Gives the record of each event of a lane, by its ordinal.
+    pub fn records(&self, track: TrackId, lane: usize) -> impl FnMut(u64) -> Record + use<'_> {
+        let mut tags = TableReader::new(&self.trace.store, self.track(track).tags[lane]);
+        move |ordinal| Record {
+            sheet: SheetId(tags.get(ordinal, 0) as usize),
+            row: tags.get(ordinal, 1).cast_unsigned(),
+        }
+    }
+
+    /// Visits the events of a track that overlap a span of the shared clock, lane by lane.
+    pub fn for_each_on(&self, id: TrackId, span: Span, mut visit: impl FnMut(EventId, Event, Record)) {
+        let track = self.track(id);
+        for (lane, reader) in track.lanes.iter().filter_map(|&node| self.trace.lane(node)).enumerate() {
+            let mut record_of = self.records(id, lane);
+            reader.for_each_in(span - track.offset, |ordinal, event| {
+                visit(EventId { track: id, lane, ordinal }, event, record_of(ordinal))
+            });
+        }
     }
 
     /// The events of a track that run at a recorded time, from the top down.

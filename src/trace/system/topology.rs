@@ -40,6 +40,10 @@ impl Branch {
         let (key, name) = (key.to_string(), name.to_string());
         Self { kind, parent, key, name, description: String::new(), facts: Facts::new(), environment: None }
     }
+
+    pub fn fact(&self, name: &str) -> Option<&str> {
+        self.facts.iter().find(|(own, _)| own == name).map(|(_, value)| value.as_str())
+    }
 }
 
 /// In the order in which Optiq numbers them.
@@ -55,6 +59,8 @@ pub enum TrackKind {
     DispatchCounter,
     PolledCounter,
     BytesInUse,
+    /// The ranges of threads, over the work that they launched on one queue.
+    Ranges,
 }
 
 impl TrackKind {
@@ -70,16 +76,17 @@ impl TrackKind {
             Self::DispatchCounter => "dispatch counter",
             Self::PolledCounter => "counter",
             Self::BytesInUse => "bytes in use",
+            Self::Ranges => "ranges",
         }
     }
 
-    /// Whether its events count: a stream only repeats others, and samples are none.
+    /// Whether its events count: streams and ranges only repeat others, and samples are none.
     pub fn has_own_events(self) -> bool {
-        !matches!(self, Self::Stream | Self::PcSamples)
+        !matches!(self, Self::Stream | Self::PcSamples | Self::Ranges)
     }
 
     pub fn is_counter(self) -> bool {
-        self >= Self::DispatchCounter
+        (Self::DispatchCounter..=Self::BytesInUse).contains(&self)
     }
 
     pub fn is_thread(self) -> bool {

@@ -8,7 +8,7 @@ use crate::analysis::system::{EventDetails, Section, track_sections};
 use crate::state::system::SystemCommand;
 use crate::trace::system::{BranchId, Facts, Located};
 use crate::trace::{Clock, Span};
-use crate::ui::actions::Intents;
+use crate::ui::actions::{Action, Intents};
 use crate::ui::controls::symbol_button;
 use crate::ui::style::{BODY, LARGE, MEDIUM, ROW};
 use crate::ui::widgets::{ListRow, clipped, header, hint, quiet_button, section_title, text_in};
@@ -57,6 +57,14 @@ impl Parts<'_> {
                         exact_nanoseconds(span.length())
                     ),
                 );
+            }
+            if self.document.selected_link().is_some() {
+                ui.add_space(MEDIUM);
+                let button =
+                    ui.button(RichText::new("Open its waves, ISA and source").color(self.theme.accent));
+                if button.on_hover_text(Action::OpenWaves.hint(ui.ctx())).clicked() {
+                    Action::OpenWaves.perform(self.state, 0.5, intents);
+                }
             }
             for details in selected.iter().rev().take(MOST_SHOWN) {
                 ui.push_id(

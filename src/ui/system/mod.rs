@@ -21,17 +21,27 @@ use super::actions::Intents;
 use super::widgets::{header, tab};
 use crate::analysis::system::Subject;
 use crate::draw::Theme;
-use crate::state::State;
 use crate::state::system::{SystemDocument, SystemTab};
+use crate::state::{State, Topic};
+use crate::trace::system::Domain;
 
-const TABS: [(SystemTab, &str); 6] = [
+const TABS: [(SystemTab, &str); 11] = [
     (SystemTab::Summary, "Summary"),
+    tab_of(Topic::Findings),
+    tab_of(Topic::GpuTime),
+    tab_of(Topic::Ranks),
+    tab_of(Topic::Comparison),
     (SystemTab::Table(Subject::Events), "Event Table"),
     (SystemTab::Table(Subject::Samples), "Sample Table"),
     (SystemTab::PcSamples, "PC Samples"),
+    tab_of(Topic::Query),
     (SystemTab::TrackDetails, "Track Details"),
     (SystemTab::Annotations, "Annotations"),
 ];
+
+const fn tab_of(topic: Topic) -> (SystemTab, &'static str) {
+    (SystemTab::Inquiry(topic), super::inquiry::title_of(topic))
+}
 
 /// What every part of the window reads.
 #[derive(Clone, Copy)]
@@ -52,6 +62,8 @@ pub fn show(
     // Samples are read below the timeline rather than on it.
     let (id, height) = if document.system.details.pc_samples > 0 {
         ("samples", room.y * 0.6)
+    } else if !document.system.details.header.sides.is_empty() {
+        ("comparison", room.y * 0.42)
     } else {
         ("tables", (room.y * 0.3).clamp(120.0, 300.0))
     };
@@ -84,7 +96,16 @@ impl Parts<'_> {
         header(ui, self.theme, |ui| {
             ui.spacing_mut().item_spacing.x = 0.0;
             let offered = TABS.into_iter().filter(|&(own, _)| {
-                own != SystemTab::PcSamples || own == shown || self.document.system.details.pc_samples > 0
+                let system = &self.document.system;
+                own == shown
+                    || match own {
+                        SystemTab::PcSamples => system.details.pc_samples > 0,
+                        SystemTab::Inquiry(Topic::Ranks) => {
+                            system.has_several_hosts() || system.has_domain(Domain::Collective)
+                        }
+                        SystemTab::Inquiry(Topic::Comparison) => !system.details.header.sides.is_empty(),
+                        _ => true,
+                    }
             });
             for (chosen, _) in
                 offered.filter(|&(own, title)| tab(ui, self.theme, title, own == shown, 200.0).clicked())
@@ -98,6 +119,7 @@ impl Parts<'_> {
         match shown {
             SystemTab::Summary => self.show_summary(ui, intents),
             SystemTab::Table(subject) => self.show_table(ui, subject, intents),
+            SystemTab::Inquiry(topic) => super::inquiry::show(ui, self.state, topic, intents),
             SystemTab::PcSamples => self.show_samples(ui, intents),
             SystemTab::TrackDetails => self.show_track_details(ui, intents),
             SystemTab::Annotations => super::annotation_list::show(ui, self.state, intents),

@@ -4,7 +4,9 @@ use egui::{Align, Layout, Popup, RichText, ScrollArea, Ui, vec2};
 
 use super::Parts;
 use crate::analysis::format::{self, exact_nanoseconds};
+use crate::analysis::names;
 use crate::analysis::system::Matches;
+use crate::state::Command;
 use crate::state::system::{RangeFilter, SystemCommand};
 use crate::trace::Clock;
 use crate::ui::actions::{Action, Intents};
@@ -38,12 +40,44 @@ impl Parts<'_> {
                 intents.change_system(self.document, |options| options.chains_flows = chains);
             }
         }
+        self.show_links(ui, intents);
         ui.add_space(LARGE);
         let size = vec2(SEARCH_WIDTH.min(ui.available_width()).max(0.0), ui.available_height());
         ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
             self.show_search(ui, intents)
         });
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| self.show_range(ui, intents));
+    }
+
+    fn show_links(self, ui: &mut Ui, intents: &mut Intents) {
+        let links = &self.document.links;
+        if links.is_empty() {
+            return;
+        }
+        let button = quiet_button(
+            ui,
+            RichText::new(format::counted(links.len() as u64, "thread trace")).color(self.theme.accent),
+        );
+        Popup::menu(&button.on_hover_text("Their kernels have a flag on the timeline")).show(|ui| {
+            ui.set_width(440.0);
+            ScrollArea::vertical().max_height(16.0 * ROW).show(ui, |ui| {
+                for (position, link) in links.iter().enumerate() {
+                    let (name, place) = (
+                        clipped(&names::short(&link.kernel), 200),
+                        link.dispatch_id
+                            .map_or("no dispatch fits it".to_owned(), |id| format!("dispatch {id}")),
+                    );
+                    let row = ListRow { is_clickable: true, ..ListRow::new(self.theme, &name, &place) };
+                    if row.show(ui, self.theme).on_hover_text(link.path.display().to_string()).clicked() {
+                        intents.send(
+                            link.event.map_or(Command::OpenWaves(position), |id| {
+                                SystemCommand::GoToEvent(id).into()
+                            }),
+                        );
+                    }
+                }
+            });
+        });
     }
 
     fn show_range(self, ui: &mut Ui, intents: &mut Intents) {

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::{Look, Pick, Scene, Sheet, token_color};
 use crate::analysis::system::Matches;
-use crate::draw::{Color, DrawList, Quad, Rect, Theme};
+use crate::draw::{Align, Color, DrawList, Font, Quad, Rect, Theme};
 use crate::state::PlacedRow;
 use crate::state::system::{Coloring, PlacedTrack, RangeFilter, SystemDocument};
 use crate::trace::system::{Domain, Located};
@@ -133,6 +133,7 @@ impl<'a> SystemScene<'a> {
                 .par_extend(rows.par_iter().flat_map_iter(|row| self.marks(matches, row.node, row.events)));
         }
         sheet.draw_range(self.document.range, pointer.map(|[x, _]| scale.nearest_tick(x)), &scale, &mut list);
+        self.draw_thread_trace_flags(&mut list);
         for details in &self.document.selected {
             if !self.document.options.hides_flows {
                 self.draw_flows(details, &mut list);
@@ -202,6 +203,34 @@ impl<'a> SystemScene<'a> {
             list.fill_backdrop(band, color.over(theme.background, 0.25));
             list.fill(band.with_y(rect.bottom, rect.bottom + 1.0).intersection(canvas), color);
             list.fill(rect.with_x(rect.left, rect.left + self.scene.px(3.0)).intersection(canvas), color);
+        }
+    }
+
+    /// A flag at each kernel that has a thread trace. Flags that would overlap keep only their pole.
+    fn draw_thread_trace_flags(&self, list: &mut DrawList) {
+        const TEXT: &str = "thread trace";
+        let (sheet, canvas, mut taken) = (&self.scene.sheet, self.scene.canvas(), Vec::<Rect>::new());
+        let found = self
+            .document
+            .links
+            .iter()
+            .filter_map(|link| self.document.shown_as(&self.document.system.locate(link.event?)?));
+        for rect in found
+            .filter_map(|event| self.rect_of(&event))
+            .filter(|rect| !rect.intersection(canvas).is_empty())
+        {
+            let (left, top) = (rect.left.max(canvas.left), (rect.top - sheet.px(12.0)).max(canvas.top));
+            let flag =
+                Rect::new(left, top, left + sheet.text_width(TEXT) + sheet.px(8.0), top + sheet.px(13.0));
+            list.fill(
+                Rect::new(left, top, left + sheet.px(2.0), rect.bottom).intersection(canvas),
+                sheet.theme.accent,
+            );
+            if taken.iter().all(|other| other.intersection(flag).is_empty()) {
+                list.fill(flag.intersection(canvas), sheet.theme.accent);
+                list.label(TEXT, flag, Font::Caption, Align::Centre, sheet.theme.background);
+                taken.push(flag);
+            }
         }
     }
 

@@ -51,8 +51,8 @@ impl Fixture {
     }
 
     pub fn open_database(&self, path: &Path) -> SystemTrace {
-        read::open_system(path, &[path.to_owned()], &self.cache(), Trust::SameFiles, &Progress::default())
-            .unwrap()
+        let capture = read::Capture { path: path.into(), files: vec![path.into()], dispatches: Vec::new() };
+        read::open_system(&[&capture], &self.cache(), Trust::SameFiles, &Progress::default()).unwrap()
     }
 }
 

@@ -3,6 +3,7 @@ pub mod driver;
 pub mod fixture;
 pub mod lanes;
 pub mod profiles;
+pub mod runs;
 pub mod system_driver;
 
 use std::sync::LazyLock;

@@ -83,7 +83,7 @@ fn render_and_bench_take_a_system_trace() {
     fixture.run("render TRACE -o out.png --view timeline").assert_refused(1, "is for system traces");
     fixture.run("render db/t.db -o out.png --range 5ms..6ms").assert_refused(1, "covers 0..1000000 ns");
     let report = fixture.json("bench --events 20K --size 800x500 --frames 60");
-    assert_eq!([&report["items"], &report["tracks"]], [20_000, 40]);
+    assert_eq!([&report["items"], &report["tracks"]], [20_000, 44]);
     assert!(
         report["closest_view_ticks"].as_i64().unwrap() < 1_000_000
             && report["query_ms"]["search"].as_f64().unwrap() > 0.0

@@ -191,7 +191,7 @@ fn a_file_that_is_no_project_says_why() {
     for (text, cause) in [
         ("{\"general\":", "EOF"),
         ("[]", "no general.trace_path"),
-        (r#"{"general": {"compare_files": ["a", "b"]}}"#, "compares traces"),
+        (r#"{"general": {"compare_files": ["a", "b"]}}"#, "has been moved or deleted"),
     ] {
         fs::write(fixture.path("p.rpv"), text).unwrap();
         fixture.run("info p.rpv").assert_refused(1, cause);

@@ -33,7 +33,8 @@ fn a_rocpd_gives_its_events_tracks_and_counters() {
     let tracks = Vec::from_iter(
         system.tracks().map(|(_, track)| format!("{} {}", track.name, system.count_of(track))),
     );
-    let expected = "Thread 4242 5, Thread 4243 worker 1, GPU 0 · Queue 1 3, GPU 0 · Queue 2 1, GPU 0 · Allocations 2, \
+    let expected = "Thread 4242 5, Thread 4243 worker 1, GPU 0 · Ranges over Queue 1 1, GPU 0 · Queue 1 3, \
+        GPU 0 · Ranges over Queue 2 1, GPU 0 · Queue 2 1, GPU 0 · Allocations 2, \
         GPU 0 · Incoming copies 1, Default Stream 5, GPU 0 · Bytes in use 2, GPU 0 · Power 3, GPU 0 · SQ_WAVES 1";
     assert_eq!(tracks.join(", "), expected);
     let expected = "name,track,unit,samples,min,max,mean\nBytes in use,GPU 0 · Bytes in use,B,2,0.0,4096.0,2048.0\n\
@@ -241,13 +242,18 @@ fn the_environment_reaches_neither_the_cache_nor_any_output() {
         "trim --range .. -o all.db",
         "export --to chrome-json -o all.json",
         "export --to perfetto -o all.pftrace",
+        "export --to rocprofv3-csv -o csv",
+        "report -o report.html",
     ] {
         let ran = fixture.run(&format!("{command} db/t.db"));
         assert!(ran.status == Some(0) && !(ran.stdout + &ran.stderr).contains(SECRET), "{command}");
     }
     let store = &fixture.cache().stores()[0].path;
     assert!(holds(store, "hipMalloc") && !holds(store, SECRET) && !holds(&fixture.path("all.db"), SECRET));
-    for export in ["all.json", "all.pftrace"].map(|name| fixture.path(name)) {
-        assert!(holds(&export, "hipMalloc") && !holds(&export, SECRET));
+    let tables =
+        Vec::from_iter(std::fs::read_dir(fixture.path("csv")).unwrap().map(|entry| entry.unwrap().path()));
+    assert!(tables.len() > 3 && tables.iter().all(|table| !holds(table, SECRET)));
+    for export in ["all.json", "all.pftrace", "report.html"].map(|name| fixture.path(name)) {
+        assert!(holds(&export, "GPU 0") && !holds(&export, SECRET));
     }
 }

@@ -46,7 +46,7 @@ fn the_tree_folds_filters_selects_and_hides() {
     driver.click_on(&format!("Hide {QUEUE}"));
     assert!(!driver.shown_tracks().contains(&QUEUE));
     driver.click_on(&format!("Show {QUEUE}"));
-    assert_eq!(driver.shown_tracks().len(), 10);
+    assert_eq!(driver.shown_tracks().len(), 12);
 }
 
 #[test]

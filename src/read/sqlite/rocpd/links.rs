@@ -108,7 +108,7 @@ impl<'a> SetReader<'a> {
     #[inline]
     pub(super) fn add(&mut self, slice: Slice, event: &EventInfo, role: Role) -> Result<(), ReadError> {
         if let Some(key) = event.correlation {
-            self.flows.push(key, role, slice.track, slice.span.start, slice.record)?;
+            self.flows.push(key, role, slice.track, slice.span, slice.record)?;
         }
         Ok(self.feed.slice(slice)?)
     }

@@ -87,7 +87,7 @@ impl Tables<'_> {
             };
             let (id, track) = (row.id(0), self.track(feed, TrackKind::Thread, [row.id(3), row.id(4)]));
             let record = sheet.push(&[stored(Some(id)), arguments, stored(Some(id))])?;
-            flows.push(id, Role::Call, track, span.start, record)?;
+            flows.push(id, Role::Call, track, span, record)?;
             Ok(feed.slice(Slice { track, stream: None, span, name, domain, record })?)
         })?;
         Ok(self.builder.finish_sheet(sheet)?)
@@ -128,9 +128,7 @@ impl Tables<'_> {
             let (call, track) =
                 (stored(calls.first().map(|it| it[1])), self.track(feed, TrackKind::Queue, [gpu, row.id(4)]));
             let record = sheet.push(&[call, kind, call, stored(values.first().map(|_| id))])?;
-            calls
-                .iter()
-                .try_for_each(|&[_, call]| flows.push(call, Role::Work, track, span.start, record))?;
+            calls.iter().try_for_each(|&[_, call]| flows.push(call, Role::Work, track, span, record))?;
             for instances in values.chunk_by(|left, right| left[1] == right[1]) {
                 let (counter, value) = (
                     instances[0][1],

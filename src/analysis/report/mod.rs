@@ -1,0 +1,93 @@
+//! Why a run is slow: findings, and the tables behind them.
+
+mod samples;
+mod system;
+mod thread;
+
+use serde::Serialize;
+
+pub use self::system::{GpuTime, basis_in_words};
+use super::tabulation::{Spot, Tabulation};
+use crate::trace::thread::Subset;
+use crate::trace::{AnyTrace, Progress, Span};
+
+/// A finding with less at stake is left out.
+const LEAST_SHARE: f64 = 0.04;
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Finding {
+    /// The rule, as a stable name for scripts.
+    pub id: &'static str,
+    pub title: String,
+    /// Of the time, from 0 to 1.
+    pub share: f64,
+    pub evidence: String,
+    pub advice: &'static str,
+    #[serde(skip)]
+    pub spot: Option<Spot>,
+}
+
+#[derive(Default)]
+pub struct Report {
+    /// The largest first.
+    pub findings: Vec<Finding>,
+    /// What the shares are of.
+    pub basis: &'static str,
+    pub gpus: Vec<GpuTime>,
+    pub tables: Vec<Tabulation>,
+    /// About ranks, and empty with only one.
+    pub rank_tables: Vec<Tabulation>,
+    /// What a reader must know before believing it.
+    pub notes: Vec<String>,
+    /// The range that a note suggests.
+    pub busiest: Option<Span>,
+}
+
+impl Report {
+    /// A system trace has no scope. Once `progress` is cancelled, the result is incomplete.
+    pub fn of(trace: &AnyTrace, subset: Subset, progress: &Progress) -> Self {
+        let mut report = match trace {
+            AnyTrace::System(system) => system::report(system, subset.span, progress),
+            AnyTrace::Thread(thread) => thread::report(thread, subset, progress),
+        };
+        report.findings.retain(|finding| finding.share >= LEAST_SHARE);
+        report.findings.iter_mut().for_each(|finding| finding.share = finding.share.min(1.0));
+        report.findings.sort_by(|left, right| right.share.total_cmp(&left.share));
+        report
+    }
+
+    pub fn all_tables(&self) -> impl Iterator<Item = &Tabulation> {
+        self.tables.iter().chain(&self.rank_tables)
+    }
+}
+
+pub const NO_FINDINGS: &str = "No rule finds 4% of the time or more at stake.";
+
+/// 0 of nothing.
+fn ratio(part: impl Into<i128>, whole: impl Into<i128>) -> f64 {
+    part.into() as f64 / whole.into().max(1) as f64
+}
+
+fn percent(part: impl Into<i128>, whole: impl Into<i128>) -> String {
+    let [part, whole] = [part.into(), whole.into()].map(|it| it.clamp(0, u64::MAX.into()) as u64);
+    super::format::percent(part, whole)
+}
+
+/// `a`, `a and b`, `a, b and c`
+fn listed(items: impl IntoIterator<Item = String>) -> String {
+    match &Vec::from_iter(items)[..] {
+        [rest @ .., last] if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
+        only => only.concat(),
+    }
+}
+
+/// `global_load_dword (line 12, softmax.hip:30)`
+fn instruction_in_words(row: &crate::trace::thread::Instruction, has_lines: bool) -> String {
+    let mnemonic = row.text.as_deref().and_then(|text| text.split_whitespace().next()).unwrap_or("?");
+    let source = Some(super::names::short_source(&row.source).to_owned()).filter(|it| !it.is_empty());
+    match Vec::from_iter(has_lines.then(|| format!("line {}", row.line)).into_iter().chain(source)).join(", ")
+    {
+        place if place.is_empty() => mnemonic.to_owned(),
+        place => format!("{mnemonic} ({place})"),
+    }
+}

@@ -1,0 +1,58 @@
+//! Splitting a GPU's time into compute, exposed communication, exposed copies and idle.
+
+use super::stakes::{Rule, Stakes};
+use super::work::{Part, Work};
+use crate::analysis::tabulation::Spot;
+use crate::trace::Span;
+
+#[derive(Clone, Debug)]
+pub struct GpuTime {
+    pub agent: String,
+    /// From its first start to its last end, on the shared clock.
+    pub span: Span,
+    /// By [`Self::PARTS`]. They add up to the span.
+    pub parts: [i64; 4],
+}
+
+impl GpuTime {
+    pub const PARTS: [&str; 4] = ["Compute", "Communication", "Copies", "Idle"];
+
+    /// `work` is in order of start. Also puts what is exposed at stake.
+    pub(super) fn of(agent: String, work: &[Work], stakes: &mut Stakes) -> Option<Self> {
+        let span = work.iter().map(|it| it.span).reduce(Span::hull)?;
+        let (mut parts, mut cover) = ([0; 4], Vec::new());
+        for (part, rule) in [
+            (Part::Compute, None),
+            (Part::Communication, Some(Rule::Communication)),
+            (Part::Copy, Some(Rule::Copies)),
+        ] {
+            let (mut reached, mut next) = (span.start, 0);
+            for own in work.iter().filter(|it| it.part == part) {
+                let new = Span::new(own.span.start.max(reached), own.span.end.max(reached));
+                next += cover[next..].iter().take_while(|it: &&Span| it.end <= new.start).count();
+                let over = cover[next..].iter().take_while(|it| it.start < new.end);
+                let exposed = new.length().0 - over.map(|it| it.intersection(new).length().0).sum::<i64>();
+                rule.into_iter().for_each(|rule| {
+                    stakes.add(rule, Some(own.name), exposed, Spot::Event(own.id), String::new)
+                });
+                (parts[part as usize], reached) = (parts[part as usize] + exposed, new.end);
+            }
+            if part != Part::Copy {
+                cover = union(work.iter().filter(|it| it.part <= part).map(|it| it.span));
+            }
+        }
+        parts[3] = span.length().0 - parts.iter().sum::<i64>();
+        Some(Self { agent, span, parts })
+    }
+}
+
+fn union(spans: impl Iterator<Item = Span>) -> Vec<Span> {
+    let mut union = Vec::<Span>::new();
+    for span in spans {
+        match union.last_mut().filter(|last| span.start <= last.end) {
+            Some(last) => *last = last.hull(span),
+            None => union.push(span),
+        }
+    }
+    union
+}

@@ -1,0 +1,112 @@
+//! The rules about single kernels: outliers, small grids, scratch and occupancy.
+
+use rustc_hash::FxHashMap;
+
+use super::limits::Limits;
+use super::stakes::{Rule, Stakes};
+use super::work::{Part, Work};
+use crate::analysis::format::{bytes, counted, decimal, seconds};
+use crate::analysis::tabulation::Spot;
+use crate::trace::system::{Branch, FigureReader, Figures, SystemTrace};
+
+const LEAST_LIKE_CALLS: usize = 10;
+/// A shorter kernel is all latency, whatever its grid and its registers.
+const LEAST_KERNEL_NS: i64 = 10_000;
+/// Less is a few saved values, not a loop that spills.
+const LEAST_SCRATCH_BYTES: u64 = 64;
+const LOW_OCCUPANCY: f64 = 0.25;
+/// The tuned kernels of Tensile, Composable Kernel, MIOpen and AITER fill the registers on purpose.
+const TUNED: [&str; 10] =
+    ["Cijk_", "ck::", "ck_tile", "_ZN2ck", "igemm_", "miopen", "MIOpen", "aiter", "Custom_Cijk", "rocblas"];
+
+/// `work` is in order of start.
+pub fn check(system: &SystemTrace, gpu: &Branch, work: &[Work], stakes: &mut Stakes) {
+    let units =
+        gpu.fact("Compute units").and_then(|count| count.parse::<u64>().ok()).filter(|&count| count > 0);
+    let (limits, mut figures) = (gpu.fact("Architecture").and_then(Limits::of), FigureReader::new(system));
+    let (mut alike, mut is_tuned) = (FxHashMap::<_, Vec<usize>>::default(), FxHashMap::default());
+    let (mut kernels, mut reached) =
+        (work.iter().enumerate().filter(|(_, it)| it.part == Part::Compute).peekable(), None);
+    while let Some((at, own)) = kernels.next() {
+        let (launch, call, ticks) = (
+            figures.read(own.record),
+            own.origin.and_then(|it| it.call).map(|(name, _)| name),
+            own.span.length().0,
+        );
+        let is_alone = reached <= Some(own.span.start)
+            && kernels.peek().is_none_or(|(_, next)| next.span.start >= own.span.end);
+        reached = reached.max(Some(own.span.end));
+        if let Some(grid) = launch.work_items.or(launch.called_grid).filter(|_| !own.is_cut) {
+            alike.entry((own.name, grid, launch.workgroup, call)).or_default().push(at);
+        }
+        if ticks < LEAST_KERNEL_NS {
+            continue;
+        }
+        let mut add = |rule, share: f64, detail: &dyn Fn() -> String| {
+            stakes.add(rule, Some(own.name), (ticks as f64 * share) as i64, Spot::Event(own.id), detail);
+        };
+        if launch.scratch_bytes >= LEAST_SCRATCH_BYTES {
+            add(Rule::Scratch, 1.0, &|| format!("{} for each work-item", bytes(launch.scratch_bytes)));
+        }
+        let Some((groups, units)) = workgroups(&launch, call.map_or("", |name| system.name(name))).zip(units)
+        else {
+            continue;
+        };
+        if groups * 2 <= units && is_alone {
+            add(Rule::SmallGrid, 1.0 - groups as f64 / units as f64, &|| {
+                format!("{} for {units} compute units", counted(groups, "workgroup"))
+            });
+        }
+        let Some((limits, [by_registers, by_lds, wanted])) =
+            limits.and_then(|it| Some((it, it.waves(&launch, groups, units)?)))
+        else {
+            continue;
+        };
+        let (room, slots) = (by_registers.min(by_lds), limits.waves_on_a_simd as f64);
+        let is_tuned = || {
+            *is_tuned
+                .entry(own.name)
+                .or_insert_with(|| TUNED.iter().any(|mark| system.name(own.name).contains(mark)))
+        };
+        if room <= slots * LOW_OCCUPANCY && wanted > room && !{ is_tuned }() {
+            // The recorded count can be too low on gfx950, and is never too high.
+            let cause = if by_lds < by_registers {
+                format!("{} of LDS", bytes(launch.lds_bytes))
+            } else {
+                format!("at least {} VGPRs", limits.registers(&launch))
+            };
+            add(Rule::Occupancy, (wanted.min(slots) - room) / slots, &|| {
+                format!("{cause} allow {} of {slots} waves on a SIMD", decimal(room))
+            });
+        }
+    }
+    let mut groups = Vec::from_iter(alike.into_values().filter(|calls| calls.len() >= LEAST_LIKE_CALLS));
+    groups.sort_unstable_by_key(|calls| calls[0]);
+    groups.into_iter().for_each(|calls| check_outliers(work, calls, stakes));
+}
+
+fn workgroups(launch: &Figures<'_>, call: &str) -> Option<u64> {
+    match launch.work_items.or(launch.called_grid.filter(|_| call.contains("ExtModuleLaunch"))) {
+        Some(items) => Some(items.div_ceil(launch.workgroup?)),
+        None => launch.called_grid,
+    }
+    .map(|groups| groups.min(u32::MAX.into()))
+}
+
+fn check_outliers(work: &[Work], mut calls: Vec<usize>, stakes: &mut Stakes) {
+    let (length, count, time) =
+        (|at: usize| work[at].span.length().0, calls.len(), |ticks: i64| seconds(ticks as f64 * 1e-9));
+    let median = length(*calls.select_nth_unstable_by_key(count / 2, |&at| length(at)).1);
+    calls.retain(|&at| length(at) > median.saturating_add(median.max(LEAST_KERNEL_NS)));
+    // More than a tenth are a second kind of call, whose arguments the trace does not show.
+    for &at in calls.iter().filter(|_| calls.len() * 10 <= count) {
+        let detail = || format!("up to {} against {}", time(length(at)), time(median));
+        stakes.add(
+            Rule::Outliers,
+            Some(work[at].name),
+            length(at) - median,
+            Spot::Event(work[at].id),
+            detail,
+        );
+    }
+}

@@ -1,0 +1,192 @@
+//! Who waits for whom in collectives, and how the hosts' clocks were related.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use crate::analysis::format::{counted, grouped, seconds};
+use crate::analysis::names;
+use crate::analysis::report::{Finding, Report, listed, percent, ratio};
+use crate::analysis::tabulation::{Spot, Tabulation, Unit, cells};
+use crate::trace::Span;
+use crate::trace::system::{Basis, Collectives, EventId, Series, SystemTrace};
+
+/// A straggler is named in a finding if it causes this much of all waiting.
+const STRAGGLER_SHARE: f64 = 0.6;
+
+#[derive(Clone, Copy, Default)]
+struct RankSum {
+    collectives: u64,
+    waiting: i64,
+    transfer: i64,
+    times_last: u64,
+    /// The waiting of the others at those times.
+    caused: i64,
+    worst: Option<(i64, EventId)>,
+}
+
+pub fn basis_in_words(basis: Basis) -> String {
+    match basis {
+        Basis::Reference => "the reference".to_owned(),
+        Basis::FirstEvents => "first events side by side".to_owned(),
+        Basis::FirstKernels => "first kernels side by side".to_owned(),
+        Basis::WallClock => "time of day, as recorded".to_owned(),
+        Basis::Collectives(count) => format!("the ends of {}", counted(count as u64, "collective")),
+        Basis::Hand => "set by hand".to_owned(),
+    }
+}
+
+/// `whole` is the time of all GPUs.
+pub fn add_to(report: &mut Report, system: &SystemTrace, range: Span, whole: i128) {
+    let all = Collectives::of(system);
+    let mut by_name = Tabulation::new(
+        "collectives",
+        "Collectives",
+        "Until the last rank arrives the others wait. The rest is transfer. Times are sums over the ranks.",
+        &[
+            ("name", "Collective", Unit::Kernel),
+            ("group", "Group", Unit::Text),
+            ("ranks", "Ranks", Unit::Number),
+            ("calls", "Calls", Unit::Number),
+            ("waiting_ns", "Waiting", Unit::Nanoseconds),
+            ("transfer_ns", "Transfer", Unit::Nanoseconds),
+            ("straggler", "Straggler", Unit::Text),
+        ],
+    );
+    let mut sums = vec![RankSum::default(); all.ranks.len()];
+    for series in all.series.iter().filter(|series| series.calls.len() > 1) {
+        let own = match split(system, &all, series, range) {
+            Ok(own) => own,
+            Err(cause) => {
+                report.notes.push(format!("No {} is matched: {cause}.", names::short(&series.name)));
+                continue;
+            }
+        };
+        let Some((&last, sum)) = own.iter().max_by_key(|(_, sum)| sum.caused) else { continue };
+        let total = |figure: fn(&RankSum) -> i64| own.values().map(figure).fold(0, i64::saturating_add);
+        let straggler = (sum.caused > 0).then_some(&*all.ranks[last].name);
+        let cells = cells![
+            &*series.name,
+            &*series.group,
+            own.len(),
+            sum.collectives,
+            total(|it| it.waiting),
+            total(|it| it.transfer),
+            straggler
+        ];
+        by_name.push(cells, sum.worst.map(|(_, id)| Spot::Event(id)));
+        own.into_iter().for_each(|(rank, sum)| sums[rank].join(sum));
+    }
+    let mut by_rank = Tabulation::new(
+        "ranks",
+        "Ranks",
+        "The straggler comes first: the rank that the others waited for most.",
+        &[
+            ("rank", "Rank", Unit::Text),
+            ("host", "Host", Unit::Text),
+            ("collectives", "Collectives", Unit::Number),
+            ("waiting_ns", "Waiting", Unit::Nanoseconds),
+            ("transfer_ns", "Transfer", Unit::Nanoseconds),
+            ("times_last", "Times last", Unit::Number),
+            ("caused_waiting_ns", "Others waited", Unit::Nanoseconds),
+        ],
+    );
+    let mut ranks = Vec::from_iter(all.ranks.iter().zip(sums).filter(|(_, sum)| sum.collectives > 0));
+    ranks.sort_by_key(|(_, sum)| Reverse(sum.caused));
+    for (rank, sum) in &ranks {
+        let cells = cells![
+            &*rank.name,
+            &*system.branch(rank.host).name,
+            sum.collectives,
+            sum.waiting,
+            sum.transfer,
+            sum.times_last,
+            sum.caused
+        ];
+        by_rank.push(cells, sum.worst.map(|(_, id)| Spot::Event(id)));
+    }
+    let waiting: i128 = ranks.iter().map(|(_, sum)| i128::from(sum.waiting)).sum();
+    report.findings.extend(ranks.first().filter(|(_, sum)| ratio(sum.caused, waiting) >= STRAGGLER_SHARE).map(|(rank, sum)| Finding {
+        id: "straggler",
+        title: format!("The other ranks wait for {}", rank.name),
+        share: ratio(sum.caused, whole),
+        evidence: format!(
+            "It was last in {} of {}, for which the others waited {} in all. That is {} of all waiting.",
+            grouped(sum.times_last), counted(sum.collectives, "collective"), seconds(sum.caused as f64 * 1e-9), percent(sum.caused, waiting)
+        ),
+        advice: "Compare its kernels and its host with another rank's: look for more work, a slower GPU, or a late input.",
+        spot: sum.worst.map(|(_, id)| Spot::Event(id)),
+    }));
+    let mut clocks = Tabulation::new(
+        "clocks",
+        "Clocks",
+        "Recorded times plus the offset give the timeline's.",
+        &[
+            ("host", "Host", Unit::Text),
+            ("offset_ns", "Offset, ns", Unit::Number),
+            ("aligned_by", "Aligned by", Unit::Text),
+        ],
+    );
+    for (host, clock) in system.clocks().into_iter().filter(|_| system.has_several_hosts()) {
+        clocks.push(cells![&*system.branch(host).name, clock.offset.0, basis_in_words(clock.basis)], None);
+    }
+    report.rank_tables.extend([by_rank, by_name, clocks].into_iter().filter(|table| !table.lines.is_empty()));
+}
+
+impl RankSum {
+    fn join(&mut self, other: Self) {
+        (self.collectives, self.times_last) =
+            (self.collectives + other.collectives, self.times_last + other.times_last);
+        (self.waiting, self.transfer) =
+            (self.waiting.saturating_add(other.waiting), self.transfer.saturating_add(other.transfer));
+        (self.caused, self.worst) = (self.caused.saturating_add(other.caused), self.worst.max(other.worst));
+    }
+}
+
+/// By rank, over the collectives that overlap the range. Fails with the reason why none is matched.
+fn split(
+    system: &SystemTrace,
+    all: &Collectives,
+    series: &Series,
+    range: Span,
+) -> Result<BTreeMap<usize, RankSum>, String> {
+    let Some(count) = series.matched() else {
+        let mut by_count = BTreeMap::new();
+        series.calls.iter().for_each(|(&rank, calls)| _ = by_count.entry(calls.len()).or_insert(rank));
+        let counts = by_count
+            .into_iter()
+            .map(|(count, rank)| format!("{} has {}", all.ranks[rank].name, grouped(count as u64)));
+        return Err(format!("the counts differ, as {}", listed(counts)));
+    };
+    let (mut sums, mut apart) = (BTreeMap::<usize, RankSum>::new(), 0);
+    for nth in 0..count {
+        let calls = series.calls.iter().map(|(&rank, calls)| {
+            (rank, calls[nth].0 + system.track(calls[nth].1.track).offset, calls[nth].1)
+        });
+        let Some((last, latest, id)) = calls.clone().max_by_key(|&(_, span, _)| span.start) else { break };
+        apart += usize::from(calls.clone().any(|(_, span, _)| span.end < latest.start));
+        if calls.clone().any(|(_, span, _)| span.overlaps(range)) {
+            let mut caused = 0_i64;
+            for (rank, span, _) in calls {
+                let waiting = (latest.start.min(span.end) - span.start).0;
+                caused = caused.saturating_add(waiting);
+                sums.entry(rank).or_default().join(RankSum {
+                    collectives: 1,
+                    waiting,
+                    transfer: span.length().0 - waiting,
+                    ..RankSum::default()
+                });
+            }
+            sums.entry(last).or_default().join(RankSum {
+                times_last: (caused > 0).into(),
+                caused,
+                worst: Some((caused, id)),
+                ..RankSum::default()
+            });
+        }
+    }
+    if apart * 2 > count {
+        Err("most do not overlap in time, so the clocks are off or the runs are separate".to_owned())
+    } else {
+        Ok(sums)
+    }
+}

@@ -1,0 +1,137 @@
+//! Read-only SQL over a trace, through virtual tables on its store.
+
+mod tables;
+mod virtual_table;
+
+use std::sync::Arc;
+
+use rusqlite::Connection;
+use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
+use rusqlite::limits::Limit;
+use rusqlite::types::ValueRef;
+use serde_json::Value;
+
+pub use self::tables::TABLES;
+use super::tabulation::{Heading, Spot, Tabulation, Unit};
+use crate::trace::{AnyTrace, Progress, Span, Time};
+
+const STEPS_BETWEEN_CHECKS: i32 = 10_000;
+const LONGEST_VALUE_BYTES: i32 = 64 << 20;
+
+/// Stops after `most_rows`, and soon after `progress` is cancelled.
+pub fn query(
+    trace: &AnyTrace,
+    sql: &str,
+    most_rows: usize,
+    progress: &Arc<Progress>,
+) -> Result<Tabulation, String> {
+    let failure = |error: rusqlite::Error| match error.sqlite_error_code() {
+        Some(rusqlite::ErrorCode::AuthorizationForStatementDenied) => {
+            "Only a SELECT can be run: a query cannot write or attach anything.".to_owned()
+        }
+        Some(rusqlite::ErrorCode::OperationInterrupted) => "The query was cancelled.".to_owned(),
+        _ if error.to_string().starts_with("no such") => {
+            let tables = TABLES.map(|(name, columns)| format!("{name} ({columns})")).join(", ");
+            format!(
+                "The query failed: {}. The tables are {tables}.",
+                error.to_string().split(" in ").next().unwrap_or_default()
+            )
+        }
+        _ => format!("The query failed: {error}."),
+    };
+    if sql.trim_matches(|letter: char| letter.is_whitespace() || letter == ';').is_empty() {
+        return Err("The query is empty. Try: SELECT * FROM events LIMIT 10".to_owned());
+    }
+    run(trace, sql, most_rows, Arc::clone(progress)).map_err(failure)
+}
+
+fn run(
+    trace: &AnyTrace,
+    sql: &str,
+    most_rows: usize,
+    progress: Arc<Progress>,
+) -> rusqlite::Result<Tabulation> {
+    let mut connection = Connection::open_in_memory()?;
+    virtual_table::register(&connection, trace)?;
+    connection.set_limit(Limit::SQLITE_LIMIT_ATTACHED, 0)?;
+    connection.set_limit(Limit::SQLITE_LIMIT_LENGTH, LONGEST_VALUE_BYTES)?;
+    connection.progress_handler(STEPS_BETWEEN_CHECKS, Some(move || progress.is_cancelled()))?;
+    connection.authorizer(Some(|context: AuthContext<'_>| match context.action {
+        AuthAction::Select
+        | AuthAction::Read { .. }
+        | AuthAction::Function { .. }
+        | AuthAction::Recursive => Authorization::Allow,
+        _ => Authorization::Deny,
+    }))?;
+    let mut statement = connection.prepare(sql)?;
+    let mut table = Tabulation { key: "rows", title: "Rows", ..Tabulation::default() };
+    for name in statement.column_names() {
+        // Two columns of one name would be one key in JSON.
+        let mut keys = [name.to_owned()].into_iter().chain((2..).map(|nth| format!("{name}:{nth}")));
+        let key = keys.find(|key| table.headings.iter().all(|other| other.key != *key)).unwrap_or_default();
+        table.headings.push(Heading { title: key.clone(), key, unit: Unit::Any });
+    }
+    let mut rows = statement.query([])?;
+    while table.lines.len() < most_rows
+        && let Some(row) = rows.next()?
+    {
+        let cells: Vec<Value> = (0..table.headings.len())
+            .map(|column| row.get_ref(column).map(value_of))
+            .collect::<Result<_, _>>()?;
+        let spot = spot_of(trace, |name| Some(&cells[table.headings.iter().position(|it| it.key == name)?]));
+        table.push(cells, spot);
+    }
+    for (column, heading) in table.headings.iter_mut().enumerate() {
+        heading.unit = if table.lines.iter().any(|line| line.cells[column].is_string()) {
+            Unit::Text
+        } else {
+            Unit::Any
+        };
+    }
+    Ok(table)
+}
+
+fn value_of(cell: ValueRef<'_>) -> Value {
+    match cell {
+        ValueRef::Null => Value::Null,
+        ValueRef::Integer(number) => number.into(),
+        ValueRef::Real(number) => number.into(),
+        ValueRef::Text(bytes) | ValueRef::Blob(bytes) => String::from_utf8_lossy(bytes).into(),
+    }
+}
+
+/// Times are as recorded, so where clocks differ a row must also name its track or engine.
+fn spot_of<'a>(trace: &AnyTrace, cell: impl Fn(&str) -> Option<&'a Value>) -> Option<Spot> {
+    let number = |names: &[&str]| {
+        names
+            .iter()
+            .find_map(|name| cell(name)?.as_i64())
+            .filter(|it| it.unsigned_abs() < Time::LIMIT.unsigned_abs())
+    };
+    let line = number(&["line"])
+        .and_then(|line| u32::try_from(line).ok())
+        .map(|line| Spot::Lines { first: line, last: line });
+    let Some(start) = number(&["start_ns", "time_ns", "begin", "time"]) else {
+        return line.filter(|_| matches!(trace, AnyTrace::Thread(_)));
+    };
+    let end = number(&["end_ns", "end"]).or_else(|| start.checked_add(number(&["duration_ns", "duration"])?));
+    let span = Span::between(Time(start), Time(end.unwrap_or(start)));
+    match trace {
+        AnyTrace::System(system) => {
+            let named = cell("track").and_then(|name| system.tracks().find(|(_, track)| track.name == *name));
+            let Some((id, track)) = named else {
+                return (!system.has_several_hosts()).then_some(Spot::Span(span, None));
+            };
+            let event = system
+                .running_at(id, span.start)
+                .find(|it| it.event.start == span.start && end.is_none_or(|_| it.event.end() == span.end));
+            Some(event.map_or(Spot::Span(span + track.offset, Some(id)), |found| Spot::Event(found.id)))
+        }
+        AnyTrace::Thread(thread) => {
+            let engine = number(&["se"])
+                .or((thread.details.token_roots.len() == 1)
+                    .then(|| thread.details.slots[0].place.engine.into()))?;
+            Some(Spot::Span(span + thread.details.alignment.offset(engine.try_into().ok()?), None))
+        }
+    }
+}

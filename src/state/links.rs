@@ -1,0 +1,37 @@
+//! From a kernel on a timeline to its thread trace, and back.
+
+use std::path::PathBuf;
+
+use super::system::SystemCommand;
+use super::{Command, Job, Request, State};
+use crate::read::Source;
+use crate::trace::system::EventId;
+
+/// The system trace that a thread trace was opened from, and its kernel there.
+#[derive(Clone)]
+pub struct Parent {
+    pub source: Source,
+    kernel: Option<EventId>,
+}
+
+impl State {
+    pub(super) fn open_waves(&mut self, link: usize) -> Option<Job> {
+        let link = self.system()?.links.get(link)?;
+        let (path, parent): (PathBuf, _) =
+            (link.path.clone(), Parent { source: self.tab()?.source.clone()?, kernel: link.event });
+        let is_open = |source: &Source| matches!(source, Source::Threads(_)) && source.path() == path;
+        let open = self.tabs.iter().position(|tab| tab.source.as_ref().is_some_and(is_open));
+        let job = self.apply(open.map_or(Command::Open(Request::Path(path)), Command::ActivateTab));
+        self.tabs[self.active].parent = Some(parent);
+        job
+    }
+
+    pub(super) fn back_to_kernel(&mut self) -> Option<Job> {
+        let Parent { source, kernel } = self.tab()?.parent.clone()?;
+        let Some(open) = self.tabs.iter().position(|tab| tab.source.as_ref() == Some(&source)) else {
+            return self.apply(Command::Open(Request::Source(source)));
+        };
+        self.active = open;
+        self.apply(SystemCommand::GoToEvent(kernel?).into())
+    }
+}

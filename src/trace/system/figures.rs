@@ -1,0 +1,116 @@
+//! The figures of many launches, whichever format recorded them.
+
+use rustc_hash::FxHashMap;
+use serde_json::value::RawValue;
+
+use super::cold::{Field, Record, SheetId, unstored};
+use super::model::SystemTrace;
+use crate::trace::table::TableReader;
+
+/// Sizes are the products of x, y and z.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Figures<'a> {
+    pub work_items: Option<u64>,
+    /// As the call gave it: in workgroups, except for `hipExtModuleLaunchKernel`.
+    pub called_grid: Option<u64>,
+    pub workgroup: Option<u64>,
+    pub lds_bytes: u64,
+    pub scratch_bytes: u64,
+    /// Plain, and for accumulation.
+    pub vgprs: [u64; 2],
+    pub dispatch: Option<i64>,
+    /// The agent that a copy reads.
+    pub from: &'a str,
+    /// Of a collective, as is `operation`.
+    pub group: &'a str,
+    pub operation: &'a str,
+}
+
+impl Figures<'_> {
+    /// `key` is the name of a field, or of an argument in Kineto's or Perfetto's traces.
+    #[inline]
+    fn set(&mut self, key: &str, number: u64) {
+        let multiply = |size: &mut Option<u64>| *size = Some(size.unwrap_or(1).saturating_mul(number.max(1)));
+        match key {
+            "Grid, in work-items" | "grid_size" => multiply(&mut self.work_items),
+            "Grid" | "grid" => multiply(&mut self.called_grid),
+            "Workgroup" | "workgroup_size" | "block" => multiply(&mut self.workgroup),
+            "LDS" | "Static LDS" | "LDS_Block_Size" | "group_segment_size" => {
+                self.lds_bytes = self.lds_bytes.max(number)
+            }
+            "Scratch" | "Scratch_Size" | "private_segment_size" => self.scratch_bytes = number,
+            "VGPRs" | "VGPR_Count" => self.vgprs[0] = number,
+            "Accumulation VGPRs" => self.vgprs[1] = number,
+            "Dispatch id" | "dispatch_id" => self.dispatch = Some(number.cast_signed()),
+            _ => {}
+        }
+    }
+}
+
+/// Quick for records that follow each other.
+pub struct FigureReader<'a> {
+    system: &'a SystemTrace,
+    sheets: FxHashMap<usize, TableReader<'a>>,
+}
+
+impl<'a> FigureReader<'a> {
+    pub fn new(system: &'a SystemTrace) -> Self {
+        Self { system, sheets: FxHashMap::default() }
+    }
+
+    pub fn read(&mut self, record: Record) -> Figures<'a> {
+        let mut figures = Figures::default();
+        self.add(record, &mut figures);
+        figures
+    }
+
+    fn reader(&mut self, SheetId(sheet): SheetId) -> &mut TableReader<'a> {
+        let system = self.system;
+        self.sheets
+            .entry(sheet)
+            .or_insert_with(|| TableReader::new(&system.trace.store, system.details.sheets[sheet].table))
+    }
+
+    fn add(&mut self, Record { sheet, row }: Record, figures: &mut Figures<'a>) {
+        let (system, sheets) = (self.system, &self.system.details.sheets);
+        for (column, field) in sheets.get(sheet.0).into_iter().flat_map(|it| &it.fields).enumerate() {
+            let value = self.reader(sheet).get(row, column);
+            match (field, unstored(value)) {
+                (_, None) => {}
+                (Field::Number(key) | Field::Bytes(key) | Field::Extent(key), Some(number @ 0..)) => {
+                    figures.set(key, number.cast_unsigned())
+                }
+                (Field::Text(key), _) if key == "From" => figures.from = system.text(value),
+                (Field::Object(_), _) => add_arguments(system.text(value), figures),
+                (Field::Link(linked), Some(key)) => {
+                    for &sheet in
+                        linked.iter().filter(|id| matches!(&*sheets[id.0].title, "Kernel" | "Launch"))
+                    {
+                        self.reader(sheet)
+                            .find(key)
+                            .into_iter()
+                            .for_each(|row| self.add(Record { sheet, row }, figures));
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+fn add_arguments<'a>(json: &'a str, figures: &mut Figures<'a>) {
+    for (key, value) in serde_json::from_str::<FxHashMap<&str, &RawValue>>(json).unwrap_or_default() {
+        let text = value.get().trim_matches('"');
+        match key {
+            "Process Group Name" => figures.group = text,
+            "Collective name" => figures.operation = text,
+            "From" => figures.from = text,
+            // A size is one number, `[x, y, z]` or `(x,y,z)`.
+            _ => text
+                .trim_matches(['[', ']', '(', ')'])
+                .split(',')
+                .map_while(|it| it.trim().parse().ok())
+                .for_each(|it| figures.set(key, it)),
+        }
+    }
+}

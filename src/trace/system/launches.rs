@@ -1,0 +1,122 @@
+//! All launches of a source in one pass, and what a thread is inside of as time goes on.
+
+use super::{EventId, SystemTrace, TrackKind};
+use crate::trace::table::TableReader;
+use crate::trace::{Event, LaneCursor, Span, Ticks, Time, TrackId};
+
+/// A piece of GPU work, and where it came from. Times are as recorded.
+#[derive(Clone, Copy, Debug)]
+pub struct Launch {
+    pub thread: TrackId,
+    /// Within the call, and usually its start.
+    pub time: Time,
+    pub queue: TrackId,
+    pub work: Span,
+}
+
+impl SystemTrace {
+    /// In no order.
+    pub fn for_each_launch<E>(
+        &self,
+        source: usize,
+        mut visit: impl FnMut(Launch) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let (store, tracks, mut has_keys) = (&self.trace.store, &self.details.tracks, false);
+        let is_queue = |id: i64| {
+            tracks
+                .get(id as usize)
+                .is_some_and(|it| matches!(it.kind(), TrackKind::Queue | TrackKind::Copies))
+        };
+        for &tables in self.details.flow_tables.iter().filter(|[_, work]| work.rows() > 0) {
+            let [mut calls, mut work] = tables.map(|table| TableReader::new(store, table));
+            if tracks.get(work.get(0, 1) as usize).is_none_or(|track| track.place.source != source) {
+                continue;
+            }
+            let (mut next_call, mut call) = (0, [0; 3]);
+            for row in 0..tables[1].rows() {
+                let [key, queue, start, length] = [0, 1, 2, 5].map(|column| work.get(row, column));
+                // Of several calls with one key, the latest is the innermost.
+                while next_call < tables[0].rows() && calls.get(next_call, 0) <= key {
+                    let other = [0, 2, 1].map(|column| calls.get(next_call, column));
+                    (call, next_call) = (if next_call == 0 { other } else { call.max(other) }, next_call + 1);
+                }
+                if is_queue(queue) && (call[2] as usize) < tracks.len() {
+                    let work = Span::new(Time(start), Time(start) + Ticks(length));
+                    visit(Launch {
+                        thread: TrackId(call[2] as usize),
+                        time: Time(call[1]),
+                        queue: TrackId(queue as usize),
+                        work,
+                    })?;
+                }
+            }
+            has_keys = true;
+        }
+        // A file that has both gives each launch both ways.
+        let Some(&[by_chain, _]) = self.details.link_tables.get(&source).filter(|_| !has_keys) else {
+            return Ok(());
+        };
+        let (mut points, mut call) = (TableReader::new(store, by_chain), None::<(i64, TrackId, Time)>);
+        for row in 0..by_chain.rows() {
+            let [chain, time, track, binding] = [0, 1, 2, 3].map(|column| points.get(row, column));
+            call.take_if(|&mut (own, ..)| own != chain);
+            let (id, time) = (TrackId(track as usize), Time(time));
+            match call {
+                Some((_, thread, at)) if is_queue(track) => {
+                    let mut work = None::<Event>;
+                    for node in self.track(id).node.iter().filter(|_| binding == 0) {
+                        self.trace.for_each_event(*node, Span::instant(time), &mut |_, event| {
+                            work = work.into_iter().chain([event]).max_by_key(|event| event.start);
+                        });
+                    }
+                    if let Some(event) = work.or_else(|| Some(self.bound_at(id, time, binding)?.event)) {
+                        visit(Launch {
+                            thread,
+                            time: at,
+                            queue: id,
+                            work: Span::new(event.start, event.end()),
+                        })?;
+                    }
+                }
+                _ if tracks.get(id.0).is_some_and(|it| it.kind().is_thread()) => {
+                    call = Some((chain, id, time))
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The calls and ranges of one thread, at recorded times that never fall.
+pub struct CallStack<'a> {
+    track: TrackId,
+    lanes: Vec<LaneCursor<'a>>,
+    /// From the outermost in.
+    pub running: Vec<(EventId, Event)>,
+    /// When that next changes.
+    pub until: Time,
+}
+
+impl<'a> CallStack<'a> {
+    pub fn new(system: &'a SystemTrace, track: TrackId) -> Self {
+        let lanes =
+            system.track(track).lanes.iter().filter_map(|&node| system.trace.lane(node)).map(LaneCursor::new);
+        Self { track, lanes: lanes.collect(), running: Vec::new(), until: Time(i64::MIN) }
+    }
+
+    pub fn move_to(&mut self, time: Time) {
+        if time < self.until {
+            return;
+        }
+        self.running.clear();
+        self.until = Time(i64::MAX);
+        for (lane, cursor) in self.lanes.iter_mut().enumerate() {
+            let Some((ordinal, event)) = cursor.seek(time) else { continue };
+            self.until = self.until.min(if event.start > time { event.start } else { event.footprint().end });
+            self.running.extend(
+                (event.start <= time).then_some((EventId { track: self.track, lane, ordinal }, event)),
+            );
+        }
+    }
+}

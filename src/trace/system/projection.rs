@@ -1,0 +1,104 @@
+//! Drawing the ranges of threads over the GPU work that was launched inside them.
+
+use std::collections::BTreeSet;
+use std::io;
+
+use rustc_hash::FxHashMap;
+
+use super::{CallStack, Domain, EventId, SystemTrace, Track, TrackKind, TrackPlace};
+use crate::trace::cache::Cache;
+use crate::trace::tracks::Tag;
+use crate::trace::{BuildError, Event, IndexWriter, Progress, Span, Stacking, Time, TrackId, TrackSet};
+
+/// A range in which launches are still being found.
+struct Open {
+    id: EventId,
+    name: u32,
+    /// Of its work on each queue.
+    hulls: Vec<(TrackId, Span)>,
+}
+
+/// Returns a new track for each queue that has ranges, and their events.
+pub(super) fn project(
+    system: &SystemTrace,
+    cache: &Cache,
+    progress: &Progress,
+) -> Result<(Vec<Track>, TrackSet), BuildError> {
+    let (mut tracks, mut events) =
+        (Vec::new(), TrackSet::new(TrackSet::EVENTS_IN_MEMORY, cache.clone()).with_tags());
+    let (mut by_queue, mut records) = (FxHashMap::default(), FxHashMap::default());
+    let mut close = |open: &mut Vec<Open>, kept: usize| {
+        for (Open { id, name, hulls }, depth) in open.drain(kept..).zip(kept..) {
+            let record = records
+                .entry((id.track, id.lane))
+                .or_insert_with(|| system.records(id.track, id.lane))(id.ordinal);
+            for (queue, span) in hulls {
+                let track = *by_queue.entry(queue).or_insert_with(|| {
+                    tracks.push(track_over(system.track(queue)));
+                    events.add_track(Stacking::Nested)
+                });
+                let event = Event {
+                    start: span.start,
+                    duration: span.length(),
+                    name,
+                    class: Domain::Marker as u32,
+                    ..Event::default()
+                };
+                let depth = depth.try_into().unwrap_or(u8::MAX);
+                events.push_tagged(
+                    track,
+                    event,
+                    Tag { sheet: record.sheet.0 as u32, row: record.row, twin: None, depth },
+                )?;
+            }
+        }
+        io::Result::Ok(())
+    };
+    let with_ranges = system.details.tracks.iter().filter(|_| system.has_domain(Domain::Marker));
+    for source in BTreeSet::from_iter(with_ranges.map(|track| track.place.source)) {
+        let mut launches = IndexWriter::new(cache);
+        system.for_each_launch(source, |it| match system.track(it.queue).kind() {
+            TrackKind::Queue => launches.push([
+                it.thread.0 as i64,
+                it.time.0,
+                it.queue.0 as i64,
+                it.work.start.0,
+                it.work.end.0,
+            ]),
+            _ => Ok(()),
+        })?;
+        let (mut current, mut open) = (None, Vec::<Open>::new());
+        launches.for_each_sorted(|[thread, time, queue, start, end]| {
+            current.take_if(|(own, _)| *own != thread);
+            let (_, stack) =
+                current.get_or_insert_with(|| (thread, CallStack::new(system, TrackId(thread as usize))));
+            stack.move_to(Time(time));
+            let ranges = stack.running.iter().filter(|(_, event)| event.class == Domain::Marker as u32);
+            let kept = ranges.clone().zip(&open).take_while(|((id, _), open)| *id == open.id).count();
+            close(&mut open, kept)?;
+            open.extend(ranges.skip(kept).map(|&(id, event)| Open {
+                id,
+                name: event.name,
+                hulls: Vec::new(),
+            }));
+            let (queue, work) = (TrackId(queue as usize), Span::new(Time(start), Time(end)));
+            for Open { hulls, .. } in &mut open {
+                match hulls.iter_mut().find(|(own, _)| *own == queue) {
+                    Some((_, hull)) => *hull = hull.hull(work),
+                    None => hulls.push((queue, work)),
+                }
+            }
+            progress.check()
+        })?;
+        close(&mut open, 0)?;
+    }
+    Ok((tracks, events))
+}
+
+fn track_over(queue: &Track) -> Track {
+    let place = TrackPlace { kind: TrackKind::Ranges, ..queue.place };
+    Track {
+        process: queue.process.clone(),
+        ..Track::new(place, queue.branch, format!("Ranges over {}", queue.label))
+    }
+}

@@ -1,0 +1,136 @@
+//! The report as one web page, without scripts and without anything to fetch.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use html_escape::encode_safe;
+
+use super::table::printable;
+use super::write_file;
+use crate::analysis::format::{grouped, seconds};
+use crate::analysis::names::clipped;
+use crate::analysis::report::{GpuTime, NO_FINDINGS, Report};
+use crate::analysis::tabulation::{Tabulation, Unit};
+use crate::trace::AnyTrace;
+
+const LINES_SHOWN: usize = 25;
+const HEAD: &str = r#"<!DOCTYPE html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+"#;
+
+/// Safe between tags and in a quoted attribute.
+fn text(text: &str) -> String {
+    encode_safe(&printable(text)).into_owned()
+}
+
+fn bar(share: f64) -> String {
+    format!(r#"<div class="bar"><span style="width:{:.1}%"></span></div>"#, 100.0 * share)
+}
+
+pub fn write_report(path: &Path, title: &str, trace: &AnyTrace, report: &Report) -> io::Result<()> {
+    if trace.trace().is_damaged() {
+        return Err(io::Error::other("the trace's store was damaged"));
+    }
+    let (mut page, title) = (Vec::from(HEAD), text(title));
+    writeln!(
+        page,
+        "<title>{title} · wavelens</title>\n<style>\n{}</style>\n<h1>{title}</h1>",
+        include_str!("../../assets/report.css")
+    )?;
+    let synthetic = trace.is_synthetic().then_some("wavelens made this trace up. No GPU ran it.");
+    let warnings = trace.trace().warnings().iter().map(|warning| warning.message.as_str());
+    for note in synthetic.into_iter().chain(warnings).chain(report.notes.iter().map(String::as_str)) {
+        writeln!(page, r#"<p class="warning">{}</p>"#, text(note))?;
+    }
+    writeln!(
+        page,
+        r#"<h2>Findings</h2><p class="weak">{}</p>"#,
+        if report.findings.is_empty() { NO_FINDINGS } else { report.basis }
+    )?;
+    for finding in &report.findings {
+        let [title, evidence, advice] = [&finding.title, &finding.evidence, finding.advice].map(text);
+        writeln!(
+            page,
+            r#"<div class="finding"><div class="share">{:.0}%{}</div>"#,
+            100.0 * finding.share,
+            bar(finding.share)
+        )?;
+        writeln!(
+            page,
+            r#"<div><h3>{title}</h3><p>{evidence}</p><p class="advice">{advice}</p></div></div>"#
+        )?;
+    }
+    write_gpus(&mut page, &report.gpus)?;
+    report
+        .all_tables()
+        .filter(|table| !table.lines.is_empty())
+        .try_for_each(|table| write_table(&mut page, table))?;
+    write_file(path, &page)
+}
+
+fn write_gpus(page: &mut Vec<u8>, gpus: &[GpuTime]) -> io::Result<()> {
+    if !gpus.is_empty() {
+        let legend = GpuTime::PARTS.iter().zip(0..).map(|(name, part)| {
+            format!(r#"<span class="legend"><span class="part part{part}"></span>{name}</span>"#)
+        });
+        writeln!(page, r#"<h2>Where the time went</h2><p class="weak">{}</p>"#, String::from_iter(legend))?;
+    }
+    for gpu in gpus {
+        write!(
+            page,
+            r#"<p>{} <span class="weak">{}</span></p><div class="bar gpu">"#,
+            text(&gpu.agent),
+            seconds(gpu.span.length().as_f64() * 1e-9)
+        )?;
+        for ((name, ticks), part) in GpuTime::PARTS.iter().zip(gpu.parts).zip(0..) {
+            let percent = 100.0 * ticks as f64 / gpu.span.length().as_f64().max(1.0);
+            write!(
+                page,
+                r#"<span class="part part{part}" style="width:{percent:.2}%" title="{name} {percent:.1}%"></span>"#
+            )?;
+        }
+        writeln!(page, "</div>")?;
+    }
+    Ok(())
+}
+
+fn write_table(page: &mut Vec<u8>, table: &Tabulation) -> io::Result<()> {
+    let class = |unit: Unit| if unit.is_text() { r#" class="text""# } else { "" };
+    write!(
+        page,
+        r#"<h2>{}</h2><p class="weak">{}</p><div class="table"><table><tr>"#,
+        table.title,
+        text(table.note)
+    )?;
+    table.shown().try_for_each(|(_, heading)| {
+        write!(page, "<th{}>{}</th>", class(heading.unit), text(&heading.title))
+    })?;
+    for line in table.lines.iter().take(LINES_SHOWN) {
+        write!(page, "</tr>\n<tr>")?;
+        for (unit, cell) in table.shown().map(|(column, heading)| (heading.unit, &line.cells[column])) {
+            let whole = cell
+                .as_str()
+                .map(|whole| format!(r#" title="{}""#, text(&clipped(whole, 2000))))
+                .unwrap_or_default();
+            let chart = cell.as_f64().filter(|_| unit == Unit::Share).map(bar).unwrap_or_default();
+            write!(
+                page,
+                "<td{}{whole}>{}{chart}</td>",
+                class(unit),
+                text(&clipped(&unit.readable(cell), 300))
+            )?;
+        }
+    }
+    writeln!(page, "</tr></table></div>")?;
+    if table.lines.len() > LINES_SHOWN {
+        writeln!(
+            page,
+            r#"<p class="weak">These are the first {LINES_SHOWN} of {}.</p>"#,
+            grouped(table.lines.len() as u64)
+        )?;
+    }
+    Ok(())
+}

@@ -1,0 +1,107 @@
+//! `sql` and the Query tab.
+
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+use wavelens::trace::{AnyTrace, Progress};
+
+use crate::support::driver::Driver;
+use crate::support::fixture::{Fixture, Ran};
+use crate::support::runs::picked;
+
+fn run(fixture: &Fixture, path: &str, query: &str) -> Ran {
+    fixture.command().args(["sql", path, query, "--format", "json"]).output().unwrap().into()
+}
+
+fn rows(fixture: &Fixture, path: &str, query: &str) -> Value {
+    let ran = run(fixture, path, query);
+    serde_json::from_str(&ran.stdout).unwrap_or_else(|_| panic!("{}", ran.stderr))
+}
+
+#[test]
+fn the_tables_hold_what_the_commands_print() {
+    let fixture = Fixture::new().with_csv_run().with_csv_samples();
+    fixture.rocpd("");
+    let events =
+        "SELECT name, domain, track, start_ns, end_ns, duration_ns FROM events ORDER BY start_ns, track DESC";
+    assert_eq!(rows(&fixture, "db/t.db", events), fixture.json("events db/t.db"));
+    assert_eq!(
+        rows(&fixture, "db/t.db", "SELECT avg(value) AS mean FROM counters WHERE name = 'Power'"),
+        json!([{"mean": 200.0}])
+    );
+    assert_eq!(
+        rows(
+            &fixture,
+            "prof",
+            "SELECT stall, sum(samples) AS samples FROM samples GROUP BY 1 ORDER BY 2 DESC"
+        ),
+        fixture.json("samples prof --by stall")
+    );
+    for table in ["isa", "waves"] {
+        assert_eq!(
+            rows(&fixture, "run", &format!("SELECT * FROM {table}")),
+            fixture.json(&format!("{table} run"))
+        );
+    }
+    let joined = rows(
+        &fixture,
+        "run",
+        "SELECT line, sum(duration) AS latency FROM tokens JOIN isa USING (line) GROUP BY 1",
+    );
+    assert_eq!(
+        picked(&joined, "line latency").as_array().unwrap()[..],
+        picked(&fixture.json("isa run"), "line latency").as_array().unwrap()[1..]
+    );
+    assert_eq!(
+        rows(&fixture, "run", "SELECT count(*) AS n, 2 AS n FROM events;"),
+        json!([{"n": 0, "n:2": 2}])
+    );
+}
+
+#[test]
+fn no_query_writes_or_attaches() {
+    let fixture = Fixture::new();
+    for query in [
+        "ATTACH 'made.db' AS other",
+        "VACUUM INTO 'made.db'",
+        "CREATE TABLE made (x)",
+        "DELETE FROM events",
+        "PRAGMA writable_schema = 1",
+        "SELECT 1; ATTACH 'made.db' AS other",
+        "SELECT load_extension('made.db')",
+    ] {
+        assert_eq!(run(&fixture, "run", query).status, Some(1), "{query}");
+        assert!(!fixture.path("made.db").exists(), "{query}");
+    }
+    run(&fixture, "run", "SELECT typo FROM isa").assert_refused(1, "isa (line, text,");
+}
+
+const ENDLESS: &str =
+    "WITH RECURSIVE n(x) AS (SELECT 1 UNION ALL SELECT x + 1 FROM n) SELECT count(*) FROM n";
+
+#[test]
+fn an_endless_query_stops_when_it_is_cancelled() {
+    let (trace, progress) = (AnyTrace::Thread(Fixture::new().open().into()), Arc::<Progress>::default());
+    progress.cancel();
+    assert_eq!(
+        wavelens::analysis::sql::query(&trace, ENDLESS, 10, &progress).err().unwrap(),
+        "The query was cancelled."
+    );
+}
+
+#[test]
+fn the_query_tab_leads_to_the_timeline_and_can_cancel() {
+    let fixture = Fixture::new();
+    let mut driver = Driver::on_rocpd(&fixture);
+    driver.click_tab("Query");
+    driver.enter("SQL", "SELECT name, track, start_ns FROM events WHERE name = 'hipMalloc'");
+    driver.click(driver.rect_holding("hipMalloc | Thread").center());
+    assert_eq!(driver.system().details().unwrap().name, "hipMalloc");
+
+    driver.retype("SQL", ENDLESS);
+    driver.harness.key_press(egui::Key::Enter);
+    driver.harness.run_steps(3);
+    // Settling waits for every job, and so would hang if the query ran on.
+    driver.click_on("Cancel");
+    driver.assert_shows(&["Run", "TABLES"]);
+}
