@@ -133,7 +133,6 @@ impl<'a> SystemScene<'a> {
                 .par_extend(rows.par_iter().flat_map_iter(|row| self.marks(matches, row.node, row.events)));
         }
         sheet.draw_range(self.document.range, pointer.map(|[x, _]| scale.nearest_tick(x)), &scale, &mut list);
-        self.draw_thread_trace_flags(&mut list);
         for details in &self.document.selected {
             if !self.document.options.hides_flows {
                 self.draw_flows(details, &mut list);
@@ -149,6 +148,7 @@ impl<'a> SystemScene<'a> {
                 );
             }
         }
+        self.draw_thread_trace_flags(&mut list);
         list
     }
 
@@ -219,11 +219,11 @@ impl<'a> SystemScene<'a> {
             .filter_map(|event| self.rect_of(&event))
             .filter(|rect| !rect.intersection(canvas).is_empty())
         {
-            let (left, top) = (rect.left.max(canvas.left), (rect.top - sheet.px(12.0)).max(canvas.top));
+            let (left, top) = (rect.left.max(canvas.left), rect.bottom + sheet.px(2.0));
             let flag =
                 Rect::new(left, top, left + sheet.text_width(TEXT) + sheet.px(8.0), top + sheet.px(13.0));
             list.fill(
-                Rect::new(left, top, left + sheet.px(2.0), rect.bottom).intersection(canvas),
+                Rect::new(left, rect.top, left + sheet.px(2.0), flag.bottom).intersection(canvas),
                 sheet.theme.accent,
             );
             if taken.iter().all(|other| other.intersection(flag).is_empty()) {
