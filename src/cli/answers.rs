@@ -12,7 +12,7 @@ use super::system::resolve;
 use super::{Failure, say};
 use crate::analysis::diff::{Comparison, Side, compare_systems, compare_threads};
 
-use crate::analysis::report::{NO_FINDINGS, Report};
+use crate::analysis::report::Report;
 use crate::analysis::{self, RangeSpec};
 use crate::read::Preference;
 use crate::state::Request;
@@ -27,6 +27,9 @@ const LINES_PRINTED: usize = 8;
 const TEXT_WIDTH: usize = 110;
 
 fn subset_of(range: Option<RangeSpec>, trace: &AnyTrace) -> Result<Subset, String> {
+    if range.is_some() && matches!(trace, AnyTrace::Thread(thread) if thread.details.pc_sampling) {
+        return Err(super::system::SAMPLES_WITHOUT_TIMES.to_owned());
+    }
     Ok(Subset { span: range.map_or(Ok(Span::ALL), |range| resolve(range, trace))?, ..Subset::ALL })
 }
 
@@ -95,7 +98,7 @@ fn for_people(report: &Report) -> std::io::Result<Vec<u8>> {
         }
         writeln!(out)?;
     }
-    writeln!(out, "{}", if report.findings.is_empty() { NO_FINDINGS } else { report.basis })?;
+    writeln!(out, "{}", report.closing())?;
     for table in report.all_tables().filter(|table| !table.lines.is_empty()) {
         let more = (table.lines.len() > LINES_PRINTED)
             .then(|| format!(", the first {LINES_PRINTED} of {}", table.lines.len()));
@@ -133,9 +136,9 @@ pub fn diff(
         .unwrap_or(&comparison.tables[0]);
     let worst = comparison.gauges.iter().max_by(|left, right| left.1.total_cmp(&right.1));
     let verdict = match (options.fail_above, worst) {
-        (Some(_), None) => {
-            Err("There are no kernels or waves for --fail-above to compare.".to_owned().into())
-        }
+        (Some(_), None) => Err("A run has no kernels or waves here, so --fail-above has nothing to compare."
+            .to_owned()
+            .into()),
         (Some(limit), Some((what, change))) if *change > limit => {
             Err(Failure::OverLimit(format!("{what} grew by {change:.1}%, which is above {limit}%.")))
         }
@@ -161,6 +164,13 @@ fn compare_project(options: &Diff, opened: &Opened) -> Result<Comparison, Failur
 fn compare(options: &Diff, traces: [&AnyTrace; 2], side_of_b: usize) -> Result<Comparison, Failure> {
     let ([of_a, of_b], progress) =
         ([subset_of(options.range, traces[0])?, subset_of(options.range, traces[1])?], &Progress::default());
+    let has_samples = |trace: &&AnyTrace| match trace {
+        AnyTrace::System(system) => system.details.pc_samples > 0,
+        AnyTrace::Thread(thread) => thread.details.pc_sampling,
+    };
+    if traces.iter().any(has_samples) {
+        say("note", "PC samples are not compared. `wavelens samples` ranks those of each run.");
+    }
     Ok(match traces {
         [AnyTrace::System(a), AnyTrace::System(b)] if options.by.is_none() => {
             let sides = [

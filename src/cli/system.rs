@@ -18,6 +18,8 @@ use crate::trace::{Progress, Span};
 use crate::write;
 use crate::write::export::Target;
 
+pub const SAMPLES_WITHOUT_TIMES: &str = "The samples of a ui_output folder have no times for --range.";
+
 pub fn stats(stretch: &Stretch, format: Format, cache: &Cache) -> Result<Vec<u8>, Failure> {
     stretch.list(
         Query { grouping: Some(Grouping::NameInDomain), ..Query::new(Extract::all(Subject::Events)) },
@@ -118,7 +120,7 @@ pub fn resolve(range: RangeSpec, trace: &AnyTrace) -> Result<Span, String> {
 pub fn samples(stretch: &Stretch, by: By, format: Format, cache: &Cache) -> Result<Vec<u8>, Failure> {
     stretch.input.ask_any(Preference::System, cache, |opened| {
 let ranking = match &opened.trace {
-AnyTrace::Thread(_) if stretch.range.is_some() => return Err("The samples of a ui_output folder have no times for --range.".to_owned().into()),
+AnyTrace::Thread(_) if stretch.range.is_some() => return Err(SAMPLES_WITHOUT_TIMES.to_owned().into()),
 AnyTrace::Thread(thread) => ranking_of_code(&thread.details.isa, by),
 AnyTrace::System(system) => { let span = stretch.range.map_or(Ok(Span::ALL), |range| range.resolve_in_system(system))?;
 SampleQuery { span, dispatches: Vec::new(), by, focus: None }.run(system, &Progress::default()).ranking } };

@@ -9,7 +9,7 @@ use super::table::printable;
 use super::write_file;
 use crate::analysis::format::{grouped, seconds};
 use crate::analysis::names::clipped;
-use crate::analysis::report::{GpuTime, NO_FINDINGS, Report};
+use crate::analysis::report::{GpuTime, Report};
 use crate::analysis::tabulation::{Tabulation, Unit};
 use crate::trace::AnyTrace;
 
@@ -45,11 +45,7 @@ pub fn write_report(path: &Path, title: &str, trace: &AnyTrace, report: &Report)
     for note in synthetic.into_iter().chain(warnings).chain(report.notes.iter().map(String::as_str)) {
         writeln!(page, r#"<p class="warning">{}</p>"#, text(note))?;
     }
-    writeln!(
-        page,
-        r#"<h2>Findings</h2><p class="weak">{}</p>"#,
-        if report.findings.is_empty() { NO_FINDINGS } else { report.basis }
-    )?;
+    writeln!(page, r#"<h2>Findings</h2><p class="weak">{}</p>"#, report.closing())?;
     for finding in &report.findings {
         let [title, evidence, advice] = [&finding.title, &finding.evidence, finding.advice].map(text);
         writeln!(

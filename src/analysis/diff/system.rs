@@ -1,7 +1,7 @@
 //! Two system traces, name by name.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -74,8 +74,12 @@ impl Side<'_> {
             calls.durations.push(row.amount);
         };
         let shares = if extract.tracks.is_empty() { Vec::new() } else { extract.fold(system, progress, add) };
-        let recorded =
-            header.statistics.iter().filter(|it| it.side == self.side && extract.tracks.is_empty());
+        let traced =
+            BTreeSet::from_iter(shares.iter().flat_map(|names| names.keys().map(|&(class, _)| class)));
+        let recorded = header
+            .statistics
+            .iter()
+            .filter(|it| it.side == self.side && !traced.contains(&it.class) && self.span == Span::ALL);
         let recorded = recorded.map(|it| {
             ((it.class, it.name), Calls { count: it.calls, total: it.total.into(), ..Calls::default() })
         });
@@ -123,6 +127,13 @@ pub fn compare_systems(
         let found =
             pair.match_indices('=').find_map(|(at, _)| find(&a, &pair[..at]).zip(find(&b, &pair[at + 1..])));
         let (of_a, of_b) = found.ok_or_else(|| format!("The pair {pair} is not a name of A, `=` and a name of B. A part of a name will do if no other has it."))?;
+        if of_a.0.max(Domain::Collective) != of_b.0.max(Domain::Collective) {
+            return Err(format!(
+                "The pair {pair} joins the domains {} and {}.",
+                of_a.0.name(),
+                of_b.0.name()
+            ));
+        }
         rows.push((of_a.0, [a.remove(&of_a), b.remove(&of_b)].map(Option::unwrap_or_default)));
     }
     rows.extend(a.into_iter().map(|(key, calls)| (key.0, [calls, b.remove(&key).unwrap_or_default()])));
@@ -148,7 +159,11 @@ pub fn compare_systems(
             .iter()
             .map(|[went, came]| [briefly(0, went), briefly(1, came)])
             .collect(),
-        gauges: Vec::from_iter(change(before, after).map(|change| ("Total kernel time".to_owned(), change))),
+        gauges: Vec::from_iter(
+            change(before, after)
+                .filter(|_| after > 0.0)
+                .map(|change| ("Total kernel time".to_owned(), change)),
+        ),
         ..Comparison::default()
     };
     let mut table = Tabulation::new(

@@ -31,8 +31,8 @@ pub struct Finding {
 pub struct Report {
     /// The largest first.
     pub findings: Vec<Finding>,
-    /// What the shares are of.
-    pub basis: &'static str,
+    /// What the shares are of. `None` where there was nothing to look at.
+    basis: Option<&'static str>,
     pub gpus: Vec<GpuTime>,
     pub tables: Vec<Tabulation>,
     /// About ranks, and empty with only one.
@@ -56,12 +56,19 @@ impl Report {
         report
     }
 
+    /// What follows the findings, or stands for them.
+    pub fn closing(&self) -> &'static str {
+        match self.basis {
+            None => "No kernel, instruction or sample was traced here, so there are no findings.",
+            Some(_) if self.findings.is_empty() => "No rule finds 4% of the time or more at stake.",
+            Some(basis) => basis,
+        }
+    }
+
     pub fn all_tables(&self) -> impl Iterator<Item = &Tabulation> {
         self.tables.iter().chain(&self.rank_tables)
     }
 }
-
-pub const NO_FINDINGS: &str = "No rule finds 4% of the time or more at stake.";
 
 /// 0 of nothing.
 fn ratio(part: impl Into<i128>, whole: impl Into<i128>) -> f64 {

@@ -30,7 +30,7 @@ pub fn query(
             "Only a SELECT can be run: a query cannot write or attach anything.".to_owned()
         }
         Some(rusqlite::ErrorCode::OperationInterrupted) => "The query was cancelled.".to_owned(),
-        _ if error.to_string().starts_with("no such") => {
+        _ if ["no such table", "no such column"].iter().any(|start| error.to_string().starts_with(start)) => {
             let tables = TABLES.map(|(name, columns)| format!("{name} ({columns})")).join(", ");
             format!(
                 "The query failed: {}. The tables are {tables}.",

@@ -197,3 +197,16 @@ fn of_thread<'a>(thread: &'a ThreadTrace, table: &str) -> Rows<'a> {
         _ => Box::new(empty()),
     }
 }
+
+/// Roughly.
+pub fn row_count(trace: &AnyTrace, table: &str) -> u64 {
+    match (trace, table) {
+        (_, "counters") => trace.trace().counters().iter().map(|counter| counter.samples).sum(),
+        (AnyTrace::System(system), "events") => system.event_count(),
+        (AnyTrace::System(system), "samples") => system.details.pc_samples,
+        (AnyTrace::Thread(thread), "tokens") => thread.token_count(),
+        (AnyTrace::Thread(thread), "waves") => thread.wave_count().into(),
+        (AnyTrace::Thread(thread), "isa" | "samples") => thread.details.isa.rows().len() as u64,
+        _ => 0,
+    }
+}

@@ -1,13 +1,22 @@
 //! SQLite's interface to the rows of [`tables`](super::tables).
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::ffi::{CStr, CString, c_int};
+use std::hash::{Hash, Hasher};
 
-use rusqlite::vtab::{Context, Filters, IndexInfo, Module, VTab, VTabConnection, VTabCursor};
+use rusqlite::types::ValueRef;
+use rusqlite::vtab::{
+    Context, Filters, IndexConstraint, IndexConstraintOp, IndexInfo, Module, VTab, VTabConnection, VTabCursor,
+};
 use rusqlite::{Connection, Result, ffi};
+use rustc_hash::{FxHashMap, FxHasher};
 
-use super::tables::{Row, Rows, TABLES, rows};
+use super::tables::{Row, TABLES, row_count, rows};
 use crate::trace::AnyTrace;
+
+/// An index holds its rows in memory, at 250 bytes each.
+const MOST_INDEXED_ROWS: u64 = 2_000_000;
 
 /// A trace, and a position in [`TABLES`].
 type Source = (AnyTrace, usize);
@@ -50,7 +59,23 @@ unsafe impl VTab for Table {
         Ok((schema.into(), Self { base: ffi::sqlite3_vtab::default(), source }))
     }
 
-    fn best_index(&self, _: &mut IndexInfo) -> Result<bool> {
+    /// A join looks rows up by the columns that it compares, or else would scan the table for each of its own.
+    fn best_index(&self, info: &mut IndexInfo) -> Result<bool> {
+        let rows = row_count(&self.source.0, TABLES[self.source.1].0).max(1);
+        let is_key = |at: usize, it: &IndexConstraint<'_>| {
+            it.is_usable()
+                && it.column() >= 0
+                && it.operator() == IndexConstraintOp::SQLITE_INDEX_CONSTRAINT_EQ
+                && info.collation(at) == Ok("BINARY")
+        };
+        let keys =
+            info.constraints().enumerate().filter(|(at, it)| rows <= MOST_INDEXED_ROWS && is_key(*at, it));
+        let keys = BTreeMap::from_iter(keys.map(|(at, it)| (it.column(), at)));
+        keys.values().zip(1..).for_each(|(&at, argument)| info.constraint_usage(at).set_argv_index(argument));
+        info.set_idx_num(keys.keys().fold(0, |columns, column| columns | 1 << column));
+        let visited = if keys.is_empty() { rows } else { rows.isqrt() };
+        info.set_estimated_cost(visited as f64);
+        info.set_estimated_rows(visited.cast_signed());
         Ok(true)
     }
 
@@ -60,7 +85,8 @@ unsafe impl VTab for Table {
             source: &self.source,
             rest: Box::new(std::iter::empty()),
             row: None,
-            number: 0,
+            uses: 0,
+            indices: FxHashMap::default(),
         })
     }
 }
@@ -69,20 +95,58 @@ unsafe impl VTab for Table {
 struct Cursor<'a> {
     base: ffi::sqlite3_vtab_cursor,
     source: &'a Source,
-    rest: Rows<'a>,
-    row: Option<Row<'a>>,
-    number: i64,
+    rest: Box<dyn Iterator<Item = Numbered<'a>> + 'a>,
+    row: Option<Numbered<'a>>,
+    uses: u64,
+    /// By a bit for each column of the key, then by its hash. SQLite compares the values itself.
+    indices: FxHashMap<c_int, FxHashMap<u64, Vec<Numbered<'a>>>>,
+}
+
+type Numbered<'a> = (i64, Row<'a>);
+
+/// An integer equals the same real number.
+fn hash_of<'a>(key: impl Iterator<Item = ValueRef<'a>>) -> u64 {
+    let mut hasher = FxHasher::default();
+    for value in key {
+        match value {
+            ValueRef::Null => {}
+            ValueRef::Integer(number) => number.hash(&mut hasher),
+            ValueRef::Real(number) => (number as i64).hash(&mut hasher),
+            ValueRef::Text(bytes) | ValueRef::Blob(bytes) => bytes.hash(&mut hasher),
+        }
+    }
+    hasher.finish()
 }
 
 // SAFETY: as for the table.
 unsafe impl VTabCursor for Cursor<'_> {
-    fn filter(&mut self, _: c_int, _: Option<&CStr>, _: &Filters<'_>) -> Result<()> {
-        (self.rest, self.number) = (rows(&self.source.0, TABLES[self.source.1].0), 0);
+    fn filter(&mut self, columns: c_int, _: Option<&CStr>, key: &Filters<'_>) -> Result<()> {
+        let source = self.source;
+        let all = || (0..).zip(rows(&source.0, TABLES[source.1].0));
+        self.uses += 1;
+        // One use is quicker without an index.
+        self.rest = if columns == 0 || self.uses == 1 {
+            Box::new(all())
+        } else {
+            let index = self.indices.entry(columns).or_insert_with(|| {
+                let mut index = FxHashMap::<_, Vec<_>>::default();
+                for (number, row) in all() {
+                    let key = row
+                        .into_iter()
+                        .zip(0..)
+                        .filter(|(_, column)| columns >> column & 1 == 1)
+                        .map(|(value, _)| value);
+                    index.entry(hash_of(key)).or_insert_with(|| Vec::with_capacity(1)).push((number, row));
+                }
+                index
+            });
+            Box::new(index.get(&hash_of(key.iter())).cloned().unwrap_or_default().into_iter())
+        };
         self.next()
     }
 
     fn next(&mut self) -> Result<()> {
-        (self.row, self.number) = (self.rest.next(), self.number + 1);
+        self.row = self.rest.next();
         Ok(())
     }
 
@@ -91,10 +155,10 @@ unsafe impl VTabCursor for Cursor<'_> {
     }
 
     fn column(&self, context: &mut Context, column: c_int) -> Result<()> {
-        self.row.iter().try_for_each(|row| context.set_result(row[column as usize]))
+        self.row.iter().try_for_each(|(_, row)| context.set_result(row[column as usize]))
     }
 
     fn rowid(&self) -> Result<i64> {
-        Ok(self.number)
+        Ok(self.row.map_or(0, |(number, _)| number))
     }
 }

@@ -86,7 +86,13 @@ impl Collectives {
                 owners.keys().filter(|other| (other.0, other.1) == (side, stated)).count() > 1;
             let gpu = (has_more_gpus || own.is_empty()).then(|| system.branch(gpu).name.clone());
             let name = Vec::from_iter([own].into_iter().chain(gpu).filter(|it| !it.is_empty())).join(" · ");
-            Rank { name, host: system.host_of(track) }
+            // Processes of two hosts can have one id.
+            let host = system.host_of(track);
+            let is_ambiguous = stated.is_err() && system.has_several_hosts() || !header.sides.is_empty();
+            Rank {
+                name: if is_ambiguous { format!("{} · {name}", system.branch(host).name) } else { name },
+                host,
+            }
         };
         Self { series: series.collect(), ranks: owners.iter().map(rank).collect() }
     }

@@ -3,7 +3,7 @@
 use egui::{Align, Frame, Label, Margin, RichText, Role, Sense, Ui, UiBuilder, WidgetInfo, vec2};
 
 use crate::analysis::format::{percent, seconds};
-use crate::analysis::report::{Finding, GpuTime, NO_FINDINGS, Report};
+use crate::analysis::report::{Finding, GpuTime, Report};
 use crate::draw::Theme;
 use crate::state::InquiryCommand;
 use crate::trace::system::Domain;
@@ -29,7 +29,7 @@ pub fn show_findings(ui: &mut Ui, theme: &Theme, report: &Report, intents: &mut 
             finding.spot.into_iter().for_each(|spot| intents.send(InquiryCommand::GoTo(spot)));
         }
     }
-    hint(ui, if report.findings.is_empty() { NO_FINDINGS } else { report.basis });
+    hint(ui, report.closing());
 }
 
 fn show_card(ui: &mut Ui, theme: &Theme, finding: &Finding) {

@@ -44,6 +44,7 @@ fn a_renamed_kernel_is_suggested_and_fails_once_paired() {
         [Some(3), Some(0)]
     );
     fixture.run("diff a b --pair gemm=typo").assert_refused(1, "gemm=typo is not a name of A");
+    fixture.run("diff a b --pair hipLaunchKernel=fill").assert_refused(1, "joins the domains hip and kernel");
     fixture.run("diff a TRACE").assert_refused(1, "cannot be compared");
 }
 
@@ -118,4 +119,13 @@ fn a_project_of_two_runs_opens_as_a_comparison_and_is_saved_as_one() {
     driver.give_path(&fixture.path("back.rpv"));
     let saved: Value = serde_json::from_slice(&std::fs::read(fixture.path("back.rpv")).unwrap()).unwrap();
     assert_eq!(saved["general"]["compare_files"], json!(["b", "a"]));
+}
+
+#[test]
+fn a_run_without_kernels_passes_no_limit_unless_it_has_their_statistics() {
+    let fixture = renamed();
+    Run::default().launch(1).write(&fixture, "calls");
+    assert_eq!(fixture.run("diff a calls --fail-above 5").status, Some(1));
+    fixture.put("calls/7_kernel_stats.csv", "Name,Calls,TotalDurationNs,MinNs,MaxNs\nfill,2,3000000,1,2\n");
+    assert_contains(&fixture.run("diff a calls --fail-above 5").stderr, "from 3.00 ms to 3.00 ms");
 }

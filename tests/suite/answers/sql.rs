@@ -105,3 +105,25 @@ fn the_query_tab_leads_to_the_timeline_and_can_cancel() {
     driver.click_on("Cancel");
     driver.assert_shows(&["Run", "TABLES"]);
 }
+
+#[test]
+fn a_join_through_an_index_equals_one_without() {
+    let fixture = Fixture::new();
+    let count = |join: &str| {
+        rows(
+            &fixture,
+            "run",
+            &format!("SELECT count(*) AS n, sum(b.stall) AS stall FROM tokens a JOIN tokens b ON {join}"),
+        )
+    };
+    for join in [
+        "a.line = b.line AND a.type = b.type",
+        "a.line = b.line OR a.time = b.time",
+        "a.line * 1.0 = b.line",
+        "lower(a.type) = b.type COLLATE NOCASE",
+    ] {
+        // A unary plus keeps SQLite from using an index.
+        assert_eq!(count(join), count(&join.replace("a.", "+a.").replace("b.", "+b.")), "{join}");
+        assert!(count(join)[0]["n"].as_u64() > Some(36));
+    }
+}

@@ -295,3 +295,40 @@ fn the_window_leads_from_a_finding_to_its_place_and_follows_the_range() {
     driver.click_tab("Findings");
     driver.assert_shows(&["No rule finds", "GPU 0: Compute 100.0%"]);
 }
+
+#[test]
+fn a_copy_to_the_host_falls_to_the_only_gpu_even_if_it_names_none() {
+    let fixture = Fixture::new();
+    mixed().write(&fixture, "prof");
+    let (expected, copies) =
+        (fixture.json("report prof")["gpu_time"].clone(), "prof/7_memory_copy_trace.csv");
+    fixture.put(copies, std::fs::read_to_string(fixture.path(copies)).unwrap().replace("Agent 1", "Agent 0"));
+    assert_eq!(fixture.json("report prof")["gpu_time"], expected);
+    assert_contains(
+        &fixture.run("report prof --range 300us..310us").stdout,
+        "No kernel, instruction or sample was traced here",
+    );
+}
+
+#[test]
+fn copies_that_were_not_traced_are_not_taken_for_waiting() {
+    assert_eq!(
+        with_gaps(400, |run, end| _ = run.call("hipMemcpy", [end, end + 99])),
+        json!([["blocking_copies", 19]])
+    );
+    assert_eq!(
+        with_gaps(400, |run, end| _ = run.call("hipMemcpy", [end, end + 99]).copy_to_host([end, end + 1])),
+        json!([["synchronisation", 19]])
+    );
+}
+
+#[test]
+fn after_long_pauses_the_range_with_most_kernel_time_is_suggested() {
+    let report = Run::default()
+        .launch(1)
+        .copy_to_host([10, 9000])
+        .kernel("k", [50_000, 50_500])
+        .kernel("k", [90_000, 90_100])
+        .report();
+    assert_contains(report["notes"][0].as_str().unwrap(), "49999us..50500us");
+}

@@ -182,17 +182,18 @@ fn firsts_of_runs(system: &SystemTrace, work: &[Work]) -> Vec<usize> {
     (0..work.len()).filter(is_first).collect()
 }
 
-/// Where a few long pauses take most of the time: the stretch between them that has most work.
+/// Where a few long pauses take most of the time: the stretch between them that has most kernel time.
 pub fn busiest_stretch(work: &[Work], span: Span) -> Option<Span> {
     let (least_pause, mut stretches, mut paused) =
         ((span.length().0 / 50).max(LEAST_PAUSE_NS), Vec::<(i64, Span)>::new(), 0);
     for (own, gap) in with_gaps(work) {
+        let compute = if own.part == Part::Copy { 0 } else { own.span.length().0 };
         match stretches.last_mut().filter(|_| gap.length().0 < least_pause) {
             Some((busy, stretch)) => {
-                (*busy, *stretch) = (busy.saturating_add(own.span.length().0), stretch.hull(own.span))
+                (*busy, *stretch) = (busy.saturating_add(compute), stretch.hull(own.span))
             }
             None => {
-                stretches.push((own.span.length().0, own.span));
+                stretches.push((compute, own.span));
                 paused += gap.length().0;
             }
         }
@@ -261,10 +262,11 @@ fn steady_span(work: &[Work]) -> Span {
     costliest.and_then(hull).unwrap_or_default()
 }
 
-fn rule_of_call(name: &str) -> Rule {
+fn rule_of_call(name: &str, has_copies: bool) -> Rule {
     let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
     let is_blocking_copy = name.starts_with("hipMemcpy") && !name.contains("Async");
     match () {
+        () if is_blocking_copy && !has_copies => Rule::UntracedCopies,
         () if is_blocking_copy || has(&["Synchronize", "signal_wait"]) => Rule::Synchronisation,
         () if has(&[
             "Malloc",
@@ -309,7 +311,12 @@ impl Threads<'_> {
                 (Domain::Hip as u32..Domain::Host as u32).contains(&it.class)
             });
             let blame = match running().find(is_call).map(|it| {
-                (*self.rules.entry(it.name).or_insert_with(|| rule_of_call(system.name(it.name))), it.name)
+                (
+                    *self.rules.entry(it.name).or_insert_with(|| {
+                        rule_of_call(system.name(it.name), system.has_domain(Domain::Copy))
+                    }),
+                    it.name,
+                )
             }) {
                 _ if call.is_none() => unexplained,
                 // Once the work is launched, only a long wait says anything.

@@ -74,7 +74,8 @@ pub fn report(system: &SystemTrace, range: Span, progress: &Progress) -> Report 
         study.gpus.iter().map(|gpu| i128::from(gpu.span.length().0)).sum::<i128>() - i128::from(between_runs);
     let mut report = Report {
         findings: study.stakes.findings(system, &study.idle.gaps_by_rule, whole),
-        basis: "Shares are of the GPUs' time, from the first work of each to its last.",
+        basis: (!study.gpus.is_empty())
+            .then_some("Shares are of the GPUs' time, from the first work of each to its last."),
         tables: vec![
             gpu_table(&study.gpus),
             idle_table(system, &study.idle),
@@ -85,7 +86,7 @@ pub fn report(system: &SystemTrace, range: Span, progress: &Progress) -> Report 
         ..Report::default()
     };
     if !system.has_domain(Domain::Kernel) && !system.has_domain(Domain::Collective) {
-        report.findings.clear();
+        (report.findings, report.basis) = (Vec::new(), None);
         report.notes.push(NO_KERNELS.to_owned());
     } else if let Some(busiest) = study.busiest {
         report.busiest = Some(busiest);
@@ -102,8 +103,9 @@ pub fn report(system: &SystemTrace, range: Span, progress: &Progress) -> Report 
         report
             .findings
             .extend(samples::stalls(&sampled.code, false).into_iter().chain(samples::idle_lanes(&sampled)));
-        report.basis =
-            "Shares are of the PC samples where a finding counts those, and else of the GPUs' time.";
+        report.basis = report.basis.filter(|_| sampled.total == 0).or((sampled.total > 0).then_some(
+            "Shares are of the PC samples where a finding counts those, and else of the GPUs' time.",
+        ));
     }
     report
 }

@@ -18,6 +18,7 @@ pub enum Rule {
     LaunchBound,
     HostWork,
     Synchronisation,
+    UntracedCopies,
     RuntimeCalls,
     UnexplainedIdle,
     Allocations,
@@ -54,6 +55,13 @@ impl Rule {
                 "For {time} in {count}, nothing ran while the launching thread waited in",
                 "Queue the next work before waiting: use events and asynchronous copies from pinned memory.",
             ],
+            Self::UntracedCopies => [
+                "blocking_copies",
+                "No kernel runs during blocking copies",
+                "gap",
+                "The copies themselves were not traced. For {time} in {count}, the launching thread was in",
+                "Copy once before the loop, or asynchronously from pinned memory. rocprofv3 --memory-copy-trace shows the copies.",
+            ],
             Self::RuntimeCalls => [
                 "runtime_calls",
                 "The GPU idles during calls of the runtime",
@@ -66,7 +74,7 @@ impl Rule {
                 "The GPU idles, and the trace does not say why",
                 "gap",
                 "For {time} in {count}, no traced call launched the work that followed",
-                "Record the host too, with rocprofv3 --runtime-trace.",
+                "Record the host's calls too, as rocprofv3 --runtime-trace does, from before the first launch on.",
             ],
             Self::Allocations => [
                 "allocations_in_loop",
@@ -80,7 +88,7 @@ impl Rule {
                 "Copies run with no kernel beside them",
                 "operation",
                 "No kernel overlaps {time} of {count}:",
-                "Keep the data on the GPU, or copy from pinned memory on a second stream while kernels run.",
+                "Keep the data on the GPU and let kernels clear their own output, or copy on a second stream while kernels run.",
             ],
             Self::Communication => [
                 "exposed_communication",

@@ -120,8 +120,14 @@ impl Gpu {
                     _ => return,
                 };
                 let is_own = is_only_gpu.is_none_or(|is_only| match figures.read(record).from {
-                    "" => is_only,
-                    from => from == system.branch(self.branch).name,
+                    from if from.starts_with("GPU") => from == system.branch(self.branch).name,
+                    // rocprofiler-systems gives the host as both ends of a copy from the GPU.
+                    _ => {
+                        is_only
+                            && !["HOST_TO_HOST", "HostToHost"]
+                                .iter()
+                                .any(|it| system.name(event.name).contains(it))
+                    }
                 });
                 let whole = Span::new(event.start, event.end()) + system.track(track).offset;
                 let (span, is_cut) = (whole.intersection(range), !range.contains(whole));

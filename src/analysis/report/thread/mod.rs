@@ -49,7 +49,7 @@ pub fn report(thread: &ThreadTrace, subset: Subset, progress: &Progress) -> Repo
     if thread.details.pc_sampling {
         return Report {
             findings: samples::stalls(isa.rows(), true),
-            basis: "Shares are of the PC samples.",
+            basis: Some("Shares are of the PC samples."),
             ..Report::default()
         };
     }
@@ -81,7 +81,7 @@ pub fn report(thread: &ThreadTrace, subset: Subset, progress: &Progress) -> Repo
     ];
     Report {
         findings: findings.into_iter().flatten().collect(),
-        basis: "Shares are of the traced waves' cycles, and for the tail and the slowest wave of their engine's time.",
+        basis: (study.whole > 0).then_some("Shares are of the traced waves' cycles, and for the tail and the slowest wave of their engine's time."),
         tables: [stalls::load_table(&study, &totals)].into_iter().chain(extremes).collect(),
         ..Report::default()
     }

@@ -86,6 +86,7 @@ impl<'a> Culprits<'a> {
     }
 }
 
+pub const DRAINING_ADVICE: &str = "A wave keeps its slot until its stores are done. Give each more elements, so that only its last stores are exposed.";
 const LDS: &str = "LDS";
 const SCALAR: &str = "scalar loads";
 
@@ -154,8 +155,7 @@ pub fn draining(study: &Study<'_>) -> Option<Finding> {
         grouped(mean(study.whole, hits)),
         counted(mean(tokens, hits), "instruction")
     );
-    let advice = "A wave keeps its slot until its stores are done. Give each more elements, so that only its last stores are exposed.";
-    ends.finding("draining_stores", "Waves wait at their end for stores to drain", evidence, advice)
+    ends.finding("draining_stores", "Waves wait at their end for stores to drain", evidence, DRAINING_ADVICE)
 }
 
 pub fn barriers(study: &Study<'_>) -> Option<Finding> {

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::Study;
+use super::stalls::DRAINING_ADVICE;
 use crate::analysis::format::{counted, grouped};
 use crate::analysis::line_costs::{Fold, wave_line_costs};
 use crate::analysis::report::{Finding, instruction_in_words, listed, percent, ratio};
@@ -151,14 +152,20 @@ pub fn slowest_and_fastest(study: &Study<'_>) -> Option<(Finding, Tabulation)> {
     } else {
         String::new()
     };
+    let (title, advice) = match () {
+        () if rest > more.max(slower) => ("The slowest wave takes long to end", DRAINING_ADVICE),
+        () if does_more => (
+            "The slowest wave has more work than the rest",
+            "Share the work out more evenly, and do not launch waves that leave at once.",
+        ),
+        () => (
+            "The slowest wave does the same work more slowly",
+            "Look at what it meets there: cold caches in the first waves, or other waves on its SIMD.",
+        ),
+    };
     let finding = Finding {
         id: "slowest_wave",
-        title: if does_more {
-            "The slowest wave has more work than the rest"
-        } else {
-            "The slowest wave does the same work more slowly"
-        }
-        .to_owned(),
+        title: title.to_owned(),
         // Among many short waves, a slow one holds nothing up.
         share: if ratio(cycles, median) >= SLOW_WAVE && cycles >= engine.length().0 / 2 {
             ratio(cycles - median, engine.length().0.max(cycles))
@@ -174,11 +181,7 @@ pub fn slowest_and_fastest(study: &Study<'_>) -> Option<(Finding, Tabulation)> {
             grouped(slower.round() as i128),
             listed(rows.iter().take(2).map(|it| instruction_in_words(it.0, true)))
         ),
-        advice: if does_more {
-            "Share the work out more evenly, and do not launch waves that leave at once."
-        } else {
-            "Look at what it meets there: cold caches in the first waves, or other waves on its SIMD."
-        },
+        advice,
         spot: Some(Spot::Wave(slowest)),
     };
     Some((finding, table))
