@@ -1,15 +1,15 @@
 //! A SQLite file, opened so that nothing is written into it or beside it.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::sync_channel;
 
-use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OpenFlags};
 use tempfile::TempDir;
 
+use super::rows::{self, Row};
 use crate::read::bytes;
 use crate::read::error::ReadError;
 use crate::read::system::file_name;
@@ -19,7 +19,7 @@ pub const MAGIC: &[u8] = b"SQLite format 3\0";
 const HEADER_BYTES: usize = 100;
 /// What a row of a typical database takes, from which progress is estimated.
 const BYTES_IN_A_ROW: u64 = 80;
-const ROWS_BETWEEN_CHECKS: u64 = 4096;
+const BATCHES_AHEAD: usize = 16;
 
 fn header_of(path: &Path) -> io::Result<Vec<u8>> {
     let mut header = Vec::new();
@@ -151,24 +151,25 @@ impl Database {
         Connection::open_with_flags(&self.uri, flags).map_err(|cause| self.damaged(&cause))
     }
 
-    /// On a connection of its own, so that several tables can be read at once.
+    /// SQLite runs ahead on a thread and a connection of its own.
     pub fn scan(
         &self,
         query: &str,
         progress: &Progress,
         mut visit: impl FnMut(Row<'_>) -> Result<(), ReadError>,
     ) -> Result<(), ReadError> {
-        let (connection, damaged) = (self.connect()?, |cause| self.damaged(&cause));
-        let mut statement = connection.prepare(query).map_err(damaged)?;
-        let (mut rows, mut count) = (statement.raw_query(), 0_u64);
-        while let Some(row) = rows.next().map_err(damaged)? {
-            visit(Row(row))?;
-            count += 1;
-            if count.is_multiple_of(ROWS_BETWEEN_CHECKS) {
-                progress.advance(ROWS_BETWEEN_CHECKS * BYTES_IN_A_ROW)?;
+        let (connection, (sender, batches)) = (self.connect()?, sync_channel(BATCHES_AHEAD));
+        std::thread::scope(|scope| {
+            let reader = scope.spawn(move || rows::send_all(connection, query, sender));
+            for batch in batches {
+                batch.rows().try_for_each(&mut visit)?;
+                progress.advance(batch.rows().len() as u64 * BYTES_IN_A_ROW)?;
             }
-        }
-        Ok(())
+            reader
+                .join()
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+                .map_err(|cause| self.damaged(&cause))
+        })
     }
 
     pub fn damaged(&self, cause: &rusqlite::Error) -> ReadError {
@@ -216,50 +217,4 @@ fn uri_of(path: &Path, options: &str) -> String {
         if byte.is_ascii_alphanumeric() { char::from(byte).to_string() } else { format!("%{byte:02X}") }
     };
     format!("file:{}?{options}", String::from_iter(path.as_os_str().as_encoded_bytes().iter().map(escape)))
-}
-
-/// SQLite puts any type in any column, such as an empty text for a number that is not set.
-#[derive(Clone, Copy)]
-pub struct Row<'a>(pub &'a rusqlite::Row<'a>);
-
-impl<'a> Row<'a> {
-    #[inline]
-    pub fn int(self, column: usize) -> Option<i64> {
-        match self.0.get_ref(column) {
-            Ok(ValueRef::Integer(number)) => Some(number),
-            Ok(ValueRef::Real(number)) => (number.abs() < 9e18).then_some(number as i64),
-            Ok(ValueRef::Text(text)) => str::from_utf8(text).ok()?.trim().parse().ok(),
-            _ => None,
-        }
-    }
-
-    /// 0 is a valid id, so a missing one is -1.
-    #[inline]
-    pub fn id(self, column: usize) -> i64 {
-        self.int(column).unwrap_or(-1)
-    }
-
-    /// Never infinite.
-    pub fn real(self, column: usize) -> Option<f64> {
-        let number = match self.0.get_ref(column) {
-            Ok(ValueRef::Integer(number)) => number as f64,
-            Ok(ValueRef::Real(number)) => number,
-            _ => self.text(column).trim().parse().ok()?,
-        };
-        number.is_finite().then_some(number)
-    }
-
-    #[inline]
-    pub fn bytes(self, column: usize) -> Cow<'a, [u8]> {
-        match self.0.get_ref(column) {
-            Ok(ValueRef::Text(bytes) | ValueRef::Blob(bytes)) => bytes.into(),
-            Ok(ValueRef::Integer(number)) => number.to_string().into_bytes().into(),
-            Ok(ValueRef::Real(number)) => number.to_string().into_bytes().into(),
-            _ => Cow::default(),
-        }
-    }
-
-    pub fn text(self, column: usize) -> String {
-        String::from_utf8_lossy(&self.bytes(column)).into_owned()
-    }
 }

@@ -3,6 +3,7 @@
 mod database;
 mod package;
 mod rocpd;
+mod rows;
 mod rpd;
 mod strings;
 

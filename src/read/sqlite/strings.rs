@@ -3,8 +3,9 @@
 use rusqlite::{Connection, OptionalExtension};
 use rustc_hash::FxHashMap;
 
-use super::database::{Database, Row, quoted};
+use super::database::{Database, quoted};
 use crate::read::error::ReadError;
+use crate::trace::system::lossy;
 
 const MOST_REMEMBERED: usize = 1 << 18;
 
@@ -18,7 +19,7 @@ pub struct Strings<'a, T> {
 
 impl<'a, T: Copy> Strings<'a, T> {
     pub fn new(database: &'a Database, table: &str, column: &str) -> Result<Self, ReadError> {
-        let query = format!("SELECT {} FROM {} WHERE id = ?", quoted(column), quoted(table));
+        let query = format!("SELECT CAST({} AS TEXT) FROM {} WHERE id = ?", quoted(column), quoted(table));
         let query = database.has_column(table, column).then_some(query);
         let connection = database.connect()?;
         // Outside a transaction, each lookup would lock the file and check it for changes.
@@ -41,10 +42,9 @@ impl<'a, T: Copy> Strings<'a, T> {
 
     pub fn text(&self, id: i64) -> Result<String, ReadError> {
         let Some(query) = &self.query else { return Ok(String::new()) };
-        let found = self
-            .connection
-            .prepare_cached(query)
-            .and_then(|mut it| it.query_row([id], |row| Ok(Row(row).text(0))));
+        let found = self.connection.prepare_cached(query).and_then(|mut it| {
+            it.query_row([id], |row| Ok(lossy(row.get_ref(0)?.as_bytes().unwrap_or_default()).into_owned()))
+        });
         Ok(found.optional().map_err(|cause| self.database.damaged(&cause))?.unwrap_or_default())
     }
 }

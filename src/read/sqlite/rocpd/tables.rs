@@ -1,7 +1,8 @@
 //! The tables of one set, with columns found by name in any revision of the schema.
 
 use crate::read::error::ReadError;
-use crate::read::sqlite::database::{Database, Row, quoted};
+use crate::read::sqlite::database::{Database, quoted};
+use crate::read::sqlite::rows::Row;
 use crate::trace::Progress;
 
 #[derive(Clone, Copy)]

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::SetReader;
 use crate::read::agents::{Allocation, Ledger, SCRATCH_POOL};
 use crate::read::error::ReadError;
-use crate::read::sqlite::database::Row;
+use crate::read::sqlite::rows::Row;
 use crate::trace::system::{Domain, Field, Role, SheetId, Slice, TrackKind, stored};
 use crate::trace::{Index, IndexWriter, TrackId};
 

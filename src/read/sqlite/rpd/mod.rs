@@ -3,7 +3,8 @@
 mod details;
 mod tracks;
 
-use super::database::{Database, Row};
+use super::database::Database;
+use super::rows::Row;
 use super::strings::Strings;
 use crate::read::error::ReadError;
 use crate::trace::system::{
