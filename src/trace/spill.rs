@@ -23,7 +23,7 @@ pub struct SpillSorter<T> {
 }
 
 impl<T: Pod + Ord + Send> SpillSorter<T> {
-    /// At most twice `run_len` records are held in memory, and room to sort them; the rest wait in the cache's folder.
+    /// At most twice `run_len` records are held in memory; the rest wait in the cache's folder.
     pub fn new(run_len: usize, cache: Cache) -> Self {
         Self { run_len, pending: Vec::new(), runs: Vec::new(), spilling: None, cache }
     }
@@ -74,7 +74,7 @@ impl<T: Pod + Ord + Send> SpillSorter<T> {
         let mut run = std::mem::replace(&mut self.pending, room);
         self.runs.push((file.try_clone()?, run.len()));
         let write = move || {
-            run.sort();
+            run.sort_unstable();
             file.write_all(bytemuck::cast_slice(&run))?;
             file.rewind()?;
             run.clear();

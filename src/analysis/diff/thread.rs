@@ -96,9 +96,11 @@ fn aligned(runs: &[Run<'_>; 2]) -> Tabulation {
         "Instructions",
         "Lines are aligned by mnemonic and kinds of operand. Cycles are for each execution, and for a wave.",
         &[
-            ("text", "Instruction", Unit::Code),
+            ("text", "", Unit::Code),
             ("line_a", "Line A", Unit::Id),
+            ("text_a", "Instruction A", Unit::Code),
             ("line_b", "Line B", Unit::Id),
+            ("text_b", "Instruction B", Unit::Code),
             ("latency_a", "", Unit::Number),
             ("latency_b", "", Unit::Number),
             ("hits_a", "", Unit::Number),
@@ -142,8 +144,8 @@ fn aligned(runs: &[Run<'_>; 2]) -> Tabulation {
             ];
             let [each_a, each_b] = [a, b]
                 .map(|it| it.filter(|it| it.1.hits > 0).map(|it| it.1.latency as f64 / it.1.hits as f64));
-            let (text, difference) =
-                (b.or(a).and_then(|it| it.0.text.clone()), wave_b.unwrap_or(0.0) - wave_a.unwrap_or(0.0));
+            let [text_a, text_b] = [a, b].map(|it| it?.0.text.as_deref());
+            let difference = wave_b.unwrap_or(0.0) - wave_a.unwrap_or(0.0);
             let status = if a.is_none() {
                 "came"
             } else if b.is_none() {
@@ -152,8 +154,21 @@ fn aligned(runs: &[Run<'_>; 2]) -> Tabulation {
                 ""
             };
             let cells = cells![
-                text, line_a, line_b, latency_a, latency_b, hits_a, hits_b, each_a, each_b, wave_a, wave_b,
-                difference, status
+                text_b.or(text_a),
+                line_a,
+                text_a,
+                line_b,
+                text_b,
+                latency_a,
+                latency_b,
+                hits_a,
+                hits_b,
+                each_a,
+                each_b,
+                wave_a,
+                wave_b,
+                difference,
+                status
             ];
             table.push(cells, line_b.map(|line| Spot::Lines { first: line, last: line }));
         }

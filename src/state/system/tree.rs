@@ -2,7 +2,7 @@
 
 use super::SystemOptions;
 use crate::trace::TrackId;
-use crate::trace::system::{BranchId, SystemTrace, TrackKind};
+use crate::trace::system::{BranchId, BranchKind, SystemTrace, Track, TrackKind};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct TreeRow {
@@ -18,9 +18,11 @@ pub struct TreeRow {
 
 const GROUPS: [&str; 4] = ["Threads", "Streams", "Queues", "Counters"];
 
-fn group_of(kind: TrackKind) -> &'static str {
+fn group_of(system: &SystemTrace, track: &Track) -> &'static str {
+    let kind = track.kind();
     match kind {
-        _ if kind.is_thread() => GROUPS[0],
+        // Kineto's annotations nest like a thread's, and lie on a GPU.
+        _ if kind.is_thread() && system.branch(track.branch).kind != BranchKind::Agent => GROUPS[0],
         TrackKind::Stream => GROUPS[1],
         _ if kind.is_counter() => GROUPS[3],
         _ => GROUPS[2],
@@ -34,7 +36,7 @@ pub fn tree_rows(system: &SystemTrace, options: &SystemOptions) -> Vec<TreeRow> 
     for (id, track) in system.tracks() {
         let branch = system.branch(track.branch);
         let words =
-            format!("{} {} {} {}", track.name, branch.name, branch.description, group_of(track.kind()))
+            format!("{} {} {} {}", track.name, branch.name, branch.description, group_of(system, track))
                 .to_lowercase();
         if filter.split_whitespace().all(|word| words.contains(word)) {
             [Some(track.branch), branch.parent]
@@ -78,7 +80,7 @@ pub fn tree_rows(system: &SystemTrace, options: &SystemOptions) -> Vec<TreeRow> 
             );
             for group in GROUPS.into_iter().filter(|_| is_open) {
                 let tracks = Vec::from_iter(
-                    members[id.0].iter().copied().filter(|&it| group_of(system.track(it).kind()) == group),
+                    members[id.0].iter().copied().filter(|&it| group_of(system, system.track(it)) == group),
                 );
                 if add(2, group, &tracks.len().to_string(), Some((id, group)), &tracks) {
                     let is_shared = tracks

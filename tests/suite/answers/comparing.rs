@@ -100,7 +100,7 @@ fn the_window_compares_thread_traces() {
     driver.use_menu("File", "Compare With");
     driver.give_path(&b.folder);
     driver.assert_shows(&["A wave goes from 100 to 110 cycles (+10.0%)"]);
-    driver.click(driver.rect_holding("s_waitcnt vmcnt(1) | 2 | 3").center());
+    driver.click(driver.rect_holding("2 | s_waitcnt vmcnt(0) | 3 | s_waitcnt vmcnt(1)").center());
     assert_eq!(driver.document().selection.line, Some(3));
 }
 
