@@ -64,6 +64,10 @@ pub fn seconds(seconds: f64) -> String {
     scaled(seconds * 1e9, 1000.0, &["ns", "µs", "ms", "s"])
 }
 
+pub fn nanoseconds(ticks: impl Into<i128>) -> String {
+    seconds(ticks.into() as f64 * 1e-9)
+}
+
 pub fn bytes(bytes: u64) -> String {
     scaled(bytes as f64, 1024.0, &["B", "KiB", "MiB", "GiB", "TiB"])
 }

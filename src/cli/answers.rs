@@ -190,9 +190,7 @@ fn compare(options: &Diff, traces: [&AnyTrace; 2], side_of_b: usize) -> Result<C
 
 pub fn sql(input: &Input, query: &str, format: Format, cache: &Cache) -> Result<Vec<u8>, Failure> {
     input.ask_any(input.either(), cache, |opened| {
-        Ok(format.tabulation(
-            &analysis::sql::query(&opened.trace, query, usize::MAX, &Arc::default())?,
-            usize::MAX,
-        )?)
+        Ok(format
+            .tabulation(&analysis::sql::query(&opened.trace, query, None, &Arc::default())?, usize::MAX)?)
     })
 }

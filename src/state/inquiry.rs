@@ -82,7 +82,7 @@ impl Inquiry {
     pub(super) fn ask(&mut self, topic: Topic, trace: AnyTrace, subset: Subset) -> Option<Work> {
         match (topic, trace) {
             (Topic::Query, trace) => self.rows.ask(self.sql.clone()?, move |sql, progress| {
-                sql::query(&trace, sql, MOST_QUERY_ROWS, progress)
+                sql::query(&trace, sql, Some(MOST_QUERY_ROWS), progress)
             }),
             (Topic::Comparison, AnyTrace::System(system)) => self.comparison.ask(
                 (subset, self.pairs.clone(), self.compared_side()),

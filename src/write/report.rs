@@ -7,7 +7,7 @@ use html_escape::encode_safe;
 
 use super::table::printable;
 use super::write_file;
-use crate::analysis::format::{grouped, seconds};
+use crate::analysis::format::{grouped, nanoseconds};
 use crate::analysis::names::clipped;
 use crate::analysis::report::{GpuTime, Report};
 use crate::analysis::tabulation::{Tabulation, Unit};
@@ -79,7 +79,7 @@ fn write_gpus(page: &mut Vec<u8>, gpus: &[GpuTime]) -> io::Result<()> {
             page,
             r#"<p>{} <span class="weak">{}</span></p><div class="bar gpu">"#,
             text(&gpu.agent),
-            seconds(gpu.span.length().as_f64() * 1e-9)
+            nanoseconds(gpu.span.length().0)
         )?;
         for ((name, ticks), part) in GpuTime::PARTS.iter().zip(gpu.parts).zip(0..) {
             let percent = 100.0 * ticks as f64 / gpu.span.length().as_f64().max(1.0);

@@ -18,11 +18,11 @@ use crate::trace::{AnyTrace, Progress, Span, Time};
 const STEPS_BETWEEN_CHECKS: i32 = 10_000;
 const LONGEST_VALUE_BYTES: i32 = 64 << 20;
 
-/// Stops after `most_rows`, and soon after `progress` is cancelled.
+/// Stops soon after `progress` is cancelled. Rows that are for a window have a limit, and their spots.
 pub fn query(
     trace: &AnyTrace,
     sql: &str,
-    most_rows: usize,
+    most_rows: Option<usize>,
     progress: &Arc<Progress>,
 ) -> Result<Tabulation, String> {
     let failure = |error: rusqlite::Error| match error.sqlite_error_code() {
@@ -48,7 +48,7 @@ pub fn query(
 fn run(
     trace: &AnyTrace,
     sql: &str,
-    most_rows: usize,
+    most_rows: Option<usize>,
     progress: Arc<Progress>,
 ) -> rusqlite::Result<Tabulation> {
     let mut connection = Connection::open_in_memory()?;
@@ -72,13 +72,14 @@ fn run(
         table.headings.push(Heading { title: key.clone(), key, unit: Unit::Any });
     }
     let mut rows = statement.query([])?;
-    while table.lines.len() < most_rows
+    while most_rows.is_none_or(|most| table.lines.len() < most)
         && let Some(row) = rows.next()?
     {
         let cells: Vec<Value> = (0..table.headings.len())
             .map(|column| row.get_ref(column).map(value_of))
             .collect::<Result<_, _>>()?;
-        let spot = spot_of(trace, |name| Some(&cells[table.headings.iter().position(|it| it.key == name)?]));
+        let cell = |name: &str| Some(&cells[table.headings.iter().position(|it| it.key == name)?]);
+        let spot = most_rows.and_then(|_| spot_of(trace, cell));
         table.push(cells, spot);
     }
     for (column, heading) in table.headings.iter_mut().enumerate() {

@@ -9,6 +9,8 @@ use crate::read::ReadError;
 
 const PIECE_BYTES: usize = 128 << 10;
 const PIECES_FOR_A_THREAD: usize = 8;
+/// With hundreds of cores, a batch would otherwise pass for one overlong value.
+const LARGEST_BATCH_BYTES: usize = super::LARGEST_VALUE_BYTES / 8;
 /// How far a cut looks for a record.
 const SEARCHED_BYTES: usize = 16 << 10;
 
@@ -40,7 +42,8 @@ impl JsonStream<'_> {
         mut add: impl FnMut(P) -> Result<(), ReadError>,
     ) -> Result<(), ReadError> {
         let (is_list, mut ready) = (self.enter(b'[')?, Vec::new());
-        let batch_bytes = PIECE_BYTES * PIECES_FOR_A_THREAD * rayon::current_num_threads();
+        let batch_bytes =
+            (PIECE_BYTES * PIECES_FOR_A_THREAD * rayon::current_num_threads()).min(LARGEST_BATCH_BYTES);
         // Up to this byte of the file, something is not sound.
         let mut careful_until = 0;
         while is_list && self.has_more()? {

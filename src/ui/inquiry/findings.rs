@@ -2,7 +2,7 @@
 
 use egui::{Align, Frame, Label, Margin, RichText, Role, Sense, Ui, UiBuilder, WidgetInfo, vec2};
 
-use crate::analysis::format::{percent, seconds};
+use crate::analysis::format::{nanoseconds, percent};
 use crate::analysis::report::{Finding, GpuTime, Report};
 use crate::draw::Theme;
 use crate::state::InquiryCommand;
@@ -83,7 +83,7 @@ pub fn show_gpus(ui: &mut Ui, theme: &Theme, gpus: &[GpuTime]) {
             ui,
             line,
             Align::Max,
-            format!("{} idle of {}", share(gpu.parts[3]), seconds(whole as f64 * 1e-9)),
+            format!("{} idle of {}", share(gpu.parts[3]), nanoseconds(whole)),
             CAPTION,
             theme.weak_text,
         );

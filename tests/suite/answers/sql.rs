@@ -84,7 +84,7 @@ fn an_endless_query_stops_when_it_is_cancelled() {
     let (trace, progress) = (AnyTrace::Thread(Fixture::new().open().into()), Arc::<Progress>::default());
     progress.cancel();
     assert_eq!(
-        wavelens::analysis::sql::query(&trace, ENDLESS, 10, &progress).err().unwrap(),
+        wavelens::analysis::sql::query(&trace, ENDLESS, None, &progress).err().unwrap(),
         "The query was cancelled."
     );
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::limits::Limits;
 use super::stakes::{Rule, Stakes};
 use super::work::{Part, Work};
-use crate::analysis::format::{bytes, counted, decimal, seconds};
+use crate::analysis::format::{bytes, counted, decimal, nanoseconds};
 use crate::analysis::tabulation::Spot;
 use crate::trace::system::{Branch, FigureReader, Figures, SystemTrace};
 
@@ -94,13 +94,12 @@ fn workgroups(launch: &Figures<'_>, call: &str) -> Option<u64> {
 }
 
 fn check_outliers(work: &[Work], mut calls: Vec<usize>, stakes: &mut Stakes) {
-    let (length, count, time) =
-        (|at: usize| work[at].span.length().0, calls.len(), |ticks: i64| seconds(ticks as f64 * 1e-9));
+    let (length, count) = (|at: usize| work[at].span.length().0, calls.len());
     let median = length(*calls.select_nth_unstable_by_key(count / 2, |&at| length(at)).1);
     calls.retain(|&at| length(at) > median.saturating_add(median.max(LEAST_KERNEL_NS)));
     // More than a tenth are a second kind of call, whose arguments the trace does not show.
     for &at in calls.iter().filter(|_| calls.len() * 10 <= count) {
-        let detail = || format!("up to {} against {}", time(length(at)), time(median));
+        let detail = || format!("up to {} against {}", nanoseconds(length(at)), nanoseconds(median));
         stakes.add(
             Rule::Outliers,
             Some(work[at].name),

@@ -6,6 +6,7 @@ mod kernels;
 mod limits;
 mod ranks;
 mod stakes;
+mod stretches;
 mod work;
 
 use std::cmp::Reverse;
@@ -44,7 +45,7 @@ impl Study {
             .filter(|_| system.has_several_hosts())
             .map(|host| format!("{} · ", system.branch(host).name));
         study.gpus.extend(GpuTime::of(host.unwrap_or_default() + &branch.name, &work, &mut study.stakes));
-        study.busiest = study.gpus.first().and_then(|gpu| idle::busiest_stretch(&work, gpu.span));
+        study.busiest = study.gpus.first().and_then(|gpu| stretches::busiest_stretch(&work, gpu.span));
         let mut of_kernels = Stakes::default();
         (study.idle, ()) = rayon::join(
             || Idle::of(system, &work, &mut study.stakes),

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use crate::analysis::format::{counted, grouped, seconds};
+use crate::analysis::format::{counted, grouped, nanoseconds};
 use crate::analysis::names;
 use crate::analysis::report::{Finding, Report, listed, percent, ratio};
 use crate::analysis::tabulation::{Spot, Tabulation, Unit, cells};
@@ -111,7 +111,7 @@ pub fn add_to(report: &mut Report, system: &SystemTrace, range: Span, whole: i12
         share: ratio(sum.caused, whole),
         evidence: format!(
             "It was last in {} of {}, for which the others waited {} in all. That is {} of all waiting.",
-            grouped(sum.times_last), counted(sum.collectives, "collective"), seconds(sum.caused as f64 * 1e-9), percent(sum.caused, waiting)
+            grouped(sum.times_last), counted(sum.collectives, "collective"), nanoseconds(sum.caused), percent(sum.caused, waiting)
         ),
         advice: "Compare its kernels and its host with another rank's: look for more work, a slower GPU, or a late input.",
         spot: sum.worst.map(|(_, id)| Spot::Event(id)),

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 
-use crate::analysis::format::{counted, seconds};
+use crate::analysis::format::{counted, nanoseconds};
 use crate::analysis::names;
 use crate::analysis::report::{Finding, listed, ratio};
 use crate::analysis::tabulation::Spot;
@@ -176,9 +176,10 @@ impl Stakes {
     pub fn findings(&self, system: &SystemTrace, gaps: &FxHashMap<Rule, u64>, whole: i128) -> Vec<Finding> {
         let mut stakes = Vec::from_iter(&self.0);
         stakes.sort_by_key(|&(&(rule, name), stake)| (rule, Reverse(stake.ticks), name));
-        let time = |ticks: i128| seconds(ticks as f64 * 1e-9);
+
         let finding = |stakes: &[(&(Rule, Option<u32>), &Stake)]| {
-            let (rule, ticks) = (stakes[0].0.0, stakes.iter().map(|(_, it)| i128::from(it.ticks)).sum());
+            let (rule, ticks) =
+                (stakes[0].0.0, stakes.iter().map(|(_, it)| i128::from(it.ticks)).sum::<i128>());
             let [id, title, noun, opening, advice] = rule.wording();
             let count =
                 gaps.get(&rule).copied().unwrap_or_else(|| stakes.iter().map(|(_, it)| it.count).sum());
@@ -188,7 +189,7 @@ impl Stakes {
                 });
                 format!(
                     "{name} ({}{}{})",
-                    time(stake.ticks.into()),
+                    nanoseconds(stake.ticks),
                     if stake.detail.is_empty() { "" } else { "; " },
                     stake.detail
                 )
@@ -198,10 +199,11 @@ impl Stakes {
             let others = Some((stakes.len() - leading.len()) as u64)
                 .filter(|&others| others > 0)
                 .map(|it| counted(it, "other"));
-            let opening = opening.replace("{time}", &time(ticks)).replace("{count}", &counted(count, noun));
+            let opening =
+                opening.replace("{time}", &nanoseconds(ticks)).replace("{count}", &counted(count, noun));
             let evidence = match rule {
                 Rule::UnexplainedIdle => {
-                    format!("{opening}. The longest is {}.", time(stakes[0].1.largest.into()))
+                    format!("{opening}. The longest is {}.", nanoseconds(stakes[0].1.largest))
                 }
                 _ => format!("{opening} {}.", listed(leading.into_iter().chain(others))),
             };
