@@ -1,8 +1,9 @@
 //! Why an input could not be opened at all.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use super::rocprofv3::Layout;
 use crate::trace::{BuildError, OpenError};
 
 #[derive(Debug, thiserror::Error)]
@@ -48,6 +49,13 @@ pub enum ReadError {
 }
 
 impl ReadError {
+    /// Names the cause where one of `files`, found at `path`, is nearly a trace.
+    pub(super) fn no_trace(path: &Path, mut files: impl Iterator<Item = PathBuf>) -> Self {
+        let flawed =
+            files.find_map(|file| Some(Self::Refused { cause: Layout::flaw_of(&file)?, path: file }));
+        flawed.unwrap_or_else(|| Self::NoTrace(path.into()))
+    }
+
     pub(super) fn of_path(path: impl Into<PathBuf>, cause: io::Error) -> Self {
         match cause.kind() {
             io::ErrorKind::NotFound => Self::Missing(path.into()),

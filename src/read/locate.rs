@@ -63,7 +63,12 @@ pub fn locate(path: &Path) -> Result<Located, ReadError> {
     }
     if dispatches.is_empty() {
         let is_raw = entries(&canonical).chain([canonical.clone()]).any(|entry| has_extension(&entry, "att"));
-        return Err(if is_raw { ReadError::Undecoded(path.into()) } else { ReadError::NoTrace(path.into()) });
+        let tables = entries(path).chain([path.into()]).filter(|it| it.is_file() && has_extension(it, "csv"));
+        return Err(if is_raw {
+            ReadError::Undecoded(path.into())
+        } else {
+            ReadError::no_trace(path, tables)
+        });
     }
     dispatches.sort_by_cached_key(|dispatch| (dispatch.number(), dispatch.name.clone()));
     let chosen = match dispatches.len() {

@@ -37,7 +37,7 @@ pub fn traces_among(files: Vec<PathBuf>) -> Vec<PathBuf> {
             path.canonicalize().ok()?,
         ))
     };
-    let mut found: Vec<(Kind, PathBuf)> = named.filter_map(kind_of).collect();
+    let mut found: Vec<(Kind, PathBuf)> = named.clone().filter_map(kind_of).collect();
     for is_spare in [&is_foreign as &dyn Fn(&Path) -> bool, &is_derived] {
         let (spare, others): (Vec<_>, Vec<_>) = found.into_iter().partition(|(_, path)| is_spare(path));
         found = if others.is_empty() { spare } else { others };
@@ -66,6 +66,11 @@ pub fn traces_among(files: Vec<PathBuf>) -> Vec<PathBuf> {
     let repeats_ranks = |path: &Path| matches!(run_of(path), (folder, prefix) if prefix == "merged" && found.iter().any(|(_, other)| is_rank(folder, other)));
     let chosen = found.iter().filter(|(kind, path)| best[&run_of(path)].1 == *kind && !repeats_ranks(path));
     let mut chosen: Vec<PathBuf> = chosen.map(|(_, path)| path.clone()).collect();
+    // A run that is read from CSV would otherwise lose a table without a word.
+    let is_read_from_csv =
+        |path: &PathBuf| best.get(&run_of(path)).is_some_and(|it| it.1 == Kind::Rocprofv3Csv);
+    let siblings = named.filter_map(|path| path.canonicalize().ok()).filter(is_read_from_csv);
+    chosen.extend(siblings.filter(|path| Layout::flaw_of(path).is_some()));
     chosen.sort();
     // A packed copy sorts after its original.
     chosen.dedup_by(|later, earlier| later == earlier || *later == earlier.with_added_extension("gz"));

@@ -15,6 +15,11 @@ use rayon::prelude::*;
 /// Of files in several formats, the trace reports the first of these.
 const FORMATS: [&str; 6] = ["rocprofv3-csv", "rocprofv3-json", "rocpd", "rpd", "perfetto", "chrome-json"];
 
+const UNFIT_TABLE: Problem = Problem {
+    kind: "unfit_table",
+    effect: "CSV files that cannot be read were left out",
+    remedy: "Open the profiler's own files.",
+};
 const NO_TRACE: Problem = Problem {
     kind: "unreadable_file",
     effect: "Files that are empty or no trace were left out",
@@ -76,7 +81,12 @@ fn read_capture(
     let (builder, sources, mut tables) = (import.builder, import.header.sources.len(), Vec::new());
     for file in files {
         let Some(kind) = Kind::of(file, true)? else {
-            builder.warnings.add(NO_TRACE, 1, file_name(file));
+            match rocprofv3::Layout::flaw_of(file) {
+                Some(flaw) => {
+                    builder.warnings.add(UNFIT_TABLE, 1, format_args!("{}: {flaw}", file_name(file)))
+                }
+                None => builder.warnings.add(NO_TRACE, 1, file_name(file)),
+            }
             continue;
         };
         match kind {
@@ -92,7 +102,7 @@ fn read_capture(
         rocprofv3::read_csv(Vec::from_iter(run.iter().map(|&(_, file)| file)), import)?;
     }
     if let Some(file) = files.first().filter(|_| import.header.sources.len() == sources) {
-        return Err(ReadError::NoTrace(file.clone()));
+        return Err(ReadError::no_trace(file, files.iter().cloned()));
     }
     import.header.thread_traces.par_extend(dispatches.par_iter().map(|it| TracedCode {
         folder: it.folder.clone(),

@@ -192,3 +192,25 @@ fn packets_that_the_gpu_lost_are_reported() {
     fixture.edit("occupancy.json", |occupancy| occupancy["events"] = events);
     assert_eq!(warnings(&fixture).0, kinds([("invalid_record", 1), ("packet_loss", 1)]));
 }
+
+#[test]
+fn a_csv_that_is_nearly_a_table_is_refused_or_reported_with_the_cause() {
+    let whole = "Kind,Kernel_Name,Start_Timestamp,End_Timestamp,Queue_Id\nKERNEL_DISPATCH,gemm,10,20,1\n";
+    let calls = "Domain,Function,Process_Id,Start_Timestamp,End_Timestamp\nHIP_RUNTIME_API,hipMalloc,1,1,5\n";
+    for (text, cause) in [
+        (whole.replace('\n', "\r"), "carriage return alone"),
+        (whole.replace("End_Timestamp", "Stop"), "lacks the column end_timestamp"),
+    ] {
+        let fixture = Fixture::new();
+        let folder = fixture.root.path().join("tables");
+        fs::create_dir(&folder).unwrap();
+        fs::write(folder.join("1_kernel_trace.csv"), text).unwrap();
+        fixture.run("info tables/1_kernel_trace.csv").assert_refused(1, cause);
+        fixture.run("info tables").assert_refused(1, cause);
+
+        fs::write(folder.join("1_hip_api_trace.csv"), calls).unwrap();
+        let warnings = &fixture.json("info tables")["warnings"];
+        assert_eq!((&warnings[0]["kind"], &warnings[0]["count"]), (&json!("unfit_table"), &json!(1)));
+        assert!(warnings[0]["message"].as_str().unwrap().contains(cause), "{warnings}");
+    }
+}

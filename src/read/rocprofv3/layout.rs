@@ -50,6 +50,16 @@ pub enum Table {
     Statistics,
 }
 
+/// The first that a header has decides.
+const NEEDED_COLUMNS: [(Table, &str); 6] = [
+    (Table::Samples, "sample_timestamp exec_mask instruction instruction_comment"),
+    (Table::Counters, "dispatch_id agent_id kernel_name counter_name counter_value"),
+    (Table::Calls, "start_timestamp end_timestamp domain function process_id"),
+    (Table::Work, "start_timestamp end_timestamp kind"),
+    (Table::Statistics, "name calls totaldurationns minns maxns"),
+    (Table::Agents, "node_id agent_type"),
+];
+
 #[derive(Clone, Debug)]
 pub struct Layout {
     pub table: Table,
@@ -82,37 +92,57 @@ pub(super) fn domain_in_name(path: &Path) -> Option<String> {
     Some(split_name(path.file_name()?.to_str()?.trim_end_matches(".gz").rsplit_once('.')?.0)?.1.to_owned())
 }
 
+/// The first lines, each with its number and with each delimiter.
+fn possible_headers(head: &[u8]) -> impl Iterator<Item = (usize, &[u8], u8)> {
+    let lines = head.split(|&byte| byte == b'\n').take(LINES_SEARCHED).enumerate();
+    lines.flat_map(|(index, line)| b",;\t|".map(|delimiter| (index, line, delimiter)))
+}
+
+fn column_names(line: &[u8], delimiter: u8) -> Vec<String> {
+    let name = |bytes| {
+        String::from_utf8_lossy(bytes).trim().trim_matches('"').trim().to_lowercase().replace(' ', "_")
+    };
+    line.split(|&byte| byte == delimiter).map(name).collect()
+}
+
 impl Layout {
     pub fn of_file(path: &Path) -> Option<Self> {
         Self::find(&head_of(path).ok()?)
     }
 
     pub fn find(head: &[u8]) -> Option<Self> {
-        let mut lines = head.split(|&byte| byte == b'\n').take(LINES_SEARCHED).enumerate();
-        lines.find_map(|(index, line)| {
-            [b',', b';', b'\t', b'|']
-                .into_iter()
-                .find_map(|delimiter| Self::of_header(line, index, delimiter))
+        // With CR alone for line ends, the whole file would pass for a header, with no rows.
+        possible_headers(head)
+            .filter(|(_, line, _)| !line.trim_ascii().contains(&b'\r'))
+            .find_map(|(index, line, delimiter)| Self::of_header(line, index, delimiter))
+    }
+
+    /// Why a file that comes close to being one of these tables is none.
+    pub fn flaw_of(path: &Path) -> Option<String> {
+        let head = head_of(path).ok().filter(|head| Self::find(head).is_none())?;
+        if head.split(|&byte| byte == b'\r').take(LINES_SEARCHED).any(|line| Self::find(line).is_some()) {
+            return Some(
+                "its lines end in a carriage return alone. Save it with LF or CRLF line ends".into(),
+            );
+        }
+        possible_headers(&head).find_map(|(_, line, delimiter)| {
+            let columns = column_names(line, delimiter);
+            let mut near = NEEDED_COLUMNS.into_iter().filter(|&(table, _)| table != Table::Agents);
+            let column = near.find_map(|(_, names)| {
+                let mut missing =
+                    names.split(' ').filter(|&name| !columns.iter().any(|column| column == name));
+                missing.next().filter(|_| missing.next().is_none())
+            })?;
+            Some(format!("as a CSV file of rocprofv3, it lacks the column {column}"))
         })
     }
 
     fn of_header(line: &[u8], header_line: usize, delimiter: u8) -> Option<Self> {
-        let name = |bytes| {
-            String::from_utf8_lossy(bytes).trim().trim_matches('"').trim().to_lowercase().replace(' ', "_")
-        };
-        let columns: Vec<String> = line.split(|&byte| byte == delimiter).map(name).collect();
+        let columns = column_names(line, delimiter);
         let has = |names: &str| names.split(' ').all(|name| columns.iter().any(|column| column == name));
-        let table = match () {
-            () if has("sample_timestamp exec_mask instruction instruction_comment") => Table::Samples,
-            () if has("dispatch_id agent_id kernel_name counter_name counter_value") && !has("timestamp") => {
-                Table::Counters
-            }
-            () if has("start_timestamp end_timestamp domain function process_id") => Table::Calls,
-            () if has("start_timestamp end_timestamp kind") => Table::Work,
-            () if has("name calls totaldurationns minns maxns") => Table::Statistics,
-            () if has("node_id agent_type") => Table::Agents,
-            () => return None,
-        };
+        let (table, _) = NEEDED_COLUMNS
+            .into_iter()
+            .find(|&(table, names)| has(names) && !(table == Table::Counters && has("timestamp")))?;
         let is_converted = has("guid");
         let doubles_quotes = is_converted || delimiter != b',' || !line.starts_with(b"\"");
         Some(Self { table, columns, delimiter, header_line, is_converted, doubles_quotes })
