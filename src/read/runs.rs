@@ -31,13 +31,14 @@ pub fn traces_among(files: Vec<PathBuf>) -> Vec<PathBuf> {
     });
     // A killed process can leave an empty database, which the import then reports.
     let is_database = |path: &Path| path.extension().is_some_and(|it| it == "db" || it == "rpd");
-    let kind_of = |path: PathBuf| {
-        Some((
-            Kind::of(&path, false).ok().flatten().or(is_database(&path).then_some(Kind::Sqlite))?,
-            path.canonicalize().ok()?,
-        ))
-    };
-    let mut found: Vec<(Kind, PathBuf)> = named.clone().filter_map(kind_of).collect();
+    let (mut found, mut unknown) = (Vec::new(), Vec::new());
+    for path in named {
+        let Ok(canonical) = path.canonicalize() else { continue };
+        match Kind::of(&path, false).ok().flatten().or(is_database(&path).then_some(Kind::Sqlite)) {
+            Some(kind) => found.push((kind, canonical)),
+            None => unknown.push(canonical),
+        }
+    }
     for is_spare in [&is_foreign as &dyn Fn(&Path) -> bool, &is_derived] {
         let (spare, others): (Vec<_>, Vec<_>) = found.into_iter().partition(|(_, path)| is_spare(path));
         found = if others.is_empty() { spare } else { others };
@@ -69,8 +70,8 @@ pub fn traces_among(files: Vec<PathBuf>) -> Vec<PathBuf> {
     // A run that is read from CSV would otherwise lose a table without a word.
     let is_read_from_csv =
         |path: &PathBuf| best.get(&run_of(path)).is_some_and(|it| it.1 == Kind::Rocprofv3Csv);
-    let siblings = named.filter_map(|path| path.canonicalize().ok()).filter(is_read_from_csv);
-    chosen.extend(siblings.filter(|path| Layout::flaw_of(path).is_some()));
+    chosen
+        .extend(unknown.into_iter().filter(is_read_from_csv).filter(|path| Layout::flaw_of(path).is_some()));
     chosen.sort();
     // A packed copy sorts after its original.
     chosen.dedup_by(|later, earlier| later == earlier || *later == earlier.with_added_extension("gz"));
