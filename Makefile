@@ -6,7 +6,10 @@ TEST_PACKAGES := chromium xdotool xvfb
 HAS_DISPLAY := $(DISPLAY)$(WAYLAND_DISPLAY)$(filter-out Linux,$(shell uname))
 WAVELENS := cargo run --release --locked --
 
-.PHONY: run test
+DIST = wavelens-$(shell cargo pkgid | sed 's/.*[\#@]//')-$(shell rustc --print host-tuple)
+FUZZ_SECONDS := 600
+
+.PHONY: run test dist fuzz
 
 run:
 ifneq ($(HAS_DISPLAY),)
@@ -23,3 +26,19 @@ endif
 test:
 	@scripts/install-packages $(DRAW_PACKAGES) $(WINDOW_PACKAGES) $(TEST_PACKAGES)
 	cargo test --locked
+
+# The archive is laid out like a prefix, such as ~/.local or /usr/local.
+dist:
+	cargo build --release --locked
+	rm -rf target/dist
+	mkdir -p target/dist/$(DIST)
+	scripts/lay-out-prefix "$${CARGO_TARGET_DIR:-target}/release/wavelens" target/dist/$(DIST)
+	tar -C target/dist -czf target/dist/$(DIST).tar.gz $(DIST)
+	@echo "Wrote target/dist/$(DIST).tar.gz"
+
+fuzz:
+	@scripts/install-packages g++
+	mkdir -p target/fuzz-corpus
+	RUSTC_WORKSPACE_WRAPPER=$(CURDIR)/scripts/rustc-with-coverage cargo run --locked --features fuzz --example fuzz -- \
+	    target/fuzz-corpus -artifact_prefix=tests/fixtures/fuzzed/ -max_total_time=$(FUZZ_SECONDS) \
+	    -max_len=16384 -timeout=20 -rss_limit_mb=2048

@@ -5,8 +5,9 @@ use std::hint::black_box;
 use std::path::Path;
 use std::sync::Arc;
 
-use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
+use criterion::{BatchSize, BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
 use wavelens::analysis::report::Report;
+use wavelens::analysis::system::{Column, Extract, Filter, Grouping, Matches, Query, Sort, Subject};
 use wavelens::app::load;
 use wavelens::draw::Rect;
 use wavelens::read::Preference;
@@ -14,14 +15,15 @@ use wavelens::read::{self, Trust};
 use wavelens::state::Request;
 use wavelens::state::{Document, DocumentCommand, Settings, ThemeName, TimelineCommand};
 use wavelens::synth::training::Training;
-use wavelens::synth::{self, Gemm};
+use wavelens::synth::{self, Gemm, irregular};
 use wavelens::trace::cache::Cache;
+use wavelens::trace::system::SystemTrace;
 use wavelens::trace::thread::Wave;
 use wavelens::trace::thread::{Cut, Subset};
-use wavelens::trace::{AnyTrace, Progress, Span, Ticks};
+use wavelens::trace::{AnyTrace, Buckets, Busy, Clock, Event, Progress, Span, Ticks, Time, TraceBuilder};
 use wavelens::view::{Scene, Sheet};
 use wavelens::write::export::{Exportable, Target, export};
-use wavelens::write::write_ui_output;
+use wavelens::write::{write_rocpd, write_ui_output};
 
 const FOLDER_TOKENS: u64 = 2_000_000;
 const SYSTEM_EVENTS: u64 = 1_000_000;
@@ -123,11 +125,7 @@ fn streams(criterion: &mut Criterion) {
             });
             group.bench_function(BenchmarkId::new(format!("{target:?}"), events), |bencher| {
                 LazyCell::force(&written);
-                bencher.iter(|| {
-                    load(Request::Path(path.clone()), Preference::System, &cache, Trust::Never, progress)
-                        .result
-                        .expect("a trace")
-                });
+                bencher.iter(|| first_open(&path, &cache));
             });
         }
     }
@@ -157,5 +155,84 @@ fn reporting(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, reading, viewing, streams, reporting);
+fn database(criterion: &mut Criterion) {
+    let ((folder, cache), progress) = (scratch(), &Progress::default());
+    let path = folder.path().join("run.db");
+    let written =
+        LazyCell::new(|| write_rocpd(&Training::new(SYSTEM_EVENTS, 1), &path, progress).expect("a database"));
+    let mut group = criterion.benchmark_group("first open");
+    group.sample_size(10).throughput(Throughput::Elements(SYSTEM_EVENTS));
+    group.bench_function(BenchmarkId::new("Rocpd", SYSTEM_EVENTS), |bencher| {
+        LazyCell::force(&written);
+        bencher.iter(|| first_open(&path, &cache));
+    });
+}
+
+fn first_open(path: &Path, cache: &Cache) -> AnyTrace {
+    let request = Request::Path(path.into());
+    load(request, Preference::System, cache, Trust::Never, &Progress::default()).result.expect("a trace")
+}
+
+/// The pyramids of eight bursty lanes and of their group.
+fn summaries(criterion: &mut Criterion) {
+    let (_folder, cache) = scratch();
+    let lanes_in_a_group = || {
+        let mut builder = TraceBuilder::new(cache.scratch_file()?, Clock::Nanoseconds)?;
+        let (mut rng, mut lanes) = (fastrand::Rng::with_seed(1), Vec::new());
+        for _ in 0..8 {
+            let (mut writer, mut start) = (builder.lane_writer(), Time(0));
+            for _ in 0..SYSTEM_EVENTS / 8 {
+                let duration = Ticks(rng.i64(1..1000));
+                writer.push(Event { start, duration, class: rng.u32(..6), ..Event::default() })?;
+                start =
+                    start + duration + Ticks(if rng.u32(..5000) == 0 { 1 << rng.u32(20..32) } else { 50 });
+            }
+            let lane = writer.finish()?;
+            lanes.push(builder.add_lane(String::new(), lane, Ticks(0)));
+        }
+        let root = builder.add_group(String::new(), lanes, Busy::Union);
+        std::io::Result::Ok((builder, root))
+    };
+    let summarize = |(mut builder, root): (TraceBuilder, _)| {
+        (builder.summarize(&Progress::default()).expect("a store"), root)
+    };
+    let mut group = criterion.benchmark_group("summaries");
+    group.sample_size(10).bench_function("build", |bencher| {
+        bencher.iter_batched(|| lanes_in_a_group().expect("a store"), summarize, BatchSize::PerIteration);
+    });
+    let (trace, root) = summarize(lanes_in_a_group().expect("a store"));
+    let (whole, mut buckets) = (trace.node(root).extent.expect("events"), Buckets::default());
+    let level = (whole.length().0 / CANVAS.width() as i64).ilog2();
+    group.bench_function("read a row", |bencher| {
+        bencher.iter(|| trace.summarize(root, level, whole, &mut buckets))
+    });
+}
+
+fn tables(criterion: &mut Criterion) {
+    let ((_folder, cache), progress) = (scratch(), &Progress::default());
+    let system = LazyCell::new(|| {
+        let store = irregular::write_store(10 * SYSTEM_EVENTS, &cache, progress).expect("a store");
+        SystemTrace::open(&store).expect("a trace")
+    });
+    let all = Query { limit: 1000, ..Query::new(Extract::all(Subject::Events)) };
+    let filter = Filter::parse("duration > 200 and name like '%1%'", Subject::Events).expect("a filter");
+    let mut group = criterion.benchmark_group("irregular table");
+    group.sample_size(10).throughput(Throughput::Elements(10 * SYSTEM_EVENTS));
+    for (name, query) in [
+        ("filter", Query { filter, ..all.clone() }),
+        ("sort", Query { sort: Some(Sort { column: Column::Amount, is_reversed: false }), ..all.clone() }),
+        ("group", Query { grouping: Some(Grouping::By(Column::Track)), ..all }),
+    ] {
+        group.bench_function(name, |bencher| {
+            let system = &*system;
+            bencher.iter(|| query.clone().run(system, progress).expect("a table"));
+        });
+    }
+    group.bench_function("search", |bencher| {
+        let system = &*system;
+        bencher.iter(|| Matches::find(system, "12", progress));
+    });
+}
+
+criterion_group!(benches, reading, viewing, streams, database, summaries, tables, reporting);
 criterion_main!(benches);

@@ -1,12 +1,15 @@
 //! Where in time the events start: what the density pass bins, and its twin on the CPU.
 
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
 use crate::trace::{Buckets, NodeId, Span, Ticks, Time, Trace};
 
 /// The compute shader keeps one histogram in workgroup memory, which bounds the bins.
 pub const MAX_BINS: usize = 2048;
 
 /// Above this many events, summaries are binned instead of the events' own starts.
-pub const RAW_STARTS_LIMIT: u64 = 16 << 20;
+const RAW_STARTS_LIMIT: u64 = 16 << 20;
 
 /// gfx9 counts in fours, and narrower bins would be empty by turns.
 const MIN_BIN_BITS: u32 = 2;
@@ -14,7 +17,15 @@ const MIN_BIN_BITS: u32 = 2;
 /// Summaries are this many levels finer than bins, since a clock offset moves them off the bins' grid.
 const SUMMARY_LEVELS_FINER: u32 = 3;
 
-const CHUNK_SAMPLES: usize = 1 << 21;
+/// A position that lies past the last bin of any grid.
+const OUTSIDE: u32 = u32::MAX;
+
+/// Summaries of so few events are not stored, and would be added up from the events anyway.
+const FEW_EVENTS: u64 = 1 << 18;
+
+/// The starts that one thread gathers at a time, and those that go to the GPU together.
+const PIECE_SAMPLES: u64 = 1 << 16;
+const CHUNK_SAMPLES: u64 = 1 << 21;
 
 /// Bins of a power-of-two width, from `start` on the shared clock.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,7 +48,7 @@ impl Grid {
 
     /// A sample's bin is its position shifted right by this.
     pub fn position_shift(&self) -> u32 {
-        self.bin_bits.min(u32::BITS - MAX_BINS.ilog2())
+        self.bin_bits.min(u32::BITS - 1 - MAX_BINS.ilog2())
     }
 
     /// A time in the 32 bits that a shader has: ticks from `start`, less any low bits that do not fit.
@@ -57,10 +68,60 @@ pub struct Samples<'a> {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Density {
     pub grid: Grid,
+    /// What it counts.
+    pub roots: Vec<NodeId>,
     pub counts: Vec<u64>,
 }
 
-/// Hands the starts of the events below `roots` to `bin`, in chunks.
+impl Density {
+    pub fn on_cpu(
+        trace: &Trace,
+        roots: &[NodeId],
+        grid: Grid,
+        raw_limit: u64,
+        earlier: Option<Self>,
+    ) -> Self {
+        let Ok(density) = Self::of::<std::convert::Infallible>(trace, roots, grid, earlier, |roots| {
+            let mut counts = vec![0; grid.bins];
+            for_each_chunk(trace, roots, grid, raw_limit, |it| {
+                bin_on_cpu(it, grid.position_shift(), &mut counts)
+            });
+            Ok(counts)
+        });
+        density
+    }
+
+    /// `bin` counts below some roots. Where `earlier` counts mostly the same ones, only the difference is binned.
+    pub fn of<E>(
+        trace: &Trace,
+        roots: &[NodeId],
+        grid: Grid,
+        earlier: Option<Self>,
+        mut bin: impl FnMut(&[NodeId]) -> Result<Vec<u64>, E>,
+    ) -> Result<Self, E> {
+        let lacking = |these: &[NodeId], those: &[NodeId]| {
+            let those = FxHashSet::from_iter(those);
+            Vec::from_iter(these.iter().copied().filter(|root| !those.contains(root)))
+        };
+        let earlier = earlier.filter(|earlier| earlier.grid == grid);
+        let change = earlier.map(|it| ([lacking(roots, &it.roots), lacking(&it.roots, roots)], it.counts));
+        let is_small = |(changed, _): &([Vec<NodeId>; 2], _)| {
+            trace.events_under(&changed.concat()) < trace.events_under(roots)
+        };
+        let Some((changed, mut counts)) = change.filter(is_small) else {
+            return Ok(Self { grid, roots: roots.into(), counts: bin(roots)? });
+        };
+        for (roots, apply) in
+            changed.iter().zip([u64::wrapping_add, u64::wrapping_sub]).filter(|it| !it.0.is_empty())
+        {
+            counts.iter_mut().zip(bin(roots)?).for_each(|(count, more)| *count = apply(*count, more));
+        }
+        Ok(Self { grid, roots: roots.into(), counts })
+    }
+}
+
+/// Hands the starts of the events below `roots` to `bin`, in chunks. A root gives its summaries
+/// instead if it has more than `raw_limit` events.
 pub fn for_each_chunk(
     trace: &Trace,
     roots: &[NodeId],
@@ -68,43 +129,71 @@ pub fn for_each_chunk(
     raw_limit: u64,
     mut bin: impl FnMut(Samples<'_>),
 ) {
-    let events = trace.events_under(roots);
-    let (mut positions, mut weights) = (Vec::new(), Vec::new());
-    let mut flush = |positions: &mut Vec<u32>, weights: &mut Vec<u32>| {
-        bin(Samples { positions, weights: (events > raw_limit).then_some(weights) });
-        positions.clear();
-        weights.clear();
-    };
-    let mut buckets = Buckets::default();
-    for &root in roots {
+    let (raw, summarized): (Vec<NodeId>, Vec<_>) =
+        roots.iter().partition(|&&root| trace.node(root).events <= raw_limit);
+    let mut pieces = Vec::new();
+    for root in raw {
         let offset = trace.node(root).offset;
-        let span = grid.span() - offset;
-        if events <= raw_limit {
-            trace.for_each_lane(root, span, &mut |lane| {
-                lane.for_each_in(span, |_, event| {
-                    positions
-                        .extend((event.start >= span.start).then(|| grid.position_of(event.start + offset)));
-                    if positions.len() >= CHUNK_SAMPLES {
-                        flush(&mut positions, &mut weights);
-                    }
-                });
-            });
-            continue;
-        }
-        trace.summarize(root, grid.bin_bits.saturating_sub(SUMMARY_LEVELS_FINER), span, &mut buckets);
-        for (at, mut count) in buckets.counts().iter().copied().enumerate() {
-            while count > 0 {
-                let weight = u32::try_from(count).unwrap_or(u32::MAX);
-                positions.push(grid.position_of(buckets.start_of(at) + offset));
-                weights.push(weight);
-                count -= u64::from(weight);
+        trace.for_each_lane(root, grid.span() - offset, &mut |lane| {
+            let firsts = (0..lane.events()).step_by(PIECE_SAMPLES as usize);
+            pieces
+                .extend(firsts.map(|first| (lane, offset, first..lane.events().min(first + PIECE_SAMPLES))));
+        });
+    }
+    let (mut positions, mut rest) = (Vec::new(), pieces.as_slice());
+    while !rest.is_empty() {
+        let (mut lengths, mut total) = (Vec::new(), 0);
+        for (_, _, ordinals) in rest {
+            lengths.push((ordinals.end - ordinals.start) as usize);
+            total += ordinals.end - ordinals.start;
+            if total >= CHUNK_SAMPLES {
+                break;
             }
         }
-        if positions.len() >= CHUNK_SAMPLES {
-            flush(&mut positions, &mut weights);
+        positions.resize(total as usize, 0);
+        let mut unclaimed = positions.as_mut_slice();
+        let rooms = Vec::from_iter(lengths.iter().filter_map(|&length| unclaimed.split_off_mut(..length)));
+        rest.par_iter().zip(rooms).for_each(|((lane, offset, ordinals), mut room)| {
+            let span = grid.span();
+            lane.for_each_starts(ordinals.clone(), |starts| {
+                for (position, &start) in room.split_off_mut(..starts.len()).into_iter().flatten().zip(starts)
+                {
+                    let start = Time(start.cast_signed().wrapping_add(offset.0));
+                    *position = if span.start <= start && start < span.end {
+                        grid.position_of(start)
+                    } else {
+                        OUTSIDE
+                    };
+                }
+            });
+        });
+        bin(Samples { positions: &positions, weights: None });
+        rest = &rest[lengths.len()..];
+    }
+    for roots in summarized.chunks((CHUNK_SAMPLES as usize / MAX_BINS) >> SUMMARY_LEVELS_FINER) {
+        let weigh = |buckets: &mut Buckets, &root: &NodeId| weighted_positions(trace, root, grid, buckets);
+        let (positions, weights): (Vec<_>, Vec<_>) =
+            roots.par_iter().map_init(Buckets::default, weigh).flatten_iter().unzip();
+        bin(Samples { positions: &positions, weights: Some(&weights) });
+    }
+}
+
+/// The limit of [`for_each_chunk`]. It follows from the whole trace, so that a root counts the same in any company.
+pub fn raw_limit(events_in_trace: u64) -> u64 {
+    if events_in_trace <= RAW_STARTS_LIMIT { u64::MAX } else { FEW_EVENTS }
+}
+
+fn weighted_positions(trace: &Trace, root: NodeId, grid: Grid, buckets: &mut Buckets) -> Vec<(u32, u32)> {
+    let (offset, mut samples) = (trace.node(root).offset, Vec::new());
+    trace.summarize(root, grid.bin_bits.saturating_sub(SUMMARY_LEVELS_FINER), grid.span() - offset, buckets);
+    for (at, mut count) in buckets.counts().iter().copied().enumerate() {
+        while count > 0 {
+            let weight = u32::try_from(count).unwrap_or(u32::MAX);
+            samples.push((grid.position_of(buckets.start_of(at) + offset), weight));
+            count -= u64::from(weight);
         }
     }
-    flush(&mut positions, &mut weights);
+    samples
 }
 
 /// The twin of `shaders/density.wgsl`.

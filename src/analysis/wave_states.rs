@@ -1,10 +1,12 @@
 //! How many traced waves are in each state at each time.
 
+use std::sync::{Arc, Mutex};
+
 use rayon::prelude::*;
 
 use super::curve::{Curve, Spread};
 use crate::trace::thread::{Scope, ThreadTrace, WaveState};
-use crate::trace::{NodeId, Progress, Span, Ticks, Time, Trace};
+use crate::trace::{NodeId, Progress, Span, Ticks, Time, Trace, lock};
 
 pub const PLOTTED_STATES: [WaveState; 4] =
     [WaveState::Idle, WaveState::Exec, WaveState::Wait, WaveState::Stall];
@@ -15,6 +17,10 @@ pub const MOST_EXACT_STATES: u64 = 1 << 20;
 /// A longer span with more states is split, which bounds the memory and the sorting of each part.
 const PART_SIZE: u64 = 1 << 16;
 
+/// Drawn curves reach out to multiples of this many buckets, so that a zoom or a pan can use them again.
+const MARGIN_BITS: u32 = 7;
+
+pub type Curves = [Curve; PLOTTED_STATES.len()];
 type Counts = [i32; PLOTTED_STATES.len()];
 type Steps = Vec<(Time, [Spread; PLOTTED_STATES.len()])>;
 
@@ -23,7 +29,9 @@ pub struct WaveStates {
     span: Span,
     /// The length of the buckets of `curves`. They are exact if this is 1.
     pub resolution: Ticks,
-    pub curves: [Curve; PLOTTED_STATES.len()],
+    pub curves: Curves,
+    /// The exact curves that were drawn last, and their span.
+    latest: Mutex<(Span, Arc<Curves>)>,
 }
 
 impl WaveStates {
@@ -37,17 +45,36 @@ impl WaveStates {
         let bucket = extent.length().0.max(1).cast_unsigned().div_ceil(most_steps).next_power_of_two();
         let level = if trace.events_under(&lanes) <= most_steps { 0 } else { bucket.ilog2() };
         let curves = curves(&Counter { trace, lanes: &lanes, level, progress }, span);
-        Self { lanes, span, resolution: Ticks(1 << level), curves }
+        Self { lanes, span, resolution: Ticks(1 << level), curves, latest: Mutex::default() }
+    }
+
+    /// Exact curves that cover at least `span`, and are kept for the next call.
+    pub fn exact_around(&self, trace: &Trace, span: Span) -> Arc<Curves> {
+        self.kept(span).unwrap_or_else(|| {
+            let bits = self.resolution.0.ilog2() + MARGIN_BITS;
+            let within = span.intersection(self.span);
+            let wider =
+                Span::new(within.start.rounded_down(bits), within.end.rounded_down(bits) + Ticks(1 << bits));
+            let curves = Arc::new(self.exact(trace, wider));
+            *lock(&self.latest) = (wider.hull(span), Arc::clone(&curves));
+            curves
+        })
+    }
+
+    /// Those of [`Self::exact_around`], if they cover `span`.
+    pub fn kept(&self, span: Span) -> Option<Arc<Curves>> {
+        let latest = lock(&self.latest);
+        latest.0.contains(span).then(|| Arc::clone(&latest.1))
     }
 
     /// The curves within `span` alone, from the states themselves.
-    pub fn exact(&self, trace: &Trace, span: Span) -> [Curve; PLOTTED_STATES.len()] {
+    pub fn exact(&self, trace: &Trace, span: Span) -> Curves {
         let counter = Counter { trace, lanes: &self.lanes, level: 0, progress: &Progress::default() };
         curves(&counter, span.intersection(self.span))
     }
 }
 
-fn curves(counter: &Counter<'_>, span: Span) -> [Curve; PLOTTED_STATES.len()] {
+fn curves(counter: &Counter<'_>, span: Span) -> Curves {
     let steps = counter.steps(span);
     let end = (span.end, Spread::NONE);
     std::array::from_fn(|state| steps.iter().map(|(time, all)| (*time, all[state])).chain([end]).collect())

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::analysis::report::Report;
 use crate::read::{self, Preference, ProjectFile, ReadError, Source, Trust};
-use crate::state::{Loaded, Question, Request, Saving, Snapshot};
+use crate::state::{Loaded, Question, Request, Saving, Snapshot, State, Tab};
 use crate::synth::training::Training;
 use crate::synth::{self, Gemm};
 use crate::trace::cache::Cache;
@@ -102,4 +102,20 @@ pub fn save(path: &Path, what: Saving) -> Result<Option<Snapshot>, Question> {
                 .map_err(|cause| failed(&cause))
         }
     }
+}
+
+/// Writes the unsaved projects into `folder`, for a window that cannot go on. Says where, if there were any.
+pub fn rescue(state: &State, folder: &Path) -> Option<String> {
+    let rescue = |tab: &Tab| {
+        let mut names = (1..).map(|number| folder.join(format!("rescued-{number}.rpv")));
+        let (path, what) = (names.find(|path| !path.exists())?, tab.project_to_save(false)?);
+        // A folder that cannot be made fails the save.
+        let _ = std::fs::create_dir_all(folder);
+        Some(match save(&path, what) {
+            Err(Question::Failed(cause)) => format!("The unsaved work on {} is lost: {cause}", tab.title),
+            _ => format!("The unsaved work on {} is in {}.", tab.title, path.display()),
+        })
+    };
+    let accounts = Vec::from_iter(state.tabs.iter().filter(|tab| tab.is_unsaved()).filter_map(rescue));
+    (!accounts.is_empty()).then(|| accounts.join(" "))
 }

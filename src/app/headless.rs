@@ -10,7 +10,7 @@ use crate::write::Picture;
 const FRAME_SECONDS: f64 = 1.0 / 60.0;
 
 /// Panels learn their size in one frame, and what depends on that follows in the next.
-const FRAMES_TO_SETTLE: usize = 3;
+pub(super) const FRAMES_TO_SETTLE: usize = 3;
 
 pub struct Headless {
     pub session: Session,
@@ -23,11 +23,19 @@ pub struct Headless {
 
 impl Headless {
     pub fn new(size: [u32; 2], pixels_per_point: f32, cache: Cache, state: State) -> Result<Self, GpuError> {
-        let set_up = |gpu: &Gpu| Ok((Painter::new(gpu, Target::FORMAT), Target::new(gpu, size)));
-        let (painter, target) = Gpu::first_usable(&new_instance(), set_up)?;
+        let (painter, target) = open_gpu(size)?;
         let context = egui::Context::default();
-        let session = Session::new(&context, &painter.gpu, cache, state);
+        let mut session = Session::new(&context, cache, state);
+        session.compute_on(&painter.gpu);
         Ok(Self { session, painter, target, context, pixels_per_point, time: 0.0 })
+    }
+
+    /// Carries on with a new device.
+    pub fn recover(&mut self) -> Result<(), GpuError> {
+        (self.painter, self.target) = open_gpu(self.target.size())?;
+        self.painter.take_over(&self.context);
+        self.session.compute_on(&self.painter.gpu);
+        Ok(())
     }
 
     pub fn gpu(&self) -> &Gpu {
@@ -40,6 +48,11 @@ impl Headless {
 
     /// Runs and submits one frame, without waiting for the GPU.
     pub fn frame(&mut self, events: Vec<egui::Event>) {
+        let output = self.lay_out(events);
+        self.submit(output);
+    }
+
+    pub(super) fn lay_out(&mut self, events: Vec<egui::Event>) -> egui::FullOutput {
         self.time += FRAME_SECONDS;
         let size = egui::Vec2::from(self.target.size().map(|px| px as f32 / self.pixels_per_point));
         let screen_rect = Some(egui::Rect::from_min_size(egui::Pos2::ZERO, size));
@@ -47,7 +60,10 @@ impl Headless {
             egui::RawInput { screen_rect, time: Some(self.time), events, ..egui::RawInput::default() };
         input.viewports.entry(egui::ViewportId::ROOT).or_default().native_pixels_per_point =
             Some(self.pixels_per_point);
-        let mut output = self.context.run_ui(input, |ui| self.session.show(ui));
+        self.context.run_ui(input, |ui| self.session.show(ui))
+    }
+
+    pub(super) fn submit(&mut self, mut output: egui::FullOutput) {
         self.painter.update_textures(&mut output.textures_delta);
         self.painter.paint(&self.context, output.shapes, &self.target.view);
     }
@@ -60,4 +76,8 @@ impl Headless {
         }
         self.target.picture(&self.painter.gpu)
     }
+}
+
+fn open_gpu(size: [u32; 2]) -> Result<(Painter, Target), GpuError> {
+    Gpu::first_usable(&new_instance(), |gpu| Ok((Painter::new(gpu, Target::FORMAT), Target::new(gpu, size))))
 }

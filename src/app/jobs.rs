@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use std::sync::mpsc::{Receiver, Sender, channel};
 
 use super::files::{load, save};
-use crate::analysis::density::{self, Density, Grid, RAW_STARTS_LIMIT};
+use crate::analysis::density::{self, Density, Grid};
 use crate::gpu::{DensityPass, GpuError};
 use crate::read::{self, Trust};
 use crate::read::{Preference, Source};
@@ -22,7 +22,8 @@ static BACKGROUND_POOL: LazyLock<rayon::ThreadPool> =
 
 pub struct Jobs {
     cache: Cache,
-    density: DensityPass,
+    /// Without it, or once its device is lost, the CPU bins.
+    pub density: Option<DensityPass>,
     context: egui::Context,
     /// `None` says that a job has ended.
     sender: Sender<Option<Command>>,
@@ -31,9 +32,9 @@ pub struct Jobs {
 }
 
 impl Jobs {
-    pub fn new(cache: Cache, density: DensityPass, context: egui::Context) -> Self {
+    pub fn new(cache: Cache, context: egui::Context) -> Self {
         let (sender, answers) = channel();
-        Self { cache, density, context, sender, answers, running: 0 }
+        Self { cache, density: None, context, sender, answers, running: 0 }
     }
 
     pub fn start(&mut self, job: Job) {
@@ -63,13 +64,15 @@ impl Jobs {
                 BACKGROUND_POOL.install(work);
                 answer(Command::Answered);
             }),
-            Job::Density { ticket, axis, trace, roots, span } => {
+            Job::Density { ticket, axis, trace, roots, span, earlier } => {
                 let pass = self.density.clone();
                 self.spawn(move |answer| {
-                    // A failure of the device is reported by the next frame.
-                    if let Ok(density) = bin_density(&pass, trace.trace(), &roots, span, RAW_STARTS_LIMIT) {
-                        answer(Command::DensityReady(ticket, axis, (roots, span), density));
-                    }
+                    let (limit, trace) = (density::raw_limit(trace.item_count()), trace.trace());
+                    let on_gpu = |pass| bin_density(&pass, trace, &roots, span, limit, earlier.clone()).ok();
+                    let on_cpu =
+                        || Density::on_cpu(trace, &roots, Grid::covering(span), limit, earlier.clone());
+                    let density = BACKGROUND_POOL.install(|| pass.and_then(on_gpu).unwrap_or_else(on_cpu));
+                    answer(Command::DensityReady(ticket, axis, (roots, span), density));
                 });
             }
             Job::Save { ticket, path, what } => self.spawn(move |answer| {
@@ -136,9 +139,12 @@ pub fn bin_density(
     roots: &[NodeId],
     span: Span,
     raw_limit: u64,
+    earlier: Option<Density>,
 ) -> Result<Density, GpuError> {
     let grid = Grid::covering(span);
-    let mut histogram = pass.begin(grid.bins, grid.position_shift());
-    density::for_each_chunk(trace, roots, grid, raw_limit, |samples| histogram.add(samples));
-    Ok(Density { grid, counts: histogram.finish()? })
+    Density::of(trace, roots, grid, earlier, |roots| {
+        let mut histogram = pass.begin(grid.bins, grid.position_shift());
+        density::for_each_chunk(trace, roots, grid, raw_limit, |samples| histogram.add(samples));
+        histogram.finish()
+    })
 }

@@ -6,11 +6,12 @@ mod headless;
 mod jobs;
 pub mod memory;
 mod painter;
+mod screen;
 mod session;
 mod settings_file;
 mod window;
 
-pub use files::load;
+pub use files::{load, rescue};
 pub use headless::Headless;
 pub use jobs::bin_density;
 pub use painter::Painter;

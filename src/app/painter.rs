@@ -18,6 +18,15 @@ impl Painter {
         Self { gpu: gpu.clone(), renderer }
     }
 
+    /// Uploads what `context` has sent to an earlier painter: the atlas of its fonts.
+    pub fn take_over(&mut self, context: &egui::Context) {
+        let atlas = egui::epaint::ImageDelta::full(
+            context.fonts(|fonts| fonts.image()),
+            egui::TextureOptions::LINEAR,
+        );
+        self.renderer.update_texture(&self.gpu.device, &self.gpu.queue, egui::TextureId::default(), &atlas);
+    }
+
     pub fn update_textures(&mut self, delta: &mut egui::TexturesDelta) {
         for (id, images) in &delta.set {
             images.iter().for_each(|image| {
@@ -35,6 +44,10 @@ impl Painter {
         shapes: Vec<egui::epaint::ClippedShape>,
         view: &wgpu::TextureView,
     ) {
+        // egui's renderer panics on a lost device.
+        if self.gpu.check().is_err() {
+            return;
+        }
         let size_in_pixels = [view.texture().width(), view.texture().height()];
         let screen = ScreenDescriptor { size_in_pixels, pixels_per_point: context.pixels_per_point() };
         let primitives = context.tessellate(shapes, screen.pixels_per_point);

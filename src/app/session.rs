@@ -1,5 +1,7 @@
 //! The state, the overlay and the jobs, joined into one frame.
 
+use std::time::{Duration, Instant};
+
 use super::jobs::Jobs;
 use crate::gpu::{DensityPass, Gpu};
 use crate::state::{Command, Content, State};
@@ -9,18 +11,29 @@ use crate::ui::{self, Shell};
 pub struct Session {
     pub state: State,
     pub shell: Shell,
+    /// Off, it gives the benchmark its empty frame.
+    pub(super) paints_canvases: bool,
+    /// What painting them took in the latest frame.
+    pub(super) canvas_time: Duration,
     jobs: Jobs,
 }
 
 impl Session {
     /// Also sets `context` up.
-    pub fn new(context: &egui::Context, gpu: &Gpu, cache: Cache, state: State) -> Self {
+    pub fn new(context: &egui::Context, cache: Cache, state: State) -> Self {
         ui::install(context);
         Self {
             state,
             shell: Shell::default(),
-            jobs: Jobs::new(cache, DensityPass::new(gpu), context.clone()),
+            paints_canvases: true,
+            canvas_time: Duration::ZERO,
+            jobs: Jobs::new(cache, context.clone()),
         }
+    }
+
+    /// A software driver bins more slowly than the CPU does by itself.
+    pub fn compute_on(&mut self, gpu: &Gpu) {
+        self.jobs.density = (!gpu.is_software()).then(|| DensityPass::new(gpu));
     }
 
     pub fn apply(&mut self, command: impl Into<Command>) {
@@ -34,6 +47,19 @@ impl Session {
         self.take_answers(true);
     }
 
+    /// Blocks until the density strip counts what is shown.
+    pub(super) fn finish_density(&mut self) {
+        let is_right = |content: &Content| {
+            let (_, roots) = content.density_roots();
+            content.axis().density.as_ref().is_some_and(|density| density.roots == roots)
+        };
+        while self.state.content().is_some_and(|content| !is_right(content)) {
+            self.start_jobs();
+            let Some(command) = self.jobs.next_answer(true) else { return };
+            self.apply(command);
+        }
+    }
+
     pub fn show(&mut self, ui: &mut egui::Ui) {
         self.take_answers(false);
         let commands = self.shell.show(ui, &self.state);
@@ -43,7 +69,10 @@ impl Session {
             self.apply(Command::Animate(ui.input(|input| input.stable_dt).clamp(0.001, 0.25).into()));
             is_changing = true;
         }
-        for command in self.shell.paint(ui, &self.state) {
+        let painting = Instant::now();
+        let commands = if self.paints_canvases { self.shell.paint(ui, &self.state) } else { Vec::new() };
+        self.canvas_time = painting.elapsed();
+        for command in commands {
             self.apply(command);
             is_changing = true;
         }
@@ -57,11 +86,15 @@ impl Session {
         }
     }
 
+    fn start_jobs(&mut self) {
+        while let Some(job) = self.state.next_job() {
+            self.jobs.start(job);
+        }
+    }
+
     fn take_answers(&mut self, wait: bool) {
         loop {
-            if let Some(job) = self.state.next_job() {
-                self.jobs.start(job);
-            }
+            self.start_jobs();
             match self.jobs.next_answer(wait) {
                 Some(command) => self.apply(command),
                 None => return,

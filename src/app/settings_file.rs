@@ -13,13 +13,8 @@ pub struct SettingsFile {
 }
 
 impl SettingsFile {
-    /// In `WAVELENS_CONFIG_DIR`, or else in the user's folder for settings.
     pub fn of_user() -> Self {
-        let chosen = std::env::var_os("WAVELENS_CONFIG_DIR").filter(|folder| !folder.is_empty());
-        let usual =
-            || directories::ProjectDirs::from("", "", "wavelens").map(|it| it.config_dir().to_owned());
-        let folder = chosen.map(PathBuf::from).or_else(usual);
-        folder.map_or(Self { path: None, saved: Settings::default() }, |folder| {
+        config_folder().map_or(Self { path: None, saved: Settings::default() }, |folder| {
             Self::load(folder.join("settings.json"))
         })
     }
@@ -43,6 +38,13 @@ impl SettingsFile {
             eprintln!("warning: {} could not be saved: {error}.", path.display());
         }
     }
+}
+
+/// `WAVELENS_CONFIG_DIR`, or else the user's folder for settings.
+pub fn config_folder() -> Option<PathBuf> {
+    let chosen = std::env::var_os("WAVELENS_CONFIG_DIR").filter(|folder| !folder.is_empty());
+    let usual = || directories::ProjectDirs::from("", "", "wavelens").map(|it| it.config_dir().to_owned());
+    chosen.map(PathBuf::from).or_else(usual)
 }
 
 fn save(path: &Path, settings: &Settings) -> io::Result<()> {

@@ -1,87 +1,137 @@
 //! The `winit` loop. It sleeps until there is input, a job's answer or a deadline.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use egui::ViewportId;
+use egui_winit::accesskit_winit;
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
 use winit::event::WindowEvent;
-use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
-use winit::window::{Icon, Window, WindowId};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
+use winit::window::{Icon, Window, WindowAttributes, WindowId};
 
-use super::painter::Painter;
+use super::files::rescue;
+use super::screen::Screen;
 use super::session::Session;
-use super::settings_file::SettingsFile;
-use crate::gpu::{Gpu, GpuError, new_instance};
+use super::settings_file::{SettingsFile, config_folder};
+use crate::gpu::GpuError;
 use crate::state::{Command, Request, State};
 use crate::trace::cache::Cache;
+
+/// A driver that resets the GPU needs a moment before it can be opened again.
+const RECOVERY_PAUSE: Duration = Duration::from_millis(500);
+const MOST_FAILURES_IN_A_ROW: u32 = 6;
 
 #[derive(Debug, thiserror::Error)]
 pub enum WindowError {
     #[error("There is no display to open a window on.")]
     NoDisplay,
-    #[error("The window could not be opened: {0}")]
+    #[error("The window failed: {0}.")]
     System(String),
     #[error(transparent)]
     Gpu(#[from] GpuError),
+    /// With what became of the unsaved work.
+    #[error("{0} {1}")]
+    Rescued(Box<Self>, String),
 }
 
 fn system(error: impl ToString) -> WindowError {
     WindowError::System(error.to_string())
 }
 
+enum Wake {
+    Repaint,
+    Accessibility(accesskit_winit::WindowEvent),
+}
+
+impl From<accesskit_winit::Event> for Wake {
+    fn from(event: accesskit_winit::Event) -> Self {
+        Self::Accessibility(event.window_event)
+    }
+}
+
 /// Returns when the window is closed.
 pub fn run_window(requests: Vec<Request>, cache: Cache) -> Result<(), WindowError> {
     let event_loop = EventLoop::with_user_event().build().map_err(|_| WindowError::NoDisplay)?;
-    let context = egui::Context::default();
-    let (proxy, own_thread) = (event_loop.create_proxy(), std::thread::current().id());
+    let (context, proxy) = (egui::Context::default(), event_loop.create_proxy());
+    let (waker, own_thread) = (proxy.clone(), std::thread::current().id());
     context.set_request_repaint_callback(move |_| {
         // This thread's own requests come back in the frame's output, with their delay.
         if std::thread::current().id() != own_thread {
-            let _ = proxy.send_event(());
+            let _ = waker.send_event(Wake::Repaint);
         }
     });
-    let mut handler = Handler { context, start: Some((requests, cache)), open: None, outcome: Ok(()) };
-    event_loop.run_app(&mut handler).map_err(system)?;
-    handler.outcome
+    let settings = SettingsFile::of_user();
+    // Traces load while the driver starts.
+    let mut session = Session::new(&context, cache, State::new(settings.saved.clone()));
+    requests.into_iter().for_each(|request| session.apply(Command::Open(request)));
+
+    let mut handler = Handler { context, proxy, session, settings, open: None, outcome: Ok(()) };
+    let ran = catch_unwind(AssertUnwindSafe(|| event_loop.run_app(&mut handler).map_err(system)));
+    let outcome = ran.unwrap_or(Err(system("it met a fault in wavelens itself"))).and(handler.outcome);
+    outcome.map_err(|error| {
+        match rescue(&handler.session.state, &config_folder().unwrap_or_else(std::env::temp_dir)) {
+            None => error,
+            Some(account) => WindowError::Rescued(Box::new(error), account),
+        }
+    })
 }
 
 struct Handler {
     context: egui::Context,
-    start: Option<(Vec<Request>, Cache)>,
+    proxy: EventLoopProxy<Wake>,
+    session: Session,
+    settings: SettingsFile,
     open: Option<OpenWindow>,
     outcome: Result<(), WindowError>,
 }
 
-impl ApplicationHandler for Handler {
+struct OpenWindow {
+    /// `None` from its loss until it is replaced.
+    screen: Option<Screen>,
+    failures: u32,
+    input: egui_winit::State,
+    window: Arc<Window>,
+    title: String,
+    next_frame: Option<Instant>,
+}
+
+impl ApplicationHandler<Wake> for Handler {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        let Some((requests, cache)) = self.start.take() else { return };
-        match OpenWindow::new(event_loop, &self.context, requests, cache) {
-            Ok(open) => self.open = Some(open),
-            Err(error) => {
-                self.outcome = Err(error);
-                event_loop.exit();
-            }
+        if self.open.is_none() {
+            let opened = self.open_window(event_loop).map(|open| self.open = Some(open));
+            self.end_on_error(opened, event_loop);
         }
     }
 
-    fn user_event(&mut self, _: &ActiveEventLoop, (): ()) {
-        self.open.iter().for_each(|open| open.window.request_redraw());
+    fn user_event(&mut self, _: &ActiveEventLoop, wake: Wake) {
+        use accesskit_winit::WindowEvent::*;
+        let Some(open) = &mut self.open else { return };
+        match wake {
+            Wake::Repaint => {}
+            Wake::Accessibility(InitialTreeRequested) => self.context.enable_accesskit(),
+            Wake::Accessibility(ActionRequested(request)) => open.input.on_accesskit_action_request(request),
+            Wake::Accessibility(AccessibilityDeactivated) => self.context.disable_accesskit(),
+        }
+        open.window.request_redraw();
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some(open) = &mut self.open else { return };
         match event {
             WindowEvent::CloseRequested => {
-                open.session.apply(Command::Quit);
+                self.session.apply(Command::Quit);
                 open.window.request_redraw();
             }
             WindowEvent::RedrawRequested => {
-                if let Err(error) = open.redraw(event_loop) {
-                    self.outcome = Err(error.into());
-                    event_loop.exit();
+                let drawn = open.redraw(&mut self.session, event_loop);
+                // A drag of a divider changes the settings in every frame.
+                if !self.context.input(|input| input.pointer.any_down()) {
+                    self.settings.save_if_changed(&self.session.state.settings);
                 }
+                self.end_on_error(drawn.map_err(WindowError::Gpu), event_loop);
             }
             event => {
                 if open.input.on_window_event(&open.window, &event).repaint {
@@ -105,141 +155,94 @@ impl ApplicationHandler for Handler {
     }
 }
 
-struct OpenWindow {
-    session: Session,
-    painter: Painter,
-    surface: wgpu::Surface<'static>,
-    config: wgpu::SurfaceConfiguration,
-    input: egui_winit::State,
-    window: Arc<Window>,
-    title: String,
-    next_frame: Option<Instant>,
-    settings: SettingsFile,
+impl Handler {
+    fn end_on_error(&mut self, result: Result<(), WindowError>, event_loop: &ActiveEventLoop) {
+        if result.is_err() {
+            self.outcome = result;
+            event_loop.exit();
+        }
+    }
+
+    fn open_window(&mut self, event_loop: &ActiveEventLoop) -> Result<OpenWindow, WindowError> {
+        let window = Arc::new(event_loop.create_window(attributes(event_loop)).map_err(system)?);
+        let screen = Screen::new(&window)?;
+        self.session.compute_on(&screen.painter.gpu);
+        let scale = Some(window.scale_factor() as f32);
+        let texture_side = Some(screen.painter.gpu.device.limits().max_texture_dimension_2d as usize);
+        let mut input = egui_winit::State::new(
+            self.context.clone(),
+            ViewportId::ROOT,
+            &window,
+            scale,
+            None,
+            texture_side,
+        );
+        input.init_accesskit(event_loop, &window, self.proxy.clone());
+        window.set_visible(true);
+        let next_frame = Some(Instant::now());
+        Ok(OpenWindow { screen: Some(screen), failures: 0, input, window, title: String::new(), next_frame })
+    }
 }
 
 impl OpenWindow {
-    fn new(
-        event_loop: &ActiveEventLoop,
-        context: &egui::Context,
-        requests: Vec<Request>,
-        cache: Cache,
-    ) -> Result<Self, WindowError> {
-        let screen = event_loop
-            .primary_monitor()
-            .map(|monitor| monitor.size().to_logical::<f64>(monitor.scale_factor()));
-        let size = screen.map_or(LogicalSize::new(1440.0, 900.0), |it| {
-            LogicalSize::new(it.width.min(1600.0), it.height.min(1000.0))
-        });
-        let attributes = Window::default_attributes().with_title("wavelens").with_window_icon(icon());
-        let attributes = attributes.with_inner_size(size).with_min_inner_size(LogicalSize::new(640.0, 400.0));
-        let window = Arc::new(event_loop.create_window(attributes).map_err(system)?);
-
-        let instance = new_instance();
-        // Without any backend there is no surface either.
-        let no_driver = |_| GpuError::NoAdapter { refusals: Vec::new() };
-        let surface = instance.create_surface(Arc::clone(&window)).map_err(no_driver)?;
-        let (painter, config) = Gpu::first_usable(&instance, |gpu| {
-            let config = surface_config(&surface, gpu, &window)
-                .ok_or(GpuError::failed("it cannot draw to this window"))?;
-            gpu.configure(&surface, &config);
-            Ok((Painter::new(gpu, config.format), config))
-        })?;
-
-        let settings = SettingsFile::of_user();
-        let state = State::new(settings.saved.clone());
-        let mut session = Session::new(context, &painter.gpu, cache, state);
-        requests.into_iter().for_each(|request| session.apply(Command::Open(request)));
-        let (scale, texture_side) =
-            (window.scale_factor() as f32, painter.gpu.device.limits().max_texture_dimension_2d as usize);
-        let input = egui_winit::State::new(
-            context.clone(),
-            ViewportId::ROOT,
-            &window,
-            Some(scale),
-            None,
-            Some(texture_side),
-        );
-        Ok(Self {
-            session,
-            painter,
-            surface,
-            config,
-            input,
-            window,
-            title: String::new(),
-            next_frame: Some(Instant::now()),
-            settings,
-        })
-    }
-
-    fn redraw(&mut self, event_loop: &ActiveEventLoop) -> Result<(), GpuError> {
+    fn redraw(&mut self, session: &mut Session, event_loop: &ActiveEventLoop) -> Result<(), GpuError> {
         let context = self.input.egui_ctx().clone();
-        let mut output = context.run_ui(self.input.take_egui_input(&self.window), |ui| self.session.show(ui));
+        let mut output = context.run_ui(self.input.take_egui_input(&self.window), |ui| session.show(ui));
         self.input.handle_platform_output(&self.window, output.platform_output);
-        self.painter.update_textures(&mut output.textures_delta);
         if let Some(viewport) = output.viewport_output.get(&ViewportId::ROOT) {
             self.next_frame = Instant::now().checked_add(viewport.repaint_delay);
             if viewport.commands.contains(&egui::ViewportCommand::Close) {
                 event_loop.exit();
             }
         }
-        if let Some(texture) = self.acquire() {
-            self.painter.paint(
-                &context,
-                output.shapes,
-                &texture.texture.create_view(&wgpu::TextureViewDescriptor::default()),
-            );
-            self.window.pre_present_notify();
-            self.painter.gpu.queue.present(texture);
-        }
         let title =
-            self.session.state.tab().map_or("wavelens".to_owned(), |tab| format!("{} - wavelens", tab.title));
+            session.state.tab().map_or("wavelens".to_owned(), |tab| format!("{} - wavelens", tab.title));
         if title != self.title {
             self.window.set_title(&title);
             self.title = title;
         }
-        // A drag of a divider changes the settings in every frame.
-        if !self.input.egui_ctx().input(|input| input.pointer.any_down()) {
-            self.settings.save_if_changed(&self.session.state.settings);
-        }
-        self.painter.gpu.check()
-    }
-
-    fn acquire(&mut self) -> Option<wgpu::SurfaceTexture> {
-        let gpu = &self.painter.gpu;
-        let size: [u32; 2] = self.window.inner_size().into();
-        let size = size.map(|side| side.min(gpu.device.limits().max_texture_dimension_2d));
-        if size.contains(&0) {
-            return None;
-        }
-        if size != [self.config.width, self.config.height] {
-            [self.config.width, self.config.height] = size;
-            gpu.configure(&self.surface, &self.config);
-        }
-        match self.surface.get_current_texture() {
-            wgpu::CurrentSurfaceTexture::Success(texture)
-            | wgpu::CurrentSurfaceTexture::Suboptimal(texture) => Some(texture),
-            wgpu::CurrentSurfaceTexture::Occluded => None,
-            _ => {
-                gpu.configure(&self.surface, &self.config);
-                self.window.request_redraw();
-                None
+        let drawn = self.take_screen(session).and_then(|mut screen| {
+            screen.present(&context, &mut output.textures_delta, output.shapes).map(|()| screen)
+        });
+        output.textures_delta.clear();
+        match drawn {
+            Ok(screen) => (self.screen, self.failures) = (Some(screen), 0),
+            Err(error) if self.failures == MOST_FAILURES_IN_A_ROW => return Err(error),
+            Err(_) => {
+                std::thread::sleep(RECOVERY_PAUSE * self.failures);
+                (self.failures, self.next_frame) = (self.failures + 1, Some(Instant::now()));
             }
         }
+        Ok(())
+    }
+
+    fn take_screen(&mut self, session: &mut Session) -> Result<Screen, GpuError> {
+        self.screen.take().map_or_else(
+            || {
+                let mut screen = Screen::new(&self.window)?;
+                screen.painter.take_over(self.input.egui_ctx());
+                session.compute_on(&screen.painter.gpu);
+                Ok(screen)
+            },
+            Ok,
+        )
     }
 }
 
-fn surface_config(
-    surface: &wgpu::Surface<'_>,
-    gpu: &Gpu,
-    window: &Window,
-) -> Option<wgpu::SurfaceConfiguration> {
-    let size = window.inner_size();
-    let usual = surface.get_default_config(&gpu.adapter, size.width.max(1), size.height.max(1))?;
-    let is_plain =
-        |format: &_| matches!(format, wgpu::TextureFormat::Bgra8Unorm | wgpu::TextureFormat::Rgba8Unorm);
-    let format = surface.get_capabilities(&gpu.adapter).formats.into_iter().find(is_plain)?;
-    Some(wgpu::SurfaceConfiguration { format, present_mode: wgpu::PresentMode::AutoVsync, ..usual })
+/// It starts hidden, because the accessibility tree must be there before it shows.
+fn attributes(event_loop: &ActiveEventLoop) -> WindowAttributes {
+    let screen =
+        event_loop.primary_monitor().map(|monitor| monitor.size().to_logical::<f64>(monitor.scale_factor()));
+    let size = screen.map_or(LogicalSize::new(1440.0, 900.0), |it| {
+        LogicalSize::new(it.width.min(1600.0), it.height.min(1000.0))
+    });
+    let attributes =
+        Window::default_attributes().with_title("wavelens").with_window_icon(icon()).with_visible(false);
+    // A desktop finds the icon by this name, on X11 too.
+    #[cfg(target_os = "linux")]
+    let attributes =
+        winit::platform::wayland::WindowAttributesExtWayland::with_name(attributes, "wavelens", "wavelens");
+    attributes.with_inner_size(size).with_min_inner_size(LogicalSize::new(640.0, 400.0))
 }
 
 fn icon() -> Option<Icon> {

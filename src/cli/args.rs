@@ -166,6 +166,16 @@ pub enum Command {
         #[arg(long)]
         clear: bool,
     },
+    /// Print the completions for a shell
+    Completions {
+        #[arg(value_enum)]
+        shell: clap_complete::Shell,
+    },
+    /// Write the manual pages, one for each command
+    Manual {
+        /// The folder to write them into, such as ~/.local/share/man/man1
+        folder: PathBuf,
+    },
 }
 
 #[derive(clap::Args)]
@@ -303,7 +313,7 @@ fn view_choice() -> impl TypedValueParser<Value = ViewChoice> {
     })
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum RowsChoice {
     /// Tall enough for labels
     Readable,
@@ -314,7 +324,7 @@ pub enum RowsChoice {
 }
 
 /// What the window shows.
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct Showing {
     /// Left out, the view that the window opens on
     #[arg(long, value_parser = view_choice())]
@@ -371,6 +381,12 @@ pub struct Bench {
     /// Draw every event in view as its own quad
     #[arg(long)]
     pub no_lod: bool,
+    /// Give the synthetic system trace bursts, gaps, 200 levels of calls, one huge lane, 50,000 tiny ones and a million names
+    #[arg(long, requires = "events")]
+    pub irregular: bool,
+    /// Also play the path in each view over time, and with all rows fitted to the screen
+    #[arg(long)]
+    pub every_view: bool,
     #[command(flatten)]
     pub showing: Showing,
 }

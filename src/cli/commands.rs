@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use clap::CommandFactory;
 use serde::Serialize;
 
 use super::args::{Args, Command, Input};
@@ -75,9 +76,19 @@ pub fn run(Args { paths, compare, format, command }: Args) -> Result<(), Failure
         }
         Some(Command::Trim { input, range, output }) => return system::trim(&input, range, &output, &cache),
         Some(Command::Render(render)) => return pictures::render(&render, cache),
-        Some(Command::Bench(bench)) => format.object(&pictures::bench(&bench, cache)?)?,
+        Some(Command::Bench(bench)) => format.object(&super::bench::run(&bench, cache)?)?,
         Some(Command::Generate { out, tokens, events, seed }) => return generate(&out, tokens, events, seed),
         Some(Command::Cache { clear }) => format.object(&cache_report(&cache, clear)?)?,
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Args::command(), "wavelens", &mut script);
+            script
+        }
+        Some(Command::Manual { folder }) => {
+            let written = std::fs::create_dir_all(&folder)
+                .and_then(|()| clap_mangen::generate_to(Args::command(), &folder));
+            return written.map_err(|cause| Failure::of_writing(&folder, &cause));
+        }
     };
     print(&text)
 }

@@ -128,7 +128,7 @@ impl Input {
         .into()
     }
 
-    fn request(&self, preference: Preference) -> Result<Request, Failure> {
+    pub fn request(&self, preference: Preference) -> Result<Request, Failure> {
         let path = match request_of(&self.path) {
             Request::Path(path) if !ProjectFile::is_at(&path) => path,
             Request::Demo if preference == Preference::System => return Ok(Request::TrainingDemo),

@@ -2,6 +2,7 @@
 
 mod answers;
 mod args;
+mod bench;
 mod commands;
 mod figures;
 mod input;

@@ -1,30 +1,24 @@
-//! The commands that draw without a window.
-
-use std::sync::Arc;
-use std::time::Instant;
+//! Drawing the window without a display.
 
 use super::Failure;
-use super::args::ViewChoice;
-use super::args::{Bench, Input, Render, RowsChoice, Showing};
-use super::input::{Opened, load_request, with_progress};
+use super::args::{Input, Render, RowsChoice, Showing, ViewChoice};
+use super::input::{Opened, load_request};
 use super::system::resolve;
 use crate::analysis::system::Subject;
-use crate::app::bench::{self, Build, Report};
-use crate::app::{Headless, memory};
-use crate::read::Preference;
-use crate::read::Trust;
+use crate::app::Headless;
+use crate::read::{Preference, Trust};
 use crate::state::system::{SystemCommand, SystemOptions, SystemTab};
-use crate::state::{Command, DocumentCommand, RowZoom, State, TimelineCommand};
-use crate::state::{Content, Loaded, Request, Tab, ViewKind};
-use crate::synth::training::Training;
-use crate::synth::{self, Gemm};
+use crate::state::{
+    Command, Content, DocumentCommand, Request, RowZoom, State, Tab, TimelineCommand, ViewKind,
+};
+use crate::trace::AnyTrace;
 use crate::trace::cache::Cache;
-use crate::trace::{AnyTrace, BuildError, Progress};
 
-/// Above this, a quad for each event in view takes gigabytes.
-const MOST_TOKENS_WITHOUT_LOD: u64 = 100_000_000;
+pub fn empty_window(showing: &Showing, cache: Cache) -> Result<Headless, Failure> {
+    Ok(Headless::new(showing.size, showing.scale, cache, State::default())?)
+}
 
-fn window_on(opened: Opened, showing: &Showing, cache: Cache) -> Result<Headless, Failure> {
+pub fn show(window: &mut Headless, opened: Opened, showing: &Showing) -> Result<(), Failure> {
     match (&opened.trace, showing.view) {
         (AnyTrace::Thread(thread), Some(ViewChoice::System(SystemTab::PcSamples)))
             if thread.details.pc_sampling => {}
@@ -40,11 +34,9 @@ fn window_on(opened: Opened, showing: &Showing, cache: Cache) -> Result<Headless
         }
         _ => {}
     }
-    let mut state = State::default();
-    state.adopt(opened.request, opened.loaded);
-    let mut window = Headless::new(showing.size, showing.scale, cache, state)?;
-    arrange(&mut window, showing);
-    Ok(window)
+    window.session.state.adopt(opened.request, opened.loaded);
+    arrange(window, showing);
+    Ok(())
 }
 
 /// The tab below a system timeline that stands for a view.
@@ -58,7 +50,7 @@ fn system_tab(view: ViewKind) -> Option<SystemTab> {
 }
 
 impl Showing {
-    fn preference(&self, input: &Input) -> Preference {
+    pub fn preference(&self, input: &Input) -> Preference {
         match self.view {
             Some(ViewChoice::System(_)) => Preference::System,
             Some(ViewChoice::Thread(view)) if system_tab(view).is_none() => Preference::Threads,
@@ -104,10 +96,11 @@ pub fn render(
     opened.loaded.source.as_ref().map(|source| source.spares(output)).transpose()?;
     let span = range.map(|range| resolve(range, &opened.trace));
     let (span, origin) = (span.transpose()?, opened.trace.span().start);
-    let mut window = window_on(opened, showing, cache)?;
+    let mut window = empty_window(showing, cache)?;
+    show(&mut window, opened, showing)?;
     if let (Some(span), Some(document)) = (span, window.session.state.document())
         && document.view.has_content(&document.thread)
-        && let bounds = document.timeline().bounds
+        && let bounds = document.timeline().extent
         && !span.overlaps(bounds)
     {
         let [from, to] = [bounds.start, bounds.end].map(|time| (time - origin).0);
@@ -116,11 +109,9 @@ pub fn render(
     let draw = |window: &mut Headless| {
         let shows_time =
             |content: &Content| content.thread().is_none_or(|document| document.view.axis().is_some());
-        match span
-            .zip(window.session.state.content().map(|content| (shows_time(content), content.axis().bounds)))
-        {
-            Some((span, (true, bounds))) => {
-                window.session.apply(TimelineCommand::JumpTo(span.intersection(bounds)))
+        match span.zip(window.session.state.content().map(|it| (shows_time(it), it.axis().extent))) {
+            Some((span, (true, extent))) => {
+                window.session.apply(TimelineCommand::JumpTo(span.intersection(extent)))
             }
             Some((span, _)) => window.session.apply(DocumentCommand::SetRange(span)),
             None => {}
@@ -138,52 +129,4 @@ pub fn render(
         return Err(failure.into());
     }
     picture.save_png(output).map_err(|cause| Failure::of_writing(output, &cause))
-}
-
-pub fn bench(options: &Bench, cache: Cache) -> Result<Report, Failure> {
-    let too_many = |tokens| {
-        let refusal = "--no-lod draws a quad for each event in view, and takes at most 100M.".to_owned();
-        if options.no_lod && tokens > MOST_TOKENS_WITHOUT_LOD { Err(refusal) } else { Ok(()) }
-    };
-    too_many(options.tokens.or(options.events).unwrap_or(0))?;
-    let start = Instant::now();
-    let (opened, anonymous_bytes) = memory::with_peak_anonymous_bytes(|| match &options.path {
-        Some(path) => {
-            let input = Input { path: path.clone(), dispatch: options.dispatch.clone() };
-            input.open(options.showing.preference(&input), &cache, Trust::Never)
-        }
-        None => Ok(with_progress(|progress| synthetic(options, &cache, progress))?),
-    });
-    let (opened, build) = (opened?, Build { seconds: start.elapsed().as_secs_f64(), anonymous_bytes });
-    too_many(match &opened.trace {
-        AnyTrace::Thread(thread) => thread.token_count(),
-        AnyTrace::System(system) => system.event_count(),
-    })?;
-    let mut window = window_on(opened, &options.showing, cache)?;
-    let state = &window.session.state;
-    if !state.document().is_some_and(|it| it.view.has_content(&it.thread))
-        && state.system().is_none_or(|it| it.system.event_count() == 0)
-    {
-        return Err("This view of the trace is empty, so there is nothing to time.".to_owned().into());
-    }
-    window.session.state.draws_every_event = options.no_lod;
-    Ok(bench::run(&mut window, options.frames as usize, &build)?)
-}
-
-fn synthetic(options: &Bench, cache: &Cache, progress: &Progress) -> Result<Opened, BuildError> {
-    let (request, trace) = match options.events {
-        Some(events) => (
-            Request::TrainingDemo,
-            AnyTrace::System(Arc::new(Training::new(events, 1).build(cache, progress)?)),
-        ),
-        None => {
-            let gemm = Gemm::unrolled(options.tokens.unwrap_or(1), 1, options.isa_lines.unwrap_or(0));
-            (Request::Demo, AnyTrace::Thread(Arc::new(synth::build(&gemm, cache, progress)?)))
-        }
-    };
-    Ok(Opened {
-        request,
-        loaded: Loaded { source: None, project: None, baseline: None, result: Ok(trace.clone()) },
-        trace,
-    })
 }

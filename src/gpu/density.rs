@@ -7,10 +7,7 @@ use super::device::{Gpu, GpuError};
 use crate::analysis::density::{MAX_BINS, Samples};
 
 /// Enough work for a group to pay for merging its histogram into the whole.
-const SAMPLES_PER_GROUP: usize = 256 * 64;
-
-/// 16 MiB a binding, an eighth of the default limit.
-const SAMPLES_PER_DISPATCH: usize = 1 << 22;
+const SAMPLES_PER_GROUP: u32 = 256 * 64;
 
 const COUNTS_BYTES: u64 = (MAX_BINS * size_of::<u64>()) as u64;
 
@@ -60,21 +57,26 @@ impl DensityPass {
 }
 
 impl Histogram<'_> {
+    /// 16 MiB a binding, an eighth of the default limit.
+    pub const SAMPLES_PER_DISPATCH: usize = 1 << 22;
+
     pub fn add(&mut self, samples: Samples<'_>) {
-        let gpu = &self.pass.gpu;
-        let mut weights = samples.weights.unwrap_or_default().chunks(SAMPLES_PER_DISPATCH);
-        for positions in samples.positions.chunks(SAMPLES_PER_DISPATCH) {
-            let chunk = [
-                positions.len() as u32,
-                self.position_shift,
-                self.bins as u32,
-                samples.weights.is_some().into(),
-            ];
-            self.chunk.write(gpu, &chunk);
-            self.positions.write(gpu, positions);
-            self.weights.write(gpu, weights.next().unwrap_or_default());
-            self.dispatch(positions.len().div_ceil(SAMPLES_PER_GROUP) as u32);
+        let mut weights = samples.weights.map(|weights| weights.chunks(Self::SAMPLES_PER_DISPATCH));
+        for positions in samples.positions.chunks(Self::SAMPLES_PER_DISPATCH) {
+            self.upload(Samples { positions, weights: weights.as_mut().and_then(Iterator::next) });
+            self.dispatch();
         }
+    }
+
+    /// Replaces the samples on the GPU with those of one dispatch.
+    pub fn upload(&mut self, Samples { positions, weights }: Samples<'_>) {
+        let gpu = &self.pass.gpu;
+        self.chunk.write(
+            gpu,
+            &[positions.len() as u32, self.position_shift, self.bins as u32, weights.is_some().into()],
+        );
+        self.positions.write(gpu, positions);
+        self.weights.write(gpu, weights.unwrap_or_default());
     }
 
     pub fn finish(self) -> Result<Vec<u64>, GpuError> {
@@ -87,7 +89,9 @@ impl Histogram<'_> {
         Ok(bytes.as_chunks().0[..self.bins].iter().map(|&count| u64::from_le_bytes(count)).collect())
     }
 
-    fn dispatch(&self, groups: u32) {
+    /// Bins the samples that were uploaded last.
+    pub fn dispatch(&self) {
+        let groups = self.positions.len().div_ceil(SAMPLES_PER_GROUP);
         let DensityPass { gpu, pipeline } = self.pass;
         let buffers = [self.chunk.buffer(), self.positions.buffer(), self.weights.buffer(), &self.counts];
         let entries = (0..)

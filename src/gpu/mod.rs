@@ -10,6 +10,6 @@ mod target;
 mod text;
 
 pub use canvas::{CanvasId, CanvasRenderer};
-pub use density::DensityPass;
+pub use density::{DensityPass, Histogram};
 pub use device::{Gpu, GpuError, new_instance};
 pub use target::{Target, begin_pass};

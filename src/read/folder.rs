@@ -14,6 +14,9 @@ use serde::de::DeserializeOwned;
 
 use super::error::ReadError;
 
+/// A file is held in memory whole.
+const MOST_FILE_BYTES: u64 = 2 << 30;
+
 /// Why one file of a folder gave nothing.
 #[derive(Debug, thiserror::Error)]
 pub enum FileError {
@@ -25,6 +28,8 @@ pub enum FileError {
     Link,
     #[error("could not be read: {0}")]
     Io(#[from] io::Error),
+    #[error("is larger than {} GiB, which is past wavelens's limit", MOST_FILE_BYTES >> 30)]
+    TooLarge,
     #[error("is empty")]
     Empty,
     #[error("is cut short")]
@@ -121,6 +126,7 @@ impl Folder {
         let is_plain = Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
         match self.files.get(name) {
             Some(entry) if entry.leaves_folder => return Err(FileError::Link),
+            Some(entry) if entry.bytes > MOST_FILE_BYTES => return Err(FileError::TooLarge),
             Some(_) => {}
             None if is_plain => return Err(FileError::Missing),
             None => return Err(FileError::Outside),

@@ -93,8 +93,13 @@ pub(super) fn is_trace(folder: &Path) -> bool {
     folder.join(INDEX_FILE).is_file()
 }
 
+/// Begins the name of what wavelens is still writing, or was when it was killed.
+pub const PARTIAL_PREFIX: &str = ".wavelens-partial-";
+
 pub(super) fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> {
-    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+    let is_whole =
+        |entry: &fs::DirEntry| !entry.file_name().as_encoded_bytes().starts_with(PARTIAL_PREFIX.as_bytes());
+    fs::read_dir(folder).into_iter().flatten().flatten().filter(is_whole).map(|entry| entry.path())
 }
 
 pub(super) fn has_extension(path: &Path, wanted: &str) -> bool {

@@ -6,10 +6,9 @@ use std::path::Path;
 use super::kind::Kind;
 use super::runs::run_of;
 use super::{Capture, ReadError, chrome, perfetto, rocprofv3, sqlite, thread};
-use crate::trace::Problem;
 use crate::trace::cache::Cache;
 use crate::trace::system::{Feed, Header, SystemBuilder, TracedCode};
-use crate::trace::{Progress, Stage};
+use crate::trace::{BuildError, Problem, Progress, Stage};
 use rayon::prelude::*;
 
 /// Of files in several formats, the trace reports the first of these.
@@ -44,8 +43,8 @@ impl Import<'_> {
     }
 }
 
-pub fn file_name(path: &Path) -> impl std::fmt::Display {
-    path.file_name().unwrap_or_default().display()
+pub fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
 }
 
 pub fn import(
@@ -64,14 +63,19 @@ pub fn import(
         Import { builder: &builder, progress, feed, header: Header { fingerprint, ..Header::default() } };
     for (capture, letter) in captures.iter().zip(('A'..='Z').cycle()) {
         if captures.len() > 1 {
-            import.header.sides.push((file_name(&capture.path).to_string(), import.header.sources.len()));
+            import.header.sides.push((file_name(&capture.path), import.header.sources.len()));
             import.feed.side = Some(letter);
         }
         read_capture(capture, &mut import)?;
     }
     rocprofv3::warn_of_deviations(&import);
     let Import { feed, header, .. } = import;
-    Ok(builder.finish(feed, header, progress)?)
+    builder.finish(feed, header, progress).map_err(|error| match (error, captures) {
+        (error @ BuildError::TooManyLanes, [.., last]) => {
+            ReadError::Refused { path: last.path.clone(), cause: error.to_string() }
+        }
+        (error, _) => error.into(),
+    })
 }
 
 fn read_capture(

@@ -219,10 +219,26 @@ impl From<TimelineCommand> for Command {
 
 /// Work that must not run on the window's thread, or that needs more than the state has.
 pub enum Job {
-    Load { ticket: Ticket, request: Request, trust: Trust, progress: Arc<Progress> },
+    Load {
+        ticket: Ticket,
+        request: Request,
+        trust: Trust,
+        progress: Arc<Progress>,
+    },
     Answer(Work),
-    Density { ticket: Ticket, axis: AxisKind, trace: AnyTrace, roots: Vec<NodeId>, span: Span },
-    Save { ticket: Ticket, path: PathBuf, what: Saving },
+    Density {
+        ticket: Ticket,
+        axis: AxisKind,
+        trace: AnyTrace,
+        roots: Vec<NodeId>,
+        span: Span,
+        earlier: Option<Density>,
+    },
+    Save {
+        ticket: Ticket,
+        path: PathBuf,
+        what: Saving,
+    },
     Browse(Browsing),
     Quit,
 }

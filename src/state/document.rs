@@ -100,7 +100,7 @@ impl Document {
             sample_rankings: [By::Kernel, By::Stall].map(|by| ranking_of_code(&thread.details.isa, by)),
             view: stack.open()[0].view,
             stack,
-            axes: std::array::from_fn(|_| Axis::new(Span::default())),
+            axes: std::array::from_fn(|_| Axis::new(Span::default(), Span::ALL)),
             rows,
             options: ViewOptions::new(&details.isa),
             derived_counters: settings.derived_counters.clone(),
@@ -191,7 +191,8 @@ impl Document {
             }
             DocumentCommand::SetRange(range) => {
                 self.set_range(range);
-                self.axes[AxisKind::Waves as usize].apply(TimelineCommand::JumpTo(Span::ALL));
+                let axis = &mut self.axes[AxisKind::Waves as usize];
+                axis.apply(TimelineCommand::JumpTo(axis.bounds));
             }
             DocumentCommand::SetOptions(options) => {
                 let pipes = std::mem::replace(&mut self.options, *options).pipes;

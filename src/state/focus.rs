@@ -106,7 +106,10 @@ impl Document {
             of_occupancy.unwrap_or_default(),
             wave.or(of_plots).unwrap_or_default(),
         ];
-        self.axes.iter_mut().zip(bounds).for_each(|(axis, bounds)| axis.set_bounds(bounds));
+        self.axes
+            .iter_mut()
+            .zip(bounds)
+            .for_each(|(axis, bounds)| axis.set_extent(bounds, thread.details.bulk));
     }
 
     /// The events whose starts the strip above an axis counts.

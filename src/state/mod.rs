@@ -5,6 +5,7 @@ mod command;
 mod content;
 mod dock;
 mod document;
+mod export_target;
 mod focus;
 mod inquiry;
 mod links;
@@ -31,6 +32,7 @@ pub use command::{
 pub use content::{Content, Outlook, row_key};
 pub use dock::{Dock, Pane};
 pub use document::Document;
+pub use export_target::Target;
 pub use focus::Reach;
 pub use inquiry::{Inquiry, InquiryCommand, MOST_QUERY_ROWS, Topic};
 pub use listing::{Column, CostMode, Listing, ListingOptions};

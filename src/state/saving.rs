@@ -6,15 +6,14 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::project::Snapshot;
-use super::tab::name_of;
-use super::{Command, Job, Project, Request, State, Ticket};
+use super::{Command, Job, Project, Request, State, Tab, Target, Ticket};
 use crate::analysis::system::{Column, Query, Subject};
 use crate::read::ProjectFile;
+use crate::read::file_name;
 use crate::trace::AnyTrace;
 use crate::trace::Span;
 use crate::trace::system::SystemTrace;
 use crate::trace::thread::Subset;
-use crate::write::export::Target;
 
 /// What a path is asked for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -139,7 +138,7 @@ impl State {
                 "The demo has no file to refer to. `wavelens generate` writes a synthetic trace that has one.",
             ),
             Purpose::Selection if self.system().is_none_or(|document| document.range.span().is_none()) => {
-                Some("Mark a time range first: Shift+drag over the timeline, or double-click at each end.")
+                Some("Mark a time range first: Shift+drag over the timeline, or press R for what is in view.")
             }
             _ => None,
         }
@@ -173,22 +172,17 @@ impl State {
                 let columns = document.options.tables[subject as usize].shown_columns(&query);
                 Saving::Table(Arc::clone(&document.system), Box::new(query), columns)
             }
-            _ => Saving::Project {
-                json: tab.project.to_json(content),
-                snapshot: tab.project.snapshot(content),
-                traces: tab.source.as_ref()?.sides().iter().map(|side| side.path().to_owned()).collect(),
-                may_replace_newer,
-            },
+            _ => tab.project_to_save(may_replace_newer)?,
         };
         let ticket = tab.ticket;
         self.saves_running += 1;
-        self.message = Some(format!("Saving {}…", name_of(&path)));
+        self.message = Some(format!("Saving {}…", file_name(&path)));
         Some(Job::Save { ticket, path, what })
     }
 
     fn finish_saving(&mut self, ticket: Ticket, Saved { path, result }: Saved) -> Option<Job> {
         self.saves_running -= 1;
-        self.message = result.is_ok().then(|| format!("Saved {}", name_of(&path)));
+        self.message = result.is_ok().then(|| format!("Saved {}", file_name(&path)));
         let index = self.tabs.iter().position(|tab| tab.ticket == ticket);
         match (result, index) {
             (Err(question), _) => {
@@ -199,12 +193,24 @@ impl State {
             (Ok(Some(snapshot)), Some(index)) => {
                 let path = std::path::absolute(&path).unwrap_or(path);
                 self.settings.remember(&path);
-                self.tabs[index].title = name_of(&path);
+                self.tabs[index].title = file_name(&path);
                 self.tabs[index].project.mark_saved(path, snapshot);
             }
             _ => {}
         }
         self.put_off.take_if(|_| self.question.is_none()).and_then(|command| self.apply(*command))
+    }
+}
+
+impl Tab {
+    pub fn project_to_save(&self, may_replace_newer: bool) -> Option<Saving> {
+        let content = self.content.as_ref()?;
+        Some(Saving::Project {
+            json: self.project.to_json(content),
+            snapshot: self.project.snapshot(content),
+            traces: self.source.as_ref()?.sides().iter().map(|side| side.path().to_owned()).collect(),
+            may_replace_newer,
+        })
     }
 }
 

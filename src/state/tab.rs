@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{Content, Job, Loaded, Project, ProjectCommand, Request, Settings, Ticket};
+use crate::read::file_name;
 use crate::read::{Located, ProjectFile, Source, Trust};
 use crate::trace::Progress;
 
@@ -129,10 +130,6 @@ impl Tab {
     }
 }
 
-pub(super) fn name_of(path: &Path) -> String {
-    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
-}
-
 impl Request {
     pub fn title(&self) -> String {
         match self {
@@ -142,11 +139,11 @@ impl Request {
             Self::Source(Source::Threads(located)) => located.dispatch().name.clone(),
             Self::Source(source) => title_of(source.sides().iter().map(Source::path)),
             Self::Compare(paths) => title_of(paths.iter().map(AsRef::as_ref)),
-            Self::Path(path) | Self::Relocated(ProjectFile { path, .. }, _) => name_of(path),
+            Self::Path(path) | Self::Relocated(ProjectFile { path, .. }, _) => file_name(path),
         }
     }
 }
 
 fn title_of<'a>(paths: impl Iterator<Item = &'a Path>) -> String {
-    Vec::from_iter(paths.map(name_of)).join(" → ")
+    Vec::from_iter(paths.map(file_name)).join(" → ")
 }

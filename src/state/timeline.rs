@@ -14,6 +14,9 @@ const EASING_SECONDS: f64 = 0.05;
 pub struct Axis {
     /// How far it can pan and zoom out, on the shared clock.
     pub bounds: Span,
+    /// What it opens on, and the same with outliers. `bounds` is one of them.
+    bulk: Span,
+    pub extent: Span,
     pub shown: Viewport,
     /// Where `shown` is easing to. Commands act on this, so their effect does not depend on their pace.
     pub target: Viewport,
@@ -39,10 +42,13 @@ impl Deref for Timeline<'_> {
 }
 
 impl Axis {
-    pub fn new(bounds: Span) -> Self {
-        let whole = Viewport::of(bounds);
+    pub fn new(extent: Span, bulk: Span) -> Self {
+        let whole =
+            Viewport::of(Some(extent.intersection(bulk)).filter(|it| !it.is_empty()).unwrap_or(extent));
         Self {
             bounds: whole.span(),
+            bulk: whole.span(),
+            extent: Viewport::of(extent).span(),
             shown: whole,
             target: whole,
             measure: None,
@@ -66,17 +72,41 @@ impl Axis {
         self.shown != self.target
     }
 
+    pub(super) fn set_extent(&mut self, extent: Span, bulk: Span) {
+        let Self { extent, bulk, .. } = Self::new(extent, bulk);
+        if (self.extent, self.bulk) != (extent, bulk) {
+            (self.extent, self.bulk) = (extent, bulk);
+            self.set_bounds(bulk);
+        }
+    }
+
     /// A view of the whole stays one.
-    pub(super) fn set_bounds(&mut self, bounds: Span) {
-        let (whole, was_whole) = (Viewport::of(bounds), self.target == Viewport::of(self.bounds));
-        if whole.span() != self.bounds {
-            (self.bounds, self.density, self.density_question) = (whole.span(), None, None);
-            self.jump(if was_whole { whole } else { self.target.within(self.bounds) });
+    fn set_bounds(&mut self, bounds: Span) {
+        let was_whole = self.target == Viewport::of(self.bounds);
+        if bounds != self.bounds {
+            (self.bounds, self.density, self.density_question) = (bounds, None, None);
+            self.jump(if was_whole { Viewport::of(bounds) } else { self.target.within(bounds) });
+        }
+    }
+
+    /// Going to an outlier lets the view reach it, until the zoom is reset.
+    fn make_room_for(&mut self, command: TimelineCommand) {
+        let wanted = match command {
+            TimelineCommand::ZoomTo(span) | TimelineCommand::JumpTo(span) => span,
+            TimelineCommand::CentreOn(time) => Span::instant(time),
+            TimelineCommand::ResetZoom => return self.set_bounds(self.bulk),
+            _ => return,
+        };
+        if !self.bulk.with_margin(self.bulk.length()).contains(wanted.intersection(self.extent)) {
+            let view = self.target;
+            self.set_bounds(self.extent);
+            self.target = view.within(self.bounds);
         }
     }
 
     /// Commands for rows do nothing here.
     pub fn apply(&mut self, command: TimelineCommand) {
+        self.make_room_for(command);
         let bounds = self.bounds;
         let panned = |view: Viewport, widths: f64| view.shifted(widths * view.length()).within(bounds);
         match command {

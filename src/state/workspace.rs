@@ -160,7 +160,14 @@ impl State {
         let axis = content.axis_mut(kind);
         let (span, question) = (axis.bounds, Some((roots.clone(), axis.bounds)));
         let is_needed = std::mem::replace(&mut axis.density_question, question.clone()) != question;
-        is_needed.then_some(Job::Density { ticket, axis: kind, trace, roots, span })
+        is_needed.then(|| Job::Density {
+            ticket,
+            axis: kind,
+            trace,
+            roots,
+            span,
+            earlier: axis.density.clone(),
+        })
     }
 
     /// Into the active tab.

@@ -1,5 +1,6 @@
 //! Feeding a synthetic trace to the same builder that files go through.
 
+use std::fs::File;
 use std::io;
 
 use rayon::prelude::*;
@@ -13,6 +14,10 @@ use crate::trace::{BuildError, Progress, Stage, Warnings};
 
 /// The store is a scratch file, which goes when the trace is dropped.
 pub fn build(gemm: &Gemm, cache: &Cache, progress: &Progress) -> Result<ThreadTrace, BuildError> {
+    Ok(ThreadTrace::open(&write_store(gemm, cache, progress)?).map_err(io::Error::other)?)
+}
+
+pub fn write_store(gemm: &Gemm, cache: &Cache, progress: &Progress) -> Result<File, BuildError> {
     let builder = ThreadBuilder::new(cache.scratch_file()?, gemm.isa(), GFXIP, progress)?;
     progress.begin(Stage::Reading, gemm.tokens());
     let run_slot = |place| {
@@ -52,6 +57,5 @@ pub fn build(gemm: &Gemm, cache: &Cache, progress: &Progress) -> Result<ThreadTr
         listed_waves: traced.iter().map(Vec::len).sum(),
         clocks: gemm.clocks(),
     };
-    let file = builder.finish(header, cache, warnings)?;
-    Ok(ThreadTrace::open(&file).map_err(io::Error::other)?)
+    builder.finish(header, cache, warnings)
 }

@@ -14,6 +14,14 @@ pub enum AnyTrace {
 }
 
 impl AnyTrace {
+    /// Its tokens, or its events.
+    pub fn item_count(&self) -> u64 {
+        match self {
+            Self::Thread(thread) => thread.token_count(),
+            Self::System(system) => system.event_count(),
+        }
+    }
+
     pub fn trace(&self) -> &Trace {
         match self {
             Self::Thread(thread) => &thread.trace,

@@ -107,7 +107,7 @@ impl Trace {
     }
 
     /// Visits the stored lanes at, below or behind a node that may hold events in `span`.
-    pub fn for_each_lane(&self, id: NodeId, span: Span, visit: &mut impl FnMut(LaneReader<'_>)) {
+    pub fn for_each_lane<'a>(&'a self, id: NodeId, span: Span, visit: &mut impl FnMut(LaneReader<'a>)) {
         let node = self.node(id);
         if node.extent.is_some_and(|extent| extent.overlaps(span)) {
             if let Some(lane) = self.lane(id) {

@@ -7,9 +7,9 @@ use bytemuck::Pod;
 use memmap2::Mmap;
 
 use super::cache::Cache;
-use super::spill::SpillSorter;
+use super::spill::{Group, SpillSorter};
 
-const BYTES_IN_MEMORY: usize = 48 << 20;
+const BYTES_IN_MEMORY: usize = 4 << 20;
 
 /// Takes rows in any order.
 pub struct IndexWriter<Row> {
@@ -31,29 +31,42 @@ impl<Row: Pod + Ord + Send + AsRef<[i64]>> IndexWriter<Row> {
     }
 
     pub fn holding(rows_in_memory: usize, cache: &Cache) -> Self {
-        Self { rows: SpillSorter::new(rows_in_memory, cache.clone()), cache: cache.clone() }
+        let mut rows = SpillSorter::new(rows_in_memory, cache.clone());
+        rows.add_group();
+        Self { rows, cache: cache.clone() }
     }
 
     #[inline]
     pub fn push(&mut self, row: Row) -> io::Result<()> {
-        self.rows.push(row)
+        self.rows.push(0, row)
     }
 
     pub fn for_each_sorted<E: From<io::Error>>(
         self,
         visit: impl FnMut(Row) -> Result<(), E>,
     ) -> Result<(), E> {
-        self.rows.for_each_sorted(visit)
+        Self::only_group(self.rows)?.for_each_sorted(visit)
     }
 
-    pub fn finish(mut self) -> io::Result<Index<Row>> {
-        if let Some(rows) = self.rows.take_unless_spilled() {
+    pub fn finish(self) -> io::Result<Index<Row>> {
+        let mut rows = Self::only_group(self.rows)?;
+        if let Some(rows) = rows.take_unless_spilled() {
             return Ok(Index(Rows::Few(rows)));
         }
-        let mut file = BufWriter::with_capacity(1 << 16, self.cache.scratch_file()?);
-        self.rows.for_each_sorted(|row| file.write_all(bytemuck::bytes_of(&row)))?;
+        let file = match rows.file_if_sorted()? {
+            Some(file) => file,
+            None => {
+                let mut file = BufWriter::with_capacity(1 << 16, self.cache.scratch_file()?);
+                rows.for_each_sorted(|row| file.write_all(bytemuck::bytes_of(&row)))?;
+                file.into_inner()?
+            }
+        };
         // SAFETY: the file has no name, and nothing writes to it again.
-        Ok(Index(Rows::Many(unsafe { Mmap::map(&file.into_inner()?) }?)))
+        Ok(Index(Rows::Many(unsafe { Mmap::map(&file) }?)))
+    }
+
+    fn only_group(rows: SpillSorter<Row>) -> io::Result<Group<Row>> {
+        Ok(rows.finish()?.swap_remove(0))
     }
 }
 

@@ -155,6 +155,20 @@ impl LaneReader<'_> {
         }
     }
 
+    pub fn events(&self) -> u64 {
+        self.lane.events
+    }
+
+    /// Visits the starts at `ordinals`, a block at a time, as the bits of their times.
+    #[inline]
+    pub fn for_each_starts(&self, ordinals: Range<u64>, mut visit: impl FnMut(&[u64])) {
+        let mut starts = [0; BLOCK_ROWS];
+        for (entry, rows) in self.blocks_of(ordinals) {
+            Unpacker::new(self.store.block(entry.block)).unpack(entry.rows(), &mut starts);
+            visit(&starts[rows]);
+        }
+    }
+
     pub fn get(&self, ordinal: u64) -> Option<Event> {
         let mut found = None;
         self.for_each_of(ordinal..ordinal + 1, |_, event| found = Some(event));

@@ -2,6 +2,8 @@
 
 use std::io;
 
+use multiversion::multiversion;
+
 use super::buckets::CLASSES;
 use super::lane::{Event, EventColumns, Lane, LaneBlock};
 use super::packing::BLOCK_ROWS;
@@ -57,10 +59,10 @@ impl<'a> LaneWriter<'a> {
 
     fn end_block(&mut self) -> io::Result<()> {
         let rows = std::mem::take(&mut self.rows);
-        let footprints = (0..rows.min(BLOCK_ROWS)).map(|row| self.columns.event(row).footprint());
-        let Some(extent) = footprints.reduce(Span::hull) else {
+        if rows == 0 {
             return Ok(());
-        };
+        }
+        let extent = extent_of(&self.columns, rows.min(BLOCK_ROWS));
         for column in self.columns.each() {
             self.blocks.push_column(&column[..rows]);
         }
@@ -68,6 +70,17 @@ impl<'a> LaneWriter<'a> {
             LaneBlock { floor: extent.start, end: extent.end, ordinals: rows as u64, ..LaneBlock::default() };
         self.blocks.end_block(self.store, entry)
     }
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn extent_of(columns: &EventColumns, rows: usize) -> Span {
+    let (mut start, mut end) = (i64::MAX, i64::MIN);
+    for row in 0..rows.min(BLOCK_ROWS) {
+        let own = columns.start[row].cast_signed();
+        let length = columns.duration[row].cast_signed().max(columns.stall[row].cast_signed()).max(1);
+        (start, end) = (start.min(own), end.max(own.wrapping_add(length)));
+    }
+    Span::new(Time(start), Time(end))
 }
 
 /// Writes the index that makes one lane of `parts`.

@@ -4,6 +4,8 @@
 //! each `(value - least) >> shift` in `width` bits. The shift drops the low zero bits that all
 //! differences share: gfx9 counts time in fours.
 
+use multiversion::multiversion;
+
 pub const BLOCK_ROWS: usize = 64;
 pub type Column = [u64; BLOCK_ROWS];
 
@@ -31,6 +33,7 @@ macro_rules! with_constant_width {
 }
 
 /// Appends 1 to [`BLOCK_ROWS`] values.
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt"))]
 pub fn pack(values: &[u64], out: &mut Vec<u8>) {
     let first = values[0];
     let varying_bits = values.iter().fold(0, |bits, value| bits | (value ^ first));
@@ -56,6 +59,7 @@ pub fn pack(values: &[u64], out: &mut Vec<u8>) {
 }
 
 /// Baseline x86-64 compares 32-bit lanes far faster than 64-bit ones, and most columns vary in few bits.
+#[inline(always)]
 fn least_of(values: &[u64], varying_bits: u64) -> u64 {
     const LOW_BITS: u64 = i32::MAX as u64;
     if varying_bits > LOW_BITS {
@@ -85,16 +89,33 @@ fn pack_words(offsets: &Column, width: u32, payload: &mut Payload) {
 }
 
 #[inline(always)]
-fn unpack_words(payload: &Payload, (width, shift, least): Header, out: &mut Column) {
+fn unpack_wide(payload: &Payload, (width, shift, least): Header, out: &mut Column) {
     let mask = u64::MAX >> (u64::BITS - width);
-    for (index, group) in out.chunks_exact_mut(values_per_word(width)).enumerate() {
-        let bit = index * group.len() * width as usize;
-        let at = bit / 8 % PAYLOAD_BYTES;
-        let word = u64::from_le(bytemuck::pod_read_unaligned(&payload[at..at + 8])) >> (bit % 8);
-        for (value, index) in group.iter_mut().zip(0..) {
-            *value = least.wrapping_add((word >> (index * width) & mask) << shift);
-        }
+    for (index, value) in out.iter_mut().enumerate() {
+        *value = least.wrapping_add((word_at(payload, index * width as usize) & mask) << (shift % 64));
     }
+}
+
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2"))]
+fn unpack_payload(payload: &Payload, header: Header, out: &mut Column) {
+    let (width, shift, least) = header;
+    if width > 14 {
+        return unpack_wide(payload, header, out);
+    }
+    // Four values lie within one load, and one vector shift parts them.
+    let mask = !(u64::MAX << width);
+    let places: [u64; 4] = std::array::from_fn(|index| index as u64 * u64::from(width));
+    for (index, group) in out.as_chunks_mut::<4>().0.iter_mut().enumerate() {
+        let bit = index * 4 * width as usize;
+        let word = word_at(payload, bit);
+        *group = places.map(|place| least.wrapping_add((word >> (place % 64) & mask) << (shift % 64)));
+    }
+}
+
+#[inline(always)]
+fn word_at(payload: &Payload, bit: usize) -> u64 {
+    let at = bit / 8 % PAYLOAD_BYTES;
+    u64::from_le(bytemuck::pod_read_unaligned(&payload[at..at + 8])) >> (bit % 8)
 }
 
 fn payload_len(rows: usize, width: u32) -> usize {
@@ -137,7 +158,7 @@ impl<'a> Unpacker<'a> {
                 &padded
             }
         };
-        with_constant_width!(width, |width| unpack_words(payload, (width, shift, least), out));
+        unpack_payload(payload, (width, shift, least), out);
     }
 
     pub fn skip(&mut self, rows: usize) {

@@ -3,6 +3,8 @@
 use std::io;
 use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64, Ordering::Relaxed};
 
+use super::tracks::MOST_LANES;
+
 #[derive(Debug, thiserror::Error)]
 pub enum BuildError {
     #[error("Loading was cancelled.")]
@@ -11,6 +13,10 @@ pub enum BuildError {
         "The trace's store could not be written: {0}. Free some disk space, or set WAVELENS_CACHE_DIR to another folder."
     )]
     Store(#[from] io::Error),
+    #[error(
+        "More than {MOST_LANES} events of one track run at once, which is past wavelens's limit. Their times may be damaged"
+    )]
+    TooManyLanes,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

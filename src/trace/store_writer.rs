@@ -35,10 +35,14 @@ impl Body {
         while !rest.is_empty() {
             let room = PAGE_BYTES - self.len as usize % PAGE_BYTES;
             let (head, tail) = rest.split_at(room.min(rest.len()));
-            self.open_page.extend_from_slice(head);
             self.len += head.len() as u64;
-            if head.len() == room {
-                self.close_page();
+            if head.len() == PAGE_BYTES {
+                self.checksums.push(crc32fast::hash(head));
+            } else {
+                self.open_page.extend_from_slice(head);
+                if head.len() == room {
+                    self.close_page();
+                }
             }
             rest = tail;
         }

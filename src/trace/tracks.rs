@@ -4,6 +4,7 @@ use std::cmp::{Ordering, Reverse};
 use std::io;
 
 use bytemuck::{Pod, Zeroable};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::builder::TraceBuilder;
@@ -12,7 +13,7 @@ use super::catalog::{Busy, NodeId};
 use super::lane::{Event, Lane};
 use super::lane_writer::LaneWriter;
 use super::progress::{BuildError, Progress};
-use super::spill::SpillSorter;
+use super::spill::{Group, SpillSorter};
 use super::table::{Table, TableWriter};
 use super::time::{Ticks, Time};
 
@@ -41,12 +42,14 @@ pub struct Tag {
 #[derive(Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
 struct Pending {
-    track: u32,
-    twin: u32,
+    twin: u64,
     event: Event,
     /// The depth, the sheet and the row.
     record: u64,
 }
+
+/// Each open lane holds a block in memory, and finding a free one takes a scan.
+pub const MOST_LANES: usize = 50_000;
 
 const ROW_BITS: u32 = 36;
 const SHEET_BITS: u32 = 20;
@@ -58,9 +61,7 @@ impl Ord for Pending {
         let rest = |Self { event, record, twin, .. }: &Self| {
             (Reverse(event.length()), *record, event.name, event.class, event.stall, event.duration, *twin)
         };
-        (self.track, self.event.start)
-            .cmp(&(other.track, other.event.start))
-            .then_with(|| rest(self).cmp(&rest(other)))
+        self.event.start.cmp(&other.event.start).then_with(|| rest(self).cmp(&rest(other)))
     }
 }
 
@@ -77,8 +78,8 @@ pub struct TrackSet {
 }
 
 impl TrackSet {
-    /// 96 MiB of pending events.
-    pub const EVENTS_IN_MEMORY: usize = 1 << 21;
+    /// 6 MiB of pending events.
+    pub const EVENTS_IN_MEMORY: usize = 1 << 17;
 
     pub fn new(events_in_memory: usize, cache: Cache) -> Self {
         Self { stackings: Vec::new(), events: SpillSorter::new(events_in_memory, cache), keeps_tags: false }
@@ -90,7 +91,7 @@ impl TrackSet {
 
     pub fn add_track(&mut self, stacking: Stacking) -> TrackId {
         self.stackings.push(stacking);
-        TrackId(self.stackings.len() - 1)
+        TrackId(self.events.add_group())
     }
 
     pub fn push(&mut self, track: TrackId, event: Event) -> io::Result<()> {
@@ -100,10 +101,10 @@ impl TrackSet {
     #[inline]
     pub(super) fn push_tagged(&mut self, track: TrackId, event: Event, tag: Tag) -> io::Result<()> {
         let (twin, record) = (
-            tag.twin.map_or(0, |twin| twin.0 as u32 + 1),
+            tag.twin.map_or(0, |twin| twin.0 as u64 + 1),
             (u64::from(tag.depth) << SHEET_BITS | u64::from(tag.sheet)) << ROW_BITS | tag.row,
         );
-        self.events.push(Pending { track: track.0 as u32, twin, event, record })
+        self.events.push(track.0, Pending { twin, event, record })
     }
 
     /// The lanes of each track, from the top down.
@@ -116,38 +117,29 @@ impl TrackSet {
         builder: &TraceBuilder,
         progress: &Progress,
     ) -> Result<Vec<Packed>, BuildError> {
-        let mut tracks = vec![Packed::default(); self.stackings.len()];
-        let mut current = 0;
-        let mut lanes: Vec<OpenLane<'_>> = Vec::new();
-        self.events.for_each_sorted(|Pending { track, twin, event, record }| {
-            if track as usize != current {
-                tracks[current] = close(&mut lanes)?;
-                current = track as usize;
-            }
-            let index = choose_lane(&lanes, &event, self.stackings[current]);
-            if index == lanes.len() {
-                let tags = self.keeps_tags.then(|| TableWriter::new(&builder.store, 3));
-                lanes.push(OpenLane { writer: builder.lane_writer(), tags, busy_until: event.start });
-            }
-            let lane = &mut lanes[index];
-            lane.busy_until = event.end();
-            lane.writer.push(event)?;
-            if let Some(tags) = &mut lane.tags {
-                tags.push(
-                    &[
-                        record >> ROW_BITS & ((1 << SHEET_BITS) - 1),
-                        record & ((1 << ROW_BITS) - 1),
-                        twin.into(),
-                    ]
-                    .map(u64::cast_signed),
-                )?;
-            }
-            progress.check()
-        })?;
-        if let Some(track) = tracks.get_mut(current) {
-            *track = close(&mut lanes)?;
-        }
-        Ok(tracks)
+        let pack = |(events, stacking): (Group<Pending>, Stacking)| {
+            let (mut lanes, mut stack): (Vec<OpenLane<'_>>, _) = (Vec::new(), Stack::default());
+            events.for_each_sorted(|Pending { twin, event, record }| {
+                let index = stack.place(&event, stacking);
+                if index == MOST_LANES {
+                    return Err(BuildError::TooManyLanes);
+                } else if index == lanes.len() {
+                    let tags = self.keeps_tags.then(|| TableWriter::new(&builder.store, 3));
+                    lanes.push(OpenLane { writer: builder.lane_writer(), tags });
+                }
+                let lane = &mut lanes[index];
+                lane.writer.push(event)?;
+                if let Some(tags) = &mut lane.tags {
+                    tags.push(
+                        &[record >> ROW_BITS & ((1 << SHEET_BITS) - 1), record & ((1 << ROW_BITS) - 1), twin]
+                            .map(u64::cast_signed),
+                    )?;
+                }
+                progress.check()
+            })?;
+            Ok(close(&mut lanes)?)
+        };
+        self.events.finish()?.into_par_iter().zip(self.stackings).with_max_len(1).map(pack).collect()
     }
 }
 
@@ -157,17 +149,31 @@ pub(super) type Packed = (Vec<Lane>, Vec<Table>);
 struct OpenLane<'a> {
     writer: LaneWriter<'a>,
     tags: Option<TableWriter<'a>>,
-    busy_until: Time,
 }
 
-fn choose_lane(lanes: &[OpenLane<'_>], event: &Event, stacking: Stacking) -> usize {
-    let is_free = |lane: &OpenLane<'_>| lane.busy_until <= event.start;
-    let is_parent = |lane: &OpenLane<'_>| !is_free(lane) && lane.busy_until >= event.end();
-    let first_allowed = match stacking {
-        Stacking::Nested => lanes.iter().rposition(is_parent).map_or(0, |parent| parent + 1),
-        Stacking::Flat => 0,
-    };
-    (first_allowed..lanes.len()).find(|&index| is_free(&lanes[index])).unwrap_or(lanes.len())
+/// Until when each lane is busy, down to the lowest that still is.
+#[derive(Default)]
+struct Stack(Vec<Time>);
+
+impl Stack {
+    /// The lane of an event that starts no earlier than those before it.
+    #[inline]
+    fn place(&mut self, event: &Event, stacking: Stacking) -> usize {
+        let (Self(ends), is_free) = (self, |end: &Time| *end <= event.start);
+        while ends.pop_if(|end| is_free(end)).is_some() {}
+        let is_parent = |end: &Time| !is_free(end) && *end >= event.end();
+        let first_allowed = match stacking {
+            Stacking::Nested => ends.iter().rposition(is_parent).map_or(0, |parent| parent + 1),
+            Stacking::Flat => 0,
+        };
+        let index =
+            ends[first_allowed..].iter().position(is_free).map_or(ends.len(), |at| first_allowed + at);
+        match ends.get_mut(index) {
+            Some(end) => *end = event.end(),
+            None => ends.push(event.end()),
+        }
+        index
+    }
 }
 
 fn close(lanes: &mut Vec<OpenLane<'_>>) -> io::Result<Packed> {

@@ -8,6 +8,7 @@ use crate::state::{
     TimelineCommand, ViewKind, ViewOptions,
 };
 use crate::state::{FileCommand, ProjectCommand, Purpose, Topic};
+use crate::trace::Span;
 use crate::write::export::Target;
 
 const KEY_ZOOM: f64 = 1.5;
@@ -103,6 +104,9 @@ pub enum Action {
     ZoomOut,
     ZoomToSelection,
     ResetZoom,
+    ShowOutliers,
+    MarkRange,
+    Warnings,
     PanLeft,
     PanRight,
     ScrollUp,
@@ -134,12 +138,13 @@ impl Action {
         Self::Quit,
     ];
     pub const EDIT: &[Self] =
-        &[Self::Undo, Self::Redo, Self::Annotate, Self::ClearRange, Self::SaveSelection];
+        &[Self::Undo, Self::Redo, Self::Annotate, Self::MarkRange, Self::ClearRange, Self::SaveSelection];
     pub const VIEW: &[Self] = &[
         Self::ZoomIn,
         Self::ZoomOut,
         Self::ZoomToSelection,
         Self::ResetZoom,
+        Self::ShowOutliers,
         Self::TallerRows,
         Self::ThinnerRows,
         Self::FitRows,
@@ -168,7 +173,7 @@ impl Action {
         Self::Inquire(Topic::Query),
     ];
     pub const MOVE: &[Self] = &[Self::PanLeft, Self::PanRight, Self::ScrollUp, Self::ScrollDown];
-    pub const HELP: &[Self] = &[Self::Palette, Self::Shortcuts];
+    pub const HELP: &[Self] = &[Self::Palette, Self::Shortcuts, Self::Warnings];
 
     pub fn all() -> impl Iterator<Item = Self> {
         let listed = [Self::FILE, Self::EDIT, Self::VIEW, Self::GO, Self::MOVE, Self::HELP]
@@ -195,6 +200,7 @@ impl Action {
             | ThinnerRows | FitRows | FoldAll => state.system().is_none(),
             Export(Target::Rocprofv3Csv)
             | SaveSelection
+            | MarkRange
             | ClearRange
             | ToggleFlows
             | ResetTracks
@@ -202,6 +208,8 @@ impl Action {
             | NextLinked
             | Inquire(_) => state.system().is_some(),
             OpenWaves => state.system().is_some_and(|document| !document.links.is_empty()),
+            ShowOutliers => state.content().is_some_and(|it| it.axis().bounds != it.axis().extent),
+            Warnings => state.content().is_some_and(|it| !it.trace().trace().warnings().is_empty()),
             BackToKernel => state.tab().is_some_and(|tab| tab.parent.is_some()),
             Compare | SaveReport | Save | SaveAs | Export(_) | Undo | Redo | Annotate | ToggleAnnotations => {
                 state.content().is_some()
@@ -288,6 +296,9 @@ impl Action {
             Self::ZoomOut => ("Zoom out", plain, &[Key::S]),
             Self::ZoomToSelection => ("Zoom to the selection", plain, &[Key::Z]),
             Self::ResetZoom => ("Zoom out all the way", plain, &[Key::Home]),
+            Self::ShowOutliers => ("Zoom out to the far times", plain, &[]),
+            Self::MarkRange => ("Mark what is in view as the range", plain, &[Key::R]),
+            Self::Warnings => ("List the trace's warnings", plain, &[]),
             Self::PanLeft => ("Pan left", plain, &[Key::A, Key::ArrowLeft]),
             Self::PanRight => ("Pan right", plain, &[Key::D, Key::ArrowRight]),
             Self::ScrollUp => ("Scroll up", plain, &[Key::ArrowUp]),
@@ -378,6 +389,9 @@ impl Action {
             Self::ZoomOut => TimelineCommand::Zoom { anchor, factor: KEY_ZOOM.recip() }.into(),
             Self::ZoomToSelection => SelectionCommand::ZoomTo.into(),
             Self::ResetZoom => TimelineCommand::ResetZoom.into(),
+            Self::ShowOutliers => TimelineCommand::JumpTo(Span::ALL).into(),
+            Self::MarkRange => SystemCommand::SetRange(state.system().map(|it| it.axis.target.span())).into(),
+            Self::Warnings => return intents.dialog = Some(Dialog::Warnings),
             Self::PanLeft => TimelineCommand::Pan(-KEY_PAN_WIDTHS).into(),
             Self::PanRight => TimelineCommand::Pan(KEY_PAN_WIDTHS).into(),
             Self::ScrollUp => TimelineCommand::Scroll(-KEY_SCROLL_POINTS).into(),

@@ -8,6 +8,7 @@ use super::style::{LARGE, MEDIUM};
 use super::widgets::notice;
 use super::widgets::{ListRow, section_title};
 use crate::state::State;
+use crate::trace::FAR_TIME;
 use egui::Sense;
 
 const MOUSE: &[(&str, &str)] = &[
@@ -102,8 +103,8 @@ pub fn shortcuts(ui: &mut Ui, state: &State) -> bool {
     false
 }
 
-pub fn warnings(ui: &mut Ui, state: &State) -> bool {
-    ui.heading("What was skipped or repaired");
+pub fn warnings(ui: &mut Ui, state: &State, intents: &mut Intents) -> bool {
+    ui.heading("Warnings");
     ScrollArea::vertical().show(ui, |ui| {
         for warning in
             state.content().map(|content| content.trace()).iter().flat_map(|trace| trace.trace().warnings())
@@ -113,16 +114,29 @@ pub fn warnings(ui: &mut Ui, state: &State) -> bool {
         }
     });
     ui.add_space(MEDIUM);
-    ui.button("Close").clicked()
+    let buttons = ui.horizontal(|ui| {
+        let closes = ui.button("Close").clicked();
+        let shows_all =
+            Action::ShowOutliers.applies(state) && ui.button(Action::ShowOutliers.name()).clicked();
+        if shows_all {
+            Action::ShowOutliers.perform(state, 0.5, intents);
+        }
+        closes || shows_all
+    });
+    buttons.inner
 }
 
 /// What a reader must know of any trace before believing its picture.
 pub fn show_warning_notices(ui: &mut Ui, state: &State, intents: &mut Intents) {
-    let (theme, skipped) =
-        (state.settings.theme.theme(), "Parts of this trace were skipped or repaired. Click to see which.");
-    if state.content().is_some_and(|it| !it.trace().trace().warnings().is_empty())
-        && notice(ui, theme, skipped, Sense::click()).clicked()
-    {
+    let (theme, trace) = (state.settings.theme.theme(), state.content().map(|content| content.trace()));
+    let text = match trace.as_ref().map_or(&[][..], |trace| trace.trace().warnings()) {
+        [] => None,
+        [only] if only.kind == FAR_TIME.kind => {
+            Some("A few times lie far from the rest, and the view opens without them. Click to see which.")
+        }
+        _ => Some("Parts of this trace were skipped or repaired. Click to see which."),
+    };
+    if text.is_some_and(|text| notice(ui, theme, text, Sense::click()).clicked()) {
         intents.dialog = Some(Dialog::Warnings);
     }
     if let Some(count @ 1..) = state.tab().map(|tab| tab.project.unread_entries) {

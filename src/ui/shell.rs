@@ -271,7 +271,7 @@ impl Shell {
             Dialog::Palette => self.palette.show(ui, state, intents),
             Dialog::Shortcuts => dialogs::shortcuts(ui, state),
             Dialog::DerivedCounters => derived_editor::show(ui, state, intents),
-            Dialog::Warnings => dialogs::warnings(ui, state),
+            Dialog::Warnings => dialogs::warnings(ui, state, intents),
             Dialog::Question => true,
         });
         if is_done {

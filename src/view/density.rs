@@ -40,7 +40,7 @@ impl<'a> DensityStrip<'a> {
 
     /// The bin at `x`, and how many events start in it.
     pub fn bin_at(&self, x: f32) -> Option<(Span, u64)> {
-        let Density { grid, counts } = self.sheet.axis.density.as_ref()?;
+        let Density { grid, counts, .. } = self.sheet.axis.density.as_ref()?;
         let bin = (self.scale.time_from_px(x) - grid.start).0 >> grid.bin_bits;
         let count = *counts.get(usize::try_from(bin).ok()?)?;
         let start = grid.start + Ticks(bin << grid.bin_bits);
@@ -93,7 +93,7 @@ impl<'a> DensityStrip<'a> {
     }
 
     /// The height of each pixel column: the mean rate of starts in it, against the highest.
-    fn fills(&self, Density { grid, counts }: &Density) -> Vec<f32> {
+    fn fills(&self, Density { grid, counts, .. }: &Density) -> Vec<f32> {
         let bins_per_px = self.scale.ticks_per_px() / (1_u64 << grid.bin_bits) as f64;
         let rate = |column: usize| {
             let (from, to) = (column as f64 * bins_per_px, (column + 1) as f64 * bins_per_px);

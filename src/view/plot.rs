@@ -7,9 +7,10 @@ use rayon::prelude::*;
 use super::look::hue_color;
 use super::sheet::Sheet;
 use super::value_axis::ValueAxis;
-use crate::analysis::curve::{Curve, Spread};
+use crate::analysis::curve::Spread;
 use crate::analysis::format;
 use crate::analysis::plot::{Band, Plot, Series};
+use crate::analysis::wave_states::WaveStates;
 use crate::draw::{Align, Cell, Color, DrawList, Font, Quad, Rect, Strip};
 use crate::state::{AxisKind, Document, ValueRange, ViewKind};
 use crate::trace::{Span, Ticks, Trace};
@@ -123,19 +124,16 @@ impl<'a> PlotScene<'a> {
         Span::new(start, scale.time_from_px(x + 1.0).max(start + Ticks(1)))
     }
 
-    /// Curves for `span` that are finer than `length`, where the plot's own are not.
-    fn finer_curves(&self, span: Span, length: f64) -> Option<[Curve; 4]> {
-        let states = self
-            .plot
-            .states
-            .as_ref()
-            .filter(|it| it.resolution > Ticks(1) && it.resolution.as_f64() > length)?;
-        Some(states.exact(self.trace, span))
+    /// What gives curves that are finer than `length`, where the plot's own are not.
+    fn finer_than(&self, length: f64) -> Option<&'a WaveStates> {
+        self.plot.states.as_ref().filter(|it| it.resolution > Ticks(1) && it.resolution.as_f64() > length)
     }
 
     pub fn read_out(&self, x: f32) -> Readout<'a> {
         let span = self.column_span(&self.sheet.scale(), x.floor());
-        let finer = self.finer_curves(span, span.length().as_f64() / 64.0);
+        let finer = self
+            .finer_than(span.length().as_f64() / 64.0)
+            .map(|states| states.kept(span).unwrap_or_else(|| states.exact(self.trace, span).into()));
         let middle = Span::instant(span.start + Ticks(span.length().0 / 2));
         let mut values = Vec::new();
         for BandBox { index, band, series, .. } in self.bands() {
@@ -157,37 +155,39 @@ impl<'a> PlotScene<'a> {
         let (theme, mut list) = (sheet.theme, DrawList::default());
         let columns: Vec<_> =
             (0..scale.columns()).map(|it| self.column_span(&scale, canvas.left + it as f32)).collect();
-        let finer = self.finer_curves(scale.span_of_columns(), 2.0 * scale.ticks_per_px());
+        let finer = self
+            .finer_than(2.0 * scale.ticks_per_px())
+            .map(|it| it.exact_around(self.trace, scale.span_of_columns()));
         let highlighted = self.highlighted.map(|span| {
             let [left, right] = [span.start, span.end].map(|time| scale.px_from_time(time));
             canvas.with_x(left, right.max(left + sheet.px(2.0)))
         });
         sheet.draw_grid(&scale, &mut list);
         list.cell_columns = columns.len();
-        for band in self.bands() {
-            self.draw_axis(&band, &mut list);
+        let bands = self.bands();
+        bands.iter().for_each(|band| self.draw_axis(band, &mut list));
+        let trace_curve = |&(band, nth): &(&BandBox<'_>, usize)| {
             let is_filled =
                 (band.series.len() == 1 || has_lanes(band.band, &band.series)) && band.axis.low >= 0.0;
-            let trace_curve = |(nth, series): (usize, &&Series)| {
-                let (axis, color) = (band.axis_of(nth), hue_color(theme, series.hue));
-                let curve = finer.as_ref().map_or(&series.curve, |finer| &finer[band.index]);
-                let spreads: Vec<Spread> = curve.over_each(columns.iter().copied()).collect();
-                let cells = if is_filled { self.fill_below(&spreads, &axis, color) } else { Vec::new() };
-                (outline(&spreads, &axis, color, sheet.px(1.0), !is_filled), cells, axis.rect)
-            };
-            for (quads, cells, rect) in
-                band.series.par_iter().enumerate().map(trace_curve).collect::<Vec<_>>()
-            {
-                let front_row = (list.cells.len() / columns.len()) as u32;
-                list.strips.extend(is_filled.then_some(Strip {
-                    rect,
-                    first_column: 0,
-                    front_row,
-                    back_row: front_row + 1,
-                }));
-                list.quads.extend(quads);
-                list.cells.extend(cells);
-            }
+            let (series, axis) = (band.series[nth], band.axis_of(nth));
+            let color = hue_color(theme, series.hue);
+            let curve = finer.as_ref().map_or(&series.curve, |finer| &finer[band.index]);
+            let spreads: Vec<Spread> = curve.over_each(columns.iter().copied()).collect();
+            let cells = if is_filled { self.fill_below(&spreads, &axis, color) } else { Vec::new() };
+            (outline(&spreads, &axis, color, sheet.px(1.0), !is_filled), cells, axis.rect)
+        };
+        let curves =
+            Vec::from_iter(bands.iter().flat_map(|band| (0..band.series.len()).map(move |nth| (band, nth))));
+        for (quads, cells, rect) in curves.par_iter().map(trace_curve).collect::<Vec<_>>() {
+            let front_row = (list.cells.len() / columns.len()) as u32;
+            list.strips.extend((!cells.is_empty()).then_some(Strip {
+                rect,
+                first_column: 0,
+                front_row,
+                back_row: front_row + 1,
+            }));
+            list.quads.extend(quads);
+            list.cells.extend(cells);
         }
         if let Some(rect) = highlighted {
             list.fill(rect.intersection(canvas), theme.strong_text.with_alpha(0.05));

@@ -165,6 +165,11 @@ fn bench_reaches_single_events_and_reports_every_key() {
         "/quads_per_frame/p50",
         "/quads_per_s",
         "/density_items_per_s",
+        "/density_pass_items_per_s",
+        "/upload_bytes_per_s",
+        "/part_ms/canvas/p50",
+        "/empty_frame_ms/p50",
+        "/first_picture_ms",
         "/build_s",
         "/store_bytes",
     ] {
@@ -172,4 +177,18 @@ fn bench_reaches_single_events_and_reports_every_key() {
     }
     let most_quads = |report: &serde_json::Value| report["quads_per_frame"]["max"].as_u64().unwrap();
     assert!(most_quads(&bench(" --no-lod")) > 10 * most_quads(&report));
+}
+
+#[test]
+fn bench_plays_every_view_and_irregular_events() {
+    let bench =
+        |flags: &str| Fixture::new().json(&format!("bench --size 800x500 --frames 2 --every-view {flags}"));
+    let views = crate::support::fixture::column(&bench("--tokens 20K")["views"], "view");
+    assert_eq!(
+        views.as_array().unwrap()[..4],
+        ["compute-unit", "compute-unit", "utilization", "utilization"]
+    );
+    let irregular = bench("--events 20K --irregular");
+    assert_eq!((&irregular["items"], &irregular["views"][1]["fits_rows"]), (&20_000.into(), &true.into()));
+    assert!(irregular["hide_track_ms"]["max"].as_f64().unwrap() > 0.0);
 }

@@ -1,7 +1,7 @@
 //! The compute pass against its twin, and both against the events.
 
 use fastrand::Rng;
-use wavelens::analysis::density::{Grid, MAX_BINS, Samples, bin_on_cpu, for_each_chunk};
+use wavelens::analysis::density::{Density, Grid, MAX_BINS, Samples, bin_on_cpu, for_each_chunk};
 use wavelens::app::bin_density;
 use wavelens::gpu::DensityPass;
 use wavelens::trace::{Busy, Event, Ticks};
@@ -57,7 +57,9 @@ fn raw_starts_and_summaries_both_count_every_event() {
             .for_each(|event| exact[((event.start + offset - span.start).0 >> grid.bin_bits) as usize] += 1);
 
         let binned = |raw_limit| {
-            bin_density(&DensityPass::new(gpu()), &group.trace, &[group.id], span, raw_limit).unwrap().counts
+            bin_density(&DensityPass::new(gpu()), &group.trace, &[group.id], span, raw_limit, None)
+                .unwrap()
+                .counts
         };
         assert_eq!(binned(u64::MAX), exact);
 
@@ -74,4 +76,22 @@ fn raw_starts_and_summaries_both_count_every_event() {
                 .all(|bin| (running(&exact, bin)..=running(&exact, bin + 1)).contains(&running(&twin, bin)))
         );
     }
+}
+
+#[test]
+fn counting_only_what_changed_gives_the_same_bins() {
+    let mut rng = Rng::with_seed(4);
+    let lanes = Vec::from_iter(
+        (0..6).map(|_| (0..500).map(|index| event(index * 90 + rng.i64(0..80), 2, 0)).collect()),
+    );
+    let group = Group::new(&lanes, Busy::Mean, Ticks(0));
+    let (trace, all) = (&group.trace, &group.trace.node(group.id).children);
+    let grid = Grid::covering(trace.aligned_extent(all).unwrap());
+    let count = |roots, earlier| Density::on_cpu(trace, roots, grid, u64::MAX, earlier);
+    let mut binned = Vec::new();
+    let changed = Density::of(trace, &all[1..], grid, Some(count(&all[..5], None)), |roots| {
+        binned.extend_from_slice(roots);
+        Ok::<_, ()>(Density::on_cpu(trace, roots, grid, u64::MAX, None).counts)
+    });
+    assert_eq!((changed, binned), (Ok(count(&all[1..], None)), vec![all[5], all[0]]));
 }

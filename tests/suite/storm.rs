@@ -123,3 +123,44 @@ fn no_input_moves_a_system_timeline_off_its_trace() {
         assert!((0.0..=(tracks.total_height() - tracks.view_height()).max(0.0)).contains(&tracks.scroll()));
     }
 }
+
+#[test]
+fn input_during_loading_leaves_every_trace_whole() {
+    let fixture = Fixture::new();
+    let (mut rng, mut pointer, size) = (Rng::with_seed(3), pos2(600.0, 300.0), vec2(1200.0, 760.0));
+    let mut driver = Driver::empty(&fixture, size.into(), 1.0);
+    let requests = [
+        Request::Demo,
+        Request::TrainingDemo,
+        Request::Path(fixture.rocpd("")),
+        Request::Path(fixture.folder.clone()),
+    ];
+    let mut frames_while_loading = 0;
+    for frame in 0..400 {
+        if frame % 20 == 0 {
+            driver.session().apply(Command::Open(requests[frame / 20 % requests.len()].clone()));
+        }
+        frames_while_loading += usize::from(driver.state().tabs.iter().any(|tab| tab.progress().is_some()));
+        let events: Vec<_> = (0..rng.u32(..6)).map(|_| some_event(&mut rng, &mut pointer, size)).collect();
+        driver.harness.input_mut().events.extend(events);
+        driver.harness.step();
+    }
+    driver.session().finish_jobs();
+    assert!(frames_while_loading >= 20);
+    assert!(driver.state().tabs.iter().all(|tab| tab.failure.is_none() && tab.content.is_some()));
+}
+
+#[test]
+fn a_burst_of_zooms_ends_on_the_picture_of_slow_ones() {
+    let keys = [Key::W, Key::W, Key::D, Key::W, Key::W, Key::S, Key::A, Key::W, Key::W, Key::W, Key::D];
+    for request in [Request::Demo, Request::TrainingDemo] {
+        let fixture = Fixture::new();
+        let [burst, slow] = [keys.len(), 1].map(|at_once| {
+            let mut driver = Driver::empty(&fixture, [1000.0, 700.0], 1.0).opening(request.clone());
+            keys.chunks(at_once).for_each(|keys| driver.press(keys));
+            assert!(driver.state().content().is_some_and(|it| it.axis().shown.span() != it.axis().bounds));
+            driver.harness.render().unwrap()
+        });
+        assert!(burst == slow);
+    }
+}

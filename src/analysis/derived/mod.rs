@@ -11,6 +11,7 @@ use super::counters::Counters;
 use super::curve::{Curve, Spread};
 use crate::trace::thread::ClockPairs;
 use inputs::Inputs;
+pub use parse::parse;
 use parse::{Expression, Form};
 use tensor::{AXES, TIME, Tensor};
 

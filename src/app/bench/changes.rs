@@ -1,12 +1,13 @@
-//! How long a new target wave and a new clock range take.
+//! How long a new target wave, a new clock range and hiding a track take.
 
 use std::time::Instant;
 
 use crate::app::headless::Headless;
 use crate::gpu::GpuError;
+use crate::state::system::SystemCommand;
 use crate::state::{CostMode, DocumentCommand, ListingOptions};
 use crate::trace::thread::WaveId;
-use crate::trace::{Span, Ticks};
+use crate::trace::{Span, Ticks, TrackId};
 
 const CHANGES: u32 = 9;
 
@@ -40,4 +41,26 @@ pub fn clock_range_ms(window: &mut Headless) -> Vec<f64> {
         start.elapsed().as_secs_f64() * 1e3
     };
     (1..=CHANGES).map(time).collect()
+}
+
+/// The milliseconds until the density strip is right again, after hiding and showing each of the largest tracks.
+pub fn hide_track_ms(window: &mut Headless) -> Vec<f64> {
+    let Some(system) = window.session.state.system().map(|document| document.system.clone()) else {
+        return Vec::new();
+    };
+    let mut tracks = Vec::from_iter((0..system.details.tracks.len()).map(TrackId));
+    tracks.sort_by_key(|&id| {
+        std::cmp::Reverse(system.track(id).node.map(|node| system.trace.node(node).events))
+    });
+    let mut times = Vec::new();
+    for (track, is_shown) in
+        tracks.into_iter().take(CHANGES as usize).flat_map(|it| [(it, false), (it, true)])
+    {
+        let start = Instant::now();
+        window.session.apply(SystemCommand::ShowTracks(vec![track], is_shown));
+        window.session.finish_density();
+        times.push(start.elapsed().as_secs_f64() * 1e3);
+        window.session.finish_jobs();
+    }
+    times
 }

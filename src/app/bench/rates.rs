@@ -4,10 +4,13 @@ use std::time::Instant;
 
 use crate::analysis::density::{Grid, Samples};
 use crate::draw::{Color, DrawList, Rect};
-use crate::gpu::{CanvasId, CanvasRenderer, DensityPass, Gpu, GpuError, Target, begin_pass};
+use crate::gpu::{CanvasId, CanvasRenderer, DensityPass, Gpu, GpuError, Histogram, Target, begin_pass};
 use crate::trace::{NodeId, Span, Trace};
 
 const RUNS: usize = 5;
+
+/// One alone is over before a GPU's submit and wait are.
+const DISPATCHES: usize = 32;
 
 /// That of a token in a readable row.
 const QUAD_HEIGHT: u32 = 13;
@@ -46,13 +49,17 @@ pub fn quads_per_second(gpu: &Gpu, target: &Target, quad_width: u32) -> Result<f
     })
 }
 
-/// Raw starts of the trace, from their upload until their histogram is read back.
-pub fn density_items_per_second(
-    gpu: &Gpu,
-    trace: &Trace,
-    roots: &[NodeId],
-    span: Span,
-) -> Result<f64, GpuError> {
+/// Each a second.
+pub struct DensityRates {
+    /// Starts, from their upload until their histogram is read back.
+    pub whole: f64,
+    /// Starts that are already on the GPU.
+    pub pass: f64,
+    pub upload_bytes: f64,
+}
+
+/// On raw starts of the trace.
+pub fn density(gpu: &Gpu, trace: &Trace, roots: &[NodeId], span: Span) -> Result<DensityRates, GpuError> {
     let (grid, limit) = (Grid::covering(span), if gpu.is_software() { 1 << 20 } else { 16 << 20 });
     let mut positions = Vec::new();
     for &root in roots {
@@ -64,9 +71,22 @@ pub fn density_items_per_second(
         });
     }
     let pass = DensityPass::new(gpu);
-    rate(positions.len(), || {
+    let whole = rate(positions.len(), || {
         let mut histogram = pass.begin(grid.bins, grid.position_shift());
         histogram.add(Samples { positions: &positions, weights: None });
         histogram.finish().map(drop)
-    })
+    })?;
+    let positions = &positions[..positions.len().min(Histogram::SAMPLES_PER_DISPATCH)];
+    let mut histogram = pass.begin(grid.bins, grid.position_shift());
+    let upload_bytes = rate(size_of_val(positions), || {
+        histogram.upload(Samples { positions, weights: None });
+        gpu.submit([]);
+        gpu.finish()
+    })?;
+    let repeats = if gpu.is_software() { 1 } else { DISPATCHES };
+    let pass = rate(positions.len() * repeats, || {
+        (0..repeats).for_each(|_| histogram.dispatch());
+        gpu.finish()
+    })?;
+    Ok(DensityRates { whole, pass, upload_bytes })
 }

@@ -4,22 +4,18 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::sync_channel;
+use std::sync::Mutex;
 
 use rusqlite::{Connection, OpenFlags};
 use tempfile::TempDir;
 
-use super::rows::{self, Row};
 use crate::read::bytes;
 use crate::read::error::ReadError;
 use crate::read::system::file_name;
-use crate::trace::Progress;
+use crate::trace::{Progress, lock};
 
 pub const MAGIC: &[u8] = b"SQLite format 3\0";
 const HEADER_BYTES: usize = 100;
-/// What a row of a typical database takes, from which progress is estimated.
-const BYTES_IN_A_ROW: u64 = 80;
-const BATCHES_AHEAD: usize = 16;
 
 fn header_of(path: &Path) -> io::Result<Vec<u8>> {
     let mut header = Vec::new();
@@ -53,6 +49,10 @@ pub struct Database {
     pub uri: String,
     /// With their columns.
     pub tables: BTreeMap<String, Vec<String>>,
+    /// By table, the column that is another name for its rowid.
+    pub(super) row_keys: BTreeMap<String, String>,
+    /// Idle ones. Opening one parses the whole schema.
+    idle: Mutex<Vec<Connection>>,
     _copy: Option<TempDir>,
 }
 
@@ -72,15 +72,25 @@ impl Database {
                 uri_of(path, "mode=ro&immutable=1")
             }
         };
-        let mut database = Self { path: path.into(), uri, tables: BTreeMap::new(), _copy: copy };
-        let columns = "SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c \
+        let mut database = Self {
+            path: path.into(),
+            uri,
+            tables: BTreeMap::new(),
+            row_keys: BTreeMap::new(),
+            idle: Mutex::default(),
+            _copy: copy,
+        };
+        let columns = "SELECT t.name, c.name, c.pk = 1 AND upper(c.type) = 'INTEGER' AND NOT EXISTS \
+                       (SELECT 1 FROM pragma_index_list(t.name) WHERE origin = 'pk') \
+                       FROM sqlite_master t, pragma_table_info(t.name) c \
                        WHERE t.type = 'table' AND t.sql NOT LIKE 'CREATE VIRTUAL%'";
-        let mut tables = BTreeMap::<String, Vec<String>>::new();
+        let (mut tables, mut row_keys) = (BTreeMap::<String, Vec<String>>::new(), BTreeMap::new());
         database.scan(columns, &Progress::default(), |row| {
             tables.entry(row.text(0)).or_default().push(row.text(1));
+            row_keys.extend((row.id(2) == 1).then(|| (row.text(0), row.text(1))));
             Ok(())
         })?;
-        database.tables = tables;
+        (database.tables, database.row_keys) = (tables, row_keys);
         Ok(database)
     }
 
@@ -113,63 +123,21 @@ impl Database {
         self.tables.get(table).is_some_and(|columns| columns.iter().any(|it| it.eq_ignore_ascii_case(column)))
     }
 
-    /// Scans the table as `t`; a missing one has no rows. `columns` are parted by spaces. One that ends
-    /// in `?` reads as NULL where it is missing. `moved` finds one that lies in another table.
-    pub fn scan_table(
-        &self,
-        table: &str,
-        columns: &str,
-        order: &str,
-        moved: impl Fn(&str) -> Option<String>,
-        progress: &Progress,
-        visit: impl FnMut(Row<'_>) -> Result<(), ReadError>,
-    ) -> Result<(), ReadError> {
-        if !self.has(table) {
-            return Ok(());
-        }
-        let expression = |wanted: &str| match wanted.trim_end_matches('?') {
-            column if self.has_column(table, column) => Ok(format!("t.{}", quoted(column))),
-            column => moved(column).or(wanted.ends_with('?').then(|| "NULL".to_owned())).ok_or_else(|| {
-                ReadError::UnknownSchema {
-                    path: self.path.clone(),
-                    table: table.into(),
-                    column: column.into(),
-                }
-            }),
-        };
-        let expressions = columns.split_whitespace().map(expression).collect::<Result<Vec<_>, _>>()?;
-        self.scan(
-            &format!("SELECT {} FROM {} t {order}", expressions.join(", "), quoted(table)),
-            progress,
-            visit,
-        )
-    }
-
     pub fn connect(&self) -> Result<Connection, ReadError> {
         let flags =
             OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         Connection::open_with_flags(&self.uri, flags).map_err(|cause| self.damaged(&cause))
     }
 
-    /// SQLite runs ahead on a thread and a connection of its own.
-    pub fn scan(
+    pub(super) fn with_connection<T>(
         &self,
-        query: &str,
-        progress: &Progress,
-        mut visit: impl FnMut(Row<'_>) -> Result<(), ReadError>,
-    ) -> Result<(), ReadError> {
-        let (connection, (sender, batches)) = (self.connect()?, sync_channel(BATCHES_AHEAD));
-        std::thread::scope(|scope| {
-            let reader = scope.spawn(move || rows::send_all(connection, query, sender));
-            for batch in batches {
-                batch.rows().try_for_each(&mut visit)?;
-                progress.advance(batch.rows().len() as u64 * BYTES_IN_A_ROW)?;
-            }
-            reader
-                .join()
-                .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-                .map_err(|cause| self.damaged(&cause))
-        })
+        work: impl FnOnce(&Connection) -> rusqlite::Result<T>,
+    ) -> Result<T, ReadError> {
+        let idle = lock(&self.idle).pop();
+        let connection = idle.map_or_else(|| self.connect(), Ok)?;
+        let result = work(&connection).map_err(|cause| self.damaged(&cause))?;
+        lock(&self.idle).push(connection);
+        Ok(result)
     }
 
     pub fn damaged(&self, cause: &rusqlite::Error) -> ReadError {

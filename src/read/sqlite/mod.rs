@@ -5,6 +5,7 @@ mod package;
 mod rocpd;
 mod rows;
 mod rpd;
+mod scan;
 mod strings;
 
 use std::path::Path;

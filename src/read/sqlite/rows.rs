@@ -38,7 +38,7 @@ impl Batch {
     }
 }
 
-struct Sender(SyncSender<Batch>);
+struct Sender(SyncSender<Option<Batch>>);
 
 impl Aggregate<Batch, Null> for Sender {
     fn init(&self, context: &mut Context<'_>) -> Result<Batch> {
@@ -63,24 +63,37 @@ impl Aggregate<Batch, Null> for Sender {
 
     /// Sending fails once the reader has given up, which ends the query.
     fn finalize(&self, _: &mut Context<'_>, batch: Option<Batch>) -> Result<Null> {
-        batch.map_or(Ok(()), |batch| self.0.send(batch)).map(|()| Null).map_err(|_| Error::InvalidQuery)
+        batch.map_or(Ok(()), |batch| self.0.send(Some(batch))).map(|()| Null).map_err(|_| Error::InvalidQuery)
     }
 }
 
-pub fn send_all(connection: Connection, query: &str, sender: SyncSender<Batch>) -> Result<()> {
+/// Runs the query once for each of `parts`, which are its parameters, and sends `None` after each.
+pub fn send_all<'a>(
+    connection: &Connection,
+    query: &str,
+    parts: impl Iterator<Item = &'a [i64]>,
+    sender: &SyncSender<Option<Batch>>,
+) -> Result<()> {
     let columns =
         Vec::from_iter((0..connection.prepare(query)?.column_count()).map(|column| format!("c{column}")))
             .join(", ");
     // Below an aggregate, SQLite keeps an order only if it has a limit.
     let limit = if query.contains("ORDER BY") { "LIMIT -1" } else { "" };
-    connection.create_aggregate_function("send", -1, FunctionFlags::SQLITE_DIRECTONLY, Sender(sender))?;
-    connection.query_row(
-        &format!(
-            "WITH wavelens_rows({columns}) AS ({query} {limit}) SELECT send({columns}) FROM wavelens_rows"
-        ),
-        [],
-        |_| Ok(()),
-    )
+    connection.create_aggregate_function(
+        "send",
+        -1,
+        FunctionFlags::SQLITE_DIRECTONLY,
+        Sender(sender.clone()),
+    )?;
+    let mut statement = connection.prepare(&format!(
+        "WITH wavelens_rows({columns}) AS ({query} {limit}) SELECT send({columns}) FROM wavelens_rows"
+    ))?;
+    for part in parts {
+        statement.query_row(rusqlite::params_from_iter(part), |_| Ok(()))?;
+        sender.send(None).map_err(|_| Error::InvalidQuery)?;
+    }
+    drop(statement);
+    connection.remove_function("send", -1)
 }
 
 /// SQLite puts any type in any column, such as an empty text for a number that is not set.

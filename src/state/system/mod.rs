@@ -83,7 +83,7 @@ impl SystemDocument {
             options.folded.extend((counters > 0 && others == 0).then_some((BranchId(branch), "")));
         }
         let mut document = Self {
-            axis: Axis::new(system.details.extent),
+            axis: Axis::new(system.details.extent, system.details.bulk),
             tracks: TrackList::default(),
             tree: tree::tree_rows(&system, &options),
             selected_tracks: BTreeSet::new(),
@@ -232,8 +232,8 @@ impl SystemDocument {
         if applied != wanted {
             applied.clone_from(wanted);
             self.system = Arc::new(loaded.aligned_by_hand(wanted));
-            self.axis.set_bounds(self.system.details.extent);
-            (self.axis.density_question, self.answers, self.selected) = Default::default();
+            self.axis.set_extent(self.system.details.extent, self.system.details.bulk);
+            (self.axis.density, self.axis.density_question, self.answers, self.selected) = Default::default();
             self.inquiry.forget();
             self.ask();
         }

@@ -1,5 +1,6 @@
 //! Feeding a training run to the same builder that databases go through.
 
+use std::fs::File;
 use std::io;
 
 use super::{
@@ -16,6 +17,10 @@ use crate::trace::{BuildError, Progress, Stage, TrackId};
 impl Training {
     /// The store is a scratch file, which goes when the trace is dropped.
     pub fn build(&self, cache: &Cache, progress: &Progress) -> Result<SystemTrace, BuildError> {
+        Ok(SystemTrace::open(&self.write_store(cache, progress)?).map_err(io::Error::other)?)
+    }
+
+    pub fn write_store(&self, cache: &Cache, progress: &Progress) -> Result<File, BuildError> {
         let (builder, mut feed) = SystemBuilder::new(cache.scratch_file()?, cache)?;
         let mut header = Header { format: "rocpd".to_owned(), synthetic: true, ..Header::default() };
         progress.begin(Stage::Reading, self.ranks as u64);
@@ -24,7 +29,7 @@ impl Training {
             header.ranks.insert(rank, rank as i64);
             progress.advance(1)?;
         }
-        Ok(SystemTrace::open(&builder.finish(feed, header, progress)?).map_err(io::Error::other)?)
+        builder.finish(feed, header, progress)
     }
 
     /// Returns the number of samples.

@@ -29,7 +29,7 @@ pub struct HostClock {
 /// The first host in the order of the tracks keeps its clock.
 pub(super) fn relate(system: &SystemTrace) -> BTreeMap<BranchId, HostClock> {
     let (header, mut firsts) = (&system.details.header, Vec::<(BranchId, usize, (bool, Time))>::new());
-    for (track, extent) in system.tracks().filter_map(|(_, track)| Some((track, track.extent?))) {
+    for (track, extent) in system.tracks().filter_map(|(_, track)| Some((track, track.usual_extent()?))) {
         let (host, own) = (system.host_of(track), (track.kind().is_counter(), extent.start));
         match firsts.iter_mut().rfind(|(other, ..)| *other == host) {
             Some((.., first)) => *first = own.min(*first),
@@ -42,7 +42,7 @@ pub(super) fn relate(system: &SystemTrace) -> BTreeMap<BranchId, HostClock> {
         let queues = system
             .tracks()
             .filter(|(_, track)| track.kind() == TrackKind::Queue && system.host_of(track) == host);
-        queues.filter_map(|(_, track)| Some(track.extent?.start)).min()
+        queues.filter_map(|(_, track)| Some(track.usual_extent()?.start)).min()
     };
     let (mut clocks, mut side_offsets) = (BTreeMap::new(), BTreeMap::new());
     while let Some(&(host, side, (_, first))) = firsts.iter().find(|(host, ..)| !clocks.contains_key(host)) {
@@ -118,6 +118,8 @@ impl SystemTrace {
         };
         (details.span, details.extent) =
             (hull(false).or(hull(true)).unwrap_or_default(), hull(true).unwrap_or_default());
+        let usual = details.tracks.iter().filter_map(|track| Some(track.usual_extent()? + track.offset));
+        details.bulk = usual.reduce(Span::hull).unwrap_or(details.extent);
         self
     }
 

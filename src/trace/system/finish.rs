@@ -11,11 +11,12 @@ use super::model::{CounterTrack, Header, SystemDetails, SystemTrace};
 use super::projection::project;
 use super::topology::{Branch, BranchId, BranchKind, Track, TrackKind};
 use crate::trace::index::IndexWriter;
+use crate::trace::outliers::Fringes;
 use crate::trace::pyramid::HIGHEST_LEVEL;
 use crate::trace::store_writer::lock;
 use crate::trace::tracks::Packed;
 use crate::trace::{
-    BuildError, Counter, Node, Progress, Sample, Span, Ticks, Time, Trace, TraceBuilder, TrackId,
+    BuildError, Counter, Node, Progress, Sample, Span, Ticks, Time, Trace, TraceBuilder, TrackId, Warnings,
 };
 
 const DEEP_STACK: usize = 14;
@@ -61,6 +62,7 @@ impl SystemBuilder {
             clocks: BTreeMap::new(),
             span: Span::default(),
             extent: Span::default(),
+            bulk: Span::default(),
             recorded,
             events_by_domain,
             flows: header.further_flows + flows.iter().map(|(_, pairs)| pairs).sum::<u64>(),
@@ -71,11 +73,17 @@ impl SystemBuilder {
             branches,
             tracks,
         };
-        let system = SystemTrace::new(builder.snapshot()?, details);
+        let mut system = SystemTrace::new(builder.snapshot()?, details);
+        find_outliers(&mut system, &self.warnings);
         let (clocks, projected) = rayon::join(|| relate(&system), || project(&system, &self.cache, progress));
         let ((mut ranges, events), mut details) = (projected?, SystemDetails { clocks, ..system.details });
         let packed = events.pack_tagged(&builder, progress)?;
         add_nodes(&mut builder, &mut ranges, packed);
+        for range in &mut ranges {
+            let host = host_of(&details.branches, range);
+            let neighbour = details.tracks.iter().find(|track| host_of(&details.branches, track) == host);
+            range.bulk = neighbour.map_or(Span::ALL, |track| track.bulk);
+        }
         details.tracks.extend(ranges);
         details.order = first_order(&details.header, &details.branches, &details.tracks);
         name_tracks(&details.branches, &mut details.tracks);
@@ -94,6 +102,24 @@ fn add_nodes(builder: &mut TraceBuilder, tracks: &mut [Track], packed: Vec<Packe
         track.lanes = if children.is_empty() { vec![node] } else { children.clone() };
         (track.node, track.tags, track.extent) = (Some(node), tags, *extent);
     }
+}
+
+/// Each host has a clock of its own.
+fn find_outliers(system: &mut SystemTrace, warnings: &Warnings) {
+    let mut hosts = BTreeMap::new();
+    for (id, track) in system.tracks() {
+        let fringes = hosts.entry(system.host_of(track)).or_insert_with(Fringes::new);
+        track.node.into_iter().for_each(|node| fringes.add_events(&system.trace, node, id));
+        system.counter_of(track).into_iter().for_each(|it| fringes.add_samples(&system.trace, it, id));
+    }
+    let name_of = |id| {
+        let track = system.track(id);
+        format!("{} of {}", track.label, system.branch(track.branch).name)
+    };
+    let bulks =
+        BTreeMap::from_iter(hosts.into_iter().map(|(host, it)| (host, it.bulk(warnings, "ns", name_of))));
+    let SystemDetails { branches, tracks, .. } = &mut system.details;
+    tracks.iter_mut().for_each(|track| track.bulk = bulks[&host_of(branches, track)]);
 }
 
 /// Holds one counter's samples in memory at a time.

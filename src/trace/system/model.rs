@@ -91,6 +91,8 @@ pub struct SystemDetails {
     pub span: Span,
     /// With the samples.
     pub extent: Span,
+    /// `extent` without outliers.
+    pub bulk: Span,
     /// Of the events, on their own hosts' clocks.
     pub recorded: Option<Span>,
     /// Each counts once, although a stream shows it a second time.

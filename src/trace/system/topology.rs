@@ -121,6 +121,8 @@ pub struct Track {
     pub offset: Ticks,
     /// Of its events or samples, in recorded time.
     pub extent: Option<Span>,
+    /// All recorded time but that of its host's outliers.
+    pub(crate) bulk: Span,
     /// All its events. `None` for a counter.
     pub node: Option<NodeId>,
     /// From the top down.
@@ -135,6 +137,11 @@ pub struct Track {
 }
 
 impl Track {
+    /// Its extent without outliers, in recorded time.
+    pub(super) fn usual_extent(&self) -> Option<Span> {
+        self.extent.map(|extent| extent.intersection(self.bulk)).filter(|extent| !extent.is_empty())
+    }
+
     pub fn new(place: TrackPlace, branch: BranchId, label: impl ToString) -> Self {
         Self {
             place,
@@ -146,6 +153,7 @@ impl Track {
             facts: Facts::new(),
             offset: Ticks(0),
             extent: None,
+            bulk: Span::ALL,
             node: None,
             lanes: Vec::new(),
             tags: Vec::new(),

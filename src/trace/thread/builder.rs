@@ -22,6 +22,7 @@ use super::walk::{Roles, Walker};
 use super::wave_writer::{Census, WaveRun, WaveWriter};
 use crate::trace::cache::Cache;
 use crate::trace::lane_writer::join_parts;
+use crate::trace::outliers::Fringes;
 use crate::trace::store_writer::lock;
 use crate::trace::{
     BuildError, Clock, Counter, Event, Lane, NodeId, Problem, Progress, Sample, Span, Stage, Time,
@@ -242,7 +243,17 @@ impl<'a> ThreadBuilder<'a> {
         let neighbours = Vec::from_iter(other_simd.values().copied());
         let lanes = [&token_roots, &occupancy_roots, &neighbours].map(|roots| trace.aligned_extent(roots));
         let span = waves.chain(lanes.into_iter().flatten()).reduce(Span::hull).unwrap_or_default();
+        let mut fringes = Fringes::new();
+        slots.iter().for_each(|slot| fringes.add_events(&trace, slot.node, (slot.place.engine, "a token")));
+        for (&engine, &root) in std::iter::zip::<&Vec<u32>, _>(&occupancy_engines, &occupancy_roots) {
+            fringes.add_events(&trace, root, (engine, "a wave of Global View"));
+        }
+        for (place, slot) in &collected.slots {
+            fringes.add_span(slot.extent + alignment.offset(place.engine), (place.engine, "a traced wave"));
+        }
+        let bulk = fringes.bulk(&warnings, "cycles", |(engine, what)| format!("{what} of SE {engine}"));
         let details = Details {
+            bulk,
             origin: header.origin,
             synthetic: header.synthetic,
             gfxip,

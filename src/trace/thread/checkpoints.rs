@@ -99,21 +99,21 @@ pub fn write_checkpoints(
     store: &StoreWriter,
     progress: &Progress,
 ) -> Result<(Array<Checkpoint>, Totals), BuildError> {
-    let (mut totals, mut checkpoints) = (Totals::default(), Vec::new());
+    let (mut tally, mut checkpoints) = (Tally::new(walker.isa), Vec::new());
     let nothing = Span::new(Span::ALL.end, Span::ALL.start);
     let (mut extent, mut tokens) = (nothing, 0);
     for index in 0..slot.waves.len() {
         let wave = walker.trace.store.get(slot.waves, index);
-        walker.walk(slot, &wave, |step| totals.add(&step));
+        walker.walk(slot, &wave, |step| tally.add(&step));
         progress.advance(wave.tokens.into())?;
         (extent, tokens) = (extent.hull(wave.extent), tokens + u64::from(wave.tokens));
-        if tokens >= (totals.entries() as u64 * TOKENS_PER_ENTRY).max(MIN_TOKENS_BETWEEN_CHECKPOINTS) {
-            let bytes = postcard::to_stdvec(&totals).map_err(io::Error::other)?;
+        if tokens >= (tally.entries() as u64 * TOKENS_PER_ENTRY).max(MIN_TOKENS_BETWEEN_CHECKPOINTS) {
+            let bytes = postcard::to_stdvec(tally.settle()).map_err(io::Error::other)?;
             checkpoints.push(Checkpoint { waves: index as u64 + 1, extent, totals: store.append(&bytes)? });
             (extent, tokens) = (nothing, 0);
         }
     }
-    Ok((store.append_array(&checkpoints)?, totals))
+    Ok((store.append_array(&checkpoints)?, tally.finish()))
 }
 
 impl ThreadTrace {

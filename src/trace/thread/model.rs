@@ -168,6 +168,8 @@ pub struct Details {
     pub shader_hz: Option<f64>,
     /// From the first event to the last, on the shared clock.
     pub span: Span,
+    /// All time but that of outliers.
+    pub bulk: Span,
     /// A group for each engine with traced waves.
     pub token_roots: Vec<NodeId>,
     /// A group for each engine with occupancy.

@@ -112,10 +112,6 @@ impl Totals {
         self
     }
 
-    pub(super) fn entries(&self) -> usize {
-        self.lines.len() + self.waits.len()
-    }
-
     /// Each line with each type that it ran as, in no order.
     pub fn lines(&self) -> impl Iterator<Item = (u32, TokenType, &Cost)> {
         self.lines.iter().map(|(&(line, class), cost)| (line, TokenType::from_class(class), cost))
@@ -150,19 +146,29 @@ pub(super) struct Tally<'a> {
     isa: &'a Isa,
     /// With the class that each first ran as.
     rows: Vec<(u32, Cost)>,
+    /// The rows that have hits.
+    used: Vec<u32>,
     pub totals: Totals,
 }
 
 impl<'a> Tally<'a> {
     pub fn new(isa: &'a Isa) -> Self {
-        Self { isa, rows: vec![Default::default(); isa.rows().len()], totals: Totals::default() }
+        Self {
+            isa,
+            rows: vec![Default::default(); isa.rows().len()],
+            used: Vec::new(),
+            totals: Totals::default(),
+        }
     }
 
     #[inline]
     pub fn add(&mut self, step: &Step<'_>) {
-        match self.isa.position_of(step.token.name).map(|position| &mut self.rows[position]) {
-            Some((class, cost)) if cost.hits == 0 || *class == step.token.class => {
-                *class = step.token.class;
+        match self.isa.position_of(step.token.name).map(|position| (position, &mut self.rows[position])) {
+            Some((position, (class, cost))) if cost.hits == 0 || *class == step.token.class => {
+                if cost.hits == 0 {
+                    self.used.push(position as u32);
+                    *class = step.token.class;
+                }
                 combine(cost, &Cost::of(step), u64::wrapping_add);
                 self.totals.add_wait(step);
             }
@@ -170,12 +176,22 @@ impl<'a> Tally<'a> {
         }
     }
 
-    pub fn finish(mut self) -> Totals {
-        for (row, (class, cost)) in
-            self.isa.rows().iter().zip(&self.rows).filter(|(_, (_, cost))| cost.hits > 0)
-        {
-            self.totals.add_cost(row.line, *class, cost);
+    /// About how many the settled totals would have.
+    pub fn entries(&self) -> usize {
+        self.totals.lines.len().max(self.used.len()) + self.totals.waits.len()
+    }
+
+    /// The totals so far.
+    pub fn settle(&mut self) -> &Totals {
+        for position in self.used.drain(..).map(|position| position as usize) {
+            let (class, cost) = std::mem::take(&mut self.rows[position]);
+            self.totals.add_cost(self.isa.rows()[position].line, class, &cost);
         }
+        &self.totals
+    }
+
+    pub fn finish(mut self) -> Totals {
+        self.settle();
         self.totals
     }
 }

@@ -68,7 +68,7 @@ impl Queues {
 pub fn rebuild_wait_list<'a>(tokens: impl Iterator<Item = (u32, &'a Role)>) -> WaitList {
     let (mut queues, mut list) = (Queues::default(), WaitList::new());
     let (mut retired, mut ends) = (Vec::new(), Vec::new());
-    for (line, role) in tokens {
+    for (line, role) in tokens.filter(|(_, role)| !matches!(role, Role::Other)) {
         queues.step(role, Issued { ordinal: 0, line, time: Time(0) }, &mut retired, |end| ends.push(end));
         let mut start = 0;
         for end in ends.drain(..) {
@@ -137,6 +137,11 @@ impl<'a> WaitTracker<'a> {
     /// If the token is a wait, what it retires, in the order of issue.
     #[inline]
     pub fn step(&mut self, role: &Role, token: Issued) -> Option<&[Issued]> {
+        // Most tokens are of no concern to any counter.
+        if matches!(role, Role::Other) && self.recorded.is_none() { None } else { self.follow(role, token) }
+    }
+
+    fn follow(&mut self, role: &Role, token: Issued) -> Option<&[Issued]> {
         self.retired.clear();
         match &mut self.recorded {
             Some(recorded) => recorded.step(role, token, &mut self.retired),

@@ -11,17 +11,10 @@ use std::path::Path;
 
 use self::listing::Listing;
 use super::atomic::{write_folder, write_through};
+pub use crate::state::Target;
 use crate::trace::system::SystemTrace;
 use crate::trace::thread::ThreadTrace;
 use crate::trace::{AnyTrace, Progress, Span, Stage};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Target {
-    /// A folder of the files that rocprofv3 7 writes
-    Rocprofv3Csv,
-    ChromeJson,
-    Perfetto,
-}
 
 #[derive(Clone, Copy)]
 pub enum Exportable<'a> {
@@ -34,25 +27,6 @@ impl<'a> From<&'a AnyTrace> for Exportable<'a> {
         match trace {
             AnyTrace::System(system) => Self::System(system),
             AnyTrace::Thread(thread) => Self::Thread(thread),
-        }
-    }
-}
-
-impl Target {
-    /// The nearest to a format that was read, unless that is a database.
-    pub fn of_format(format: &str) -> Option<Self> {
-        match format {
-            "chrome-json" => Some(Self::ChromeJson),
-            "perfetto" => Some(Self::Perfetto),
-            _ => format.starts_with("rocprofv3").then_some(Self::Rocprofv3Csv),
-        }
-    }
-
-    pub fn ending(self) -> &'static str {
-        match self {
-            Self::Rocprofv3Csv => "-csv",
-            Self::ChromeJson => ".json",
-            Self::Perfetto => ".pftrace",
         }
     }
 }

@@ -42,7 +42,7 @@ impl Driver {
         let frame = move |ui: &mut egui::Ui, session: &mut Option<Session>| match session {
             Some(session) => session.show(ui),
             // Fonts take effect in the frame after the one that installs them.
-            None => *session = Some(Session::new(ui.ctx(), gpu(), cache.clone(), State::default())),
+            None => *session = Some(Session::new(ui.ctx(), cache.clone(), State::default())),
         };
         let builder = Harness::builder().with_size(size).with_pixels_per_point(pixels_per_point);
         let builder = builder.with_step_dt(1.0 / 30.0).with_max_steps(200).with_render_cursor(false);

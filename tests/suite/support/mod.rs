@@ -1,5 +1,6 @@
 pub mod database;
 pub mod driver;
+pub mod exercise;
 pub mod fixture;
 pub mod lanes;
 pub mod profiles;

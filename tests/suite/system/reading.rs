@@ -257,3 +257,24 @@ fn the_environment_reaches_neither_the_cache_nor_any_output() {
         assert!(holds(&export, "GPU 0") && !holds(&export, SECRET));
     }
 }
+
+#[test]
+fn a_table_that_is_read_in_parts_loses_and_repeats_no_row() {
+    let shapes = [
+        ("i", ""),
+        ("i * i * 1000003 - 4000000000", ""),
+        ("9223372036854775807 - i", ""),
+        ("i", "WITHOUT ROWID"),
+    ];
+    for (id, storage) in shapes {
+        let fixture = Fixture::new();
+        fixture.rpd(&format!(
+            r#"DELETE FROM rocpd_api_ops; DROP TABLE rocpd_op;
+            CREATE TABLE rocpd_op (id INTEGER PRIMARY KEY, gpuId, queueId, start, "end", description_id, opType_id) {storage};
+            WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i < 29999)
+            INSERT INTO rocpd_op SELECT {id}, 2, 0, i * 40000, i * 40001, 8, 7 FROM n;"#
+        ));
+        let gemm = &fixture.json("stats db/t.rpd")[0];
+        assert_eq!([&gemm["calls"], &gemm["total_ns"]], [30_000, 29_999 * 15_000], "{id} {storage}");
+    }
+}

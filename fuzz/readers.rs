@@ -1,0 +1,59 @@
+//! A coverage-guided fuzzer for every reader and parser. `make fuzz` runs it.
+
+#![no_main]
+
+#[path = "../tests/suite/support/exercise.rs"]
+mod exercise;
+
+use std::fs;
+use std::path::Path;
+use std::sync::LazyLock;
+
+use exercise::Bench;
+use wavelens::synth::training::Training;
+use wavelens::trace::{Progress, Span};
+use wavelens::write::export::{Exportable, Target, export};
+
+const CORPUS: &str = "target/fuzz-corpus";
+
+static BENCH: LazyLock<Bench> = LazyLock::new(Bench::new);
+
+libfuzzer_sys::fuzz_target!(init: write_seeds().expect("seeds can be written"), |input: &[u8]| {
+    BENCH.try_input(input);
+});
+
+fn write_seeds() -> Result<(), Box<dyn std::error::Error>> {
+    let (folder, progress) = (tempfile::tempdir()?, Progress::default());
+    let system = Training::new(40, 1).build(&BENCH.cache(), &progress)?;
+    for target in [Target::ChromeJson, Target::Perfetto, Target::Rocprofv3Csv] {
+        export(
+            Exportable::System(&system),
+            target,
+            Span::ALL,
+            &folder.path().join(target.ending()),
+            &progress,
+        )?;
+    }
+    let mut seeds = vec![
+        ("text".to_owned(), b"duration > 2ms and not (name like '%a%' or track in ('b'))".to_vec()),
+        ("text".to_owned(), b"sum[A / (B + 1e3), axis=CU]".to_vec()),
+        ("trace.rpv".to_owned(), include_bytes!("../tests/fixtures/project-v1.rpv").to_vec()),
+    ];
+    for parent in [folder.path(), &folder.path().join(Target::Rocprofv3Csv.ending()), &BENCH.threads] {
+        for entry in fs::read_dir(parent)?.flatten().filter(|entry| entry.path().is_file()) {
+            let name = if parent == BENCH.threads {
+                entry.file_name().display().to_string()
+            } else {
+                "trace".into()
+            };
+            seeds.push((name, fs::read(entry.path())?));
+        }
+    }
+    for (number, (name, content)) in seeds.into_iter().enumerate() {
+        fs::write(
+            Path::new(CORPUS).join(format!("seed-{number}")),
+            [name.as_bytes(), b"\n", &content].concat(),
+        )?;
+    }
+    Ok(())
+}

@@ -1,0 +1,116 @@
+//! Timing the frames of one path.
+
+use std::time::{Duration, Instant};
+
+use serde::Serialize;
+
+use super::path::Path;
+use super::{Spread, ms};
+use crate::app::headless::{FRAMES_TO_SETTLE, Headless};
+use crate::gpu::GpuError;
+
+const MOST_EMPTY_FRAMES: usize = 120;
+
+#[derive(Debug, Serialize)]
+pub struct Play {
+    pub frames: usize,
+    pub frame_ms: Spread,
+    pub cpu_ms: Spread,
+    pub part_ms: Parts,
+    /// The same panels and input, with nothing on the canvases.
+    pub empty_frame_ms: Spread,
+    pub quads_per_frame: QuadSpread,
+    /// From before the store is mapped until the GPU has finished the first settled frame.
+    pub first_picture_ms: f64,
+    /// Until the view's figures are there too, which happens in the background.
+    pub view_ready_ms: f64,
+    /// The length of the view at the path's deepest zoom.
+    pub closest_view_ticks: i64,
+}
+
+/// What a frame consists of, in order.
+#[derive(Debug, Serialize)]
+pub struct Parts {
+    /// Input, commands and the layout of panels.
+    pub overlay: Spread,
+    /// Draw lists and tooltips.
+    pub canvas: Spread,
+    /// Tessellation, labels, uploads and the submit.
+    pub encode: Spread,
+    pub gpu: Spread,
+}
+
+#[derive(Debug, Serialize)]
+pub struct QuadSpread {
+    pub p50: u64,
+    pub max: u64,
+}
+
+/// Each is since the frame's input.
+struct Frame {
+    laid_out: Duration,
+    submitted: Duration,
+    finished: Duration,
+    canvas: Duration,
+    quads: usize,
+    view_ticks: i64,
+}
+
+/// Plays `frames` frames, at least one, over the view that `window` began to open at `opening`.
+pub fn play(window: &mut Headless, frames: usize, opening: Instant) -> Result<Play, GpuError> {
+    (0..FRAMES_TO_SETTLE).for_each(|_| window.frame(Vec::new()));
+    window.gpu().finish()?;
+    let first_picture_ms = ms(opening.elapsed());
+    window.session.finish_jobs();
+    let view_ready_ms = ms(opening.elapsed());
+    let full = follow_path(window, frames)?;
+    window.session.paints_canvases = false;
+    let empty = follow_path(window, frames.min(MOST_EMPTY_FRAMES))?;
+    window.session.paints_canvases = true;
+    let spread = |frames: &[Frame], part: fn(&Frame) -> Duration| {
+        Spread::of(frames.iter().map(part).map(ms).collect())
+    };
+    let quads = Spread::of(full.iter().map(|it| it.quads as f64).collect());
+    Ok(Play {
+        frames,
+        frame_ms: spread(&full, |it| it.finished),
+        cpu_ms: spread(&full, |it| it.submitted),
+        part_ms: Parts {
+            overlay: spread(&full, |it| it.laid_out.saturating_sub(it.canvas)),
+            canvas: spread(&full, |it| it.canvas),
+            encode: spread(&full, |it| it.submitted - it.laid_out),
+            gpu: spread(&full, |it| it.finished - it.submitted),
+        },
+        empty_frame_ms: spread(&empty, |it| it.finished),
+        quads_per_frame: QuadSpread { p50: quads.p50 as u64, max: quads.max as u64 },
+        first_picture_ms,
+        view_ready_ms,
+        closest_view_ticks: full.iter().map(|it| it.view_ticks).min().unwrap_or_default(),
+    })
+}
+
+fn follow_path(window: &mut Headless, frames: usize) -> Result<Vec<Frame>, GpuError> {
+    let path = Path::new(frames);
+    let time = |frame| {
+        let (events, scroll) = (path.events(frame, &window.session), path.scroll(frame, &window.session));
+        let start = Instant::now();
+        window.session.apply(scroll);
+        let output = window.lay_out(events);
+        let laid_out = start.elapsed();
+        window.submit(output);
+        let submitted = start.elapsed();
+        window.gpu().finish()?;
+        let (finished, session) = (start.elapsed(), &window.session);
+        let view_ticks =
+            session.state.content().map_or(i64::MAX, |it| it.axis().shown.length().round() as i64);
+        Ok(Frame {
+            laid_out,
+            submitted,
+            finished,
+            canvas: session.canvas_time,
+            quads: session.shell.quads,
+            view_ticks,
+        })
+    };
+    (0..frames).map(time).collect()
+}

@@ -1,0 +1,78 @@
+//! Reading any input and putting the usual questions to it. The fuzzer shares this with the tests.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use wavelens::analysis::report::Report;
+use wavelens::analysis::system::{Filter, Subject};
+use wavelens::analysis::{self, RangeSpec, derived, names, syntax};
+use wavelens::read::{Preference, Trust};
+use wavelens::state::{Loaded, Request, State};
+use wavelens::synth::Gemm;
+use wavelens::trace::cache::Cache;
+use wavelens::trace::thread::Subset;
+use wavelens::trace::{AnyTrace, Progress};
+use wavelens::write::write_ui_output;
+
+pub fn exercise(path: &Path, cache: &Cache) -> (State, Result<AnyTrace, String>) {
+    let (request, progress, mut state) = (Request::Path(path.into()), Progress::default(), State::default());
+    let loaded: Loaded =
+        wavelens::app::load(request.clone(), Preference::System, cache, Trust::Never, &progress);
+    let result = loaded.result.clone();
+    match &result {
+        Ok(AnyTrace::Thread(thread)) => drop(analysis::info(thread)),
+        Ok(AnyTrace::System(system)) => drop(analysis::system::info(system)),
+        Err(_) => {}
+    }
+    result.iter().for_each(|trace| drop(Report::of(trace, Subset::ALL, &progress)));
+    state.adopt(request, loaded);
+    (state, result)
+}
+
+/// Where the fuzzer's inputs are tried. Each has a first line that says what the rest is: the name of a file
+/// in a thread trace, `trace`, `trace.rpv`, or else a text that users type.
+pub struct Bench {
+    pub threads: PathBuf,
+    root: tempfile::TempDir,
+}
+
+impl Bench {
+    pub fn new() -> Self {
+        let root = tempfile::tempdir().unwrap();
+        let threads = root.path().join("threads");
+        write_ui_output(&Gemm::new(300, 1), &threads, &Progress::default()).unwrap();
+        Self { threads, root }
+    }
+
+    pub fn cache(&self) -> Cache {
+        Cache::new(self.root.path().join("cache"))
+    }
+
+    pub fn try_input(&self, input: &[u8]) -> Option<Result<AnyTrace, String>> {
+        let (name, content) = input.split_at(input.iter().position(|&byte| byte == b'\n')?);
+        let (name, content) = (str::from_utf8(name).ok()?, &content[1..]);
+        let in_threads = self.threads.join(name);
+        if name == "trace" || name == "trace.rpv" {
+            fs::write(self.root.path().join(name), content).unwrap();
+            Some(exercise(&self.root.path().join(name), &self.cache()).1)
+        } else if name.ends_with(".json")
+            && name.bytes().all(|it| it.is_ascii_alphanumeric() || b"_.".contains(&it))
+        {
+            let before = fs::read(&in_threads).ok();
+            fs::write(&in_threads, content).ok()?;
+            let (_, result) = exercise(&self.threads, &self.cache());
+            before
+                .map_or_else(|| fs::remove_file(&in_threads), |bytes| fs::write(&in_threads, bytes))
+                .unwrap();
+            Some(result)
+        } else {
+            parse_as_typed(&String::from_utf8_lossy(content));
+            None
+        }
+    }
+}
+
+fn parse_as_typed(text: &str) {
+    let _ = (Filter::parse(text, Subject::Events), text.parse::<RangeSpec>(), analysis::parse_offset(text));
+    let _ = (derived::parse(text), names::short(text), syntax::isa_words(text));
+}
