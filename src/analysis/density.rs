@@ -100,6 +100,7 @@ impl Density {
         mut bin: impl FnMut(&[NodeId]) -> Result<Vec<u64>, E>,
     ) -> Result<Self, E> {
         let lacking = |these: &[NodeId], those: &[NodeId]| {
+            let [these, those] = without_common_ends(these, those);
             let those = FxHashSet::from_iter(those);
             Vec::from_iter(these.iter().copied().filter(|root| !those.contains(root)))
         };
@@ -118,6 +119,13 @@ impl Density {
         }
         Ok(Self { grid, roots: roots.into(), counts })
     }
+}
+
+fn without_common_ends<'a>(these: &'a [NodeId], those: &'a [NodeId]) -> [&'a [NodeId]; 2] {
+    let head = these.iter().zip(those).take_while(|(this, that)| this == that).count();
+    let (these, those) = (&these[head..], &those[head..]);
+    let tail = these.iter().rev().zip(those.iter().rev()).take_while(|(this, that)| this == that).count();
+    [these, those].map(|roots| &roots[..roots.len() - tail])
 }
 
 /// Hands the starts of the events below `roots` to `bin`, in chunks. A root gives its summaries

@@ -1,9 +1,13 @@
 //! Drawing a frame of egui and its canvases, to a window or to a texture alike.
 
-use egui_wgpu::{Renderer, RendererOptions, ScreenDescriptor};
+use std::sync::Arc;
 
-use crate::gpu::{CanvasRenderer, Gpu, begin_pass};
+use egui::epaint::ClippedShape;
+use egui_wgpu::{Callback, CallbackResources, CallbackTrait, Renderer, RendererOptions, ScreenDescriptor};
+
+use crate::gpu::{CanvasId, CanvasRenderer, Gpu, begin_pass};
 use crate::state::ThemeName;
+use crate::ui::Canvas;
 
 pub struct Painter {
     pub gpu: Gpu,
@@ -41,7 +45,7 @@ impl Painter {
     pub fn paint(
         &mut self,
         context: &egui::Context,
-        shapes: Vec<egui::epaint::ClippedShape>,
+        mut shapes: Vec<ClippedShape>,
         view: &wgpu::TextureView,
     ) {
         // egui's renderer panics on a lost device.
@@ -50,18 +54,20 @@ impl Painter {
         }
         let size_in_pixels = [view.texture().width(), view.texture().height()];
         let screen = ScreenDescriptor { size_in_pixels, pixels_per_point: context.pixels_per_point() };
-        let primitives = context.tessellate(shapes, screen.pixels_per_point);
-        if let Some(canvases) = self.renderer.callback_resources.get_mut::<CanvasRenderer>() {
-            canvases.begin_frame(size_in_pixels);
-        }
-        let mut encoder = self.gpu.encoder();
-        let uploads = self.renderer.update_buffers(
-            &self.gpu.device,
-            &self.gpu.queue,
-            &mut encoder,
-            &primitives,
-            &screen,
-        );
+        let Some(mut uploader) = self.renderer.callback_resources.remove::<CanvasRenderer>() else { return };
+        let (canvases, mut encoder) = (take_canvases(&mut shapes), self.gpu.encoder());
+        // The pool uploads the canvases while this thread does the overlay.
+        let (primitives, uploads) = rayon::in_place_scope(|scope| {
+            scope.spawn(|_| {
+                uploader.begin_frame(size_in_pixels);
+                canvases.iter().for_each(|it| uploader.prepare(it.id, &it.list, screen.pixels_per_point));
+            });
+            let primitives = context.tessellate(shapes, screen.pixels_per_point);
+            let Gpu { device, queue, .. } = &self.gpu;
+            let uploads = self.renderer.update_buffers(device, queue, &mut encoder, &primitives, &screen);
+            (primitives, uploads)
+        });
+        self.renderer.callback_resources.insert(uploader);
         let theme = if context.theme() == egui::Theme::Dark { ThemeName::Dark } else { ThemeName::Light };
         self.renderer.render(
             &mut begin_pass(&mut encoder, view, theme.theme().background),
@@ -69,5 +75,31 @@ impl Painter {
             &screen,
         );
         self.gpu.submit(uploads.into_iter().chain([encoder.finish()]));
+    }
+}
+
+/// Leaves in each canvas's place a callback that draws what was uploaded for it.
+fn take_canvases(shapes: &mut [ClippedShape]) -> Vec<Arc<Canvas>> {
+    let take = |clipped: &mut ClippedShape| {
+        let egui::Shape::Callback(callback) = &mut clipped.shape else { return None };
+        let canvas = Arc::clone(&callback.callback).downcast::<Canvas>().ok()?;
+        *callback = Callback::new_paint_callback(callback.rect, Uploaded(canvas.id));
+        Some(canvas)
+    };
+    shapes.iter_mut().filter_map(take).collect()
+}
+
+struct Uploaded(CanvasId);
+
+impl CallbackTrait for Uploaded {
+    fn paint(
+        &self,
+        _: egui::PaintCallbackInfo,
+        pass: &mut wgpu::RenderPass<'static>,
+        resources: &CallbackResources,
+    ) {
+        if let Some(renderer) = resources.get::<CanvasRenderer>() {
+            renderer.paint(self.0, pass);
+        }
     }
 }

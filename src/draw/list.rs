@@ -121,6 +121,15 @@ impl DrawList {
         self.labels.push(Label { text: first..self.text.len(), rect, font, align, color });
     }
 
+    pub fn add_quads_and_labels(&mut self, other: Self) {
+        let shift = self.text.len();
+        let shifted =
+            |label: Label| Label { text: label.text.start + shift..label.text.end + shift, ..label };
+        self.quads.extend(other.quads);
+        self.labels.extend(other.labels.into_iter().map(shifted));
+        self.text += &other.text;
+    }
+
     pub fn text_of(&self, label: &Label) -> &str {
         &self.text[label.text.clone()]
     }

@@ -94,12 +94,12 @@ impl Content {
     }
 
     /// What the density strip counts, and along which axis.
-    pub fn density_roots(&self) -> (AxisKind, Vec<NodeId>) {
+    pub fn density_roots(&self) -> (AxisKind, &[NodeId]) {
         match self {
             Self::Thread(document) => {
                 (document.stack.strip_axis(), document.density_roots(document.stack.strip_axis()))
             }
-            Self::System(document) => (AxisKind::Global, document.density_roots()),
+            Self::System(document) => (AxisKind::Global, document.tracks.density_roots()),
         }
     }
 
@@ -123,7 +123,7 @@ impl Content {
         self.system().map_or_else(|| self.trace().span(), |document| document.system.details.extent).start
     }
 
-    pub(super) fn arrangement(&self) -> Option<&Arrangement> {
+    pub(super) fn arrangement(&self) -> Option<&Arc<Arrangement>> {
         self.system().map(|document| document.tracks.arrangement())
     }
 
@@ -134,6 +134,13 @@ impl Content {
         {
             document.tracks.rearrange(&document.system, |own| own.clone_from(arrangement));
             document.realign();
+        }
+    }
+
+    pub(super) fn axis_of(&self, kind: AxisKind) -> &Axis {
+        match self {
+            Self::Thread(document) => &document.axes[kind as usize],
+            Self::System(document) => &document.axis,
         }
     }
 

@@ -113,11 +113,11 @@ impl Document {
     }
 
     /// The events whose starts the strip above an axis counts.
-    pub fn density_roots(&self, axis: AxisKind) -> Vec<NodeId> {
+    pub fn density_roots(&self, axis: AxisKind) -> &[NodeId] {
         match (self.scope(), self.density_counts_waves(axis)) {
-            (_, true) => self.rows[ViewKind::Global as usize].roots().to_vec(),
-            (Scope::Wave(wave), false) => vec![self.thread.wave(wave).0.node],
-            (_, false) => self.rows[ViewKind::ComputeUnit as usize].roots().to_vec(),
+            (_, true) => self.rows[ViewKind::Global as usize].roots(),
+            (Scope::Wave(wave), false) => std::slice::from_ref(&self.thread.wave(wave).0.node),
+            (_, false) => self.rows[ViewKind::ComputeUnit as usize].roots(),
         }
     }
 

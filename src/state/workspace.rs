@@ -1,7 +1,9 @@
 //! The whole state: the tabs, and the settings.
 
 use super::system::SystemDocument;
-use super::{Browsing, Command, Content, Document, Job, Loaded, Question, Request, Settings, Tab, Ticket};
+use super::{
+    Axis, Browsing, Command, Content, Document, Job, Loaded, Question, Request, Settings, Tab, Ticket,
+};
 use crate::read::{Located, Source, Trust};
 
 #[derive(Default)]
@@ -157,15 +159,21 @@ impl State {
             return Some(Job::Answer(work));
         }
         let (kind, roots) = content.density_roots();
+        let is_asked = |axis: &Axis| {
+            axis.density_question.as_ref().is_some_and(|(asked, span)| asked == roots && *span == axis.bounds)
+        };
+        if is_asked(content.axis_of(kind)) {
+            return None;
+        }
+        let roots = roots.to_vec();
         let axis = content.axis_mut(kind);
-        let (span, question) = (axis.bounds, Some((roots.clone(), axis.bounds)));
-        let is_needed = std::mem::replace(&mut axis.density_question, question.clone()) != question;
-        is_needed.then(|| Job::Density {
+        axis.density_question = Some((roots.clone(), axis.bounds));
+        Some(Job::Density {
             ticket,
             axis: kind,
             trace,
             roots,
-            span,
+            span: axis.bounds,
             earlier: axis.density.clone(),
         })
     }

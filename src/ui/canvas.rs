@@ -1,48 +1,20 @@
 //! Placing a `DrawList` among egui's shapes, so that tooltips and menus lie above it.
 
-use egui_wgpu::{CallbackResources, CallbackTrait, ScreenDescriptor};
+use std::sync::Arc;
 
 use crate::draw::{DrawList, Rect};
-use crate::gpu::{CanvasId, CanvasRenderer};
+use crate::gpu::CanvasId;
 
-struct CanvasCallback {
-    id: CanvasId,
-    list: DrawList,
-}
-
-impl CallbackTrait for CanvasCallback {
-    fn prepare(
-        &self,
-        _: &wgpu::Device,
-        _: &wgpu::Queue,
-        screen: &ScreenDescriptor,
-        _: &mut wgpu::CommandEncoder,
-        resources: &mut CallbackResources,
-    ) -> Vec<wgpu::CommandBuffer> {
-        if let Some(renderer) = resources.get_mut::<CanvasRenderer>() {
-            renderer.prepare(self.id, &self.list, screen.pixels_per_point);
-        }
-        Vec::new()
-    }
-
-    fn paint(
-        &self,
-        _: egui::PaintCallbackInfo,
-        pass: &mut wgpu::RenderPass<'static>,
-        resources: &CallbackResources,
-    ) {
-        if let Some(renderer) = resources.get::<CanvasRenderer>() {
-            renderer.paint(self.id, pass);
-        }
-    }
+/// What a paint callback of the overlay holds.
+pub struct Canvas {
+    pub id: CanvasId,
+    pub list: DrawList,
 }
 
 /// Returns how many quads the list holds.
 pub fn add_canvas(painter: &egui::Painter, id: CanvasId, rect: egui::Rect, list: DrawList) -> usize {
     let quads = list.quad_count();
-    painter
-        .with_clip_rect(rect)
-        .add(egui_wgpu::Callback::new_paint_callback(rect, CanvasCallback { id, list }));
+    painter.with_clip_rect(rect).add(egui::PaintCallback { rect, callback: Arc::new(Canvas { id, list }) });
     quads
 }
 

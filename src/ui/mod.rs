@@ -33,6 +33,7 @@ mod status_bar;
 mod style;
 mod summary;
 mod system;
+mod tabs;
 mod timeline_input;
 mod tooltip;
 mod top_bar;
@@ -41,6 +42,7 @@ mod views_pane;
 mod wave_picker;
 mod widgets;
 
+pub use canvas::Canvas;
 pub use placement::{Layout, Placement};
 pub use shell::Shell;
 pub use style::install;

@@ -98,16 +98,17 @@ impl Layout {
             ui.ctx().request_discard("the view changed");
             return 0;
         };
-        let strip = self.strip.iter().map(|strip| {
-            let counts_waves = document.density_counts_waves(document.stack.strip_axis());
-            let list = DensityStrip::new(strip.sheet(state, document)).draw(if counts_waves {
-                "Wave starts"
-            } else {
-                "Tokens"
-            });
-            add_canvas(&strip.painter, CanvasId("density", 0), strip.body.expand2(vec2(SMALL, 0.0)), list)
+        let counted =
+            if document.density_counts_waves(document.stack.strip_axis()) { "Wave starts" } else { "Tokens" };
+        let (sheet, mut density) = (self.strip.as_ref().map(|strip| strip.sheet(state, document)), None);
+        let quads: usize = rayon::in_place_scope(|scope| {
+            scope.spawn(|_| density = sheet.map(|sheet| DensityStrip::new(sheet).draw(counted)));
+            self.views.iter().map(|placement| placement.paint(ui, state, document)).sum()
         });
-        strip.chain(self.views.iter().map(|placement| placement.paint(ui, state, document))).sum()
+        quads
+            + self.strip.as_ref().zip(density).map_or(0, |(strip, list)| {
+                add_canvas(&strip.painter, CanvasId("density", 0), strip.body.expand2(vec2(SMALL, 0.0)), list)
+            })
     }
 }
 

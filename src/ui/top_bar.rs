@@ -4,7 +4,8 @@ use egui::{Align, Button, Layout, Ui};
 
 use super::actions::{Action, Intents};
 use super::style::{LARGE, SMALL};
-use super::widgets::{badge, quiet_button, tab};
+use super::tabs::tab;
+use super::widgets::{badge, quiet_button};
 use crate::state::{Command, State};
 
 /// What the items on the right need, in points.

@@ -1,13 +1,13 @@
 //! The pane of the views: the density strip, the tabs, and the open views from the top down.
 
-use egui::scroll_area::ScrollBarVisibility;
-use egui::{CursorIcon, Rect, ScrollArea, Sense, Ui, UiBuilder, WidgetInfo, vec2};
+use egui::{CursorIcon, Rect, Sense, Ui, UiBuilder, WidgetInfo, vec2};
 
 use super::actions::Intents;
 use super::pages::{NO_WORK_ON_TARGET_CU, show_empty_view};
 use super::placement::{Layout, Placement};
 use super::style::SMALL;
-use super::widgets::{SCROLLBAR_WIDTH, Scrolled, band, header, notice, scrollbar, tab};
+use super::tabs::{strip, tab_in_strip};
+use super::widgets::{SCROLLBAR_WIDTH, Scrolled, band, header, notice, scrollbar};
 use super::{dock, explorer, plot_input, summary, timeline_input, view_header};
 use crate::draw::Theme;
 use crate::state::{AxisKind, Document, DocumentCommand, Pane, State, TimelineCommand, ViewKind};
@@ -86,15 +86,13 @@ pub fn show(
 }
 
 fn show_tabs(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Intents) {
-    ui.spacing_mut().item_spacing.x = 0.0;
-    ui.style_mut().always_scroll_the_only_direction = true;
-    ScrollArea::horizontal().scroll_bar_visibility(ScrollBarVisibility::AlwaysHidden).show(ui, |ui| {
+    strip(ui, |ui| {
         for view in ViewKind::ALL
             .into_iter()
             .filter(|&view| view != ViewKind::Comparison || document.inquiry.baseline.is_some())
         {
             let response =
-                tab(ui, theme, view.title(), document.stack.contains(view), 200.0).on_hover_ui(|ui| {
+                tab_in_strip(ui, theme, view.title(), document.stack.contains(view)).on_hover_ui(|ui| {
                     ui.label(view.meaning());
                     ui.weak("Ctrl+click opens it beside the others.");
                 });

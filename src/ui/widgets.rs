@@ -178,24 +178,6 @@ impl<'a> ListRow<'a> {
 }
 
 /// A tab's name, underlined while it is the one shown.
-pub fn tab(ui: &mut Ui, theme: &Theme, name: &str, is_shown: bool, max_width: f32) -> Response {
-    let width =
-        ui.painter().layout_no_wrap(name.to_owned(), BODY, theme.text.into()).size().x.ceil().min(max_width);
-    let (rect, response) =
-        ui.allocate_exact_size(vec2(width + 2.0 * MEDIUM, ui.available_height()), Sense::click());
-    response.widget_info(|| WidgetInfo::selected(egui::Role::Tab, true, is_shown, name));
-    let color = if is_shown || response.hovered() || response.has_focus() {
-        theme.strong_text
-    } else {
-        theme.weak_text
-    };
-    text_in(ui, rect.shrink2(vec2(MEDIUM - 1.0, 0.0)), Align::Center, name, BODY, color);
-    if is_shown {
-        ui.painter().hline(rect.x_range().shrink(SMALL), rect.bottom() - 1.0, Stroke::new(2.0, theme.accent));
-    }
-    response
-}
-
 /// A button that shows its frame only under the pointer.
 pub fn quiet_button(ui: &mut Ui, text: impl Into<egui::WidgetText>) -> Response {
     ui.add(egui::Button::new(text.into()).frame_when_inactive(false))

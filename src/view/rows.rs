@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::bars::{Bar, Inks};
+use super::bars::Inks;
 use super::scene::{RowBox, Scene};
 use super::shade::{Palette, Shader};
 use crate::draw::{Cell, DrawList, Rect, Strip};
@@ -26,7 +26,7 @@ struct Band<'a> {
 }
 
 struct BandContent {
-    bars: Vec<Bar>,
+    bars: DrawList,
     filled_columns: Range<usize>,
 }
 
@@ -37,6 +37,8 @@ struct Shared {
     palette: Palette,
     companion_palette: Palette,
     aside_palette: Palette,
+    /// For events, then for asides.
+    inks: [Inks; 2],
 }
 
 fn bands_of(rows: &[RowBox]) -> Vec<Band<'_>> {
@@ -65,6 +67,8 @@ impl Scene<'_> {
             palette: Palette::new(&self.look.classes, self.look.waiting_class, self.theme),
             companion_palette: Palette::new(&self.look.companion_classes, None, self.theme),
             aside_palette: Palette::new(&self.look.aside_classes, None, self.theme),
+            inks: [&self.look.classes, &self.look.aside_classes]
+                .map(|classes| Inks::new(classes, self.theme)),
         };
         let mut list = DrawList::default();
         list.cell_columns = scale.columns();
@@ -80,12 +84,9 @@ impl Scene<'_> {
         let contents: Vec<BandContent> = bands.par_iter().zip(cells).with_max_len(1).map(work_out).collect();
 
         self.draw_grid(&scale, &mut list);
-        let inks =
-            [&self.look.classes, &self.look.aside_classes].map(|classes| Inks::new(classes, self.theme));
         for (band, content) in bands.iter().zip(contents) {
             list.strips.extend(band.strip(content.filled_columns));
-            let inks = &inks[usize::from(self.trace.node(band.row.node).is_aside)];
-            self.draw_bars(band.row, &content.bars, &mut list, inks);
+            list.add_quads_and_labels(content.bars);
         }
         self.draw_gutter(&rows, &mut list);
         self.draw_selection(&rows, &scale, &mut list);
@@ -127,7 +128,9 @@ impl Scene<'_> {
         } else {
             0..0
         };
-        BandContent { bars, filled_columns }
+        let mut list = DrawList::default();
+        self.draw_bars(row, &bars, &mut list, &shared.inks[usize::from(node.is_aside)]);
+        BandContent { bars: list, filled_columns }
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::time::Instant;
 
+use rustc_hash::FxHashSet;
+
 use crate::app::headless::Headless;
 use crate::gpu::GpuError;
 use crate::state::system::SystemCommand;
@@ -45,10 +47,10 @@ pub fn clock_range_ms(window: &mut Headless) -> Vec<f64> {
 
 /// The milliseconds until the density strip is right again, after hiding and showing each of the largest tracks.
 pub fn hide_track_ms(window: &mut Headless) -> Vec<f64> {
-    let Some(system) = window.session.state.system().map(|document| document.system.clone()) else {
-        return Vec::new();
-    };
-    let mut tracks = Vec::from_iter((0..system.details.tracks.len()).map(TrackId));
+    let Some(document) = window.session.state.system() else { return Vec::new() };
+    let (system, counted) = (&document.system, FxHashSet::from_iter(document.tracks.density_roots()));
+    let is_counted = |&id: &TrackId| system.track(id).node.is_some_and(|node| counted.contains(&node));
+    let mut tracks = Vec::from_iter(document.tracks.shown().filter(is_counted));
     tracks.sort_by_key(|&id| {
         std::cmp::Reverse(system.track(id).node.map(|node| system.trace.node(node).events))
     });

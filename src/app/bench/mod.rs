@@ -111,13 +111,13 @@ pub fn report(window: &mut Headless, play: Play, build: &Build) -> Result<Report
     let (gpu, trace, timeline, (_, roots)) =
         (window.gpu(), any.trace(), content.axis(), content.density_roots());
     let [width, height] = window.target().size();
-    let density = rates::density(gpu, trace, &roots, timeline.bounds)?;
+    let density = rates::density(gpu, trace, roots, timeline.bounds)?;
     Ok(Report {
         adapter: gpu.adapter.get_info().name,
         software: gpu.is_software(),
         width,
         height,
-        items: trace.events_under(&roots),
+        items: trace.events_under(roots),
         play,
         of_kind,
         views: Vec::new(),

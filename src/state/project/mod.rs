@@ -6,6 +6,7 @@ mod tracks;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde_json::Value;
 
@@ -79,7 +80,7 @@ impl From<ProjectCommand> for super::Command {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Snapshot {
     notes: Notes,
-    arrangement: Arrangement,
+    arrangement: Arc<Arrangement>,
 }
 
 #[derive(Default)]
@@ -130,7 +131,8 @@ impl Project {
     }
 
     fn differs_from(&self, other: &Snapshot, content: &Content) -> bool {
-        self.notes != other.notes || content.arrangement().is_some_and(|own| *own != other.arrangement)
+        let is_another = |own: &Arc<_>| !Arc::ptr_eq(own, &other.arrangement) && *own != other.arrangement;
+        self.notes != other.notes || content.arrangement().is_some_and(is_another)
     }
 
     pub(super) fn snapshot(&self, content: &Content) -> Snapshot {

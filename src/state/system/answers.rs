@@ -73,10 +73,8 @@ impl SystemDocument {
     /// The chosen name of the Summary, or else its first.
     pub fn ranked_group(&self) -> Option<&Group> {
         let mut groups = self.answers.ranking.latest()?.as_ref().ok()?.0.iter().flatten();
-        groups
-            .clone()
-            .find(|group| Some((group.first.name, group.first.class)) == self.options.ranked)
-            .or(groups.next())
+        let named = |key| groups.clone().find(|group| (group.first.name, group.first.class) == key);
+        self.options.ranked.and_then(named).or(groups.next())
     }
 
     pub(in crate::state) fn collect_answers(&mut self) {

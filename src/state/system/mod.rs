@@ -19,8 +19,8 @@ use super::{Axis, Inquiry, TimelineCommand, Topic};
 use crate::analysis::names;
 use crate::analysis::system::joins::{Passes, ThreadLink, thread_links};
 use crate::analysis::system::{Column, EventDetails};
-use crate::trace::system::{BranchId, Domain, SystemTrace, TrackKind};
-use crate::trace::{NodeId, Span, Ticks, Time, TrackId};
+use crate::trace::system::{BranchId, Domain, SystemTrace};
+use crate::trace::{Span, Ticks, Time, TrackId};
 
 /// A larger group of counters starts folded.
 const MOST_UNFOLDED_COUNTERS: usize = 6;
@@ -119,19 +119,6 @@ impl SystemDocument {
     fn spelling(&self, name: u32, which: usize) -> &str {
         let spell = || Box::new([names::demangled, names::short].map(|spell| spell(self.system.name(name))));
         self.spellings.get(name as usize).map_or("", |spellings| &spellings.get_or_init(spell)[which])
-    }
-
-    /// The shown tracks, less the streams whose work a shown queue has already.
-    pub fn density_roots(&self) -> Vec<NodeId> {
-        let repeats = |queues: &[TrackId]| {
-            !queues.is_empty() && queues.iter().all(|&queue| !self.tracks.style(queue).is_hidden)
-        };
-        self.tracks
-            .shown()
-            .map(|id| self.system.track(id))
-            .filter(|track| !repeats(&track.queues) && track.kind() != TrackKind::Ranges)
-            .filter_map(|track| track.node)
-            .collect()
     }
 
     pub(super) fn navigate(&mut self, command: TimelineCommand) {

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
 
-use crate::trace::system::{BranchId, SystemTrace, Track};
-use crate::trace::{Ticks, TrackId};
+use crate::trace::system::{BranchId, SystemTrace, Track, TrackKind};
+use crate::trace::{NodeId, Ticks, TrackId};
 
 const LANE: f32 = 18.0;
 const TALLEST_LANE: f64 = 26.0;
@@ -98,17 +99,19 @@ impl PlacedTrack {
 
 #[derive(Default)]
 pub struct TrackList {
-    arrangement: Arrangement,
+    /// Shared with the steps to undo, so that each frame can tell at once that nothing has changed.
+    arrangement: Arc<Arrangement>,
     /// Those that are not hidden, measured from the top of the list.
     shown: Vec<PlacedTrack>,
     /// In `shown`, by id.
     positions: Vec<Option<usize>>,
+    density_roots: Vec<NodeId>,
     scroll: f64,
     view_height: f64,
 }
 
 impl TrackList {
-    pub fn arrangement(&self) -> &Arrangement {
+    pub fn arrangement(&self) -> &Arc<Arrangement> {
         &self.arrangement
     }
 
@@ -118,6 +121,11 @@ impl TrackList {
 
     pub fn shown(&self) -> impl Iterator<Item = TrackId> {
         self.shown.iter().map(|track| track.id)
+    }
+
+    /// The shown tracks, less the streams whose work a shown queue has already.
+    pub fn density_roots(&self) -> &[NodeId] {
+        &self.density_roots
     }
 
     pub fn scroll(&self) -> f64 {
@@ -155,8 +163,8 @@ impl TrackList {
         system: &SystemTrace,
         change: impl FnOnce(&mut Arrangement),
     ) {
-        change(&mut self.arrangement);
-        let Arrangement { order, styles, .. } = &self.arrangement;
+        change(Arc::make_mut(&mut self.arrangement));
+        let Arrangement { order, styles, .. } = &*self.arrangement;
         (self.shown, self.positions) = (Vec::new(), vec![None; styles.len()]);
         for &id in order.iter().filter(|id| !styles[id.0].is_hidden) {
             let top = self.total_height();
@@ -167,6 +175,14 @@ impl TrackList {
                 bottom: top + f64::from(styles[id.0].height_of(system.track(id))),
             });
         }
+        let repeats =
+            |queues: &[TrackId]| !queues.is_empty() && queues.iter().all(|queue| !styles[queue.0].is_hidden);
+        self.density_roots = self
+            .shown()
+            .map(|id| system.track(id))
+            .filter(|track| !repeats(&track.queues) && track.kind() != TrackKind::Ranges)
+            .filter_map(|track| track.node)
+            .collect();
         self.scroll_by(0.0);
     }
 

@@ -208,22 +208,21 @@ impl SystemPlacement {
         };
         let (parts, scene) =
             (Parts { state, theme: state.settings.theme.theme(), document }, self.scene(state, document));
-        let (pointer, mut body) =
-            (self.hover.map(|it| px_of(it, self.pixels_per_point)), DrawList::default());
-        // This thread does the text while the pool works on the picture.
+        let pointer = self.hover.map(|it| px_of(it, self.pixels_per_point));
+        let [mut density, mut ruler, mut body]: [DrawList; 3] = Default::default();
+        let strip = self.sheet(state, document, self.strip);
+        // This thread does the text while the pool works on the pictures.
         rayon::in_place_scope(|scope| {
             scope.spawn(|_| body = scene.draw(pointer));
+            scope.spawn(|_| {
+                density = draw_density(strip, document);
+                ruler = scene.scene.draw_ruler(px_from_points(self.ruler, self.pixels_per_point));
+            });
             parts.show_descriptions(ui, self, intents);
             if let Some(content) = pointer.and_then(|pointer| parts.tooltip(&scene, pointer)) {
                 show_at_pointer(ui, egui::Id::unique("system pick"), content);
             }
         });
-        let sheet = self.sheet(state, document, self.strip);
-        let (strip, range) =
-            (DensityStrip::new(sheet), document.range.span().map_or(RangeFilter::None, RangeFilter::Set));
-        let mut density = strip.draw("Events of the shown tracks");
-        sheet.draw_range(range, None, &strip.scale, &mut density);
-        let ruler = scene.scene.draw_ruler(px_from_points(self.ruler, self.pixels_per_point));
         let lists =
             [(self.strip.expand2(vec2(SMALL, 0.0)), density), (self.ruler, ruler), (self.canvas, body)];
         lists
@@ -232,4 +231,12 @@ impl SystemPlacement {
             .map(|(index, (rect, list))| add_canvas(ui.painter(), CanvasId("system", index), rect, list))
             .sum()
     }
+}
+
+fn draw_density(sheet: Sheet<'_>, document: &SystemDocument) -> DrawList {
+    let (strip, range) =
+        (DensityStrip::new(sheet), document.range.span().map_or(RangeFilter::None, RangeFilter::Set));
+    let mut list = strip.draw("Events of the shown tracks");
+    sheet.draw_range(range, None, &strip.scale, &mut list);
+    list
 }

@@ -18,7 +18,8 @@ use egui::{Frame, Panel, Ui};
 pub use graph::SystemPlacement;
 
 use super::actions::Intents;
-use super::widgets::{header, tab};
+use super::tabs::{strip, tab_in_strip};
+use super::widgets::header;
 use crate::analysis::system::Subject;
 use crate::draw::Theme;
 use crate::state::system::{SystemDocument, SystemTab};
@@ -94,7 +95,6 @@ impl Parts<'_> {
         ui.shrink_clip_rect(ui.available_rect_before_wrap());
         ui.spacing_mut().item_spacing.y = 0.0;
         header(ui, self.theme, |ui| {
-            ui.spacing_mut().item_spacing.x = 0.0;
             let offered = TABS.into_iter().filter(|&(own, _)| {
                 let system = &self.document.system;
                 own == shown
@@ -107,11 +107,13 @@ impl Parts<'_> {
                         _ => true,
                     }
             });
-            for (chosen, _) in
-                offered.filter(|&(own, title)| tab(ui, self.theme, title, own == shown, 200.0).clicked())
-            {
-                intents.change_system(self.document, |options| options.tab = chosen);
-            }
+            strip(ui, |ui| {
+                for (chosen, _) in offered
+                    .filter(|&(own, title)| tab_in_strip(ui, self.theme, title, own == shown).clicked())
+                {
+                    intents.change_system(self.document, |options| options.tab = chosen);
+                }
+            });
             if matches!(shown, SystemTab::Summary | SystemTab::Table(_)) {
                 self.show_scope(ui, intents);
             }
