@@ -22,7 +22,7 @@ struct Bench {
 impl Bench {
     fn new(lanes: &[Vec<Event>], busy: Busy, offset: Ticks) -> Self {
         let group = Group::new(lanes, busy, offset);
-        let axis = Axis::new(Axis::extent_of(&group.trace, &[group.id]).unwrap_or_default());
+        let axis = Axis::new(Axis::extent_of(&group.trace, &[group.id]).unwrap_or_default(), Span::ALL);
         let rows = Rows::new(&group.trace, vec![group.id], RowZoom::Height(ROW_HEIGHT));
         let mut bench = Self { group, axis, rows };
         bench.apply(TimelineCommand::Resize { height: 200.0 });

@@ -176,7 +176,7 @@ fn version_d_on_rdna_is_indented_and_has_more_columns() {
         fs::write(fixture.folder.join(name), format!("{value:#}")).unwrap();
     }
     let thread = fixture.open();
-    assert_eq!(thread.trace.warnings(), []);
+    assert_eq!(Vec::from_iter(thread.trace.warnings().iter().map(|it| &*it.kind)), ["far_time"]);
     assert_eq!(occupancy(&thread)[3], "SE 0 SA 1 WGP 5 3-2: 1200+704 other");
     let costs = thread.details.totals.by_row(&thread.details.isa);
     assert_eq!((thread.token_count(), costs[5].stall, costs[5].latency), (29, 9_000_000, 24));

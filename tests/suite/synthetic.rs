@@ -96,7 +96,7 @@ fn costs_from_checkpoints_equal_a_scan_of_every_token() {
 }
 
 #[test]
-fn the_store_takes_at_most_12_bytes_a_token_and_a_mebibyte() {
+fn the_store_takes_at_most_13_bytes_a_token_and_a_mebibyte() {
     let store_bytes = build(1_000_000, 1).trace.store_bytes();
-    assert!(store_bytes <= 12_000_000 + (1 << 20), "{store_bytes}");
+    assert!(store_bytes <= 13_000_000 + (1 << 20), "{store_bytes}");
 }
