@@ -5,6 +5,7 @@ use std::ops::Range;
 use egui::{Align, Rect, Ui, UiBuilder};
 
 use super::actions::Intents;
+use super::keyboard;
 use super::style::{CODE, ROW};
 use super::widgets::{SCROLLBAR_WIDTH, Scrolled, scrollbar, text_in};
 use crate::analysis::syntax::Word;
@@ -47,11 +48,12 @@ pub fn scrolled_rows(
     }
     let wheel =
         if ui.rect_contains_pointer(body) { ui.input(|input| input.smooth_scroll_delta.y) } else { 0.0 };
-    let wheeled = (wheel != 0.0).then(|| scroll.top - f64::from(wheel / ROW));
+    let moved = keyboard::rows_to_follow(ui, rows) - f64::from(wheel / ROW);
+    let moved = (moved != 0.0).then_some(scroll.top + moved);
     let name = if list == List::Source { "Scroll the source" } else { "Scroll the instructions" };
     let scrolled = Scrolled { offset: scroll.top, in_view, total: scroll.total };
     if let Some(top) =
-        scrollbar(ui, theme, name, track.with_min_x(track.left() + HEAT_WIDTH - 1.0), scrolled).or(wheeled)
+        scrollbar(ui, theme, name, track.with_min_x(track.left() + HEAT_WIDTH - 1.0), scrolled).or(moved)
     {
         intents.send(DocumentCommand::Scroll(list, top));
     }

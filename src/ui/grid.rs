@@ -5,6 +5,7 @@ use std::sync::Arc;
 use egui::{Align, Id, Rangef, Rect, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2};
 
 use super::actions::Intents;
+use super::keyboard;
 use super::style::{BODY, CAPTION, CODE, MEDIUM, ROW};
 use super::widgets::{SCROLLBAR_WIDTH, band, clipped, hint, text_in};
 use crate::analysis::tabulation::{Line, Tabulation, Unit};
@@ -142,8 +143,8 @@ fn show_line(
     spans: &[(usize, Rangef)],
     is_chosen: bool,
 ) -> bool {
-    let (rect, response) =
-        ui.allocate_exact_size(vec2(ui.available_width() - SCROLLBAR_WIDTH, ROW), Sense::click());
+    let (id, rect) = ui.allocate_space(vec2(ui.available_width() - SCROLLBAR_WIDTH, ROW));
+    let response = keyboard::row(ui, rect, id);
     let texts = Vec::from_iter(
         spans
             .iter()
@@ -174,7 +175,7 @@ fn show_line(
             color,
         );
     }
-    response.context_menu(|ui| {
+    keyboard::context_menu(&response, |ui| {
         for (text, lines) in [("Copy this row", std::slice::from_ref(line)), ("Copy all rows", &table.lines)]
         {
             if ui.button(text).clicked() {

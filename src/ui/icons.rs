@@ -5,6 +5,7 @@ use std::f32::consts::TAU;
 use egui::{Id, Painter, Pos2, Rect, Response, Role, Sense, Stroke, Ui, Vec2, vec2};
 
 use super::controls::named;
+use super::keyboard;
 use crate::draw::{Color, Theme};
 
 #[derive(Clone, Copy)]
@@ -61,14 +62,19 @@ impl Icon {
 
     /// Faint until the pointer is on it. A grip is dragged, and any other is clicked.
     pub fn button(self, ui: &Ui, theme: &Theme, rect: Rect, id: Id, name: &str) -> Response {
-        let response = named(
-            ui.interact(rect, id, if matches!(self, Self::Grip) { Sense::DRAG } else { Sense::CLICK }),
-            Role::Button,
-            name,
-        );
+        let sense = if matches!(self, Self::Grip) { Sense::DRAG } else { Sense::click() };
+        self.show(ui, theme, ui.interact(rect, id, sense), name)
+    }
+
+    pub fn button_in_row(self, ui: &Ui, theme: &Theme, rect: Rect, row: &Response, name: &str) -> Response {
+        let id = row.id.with("button");
+        self.show(ui, theme, ui.interact(rect, id, keyboard::sense_in_row(row, id)), name)
+    }
+
+    fn show(self, ui: &Ui, theme: &Theme, response: Response, name: &str) -> Response {
         let color =
             if response.hovered() { theme.strong_text } else { theme.weak_text.over(theme.background, 0.65) };
-        self.paint(ui.painter(), rect.center(), color);
-        response
+        self.paint(ui.painter(), response.rect.center(), color);
+        named(response, Role::Button, name)
     }
 }

@@ -118,7 +118,7 @@ impl Columns {
         for &(column, span) in &self.spans {
             let ((title, meaning), cell) =
                 (wording(column, self.is_sampled), Rect::from_x_y_ranges(span, rect.y_range()));
-            let response = ui.interact(cell, ui.scope_id().with(column), Sense::CLICK);
+            let response = ui.interact(cell, ui.scope_id().with(column), Sense::click());
             response.widget_info(|| {
                 WidgetInfo::labeled(egui::Role::ColumnHeader, true, format!("Sort by {title}"))
             });

@@ -1,11 +1,12 @@
 //! One line of the disassembly.
 
-use egui::{Align, Layout, Rect, RichText, Sense, Ui, UiBuilder, WidgetInfo, vec2};
+use egui::{Align, Layout, Rect, RichText, Ui, UiBuilder, WidgetInfo, vec2};
 
 use super::actions::Intents;
 use super::code_list::{LONGEST_TEXT, code_in, mark_row};
 use super::controls::symbol_button;
 use super::isa_columns::{Columns, align_of};
+use super::keyboard;
 use super::style::{CAPTION, CODE};
 use super::tooltip::Card;
 use super::widgets::text_in;
@@ -56,7 +57,7 @@ impl Row<'_> {
         let (line, is_hovered) = (instruction.line, ui.rect_contains_pointer(self.rect));
         let is_selected = selection.line == Some(line)
             || selection.marked_lines.as_ref().is_some_and(|it| it.contains(&line));
-        let response = ui.interact(self.rect, ui.scope_id().with(self.row), Sense::CLICK);
+        let response = keyboard::row(ui, self.rect, ui.scope_id().with(self.row));
         response.widget_info(|| {
             WidgetInfo::selected(
                 egui::Role::Row,
@@ -81,7 +82,7 @@ impl Row<'_> {
         if is_hovered {
             intents.hovered = Some(Hovered::Row(self.row));
         }
-        response.context_menu(|ui| {
+        keyboard::context_menu(&response, |ui| {
             let copied = [
                 ("Copy this line", Some(text_of(instruction).to_owned())),
                 ("Copy the selected lines", selected_text(self.document)),

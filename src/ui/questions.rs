@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use egui::text_edit::TextEditState;
 use egui::{Key, Label, RichText, Ui};
 
 use super::actions::Intents;
@@ -11,6 +12,8 @@ use super::style::MEDIUM;
 use crate::analysis::system::Subject;
 use crate::state::{FileCommand, Purpose, Question, State, Tab};
 use crate::write::export::Target;
+
+const PATH_FIELD: &str = "Path of the file";
 
 /// `typed` is the path so far, which starts as a suggestion.
 pub fn show(
@@ -24,6 +27,8 @@ pub fn show(
     let (heading, text, choices) = match question {
         Question::Path(purpose) => {
             let text = typed.get_or_insert_with(|| {
+                // The cursor would otherwise stay where the path before it ended.
+                TextEditState::default().store(ui.ctx(), egui::Id::unique(PATH_FIELD));
                 state.tab().map(|tab| suggestion(state, tab, *purpose)).unwrap_or_default()
             });
             return ask_for_path(ui, state, *purpose, text, intents);
@@ -75,7 +80,7 @@ fn ask_for_path(ui: &mut Ui, state: &State, purpose: Purpose, text: &mut String,
         Purpose::Report => "Save the findings as a web page",
         Purpose::Locate => "Where is the trace now?",
     });
-    let field = text_field(ui, "Path of the file", "Path", f32::INFINITY, text);
+    let field = text_field(ui, PATH_FIELD, "Path", f32::INFINITY, text);
     let entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
     if ui.memory(|memory| memory.focused().is_none()) {
         field.request_focus();

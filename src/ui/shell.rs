@@ -4,6 +4,7 @@ use egui::{Frame, Margin, Panel, Ui};
 
 use super::actions::{Action, Dialog, Intents};
 use super::dock::Panes;
+use super::keyboard;
 use super::open_dialog::PathBox;
 use super::palette::Palette;
 use super::placement::zoom_anchor;
@@ -137,6 +138,7 @@ impl Shell {
             Layout { strip: None, views, .. } if views.is_empty() => 0,
             layout => layout.paint(ui, state),
         };
+        keyboard::show_focus(ui, state.settings.theme.theme());
         self.was_typing = ui.ctx().text_edit_focused();
         let Some(project) = state
             .tab()
@@ -238,8 +240,8 @@ impl Shell {
             egui::Event::Key { key, pressed: true, modifiers, .. } => Some((key, modifiers)),
             _ => None,
         };
-        for (key, modifiers) in ui.input(|input| input.events.iter().filter_map(pressed).collect::<Vec<_>>())
-        {
+        let keys = ui.input(|input| Vec::from_iter(input.events.iter().filter_map(pressed)));
+        for (key, modifiers) in keys.into_iter().filter(|&(key, _)| !keyboard::is_for_focused(ui, key)) {
             // A text field has an undo of its own.
             let is_free = |action: &Action| {
                 action.applies(state)

@@ -125,7 +125,7 @@ fn facts(ui: &mut Ui, theme: &Theme, document: &Document) {
 }
 
 fn kernel_name_tools(response: &egui::Response, name: &str) {
-    let response = response.interact(egui::Sense::CLICK).on_hover_ui(|ui| {
+    let response = response.interact(egui::Sense::click()).on_hover_ui(|ui| {
         ui.label(names::demangled(name));
         ui.weak("Click to copy.");
     });

@@ -1,11 +1,12 @@
 //! The pane of the source code, with the cost of each line.
 
-use egui::{Align, Rect, RichText, ScrollArea, Sense, Ui, WidgetInfo, vec2};
+use egui::{Align, Rect, RichText, ScrollArea, Ui, WidgetInfo, vec2};
 
 use super::actions::Intents;
 use super::code_list::{DIGIT_WIDTH, LONGEST_TEXT, code_in, mark_row, scrolled_rows};
 use super::controls::choice;
 use super::dock;
+use super::keyboard;
 use super::pages::{NO_DEBUG_INFORMATION, explain};
 use super::style::{CAPTION, CODE, MEDIUM, SMALL};
 use super::widgets::{header, quiet_button, text_in};
@@ -130,7 +131,7 @@ fn show_lines(
         let (whole_line, cycles) = (text.get(range).unwrap_or_default(), costs.of_line(place));
         let (line, is_pinned) =
             (&whole_line[..whole_line.floor_char_boundary(LONGEST_TEXT)], selection.pinned == Some(place));
-        let response = ui.interact(rect, ui.scope_id().with(position), Sense::CLICK);
+        let response = keyboard::row(&ui, rect, ui.scope_id().with(position));
         let name = || format!("Source line {}, {} {unit}", place.line, format::grouped(cycles));
         response.widget_info(|| WidgetInfo::selected(egui::Role::Row, true, is_pinned, name()));
         if is_pinned {
@@ -169,7 +170,7 @@ fn show_lines(
         if response.hovered() {
             intents.hovered = Some(Hovered::Source(place));
         }
-        response.context_menu(|ui| {
+        keyboard::context_menu(&response, |ui| {
             if ui.button("Copy this line").clicked() {
                 ui.ctx().copy_text(whole_line.to_owned());
             }

@@ -4,24 +4,26 @@ use egui::scroll_area::ScrollBarVisibility;
 use egui::style::ScrollAnimation;
 use egui::{Align, Response, ScrollArea, Sense, Stroke, Ui, WidgetInfo, vec2};
 
-use super::style::{BODY, MEDIUM, SMALL};
+use super::style::{BODY, SMALL};
 use super::widgets::text_in;
 use crate::draw::Theme;
 
+/// With this, all views of a thread trace fit a window of 1280 points.
+const PADDING: f32 = 6.0;
 const WIDEST_IN_STRIP: f32 = 200.0;
 
 pub fn tab(ui: &mut Ui, theme: &Theme, name: &str, is_shown: bool, max_width: f32) -> Response {
     let width =
         ui.painter().layout_no_wrap(name.to_owned(), BODY, theme.text.into()).size().x.ceil().min(max_width);
     let (rect, response) =
-        ui.allocate_exact_size(vec2(width + 2.0 * MEDIUM, ui.available_height()), Sense::click());
+        ui.allocate_exact_size(vec2(width + 2.0 * PADDING, ui.available_height()), Sense::click());
     response.widget_info(|| WidgetInfo::selected(egui::Role::Tab, true, is_shown, name));
     let color = if is_shown || response.hovered() || response.has_focus() {
         theme.strong_text
     } else {
         theme.weak_text
     };
-    text_in(ui, rect.shrink2(vec2(MEDIUM - 1.0, 0.0)), Align::Center, name, BODY, color);
+    text_in(ui, rect.shrink2(vec2(PADDING - 1.0, 0.0)), Align::Center, name, BODY, color);
     if is_shown {
         ui.painter().hline(rect.x_range().shrink(SMALL), rect.bottom() - 1.0, Stroke::new(2.0, theme.accent));
     }

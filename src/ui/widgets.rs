@@ -6,6 +6,7 @@ use egui::{
     UiBuilder, WidgetInfo, vec2,
 };
 
+use super::keyboard;
 use super::style::{BODY, CAPTION, LARGE, MEDIUM, ROW, SMALL};
 pub use crate::analysis::names::clipped;
 use crate::draw::{Color, Theme};
@@ -139,6 +140,9 @@ impl<'a> ListRow<'a> {
         response.widget_info(|| {
             WidgetInfo::labeled(role, true, format!("{} {}", self.name, self.figure).trim_end())
         });
+        if response.gained_focus() {
+            response.scroll_to_me(None);
+        }
         let is_lit = self.is_clickable && (response.hovered() || response.has_focus());
         if let Some(fill) = self.fill.or(is_lit.then_some(theme.hovered)) {
             ui.painter().rect_filled(rect.expand2(vec2(SMALL, 1.0)), 4, fill);
@@ -206,7 +210,7 @@ pub fn scrollbar(ui: &Ui, theme: &Theme, name: &str, rect: Rect, list: Scrolled)
     if hidden < 0.5 {
         return None;
     }
-    let response = ui.interact(rect, ui.scope_id().with(name), Sense::CLICK | Sense::DRAG);
+    let response = ui.interact(rect, ui.scope_id().with(name), Sense::click_and_drag());
     response.widget_info(|| WidgetInfo::labeled(egui::Role::ScrollBar, true, name));
     // It runs along its longer side.
     let along = usize::from(rect.height() > rect.width());
@@ -217,6 +221,9 @@ pub fn scrollbar(ui: &Ui, theme: &Theme, name: &str, rect: Rect, list: Scrolled)
     thumb.max[along] = thumb.min[along] + length;
     let share = if response.hovered() || response.dragged() { 0.8 } else { 0.4 };
     ui.painter().rect_filled(thumb, 3, theme.weak_text.over(theme.background, share));
+    if let Some(pages) = keyboard::pages_to_scroll(&response) {
+        return Some((list.offset + (pages * list.in_view).max(-hidden).min(hidden)).clamp(0.0, hidden));
+    }
     let pointer = response.interact_pointer_pos()?[along];
     if ui.input(|input| input.pointer.any_pressed())
         && !(thumb.min[along]..=thumb.max[along]).contains(&pointer)

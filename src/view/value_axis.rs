@@ -32,6 +32,8 @@ impl ValueAxis {
     pub fn draw(&self, left: f32, theme: &Theme, pixels_per_point: f32, list: &mut DrawList) {
         let px = |points| whole_px(points, pixels_per_point);
         let least = (self.high - self.low) * f64::from(px(MIN_STEP_POINTS) / self.rect.height().max(1.0));
+        // However low the axis is, some figure beside 0 must give its scale.
+        let least = least.min((self.high - self.low) / 2.5);
         let least = if self.is_whole_numbers { least.max(1.0) } else { least };
         let power = 10_f64.powf(least.log10().floor());
         let step = power * [1.0, 2.0, 5.0].into_iter().find(|digit| digit * power >= least).unwrap_or(10.0);

@@ -223,12 +223,13 @@ fn a_cut_file_never_passes_for_a_whole_one() {
     }
 }
 
+/// `make fuzz` adds what it finds to the same folder.
 #[test]
-fn what_the_fuzzer_found_stays_mended() {
-    let (bench, findings) =
+fn inputs_in_the_form_of_the_fuzzer_do_not_panic() {
+    let (bench, inputs) =
         (Bench::new(), files_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/fuzzed")));
-    assert!(!findings.is_empty());
-    for (path, input) in findings {
+    assert!(!inputs.is_empty());
+    for (path, input) in inputs {
         assert!(
             catch_unwind(AssertUnwindSafe(|| bench.try_input(&input))).is_ok(),
             "{} panics",

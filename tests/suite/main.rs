@@ -16,6 +16,7 @@ mod faults;
 mod figures;
 mod installing;
 mod instructions;
+mod keyboard;
 mod layout;
 mod loading;
 mod navigation;

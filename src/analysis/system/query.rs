@@ -207,7 +207,13 @@ impl Query {
                 overflows.store(true, Relaxed);
             }
         };
-        let shares = self.extract.fold(cells.system, progress, |groups, row| {
+        // Each share may come to hold a group for every name.
+        let most_shares = if column == Column::Name {
+            2 * MOST_GROUPS / cells.system.name_count().max(1)
+        } else {
+            usize::MAX
+        };
+        let shares = self.extract.fold_in(most_shares, cells.system, progress, |groups, row| {
             if predicate.passes(&row, &cells) {
                 let key = if grouping == Grouping::NameInDomain {
                     key(&row) * CLASSES as i64 + i64::from(row.class)
@@ -217,8 +223,9 @@ impl Query {
                 add(groups, key, Group::of(row, cells.subject));
             }
         });
-        let mut groups = FxHashMap::default();
-        shares.into_iter().flatten().for_each(|(key, group)| add(&mut groups, key, group));
+        let mut shares = shares.into_iter();
+        let mut groups = shares.next().unwrap_or_default();
+        shares.flatten().for_each(|(key, group)| add(&mut groups, key, group));
         if grouping == Grouping::NameInDomain
             && cells.system.event_count() == 0
             && self.extract.span == Span::ALL

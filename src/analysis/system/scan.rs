@@ -44,15 +44,26 @@ impl Extract {
         progress: &Progress,
         add: impl Fn(&mut T, Row) + Sync,
     ) -> Vec<T> {
-        let pieces = self.pieces(system);
+        self.fold_in(SHARES, system, progress, add)
+    }
+
+    /// For accumulators so large that there is room for only `most` of them.
+    pub fn fold_in<T: Default + Send>(
+        &self,
+        most: usize,
+        system: &SystemTrace,
+        progress: &Progress,
+        add: impl Fn(&mut T, Row) + Sync,
+    ) -> Vec<T> {
+        let (pieces, shares) = (self.pieces(system), most.clamp(1, SHARES));
         let fold_share = |share: usize| {
             let mut sum = T::default();
-            for piece in pieces.iter().skip(share).step_by(SHARES).take_while(|_| !progress.is_cancelled()) {
+            for piece in pieces.iter().skip(share).step_by(shares).take_while(|_| !progress.is_cancelled()) {
                 self.visit(system, piece, |row| add(&mut sum, row));
             }
             sum
         };
-        (0..SHARES.min(pieces.len())).into_par_iter().with_max_len(1).map(fold_share).collect()
+        (0..shares.min(pieces.len())).into_par_iter().with_max_len(1).map(fold_share).collect()
     }
 
     fn pieces(&self, system: &SystemTrace) -> Vec<Piece> {

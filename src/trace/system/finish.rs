@@ -20,6 +20,7 @@ use crate::trace::{
 };
 
 const DEEP_STACK: usize = 14;
+const LARGE_TRACE_EVENTS: u64 = 100;
 
 impl SystemBuilder {
     pub fn finish(self, feed: Feed, header: Header, progress: &Progress) -> Result<File, BuildError> {
@@ -58,7 +59,7 @@ impl SystemBuilder {
             open_ended,
             sites: sites.into_iter().map(|(site, _)| site).collect(),
             link_tables: std::mem::take(&mut lock(&self.links)),
-            order: first_order(&header, &branches, &tracks),
+            order: first_order(&builder, &header, &branches, &tracks),
             clocks: BTreeMap::new(),
             span: Span::default(),
             extent: Span::default(),
@@ -85,7 +86,7 @@ impl SystemBuilder {
             range.bulk = neighbour.map_or(Span::ALL, |track| track.bulk);
         }
         details.tracks.extend(ranges);
-        details.order = first_order(&details.header, &details.branches, &details.tracks);
+        details.order = first_order(&builder, &details.header, &details.branches, &details.tracks);
         name_tracks(&details.branches, &mut details.tracks);
 
         builder.summarize(progress)?;
@@ -185,7 +186,14 @@ fn name_tracks(branches: &[Branch], tracks: &mut [Track]) {
 
 /// A process's threads lie next to its queues, so that flows are short. Counters come last. Of
 /// compared runs, the queues come first, so that both show without scrolling.
-fn first_order(header: &Header, branches: &[Branch], tracks: &[Track]) -> Vec<TrackId> {
+fn first_order(
+    builder: &TraceBuilder,
+    header: &Header,
+    branches: &[Branch],
+    tracks: &[Track],
+) -> Vec<TrackId> {
+    let events_of = |track: &Track| track.node.map_or(0, |node| builder.node(node).events);
+    let is_large = tracks.iter().map(events_of).sum::<u64>() >= LARGE_TRACE_EVENTS;
     let mut order: Vec<TrackId> = (0..tracks.len()).map(TrackId).collect();
     order.sort_by_key(|id| {
         let (track, kind, source) = (&tracks[id.0], tracks[id.0].kind(), tracks[id.0].place.source);
@@ -201,7 +209,9 @@ fn first_order(header: &Header, branches: &[Branch], tracks: &[Track]) -> Vec<Tr
         let is_deep = beside.is_thread() && track.lanes.len() > DEEP_STACK;
         let is_behind = !header.sides.is_empty() && !matches!(beside, TrackKind::Queue | TrackKind::Copies);
         let run = (header.side_of(source), header.ranks.get(&source), host_of(branches, track), source);
-        let rank = (!kind.is_counter()).then_some((kind == TrackKind::Stream, is_deep, beside));
+        // PyTorch notes the start and end of its recording on threads of their own.
+        let is_slight = is_large && beside.is_thread() && events_of(track) == 1;
+        let rank = (!kind.is_counter()).then_some((kind == TrackKind::Stream, is_slight, is_deep, beside));
         ((kind.is_counter(), is_flat, is_behind), run, rank, track.place.ids, kind != TrackKind::Ranges, kind)
     });
     order

@@ -14,6 +14,7 @@ use crate::trace::system::Track;
 use crate::trace::system::TrackKind;
 use crate::ui::actions::Intents;
 use crate::ui::icons::Icon;
+use crate::ui::keyboard;
 use crate::ui::style::{BODY, CAPTION, MEDIUM, ROW, SMALL};
 use crate::ui::timeline_input::grip;
 use crate::ui::widgets::text_in;
@@ -62,7 +63,7 @@ impl Parts<'_> {
     fn show_description(self, ui: &Ui, id: TrackId, rect: Rect, intents: &mut Intents) {
         let (theme, track, own) = (self.theme, self.document.system.track(id), ui.scope_id().with(id));
         let (response, is_selected) =
-            (ui.interact(rect, own, Sense::CLICK), self.document.selected_tracks.contains(&id));
+            (keyboard::row(ui, rect, own), self.document.selected_tracks.contains(&id));
         response.widget_info(|| {
             WidgetInfo::selected(Role::Row, true, is_selected, format!("Track {}", track.name))
         });
@@ -90,7 +91,8 @@ impl Parts<'_> {
                 text.translate(vec2(0.0, 16.0)).with_max_x(line.right() - MEDIUM),
             );
         }
-        if response.on_hover_text(&track.name).clicked() {
+        let response = response.on_hover_text(&track.name);
+        if response.clicked() {
             intents.send(SystemCommand::ToggleTracks(vec![id]));
         }
         let handle = Icon::Grip.button(
@@ -103,11 +105,11 @@ impl Parts<'_> {
         if handle.on_hover_cursor(CursorIcon::Grab).drag_started() {
             ui.data_mut(|data| data.insert_temp(ui.scope_id(), id));
         }
-        let gear = Icon::Gear.button(
+        let gear = Icon::Gear.button_in_row(
             ui,
             theme,
             line.with_min_x(text.right()),
-            own.with("gear"),
+            &response,
             &format!("Options of {}", track.name),
         );
         Popup::menu(&gear)

@@ -1,6 +1,6 @@
 //! Event Details and Track Details.
 
-use egui::{Align, Frame, Label, Margin, RichText, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2};
+use egui::{Align, Frame, Label, Margin, RichText, Role, ScrollArea, Ui, WidgetInfo, vec2};
 
 use super::Parts;
 use crate::analysis::format::{self, exact_nanoseconds};
@@ -10,6 +10,7 @@ use crate::trace::system::{BranchId, Facts, Located};
 use crate::trace::{Clock, Span};
 use crate::ui::actions::{Action, Intents};
 use crate::ui::controls::symbol_button;
+use crate::ui::keyboard;
 use crate::ui::style::{BODY, LARGE, MEDIUM, ROW};
 use crate::ui::widgets::{ListRow, clipped, header, hint, quiet_button, section_title, text_in};
 use std::collections::BTreeSet;
@@ -130,8 +131,8 @@ impl Parts<'_> {
     /// A value can be a page long, so each is cut, and a click copies it.
     fn show_facts(self, ui: &mut Ui, facts: &Facts) {
         for (name, value) in facts {
-            let (rect, response) =
-                ui.allocate_exact_size(vec2(ui.available_width(), ROW - 2.0), Sense::CLICK);
+            let (id, rect) = ui.allocate_space(vec2(ui.available_width(), ROW - 2.0));
+            let response = keyboard::row(ui, rect, id);
             response.widget_info(|| WidgetInfo::labeled(Role::Label, true, format!("{name} {value}")));
             if !ui.is_rect_visible(rect) {
                 continue;

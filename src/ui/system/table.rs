@@ -7,6 +7,7 @@ use crate::analysis::format::{decimal, grouped};
 use crate::analysis::system::{Cell, Column, Sort, Subject, Table};
 use crate::state::system::{ROW_LIMITS, SystemCommand, TableOptions};
 use crate::ui::actions::Intents;
+use crate::ui::keyboard;
 use crate::ui::style::{BODY, CAPTION, CODE, MEDIUM, ROW};
 use crate::ui::widgets::{SCROLLBAR_WIDTH, Scrolled, band, clipped, header, notice, scrollbar, text_in};
 
@@ -78,6 +79,7 @@ impl Parts<'_> {
         let wheel =
             if ui.rect_contains_pointer(room) { ui.input(|input| input.smooth_scroll_delta.y) } else { 0.0 };
         let track = room.with_min_x(room.right() - SCROLLBAR_WIDTH).with_min_y(room.top() + ROW);
+        let followed = keyboard::rows_to_follow(ui, room.with_min_y(track.top()).with_max_x(track.left()));
         let dragged = scrollbar(
             ui,
             self.theme,
@@ -85,7 +87,8 @@ impl Parts<'_> {
             track,
             Scrolled { offset: options.top, in_view, total },
         );
-        options.top = dragged.unwrap_or(options.top - f64::from(wheel / ROW)).min(total - in_view).max(0.0);
+        options.top =
+            dragged.unwrap_or(options.top - f64::from(wheel / ROW) + followed).min(total - in_view).max(0.0);
 
         let needed: f32 = columns.iter().map(|&column| least_width(column) + GAP).sum();
         let width = (needed + GAP).max(room.width() - SCROLLBAR_WIDTH);
@@ -133,7 +136,7 @@ impl Parts<'_> {
     fn show_title(self, ui: &Ui, table: &Table, column: Column, rect: Rect, options: &mut TableOptions) {
         let (subject, order) = (table.subject(), table.query.order());
         let response =
-            ui.interact(rect.expand2(vec2(GAP / 2.0, 0.0)), ui.scope_id().with(column), Sense::CLICK);
+            ui.interact(rect.expand2(vec2(GAP / 2.0, 0.0)), ui.scope_id().with(column), Sense::click());
         response.widget_info(|| {
             WidgetInfo::labeled(Role::ColumnHeader, true, format!("Sort by {}", column.title(subject)))
         });
@@ -152,7 +155,7 @@ impl Parts<'_> {
             self.theme.weak_text
         };
         text_in(ui, rect, align_of(column), title, CAPTION, color);
-        response.context_menu(|ui| {
+        keyboard::context_menu(&response, |ui| {
             for other in table.query.columns() {
                 let mut is_shown = !options.hidden_columns.contains(&other);
                 if ui.checkbox(&mut is_shown, other.title(subject)).changed()
@@ -200,7 +203,7 @@ impl Parts<'_> {
             .flat_map(|it| [Some(it.event), it.twin])
             .flatten()
             .any(|it| Some(it.id) == event);
-        let response = ui.interact(rect, ui.scope_id().with(("row", index)), Sense::CLICK);
+        let response = keyboard::row(ui, rect, ui.scope_id().with(("row", index)));
         response.widget_info(|| WidgetInfo::selected(Role::Row, true, is_selected, texts.join(" | ")));
         if is_selected || response.hovered() {
             ui.painter().rect_filled(
@@ -224,7 +227,7 @@ impl Parts<'_> {
         let go_to = row.map(|row| {
             event.map_or(SystemCommand::GoToSample(row.id.track, row.start), SystemCommand::GoToEvent)
         });
-        response.context_menu(|ui| {
+        keyboard::context_menu(&response, |ui| {
             if let Some(command) = go_to.clone()
                 && ui.button(if event.is_some() { "Go To Event" } else { "Go To Sample" }).clicked()
             {

@@ -1,12 +1,13 @@
 //! The topology tree.
 
-use egui::{Align, Frame, Margin, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2};
+use egui::{Align, Frame, Margin, Role, ScrollArea, Ui, WidgetInfo, vec2};
 
 use super::Parts;
 use crate::state::system::{SystemCommand, TreeRow};
 use crate::ui::actions::Intents;
 use crate::ui::controls::text_field;
 use crate::ui::icons::Icon;
+use crate::ui::keyboard;
 use crate::ui::style::{BODY, CAPTION, MEDIUM, ROW, SMALL};
 use crate::ui::widgets::{header, hint, text_in};
 
@@ -36,7 +37,7 @@ impl Parts<'_> {
     fn show_tree_row(self, ui: &mut Ui, row: &TreeRow, intents: &mut Intents) {
         let (theme, document) = (self.theme, self.document);
         let rect = ui.allocate_space(vec2(ui.available_width(), ROW)).1;
-        let response = ui.interact(rect, ui.scope_id().with((row.fold, row.tracks[0])), Sense::CLICK);
+        let response = keyboard::row(ui, rect, ui.scope_id().with((row.fold, row.tracks[0])));
         let name = if row.fold.is_some() { &row.name } else { &document.system.track(row.tracks[0]).name };
         let is_selected = row.fold.is_none() && document.selected_tracks.contains(&row.tracks[0]);
         let is_shown = row.tracks.iter().any(|&id| !document.tracks.style(id).is_hidden);
@@ -70,17 +71,17 @@ impl Parts<'_> {
         text_in(ui, text, Align::Min, &row.note, CAPTION, theme.weak_text);
 
         let verb = if is_shown { "Hide" } else { "Show" };
-        let eye = Icon::Eye { is_open: is_shown }.button(
+        let eye = Icon::Eye { is_open: is_shown }.button_in_row(
             ui,
             theme,
             eye.with_max_x(eye.left() + ROW),
-            response.id.with("eye"),
+            &response,
             &format!("{verb} {name}"),
         );
         if eye.clicked() {
             intents.send(SystemCommand::ShowTracks(row.tracks.clone(), !is_shown));
         }
-        response.context_menu(|ui| self.show_tree_menu(ui, row, intents));
+        keyboard::context_menu(&response, |ui| self.show_tree_menu(ui, row, intents));
         let response = response.on_hover_text(format!("{name} {}", row.note));
         match row.fold.filter(|_| response.clicked()) {
             Some(fold) if row.is_open => {

@@ -1,0 +1,58 @@
+//! Lists, menus and dialogs, without a mouse.
+
+use egui::{Key, Modifiers, OutputCommand};
+use egui_kittest::kittest::{NodeT, Queryable};
+use wavelens::state::Request;
+
+use crate::support::assert_contains;
+use crate::support::driver::Driver;
+use crate::support::fixture::Fixture;
+
+fn focused(driver: &Driver) -> String {
+    let node = driver.harness.query_all_by(|node| node.is_focused()).last();
+    node.and_then(|node| node.accesskit_node().label()).unwrap_or_default()
+}
+
+fn tab_to(driver: &mut Driver, label: &str) {
+    for _ in 0..120 {
+        driver.press(&[Key::Tab]);
+        if focused(driver).starts_with(label) {
+            return;
+        }
+    }
+    panic!("Tab never leads to {label}");
+}
+
+#[test]
+fn arrows_walk_the_instructions_past_the_edge_of_their_pane() {
+    let mut driver = Driver::empty(&Fixture::new(), [1280.0, 720.0], 1.0).opening(Request::Demo);
+    tab_to(&mut driver, "Scroll the instructions");
+    driver.press(&[Key::Home, Key::Tab]);
+    let view = driver.view();
+    driver.press(&[Key::ArrowDown; 30]);
+    driver.press(&[Key::Enter]);
+    assert_eq!(driver.document().selection.line, Some(30));
+    assert_eq!((driver.view(), driver.timeline().rows.scroll()), (view, 0.0));
+
+    driver.press_with(Modifiers::SHIFT, Key::F10);
+    driver.press(&[Key::ArrowDown]);
+    assert_contains(&focused(&driver), "Copy th");
+    driver.harness.key_down(Key::Enter);
+    driver.harness.step();
+    let commands = &driver.harness.output().platform_output.commands;
+    assert!(commands.iter().any(|it| matches!(it, OutputCommand::CopyText(_))));
+}
+
+#[test]
+fn a_track_is_hidden_and_an_event_selected() {
+    let mut driver = Driver::on_rocpd(&Fixture::new());
+    tab_to(&mut driver, "Event Table");
+    driver.press(&[Key::Enter]);
+    tab_to(&mut driver, "step | marker");
+    driver.press(&[Key::Enter]);
+    assert_eq!(driver.selected(), [0]);
+
+    tab_to(&mut driver, "Hide ");
+    driver.press(&[Key::Enter]);
+    assert_eq!(driver.shown_tracks(), [""; 0]);
+}
