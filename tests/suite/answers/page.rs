@@ -9,6 +9,7 @@ use crate::support::runs::{HEALTHY, Run};
 const HOSTILE: &str = "</td><script>document.title='ran'</script><img src=x onerror=alert(1)>&lt;";
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Chromium")]
 fn a_browser_shows_the_page_with_names_as_text() {
     let (fixture, mut run) = (Fixture::new(), Run::default());
     run.kernel("k", [10, 110])
