@@ -14,13 +14,15 @@ fn focused(driver: &Driver) -> String {
 }
 
 fn tab_to(driver: &mut Driver, label: &str) {
+    let mut stops = Vec::new();
     for _ in 0..120 {
         driver.press(&[Key::Tab]);
+        stops.push(focused(driver));
         if focused(driver).starts_with(label) {
             return;
         }
     }
-    panic!("Tab never leads to {label}");
+    panic!("Tab never leads to {label}, only to {stops:?}");
 }
 
 #[test]

@@ -19,9 +19,7 @@ pub const BUILT_IN: &str = include_str!("../../../assets/derived_counters.txt");
 
 const MOST_CURVES_OF_A_NAME: usize = 10;
 
-/// These keep the recursion of parsing and of evaluating within a thread's stack.
-const MOST_BRACKETS: usize = 48;
-const LONGEST_LINE: usize = 2000;
+/// Keeps the recursion within a thread's stack.
 const DEEPEST_EVALUATION: usize = 400;
 
 /// A fault of the user's text. Lines and columns count from 1.
@@ -86,12 +84,10 @@ impl<'a> Definition<'a> {
         let text = text.split('#').next().map(str::trim_end).filter(|text| !text.is_empty())?;
         let (name, formula) =
             text.split_once(":=").map_or(("", ""), |(name, formula)| (name.trim(), formula));
-        let expression = if !parse::is_name(name) {
-            Err((text.trim_start().len(), "expected `name := expression`".to_owned()))
-        } else if formula.len() > LONGEST_LINE || formula.matches(['(', '[']).count() > MOST_BRACKETS {
-            Err((formula.len(), "this is too long for one line; name its parts".to_owned()))
+        let expression = if parse::is_name(name) {
+            parse(formula)
         } else {
-            parse::parse(formula).map_err(|(from_end, expected)| (from_end, format!("expected {expected}")))
+            Err((text.trim_start().len(), "expected `name := expression`".to_owned()))
         };
         Some(Self { name, text, line, expression })
     }

@@ -13,6 +13,10 @@ use super::tensor::{AXES, TIME};
 type Failure = ErrMode<ContextError<&'static str>>;
 type Parsed<T> = ModalResult<T, ContextError<&'static str>>;
 
+/// These keep the recursion within a thread's stack.
+const MOST_BRACKETS: usize = 48;
+const LONGEST_LINE: usize = 2000;
+
 pub type Operator = fn(f64, f64) -> f64;
 
 /// From the loosest to the tightest. A longer symbol comes before one that it begins with.
@@ -68,13 +72,16 @@ pub struct Expression {
     pub from_end: usize,
 }
 
-/// On failure, how many bytes were left, and what was expected there.
-pub fn parse(mut text: &str) -> Result<Expression, (usize, &'static str)> {
+/// On failure, how many bytes were left, and what is wrong there.
+pub fn parse(mut text: &str) -> Result<Expression, (usize, String)> {
+    if text.len() > LONGEST_LINE || text.matches(['(', '[']).count() > MOST_BRACKETS {
+        return Err((text.len(), "this is too long for one line; name its parts".to_owned()));
+    }
     let parsed =
         terminated(expression, expect(eof, "an operator, or the end of the line")).parse_next(&mut text);
     parsed.map_err(|error| {
         let expected = error.into_inner().ok().and_then(|error| error.context().next().copied());
-        (text.trim_start().len(), expected.unwrap_or("a value"))
+        (text.trim_start().len(), format!("expected {}", expected.unwrap_or("a value")))
     })
 }
 
