@@ -83,7 +83,7 @@ fn facts(ui: &mut Ui, theme: &Theme, document: &Document) {
             name_color: theme.strong_text,
             ..ListRow::new(theme, &document.short_kernel_names[id], "")
         };
-        kernel_name_tools(&row.show(ui, theme), &kernel.name);
+        kernel_name_row(ui, theme, row, &kernel.name);
     }
     let mut fact = |name: &str, figure: String, meaning: &str| {
         drop(ListRow::fact(theme, name, &figure).show(ui, theme).on_hover_text(meaning))
@@ -124,8 +124,8 @@ fn facts(ui: &mut Ui, theme: &Theme, document: &Document) {
     }
 }
 
-fn kernel_name_tools(response: &egui::Response, name: &str) {
-    let response = response.interact(egui::Sense::click()).on_hover_ui(|ui| {
+fn kernel_name_row(ui: &mut Ui, theme: &Theme, row: ListRow<'_>, name: &str) {
+    let response = ListRow { is_clickable: true, ..row }.show(ui, theme).on_hover_ui(|ui| {
         ui.label(names::demangled(name));
         ui.weak("Click to copy.");
     });
@@ -206,6 +206,6 @@ fn kernel_legend(ui: &mut Ui, theme: &Theme, document: &Document) {
         let (swatch, waves) =
             (Some(kernel_color(theme, kernel_class(*id))), format::counted(kernel.waves, "wave"));
         let row = ListRow { swatch, ..ListRow::new(theme, &document.short_kernel_names[id], &waves) };
-        kernel_name_tools(&row.show(ui, theme), &kernel.name);
+        kernel_name_row(ui, theme, row, &kernel.name);
     }
 }

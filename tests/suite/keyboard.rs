@@ -2,7 +2,7 @@
 
 use egui::{Key, Modifiers, OutputCommand};
 use egui_kittest::kittest::{NodeT, Queryable};
-use wavelens::state::Request;
+use wavelens::state::{DocumentCommand, Request, ViewKind};
 
 use crate::support::assert_contains;
 use crate::support::driver::Driver;
@@ -23,6 +23,38 @@ fn tab_to(driver: &mut Driver, label: &str) {
         }
     }
     panic!("Tab never leads to {label}, only to {stops:?}");
+}
+
+/// A control that drops the focus sends Tab back to the menus, and hides all that comes after it.
+fn assert_tab_goes_round(driver: &mut Driver, view: &str) {
+    let mut stops = Vec::new();
+    while stops.iter().filter(|&stop| stop == "File").count() < 2 {
+        driver.press(&[Key::Tab]);
+        let has_focus = driver.harness.ctx.memory(|memory| memory.focused().is_some());
+        assert!(has_focus && stops.len() < 400, "{view}: {stops:?}");
+        stops.push(focused(driver));
+    }
+}
+
+#[test]
+fn tab_goes_round_every_view_of_a_thread_trace() {
+    let mut driver = Driver::on(&Fixture::new().with_activity());
+    for view in ViewKind::ALL {
+        driver.session().apply(DocumentCommand::Show(view));
+        driver.settle();
+        driver.press(&[Key::Escape]);
+        assert_tab_goes_round(&mut driver, &format!("{view:?}"));
+    }
+}
+
+#[test]
+fn tab_goes_round_every_tab_of_a_system_trace() {
+    let mut driver = Driver::on_rocpd(&Fixture::new());
+    for tab in ["Summary", "Findings", "Event Table", "Query", "Annotations"] {
+        driver.click_tab(tab);
+        driver.press(&[Key::Escape]);
+        assert_tab_goes_round(&mut driver, tab);
+    }
 }
 
 #[test]
