@@ -6,8 +6,9 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
+use super::Failure;
 use super::args::Input;
-use super::{Failure, say};
+use super::remarks::{if_sound, say};
 use crate::app::load;
 use crate::read::Trust;
 use crate::read::{Preference, ProjectFile, Source, recognise};
@@ -79,23 +80,16 @@ impl Input {
         answer: impl Fn(&Opened) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
         let opened = self.open(preference, cache, Trust::SameFiles)?;
-        let first = answer(&opened);
-        if !opened.is_damaged() {
+        let attempt = |opened: &Opened| if_sound(|| answer(opened), || !opened.is_damaged());
+        if let Some(first) = attempt(&opened) {
             return first;
         }
         let request = opened.request.clone();
         // Windows cannot replace a store that is still mapped.
         drop(opened);
-        let opened = load_request(request, cache, Trust::Never)?;
-        let second = answer(&opened);
-        if opened.is_damaged() {
-            return Err(format!(
-                "A new store in {} is damaged too. Check that disk.",
-                cache.folder.display()
-            )
-            .into());
-        }
-        second
+        attempt(&load_request(request, cache, Trust::Never)?).unwrap_or_else(|| {
+            Err(format!("A new store in {} is damaged too. Check that disk.", cache.folder.display()).into())
+        })
     }
 
     pub fn ask<T>(

@@ -8,9 +8,10 @@ mod figures;
 mod input;
 mod output;
 mod pictures;
+mod remarks;
 mod system;
 
-use std::io::{self, Write};
+use std::io;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -19,6 +20,7 @@ use crate::app::WindowError;
 use crate::gpu::GpuError;
 use crate::read::ReadError;
 use crate::trace::BuildError;
+use remarks::say;
 
 #[derive(Debug, thiserror::Error)]
 enum Failure {
@@ -49,11 +51,6 @@ impl Failure {
     fn of_writing(path: &std::path::Path, cause: &impl std::fmt::Display) -> Self {
         Self::Said(crate::write::failure(path, cause))
     }
-}
-
-/// Writes a line to standard error, where a closed pipe is no reason to stop.
-fn say(kind: &str, message: impl ToString) {
-    let _ = writeln!(io::stderr(), "{kind}: {}", crate::write::table::printable(&message.to_string()));
 }
 
 pub fn run() -> ExitCode {

@@ -20,6 +20,9 @@ use crate::write::export::Target;
 
 pub const SAMPLES_WITHOUT_TIMES: &str = "The samples of a ui_output folder have no times for --range.";
 
+const NO_SAMPLES: &str = "There are no such samples. rocprofv3 --pc-sampling-beta-enabled records them, \
+    and stall reasons need --pc-sampling-method stochastic.";
+
 pub fn stats(stretch: &Stretch, format: Format, cache: &Cache) -> Result<Vec<u8>, Failure> {
     stretch.list(
         Query { grouping: Some(Grouping::NameInDomain), ..Query::new(Extract::all(Subject::Events)) },
@@ -119,12 +122,25 @@ pub fn resolve(range: RangeSpec, trace: &AnyTrace) -> Result<Span, String> {
 
 pub fn samples(stretch: &Stretch, by: By, format: Format, cache: &Cache) -> Result<Vec<u8>, Failure> {
     stretch.input.ask_any(Preference::System, cache, |opened| {
-let ranking = match &opened.trace {
-AnyTrace::Thread(_) if stretch.range.is_some() => return Err(SAMPLES_WITHOUT_TIMES.to_owned().into()),
-AnyTrace::Thread(thread) => ranking_of_code(&thread.details.isa, by),
-AnyTrace::System(system) => { let span = stretch.range.map_or(Ok(Span::ALL), |range| range.resolve_in_system(system))?;
-SampleQuery { span, dispatches: Vec::new(), by, focus: None }.run(system, &Progress::default()).ranking } };
-if ranking.is_empty() { say("note", "There are no such samples. rocprofv3 --pc-sampling-beta-enabled records them, and stall reasons need --pc-sampling-method stochastic."); }
-let lines = ranking.into_iter().take(stretch.top.unwrap_or(usize::MAX)).map(|row| vec![row.name.into(), row.samples.into()]);
-Ok(format.lines(&[(by.key(), true), ("samples", false)], lines)?) })
+        let ranking = match &opened.trace {
+            AnyTrace::Thread(_) if stretch.range.is_some() => {
+                return Err(SAMPLES_WITHOUT_TIMES.to_owned().into());
+            }
+            AnyTrace::Thread(thread) => ranking_of_code(&thread.details.isa, by),
+            AnyTrace::System(system) => {
+                let span = stretch.range.map_or(Ok(Span::ALL), |range| range.resolve_in_system(system))?;
+                SampleQuery { span, dispatches: Vec::new(), by, focus: None }
+                    .run(system, &Progress::default())
+                    .ranking
+            }
+        };
+        if ranking.is_empty() {
+            say("note", NO_SAMPLES);
+        }
+        let lines = ranking
+            .into_iter()
+            .take(stretch.top.unwrap_or(usize::MAX))
+            .map(|row| vec![row.name.into(), row.samples.into()]);
+        Ok(format.lines(&[(by.key(), true), ("samples", false)], lines)?)
+    })
 }

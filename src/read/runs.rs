@@ -64,7 +64,10 @@ pub fn traces_among(files: Vec<PathBuf>) -> Vec<PathBuf> {
         other.parent() == Some(folder)
             && other.file_name().is_some_and(|it| it.to_string_lossy().starts_with("perfetto-trace-"))
     };
-    let repeats_ranks = |path: &Path| matches!(run_of(path), (folder, prefix) if prefix == "merged" && found.iter().any(|(_, other)| is_rank(folder, other)));
+    let repeats_ranks = |path: &Path| {
+        let (folder, prefix) = run_of(path);
+        prefix == "merged" && found.iter().any(|(_, other)| is_rank(folder, other))
+    };
     let chosen = found.iter().filter(|(kind, path)| best[&run_of(path)].1 == *kind && !repeats_ranks(path));
     let mut chosen: Vec<PathBuf> = chosen.map(|(_, path)| path.clone()).collect();
     // A run that is read from CSV would otherwise lose a table without a word.

@@ -196,18 +196,28 @@ impl SetWriter<'_> {
         match kind {
             Kind::Call { thread, name, domain } => {
                 let name = self.string(if domain == Domain::Marker { "roctxThreadRangeA" } else { name })?;
-                self.insert("region", "tid start end name_id event_id", [thread as i64 + 1, start, end, name, event])
+                self.insert(
+                    "region",
+                    "tid start end name_id event_id",
+                    [thread as i64 + 1, start, end, name, event],
+                )
             }
             Kind::Kernel { queue, kernel } => {
                 let training::Kernel { grid, lds_bytes, .. } = training::KERNELS[kernel];
-                let columns = "kernel_id dispatch_id queue_id stream_id start end event_id group_segment_size \
-                    grid_size_x grid_size_y grid_size_z workgroup_size_x workgroup_size_y workgroup_size_z";
-                let values = [kernel as i64 + 1, event, queue, queue, start, end, event, lds_bytes, grid, 1, 1, training::WORKGROUP, 1, 1];
+                let columns = "kernel_id dispatch_id queue_id stream_id start end event_id \
+                    group_segment_size grid_size_x grid_size_y grid_size_z \
+                    workgroup_size_x workgroup_size_y workgroup_size_z";
+                let (id, group) = (kernel as i64 + 1, training::WORKGROUP);
+                let values = [id, event, queue, queue, start, end, event, lds_bytes, grid, 1, 1, group, 1, 1];
                 self.insert("kernel_dispatch", columns, values)
             }
             Kind::Copy { bytes } => {
                 let name = self.string(training::COPY_NAME)?;
-                self.insert("memory_copy", "start end name_id size stream_id event_id", [start, end, name, bytes, 1, event])
+                self.insert(
+                    "memory_copy",
+                    "start end name_id size stream_id event_id",
+                    [start, end, name, bytes, 1, event],
+                )
             }
             Kind::Sample { counter, value } => {
                 self.insert("sample", "track_id timestamp event_id", [1, start, event])?;

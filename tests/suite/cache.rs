@@ -31,6 +31,20 @@ fn a_change_to_any_file_is_seen() {
 }
 
 #[test]
+fn nothing_is_said_of_what_a_damaged_store_seemed_to_hold() {
+    let fixture = Fixture::new();
+    assert_eq!(fixture.run("generate run.db --events 20K").status, Some(0));
+    let right = fixture.run("stats run.db");
+    let store = fixture.cache().stores().remove(0).path;
+    let mut bytes = fs::read(&store).unwrap();
+    let length = bytes.len();
+    bytes[length / 8..length * 7 / 8].fill(0x55);
+    fs::write(&store, bytes).unwrap();
+    let again = fixture.run("stats run.db");
+    assert_eq!((again.stdout, again.stderr.as_str()), (right.stdout, ""));
+}
+
+#[test]
 fn a_store_that_is_cut_or_overwritten_anywhere_is_rebuilt() {
     let fixture = Fixture::new();
     assert_eq!(fixture.run("generate big --tokens 20K").status, Some(0));

@@ -105,15 +105,20 @@ pub fn add_to(report: &mut Report, system: &SystemTrace, range: Span, whole: i12
         by_rank.push(cells, sum.worst.map(|(_, id)| Spot::Event(id)));
     }
     let waiting: i128 = ranks.iter().map(|(_, sum)| i128::from(sum.waiting)).sum();
-    report.findings.extend(ranks.first().filter(|(_, sum)| ratio(sum.caused, waiting) >= STRAGGLER_SHARE).map(|(rank, sum)| Finding {
+    let straggler = ranks.first().filter(|(_, sum)| ratio(sum.caused, waiting) >= STRAGGLER_SHARE);
+    report.findings.extend(straggler.map(|(rank, sum)| Finding {
         id: "straggler",
         title: format!("The other ranks wait for {}", rank.name),
         share: ratio(sum.caused, whole),
         evidence: format!(
             "It was last in {} of {}, for which the others waited {} in all. That is {} of all waiting.",
-            grouped(sum.times_last), counted(sum.collectives, "collective"), nanoseconds(sum.caused), percent(sum.caused, waiting)
+            grouped(sum.times_last),
+            counted(sum.collectives, "collective"),
+            nanoseconds(sum.caused),
+            percent(sum.caused, waiting)
         ),
-        advice: "Compare its kernels and its host with another rank's: look for more work, a slower GPU, or a late input.",
+        advice: "Compare its kernels and its host with another rank's: look for more work, \
+            a slower GPU, or a late input.",
         spot: sum.worst.map(|(_, id)| Spot::Event(id)),
     }));
     let mut clocks = Tabulation::new(

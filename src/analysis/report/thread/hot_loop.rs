@@ -132,20 +132,30 @@ pub fn find(study: &Study<'_>) -> Option<Finding> {
     let pipe = busy
         .map(|busy| format!(" The matrix pipe is busy for {:.0}% of the loop.", 100.0 * busy))
         .unwrap_or_default();
+    let title = if busy.is_some() {
+        "The hot loop leaves the matrix pipe idle"
+    } else {
+        "One loop takes most of the cycles"
+    };
     (busy < Some(BUSY_PIPE)).then(|| Finding {
         id: "hot_loop",
-        title: if busy.is_some() { "The hot loop leaves the matrix pipe idle" } else { "One loop takes most of the cycles" }.to_owned(),
+        title: title.to_owned(),
         // What the other rules account for is not at stake twice.
         share: ratio(own, study.whole) * (1.0 - busy.unwrap_or(0.0)),
         evidence: format!(
-            "Lines {first} to {last} take {} of the cycles: {} an iteration, and {} iterations a wave.{pipe} Memory and barriers are {} of the loop, and its own instructions the rest.",
-            percent(cycles, study.whole), grouped(cycles.saturating_add(idle) / iterations.max(1)),
-            decimal((10.0 * ratio(iterations, study.waves.len() as u64)).round() / 10.0), percent(elsewhere, cycles)
+            "Lines {first} to {last} take {} of the cycles: {} an iteration, and {} iterations a wave.\
+             {pipe} Memory and barriers are {} of the loop, and its own instructions the rest.",
+            percent(cycles, study.whole),
+            grouped(cycles.saturating_add(idle) / iterations.max(1)),
+            decimal((10.0 * ratio(iterations, study.waves.len() as u64)).round() / 10.0),
+            percent(elsewhere, cycles)
         ),
         advice: if busy.is_some() {
-            "Interleave the loads and the vector work with the matrix instructions, and do more of those for each load."
+            "Interleave the loads and the vector work with the matrix instructions, \
+             and do more of those for each load."
         } else {
-            "Move what does not change out of the loop, and use packed or matrix instructions for its arithmetic."
+            "Move what does not change out of the loop, \
+             and use packed or matrix instructions for its arithmetic."
         },
         spot: Some(Spot::Lines { first, last }),
     })
