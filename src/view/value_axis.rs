@@ -5,6 +5,7 @@ use crate::analysis::format;
 use crate::draw::{Align, DrawList, Font, Rect, Theme};
 
 const MIN_STEP_POINTS: f32 = 26.0;
+const FIGURE_HEIGHT: f32 = 11.0;
 
 #[derive(Clone, Copy, Debug)]
 pub struct ValueAxis {
@@ -38,14 +39,33 @@ impl ValueAxis {
         let power = 10_f64.powf(least.log10().floor());
         let step = power * [1.0, 2.0, 5.0].into_iter().find(|digit| digit * power >= least).unwrap_or(10.0);
         let multiples = ((self.low / step).ceil() as i64..=(self.high / step).floor() as i64).take(200);
+        let mut labelled = f32::INFINITY;
         for value in multiples.map(|multiple| multiple as f64 * step) {
             let y = self.y_of(value);
             list.fill_backdrop(
                 self.rect.with_y(y, y + 1.0),
                 if value == 0.0 { theme.line } else { theme.grid },
             );
+            if labelled - y < px(FIGURE_HEIGHT) {
+                continue;
+            }
+            labelled = y;
             let label = Rect::new(left, y - px(8.0), self.rect.left - px(8.0), y + px(8.0));
             list.label(format::compact(value), label, Font::Caption, Align::Right, theme.weak_text);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_figures_of_a_low_axis_do_not_overlap() {
+        let rect = Rect::new(100.0, 0.0, 400.0, 18.0);
+        let axis = ValueAxis { rect, low: 0.0, high: 12.0, is_whole_numbers: true };
+        let mut list = DrawList::default();
+        axis.draw(0.0, crate::state::ThemeName::Dark.theme(), 1.0, &mut list);
+        assert_eq!(Vec::from_iter(list.labels.iter().map(|it| it.rect.middle_y())), [18.0, 3.0]);
     }
 }
