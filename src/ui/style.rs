@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use egui::{
-    Color32, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, Margin, Stroke, TextStyle, vec2,
+    Color32, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, FontTweak, Margin, Stroke,
+    TextStyle, vec2,
 };
 
 use crate::draw::{Color, Theme, fonts};
@@ -31,7 +32,9 @@ impl From<Color> for Color32 {
 pub fn install(context: &egui::Context) {
     let mut definitions = FontDefinitions::empty();
     for (name, font) in [("sans", fonts::SANS), ("mono", fonts::MONO)] {
-        definitions.font_data.insert(name.to_owned(), Arc::new(FontData::from_static(font)));
+        // The hinter surveys the whole font anew for each new glyph of another size, which stalls a frame.
+        let unhinted = FontTweak { hinting: Some(false), ..FontTweak::default() };
+        definitions.font_data.insert(name.to_owned(), Arc::new(FontData::from_static(font).tweak(unhinted)));
     }
     for (family, names) in
         [(FontFamily::Proportional, ["sans", "mono"]), (FontFamily::Monospace, ["mono", "sans"])]
