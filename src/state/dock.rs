@@ -38,6 +38,19 @@ impl Default for Dock {
 }
 
 impl Dock {
+    /// The code beside the views, each pane on a tab, and the code below the views, in turn.
+    pub fn next(&self) -> Self {
+        let [views, instructions, source] = [Pane::Views, Pane::Instructions, Pane::Source].map(Self::Pane);
+        match self {
+            Self::Column(_) => Self::Row(vec![
+                (0.55, views),
+                (0.45, Self::Column(vec![(0.64, instructions), (0.36, source)])),
+            ]),
+            Self::Row(_) => Self::Tabs { shown: 0, tabs: vec![views, instructions, source] },
+            _ => Self::default(),
+        }
+    }
+
     /// Whether it has each pane once, and with some room. An edited settings file may not.
     pub fn is_whole(&self) -> bool {
         let mut panes = self.panes();

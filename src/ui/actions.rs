@@ -92,6 +92,7 @@ pub enum Action {
     NextTab,
     Quit,
     Show(ViewKind),
+    NextLayout,
     ResetLayout,
     Search,
     NextMatch,
@@ -106,6 +107,7 @@ pub enum Action {
     ResetZoom,
     ShowOutliers,
     MarkRange,
+    Measure,
     Warnings,
     PanLeft,
     PanRight,
@@ -137,8 +139,15 @@ impl Action {
         Self::NextTab,
         Self::Quit,
     ];
-    pub const EDIT: &[Self] =
-        &[Self::Undo, Self::Redo, Self::Annotate, Self::MarkRange, Self::ClearRange, Self::SaveSelection];
+    pub const EDIT: &[Self] = &[
+        Self::Undo,
+        Self::Redo,
+        Self::Annotate,
+        Self::Measure,
+        Self::MarkRange,
+        Self::ClearRange,
+        Self::SaveSelection,
+    ];
     pub const VIEW: &[Self] = &[
         Self::ZoomIn,
         Self::ZoomOut,
@@ -153,6 +162,7 @@ impl Action {
         Self::ToggleFlows,
         Self::ToggleAnnotations,
         Self::SwitchTheme,
+        Self::NextLayout,
         Self::ResetLayout,
         Self::ResetTracks,
     ];
@@ -196,8 +206,8 @@ impl Action {
     pub fn applies(self, state: &State) -> bool {
         use Action::*;
         match self {
-            Show(_) | ResetLayout | NextExecution | PreviousExecution | Back | Forward | TallerRows
-            | ThinnerRows | FitRows | FoldAll => state.system().is_none(),
+            Show(_) | NextLayout | ResetLayout | NextExecution | PreviousExecution | Back | Forward
+            | TallerRows | ThinnerRows | FitRows | FoldAll => state.system().is_none(),
             Export(Target::Rocprofv3Csv)
             | SaveSelection
             | MarkRange
@@ -211,9 +221,8 @@ impl Action {
             ShowOutliers => state.content().is_some_and(|it| it.axis().bounds != it.axis().extent),
             Warnings => state.content().is_some_and(|it| !it.trace().trace().warnings().is_empty()),
             BackToKernel => state.tab().is_some_and(|tab| tab.parent.is_some()),
-            Compare | SaveReport | Save | SaveAs | Export(_) | Undo | Redo | Annotate | ToggleAnnotations => {
-                state.content().is_some()
-            }
+            Compare | SaveReport | Save | SaveAs | Export(_) | Undo | Redo | Annotate | ToggleAnnotations
+            | Measure => state.content().is_some(),
             _ => true,
         }
     }
@@ -284,6 +293,7 @@ impl Action {
             Self::Show(view @ ViewKind::Global) => (view.title(), plain, &[Key::G]),
             Self::Show(view @ ViewKind::Hotspot) => (view.title(), plain, &[Key::H]),
             Self::Show(view) => (view.title(), plain, &[]),
+            Self::NextLayout => ("Arrange the panes another way", plain, &[Key::P]),
             Self::ResetLayout => ("Put the panes back", plain, &[]),
             Self::Search => ("Search", command, &[Key::F]),
             Self::PreviousMatch => ("Go to the previous match", Modifiers::SHIFT, &[Key::F3]),
@@ -298,6 +308,7 @@ impl Action {
             Self::ResetZoom => ("Zoom out all the way", plain, &[Key::Home]),
             Self::ShowOutliers => ("Zoom out to the far times", plain, &[]),
             Self::MarkRange => ("Mark what is in view as the range", plain, &[Key::R]),
+            Self::Measure => ("Measure what is in view", plain, &[Key::M]),
             Self::Warnings => ("List the trace's warnings", plain, &[]),
             Self::PanLeft => ("Pan left", plain, &[Key::A, Key::ArrowLeft]),
             Self::PanRight => ("Pan right", plain, &[Key::D, Key::ArrowRight]),
@@ -374,6 +385,7 @@ impl Action {
             Self::NextTab => Command::ActivateTab((state.active + 1) % state.tabs.len().max(1)),
             Self::Quit => Command::Quit,
             Self::Show(view) => DocumentCommand::Show(view).into(),
+            Self::NextLayout => Command::SetDock(state.settings.dock().next()),
             Self::ResetLayout => Command::SetDock(Dock::default()),
             Self::Search => return intents.focuses_search = true,
             Self::NextMatch | Self::PreviousMatch => {
@@ -391,6 +403,10 @@ impl Action {
             Self::ResetZoom => TimelineCommand::ResetZoom.into(),
             Self::ShowOutliers => TimelineCommand::JumpTo(Span::ALL).into(),
             Self::MarkRange => SystemCommand::SetRange(state.system().map(|it| it.axis.target.span())).into(),
+            Self::Measure => {
+                let Some(span) = state.content().map(|it| it.axis().target.span()) else { return };
+                TimelineCommand::Measure(span.start, span.end).into()
+            }
             Self::Warnings => return intents.dialog = Some(Dialog::Warnings),
             Self::PanLeft => TimelineCommand::Pan(-KEY_PAN_WIDTHS).into(),
             Self::PanRight => TimelineCommand::Pan(KEY_PAN_WIDTHS).into(),

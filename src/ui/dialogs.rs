@@ -34,8 +34,8 @@ const MOUSE_ON_TRACKS: &[(&str, &str)] = &[
     ("Select several events", "Ctrl+click"),
     ("Start, end, clear the range", "Double click"),
     ("Mark the range", "Shift+drag"),
-    ("Reorder a track", "Drag its grip"),
-    ("Resize a track", "Drag its lower edge"),
+    ("Reorder a track", "Drag its grip, or Alt+↑ ↓"),
+    ("Resize a track", "Drag its lower edge, or + −"),
     ("Move the visible range", "Drag it in the strip"),
 ];
 const BOOKMARK_KEYS: &[(&str, &str)] = &[("Store the view", "Ctrl+0 to 9"), ("Restore it", "0 to 9")];

@@ -2,7 +2,7 @@
 
 use egui::{Key, Modifiers, OutputCommand};
 use egui_kittest::kittest::{NodeT, Queryable};
-use wavelens::state::{DocumentCommand, Request, ViewKind};
+use wavelens::state::{Dock, DocumentCommand, Request, ViewKind};
 
 use crate::support::assert_contains;
 use crate::support::driver::Driver;
@@ -89,4 +89,40 @@ fn a_track_is_hidden_and_an_event_selected() {
     tab_to(&mut driver, "Hide ");
     driver.press(&[Key::Enter]);
     assert_eq!(driver.shown_tracks(), [""; 0]);
+}
+
+#[test]
+fn the_track_with_the_focus_moves_and_grows() {
+    let mut driver = Driver::on_rocpd(&Fixture::new());
+    let order = |driver: &Driver| Vec::from_iter(driver.shown_tracks().into_iter().map(str::to_owned));
+    let before = order(&driver);
+    let label = format!("Track {}", before[0]);
+    tab_to(&mut driver, &label);
+    let height = driver.rect_of(&label).height();
+    driver.press(&[Key::Plus, Key::Plus, Key::Minus]);
+    assert_eq!(driver.rect_of(&label).height(), height + 16.0);
+    driver.press_with(Modifiers::ALT, Key::ArrowDown);
+    assert_eq!(driver.shown_tracks()[..3], [&before[1], &before[0], &before[2]]);
+    (0..2).for_each(|_| driver.press_with(Modifiers::ALT, Key::ArrowUp));
+    assert_eq!(order(&driver), before);
+}
+
+#[test]
+fn keys_measure_the_view_and_arrange_the_panes() {
+    let mut driver = Driver::roomy(&Fixture::new());
+    driver.press(&[Key::W, Key::M, Key::Home]);
+    let whole = driver.view();
+    driver.press(&[Key::Z]);
+    assert!(driver.timeline().measure.is_some() && driver.view() != whole);
+
+    let grip = |driver: &Driver| driver.rect_of("Move the pane Instructions").center();
+    let below = grip(&driver);
+    driver.press(&[Key::P]);
+    assert!(grip(&driver).x > below.x && grip(&driver).y < below.y);
+    driver.press(&[Key::P]);
+    tab_to(&mut driver, "Source");
+    driver.press(&[Key::Enter]);
+    assert!(matches!(driver.state().settings.dock(), Dock::Tabs { shown: 2, .. }));
+    driver.press(&[Key::P]);
+    assert_eq!(grip(&driver), below);
 }

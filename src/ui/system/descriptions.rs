@@ -1,8 +1,8 @@
 //! The description beside each track, by which it is selected, moved and resized.
 
 use egui::{
-    Align, CursorIcon, Id, Popup, PopupCloseBehavior, Rect, Role, Sense, Ui, UiBuilder, WidgetInfo, pos2,
-    vec2,
+    Align, CursorIcon, Id, Key, Modifiers, Popup, PopupCloseBehavior, Rect, Role, Sense, Ui, UiBuilder,
+    WidgetInfo, pos2, vec2,
 };
 
 use super::{Parts, SystemPlacement};
@@ -23,6 +23,7 @@ const TWO_LINES: f32 = 36.0;
 const GRIP_WIDTH: f32 = 18.0;
 const SEPARATOR_REACH: f32 = 2.5;
 const BUSY_BAR_WIDTH: f32 = 36.0;
+const KEY_RESIZE: f32 = 16.0;
 
 impl Parts<'_> {
     pub(super) fn show_descriptions(self, ui: &mut Ui, placement: &SystemPlacement, intents: &mut Intents) {
@@ -95,6 +96,9 @@ impl Parts<'_> {
         if response.clicked() {
             intents.send(SystemCommand::ToggleTracks(vec![id]));
         }
+        if response.has_focus() {
+            self.arrange_by_keys(ui, id, rect.height(), intents);
+        }
         let handle = Icon::Grip.button(
             ui,
             theme,
@@ -115,6 +119,31 @@ impl Parts<'_> {
         Popup::menu(&gear)
             .close_behavior(PopupCloseBehavior::CloseOnClickOutside)
             .show(|ui| self.show_gear(ui, id, intents));
+    }
+
+    fn arrange_by_keys(self, ui: &Ui, id: TrackId, height: f32, intents: &mut Intents) {
+        let tracks = &self.document.tracks;
+        let is_pressed = |modifiers, key| ui.input_mut(|input| input.consume_key(modifiers, key));
+        let before = if is_pressed(Modifiers::ALT, Key::ArrowUp) {
+            tracks.shown().take_while(|&other| other != id).last().map(Some)
+        } else {
+            is_pressed(Modifiers::ALT, Key::ArrowDown)
+                .then(|| tracks.shown().skip_while(|&other| other != id).nth(2))
+        };
+        if let Some(before) = before {
+            intents.send(SystemCommand::MoveTrack(id, before));
+            intents.send(SystemCommand::ScrollToTrack(id));
+        }
+        for (key, step) in [(Key::Plus, KEY_RESIZE), (Key::Equals, KEY_RESIZE), (Key::Minus, -KEY_RESIZE)] {
+            if is_pressed(Modifiers::NONE, key) {
+                self.resize(id, Some(height + step), intents);
+            }
+        }
+    }
+
+    fn resize(self, id: TrackId, height: Option<f32>, intents: &mut Intents) {
+        let height = height.map(|height| height.clamp(TrackStyle::HEIGHTS[0], TrackStyle::HEIGHTS[1]));
+        intents.send(SystemCommand::SetStyle(id, TrackStyle { height, ..*self.document.tracks.style(id) }));
     }
 
     /// What tells a track from its neighbours comes first.
@@ -172,9 +201,7 @@ impl Parts<'_> {
         let dragged = grip(&response, |origin| rect.height() - origin.y)
             .map(|(held, pointer)| (held + pointer.y).round());
         if dragged.is_some() || response.double_clicked() {
-            let height = dragged.map(|height| height.clamp(TrackStyle::HEIGHTS[0], TrackStyle::HEIGHTS[1]));
-            intents
-                .send(SystemCommand::SetStyle(id, TrackStyle { height, ..*self.document.tracks.style(id) }));
+            self.resize(id, dragged, intents);
         }
     }
 
