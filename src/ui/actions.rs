@@ -293,7 +293,7 @@ impl Action {
             Self::Show(view @ ViewKind::Global) => (view.title(), plain, &[Key::G]),
             Self::Show(view @ ViewKind::Hotspot) => (view.title(), plain, &[Key::H]),
             Self::Show(view) => (view.title(), plain, &[]),
-            Self::NextLayout => ("Arrange the panes another way", plain, &[Key::P]),
+            Self::NextLayout => ("Arrange the panes another way", plain, &[]),
             Self::ResetLayout => ("Put the panes back", plain, &[]),
             Self::Search => ("Search", command, &[Key::F]),
             Self::PreviousMatch => ("Go to the previous match", Modifiers::SHIFT, &[Key::F3]),

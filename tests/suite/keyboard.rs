@@ -117,12 +117,12 @@ fn keys_measure_the_view_and_arrange_the_panes() {
 
     let grip = |driver: &Driver| driver.rect_of("Move the pane Instructions").center();
     let below = grip(&driver);
-    driver.press(&[Key::P]);
+    driver.run_action("Arrange the panes another way");
     assert!(grip(&driver).x > below.x && grip(&driver).y < below.y);
-    driver.press(&[Key::P]);
+    driver.run_action("Arrange the panes another way");
     tab_to(&mut driver, "Source");
     driver.press(&[Key::Enter]);
     assert!(matches!(driver.state().settings.dock(), Dock::Tabs { shown: 2, .. }));
-    driver.press(&[Key::P]);
+    driver.run_action("Arrange the panes another way");
     assert_eq!(grip(&driver), below);
 }
