@@ -5,7 +5,6 @@ use crate::analysis::format;
 use crate::draw::{Align, DrawList, Font, Rect, Theme};
 
 const MIN_STEP_POINTS: f32 = 26.0;
-const FIGURE_HEIGHT: f32 = 11.0;
 
 #[derive(Clone, Copy, Debug)]
 pub struct ValueAxis {
@@ -46,7 +45,7 @@ impl ValueAxis {
                 self.rect.with_y(y, y + 1.0),
                 if value == 0.0 { theme.line } else { theme.grid },
             );
-            if labelled - y < px(FIGURE_HEIGHT) {
+            if labelled - y < px(Font::SIZE) {
                 continue;
             }
             labelled = y;

@@ -12,7 +12,7 @@ use crate::state::system::{PlacedTrack, SystemCommand, TrackStyle};
 use crate::trace::TrackId;
 use crate::trace::system::Track;
 use crate::trace::system::TrackKind;
-use crate::ui::actions::Intents;
+use crate::ui::actions::{Action, Intents};
 use crate::ui::icons::Icon;
 use crate::ui::keyboard;
 use crate::ui::style::{BODY, CAPTION, MEDIUM, ROW, SMALL};
@@ -134,8 +134,8 @@ impl Parts<'_> {
             intents.send(SystemCommand::MoveTrack(id, before));
             intents.send(SystemCommand::ScrollToTrack(id));
         }
-        for (key, step) in [(Key::Plus, KEY_RESIZE), (Key::Equals, KEY_RESIZE), (Key::Minus, -KEY_RESIZE)] {
-            if is_pressed(Modifiers::NONE, key) {
+        for (action, step) in [(Action::TallerRows, KEY_RESIZE), (Action::ThinnerRows, -KEY_RESIZE)] {
+            if action.shortcuts().any(|it| is_pressed(it.modifiers, it.logical_key)) {
                 self.resize(id, Some(height + step), intents);
             }
         }
