@@ -61,7 +61,12 @@ pub fn notice(ui: &mut Ui, theme: &Theme, text: &str, sense: Sense) -> Response 
         ui.set_width(ui.available_width());
         ui.add(Label::new(RichText::new(text).small().color(theme.warning)).wrap());
     });
-    shown.response.interact(sense)
+    // With the frame's own id, which takes no focus, it would lose the focus in each frame.
+    let response = ui.interact(shown.response.rect, shown.response.id.with("notice"), sense);
+    if sense.senses_click() {
+        response.widget_info(|| WidgetInfo::labeled(egui::Role::Button, true, "Follow the notice"));
+    }
+    response
 }
 
 /// An entry of a legend that hides and shows its curve.
