@@ -35,6 +35,7 @@ pub struct Intents {
     pub hovered: Option<Hovered>,
     pub focuses_search: bool,
     pub annotates: bool,
+    pub steers_pointer: bool,
 }
 
 impl Intents {
@@ -119,6 +120,7 @@ pub enum Action {
     FoldAll,
     ClearSelection,
     SwitchTheme,
+    SteerPointer,
     Palette,
     Shortcuts,
 }
@@ -183,7 +185,7 @@ impl Action {
         Self::Inquire(Topic::Query),
     ];
     pub const MOVE: &[Self] = &[Self::PanLeft, Self::PanRight, Self::ScrollUp, Self::ScrollDown];
-    pub const HELP: &[Self] = &[Self::Palette, Self::Shortcuts, Self::Warnings];
+    pub const HELP: &[Self] = &[Self::Palette, Self::SteerPointer, Self::Shortcuts, Self::Warnings];
 
     pub fn all() -> impl Iterator<Item = Self> {
         let listed = [Self::FILE, Self::EDIT, Self::VIEW, Self::GO, Self::MOVE, Self::HELP]
@@ -320,6 +322,7 @@ impl Action {
             Self::FoldAll => ("Fold or unfold all engines", plain, &[Key::E]),
             Self::ClearSelection => ("Clear the selection", plain, &[Key::Escape]),
             Self::SwitchTheme => ("Switch the theme, dark or light", plain, &[Key::T]),
+            Self::SteerPointer => ("Steer the pointer with the keys", plain, &[Key::K]),
             Self::Palette => ("Find a command…", command, &[Key::P]),
             Self::Shortcuts => ("Keys and mouse", plain, &[Key::Questionmark]),
         }
@@ -335,6 +338,7 @@ impl Action {
         let is_system = state.system().is_some();
         let command: Command = match self {
             Self::Open => return intents.dialog = Some(Dialog::Open),
+            Self::SteerPointer => return intents.steers_pointer = true,
             Self::Palette => return intents.dialog = Some(Dialog::Palette),
             Self::Shortcuts => return intents.dialog = Some(Dialog::Shortcuts),
             Self::OpenDemo => Command::Open(Request::Demo),

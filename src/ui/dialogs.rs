@@ -38,6 +38,12 @@ const MOUSE_ON_TRACKS: &[(&str, &str)] = &[
     ("Resize a track", "Drag its lower edge, or + −"),
     ("Move the visible range", "Drag it in the strip"),
 ];
+const POINTER_KEYS: &[(&str, &str)] = &[
+    ("Move it; finely", "Arrows; with Shift"),
+    ("Click; right click", "Enter; Shift+F10"),
+    ("Begin and end a drag", "Space"),
+    ("Stop steering", "Escape"),
+];
 const BOOKMARK_KEYS: &[(&str, &str)] = &[("Store the view", "Ctrl+0 to 9"), ("Restore it", "0 to 9")];
 
 const MOUSE_ON_PLOTS: &[(&str, &str)] = &[
@@ -91,7 +97,10 @@ pub fn shortcuts(ui: &mut Ui, state: &State) -> bool {
             } else {
                 vec![("Mouse", MOUSE), ("Mouse on a plot", MOUSE_ON_PLOTS)]
             };
-            for (title, gestures) in mouse.into_iter().chain([("Bookmarks", BOOKMARK_KEYS)]) {
+            for (title, gestures) in mouse
+                .into_iter()
+                .chain([("The pointer, after K", POINTER_KEYS), ("Bookmarks", BOOKMARK_KEYS)])
+            {
                 section_title(right, title);
                 gestures.iter().for_each(|(effect, gesture)| {
                     drop(ListRow::new(theme, effect, gesture).show(right, theme))

@@ -17,6 +17,7 @@ mod inquiry;
 mod isa_columns;
 mod isa_pane;
 mod isa_row;
+mod key_pointer;
 mod keyboard;
 mod open_dialog;
 mod pages;

@@ -4,7 +4,6 @@ use egui::{Frame, Margin, Panel, Ui};
 
 use super::actions::{Action, Dialog, Intents};
 use super::dock::Panes;
-use super::keyboard;
 use super::open_dialog::PathBox;
 use super::palette::Palette;
 use super::placement::zoom_anchor;
@@ -14,6 +13,7 @@ use super::{annotations, controls, questions, system};
 use super::{
     derived_editor, dialogs, isa_pane, pages, side_panel, source_pane, status_bar, top_bar, views_pane,
 };
+use super::{key_pointer, keyboard};
 use crate::state::{Command, Document, DocumentCommand, Pane, Request, SelectionCommand, State, ViewKind};
 use crate::state::{FileCommand, ProjectCommand, Question};
 
@@ -109,6 +109,10 @@ impl Shell {
         if intents.annotates {
             self.begin_annotating(state, &mut intents);
         }
+        if intents.steers_pointer {
+            key_pointer::start(ui.ctx(), self.canvas(state).unwrap_or(ui.max_rect()).center());
+        }
+        key_pointer::show(ui, theme);
         pages::show_drop_hint(ui, theme);
         if intents.focuses_search {
             ui.memory_mut(|memory| memory.request_focus(controls::search_id()));

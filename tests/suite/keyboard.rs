@@ -6,7 +6,7 @@ use wavelens::state::{Dock, DocumentCommand, Request, ViewKind};
 
 use crate::support::assert_contains;
 use crate::support::driver::Driver;
-use crate::support::fixture::Fixture;
+use crate::support::fixture::{FIRST_WAVE, Fixture};
 
 fn focused(driver: &Driver) -> String {
     let node = driver.harness.query_all_by(|node| node.is_focused()).last();
@@ -55,6 +55,15 @@ fn tab_goes_round_every_tab_of_a_system_trace() {
         driver.press(&[Key::Escape]);
         assert_tab_goes_round(&mut driver, tab);
     }
+}
+
+#[test]
+fn tab_passes_the_notice_of_a_warning() {
+    let fixture = Fixture::new();
+    std::fs::remove_file(fixture.folder.join(FIRST_WAVE)).unwrap();
+    let mut driver = Driver::on(&fixture);
+    tab_to(&mut driver, "Follow the notice");
+    assert_tab_goes_round(&mut driver, "with a warning");
 }
 
 #[test]
@@ -125,4 +134,41 @@ fn keys_measure_the_view_and_arrange_the_panes() {
     assert!(matches!(driver.state().settings.dock(), Dock::Tabs { shown: 2, .. }));
     driver.run_action("Arrange the panes another way");
     assert_eq!(grip(&driver), below);
+}
+
+fn steer_to(driver: &mut Driver, goal: egui::Pos2) {
+    driver.press(&[Key::ArrowLeft]);
+    for (axis, keys) in
+        [[Key::ArrowLeft, Key::ArrowRight], [Key::ArrowUp, Key::ArrowDown]].into_iter().enumerate()
+    {
+        let way = (goal - driver.harness.ctx.pointer_latest_pos().unwrap())[axis];
+        let (key, points) = (keys[usize::from(way > 0.0)], way.abs().round() as usize);
+        driver.press(&vec![key; points / 24]);
+        (0..points % 24 / 2).for_each(|_| driver.press_with(Modifiers::SHIFT, key));
+    }
+}
+
+#[test]
+fn keys_steer_the_pointer_to_drag_and_to_click() {
+    let mut driver = Driver::roomy(&Fixture::new());
+    let grip = |driver: &Driver| driver.rect_of("Move the pane Instructions").center();
+    let (before, view) = (grip(&driver), driver.view());
+    driver.press(&[Key::K]);
+    steer_to(&mut driver, before + egui::vec2(400.0, -15.5));
+    driver.press(&[Key::Space, Key::ArrowUp, Key::ArrowUp, Key::Space]);
+    assert!((before.y - grip(&driver).y - 48.0).abs() <= 3.0, "{before:?} to {:?}", grip(&driver));
+
+    let tab = driver.rect_of("Utilization").center();
+    steer_to(&mut driver, tab);
+    driver.press_with(Modifiers::COMMAND, Key::Enter);
+    assert_eq!(
+        Vec::from_iter(driver.document().stack.views()),
+        [ViewKind::ComputeUnit, ViewKind::Utilization]
+    );
+    assert_eq!(driver.view(), view);
+
+    driver.press(&[Key::Escape, Key::W]);
+    let zoomed = driver.view();
+    driver.press(&[Key::ArrowRight]);
+    assert_ne!(driver.view(), zoomed);
 }
