@@ -20,6 +20,7 @@ mod slices;
 mod sqlite;
 mod system;
 mod thread;
+mod whole_number;
 
 pub use agents::HARDWARE;
 pub use error::ReadError;
@@ -33,3 +34,4 @@ pub use rocprofv3::{REASON_PREFIX, TYPE_PREFIX};
 pub use sqlite::{Database, Format, TableSet, environment, quoted};
 pub use system::file_name;
 pub use thread::parse_wave;
+pub use whole_number::WholeNumber;

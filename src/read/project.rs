@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::ReadError;
 use super::locate::has_extension;
 use super::recognise::{Preference, Source, recognise};
+use crate::read::WholeNumber;
 
 /// An `.rpv` as it was read.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,7 +22,7 @@ impl ProjectFile {
     pub const VERSION: u64 = 1;
 
     pub fn is_newer(json: &Value) -> bool {
-        json["wavelens"]["version"].as_u64() > Some(Self::VERSION)
+        json["wavelens"]["version"].whole_u64() > Some(Self::VERSION)
     }
 
     pub fn is_newer_at(path: &Path) -> bool {

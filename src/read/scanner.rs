@@ -4,6 +4,7 @@
 
 use serde::de::{DeserializeOwned, IgnoredAny};
 
+use super::WholeNumber;
 use super::folder::FileError;
 
 /// Any integer of this many digits fits an `i64`.
@@ -110,10 +111,7 @@ impl<'a> Scanner<'a> {
             return Ok(value);
         }
         let complaint = self.complaint("a whole number");
-        let number = self.value::<serde_json::Value>()?;
-        // Scripts that rewrite a trace may turn 40 into 40.0.
-        let is_exact = |float: &f64| float.fract() == 0.0 && float.abs() < 2.0_f64.powi(53);
-        number.as_i64().or(number.as_f64().filter(is_exact).map(|float| float as i64)).ok_or(complaint)
+        self.value::<serde_json::Value>()?.whole_i64().ok_or(complaint)
     }
 
     /// The next byte that is not white space.

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::piece::Words;
+use crate::read::WholeNumber;
 use crate::read::slices::Seat;
 use crate::trace::system::Domain;
 
@@ -126,7 +127,7 @@ impl Lanes {
             .as_array()
             .into_iter()
             .flatten()
-            .find(|device| device["id"].as_i64().is_some_and(|id| pid.parse() == Ok(id)));
+            .find(|device| device["id"].whole_i64().is_some_and(|id| pid.parse() == Ok(id)));
         let agent = is_gpu.then(|| match given.map(|name| (name, name.strip_prefix("GPU").map(str::trim))) {
             Some((_, Some(number))) => format!("GPU {number}"),
             Some((name, None)) => name.replace("COPY", "Copies"),
@@ -143,7 +144,7 @@ impl Lanes {
         let rank = [pid, own].map(|id| id.parse().unwrap_or(i64::MAX));
         let hardware = [("numSms", "Compute units"), ("warpSize", "Wave size")]
             .into_iter()
-            .filter_map(|(key, name)| Some((name.to_owned(), device?[key].as_u64()?.to_string())));
+            .filter_map(|(key, name)| Some((name.to_owned(), device?[key].whole_u64()?.to_string())));
         // Unless ranks name their hosts, nothing says that they share a clock.
         let host = self.host.clone().or(self.rank.map(|rank| format!("Rank {rank}")));
         Seat {

@@ -14,6 +14,7 @@ use super::ReadError;
 use super::json_stream::JsonStream;
 use super::slices::{Mark, Phase, Slices};
 use super::system::{Import, file_name};
+use crate::read::WholeNumber;
 use crate::trace::system::{LinkPoint, LinkRole, TrackKind};
 use crate::trace::{IndexWriter, Time};
 
@@ -58,7 +59,7 @@ pub fn read(path: &Path, import: &mut Import<'_>) -> Result<(), ReadError> {
             }
             "distributedInfo" => stream
                 .value::<Value>()
-                .map(|info| reader.lanes.rank = info.and_then(|info| info["rank"].as_i64())),
+                .map(|info| reader.lanes.rank = info.and_then(|info| info["rank"].whole_i64())),
             "host_name" => stream
                 .value::<Value>()
                 .map(|name| reader.lanes.host = name.and_then(|it| Some(it.as_str()?.to_owned()))),

@@ -4,6 +4,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{INVALID_RECORD, Import};
+use crate::read::WholeNumber;
 use crate::trace::thread::{Instruction, Isa, Mark, MarkKind, MarkerMap, Sampled};
 
 pub const CODE_FILE: &str = "code.json";
@@ -26,10 +27,10 @@ pub fn read(import: &Import<'_>) -> (Isa, MarkerMap) {
         SAMPLE_COLUMNS.map(|name| file.header.as_ref()?.as_array()?.iter().position(|it| it == name));
     let sampled = |row: &Value| {
         let reasons = reasons.and_then(|column| row[column].as_array()).into_iter().flatten();
-        let reasons = reasons.map(|count| count.as_u64().unwrap_or_default()).collect();
+        let reasons = reasons.map(|count| count.whole_u64().unwrap_or_default()).collect();
         Some(Box::new(Sampled {
-            issued: row[issued?].as_u64()?,
-            stalled: row[stalled?].as_u64()?,
+            issued: row[issued?].whole_u64()?,
+            stalled: row[stalled?].whole_u64()?,
             reasons,
             unexplained: 0,
         }))
@@ -41,16 +42,18 @@ pub fn read(import: &Import<'_>) -> (Isa, MarkerMap) {
             line,
             text: Some(row[0].as_str()?.to_owned()),
             source: row[3].as_str().unwrap_or_default().to_owned(),
-            code_object: row[4].as_u64().unwrap_or_default(),
-            address: row[5].as_u64().unwrap_or_default(),
+            code_object: row[4].whole_u64().unwrap_or_default(),
+            address: row[5].whole_u64().unwrap_or_default(),
             samples: sampled(row),
         })
     };
     let markers = MarkerMap {
         markers: table(import, file.sqtt_funcmap, |row| Some((marker_key(row)?, marker(row)?))),
-        payloads: table(import, file.sqtt_funcmap_payloads, |row| Some((marker_key(row)?, row[2].as_u64()?))),
+        payloads: table(import, file.sqtt_funcmap_payloads, |row| {
+            Some((marker_key(row)?, row[2].whole_u64()?))
+        }),
         clock_bits: table(import, file.sqtt_funcmap_layout, |row| {
-            Some((row[0].as_u64()?, small_number(&row[1])?))
+            Some((row[0].whole_u64()?, small_number(&row[1])?))
         }),
     };
     (Isa::new(table(import, file.code, instruction)), markers)
@@ -71,11 +74,11 @@ fn table<Row, Table: FromIterator<Row>>(
 }
 
 fn small_number(value: &Value) -> Option<u32> {
-    value.as_u64()?.try_into().ok()
+    value.whole_u64()?.try_into().ok()
 }
 
 fn marker_key(row: &Value) -> Option<(u64, u32)> {
-    Some((row[0].as_u64()?, small_number(&row[1])?))
+    Some((row[0].whole_u64()?, small_number(&row[1])?))
 }
 
 fn marker(row: &Value) -> Option<Mark> {

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::{INVALID_RECORD, Import, checked_time};
+use crate::read::WholeNumber;
 use crate::trace::Problem;
 use crate::trace::thread::{Mark, MarkKind, ThreadBuilder};
 
@@ -39,7 +40,7 @@ pub fn read(import: &Import<'_>, builder: &ThreadBuilder<'_>, file: &str, events
         let losses = events.iter().filter(|event| mark(event).kind == MarkKind::PacketLoss).count();
         import.warnings.add(PACKET_LOSS, losses as u64, format_args!("SE {engine}"));
         for event in events {
-            match engine.parse().ok().zip(event["time"].as_i64().and_then(checked_time)) {
+            match engine.parse().ok().zip(event["time"].whole_i64().and_then(checked_time)) {
                 Some((engine, time)) => builder.add_event(engine, time, mark(event)),
                 None => import.warnings.add(INVALID_RECORD, 1, file),
             }
@@ -48,7 +49,7 @@ pub fn read(import: &Import<'_>, builder: &ThreadBuilder<'_>, file: &str, events
 }
 
 fn mark(event: &Value) -> Mark {
-    let (kind, name, flag_names) = match event["type"].as_u64() {
+    let (kind, name, flag_names) = match event["type"].whole_u64() {
         _ if event["kind"] == "dispatch" => {
             let name = event["kernel_name"].as_str().unwrap_or("dispatch");
             (MarkKind::Dispatch, name.to_owned(), DISPATCH_FLAGS)
@@ -58,14 +59,14 @@ fn mark(event: &Value) -> Mark {
     };
     let mut facts = Vec::new();
     if let [Some(x), Some(y), Some(z)] =
-        ["x", "y", "z"].map(|axis| event[format!("thread_dim_{axis}")].as_u64())
+        ["x", "y", "z"].map(|axis| event[format!("thread_dim_{axis}")].whole_u64())
     {
         facts.push(("Workgroup".to_owned(), format!("{x} × {y} × {z}")));
     }
     facts.extend(
-        FACTS.iter().filter_map(|&(key, name)| Some((name.to_owned(), event[key].as_u64()?.to_string()))),
+        FACTS.iter().filter_map(|&(key, name)| Some((name.to_owned(), event[key].whole_u64()?.to_string()))),
     );
-    let flags = event["flags"].as_u64().unwrap_or(0);
+    let flags = event["flags"].whole_u64().unwrap_or(0);
     let set = flag_names.iter().enumerate().filter(|(bit, _)| flags >> bit & 1 == 1);
     facts.extend(set.map(|(_, &name)| ("Flag".to_owned(), name.to_owned())));
     Mark { kind, name, facts }

@@ -3,6 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::{INVALID_RECORD, Import};
+use crate::read::WholeNumber;
 use crate::trace::thread::{ClockPair, ClockPairs};
 
 const REALTIME_FILE: &str = "realtime.json";
@@ -16,7 +17,8 @@ pub fn read(import: &Import<'_>) -> ClockPairs {
     let engine_pairs = |(key, rows): (&String, &Value)| {
         let engine = key.strip_prefix("SE")?.parse().ok()?;
         let rows = rows.as_array()?;
-        let pair = |row: &Value| Some(ClockPair { shader: row[0].as_i64()?, reference: row[1].as_u64()? });
+        let pair =
+            |row: &Value| Some(ClockPair { shader: row[0].whole_i64()?, reference: row[1].whole_u64()? });
         let pairs: Vec<_> = rows.iter().filter_map(pair).collect();
         import.warnings.add(INVALID_RECORD, (rows.len() - pairs.len()) as u64, REALTIME_FILE);
         Some((engine, pairs))

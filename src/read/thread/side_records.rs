@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::{INVALID_RECORD, Import, checked_time};
+use crate::read::WholeNumber;
 use crate::read::folder::FileError;
 use crate::read::scanner::Scanner;
 use crate::trace::thread::{MarkKind, ShaderRecord, ThreadBuilder, TokenType};
@@ -65,7 +66,7 @@ fn read_table<const N: usize>(
         for_member(&text, &format!("{key}_schema"), |scanner| scanner.value().map(|names| schema = names))?;
         let positions = columns.map(|column| schema.iter().position(|other| other == column));
         let mut add_row = |row: Value| {
-            let cells = positions.map(|position| row[position?].as_i64());
+            let cells = positions.map(|position| row[position?].whole_i64());
             if cells.contains(&None) { None } else { add(cells.map(Option::unwrap_or_default)) }
         };
         for_member(&text, key, |scanner| {

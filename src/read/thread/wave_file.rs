@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::checked_time;
+use crate::read::WholeNumber;
 use crate::read::folder::FileError;
 use crate::read::scanner::Scanner;
 use crate::trace::thread::{Token, Wave, WaveState};
@@ -42,7 +43,7 @@ pub fn parse_wave(text: &str, wave: &mut Wave) -> Result<u64, FileError> {
             Ok(())
         }),
         "dispatcher" | "me_id" | "pipe_id" | "workgroup_id" | "cluster_id" => {
-            let value = scanner.value::<Value>()?.as_i64().filter(|&value| value >= 0);
+            let value = scanner.value::<Value>()?.whole_i64().filter(|&value| value >= 0);
             wave.launch.extend(value.map(|value| (key.to_owned(), value)));
             Ok(())
         }

@@ -5,6 +5,7 @@ use serde_json::{Map, Value, json};
 use super::json::{items, merged};
 use super::tracks::Numbering;
 use super::{Annotation, Bookmark, Notes, Pin};
+use crate::read::WholeNumber;
 use crate::state::{Content, Outlook};
 use crate::trace::{Span, Ticks, Time, TrackId};
 
@@ -60,7 +61,7 @@ impl Frame<'_> {
         let (mut notes, mut unread) = (Notes::default(), Unread::default());
         for entry in items(&json["timeline"]["bookmarks"]) {
             let key = entry["key"]
-                .as_u64()
+                .whole_u64()
                 .filter(|&key| key <= 9)
                 .map(|key| key as u8)
                 .filter(|key| !notes.bookmarks.contains_key(key));
@@ -79,8 +80,9 @@ impl Frame<'_> {
         for entry in items(&json["annotations"]) {
             let is_free =
                 |&id: &u64| id < u32::MAX.into() && notes.annotations.iter().all(|other| other.id != id);
-            let id = entry["id"].as_u64().filter(is_free).unwrap_or_else(|| free_id(&notes.annotations));
-            match self.annotation(id, entry, &json["wavelens"]["annotations"][entry["id"].to_string()]) {
+            let id = entry["id"].whole_u64().filter(is_free).unwrap_or_else(|| free_id(&notes.annotations));
+            let key = entry["id"].whole_u64().map_or_else(|| entry["id"].to_string(), |id| id.to_string());
+            match self.annotation(id, entry, &json["wavelens"]["annotations"][key]) {
                 Some(annotation) => notes.annotations.push(annotation),
                 None => unread[1].push(entry.clone()),
             }

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use super::json::{items, merged};
+use crate::read::WholeNumber;
 use crate::state::system::{Arrangement, Coloring, TrackStyle};
 use crate::trace::system::{BranchId, SystemTrace, Track};
 use crate::trace::{Ticks, TrackId};
@@ -34,7 +35,7 @@ impl Numbering {
     }
 
     pub fn track(&self, number: &Value) -> Option<TrackId> {
-        *self.0.get(number.as_u64()? as usize)?
+        *self.0.get(number.whole_u64()? as usize)?
     }
 
     pub fn numbers(&self) -> FxHashMap<TrackId, usize> {
@@ -53,7 +54,7 @@ pub(super) fn read(json: &Value, system: &SystemTrace) -> Arrangement {
         let style = &mut arrangement.styles[id.0];
         *style = read_style(&timeline["tracks"][number], &json["wavelens"]["tracks"][number], *style);
     }
-    let listed = match timeline["sort_mode"].as_u64() {
+    let listed = match timeline["sort_mode"].whole_u64() {
         Some(LOAD_ORDER) => numbering.order(),
         Some(CUSTOM_ORDER) => {
             items(&timeline["order"]).iter().filter_map(|number| numbering.track(number)).collect()
@@ -61,7 +62,7 @@ pub(super) fn read(json: &Value, system: &SystemTrace) -> Arrangement {
         _ => Vec::new(),
     };
     let offset_of = |&host: &BranchId| {
-        Some((host, Ticks(json["wavelens"]["host_offsets_ns"][&system.branch(host).key].as_i64()?)))
+        Some((host, Ticks(json["wavelens"]["host_offsets_ns"][&system.branch(host).key].whole_i64()?)))
     };
     arrangement.offsets = system.details.clocks.keys().filter_map(offset_of).collect();
     let positions = FxHashMap::from_iter(listed.into_iter().zip(0..));
@@ -74,7 +75,7 @@ fn read_style(entry: &Value, own: &Value, first: TrackStyle) -> TrackStyle {
     TrackStyle {
         is_hidden: entry["display"] == false,
         height: entry["height"].as_f64().filter(|_| own["fits_lanes"] != true).map(|height| height as f32),
-        coloring: match entry["color"].as_u64() {
+        coloring: match entry["color"].whole_u64() {
             Some(0) => Coloring::None,
             _ if own["colors_by_domain"] == true => Coloring::Domain,
             _ => Coloring::Name,
@@ -128,7 +129,7 @@ fn write_style(old: Value, track: &Track, style: &TrackStyle) -> Value {
     } else {
         // Optiq has further ways to colour, which are shown by name and kept.
         let color =
-            if style.coloring == Coloring::None { 0 } else { old["color"].as_u64().unwrap_or(1).max(1) };
+            if style.coloring == Coloring::None { 0 } else { old["color"].whole_u64().unwrap_or(1).max(1) };
         (json!({ "queue_utilization": true }), json!({ "color": color, "compact_mode": style.is_compact }))
     };
     let shared = json!({ "display": !style.is_hidden, "height": style.height_of(track) });

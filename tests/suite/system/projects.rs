@@ -90,6 +90,22 @@ fn the_project_of_version_1_opens_even_when_the_trace_has_gained_tracks() {
 }
 
 #[test]
+fn a_project_whose_whole_numbers_gained_a_point_opens_alike() {
+    fn add_points(value: &mut Value) {
+        match value {
+            Value::Number(number) => *value = json!(number.as_f64()),
+            Value::Array(items) => items.iter_mut().for_each(add_points),
+            Value::Object(members) => members.values_mut().for_each(add_points),
+            _ => {}
+        }
+    }
+    let fixture = Fixture::new();
+    let mut json = serde_json::from_str(include_str!("../../fixtures/project-v1.rpv")).unwrap();
+    add_points(&mut json);
+    assert_is_the_first_project(&mut Driver::on_file(&fixture, project(&fixture, json)));
+}
+
+#[test]
 fn a_project_of_optiq_opens_and_unknown_keys_survive_a_save() {
     let fixture = Fixture::new();
     let path = project(

@@ -11,9 +11,9 @@ use serde_json::{Map, Value};
 use self::records::{CounterRecord, Entry, Extent, Handle, Operations, Record, SampleRecord, Symbol};
 use super::run::{Dispatch, Run, Timed};
 use super::tree::{Agent, Tree, UNKNOWN};
-use crate::read::ReadError;
 use crate::read::json_stream::{JsonStream, parse};
 use crate::read::system::{Import, file_name};
+use crate::read::{ReadError, WholeNumber};
 use crate::trace::system::{Domain, PIPES, PcSample, Site, stored};
 use crate::trace::{Problem, Span};
 
@@ -97,11 +97,11 @@ fn each<T: serde::de::DeserializeOwned>(
 impl Reader<'_, '_> {
     fn read_member(&mut self, stream: &mut JsonStream<'_>, key: &str) -> Result<(), ReadError> {
         let (tree, tables) = (&mut self.run.tree, &mut self.tables);
-        let handle = |value: &Value| value["id"]["handle"].as_u64().unwrap_or(0);
+        let handle = |value: &Value| value["id"]["handle"].whole_u64().unwrap_or(0);
         match key {
             "metadata" => {
                 let metadata: Value = stream.value()?.unwrap_or_default();
-                tree.pid = metadata["pid"].as_i64().or(tree.pid);
+                tree.pid = metadata["pid"].whole_i64().or(tree.pid);
                 tree.command =
                     Vec::from_iter(metadata["command"].as_array().into_iter().flatten().map(text_of))
                         .join(" ");
@@ -112,7 +112,8 @@ impl Reader<'_, '_> {
                 Ok(())
             }
             "agents" => each(stream, |agent: Value| {
-                let id = agent["logical_node_id"].as_i64().or(agent["node_id"].as_i64()).unwrap_or(UNKNOWN);
+                let id =
+                    agent["logical_node_id"].whole_i64().or(agent["node_id"].whole_i64()).unwrap_or(UNKNOWN);
                 tables.agents.insert(handle(&agent), id);
                 Ok(_ = tree.agents.insert(id, Agent::new(agent["type"] == 2, |key| text_of(&agent[key]))))
             }),
@@ -199,7 +200,11 @@ impl Reader<'_, '_> {
             of_symbol(|it| it.sgpr_count),
             Some(info.kernel_id),
             record.thread_id,
-            record.graph_exec_id.as_i64().or(record.graph_exec_id["handle"].as_i64()).filter(|&id| id != 0),
+            record
+                .graph_exec_id
+                .whole_i64()
+                .or(record.graph_exec_id["handle"].whole_i64())
+                .filter(|&id| id != 0),
         ];
         let (timed, queue) =
             (self.timed("kernel_dispatch", record, &name)?, info.queue_id.handle.cast_signed());
@@ -236,7 +241,7 @@ impl Reader<'_, '_> {
                     .as_str()
                     .and_then(|text| u64::from_str_radix(text.trim_start_matches("0x"), 16).ok());
                 let (address, queue) = (
-                    hex.or(record.address.as_u64()).map(u64::cast_signed),
+                    hex.or(record.address.whole_u64()).map(u64::cast_signed),
                     record.queue_id.map_or(UNKNOWN, |it| it.handle.cast_signed()),
                 );
                 self.run.allocation(
@@ -304,7 +309,7 @@ impl Reader<'_, '_> {
         };
         let hardware =
             |key: &str| stored(record.hw_id.get(key).or(record.hw_id.get(key.trim_end())).copied().flatten());
-        let flag = |value: &Value| value.as_i64().or(value.as_bool().map(i64::from));
+        let flag = |value: &Value| value.whole_i64().or(value.as_bool().map(i64::from));
         let pipes = |prefix: &str| {
             let flags = record
                 .snapshot

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use serde_json::{Map, Value};
 
 use super::tables::TableSet;
+use crate::read::WholeNumber;
 use crate::read::agents::{HARDWARE, POOL_COUNTERS};
 use crate::read::error::ReadError;
 use crate::read::sqlite::database::Database;
@@ -122,7 +123,7 @@ impl Topology {
         let mut facts = facts([("Product", product), ("Architecture", architecture)]);
         let known = HARDWARE
             .iter()
-            .filter_map(|(key, name)| Some((name, hardware[key].as_u64().filter(|&it| it > 0)?)));
+            .filter_map(|(key, name)| Some((name, hardware[key].whole_u64().filter(|&it| it > 0)?)));
         facts.extend(known.map(|(name, value)| ((*name).to_owned(), value.to_string())));
         let description = or(product, architecture).to_owned();
         feed.branch(Branch { description, facts, ..Branch::new(BranchKind::Agent, Some(host), &name, &name) })
