@@ -80,9 +80,10 @@ impl Frame<'_> {
         for entry in items(&json["annotations"]) {
             let is_free =
                 |&id: &u64| id < u32::MAX.into() && notes.annotations.iter().all(|other| other.id != id);
-            let id = entry["id"].whole_u64().filter(is_free).unwrap_or_else(|| free_id(&notes.annotations));
-            let key = entry["id"].whole_u64().map_or_else(|| entry["id"].to_string(), |id| id.to_string());
-            match self.annotation(id, entry, &json["wavelens"]["annotations"][key]) {
+            let written = entry["id"].whole_u64();
+            let id = written.filter(is_free).unwrap_or_else(|| free_id(&notes.annotations));
+            let own = written.map_or(&Value::Null, |id| &json["wavelens"]["annotations"][id.to_string()]);
+            match self.annotation(id, entry, own) {
                 Some(annotation) => notes.annotations.push(annotation),
                 None => unread[1].push(entry.clone()),
             }
