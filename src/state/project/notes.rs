@@ -92,6 +92,11 @@ impl Frame<'_> {
     }
 
     fn annotation(&self, id: u64, entry: &Value, own: &Value) -> Option<Annotation> {
+        // A default in place of one of these would overwrite it at the next save.
+        let numbers = ["track_id", "y_offset", "view_start_ns", "view_end_ns"].map(|key| &entry[key]);
+        if !numbers.iter().all(|value| value.is_number() || value.is_null()) {
+            return None;
+        }
         let track = self.numbering.track(&entry["track_id"]);
         let (origin, text) =
             (self.origin_of(track), |key: &str| entry[key].as_str().unwrap_or_default().to_owned());

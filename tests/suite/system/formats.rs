@@ -126,6 +126,20 @@ fn json_with_sorted_keys_is_warned_of() {
     assert_eq!(warnings(&fixture.json("info sorted.json")), json!([["late_table", 2]]));
 }
 
+#[test]
+fn an_agent_whose_numbers_gained_a_point_is_the_same_gpu() {
+    let branches = |numbers: &str| {
+        let fixture = Fixture::new().with_json_run();
+        let path = fixture.path("prof/7_results.json");
+        fs::write(&path, fs::read_to_string(&path).unwrap().replace(r#""type": 2"#, numbers)).unwrap();
+        let branches = &fixture.open_database(&path).details.branches;
+        Vec::from_iter(branches.iter().map(|branch| (branch.name.clone(), branch.facts.clone())))
+    };
+    let clean = branches(r#""type": 2, "cu_count": 304"#);
+    assert!(clean.iter().any(|(name, facts)| name.starts_with("GPU") && facts[0].1 == "304"), "{clean:?}");
+    assert_eq!(branches(r#""type": 2.0, "cu_count": 304.0"#), clean);
+}
+
 const CHROME: &str = r#"{"traceEvents": [
 {"ph":"X","cat":"cuda_runtime","name":"hipGraphLaunch","pid":7,"tid":7,"ts":1700000000000000.001,"dur":5,"args":{"correlation":9}},
 {"ph":"X","cat":"kernel","name":"a","pid":2,"tid":0,"ts":1700000000000010.003,"dur":10.001,"args":{"correlation":9,"device":2,"stream":0}},

@@ -106,6 +106,24 @@ fn a_project_whose_whole_numbers_gained_a_point_opens_alike() {
 }
 
 #[test]
+fn an_annotation_with_text_for_a_number_is_counted_and_saved_as_it_is() {
+    for key in ["track_id", "y_offset", "view_start_ns", "view_end_ns"] {
+        let fixture = Fixture::new();
+        let annotations = json!([{"id": 1, "title": "Quoted", "time_ns": 250_000, key: "3"}]);
+        let path = project(&fixture, json!({"annotations": annotations}));
+        let mut driver = Driver::on_file(&fixture, path.clone());
+        driver.assert_shows(&["could not be understood (1)"]);
+        driver.press_with(Modifiers::COMMAND, Key::S);
+        let saved = read(&path);
+        assert_eq!(
+            [&saved["wavelens"]["version"], &saved["annotations"]],
+            [&json!(1), &annotations],
+            "{key}"
+        );
+    }
+}
+
+#[test]
 fn a_project_of_optiq_opens_and_unknown_keys_survive_a_save() {
     let fixture = Fixture::new();
     let path = project(

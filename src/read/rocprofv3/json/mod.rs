@@ -78,9 +78,11 @@ pub fn read(path: &Path, import: &mut Import<'_>) -> Result<(), ReadError> {
 }
 
 fn text_of(value: &Value) -> String {
-    value
-        .as_str()
-        .map_or_else(|| if value.is_null() { String::new() } else { value.to_string() }, str::to_owned)
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        _ => value.whole_i64().map_or_else(|| value.to_string(), |whole| whole.to_string()),
+    }
 }
 
 /// Hands each element of a list to `add`.
@@ -115,7 +117,8 @@ impl Reader<'_, '_> {
                 let id =
                     agent["logical_node_id"].whole_i64().or(agent["node_id"].whole_i64()).unwrap_or(UNKNOWN);
                 tables.agents.insert(handle(&agent), id);
-                Ok(_ = tree.agents.insert(id, Agent::new(agent["type"] == 2, |key| text_of(&agent[key]))))
+                let is_gpu = agent["type"].whole_u64() == Some(2);
+                Ok(_ = tree.agents.insert(id, Agent::new(is_gpu, |key| text_of(&agent[key]))))
             }),
             "counters" => each(stream, |counter: Value| {
                 Ok(_ = tables.counters.insert(handle(&counter), text_of(&counter["name"])))
