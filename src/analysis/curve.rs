@@ -30,12 +30,49 @@ impl Spread {
     }
 }
 
+/// A [`Spread`] without NaN, which makes joining two of them two instructions.
+#[derive(Clone, Copy, Debug)]
+struct Bounds {
+    min: f32,
+    negated_max: f32,
+}
+
+impl Bounds {
+    const NONE: Self = Self { min: f32::INFINITY, negated_max: f32::INFINITY };
+
+    #[inline]
+    fn join(self, other: Self) -> Self {
+        let lesser = |own: f32, other: f32| if other < own { other } else { own };
+        Self { min: lesser(self.min, other.min), negated_max: lesser(self.negated_max, other.negated_max) }
+    }
+
+    #[inline]
+    fn join_all(self, others: &[Self]) -> Self {
+        others.iter().copied().fold(self, Self::join)
+    }
+
+    #[inline]
+    fn spread(self) -> Spread {
+        if self.min > -self.negated_max {
+            Spread::NONE
+        } else {
+            Spread { min: self.min, max: -self.negated_max }
+        }
+    }
+}
+
+impl From<Spread> for Bounds {
+    fn from(spread: Spread) -> Self {
+        Self::NONE.join(Self { min: spread.min, negated_max: -spread.max })
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Curve {
     /// Each step lasts until the next.
     times: Vec<Time>,
     /// The steps' values, and then each level joins [`FAN_OUT`] of the one before.
-    levels: Vec<Vec<Spread>>,
+    levels: Vec<Vec<Bounds>>,
 }
 
 impl FromIterator<(Time, Spread)> for Curve {
@@ -43,16 +80,13 @@ impl FromIterator<(Time, Spread)> for Curve {
     fn from_iter<I: IntoIterator<Item = (Time, Spread)>>(steps: I) -> Self {
         let mut latest = Spread::NONE;
         let changes = steps.into_iter().filter(|&(_, value)| std::mem::replace(&mut latest, value) != value);
-        let (times, values): (Vec<_>, Vec<_>) = changes.unzip();
-        let coarser = |finer: &Vec<Spread>| {
-            (finer.len() > 1).then(|| finer.chunks(FAN_OUT).map(joined).collect::<Vec<_>>())
+        let (times, values): (Vec<_>, Vec<_>) = changes.map(|(time, it)| (time, Bounds::from(it))).unzip();
+        let coarser = |finer: &Vec<Bounds>| {
+            (finer.len() > 1)
+                .then(|| Vec::from_iter(finer.chunks(FAN_OUT).map(|it| Bounds::NONE.join_all(it))))
         };
         Self { times, levels: std::iter::successors(Some(values), coarser).collect() }
     }
-}
-
-fn joined(values: &[Spread]) -> Spread {
-    values.iter().copied().fold(Spread::NONE, Spread::join)
 }
 
 impl Curve {
@@ -70,7 +104,7 @@ impl Curve {
     }
 
     pub fn overall(&self) -> Spread {
-        self.levels.last().map_or(Spread::NONE, |level| joined(level))
+        self.levels.last().map_or(Spread::NONE, |level| Bounds::NONE.join_all(level).spread())
     }
 
     pub fn over(&self, span: Span) -> Spread {
@@ -79,10 +113,13 @@ impl Curve {
 
     /// The spans start in order of time, and lie close together.
     pub fn over_each(&self, spans: impl Iterator<Item = Span>) -> impl Iterator<Item = Spread> {
-        let mut first = 0;
+        let (mut first, mut done_until, mut done_steps) = (0, Time(i64::MIN), 0);
         spans.map(move |span| {
-            first = self.steps_before(span.start + Ticks(1), first).saturating_sub(1);
-            self.over_steps(first..self.steps_before(span.end, first))
+            // A span most often begins where the one before ended.
+            let at_least = if done_until <= span.start { done_steps } else { first };
+            first = self.steps_before(span.start + Ticks(1), at_least).saturating_sub(1);
+            (done_until, done_steps) = (span.end, self.steps_before(span.end, first));
+            self.over_steps(first..done_steps)
         })
     }
 
@@ -97,17 +134,16 @@ impl Curve {
     }
 
     fn over_steps(&self, Range { mut start, mut end }: Range<usize>) -> Spread {
-        let mut found = Spread::NONE;
+        let mut found = Bounds::NONE;
         for level in &self.levels {
             let (inner_start, inner_end) = (start.div_ceil(FAN_OUT), end / FAN_OUT);
             if inner_start >= inner_end {
-                return found.join(joined(&level[start..end]));
+                return found.join_all(&level[start..end]).spread();
             }
-            found = found
-                .join(joined(&level[start..inner_start * FAN_OUT]))
-                .join(joined(&level[inner_end * FAN_OUT..end]));
+            let before = Bounds::NONE.join_all(&level[start..inner_start * FAN_OUT]);
+            found = found.join(before).join(Bounds::NONE.join_all(&level[inner_end * FAN_OUT..end]));
             (start, end) = (inner_start, inner_end);
         }
-        found
+        found.spread()
     }
 }

@@ -34,6 +34,13 @@ impl Cell {
     pub fn new(color: Color, fill: f32) -> Self {
         Self(color.with_alpha(fill))
     }
+
+    /// 255 reaches the top.
+    #[inline]
+    pub fn filled_to(self, fill: u8) -> Self {
+        let Self(Color([red, green, blue, _])) = self;
+        Self(Color([red, green, blue, fill]))
+    }
 }
 
 /// One quad that shows a row of cells, a pixel each.

@@ -23,13 +23,15 @@ use super::warnings::Warnings;
 pub struct TraceBuilder {
     pub(super) store: StoreWriter,
     catalog: Catalog,
+    /// How many of its nodes have their pyramids.
+    summarized: usize,
 }
 
 impl TraceBuilder {
     /// `file` is empty, and open for reading as well as writing.
     pub fn new(file: File, clock: Clock) -> io::Result<Self> {
         let catalog = Catalog { clock, nodes: Vec::new(), counters: Vec::new(), warnings: Vec::new() };
-        Ok(Self { store: StoreWriter::new(file)?, catalog })
+        Ok(Self { store: StoreWriter::new(file)?, catalog, summarized: 0 })
     }
 
     pub fn lane_writer(&self) -> LaneWriter<'_> {
@@ -96,21 +98,32 @@ impl TraceBuilder {
 
     /// What has been written so far.
     pub(super) fn snapshot(&self) -> io::Result<Trace> {
-        Ok(Trace { store: self.store.snapshot()?.into(), catalog: self.catalog.clone() })
+        Ok(Trace::new(self.store.snapshot()?, self.catalog.clone()))
     }
 
-    /// Builds the pyramid of every node, and returns the lanes for passes that derive more from them.
+    /// Builds the pyramid of every node that is new, and returns the lanes for passes that derive more from them.
     pub fn summarize(&mut self, progress: &Progress) -> Result<Trace, BuildError> {
         let trace = self.snapshot()?;
-        let mut nodes: Vec<_> = (0..).map(NodeId).zip(&mut self.catalog.nodes).collect();
-        nodes.retain(|(_, node)| !matches!(node.derived, Some(Derived::Filtered { .. })));
-        progress.begin(Stage::Summarizing, nodes.iter().map(|(_, node)| node.events).sum());
+        let first = std::mem::replace(&mut self.summarized, self.catalog.nodes.len());
+        let mut nodes: Vec<_> = (0..).map(NodeId).zip(&mut self.catalog.nodes).skip(first).collect();
+        nodes.retain(|(_, node)| {
+            !matches!(node.derived, Some(Derived::Filtered { .. })) && only_member(&trace, node).is_none()
+        });
+        if first == 0 {
+            progress.begin(Stage::Summarizing, nodes.iter().map(|(_, node)| node.events).sum());
+        }
         // The largest start first, so that no core is left alone with one at the end.
         nodes.sort_by_key(|(_, node)| Reverse(node.events));
         nodes.into_iter().par_bridge().try_for_each(|(id, node)| {
             node.pyramid = build_pyramid(&trace, id, &self.store, progress)?;
             progress.check()
         })?;
+        // A member comes before its group.
+        for index in first..self.catalog.nodes.len() {
+            if let Some(member) = only_member(&trace, &self.catalog.nodes[index]) {
+                self.catalog.nodes[index].pyramid = self.node(member).pyramid;
+            }
+        }
         Ok(trace)
     }
 
@@ -142,4 +155,11 @@ impl TraceBuilder {
         self.catalog.nodes.push(node);
         id
     }
+}
+
+/// That of a group which adds up the same, and so shares its pyramid.
+fn only_member(trace: &Trace, group: &Node) -> Option<NodeId> {
+    let mut members = group.children.iter().copied().filter(|&id| !trace.node(id).is_aside);
+    let is_plain = group.derived.is_none() && group.busy == Busy::Mean;
+    members.next().filter(|&only| is_plain && trace.node(only).busy == Busy::Mean && members.next().is_none())
 }

@@ -10,6 +10,7 @@ use super::counter::Counter;
 use super::derived::Derived;
 use super::lane::{Lane, LaneReader};
 use super::pyramid::Pyramid;
+use super::recent_tiles::RecentTiles;
 use super::store::{OpenError, Store};
 use super::time::{Clock, Span, Ticks};
 use super::warnings::Warning;
@@ -73,6 +74,7 @@ pub struct Catalog {
 pub struct Trace {
     pub(super) store: Arc<Store>,
     pub(super) catalog: Catalog,
+    pub(super) recent: Arc<RecentTiles>,
 }
 
 impl Trace {
@@ -81,7 +83,11 @@ impl Trace {
         let (store, catalog) = Store::open(file)?;
         let (catalog, details) =
             postcard::from_bytes(store.bytes(catalog)).map_err(|_| OpenError::Damaged)?;
-        Ok((Self { store: Arc::new(store), catalog }, details))
+        Ok((Self::new(store, catalog), details))
+    }
+
+    pub(super) fn new(store: Store, catalog: Catalog) -> Self {
+        Self { store: Arc::new(store), catalog, recent: Arc::default() }
     }
 
     pub fn clock(&self) -> Clock {

@@ -1,10 +1,12 @@
 //! Lanes that hold no events of their own, but show those of other lanes.
 
+use multiversion::multiversion;
 use serde::{Deserialize, Serialize};
 
 use super::catalog::{NodeId, Trace};
-use super::lane::Event;
-use super::time::{Span, Ticks};
+use super::lane::{Event, EventColumns};
+use super::packing::{BLOCK_ROWS, RowSet, bits, rows_where};
+use super::time::{Span, Ticks, Time};
 
 /// A derived lane's ordinals have the id of the event's own lane above these bits.
 const ORDINAL_BITS: u32 = 40;
@@ -16,9 +18,9 @@ pub struct ClassSet(pub(super) u16);
 impl ClassSet {
     pub const ALL: Self = Self(u16::MAX);
 
-    #[inline]
+    #[inline(always)]
     pub fn contains(self, class: u32) -> bool {
-        self.0 >> (class % u16::BITS) & 1 == 1
+        u64::from(self.0) >> (class % u16::BITS) & 1 == 1
     }
 }
 
@@ -38,13 +40,24 @@ pub struct Trim {
 }
 
 impl Trim {
-    #[inline]
+    #[inline(always)]
     pub fn apply(self, event: Event) -> Event {
-        let most = (event.length().0 - self.tick.0).max(0);
+        let most = event.length().0.wrapping_sub(self.tick.0).max(0);
         let cut = if self.brief.contains(event.class) { most } else { event.stall.0.min(most) };
-        let duration = Ticks(event.length().0 - cut);
-        Event { start: event.start + Ticks(cut), duration, stall: Ticks(0), ..event }
+        let duration = Ticks(event.length().0.wrapping_sub(cut));
+        Event { start: Time(event.start.0.wrapping_add(cut)), duration, stall: Ticks(0), ..event }
     }
+}
+
+/// Trims a block in place, and returns the rows of `classes` that still start before `end`.
+#[multiversion(targets("x86_64+avx2"))]
+fn trim_block(columns: &mut EventColumns, trim: Trim, classes: ClassSet, end: Time) -> RowSet {
+    for row in 0..BLOCK_ROWS {
+        let Event { start, duration, .. } = trim.apply(columns.event(row));
+        (columns.start[row], columns.duration[row], columns.stall[row]) =
+            (start.0.cast_unsigned(), duration.0.cast_unsigned(), 0);
+    }
+    rows_where(|row| classes.contains(columns.class[row] as u32) & (columns.event(row).start < end))
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -58,13 +71,9 @@ pub enum Derived {
 impl Trace {
     /// Visits the events at or below a node whose footprint overlaps `span`, lane by lane.
     pub fn for_each_event(&self, id: NodeId, span: Span, visit: &mut impl FnMut(u64, Event)) {
-        match &self.node(id).derived {
-            None => self.for_each_lane(id, span, &mut |lane| lane.for_each_in(span, &mut *visit)),
-            Some(Derived::Trimmed { .. }) => self.for_each_trimmed(id, ClassSet::ALL, span, visit),
-            Some(Derived::Filtered { bases, classes }) => {
-                bases.iter().for_each(|&base| self.for_each_trimmed(base, *classes, span, visit));
-            }
-        }
+        self.for_each_block(id, ClassSet::ALL, span, &mut |first, columns, rows| {
+            bits(rows).for_each(|row| visit(first + row as u64, columns.event(row)));
+        });
     }
 
     /// The lane that stores an event of this node, and the event's ordinal there.
@@ -87,26 +96,31 @@ impl Trace {
         }
     }
 
-    #[inline]
-    pub(super) fn for_each_trimmed(
+    /// Like [`Self::for_each_event`], a block at a time. `classes` filters a trimmed node.
+    pub(super) fn for_each_block(
         &self,
         id: NodeId,
         classes: ClassSet,
         span: Span,
-        visit: &mut impl FnMut(u64, Event),
+        visit: &mut dyn FnMut(u64, &EventColumns, RowSet),
     ) {
-        let Some(Derived::Trimmed { lanes, trim }) = &self.node(id).derived else { return };
-        for &lane in lanes {
-            self.for_each_lane(lane, span, &mut |reader| {
-                reader.for_each_in(span, |ordinal, event| {
-                    if classes.contains(event.class) {
-                        let trimmed = trim.apply(event);
-                        if trimmed.start < span.end {
-                            visit(u64::from(lane.0) << ORDINAL_BITS | ordinal, trimmed);
-                        }
-                    }
-                });
-            });
+        match &self.node(id).derived {
+            None => self.for_each_lane(id, span, &mut |lane| {
+                lane.for_each_block_in(span, |first, columns, rows| visit(first, columns, rows));
+            }),
+            Some(Derived::Filtered { bases, classes }) => {
+                bases.iter().for_each(|&base| self.for_each_block(base, *classes, span, visit));
+            }
+            Some(Derived::Trimmed { lanes, trim }) => {
+                for &lane in lanes {
+                    self.for_each_lane(lane, span, &mut |reader| {
+                        reader.for_each_block_in(span, |first, columns, rows| {
+                            let rows = rows & trim_block(columns, *trim, classes, span.end);
+                            visit(u64::from(lane.0) << ORDINAL_BITS | first, columns, rows);
+                        });
+                    });
+                }
+            }
         }
     }
 }

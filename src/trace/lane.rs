@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
+use multiversion::multiversion;
 use serde::{Deserialize, Serialize};
 
-use super::packing::{BLOCK_ROWS, Column, Unpacker};
+use super::packing::{BLOCK_ROWS, Column, RowSet, Unpacker, bits, rows_where};
 use super::store::{Array, BlockRef, Store};
 use super::time::{Span, Ticks, Time};
 
@@ -101,7 +102,12 @@ impl EventColumns {
         [&mut self.start, &mut self.duration, &mut self.stall, &mut self.name, &mut self.class]
     }
 
-    #[inline]
+    #[inline(always)]
+    pub fn length(&self, row: usize) -> i64 {
+        self.duration[row].cast_signed().max(self.stall[row].cast_signed())
+    }
+
+    #[inline(always)]
     pub fn event(&self, row: usize) -> Event {
         Event {
             start: Time(self.start[row].cast_signed()),
@@ -113,6 +119,19 @@ impl EventColumns {
     }
 }
 
+#[multiversion(targets("x86_64+avx2"))]
+fn rows_overlapping(columns: &EventColumns, span: Span) -> RowSet {
+    rows_where(|row| {
+        let start = columns.start[row].cast_signed();
+        (start < span.end.0) & (start.wrapping_add(columns.length(row).max(1)) > span.start.0)
+    })
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+pub(super) fn rows_at_least(columns: &EventColumns, length: Ticks) -> RowSet {
+    rows_where(|row| columns.length(row) >= length.0)
+}
+
 #[derive(Clone, Copy)]
 pub struct LaneReader<'a> {
     pub(super) store: &'a Store,
@@ -121,25 +140,33 @@ pub struct LaneReader<'a> {
 
 impl LaneReader<'_> {
     /// Visits, in the lane's order, each event whose footprint overlaps `span`.
-    #[inline(always)]
+    #[inline]
     pub fn for_each_in(&self, span: Span, mut visit: impl FnMut(u64, Event)) {
+        self.for_each_block_in(span, |first, columns, rows| {
+            bits(rows).for_each(|row| visit(first + row as u64, columns.event(row)));
+        });
+    }
+
+    /// The same events a block at a time: the ordinal of its first row, its columns, and their rows.
+    #[inline]
+    pub(super) fn for_each_block_in(
+        &self,
+        span: Span,
+        mut visit: impl FnMut(u64, &mut EventColumns, RowSet),
+    ) {
         if span.is_empty() {
             return;
         }
         let mut columns = EventColumns::EMPTY;
-        for entry in self.entries_from(self.first_block_reaching(span.start)) {
-            if entry.floor >= span.end {
-                break;
-            }
-            if entry.end <= span.start {
-                continue;
-            }
-            self.unpack(&entry, &mut columns);
-            for (row, ordinal) in entry.ordinals().enumerate() {
-                let event = columns.event(row % BLOCK_ROWS);
-                if event.start < span.end && event.footprint().end > span.start {
-                    visit(ordinal, event);
+        let entries = self.entries_from(self.first_block_reaching(span.start));
+        for entry in entries.take_while(|entry| entry.floor < span.end) {
+            if entry.end > span.start {
+                self.unpack(&entry, &mut columns);
+                let mut rows = !RowSet::MAX.unbounded_shl(entry.rows() as u32);
+                if entry.floor < span.start || entry.end > span.end {
+                    rows &= rows_overlapping(&columns, span);
                 }
+                visit(entry.ordinals().start, &mut columns, rows);
             }
         }
     }

@@ -77,7 +77,7 @@ fn extent_of(columns: &EventColumns, rows: usize) -> Span {
     let (mut start, mut end) = (i64::MAX, i64::MIN);
     for row in 0..rows.min(BLOCK_ROWS) {
         let own = columns.start[row].cast_signed();
-        let length = columns.duration[row].cast_signed().max(columns.stall[row].cast_signed()).max(1);
+        let length = columns.length(row).max(1);
         (start, end) = (start.min(own), end.max(own.wrapping_add(length)));
     }
     Span::new(Time(start), Time(end))

@@ -15,6 +15,7 @@ mod packing;
 mod progress;
 mod pyramid;
 mod pyramid_builder;
+mod recent_tiles;
 mod spill;
 mod store;
 mod store_writer;

@@ -2,12 +2,35 @@
 //!
 //! A column is `width`, then `shift` if the width is not 0, then its least value as a varint, then
 //! each `(value - least) >> shift` in `width` bits. The shift drops the low zero bits that all
-//! differences share: gfx9 counts time in fours.
+//! differences share: gfx9 counts time in fours. A least value of 0 is a flag beside the shift.
 
 use multiversion::multiversion;
 
 pub const BLOCK_ROWS: usize = 64;
 pub type Column = [u64; BLOCK_ROWS];
+
+/// A bit for each row of a block. Going through those that are set spares a branch on every row.
+pub type RowSet = u64;
+
+#[inline(always)]
+pub fn rows_where(test: impl Fn(usize) -> bool) -> RowSet {
+    let mut rows = 0;
+    for row in 0..BLOCK_ROWS {
+        rows |= RowSet::from(test(row)) << row;
+    }
+    rows
+}
+
+/// The positions of those that are set, from the lowest.
+#[inline(always)]
+pub fn bits(mask: impl Into<u64>) -> impl Iterator<Item = usize> {
+    let mut mask = mask.into();
+    std::iter::from_fn(move || {
+        let bit = (mask != 0).then(|| mask.trailing_zeros() as usize);
+        mask &= mask.wrapping_sub(1);
+        bit
+    })
+}
 
 /// What one 8-byte load holds at any bit offset. Wider values are stored whole.
 const WORD_BITS: u32 = 56;
@@ -15,6 +38,9 @@ const WORD_BITS: u32 = 56;
 /// The padding lets the last value be one load too, with no bounds check.
 type Payload = [u8; PAYLOAD_BYTES + 8];
 const PAYLOAD_BYTES: usize = BLOCK_ROWS * 8;
+
+const FROM_ZERO: u8 = 0x40;
+const LONGEST_VARINT: usize = 10;
 
 /// Width, shift and least value.
 type Header = (u32, u32, u64);
@@ -50,8 +76,12 @@ pub fn pack(values: &[u64], out: &mut Vec<u8>) {
         width @ ..=WORD_BITS => width,
         _ => u64::BITS,
     };
-    out.extend([width as u8, shift as u8]);
-    push_varint(least, out);
+    if least == 0 {
+        out.extend([width as u8, shift as u8 | FROM_ZERO]);
+    } else {
+        out.extend([width as u8, shift as u8]);
+        push_varint(least, out);
+    }
 
     let mut payload: Payload = [0; _];
     with_constant_width!(width, |width| pack_words(&offsets, width, &mut payload));
@@ -88,34 +118,25 @@ fn pack_words(offsets: &Column, width: u32, payload: &mut Payload) {
     }
 }
 
-#[inline(always)]
-fn unpack_wide(payload: &Payload, (width, shift, least): Header, out: &mut Column) {
-    let mask = u64::MAX >> (u64::BITS - width);
-    for (index, value) in out.iter_mut().enumerate() {
-        *value = least.wrapping_add((word_at(payload, index * width as usize) & mask) << (shift % 64));
-    }
-}
-
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2"))]
-fn unpack_payload(payload: &Payload, header: Header, out: &mut Column) {
-    let (width, shift, least) = header;
-    if width > 14 {
-        return unpack_wide(payload, header, out);
+fn unpack_payload(payload: &Payload, (width, shift, least): Header, out: &mut Column) {
+    let (width, mask) = (width.min(u64::BITS) as usize, !u64::MAX.unbounded_shl(width));
+    let value = |word: u64, place: usize| least.wrapping_add((word >> (place % 64) & mask) << (shift % 64));
+    let word_at = |at: usize| u64::from_le(bytemuck::pod_read_unaligned(&payload[at % PAYLOAD_BYTES..][..8]));
+    if width < 16 {
+        // Four values lie within one load, and one vector shift parts them.
+        let places: [u64; 4] = std::array::from_fn(|nth| (nth * width) as u64);
+        for (index, values) in out.as_chunks_mut::<4>().0.iter_mut().enumerate() {
+            let bit = index * 4 * width;
+            let word = word_at(bit / 8) >> (bit % 8);
+            *values = places.map(|place| value(word, place as usize));
+        }
+    } else {
+        // Eight values take `width` whole bytes, so every eight have the same offsets and shifts.
+        for (values, at) in out.as_chunks_mut::<8>().0.iter_mut().zip((0..).map(|eight| eight * width)) {
+            *values = std::array::from_fn(|nth| value(word_at(at + nth * width / 8), nth * width % 8));
+        }
     }
-    // Four values lie within one load, and one vector shift parts them.
-    let mask = !(u64::MAX << width);
-    let places: [u64; 4] = std::array::from_fn(|index| index as u64 * u64::from(width));
-    for (index, group) in out.as_chunks_mut::<4>().0.iter_mut().enumerate() {
-        let bit = index * 4 * width as usize;
-        let word = word_at(payload, bit);
-        *group = places.map(|place| least.wrapping_add((word >> (place % 64) & mask) << (shift % 64)));
-    }
-}
-
-#[inline(always)]
-fn word_at(payload: &Payload, bit: usize) -> u64 {
-    let at = bit / 8 % PAYLOAD_BYTES;
-    u64::from_le(bytemuck::pod_read_unaligned(&payload[at..at + 8])) >> (bit % 8)
 }
 
 fn payload_len(rows: usize, width: u32) -> usize {
@@ -166,18 +187,23 @@ impl<'a> Unpacker<'a> {
         self.take(payload_len(rows, width));
     }
 
+    #[inline(always)]
     fn header(&mut self) -> Header {
         let width = u32::from(self.byte()).min(u64::BITS);
-        let shift = if width == 0 { 0 } else { self.byte() % 64 };
-        let mut least = 0;
-        for position in (0..u64::BITS).step_by(7) {
-            let byte = self.byte();
-            least |= u64::from(byte & 0x7f) << position;
+        let shift = if width == 0 { 0 } else { self.byte() };
+        if shift & FROM_ZERO != 0 {
+            return (width, (shift % 64).into(), 0);
+        }
+        let (mut least, mut length) = (0, 0);
+        for &byte in self.bytes.iter().take(LONGEST_VARINT) {
+            least |= u64::from(byte & 0x7f) << (7 * length);
+            length += 1;
             if byte < 0x80 {
                 break;
             }
         }
-        (width, shift.into(), least)
+        self.take(length);
+        (width, (shift % 64).into(), least)
     }
 
     // A damaged store yields no bytes; reading them as zeros keeps the caller alive until it is rebuilt.

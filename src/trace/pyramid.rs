@@ -12,12 +12,18 @@ use serde::{Deserialize, Serialize};
 use super::buckets::{Buckets, Summary, TILE_BITS};
 use super::catalog::{Busy, NodeId, Trace};
 use super::derived::{ClassSet, Derived};
-use super::lane::Event;
+use super::lane::{Event, rows_at_least};
+use super::packing::bits;
+use super::pyramid_builder::DENSE_TILE_EVENTS;
 use super::store::{Array, BlockRef};
+use super::store_writer::lock;
 use super::time::{Span, Ticks, Time};
 
 /// Two tiles of this level cover [`Span::ALL`].
 pub const HIGHEST_LEVEL: u32 = Time::LIMIT.ilog2() - TILE_BITS;
+
+/// With fewer events a tile is quickly added up, and has room for wide ones, which a packed tile would count too.
+const REUSED_TILE_EVENTS: u64 = DENSE_TILE_EVENTS / 4;
 
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
@@ -34,6 +40,18 @@ pub struct Pyramid {
     pub tiles: Array<StoredTile>,
     /// The level at which the node fits two tiles. Higher ones are not stored.
     pub top_level: u32,
+}
+
+pub(super) struct PackedTile<'a> {
+    pub tile: i64,
+    pub columns: u32,
+    pub bytes: &'a [u8],
+}
+
+/// Takes the events that are drawn one by one.
+pub(super) struct Wide<'a> {
+    min_length: Ticks,
+    events: &'a mut Vec<(u64, Event)>,
 }
 
 pub fn span_of_tiles(level: u32, tiles: Range<i64>) -> Span {
@@ -56,12 +74,17 @@ impl Trace {
     ///
     /// `out` gets a finer level than `level` if the whole node fits two tiles of it.
     pub fn summarize(&self, id: NodeId, level: u32, span: Span, out: &mut Buckets) {
-        self.walk(id, level, span, out, |_, _| false);
+        self.walk(id, level, span, false, out, None);
     }
 
-    /// Like [`Self::summarize`] for a lane, and lists in `wide` its events of at least `min_length`.
+    /// Like [`Self::summarize`], for a frame: what it has to add up is kept for the next.
+    pub fn summarize_again(&self, id: NodeId, level: u32, span: Span, out: &mut Buckets) {
+        self.walk(id, level, span, true, out, None);
+    }
+
+    /// Like [`Self::summarize_again`] for a lane, and lists in `wide` its events of at least `min_length`.
     ///
-    /// Those are left out of the buckets wherever no stored tile already counts them.
+    /// Those are left out of the buckets wherever no packed tile already counts them.
     /// `min_length` is at least one bucket.
     pub fn summarize_narrow(
         &self,
@@ -73,22 +96,16 @@ impl Trace {
         wide: &mut Vec<(u64, Event)>,
     ) {
         wide.clear();
-        let mut keep_if_wide = |ordinal, event: Event| {
-            let is_wide = event.length() >= min_length;
-            if is_wide {
-                wide.push((ordinal, event));
-            }
-            is_wide
-        };
-        let used_stored_tiles = self.walk(id, level, span, out, &mut keep_if_wide);
-        if let (true, Some(lane)) = (used_stored_tiles, self.lane(id)) {
+        let used_packed_tiles =
+            self.walk(id, level, span, true, out, Some(&mut Wide { min_length, events: wide }));
+        if let (true, Some(lane)) = (used_packed_tiles, self.lane(id)) {
             // A wide event covers the last tick of the bucket in which it starts.
             let lengths = out.longest_lengths().iter().enumerate();
             let starts_wide = lengths.filter(|(_, length)| **length >= min_length.0.cast_unsigned());
             let last_ticks = starts_wide.map(|(at, _)| out.start_of(at + 1) - Ticks(1));
             for time in last_ticks.chain([span.start]) {
                 lane.for_each_in(Span::instant(time), |ordinal, event| {
-                    keep_if_wide(ordinal, event);
+                    wide.extend((event.length() >= min_length).then_some((ordinal, event)));
                 });
             }
             wide.sort_unstable_by_key(|(ordinal, _)| *ordinal);
@@ -109,9 +126,7 @@ impl Trace {
             // Their stored tiles have no counts.
             let level = level.min(HIGHEST_LEVEL);
             buckets.reset(level, tiles_of_span(level, span));
-            let mut adder = buckets.adder(span);
-            self.for_each_event(id, span, &mut |_, event| adder.add(&event));
-            adder.finish();
+            self.add_events(id, ClassSet::ALL, span, &mut buckets, None);
             buckets.settle();
         } else {
             self.summarize(id, level, span, &mut buckets);
@@ -119,14 +134,15 @@ impl Trace {
         buckets.summary(buckets.position_of(span.start)..buckets.position_of(span.end))
     }
 
-    /// Says whether any stored tile was used.
+    /// Says whether any packed tile was used.
     fn walk(
         &self,
         id: NodeId,
         level: u32,
         span: Span,
+        uses_recent: bool,
         out: &mut Buckets,
-        mut take: impl FnMut(u64, Event) -> bool,
+        mut wide: Option<&mut Wide<'_>>,
     ) -> bool {
         let node = self.node(id);
         let (bases, classes) = match &node.derived {
@@ -142,83 +158,98 @@ impl Trace {
             return false;
         }
         let span = widen_to_buckets(level, span).intersection(widen_to_buckets(level, extent));
-        out.reset(level, tiles_of_span(level, span));
-        let mut used_stored_tiles = false;
-        for &base in bases {
-            used_stored_tiles |= self.add_tiles(base, classes, span, out, &mut take);
+        let tiles = tiles_of_span(level, span);
+        let stored = Vec::from_iter(bases.iter().map(|&base| self.stored_tiles(base, level, tiles.clone())));
+        let recent_of = |(&base, stored): (&NodeId, &Vec<PackedTile<'_>>)| {
+            let is_unstored = |tile: &i64| stored.binary_search_by_key(tile, |it| it.tile).is_err();
+            let unstored = Vec::from_iter(tiles.clone().filter(is_unstored));
+            let is_worth_keeping = uses_recent && self.node(base).events >= REUSED_TILE_EVENTS;
+            let row = (is_worth_keeping && !unstored.is_empty()).then(|| self.recent.row(base, level))?;
+            lock(&row).fill(self, base, level, &unstored, out);
+            Some(row)
+        };
+        let recent = Vec::from_iter(bases.iter().zip(&stored).map(recent_of));
+        // The tiles of derived nodes have no counts, without which an event of no length would not show.
+        let least_events = if wide.is_some() || node.derived.is_some() { REUSED_TILE_EVENTS } else { 0 };
+        out.reset(level, tiles.clone());
+        let mut used_packed_tiles = false;
+        for ((&base, stored), recent) in bases.iter().zip(stored).zip(&recent) {
+            let recent = recent.as_deref().map(lock);
+            let mut packed: Vec<PackedTile<'_>> = stored;
+            packed.extend(recent.iter().flat_map(|row| row.tiles(tiles.clone(), least_events)));
+            packed.sort_by_key(|it| it.tile);
+            self.add_tiles(base, classes, span, &packed, out, wide.as_deref_mut());
+            used_packed_tiles |= !packed.is_empty();
         }
         out.settle();
-        used_stored_tiles
+        used_packed_tiles
     }
 
-    /// Adds the node's stored tiles in `span`, and its events between them. Says whether there were any.
+    fn stored_tiles(&self, id: NodeId, level: u32, tiles: Range<i64>) -> Vec<PackedTile<'_>> {
+        let stored = self.node(id).pyramid.map(|pyramid| pyramid.tiles).unwrap_or_default();
+        let first = self.store.partition_point(stored, |it| (it.level, it.tile) < (level, tiles.start));
+        (first..stored.len())
+            .map(|index| self.store.get(stored, index))
+            .take_while(|it| it.level == level && tiles.contains(&it.tile))
+            .map(|it| PackedTile { tile: it.tile, columns: it.columns, bytes: self.store.block(it.block) })
+            .collect()
+    }
+
+    /// Adds some of the node's tiles, and its events in the rest of `span`.
     fn add_tiles(
         &self,
         id: NodeId,
         classes: ClassSet,
         span: Span,
+        tiles: &[PackedTile<'_>],
         out: &mut Buckets,
-        take: &mut impl FnMut(u64, Event) -> bool,
-    ) -> bool {
-        let (node, level, tiles) = (self.node(id), out.level(), out.tiles());
-        let stored = node.pyramid.map(|pyramid| pyramid.tiles).unwrap_or_default();
-        let first = self.store.partition_point(stored, |it| (it.level, it.tile) < (level, tiles.start));
+        mut wide: Option<&mut Wide<'_>>,
+    ) {
         let mut done_until = span.start;
-        for index in first..stored.len() {
-            let entry = self.store.get(stored, index);
-            if entry.level != level || !tiles.contains(&entry.tile) {
-                break;
-            }
-            let covered = span_of_tiles(level, entry.tile..entry.tile + 1);
-            self.add_events(id, classes, Span::new(done_until, covered.start), out, take);
-            let bytes = self.store.block(entry.block);
-            match node.derived {
-                Some(_) => out.add_classes_of_tile(entry.tile, entry.columns, classes, bytes),
-                None => out.unpack_tile(entry.tile, entry.columns, bytes),
+        for &PackedTile { tile, columns, bytes } in tiles {
+            let covered = span_of_tiles(out.level(), tile..tile + 1);
+            self.add_events(id, classes, Span::new(done_until, covered.start), out, wide.as_deref_mut());
+            match self.node(id).derived {
+                Some(_) => out.add_classes_of_tile(tile, columns, classes, bytes),
+                None => out.unpack_tile(tile, columns, bytes),
             }
             done_until = covered.end;
         }
-        self.add_events(id, classes, Span::new(done_until, span.end), out, take);
-        done_until > span.start
+        self.add_events(id, classes, Span::new(done_until, span.end), out, wide);
     }
 
-    /// Adds the node's events within `clip`, except those that `take` claims. `classes` filters derived ones.
+    /// Adds the node's events within `clip`, except the wide ones. `classes` filters a trimmed node.
     pub(super) fn add_events(
         &self,
         id: NodeId,
         classes: ClassSet,
         clip: Span,
         out: &mut Buckets,
-        take: &mut impl FnMut(u64, Event) -> bool,
+        mut wide: Option<&mut Wide<'_>>,
     ) {
-        if self.node(id).derived.is_some() && !clip.is_empty() {
-            let mut adder = out.adder(clip);
-            self.for_each_trimmed(id, classes, clip, &mut |ordinal, event| {
-                if !take(ordinal, event) {
-                    adder.add(&event);
-                }
-            });
-            return adder.finish();
+        if clip.is_empty() {
+            return;
         }
         let wants_union = self.node(id).busy == Busy::Union;
         let mut stretches = Vec::new();
-        self.for_each_lane(id, clip, &mut |lane| {
-            let mut adder = out.adder(clip);
-            lane.for_each_in(clip, |ordinal, event| {
-                if !take(ordinal, event) {
-                    adder.add(&event);
-                    if wants_union {
-                        stretches.push(Span::new(event.start, event.end()).intersection(clip));
-                    }
-                }
-            });
-            adder.finish();
+        self.for_each_block(id, classes, clip, &mut |first, columns, mut rows| {
+            if let Some(Wide { min_length, events }) = &mut wide {
+                let taken = rows & rows_at_least(columns, *min_length);
+                events.extend(bits(taken).map(|row| (first + row as u64, columns.event(row))));
+                rows &= !taken;
+            }
+            out.add(columns, rows, clip);
+            if wants_union {
+                let events = bits(rows).map(|row| columns.event(row));
+                stretches.extend(events.map(|event| Span::new(event.start, event.end()).intersection(clip)));
+            }
         });
-        stretches.sort_unstable_by_key(|stretch| stretch.start);
+        // Each lane's are in order already, which a merge sort makes use of.
+        stretches.sort_by_key(|stretch| stretch.start);
         let mut reach = clip.start;
         for stretch in stretches {
             if stretch.end > reach {
-                out.adder(clip).add_to_union(Span::new(stretch.start.max(reach), stretch.end));
+                out.add_to_union(Span::new(stretch.start.max(reach), stretch.end));
                 reach = stretch.end;
             }
         }

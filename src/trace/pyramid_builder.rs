@@ -93,7 +93,7 @@ impl PyramidBuilder<'_> {
         let mut buckets = self.spare.pop().unwrap_or_default();
         buckets.reset(level - depth, tile << depth..(tile + 1) << depth);
         let span = span_of_tiles(level, tile..tile + 1);
-        self.trace.add_events(self.node, ClassSet::ALL, span, &mut buckets, &mut |_, _| false);
+        self.trace.add_events(self.node, ClassSet::ALL, span, &mut buckets, None);
         buckets.settle();
 
         for fine_tile in buckets.tiles() {
@@ -121,7 +121,7 @@ impl PyramidBuilder<'_> {
         let level = buckets.level();
         let out = &mut self.levels[level as usize];
         let only_classes = self.trace.node(self.node).derived.is_some();
-        let columns = buckets.pack_tile(tile, only_classes, out);
+        let columns = buckets.pack_tile(tile, only_classes, |values| out.push_column(values));
         out.end_block(self.store, StoredTile { level, columns, tile, block: BlockRef::default() })
     }
 }

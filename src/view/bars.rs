@@ -49,7 +49,7 @@ impl Scene<'_> {
             let min_length = Ticks((f64::from(min_width) * scale.ticks_per_px()).ceil() as i64);
             self.trace.summarize_narrow(row.node, scale.level(), span, min_length, buckets, &mut events);
         } else {
-            self.trace.summarize(row.node, scale.level(), span, buckets);
+            self.trace.summarize_again(row.node, scale.level(), span, buckets);
         }
         let narrowest = if node.is_aside { self.px(2.0) } else { 1.0 };
         let bar = |(ordinal, event): (u64, Event)| {

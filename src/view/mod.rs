@@ -2,6 +2,7 @@
 
 mod arrows;
 mod bars;
+mod columns;
 mod density;
 mod flame;
 mod gutter;

@@ -23,6 +23,8 @@ const FOOT_HEIGHT: f32 = 9.0;
 const MOST_OVERLAID_SHARES: usize = 6;
 const MIN_NAMED_LANE: f32 = 9.5;
 
+const COLUMNS_IN_A_JOB: usize = 512;
+
 pub struct PlotScene<'a> {
     pub sheet: Sheet<'a>,
     trace: &'a Trace,
@@ -172,7 +174,9 @@ impl<'a> PlotScene<'a> {
             let (series, axis) = (band.series[nth], band.axis_of(nth));
             let color = hue_color(theme, series.hue);
             let curve = finer.as_ref().map_or(&series.curve, |finer| &finer[band.index]);
-            let spreads: Vec<Spread> = curve.over_each(columns.iter().copied()).collect();
+            let parts = columns.par_chunks(COLUMNS_IN_A_JOB);
+            let spreads: Vec<Spread> =
+                parts.flat_map_iter(|part| curve.over_each(part.iter().copied())).collect();
             let cells = if is_filled { self.fill_below(&spreads, &axis, color) } else { Vec::new() };
             (outline(&spreads, &axis, color, sheet.px(1.0), !is_filled), cells, axis.rect)
         };
@@ -237,14 +241,15 @@ impl<'a> PlotScene<'a> {
 
     /// The two rows of a strip: a strong one up to each column's least value, and a faint one up to its greatest.
     fn fill_below(&self, spreads: &[Spread], axis: &ValueAxis, color: Color) -> Vec<Cell> {
-        let cell = |value: f32, share| match axis.height_of(value.into()) {
-            height @ 0.0.. => Cell::new(color.over(self.sheet.theme.background, share), height.min(1.0)),
+        let [strong, faint] = [0.42, 0.22].map(|share| color.over(self.sheet.theme.background, share));
+        let cell = |value: f32, color| match axis.height_of(value.into()) {
+            height @ 0.0.. => Cell::new(color, height.min(1.0)),
             _ => Cell::EMPTY,
         };
         spreads
             .iter()
-            .map(|it| cell(it.min, 0.42))
-            .chain(spreads.iter().map(|it| cell(it.max, 0.22)))
+            .map(|it| cell(it.min, strong))
+            .chain(spreads.iter().map(|it| cell(it.max, faint)))
             .collect()
     }
 }

@@ -6,10 +6,11 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::bars::Inks;
+use super::columns::Columns;
 use super::scene::{RowBox, Scene};
 use super::shade::{Palette, Shader};
 use crate::draw::{Cell, DrawList, Rect, Strip};
-use crate::trace::{Buckets, NodeId, Span};
+use crate::trace::{Buckets, NodeId};
 
 thread_local! {
     static SCRATCH: RefCell<(Buckets, Shader)> = RefCell::default();
@@ -33,7 +34,7 @@ struct BandContent {
 /// What all bands of a frame share.
 struct Shared {
     /// For thin rows, then for detailed ones.
-    columns: [Vec<Span>; 2],
+    columns: [Columns; 2],
     palette: Palette,
     companion_palette: Palette,
     aside_palette: Palette,
@@ -62,8 +63,7 @@ impl Scene<'_> {
         let (scale, rows) = (self.scale(), self.row_boxes());
         let bands = bands_of(&rows);
         let shared = Shared {
-            columns: [scale.coarser(), scale]
-                .map(|scale| (0..scale.columns()).map(|column| scale.span_of_column(column)).collect()),
+            columns: [scale.coarser(), scale].each_ref().map(Columns::new),
             palette: Palette::new(&self.look.classes, self.look.waiting_class, self.theme),
             companion_palette: Palette::new(&self.look.companion_classes, None, self.theme),
             aside_palette: Palette::new(&self.look.aside_classes, None, self.theme),
@@ -104,7 +104,7 @@ impl Scene<'_> {
         let (row, node) = (band.row, self.trace.node(band.companion.unwrap_or(band.row.node)));
         let ((bars, has_strip), palette) = match band.companion {
             Some(id) => {
-                self.trace.summarize(
+                self.trace.summarize_again(
                     id,
                     row.scale.level(),
                     row.scale.span_of_columns() - node.offset,
@@ -116,15 +116,15 @@ impl Scene<'_> {
             None => (self.split_row(row, buckets), &shared.palette),
         };
         let columns = &shared.columns[usize::from(row.is_detailed)];
-        let (front, back) = cells.split_at_mut(columns.len());
+        let (front, back) = cells.split_at_mut(columns.count());
         let back = Some(back).filter(|back| !back.is_empty());
         let filled_columns = if has_strip && !buckets.is_blank() {
-            shader.add_up(node, buckets, columns, palette);
-            self.look
-                .recolor
-                .iter()
-                .for_each(|recolor| shader.recolor(buckets, |name| recolor(row.node, name)));
-            shader.shade(node, columns, palette, front, back)
+            let window = columns.over(buckets, node.offset);
+            shader.add_up(node, buckets, &window, palette);
+            if let Some(recolor) = &self.look.recolor {
+                shader.recolor(buckets, &window, |name| recolor(row.node, name));
+            }
+            shader.shade(node, &window, palette, front, back)
         } else {
             0..0
         };

@@ -2,8 +2,11 @@
 
 use std::ops::Range;
 
+use multiversion::multiversion;
+
+use super::columns::Window;
 use crate::draw::{Cell, Color, Theme};
-use crate::trace::{Buckets, Busy, CLASSES, Node, Span};
+use crate::trace::{Buckets, Busy, CLASSES, Node};
 
 /// The shade of a pixel that holds anything at all, so that one event in a million stays visible.
 const FAINTEST: f32 = 0.3;
@@ -11,29 +14,39 @@ const FAINTEST: f32 = 0.3;
 const SHADES: usize = 64;
 
 /// Stands in for a class where only events of no length leave no time to choose one by.
-const NO_CLASS: usize = CLASSES;
+const NO_CLASS: u32 = CLASSES as u32;
+
+/// The place in a palette of a pixel that holds nothing.
+const NOTHING: u32 = (NO_CLASS + 1) * SHADES as u32;
 
 pub struct Palette {
     /// For each class, from the background to its full colour.
-    shades: [[Color; SHADES]; CLASSES + 1],
+    cells: Vec<Cell>,
     waiting_class: Option<usize>,
 }
 
 impl Palette {
     pub fn new(classes: &[Color; CLASSES], waiting_class: Option<usize>, theme: &Theme) -> Self {
-        let ramp = |color: Color| {
-            std::array::from_fn(|step| color.over(theme.background, step as f32 / (SHADES - 1) as f32))
+        let ramp = |color: &Color| -> [Cell; SHADES] {
+            std::array::from_fn(|step| {
+                Cell::full(color.over(theme.background, step as f32 / (SHADES - 1) as f32))
+            })
         };
-        Self {
-            shades: std::array::from_fn(|class| ramp(*classes.get(class).unwrap_or(&theme.weak_text))),
-            waiting_class,
-        }
+        let cells = classes.iter().chain([&theme.weak_text]).flat_map(ramp).chain([Cell::EMPTY]);
+        Self { cells: cells.collect(), waiting_class }
     }
+}
 
-    #[inline]
-    fn color(&self, class: usize, shade: f32) -> Color {
-        self.shades[class][(shade * (SHADES - 1) as f32 + 0.5) as u8 as usize % SHADES]
-    }
+#[inline(always)]
+fn place_in_palette(leader: Leader, shade: f32, is_filled: bool) -> u32 {
+    let place = leader.class() * SHADES as u32 + steps_of(shade, SHADES as u32 - 1);
+    if is_filled { place } else { NOTHING }
+}
+
+/// Rounds a share of `steps`, which is one less than a power of two. A cast would not vectorise.
+#[inline(always)]
+fn steps_of(share: f32, steps: u32) -> u32 {
+    (share * steps as f32 + (1 << 23) as f32).to_bits() & steps
 }
 
 /// Ticks with their class in the low bits, where they change no shade, so that `max` picks a class.
@@ -41,23 +54,22 @@ impl Palette {
 struct Leader(f32);
 
 impl Leader {
-    #[inline]
+    #[inline(always)]
     fn contest(&mut self, ticks: f32, class: usize) {
         let challenger = f32::from_bits(ticks.to_bits() & !(CLASSES as u32 - 1) | class as u32);
         self.0 = if ticks > self.0 { challenger } else { self.0 };
     }
 
-    #[inline]
-    fn class(self) -> usize {
-        if self.0 > 0.0 { self.0.to_bits() as usize % CLASSES } else { NO_CLASS }
+    #[inline(always)]
+    fn class(self) -> u32 {
+        if self.0 > 0.0 { self.0.to_bits() % CLASSES as u32 } else { NO_CLASS }
     }
 }
 
-/// Room that one thread reuses from row to row. Each list has a value for each pixel column, so that
-/// the loops over them vectorise.
+/// Room that one thread reuses from row to row. Each list has a value for each place of a [`Window`].
 #[derive(Default)]
 pub struct Shader {
-    sums: ColumnSums,
+    ticks: Vec<f32>,
     total: Vec<f32>,
     stalled: Vec<f32>,
     counts: Vec<f32>,
@@ -65,138 +77,147 @@ pub struct Shader {
     leaders: Vec<Leader>,
     /// Without the waiting class.
     working_leaders: Vec<Leader>,
+    /// Places in the palette.
+    fronts: Vec<u32>,
+    backs: Vec<u32>,
+    /// How far up the front reaches, of 255.
+    fills: Vec<u32>,
 }
 
 impl Shader {
-    /// After [`Self::add_up`], fills `front`, and returns the columns from the first that holds anything to the last.
-    ///
-    /// With `back`, the stalled share of a pixel shows there, dimmed, above its working share.
-    /// Without, the two are mixed.
-    pub fn shade(
-        &self,
-        node: &Node,
-        columns: &[Span],
-        palette: &Palette,
-        front: &mut [Cell],
-        mut back: Option<&mut [Cell]>,
-    ) -> Range<usize> {
-        let (busy, lanes) = match node.busy {
-            Busy::Union => (&self.union, 1.0),
-            Busy::Mean => (&self.total, node.lanes as f32),
-        };
-        let is_filled = |&column: &usize| self.total[column] + self.counts[column] > 0.0;
-        let first = (0..columns.len()).find(is_filled).unwrap_or(0);
-        let end = (0..columns.len()).rfind(is_filled).map_or(0, |last| last + 1);
-        for column in (first..end).filter(is_filled) {
-            let capacity = columns[column].length().0 as f32 * lanes;
-            let shade = FAINTEST + (1.0 - FAINTEST) * lesser(busy[column] / capacity, 1.0);
-            let stalled = self.stalled[column] / greater(self.total[column], 1.0);
-            // Dimming and shading both fade towards the background, and together could hide a pixel.
-            let dimmed = greater(shade * Theme::STALLED_SHARE, FAINTEST);
-            let class = self.leaders[column].class();
-            front[column] = match &mut back {
-                Some(back) => {
-                    back[column] = Cell::full(palette.color(class, dimmed));
-                    Cell::new(palette.color(self.working_leaders[column].class(), shade), 1.0 - stalled)
-                }
-                None => Cell::full(palette.color(class, shade + (dimmed - shade) * stalled)),
-            };
-        }
-        first..end
+    pub fn add_up(&mut self, node: &Node, buckets: &Buckets, window: &Window<'_>, palette: &Palette) {
+        add_up(self, node.busy, buckets, window, palette.waiting_class);
     }
 
     /// Gives each column the class of the longest event that starts in it, or else that of the column before.
-    pub fn recolor(&mut self, buckets: &Buckets, class_of: impl Fn(u32) -> Option<u32>) {
+    pub fn recolor(&mut self, buckets: &Buckets, window: &Window<'_>, class_of: impl Fn(u32) -> Option<u32>) {
         let (mut name, mut class) = (None, None);
-        for (column, &[start, end]) in self.sums.ranges.iter().enumerate() {
-            if let Some(longest) = buckets.longest_of(start as usize..end as usize)
+        for place in window.places() {
+            if self.counts[place] > 0.0
+                && let span = window.span_at(place)
+                && let Some(longest) =
+                    buckets.longest_of(buckets.position_of(span.start)..buckets.position_of(span.end))
                 && name.replace(longest.name) != Some(longest.name)
             {
                 class = class_of(longest.name);
             }
             if let Some(class) = class {
-                self.leaders[column].contest(1e30, class as usize);
-                self.working_leaders[column] = self.leaders[column];
+                self.leaders[place].contest(1e30, class as usize);
+                self.working_leaders[place] = self.leaders[place];
             }
         }
     }
 
-    pub fn add_up(&mut self, node: &Node, buckets: &Buckets, columns: &[Span], palette: &Palette) {
-        self.sums.aim(node, buckets, columns);
-        self.counts.clone_from(self.sums.of(buckets.counts()));
-        self.stalled.clone_from(self.sums.of(buckets.stalled_ticks()));
-        if node.busy == Busy::Union {
-            self.union.clone_from(self.sums.of(buckets.union_ticks()));
+    /// After [`Self::add_up`], fills `front`, and returns the columns from the first that holds anything to the last.
+    ///
+    /// With `back`, the stalled share of a pixel shows there, dimmed, above its working share.
+    /// Without, the two are mixed.
+    pub fn shade(
+        &mut self,
+        node: &Node,
+        window: &Window<'_>,
+        palette: &Palette,
+        front: &mut [Cell],
+        back: Option<&mut [Cell]>,
+    ) -> Range<usize> {
+        choose_shades(self, node, window, back.is_some());
+        let (columns, cell) = (window.columns.clone(), |place: u32| palette.cells[place as usize]);
+        let fronts = front[columns.clone()].iter_mut().zip(window.places());
+        let shown = match back {
+            Some(back) => {
+                for ((front, place), back) in fronts.zip(&mut back[columns.clone()]) {
+                    *front = cell(self.fronts[place]).filled_to(self.fills[place] as u8);
+                    *back = cell(self.backs[place]);
+                }
+                &back[columns.clone()]
+            }
+            None => {
+                fronts.for_each(|(front, place)| *front = cell(self.fronts[place]));
+                &front[columns.clone()]
+            }
+        };
+        let is_filled = |cell: &Cell| *cell != Cell::EMPTY;
+        let ends = shown.iter().position(is_filled).zip(shown.iter().rposition(is_filled));
+        ends.map_or(0..0, |(first, last)| columns.start + first..columns.start + last + 1)
+    }
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn add_up(
+    shader: &mut Shader,
+    busy: Busy,
+    buckets: &Buckets,
+    window: &Window<'_>,
+    waiting_class: Option<usize>,
+) {
+    let Shader { ticks, total, stalled, counts, union, leaders, working_leaders, .. } = shader;
+    window.add_up(buckets.counts(), counts);
+    window.add_up(buckets.stalled_ticks(), stalled);
+    if busy == Busy::Union {
+        window.add_up(buckets.union_ticks(), union);
+    }
+    blank(total, window.place_count());
+    blank(leaders, window.place_count());
+    blank(working_leaders, window.place_count());
+    for (class, values) in buckets.class_ticks() {
+        window.add_up(values, ticks);
+        for ((total, leader), &ticks) in total.iter_mut().zip(leaders.iter_mut()).zip(ticks.iter()) {
+            *total += ticks;
+            leader.contest(ticks, class);
         }
-        blank(&mut self.total, columns.len());
-        blank(&mut self.leaders, columns.len());
-        blank(&mut self.working_leaders, columns.len());
-        for (class, ticks) in buckets.class_ticks() {
-            let ticks = self.sums.of(ticks);
-            let contest = |leaders: &mut [Leader]| {
-                leaders.iter_mut().zip(ticks).for_each(|(leader, &ticks)| leader.contest(ticks, class));
-            };
-            self.total.iter_mut().zip(ticks).for_each(|(total, ticks)| *total += ticks);
-            contest(&mut self.leaders);
-            if Some(class) == palette.waiting_class {
-                // rocprofv2 records no stall, yet its waits are no work either.
-                self.stalled
-                    .iter_mut()
-                    .zip(ticks)
-                    .for_each(|(stalled, &ticks)| *stalled = greater(*stalled, ticks));
-            } else {
-                contest(&mut self.working_leaders);
+        if Some(class) == waiting_class {
+            // rocprofv2 records no stall, yet its waits are no work either.
+            for (stalled, &ticks) in stalled.iter_mut().zip(ticks.iter()) {
+                *stalled = greater(*stalled, ticks);
+            }
+        } else {
+            for (leader, &ticks) in working_leaders.iter_mut().zip(ticks.iter()) {
+                leader.contest(ticks, class);
             }
         }
     }
 }
 
+#[multiversion(targets("x86_64+avx2"))]
+fn choose_shades(shader: &mut Shader, node: &Node, window: &Window<'_>, has_back: bool) {
+    let count = window.place_count();
+    let (busy, lanes) = match node.busy {
+        Busy::Union => (&shader.union[..count], 1.0),
+        Busy::Mean => (&shader.total[..count], node.lanes as f32),
+    };
+    let [total, stalled, counts] = [&shader.total, &shader.stalled, &shader.counts].map(|it| &it[..count]);
+    let [leaders, working_leaders] = [&shader.leaders, &shader.working_leaders].map(|it| &it[..count]);
+    let [fronts, backs, fills] = [&mut shader.fronts, &mut shader.backs, &mut shader.fills].map(|list| {
+        list.resize(count, 0);
+        &mut list[..count]
+    });
+    for (at, length) in (0..count).zip(window.lengths()) {
+        let is_filled = total[at] + counts[at] > 0.0;
+        let shade = FAINTEST + (1.0 - FAINTEST) * lesser(busy[at] / (length * lanes), 1.0);
+        let stalled = lesser(stalled[at] / greater(total[at], 1.0), 1.0);
+        // Dimming and shading both fade towards the background, and together could hide a pixel.
+        let dimmed = greater(shade * Theme::STALLED_SHARE, FAINTEST);
+        let working = place_in_palette(working_leaders[at], shade, is_filled);
+        let mixed = place_in_palette(leaders[at], shade + (dimmed - shade) * stalled, is_filled);
+        fronts[at] = if has_back { working } else { mixed };
+        backs[at] = place_in_palette(leaders[at], dimmed, is_filled);
+        fills[at] = if is_filled { steps_of(1.0 - stalled, u8::MAX.into()) } else { 0 };
+    }
+}
+
+#[inline(always)]
 fn blank<T: Clone + Default>(values: &mut Vec<T>, len: usize) {
     values.clear();
     values.resize(len, T::default());
 }
 
 // `f32::min` and `f32::max` cost several instructions to handle NaN, which cannot occur here.
-#[inline]
+#[inline(always)]
 fn lesser(left: f32, right: f32) -> f32 {
     if left < right { left } else { right }
 }
 
-#[inline]
+#[inline(always)]
 fn greater(left: f32, right: f32) -> f32 {
     if left > right { left } else { right }
-}
-
-/// Adds up a value of the buckets for each pixel column.
-#[derive(Default)]
-struct ColumnSums {
-    ranges: Vec<[u32; 2]>,
-    running: Vec<u64>,
-    sums: Vec<f32>,
-}
-
-impl ColumnSums {
-    fn aim(&mut self, node: &Node, buckets: &Buckets, columns: &[Span]) {
-        // A clock offset moves columns off the grid of buckets, but by the same for all of them.
-        let position = |time| buckets.position_of(time - node.offset) as u32;
-        self.ranges.clear();
-        self.ranges.extend(columns.iter().map(|span| [span.start, span.end].map(position)));
-    }
-
-    /// Running totals spare a branch on how many buckets each column has.
-    fn of(&mut self, values: &[u64]) -> &Vec<f32> {
-        self.running.resize(values.len() + 1, 0);
-        let mut total = 0_u64;
-        for (running, &value) in self.running[1..].iter_mut().zip(values) {
-            total = total.wrapping_add(value);
-            *running = total;
-        }
-        let running = self.running.as_slice();
-        let sum = |&[start, end]: &[u32; 2]| {
-            running[end as usize].wrapping_sub(running[start as usize]).cast_signed() as f32
-        };
-        self.sums.clear();
-        self.sums.extend(self.ranges.iter().map(sum));
-        &self.sums
-    }
 }

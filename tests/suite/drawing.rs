@@ -114,6 +114,29 @@ proptest! {
     }
 
     #[test]
+    fn each_pixel_of_a_folded_row_is_as_a_scan_finds_it(shape in shapes(), offset in 0..5000_i64, zoom in 9..44_u32) {
+        let mut lanes = shape.lanes();
+        lanes.push(vec![event(0, 1, 0)]);
+        let mut bench = Bench::new(&lanes, Busy::Mean, Ticks(offset));
+        bench.apply(TimelineCommand::ToggleGroup(bench.group.id));
+        let centre = Rng::with_seed(shape.seed).choice(&lanes[0]).map_or(Time(0), |event| event.start);
+        bench.apply(TimelineCommand::JumpTo(Span::instant(centre).with_margin(Ticks(1 << zoom))));
+        let (scale, all) = (bench.scene().scale(), lanes.concat());
+        let list = bench.scene().draw_rows();
+        for column in (0..COLUMNS as usize).step_by(7) {
+            let shown = scale.span_of_column(column) - Ticks(offset);
+            let [start, end] = [shown.start, shown.end].map(|time| time.rounded_down(scale.level()));
+            let found = scan(all.iter(), Span::new(start, end), Busy::Mean);
+            let [front, back] = [0, 1].map(|row| bytemuck::cast::<_, [u8; 4]>(list.cells[row * COLUMNS as usize + column]));
+            prop_assert_eq!(back != [0; 4], found.count + found.total_ticks() > 0, "column {}", column);
+            if found.total_ticks() > 0 {
+                let working = 1.0 - found.stalled_ticks as f64 / found.total_ticks() as f64;
+                prop_assert!((f64::from(front[3]) - 255.0 * working).abs() <= 1.0, "column {}", column);
+            }
+        }
+    }
+
+    #[test]
     fn no_event_in_view_goes_undrawn(shape in shapes(), zoom in 3..30_u32, is_thin in any::<bool>()) {
         let events = shape.lanes().remove(0);
         let mut bench = Bench::of(events.clone());
@@ -140,6 +163,34 @@ proptest! {
 fn a_dense_lane_is_one_strip_however_many_events_it_has() {
     let list = Bench::of((0..500_000).map(|index| event(4 * index, 4, 0))).scene().draw_rows();
     assert_eq!((list.strips.len(), bars(&list).len()), (1, 0));
+}
+
+#[test]
+fn a_picture_does_not_depend_on_those_drawn_before() {
+    // Too sparse for stored tiles, and dense enough for reused ones, with a wide event now and then.
+    let lane = || {
+        (0..30_000).map(|index| event(40 * index, if index % 997 == 0 { 4000 } else { 4 }, index as u32 % 2))
+    };
+    let view =
+        |start: i64| TimelineCommand::JumpTo(Span::new(Time(start), Time(start + 300 * COLUMNS as i64)));
+    let (mut fresh, mut used) = (Bench::of(lane()), Bench::of(lane()));
+    for start in [0, 70_000, 400_000, 200_000] {
+        used.apply(view(start));
+        assert!(!bars(&used.scene().draw_rows()).is_empty());
+    }
+    fresh.apply(view(200_000));
+    assert_eq!(used.scene().draw_rows(), fresh.scene().draw_rows());
+}
+
+#[test]
+fn a_lane_far_narrower_than_the_view_shows_at_its_own_pixel() {
+    let burst = Vec::from_iter((0..4000).map(|index| event((1 << 39) + index, 1, 1)));
+    let bench = Bench::new(&[burst, vec![event(0, 1, 0), event(1 << 40, 1, 0)]], Busy::Mean, Ticks(0));
+    let filled =
+        Vec::from_iter((0..).zip(bench.cells()).filter(|(_, cell)| *cell != [0; 4]).map(|(at, _)| at));
+    assert!(
+        matches!(filled[..], [only] if bench.scene().scale().span_of_column(only).overlaps(Span::instant(Time(1 << 39))))
+    );
 }
 
 #[test]

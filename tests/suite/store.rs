@@ -41,6 +41,25 @@ proptest! {
     }
 
     #[test]
+    fn tiles_kept_from_earlier_frames_hold_what_is_added_up_anew(shape in shapes(), is_union in any::<bool>()) {
+        let lanes = shape.lanes();
+        let group = Group::new(&lanes, if is_union { Busy::Union } else { Busy::Mean }, Ticks(0));
+        let (mut rng, [mut anew, mut again]) = (Rng::with_seed(shape.seed), <[Buckets; 2]>::default());
+        for id in [group.lanes[0], group.id] {
+            let (first_level, mut span) = some_window(&lanes[0], &mut rng);
+            for _ in 0..12 {
+                let level = first_level + rng.u32(0..2);
+                span = span + Ticks(rng.i64(-90..90) << first_level);
+                group.trace.summarize(id, level, span, &mut anew);
+                group.trace.summarize_again(id, level, span, &mut again);
+                for at in anew.position_of(span.start)..anew.position_of(span.end) {
+                    prop_assert_eq!(again.summary(at..at + 1), anew.summary(at..at + 1));
+                }
+            }
+        }
+    }
+
+    #[test]
     fn a_lane_finds_what_a_scan_finds(shape in shapes()) {
         let lanes = shape.lanes();
         let group = Group::new(&lanes, Busy::Mean, Ticks(0));

@@ -1,30 +1,42 @@
-//! Adding events to buckets, which is the hottest loop of an import.
+//! Adding events to buckets, which is the hottest loop of an import and of a frame.
 
 use std::hint::select_unpredictable;
 
-use super::{Buckets, CLASSES, COUNT, STALLED, START_COLUMNS, UNION};
-use crate::trace::{Event, Span, Time};
+use multiversion::multiversion;
 
+use super::{Buckets, CLASSES, COUNT, STALLED, START_COLUMNS, UNION};
+use crate::trace::Span;
+use crate::trace::lane::EventColumns;
+use crate::trace::packing::{RowSet, bits};
+
+/// Times are right only once [`Self::settle`] has run.
 impl Buckets {
-    /// `clip` is whole buckets. Times are right only once the adder has finished and [`Self::settle`] has run.
-    pub(in crate::trace) fn adder(&mut self, clip: Span) -> Adder<'_> {
+    /// Adds the parts of some events that lie within `clip`, which is whole buckets. All of them overlap it.
+    pub(in crate::trace) fn add(&mut self, events: &EventColumns, rows: RowSet, clip: Span) {
+        let classes = add_rows(self, events, rows, clip);
+        if classes != 0 {
+            self.used |= classes | 1 << STALLED | START_COLUMNS;
+            self.unsettled |= classes | 1 << STALLED;
+        }
+    }
+
+    /// Adds a stretch in which something runs. Stretches do not overlap.
+    pub(in crate::trace) fn add_to_union(&mut self, span: Span) {
+        let [from, to] = [span.start, span.end].map(|time| time.0.abs_diff(self.start_of(0).0));
+        let column = UNION * self.stride;
+        self.adder().cover(column, from, to);
+        self.used |= 1 << UNION;
+        self.unsettled |= 1 << UNION;
+    }
+
+    #[inline(always)]
+    fn adder(&mut self) -> Adder<'_> {
         let stride = self.stride;
         let (times, rest) = self.values.split_at_mut(COUNT * stride);
         let (counts, rest) = rest.split_at_mut(stride);
         let (lengths, rest) = rest.split_at_mut(stride);
-        Adder {
-            clip,
-            origin: self.first << self.level,
-            level: self.level,
-            stride,
-            times,
-            opened: &mut self.opened[..COUNT * stride],
-            counts,
-            lengths,
-            names: &mut rest[..stride],
-            used: &mut self.used,
-            run: Run::default(),
-        }
+        let (names, opened) = (&mut rest[..stride], &mut self.opened[..COUNT * stride]);
+        Adder { level: self.level % 64, times, opened, counts, lengths, names }
     }
 }
 
@@ -36,77 +48,27 @@ pub fn longer(left: (u64, u64), right: (u64, u64)) -> (u64, u64) {
     (select_unpredictable(is_right, right.0, left.0), select_unpredictable(is_right, right.1, left.1))
 }
 
-/// Adds the parts of events that lie within `clip` to buckets.
-pub struct Adder<'a> {
-    clip: Span,
-    origin: i64,
+/// A column of `times` is named by its first cell. Ticks count from the first bucket.
+struct Adder<'a> {
     level: u32,
-    stride: usize,
     times: &'a mut [u64],
     opened: &'a mut [i32],
     counts: &'a mut [u64],
     lengths: &'a mut [u64],
     names: &'a mut [u64],
-    used: &'a mut u32,
-    run: Run,
-}
-
-/// Consecutive events that lie wholly in one bucket. Their sums stay in registers until it is left.
-#[derive(Clone, Copy, Default)]
-struct Run {
-    at: usize,
-    /// The bucket's ticks; none if it lies past `clip`.
-    start: i64,
-    length: u64,
-    count: u64,
-    stalled: u64,
-    longest: (u64, u64),
-    classes: u32,
 }
 
 impl Adder<'_> {
-    /// The event's footprint overlaps `clip`.
+    /// Marks only the two ends, so that a long event costs no more than a short one.
     #[inline(always)]
-    pub fn add(&mut self, event: &Event) {
-        let class = event.class as usize % CLASSES;
-        let own = (event.length().0.cast_unsigned(), event.name.into());
-        let into_run = event.start.0.wrapping_sub(self.run.start).cast_unsigned();
-        if into_run < self.run.length && own.0 <= self.run.length - into_run {
-            self.run.count += 1;
-            self.run.stalled += event.stall.0.cast_unsigned();
-            self.run.longest = longer(self.run.longest, own);
-            self.run.classes |= 1 << class;
-            self.add_ticks(class * self.stride + self.run.at, own.0);
-            return;
-        }
-        self.end_run();
-        let (start, end) = (event.start.max(self.clip.start), event.end().min(self.clip.end));
-        let stall_end = Time(event.start.0.wrapping_add(event.stall.0)).max(start).min(end);
-        self.cover(class, self.offset_of(start), self.offset_of(end));
-        self.cover(STALLED, self.offset_of(start), self.offset_of(stall_end));
-        if event.start >= self.clip.start {
-            self.add_starts((self.offset_of(start) >> self.level) as usize, 1, own);
-        }
-        // The next event most likely starts in the bucket where this one ends.
-        let start = end.rounded_down(self.level);
-        let length = (self.clip.end - start).0.min(1 << self.level).cast_unsigned();
-        let (at, classes) = ((self.offset_of(end) >> self.level) as usize, self.run.classes | 1 << class);
-        self.run = Run { at, start: start.0, length, classes, ..Run::default() };
-    }
-
-    #[inline(always)]
-    pub fn finish(mut self) {
-        self.end_run();
-        if self.run.classes != 0 {
-            *self.used |= self.run.classes | 1 << STALLED | START_COLUMNS;
-        }
-    }
-
-    #[inline(always)]
-    fn end_run(&mut self) {
-        let Run { at, count, stalled, longest, .. } = self.run;
-        self.add_starts(at, count, longest);
-        self.add_ticks(STALLED * self.stride + at, stalled);
+    fn cover(&mut self, column: usize, from: u64, to: u64) {
+        let within = (1 << self.level) - 1;
+        let [first, last] = [from, to].map(|ticks| column + (ticks >> self.level) as usize);
+        let leaves = first != last;
+        self.add_ticks(first, (u64::from(leaves) << self.level).wrapping_sub(from & within));
+        self.add_ticks(last, to & within);
+        self.opened[first + usize::from(leaves)] += 1;
+        self.opened[last] -= 1;
     }
 
     #[inline(always)]
@@ -115,31 +77,53 @@ impl Adder<'_> {
         (self.lengths[at], self.names[at]) = longer((self.lengths[at], self.names[at]), longest);
     }
 
-    /// Adds a stretch in which something runs. Stretches do not overlap.
-    pub fn add_to_union(&mut self, span: Span) {
-        *self.used |= 1 << UNION;
-        self.cover(UNION, self.offset_of(span.start), self.offset_of(span.end));
-    }
-
-    /// Marks only the two ends, so that a long event costs no more than a short one.
-    #[inline(always)]
-    fn cover(&mut self, column: usize, start: u64, end: u64) {
-        let within = (1 << self.level) - 1;
-        let first = column * self.stride + (start >> self.level) as usize;
-        let last = column * self.stride + (end >> self.level) as usize;
-        self.add_ticks(first, (start & within).wrapping_neg());
-        self.add_ticks(last, end & within);
-        self.opened[first] += 1;
-        self.opened[last] -= 1;
-    }
-
     #[inline(always)]
     fn add_ticks(&mut self, cell: usize, ticks: u64) {
         self.times[cell] = self.times[cell].wrapping_add(ticks);
     }
+}
 
-    #[inline(always)]
-    fn offset_of(&self, time: Time) -> u64 {
-        time.0.wrapping_sub(self.origin).cast_unsigned()
+/// Returns a bit for each class that it met.
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2"))]
+fn add_rows(buckets: &mut Buckets, events: &EventColumns, rows: RowSet, clip: Span) -> u32 {
+    let (stride, origin, mut adder) = (buckets.stride, buckets.start_of(0).0, buckets.adder());
+    let offset = |time: i64| time.max(clip.start.0).min(clip.end.0).wrapping_sub(origin).cast_unsigned();
+    let (mut rows, mut classes) = (bits(rows), 0);
+    let mut next = rows.next();
+    while let Some(row) = next {
+        let (event, class) = (events.event(row), events.class[row] as usize % CLASSES);
+        let (from, to) = (offset(event.start.0), offset(event.end().0));
+        classes |= 1 << class;
+        adder.cover(class * stride, from, to);
+        if event.stall.0 > 0 {
+            adder.cover(STALLED * stride, from, offset(event.start.0.wrapping_add(event.stall.0)));
+        }
+        if event.start >= clip.start {
+            let own = (event.length().0.cast_unsigned(), events.name[row]);
+            adder.add_starts((from >> adder.level) as usize, 1, own);
+        }
+        // The next events most likely lie wholly in the bucket where this one ends. Their sums stay in registers.
+        let at = (to >> adder.level) as usize;
+        let passed = (at as u64) << adder.level;
+        let bucket_start = passed.wrapping_add_signed(origin);
+        let room = (offset(clip.end.0) - passed).min(1 << adder.level);
+        let (mut count, mut stalled, mut longest) = (0, 0_u64, (0, 0));
+        next = rows.find(|&row| {
+            let into = events.start[row].wrapping_sub(bucket_start);
+            let (length, class) = (events.length(row).cast_unsigned(), events.class[row] as usize % CLASSES);
+            if into >= room || length > room - into {
+                return true;
+            }
+            (count, stalled) = (count + 1, stalled.wrapping_add(events.stall[row]));
+            longest = longer(longest, (length, events.name[row]));
+            classes |= 1 << class;
+            adder.add_ticks(class * stride + at, length);
+            false
+        });
+        if count > 0 {
+            adder.add_starts(at, count, longest);
+            adder.add_ticks(STALLED * stride + at, stalled);
+        }
     }
+    classes
 }

@@ -4,9 +4,10 @@ mod adder;
 
 use std::ops::Range;
 
+use multiversion::multiversion;
+
 use super::derived::ClassSet;
-use super::packing::{BLOCK_ROWS, Column, Unpacker};
-use super::store_writer::{BlockBuffer, BlockEntry};
+use super::packing::{BLOCK_ROWS, Column, Unpacker, bits};
 use super::time::{Ticks, Time};
 use adder::longer;
 
@@ -15,6 +16,8 @@ pub const CLASSES: usize = 16;
 
 /// Buckets are stored in tiles of `1 << TILE_BITS`, one packed block each.
 pub const TILE_BITS: u32 = BLOCK_ROWS.ilog2();
+
+const SETTLED_TOGETHER: usize = 8;
 
 // Columns 0 to 15 are the time of each class.
 const STALLED: usize = CLASSES;
@@ -25,7 +28,6 @@ const LONGEST_NAME: usize = CLASSES + 4;
 const COLUMNS: usize = CLASSES + 5;
 
 const CLASS_COLUMNS: u32 = (1 << CLASSES) - 1;
-const TIME_COLUMNS: u32 = (1 << COUNT) - 1;
 const SUM_COLUMNS: u32 = (1 << LONGEST_LENGTH) - 1;
 const START_COLUMNS: u32 = 1 << COUNT | 1 << LONGEST_LENGTH | 1 << LONGEST_NAME;
 
@@ -63,22 +65,21 @@ pub struct Buckets {
     stride: usize,
     /// A bit for each column that is not all zeros.
     used: u32,
+    /// A bit for each column that may have something in `opened`.
+    unsettled: u32,
     values: Vec<u64>,
-    /// For the time columns: how many more events are open after this bucket than before it.
+    /// For the time columns: how many more events span this bucket than the one before.
     opened: Vec<i32>,
-}
-
-fn bits(mut mask: u32) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let bit = (mask != 0).then(|| mask.trailing_zeros() as usize);
-        mask &= mask.wrapping_sub(1);
-        bit
-    })
 }
 
 impl Buckets {
     pub fn level(&self) -> u32 {
         self.level
+    }
+
+    /// Of the buckets that it holds.
+    pub fn indices(&self) -> Range<i64> {
+        self.first..self.first + self.len as i64
     }
 
     pub fn is_blank(&self) -> bool {
@@ -154,10 +155,10 @@ impl Buckets {
         self.first = tiles.start << TILE_BITS;
         self.len = ((tiles.end - tiles.start) as usize) << TILE_BITS;
         // An event that ends with the last bucket closes in one more.
-        self.touched = self.len + 1;
+        self.touched = self.len + SETTLED_TOGETHER;
         if self.stride < self.touched {
             // Fresh pages are dear, so grow seldom. The odd length keeps columns in different cache sets.
-            self.stride = self.len.next_power_of_two() + 8;
+            self.stride = self.len.next_power_of_two() + SETTLED_TOGETHER;
             self.values = vec![0; self.stride * COLUMNS];
             self.opened = vec![0; self.stride * COUNT];
         }
@@ -165,33 +166,18 @@ impl Buckets {
 
     /// Gives each bucket the time of the events that span it.
     pub(super) fn settle(&mut self) {
-        for column in bits(self.used & TIME_COLUMNS) {
+        for column in bits(std::mem::take(&mut self.unsettled)) {
             let cells = column * self.stride..column * self.stride + self.touched;
-            let mut open = 0_i64;
-            for (ticks, opened) in self.values[cells.clone()].iter_mut().zip(&mut self.opened[cells]) {
-                open += i64::from(std::mem::take(opened));
-                *ticks = ticks.wrapping_add(open.cast_unsigned() << self.level);
-            }
+            settle_column(&mut self.values[cells.clone()], &mut self.opened[cells], self.level);
         }
     }
 
     /// Joins each pair of buckets, which moves an even number of tiles one level up.
     pub(super) fn halve(&mut self) {
-        let half = self.len / 2;
-        for column in bits(self.used & SUM_COLUMNS) {
-            let values = &mut self.values[column * self.stride..][..self.len];
-            for at in 0..half {
-                values[at] = values[2 * at].wrapping_add(values[2 * at + 1]);
-            }
-        }
-        let (lengths, names) = self.values[LONGEST_LENGTH * self.stride..].split_at_mut(self.stride);
-        for at in 0..half {
-            let [left, right] = [2 * at, 2 * at + 1].map(|at| (lengths[at], names[at]));
-            (lengths[at], names[at]) = longer(left, right);
-        }
+        join_pairs(&mut self.values, self.stride, self.len, self.used);
         self.level += 1;
         self.first >>= 1;
-        self.len = half;
+        self.len /= 2;
     }
 
     /// Takes over one tile from buckets of the same level.
@@ -203,17 +189,12 @@ impl Buckets {
     }
 
     /// Packs the columns of a tile that are not all zeros, and says which those are.
-    pub(super) fn pack_tile<E: BlockEntry>(
-        &self,
-        tile: i64,
-        only_classes: bool,
-        out: &mut BlockBuffer<E>,
-    ) -> u32 {
+    pub(super) fn pack_tile(&self, tile: i64, only_classes: bool, mut pack: impl FnMut(&[u64])) -> u32 {
         let mut packed = 0;
         for column in bits(self.used & if only_classes { CLASS_COLUMNS } else { u32::MAX }) {
             let values = &self.column(column)[self.positions_of_tile(tile)];
-            if values.iter().any(|&value| value != 0) {
-                out.push_column(values);
+            if values.iter().fold(0, |bits, value| bits | value) != 0 {
+                pack(values);
                 packed |= 1 << column;
             }
         }
@@ -262,5 +243,49 @@ impl Buckets {
     fn positions_of_tile(&self, tile: i64) -> Range<usize> {
         let start = ((tile << TILE_BITS) - self.first) as usize;
         start..start + BLOCK_ROWS
+    }
+}
+
+#[multiversion(targets("x86_64+avx2+bmi2"))]
+fn settle_column(ticks: &mut [u64], opened: &mut [i32], level: u32) {
+    let mut spanned = 0_u64;
+    let (ticks, opened) = (ticks.as_chunks_mut::<SETTLED_TOGETHER>().0, opened.as_chunks_mut().0);
+    for (ticks, opened) in ticks.iter_mut().zip(opened) {
+        if *opened == [0; SETTLED_TOGETHER] {
+            *ticks = ticks.map(|ticks| ticks.wrapping_add(spanned));
+            continue;
+        }
+        for (ticks, opened) in ticks.iter_mut().zip(std::mem::take(opened)) {
+            spanned = spanned.wrapping_add(i64::from(opened).cast_unsigned() << (level % 64));
+            *ticks = ticks.wrapping_add(spanned);
+        }
+    }
+}
+
+/// Works through copies of two tiles, because a loop that writes where it reads is not vectorised.
+#[multiversion(targets("x86_64+avx2"))]
+fn join_pairs(values: &mut [u64], stride: usize, len: usize, used: u32) {
+    for tile in 0..len / 2 / BLOCK_ROWS {
+        let pairs = |values: &[u64], column: usize| -> [[u64; 2]; BLOCK_ROWS] {
+            values[column * stride..].as_chunks().0.as_chunks().0[tile]
+        };
+        let store = |values: &mut [u64], column: usize, joined: &Column| {
+            values[column * stride..].as_chunks_mut().0[tile] = *joined;
+        };
+        let mut joined = [0; BLOCK_ROWS];
+        for column in bits(used & SUM_COLUMNS) {
+            for (sum, [left, right]) in joined.iter_mut().zip(&pairs(values, column)) {
+                *sum = left.wrapping_add(*right);
+            }
+            store(values, column, &joined);
+        }
+        let (lengths, names) = (pairs(values, LONGEST_LENGTH), pairs(values, LONGEST_NAME));
+        let mut joined_names = [0; BLOCK_ROWS];
+        for at in 0..BLOCK_ROWS {
+            (joined[at], joined_names[at]) =
+                longer((lengths[at][0], names[at][0]), (lengths[at][1], names[at][1]));
+        }
+        store(values, LONGEST_LENGTH, &joined);
+        store(values, LONGEST_NAME, &joined_names);
     }
 }

@@ -1,0 +1,129 @@
+//! Which buckets each pixel column shows, and adding a value up for all columns at once.
+//!
+//! A column shows one bucket or two. Sums are kept at the place of its first, so that every loop runs
+//! along the buckets and vectorises. Only the finished cells are looked up by column.
+
+use std::ops::Range;
+
+use super::scale::Scale;
+use crate::trace::{Buckets, Span, Ticks, Time};
+
+pub struct Columns {
+    level: u32,
+    /// Of the bucket at place 0.
+    start: Time,
+    /// By column, the place of its first bucket.
+    places: Vec<u32>,
+    /// By place: 1 where a column also shows the next bucket, and else 0.
+    joins: Vec<f32>,
+}
+
+impl Columns {
+    pub fn new(scale: &Scale) -> Self {
+        let (level, start) = (scale.level(), scale.span_of_column(0).start);
+        let (mut places, mut joins) = (Vec::with_capacity(scale.columns()), Vec::new());
+        for span in (0..scale.columns()).map(|column| scale.span_of_column(column)) {
+            let place = (((span.start - start).0 >> level) as usize).min(2 * scale.columns());
+            places.push(place as u32);
+            joins.resize(place + 1, 0.0);
+            joins[place] = f32::from(u8::from(span.length().0 >> level > 1));
+        }
+        Self { level, start, places, joins }
+    }
+
+    pub fn count(&self) -> usize {
+        self.places.len()
+    }
+
+    /// The part that shows `buckets`. `offset` moves columns off their grid, but all by the same.
+    pub fn over<'a>(&'a self, buckets: &Buckets, offset: Ticks) -> Window<'a> {
+        let (first, finer) = ((self.start - offset).0 >> self.level, self.level - buckets.level());
+        let held = buckets.indices();
+        let place = |index: i64| (index - first).clamp(0, self.joins.len() as i64) as usize;
+        // A column may begin one bucket before those that are held.
+        let places = place((held.start >> finer) - 1)..place(((held.end - 1) >> finer) + 1);
+        let column = |place: usize| self.places.partition_point(|&own| (own as usize) < place);
+        let columns = column(places.start)..column(places.end);
+        Window {
+            level: self.level,
+            first: first + places.start as i64,
+            held,
+            finer,
+            places: &self.places[columns.clone()],
+            first_place: places.start,
+            joins: &self.joins[places],
+            columns,
+        }
+    }
+}
+
+/// The columns that can show anything of one row. Its own places count from its first.
+pub struct Window<'a> {
+    pub columns: Range<usize>,
+    level: u32,
+    /// The index of the bucket at its first place.
+    first: i64,
+    /// The indices of the row's buckets, which are so many levels finer.
+    held: Range<i64>,
+    finer: u32,
+    places: &'a [u32],
+    first_place: usize,
+    joins: &'a [f32],
+}
+
+impl Window<'_> {
+    pub fn place_count(&self) -> usize {
+        self.joins.len()
+    }
+
+    /// That of each column.
+    #[inline(always)]
+    pub fn places(&self) -> impl Iterator<Item = usize> {
+        self.places.iter().map(|&place| place as usize - self.first_place)
+    }
+
+    /// At each place, how many ticks its column spans.
+    #[inline(always)]
+    pub fn lengths(&self) -> impl Iterator<Item = f32> {
+        let bucket = (1_u64 << self.level) as f32;
+        self.joins.iter().map(move |join| (1.0 + join) * bucket)
+    }
+
+    /// The recorded time that the column at a place shows.
+    pub fn span_at(&self, place: usize) -> Span {
+        let first = self.first + place as i64;
+        Span::new(Time(first << self.level), Time((first + 1 + self.joins[place] as i64) << self.level))
+    }
+
+    /// Leaves in `sums`, at each place, what its column shows of a value of the buckets.
+    #[inline(always)]
+    pub fn add_up(&self, values: &[u64], sums: &mut Vec<f32>) {
+        let count = self.joins.len();
+        sums.clear();
+        sums.resize(count + 1, 0.0);
+        if self.finer == 0 {
+            let lead = self.held.start - self.first;
+            let (sums, values) =
+                (sums.get_mut(lead.max(0) as usize..), values.get((-lead).max(0) as usize..));
+            for (sum, &value) in sums.unwrap_or_default().iter_mut().zip(values.unwrap_or_default()) {
+                *sum = float_of(value);
+            }
+        } else {
+            for (index, &value) in self.held.clone().zip(values) {
+                let sum = sums.get_mut(((index >> self.finer) - self.first) as usize);
+                sum.into_iter().for_each(|sum| *sum += float_of(value));
+            }
+        }
+        let sums = &mut sums[..=count];
+        for (place, join) in self.joins.iter().enumerate() {
+            sums[place] += sums[place + 1] * join;
+        }
+    }
+}
+
+/// In halves, since AVX2 converts no 64-bit integers.
+#[inline(always)]
+fn float_of(value: u64) -> f32 {
+    let [high, low] = [value >> 31, value].map(|half| (half as i32 & i32::MAX) as f32);
+    high * (1_u32 << 31) as f32 + low
+}
