@@ -1,5 +1,6 @@
 //! Where in time the events start: what the density pass bins, and its twin on the CPU.
 
+use multiversion::multiversion;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -24,8 +25,8 @@ const OUTSIDE: u32 = u32::MAX;
 const FEW_EVENTS: u64 = 1 << 18;
 
 /// The starts that one thread gathers at a time, and those that go to the GPU together.
-const PIECE_SAMPLES: u64 = 1 << 16;
-const CHUNK_SAMPLES: u64 = 1 << 21;
+const PIECE_SAMPLES: u64 = 1 << 14;
+const CHUNK_SAMPLES: u64 = 1 << 19;
 
 /// Bins of a power-of-two width, from `start` on the shared clock.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -162,17 +163,9 @@ pub fn for_each_chunk(
         let mut unclaimed = positions.as_mut_slice();
         let rooms = Vec::from_iter(lengths.iter().filter_map(|&length| unclaimed.split_off_mut(..length)));
         rest.par_iter().zip(rooms).for_each(|((lane, offset, ordinals), mut room)| {
-            let span = grid.span();
             lane.for_each_starts(ordinals.clone(), |starts| {
-                for (position, &start) in room.split_off_mut(..starts.len()).into_iter().flatten().zip(starts)
-                {
-                    let start = Time(start.cast_signed().wrapping_add(offset.0));
-                    *position = if span.start <= start && start < span.end {
-                        grid.position_of(start)
-                    } else {
-                        OUTSIDE
-                    };
-                }
+                let positions = room.split_off_mut(..starts.len()).unwrap_or_default();
+                place_starts(starts, *offset, grid, positions);
             });
         });
         bin(Samples { positions: &positions, weights: None });
@@ -183,6 +176,16 @@ pub fn for_each_chunk(
         let (positions, weights): (Vec<_>, Vec<_>) =
             roots.par_iter().map_init(Buckets::default, weigh).flatten_iter().unzip();
         bin(Samples { positions: &positions, weights: Some(&weights) });
+    }
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn place_starts(starts: &[u64], offset: Ticks, grid: Grid, positions: &mut [u32]) {
+    let (first, length) = (grid.start.0.wrapping_sub(offset.0), grid.span().length().0.cast_unsigned());
+    let dropped_bits = grid.bin_bits - grid.position_shift();
+    for (position, start) in positions.iter_mut().zip(starts) {
+        let since = start.wrapping_sub(first.cast_unsigned());
+        *position = if since < length { (since >> dropped_bits) as u32 } else { OUTSIDE };
     }
 }
 

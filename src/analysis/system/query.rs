@@ -1,5 +1,6 @@
 //! Filtering, grouping and sorting rows into a table.
 
+use std::cmp::Ordering;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use rayon::prelude::*;
@@ -111,11 +112,7 @@ impl Query {
         let mut table = Table { query: self, count: 0, rows: Vec::new(), groups: Vec::new() };
         match table.query.grouping {
             None => (table.count, table.rows) = table.query.rows(system, progress),
-            Some(grouping) => {
-                table.groups = table.query.groups(grouping, system, progress)?;
-                table.count = table.groups.len() as u64;
-                table.groups.truncate(table.query.limit);
-            }
+            Some(grouping) => (table.count, table.groups) = table.query.groups(grouping, system, progress)?,
         }
         Ok(table)
     }
@@ -148,7 +145,7 @@ impl Query {
         grouping: Grouping,
         system: &SystemTrace,
         progress: &Progress,
-    ) -> Result<Vec<Group>, String> {
+    ) -> Result<(u64, Vec<Group>), String> {
         let (cells, columns, mut order) = (self.cells(system), self.columns(), self.order());
         if order.column == Column::Amount && !columns.contains(&Column::Amount) {
             order.column = Column::Total;
@@ -167,26 +164,33 @@ impl Query {
             if grouping == Grouping::NameInDomain { group.first.class as usize % CLASSES } else { 0 }
         };
         let mut wholes = [0; CLASSES];
-        groups.iter().for_each(|group| wholes[whole_of(group)] += group.total);
-        groups.iter_mut().for_each(|group| {
+        groups.iter().for_each(|(_, group)| wholes[whole_of(group)] += group.total);
+        groups.iter_mut().for_each(|(_, group)| {
             group.percent = 100.0 * group.total as f64 / wholes[whole_of(group)].max(1) as f64
         });
-        groups.retain(|group| of_groups.passes(&|column| group.cell(cells, column)));
-        groups.par_sort_unstable_by(|left, right| {
-            let by = |column| left.cell(cells, column).order(right.cell(cells, column));
-            let first = if order.is_descending() { by(order.column).reverse() } else { by(order.column) };
-            first.then_with(|| by(columns[0])).then_with(|| by(columns[1]))
+        groups.retain(|(_, group)| of_groups.passes(&|column| group.cell(cells, column)));
+        // Keys order as what they group by, and spare looking two names up for each comparison.
+        let domain_of = |group: &Group| {
+            (grouping == Grouping::NameInDomain).then(|| cells.of(&group.first, Column::Domain))
+        };
+        let mut places =
+            Vec::from_iter(groups.iter().map(|(key, group)| (group.cell(cells, order.column), key, group)));
+        places.par_sort_unstable_by(|(left, left_key, left_group), (right, right_key, right_group)| {
+            let first = if order.is_descending() { right.order(*left) } else { left.order(*right) };
+            let by_domain = || Some(domain_of(left_group)?.order(domain_of(right_group)?));
+            first.then_with(|| by_domain().unwrap_or(Ordering::Equal)).then(left_key.cmp(right_key))
         });
-        Ok(groups)
+        Ok((places.len() as u64, places.iter().take(self.limit).map(|&(_, _, group)| *group).collect()))
     }
 
+    /// Each with its key.
     fn gather(
         &self,
         grouping: Grouping,
         predicate: &Predicate<'_>,
         cells: Cells<'_>,
         progress: &Progress,
-    ) -> Result<Vec<Group>, String> {
+    ) -> Result<Vec<(i64, Group)>, String> {
         let column = match grouping {
             Grouping::By(column) if column.is_of_group() => {
                 return Err(format!(
@@ -198,6 +202,10 @@ impl Query {
             Grouping::NameInDomain => Column::Name,
         };
         let (key, overflows) = (cells.keys(column), AtomicBool::new(false));
+        let group_key = |row: &Row| match grouping {
+            Grouping::NameInDomain => key(row) * CLASSES as i64 + i64::from(row.class),
+            Grouping::By(_) => key(row),
+        };
         let add = |groups: &mut FxHashMap<i64, Group>, key, group: Group| {
             if let Some(earlier) = groups.get_mut(&key) {
                 earlier.join(&group);
@@ -215,12 +223,7 @@ impl Query {
         };
         let shares = self.extract.fold_in(most_shares, cells.system, progress, |groups, row| {
             if predicate.passes(&row, &cells) {
-                let key = if grouping == Grouping::NameInDomain {
-                    key(&row) * CLASSES as i64 + i64::from(row.class)
-                } else {
-                    key(&row)
-                };
-                add(groups, key, Group::of(row, cells.subject));
+                add(groups, group_key(&row), Group::of(row, cells.subject));
             }
         });
         let mut shares = shares.into_iter();
@@ -231,11 +234,7 @@ impl Query {
             && self.extract.span == Span::ALL
         {
             for group in cells.system.details.header.statistics.iter().map(Group::of_recorded) {
-                add(
-                    &mut groups,
-                    i64::from(group.first.name) * CLASSES as i64 + i64::from(group.first.class),
-                    group,
-                );
+                add(&mut groups, group_key(&group.first), group);
             }
         }
         match overflows.into_inner() {
@@ -243,7 +242,7 @@ impl Query {
                 "There are over {} groups. Narrow the range or the filter.",
                 grouped(MOST_GROUPS as u64)
             )),
-            false => Ok(groups.into_values().collect()),
+            false => Ok(groups.into_iter().collect()),
         }
     }
 }

@@ -139,10 +139,11 @@ impl<'a> Cells<'a> {
     /// Gives each row an integer that orders as its cell does.
     pub fn keys(self, column: Column) -> impl Fn(&Row) -> i64 + Sync + use<'a> {
         let texts = if column.is_text() { self.texts(column) } else { Vec::new() };
-        let mut sorted = texts.clone();
+        let (mut ranks, mut sorted) = (vec![0; texts.len()], Vec::from_iter(texts.into_iter().zip(0..)));
         sorted.par_sort_unstable();
-        let ranks: Vec<usize> =
-            texts.par_iter().map(|text| sorted.partition_point(|other| other < text)).collect();
+        for (rank, equals) in sorted.chunk_by(|left, right| left.0 == right.0).enumerate() {
+            equals.iter().for_each(|&(_, index): &(_, usize)| ranks[index] = rank);
+        }
         move |row| match column {
             _ if column.is_text() => ranks.get(self.text_index(row, column)).map_or(0, |&rank| rank as i64),
             Column::Start => self.time(row, row.start),
