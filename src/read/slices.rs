@@ -229,7 +229,7 @@ impl<'a> Slices<'a> {
         open.into_iter().try_for_each(|begin| emit(&seat, begin, None))?;
         builder.finish_sheet(sheet)?;
         let links = builder.finish_links(source, self.points, |lane| *tracks.get(lane)?)?;
-        Ok(Placed { correlated_pairs: builder.finish_flows(flows)?, links })
+        Ok(Placed { correlated_pairs: builder.join_flows(flows)?, links })
     }
 }
 

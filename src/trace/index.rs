@@ -9,7 +9,8 @@ use memmap2::Mmap;
 use super::cache::Cache;
 use super::spill::{Group, SpillSorter};
 
-const BYTES_IN_MEMORY: usize = 4 << 20;
+const BYTES_IN_MEMORY: usize = 2 << 20;
+const NEAR_ROWS: usize = 4;
 
 /// Takes rows in any order.
 pub struct IndexWriter<Row> {
@@ -91,6 +92,22 @@ impl<Row: Pod + AsRef<[i64]>> Index<Row> {
         Some(rows.partition_point(|row| row.as_ref()[0] < key)).filter(|&at| key_at(at) == Some(key))
     }
 
+    /// Like [`Self::position_of`], and quick while keys rise. `near` is kept from one call to the next.
+    #[inline]
+    pub fn position_near(&self, key: i64, near: &mut usize) -> Option<usize> {
+        let rows = self.rows();
+        let key_at = |at: usize| rows.get(at).map(|row| row.as_ref()[0]);
+        let is_before = |at: usize| key_at(at).is_some_and(|own| own < key);
+        let ahead = (*near..*near + NEAR_ROWS).find(|&at| !is_before(at));
+        *near = match ahead.filter(|&at| at == 0 || is_before(at - 1)) {
+            Some(at) => at,
+            None => {
+                self.position_of(key).unwrap_or_else(|| rows.partition_point(|row| row.as_ref()[0] < key))
+            }
+        };
+        (key_at(*near) == Some(key)).then_some(*near)
+    }
+
     pub fn positions_of(&self, key: i64) -> Range<usize> {
         let Some(first) = self.position_of(key) else { return 0..0 };
         first..first + self.rows()[first..].iter().take_while(|row| row.as_ref()[0] == key).count()
@@ -99,5 +116,26 @@ impl<Row: Pod + AsRef<[i64]>> Index<Row> {
     #[inline]
     pub fn get(&self, key: i64) -> Option<&Row> {
         self.position_of(key).map(|at| &self.rows()[at])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #[test]
+        fn a_search_from_nearby_finds_the_first_row_of_a_key(
+            mut rows in prop::collection::vec(prop::array::uniform1(0..40_i64), 0..60),
+            keys in prop::collection::vec(-1..42_i64, 1..60),
+        ) {
+            rows.sort_unstable();
+            let (index, mut near) = (Index(Rows::Few(rows.clone())), 0);
+            for key in keys.into_iter().chain(0..40) {
+                prop_assert_eq!(index.position_near(key, &mut near), rows.iter().position(|row| row[0] == key));
+            }
+        }
     }
 }

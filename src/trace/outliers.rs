@@ -73,7 +73,11 @@ impl<Place: Copy> Fringes<Place> {
         if self.times.len() < 4 * most {
             return Span::ALL;
         }
-        self.times.sort_by_key(|&(time, _)| time);
+        // Only the ends need an order, since all between them stay in the bulk.
+        let time_of = |&(time, _): &(Time, Place)| time;
+        let (earliest, _, rest) = self.times.select_nth_unstable_by_key(most, time_of);
+        let (_, _, latest) = rest.select_nth_unstable_by_key(rest.len() - most - 1, time_of);
+        [earliest, latest].into_iter().for_each(|end| end.sort_by_key(time_of));
         let (times, mut kept) = (&self.times, most..self.times.len() - most);
         let bulk = loop {
             let bulk = Span::new(times[kept.start].0, times[kept.end - 1].0);

@@ -15,7 +15,7 @@ use super::store_writer::lock;
 
 /// Runs grow with the input up to this many times their first length, so that a small trace takes
 /// little memory and a large one has few runs to merge.
-const MOST_GROWTH: usize = 8;
+const MOST_GROWTH: usize = 16;
 const READ_BYTES: usize = 1 << 15;
 
 /// Sorts each of several groups by itself, so that they can be read back side by side.

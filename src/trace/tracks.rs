@@ -78,8 +78,8 @@ pub struct TrackSet {
 }
 
 impl TrackSet {
-    /// 6 MiB of pending events.
-    pub const EVENTS_IN_MEMORY: usize = 1 << 17;
+    /// 3 MiB of pending events.
+    pub const EVENTS_IN_MEMORY: usize = 1 << 16;
 
     pub fn new(events_in_memory: usize, cache: Cache) -> Self {
         Self { stackings: Vec::new(), events: SpillSorter::new(events_in_memory, cache), keeps_tags: false }

@@ -267,7 +267,7 @@ impl<'a> Run<'a> {
         [self.calls, self.launches, self.copies, self.counters, self.samples]
             .into_iter()
             .try_for_each(|sheet| self.builder.finish_sheet(sheet))?;
-        self.builder.finish_flows(self.flows).map(drop)
+        self.builder.finish_flows(self.flows)
     }
 
     fn finish_allocations(&mut self, feed: &mut Feed) -> io::Result<()> {

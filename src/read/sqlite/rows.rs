@@ -13,28 +13,34 @@ use crate::trace::system::lossy;
 const CELLS_IN_A_BATCH: usize = 1 << 13;
 const BYTES_IN_A_BATCH: usize = 1 << 18;
 
+/// What the value of a cell means.
 #[derive(Clone, Copy)]
-enum Cell {
+enum Kind {
     Null,
-    Integer(i64),
-    Real(f64),
-    /// Within the batch's bytes.
-    Text([u32; 2]),
+    Integer,
+    /// The bits of an `f64`.
+    Real,
+    /// Its end within the batch's bytes, above 32 bits of its length.
+    Text,
 }
 
+/// Kinds and values lie apart, which nearly halves what passes from one core to another.
 pub struct Batch {
     width: usize,
-    cells: Vec<Cell>,
+    kinds: Vec<Kind>,
+    values: Vec<i64>,
     bytes: Vec<u8>,
 }
 
 impl Batch {
     fn new(width: usize) -> Self {
-        Self { width, cells: Vec::with_capacity(CELLS_IN_A_BATCH + width), bytes: Vec::new() }
+        let cells = CELLS_IN_A_BATCH + width;
+        Self { width, kinds: Vec::with_capacity(cells), values: Vec::with_capacity(cells), bytes: Vec::new() }
     }
 
     pub fn rows(&self) -> impl ExactSizeIterator<Item = Row<'_>> {
-        self.cells.chunks_exact(self.width).map(|cells| Row { cells, bytes: &self.bytes })
+        let rows = self.kinds.chunks_exact(self.width).zip(self.values.chunks_exact(self.width));
+        rows.map(|(kinds, values)| Row { kinds, values, bytes: &self.bytes })
     }
 }
 
@@ -46,16 +52,20 @@ impl Aggregate<Batch, Null> for Sender {
     }
 
     fn step(&self, context: &mut Context<'_>, batch: &mut Batch) -> Result<()> {
-        batch.cells.extend((0..batch.width).map(|column| match context.get_raw(column) {
-            ValueRef::Null => Cell::Null,
-            ValueRef::Integer(number) => Cell::Integer(number),
-            ValueRef::Real(number) => Cell::Real(number),
-            ValueRef::Text(text) | ValueRef::Blob(text) => {
-                batch.bytes.extend_from_slice(text);
-                Cell::Text([batch.bytes.len() - text.len(), batch.bytes.len()].map(|at| at as u32))
-            }
-        }));
-        if batch.cells.len() >= CELLS_IN_A_BATCH || batch.bytes.len() >= BYTES_IN_A_BATCH {
+        for column in 0..batch.width {
+            let (kind, value) = match context.get_raw(column) {
+                ValueRef::Null => (Kind::Null, 0),
+                ValueRef::Integer(number) => (Kind::Integer, number),
+                ValueRef::Real(number) => (Kind::Real, number.to_bits().cast_signed()),
+                ValueRef::Text(text) | ValueRef::Blob(text) => {
+                    batch.bytes.extend_from_slice(text);
+                    (Kind::Text, (batch.bytes.len() as i64) << 32 | text.len() as i64)
+                }
+            };
+            batch.kinds.push(kind);
+            batch.values.push(value);
+        }
+        if batch.values.len() >= CELLS_IN_A_BATCH || batch.bytes.len() >= BYTES_IN_A_BATCH {
             self.finalize(context, Some(std::mem::replace(batch, Batch::new(batch.width))))?;
         }
         Ok(())
@@ -99,28 +109,35 @@ pub fn send_all<'a>(
 /// SQLite puts any type in any column, such as an empty text for a number that is not set.
 #[derive(Clone, Copy)]
 pub struct Row<'a> {
-    cells: &'a [Cell],
+    kinds: &'a [Kind],
+    values: &'a [i64],
     bytes: &'a [u8],
 }
 
 impl<'a> Row<'a> {
-    #[inline]
-    fn cell(self, column: usize) -> Cell {
-        self.cells.get(column).copied().unwrap_or(Cell::Null)
+    #[inline(always)]
+    fn cell(self, column: usize) -> (Kind, i64) {
+        self.kinds.get(column).map_or((Kind::Null, 0), |&kind| (kind, self.values[column]))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn int(self, column: usize) -> Option<i64> {
         match self.cell(column) {
-            Cell::Integer(number) => Some(number),
-            Cell::Null => None,
-            Cell::Real(number) => (number.abs() < 9e18).then_some(number as i64),
-            Cell::Text(_) => self.text(column).trim().parse().ok(),
+            (Kind::Integer, number) => Some(number),
+            (Kind::Null, _) => None,
+            _ => self.int_of_other_kind(column),
+        }
+    }
+
+    fn int_of_other_kind(&self, column: usize) -> Option<i64> {
+        match self.cell(column) {
+            (Kind::Real, bits) => Some(real_of(bits)).filter(|it| it.abs() < 9e18).map(|it| it as i64),
+            _ => self.text(column).trim().parse().ok(),
         }
     }
 
     /// 0 is a valid id, so a missing one is -1.
-    #[inline]
+    #[inline(always)]
     pub fn id(self, column: usize) -> i64 {
         self.int(column).unwrap_or(-1)
     }
@@ -128,8 +145,8 @@ impl<'a> Row<'a> {
     /// Never infinite.
     pub fn real(self, column: usize) -> Option<f64> {
         let number = match self.cell(column) {
-            Cell::Integer(number) => number as f64,
-            Cell::Real(number) => number,
+            (Kind::Integer, number) => number as f64,
+            (Kind::Real, bits) => real_of(bits),
             _ => self.text(column).trim().parse().ok()?,
         };
         number.is_finite().then_some(number)
@@ -138,14 +155,21 @@ impl<'a> Row<'a> {
     #[inline]
     pub fn bytes(self, column: usize) -> Cow<'a, [u8]> {
         match self.cell(column) {
-            Cell::Text([start, end]) => self.bytes[start as usize..end as usize].into(),
-            Cell::Integer(number) => number.to_string().into_bytes().into(),
-            Cell::Real(number) => number.to_string().into_bytes().into(),
-            Cell::Null => Cow::default(),
+            (Kind::Text, place) => {
+                let (end, length) = ((place.cast_unsigned() >> 32) as usize, place as u32 as usize);
+                self.bytes[end - length..end].into()
+            }
+            (Kind::Integer, number) => number.to_string().into_bytes().into(),
+            (Kind::Real, bits) => real_of(bits).to_string().into_bytes().into(),
+            (Kind::Null, _) => Cow::default(),
         }
     }
 
     pub fn text(self, column: usize) -> String {
         lossy(&self.bytes(column)).into_owned()
     }
+}
+
+fn real_of(bits: i64) -> f64 {
+    f64::from_bits(bits.cast_unsigned())
 }

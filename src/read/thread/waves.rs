@@ -12,6 +12,9 @@ use crate::trace::{BuildError, Problem};
 /// A job takes small files up to this size together, so that their tokens share blocks.
 const RUN_BYTES: u64 = 1 << 20;
 
+/// What a token takes of a file, unless its times are unusually small.
+const LEAST_TOKEN_BYTES: u64 = 20;
+
 /// A parsed wave takes up to three times its file again.
 const FILE_BYTES_IN_MEMORY: u64 = 128 << 20;
 
@@ -49,10 +52,11 @@ fn read_run(
     budget: &Budget,
     files: &[(u32, &str)],
 ) -> Result<WaveRun, BuildError> {
-    let largest = files.iter().map(|(_, name)| import.folder.size_of(name)).max();
-    let _reservation = budget.reserve(largest.unwrap_or(0));
+    let largest = files.iter().map(|(_, name)| import.folder.size_of(name)).max().unwrap_or(0);
+    let _reservation = budget.reserve(largest);
     let mut writer = builder.wave_writer();
     let (mut buffer, mut wave) = (Vec::new(), Wave::default());
+    wave.tokens.reserve((largest.min(RUN_BYTES) / LEAST_TOKEN_BYTES) as usize);
     for &(wid, name) in files {
         import.progress.check()?;
         wave.wid = wid;

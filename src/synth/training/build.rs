@@ -86,7 +86,7 @@ impl Training {
             feed.slice(Slice { track, stream, span, name, domain, record })
         })?;
         [calls, copies, launches].into_iter().try_for_each(|sheet| builder.finish_sheet(sheet))?;
-        builder.finish_flows(flows).map(|_| samples)
+        builder.finish_flows(flows).map(|()| samples)
     }
 }
 

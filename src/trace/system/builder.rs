@@ -39,6 +39,8 @@ pub struct SystemBuilder {
     pub(super) sheets: Mutex<Vec<Sheet>>,
     /// With their numbers of pairs.
     pub(super) flows: Mutex<Vec<([Table; 2], u64)>>,
+    /// The last of these is joined while the lanes are packed.
+    pub(super) unjoined: Mutex<Option<FlowWriter>>,
     /// By source.
     pub(super) links: Mutex<BTreeMap<usize, [Table; 2]>>,
 }
@@ -51,6 +53,7 @@ impl SystemBuilder {
             warnings: Warnings::default(),
             sheets: Mutex::default(),
             flows: Mutex::default(),
+            unjoined: Mutex::default(),
             links: Mutex::default(),
         };
         let feed = Feed {
@@ -100,8 +103,13 @@ impl SystemBuilder {
         FlowWriter { id: FlowsId(flows.len() - 1), ends: IndexWriter::new(&self.cache) }
     }
 
-    /// Returns the number of pairs.
-    pub fn finish_flows(&self, flows: FlowWriter) -> io::Result<u64> {
+    pub fn finish_flows(&self, flows: FlowWriter) -> io::Result<()> {
+        let earlier = lock(&self.unjoined).replace(flows);
+        earlier.map_or(Ok(()), |flows| self.join_flows(flows).map(drop))
+    }
+
+    /// Finishes them at once, and returns the number of pairs.
+    pub fn join_flows(&self, flows: FlowWriter) -> io::Result<u64> {
         let (id, joined) = (flows.id, flows.join(&self.builder.store)?);
         lock(&self.flows)[id.0] = joined;
         Ok(joined.1)

@@ -38,12 +38,13 @@ impl SystemBuilder {
             open_ended,
             ..
         } = feed;
-        let mut builder = self.builder;
-        let (packed, counters) = rayon::join(
-            || events.pack_tagged(&builder, progress),
-            || write_counters(&builder, samples, &mut tracks),
-        );
-        let (packed, counters) = (packed?, counters?);
+        let unjoined = lock(&self.unjoined).take();
+        let join_and_count = || {
+            unjoined.map(|flows| self.join_flows(flows)).transpose()?;
+            write_counters(&self.builder, samples, &mut tracks)
+        };
+        let (counters, packed) = rayon::join(join_and_count, || events.pack_tagged(&self.builder, progress));
+        let (packed, counters, mut builder) = (packed?, counters?, self.builder);
         add_nodes(&mut builder, &mut tracks, packed);
         counters.into_iter().for_each(|counter| builder.add_counter(counter));
         streams.into_iter().for_each(|(stream, queue)| tracks[stream.0].queues.push(queue));
@@ -76,7 +77,9 @@ impl SystemBuilder {
         };
         let mut system = SystemTrace::new(builder.snapshot()?, details);
         find_outliers(&mut system, &self.warnings);
-        let (clocks, projected) = rayon::join(|| relate(&system), || project(&system, &self.cache, progress));
+        let derive = || rayon::join(|| project(&system, &self.cache, progress), || relate(&system));
+        let ((projected, clocks), summarized) = rayon::join(derive, || builder.summarize(progress));
+        summarized?;
         let ((mut ranges, events), mut details) = (projected?, SystemDetails { clocks, ..system.details });
         let packed = events.pack_tagged(&builder, progress)?;
         add_nodes(&mut builder, &mut ranges, packed);

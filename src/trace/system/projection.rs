@@ -1,14 +1,15 @@
 //! Drawing the ranges of threads over the GPU work that was launched inside them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 
 use rustc_hash::FxHashMap;
 
 use super::{CallStack, Domain, EventId, SystemTrace, Track, TrackKind, TrackPlace};
 use crate::trace::cache::Cache;
+use crate::trace::spill::SpillSorter;
 use crate::trace::tracks::Tag;
-use crate::trace::{BuildError, Event, IndexWriter, Progress, Span, Stacking, Time, TrackId, TrackSet};
+use crate::trace::{BuildError, Event, Progress, Span, Stacking, Time, TrackId, TrackSet};
 
 /// A range in which launches are still being found.
 struct Open {
@@ -56,41 +57,42 @@ pub(super) fn project(
     };
     let with_ranges = system.details.tracks.iter().filter(|_| system.has_domain(Domain::Marker));
     for source in BTreeSet::from_iter(with_ranges.map(|track| track.place.source)) {
-        let mut launches = IndexWriter::new(cache);
+        // Each thread's launches come nearly in order, so they sort faster apart.
+        let (mut launches, mut groups) =
+            (SpillSorter::new(TrackSet::EVENTS_IN_MEMORY, cache.clone()), BTreeMap::new());
         system.for_each_launch(source, |it| match system.track(it.queue).kind() {
-            TrackKind::Queue => launches.push([
-                it.thread.0 as i64,
-                it.time.0,
-                it.queue.0 as i64,
-                it.work.start.0,
-                it.work.end.0,
-            ]),
+            TrackKind::Queue => {
+                let group = *groups.entry(it.thread).or_insert_with(|| launches.add_group());
+                launches.push(group, [it.time.0, it.queue.0 as i64, it.work.start.0, it.work.end.0])
+            }
             _ => Ok(()),
         })?;
-        let (mut current, mut open) = (None, Vec::<Open>::new());
-        launches.for_each_sorted(|[thread, time, queue, start, end]| {
-            current.take_if(|(own, _)| *own != thread);
-            let (_, stack) =
-                current.get_or_insert_with(|| (thread, CallStack::new(system, TrackId(thread as usize))));
-            stack.move_to(Time(time));
-            let ranges = stack.running.iter().filter(|(_, event)| event.class == Domain::Marker as u32);
-            let kept = ranges.clone().zip(&open).take_while(|((id, _), open)| *id == open.id).count();
-            close(&mut open, kept)?;
-            open.extend(ranges.skip(kept).map(|&(id, event)| Open {
-                id,
-                name: event.name,
-                hulls: Vec::new(),
-            }));
-            let (queue, work) = (TrackId(queue as usize), Span::new(Time(start), Time(end)));
-            for Open { hulls, .. } in &mut open {
-                match hulls.iter_mut().find(|(own, _)| *own == queue) {
-                    Some((_, hull)) => *hull = hull.hull(work),
-                    None => hulls.push((queue, work)),
+        let mut threads = Vec::from_iter(groups);
+        threads.sort_by_key(|&(_, group)| group);
+        let threads = threads.into_iter().map(|(thread, _)| thread);
+        for (thread, launches) in BTreeMap::from_iter(threads.zip(launches.finish()?)) {
+            let (mut stack, mut open) = (CallStack::new(system, thread), Vec::<Open>::new());
+            launches.for_each_sorted(|[time, queue, start, end]| {
+                stack.move_to(Time(time));
+                let ranges = stack.running.iter().filter(|(_, event)| event.class == Domain::Marker as u32);
+                let kept = ranges.clone().zip(&open).take_while(|((id, _), open)| *id == open.id).count();
+                close(&mut open, kept)?;
+                open.extend(ranges.skip(kept).map(|&(id, event)| Open {
+                    id,
+                    name: event.name,
+                    hulls: Vec::new(),
+                }));
+                let (queue, work) = (TrackId(queue as usize), Span::new(Time(start), Time(end)));
+                for Open { hulls, .. } in &mut open {
+                    match hulls.iter_mut().find(|(own, _)| *own == queue) {
+                        Some((_, hull)) => *hull = hull.hull(work),
+                        None => hulls.push((queue, work)),
+                    }
                 }
-            }
-            progress.check()
-        })?;
-        close(&mut open, 0)?;
+                progress.check()
+            })?;
+            close(&mut open, 0)?;
+        }
     }
     Ok((tracks, events))
 }

@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::isa::Isa;
 use super::kinds::TokenType;
-use super::walk::Step;
+use super::walk::{Step, Waited};
+use crate::trace::Time;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable, Serialize, Deserialize)]
 #[repr(C)]
@@ -24,6 +25,7 @@ pub struct Cost {
 }
 
 impl Cost {
+    #[inline(always)]
     pub fn of(step: &Step<'_>) -> Self {
         let [latency, stall, cycles] =
             [step.token.duration, step.token.stall, step.token.length()].map(|ticks| ticks.0.cast_unsigned());
@@ -48,7 +50,7 @@ pub struct WaitCost {
 }
 
 /// Applies `operation` to each figure of two structs of `u64`s.
-#[inline]
+#[inline(always)]
 pub fn combine<T: Pod>(total: &mut T, other: &T, operation: impl Fn(u64, u64) -> u64) {
     let other: &[u64] = bytemuck::cast_slice(std::slice::from_ref(other));
     for (total, &figure) in bytemuck::cast_slice_mut(std::slice::from_mut(total)).iter_mut().zip(other) {
@@ -67,22 +69,21 @@ impl Totals {
     #[inline]
     pub fn add(&mut self, step: &Step<'_>) {
         self.add_cost(step.token.name, step.token.class, &Cost::of(step));
-        self.add_wait(step);
+        if let Some(wait) = step.wait {
+            self.add_wait(step.token.name, step.token.start, wait);
+        }
     }
 
-    #[inline]
     fn add_cost(&mut self, line: u32, class: u32, cost: &Cost) {
         combine(self.lines.entry((line, class)).or_default(), cost, u64::wrapping_add);
     }
 
-    #[inline]
-    fn add_wait(&mut self, step: &Step<'_>) {
-        let (line, Some(wait)) = (step.token.name, step.wait) else { return };
+    fn add_wait(&mut self, line: u32, start: Time, wait: Waited<'_>) {
         let last = wait.retired.last();
         for earlier in &wait.retired[..wait.retired.len().saturating_sub(1)] {
             self.waits.entry((line, Some(earlier.line))).or_default().count += 1;
         }
-        let lead = last.map_or(0, |last| (step.token.start - last.time).0.max(0).cast_unsigned());
+        let lead = last.map_or(0, |last| (start - last.time).0.max(0).cast_unsigned());
         let charged = WaitCost { count: 1, times_last: 1, stall: wait.cycles, lead };
         combine(
             self.waits.entry((line, last.map(|last| last.line))).or_default(),
@@ -161,7 +162,7 @@ impl<'a> Tally<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, step: &Step<'_>) {
         match self.isa.position_of(step.token.name).map(|position| (position, &mut self.rows[position])) {
             Some((position, (class, cost))) if cost.hits == 0 || *class == step.token.class => {
@@ -170,9 +171,11 @@ impl<'a> Tally<'a> {
                     *class = step.token.class;
                 }
                 combine(cost, &Cost::of(step), u64::wrapping_add);
-                self.totals.add_wait(step);
             }
-            _ => self.totals.add(step),
+            _ => self.totals.add_cost(step.token.name, step.token.class, &Cost::of(step)),
+        }
+        if let Some(wait) = step.wait {
+            self.totals.add_wait(step.token.name, step.token.start, wait);
         }
     }
 

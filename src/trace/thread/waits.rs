@@ -42,7 +42,7 @@ impl Queues {
         match *role {
             Role::Other => {}
             Role::Counted { queue, is_unordered, times } => {
-                self.outstanding[queue].extend(std::iter::repeat_n(token, times));
+                (0..times).for_each(|_| self.outstanding[queue].push_back(token));
                 self.is_unordered[queue] |= is_unordered;
             }
             Role::Flat { list, queues } => {
@@ -55,7 +55,11 @@ impl Queues {
                     if !self.is_unordered[limit.queue] {
                         limit.flat_lists.iter().for_each(|&list| retired.append(&mut self.flat[list]));
                         let queue = &mut self.outstanding[limit.queue];
-                        retired.extend(queue.drain(..queue.len().saturating_sub(limit.at_most)));
+                        while queue.len() > limit.at_most
+                            && let Some(oldest) = queue.pop_front()
+                        {
+                            retired.push(oldest);
+                        }
                         end_entry(retired.len());
                     }
                 }
@@ -150,8 +154,10 @@ impl<'a> WaitTracker<'a> {
         if self.retired.is_empty() && !matches!(role, Role::Wait(_)) {
             return None;
         }
-        self.retired.sort_unstable_by_key(|operation| operation.ordinal);
-        self.retired.dedup();
+        if !self.retired.is_sorted_by(|left, right| left.ordinal < right.ordinal) {
+            self.retired.sort_unstable_by_key(|operation| operation.ordinal);
+            self.retired.dedup();
+        }
         Some(&self.retired)
     }
 }

@@ -14,13 +14,14 @@ pub struct Samples {
     pub by_event: Index<[i64; 4]>,
     /// By position of an event's first row: whether a region or a counter uses it.
     is_used: Vec<bool>,
+    near: usize,
 }
 
 impl Samples {
     /// The time of an event's samples, which are then no instants.
     #[inline]
     pub fn claim(&mut self, event: Option<i64>) -> Option<i64> {
-        let position = self.by_event.position_of(event?)?;
+        let position = self.by_event.position_near(event?, &mut self.near)?;
         self.is_used[position] = true;
         Some(self.by_event.rows()[position][1])
     }
@@ -33,7 +34,7 @@ impl SetReader<'_> {
             Ok(rows.push([0, 1, 2, 3].map(|it| row.id(it)))?)
         })?;
         let by_event = rows.finish()?;
-        Ok(Samples { is_used: vec![false; by_event.rows().len()], by_event })
+        Ok(Samples { is_used: vec![false; by_event.rows().len()], by_event, near: 0 })
     }
 
     pub(super) fn read_regions(&mut self, samples: &mut Samples) -> Result<(), ReadError> {

@@ -1,12 +1,14 @@
 //! The table `event`, which all timed rows point to, and what hangs on its ids.
 
-use serde_json::Value;
+use std::borrow::Cow;
+
+use serde_json::{Map, Value};
 
 use super::SetReader;
 use super::tables::TableSet;
 use crate::read::error::ReadError;
 use crate::read::sqlite::strings::Strings;
-use crate::trace::system::{Domain, Feed, Field, Role, SheetWriter, Slice, SystemBuilder, stored};
+use crate::trace::system::{Domain, Feed, Field, Role, SheetWriter, Slice, SystemBuilder, lossy, stored};
 use crate::trace::{Index, IndexWriter};
 
 /// Id, correlation id, the text of the category, and the message's name above 8 bits of the domain.
@@ -66,15 +68,11 @@ pub fn read_events(
         })?;
         let (mut objects, mut message) =
             ([3, 4, 5].map(|column| Some(row.bytes(column)).filter(|it| it.len() > 2)), None);
-        if let Some(Ok(Value::Object(extra))) =
-            objects[2].as_deref().map(|it| serde_json::from_str(&String::from_utf8_lossy(it)))
+        if let Some(extra) = objects[2].as_deref().map(lossy)
+            && let Some((text, is_alone)) = message_of(&extra)
         {
-            message = extra
-                .get("message")
-                .and_then(Value::as_str)
-                .filter(|it| !it.is_empty())
-                .map(|it| feed.name(it));
-            objects[2].take_if(|_| message.is_some() && extra.len() == 1);
+            message = Some(feed.name(&text));
+            objects[2].take_if(|_| is_alone);
         }
         if objects.iter().any(Option::is_some) {
             let [stack, line, extra] = objects.map(|object| texts.add(&object.unwrap_or_default()));
@@ -85,6 +83,20 @@ pub fn read_events(
     })?;
     builder.finish_sheet(stacks)?;
     Ok(rows.finish()?)
+}
+
+/// A marker's message, and whether its object holds nothing else.
+fn message_of(extra: &str) -> Option<(Cow<'_, str>, bool)> {
+    // Nearly all are like this, and building a map for each would slow the one thread that takes rows in.
+    let plain = extra.strip_prefix(r#"{"message":"#).and_then(|rest| rest.strip_suffix('}'));
+    let (text, is_alone) = match plain.and_then(|text| serde_json::from_str::<&str>(text).ok()) {
+        Some(text) => (Cow::Borrowed(text), true),
+        None => {
+            let object: Map<String, Value> = serde_json::from_str(extra).ok()?;
+            (object.get("message")?.as_str()?.to_owned().into(), object.len() == 1)
+        }
+    };
+    (!text.is_empty()).then_some((text, is_alone))
 }
 
 impl<'a> SetReader<'a> {
@@ -122,5 +134,29 @@ impl EventInfo {
         cells.extend([stored(self.correlation), self.category, stored(self.id)]);
         cells.extend(own);
         cells
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_message_reads_alike_however_its_object_is_written() {
+        for (extra, expected) in [
+            (r#"{"message":"step 1"}"#, Some(("step 1", true))),
+            (r#"{ "message": "a \"b\"" }"#, Some(("a \"b\"", true))),
+            (r#"{"message":"a\tb"}"#, Some(("a\tb", true))),
+            (r#"{"message":"a","more":"b"}"#, Some(("a", false))),
+            (r#"{"message":""}"#, None),
+            (r#"{"message":7}"#, None),
+            (r#"["message"]"#, None),
+        ] {
+            assert_eq!(
+                message_of(extra),
+                expected.map(|(text, is_alone)| (text.into(), is_alone)),
+                "{extra}"
+            );
+        }
     }
 }

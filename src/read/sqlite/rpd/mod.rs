@@ -38,9 +38,8 @@ pub fn read(
     );
     let (causes, values) = calls.and(joins)?;
     tables.read_operations(feed, &mut flows, &causes, &values, [vec![launches, copies], vec![counters]])?;
-    let (monitored, joined) = rayon::join(|| tables.read_monitors(feed), || builder.finish_flows(flows));
-    joined?;
-    Ok(monitored? + values.rows().len() as u64)
+    builder.finish_flows(flows)?;
+    Ok(tables.read_monitors(feed)? + values.rows().len() as u64)
 }
 
 impl Tables<'_> {
