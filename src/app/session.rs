@@ -11,9 +11,7 @@ use crate::ui::{self, Shell};
 pub struct Session {
     pub state: State,
     pub shell: Shell,
-    /// Off, it gives the benchmark its empty frame.
-    pub(super) paints_canvases: bool,
-    /// What painting them took in the latest frame.
+    /// What painting the canvases took in the latest frame.
     pub(super) canvas_time: Duration,
     jobs: Jobs,
 }
@@ -25,7 +23,6 @@ impl Session {
         Self {
             state,
             shell: Shell::default(),
-            paints_canvases: true,
             canvas_time: Duration::ZERO,
             jobs: Jobs::new(cache, context.clone()),
         }
@@ -70,7 +67,7 @@ impl Session {
             is_changing = true;
         }
         let painting = Instant::now();
-        let commands = if self.paints_canvases { self.shell.paint(ui, &self.state) } else { Vec::new() };
+        let commands = self.shell.paint(ui, &self.state);
         self.canvas_time = painting.elapsed();
         for command in commands {
             self.apply(command);

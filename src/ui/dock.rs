@@ -20,14 +20,14 @@ pub struct Panes {
 }
 
 impl Panes {
-    /// `content` fills a pane, and says whether its grip was pulled. Returns the dock once a drag has changed it.
+    /// `content` fills a pane. Returns the dock once a drag has changed it.
     pub fn show(
         &mut self,
         ui: &mut Ui,
         theme: &Theme,
         dock: Dock,
         is_shown: impl Fn(Pane) -> bool,
-        content: &mut dyn FnMut(&mut Ui, Pane) -> bool,
+        content: &mut dyn FnMut(&mut Ui, Pane),
     ) -> Option<Dock> {
         self.tree.take_if(|(made_from, _)| *made_from != dock);
         let (_, tree) = self.tree.get_or_insert_with(|| {
@@ -86,14 +86,19 @@ fn describe(tiles: &Tiles<Pane>, id: TileId) -> Option<Dock> {
 
 struct Host<'a> {
     theme: &'a Theme,
-    content: &'a mut dyn FnMut(&mut Ui, Pane) -> bool,
+    content: &'a mut dyn FnMut(&mut Ui, Pane),
     is_edited: &'a mut bool,
 }
 
 impl Behavior<Pane> for Host<'_> {
     fn pane_ui(&mut self, ui: &mut Ui, _: TileId, pane: &mut Pane) -> UiResponse {
         ui.shrink_clip_rect(ui.max_rect());
-        if (self.content)(ui, *pane) { UiResponse::DragStarted } else { UiResponse::None }
+        (self.content)(ui, *pane);
+        if ui.ctx().drag_started_id() == Some(grip_id(*pane)) {
+            UiResponse::DragStarted
+        } else {
+            UiResponse::None
+        }
     }
 
     fn tab_title_for_pane(&mut self, pane: &Pane) -> WidgetText {
@@ -121,16 +126,18 @@ impl Behavior<Pane> for Host<'_> {
     }
 }
 
-/// The handle by which a pane is dragged to another place. Says whether a drag began.
-pub fn grip(ui: &mut Ui, theme: &Theme, pane: Pane) -> bool {
-    let (rect, response) = ui.allocate_exact_size(vec2(12.0, HEADER_HEIGHT - 8.0), Sense::DRAG);
+fn grip_id(pane: Pane) -> egui::Id {
+    egui::Id::unique(("grip", pane.title()))
+}
+
+/// The handle by which a pane is dragged to another place.
+pub fn grip(ui: &mut Ui, theme: &Theme, pane: Pane) {
+    let (_, rect) = ui.allocate_space(vec2(12.0, HEADER_HEIGHT - 8.0));
+    let response = ui.interact(rect, grip_id(pane), Sense::DRAG);
     response.widget_info(|| {
         WidgetInfo::labeled(egui::Role::Button, true, format!("Move the pane {}", pane.title()))
     });
     let color = theme.weak_text.over(theme.background, if response.hovered() { 1.0 } else { 0.5 });
     super::icons::Icon::Grip.paint(ui.painter(), rect.center(), color);
-    response
-        .on_hover_cursor(CursorIcon::Grab)
-        .on_hover_text("Drag to dock this pane elsewhere")
-        .drag_started()
+    response.on_hover_cursor(CursorIcon::Grab).on_hover_text("Drag to dock this pane elsewhere");
 }

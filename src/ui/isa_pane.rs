@@ -20,14 +20,12 @@ use crate::view::{ArrowGutter, token_color};
 const TITLES_HEIGHT: f32 = 22.0;
 const LEGEND_WIDTH: f32 = 190.0;
 
-/// Says whether the pane's grip was pulled.
-pub fn show(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Intents) -> bool {
+pub fn show(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Intents) {
     let listing = &document.listing;
     ui.spacing_mut().item_spacing.y = 0.0;
-    let is_pulled = header(ui, theme, |ui| {
-        let is_pulled = dock::grip(ui, theme, Pane::Instructions);
+    header(ui, theme, |ui| {
+        dock::grip(ui, theme, Pane::Instructions);
         show_options(ui, theme, document, intents);
-        is_pulled
     });
     let titles = band(ui, TITLES_HEIGHT);
     let columns = Columns::new(titles.with_max_x(titles.right() - TRACK_WIDTH).x_range(), document);
@@ -51,7 +49,6 @@ pub fn show(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Inten
     if let Some(text) = wants_copy.then(|| selected_text(document)).flatten() {
         ui.ctx().copy_text(text);
     }
-    is_pulled
 }
 
 fn show_options(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Intents) {

@@ -84,8 +84,8 @@ impl Layout {
         grounds
     }
 
-    /// Returns the number of quads.
-    pub(super) fn paint(&self, ui: &Ui, state: &State) -> usize {
+    /// Returns the number of quads. It calls `meanwhile` whenever this thread would wait for the pool.
+    pub(super) fn paint(&self, ui: &Ui, state: &State, meanwhile: &mut dyn FnMut()) -> usize {
         // A command of this frame may have switched to another view, which the next frame lays out.
         let is_laid_out = |document: &&Document| {
             let has_its_height = |it: &Placement| {
@@ -103,7 +103,7 @@ impl Layout {
         let (sheet, mut density) = (self.strip.as_ref().map(|strip| strip.sheet(state, document)), None);
         let quads: usize = rayon::in_place_scope(|scope| {
             scope.spawn(|_| density = sheet.map(|sheet| DensityStrip::new(sheet).draw(counted)));
-            self.views.iter().map(|placement| placement.paint(ui, state, document)).sum()
+            self.views.iter().map(|placement| placement.paint(ui, state, document, meanwhile)).sum()
         });
         quads
             + self.strip.as_ref().zip(density).map_or(0, |(strip, list)| {
@@ -151,7 +151,7 @@ impl Placement {
         zoom_anchor(ui, self.canvas.with_min_y(self.ruler.top()))
     }
 
-    fn paint(&self, ui: &Ui, state: &State, document: &Document) -> usize {
+    fn paint(&self, ui: &Ui, state: &State, document: &Document, meanwhile: &mut dyn FnMut()) -> usize {
         let (sheet, pointer) =
             (self.sheet(state, document), self.hover.map(|it| px_of(it, self.pixels_per_point)));
         let (theme, mut body) = (sheet.theme, DrawList::default());
@@ -165,6 +165,7 @@ impl Placement {
                 if let Some(pick) = pointer.and_then(|pointer| scene.pick(pointer)) {
                     card(&|ui| tooltip::show(ui, theme, document, self.view, &scene.look, &pick));
                 }
+                meanwhile();
             });
         } else if let Some(scene) = PlotScene::of(document, self.view, sheet) {
             rayon::in_place_scope(|scope| {
@@ -174,6 +175,7 @@ impl Placement {
                 {
                     card(&|ui| chart_tooltips::readout(ui, &sheet, &readout));
                 }
+                meanwhile();
             });
         } else if self.view == ViewKind::Hotspot {
             let scene = self.hotspot(state, document);

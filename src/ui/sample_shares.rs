@@ -36,12 +36,10 @@ pub fn show_stalls(ui: &mut Ui, theme: &Theme, issued: u64, reasons: &[&Ranked])
     }
 }
 
-/// Says whether the pane's grip was pulled.
-pub fn show_pane(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Intents) -> bool {
-    let is_pulled = header(ui, theme, |ui| {
-        let is_pulled = dock::grip(ui, theme, Pane::Views);
+pub fn show_pane(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Intents) {
+    header(ui, theme, |ui| {
+        dock::grip(ui, theme, Pane::Views);
         ui.label(RichText::new("PC samples").color(theme.strong_text));
-        is_pulled
     });
     let [kernels, states] = &document.sample_rankings;
     let (issued, reasons): (Vec<_>, Vec<_>) = states.iter().partition(|state| state.name == ISSUED);
@@ -72,5 +70,4 @@ pub fn show_pane(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut 
             ui.columns_const(columns)
         })
     });
-    is_pulled
 }

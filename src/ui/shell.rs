@@ -1,6 +1,6 @@
 //! The layout of the window.
 
-use egui::{Frame, Margin, Panel, Ui};
+use egui::{Frame, Margin, Panel, Ui, UiBuilder};
 
 use super::actions::{Action, Dialog, Intents};
 use super::dock::Panes;
@@ -24,6 +24,8 @@ pub struct Shell {
     path_box: PathBox,
     palette: Palette,
     panes: Panes,
+    /// The room of those with code, which is filled while the pool draws the canvases.
+    code_panes: Vec<(Pane, Ui)>,
     /// The path in the dialog of a question.
     typed: Option<String>,
     annotating: Option<Annotating>,
@@ -35,6 +37,8 @@ pub struct Shell {
     tabs: usize,
     /// In the latest frame.
     pub quads: usize,
+    /// Gives the benchmark its empty frame.
+    pub skips_canvases: bool,
 }
 
 /// The steps of adding an annotation, a frame each.
@@ -133,15 +137,28 @@ impl Shell {
         intents.commands
     }
 
-    /// Draws the canvases, and what moves with them. They come last so that they show this frame's
+    /// Draws the canvases, what moves with them, and the code. They come last so that they show this frame's
     /// input, not the one before. Returns what was asked of those parts.
     pub fn paint(&mut self, ui: &mut Ui, state: &State) -> Vec<Command> {
         let mut intents = Intents::default();
+        let mut code_panes = std::mem::take(&mut self.code_panes);
+        let mut show_code = |intents: &mut Intents| {
+            let Some(document) = state.document() else { return };
+            for (pane, mut ui) in code_panes.drain(..) {
+                let show = if pane == Pane::Source { source_pane::show } else { isa_pane::show };
+                show(&mut ui, state.settings.theme.theme(), document, intents);
+            }
+        };
         self.quads = match &self.layout {
+            _ if self.skips_canvases => 0,
             Layout { system: Some(placement), .. } => placement.paint(ui, state, &mut intents),
             Layout { strip: None, views, .. } if views.is_empty() => 0,
-            layout => layout.paint(ui, state),
+            layout => layout.paint(ui, state, &mut || show_code(&mut intents)),
         };
+        show_code(&mut intents);
+        if state.document().is_some_and(|document| document.selection.hovered != intents.hovered) {
+            intents.send(SelectionCommand::Hover(intents.hovered));
+        }
         keyboard::show_focus(ui, state.settings.theme.theme());
         self.was_typing = ui.ctx().text_edit_focused();
         let Some(project) = state
@@ -218,15 +235,11 @@ impl Shell {
                 super::sample_shares::show_pane(ui, theme, document, intents)
             }
             Pane::Views => views_pane::show(ui, state, document, layout, intents),
-            Pane::Instructions => isa_pane::show(ui, theme, document, intents),
-            Pane::Source => source_pane::show(ui, theme, document, intents),
+            Pane::Instructions | Pane::Source => self.code_panes.push((pane, ui.new_child(UiBuilder::new()))),
         };
         let is_shown = |pane| pane == Pane::Views || shows_code;
         if let Some(dock) = self.panes.show(ui, theme, state.settings.dock(), is_shown, &mut content) {
             intents.send(Command::SetDock(dock));
-        }
-        if intents.hovered != document.selection.hovered {
-            intents.send(SelectionCommand::Hover(intents.hovered));
         }
     }
 

@@ -16,19 +16,17 @@ use crate::draw::Theme;
 use crate::state::{Document, DocumentCommand, Hovered, List, Pane, SelectionCommand};
 use crate::trace::thread::Origin;
 
-/// Says whether the pane's grip was pulled.
-pub fn show(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Intents) -> bool {
+pub fn show(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Intents) {
     let file = document.source.file.filter(|_| !document.sources.is_empty());
     ui.spacing_mut().item_spacing.y = 0.0;
-    let is_pulled = header(ui, theme, |ui| {
-        let is_pulled = dock::grip(ui, theme, Pane::Source);
+    header(ui, theme, |ui| {
+        dock::grip(ui, theme, Pane::Source);
         ui.label(RichText::new(Pane::Source.title()).color(theme.strong_text));
         file.into_iter().for_each(|file| show_options(ui, document, file, intents));
-        is_pulled
     });
     let Some(file) = file else {
         explain(ui, "No source", NO_DEBUG_INFORMATION);
-        return is_pulled;
+        return;
     };
     show_inline_stack(ui, theme, document, intents);
     match text_of(&document.thread, file) {
@@ -47,7 +45,6 @@ pub fn show(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Inten
             ),
         ),
     }
-    is_pulled
 }
 
 fn show_options(ui: &mut Ui, document: &Document, file: usize, intents: &mut Intents) {

@@ -21,14 +21,7 @@ const SMALLEST_CANVAS: f32 = 8.0;
 const ADDS_UNALIGNED_ENGINES: &str = "Curves that add engines up mix clocks that are not aligned, so their shape is \
     that of no real moment. Choose Engine in the side panel for a true one.";
 
-/// Says whether the pane's grip was pulled.
-pub fn show(
-    ui: &mut Ui,
-    state: &State,
-    document: &Document,
-    layout: &mut Layout,
-    intents: &mut Intents,
-) -> bool {
+pub fn show(ui: &mut Ui, state: &State, document: &Document, layout: &mut Layout, intents: &mut Intents) {
     let (theme, stack) = (state.settings.theme.theme(), &document.stack);
     ui.spacing_mut().item_spacing.y = 0.0;
     let density = band(ui, DENSITY_HEIGHT);
@@ -42,10 +35,9 @@ pub fn show(
             .and_then(|strip| timeline_input::read_density(ui, strip.sheet(state, document), strip.canvas));
         command.into_iter().for_each(|command| intents.send_to(stack.strip_view(), command));
     }
-    let is_pulled = header(ui, theme, |ui| {
-        let is_pulled = dock::grip(ui, theme, Pane::Views);
+    header(ui, theme, |ui| {
+        dock::grip(ui, theme, Pane::Views);
         show_tabs(ui, theme, document, intents);
-        is_pulled
     });
     super::dialogs::show_warning_notices(ui, state, intents);
     show_notices(ui, theme, document);
@@ -82,7 +74,6 @@ pub fn show(
             });
         }
     }
-    is_pulled
 }
 
 fn show_tabs(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Intents) {

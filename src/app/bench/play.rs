@@ -33,7 +33,7 @@ pub struct Play {
 pub struct Parts {
     /// Input, commands and the layout of panels.
     pub overlay: Spread,
-    /// Draw lists and tooltips.
+    /// Draw lists, and meanwhile tooltips and the panes of code.
     pub canvas: Spread,
     /// Tessellation, labels, uploads and the submit.
     pub encode: Spread,
@@ -64,9 +64,9 @@ pub fn play(window: &mut Headless, frames: usize, opening: Instant) -> Result<Pl
     window.session.finish_jobs();
     let view_ready_ms = ms(opening.elapsed());
     let full = follow_path(window, frames)?;
-    window.session.paints_canvases = false;
+    window.session.shell.skips_canvases = true;
     let empty = follow_path(window, frames.min(MOST_EMPTY_FRAMES))?;
-    window.session.paints_canvases = true;
+    window.session.shell.skips_canvases = false;
     let spread = |frames: &[Frame], part: fn(&Frame) -> Duration| {
         Spread::of(frames.iter().map(part).map(ms).collect())
     };
