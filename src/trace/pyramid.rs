@@ -12,18 +12,15 @@ use serde::{Deserialize, Serialize};
 use super::buckets::{Buckets, Summary, TILE_BITS};
 use super::catalog::{Busy, NodeId, Trace};
 use super::derived::{ClassSet, Derived};
-use super::lane::{Event, rows_at_least};
-use super::packing::bits;
-use super::pyramid_builder::DENSE_TILE_EVENTS;
+use super::lane::{Event, EventColumns, rows_at_least};
+use super::packing::{RowSet, bits};
+use super::recent_tiles::CROWDED_TILE_EVENTS;
 use super::store::{Array, BlockRef};
 use super::store_writer::lock;
 use super::time::{Span, Ticks, Time};
 
 /// Two tiles of this level cover [`Span::ALL`].
 pub const HIGHEST_LEVEL: u32 = Time::LIMIT.ilog2() - TILE_BITS;
-
-/// With fewer events a tile is quickly added up, and has room for wide ones, which a packed tile would count too.
-const REUSED_TILE_EVENTS: u64 = DENSE_TILE_EVENTS / 4;
 
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
@@ -48,10 +45,21 @@ pub(super) struct PackedTile<'a> {
     pub bytes: &'a [u8],
 }
 
+/// Sees each block of events, with the ordinal of its first, and says which of its rows to add up.
+pub(super) type Sieve<'a> = dyn FnMut(u64, &EventColumns, RowSet) -> RowSet + 'a;
+
 /// Takes the events that are drawn one by one.
-pub(super) struct Wide<'a> {
+struct Wide<'a> {
     min_length: Ticks,
     events: &'a mut Vec<(u64, Event)>,
+}
+
+impl Wide<'_> {
+    fn take(&mut self, first: u64, columns: &EventColumns, rows: RowSet) -> RowSet {
+        let taken = rows & rows_at_least(columns, self.min_length);
+        self.events.extend(bits(taken).map(|row| (first + row as u64, columns.event(row))));
+        taken
+    }
 }
 
 pub fn span_of_tiles(level: u32, tiles: Range<i64>) -> Span {
@@ -97,7 +105,7 @@ impl Trace {
     ) {
         wide.clear();
         let used_packed_tiles =
-            self.walk(id, level, span, true, out, Some(&mut Wide { min_length, events: wide }));
+            self.walk(id, level, span, true, out, Some(Wide { min_length, events: wide }));
         if let (true, Some(lane)) = (used_packed_tiles, self.lane(id)) {
             // A wide event covers the last tick of the bucket in which it starts.
             let lengths = out.longest_lengths().iter().enumerate();
@@ -126,7 +134,7 @@ impl Trace {
             // Their stored tiles have no counts.
             let level = level.min(HIGHEST_LEVEL);
             buckets.reset(level, tiles_of_span(level, span));
-            self.add_events(id, ClassSet::ALL, span, &mut buckets, None);
+            self.add_events(id, ClassSet::ALL, span, &mut buckets, &mut |_, _, rows| rows);
             buckets.settle();
         } else {
             self.summarize(id, level, span, &mut buckets);
@@ -142,7 +150,7 @@ impl Trace {
         span: Span,
         uses_recent: bool,
         out: &mut Buckets,
-        mut wide: Option<&mut Wide<'_>>,
+        mut wide: Option<Wide<'_>>,
     ) -> bool {
         let node = self.node(id);
         let (bases, classes) = match &node.derived {
@@ -163,22 +171,22 @@ impl Trace {
         let recent_of = |(&base, stored): (&NodeId, &Vec<PackedTile<'_>>)| {
             let is_unstored = |tile: &i64| stored.binary_search_by_key(tile, |it| it.tile).is_err();
             let unstored = Vec::from_iter(tiles.clone().filter(is_unstored));
-            let is_worth_keeping = uses_recent && self.node(base).events >= REUSED_TILE_EVENTS;
+            let is_worth_keeping = uses_recent && self.node(base).events >= CROWDED_TILE_EVENTS;
             let row = (is_worth_keeping && !unstored.is_empty()).then(|| self.recent.row(base, level))?;
             lock(&row).fill(self, base, level, &unstored, out);
             Some(row)
         };
         let recent = Vec::from_iter(bases.iter().zip(&stored).map(recent_of));
-        // The tiles of derived nodes have no counts, without which an event of no length would not show.
-        let least_events = if wide.is_some() || node.derived.is_some() { REUSED_TILE_EVENTS } else { 0 };
         out.reset(level, tiles.clone());
-        let mut used_packed_tiles = false;
+        let (min_length, mut used_packed_tiles) = (wide.as_ref().map(|it| it.min_length), false);
+        let mut sieve =
+            |first, columns: &_, rows| wide.as_mut().map_or(rows, |it| rows & !it.take(first, columns, rows));
         for ((&base, stored), recent) in bases.iter().zip(stored).zip(&recent) {
             let recent = recent.as_deref().map(lock);
             let mut packed: Vec<PackedTile<'_>> = stored;
-            packed.extend(recent.iter().flat_map(|row| row.tiles(tiles.clone(), least_events)));
+            packed.extend(recent.iter().flat_map(|row| row.tiles(tiles.clone(), min_length)));
             packed.sort_by_key(|it| it.tile);
-            self.add_tiles(base, classes, span, &packed, out, wide.as_deref_mut());
+            self.add_tiles(base, classes, span, &packed, out, &mut sieve);
             used_packed_tiles |= !packed.is_empty();
         }
         out.settle();
@@ -203,41 +211,37 @@ impl Trace {
         span: Span,
         tiles: &[PackedTile<'_>],
         out: &mut Buckets,
-        mut wide: Option<&mut Wide<'_>>,
+        sieve: &mut Sieve<'_>,
     ) {
         let mut done_until = span.start;
         for &PackedTile { tile, columns, bytes } in tiles {
             let covered = span_of_tiles(out.level(), tile..tile + 1);
-            self.add_events(id, classes, Span::new(done_until, covered.start), out, wide.as_deref_mut());
+            self.add_events(id, classes, Span::new(done_until, covered.start), out, sieve);
             match self.node(id).derived {
                 Some(_) => out.add_classes_of_tile(tile, columns, classes, bytes),
                 None => out.unpack_tile(tile, columns, bytes),
             }
             done_until = covered.end;
         }
-        self.add_events(id, classes, Span::new(done_until, span.end), out, wide);
+        self.add_events(id, classes, Span::new(done_until, span.end), out, sieve);
     }
 
-    /// Adds the node's events within `clip`, except the wide ones. `classes` filters a trimmed node.
+    /// Adds the node's events within `clip` if they pass `sieve`. `classes` filters a trimmed node.
     pub(super) fn add_events(
         &self,
         id: NodeId,
         classes: ClassSet,
         clip: Span,
         out: &mut Buckets,
-        mut wide: Option<&mut Wide<'_>>,
+        sieve: &mut Sieve<'_>,
     ) {
         if clip.is_empty() {
             return;
         }
         let wants_union = self.node(id).busy == Busy::Union;
         let mut stretches = Vec::new();
-        self.for_each_block(id, classes, clip, &mut |first, columns, mut rows| {
-            if let Some(Wide { min_length, events }) = &mut wide {
-                let taken = rows & rows_at_least(columns, *min_length);
-                events.extend(bits(taken).map(|row| (first + row as u64, columns.event(row))));
-                rows &= !taken;
-            }
+        self.for_each_block(id, classes, clip, &mut |first, columns, rows| {
+            let rows = sieve(first, columns, rows);
             out.add(columns, rows, clip);
             if wants_union {
                 let events = bits(rows).map(|row| columns.event(row));

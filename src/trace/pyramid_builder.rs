@@ -93,7 +93,7 @@ impl PyramidBuilder<'_> {
         let mut buckets = self.spare.pop().unwrap_or_default();
         buckets.reset(level - depth, tile << depth..(tile + 1) << depth);
         let span = span_of_tiles(level, tile..tile + 1);
-        self.trace.add_events(self.node, ClassSet::ALL, span, &mut buckets, None);
+        self.trace.add_events(self.node, ClassSet::ALL, span, &mut buckets, &mut |_, _, rows| rows);
         buckets.settle();
 
         for fine_tile in buckets.tiles() {

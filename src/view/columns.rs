@@ -95,29 +95,25 @@ impl Window<'_> {
         Span::new(Time(first << self.level), Time((first + 1 + self.joins[place] as i64) << self.level))
     }
 
-    /// Leaves in `sums`, at each place, what its column shows of a value of the buckets.
+    /// Gives at each place what its column shows of a value of the buckets. `room` has one place more, and
+    /// holds zeros or what an earlier call left.
     #[inline(always)]
-    pub fn add_up(&self, values: &[u64], sums: &mut Vec<f32>) {
-        let count = self.joins.len();
-        sums.clear();
-        sums.resize(count + 1, 0.0);
+    pub fn sums<'a>(&'a self, values: &[u64], room: &'a mut [f32]) -> impl Iterator<Item = f32> + use<'a> {
         if self.finer == 0 {
             let lead = self.held.start - self.first;
-            let (sums, values) =
-                (sums.get_mut(lead.max(0) as usize..), values.get((-lead).max(0) as usize..));
-            for (sum, &value) in sums.unwrap_or_default().iter_mut().zip(values.unwrap_or_default()) {
-                *sum = float_of(value);
+            let (room, values) =
+                (room.get_mut(lead.max(0) as usize..), values.get((-lead).max(0) as usize..));
+            for (own, &value) in room.unwrap_or_default().iter_mut().zip(values.unwrap_or_default()) {
+                *own = float_of(value);
             }
         } else {
+            room.fill(0.0);
             for (index, &value) in self.held.clone().zip(values) {
-                let sum = sums.get_mut(((index >> self.finer) - self.first) as usize);
+                let sum = room.get_mut(((index >> self.finer) - self.first) as usize);
                 sum.into_iter().for_each(|sum| *sum += float_of(value));
             }
         }
-        let sums = &mut sums[..=count];
-        for (place, join) in self.joins.iter().enumerate() {
-            sums[place] += sums[place + 1] * join;
-        }
+        room.iter().zip(&room[1..]).zip(self.joins).map(|((own, next), join)| own + next * join)
     }
 }
 

@@ -69,7 +69,7 @@ impl Leader {
 /// Room that one thread reuses from row to row. Each list has a value for each place of a [`Window`].
 #[derive(Default)]
 pub struct Shader {
-    ticks: Vec<f32>,
+    room: Vec<f32>,
     total: Vec<f32>,
     stalled: Vec<f32>,
     counts: Vec<f32>,
@@ -150,30 +150,36 @@ fn add_up(
     window: &Window<'_>,
     waiting_class: Option<usize>,
 ) {
-    let Shader { ticks, total, stalled, counts, union, leaders, working_leaders, .. } = shader;
-    window.add_up(buckets.counts(), counts);
-    window.add_up(buckets.stalled_ticks(), stalled);
-    if busy == Busy::Union {
-        window.add_up(buckets.union_ticks(), union);
+    let Shader { room, total, stalled, counts, union, leaders, working_leaders, .. } = shader;
+    let count = window.place_count();
+    blank(room, count + 1);
+    let unions = (busy == Busy::Union).then(|| (union, buckets.union_ticks()));
+    for (sums, values) in
+        [(counts, buckets.counts()), (stalled, buckets.stalled_ticks())].into_iter().chain(unions)
+    {
+        sums.resize(count, 0.0);
+        for (own, sum) in sums.iter_mut().zip(window.sums(values, room)) {
+            *own = sum;
+        }
     }
-    blank(total, window.place_count());
-    blank(leaders, window.place_count());
-    blank(working_leaders, window.place_count());
-    for (class, values) in buckets.class_ticks() {
-        window.add_up(values, ticks);
-        for ((total, leader), &ticks) in total.iter_mut().zip(leaders.iter_mut()).zip(ticks.iter()) {
+    blank(total, count);
+    blank(working_leaders, count);
+    for (class, values) in buckets.class_ticks().filter(|&(class, _)| Some(class) != waiting_class) {
+        for ((total, leader), ticks) in
+            total.iter_mut().zip(working_leaders.iter_mut()).zip(window.sums(values, room))
+        {
             *total += ticks;
             leader.contest(ticks, class);
         }
-        if Some(class) == waiting_class {
+    }
+    leaders.clone_from(working_leaders);
+    if let Some((class, values)) = buckets.class_ticks().find(|&(class, _)| Some(class) == waiting_class) {
+        let places = total.iter_mut().zip(leaders.iter_mut()).zip(shader.stalled.iter_mut());
+        for (((total, leader), stalled), ticks) in places.zip(window.sums(values, room)) {
+            *total += ticks;
+            leader.contest(ticks, class);
             // rocprofv2 records no stall, yet its waits are no work either.
-            for (stalled, &ticks) in stalled.iter_mut().zip(ticks.iter()) {
-                *stalled = greater(*stalled, ticks);
-            }
-        } else {
-            for (leader, &ticks) in working_leaders.iter_mut().zip(ticks.iter()) {
-                leader.contest(ticks, class);
-            }
+            *stalled = greater(*stalled, ticks);
         }
     }
 }

@@ -23,9 +23,9 @@ impl ValueAxis {
 
     /// A whole pixel, held just outside `rect` for values that lie further out.
     pub fn y_of(&self, value: f64) -> f32 {
-        (self.rect.bottom - self.height_of(value) * self.rect.height())
-            .clamp(self.rect.top - 4.0, self.rect.bottom + 4.0)
-            .round()
+        let y = self.rect.bottom - self.height_of(value) * self.rect.height();
+        // Baseline x86-64 has no instruction for `round`, and a plot asks for every column of every curve.
+        (y.clamp(self.rect.top - 4.0, self.rect.bottom + 4.0) + 4096.5) as i32 as f32 - 4096.0
     }
 
     /// Lines across `rect` at round values, with their figures between `left` and it.

@@ -3,7 +3,9 @@
 use fastrand::Rng;
 use proptest::prelude::*;
 use wavelens::trace::cache::Cache;
-use wavelens::trace::{Buckets, Busy, Event, Progress, Sample, Span, Stacking, Ticks, Time, TrackSet};
+use wavelens::trace::{
+    Buckets, Busy, ClassSet, Event, Progress, Sample, Span, Stacking, Ticks, Time, TrackSet, Trim,
+};
 
 use crate::support::lanes::{Group, event, finish, new_builder, scan, shapes, touches};
 
@@ -158,6 +160,21 @@ fn events_at_both_ends_of_time_share_a_pyramid() {
     let group = Group::new(&[lane], Busy::Mean, Ticks(0));
     let summary = group.trace.summary(group.id, 52, Span::ALL);
     assert_eq!((summary.count, summary.total_ticks()), (4000, 4000));
+}
+
+#[test]
+fn a_trimmed_event_of_no_length_still_counts_in_a_frame() {
+    let mut builder = new_builder();
+    let mut writer = builder.lane_writer();
+    (0..1000).for_each(|index| writer.push(event(index << 12, 0, 1)).unwrap());
+    let lane = writer.finish().unwrap();
+    let (classes, extent) = (ClassSet::from_iter([1]), lane.extent);
+    let lane = builder.add_lane(String::new(), lane, Ticks(0));
+    let base = builder.add_trimmed(vec![lane], Trim { tick: Ticks(1), brief: ClassSet::default() }, extent);
+    let pipe = builder.add_filtered(String::new(), base, classes, 1000);
+    let mut buckets = Buckets::default();
+    finish(builder).summarize_again(pipe, 10, extent.unwrap(), &mut buckets);
+    assert_eq!(buckets.counts().iter().sum::<u64>(), 1000);
 }
 
 #[test]

@@ -16,7 +16,7 @@ impl Buckets {
         let classes = add_rows(self, events, rows, clip);
         if classes != 0 {
             self.used |= classes | 1 << STALLED | START_COLUMNS;
-            self.unsettled |= classes | 1 << STALLED;
+            self.unsettle(classes | 1 << STALLED, clip);
         }
     }
 
@@ -26,7 +26,14 @@ impl Buckets {
         let column = UNION * self.stride;
         self.adder().cover(column, from, to);
         self.used |= 1 << UNION;
-        self.unsettled |= 1 << UNION;
+        self.unsettle(1 << UNION, span);
+    }
+
+    fn unsettle(&mut self, columns: u32, span: Span) {
+        let own = self.position_of(span.start)..self.position_of(span.end);
+        let hull = self.unsettled_hull.take().unwrap_or(own.clone());
+        self.unsettled_hull = Some(hull.start.min(own.start)..hull.end.max(own.end));
+        self.unsettled |= columns;
     }
 
     #[inline(always)]

@@ -67,6 +67,8 @@ pub struct Buckets {
     used: u32,
     /// A bit for each column that may have something in `opened`.
     unsettled: u32,
+    /// The positions at which that can be.
+    unsettled_hull: Option<Range<usize>>,
     values: Vec<u64>,
     /// For the time columns: how many more events span this bucket than the one before.
     opened: Vec<i32>,
@@ -166,8 +168,10 @@ impl Buckets {
 
     /// Gives each bucket the time of the events that span it.
     pub(super) fn settle(&mut self) {
+        let Some(hull) = self.unsettled_hull.take() else { return };
+        let [first, last] = [hull.start, hull.end].map(|at| at - at % SETTLED_TOGETHER);
         for column in bits(std::mem::take(&mut self.unsettled)) {
-            let cells = column * self.stride..column * self.stride + self.touched;
+            let cells = column * self.stride + first..column * self.stride + last + SETTLED_TOGETHER;
             settle_column(&mut self.values[cells.clone()], &mut self.opened[cells], self.level);
         }
     }
