@@ -24,6 +24,9 @@ const OUTSIDE: u32 = u32::MAX;
 /// Summaries of so few events are not stored, and would be added up from the events anyway.
 const FEW_EVENTS: u64 = 1 << 18;
 
+/// Finding the lanes of a root takes about as long as binning so many starts.
+const EVENTS_FOR_A_ROOT: u64 = 256;
+
 /// The starts that one thread gathers at a time, and those that go to the GPU together.
 const PIECE_SAMPLES: u64 = 1 << 14;
 const CHUNK_SAMPLES: u64 = 1 << 19;
@@ -107,9 +110,8 @@ impl Density {
         };
         let earlier = earlier.filter(|earlier| earlier.grid == grid);
         let change = earlier.map(|it| ([lacking(roots, &it.roots), lacking(&it.roots, roots)], it.counts));
-        let is_small = |(changed, _): &([Vec<NodeId>; 2], _)| {
-            trace.events_under(&changed.concat()) < trace.events_under(roots)
-        };
+        let cost = |roots: &[NodeId]| trace.events_under(roots) + roots.len() as u64 * EVENTS_FOR_A_ROOT;
+        let is_small = |(changed, _): &([Vec<NodeId>; 2], _)| cost(&changed.concat()) < cost(roots);
         let Some((changed, mut counts)) = change.filter(is_small) else {
             return Ok(Self { grid, roots: roots.into(), counts: bin(roots)? });
         };

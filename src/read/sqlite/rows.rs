@@ -27,6 +27,8 @@ enum Kind {
 /// Kinds and values lie apart, which nearly halves what passes from one core to another.
 pub struct Batch {
     width: usize,
+    /// How many are filled.
+    cells: usize,
     kinds: Vec<Kind>,
     values: Vec<i64>,
     bytes: Vec<u8>,
@@ -35,12 +37,11 @@ pub struct Batch {
 impl Batch {
     fn new(width: usize) -> Self {
         let cells = CELLS_IN_A_BATCH + width;
-        Self { width, kinds: Vec::with_capacity(cells), values: Vec::with_capacity(cells), bytes: Vec::new() }
+        Self { width, cells: 0, kinds: vec![Kind::Null; cells], values: vec![0; cells], bytes: Vec::new() }
     }
 
     pub fn rows(&self) -> impl ExactSizeIterator<Item = Row<'_>> {
-        let rows = self.kinds.chunks_exact(self.width).zip(self.values.chunks_exact(self.width));
-        rows.map(|(kinds, values)| Row { kinds, values, bytes: &self.bytes })
+        (0..self.cells).step_by(self.width).map(|first| Row { batch: self, first })
     }
 }
 
@@ -52,8 +53,10 @@ impl Aggregate<Batch, Null> for Sender {
     }
 
     fn step(&self, context: &mut Context<'_>, batch: &mut Batch) -> Result<()> {
-        for column in 0..batch.width {
-            let (kind, value) = match context.get_raw(column) {
+        let cells =
+            batch.kinds[batch.cells..][..batch.width].iter_mut().zip(&mut batch.values[batch.cells..]);
+        for (column, (kind, value)) in cells.enumerate() {
+            (*kind, *value) = match context.get_raw(column) {
                 ValueRef::Null => (Kind::Null, 0),
                 ValueRef::Integer(number) => (Kind::Integer, number),
                 ValueRef::Real(number) => (Kind::Real, number.to_bits().cast_signed()),
@@ -62,10 +65,9 @@ impl Aggregate<Batch, Null> for Sender {
                     (Kind::Text, (batch.bytes.len() as i64) << 32 | text.len() as i64)
                 }
             };
-            batch.kinds.push(kind);
-            batch.values.push(value);
         }
-        if batch.values.len() >= CELLS_IN_A_BATCH || batch.bytes.len() >= BYTES_IN_A_BATCH {
+        batch.cells += batch.width;
+        if batch.cells >= CELLS_IN_A_BATCH || batch.bytes.len() >= BYTES_IN_A_BATCH {
             self.finalize(context, Some(std::mem::replace(batch, Batch::new(batch.width))))?;
         }
         Ok(())
@@ -109,15 +111,19 @@ pub fn send_all<'a>(
 /// SQLite puts any type in any column, such as an empty text for a number that is not set.
 #[derive(Clone, Copy)]
 pub struct Row<'a> {
-    kinds: &'a [Kind],
-    values: &'a [i64],
-    bytes: &'a [u8],
+    batch: &'a Batch,
+    first: usize,
 }
 
 impl<'a> Row<'a> {
     #[inline(always)]
     fn cell(self, column: usize) -> (Kind, i64) {
-        self.kinds.get(column).map_or((Kind::Null, 0), |&kind| (kind, self.values[column]))
+        let Self { batch, first } = self;
+        if column < batch.width {
+            (batch.kinds[first + column], batch.values[first + column])
+        } else {
+            (Kind::Null, 0)
+        }
     }
 
     #[inline(always)]
@@ -129,7 +135,7 @@ impl<'a> Row<'a> {
         }
     }
 
-    fn int_of_other_kind(&self, column: usize) -> Option<i64> {
+    fn int_of_other_kind(self, column: usize) -> Option<i64> {
         match self.cell(column) {
             (Kind::Real, bits) => Some(real_of(bits)).filter(|it| it.abs() < 9e18).map(|it| it as i64),
             _ => self.text(column).trim().parse().ok(),
@@ -157,7 +163,7 @@ impl<'a> Row<'a> {
         match self.cell(column) {
             (Kind::Text, place) => {
                 let (end, length) = ((place.cast_unsigned() >> 32) as usize, place as u32 as usize);
-                self.bytes[end - length..end].into()
+                self.batch.bytes[end - length..end].into()
             }
             (Kind::Integer, number) => number.to_string().into_bytes().into(),
             (Kind::Real, bits) => real_of(bits).to_string().into_bytes().into(),

@@ -61,6 +61,7 @@ impl SystemBuilder {
             branch_ids: FxHashMap::default(),
             tracks: Vec::new(),
             track_ids: FxHashMap::default(),
+            latest_track: None,
             names: FxHashMap::default(),
             events: TrackSet::new(TrackSet::EVENTS_IN_MEMORY, cache.clone()).with_tags(),
             samples: IndexWriter::new(cache),
@@ -177,6 +178,8 @@ pub struct Feed {
     branch_ids: FxHashMap<(Option<BranchId>, String), BranchId>,
     pub(super) tracks: Vec<Track>,
     track_ids: FxHashMap<TrackPlace, TrackId>,
+    /// The next event is most likely on it too.
+    latest_track: Option<(TrackPlace, TrackId)>,
     pub(super) names: FxHashMap<Box<str>, u32>,
     pub(super) events: TrackSet,
     /// Track, time, a count that keeps samples of one time in their order, and the bits of the value.
@@ -208,11 +211,20 @@ impl Feed {
     }
 
     /// `describe` is called for the first event of a track only.
-    #[inline]
+    #[inline(always)]
     pub fn track(&mut self, place: TrackPlace, describe: impl FnOnce(&mut Self) -> Track) -> TrackId {
-        if let Some(&id) = self.track_ids.get(&place) {
+        if let Some((latest, id)) = self.latest_track
+            && latest == place
+        {
             return id;
         }
+        let id = self.track_ids.get(&place).copied().unwrap_or_else(|| self.add_track(place, describe));
+        self.latest_track = Some((place, id));
+        id
+    }
+
+    #[cold]
+    fn add_track(&mut self, place: TrackPlace, describe: impl FnOnce(&mut Self) -> Track) -> TrackId {
         let track = describe(self);
         let id =
             self.events.add_track(if place.kind.is_thread() { Stacking::Nested } else { Stacking::Flat });

@@ -130,7 +130,7 @@ impl Topology {
     }
 
     /// `ids` are those of a process and a thread or stream, or of an agent and a queue or counter.
-    #[inline]
+    #[inline(always)]
     pub fn track(&self, feed: &mut Feed, kind: TrackKind, ids: [i64; 2]) -> TrackId {
         let place = TrackPlace { kind, source: self.source, ids };
         feed.track(place, |feed| self.describe(feed, place))

@@ -13,7 +13,7 @@ impl Tables<'_> {
     }
 
     /// Of a process and a thread, or of a GPU and a queue.
-    #[inline]
+    #[inline(always)]
     pub(super) fn track(self, feed: &mut Feed, kind: TrackKind, ids @ [owner, id]: [i64; 2]) -> TrackId {
         let place = TrackPlace { kind, source: self.source, ids };
         feed.track(place, |feed| match kind {
