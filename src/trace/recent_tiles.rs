@@ -48,10 +48,15 @@ pub struct RecentRow {
     bytes: Vec<u8>,
 }
 
-struct RecentTile {
+#[derive(Clone, Copy, Default)]
+struct Content {
     events: u64,
-    /// Of the events that overlap it, if that is a bucket or more.
+    /// Of the events that overlap the tile. One shorter than a bucket may be left out.
     longest: Ticks,
+}
+
+struct RecentTile {
+    content: Content,
     columns: u32,
     offset: usize,
 }
@@ -65,49 +70,87 @@ impl RecentTiles {
         }
         Arc::clone(young.entry((id, level)).or_insert_with(|| old.remove(&(id, level)).unwrap_or_default()))
     }
+
+    fn existing_row(&self, id: NodeId, level: u32) -> Option<Arc<Mutex<RecentRow>>> {
+        lock(&self.generations).iter().find_map(|rows| rows.get(&(id, level)).cloned())
+    }
 }
 
 impl RecentRow {
-    /// Adds up those of `wanted` that it lacks, in `room`. They are in order.
+    /// Works out those of `wanted` that it lacks, in `room`. They are in order.
     pub fn fill(&mut self, trace: &Trace, id: NodeId, level: u32, wanted: &[i64], room: &mut Buckets) {
         if self.tiles.len() > MOST_TILES_OF_A_ROW.max(2 * wanted.len()) {
             *self = Self::default();
         }
         let lacking = Vec::from_iter(wanted.iter().copied().filter(|tile| !self.tiles.contains_key(tile)));
+        if lacking.is_empty() {
+            return;
+        }
         let (bytes_before, only_classes) = (self.bytes.len(), trace.node(id).derived.is_some());
-        for run in lacking.chunk_by(|left, right| left + 1 == *right) {
-            room.reset(level, run[0]..run[0] + run.len() as i64);
-            let (span, mut longest) = (span_of_tiles(level, room.tiles()), vec![Ticks(0); run.len()]);
-            trace.add_events(id, ClassSet::ALL, span, room, &mut |_, events, rows| {
-                // Without counts, an event of no length would leave no mark.
-                let lost = if only_classes { !rows_at_least(events, Ticks(1)) } else { 0 };
-                for row in bits(rows & (lost | rows_at_least(events, Ticks(1 << level)))) {
-                    let event = events.event(row);
-                    let length = if event.length() == Ticks(0) { UNUSABLE } else { event.length() };
-                    for tile in tiles_of_span(level, event.footprint().intersection(span)) {
-                        let longest = &mut longest[(tile - run[0]) as usize];
-                        *longest = length.max(*longest);
-                    }
-                }
-                rows
-            });
-            room.settle();
-            for (&tile, longest) in run.iter().zip(longest) {
+        let finer = level.checked_sub(1).and_then(|finer| trace.recent.existing_row(id, finer));
+        let finer = finer.as_deref().map(lock);
+        let with_halves =
+            |tile: i64| finer.as_deref().filter(|it| it.tiles.range(2 * tile..2 * tile + 2).count() == 2);
+        for run in lacking.chunk_by(|&left, &right| {
+            left + 1 == right && with_halves(left).is_some() == with_halves(right).is_some()
+        }) {
+            let tiles = run[0]..run[0] + run.len() as i64;
+            let contents = match with_halves(run[0]) {
+                Some(finer) => finer.join_halves(level, tiles, room),
+                None => add_up(trace, id, level, tiles, room),
+            };
+            for (&tile, content) in run.iter().zip(contents) {
                 let offset = self.bytes.len();
                 let columns = room.pack_tile(tile, only_classes, |values| pack(values, &mut self.bytes));
-                self.tiles
-                    .insert(tile, RecentTile { events: room.events_in_tile(tile), longest, columns, offset });
+                self.tiles.insert(tile, RecentTile { content, columns, offset });
             }
         }
         let added = self.bytes.len() - bytes_before + lacking.len() * BYTES_BESIDE_A_TILE;
         trace.recent.young_bytes.fetch_add(added, Relaxed);
     }
 
+    /// Leaves in `room` some tiles of the level above its own, which is what a zoom out needs.
+    fn join_halves(&self, level: u32, tiles: Range<i64>, room: &mut Buckets) -> Vec<Content> {
+        let mut contents = vec![Content::default(); tiles.clone().count()];
+        room.reset(level - 1, 2 * tiles.start..2 * tiles.end);
+        for (&tile, half) in self.tiles.range(room.tiles()) {
+            room.unpack_tile(tile, half.columns, &self.bytes[half.offset..]);
+            let whole = &mut contents[((tile >> 1) - tiles.start) as usize];
+            whole.events += half.content.events;
+            whole.longest = whole.longest.max(half.content.longest);
+        }
+        room.halve();
+        contents
+    }
+
     /// Leaves out the sparse ones with an event of `wide` or longer, which a row draws apart from its strip.
     pub fn tiles(&self, tiles: Range<i64>, wide: Option<Ticks>) -> impl Iterator<Item = PackedTile<'_>> {
         let is_usable =
-            move |it: &RecentTile| it.events >= CROWDED_TILE_EVENTS || it.longest < wide.unwrap_or(UNUSABLE);
-        let usable = self.tiles.range(tiles).filter(move |(_, it)| is_usable(it));
+            move |it: Content| it.events >= CROWDED_TILE_EVENTS || it.longest < wide.unwrap_or(UNUSABLE);
+        let usable = self.tiles.range(tiles).filter(move |(_, it)| is_usable(it.content));
         usable.map(|(&tile, it)| PackedTile { tile, columns: it.columns, bytes: &self.bytes[it.offset..] })
     }
+}
+
+/// Leaves in `room` the tiles as their events make them.
+fn add_up(trace: &Trace, id: NodeId, level: u32, tiles: Range<i64>, room: &mut Buckets) -> Vec<Content> {
+    let (span, mut longest) = (span_of_tiles(level, tiles.clone()), vec![Ticks(0); tiles.clone().count()]);
+    let has_counts = trace.node(id).derived.is_none();
+    room.reset(level, tiles.clone());
+    trace.add_events(id, ClassSet::ALL, span, room, &mut |_, events, rows| {
+        // Without counts, an event of no length would leave no mark.
+        let lost = if has_counts { 0 } else { !rows_at_least(events, Ticks(1)) };
+        for event in
+            bits(rows & (lost | rows_at_least(events, Ticks(1 << level)))).map(|row| events.event(row))
+        {
+            let length = if event.length() == Ticks(0) { UNUSABLE } else { event.length() };
+            for tile in tiles_of_span(level, event.footprint().intersection(span)) {
+                let longest = &mut longest[(tile - tiles.start) as usize];
+                *longest = length.max(*longest);
+            }
+        }
+        rows
+    });
+    room.settle();
+    tiles.zip(longest).map(|(tile, longest)| Content { events: room.events_in_tile(tile), longest }).collect()
 }

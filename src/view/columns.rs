@@ -20,14 +20,15 @@ pub struct Columns {
 
 impl Columns {
     pub fn new(scale: &Scale) -> Self {
-        let (level, start) = (scale.level(), scale.span_of_column(0).start);
-        let (mut places, mut joins) = (Vec::with_capacity(scale.columns()), Vec::new());
-        for span in (0..scale.columns()).map(|column| scale.span_of_column(column)) {
-            let place = (((span.start - start).0 >> level) as usize).min(2 * scale.columns());
-            places.push(place as u32);
-            joins.resize(place + 1, 0.0);
-            joins[place] = f32::from(u8::from(span.length().0 >> level > 1));
+        let (level, start, count) = (scale.level(), scale.start_of_column(0), scale.columns());
+        let place =
+            |column| (((scale.start_of_column(column) - start).0 >> level) as usize).min(2 * count) as u32;
+        let mut places = Vec::from_iter((0..=count).map(place));
+        let mut joins = vec![0.0; places[count - 1] as usize + 1];
+        for &[own, next] in places.array_windows() {
+            joins[own as usize] = f32::from(u8::from(next - own > 1));
         }
+        places.pop();
         Self { level, start, places, joins }
     }
 

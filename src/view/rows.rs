@@ -3,14 +3,18 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
+use rayon::iter::repeat_n;
 use rayon::prelude::*;
 
 use super::bars::Inks;
 use super::columns::Columns;
+use super::scale::Scale;
 use super::scene::{RowBox, Scene};
 use super::shade::{Palette, Shader};
 use crate::draw::{Cell, DrawList, Rect, Strip};
 use crate::trace::{Buckets, NodeId};
+
+const CELLS_IN_A_JOB: usize = 1 << 16;
 
 thread_local! {
     static SCRATCH: RefCell<(Buckets, Shader)> = RefCell::default();
@@ -62,18 +66,12 @@ impl Scene<'_> {
     pub fn draw_rows(&self) -> DrawList {
         let (scale, rows) = (self.scale(), self.row_boxes());
         let bands = bands_of(&rows);
-        let shared = Shared {
-            columns: [scale.coarser(), scale].each_ref().map(Columns::new),
-            palette: Palette::new(&self.look.classes, self.look.waiting_class, self.theme),
-            companion_palette: Palette::new(&self.look.companion_classes, None, self.theme),
-            aside_palette: Palette::new(&self.look.aside_classes, None, self.theme),
-            inks: [&self.look.classes, &self.look.aside_classes]
-                .map(|classes| Inks::new(classes, self.theme)),
-        };
+        let cell_count = scale.columns() * bands.iter().map(|band| band.cell_rows as usize).sum::<usize>();
         let mut list = DrawList::default();
         list.cell_columns = scale.columns();
-        list.cells = bytemuck::zeroed_vec(
-            scale.columns() * bands.iter().map(|band| band.cell_rows as usize).sum::<usize>(),
+        let (shared, ()) = rayon::join(
+            || self.shared(scale),
+            || list.cells.par_extend(repeat_n(Cell::EMPTY, cell_count).with_min_len(CELLS_IN_A_JOB)),
         );
 
         let mut unclaimed = list.cells.as_mut_slice();
@@ -84,6 +82,7 @@ impl Scene<'_> {
         let contents: Vec<BandContent> = bands.par_iter().zip(cells).with_max_len(1).map(work_out).collect();
 
         self.draw_grid(&scale, &mut list);
+        list.quads.reserve(contents.iter().map(|it| it.bars.quads.len()).sum());
         for (band, content) in bands.iter().zip(contents) {
             list.strips.extend(band.strip(content.filled_columns));
             list.add_quads_and_labels(content.bars);
@@ -92,6 +91,17 @@ impl Scene<'_> {
         self.draw_selection(&rows, &scale, &mut list);
         self.draw_measured_band(&scale, &mut list);
         list
+    }
+
+    fn shared(&self, scale: Scale) -> Shared {
+        Shared {
+            columns: [scale.coarser(), scale].each_ref().map(Columns::new),
+            palette: Palette::new(&self.look.classes, self.look.waiting_class, self.theme),
+            companion_palette: Palette::new(&self.look.companion_classes, None, self.theme),
+            aside_palette: Palette::new(&self.look.aside_classes, None, self.theme),
+            inks: [&self.look.classes, &self.look.aside_classes]
+                .map(|classes| Inks::new(classes, self.theme)),
+        }
     }
 
     fn work_out(

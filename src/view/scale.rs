@@ -77,10 +77,13 @@ impl Scale {
     /// The whole buckets that a pixel column shows: at least one, and each in only one column
     /// unless a bucket is wider than a pixel.
     pub fn span_of_column(&self, column: usize) -> Span {
-        let level = self.level();
+        let [start, end] = [column, column + 1].map(|column| self.start_of_column(column));
+        Span::new(start, end.max(start + Ticks(1 << self.level)))
+    }
+
+    #[inline]
+    pub fn start_of_column(&self, column: usize) -> Time {
         // The nudge keeps an edge that falls exactly on a tick from rounding either way as the view pans.
-        let edge = |column: usize| self.viewport.time_after((column as f64 + 1e-4) * self.ticks_per_px);
-        let [start, end] = [column, column + 1].map(|column| edge(column).rounded_down(level));
-        Span::new(start, end.max(start + Ticks(1 << level)))
+        self.viewport.time_after((column as f64 + 1e-4) * self.ticks_per_px).rounded_down(self.level)
     }
 }

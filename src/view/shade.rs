@@ -49,20 +49,22 @@ fn steps_of(share: f32, steps: u32) -> u32 {
     (share * steps as f32 + (1 << 23) as f32).to_bits() & steps
 }
 
-/// Ticks with their class in the low bits, where they change no shade, so that `max` picks a class.
+/// The bits of ticks, which order as they do, with a class in the lowest. `max` then picks the class with
+/// most time, and of equals the first.
 #[derive(Clone, Copy, Default)]
-struct Leader(f32);
+struct Leader(u32);
 
 impl Leader {
+    const CLASS_BITS: u32 = CLASSES as u32 - 1;
+
     #[inline(always)]
     fn contest(&mut self, ticks: f32, class: usize) {
-        let challenger = f32::from_bits(ticks.to_bits() & !(CLASSES as u32 - 1) | class as u32);
-        self.0 = if ticks > self.0 { challenger } else { self.0 };
+        self.0 = self.0.max((ticks.to_bits() | Self::CLASS_BITS) ^ class as u32);
     }
 
     #[inline(always)]
     fn class(self) -> u32 {
-        if self.0 > 0.0 { self.0.to_bits() % CLASSES as u32 } else { NO_CLASS }
+        if self.0 > Self::CLASS_BITS { !self.0 & Self::CLASS_BITS } else { NO_CLASS }
     }
 }
 

@@ -173,13 +173,17 @@ fn a_picture_does_not_depend_on_those_drawn_before() {
     };
     let view =
         |start: i64| TimelineCommand::JumpTo(Span::new(Time(start), Time(start + 300 * COLUMNS as i64)));
-    let (mut fresh, mut used) = (Bench::of(lane()), Bench::of(lane()));
+    let mut used = Bench::of(lane());
     for start in [0, 70_000, 400_000, 200_000] {
         used.apply(view(start));
         assert!(!bars(&used.scene().draw_rows()).is_empty());
     }
-    fresh.apply(view(200_000));
-    assert_eq!(used.scene().draw_rows(), fresh.scene().draw_rows());
+    let wider = TimelineCommand::JumpTo(Span::new(Time(100_000), Time(100_000 + 600 * COLUMNS as i64)));
+    for view in [view(200_000), wider] {
+        let mut fresh = Bench::of(lane());
+        [&mut fresh, &mut used].into_iter().for_each(|bench| bench.apply(view));
+        assert_eq!(used.scene().draw_rows(), fresh.scene().draw_rows());
+    }
 }
 
 #[test]
