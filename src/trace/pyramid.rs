@@ -92,7 +92,7 @@ impl Trace {
 
     /// Like [`Self::summarize_again`] for a lane, and lists in `wide` its events of at least `min_length`.
     ///
-    /// Those are left out of the buckets wherever no packed tile already counts them.
+    /// Those are left out of the buckets. A derived lane has them in its crowded tiles instead of the list.
     /// `min_length` is at least one bucket.
     pub fn summarize_narrow(
         &self,
@@ -104,9 +104,8 @@ impl Trace {
         wide: &mut Vec<(u64, Event)>,
     ) {
         wide.clear();
-        let used_packed_tiles =
-            self.walk(id, level, span, true, out, Some(Wide { min_length, events: wide }));
-        if let (true, Some(lane)) = (used_packed_tiles, self.lane(id)) {
+        let packed = self.walk(id, level, span, true, out, Some(Wide { min_length, events: wide }));
+        if let Some(lane) = self.lane(id).filter(|_| !packed.is_empty()) {
             // A wide event covers the last tick of the bucket in which it starts.
             let lengths = out.longest_lengths().iter().enumerate();
             let starts_wide = lengths.filter(|(_, length)| **length >= min_length.0.cast_unsigned());
@@ -118,6 +117,12 @@ impl Trace {
             }
             wide.sort_unstable_by_key(|(ordinal, _)| *ordinal);
             wide.dedup_by_key(|(ordinal, _)| *ordinal);
+            for run in packed.chunk_by(|left, right| left + 1 == *right) {
+                let counted = span_of_tiles(out.level(), run[0]..run[0] + run.len() as i64);
+                let within = wide.iter().filter(|(_, event)| event.footprint().overlaps(counted));
+                within.for_each(|(_, event)| out.remove(event, counted));
+            }
+            out.settle();
         }
         wide.retain(|(_, event)| event.footprint().overlaps(span));
     }
@@ -142,7 +147,7 @@ impl Trace {
         buckets.summary(buckets.position_of(span.start)..buckets.position_of(span.end))
     }
 
-    /// Says whether any packed tile was used.
+    /// Returns the packed tiles that it used, which count wide events too.
     fn walk(
         &self,
         id: NodeId,
@@ -151,7 +156,7 @@ impl Trace {
         uses_recent: bool,
         out: &mut Buckets,
         mut wide: Option<Wide<'_>>,
-    ) -> bool {
+    ) -> Vec<i64> {
         let node = self.node(id);
         let (bases, classes) = match &node.derived {
             Some(Derived::Filtered { bases, classes }) => (bases.as_slice(), *classes),
@@ -163,7 +168,7 @@ impl Trace {
         let extent = node.extent.unwrap_or_default();
         if span.is_empty() || extent.is_empty() || !widen_to_buckets(level, span).overlaps(extent) {
             out.reset(level, 0..0);
-            return false;
+            return Vec::new();
         }
         let span = widen_to_buckets(level, span).intersection(widen_to_buckets(level, extent));
         let tiles = tiles_of_span(level, span);
@@ -178,7 +183,7 @@ impl Trace {
         };
         let recent = Vec::from_iter(bases.iter().zip(&stored).map(recent_of));
         out.reset(level, tiles.clone());
-        let (min_length, mut used_packed_tiles) = (wide.as_ref().map(|it| it.min_length), false);
+        let (min_length, mut used) = (wide.as_ref().map(|it| it.min_length), Vec::new());
         let mut sieve =
             |first, columns: &_, rows| wide.as_mut().map_or(rows, |it| rows & !it.take(first, columns, rows));
         for ((&base, stored), recent) in bases.iter().zip(stored).zip(&recent) {
@@ -187,10 +192,15 @@ impl Trace {
             packed.extend(recent.iter().flat_map(|row| row.tiles(tiles.clone(), min_length)));
             packed.sort_by_key(|it| it.tile);
             self.add_tiles(base, classes, span, &packed, out, &mut sieve);
-            used_packed_tiles |= !packed.is_empty();
+            used.extend(packed.iter().map(|it| it.tile));
         }
         out.settle();
-        used_packed_tiles
+        used
+    }
+
+    /// How many of the tiles that `span` touches are read from the store, and not added up from events.
+    pub fn stored_tile_count(&self, id: NodeId, level: u32, span: Span) -> usize {
+        self.stored_tiles(id, level, tiles_of_span(level, span)).len()
     }
 
     fn stored_tiles(&self, id: NodeId, level: u32, tiles: Range<i64>) -> Vec<PackedTile<'_>> {

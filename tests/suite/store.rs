@@ -4,7 +4,8 @@ use fastrand::Rng;
 use proptest::prelude::*;
 use wavelens::trace::cache::Cache;
 use wavelens::trace::{
-    Buckets, Busy, ClassSet, Event, Progress, Sample, Span, Stacking, Ticks, Time, TrackSet, Trim,
+    Buckets, Busy, ClassSet, Event, Longest, Progress, Sample, Span, Stacking, Summary, Ticks, Time,
+    TrackSet, Trim,
 };
 
 use crate::support::lanes::{Group, event, finish, new_builder, scan, shapes, touches};
@@ -65,7 +66,7 @@ proptest! {
     fn a_lane_finds_what_a_scan_finds(shape in shapes()) {
         let lanes = shape.lanes();
         let group = Group::new(&lanes, Busy::Mean, Ticks(0));
-        let mut rng = Rng::with_seed(shape.seed);
+        let (mut rng, mut buckets) = (Rng::with_seed(shape.seed), Buckets::default());
         for (&id, events) in group.lanes.iter().zip(&lanes) {
             let lane = group.trace.lane(id).unwrap();
             prop_assert_eq!(lane.get(events.len() as u64), None);
@@ -78,8 +79,15 @@ proptest! {
 
                 let min_length = Ticks(rng.i64(1..4) << level);
                 expected.retain(|(_, event)| event.length() >= min_length);
-                group.trace.summarize_narrow(id, level, span, min_length, &mut Buckets::default(), &mut found);
+                group.trace.summarize_narrow(id, level, span, min_length, &mut buckets, &mut found);
                 prop_assert_eq!(&found, &expected);
+                let narrow = Vec::from_iter(events.iter().filter(|it| it.length() < min_length && touches(it, span)));
+                for at in (buckets.position_of(span.start) + 1..buckets.position_of(span.end)).step_by(3) {
+                    let bucket = Span::new(buckets.start_of(at), buckets.start_of(at + 1));
+                    let sums = |summary| Summary { longest: Longest::default(), ..summary };
+                    let expected = scan(narrow.iter().copied(), bucket, Busy::Mean);
+                    prop_assert_eq!(sums(buckets.summary(at..at + 1)), sums(expected), "{:?}", bucket);
+                }
 
                 let (from, to) = (rng.usize(..=events.len() / 2), rng.usize(events.len() / 2..=events.len()));
                 prop_assert_eq!(lane.get(from as u64), events.get(from).copied());
@@ -183,8 +191,7 @@ fn a_burst_among_sparse_events_is_summarised_at_its_own_scale() {
     let burst = (0..200_000).map(|index| event((20_000 << 20) + index, 1, 2));
     let group = Group::new(&[sparse.chain(burst).collect()], Busy::Mean, Ticks(0));
     let span = Span::new(Time(20_000 << 20), Time((20_000 << 20) + 200_000));
-    let (mut buckets, mut wide) = (Buckets::default(), Vec::new());
-    // Events that a scan meets are left out of the buckets as wide; those in stored tiles are not.
-    group.trace.summarize_narrow(group.lanes[0], 7, span, Ticks(1), &mut buckets, &mut wide);
-    assert!(buckets.counts().iter().sum::<u64>() > 199_000);
+    // At level 5 a tile has 2,048 events, and is stored. At level 3 it has 512, and is added up.
+    let stored = |level| group.trace.stored_tile_count(group.lanes[0], level, span);
+    assert_eq!([stored(5), stored(3)], [98, 0]);
 }

@@ -5,9 +5,9 @@ use std::hint::select_unpredictable;
 use multiversion::multiversion;
 
 use super::{Buckets, CLASSES, COUNT, STALLED, START_COLUMNS, UNION};
-use crate::trace::Span;
 use crate::trace::lane::EventColumns;
 use crate::trace::packing::{RowSet, bits};
+use crate::trace::{Event, Span, Time};
 
 /// Times are right only once [`Self::settle`] has run.
 impl Buckets {
@@ -27,6 +27,21 @@ impl Buckets {
         self.adder().cover(column, from, to);
         self.used |= 1 << UNION;
         self.unsettle(1 << UNION, span);
+    }
+
+    /// Takes the time and the count of an event within `clip` away again. It may stay the longest.
+    pub(in crate::trace) fn remove(&mut self, event: &Event, clip: Span) {
+        let (class, origin, stride) = (event.class as usize % CLASSES, self.start_of(0), self.stride);
+        let offset = |time: Time| time.clamp(clip.start, clip.end).0.abs_diff(origin.0);
+        for (column, end) in [(class, event.end()), (STALLED, event.start + event.stall)] {
+            self.adder().cover_times(-1, column * stride, offset(event.start), offset(end));
+        }
+        if event.start >= clip.start {
+            let cell = COUNT * stride + self.position_of(event.start);
+            self.values[cell] = self.values[cell].saturating_sub(1);
+        }
+        self.used |= 1 << class | 1 << STALLED;
+        self.unsettle(1 << class | 1 << STALLED, clip.intersection(event.footprint()));
     }
 
     fn unsettle(&mut self, columns: u32, span: Span) {
@@ -66,16 +81,22 @@ struct Adder<'a> {
 }
 
 impl Adder<'_> {
-    /// Marks only the two ends, so that a long event costs no more than a short one.
     #[inline(always)]
     fn cover(&mut self, column: usize, from: u64, to: u64) {
-        let within = (1 << self.level) - 1;
+        self.cover_times(1, column, from, to);
+    }
+
+    /// Marks only the two ends, so that a long event costs no more than a short one.
+    #[inline(always)]
+    fn cover_times(&mut self, times: i32, column: usize, from: u64, to: u64) {
+        let (within, factor) = ((1 << self.level) - 1, i64::from(times).cast_unsigned());
         let [first, last] = [from, to].map(|ticks| column + (ticks >> self.level) as usize);
         let leaves = first != last;
-        self.add_ticks(first, (u64::from(leaves) << self.level).wrapping_sub(from & within));
-        self.add_ticks(last, to & within);
-        self.opened[first + usize::from(leaves)] += 1;
-        self.opened[last] -= 1;
+        let head = (u64::from(leaves) << self.level).wrapping_sub(from & within);
+        self.add_ticks(first, head.wrapping_mul(factor));
+        self.add_ticks(last, (to & within).wrapping_mul(factor));
+        self.opened[first + usize::from(leaves)] += times;
+        self.opened[last] -= times;
     }
 
     #[inline(always)]
