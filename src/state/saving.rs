@@ -195,6 +195,7 @@ impl State {
                 self.settings.remember(&path);
                 self.tabs[index].title = file_name(&path);
                 self.tabs[index].project.mark_saved(path, snapshot);
+                self.tabs[index].project.unread_settings = 0;
             }
             _ => {}
         }

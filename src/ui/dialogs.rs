@@ -148,6 +148,12 @@ pub fn show_warning_notices(ui: &mut Ui, state: &State, intents: &mut Intents) {
     if text.is_some_and(|text| notice(ui, theme, text, Sense::click()).clicked()) {
         intents.dialog = Some(Dialog::Warnings);
     }
+    if let Some(count @ 1..) = state.tab().map(|tab| tab.project.unread_settings) {
+        let text = format!(
+            "Track settings of the project are in quotes, and were not used ({count}). Remove the quotes, or a save replaces them."
+        );
+        notice(ui, theme, &text, Sense::hover());
+    }
     if let Some(count @ 1..) = state.tab().map(|tab| tab.project.unread_entries) {
         notice(
             ui,

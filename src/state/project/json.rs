@@ -38,6 +38,7 @@ impl Project {
             notes,
             hides_annotations: json["wavelens"]["hides_annotations"] == true,
             unread_entries: unread.iter().map(Vec::len).sum(),
+            unread_settings: tracks::count_texts(&json),
             read: json,
             ..Self::default()
         };

@@ -90,6 +90,8 @@ pub struct Project {
     pub hides_annotations: bool,
     /// How many entries of the file could not be understood. A save keeps them.
     pub unread_entries: usize,
+    /// Those of tracks, which took their usual values.
+    pub unread_settings: usize,
     /// Its trace was found somewhere else than the file says.
     pub(super) is_relocated: bool,
     /// The file as it was read.

@@ -70,6 +70,18 @@ pub(super) fn read(json: &Value, system: &SystemTrace) -> Arrangement {
     arrangement
 }
 
+/// How many settings are text, where [`read`] takes a number or a truth value.
+pub(super) fn count_texts(json: &Value) -> usize {
+    const KEYS: [&str; 7] =
+        ["display", "height", "color", "compact_mode", "box_plot", "color_min", "color_max"];
+    let timeline = &json["timeline"];
+    let styles =
+        items(&timeline["tracks"]).iter().flat_map(|entry| KEYS.iter().chain(&MARKS).map(|key| &entry[key]));
+    let offsets = json["wavelens"]["host_offsets_ns"].as_object().into_iter().flat_map(|it| it.values());
+    let settings = styles.chain(items(&timeline["order"])).chain([&timeline["sort_mode"]]).chain(offsets);
+    settings.filter(|setting| setting.is_string()).count()
+}
+
 fn read_style(entry: &Value, own: &Value, first: TrackStyle) -> TrackStyle {
     let bound = |key: &str, end: usize| entry[key].as_f64().unwrap_or(first.highlighted[end]);
     TrackStyle {

@@ -124,6 +124,16 @@ fn an_annotation_with_text_for_a_number_is_counted_and_saved_as_it_is() {
 }
 
 #[test]
+fn track_settings_in_quotes_are_counted_until_a_save_replaces_them() {
+    let fixture = Fixture::new();
+    let timeline = json!({"sort_mode": 2, "order": ["1", 0], "tracks": [{"height": "75", "odd": "1"}, {"display": "false"}]});
+    let mut driver = Driver::on_file(&fixture, project(&fixture, json!({"timeline": timeline})));
+    driver.assert_shows(&["in quotes, and were not used (3)"]);
+    driver.press_with(Modifiers::COMMAND, Key::S);
+    assert_eq!(driver.state().tab().unwrap().project.unread_settings, 0);
+}
+
+#[test]
 fn a_project_of_optiq_opens_and_unknown_keys_survive_a_save() {
     let fixture = Fixture::new();
     let path = project(
