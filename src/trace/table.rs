@@ -89,18 +89,22 @@ impl<'a> TableReader<'a> {
     }
 
     /// 0 past the table's end, where only a damaged store leads.
+    #[inline]
     pub fn get(&mut self, row: u64, column: usize) -> i64 {
         if row >= self.table.rows {
             return 0;
         }
         let block = row as usize / BLOCK_ROWS;
         if self.block.replace(block) != Some(block) {
-            let rows = (self.table.rows as usize - block * BLOCK_ROWS).min(BLOCK_ROWS);
-            let mut unpacker =
-                Unpacker::new(self.store.block(self.store.get(self.table.blocks, block).block));
-            self.columns.iter_mut().for_each(|column| unpacker.unpack(rows, column));
+            self.unpack(block);
         }
         self.columns[column][row as usize % BLOCK_ROWS].cast_signed()
+    }
+
+    fn unpack(&mut self, block: usize) {
+        let rows = (self.table.rows as usize - block * BLOCK_ROWS).min(BLOCK_ROWS);
+        let mut unpacker = Unpacker::new(self.store.block(self.store.get(self.table.blocks, block).block));
+        self.columns.iter_mut().for_each(|column| unpacker.unpack(rows, column));
     }
 
     pub fn row(&mut self, row: u64) -> Vec<i64> {
@@ -138,9 +142,8 @@ impl<'a> TableReader<'a> {
     /// For a table that is sorted by its first column.
     pub fn rows_of(mut self, key: i64) -> impl Iterator<Item = Vec<i64>> {
         let before = self.store.partition_point(self.table.blocks, |entry| entry.first_key < key);
-        let rows = (before.saturating_sub(1) * BLOCK_ROWS) as u64..self.table.rows;
-        rows.map(move |row| self.row(row))
-            .skip_while(move |row| row[0] < key)
-            .take_while(move |row| row[0] == key)
+        let mut rows = (before.saturating_sub(1) * BLOCK_ROWS) as u64..self.table.rows;
+        let first = rows.find(|&row| self.get(row, 0) >= key).unwrap_or(rows.end);
+        (first..rows.end).map_while(move |row| (self.get(row, 0) == key).then(|| self.row(row)))
     }
 }

@@ -16,6 +16,7 @@ use crate::trace::{Progress, lock};
 
 pub const MAGIC: &[u8] = b"SQLite format 3\0";
 const HEADER_BYTES: usize = 100;
+const SCAN_CACHE_KIB: i64 = 256;
 
 fn header_of(path: &Path) -> io::Result<Vec<u8>> {
     let mut header = Vec::new();
@@ -129,12 +130,21 @@ impl Database {
         Connection::open_with_flags(&self.uri, flags).map_err(|cause| self.damaged(&cause))
     }
 
+    /// A scan reads each page once, so a larger cache of pages would only cost memory.
+    fn connect_for_scans(&self) -> Result<Connection, ReadError> {
+        let connection = self.connect()?;
+        connection
+            .pragma_update(None, "cache_size", -SCAN_CACHE_KIB)
+            .map_err(|cause| self.damaged(&cause))?;
+        Ok(connection)
+    }
+
     pub(super) fn with_connection<T>(
         &self,
         work: impl FnOnce(&Connection) -> rusqlite::Result<T>,
     ) -> Result<T, ReadError> {
         let idle = lock(&self.idle).pop();
-        let connection = idle.map_or_else(|| self.connect(), Ok)?;
+        let connection = idle.map_or_else(|| self.connect_for_scans(), Ok)?;
         let result = work(&connection).map_err(|cause| self.damaged(&cause))?;
         lock(&self.idle).push(connection);
         Ok(result)
