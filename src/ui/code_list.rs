@@ -7,6 +7,7 @@ use egui::{Align, Rect, Ui, UiBuilder};
 use super::actions::Intents;
 use super::keyboard;
 use super::style::{CODE, ROW};
+use super::timeline_input::SPLITTER_REACH;
 use super::widgets::{SCROLLBAR_WIDTH, Scrolled, scrollbar, text_in};
 use crate::analysis::syntax::Word;
 use crate::draw::{Color, Theme};
@@ -52,9 +53,11 @@ pub fn scrolled_rows(
     let moved = (moved != 0.0).then_some(scroll.top + moved);
     let name = if list == List::Source { "Scroll the source" } else { "Scroll the instructions" };
     let scrolled = Scrolled { offset: scroll.top, in_view, total: scroll.total };
-    if let Some(top) =
-        scrollbar(ui, theme, name, track.with_min_x(track.left() + HEAT_WIDTH - 1.0), scrolled).or(moved)
-    {
+    // The list is filled after the dock, and would lie over the splitter at its edge.
+    let mut inside = ui.new_child(UiBuilder::new().id_salt("scrollbar"));
+    inside.shrink_clip_rect(body.with_max_x(body.right() - SPLITTER_REACH));
+    let bar = track.with_min_x(track.left() + HEAT_WIDTH - 1.0);
+    if let Some(top) = scrollbar(&inside, theme, name, bar, scrolled).or(moved) {
         intents.send(DocumentCommand::Scroll(list, top));
     }
     let mut child = ui.new_child(UiBuilder::new().max_rect(rows));

@@ -17,8 +17,8 @@ const ROW_ZOOM_POINTS: f32 = 200.0;
 /// How near an edge of the visible range the pointer grabs that edge, in points.
 const EDGE_REACH: f32 = 5.0;
 
-/// Left to the splitters of the panels around the timeline.
-const SPLITTER_REACH: f32 = 3.0;
+/// Left to the splitters around a pane.
+pub const SPLITTER_REACH: f32 = 3.0;
 
 pub fn interact(ui: &Ui, rect: Rect, name: &str) -> Response {
     let response =

@@ -48,6 +48,22 @@ fn ctrl_click_stacks_views_on_one_time_axis() {
 }
 
 #[test]
+fn the_splitter_beside_the_scrollbar_of_the_instructions_can_be_held_from_either_side() {
+    let fixture = Fixture::new();
+    let mut driver = Driver::empty(&fixture, [1600.0, 1000.0], 1.0).opening(Request::Demo);
+    for side in [-1.5, 1.5] {
+        let (bar, top) = (driver.rect_of("Scroll the instructions"), driver.document().listing.scroll.top);
+        let splitter = bar.right_center() + vec2(side, 0.0);
+        driver.drag(PointerButton::Primary, splitter, splitter - vec2(60.0, 0.0));
+        assert!(
+            (bar.right() - driver.rect_of("Scroll the instructions").right() - 60.0).abs() <= 3.0,
+            "{side}"
+        );
+        assert_eq!(driver.document().listing.scroll.top, top);
+    }
+}
+
+#[test]
 fn panes_resize_and_dock_and_the_next_run_has_them_there() {
     let fixture = Fixture::new();
     let mut driver = Driver::roomy(&fixture);
