@@ -15,7 +15,8 @@ use crate::state::{FileCommand, Purpose};
 use crate::trace::Progress;
 
 const PAGE_WIDTH: f32 = 560.0;
-const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
+/// On a software driver, each frame takes its time from the import.
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
 
 pub const NO_WORK_ON_TARGET_CU: &str = "No instructions were traced: the target CU got no work. Record again with \
     --att-target-cu set to a CU that Global View shows as busy, or with a larger grid.";

@@ -171,6 +171,15 @@ impl<'a> Row<'a> {
         }
     }
 
+    /// Whether it is NULL, or a text too short for a JSON object with a member.
+    #[inline(always)]
+    pub fn has_no_object(self, column: usize) -> bool {
+        match self.cell(column) {
+            (Kind::Text, place) => place as u32 as usize <= "{}".len(),
+            (kind, _) => matches!(kind, Kind::Null),
+        }
+    }
+
     pub fn text(self, column: usize) -> String {
         lossy(&self.bytes(column)).into_owned()
     }

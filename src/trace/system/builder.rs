@@ -11,7 +11,7 @@ use super::Site;
 use super::cold::{Field, Record, Sheet, SheetId, SheetWriter, Texts};
 use super::domain::Domain;
 use super::flows::{FlowWriter, FlowsId};
-use super::topology::{Branch, BranchId, Track, TrackPlace};
+use super::topology::{Branch, BranchId, Track, TrackKind, TrackPlace};
 use crate::trace::cache::Cache;
 use crate::trace::index::IndexWriter;
 use crate::trace::store_writer::lock;
@@ -61,7 +61,7 @@ impl SystemBuilder {
             branch_ids: FxHashMap::default(),
             tracks: Vec::new(),
             track_ids: FxHashMap::default(),
-            latest_track: None,
+            latest_tracks: [None; 2],
             names: FxHashMap::default(),
             events: TrackSet::new(TrackSet::EVENTS_IN_MEMORY, cache.clone()).with_tags(),
             samples: IndexWriter::new(cache),
@@ -178,8 +178,8 @@ pub struct Feed {
     branch_ids: FxHashMap<(Option<BranchId>, String), BranchId>,
     pub(super) tracks: Vec<Track>,
     track_ids: FxHashMap<TrackPlace, TrackId>,
-    /// The next event is most likely on it too.
-    latest_track: Option<(TrackPlace, TrackId)>,
+    /// The next event is most likely on them too: a track, and a stream.
+    latest_tracks: [Option<(TrackPlace, TrackId)>; 2],
     pub(super) names: FxHashMap<Box<str>, u32>,
     pub(super) events: TrackSet,
     /// Track, time, a count that keeps samples of one time in their order, and the bits of the value.
@@ -213,13 +213,14 @@ impl Feed {
     /// `describe` is called for the first event of a track only.
     #[inline(always)]
     pub fn track(&mut self, place: TrackPlace, describe: impl FnOnce(&mut Self) -> Track) -> TrackId {
-        if let Some((latest, id)) = self.latest_track
+        let which = usize::from(place.kind == TrackKind::Stream);
+        if let Some((latest, id)) = self.latest_tracks[which]
             && latest == place
         {
             return id;
         }
         let id = self.track_ids.get(&place).copied().unwrap_or_else(|| self.add_track(place, describe));
-        self.latest_track = Some((place, id));
+        self.latest_tracks[which] = Some((place, id));
         id
     }
 

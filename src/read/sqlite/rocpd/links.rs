@@ -66,17 +66,19 @@ pub fn read_events(
         let (category, domain) = categories.get(row.id(2), |text| {
             Ok((texts.add(text.as_bytes())?, Domain::of_category(text).map(|domain| domain as i64)))
         })?;
-        let (mut objects, mut message) =
-            ([3, 4, 5].map(|column| Some(row.bytes(column)).filter(|it| it.len() > 2)), None);
-        if let Some(extra) = objects[2].as_deref().map(lossy)
-            && let Some((text, is_alone)) = message_of(&extra)
-        {
-            message = Some(feed.name(&text));
-            objects[2].take_if(|_| is_alone);
-        }
-        if objects.iter().any(Option::is_some) {
-            let [stack, line, extra] = objects.map(|object| texts.add(&object.unwrap_or_default()));
-            stacks.push(&[row.id(0), stack?, line?, extra?])?;
+        let mut message = None;
+        if !(3..6).all(|column| row.has_no_object(column)) {
+            let mut objects = [3, 4, 5].map(|column| (!row.has_no_object(column)).then(|| row.bytes(column)));
+            if let Some(extra) = objects[2].as_deref().map(lossy)
+                && let Some((text, is_alone)) = message_of(&extra)
+            {
+                message = Some(feed.name(&text));
+                objects[2].take_if(|_| is_alone);
+            }
+            if objects.iter().any(Option::is_some) {
+                let [stack, line, extra] = objects.map(|object| texts.add(&object.unwrap_or_default()));
+                stacks.push(&[row.id(0), stack?, line?, extra?])?;
+            }
         }
         let named = stored(message.map(i64::from)) << 8 | stored(domain);
         Ok(rows.push([row.id(0), row.int(1).unwrap_or(0), category, named])?)
