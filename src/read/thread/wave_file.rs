@@ -22,12 +22,9 @@ pub fn parse_wave(text: &str, wave: &mut Wave) -> Result<u64, FileError> {
         "cu" => {
             scanner.value::<Option<f64>>().map(|cu| wave.cu = cu.filter(|&cu| cu >= 0.0).map(|cu| cu as u32))
         }
-        "instructions" => scanner.list(|scanner| {
-            match scanner.row()?.and_then(token) {
-                Some(token) => wave.tokens.push(token),
-                None => invalid += 1,
-            }
-            Ok(())
+        "instructions" => scanner.token_rows(|row| match row.and_then(token) {
+            Some(token) => wave.tokens.push(token),
+            None => invalid += 1,
         }),
         "timeline" => scanner.list(|scanner| {
             let [state, cycles] = scanner.row()?.unwrap_or([-1; 2]);

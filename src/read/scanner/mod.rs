@@ -2,10 +2,15 @@
 //!
 //! Such lists are nearly all the bytes of a thread trace.
 
+mod digits;
+#[cfg(target_arch = "x86_64")]
+mod token_row;
+
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::WholeNumber;
 use super::folder::FileError;
+use digits::leading_number;
 
 /// Any integer of this many digits fits an `i64`.
 const SAFE_DIGITS: usize = 18;
@@ -74,6 +79,19 @@ impl<'a> Scanner<'a> {
             return Ok(Some(row));
         }
         self.or_skip(Self::spaced_row)
+    }
+
+    /// Like [`Self::row`] for each item of a list, and quicker for rows such as those of tokens.
+    #[inline]
+    pub fn token_rows(&mut self, mut visit: impl FnMut(Option<[i64; 5]>)) -> Result<(), FileError> {
+        self.list(|scanner| {
+            #[cfg(target_arch = "x86_64")]
+            if token_row::is_supported() {
+                // SAFETY: the CPU has the features that it needs.
+                scanner.at += unsafe { token_row::leading_rows(&scanner.bytes[scanner.at..], &mut visit) };
+            }
+            scanner.row().map(&mut visit)
+        })
     }
 
     /// Skips the value, and gives `None`, if it is not what `read` expects.
@@ -202,34 +220,6 @@ impl<'a> Scanner<'a> {
     }
 }
 
-/// The value and the count of up to 16 leading digits.
-#[inline(always)]
-fn leading_number(bytes: &[u8]) -> (u64, usize) {
-    if bytes[0].is_ascii_digit() && !bytes[1].is_ascii_digit() {
-        return ((bytes[0] - b'0').into(), 1);
-    }
-    let (high, digits) = eight_digits(bytes);
-    if digits < 8 {
-        return (high, digits);
-    }
-    let (low, more) = eight_digits(&bytes[8..]);
-    (high * 10_u64.pow(more as u32) + low, 8 + more)
-}
-
-/// Reads up to 8 digits as one word, with no branch on how many there are.
-#[inline(always)]
-fn eight_digits(bytes: &[u8]) -> (u64, usize) {
-    let each_byte = |byte: u8| u64::from_ne_bytes([byte; 8]);
-    let word = u64::from_le(bytemuck::pod_read_unaligned(&bytes[..8])) ^ each_byte(b'0');
-    let above_nine = (word.wrapping_add(each_byte(0x76)) | word) & each_byte(0x80);
-    let digits = above_nine.trailing_zeros() / 8;
-    // With the digits at the top, the bytes below them are leading zeros. Neighbours then join three times.
-    let mut value = word.unbounded_shl(64 - 8 * digits);
-    value = (value * 10 + (value >> 8)) & 0x00ff_00ff_00ff_00ff;
-    value = value.wrapping_mul(100).wrapping_add(value >> 16) & 0x0000_ffff_0000_ffff;
-    (value.wrapping_mul(10_000).wrapping_add(value >> 32) & 0xffff_ffff, digits as usize)
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -259,6 +249,10 @@ mod tests {
         })
     }
 
+    fn digits(most: usize) -> impl Strategy<Value = String> {
+        prop::string::string_regex(&format!("[0-9]{{1,{most}}}")).unwrap()
+    }
+
     proptest! {
         #[test]
         fn agrees_with_serde_json(text in document()) {
@@ -266,6 +260,23 @@ mod tests {
             let rows = parsed["rows"].as_array().unwrap().iter();
             let expected: Vec<_> = rows.map(|row| [0, 1, 2].map(|column| row[column].as_i64().unwrap())).collect();
             prop_assert_eq!(scan(&text).unwrap(), expected);
+        }
+
+        #[test]
+        fn rows_of_tokens_read_like_any_rows_even_if_damaged(
+            rows in prop::collection::vec((digits(18), prop::array::uniform4(prop_oneof![5 => digits(3), 1 => digits(10)])), 0..30),
+            damage in prop::option::of((any::<prop::sample::Index>(), "[-0-9,.e/: \\[\\]é]{0,2}")),
+        ) {
+            let rows = Vec::from_iter(rows.iter().map(|(time, rest)| format!("[{time},{}]", rest.join(","))));
+            let mut text = format!("[{}]", rows.join(","));
+            if let Some((at, bytes)) = damage {
+                let at = at.index(text.len());
+                text.replace_range(at..=at, &bytes);
+            }
+            let (mut found, mut expected) = (Vec::new(), Vec::new());
+            let outcome = Scanner::new(&text).token_rows(|row| found.push(row));
+            let plainly = Scanner::new(&text).list(|it| it.or_skip(Scanner::spaced_row).map(|row| expected.push(row)));
+            prop_assert_eq!((found, format!("{outcome:?}")), (expected, format!("{plainly:?}")));
         }
 
         #[test]
