@@ -12,8 +12,8 @@ const BYTES_IN_A_ROW: u64 = 80;
 const BATCHES_AHEAD: usize = 12;
 /// Few enough that a connection can finish its part while those before it are still being visited.
 const ROWS_IN_A_PART: u64 = 4096;
-/// Bounds the parts of a table whose ids have wide gaps.
-const LEAST_BYTES_IN_A_PART: u64 = 1 << 15;
+/// The spacing of so many ids tells how far a part must reach.
+const PROBED_ROWS: u64 = 16;
 /// One thread visits the rows, and keeps up with no more than these.
 const MOST_CONNECTIONS: usize = 6;
 
@@ -67,24 +67,25 @@ impl Database {
     }
 
     /// Ranges that together hold every id. There is at least one, so that a damaged table is noticed.
+    ///
+    /// Ids can be sparse, and can lie in clusters far apart: in an `.rpd`, one for each process.
     fn parts_of(&self, table: &str, key: &str) -> Result<Vec<[i64; 2]>, ReadError> {
-        let end = |which: &str| format!("coalesce((SELECT {which}({key}) FROM {} t), 0)", quoted(table));
-        let query = format!(
-            "SELECT {}, {}, page_count * page_size FROM pragma_page_count, pragma_page_size",
-            end("min"),
-            end("max")
-        );
-        let (first, last, bytes): (i64, i64, i64) =
-            self.with_connection(|connection| connection.query_row(&query, [], |row| row.try_into()))?;
-        let step =
-            (last.abs_diff(first) / (bytes.unsigned_abs() / LEAST_BYTES_IN_A_PART + 1)).max(ROWS_IN_A_PART);
-        let starts = std::iter::successors(Some(first), |start| {
-            start.checked_add_unsigned(step).filter(|&next| next <= last)
-        });
-        let mut parts = Vec::from_iter(starts.map(|start| [start, start.saturating_add_unsigned(step - 1)]));
-        let count = parts.len();
-        (parts[0][0], parts[count - 1][1]) = (i64::MIN, i64::MAX);
-        Ok(parts)
+        let ids = format!("SELECT {key} id FROM {} t WHERE {key} >= ? ORDER BY 1", quoted(table));
+        let probe = format!("SELECT min(id), max(id) FROM ({ids} LIMIT {PROBED_ROWS})");
+        self.with_connection(|connection| {
+            let (mut probe, mut parts, mut start) = (connection.prepare(&probe)?, Vec::new(), i64::MIN);
+            while let (Some(first), Some(last)) = probe.query_row([start], |row| row.try_into())?
+                && (start..last).contains(&first)
+                && let Some(reach) =
+                    (last.abs_diff(first) / (PROBED_ROWS - 1)).max(1).checked_mul(ROWS_IN_A_PART)
+                && let Some(next) = first.checked_add_unsigned(reach)
+            {
+                parts.push([start, next - 1]);
+                start = next;
+            }
+            parts.push([start, i64::MAX]);
+            Ok(parts)
+        })
     }
 
     /// Connections take the parts in turn, and their rows are visited in the order of the parts.
@@ -122,5 +123,35 @@ impl Database {
             }
             Ok(())
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn parts_hold_about_as_many_rows_however_the_ids_are_spread() {
+        const ROWS: u64 = 10 * ROWS_IN_A_PART;
+        for id in ["n", "n * 1000003 - 5000000000", "(n / 10000 << 32) + n", "n + (n / 40959 << 62)"] {
+            let folder = tempfile::tempdir().unwrap();
+            let path = folder.path().join("ids.db");
+            let script = format!(
+                "CREATE TABLE ids (id INTEGER PRIMARY KEY);
+                 WITH RECURSIVE rows(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM rows LIMIT {ROWS})
+                 INSERT INTO ids SELECT {id} FROM rows"
+            );
+            rusqlite::Connection::open(&path).unwrap().execute_batch(&script).unwrap();
+            let (database, mut ids) = (Database::open(&path).unwrap(), Vec::new());
+            let keep = |row: Row<'_>| Ok(ids.extend(row.int(0)));
+            database.scan_table("ids", "id", "", |_| None, &Progress::default(), keep).unwrap();
+            assert!(ids.len() as u64 == ROWS && ids.is_sorted_by(|left, right| left < right), "{id}");
+
+            let parts = database.parts_of("ids", "t.id").unwrap();
+            let rows_in =
+                |&[first, last]: &[i64; 2]| ids.iter().filter(|id| (first..=last).contains(id)).count();
+            assert_eq!(parts.iter().map(rows_in).max(), Some(ROWS_IN_A_PART as usize), "{id}");
+            assert!(parts.len() <= 14, "{id}: {}", parts.len());
+        }
     }
 }
