@@ -7,6 +7,7 @@ use bytemuck::Pod;
 use memmap2::Mmap;
 
 use super::cache::Cache;
+use super::sort::Sortable;
 use super::spill::{Group, SpillSorter};
 
 const BYTES_IN_MEMORY: usize = 2 << 20;
@@ -26,7 +27,7 @@ enum Rows<Row> {
 /// Sorted rows, whose key is their first value.
 pub struct Index<Row>(Rows<Row>);
 
-impl<Row: Pod + Ord + Send + AsRef<[i64]>> IndexWriter<Row> {
+impl<Row: Sortable> IndexWriter<Row> {
     pub fn new(cache: &Cache) -> Self {
         Self::holding(BYTES_IN_MEMORY / size_of::<Row>(), cache)
     }

@@ -16,6 +16,7 @@ mod progress;
 mod pyramid;
 mod pyramid_builder;
 mod recent_tiles;
+mod sort;
 mod spill;
 mod store;
 mod store_writer;

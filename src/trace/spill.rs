@@ -11,6 +11,7 @@ use std::thread::JoinHandle;
 use bytemuck::Pod;
 
 use super::cache::Cache;
+use super::sort::{Sortable, sort};
 use super::store_writer::lock;
 
 /// Runs grow with the input up to this many times their first length, so that a small trace takes
@@ -45,7 +46,7 @@ pub struct Group<T> {
     pending: Vec<T>,
 }
 
-impl<T: Pod + Ord + Send> SpillSorter<T> {
+impl<T: Sortable> SpillSorter<T> {
     /// Two runs are in memory at a time; the rest wait in the cache's folder.
     pub fn new(first_run_len: usize, cache: Cache) -> Self {
         Self { first_run_len, room: first_run_len, pending: Vec::new(), spilling: None, cache }
@@ -97,13 +98,12 @@ impl<T: Pod + Ord + Send> SpillSorter<T> {
     }
 }
 
-impl<T: Pod + Ord> Spilled<T> {
+impl<T: Sortable> Spilled<T> {
     fn write(&mut self) -> io::Result<()> {
         let mut file = BufWriter::with_capacity(1 << 16, &self.file);
         self.runs.resize(self.spare.len(), (Vec::new(), None));
         for (records, (runs, last)) in self.spare.iter_mut().zip(&mut self.runs) {
-            // Records mostly come in long runs, which a merge sort takes as they are.
-            records.sort();
+            sort(records);
             file.write_all(bytemuck::cast_slice(records))?;
             let range = self.len..self.len + records.len();
             self.len = range.end;
@@ -122,11 +122,11 @@ impl<T: Pod + Ord> Spilled<T> {
     }
 }
 
-impl<T: Pod + Ord> Group<T> {
+impl<T: Sortable> Group<T> {
     /// All its records in order, if none was spilled.
     pub fn take_unless_spilled(&mut self) -> Option<Vec<T>> {
         self.runs.is_empty().then(|| {
-            self.pending.sort();
+            sort(&mut self.pending);
             std::mem::take(&mut self.pending)
         })
     }

@@ -13,6 +13,7 @@ use super::catalog::{Busy, NodeId};
 use super::lane::{Event, Lane};
 use super::lane_writer::LaneWriter;
 use super::progress::{BuildError, Progress};
+use super::sort::Sortable;
 use super::spill::{Group, SpillSorter};
 use super::table::{Table, TableWriter};
 use super::time::{Ticks, Time};
@@ -68,6 +69,12 @@ impl Ord for Pending {
 impl PartialOrd for Pending {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
+    }
+}
+
+impl Sortable for Pending {
+    fn key(&self) -> i64 {
+        self.event.start.0
     }
 }
 
