@@ -81,7 +81,7 @@ pub fn wave_line_costs(thread: &ThreadTrace, wave: WaveId, fold: Fold) -> Vec<Li
     let mut rows = vec![LineCost::default(); isa.rows().len()];
     let (mut runs, mut is_counted) = (vec![0_u32; rows.len()], Vec::new());
     thread.walk_wave(wave, |step| {
-        let row = isa.position_of(step.token.name).unwrap_or(0);
+        let row = step.position.unwrap_or(0);
         let counts = match fold {
             Fold::Sum(span) | Fold::Max(span) => step.token.footprint().overlaps(span - offset),
             Fold::Iteration(iteration) => u64::from(runs[row]) == iteration,

@@ -164,7 +164,7 @@ impl<'a> Tally<'a> {
 
     #[inline(always)]
     pub fn add(&mut self, step: &Step<'_>) {
-        match self.isa.position_of(step.token.name).map(|position| (position, &mut self.rows[position])) {
+        match step.position.map(|position| (position, &mut self.rows[position])) {
             Some((position, (class, cost))) if cost.hits == 0 || *class == step.token.class => {
                 if cost.hits == 0 {
                     self.used.push(position as u32);

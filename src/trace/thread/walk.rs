@@ -4,7 +4,7 @@ use super::isa::Isa;
 use super::model::{Slot, ThreadTrace, WaveExtras, WaveId, WaveRecord};
 use super::wait_rules::Role;
 use super::waits::{Issued, WaitTracker};
-use crate::trace::{Event, Trace};
+use crate::trace::{Event, Time, Trace};
 
 /// One token of a wave.
 #[derive(Clone, Copy, Debug)]
@@ -12,6 +12,8 @@ pub struct Step<'a> {
     pub ordinal: u32,
     /// In recorded time.
     pub token: Event,
+    /// Of its line in the ISA.
+    pub position: Option<usize>,
     /// The gap before it.
     pub idle: u64,
     pub wait: Option<Waited<'a>>,
@@ -34,8 +36,8 @@ impl Roles {
     }
 
     #[inline]
-    pub fn of_line(&self, isa: &Isa, line: u32) -> &Role {
-        isa.position_of(line).map_or(&Role::Other, |position| &self.0[position])
+    pub fn at(&self, position: Option<usize>) -> &Role {
+        position.and_then(|position| self.0.get(position)).unwrap_or(&Role::Other)
     }
 }
 
@@ -60,14 +62,15 @@ impl Walker<'_> {
             // Like the profiler, take an unmatched token neither as idle's cause nor as its end.
             let mut idle = 0;
             if token.name != 0 || !skips_line_zero {
-                idle = (token.start - finished).0.max(0).cast_unsigned();
-                finished = finished.max(token.start + token.duration);
+                idle = token.start.0.wrapping_sub(finished.0).max(0).cast_unsigned();
+                finished = finished.max(Time(token.start.0.wrapping_add(token.duration.0)));
             }
             let ordinal = (ordinal - wave.first_token) as u32;
             let issued = Issued { ordinal, line: token.name, time: token.start };
             let cycles = if self.records_stall { token.stall } else { token.duration }.0.cast_unsigned();
-            let retired = waits.step(self.roles.of_line(self.isa, token.name), issued);
-            visit(Step { ordinal, token, idle, wait: retired.map(|retired| Waited { retired, cycles }) });
+            let position = self.isa.position_of(token.name);
+            let wait = waits.step(self.roles.at(position), issued).map(|retired| Waited { retired, cycles });
+            visit(Step { ordinal, token, position, idle, wait });
         });
     }
 }

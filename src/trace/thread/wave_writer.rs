@@ -140,7 +140,7 @@ impl<'a> WaveWriter<'a> {
         if !wave.waits.is_empty() {
             self.census.wait_lists += 1;
             let tokens =
-                wave.tokens.iter().map(|token| (token.line, self.roles.of_line(self.isa, token.line)));
+                wave.tokens.iter().map(|token| (token.line, self.roles.at(self.isa.position_of(token.line))));
             if rebuild_wait_list(tokens) != wave.waits {
                 self.census.wait_lists_not_reproduced += 1;
                 extras.waits.clone_from(&wave.waits);
