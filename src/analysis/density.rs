@@ -4,7 +4,7 @@ use multiversion::multiversion;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use crate::trace::{Buckets, NodeId, Span, Ticks, Time, Trace};
+use crate::trace::{AnyTrace, Buckets, NodeId, Span, Ticks, Time, Trace};
 
 /// The compute shader keeps one histogram in workgroup memory, which bounds the bins.
 pub const MAX_BINS: usize = 2048;
@@ -194,6 +194,12 @@ fn place_starts(starts: &[u64], offset: Ticks, grid: Grid, positions: &mut [u32]
 /// The limit of [`for_each_chunk`]. It follows from the whole trace, so that a root counts the same in any company.
 pub fn raw_limit(events_in_trace: u64) -> u64 {
     if events_in_trace <= RAW_STARTS_LIMIT { u64::MAX } else { FEW_EVENTS }
+}
+
+/// Whether the histogram would be made from summaries that are still being built.
+pub fn awaits_summaries(trace: &AnyTrace, roots: &[NodeId]) -> bool {
+    trace.item_count() > RAW_STARTS_LIMIT
+        && roots.iter().any(|&root| trace.trace().awaits_summaries(root, Span::ALL))
 }
 
 fn weighted_positions(trace: &Trace, root: NodeId, grid: Grid, buckets: &mut Buckets) -> Vec<(u32, u32)> {

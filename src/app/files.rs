@@ -20,6 +20,18 @@ pub fn load(
     trust: Trust,
     progress: &Progress,
 ) -> Loaded {
+    load_with_preview(request, preference, cache, trust, progress, None)
+}
+
+/// `show` gets a large thread trace ahead of its summaries, unless it is compared with another.
+pub fn load_with_preview(
+    request: Request,
+    preference: Preference,
+    cache: &Cache,
+    trust: Trust,
+    progress: &Progress,
+    show: Option<&dyn Fn(Loaded)>,
+) -> Loaded {
     let (mut source, mut project, mut baseline) = (None, None, None);
     let read = || -> Result<AnyTrace, ReadError> {
         let found = match request {
@@ -48,7 +60,20 @@ pub fn load(
                 other if threads.len() < 2 => {
                     let trust =
                         if is_comparison && trust == Trust::SameIndex { Trust::SameFiles } else { trust };
-                    threads.push(Arc::new(read::open(other.path(), cache, trust, progress)?));
+                    let show = show.filter(|_| !is_comparison).map(|show| {
+                        let (source, project) = (Some(other.clone()), project.clone());
+                        move |thread| {
+                            let result = Ok(AnyTrace::Thread(Arc::new(thread)));
+                            show(Loaded { source, project, baseline: None, result });
+                        }
+                    });
+                    threads.push(Arc::new(read::open_with_preview(
+                        other.path(),
+                        cache,
+                        trust,
+                        progress,
+                        show,
+                    )?));
                 }
                 _ => {}
             }

@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::LazyLock;
 use std::sync::mpsc::{Receiver, Sender, channel};
 
-use super::files::{load, save};
+use super::files::{load_with_preview, save};
 use crate::analysis::density::{self, Density, Grid};
 use crate::gpu::{DensityPass, GpuError};
 use crate::read::{self, Trust};
@@ -16,9 +16,18 @@ use crate::trace::cache::Cache;
 use crate::trace::{NodeId, Span, Trace};
 use std::pin::Pin;
 
-/// Frames use rayon's global pool, and would queue behind an import or an analysis that shared it.
+/// Frames use rayon's global pool, and would queue behind an analysis that shared it.
 static BACKGROUND_POOL: LazyLock<rayon::ThreadPool> =
     LazyLock::new(|| rayon::ThreadPoolBuilder::new().build().expect("threads can be started"));
+
+/// An import goes on behind a trace that is in use, whose frames and answers come first.
+static LOADING_POOL: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
+    let pool = rayon::ThreadPoolBuilder::new();
+    // Elsewhere, this would hold for the whole process.
+    #[cfg(target_os = "linux")]
+    let pool = pool.start_handler(|_| _ = rustix::process::nice(5));
+    pool.build().expect("threads can be started")
+});
 
 pub struct Jobs {
     cache: Cache,
@@ -42,10 +51,9 @@ impl Jobs {
             Job::Load { ticket, request, trust, progress } => {
                 let cache = self.cache.clone();
                 self.spawn(move |answer| {
-                    let loaded = catch_unwind(AssertUnwindSafe(|| {
-                        BACKGROUND_POOL
-                            .install(|| load(request, Preference::System, &cache, trust, &progress))
-                    }));
+                    let show = |preview| answer(Command::Previewed(ticket, Box::new(preview)));
+                    let load = || load_with_preview(request, Preference::System, &cache, trust, &progress, Some(&show));
+                    let loaded = catch_unwind(AssertUnwindSafe(|| LOADING_POOL.install(load)));
                     let fault = || Loaded {
                         source: None, project: None, baseline: None,
                         result: Err("Loading met a fault in wavelens itself.".to_owned()),
@@ -54,7 +62,7 @@ impl Jobs {
                     answer(Command::Loaded(ticket, Box::new(loaded.clone())));
                     if let (Trust::SameIndex, Some(source @ Source::Threads(_)), Ok(AnyTrace::Thread(thread))) =
                         (trust, loaded.source, loaded.result)
-                        && !BACKGROUND_POOL.install(|| read::is_current(&thread, source.path()))
+                        && !LOADING_POOL.install(|| read::is_current(&thread, source.path()))
                     {
                         answer(Command::FoundStale(ticket));
                     }
@@ -117,7 +125,7 @@ impl Jobs {
         None
     }
 
-    fn spawn(&mut self, work: impl FnOnce(&dyn Fn(Command)) + Send + 'static) {
+    fn spawn(&mut self, work: impl FnOnce(&(dyn Fn(Command) + Sync)) + Send + 'static) {
         self.running += 1;
         let (sender, context) = (self.sender.clone(), self.context.clone());
         std::thread::spawn(move || {

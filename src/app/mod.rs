@@ -11,7 +11,7 @@ mod session;
 mod settings_file;
 mod window;
 
-pub use files::{load, rescue};
+pub use files::{load, load_with_preview, rescue};
 pub use headless::Headless;
 pub use jobs::bin_density;
 pub use painter::Painter;

@@ -26,7 +26,7 @@ pub use agents::HARDWARE;
 pub use error::ReadError;
 pub use kind::{DERIVED_MARK, TRIMMED_ID};
 pub use locate::{Dispatch, Located, PARTIAL_PREFIX, locate};
-pub use open::{Trust, is_current, open, open_system};
+pub use open::{Trust, is_current, open, open_system, open_with_preview};
 pub use perfetto::messages as perfetto_messages;
 pub use project::ProjectFile;
 pub use recognise::{Capture, Preference, Source, recognise};

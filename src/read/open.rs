@@ -30,6 +30,17 @@ pub fn open(
     trust: Trust,
     progress: &Progress,
 ) -> Result<ThreadTrace, ReadError> {
+    open_with_preview(folder, cache, trust, progress, None::<fn(_)>)
+}
+
+/// An import that takes a while hands the trace to `show` before its summaries are built.
+pub fn open_with_preview(
+    folder: &Path,
+    cache: &Cache,
+    trust: Trust,
+    progress: &Progress,
+    show: Option<impl FnOnce(ThreadTrace)>,
+) -> Result<ThreadTrace, ReadError> {
     let index = Folder::with_only(folder, INDEX_FILE).fingerprint();
     let cached = (trust != Trust::Never).then(|| cache.find(folder)).flatten();
     if let Some(trace) = cached.and_then(|file| ThreadTrace::open(&file).ok())
@@ -42,8 +53,11 @@ pub fn open(
     let files = Folder::list(folder)?;
     let stamp = Stamp { index, all_files: files.fingerprint() };
     let (file, partial) = cache.create()?;
-    let file = import(&files, stamp, file, cache, progress)?;
-    let trace = ThreadTrace::open(&file)?;
+    let mut imported = import(&files, stamp, file, cache, progress)?;
+    if let Some(show) = show {
+        imported.preview(progress)?.map(show);
+    }
+    let trace = ThreadTrace::open(&imported.finish(progress)?)?;
     if !files.met_read_error() {
         cache.keep(partial, folder);
     }

@@ -82,6 +82,8 @@ pub enum Command {
     Animate(f64),
     Project(ProjectCommand),
     File(FileCommand),
+    /// A trace that still lacks summaries. [`Command::Loaded`] follows.
+    Previewed(Ticket, Box<Loaded>),
     Loaded(Ticket, Box<Loaded>),
     /// A file of the trace changed after its store was built.
     FoundStale(Ticket),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Content, Job, Loaded, Project, ProjectCommand, Request, Settings, Ticket};
 use crate::read::file_name;
 use crate::read::{Located, ProjectFile, Source, Trust};
-use crate::trace::Progress;
+use crate::trace::{AnyTrace, Progress};
 
 pub struct Tab {
     pub title: String,
@@ -21,14 +21,22 @@ pub struct Tab {
     /// Names the load that `content` came from.
     pub(super) ticket: Ticket,
     pub(super) loading: Option<Loading>,
+    /// The load of `content`, for as long as that lacks summaries.
+    pub(super) summarizing: Option<Loading>,
     /// What the latest load was asked for, and how it treated the cache.
     request: Request,
     trust: Trust,
 }
 
 pub(super) struct Loading {
-    pub ticket: Ticket,
+    ticket: Ticket,
     progress: Arc<Progress>,
+}
+
+impl Loading {
+    pub fn is(loading: &Option<Self>, ticket: Ticket) -> bool {
+        loading.as_ref().is_some_and(|loading| loading.ticket == ticket)
+    }
 }
 
 impl Drop for Loading {
@@ -49,6 +57,7 @@ impl Tab {
             parent: None,
             ticket,
             loading: None,
+            summarizing: None,
             request,
             trust: Trust::SameIndex,
         }
@@ -61,6 +70,11 @@ impl Tab {
 
     pub fn progress(&self) -> Option<&Progress> {
         self.loading.as_ref().map(|loading| &*loading.progress)
+    }
+
+    /// That of the trace which it shows already.
+    pub fn summarizing(&self) -> Option<&Progress> {
+        self.summarizing.as_ref().map(|loading| &*loading.progress)
     }
 
     /// Whether its first store turned out to be damaged or stale.
@@ -99,6 +113,16 @@ impl Tab {
         self.loading.is_none().then(|| self.load(request, Trust::Never, ticket))
     }
 
+    /// The two traces differ in their summaries alone, so all that was done with the first still holds.
+    pub(super) fn finish_summarizing(&mut self, result: Result<AnyTrace, String>) {
+        self.summarizing = None;
+        match (&mut self.content, result) {
+            (Some(Content::Thread(document)), Ok(AnyTrace::Thread(thread))) => document.thread = thread,
+            (_, Ok(_)) => {}
+            (_, Err(message)) => (self.content, self.failure) = (None, Some(message)),
+        }
+    }
+
     pub(super) fn finish_loading(
         &mut self,
         ticket: Ticket,
@@ -109,6 +133,7 @@ impl Tab {
             settings.remember(&std::path::absolute(path).unwrap_or(path.clone()));
         }
         (self.ticket, self.source, self.loading) = (ticket, source, None);
+        self.summarizing = None;
         if let (Some([only]), Request::Path(_), None) =
             (self.located().map(|it| it.dispatches.as_slice()), &self.request, &project)
         {

@@ -1,9 +1,11 @@
 //! The whole state: the tabs, and the settings.
 
 use super::system::SystemDocument;
+use super::tab::Loading;
 use super::{
     Axis, Browsing, Command, Content, Document, Job, Loaded, Question, Request, Settings, Tab, Ticket,
 };
+use crate::analysis::density;
 use crate::read::{Located, Source, Trust};
 
 #[derive(Default)]
@@ -125,12 +127,19 @@ impl State {
             Command::Answered => {
                 self.tabs.iter_mut().filter_map(|tab| tab.content.as_mut()).for_each(Content::collect_answers)
             }
-            Command::Loaded(ticket, loaded) => {
-                let tab = self
-                    .tabs
-                    .iter_mut()
-                    .find(|tab| tab.loading.as_ref().is_some_and(|loading| loading.ticket == ticket))?;
+            Command::Previewed(ticket, loaded) => {
+                let tab = self.tabs.iter_mut().find(|tab| Loading::is(&tab.loading, ticket))?;
+                let loading = tab.loading.take();
                 tab.finish_loading(ticket, *loaded, &mut self.settings);
+                tab.summarizing = loading;
+            }
+            Command::Loaded(ticket, loaded) => {
+                if let Some(tab) = self.tabs.iter_mut().find(|tab| Loading::is(&tab.summarizing, ticket)) {
+                    tab.finish_summarizing(loaded.result);
+                } else {
+                    let tab = self.tabs.iter_mut().find(|tab| Loading::is(&tab.loading, ticket))?;
+                    tab.finish_loading(ticket, *loaded, &mut self.settings);
+                }
             }
             Command::FoundStale(stale) => {
                 let ticket = self.new_ticket();
@@ -162,7 +171,7 @@ impl State {
         let is_asked = |axis: &Axis| {
             axis.density_question.as_ref().is_some_and(|(asked, span)| asked == roots && *span == axis.bounds)
         };
-        if is_asked(content.axis_of(kind)) {
+        if is_asked(content.axis_of(kind)) || density::awaits_summaries(&trace, roots) {
             return None;
         }
         let roots = roots.to_vec();

@@ -23,15 +23,13 @@ use super::warnings::Warnings;
 pub struct TraceBuilder {
     pub(super) store: StoreWriter,
     catalog: Catalog,
-    /// How many of its nodes have their pyramids.
-    summarized: usize,
 }
 
 impl TraceBuilder {
     /// `file` is empty, and open for reading as well as writing.
     pub fn new(file: File, clock: Clock) -> io::Result<Self> {
         let catalog = Catalog { clock, nodes: Vec::new(), counters: Vec::new(), warnings: Vec::new() };
-        Ok(Self { store: StoreWriter::new(file)?, catalog, summarized: 0 })
+        Ok(Self { store: StoreWriter::new(file)?, catalog })
     }
 
     pub fn lane_writer(&self) -> LaneWriter<'_> {
@@ -103,23 +101,30 @@ impl TraceBuilder {
 
     /// Builds the pyramid of every node that is new, and returns the lanes for passes that derive more from them.
     pub fn summarize(&mut self, progress: &Progress) -> Result<Trace, BuildError> {
+        self.summarize_where(|_| true, progress)
+    }
+
+    /// Leaves the other nodes for a later call.
+    pub(super) fn summarize_where(
+        &mut self,
+        is_wanted: impl Fn(NodeId) -> bool,
+        progress: &Progress,
+    ) -> Result<Trace, BuildError> {
         let trace = self.snapshot()?;
-        let first = std::mem::replace(&mut self.summarized, self.catalog.nodes.len());
-        let mut nodes: Vec<_> = (0..).map(NodeId).zip(&mut self.catalog.nodes).skip(first).collect();
-        nodes.retain(|(_, node)| {
-            !matches!(node.derived, Some(Derived::Filtered { .. })) && only_member(&trace, node).is_none()
-        });
-        if first == 0 {
+        let mut nodes: Vec<_> = (0..).map(NodeId).zip(&mut self.catalog.nodes).collect();
+        nodes.retain(|(_, node)| node.lacks_pyramid() && only_member(&trace, node).is_none());
+        if progress.stage() != Stage::Summarizing {
             progress.begin(Stage::Summarizing, nodes.iter().map(|(_, node)| node.events).sum());
         }
+        nodes.retain(|&(id, _)| is_wanted(id));
         // The largest start first, so that no core is left alone with one at the end.
         nodes.sort_by_key(|(_, node)| Reverse(node.events));
         nodes.into_iter().par_bridge().try_for_each(|(id, node)| {
-            node.pyramid = build_pyramid(&trace, id, &self.store, progress)?;
+            node.pyramid = Some(build_pyramid(&trace, id, &self.store, progress)?);
             progress.check()
         })?;
         // A member comes before its group.
-        for index in first..self.catalog.nodes.len() {
+        for index in 0..self.catalog.nodes.len() {
             if let Some(member) = only_member(&trace, &self.catalog.nodes[index]) {
                 self.catalog.nodes[index].pyramid = self.node(member).pyramid;
             }
@@ -129,7 +134,7 @@ impl TraceBuilder {
 
     /// Ends the store. [`Trace::open`] gives `details` back.
     pub fn finish(mut self, warnings: Warnings, details: &impl Serialize) -> io::Result<File> {
-        self.catalog.warnings = warnings.into_list();
+        self.catalog.warnings = warnings.list();
         let catalog = postcard::to_stdvec(&(&self.catalog, details)).map_err(io::Error::other)?;
         self.store.finish(&catalog)
     }

@@ -23,14 +23,14 @@ pub enum BuildError {
 pub enum Stage {
     Opening,
     Reading,
-    Summarizing,
     AddingCosts,
+    Summarizing,
     Writing,
 }
 
 impl Stage {
     const ALL: [Self; 5] =
-        [Self::Opening, Self::Reading, Self::Summarizing, Self::AddingCosts, Self::Writing];
+        [Self::Opening, Self::Reading, Self::AddingCosts, Self::Summarizing, Self::Writing];
 
     pub fn label(self) -> &'static str {
         match self {
@@ -47,8 +47,8 @@ impl Stage {
         match self {
             Self::Opening => (0.0, 0.0),
             Self::Reading => (0.0, 0.6),
-            Self::Summarizing => (0.6, 0.95),
-            Self::AddingCosts => (0.95, 1.0),
+            Self::AddingCosts => (0.6, 0.7),
+            Self::Summarizing => (0.7, 1.0),
             Self::Writing => (0.0, 1.0),
         }
     }

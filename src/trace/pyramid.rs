@@ -22,6 +22,9 @@ use super::time::{Span, Ticks, Time};
 /// Two tiles of this level cover [`Span::ALL`].
 pub const HIGHEST_LEVEL: u32 = Time::LIMIT.ilog2() - TILE_BITS;
 
+/// About as many as a row adds up between its stored tiles.
+const MOST_UNSUMMARIZED_EVENTS: u64 = 1 << 15;
+
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
 pub struct StoredTile {
@@ -147,6 +150,24 @@ impl Trace {
         buckets.summary(buckets.position_of(span.start)..buckets.position_of(span.end))
     }
 
+    /// Whether the trace is shown ahead of the node's summaries, and `span` holds too many events to
+    /// add up in a frame. Any answer about it is still right, only slow.
+    pub fn awaits_summaries(&self, id: NodeId, span: Span) -> bool {
+        let mut events = 0;
+        for &base in self.bases_of(&id).0.iter().filter(|&&base| self.node(base).lacks_pyramid()) {
+            self.for_each_lane(base, span, &mut |lane| events += lane.estimate(span));
+        }
+        events > MOST_UNSUMMARIZED_EVENTS
+    }
+
+    /// The nodes whose pyramids a node uses, and the classes that it takes from them.
+    fn bases_of<'a>(&'a self, id: &'a NodeId) -> (&'a [NodeId], ClassSet) {
+        match &self.node(*id).derived {
+            Some(Derived::Filtered { bases, classes }) => (bases, *classes),
+            _ => (std::slice::from_ref(id), ClassSet::ALL),
+        }
+    }
+
     /// Returns the packed tiles that it used, which count wide events too.
     fn walk(
         &self,
@@ -158,10 +179,7 @@ impl Trace {
         mut wide: Option<Wide<'_>>,
     ) -> Vec<i64> {
         let node = self.node(id);
-        let (bases, classes) = match &node.derived {
-            Some(Derived::Filtered { bases, classes }) => (bases.as_slice(), *classes),
-            _ => (std::slice::from_ref(&id), ClassSet::ALL),
-        };
+        let (bases, classes) = self.bases_of(&id);
         let pyramids = bases.iter().filter_map(|&base| self.node(base).pyramid);
         let level = pyramids.map(|pyramid| pyramid.top_level).fold(level.min(HIGHEST_LEVEL), u32::min);
         let span = span.intersection(Span::ALL);

@@ -3,8 +3,8 @@
 use std::io;
 
 use super::buckets::Buckets;
-use super::catalog::{NodeId, Trace};
-use super::derived::ClassSet;
+use super::catalog::{Node, NodeId, Trace};
+use super::derived::{ClassSet, Derived};
 use super::progress::{BuildError, Progress};
 use super::pyramid::{HIGHEST_LEVEL, Pyramid, StoredTile, span_of_tiles, tiles_of_span};
 use super::store::BlockRef;
@@ -36,17 +36,21 @@ struct PyramidBuilder<'a> {
     spare: Vec<Buckets>,
 }
 
-/// A node with too few events for any dense tile gets no pyramid.
+impl Node {
+    /// One with too few events for any dense tile needs none, and a filtered one uses those of its bases.
+    pub(super) fn lacks_pyramid(&self) -> bool {
+        let is_filtered = matches!(self.derived, Some(Derived::Filtered { .. }));
+        self.pyramid.is_none() && self.events >= DENSE_TILE_EVENTS && !is_filtered
+    }
+}
+
 pub fn build_pyramid(
     trace: &Trace,
     id: NodeId,
     store: &StoreWriter,
     progress: &Progress,
-) -> Result<Option<Pyramid>, BuildError> {
-    let node = trace.node(id);
-    let Some(extent) = node.extent.filter(|_| node.events >= DENSE_TILE_EVENTS) else {
-        return Ok(None);
-    };
+) -> Result<Pyramid, BuildError> {
+    let extent = trace.node(id).extent.unwrap_or_default();
     let top_level = (0..HIGHEST_LEVEL)
         .find(|&level| tiles_of_span(level, extent).size_hint().0 <= 2)
         .unwrap_or(HIGHEST_LEVEL);
@@ -60,7 +64,7 @@ pub fn build_pyramid(
     for level in builder.levels {
         tiles.extend(level.finish(store)?);
     }
-    Ok(Some(Pyramid { tiles: store.append_array(&tiles)?, top_level }))
+    Ok(Pyramid { tiles: store.append_array(&tiles)?, top_level })
 }
 
 impl PyramidBuilder<'_> {

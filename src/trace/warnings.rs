@@ -1,7 +1,7 @@
 //! Counting what a reader skips or repairs.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use serde::{Deserialize, Serialize};
 
@@ -53,17 +53,15 @@ impl Warnings {
         }
     }
 
-    pub fn into_list(self) -> Vec<Warning> {
-        let tallies = self.0.into_inner().unwrap_or_else(PoisonError::into_inner);
-        let warning = |(problem, tally): (Problem, Tally)| {
-            let Problem { kind, effect, remedy } = problem;
-            let places = Vec::from_iter(tally.places).join("; ");
+    pub fn list(&self) -> Vec<Warning> {
+        let warning = |(&Problem { kind, effect, remedy }, tally): (&Problem, &Tally)| {
+            let places = Vec::from_iter(tally.places.iter().map(String::as_str)).join("; ");
             let more = if tally.has_more_places { "; and more" } else { "" };
             let message = format!("{effect} ({}): {places}{more}. {remedy}", tally.count);
             Warning { kind: kind.to_owned(), count: tally.count, message }
         };
         // A fault that occurs once, such as a missing file, is usually the cause of those that occur often.
-        let mut warnings: Vec<Warning> = tallies.into_iter().map(warning).collect();
+        let mut warnings: Vec<Warning> = lock(&self.0).iter().map(warning).collect();
         warnings.sort_by_key(|warning| warning.count);
         warnings
     }

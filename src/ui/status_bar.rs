@@ -19,9 +19,12 @@ pub fn show(ui: &mut Ui, state: &State, views: &Views, intents: &mut Intents) {
     let note = |ui: &mut Ui, text: String| ui.add(Label::new(RichText::new(text).small().weak()).truncate());
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
         ui.spacing_mut().item_spacing.x = LARGE;
-        for (tab, progress) in state.tabs.iter().filter_map(|tab| Some((tab, tab.progress()?))) {
-            note(ui, format!("Loading {}: {:.0}%", tab.title, 100.0 * progress.fraction()));
-            ui.ctx().request_repaint_after_secs(0.25);
+        for tab in &state.tabs {
+            let loading = tab.progress().map(|progress| ("Loading", progress));
+            if let Some((verb, progress)) = loading.or(tab.summarizing().map(|it| ("Summarizing", it))) {
+                note(ui, format!("{verb} {}: {:.0}%", tab.title, 100.0 * progress.fraction()));
+                ui.ctx().request_repaint_after_secs(0.25);
+            }
         }
         if let Some(message) = &state.message {
             note(ui, message.clone());

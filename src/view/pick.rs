@@ -38,7 +38,7 @@ impl Scene<'_> {
             let name = self.name_boxes(&rows).into_iter().find(|name| name.rect.contains(point));
             return name.filter(|_| self.area.contains(point)).map(|name| Pick::Name(name.node));
         }
-        let row = rows.iter().find(|row| row.whole.contains(point))?;
+        let row = rows.iter().find(|row| row.whole.contains(point)).filter(|row| !self.is_awaited(row))?;
         let (column, scale) = ((x - canvas.left) as usize, row.scale);
         if let Some((lane, _)) = row.companion.filter(|(_, strip)| y >= strip.top) {
             return Some(match self.pick_column(lane, &scale, column)? {

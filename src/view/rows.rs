@@ -11,7 +11,7 @@ use super::columns::Columns;
 use super::scale::Scale;
 use super::scene::{RowBox, Scene};
 use super::shade::{Palette, Shader};
-use crate::draw::{Cell, DrawList, Rect, Strip};
+use crate::draw::{Align, Cell, DrawList, Font, Rect, Strip};
 use crate::trace::{Buckets, NodeId};
 
 const CELLS_IN_A_JOB: usize = 1 << 16;
@@ -104,6 +104,16 @@ impl Scene<'_> {
         }
     }
 
+    /// A blank row would say that nothing ran.
+    fn draw_placeholder(&self, Band { row, companion, rect, .. }: &Band<'_>) -> DrawList {
+        let mut list = DrawList::default();
+        list.fill(*rect, self.theme.raised);
+        if row.is_detailed && companion.is_none() {
+            list.label("Summarizing…", row.whole, Font::Caption, Align::Centre, self.theme.weak_text);
+        }
+        list
+    }
+
     fn work_out(
         &self,
         band: &Band<'_>,
@@ -111,6 +121,9 @@ impl Scene<'_> {
         cells: &mut [Cell],
         (buckets, shader): &mut (Buckets, Shader),
     ) -> BandContent {
+        if self.is_awaited(band.row) {
+            return BandContent { bars: self.draw_placeholder(band), filled_columns: 0..0 };
+        }
         let (row, node) = (band.row, self.trace.node(band.companion.unwrap_or(band.row.node)));
         let ((bars, has_strip), palette) = match band.companion {
             Some(id) => {

@@ -72,6 +72,13 @@ impl<'a> Scene<'a> {
         }
     }
 
+    /// Whether a row cannot be drawn or picked in until its summaries are built.
+    pub(super) fn is_awaited(&self, row: &RowBox) -> bool {
+        let span = row.scale.span_of_columns() - self.trace.node(row.node).offset;
+        let mut nodes = [row.node].into_iter().chain(row.companion.map(|(id, _)| id));
+        nodes.any(|id| self.trace.awaits_summaries(id, span))
+    }
+
     pub(super) fn row_boxes(&self) -> Vec<RowBox> {
         let (canvas, scale) = (self.canvas(), self.scale());
         let y = |points: f64| canvas.top + (points as f32 * self.pixels_per_point).round();

@@ -22,6 +22,7 @@ mod loading;
 mod navigation;
 mod oddities;
 mod pipelines;
+mod preview;
 mod reading;
 mod settings;
 mod shaders;

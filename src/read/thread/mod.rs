@@ -22,7 +22,7 @@ pub use wave_file::parse_wave;
 use super::error::ReadError;
 use super::folder::{FileError, Folder};
 use crate::trace::cache::Cache;
-use crate::trace::thread::{Header, Origin, Stamp, ThreadBuilder, Token};
+use crate::trace::thread::{Header, Origin, Stamp, ThreadBuilder, Token, Unsummarized};
 use crate::trace::{BuildError, Problem, Progress, Stage, Time, Warnings};
 use index::Index;
 
@@ -61,14 +61,14 @@ fn checked_time(value: i64) -> Option<Time> {
     (value.unsigned_abs() < Token::TIME_LIMIT.unsigned_abs()).then_some(Time(value))
 }
 
-/// Builds the store of `folder` in `file`.
+/// Builds the store of `folder` in `file`, but for its summaries.
 pub fn import(
     folder: &Folder,
     stamp: Stamp,
     file: File,
     cache: &Cache,
     progress: &Progress,
-) -> Result<File, ReadError> {
+) -> Result<Unsummarized, ReadError> {
     let index = Index::read(folder)?;
     let warnings = Warnings::default();
     let import = Import { folder, index: &index, warnings: &warnings, progress };
@@ -97,5 +97,5 @@ pub fn import(
         listed_waves: index.slots().map(|(_, waves)| waves.len()).sum(),
         clocks: realtime::read(&import),
     };
-    Ok(builder.finish(header, cache, warnings)?)
+    Ok(builder.assemble(header, cache, warnings)?)
 }

@@ -18,6 +18,7 @@ use super::nodes::{Trees, WrittenSlot, unit_name};
 use super::occupancy::OccupancyWriter;
 use super::pipes::{SimdSources, add_pipe_nodes};
 use super::totals::{Cost, Totals};
+use super::unsummarized::Unsummarized;
 use super::walk::{Roles, Walker};
 use super::wave_writer::{Census, WaveRun, WaveWriter};
 use crate::trace::cache::Cache;
@@ -207,6 +208,16 @@ impl<'a> ThreadBuilder<'a> {
     }
 
     pub fn finish(self, header: Header, cache: &Cache, warnings: Warnings) -> Result<File, BuildError> {
+        let progress = self.progress;
+        self.assemble(header, cache, warnings)?.finish(progress)
+    }
+
+    pub fn assemble(
+        self,
+        header: Header,
+        cache: &Cache,
+        warnings: Warnings,
+    ) -> Result<Unsummarized, BuildError> {
         let Self { mut builder, isa, gfxip, collected, progress, .. } = self;
         let mut collected = std::mem::take(&mut *lock(&collected));
         let alignment = header.clocks.align(&collected.engines());
@@ -223,7 +234,7 @@ impl<'a> ThreadBuilder<'a> {
             counter.offset = alignment.offset(place.engine);
             builder.add_counter(counter);
         }
-        let trace = builder.summarize(progress)?;
+        let trace = builder.snapshot()?;
 
         let census = collected.census;
         let isa = isa.with_unlisted_lines(census.unlisted_lines.iter().copied());
@@ -283,7 +294,7 @@ impl<'a> ThreadBuilder<'a> {
             counter_places,
             sources: collected.sources,
         };
-        Ok(builder.finish(warnings, &details)?)
+        Ok(Unsummarized { builder, warnings, details })
     }
 }
 
