@@ -6,7 +6,7 @@ use multiversion::multiversion;
 
 use super::{Buckets, CLASSES, COUNT, STALLED, START_COLUMNS, UNION};
 use crate::trace::lane::EventColumns;
-use crate::trace::packing::{RowSet, bits};
+use crate::trace::packing::{BLOCK_ROWS, RowSet, bits, rows_where};
 use crate::trace::{Event, Span, Time};
 
 /// Times are right only once [`Self::settle`] has run.
@@ -116,9 +116,27 @@ impl Adder<'_> {
 fn add_rows(buckets: &mut Buckets, events: &EventColumns, rows: RowSet, clip: Span) -> u32 {
     let (stride, origin, mut adder) = (buckets.stride, buckets.start_of(0).0, buckets.adder());
     let offset = |time: i64| time.max(clip.start.0).min(clip.end.0).wrapping_sub(origin).cast_unsigned();
-    let (mut rows, mut classes) = (bits(rows), 0);
-    let mut next = rows.next();
-    while let Some(row) = next {
+    // Most events lie within one bucket, and need neither clipping nor a mark at each end.
+    let (level, first, room) = (adder.level, clip.start.0.cast_unsigned(), clip.length().0.cast_unsigned());
+    let mut lengths = [0; BLOCK_ROWS];
+    let within = rows
+        & rows_where(|row| {
+            let (into, length) = (events.start[row].wrapping_sub(first), events.length(row).cast_unsigned());
+            (into < room) & ((into ^ into.wrapping_add(length.saturating_sub(1))) >> level == 0)
+        });
+    for (row, length) in lengths.iter_mut().enumerate() {
+        *length = events.length(row).cast_unsigned();
+    }
+    let mut classes = 0;
+    for row in bits(within) {
+        let at = (events.start[row].wrapping_sub(origin.cast_unsigned()) >> level) as usize;
+        let class = events.class[row] as usize % CLASSES;
+        classes |= 1 << class;
+        adder.add_ticks(class * stride + at, lengths[row]);
+        adder.add_ticks(STALLED * stride + at, events.stall[row]);
+        adder.add_starts(at, 1, (lengths[row], events.name[row]));
+    }
+    for row in bits(rows & !within) {
         let (event, class) = (events.event(row), events.class[row] as usize % CLASSES);
         let (from, to) = (offset(event.start.0), offset(event.end().0));
         classes |= 1 << class;
@@ -127,30 +145,7 @@ fn add_rows(buckets: &mut Buckets, events: &EventColumns, rows: RowSet, clip: Sp
             adder.cover(STALLED * stride, from, offset(event.start.0.wrapping_add(event.stall.0)));
         }
         if event.start >= clip.start {
-            let own = (event.length().0.cast_unsigned(), events.name[row]);
-            adder.add_starts((from >> adder.level) as usize, 1, own);
-        }
-        // The next events most likely lie wholly in the bucket where this one ends. Their sums stay in registers.
-        let at = (to >> adder.level) as usize;
-        let passed = (at as u64) << adder.level;
-        let bucket_start = passed.wrapping_add_signed(origin);
-        let room = (offset(clip.end.0) - passed).min(1 << adder.level);
-        let (mut count, mut stalled, mut longest) = (0, 0_u64, (0, 0));
-        next = rows.find(|&row| {
-            let into = events.start[row].wrapping_sub(bucket_start);
-            let (length, class) = (events.length(row).cast_unsigned(), events.class[row] as usize % CLASSES);
-            if into >= room || length > room - into {
-                return true;
-            }
-            (count, stalled) = (count + 1, stalled.wrapping_add(events.stall[row]));
-            longest = longer(longest, (length, events.name[row]));
-            classes |= 1 << class;
-            adder.add_ticks(class * stride + at, length);
-            false
-        });
-        if count > 0 {
-            adder.add_starts(at, count, longest);
-            adder.add_ticks(STALLED * stride + at, stalled);
+            adder.add_starts((from >> level) as usize, 1, (lengths[row], events.name[row]));
         }
     }
     classes
