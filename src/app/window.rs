@@ -54,8 +54,13 @@ impl From<accesskit_winit::Event> for Wake {
 
 /// Returns when the window is closed.
 pub fn run_window(requests: Vec<Request>, cache: Cache) -> Result<(), WindowError> {
+    let (context, settings) = (egui::Context::default(), SettingsFile::of_user());
+    // Traces load while the display and the driver start.
+    let mut session = Session::new(&context, cache, State::new(settings.saved.clone()));
+    requests.into_iter().for_each(|request| session.apply(Command::Open(request)));
+
     let event_loop = EventLoop::with_user_event().build().map_err(|_| WindowError::NoDisplay)?;
-    let (context, proxy) = (egui::Context::default(), event_loop.create_proxy());
+    let proxy = event_loop.create_proxy();
     let (waker, own_thread) = (proxy.clone(), std::thread::current().id());
     context.set_request_repaint_callback(move |_| {
         // This thread's own requests come back in the frame's output, with their delay.
@@ -63,10 +68,6 @@ pub fn run_window(requests: Vec<Request>, cache: Cache) -> Result<(), WindowErro
             let _ = waker.send_event(Wake::Repaint);
         }
     });
-    let settings = SettingsFile::of_user();
-    // Traces load while the driver starts.
-    let mut session = Session::new(&context, cache, State::new(settings.saved.clone()));
-    requests.into_iter().for_each(|request| session.apply(Command::Open(request)));
 
     let mut handler = Handler { context, proxy, session, settings, open: None, outcome: Ok(()) };
     let ran = catch_unwind(AssertUnwindSafe(|| event_loop.run_app(&mut handler).map_err(system)));
