@@ -217,9 +217,18 @@ fn weighted_positions(trace: &Trace, root: NodeId, grid: Grid, buckets: &mut Buc
 
 /// The twin of `shaders/density.wgsl`.
 pub fn bin_on_cpu(samples: Samples<'_>, position_shift: u32, counts: &mut [u64]) {
-    for (index, position) in samples.positions.iter().enumerate() {
-        if let Some(count) = counts.get_mut((position >> position_shift) as usize) {
-            *count += samples.weights.map_or(1, |weights| u64::from(weights[index]));
+    let mut add = |position: u32, events: u64| {
+        counts.get_mut((position >> position_shift) as usize).into_iter().for_each(|count| *count += events);
+    };
+    match samples.weights {
+        Some(weights) => {
+            samples.positions.iter().zip(weights).for_each(|(&at, &weight)| add(at, weight.into()))
+        }
+        // Neighbours mostly share a bin, and each addition to it would wait for the one before.
+        None => {
+            for run in samples.positions.chunk_by(|left, right| (left ^ right) >> position_shift == 0) {
+                add(run[0], run.len() as u64);
+            }
         }
     }
 }
