@@ -90,7 +90,7 @@ pub fn wave_line_costs(thread: &ThreadTrace, wave: WaveId, fold: Fold) -> Vec<Li
         is_counted.push(counts);
         if counts {
             let own = LineCost {
-                cost: Cost::of(&step),
+                cost: Cost::of(&step.token, step.idle),
                 charged: 0,
                 waited: step.wait.map_or(0, |wait| wait.cycles),
             };

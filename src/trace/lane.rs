@@ -120,7 +120,7 @@ impl EventColumns {
 }
 
 #[multiversion(targets("x86_64+avx2"))]
-fn rows_overlapping(columns: &EventColumns, span: Span) -> RowSet {
+pub(super) fn rows_overlapping(columns: &EventColumns, span: Span) -> RowSet {
     rows_where(|row| {
         let start = columns.start[row].cast_signed();
         (start < span.end.0) & (start.wrapping_add(columns.length(row).max(1)) > span.start.0)
@@ -173,12 +173,22 @@ impl LaneReader<'_> {
 
     #[inline]
     pub fn for_each_of(&self, ordinals: Range<u64>, mut visit: impl FnMut(u64, Event)) {
+        self.for_each_block_of(ordinals, |first, columns, rows| {
+            rows.for_each(|row| visit(first + row as u64, columns.event(row % BLOCK_ROWS)));
+        });
+    }
+
+    /// The same events a block at a time: the ordinal of its first row, its columns, and their rows.
+    #[inline]
+    pub(super) fn for_each_block_of(
+        &self,
+        ordinals: Range<u64>,
+        mut visit: impl FnMut(u64, &EventColumns, Range<usize>),
+    ) {
         let mut columns = EventColumns::EMPTY;
         for (entry, rows) in self.blocks_of(ordinals) {
             self.unpack(&entry, &mut columns);
-            for row in rows {
-                visit(entry.ordinals().start + row as u64, columns.event(row % BLOCK_ROWS));
-            }
+            visit(entry.ordinals().start, &columns, rows);
         }
     }
 

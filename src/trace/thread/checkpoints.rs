@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::model::{Slot, ThreadTrace};
 use super::subset::{Scope, Subset};
-use super::totals::Tally;
+use super::tally::Tally;
 use super::totals::Totals;
 use super::walk::Walker;
 use crate::trace::store::{Array, Blob};
@@ -51,11 +51,7 @@ impl SlotScan<'_> {
         for wave in waves.map(|index| self.walker.trace.store.get(self.slot.waves, index)) {
             let is_whole = self.cut == Cut::WholeWaves;
             if self.span.overlaps(if is_whole { wave.span() } else { wave.extent }) {
-                self.walker.walk(self.slot, &wave, |step| {
-                    if is_whole || step.token.footprint().overlaps(self.span) {
-                        tally.add(&step);
-                    }
-                });
+                tally.add_wave(self.slot, &wave, if is_whole { wave.extent } else { self.span });
             }
         }
     }
@@ -99,12 +95,12 @@ pub fn write_checkpoints(
     store: &StoreWriter,
     progress: &Progress,
 ) -> Result<(Array<Checkpoint>, Totals), BuildError> {
-    let (mut tally, mut checkpoints) = (Tally::new(walker.isa), Vec::new());
+    let (mut tally, mut checkpoints) = (Tally::new(walker), Vec::new());
     let nothing = Span::new(Span::ALL.end, Span::ALL.start);
     let (mut extent, mut tokens) = (nothing, 0);
     for index in 0..slot.waves.len() {
         let wave = walker.trace.store.get(slot.waves, index);
-        walker.walk(slot, &wave, |step| tally.add(&step));
+        tally.add_wave(slot, &wave, wave.extent);
         progress.advance(wave.tokens.into())?;
         (extent, tokens) = (extent.hull(wave.extent), tokens + u64::from(wave.tokens));
         if tokens >= (tally.entries() as u64 * TOKENS_PER_ENTRY).max(MIN_TOKENS_BETWEEN_CHECKPOINTS) {
@@ -123,7 +119,7 @@ impl ThreadTrace {
             return self.details.totals.clone();
         }
         let add_slots = |slots: &[(&Slot, Range<usize>)]| {
-            let mut tally = Tally::new(&self.details.isa);
+            let mut tally = Tally::new(self.walker());
             for (slot, waves) in slots.iter().take_while(|_| !progress.is_cancelled()) {
                 let span = subset.span - self.trace.node(slot.node).offset;
                 let scan = SlotScan { walker: self.walker(), slot, span, cut };

@@ -13,6 +13,7 @@ mod occupancy;
 mod pipes;
 mod sampled;
 mod subset;
+mod tally;
 mod totals;
 mod unsummarized;
 mod wait_rules;

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::isa::Isa;
 use super::kinds::TokenType;
 use super::walk::{Step, Waited};
-use crate::trace::Time;
+use crate::trace::{Event, Time};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable, Serialize, Deserialize)]
 #[repr(C)]
@@ -26,10 +26,10 @@ pub struct Cost {
 
 impl Cost {
     #[inline(always)]
-    pub fn of(step: &Step<'_>) -> Self {
+    pub fn of(token: &Event, idle: u64) -> Self {
         let [latency, stall, cycles] =
-            [step.token.duration, step.token.stall, step.token.length()].map(|ticks| ticks.0.cast_unsigned());
-        Self { hits: 1, latency, stall, idle: step.idle, cycles }
+            [token.duration, token.stall, token.length()].map(|ticks| ticks.0.cast_unsigned());
+        Self { hits: 1, latency, stall, idle, cycles }
     }
 
     pub fn issue(&self) -> u64 {
@@ -61,24 +61,24 @@ pub fn combine<T: Pod>(total: &mut T, other: &T, operation: impl Fn(u64, u64) ->
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Totals {
     /// By line and class.
-    lines: FxHashMap<(u32, u32), Cost>,
-    waits: FxHashMap<(u32, Option<u32>), WaitCost>,
+    pub(super) lines: FxHashMap<(u32, u32), Cost>,
+    pub(super) waits: FxHashMap<(u32, Option<u32>), WaitCost>,
 }
 
 impl Totals {
     #[inline]
     pub fn add(&mut self, step: &Step<'_>) {
-        self.add_cost(step.token.name, step.token.class, &Cost::of(step));
+        self.add_cost(step.token.name, step.token.class, &Cost::of(&step.token, step.idle));
         if let Some(wait) = step.wait {
             self.add_wait(step.token.name, step.token.start, wait);
         }
     }
 
-    fn add_cost(&mut self, line: u32, class: u32, cost: &Cost) {
+    pub(super) fn add_cost(&mut self, line: u32, class: u32, cost: &Cost) {
         combine(self.lines.entry((line, class)).or_default(), cost, u64::wrapping_add);
     }
 
-    fn add_wait(&mut self, line: u32, start: Time, wait: Waited<'_>) {
+    pub(super) fn add_wait(&mut self, line: u32, start: Time, wait: Waited<'_>) {
         let last = wait.retired.last();
         for earlier in &wait.retired[..wait.retired.len().saturating_sub(1)] {
             self.waits.entry((line, Some(earlier.line))).or_default().count += 1;
@@ -138,63 +138,5 @@ impl Totals {
     /// The line of each wait, with that of each operation that it retired, in no order.
     pub fn waits(&self) -> impl Iterator<Item = (u32, Option<u32>, &WaitCost)> {
         self.waits.iter().filter(|(_, cost)| cost.count > 0).map(|(&(wait, load), cost)| (wait, load, cost))
-    }
-}
-
-/// Adds tokens up by row of the ISA. A wave runs along those, whereas a map of 100,000 lines
-/// would miss the CPU's cache for every token.
-pub(super) struct Tally<'a> {
-    isa: &'a Isa,
-    /// With the class that each first ran as.
-    rows: Vec<(u32, Cost)>,
-    /// The rows that have hits.
-    used: Vec<u32>,
-    pub totals: Totals,
-}
-
-impl<'a> Tally<'a> {
-    pub fn new(isa: &'a Isa) -> Self {
-        Self {
-            isa,
-            rows: vec![Default::default(); isa.rows().len()],
-            used: Vec::new(),
-            totals: Totals::default(),
-        }
-    }
-
-    #[inline(always)]
-    pub fn add(&mut self, step: &Step<'_>) {
-        match step.position.map(|position| (position, &mut self.rows[position])) {
-            Some((position, (class, cost))) if cost.hits == 0 || *class == step.token.class => {
-                if cost.hits == 0 {
-                    self.used.push(position as u32);
-                    *class = step.token.class;
-                }
-                combine(cost, &Cost::of(step), u64::wrapping_add);
-            }
-            _ => self.totals.add_cost(step.token.name, step.token.class, &Cost::of(step)),
-        }
-        if let Some(wait) = step.wait {
-            self.totals.add_wait(step.token.name, step.token.start, wait);
-        }
-    }
-
-    /// About how many the settled totals would have.
-    pub fn entries(&self) -> usize {
-        self.totals.lines.len().max(self.used.len()) + self.totals.waits.len()
-    }
-
-    /// The totals so far.
-    pub fn settle(&mut self) -> &Totals {
-        for position in self.used.drain(..).map(|position| position as usize) {
-            let (class, cost) = std::mem::take(&mut self.rows[position]);
-            self.totals.add_cost(self.isa.rows()[position].line, class, &cost);
-        }
-        &self.totals
-    }
-
-    pub fn finish(mut self) -> Totals {
-        self.settle();
-        self.totals
     }
 }

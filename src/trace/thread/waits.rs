@@ -141,8 +141,13 @@ impl<'a> WaitTracker<'a> {
     /// If the token is a wait, what it retires, in the order of issue.
     #[inline]
     pub fn step(&mut self, role: &Role, token: Issued) -> Option<&[Issued]> {
-        // Most tokens are of no concern to any counter.
-        if matches!(role, Role::Other) && self.recorded.is_none() { None } else { self.follow(role, token) }
+        if self.is_concerned(role) { self.follow(role, token) } else { None }
+    }
+
+    /// Most tokens are of no concern to any counter.
+    #[inline]
+    pub fn is_concerned(&self, role: &Role) -> bool {
+        !matches!(role, Role::Other) | self.recorded.is_some()
     }
 
     fn follow(&mut self, role: &Role, token: Issued) -> Option<&[Issued]> {

@@ -4,7 +4,7 @@ use super::isa::Isa;
 use super::model::{Slot, ThreadTrace, WaveExtras, WaveId, WaveRecord};
 use super::wait_rules::Role;
 use super::waits::{Issued, WaitTracker};
-use crate::trace::{Event, Time, Trace};
+use crate::trace::{Event, Trace};
 
 /// One token of a wave.
 #[derive(Clone, Copy, Debug)]
@@ -56,22 +56,48 @@ impl Walker<'_> {
         let Some(lane) = self.trace.lane(slot.node) else { return };
         let extras = WaveExtras::of(self.trace, wave);
         let mut waits = WaitTracker::new(&extras.waits);
-        let skips_line_zero = self.isa.line_zero_is_unmatched();
-        let mut finished = wave.begin;
+        let mut gaps = Gaps::new(self.isa, wave);
         lane.for_each_of(wave.ordinals(), |ordinal, token| {
-            // Like the profiler, take an unmatched token neither as idle's cause nor as its end.
-            let mut idle = 0;
-            if token.name != 0 || !skips_line_zero {
-                idle = token.start.0.wrapping_sub(finished.0).max(0).cast_unsigned();
-                finished = finished.max(Time(token.start.0.wrapping_add(token.duration.0)));
-            }
-            let ordinal = (ordinal - wave.first_token) as u32;
-            let issued = Issued { ordinal, line: token.name, time: token.start };
-            let cycles = if self.records_stall { token.stall } else { token.duration }.0.cast_unsigned();
-            let position = self.isa.position_of(token.name);
-            let wait = waits.step(self.roles.at(position), issued).map(|retired| Waited { retired, cycles });
-            visit(Step { ordinal, token, position, idle, wait });
+            let (ordinal, position) = ((ordinal - wave.first_token) as u32, self.isa.position_of(token.name));
+            let wait = self.follow(&mut waits, ordinal, &token, position);
+            visit(Step { ordinal, token, position, idle: gaps.before(&token), wait });
         });
+    }
+
+    #[inline]
+    pub(super) fn follow<'a>(
+        &self,
+        waits: &'a mut WaitTracker<'_>,
+        ordinal: u32,
+        token: &Event,
+        position: Option<usize>,
+    ) -> Option<Waited<'a>> {
+        let issued = Issued { ordinal, line: token.name, time: token.start };
+        let cycles = if self.records_stall { token.stall } else { token.duration }.0.cast_unsigned();
+        waits.step(self.roles.at(position), issued).map(|retired| Waited { retired, cycles })
+    }
+}
+
+/// The idle time of one wave, token by token.
+pub(super) struct Gaps {
+    finished: i64,
+    skips_line_zero: bool,
+}
+
+impl Gaps {
+    pub fn new(isa: &Isa, wave: &WaveRecord) -> Self {
+        Self { finished: wave.begin.0, skips_line_zero: isa.line_zero_is_unmatched() }
+    }
+
+    #[inline(always)]
+    pub fn before(&mut self, token: &Event) -> u64 {
+        // Like the profiler, take an unmatched token neither as idle's cause nor as its end.
+        if token.name == 0 && self.skips_line_zero {
+            return 0;
+        }
+        let idle = token.start.0.wrapping_sub(self.finished).max(0);
+        self.finished = self.finished.max(token.start.0.wrapping_add(token.duration.0));
+        idle.cast_unsigned()
     }
 }
 
