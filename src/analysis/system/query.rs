@@ -1,7 +1,7 @@
 //! Filtering, grouping and sorting rows into a table.
 
 use std::cmp::Ordering;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -16,6 +16,9 @@ use crate::trace::{CLASSES, Progress, Time};
 
 /// More would take gigabytes, and are no summary of anything.
 const MOST_GROUPS: usize = 1_000_000;
+
+/// With more, a group for every name in every share would cost more than a scan on each core.
+const MANY_NAMES: u64 = 100_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Grouping {
@@ -206,43 +209,48 @@ impl Query {
             Grouping::NameInDomain => key(row) * CLASSES as i64 + i64::from(row.class),
             Grouping::By(_) => key(row),
         };
+        let system = cells.system;
+        let is_by_name = (column, cells.subject) == (Column::Name, Subject::Events)
+            && (system.name_count() as u64).min(system.event_count()) > MANY_NAMES;
+        let made = AtomicUsize::new(0);
         let add = |groups: &mut FxHashMap<i64, Group>, key, group: Group| {
             if let Some(earlier) = groups.get_mut(&key) {
-                earlier.join(&group);
-            } else if groups.len() < MOST_GROUPS && !overflows.load(Relaxed) {
+                return earlier.join(&group);
+            }
+            let others = if is_by_name { made.fetch_add(1, Relaxed) } else { groups.len() };
+            if others < MOST_GROUPS && !overflows.load(Relaxed) {
                 groups.insert(key, group);
             } else {
                 overflows.store(true, Relaxed);
             }
         };
-        // Each share may come to hold a group for every name.
-        let most_shares = if column == Column::Name {
-            2 * MOST_GROUPS / cells.system.name_count().max(1)
-        } else {
-            usize::MAX
-        };
-        let shares = self.extract.fold_in(most_shares, cells.system, progress, |groups, row| {
+        let add_row = |groups: &mut _, row| {
             if predicate.passes(&row, &cells) {
                 add(groups, group_key(&row), Group::of(row, cells.subject));
             }
-        });
-        let mut shares = shares.into_iter();
-        let mut groups = shares.next().unwrap_or_default();
-        shares.flatten().for_each(|(key, group)| add(&mut groups, key, group));
-        if grouping == Grouping::NameInDomain
-            && cells.system.event_count() == 0
-            && self.extract.span == Span::ALL
-        {
-            for group in cells.system.details.header.statistics.iter().map(Group::of_recorded) {
-                add(&mut groups, group_key(&group.first), group);
+        };
+        let groups = if is_by_name {
+            self.extract.fold_by_name(system, progress, add_row).into_iter().flatten().collect()
+        } else {
+            let mut shares = self.extract.fold(system, progress, add_row).into_iter();
+            let mut groups = shares.next().unwrap_or_default();
+            shares.flatten().for_each(|(key, group)| add(&mut groups, key, group));
+            if grouping == Grouping::NameInDomain
+                && system.event_count() == 0
+                && self.extract.span == Span::ALL
+            {
+                for group in system.details.header.statistics.iter().map(Group::of_recorded) {
+                    add(&mut groups, group_key(&group.first), group);
+                }
             }
-        }
+            groups.into_iter().collect()
+        };
         match overflows.into_inner() {
             true => Err(format!(
                 "There are over {} groups. Narrow the range or the filter.",
                 grouped(MOST_GROUPS as u64)
             )),
-            false => Ok(groups.into_iter().collect()),
+            false => Ok(groups),
         }
     }
 }

@@ -44,26 +44,37 @@ impl Extract {
         progress: &Progress,
         add: impl Fn(&mut T, Row) + Sync,
     ) -> Vec<T> {
-        self.fold_in(SHARES, system, progress, add)
-    }
-
-    /// For accumulators so large that there is room for only `most` of them.
-    pub fn fold_in<T: Default + Send>(
-        &self,
-        most: usize,
-        system: &SystemTrace,
-        progress: &Progress,
-        add: impl Fn(&mut T, Row) + Sync,
-    ) -> Vec<T> {
-        let (pieces, shares) = (self.pieces(system), most.clamp(1, SHARES));
+        let pieces = self.pieces(system);
         let fold_share = |share: usize| {
             let mut sum = T::default();
-            for piece in pieces.iter().skip(share).step_by(shares).take_while(|_| !progress.is_cancelled()) {
+            for piece in pieces.iter().skip(share).step_by(SHARES).take_while(|_| !progress.is_cancelled()) {
                 self.visit(system, piece, |row| add(&mut sum, row));
             }
             sum
         };
-        (0..shares.min(pieces.len())).into_par_iter().with_max_len(1).map(fold_share).collect()
+        (0..SHARES.min(pieces.len())).into_par_iter().with_max_len(1).map(fold_share).collect()
+    }
+
+    /// Like [`Self::fold`], with all events of a name in one accumulator. Each core scans every row for that.
+    pub fn fold_by_name<T: Default + Send>(
+        &self,
+        system: &SystemTrace,
+        progress: &Progress,
+        add: impl Fn(&mut T, Row) + Sync,
+    ) -> Vec<T> {
+        let (pieces, shares) = (self.pieces(system), 1 << rayon::current_num_threads().min(SHARES).ilog2());
+        let fold_share = |share: u32| {
+            let mut sum = T::default();
+            for piece in pieces.iter().take_while(|_| !progress.is_cancelled()) {
+                self.visit(system, piece, |row| {
+                    if row.name & (shares - 1) == share {
+                        add(&mut sum, row);
+                    }
+                });
+            }
+            sum
+        };
+        (0..shares).into_par_iter().with_max_len(1).map(fold_share).collect()
     }
 
     fn pieces(&self, system: &SystemTrace) -> Vec<Piece> {

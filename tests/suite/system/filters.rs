@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use wavelens::analysis::system::{Column, Extract, Filter, Grouping, Matches, Query, Row, Sort, Subject};
+use wavelens::synth::irregular;
 use wavelens::synth::training::{Item, Kind, Training};
 use wavelens::trace::system::{EventId, SystemTrace};
 use wavelens::trace::{Progress, Span, Ticks, Time};
@@ -155,6 +156,23 @@ fn tables_agree_with_a_plain_scan() {
             );
         }
     }
+}
+
+#[test]
+fn groups_of_a_million_names_agree_with_their_rows() {
+    let progress = &Progress::default();
+    let store = irregular::write_store(1_100_000, &Fixture::new().cache(), progress).unwrap();
+    let (system, all) = (SystemTrace::open(&store).unwrap(), Query::new(Extract::all(Subject::Events)));
+    let mut expected = BTreeMap::<u32, (u64, i128)>::new();
+    for row in all.clone().run(&system, progress).unwrap().rows {
+        let (count, total) = expected.entry(row.name).or_default();
+        (*count, *total) = (*count + 1, *total + i128::from(row.amount));
+    }
+    assert_eq!(expected.len(), 1_000_000);
+    let groups =
+        Query { grouping: Some(Grouping::By(Column::Name)), ..all }.run(&system, progress).unwrap().groups;
+    assert_eq!(groups.len(), expected.len());
+    assert!(groups.iter().all(|group| expected[&group.first.name] == (group.count, group.total)));
 }
 
 #[test]
