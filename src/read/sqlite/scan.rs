@@ -143,7 +143,10 @@ mod tests {
             );
             rusqlite::Connection::open(&path).unwrap().execute_batch(&script).unwrap();
             let (database, mut ids) = (Database::open(&path).unwrap(), Vec::new());
-            let keep = |row: Row<'_>| Ok(ids.extend(row.int(0)));
+            let keep = |row: Row<'_>| {
+                ids.extend(row.int(0));
+                Ok(())
+            };
             database.scan_table("ids", "id", "", |_| None, &Progress::default(), keep).unwrap();
             assert!(ids.len() as u64 == ROWS && ids.is_sorted_by(|left, right| left < right), "{id}");
 

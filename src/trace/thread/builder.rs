@@ -241,7 +241,7 @@ impl<'a> ThreadBuilder<'a> {
         let roles = Roles::new(&isa, gfxip);
         let walker = Walker { trace: &trace, isa: &isa, roles: &roles, records_stall: header.records_stall };
         progress.begin(Stage::AddingCosts, collected.slots.values().map(|slot| slot.tokens.events).sum());
-        let slot_totals = slots.par_iter_mut().map(|slot| {
+        let slot_totals = slots.par_iter_mut().with_max_len(1).map(|slot| {
             let (checkpoints, totals) = write_checkpoints(walker, slot, &builder.store, progress)?;
             slot.checkpoints = checkpoints;
             Ok::<_, BuildError>(totals)
