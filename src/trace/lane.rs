@@ -7,7 +7,7 @@ use multiversion::multiversion;
 use serde::{Deserialize, Serialize};
 
 use super::packing::{BLOCK_ROWS, Column, RowSet, Unpacker, bits, rows_where};
-use super::store::{Array, BlockRef, Store};
+use super::store::{Array, BlockRef, Store, partition_point};
 use super::time::{Span, Ticks, Time};
 
 /// A token, a wave state, a wave on its slot, or a slice of a system trace.
@@ -207,9 +207,18 @@ impl LaneReader<'_> {
     }
 
     pub fn get(&self, ordinal: u64) -> Option<Event> {
-        let mut found = None;
-        self.for_each_of(ordinal..ordinal + 1, |_, event| found = Some(event));
-        found
+        let (entry, rows) =
+            self.blocks_of(ordinal..ordinal + 1).next().filter(|(_, rows)| !rows.is_empty())?;
+        let mut unpacker = Unpacker::new(self.store.block(entry.block));
+        let [start, duration, stall, name, class] =
+            [(); 5].map(|()| unpacker.pick(entry.rows(), rows.start).cast_signed());
+        Some(Event {
+            start: Time(start),
+            duration: Ticks(duration),
+            stall: Ticks(stall),
+            name: name as u32,
+            class: class as u32,
+        })
     }
 
     /// How many of the events at `ordinals` have this name.
@@ -227,12 +236,7 @@ impl LaneReader<'_> {
 
     /// The first of `ordinals` whose event `is_before` rejects.
     pub fn partition_point(&self, ordinals: Range<u64>, is_before: impl Fn(Event) -> bool) -> u64 {
-        let Range { start: mut low, end: mut high } = ordinals;
-        while low < high {
-            let middle = low.midpoint(high);
-            if self.get(middle).is_some_and(&is_before) { low = middle + 1 } else { high = middle }
-        }
-        low
+        partition_point(ordinals, |ordinal| self.get(ordinal).is_some_and(&is_before))
     }
 
     /// Roughly how many events lie in `span`, from the index alone. It errs on the low side.

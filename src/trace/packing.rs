@@ -182,6 +182,14 @@ impl<'a> Unpacker<'a> {
         unpack_payload(payload, (width, shift, least), out);
     }
 
+    /// Reads one value of a column of `rows`.
+    pub fn pick(&mut self, rows: usize, row: usize) -> u64 {
+        let (width, shift, least) = self.header();
+        let (payload, bit) = (self.take(payload_len(rows, width)), row * width as usize);
+        let word = payload.iter().skip(bit / 8).take(8).rfold(0, |word, &byte| word << 8 | u64::from(byte));
+        least.wrapping_add((word >> (bit % 8) & !u64::MAX.unbounded_shl(width)) << shift)
+    }
+
     pub fn skip(&mut self, rows: usize) {
         let (width, ..) = self.header();
         self.take(payload_len(rows, width));
@@ -242,8 +250,12 @@ mod tests {
             unpacker.skip(raw.len());
             let mut out = [0; BLOCK_ROWS];
             unpacker.unpack(values.len(), &mut out);
-            prop_assert_eq!(&out[..values.len()], values);
+            prop_assert_eq!(&out[..values.len()], &values[..]);
             prop_assert!(unpacker.bytes.is_empty());
+            for row in 0..raw.len() {
+                let mut unpacker = Unpacker::new(&bytes);
+                prop_assert_eq!([(); 2].map(|()| unpacker.pick(raw.len(), row)), [raw[row], values[row]]);
+            }
         }
     }
 

@@ -6,6 +6,7 @@
 use std::fs::File;
 use std::io;
 use std::marker::PhantomData;
+use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use bytemuck::{Pod, Zeroable};
@@ -145,16 +146,7 @@ impl Store {
 
     /// The index of the first record for which `is_before` is false.
     pub fn partition_point<T: Pod>(&self, array: Array<T>, is_before: impl Fn(T) -> bool) -> usize {
-        let (mut low, mut high) = (0, array.len);
-        while low < high {
-            let middle = low.midpoint(high);
-            if is_before(self.get(array, middle)) {
-                low = middle + 1;
-            } else {
-                high = middle;
-            }
-        }
-        low
+        partition_point(0..array.len as u64, |index| is_before(self.get(array, index as usize))) as usize
     }
 
     #[inline]
@@ -170,6 +162,17 @@ impl Store {
         self.verified_pages[page / 64].fetch_or(u64::from(sound) << (page % 64), Relaxed);
         sound
     }
+}
+
+/// The first of `range` that `is_before` rejects, or else its end.
+#[inline]
+pub fn partition_point(range: Range<u64>, mut is_before: impl FnMut(u64) -> bool) -> u64 {
+    let Range { start: mut low, end: mut high } = range;
+    while low < high {
+        let middle = low.midpoint(high);
+        if is_before(middle) { low = middle + 1 } else { high = middle }
+    }
+    low
 }
 
 fn map(file: &File) -> io::Result<Mmap> {

@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
 use super::packing::{BLOCK_ROWS, Column, Unpacker};
-use super::store::{Array, BlockRef, Store};
+use super::store::{Array, BlockRef, Store, partition_point};
 use super::store_writer::{BlockBuffer, BlockEntry, StoreWriter};
 
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -32,6 +32,34 @@ pub struct Table {
 impl Table {
     pub fn rows(&self) -> u64 {
         self.rows
+    }
+
+    /// The cells of one row, without unpacking its neighbours. Zeros past the end, where only a damaged store leads.
+    pub fn cells(self, store: &Store, row: u64) -> impl Iterator<Item = i64> {
+        let block = row as usize / BLOCK_ROWS;
+        let mut unpacker = Unpacker::new(if row < self.rows { self.bytes_of(store, block) } else { &[] });
+        (0..self.width)
+            .map(move |_| unpacker.pick(self.rows_in(block), row as usize % BLOCK_ROWS).cast_signed())
+    }
+
+    /// For a table that is sorted by its first column.
+    pub fn rows_of(self, store: &Store, key: i64) -> impl Iterator<Item = Vec<i64>> {
+        let after = store.partition_point(self.blocks, |entry| entry.first_key < key);
+        let candidates =
+            (after.saturating_sub(1) * BLOCK_ROWS) as u64..((after * BLOCK_ROWS) as u64).min(self.rows);
+        let first = partition_point(candidates, |row| self.cells(store, row).next() < Some(key));
+        (first..self.rows).map_while(move |row| {
+            let mut cells = self.cells(store, row).peekable();
+            (cells.peek() == Some(&key)).then(|| cells.collect())
+        })
+    }
+
+    fn bytes_of(self, store: &Store, block: usize) -> &[u8] {
+        store.block(store.get(self.blocks, block).block)
+    }
+
+    fn rows_in(self, block: usize) -> usize {
+        (self.rows as usize).saturating_sub(block * BLOCK_ROWS).min(BLOCK_ROWS)
     }
 }
 
@@ -102,8 +130,8 @@ impl<'a> TableReader<'a> {
     }
 
     fn unpack(&mut self, block: usize) {
-        let rows = (self.table.rows as usize - block * BLOCK_ROWS).min(BLOCK_ROWS);
-        let mut unpacker = Unpacker::new(self.store.block(self.store.get(self.table.blocks, block).block));
+        let (rows, mut unpacker) =
+            (self.table.rows_in(block), Unpacker::new(self.table.bytes_of(self.store, block)));
         self.columns.iter_mut().for_each(|column| unpacker.unpack(rows, column));
     }
 
@@ -113,12 +141,7 @@ impl<'a> TableReader<'a> {
 
     /// The first row that `is_before` rejects.
     pub fn partition_point(&mut self, is_before: impl Fn(&[i64]) -> bool) -> u64 {
-        let (mut low, mut high) = (0, self.table.rows);
-        while low < high {
-            let middle = low.midpoint(high);
-            if is_before(&self.row(middle)) { low = middle + 1 } else { high = middle }
-        }
-        low
+        partition_point(0..self.table.rows, |row| is_before(&self.row(row)))
     }
 
     /// A row with this key, in a table that is sorted by its first column. It is quick for keys near the last.
@@ -137,13 +160,5 @@ impl<'a> TableReader<'a> {
             self.get((block * BLOCK_ROWS) as u64, 0);
             search(self)
         })
-    }
-
-    /// For a table that is sorted by its first column.
-    pub fn rows_of(mut self, key: i64) -> impl Iterator<Item = Vec<i64>> {
-        let before = self.store.partition_point(self.table.blocks, |entry| entry.first_key < key);
-        let mut rows = (before.saturating_sub(1) * BLOCK_ROWS) as u64..self.table.rows;
-        let first = rows.find(|&row| self.get(row, 0) >= key).unwrap_or(rows.end);
-        (first..rows.end).map_while(move |row| (self.get(row, 0) == key).then(|| self.row(row)))
     }
 }

@@ -6,7 +6,7 @@ use multiversion::multiversion;
 
 use super::{Buckets, CLASSES, COUNT, STALLED, START_COLUMNS, UNION};
 use crate::trace::lane::EventColumns;
-use crate::trace::packing::{BLOCK_ROWS, RowSet, bits, rows_where};
+use crate::trace::packing::{Column, RowSet, bits, rows_where};
 use crate::trace::{Event, Span, Time};
 
 /// Times are right only once [`Self::settle`] has run.
@@ -118,15 +118,12 @@ fn add_rows(buckets: &mut Buckets, events: &EventColumns, rows: RowSet, clip: Sp
     let offset = |time: i64| time.max(clip.start.0).min(clip.end.0).wrapping_sub(origin).cast_unsigned();
     // Most events lie within one bucket, and need neither clipping nor a mark at each end.
     let (level, first, room) = (adder.level, clip.start.0.cast_unsigned(), clip.length().0.cast_unsigned());
-    let mut lengths = [0; BLOCK_ROWS];
+    let lengths: Column = std::array::from_fn(|row| events.length(row).cast_unsigned());
     let within = rows
         & rows_where(|row| {
-            let (into, length) = (events.start[row].wrapping_sub(first), events.length(row).cast_unsigned());
+            let (into, length) = (events.start[row].wrapping_sub(first), lengths[row]);
             (into < room) & ((into ^ into.wrapping_add(length.saturating_sub(1))) >> level == 0)
         });
-    for (row, length) in lengths.iter_mut().enumerate() {
-        *length = events.length(row).cast_unsigned();
-    }
     let mut classes = 0;
     for row in bits(within) {
         let at = (events.start[row].wrapping_sub(origin.cast_unsigned()) >> level) as usize;

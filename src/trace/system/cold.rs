@@ -11,7 +11,7 @@ use super::flows::FlowsId;
 use super::model::SystemTrace;
 use crate::trace::store::Blob;
 use crate::trace::store_writer::StoreWriter;
-use crate::trace::table::{Table, TableReader, TableWriter};
+use crate::trace::table::{Table, TableWriter};
 
 /// Texts are shared within about this many bytes of recent ones, so that memory does not grow with a trace.
 const RECENT_TEXT_BYTES: usize = 4 << 20;
@@ -167,7 +167,7 @@ impl SystemTrace {
     /// The cells of a record's own row.
     pub(super) fn own_values(&self, record: Record) -> Vec<Value<'_>> {
         let Some(sheet) = self.details.sheets.get(record.sheet.0) else { return Vec::new() };
-        sheet.values(TableReader::new(&self.trace.store, sheet.table).row(record.row)).collect()
+        sheet.values(sheet.table.cells(&self.trace.store, record.row)).collect()
     }
 
     /// Those, and then the cells of the rows that they link to.
@@ -178,7 +178,7 @@ impl SystemTrace {
                 continue;
             };
             for sheet in sheets.iter().map(|id| &self.details.sheets[id.0]) {
-                let rows = TableReader::new(&self.trace.store, sheet.table).rows_of(key);
+                let rows = sheet.table.rows_of(&self.trace.store, key);
                 values.extend(rows.take(MOST_LINKED_ROWS).flat_map(|row| sheet.values(row)));
             }
         }
@@ -187,7 +187,7 @@ impl SystemTrace {
 }
 
 impl Sheet {
-    fn values(&self, row: Vec<i64>) -> impl Iterator<Item = Value<'_>> {
+    fn values(&self, row: impl IntoIterator<Item = i64>) -> impl Iterator<Item = Value<'_>> {
         self.fields.iter().zip(row).map(|(field, value)| Value { section: &self.title, field, value })
     }
 }

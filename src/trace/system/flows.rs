@@ -8,7 +8,7 @@ use super::cold::{Field, Record, SheetId, unstored};
 use super::model::{Located, SystemTrace};
 use crate::trace::index::IndexWriter;
 use crate::trace::store_writer::StoreWriter;
-use crate::trace::table::{Table, TableReader, TableWriter};
+use crate::trace::table::{Table, TableWriter};
 use crate::trace::{Span, Time, TrackId};
 
 const ROW_BITS: u32 = 40;
@@ -96,22 +96,32 @@ impl SystemTrace {
         by_key.or_else(|| self.linked(event, limit)).unwrap_or_default()
     }
 
+    /// The record of one of the calls that [`Self::flows_by_key`] gives, without a search for its event.
+    pub fn first_call(&self, record: Record) -> Option<Record> {
+        let ([calls, _], key) = self.flow_key(record)?;
+        calls.rows_of(&self.trace.store, key).next().map(|row| record_in(&row))
+    }
+
     pub fn flows_by_key(&self, record: Record, limit: usize) -> Flows {
-        let key = self.own_values(record).into_iter().find_map(|cell| match cell.field {
-            Field::Flow(id) => Some((self.details.flow_tables[id.0], unstored(cell.value)?)),
-            _ => None,
-        });
-        let Some((tables, key)) = key else { return Flows::default() };
+        let Some((tables, key)) = self.flow_key(record) else { return Flows::default() };
         let [calls, work] = tables.map(|table| {
-            let locate = |row: Vec<i64>| {
-                let record = Record { sheet: SheetId(row[3] as usize), row: row[4].cast_unsigned() };
-                self.find(TrackId(row[1] as usize), Time(row[2]), record)
-            };
-            let rows = TableReader::new(&self.trace.store, table).rows_of(key);
+            let locate = |row: Vec<i64>| self.find(TrackId(row[1] as usize), Time(row[2]), record_in(&row));
+            let rows = table.rows_of(&self.trace.store, key);
             let mut events: Vec<Located> = rows.take(limit).filter_map(locate).collect();
             events.sort_by_key(|found| found.span.start);
             events
         });
         Flows { calls, work }
     }
+
+    fn flow_key(&self, record: Record) -> Option<([Table; 2], i64)> {
+        self.own_values(record).into_iter().find_map(|cell| match cell.field {
+            Field::Flow(id) => Some((self.details.flow_tables[id.0], unstored(cell.value)?)),
+            _ => None,
+        })
+    }
+}
+
+fn record_in(row: &[i64]) -> Record {
+    Record { sheet: SheetId(row[3] as usize), row: row[4].cast_unsigned() }
 }

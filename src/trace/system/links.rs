@@ -118,7 +118,7 @@ impl SystemTrace {
             !is_in_child(row)
                 && self.bound_at(track, Time(row[1]), row[3]).is_some_and(|found| found.id == event.id)
         })?[2];
-        let rows = TableReader::new(store, by_chain).rows_of(chain).take(limit);
+        let rows = by_chain.rows_of(store, chain).take(limit);
         let mut events: Vec<Located> =
             rows.filter_map(|row| self.bound_at(TrackId(row[2] as usize), Time(row[1]), row[3])).collect();
         events.dedup();

@@ -232,8 +232,8 @@ impl SystemTrace {
         let track = self.details.tracks.get(id.track.0)?;
         let node = *track.lanes.get(id.lane)?;
         let event = self.trace.lane(node)?.get(id.ordinal)?;
-        let mut tags = TableReader::new(&self.trace.store, track.tags[id.lane]);
-        let [sheet, row, twin] = [0, 1, 2].map(|column| tags.get(id.ordinal, column));
+        let mut tags = track.tags[id.lane].cells(&self.trace.store, id.ordinal);
+        let [sheet, row, twin] = [(); 3].map(|()| tags.next().unwrap_or(0));
         let record = Record { sheet: SheetId(sheet as usize), row: row.cast_unsigned() };
         let span = Span::new(event.start, event.end()) + track.offset;
         Some(Located { id, node, event, span, record, twin: twin_of(twin) })

@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 
 use super::Exportable;
 use crate::trace::system::number_in;
-use crate::trace::system::{Domain, Field, Located, SystemTrace, Track, unstored};
+use crate::trace::system::{Domain, Field, Located, Record, SystemTrace, Track, unstored};
 use crate::trace::thread::TokenType;
 use crate::trace::{Event, NodeId, Progress, Sample, Span, Trace};
 
@@ -185,8 +185,8 @@ impl<'a> Listing<'a> {
 
 impl<'a> Listed<'a> {
     fn add_details(&mut self, system: &'a SystemTrace, event: &Located, chain_starts: &FxHashMap<i64, i64>) {
-        let (own, call) = (event.record.number(), system.flows_by_key(event.record, 1).calls.pop());
-        let start = call.map(|call| call.record.number()).or_else(|| chain_starts.get(&own).copied());
+        let (own, call) = (event.record.number(), system.first_call(event.record));
+        let start = call.map(Record::number).or_else(|| chain_starts.get(&own).copied());
         self.flow = start.map(|start| (start, start == own));
         let (arguments, mut row_name) = (&mut self.arguments, "");
         for cell in system.values(event.record) {
