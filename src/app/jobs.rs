@@ -136,6 +136,8 @@ impl Jobs {
             };
             let _ = catch_unwind(AssertUnwindSafe(|| work(&answer)));
             let _ = sender.send(None);
+            // Left alone, the allocator hands a job's pages back a second later, in the middle of a frame.
+            mimalloc::collect(true);
         });
     }
 }
