@@ -99,7 +99,7 @@ impl TraceBuilder {
         Ok(Trace::new(self.store.snapshot()?, self.catalog.clone()))
     }
 
-    /// Builds the pyramid of every node that is new, and returns the lanes for passes that derive more from them.
+    /// Builds the pyramid of every node that lacks one, and returns the lanes for passes that derive more from them.
     pub fn summarize(&mut self, progress: &Progress) -> Result<Trace, BuildError> {
         self.summarize_where(|_| true, progress)
     }

@@ -100,8 +100,8 @@ impl Adder<'_> {
     }
 
     #[inline(always)]
-    fn add_starts(&mut self, at: usize, count: u64, longest: (u64, u64)) {
-        self.counts[at] += count;
+    fn add_start(&mut self, at: usize, longest: (u64, u64)) {
+        self.counts[at] += 1;
         (self.lengths[at], self.names[at]) = longer((self.lengths[at], self.names[at]), longest);
     }
 
@@ -131,7 +131,7 @@ fn add_rows(buckets: &mut Buckets, events: &EventColumns, rows: RowSet, clip: Sp
         classes |= 1 << class;
         adder.add_ticks(class * stride + at, lengths[row]);
         adder.add_ticks(STALLED * stride + at, events.stall[row]);
-        adder.add_starts(at, 1, (lengths[row], events.name[row]));
+        adder.add_start(at, (lengths[row], events.name[row]));
     }
     for row in bits(rows & !within) {
         let (event, class) = (events.event(row), events.class[row] as usize % CLASSES);
@@ -142,7 +142,7 @@ fn add_rows(buckets: &mut Buckets, events: &EventColumns, rows: RowSet, clip: Sp
             adder.cover(STALLED * stride, from, offset(event.start.0.wrapping_add(event.stall.0)));
         }
         if event.start >= clip.start {
-            adder.add_starts((from >> level) as usize, 1, (lengths[row], events.name[row]));
+            adder.add_start((from >> level) as usize, (lengths[row], events.name[row]));
         }
     }
     classes

@@ -96,13 +96,13 @@ impl SystemTrace {
         by_key.or_else(|| self.linked(event, limit)).unwrap_or_default()
     }
 
-    /// The record of one of the calls that [`Self::flows_by_key`] gives, without a search for its event.
+    /// The record of the first call that shares a record's key, without a search for its event.
     pub fn first_call(&self, record: Record) -> Option<Record> {
         let ([calls, _], key) = self.flow_key(record)?;
         calls.rows_of(&self.trace.store, key).next().map(|row| record_in(&row))
     }
 
-    pub fn flows_by_key(&self, record: Record, limit: usize) -> Flows {
+    fn flows_by_key(&self, record: Record, limit: usize) -> Flows {
         let Some((tables, key)) = self.flow_key(record) else { return Flows::default() };
         let [calls, work] = tables.map(|table| {
             let locate = |row: Vec<i64>| self.find(TrackId(row[1] as usize), Time(row[2]), record_in(&row));

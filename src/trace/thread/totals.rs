@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::isa::Isa;
 use super::kinds::TokenType;
-use super::walk::{Step, Waited};
+use super::walk::Waited;
 use crate::trace::{Event, Time};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable, Serialize, Deserialize)]
@@ -66,14 +66,6 @@ pub struct Totals {
 }
 
 impl Totals {
-    #[inline]
-    pub fn add(&mut self, step: &Step<'_>) {
-        self.add_cost(step.token.name, step.token.class, &Cost::of(&step.token, step.idle));
-        if let Some(wait) = step.wait {
-            self.add_wait(step.token.name, step.token.start, wait);
-        }
-    }
-
     pub(super) fn add_cost(&mut self, line: u32, class: u32, cost: &Cost) {
         combine(self.lines.entry((line, class)).or_default(), cost, u64::wrapping_add);
     }
