@@ -35,15 +35,35 @@ impl<'a> LaneWriter<'a> {
     /// The event lies within [`Span::ALL`], and neither of its lengths is negative.
     #[inline]
     pub fn push(&mut self, event: Event) -> io::Result<()> {
+        self.set(self.rows % BLOCK_ROWS, event);
+        self.rows += 1;
+        if self.rows == BLOCK_ROWS { self.end_block() } else { Ok(()) }
+    }
+
+    /// Like [`Self::push`] for each, in a loop that has no call in it.
+    #[inline]
+    pub fn extend(&mut self, mut events: impl Iterator<Item = Event>) -> io::Result<()> {
+        loop {
+            for row in self.rows..BLOCK_ROWS {
+                let Some(event) = events.next() else {
+                    self.rows = row;
+                    return Ok(());
+                };
+                self.set(row, event);
+            }
+            self.rows = BLOCK_ROWS;
+            self.end_block()?;
+        }
+    }
+
+    #[inline(always)]
+    fn set(&mut self, row: usize, event: Event) {
         debug_assert!(Span::ALL.contains(event.footprint()) && (event.class as usize) < CLASSES);
-        let row = self.rows % BLOCK_ROWS;
         self.columns.start[row] = event.start.0.cast_unsigned();
         self.columns.duration[row] = event.duration.0.cast_unsigned();
         self.columns.stall[row] = event.stall.0.cast_unsigned();
         self.columns.name[row] = event.name.into();
         self.columns.class[row] = event.class.into();
-        self.rows += 1;
-        if self.rows == BLOCK_ROWS { self.end_block() } else { Ok(()) }
     }
 
     /// Ends a lane that this writer packed whole.

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::checkpoints::write_checkpoints;
 use super::clocks::{Alignment, ClockPairs};
-use super::isa::{Instruction, Isa};
+use super::isa::Isa;
 use super::kinds::TokenType;
 use super::mark_lanes::{Context, PendingMarks};
 use super::marks::{Mark, MarkerMap, ShaderRecord};
@@ -20,7 +20,7 @@ use super::pipes::{SimdSources, add_pipe_nodes};
 use super::totals::{Cost, Totals};
 use super::unsummarized::Unsummarized;
 use super::walk::{Roles, Walker};
-use super::wave_writer::{Census, WaveRun, WaveWriter};
+use super::wave_writer::{Census, RowTraits, WaveRun, WaveWriter};
 use crate::trace::cache::Cache;
 use crate::trace::lane_writer::join_parts;
 use crate::trace::outliers::Fringes;
@@ -76,7 +76,7 @@ pub struct ThreadBuilder<'a> {
     builder: TraceBuilder,
     isa: Isa,
     gfxip: u32,
-    matrix_rows: Vec<bool>,
+    row_traits: Vec<RowTraits>,
     roles: Roles,
     collected: Mutex<Collected>,
     progress: &'a Progress,
@@ -84,10 +84,10 @@ pub struct ThreadBuilder<'a> {
 
 impl<'a> ThreadBuilder<'a> {
     pub fn new(file: File, isa: Isa, gfxip: u32, progress: &'a Progress) -> io::Result<Self> {
-        let matrix_rows = isa.rows().iter().map(Instruction::is_matrix).collect();
         let builder = TraceBuilder::new(file, Clock::Cycles)?;
         let roles = Roles::new(&isa, gfxip);
-        Ok(Self { builder, isa, gfxip, matrix_rows, roles, collected: Mutex::default(), progress })
+        let row_traits = RowTraits::of_each(&isa, &roles);
+        Ok(Self { builder, isa, gfxip, row_traits, roles, collected: Mutex::default(), progress })
     }
 
     pub fn isa(&self) -> &Isa {
@@ -95,7 +95,7 @@ impl<'a> ThreadBuilder<'a> {
     }
 
     pub fn wave_writer(&self) -> WaveWriter<'_> {
-        WaveWriter::new(&self.builder, &self.isa, &self.matrix_rows, &self.roles)
+        WaveWriter::new(&self.builder, &self.isa, &self.row_traits, &self.roles)
     }
 
     /// `runs` are all the waves of the slot, in order.

@@ -72,7 +72,7 @@ impl Queues {
 pub fn rebuild_wait_list<'a>(tokens: impl Iterator<Item = (u32, &'a Role)>) -> WaitList {
     let (mut queues, mut list) = (Queues::default(), WaitList::new());
     let (mut retired, mut ends) = (Vec::new(), Vec::new());
-    for (line, role) in tokens.filter(|(_, role)| !matches!(role, Role::Other)) {
+    for (line, role) in tokens {
         queues.step(role, Issued { ordinal: 0, line, time: Time(0) }, &mut retired, |end| ends.push(end));
         let mut start = 0;
         for end in ends.drain(..) {

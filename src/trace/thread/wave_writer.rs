@@ -1,17 +1,19 @@
 //! Packing consecutive waves of one slot.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::hint::select_unpredictable;
 use std::io;
 
-use super::isa::Isa;
+use super::isa::{Instruction, Isa};
 use super::kinds::{TokenType, WaveState};
 use super::model::{WaveExtras, WaveRecord};
+use super::wait_rules::Role;
 use super::waits::{WaitList, rebuild_wait_list};
 use super::walk::Roles;
 use crate::trace::lane_writer::LanePart;
 use crate::trace::store::Blob;
 use crate::trace::store_writer::StoreWriter;
-use crate::trace::{Event, LaneWriter, Span, Ticks, Time, TraceBuilder};
+use crate::trace::{CLASSES, Event, LaneWriter, Span, Ticks, Time, TraceBuilder};
 
 /// One executed instruction, as a wave file has it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +28,11 @@ pub struct Token {
 impl Token {
     /// Leaves room for the longest token below [`Time::LIMIT`].
     pub const TIME_LIMIT: i64 = Time::LIMIT / 2;
+
+    #[inline(always)]
+    fn has_known_kind(&self) -> bool {
+        self.kind < TokenType::Matrix as u32
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -53,6 +60,17 @@ pub struct Census {
 }
 
 impl Census {
+    /// The token has been counted by its class, which is NONE for an unknown type.
+    fn note_if_odd(&mut self, token: &Token, isa: &Isa) {
+        if isa.position_of(token.line).is_none() {
+            self.unlisted_lines.insert(token.line);
+        }
+        if !token.has_known_kind() {
+            self.by_class[TokenType::None as usize] -= 1;
+            *self.by_unknown_type.entry(token.kind).or_default() += 1;
+        }
+    }
+
     pub fn absorb(&mut self, other: Self) {
         for (count, more) in self.by_class.iter_mut().zip(other.by_class) {
             *count += more;
@@ -74,47 +92,60 @@ pub struct WaveRun {
     pub(super) census: Census,
 }
 
+/// What packing asks of a row of the ISA for each of its tokens.
+#[derive(Clone, Copy, Default)]
+pub(super) struct RowTraits {
+    is_matrix: bool,
+    concerns_counters: bool,
+}
+
+impl RowTraits {
+    pub fn of_each(isa: &Isa, roles: &Roles) -> Vec<Self> {
+        let of = |(position, row): (usize, &Instruction)| Self {
+            is_matrix: row.is_matrix(),
+            concerns_counters: *roles.at(Some(position)) != Role::Other,
+        };
+        isa.rows().iter().enumerate().map(of).collect()
+    }
+}
+
 pub struct WaveWriter<'a> {
     isa: &'a Isa,
-    matrix_rows: &'a [bool],
+    row_traits: &'a [RowTraits],
     roles: &'a Roles,
     store: &'a StoreWriter,
     tokens: LaneWriter<'a>,
     states: LaneWriter<'a>,
     waves: Vec<WaveRecord>,
     census: Census,
+    /// Of the latest wave, the lines of the tokens that count or wait.
+    counter_lines: Vec<u32>,
 }
 
 impl<'a> WaveWriter<'a> {
     pub(super) fn new(
         builder: &'a TraceBuilder,
         isa: &'a Isa,
-        matrix_rows: &'a [bool],
+        row_traits: &'a [RowTraits],
         roles: &'a Roles,
     ) -> Self {
         let (tokens, states) = (builder.lane_writer(), builder.lane_writer());
         Self {
             isa,
-            matrix_rows,
+            row_traits,
             roles,
             store: &builder.store,
             tokens,
             states,
             waves: Vec::new(),
             census: Census::default(),
+            counter_lines: Vec::new(),
         }
     }
 
     /// All times of the wave are within [`Token::TIME_LIMIT`] of 0.
     pub fn push(&mut self, wave: &Wave) -> io::Result<()> {
-        let mut extent = Span::between(wave.begin, wave.end).hull(Span::instant(wave.begin));
-        for token in &wave.tokens {
-            let class = self.classify(token);
-            let (duration, stall) = (Ticks(token.duration.into()), Ticks(token.stall.into()));
-            let event = Event { start: token.time, duration, stall, name: token.line, class };
-            extent = extent.hull(event.footprint());
-            self.tokens.push(event)?;
-        }
+        let extent = self.push_tokens(wave)?;
         self.push_states(wave)?;
         let extras = self.write_extras(wave)?;
         self.waves.push(WaveRecord {
@@ -140,7 +171,7 @@ impl<'a> WaveWriter<'a> {
         if !wave.waits.is_empty() {
             self.census.wait_lists += 1;
             let tokens =
-                wave.tokens.iter().map(|token| (token.line, self.roles.at(self.isa.position_of(token.line))));
+                self.counter_lines.iter().map(|&line| (line, self.roles.at(self.isa.position_of(line))));
             if rebuild_wait_list(tokens) != wave.waits {
                 self.census.wait_lists_not_reproduced += 1;
                 extras.waits.clone_from(&wave.waits);
@@ -152,21 +183,37 @@ impl<'a> WaveWriter<'a> {
         self.store.append(&postcard::to_stdvec(&extras).map_err(io::Error::other)?)
     }
 
-    #[inline]
-    fn classify(&mut self, token: &Token) -> u32 {
-        let position = self.isa.position_of(token.line);
-        if position.is_none() {
-            self.census.unlisted_lines.insert(token.line);
+    /// Returns the hull of the wave and its tokens. What differs from token to token is no branch here.
+    #[inline(never)]
+    fn push_tokens(&mut self, wave: &Wave) -> io::Result<Span> {
+        let mut extent = Span::between(wave.begin, wave.end).hull(Span::instant(wave.begin));
+        let (mut by_class, mut has_odd_token, mut kept) = ([0; CLASSES], false, 0);
+        self.counter_lines.resize(wave.tokens.len(), 0);
+        let (isa, row_traits, counter_lines) = (self.isa, self.row_traits, self.counter_lines.as_mut_slice());
+        self.tokens.extend(wave.tokens.iter().map(|token| {
+            let row = isa.position_of(token.line).and_then(|position| row_traits.get(position));
+            let RowTraits { is_matrix, concerns_counters } = row.copied().unwrap_or_default();
+            let known = if token.has_known_kind() { token.kind } else { TokenType::None as u32 };
+            let class = select_unpredictable(
+                is_matrix & (known == TokenType::Valu as u32),
+                TokenType::Matrix as u32,
+                known,
+            );
+            by_class[class as usize % CLASSES] += 1;
+            has_odd_token |= row.is_none() | !token.has_known_kind();
+            counter_lines[kept] = token.line;
+            kept += usize::from(concerns_counters);
+            let (duration, stall) = (Ticks(token.duration.into()), Ticks(token.stall.into()));
+            let event = Event { start: token.time, duration, stall, name: token.line, class };
+            extent = extent.hull(event.footprint());
+            event
+        }))?;
+        self.counter_lines.truncate(kept);
+        self.census.by_class.iter_mut().zip(by_class).for_each(|(count, more)| *count += more);
+        if has_odd_token {
+            wave.tokens.iter().for_each(|token| self.census.note_if_odd(token, isa));
         }
-        if token.kind >= TokenType::Matrix as u32 {
-            *self.census.by_unknown_type.entry(token.kind).or_default() += 1;
-            return TokenType::None as u32;
-        }
-        let is_matrix =
-            (token.kind == TokenType::Valu as u32) & position.is_some_and(|row| self.matrix_rows[row]);
-        let class = if is_matrix { TokenType::Matrix as u32 } else { token.kind };
-        self.census.by_class[class as usize] += 1;
-        class
+        Ok(extent)
     }
 
     /// Files have entries of no length and equal neighbours; one stretch in a state is one event.
