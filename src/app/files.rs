@@ -9,7 +9,7 @@ use crate::state::{Loaded, Question, Request, Saving, Snapshot, State, Tab};
 use crate::synth::training::Training;
 use crate::synth::{self, Gemm};
 use crate::trace::cache::Cache;
-use crate::trace::thread::ThreadTrace;
+use crate::trace::thread::{FirstRows, ThreadTrace};
 use crate::trace::{AnyTrace, Progress};
 use crate::write::{self, ProjectError};
 
@@ -30,7 +30,7 @@ pub fn load_with_preview(
     cache: &Cache,
     trust: Trust,
     progress: &Progress,
-    show: Option<&dyn Fn(Loaded)>,
+    show: Option<(FirstRows, &dyn Fn(Loaded))>,
 ) -> Loaded {
     let (mut source, mut project, mut baseline) = (None, None, None);
     let read = || -> Result<AnyTrace, ReadError> {
@@ -60,12 +60,12 @@ pub fn load_with_preview(
                 other if threads.len() < 2 => {
                     let trust =
                         if is_comparison && trust == Trust::SameIndex { Trust::SameFiles } else { trust };
-                    let show = show.filter(|_| !is_comparison).map(|show| {
+                    let show = show.filter(|_| !is_comparison).map(|(rows, show)| {
                         let (source, project) = (Some(other.clone()), project.clone());
-                        move |thread| {
+                        (rows, move |thread| {
                             let result = Ok(AnyTrace::Thread(Arc::new(thread)));
                             show(Loaded { source, project, baseline: None, result });
-                        }
+                        })
                     });
                     threads.push(Arc::new(read::open_with_preview(
                         other.path(),

@@ -66,6 +66,7 @@ impl Headless {
     pub(super) fn submit(&mut self, mut output: egui::FullOutput) {
         self.painter.update_textures(&mut output.textures_delta);
         self.painter.paint(&self.context, output.shapes, &self.target.view);
+        self.session.after_frame();
     }
 
     /// The window once its jobs have ended and its layout has settled.

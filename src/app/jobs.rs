@@ -1,58 +1,80 @@
 //! Running jobs off the window's thread. Each answers with commands.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::LazyLock;
 use std::sync::mpsc::{Receiver, Sender, channel};
+use std::time::{Duration, Instant};
 
 use super::files::{load_with_preview, save};
+use super::pools::{BACKGROUND_POOL, LOADING_POOL};
 use crate::analysis::density::{self, Density, Grid};
 use crate::gpu::{DensityPass, GpuError};
 use crate::read::{self, Trust};
 use crate::read::{Preference, Source};
 use crate::state::{Browsing, FileCommand, Purpose, Question, Saved};
-use crate::state::{Command, Job, Loaded, Request};
+use crate::state::{Command, Job, Loaded, Request, Settings};
 use crate::trace::AnyTrace;
 use crate::trace::cache::Cache;
 use crate::trace::{NodeId, Span, Trace};
 use std::pin::Pin;
 
-/// Frames use rayon's global pool, and would queue behind an analysis that shared it.
-static BACKGROUND_POOL: LazyLock<rayon::ThreadPool> =
-    LazyLock::new(|| rayon::ThreadPoolBuilder::new().build().expect("threads can be started"));
+/// A preview's import pauses until that has been drawn, and at most for so long.
+const LONGEST_PAUSE: Duration = Duration::from_millis(250);
 
-/// An import goes on behind a trace that is in use, whose frames and answers come first.
-static LOADING_POOL: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
-    let pool = rayon::ThreadPoolBuilder::new();
-    // Elsewhere, this would hold for the whole process.
-    #[cfg(target_os = "linux")]
-    let pool = pool.start_handler(|_| _ = rustix::process::nice(5));
-    pool.build().expect("threads can be started")
-});
+#[derive(Clone, Copy)]
+enum Kind {
+    /// Works out a part of the picture.
+    Figures,
+    Other,
+}
+
+enum Message {
+    Answer(Command),
+    Ended(Kind),
+}
+
+/// How long to wait for an answer, if none is there.
+#[derive(Clone, Copy)]
+pub enum Patience {
+    None,
+    /// While a part of the picture is being worked out, and no longer than this.
+    ForFigures(Instant),
+    /// While any job runs.
+    ForAll,
+}
 
 pub struct Jobs {
     cache: Cache,
     /// Without it, or once its device is lost, the CPU bins.
     pub density: Option<DensityPass>,
     context: egui::Context,
-    /// `None` says that a job has ended.
-    sender: Sender<Option<Command>>,
-    answers: Receiver<Option<Command>>,
-    running: usize,
+    sender: Sender<Message>,
+    answers: Receiver<Message>,
+    /// By [`Kind`].
+    running: [usize; 2],
+    /// The latest import goes on after its preview once this is dropped.
+    paused_import: Option<Sender<()>>,
 }
 
 impl Jobs {
     pub fn new(cache: Cache, context: egui::Context) -> Self {
         let (sender, answers) = channel();
-        Self { cache, density: None, context, sender, answers, running: 0 }
+        Self { cache, density: None, context, sender, answers, running: [0; 2], paused_import: None }
     }
 
-    pub fn start(&mut self, job: Job) {
+    pub fn start(&mut self, job: Job, settings: &Settings) {
         match job {
             Job::Load { ticket, request, trust, progress } => {
-                let cache = self.cache.clone();
-                self.spawn(move |answer| {
-                    let show = |preview| answer(Command::Previewed(ticket, Box::new(preview)));
-                    let load = || load_with_preview(request, Preference::System, &cache, trust, &progress, Some(&show));
+                let (cache, rows) = (self.cache.clone(), settings.views.first_rows());
+                let (pause, resumed) = channel();
+                self.paused_import = Some(pause);
+                self.spawn(Kind::Other, move |answer| {
+                    let load = move || {
+                        let show = |preview| {
+                            answer(Command::Previewed(ticket, Box::new(preview)));
+                            _ = resumed.recv_timeout(LONGEST_PAUSE);
+                        };
+                        load_with_preview(request, Preference::System, &cache, trust, &progress, Some((rows, &show)))
+                    };
                     let loaded = catch_unwind(AssertUnwindSafe(|| LOADING_POOL.install(load)));
                     let fault = || Loaded {
                         source: None, project: None, baseline: None,
@@ -68,13 +90,13 @@ impl Jobs {
                     }
                 });
             }
-            Job::Answer(work) => self.spawn(move |answer| {
+            Job::Answer(work) => self.spawn(Kind::Figures, move |answer| {
                 BACKGROUND_POOL.install(work);
                 answer(Command::Answered);
             }),
             Job::Density { ticket, axis, trace, roots, span, earlier } => {
                 let pass = self.density.clone();
-                self.spawn(move |answer| {
+                self.spawn(Kind::Figures, move |answer| {
                     let (limit, trace) = (density::raw_limit(trace.item_count()), trace.trace());
                     let on_gpu = |pass| bin_density(&pass, trace, &roots, span, limit, earlier.clone()).ok();
                     let on_cpu =
@@ -83,7 +105,7 @@ impl Jobs {
                     answer(Command::DensityReady(ticket, axis, (roots, span), density));
                 });
             }
-            Job::Save { ticket, path, what } => self.spawn(move |answer| {
+            Job::Save { ticket, path, what } => self.spawn(Kind::Other, move |answer| {
                 let result = catch_unwind(AssertUnwindSafe(|| BACKGROUND_POOL.install(|| save(&path, what))));
                 let result = result
                     .unwrap_or(Err(Question::Failed("Saving met a fault in wavelens itself.".to_owned())));
@@ -100,7 +122,7 @@ impl Jobs {
                     }
                     Browsing::For(_) => Box::pin(dialog.save_file()),
                 };
-                self.spawn(move |answer| {
+                self.spawn(Kind::Other, move |answer| {
                     answer(match (pollster::block_on(chosen).map(|it| it.path().to_owned()), browsing) {
                         (None, _) => Command::BrowseEndedEmpty,
                         (Some(path), Browsing::Trace { .. }) => Command::Open(Request::Path(path)),
@@ -114,28 +136,41 @@ impl Jobs {
         }
     }
 
-    /// The next answer. With `wait`, there is none only once all jobs have ended.
-    pub fn next_answer(&mut self, wait: bool) -> Option<Command> {
-        while self.running > 0 {
-            match if wait { self.answers.recv().ok()? } else { self.answers.try_recv().ok()? } {
-                Some(command) => return Some(command),
-                None => self.running -= 1,
+    pub fn resume_import(&mut self) {
+        self.paused_import = None;
+    }
+
+    pub fn next_answer(&mut self, patience: Patience) -> Option<Command> {
+        while self.running != [0; 2] {
+            let message = match patience {
+                Patience::ForAll => {
+                    self.resume_import();
+                    self.answers.recv().ok()
+                }
+                Patience::ForFigures(deadline) if self.running[Kind::Figures as usize] > 0 => {
+                    self.answers.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok()
+                }
+                _ => self.answers.try_recv().ok(),
+            };
+            match message? {
+                Message::Answer(command) => return Some(command),
+                Message::Ended(kind) => self.running[kind as usize] -= 1,
             }
         }
         None
     }
 
-    fn spawn(&mut self, work: impl FnOnce(&(dyn Fn(Command) + Sync)) + Send + 'static) {
-        self.running += 1;
+    fn spawn(&mut self, kind: Kind, work: impl FnOnce(&(dyn Fn(Command) + Sync)) + Send + 'static) {
+        self.running[kind as usize] += 1;
         let (sender, context) = (self.sender.clone(), self.context.clone());
         std::thread::spawn(move || {
             // Sending fails only when the window has closed.
             let answer = |command| {
-                let _ = sender.send(Some(command));
+                let _ = sender.send(Message::Answer(command));
                 context.request_repaint();
             };
             let _ = catch_unwind(AssertUnwindSafe(|| work(&answer)));
-            let _ = sender.send(None);
+            let _ = sender.send(Message::Ended(kind));
             // Left alone, the allocator hands a job's pages back a second later, in the middle of a frame.
             mimalloc::collect(true);
         });
@@ -157,4 +192,28 @@ pub fn bin_density(
         density::for_each_chunk(trace, roots, grid, raw_limit, |samples| histogram.add(samples));
         histogram.finish()
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn waiting_for_figures_gets_them_and_waits_for_no_other_job() {
+        let mut jobs = Jobs::new(Cache::new("unused".into()), egui::Context::default());
+        let ((go_on, figures_held), (end, other_held)) = (channel::<()>(), channel::<()>());
+        jobs.spawn(Kind::Other, move |_| _ = other_held.recv());
+        jobs.spawn(Kind::Figures, move |answer| {
+            _ = figures_held.recv();
+            answer(Command::Answered);
+        });
+        assert!(jobs.next_answer(Patience::ForFigures(Instant::now())).is_none());
+
+        drop(go_on);
+        let patience = Patience::ForFigures(Instant::now() + Duration::from_secs(3600));
+        assert!(matches!(jobs.next_answer(patience), Some(Command::Answered)));
+        assert!(jobs.next_answer(patience).is_none());
+        assert_eq!(jobs.running, [0, 1]);
+        drop(end);
+    }
 }

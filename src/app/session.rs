@@ -2,11 +2,18 @@
 
 use std::time::{Duration, Instant};
 
-use super::jobs::Jobs;
+use super::jobs::{Jobs, Patience};
+use super::look_ahead::LookAhead;
 use crate::gpu::{DensityPass, Gpu};
 use crate::state::{Command, Content, State};
 use crate::trace::cache::Cache;
 use crate::ui::{self, Shell};
+
+/// A trace that has just opened waits for its figures, and so appears whole rather than piece by piece.
+const FIRST_FIGURES_WAIT: Duration = Duration::from_millis(100);
+
+/// The figures of a larger one would not come in that time.
+const MOST_AWAITED_ITEMS: u64 = 1 << 24;
 
 pub struct Session {
     pub state: State,
@@ -14,6 +21,7 @@ pub struct Session {
     /// What painting the canvases took in the latest frame.
     pub(super) canvas_time: Duration,
     jobs: Jobs,
+    look_ahead: LookAhead,
 }
 
 impl Session {
@@ -25,6 +33,7 @@ impl Session {
             shell: Shell::default(),
             canvas_time: Duration::ZERO,
             jobs: Jobs::new(cache, context.clone()),
+            look_ahead: LookAhead::default(),
         }
     }
 
@@ -35,13 +44,13 @@ impl Session {
 
     pub fn apply(&mut self, command: impl Into<Command>) {
         if let Some(job) = self.state.apply(command.into()) {
-            self.jobs.start(job);
+            self.jobs.start(job, &self.state.settings);
         }
     }
 
     /// Blocks until no job is running or needed.
     pub fn finish_jobs(&mut self) {
-        self.take_answers(true);
+        self.take_answers(Patience::ForAll);
     }
 
     /// Blocks until the density strip counts what is shown.
@@ -52,13 +61,17 @@ impl Session {
         };
         while self.state.content().is_some_and(|content| !is_right(content)) {
             self.start_jobs();
-            let Some(command) = self.jobs.next_answer(true) else { return };
+            let Some(command) = self.jobs.next_answer(Patience::ForAll) else { return };
             self.apply(command);
         }
     }
 
     pub fn show(&mut self, ui: &mut egui::Ui) {
-        self.take_answers(false);
+        let was_empty = self.state.content().is_none();
+        self.take_answers(Patience::None);
+        if was_empty && self.state.content().is_some_and(|it| it.trace().item_count() <= MOST_AWAITED_ITEMS) {
+            self.take_answers(Patience::ForFigures(Instant::now() + FIRST_FIGURES_WAIT));
+        }
         let commands = self.shell.show(ui, &self.state);
         let mut is_changing = !commands.is_empty();
         commands.into_iter().for_each(|command| self.apply(command));
@@ -83,16 +96,27 @@ impl Session {
         }
     }
 
-    fn start_jobs(&mut self) {
-        while let Some(job) = self.state.next_job() {
-            self.jobs.start(job);
+    /// Starts what would have slowed the frame that has just been submitted.
+    pub fn after_frame(&mut self) {
+        if self.state.tab().is_some_and(|tab| tab.summarizing().is_some()) {
+            self.jobs.resume_import();
+        }
+        if let Some(content) = self.state.content().filter(|it| it.is_easing() && !self.shell.skips_canvases)
+        {
+            self.look_ahead.start(content.trace(), self.shell.layout.stretches_ahead(&self.state));
         }
     }
 
-    fn take_answers(&mut self, wait: bool) {
+    fn start_jobs(&mut self) {
+        while let Some(job) = self.state.next_job() {
+            self.jobs.start(job, &self.state.settings);
+        }
+    }
+
+    fn take_answers(&mut self, patience: Patience) {
         loop {
             self.start_jobs();
-            match self.jobs.next_answer(wait) {
+            match self.jobs.next_answer(patience) {
                 Some(command) => self.apply(command),
                 None => return,
             }

@@ -206,6 +206,7 @@ impl OpenWindow {
             screen.present(&context, &mut output.textures_delta, output.shapes).map(|()| screen)
         });
         output.textures_delta.clear();
+        session.after_frame();
         match drawn {
             Ok(screen) => (self.screen, self.failures) = (Some(screen), 0),
             Err(error) if self.failures == MOST_FAILURES_IN_A_ROW => return Err(error),

@@ -12,7 +12,7 @@ use super::thread::{INDEX_FILE, KERNEL_FILES, import};
 use crate::trace::Progress;
 use crate::trace::cache::Cache;
 use crate::trace::system::SystemTrace;
-use crate::trace::thread::{Origin, Stamp, ThreadTrace};
+use crate::trace::thread::{FirstRows, Origin, Stamp, ThreadTrace};
 
 /// When a cached store is taken to match its input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,7 +30,7 @@ pub fn open(
     trust: Trust,
     progress: &Progress,
 ) -> Result<ThreadTrace, ReadError> {
-    open_with_preview(folder, cache, trust, progress, None::<fn(_)>)
+    open_with_preview(folder, cache, trust, progress, None::<(_, fn(_))>)
 }
 
 /// An import that takes a while hands the trace to `show` before its summaries are built.
@@ -39,7 +39,7 @@ pub fn open_with_preview(
     cache: &Cache,
     trust: Trust,
     progress: &Progress,
-    show: Option<impl FnOnce(ThreadTrace)>,
+    show: Option<(FirstRows, impl FnOnce(ThreadTrace))>,
 ) -> Result<ThreadTrace, ReadError> {
     let index = Folder::with_only(folder, INDEX_FILE).fingerprint();
     let cached = (trust != Trust::Never).then(|| cache.find(folder)).flatten();
@@ -54,8 +54,8 @@ pub fn open_with_preview(
     let stamp = Stamp { index, all_files: files.fingerprint() };
     let (file, partial) = cache.create()?;
     let mut imported = import(&files, stamp, file, cache, progress)?;
-    if let Some(show) = show {
-        imported.preview(progress)?.map(show);
+    if let Some((rows, show)) = show {
+        imported.preview(rows, progress)?.map(show);
     }
     let trace = ThreadTrace::open(&imported.finish(progress)?)?;
     if !files.met_read_error() {

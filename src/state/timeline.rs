@@ -10,6 +10,7 @@ use crate::trace::{NodeId, Span, Time, Trace};
 
 /// In this time an easing view covers about two thirds of the way that is left.
 const EASING_SECONDS: f64 = 0.05;
+const MOST_COMING_VIEWS: usize = 30;
 
 pub struct Axis {
     /// How far it can pan and zoom out, on the shared clock.
@@ -72,6 +73,14 @@ impl Axis {
         self.shown != self.target
     }
 
+    /// Those of the frames to come, at 60 a second. The last lies as far again beyond `target`, where a
+    /// zoom that goes on will be.
+    pub fn coming_views(&self) -> impl Iterator<Item = Viewport> {
+        let next = |view: &Viewport| (*view != self.target).then(|| self.eased(*view, 1.0 / 60.0));
+        let beyond = self.shown.eased_towards(self.target, 2.0).within(self.bounds);
+        std::iter::successors(next(&self.shown), next).take(MOST_COMING_VIEWS).chain([beyond])
+    }
+
     pub(super) fn set_extent(&mut self, extent: Span, bulk: Span) {
         let Self { extent, bulk, .. } = Self::new(extent, bulk);
         if (self.extent, self.bulk) != (extent, bulk) {
@@ -132,7 +141,11 @@ impl Axis {
     }
 
     pub(super) fn animate(&mut self, seconds: f64) {
-        self.shown = self.shown.eased_towards(self.target, 1.0 - (-seconds / EASING_SECONDS).exp());
+        self.shown = self.eased(self.shown, seconds);
+    }
+
+    fn eased(&self, view: Viewport, seconds: f64) -> Viewport {
+        view.eased_towards(self.target, 1.0 - (-seconds / EASING_SECONDS).exp())
     }
 
     fn jump(&mut self, view: Viewport) {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Topic;
-use crate::trace::thread::ThreadTrace;
+use crate::trace::thread::{FirstRows, ThreadTrace};
 
 /// No open view gets less than this share of the mean height.
 const SMALLEST_SHARE: f32 = 0.25;
@@ -177,6 +177,12 @@ impl Stack {
 
     pub fn views(&self) -> impl Iterator<Item = ViewKind> + Clone {
         self.open.iter().map(|open| open.view)
+    }
+
+    /// Those that a preview should have ready.
+    pub fn first_rows(&self) -> FirstRows {
+        let shows_pipes_alone = self.contains(ViewKind::Utilization) && !self.contains(ViewKind::ComputeUnit);
+        if shows_pipes_alone { FirstRows::Pipes } else { FirstRows::Slots }
     }
 
     pub fn contains(&self, view: ViewKind) -> bool {

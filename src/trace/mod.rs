@@ -38,6 +38,7 @@ pub use lane::{Event, Lane, LaneCursor, LaneReader};
 pub use lane_writer::LaneWriter;
 pub use outliers::FAR_TIME;
 pub use progress::{BuildError, Progress, Stage};
+pub use pyramid::Stretch;
 pub use store::OpenError;
 pub use store_writer::lock;
 pub use time::{Clock, Span, Ticks, Time};

@@ -5,16 +5,17 @@
 //! the trace is.
 
 use std::ops::Range;
+use std::sync::{Arc, Mutex};
 
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
 use super::buckets::{Buckets, Summary, TILE_BITS};
-use super::catalog::{Busy, NodeId, Trace};
+use super::catalog::{Busy, Node, NodeId, Trace};
 use super::derived::{ClassSet, Derived};
 use super::lane::{Event, EventColumns, rows_at_least};
 use super::packing::{RowSet, bits};
-use super::recent_tiles::CROWDED_TILE_EVENTS;
+use super::recent_tiles::{CROWDED_TILE_EVENTS, RecentRow};
 use super::store::{Array, BlockRef};
 use super::store_writer::lock;
 use super::time::{Span, Ticks, Time};
@@ -40,6 +41,20 @@ pub struct Pyramid {
     pub tiles: Array<StoredTile>,
     /// The level at which the node fits two tiles. Higher ones are not stored.
     pub top_level: u32,
+}
+
+/// The buckets of one level of a node that touch `span`, in the node's recorded time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stretch {
+    pub node: NodeId,
+    pub level: u32,
+    pub span: Span,
+}
+
+/// The tiles of a node that need not be added up from events.
+struct ReadyTiles<'a> {
+    stored: Vec<PackedTile<'a>>,
+    recent: Option<Arc<Mutex<RecentRow>>>,
 }
 
 pub(super) struct PackedTile<'a> {
@@ -78,6 +93,16 @@ pub fn tiles_of_span(level: u32, span: Span) -> Range<i64> {
 fn widen_to_buckets(level: u32, span: Span) -> Span {
     let last = (span.end.0 - 1) >> level;
     Span::new(span.start.rounded_down(level), Time((last + 1) << level))
+}
+
+impl Node {
+    /// The nodes whose pyramids it uses, and the classes that it takes from them. `id` is its own.
+    pub(super) fn bases<'a>(&'a self, id: &'a NodeId) -> (&'a [NodeId], ClassSet) {
+        match &self.derived {
+            Some(Derived::Filtered { bases, classes }) => (bases, *classes),
+            _ => (std::slice::from_ref(id), ClassSet::ALL),
+        }
+    }
 }
 
 impl Trace {
@@ -130,6 +155,16 @@ impl Trace {
         wide.retain(|(_, event)| event.footprint().overlaps(span));
     }
 
+    /// Does the slow part of [`Self::summarize_again`] ahead of a frame: maps its pages, and adds up its tiles.
+    pub fn prepare(&self, stretch: Stretch, room: &mut Buckets) {
+        let Stretch { node, level, span } = self.held_part(stretch);
+        if !span.is_empty() && !self.awaits_summaries(node, span) {
+            for &base in self.bases_of(&node).0 {
+                self.ready_tiles(Stretch { node: base, level, span }, true, room);
+            }
+        }
+    }
+
     /// The sum of the buckets of `level` that touch `span`.
     pub fn summary(&self, id: NodeId, level: u32, span: Span) -> Summary {
         let span = span.intersection(Span::ALL);
@@ -160,12 +195,37 @@ impl Trace {
         events > MOST_UNSUMMARIZED_EVENTS
     }
 
-    /// The nodes whose pyramids a node uses, and the classes that it takes from them.
     fn bases_of<'a>(&'a self, id: &'a NodeId) -> (&'a [NodeId], ClassSet) {
-        match &self.node(*id).derived {
-            Some(Derived::Filtered { bases, classes }) => (bases, *classes),
-            _ => (std::slice::from_ref(id), ClassSet::ALL),
+        self.node(*id).bases(id)
+    }
+
+    /// Narrows a stretch to the whole buckets that hold anything, on a level that the node has.
+    fn held_part(&self, Stretch { node, level, span }: Stretch) -> Stretch {
+        let pyramids = self.bases_of(&node).0.iter().filter_map(|&base| self.node(base).pyramid);
+        let level = pyramids.map(|pyramid| pyramid.top_level).fold(level.min(HIGHEST_LEVEL), u32::min);
+        let (span, extent) = (span.intersection(Span::ALL), self.node(node).extent.unwrap_or_default());
+        let [span, extent] = [span, extent]
+            .map(|it| if it.is_empty() { Span::default() } else { widen_to_buckets(level, it) });
+        Stretch { node, level, span: span.intersection(extent) }
+    }
+
+    /// With `uses_recent`, first adds up in `room` those that are neither stored nor recent.
+    fn ready_tiles(
+        &self,
+        Stretch { node, level, span }: Stretch,
+        uses_recent: bool,
+        room: &mut Buckets,
+    ) -> ReadyTiles<'_> {
+        let tiles = tiles_of_span(level, span);
+        let stored = self.stored_tiles(node, level, tiles.clone());
+        let is_unstored = |tile: &i64| stored.binary_search_by_key(tile, |it| it.tile).is_err();
+        let unstored = Vec::from_iter(tiles.filter(is_unstored));
+        let is_worth_keeping = uses_recent && self.node(node).events >= CROWDED_TILE_EVENTS;
+        let recent = (is_worth_keeping && !unstored.is_empty()).then(|| self.recent.row(node, level));
+        if let Some(row) = &recent {
+            lock(row).fill(self, node, level, &unstored, room);
         }
+        ReadyTiles { stored, recent }
     }
 
     /// Returns the packed tiles that it used, which count wide events too.
@@ -178,33 +238,21 @@ impl Trace {
         out: &mut Buckets,
         mut wide: Option<Wide<'_>>,
     ) -> Vec<i64> {
-        let node = self.node(id);
         let (bases, classes) = self.bases_of(&id);
-        let pyramids = bases.iter().filter_map(|&base| self.node(base).pyramid);
-        let level = pyramids.map(|pyramid| pyramid.top_level).fold(level.min(HIGHEST_LEVEL), u32::min);
-        let span = span.intersection(Span::ALL);
-        let extent = node.extent.unwrap_or_default();
-        if span.is_empty() || extent.is_empty() || !widen_to_buckets(level, span).overlaps(extent) {
+        let Stretch { level, span, .. } = self.held_part(Stretch { node: id, level, span });
+        if span.is_empty() {
             out.reset(level, 0..0);
             return Vec::new();
         }
-        let span = widen_to_buckets(level, span).intersection(widen_to_buckets(level, extent));
         let tiles = tiles_of_span(level, span);
-        let stored = Vec::from_iter(bases.iter().map(|&base| self.stored_tiles(base, level, tiles.clone())));
-        let recent_of = |(&base, stored): (&NodeId, &Vec<PackedTile<'_>>)| {
-            let is_unstored = |tile: &i64| stored.binary_search_by_key(tile, |it| it.tile).is_err();
-            let unstored = Vec::from_iter(tiles.clone().filter(is_unstored));
-            let is_worth_keeping = uses_recent && self.node(base).events >= CROWDED_TILE_EVENTS;
-            let row = (is_worth_keeping && !unstored.is_empty()).then(|| self.recent.row(base, level))?;
-            lock(&row).fill(self, base, level, &unstored, out);
-            Some(row)
-        };
-        let recent = Vec::from_iter(bases.iter().zip(&stored).map(recent_of));
+        let ready = Vec::from_iter(
+            bases.iter().map(|&node| self.ready_tiles(Stretch { node, level, span }, uses_recent, out)),
+        );
         out.reset(level, tiles.clone());
         let (min_length, mut used) = (wide.as_ref().map(|it| it.min_length), Vec::new());
         let mut sieve =
             |first, columns: &_, rows| wide.as_mut().map_or(rows, |it| rows & !it.take(first, columns, rows));
-        for ((&base, stored), recent) in bases.iter().zip(stored).zip(&recent) {
+        for (&base, ReadyTiles { stored, recent }) in bases.iter().zip(ready) {
             let recent = recent.as_deref().map(lock);
             let mut packed: Vec<PackedTile<'_>> = stored;
             packed.extend(recent.iter().flat_map(|row| row.tiles(tiles.clone(), min_length)));

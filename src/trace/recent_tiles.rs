@@ -66,7 +66,9 @@ impl RecentTiles {
         let [young, old] = &mut *lock(&self.generations);
         if self.young_bytes.load(Relaxed) > GENERATION_BYTES {
             self.young_bytes.store(0, Relaxed);
-            *old = std::mem::take(young);
+            let unused = std::mem::replace(old, std::mem::take(young));
+            // Freeing them takes 2 ms, for which every row of the frame would wait at the lock.
+            rayon::spawn(move || drop(unused));
         }
         Arc::clone(young.entry((id, level)).or_insert_with(|| old.remove(&(id, level)).unwrap_or_default()))
     }

@@ -12,6 +12,7 @@ use crate::draw::DrawList;
 use crate::gpu::CanvasId;
 use crate::state::{Content, row_key};
 use crate::state::{Document, Stack, State, ViewKind};
+use crate::trace::Stretch;
 use crate::view::{DensityStrip, FlameScene, HotspotScene, PlotScene, Scene, Sheet};
 
 #[derive(Default)]
@@ -53,6 +54,23 @@ impl Layout {
                 .filter(|it| it.view.axis().is_some())
                 .map(|it| it.sheet(state, document)),
             Content::System(document) => self.system.as_ref().map(|it| it.sheet(state, document, it.body)),
+        }
+    }
+
+    /// What the views of rows will read when their zoom reaches its next level.
+    pub fn stretches_ahead(&self, state: &State) -> Vec<Stretch> {
+        let ahead = |scene: &Scene<'_>| {
+            scene.scale_of_next_level().map(|it| scene.stretches_at(it)).unwrap_or_default()
+        };
+        match state.content() {
+            Some(Content::Thread(document)) => {
+                let with_rows = self.views.iter().filter(|it| it.view.has_rows());
+                with_rows.flat_map(|it| ahead(&it.scene(state, document))).collect()
+            }
+            Some(Content::System(document)) => {
+                self.system.iter().flat_map(|it| ahead(&it.scene(state, document).scene)).collect()
+            }
+            None => Vec::new(),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::scene::{RowBox, Scene};
 use crate::draw::{Align, Color, DrawList, Font, Rect, Theme};
-use crate::trace::{Buckets, CLASSES, Event, Ticks};
+use crate::trace::{Buckets, CLASSES, Event, LaneReader, Ticks};
 
 /// Overlapping events share their row's height, up to this many.
 const MAX_STACK: usize = 4;
@@ -31,16 +31,24 @@ pub struct Bar {
 }
 
 impl Scene<'_> {
+    /// Whether a row is all bars, and reads no summaries.
+    pub(super) fn draws_each_event(&self, row: &RowBox) -> bool {
+        let node = self.trace.node(row.node);
+        // Most marks have no length, and as shades of a strip they would be hard to see.
+        let is_sparse = |lane: LaneReader<'_>| {
+            lane.estimate(row.scale.span_of_columns() - node.offset) < MOST_EXACT_MARKS
+        };
+        self.draws_every_event
+            || (node.is_aside && self.trace.lane(row.node).is_some_and(is_sparse))
+            || (node.is_lane() && row.scale.ticks_per_px() < 1.0)
+    }
+
     /// Splits a row into bars and the rest, which goes to `buckets`. Says whether there can be a rest.
     pub(super) fn split_row(&self, row: &RowBox, buckets: &mut Buckets) -> (Vec<Bar>, bool) {
         let (node, scale) = (self.trace.node(row.node), row.scale);
         let span = scale.span_of_columns() - node.offset;
         let mut events = Vec::new();
-        let is_lane = node.is_lane();
-        // Most marks have no length, and as shades of a strip they would be hard to see.
-        let is_sparse_aside =
-            node.is_aside && self.trace.lane(row.node).is_some_and(|it| it.estimate(span) < MOST_EXACT_MARKS);
-        let is_exact = self.draws_every_event || is_sparse_aside || (is_lane && scale.ticks_per_px() < 1.0);
+        let (is_lane, is_exact) = (node.is_lane(), self.draws_each_event(row));
         if is_exact {
             self.trace.for_each_event(row.node, span, &mut |ordinal, event| events.push((ordinal, event)));
         } else if is_lane {

@@ -1,5 +1,6 @@
 //! A trace and a state become `DrawList`s, and a point becomes what lies under it.
 
+mod ahead;
 mod arrows;
 mod bars;
 mod columns;

@@ -80,7 +80,11 @@ impl<'a> Scene<'a> {
     }
 
     pub(super) fn row_boxes(&self) -> Vec<RowBox> {
-        let (canvas, scale) = (self.canvas(), self.scale());
+        self.row_boxes_at(self.scale())
+    }
+
+    pub(super) fn row_boxes_at(&self, scale: Scale) -> Vec<RowBox> {
+        let canvas = self.canvas();
         let y = |points: f64| canvas.top + (points as f32 * self.pixels_per_point).round();
         let row_box = |row: PlacedRow| {
             let (whole, height) = (canvas.with_y(y(row.top), y(row.bottom)), (row.bottom - row.top) as f32);

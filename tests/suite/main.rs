@@ -19,6 +19,7 @@ mod instructions;
 mod keyboard;
 mod layout;
 mod loading;
+mod look_ahead;
 mod navigation;
 mod oddities;
 mod pipelines;

@@ -1,15 +1,15 @@
 //! A large thread trace is in use while its summaries are still being built.
 
 use std::cell::RefCell;
-use std::path::Path;
 use std::sync::Arc;
 
 use egui::Key;
+use image::RgbaImage;
 use wavelens::app::load_with_preview;
 use wavelens::read::{Preference, Trust};
-use wavelens::state::{Command, Job, Loaded, Request, ThemeName, Ticket};
+use wavelens::state::{Command, Job, Loaded, Request, ThemeName, Ticket, ViewKind};
 use wavelens::synth::Gemm;
-use wavelens::trace::thread::LEAST_PREVIEWED_TOKENS;
+use wavelens::trace::thread::{FirstRows, LEAST_PREVIEWED_TOKENS};
 use wavelens::trace::{AnyTrace, Progress, Span};
 use wavelens::write::write_ui_output;
 
@@ -26,8 +26,8 @@ fn with_large_trace() -> Fixture {
     fixture
 }
 
-fn load(fixture: &Fixture, path: &Path, progress: &Progress) -> (Option<Loaded>, Loaded) {
-    let (request, preview) = (Request::Path(path.into()), RefCell::new(None));
+fn load(fixture: &Fixture, rows: FirstRows, progress: &Progress) -> (Option<Loaded>, Loaded) {
+    let (request, preview) = (Request::Path(fixture.folder.clone()), RefCell::new(None));
     let keep = |loaded| *preview.borrow_mut() = Some(loaded);
     let whole = load_with_preview(
         request,
@@ -35,27 +35,35 @@ fn load(fixture: &Fixture, path: &Path, progress: &Progress) -> (Option<Loaded>,
         &fixture.cache(),
         Trust::SameFiles,
         progress,
-        Some(&keep),
+        Some((rows, &keep)),
     );
     (preview.take(), whole)
 }
 
-/// Plays the job as far as the preview, and returns what ends it.
-fn preview(fixture: &Fixture) -> (Driver, Ticket, Arc<Progress>, Box<Loaded>) {
+/// Plays the job as far as the preview, in a window that last showed `view`, and returns what ends it.
+fn preview(fixture: &Fixture, view: &str) -> (Driver, Ticket, Arc<Progress>, Box<Loaded>) {
     fixture.cache().clear().unwrap();
-    let mut driver = Driver::empty(fixture, [1200.0, 760.0], 1.0);
+    let mut driver = Driver::empty(fixture, [1200.0, 760.0], 1.0).opening(Request::Demo);
+    driver.click_tab(view);
+    driver.session().apply(Command::CloseTab(0));
     let job = driver.session().state.apply(Command::Open(Request::Path(fixture.folder.clone())));
     let Some(Job::Load { ticket, progress, .. }) = job else { panic!("opening asks for no load") };
-    let (preview, whole) = load(fixture, &fixture.folder, &progress);
+    let (preview, whole) = load(fixture, driver.state().settings.views.first_rows(), &progress);
     driver.session().apply(Command::Previewed(ticket, Box::new(preview.unwrap())));
     driver.settle();
     (driver, ticket, progress, Box::new(whole))
 }
 
+fn canvas(driver: &mut Driver) -> RgbaImage {
+    let rect = driver.placement().canvas;
+    let [x, y, width, height] = [rect.left(), rect.top(), rect.width(), rect.height()].map(|it| it as u32);
+    image::imageops::crop_imm(&driver.harness.render().unwrap(), x, y, width, height).to_image()
+}
+
 #[test]
 fn a_preview_has_every_figure_and_only_a_long_import_gives_one() {
     let (fixture, progress) = (with_large_trace(), &Progress::default());
-    let (preview, whole) = load(&fixture, &fixture.folder, progress);
+    let (preview, whole) = load(&fixture, FirstRows::Slots, progress);
     let [Ok(AnyTrace::Thread(preview)), Ok(AnyTrace::Thread(whole))] =
         [preview.unwrap().result, whole.result]
     else {
@@ -73,22 +81,16 @@ fn a_preview_has_every_figure_and_only_a_long_import_gives_one() {
         assert_eq!(preview.trace.summary(engine, 10, span), whole.trace.summary(engine, 10, span));
     }
 
-    assert!(load(&fixture, &fixture.folder, progress).0.is_none(), "it is in the cache");
+    assert!(load(&fixture, FirstRows::Slots, progress).0.is_none(), "it is in the cache");
     let small = Fixture::new();
-    assert!(load(&small, &small.folder, progress).0.is_none());
+    assert!(load(&small, FirstRows::Slots, progress).0.is_none());
 }
 
 #[test]
 fn the_first_rows_are_final_and_others_wait_without_losing_the_view() {
     let fixture = with_large_trace();
-    let (mut driver, ticket, _, whole) = preview(&fixture);
+    let (mut driver, ticket, _, whole) = preview(&fixture, "Compute Unit");
     driver.assert_shows(&["Summarizing large: 100%", "1 warning"]);
-    let canvas = |driver: &mut Driver| {
-        let rect = driver.placement().canvas;
-        let [x, y, width, height] =
-            [rect.left(), rect.top(), rect.width(), rect.height()].map(|it| it as u32);
-        image::imageops::crop_imm(&driver.harness.render().unwrap(), x, y, width, height).to_image()
-    };
     let first_rows = canvas(&mut driver);
     assert!(first_rows == canvas(&mut Driver::on(&fixture)));
 
@@ -104,14 +106,25 @@ fn the_first_rows_are_final_and_others_wait_without_losing_the_view() {
 }
 
 #[test]
+fn a_window_that_opens_on_utilization_has_those_rows_final() {
+    let fixture = with_large_trace();
+    let (mut driver, ticket, _, whole) = preview(&fixture, "Utilization");
+    assert!(driver.shows("Summarizing large") && driver.document().view == ViewKind::Utilization);
+    let first_rows = canvas(&mut driver);
+    driver.session().apply(Command::Loaded(ticket, whole));
+    driver.settle();
+    assert!(first_rows == canvas(&mut driver));
+}
+
+#[test]
 fn closing_a_preview_cancels_its_import_and_a_late_failure_is_shown() {
     let fixture = with_large_trace();
-    let (mut driver, _, progress, _) = preview(&fixture);
+    let (mut driver, _, progress, _) = preview(&fixture, "Compute Unit");
     assert!(!progress.is_cancelled());
     driver.session().apply(Command::CloseTab(0));
     assert!(progress.is_cancelled());
 
-    let (mut driver, ticket, _, mut whole) = preview(&fixture);
+    let (mut driver, ticket, _, mut whole) = preview(&fixture, "Compute Unit");
     whole.result = Err("The disk is full.".to_owned());
     driver.session().apply(Command::Loaded(ticket, whole));
     driver.settle();

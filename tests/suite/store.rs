@@ -4,7 +4,7 @@ use fastrand::Rng;
 use proptest::prelude::*;
 use wavelens::trace::cache::Cache;
 use wavelens::trace::{
-    Buckets, Busy, ClassSet, Event, Longest, Progress, Sample, Span, Stacking, Summary, Ticks, Time,
+    Buckets, Busy, ClassSet, Event, Longest, Progress, Sample, Span, Stacking, Stretch, Summary, Ticks, Time,
     TrackSet, Trim,
 };
 
@@ -44,7 +44,7 @@ proptest! {
     }
 
     #[test]
-    fn tiles_kept_from_earlier_frames_hold_what_is_added_up_anew(shape in shapes(), is_union in any::<bool>()) {
+    fn tiles_kept_from_earlier_frames_or_prepared_hold_what_is_added_up_anew(shape in shapes(), is_union in any::<bool>()) {
         let lanes = shape.lanes();
         let group = Group::new(&lanes, if is_union { Busy::Union } else { Busy::Mean }, Ticks(0));
         let (mut rng, [mut anew, mut again]) = (Rng::with_seed(shape.seed), <[Buckets; 2]>::default());
@@ -54,6 +54,9 @@ proptest! {
                 let level = first_level + rng.u32(0..2);
                 span = span + Ticks(rng.i64(-90..90) << first_level);
                 group.trace.summarize(id, level, span, &mut anew);
+                if rng.bool() {
+                    group.trace.prepare(Stretch { node: id, level, span: span + Ticks(rng.i64(-90..90) << level) }, &mut again);
+                }
                 group.trace.summarize_again(id, level, span, &mut again);
                 for at in anew.position_of(span.start)..anew.position_of(span.end) {
                     prop_assert_eq!(again.summary(at..at + 1), anew.summary(at..at + 1));

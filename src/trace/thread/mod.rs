@@ -36,7 +36,7 @@ pub use occupancy::{KERNEL_CLASSES, OccupancyRecord, OccupancyWriter, end_is_kno
 pub use pipes::{PipeOptions, base_tick};
 pub use subset::{Scope, Subset};
 pub use totals::{Cost, Totals, WaitCost, combine};
-pub use unsummarized::{LEAST_PREVIEWED_TOKENS, Unsummarized};
+pub use unsummarized::{FirstRows, LEAST_PREVIEWED_TOKENS, Unsummarized};
 pub use waits::Issued;
 pub use walk::Step;
 pub use wave_writer::{Token, Wave, WaveRun, WaveWriter};
