@@ -204,7 +204,7 @@ impl Query {
             Grouping::By(column) => column,
             Grouping::NameInDomain => Column::Name,
         };
-        let (key, overflows) = (cells.keys(column), AtomicBool::new(false));
+        let key = cells.keys(column);
         let group_key = |row: &Row| match grouping {
             Grouping::NameInDomain => key(row) * CLASSES as i64 + i64::from(row.class),
             Grouping::By(_) => key(row),
@@ -212,21 +212,10 @@ impl Query {
         let system = cells.system;
         let is_by_name = (column, cells.subject) == (Column::Name, Subject::Events)
             && (system.name_count() as u64).min(system.event_count()) > MANY_NAMES;
-        let made = AtomicUsize::new(0);
-        let add = |groups: &mut FxHashMap<i64, Group>, key, group: Group| {
-            if let Some(earlier) = groups.get_mut(&key) {
-                return earlier.join(&group);
-            }
-            let others = if is_by_name { made.fetch_add(1, Relaxed) } else { groups.len() };
-            if others < MOST_GROUPS && !overflows.load(Relaxed) {
-                groups.insert(key, group);
-            } else {
-                overflows.store(true, Relaxed);
-            }
-        };
+        let room = GroupRoom { made: is_by_name.then(AtomicUsize::default), overflows: false.into() };
         let add_row = |groups: &mut _, row| {
             if predicate.passes(&row, &cells) {
-                add(groups, group_key(&row), Group::of(row, cells.subject));
+                room.add(groups, group_key(&row), Group::of(row, cells.subject));
             }
         };
         let groups = if is_by_name {
@@ -234,23 +223,45 @@ impl Query {
         } else {
             let mut shares = self.extract.fold(system, progress, add_row).into_iter();
             let mut groups = shares.next().unwrap_or_default();
-            shares.flatten().for_each(|(key, group)| add(&mut groups, key, group));
+            shares.flatten().for_each(|(key, group)| room.add(&mut groups, key, group));
             if grouping == Grouping::NameInDomain
                 && system.event_count() == 0
                 && self.extract.span == Span::ALL
             {
                 for group in system.details.header.statistics.iter().map(Group::of_recorded) {
-                    add(&mut groups, group_key(&group.first), group);
+                    room.add(&mut groups, group_key(&group.first), group);
                 }
             }
             groups.into_iter().collect()
         };
-        match overflows.into_inner() {
+        match room.overflows.into_inner() {
             true => Err(format!(
                 "There are over {} groups. Narrow the range or the filter.",
                 grouped(MOST_GROUPS as u64)
             )),
             false => Ok(groups),
+        }
+    }
+}
+
+/// Holds the groups of a query to [`MOST_GROUPS`].
+struct GroupRoom {
+    /// By all threads together, where no two of them make the same group.
+    made: Option<AtomicUsize>,
+    overflows: AtomicBool,
+}
+
+impl GroupRoom {
+    #[inline]
+    fn add(&self, groups: &mut FxHashMap<i64, Group>, key: i64, group: Group) {
+        if let Some(earlier) = groups.get_mut(&key) {
+            return earlier.join(&group);
+        }
+        let others = self.made.as_ref().map_or(groups.len(), |made| made.fetch_add(1, Relaxed));
+        if others < MOST_GROUPS && !self.overflows.load(Relaxed) {
+            groups.insert(key, group);
+        } else {
+            self.overflows.store(true, Relaxed);
         }
     }
 }

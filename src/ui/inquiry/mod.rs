@@ -98,7 +98,7 @@ impl Pane<'_> {
                     [] => padded(&mut left, |ui| {
                         hint(
                             ui,
-                            "No collectives are matched. That takes the traces of two or more ranks: open the folder that holds them.",
+                            "No collectives are matched. That takes collectives in the traces of two or more ranks, opened as one folder.",
                         )
                     }),
                     tables => self.show_tables(&mut left, tables.iter().copied(), edition, intents),
