@@ -89,12 +89,6 @@ pub fn tiles_of_span(level: u32, span: Span) -> Range<i64> {
     span.start.0 >> shift..((span.end.0 - 1) >> shift) + 1
 }
 
-/// The whole buckets that `span` touches.
-fn widen_to_buckets(level: u32, span: Span) -> Span {
-    let last = (span.end.0 - 1) >> level;
-    Span::new(span.start.rounded_down(level), Time((last + 1) << level))
-}
-
 impl Node {
     /// The nodes whose pyramids it uses, and the classes that it takes from them. `id` is its own.
     pub(super) fn bases<'a>(&'a self, id: &'a NodeId) -> (&'a [NodeId], ClassSet) {
@@ -171,7 +165,7 @@ impl Trace {
         if span.is_empty() {
             return Summary::default();
         }
-        let span = widen_to_buckets(level.min(HIGHEST_LEVEL), span);
+        let span = span.widened(level.min(HIGHEST_LEVEL));
         let mut buckets = Buckets::default();
         if self.node(id).derived.is_some() {
             // Their stored tiles have no counts.
@@ -204,8 +198,8 @@ impl Trace {
         let pyramids = self.bases_of(&node).0.iter().filter_map(|&base| self.node(base).pyramid);
         let level = pyramids.map(|pyramid| pyramid.top_level).fold(level.min(HIGHEST_LEVEL), u32::min);
         let (span, extent) = (span.intersection(Span::ALL), self.node(node).extent.unwrap_or_default());
-        let [span, extent] = [span, extent]
-            .map(|it| if it.is_empty() { Span::default() } else { widen_to_buckets(level, it) });
+        let [span, extent] =
+            [span, extent].map(|it| if it.is_empty() { Span::default() } else { it.widened(level) });
         Stretch { node, level, span: span.intersection(extent) }
     }
 

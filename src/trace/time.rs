@@ -115,6 +115,12 @@ impl Span {
         Self::new(self.start - margin, self.end + margin)
     }
 
+    /// The whole buckets of `level` that it touches. It is not empty.
+    pub fn widened(self, level: u32) -> Self {
+        let last = (self.end.0 - 1) >> level;
+        Self::new(self.start.rounded_down(level), Time((last + 1) << level))
+    }
+
     pub fn hull(self, other: Self) -> Self {
         Self::new(self.start.min(other.start), self.end.max(other.end))
     }

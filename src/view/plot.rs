@@ -56,7 +56,7 @@ impl BandBox<'_> {
     }
 }
 
-/// The values in one pixel column.
+/// The values in one pixel column, or in the buckets that it touches.
 pub struct Readout<'a> {
     pub span: Span,
     pub values: Vec<Reading<'a>>,
@@ -126,16 +126,19 @@ impl<'a> PlotScene<'a> {
         Span::new(start, scale.time_from_px(x + 1.0).max(start + Ticks(1)))
     }
 
-    /// What gives curves that are finer than `length`, where the plot's own are not.
-    fn finer_than(&self, length: f64) -> Option<&'a WaveStates> {
-        self.plot.states.as_ref().filter(|it| it.resolution > Ticks(1) && it.resolution.as_f64() > length)
+    /// What gives exact curves, where the plot's own have buckets of over two pixels.
+    fn finer(&self) -> Option<&'a WaveStates> {
+        let coarsest = (2.0 * self.sheet.scale().ticks_per_px()).max(1.0);
+        self.plot.states.as_ref().filter(|it| it.resolution.as_f64() > coarsest)
     }
 
     pub fn read_out(&self, x: f32) -> Readout<'a> {
-        let span = self.column_span(&self.sheet.scale(), x.floor());
-        let finer = self
-            .finer_than(span.length().as_f64() / 64.0)
-            .map(|states| states.kept(span).unwrap_or_else(|| states.exact(self.trace, span).into()));
+        let column = self.column_span(&self.sheet.scale(), x.floor());
+        let finer =
+            self.finer().map(|it| it.kept(column).unwrap_or_else(|| it.exact(self.trace, column).into()));
+        // Curves that are kept by buckets are exact over whole ones.
+        let in_buckets = self.plot.states.as_ref().filter(|_| finer.is_none());
+        let span = in_buckets.map_or(column, |states| column.widened(states.resolution.0.ilog2()));
         let middle = Span::instant(span.start + Ticks(span.length().0 / 2));
         let mut values = Vec::new();
         for BandBox { index, band, series, .. } in self.bands() {
@@ -157,9 +160,7 @@ impl<'a> PlotScene<'a> {
         let (theme, mut list) = (sheet.theme, DrawList::default());
         let columns: Vec<_> =
             (0..scale.columns()).map(|it| self.column_span(&scale, canvas.left + it as f32)).collect();
-        let finer = self
-            .finer_than(2.0 * scale.ticks_per_px())
-            .map(|it| it.exact_around(self.trace, scale.span_of_columns()));
+        let finer = self.finer().map(|it| it.exact_around(self.trace, scale.span_of_columns()));
         let highlighted = self.highlighted.map(|span| {
             let [left, right] = [span.start, span.end].map(|time| scale.px_from_time(time));
             canvas.with_x(left, right.max(left + sheet.px(2.0)))

@@ -60,6 +60,11 @@ fn wave_states_keep_every_peak_however_coarsely_they_are_held() {
     check(&exact.curves, whole, 7);
     check(&coarse.curves, whole, coarse.resolution.0);
     let part = Span::new(whole.start + Ticks(50_000), whole.start + Ticks(53_000));
+    let buckets = part.widened(coarse.resolution.0.ilog2());
+    assert!(buckets.contains(part) && buckets.length().0 < part.length().0 + 2 * coarse.resolution.0);
+    for (coarse, exact) in coarse.curves.iter().zip(&exact.curves) {
+        assert_eq!(coarse.over(buckets), exact.over(buckets));
+    }
     check(&coarse.exact(trace, part), part, 1);
 }
 
