@@ -1,11 +1,11 @@
 //! Running jobs off the window's thread. Each answers with commands.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::LazyLock;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::{Duration, Instant};
 
 use super::files::{load_with_preview, save};
-use super::pools::{BACKGROUND_POOL, LOADING_POOL};
 use crate::analysis::density::{self, Density, Grid};
 use crate::gpu::{DensityPass, GpuError};
 use crate::read::{self, Trust};
@@ -16,6 +16,19 @@ use crate::trace::AnyTrace;
 use crate::trace::cache::Cache;
 use crate::trace::{NodeId, Span, Trace};
 use std::pin::Pin;
+
+/// Frames use rayon's global pool, and would queue behind an analysis that shared it.
+static BACKGROUND_POOL: LazyLock<rayon::ThreadPool> =
+    LazyLock::new(|| rayon::ThreadPoolBuilder::new().build().expect("threads can be started"));
+
+/// An import goes on behind a trace that is in use, whose frames and answers come first.
+static LOADING_POOL: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
+    let pool = rayon::ThreadPoolBuilder::new();
+    // Elsewhere, this would hold for the whole process.
+    #[cfg(target_os = "linux")]
+    let pool = pool.start_handler(|_| _ = rustix::process::nice(5));
+    pool.build().expect("threads can be started")
+});
 
 /// A preview's import pauses until that has been drawn, and at most for so long.
 const LONGEST_PAUSE: Duration = Duration::from_millis(250);

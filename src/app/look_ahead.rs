@@ -1,32 +1,37 @@
 //! Preparing between frames what later ones will read.
 
-use std::sync::Arc;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, Mutex};
 
-use rayon::prelude::*;
-
-use super::pools::AHEAD_POOL;
-use crate::trace::{AnyTrace, Buckets, Stretch};
+use crate::trace::{AnyTrace, Buckets, Stretch, lock};
 
 #[derive(Default)]
 pub struct LookAhead {
-    /// Shared with the work that runs.
-    running: Arc<()>,
+    /// Those that no thread has taken yet.
+    waiting: Arc<Mutex<Vec<Stretch>>>,
 }
 
 impl LookAhead {
-    /// Does nothing while earlier work runs. The next frame asks again.
-    pub fn start(&self, trace: AnyTrace, stretches: Vec<Stretch>) {
-        if stretches.is_empty() || Arc::strong_count(&self.running) > 1 {
-            return;
+    /// It runs on the frames' own threads, so that none of those is ever put off its core in the middle of a row.
+    pub fn start(&mut self, trace: &AnyTrace, stretches: Vec<Stretch>) {
+        // The window's thread needs a core too.
+        let threads = (rayon::current_num_threads() - 1).max(1).min(stretches.len());
+        self.waiting = Arc::new(Mutex::new(stretches));
+        for _ in 0..threads {
+            let (trace, waiting) = (trace.clone(), Arc::clone(&self.waiting));
+            let prepare = move || {
+                let mut room = Buckets::default();
+                for stretch in std::iter::from_fn(|| lock(&waiting).pop()) {
+                    trace.trace().prepare(stretch, &mut room);
+                }
+            };
+            // Nobody waits for this work, so a fault in it would end the process.
+            rayon::spawn(move || _ = catch_unwind(AssertUnwindSafe(prepare)));
         }
-        let running = Arc::clone(&self.running);
-        AHEAD_POOL.spawn(move || {
-            stretches.into_par_iter().for_each_init(Buckets::default, |room, stretch| {
-                // A frame's thread that has woken on this core would otherwise wait for milliseconds.
-                std::thread::yield_now();
-                trace.trace().prepare(stretch, room);
-            });
-            drop(running);
-        });
+    }
+
+    /// Each thread is free once it has finished the row that it is on.
+    pub fn stop(&self) {
+        lock(&self.waiting).clear();
     }
 }

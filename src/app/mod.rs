@@ -7,7 +7,6 @@ mod jobs;
 mod look_ahead;
 pub mod memory;
 mod painter;
-mod pools;
 mod screen;
 mod session;
 mod settings_file;

@@ -67,6 +67,7 @@ impl Session {
     }
 
     pub fn show(&mut self, ui: &mut egui::Ui) {
+        self.look_ahead.stop();
         let was_empty = self.state.content().is_none();
         self.take_answers(Patience::None);
         if was_empty && self.state.content().is_some_and(|it| it.trace().item_count() <= MOST_AWAITED_ITEMS) {
@@ -103,7 +104,7 @@ impl Session {
         }
         if let Some(content) = self.state.content().filter(|it| it.is_easing() && !self.shell.skips_canvases)
         {
-            self.look_ahead.start(content.trace(), self.shell.layout.stretches_ahead(&self.state));
+            self.look_ahead.start(&content.trace(), self.shell.layout.stretches_ahead(&self.state));
         }
     }
 
