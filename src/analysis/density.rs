@@ -1,8 +1,10 @@
 //! Where in time the events start: what the density pass bins, and its twin on the CPU.
 
+use std::collections::hash_map::Entry;
+
 use multiversion::multiversion;
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::trace::{AnyTrace, Buckets, NodeId, Span, Ticks, Time, Trace};
 
@@ -26,6 +28,9 @@ const FEW_EVENTS: u64 = 1 << 18;
 
 /// Finding the lanes of a root takes about as long as binning so many starts.
 const EVENTS_FOR_A_ROOT: u64 = 256;
+
+/// Binning more starts than these again would take longer than a frame can spare.
+pub const MANY_STARTS: u64 = 1 << 20;
 
 /// The starts that one thread gathers at a time, and those that go to the GPU together.
 const PIECE_SAMPLES: u64 = 1 << 14;
@@ -75,6 +80,8 @@ pub struct Density {
     /// What it counts.
     pub roots: Vec<NodeId>,
     pub counts: Vec<u64>,
+    /// The own counts of each root of [`MANY_STARTS`] that has been binned, so that hiding it bins nothing.
+    kept: FxHashMap<NodeId, Vec<u64>>,
 }
 
 impl Density {
@@ -85,13 +92,14 @@ impl Density {
         raw_limit: u64,
         earlier: Option<Self>,
     ) -> Self {
-        let Ok(density) = Self::of::<std::convert::Infallible>(trace, roots, grid, earlier, |roots| {
-            let mut counts = vec![0; grid.bins];
-            for_each_chunk(trace, roots, grid, raw_limit, |it| {
-                bin_on_cpu(it, grid.position_shift(), &mut counts)
+        let Ok(density) =
+            Self::of::<std::convert::Infallible>(trace, roots, grid, raw_limit, earlier, |roots| {
+                let mut counts = vec![0; grid.bins];
+                for_each_chunk(trace, roots, grid, raw_limit, |it| {
+                    bin_on_cpu(it, grid.position_shift(), &mut counts)
+                });
+                Ok(counts)
             });
-            Ok(counts)
-        });
         density
     }
 
@@ -100,6 +108,7 @@ impl Density {
         trace: &Trace,
         roots: &[NodeId],
         grid: Grid,
+        raw_limit: u64,
         earlier: Option<Self>,
         mut bin: impl FnMut(&[NodeId]) -> Result<Vec<u64>, E>,
     ) -> Result<Self, E> {
@@ -108,19 +117,36 @@ impl Density {
             let those = FxHashSet::from_iter(those);
             Vec::from_iter(these.iter().copied().filter(|root| !those.contains(root)))
         };
-        let earlier = earlier.filter(|earlier| earlier.grid == grid);
-        let change = earlier.map(|it| ([lacking(roots, &it.roots), lacking(&it.roots, roots)], it.counts));
-        let cost = |roots: &[NodeId]| trace.events_under(roots) + roots.len() as u64 * EVENTS_FOR_A_ROOT;
-        let is_small = |(changed, _): &([Vec<NodeId>; 2], _)| cost(&changed.concat()) < cost(roots);
-        let Some((changed, mut counts)) = change.filter(is_small) else {
-            return Ok(Self { grid, roots: roots.into(), counts: bin(roots)? });
+        let nothing =
+            || Self { grid, roots: Vec::new(), counts: vec![0; grid.bins], kept: FxHashMap::default() };
+        let mut density = earlier.filter(|earlier| earlier.grid == grid).unwrap_or_else(nothing);
+        let cost = |roots: &[NodeId]| -> u64 {
+            let to_bin = roots.iter().filter(|root| !density.kept.contains_key(root));
+            to_bin.map(|&root| trace.node(root).events + EVENTS_FOR_A_ROOT).sum()
         };
-        for (roots, apply) in
-            changed.iter().zip([u64::wrapping_add, u64::wrapping_sub]).filter(|it| !it.0.is_empty())
-        {
-            counts.iter_mut().zip(bin(roots)?).for_each(|(count, more)| *count = apply(*count, more));
+        let mut changed = [lacking(roots, &density.roots), lacking(&density.roots, roots)];
+        if cost(&changed.concat()) > cost(roots) {
+            density.counts.fill(0);
+            changed = [roots.into(), Vec::new()];
         }
-        Ok(Self { grid, roots: roots.into(), counts })
+        for (roots, apply) in changed.into_iter().zip([u64::wrapping_add, u64::wrapping_sub]) {
+            let mut apply = |more: &[u64]| {
+                density.counts.iter_mut().zip(more).for_each(|(count, &more)| *count = apply(*count, more));
+            };
+            let (large, others): (Vec<_>, Vec<_>) = roots
+                .into_iter()
+                .partition(|&root| (MANY_STARTS..=raw_limit).contains(&trace.node(root).events));
+            for root in large {
+                apply(match density.kept.entry(root) {
+                    Entry::Occupied(kept) => kept.into_mut(),
+                    Entry::Vacant(room) => room.insert(bin(&[root])?),
+                });
+            }
+            if !others.is_empty() {
+                apply(&bin(&others)?);
+            }
+        }
+        Ok(Self { roots: roots.into(), ..density })
     }
 }
 

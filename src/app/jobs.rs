@@ -200,7 +200,7 @@ pub fn bin_density(
     earlier: Option<Density>,
 ) -> Result<Density, GpuError> {
     let grid = Grid::covering(span);
-    Density::of(trace, roots, grid, earlier, |roots| {
+    Density::of(trace, roots, grid, raw_limit, earlier, |roots| {
         let mut histogram = pass.begin(grid.bins, grid.position_shift());
         density::for_each_chunk(trace, roots, grid, raw_limit, |samples| histogram.add(samples));
         histogram.finish()

@@ -1,7 +1,9 @@
 //! The compute pass against its twin, and both against the events.
 
 use fastrand::Rng;
-use wavelens::analysis::density::{Density, Grid, MAX_BINS, Samples, bin_on_cpu, for_each_chunk};
+use wavelens::analysis::density::{
+    Density, Grid, MANY_STARTS, MAX_BINS, Samples, bin_on_cpu, for_each_chunk,
+};
 use wavelens::app::bin_density;
 use wavelens::gpu::DensityPass;
 use wavelens::trace::{Busy, Event, Ticks};
@@ -89,9 +91,34 @@ fn counting_only_what_changed_gives_the_same_bins() {
     let grid = Grid::covering(trace.aligned_extent(all).unwrap());
     let count = |roots, earlier| Density::on_cpu(trace, roots, grid, u64::MAX, earlier);
     let mut binned = Vec::new();
-    let changed = Density::of(trace, &all[1..], grid, Some(count(&all[..5], None)), |roots| {
+    let changed = Density::of(trace, &all[1..], grid, u64::MAX, Some(count(&all[..5], None)), |roots| {
         binned.extend_from_slice(roots);
         Ok::<_, ()>(Density::on_cpu(trace, roots, grid, u64::MAX, None).counts)
     });
     assert_eq!((changed, binned), (Ok(count(&all[1..], None)), vec![all[5], all[0]]));
+}
+
+#[test]
+fn a_huge_root_is_binned_once_however_often_it_is_hidden() {
+    let lane = |events: u64| Vec::from_iter((0..events as i64).map(|it| event(it * 7, 3, 0)));
+    let group = Group::new(&[lane(MANY_STARTS), lane(900), lane(40)], Busy::Mean, Ticks(0));
+    let (trace, all) = (&group.trace, &group.trace.node(group.id).children);
+    let grid = Grid::covering(trace.aligned_extent(all).unwrap());
+    let (mut density, mut times_binned) = (None, 0);
+    for shown in [&all[..], &all[1..], &all[..], &all[..1], &[], &all[..]] {
+        let anew = |roots: &[_]| {
+            let mut counts = vec![0; grid.bins];
+            for_each_chunk(trace, roots, grid, u64::MAX, |it| {
+                bin_on_cpu(it, grid.position_shift(), &mut counts)
+            });
+            counts
+        };
+        let changed = Density::of(trace, shown, grid, u64::MAX, density, |roots| {
+            times_binned += usize::from(roots.contains(&all[0]));
+            Ok::<_, ()>(anew(roots))
+        });
+        density = changed.ok();
+        assert_eq!(density.as_ref().unwrap().counts, anew(shown));
+    }
+    assert_eq!(times_binned, 1);
 }
