@@ -17,8 +17,7 @@ ifneq ($(HAS_DISPLAY),)
 	$(WAVELENS) demo
 else
 	@scripts/install-packages $(DRAW_PACKAGES)
-	@# Mesa's device-select layer looks for a display, and prints errors when there is none.
-	NODEVICE_SELECT=1 $(WAVELENS) render demo -o demo.png
+	$(WAVELENS) render demo -o demo.png
 	$(WAVELENS) info demo
 	@echo "There is no display, so the demo's picture is in $(CURDIR)/demo.png"
 endif

@@ -23,7 +23,7 @@ use wavelens::trace::thread::{Cut, Subset};
 use wavelens::trace::{AnyTrace, Buckets, Busy, Clock, Event, Progress, Span, Ticks, Time, TraceBuilder};
 use wavelens::view::{Scene, Sheet};
 use wavelens::write::export::{Exportable, Target, export};
-use wavelens::write::{write_rocpd, write_ui_output};
+use wavelens::write::{Output, write_rocpd, write_ui_output};
 
 const FOLDER_TOKENS: u64 = 2_000_000;
 const SYSTEM_EVENTS: u64 = 1_000_000;
@@ -121,7 +121,8 @@ fn streams(criterion: &mut Criterion) {
         for target in [Target::ChromeJson, Target::Perfetto, Target::Rocprofv3Csv] {
             let path = folder.path().join(format!("{events}{}", target.ending()));
             let written = LazyCell::new(|| {
-                export(Exportable::System(&system), target, Span::ALL, &path, progress).expect("an export")
+                export(Exportable::System(&system), target, Span::ALL, &Output::new(&path), progress)
+                    .expect("an export")
             });
             group.bench_function(BenchmarkId::new(format!("{target:?}"), events), |bencher| {
                 LazyCell::force(&written);

@@ -30,7 +30,7 @@ fn write_seeds() -> Result<(), Box<dyn std::error::Error>> {
             Exportable::System(&system),
             target,
             Span::ALL,
-            &folder.path().join(target.ending()),
+            &wavelens::write::Output::new(folder.path().join(target.ending())),
             &progress,
         )?;
     }

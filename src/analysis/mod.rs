@@ -1,5 +1,6 @@
 //! Questions put to a trace, answered once for the window and the command line.
 
+mod advice;
 pub mod arrows;
 pub mod counters;
 pub mod curve;

@@ -1,96 +1,15 @@
-//! Loading what a request names, and saving what the state hands over.
+//! Saving what the state hands over.
 
 use std::path::Path;
-use std::sync::Arc;
 
 use crate::analysis::report::Report;
-use crate::read::{self, Preference, ProjectFile, ReadError, Source, Trust};
-use crate::state::{Loaded, Question, Request, Saving, Snapshot, State, Tab};
-use crate::synth::training::Training;
-use crate::synth::{self, Gemm};
-use crate::trace::cache::Cache;
-use crate::trace::thread::{FirstRows, ThreadTrace};
-use crate::trace::{AnyTrace, Progress};
-use crate::write::{self, ProjectError};
-
-pub fn load(
-    request: Request,
-    preference: Preference,
-    cache: &Cache,
-    trust: Trust,
-    progress: &Progress,
-) -> Loaded {
-    load_with_preview(request, preference, cache, trust, progress, None)
-}
-
-/// `show` gets a large thread trace ahead of its summaries, unless it is compared with another.
-pub fn load_with_preview(
-    request: Request,
-    preference: Preference,
-    cache: &Cache,
-    trust: Trust,
-    progress: &Progress,
-    show: Option<(FirstRows, &dyn Fn(Loaded))>,
-) -> Loaded {
-    let (mut source, mut project, mut baseline) = (None, None, None);
-    let read = || -> Result<AnyTrace, ReadError> {
-        let found = match request {
-            Request::Demo => {
-                return Ok(AnyTrace::Thread(Arc::new(synth::build(&Gemm::demo(), cache, progress)?)));
-            }
-            Request::TrainingDemo => {
-                return Ok(AnyTrace::System(Arc::new(Training::demo().build(cache, progress)?)));
-            }
-            Request::SampledCode(rows) => {
-                return Ok(AnyTrace::Thread(Arc::new(ThreadTrace::of_sampled_code(&rows, cache, progress)?)));
-            }
-            Request::Source(source) => source,
-            Request::Compare(paths) => Source::compared(
-                paths.iter().map(|path| read::recognise(path, preference)).collect::<Result<_, _>>()?,
-            )?,
-            Request::Path(path) if !ProjectFile::is_at(&path) => read::recognise(&path, preference)?,
-            Request::Path(path) => project.insert(ProjectFile::read(&path)?).recognise_trace(None)?,
-            Request::Relocated(file, path) => project.insert(file).recognise_trace(Some(path))?,
-        };
-        let (mut captures, mut threads, is_comparison) = (Vec::new(), Vec::new(), found.sides().len() > 1);
-        for side in source.insert(found).sides() {
-            match side {
-                Source::System(capture) => captures.push(capture),
-                // Nothing checks a baseline behind the picture.
-                other if threads.len() < 2 => {
-                    let trust =
-                        if is_comparison && trust == Trust::SameIndex { Trust::SameFiles } else { trust };
-                    let show = show.filter(|_| !is_comparison).map(|(rows, show)| {
-                        let (source, project) = (Some(other.clone()), project.clone());
-                        (rows, move |thread| {
-                            let result = Ok(AnyTrace::Thread(Arc::new(thread)));
-                            show(Loaded { source, project, baseline: None, result });
-                        })
-                    });
-                    threads.push(Arc::new(read::open_with_preview(
-                        other.path(),
-                        cache,
-                        trust,
-                        progress,
-                        show,
-                    )?));
-                }
-                _ => {}
-            }
-        }
-        let latest = threads.pop();
-        baseline = threads.pop();
-        Ok(match latest {
-            Some(thread) => AnyTrace::Thread(thread),
-            None => AnyTrace::System(Arc::new(read::open_system(&captures, cache, trust, progress)?)),
-        })
-    };
-    let result = read().map_err(|error| error.to_string());
-    Loaded { source, project, baseline, result }
-}
+use crate::state::{Question, Saving, Snapshot, State, Tab};
+use crate::trace::Progress;
+use crate::write::{self, FileKind, Output, ProjectError};
 
 pub fn save(path: &Path, what: Saving) -> Result<Option<Snapshot>, Question> {
     let progress = &Progress::default();
+    let output = &Output::new(path);
     let failed = |cause: &dyn std::fmt::Display| Question::Failed(write::failure(path, cause));
     match what {
         Saving::Project { json, snapshot, traces, may_replace_newer } => {
@@ -100,15 +19,16 @@ pub fn save(path: &Path, what: Saving) -> Result<Option<Snapshot>, Question> {
             }
         }
         Saving::Selection(system, span) => {
-            write::trim(&system, span, path, progress).map(|()| None).map_err(|cause| failed(&cause))
+            write::trim(&system, span, output, progress).map(|()| None).map_err(|cause| failed(&cause))
         }
         Saving::Export(trace, target, span) => {
-            write::export::export((&trace).into(), target, span, path, progress)
+            write::export::export((&trace).into(), target, span, output, progress)
                 .map(|()| None)
                 .map_err(|cause| failed(&cause))
         }
         Saving::Report(trace, subset, title) => {
-            write::write_report(path, &title, &trace, &Report::of(&trace, subset, progress))
+            let page = write::report_page(&title, &trace, &Report::of(&trace, subset, progress));
+            page.and_then(|page| output.write_bytes(FileKind::Page, &page))
                 .map(|()| None)
                 .map_err(|cause| failed(&cause))
         }
@@ -122,7 +42,7 @@ pub fn save(path: &Path, what: Saving) -> Result<Option<Snapshot>, Question> {
             if system.trace.is_damaged() {
                 return Err(failed(&"the trace's store was damaged; save again once it is rebuilt"));
             }
-            text.and_then(|text| write::write_file(path, &text))
+            text.and_then(|text| output.write_bytes(FileKind::Table, &text))
                 .map(|()| None)
                 .map_err(|cause| failed(&cause))
         }

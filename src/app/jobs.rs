@@ -1,11 +1,13 @@
 //! Running jobs off the window's thread. Each answers with commands.
 
+use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::LazyLock;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::{Duration, Instant};
 
-use super::files::{load_with_preview, save};
+use super::files::save;
+use super::load_with_preview;
 use crate::analysis::density::{self, Density, Grid};
 use crate::gpu::{DensityPass, GpuError};
 use crate::read::{self, Trust};
@@ -97,7 +99,7 @@ impl Jobs {
                     answer(Command::Loaded(ticket, Box::new(loaded.clone())));
                     if let (Trust::SameIndex, Some(source @ Source::Threads(_)), Ok(AnyTrace::Thread(thread))) =
                         (trust, loaded.source, loaded.result)
-                        && !LOADING_POOL.install(|| read::is_current(&thread, source.path()))
+                        && !LOADING_POOL.install(|| read::is_current(&thread, source.working_path()))
                     {
                         answer(Command::FoundStale(ticket));
                     }
@@ -182,12 +184,21 @@ impl Jobs {
                 let _ = sender.send(Message::Answer(command));
                 context.request_repaint();
             };
-            let _ = catch_unwind(AssertUnwindSafe(|| work(&answer)));
+            if let Err(panic) = catch_unwind(AssertUnwindSafe(|| work(&answer))) {
+                let cause = message_of(&*panic);
+                log::error!("a job panicked: {cause}");
+                answer(Command::JobFailed(cause.to_owned()));
+            }
             let _ = sender.send(Message::Ended(kind));
             // Left alone, the allocator hands a job's pages back a second later, in the middle of a frame.
             mimalloc::collect(true);
         });
     }
+}
+
+fn message_of(panic: &(dyn Any + Send)) -> &str {
+    let formatted = panic.downcast_ref::<String>().map(String::as_str);
+    formatted.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no cause is given")
 }
 
 /// The histogram of the starts below `roots`, from the compute pass.
@@ -210,6 +221,17 @@ pub fn bin_density(
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_job_that_panics_becomes_an_error_in_the_state() {
+        let mut jobs = Jobs::new(Cache::new("unused".into()), egui::Context::default());
+        let mut state = crate::state::State::default();
+        jobs.start(Job::Answer(Box::new(|| panic!("planted {}", 7))), &state.settings);
+        while let Some(command) = jobs.next_answer(Patience::ForAll) {
+            state.apply(command);
+        }
+        assert!(state.fault.is_some_and(|fault| fault.ends_with("planted 7")));
+    }
 
     #[test]
     fn waiting_for_figures_gets_them_and_waits_for_no_other_job() {

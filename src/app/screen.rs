@@ -14,6 +14,8 @@ pub struct Screen {
     surface: wgpu::Surface<'static>,
     config: wgpu::SurfaceConfiguration,
     window: Arc<Window>,
+    /// How many frames in a row the surface has not suited the window.
+    suboptimal_frames: u32,
 }
 
 impl Screen {
@@ -28,7 +30,7 @@ impl Screen {
             gpu.configure(&surface, &config);
             Ok((Painter::new(gpu, config.format), config))
         })?;
-        Ok(Self { painter, surface, config, window: Arc::clone(window) })
+        Ok(Self { painter, surface, config, window: Arc::clone(window), suboptimal_frames: 0 })
     }
 
     /// After an error the screen is of no more use.
@@ -58,13 +60,24 @@ impl Screen {
         if size.contains(&0) {
             return Ok(None);
         }
-        if size != [self.config.width, self.config.height] {
+        // Some drivers call every frame suboptimal, so one attempt to mend that has to do.
+        if size != [self.config.width, self.config.height] || self.suboptimal_frames == 1 {
             [self.config.width, self.config.height] = size;
             gpu.configure(&self.surface, &self.config);
         }
         match self.surface.get_current_texture() {
-            wgpu::CurrentSurfaceTexture::Success(texture)
-            | wgpu::CurrentSurfaceTexture::Suboptimal(texture) => Ok(Some(texture)),
+            wgpu::CurrentSurfaceTexture::Success(texture) => {
+                self.suboptimal_frames = 0;
+                Ok(Some(texture))
+            }
+            wgpu::CurrentSurfaceTexture::Suboptimal(texture) => {
+                self.suboptimal_frames = self.suboptimal_frames.saturating_add(1);
+                if self.suboptimal_frames == 1 {
+                    log::debug!("the surface no longer suits the window, and is configured again");
+                    self.window.request_redraw();
+                }
+                Ok(Some(texture))
+            }
             wgpu::CurrentSurfaceTexture::Occluded => Ok(None),
             wgpu::CurrentSurfaceTexture::Lost => Err(GpuError::failed("the window's surface was lost")),
             _ => {

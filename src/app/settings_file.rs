@@ -3,11 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use serde_json::{Map, Value};
+
 use crate::state::Settings;
-use crate::write::write_file;
+use crate::write::table::printable;
+use crate::write::{FileKind, Output};
 
 pub struct SettingsFile {
-    /// `None` for a file that could not be read, which is left as it is rather than replaced by defaults.
     path: Option<PathBuf>,
     pub saved: Settings,
 }
@@ -20,23 +22,29 @@ impl SettingsFile {
     }
 
     pub fn load(path: PathBuf) -> Self {
-        let read =
-            fs::read(&path).and_then(|bytes| Ok(serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0)?));
-        match read {
-            Err(error) if error.kind() != io::ErrorKind::NotFound => {
+        let stored = match read(&path) {
+            Ok(stored) => stored,
+            Err(error) => {
                 eprintln!("warning: {} is ignored, and nothing is saved to it: {error}.", path.display());
-                Self { path: None, saved: Settings::default() }
+                return Self { path: None, saved: Settings::default() };
             }
-            read => Self { path: Some(path), saved: read.unwrap_or_default() },
+        };
+        for (key, _) in stored.iter().filter(|(key, value)| !Settings::can_read(key, value)) {
+            eprintln!(
+                "warning: {} of {} cannot be read, and is left as it is.",
+                printable(key),
+                path.display()
+            );
         }
+        Self { path: Some(path), saved: Settings::from_stored(stored) }
     }
 
     pub fn save_if_changed(&mut self, settings: &Settings) {
         let Some(path) = self.path.as_ref().filter(|_| self.saved != *settings) else { return };
-        self.saved.clone_from(settings);
-        if let Err(error) = save(path, settings) {
+        if let Err(error) = save_changes(path, &self.saved, settings) {
             eprintln!("warning: {} could not be saved: {error}.", path.display());
         }
+        self.saved.clone_from(settings);
     }
 }
 
@@ -47,7 +55,24 @@ pub fn config_folder() -> Option<PathBuf> {
     chosen.map(PathBuf::from).or_else(usual)
 }
 
-fn save(path: &Path, settings: &Settings) -> io::Result<()> {
+fn read(path: &Path) -> io::Result<Map<String, Value>> {
+    match fs::read(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Map::new()),
+        bytes => Ok(serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes?).0)?),
+    }
+}
+
+/// The file is read again, since the user or another window may have changed it meanwhile.
+fn save_changes(path: &Path, before: &Settings, now: &Settings) -> io::Result<()> {
+    let mut stored = read(path)?;
+    let before = serde_json::to_value(before)?;
+    let now: Map<String, Value> = serde_json::from_value(serde_json::to_value(now)?)?;
+    for (key, value) in now {
+        let has_changed = before[&key] != value;
+        if stored.get(&key).is_none_or(|old| has_changed && Settings::can_read(&key, old)) {
+            stored.insert(key, value);
+        }
+    }
     path.parent().map(fs::create_dir_all).transpose()?;
-    write_file(path, &serde_json::to_vec_pretty(settings)?)
+    Output::new(path).write_bytes(FileKind::Settings, &serde_json::to_vec_pretty(&stored)?)
 }

@@ -23,6 +23,8 @@ use crate::trace::cache::Cache;
 /// A driver that resets the GPU needs a moment before it can be opened again.
 const RECOVERY_PAUSE: Duration = Duration::from_millis(500);
 const MOST_FAILURES_IN_A_ROW: u32 = 6;
+/// The overlay makes its atlas as wide as it may.
+const WIDEST_FONT_ATLAS: u32 = 8192;
 
 #[derive(Debug, thiserror::Error)]
 pub enum WindowError {
@@ -169,7 +171,8 @@ impl Handler {
         let screen = Screen::new(&window)?;
         self.session.compute_on(&screen.painter.gpu);
         let scale = Some(window.scale_factor() as f32);
-        let texture_side = Some(screen.painter.gpu.device.limits().max_texture_dimension_2d as usize);
+        let largest_texture = screen.painter.gpu.device.limits().max_texture_dimension_2d;
+        let texture_side = Some(largest_texture.min(WIDEST_FONT_ATLAS) as usize);
         let mut input = egui_winit::State::new(
             self.context.clone(),
             ViewportId::ROOT,
@@ -210,7 +213,8 @@ impl OpenWindow {
         match drawn {
             Ok(screen) => (self.screen, self.failures) = (Some(screen), 0),
             Err(error) if self.failures == MOST_FAILURES_IN_A_ROW => return Err(error),
-            Err(_) => {
+            Err(error) => {
+                log::warn!("the screen is opened again: {error}");
                 std::thread::sleep(RECOVERY_PAUSE * self.failures);
                 (self.failures, self.next_frame) = (self.failures + 1, Some(Instant::now()));
             }

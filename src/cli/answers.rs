@@ -21,7 +21,7 @@ use crate::trace::system::SystemTrace;
 use crate::trace::thread::Subset;
 use crate::trace::{AnyTrace, Progress, Span, Ticks};
 use crate::write::table::printable;
-use crate::write::write_report;
+use crate::write::{FileKind, Output, report_page};
 
 const LINES_PRINTED: usize = 8;
 const TEXT_WIDTH: usize = 110;
@@ -50,11 +50,12 @@ fn aligned(system: &SystemTrace, offsets: &[(String, Ticks)]) -> Result<AnyTrace
 }
 
 pub fn report(
-    Reporting { input, range, offset, output }: &Reporting,
+    Reporting { input, range, offset, output, force }: &Reporting,
     format: Format,
     cache: &Cache,
 ) -> Result<Vec<u8>, Failure> {
-    input.ask_any(input.either(), cache, |opened| {
+    let output = output.clone().map(|path| Output { path, force: *force });
+    let (text, page) = input.ask_for_sum(input.either(), cache, |opened| {
         let trace = match &opened.trace {
             other if offset.is_empty() => other.clone(),
             AnyTrace::System(system) => aligned(system, offset)?,
@@ -65,11 +66,9 @@ pub fn report(
         output.iter().try_for_each(|out| input.spare(opened.loaded.source.as_ref(), out))?;
         let report = Report::of(&trace, subset_of(*range, &trace)?, &Progress::default());
         report.notes.iter().for_each(|note| say("note", note));
-        for out in output.iter() {
-            write_report(out, &opened.request.title(), &trace, &report)
-                .map_err(|cause| Failure::of_writing(out, &cause))?;
-        }
-        Ok(match format {
+        let page =
+            output.is_some().then(|| report_page(&opened.request.title(), &trace, &report)).transpose()?;
+        let text = match format {
             Format::Table => for_people(&report)?,
             Format::Csv => format.rows(&report.findings)?,
             Format::Json => {
@@ -78,8 +77,14 @@ pub fn report(
                     own.into_iter().chain(report.all_tables().map(|it| (it.key, it.to_json()))),
                 ))?
             }
-        })
-    })
+        };
+        Ok((text, page))
+    })?;
+    // Only now is it known that the page is not from a damaged store.
+    if let Some((output, page)) = output.as_ref().zip(page) {
+        output.write_bytes(FileKind::Page, &page).map_err(|cause| Failure::of_output(output, cause))?;
+    }
+    Ok(if output.is_some_and(|output| output.is_standard_output()) { Vec::new() } else { text })
 }
 
 fn for_people(report: &Report) -> std::io::Result<Vec<u8>> {
@@ -114,7 +119,11 @@ pub fn diff(
     format: Format,
     cache: &Cache,
 ) -> Result<(Vec<u8>, Result<(), Failure>), Failure> {
-    let input = |path: &std::path::Path| Input { path: path.to_owned(), dispatch: options.dispatch.clone() };
+    let input = |path: &std::path::Path| Input {
+        path: path.to_owned(),
+        dispatch: options.dispatch.clone(),
+        run: options.run,
+    };
     let preference = if options.by.is_some() || request_of(&options.a) == Request::Demo {
         Preference::Threads
     } else {
@@ -125,6 +134,10 @@ pub fn diff(
         None => compare_project(options, a),
     })?;
     say("note", &comparison.headline);
+    let doubt = comparison.doubt_in_words();
+    if let Some(doubt) = doubt.as_ref().filter(|_| options.fail_above.is_none()) {
+        say("note", doubt);
+    }
     for [went, came] in &comparison.suggested {
         let quoted = format!("{went}={came}").replace('\'', r"'\''");
         say("note", format!("A kernel went, and a like one came. To join them, add --pair '{quoted}'"));
@@ -136,9 +149,12 @@ pub fn diff(
         .unwrap_or(&comparison.tables[0]);
     let worst = comparison.gauges.iter().max_by(|left, right| left.1.total_cmp(&right.1));
     let verdict = match (options.fail_above, worst) {
-        (Some(_), None) => Err("A run has no kernels or waves here, so --fail-above has nothing to compare."
-            .to_owned()
-            .into()),
+        (Some(_), _) if let Some(doubt) = doubt => {
+            Err(format!("{doubt} So --fail-above gives no verdict.").into())
+        }
+        (Some(_), None) => {
+            Err("A run takes no time here, so --fail-above has nothing to compare.".to_owned().into())
+        }
         (Some(limit), Some((what, change))) if *change > limit => {
             Err(Failure::OverLimit(format!("{what} grew by {change:.1}%, which is above {limit}%.")))
         }
@@ -189,7 +205,7 @@ fn compare(options: &Diff, traces: [&AnyTrace; 2], side_of_b: usize) -> Result<C
 }
 
 pub fn sql(input: &Input, query: &str, format: Format, cache: &Cache) -> Result<Vec<u8>, Failure> {
-    input.ask_any(input.either(), cache, |opened| {
+    input.ask_for_sum(input.either(), cache, |opened| {
         Ok(format
             .tabulation(&analysis::sql::query(&opened.trace, query, None, &Arc::default())?, usize::MAX)?)
     })

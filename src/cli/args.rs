@@ -11,6 +11,7 @@ use crate::analysis::hotspot::Binning;
 use crate::analysis::system::samples::By;
 use crate::analysis::system::{Column, Filter};
 use crate::analysis::{IsaColumn, RangeSpec, parse_offset};
+use crate::read::is_pipe;
 use crate::state::system::SystemTab;
 use crate::state::{ThemeName, Topic, ViewKind};
 use crate::trace::Ticks;
@@ -37,7 +38,7 @@ Examples:
 #[derive(Parser)]
 #[command(version, after_help = EXAMPLES, override_usage = "wavelens [PATH]...\n       wavelens <COMMAND>")]
 pub struct Args {
-    /// Traces to open in the window: databases, projects, ui_output folders, or folders above them
+    /// Traces to open in the window: their files, folders or archives, projects, or - for standard input
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     /// Open the paths as one comparison, of which the first is the baseline
@@ -123,9 +124,8 @@ pub enum Command {
         /// Keep what overlaps FROM..TO, from the first event
         #[arg(long, value_name = "FROM..TO")]
         range: Option<RangeSpec>,
-        /// The file, or for CSV the folder, to write
-        #[arg(short, long, value_name = "OUT")]
-        output: PathBuf,
+        #[command(flatten)]
+        destination: Destination,
     },
     /// Write a smaller trace with the events that overlap a range
     Trim {
@@ -134,9 +134,8 @@ pub enum Command {
         /// Times from the first event, as in 1.5ms..2ms or ..300us
         #[arg(long, value_name = "FROM..TO")]
         range: RangeSpec,
-        /// The file, or for CSV the folder, to write
-        #[arg(short, long, value_name = "OUT")]
-        output: PathBuf,
+        #[command(flatten)]
+        destination: Destination,
     },
     /// List the counters of each CU, or of each agent
     Counters(Input),
@@ -179,12 +178,45 @@ pub enum Command {
 }
 
 #[derive(clap::Args)]
+pub struct Destination {
+    /// The file, or for CSV the folder, to write; - is standard output, and a name in .gz is gzipped
+    #[arg(short, long, value_name = "OUT")]
+    pub output: PathBuf,
+    /// Replace a file of another kind
+    #[arg(long)]
+    pub force: bool,
+}
+
+/// What `--run` names.
+#[derive(Clone, Copy)]
+pub enum RunName {
+    /// Counted from 1.
+    Number(usize),
+    Last,
+    /// Of a comparison, counted from 0.
+    Side(usize),
+}
+
+fn run_name(text: &str) -> Result<RunName, &'static str> {
+    match text.to_ascii_lowercase().as_bytes() {
+        b"last" => Ok(RunName::Last),
+        &[letter @ b'a'..=b'z'] => Ok(RunName::Side(usize::from(letter - b'a'))),
+        _ => {
+            text.parse().map(RunName::Number).map_err(|_| "expected a number, `last`, or a letter such as A")
+        }
+    }
+}
+
+#[derive(clap::Args)]
 pub struct Input {
-    /// A database, a project, a ui_output folder, a folder above some, or `demo`
+    /// A trace's file, folder or archive, a project, - for standard input, or `demo`
     pub path: PathBuf,
     /// Which of several dispatches: its number, or its folder's name
     #[arg(long)]
     pub dispatch: Option<String>,
+    /// Which of several runs: its number, `last`, or in a comparison its letter
+    #[arg(long, value_parser = run_name)]
+    pub run: Option<RunName>,
 }
 
 /// A trace, and the part of it to add up.
@@ -244,9 +276,12 @@ pub struct Reporting {
     /// Align a host by hand, as in node2=-1.5ms
     #[arg(long, value_name = "HOST=TIME", value_parser = host_offset)]
     pub offset: Vec<(String, Ticks)>,
-    /// Also write it as one web page
+    /// Also write it as one web page; with -, the page is all that is printed
     #[arg(short, long, value_name = "OUT.html")]
     pub output: Option<PathBuf>,
+    /// Replace a file of another kind
+    #[arg(long, requires = "output")]
+    pub force: bool,
 }
 
 fn host_offset(text: &str) -> Result<(String, Ticks), String> {
@@ -266,7 +301,7 @@ pub struct Diff {
     /// Join a name of A with one of B; a part of a name will do if no other has it
     #[arg(long, value_name = "NAME_A=NAME_B")]
     pub pair: Vec<String>,
-    /// Exit with 3 if kernel time, a main kernel's median or a wave's cycles grew by more
+    /// Exit with 3 if kernel time or a main kernel's median grew by more, and with 1 if the traces cannot tell
     #[arg(long, value_name = "PERCENT", value_parser = limit)]
     pub fail_above: Option<f64>,
     /// For thread traces; left out, by instruction
@@ -275,6 +310,9 @@ pub struct Diff {
     /// Of both, where they hold several: its number, or its folder's name
     #[arg(long)]
     pub dispatch: Option<String>,
+    /// Of both, where they hold several runs: its number, or `last`
+    #[arg(long, value_parser = run_name, requires = "b")]
+    pub run: Option<RunName>,
 }
 
 fn limit(text: &str) -> Result<f64, &'static str> {
@@ -349,9 +387,12 @@ pub struct Render {
     /// Hold this run against PATH
     #[arg(long, value_name = "OTHER", conflicts_with = "dispatch")]
     pub compare: Option<PathBuf>,
-    /// The picture to write
+    /// The picture to write; - is standard output
     #[arg(short, long, value_name = "OUT.png", value_parser = PathBufValueParser::new().try_map(png))]
     pub output: PathBuf,
+    /// Replace a file of another kind
+    #[arg(long)]
+    pub force: bool,
     /// Show FROM..TO: cycles or times from the first event, as in 1000..5000 or ..30us
     #[arg(long, value_name = "FROM..TO")]
     pub range: Option<RangeSpec>,
@@ -427,6 +468,7 @@ fn scale(text: &str) -> Result<f32, String> {
 }
 
 fn png(path: PathBuf) -> Result<PathBuf, &'static str> {
-    let is_png = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
+    let name = path.to_string_lossy().to_ascii_lowercase();
+    let is_png = name.trim_end_matches(".gz").ends_with(".png") || is_pipe(&path) || path.starts_with("/dev");
     if is_png { Ok(path) } else { Err("the picture is a PNG, so its name ends in .png") }
 }

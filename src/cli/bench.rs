@@ -11,7 +11,7 @@ use super::input::{Opened, with_progress};
 use super::pictures::{empty_window, show};
 use crate::app::bench::{self, Build, Play, Report, ViewPlay};
 use crate::app::{Headless, memory};
-use crate::read::Trust;
+use crate::read::{Preference, Trust};
 use crate::state::{Loaded, Request, ViewKind};
 use crate::synth::training::Training;
 use crate::synth::{self, Gemm, irregular};
@@ -25,7 +25,7 @@ const MOST_TOKENS_WITHOUT_LOD: u64 = 100_000_000;
 
 /// A store that has been built.
 enum Built {
-    Cached(Input),
+    Cached(Request),
     Tokens(File),
     Events(File),
 }
@@ -71,11 +71,10 @@ impl Bench {
         let Some(path) = self.path.clone() else {
             return Ok(with_progress(|progress| self.build_synthetic(cache, progress))?);
         };
-        let input = Input { path, dispatch: self.dispatch.clone() };
-        self.refuse_too_many(
-            input.open(self.showing.preference(&input), cache, Trust::Never)?.trace.item_count(),
-        )?;
-        Ok(Built::Cached(input))
+        let input = Input { path, dispatch: self.dispatch.clone(), run: None };
+        let request = input.request(self.showing.preference(&input))?;
+        self.refuse_too_many(input.open(request.clone(), cache, Trust::Never)?.trace.item_count())?;
+        Ok(Built::Cached(request))
     }
 
     fn build_synthetic(&self, cache: &Cache, progress: &Progress) -> Result<Built, BuildError> {
@@ -109,11 +108,11 @@ impl Bench {
 
     fn reopen(&self, built: &Built, cache: &Cache) -> Result<Opened, Failure> {
         let (request, trace) = match built {
-            Built::Cached(input) => {
-                let request = input.request(self.showing.preference(input))?;
+            Built::Cached(request) => {
+                let request = request.clone();
                 let loaded = crate::app::load(
                     request.clone(),
-                    self.showing.preference(input),
+                    Preference::System,
                     cache,
                     Trust::SameIndex,
                     &Progress::default(),

@@ -14,6 +14,7 @@ use super::{Failure, answers, figures, pictures, say};
 use crate::analysis::waits::wait_rows;
 use crate::analysis::{self, format};
 use crate::app::{WindowError, run_window};
+use crate::read::{Preference, Source, is_pipe, recognise};
 use crate::state::Request;
 use crate::synth::Gemm;
 use crate::synth::training::Training;
@@ -34,7 +35,10 @@ pub fn run(Args { paths, compare, format, command }: Args) -> Result<(), Failure
             return Err("A command comes first, as in `wavelens info PATH`.".to_owned().into());
         }
         Some(Command::Demo) => return window(&["demo".into()], false, format, cache),
-        Some(Command::Info(input)) => info(&input, format, &cache)?,
+        Some(Command::Info(input)) => {
+            input.refuse_run("info")?;
+            info(&input, input.request(input.either())?, format, &cache)?
+        }
         Some(Command::Report(options)) => answers::report(&options, format, &cache)?,
         Some(Command::Diff(options)) => {
             let (text, verdict) = answers::diff(&options, format, &cache)?;
@@ -71,10 +75,12 @@ pub fn run(Args { paths, compare, format, command }: Args) -> Result<(), Failure
         Some(Command::Stats(stretch)) => system::stats(&stretch, format, &cache)?,
         Some(Command::Events(events)) => system::events(&events, format, &cache)?,
         Some(Command::Samples { stretch, by }) => system::samples(&stretch, by, format, &cache)?,
-        Some(Command::Export { input, to, range, output }) => {
-            return system::export(&input, to, range, &output, &cache);
+        Some(Command::Export { input, to, range, destination }) => {
+            return system::export(&input, to, range, &destination, &cache);
         }
-        Some(Command::Trim { input, range, output }) => return system::trim(&input, range, &output, &cache),
+        Some(Command::Trim { input, range, destination }) => {
+            return system::trim(&input, range, &destination, &cache);
+        }
         Some(Command::Render(render)) => return pictures::render(&render, cache),
         Some(Command::Bench(bench)) => format.object(&super::bench::run(&bench, cache)?)?,
         Some(Command::Generate { out, tokens, events, seed }) => return generate(&out, tokens, events, seed),
@@ -99,8 +105,8 @@ fn print(text: &[u8]) -> Result<(), Failure> {
     Ok(out.flush()?)
 }
 
-fn info(input: &Input, format: Format, cache: &Cache) -> Result<Vec<u8>, Failure> {
-    input.ask_any(input.either(), cache, |opened| {
+fn info(input: &Input, request: Request, format: Format, cache: &Cache) -> Result<Vec<u8>, Failure> {
+    input.ask_of(request, cache, |opened| {
         Ok(match &opened.trace {
             AnyTrace::Thread(thread) => format.object(&analysis::info(thread))?,
             AnyTrace::System(system) => format.object(&analysis::system::info(system))?,
@@ -110,20 +116,27 @@ fn info(input: &Input, format: Format, cache: &Cache) -> Result<Vec<u8>, Failure
 
 fn window(paths: &[PathBuf], compares: bool, format: Format, cache: Cache) -> Result<(), Failure> {
     // A mistyped command would otherwise open a window, and hang the script that ran it.
-    if let Some(missing) = paths.iter().find(|path| request_of(path) != Request::Demo && !path.exists()) {
+    if let Some(missing) = paths.iter().find(|path| request_of(path) != Request::Demo && !may_open(path)) {
         return Err(format!(
             "{} does not exist, and is no command. `wavelens --help` lists those.",
             missing.display()
         )
         .into());
     }
-    let with_both_demos =
-        |request| [(request == Request::Demo).then_some(Request::TrainingDemo), Some(request)];
-    let each = || paths.iter().map(|path| request_of(path)).flat_map(with_both_demos).flatten().collect();
-    match run_window(if compares { vec![Request::Compare(paths.into())] } else { each() }, cache.clone()) {
+    let mut requests = Vec::new();
+    for path in paths {
+        // A pipe can be read only once, and a window that fails to open must not have used it up.
+        requests.push(if is_pipe(path) {
+            Input::of(path).request(Preference::System)?
+        } else {
+            request_of(path)
+        });
+    }
+    let tabs = if compares { vec![comparison_of(paths, &requests)?] } else { with_both_demos(&requests) };
+    match run_window(tabs, cache.clone()) {
         Err(WindowError::NoDisplay) => {
-            for path in paths {
-                print(&info(&Input { path: path.clone(), dispatch: None }, format, &cache)?)?;
+            for (path, request) in paths.iter().zip(requests) {
+                print(&info(&Input::of(path), request, format, &cache)?)?;
             }
             let example = paths.first().map_or("PATH".into(), |path| path.to_string_lossy());
             let advice = format!(
@@ -138,6 +151,35 @@ fn window(paths: &[PathBuf], compares: bool, format: Format, cache: Cache) -> Re
         }
         outcome => Ok(outcome?),
     }
+}
+
+/// A path may lead into an archive.
+fn may_open(path: &Path) -> bool {
+    path.exists() || is_pipe(path) || path.ancestors().any(Path::is_file)
+}
+
+fn with_both_demos(requests: &[Request]) -> Vec<Request> {
+    let mut tabs = Vec::new();
+    for request in requests {
+        if *request == Request::Demo {
+            tabs.push(Request::TrainingDemo);
+        }
+        tabs.push(request.clone());
+    }
+    tabs
+}
+
+/// `requests` hold the pipes among `paths`, which have been read already.
+fn comparison_of(paths: &[PathBuf], requests: &[Request]) -> Result<Request, Failure> {
+    if !requests.iter().any(|request| matches!(request, Request::Source(_))) {
+        return Ok(Request::Compare(paths.into()));
+    }
+    let side = |(path, request): (&PathBuf, &Request)| match request {
+        Request::Source(source) => Ok(source.clone()),
+        _ => with_progress(|progress| recognise(path, Preference::System, progress)),
+    };
+    let sides = paths.iter().zip(requests).map(side).collect::<Result<_, _>>()?;
+    Ok(Request::Source(Source::compared(sides)?))
 }
 
 fn generate(out: &Path, tokens: Option<u64>, events: Option<u64>, seed: u64) -> Result<(), Failure> {

@@ -1,6 +1,7 @@
 //! Loading the trace that a command names.
 
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
@@ -9,11 +10,10 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::Failure;
 use super::args::Input;
 use super::remarks::{if_sound, say};
+use super::runs::note_sum_of_runs;
 use crate::app::load;
-use crate::read::Trust;
-use crate::read::{Preference, ProjectFile, Source, recognise};
-use crate::state::Loaded;
-use crate::state::Request;
+use crate::read::{Located, Preference, ProjectFile, Source, Trust, recognise};
+use crate::state::{Loaded, Request, host_offsets};
 use crate::trace::AnyTrace;
 use crate::trace::Progress;
 use crate::trace::cache::Cache;
@@ -21,14 +21,28 @@ use crate::trace::system::SystemTrace;
 use crate::trace::thread::ThreadTrace;
 
 const DISPATCHES_NAMED: usize = 12;
+const FILES_NAMED: usize = 5;
 
 pub struct Opened {
     pub request: Request,
     pub loaded: Loaded,
+    /// With a project's clock offsets, and the run that was chosen.
     pub trace: AnyTrace,
 }
 
 impl Opened {
+    /// Says on standard error what the user must know of the trace.
+    pub fn say_caveats(&self) {
+        let baseline = self.loaded.baseline.iter().flat_map(|baseline| baseline.trace.warnings());
+        baseline.chain(self.trace.trace().warnings()).for_each(|warning| say("warning", &warning.message));
+        match &self.trace {
+            AnyTrace::Thread(thread) => caveat_of(thread).into_iter().for_each(|caveat| say("note", caveat)),
+            AnyTrace::System(system) => {
+                system.caveats().into_iter().chain(left_out_of(system)).for_each(|caveat| say("note", caveat))
+            }
+        }
+    }
+
     fn is_damaged(&self) -> bool {
         self.trace.trace().is_damaged()
             || self.loaded.baseline.as_ref().is_some_and(|it| it.trace.is_damaged())
@@ -61,25 +75,79 @@ pub fn with_progress<T>(work: impl FnOnce(&Progress) -> T) -> T {
 }
 
 impl Input {
+    pub fn of(path: &Path) -> Self {
+        Self { path: path.to_owned(), dispatch: None, run: None }
+    }
+
     /// Says on standard error what the user must know of the trace.
-    pub fn open(&self, preference: Preference, cache: &Cache, trust: Trust) -> Result<Opened, Failure> {
-        let opened = load_request(self.request(preference)?, cache, trust)?;
-        opened.trace.trace().warnings().iter().for_each(|warning| say("warning", &warning.message));
-        match &opened.trace {
-            AnyTrace::Thread(thread) => caveat_of(thread).into_iter().for_each(|caveat| say("note", caveat)),
-            AnyTrace::System(system) => system.caveats().for_each(|caveat| say("note", caveat)),
+    pub fn open(&self, request: Request, cache: &Cache, trust: Trust) -> Result<Opened, Failure> {
+        let opened = self.load(request, cache, trust)?;
+        if let Some(Source::Threads(located)) = &opened.loaded.source
+            && located.dispatches.len() > 1
+            && self.dispatch.is_none()
+        {
+            say(
+                "note",
+                format!(
+                    "Reading {}. Choose with --dispatch from {}.",
+                    located.dispatch().name,
+                    names_in(located)
+                ),
+            );
         }
+        opened.say_caveats();
         Ok(opened)
     }
 
-    /// Computes `answer`, and once more from a new store if that met a damaged one.
+    fn load(&self, request: Request, cache: &Cache, trust: Trust) -> Result<Opened, Failure> {
+        let loaded =
+            with_progress(|progress| load(request.clone(), Preference::System, cache, trust, progress));
+        let mut trace = loaded.result.clone()?;
+        if let AnyTrace::System(system) = &mut trace {
+            if let Some(project) = &loaded.project {
+                *system = Arc::new(system.aligned_by_hand(&host_offsets(&project.json, system)));
+            }
+            if let Some(run) = self.run {
+                *system = Arc::new(system.only(run.choice_in(system)?));
+            }
+        } else if self.run.is_some() {
+            return Err("--run is for system traces. --dispatch chooses among thread traces."
+                .to_owned()
+                .into());
+        }
+        Ok(Opened { request, loaded, trace })
+    }
+
     pub fn ask_any<T>(
         &self,
         preference: Preference,
         cache: &Cache,
         answer: impl Fn(&Opened) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
-        let opened = self.open(preference, cache, Trust::SameFiles)?;
+        self.ask_of(self.request(preference)?, cache, answer)
+    }
+
+    /// For an answer that adds up all runs, unless one is chosen.
+    pub fn ask_for_sum<T>(
+        &self,
+        preference: Preference,
+        cache: &Cache,
+        answer: impl Fn(&Opened) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
+        self.ask_any(preference, cache, |opened| {
+            note_sum_of_runs(&opened.trace);
+            answer(opened)
+        })
+    }
+
+    /// Computes `answer`, and once more from a new store if that met a damaged one.
+    pub fn ask_of<T>(
+        &self,
+        request: Request,
+        cache: &Cache,
+        answer: impl Fn(&Opened) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
+        let opened = self.open(request, cache, Trust::SameFiles)?;
         let attempt = |opened: &Opened| if_sound(|| answer(opened), || !opened.is_damaged());
         if let Some(first) = attempt(&opened) {
             return first;
@@ -87,7 +155,7 @@ impl Input {
         let request = opened.request.clone();
         // Windows cannot replace a store that is still mapped.
         drop(opened);
-        attempt(&load_request(request, cache, Trust::Never)?).unwrap_or_else(|| {
+        attempt(&self.load(request, cache, Trust::Never)?).unwrap_or_else(|| {
             Err(format!("A new store in {} is damaged too. Check that disk.", cache.folder.display()).into())
         })
     }
@@ -106,10 +174,10 @@ impl Input {
     pub fn ask_system<T>(
         &self,
         cache: &Cache,
-        answer: impl Fn(&SystemTrace, Option<&Source>) -> Result<T, Failure>,
+        answer: impl Fn(&SystemTrace, &Opened) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
         self.ask_any(Preference::System, cache, |opened| match &opened.trace {
-            AnyTrace::System(system) => answer(system, opened.loaded.source.as_ref()),
+            AnyTrace::System(system) => answer(system, opened),
             AnyTrace::Thread(_) => Err(self.wrong_kind("thread", "system", "`isa` or `waves`")),
         })
     }
@@ -128,44 +196,47 @@ impl Input {
             Request::Demo if preference == Preference::System => return Ok(Request::TrainingDemo),
             other => return Ok(other),
         };
-        let mut located =
-            match recognise(&path, if self.dispatch.is_some() { Preference::Threads } else { preference })? {
-                Source::Threads(located) => located,
-                _ if self.dispatch.is_some() => {
-                    return Err(format!(
-                        "{} holds no thread traces for --dispatch to choose from.",
-                        path.display()
-                    )
-                    .into());
-                }
-                databases => return Ok(Request::Source(databases)),
-            };
-        let names = located.dispatches.iter().take(DISPATCHES_NAMED).map(|it| it.name.as_str());
-        let more = (located.dispatches.len() > DISPATCHES_NAMED).then_some("…");
-        let names = names.chain(more).collect::<Vec<_>>().join(", ");
+        let preference = if self.dispatch.is_some() { Preference::Threads } else { preference };
+        let mut source = with_progress(|progress| recognise(&path, preference, progress))?;
         if let Some(wanted) = &self.dispatch {
-            let is_wanted = |&index: &usize| {
-                let dispatch = &located.dispatches[index];
-                Path::new(&dispatch.name) == Path::new(wanted)
-                    || dispatch.number().is_some_and(|number| wanted.parse() == Ok(number))
+            let Source::Threads(located) = &mut source else {
+                return Err(format!(
+                    "{} holds no thread traces for --dispatch to choose from.",
+                    path.display()
+                )
+                .into());
             };
-            located.chosen = match (0..located.dispatches.len()).filter(is_wanted).collect::<Vec<_>>()[..] {
-                [only] => only,
-                [] => {
-                    return Err(
-                        format!("{} has no dispatch {wanted}. It has {names}.", path.display()).into()
-                    );
-                }
-                _ => {
-                    return Err(
-                        format!("Several dispatches have the number {wanted}. Name one of {names}.").into()
-                    );
-                }
-            };
-        } else if located.dispatches.len() > 1 {
-            say("note", format!("Reading {}. Choose with --dispatch from {names}.", located.dispatch().name));
+            located.chosen = self.find_dispatch(located, wanted)?;
         }
-        Ok(Request::Source(Source::Threads(located)))
+        Ok(Request::Source(source))
+    }
+
+    fn find_dispatch(&self, located: &Located, wanted: &str) -> Result<usize, String> {
+        let is_wanted = |&index: &usize| {
+            let dispatch = &located.dispatches[index];
+            Path::new(&dispatch.name) == Path::new(wanted)
+                || dispatch.number().is_some_and(|number| wanted.parse() == Ok(number))
+        };
+        match Vec::from_iter((0..located.dispatches.len()).filter(is_wanted))[..] {
+            [only] => Ok(only),
+            [] => Err(format!(
+                "{} has no dispatch {wanted}. It has {}.",
+                self.path.display(),
+                names_in(located)
+            )),
+            _ => Err(format!(
+                "Several dispatches have the number {wanted}. Name one of {}.",
+                names_in(located)
+            )),
+        }
+    }
+
+    /// For a command that always takes the whole trace.
+    pub fn refuse_run(&self, command: &str) -> Result<(), String> {
+        match self.run {
+            Some(_) => Err(format!("`{command}` takes all runs, and has no use for --run.")),
+            None => Ok(()),
+        }
     }
 
     /// For a command that takes both kinds of trace. Of the demos, that is the thread trace.
@@ -186,7 +257,19 @@ fn caveat_of(thread: &ThreadTrace) -> Option<&'static str> {
     }
 }
 
-pub fn load_request(request: Request, cache: &Cache, trust: Trust) -> Result<Opened, Failure> {
-    let loaded = with_progress(|progress| load(request.clone(), Preference::System, cache, trust, progress));
-    Ok(Opened { request, trace: loaded.result.clone()?, loaded })
+fn names_in(located: &Located) -> String {
+    let names = located.dispatches.iter().take(DISPATCHES_NAMED).map(|dispatch| dispatch.name.as_str());
+    let more = (located.dispatches.len() > DISPATCHES_NAMED).then_some("…");
+    Vec::from_iter(names.chain(more)).join(", ")
+}
+
+/// Names the files that no warning does.
+fn left_out_of(system: &SystemTrace) -> Option<String> {
+    let files = Vec::from_iter(system.details.header.left_out.iter().filter(|file| !file.is_warned_of));
+    let mut named =
+        Vec::from_iter(files.iter().take(FILES_NAMED).map(|file| format!("{} {}", file.path, file.reason)));
+    if files.len() > FILES_NAMED {
+        named.push(format!("and {} more, which `info` lists", files.len() - FILES_NAMED));
+    }
+    (!named.is_empty()).then(|| format!("Left out: {}.", named.join("; ")))
 }

@@ -9,6 +9,7 @@ mod input;
 mod output;
 mod pictures;
 mod remarks;
+mod runs;
 mod system;
 
 use std::io;
@@ -20,6 +21,7 @@ use crate::app::WindowError;
 use crate::gpu::GpuError;
 use crate::read::ReadError;
 use crate::trace::BuildError;
+use crate::write::{Occupied, Output};
 use remarks::say;
 
 #[derive(Debug, thiserror::Error)]
@@ -50,6 +52,17 @@ impl From<String> for Failure {
 impl Failure {
     fn of_writing(path: &std::path::Path, cause: &impl std::fmt::Display) -> Self {
         Self::Said(crate::write::failure(path, cause))
+    }
+
+    fn of_output(output: &Output, cause: io::Error) -> Self {
+        if cause.kind() == io::ErrorKind::BrokenPipe {
+            return Self::Output(cause);
+        }
+        let message = crate::write::failure(&output.path, &cause);
+        if cause.get_ref().is_some_and(|inner| inner.is::<Occupied>()) {
+            return Self::Said(format!("{message} Choose another name, or replace it with --force."));
+        }
+        Self::Said(message)
     }
 }
 

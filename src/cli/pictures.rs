@@ -2,7 +2,7 @@
 
 use super::Failure;
 use super::args::{Input, Render, RowsChoice, Showing, ViewChoice};
-use super::input::{Opened, load_request};
+use super::input::Opened;
 use super::system::resolve;
 use crate::analysis::system::Subject;
 use crate::app::Headless;
@@ -13,6 +13,7 @@ use crate::state::{
 };
 use crate::trace::AnyTrace;
 use crate::trace::cache::Cache;
+use crate::write::Output;
 
 pub fn empty_window(showing: &Showing, cache: Cache) -> Result<Headless, Failure> {
     Ok(Headless::new(showing.size, showing.scale, cache, State::default())?)
@@ -84,16 +85,16 @@ fn arrange(window: &mut Headless, showing: &Showing) {
 }
 
 pub fn render(
-    Render { input, compare, output, range, showing }: &Render,
+    Render { input, compare, output, force, range, showing }: &Render,
     cache: Cache,
 ) -> Result<(), Failure> {
-    let opened = match compare {
-        Some(other) => {
-            load_request(Request::Compare(vec![input.path.clone(), other.clone()]), &cache, Trust::SameFiles)?
-        }
-        None => input.open(showing.preference(input), &cache, Trust::SameFiles)?,
+    let output = &Output { path: output.clone(), force: *force };
+    let request = match compare {
+        Some(other) => Request::Compare(vec![input.path.clone(), other.clone()]),
+        None => input.request(showing.preference(input))?,
     };
-    opened.loaded.source.as_ref().map(|source| source.spares(output)).transpose()?;
+    let opened = input.open(request, &cache, Trust::SameFiles)?;
+    input.spare(opened.loaded.source.as_ref(), output)?;
     let span = range.map(|range| resolve(range, &opened.trace));
     let (span, origin) = (span.transpose()?, opened.trace.span().start);
     let mut window = empty_window(showing, cache)?;
@@ -106,10 +107,17 @@ pub fn render(
         let [from, to] = [bounds.start, bounds.end].map(|time| (time - origin).0);
         return Err(format!("The range lies outside this view, which covers {from}..{to} cycles.").into());
     }
+    let system = window.session.state.system().map(|document| &document.system);
+    let run = input.run.zip(system).map(|(run, system)| run.choice_in(system)).transpose()?;
     let draw = |window: &mut Headless| {
+        if let Some(run) = run {
+            window.session.apply(SystemCommand::ChooseRun(run));
+        }
         let shows_time =
             |content: &Content| content.thread().is_none_or(|document| document.view.axis().is_some());
-        match span.zip(window.session.state.content().map(|it| (shows_time(it), it.axis().extent))) {
+        match span.zip(window.session.state.content().map(|it| {
+            (shows_time(it), it.system().map_or(it.axis().extent, |document| document.system.details.extent))
+        })) {
             Some((span, (true, extent))) => {
                 window.session.apply(TimelineCommand::JumpTo(span.intersection(extent)))
             }
@@ -128,5 +136,5 @@ pub fn render(
     if let Some(failure) = window.session.state.tab().and_then(|tab| tab.failure.clone()) {
         return Err(failure.into());
     }
-    picture.save_png(output).map_err(|cause| Failure::of_writing(output, &cause))
+    picture.save_png(output).map_err(|cause| Failure::of_output(output, cause))
 }

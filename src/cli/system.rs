@@ -1,10 +1,9 @@
 //! The commands for system traces.
 
-use std::path::Path;
-
-use super::args::{Events, Stretch};
+use super::args::{Destination, Events, Input, Stretch};
 use super::input::with_progress;
 use super::output::Format;
+use super::runs::note_sum_of_runs;
 use super::{Failure, say};
 use crate::analysis::RangeSpec;
 use crate::analysis::system::sampled_code::ranking_of_code;
@@ -13,9 +12,10 @@ use crate::analysis::system::{Column, Extract, Filter, Grouping, Query, Sort, Su
 use crate::read::{Preference, Source};
 use crate::trace::AnyTrace;
 use crate::trace::cache::Cache;
-use crate::trace::system::SystemTrace;
+use crate::trace::system::{SystemTrace, TrackKind, Unmeasured};
 use crate::trace::{Progress, Span};
-use crate::write;
+use crate::write::{self, Output, TrimError};
+
 use crate::write::export::Target;
 
 pub const SAMPLES_WITHOUT_TIMES: &str = "The samples of a ui_output folder have no times for --range.";
@@ -52,7 +52,8 @@ pub fn parse_column(name: &str) -> Result<Column, String> {
 
 impl Stretch {
     fn list(&self, query: Query, format: Format, cache: &Cache) -> Result<Vec<u8>, Failure> {
-        self.input.ask_system(cache, |system, _| {
+        self.input.ask_system(cache, |system, opened| {
+            note_sum_of_runs(&opened.trace);
             let span = self.range.map_or(Ok(Span::ALL), |range| range.resolve_in_system(system))?;
             let extract = Extract { span, ..query.extract.clone() };
             let table = Query { extract, limit: self.top.unwrap_or(usize::MAX), ..query.clone() }
@@ -69,13 +70,28 @@ impl Stretch {
     }
 }
 
-pub fn trim(input: &super::args::Input, range: RangeSpec, out: &Path, cache: &Cache) -> Result<(), Failure> {
-    input.ask_system(cache, |system, source| {
-        input.spare(source, out)?;
+impl Destination {
+    fn output(&self) -> Output {
+        Output { path: self.output.clone(), force: self.force }
+    }
+}
+
+pub fn trim(
+    input: &Input,
+    range: RangeSpec,
+    destination: &Destination,
+    cache: &Cache,
+) -> Result<(), Failure> {
+    let output = &destination.output();
+    input.refuse_run("trim")?;
+    input.ask_system(cache, |system, opened| {
+        input.spare(opened.loaded.source.as_ref(), output)?;
         let span = range.resolve_in_system(system)?;
         check_overlap(system, span)?;
-        with_progress(|progress| write::trim(system, span, out, progress))
-            .map_err(|cause| Failure::of_writing(out, &cause))
+        with_progress(|progress| write::trim(system, span, output, progress)).map_err(|error| match error {
+            TrimError::Io(cause) => Failure::of_output(output, cause),
+            other => Failure::of_writing(&output.path, &other),
+        })
     })
 }
 
@@ -86,9 +102,13 @@ pub fn check_overlap(system: &SystemTrace, span: Span) -> Result<(), String> {
     span.overlaps(system.details.extent).then_some(()).ok_or_else(refusal)
 }
 
-impl super::args::Input {
+impl Input {
     /// The input may be a project, which is none of its trace's files.
-    pub fn spare(&self, source: Option<&Source>, out: &Path) -> Result<(), String> {
+    pub fn spare(&self, source: Option<&Source>, output: &Output) -> Result<(), String> {
+        if output.is_standard_output() {
+            return Ok(());
+        }
+        let out = &output.path;
         source.map(|source| source.spares(out)).transpose()?;
         let is_input =
             self.path.canonicalize().is_ok_and(|input| out.canonicalize().is_ok_and(|out| out == input));
@@ -97,18 +117,41 @@ impl super::args::Input {
 }
 
 pub fn export(
-    input: &super::args::Input,
+    input: &Input,
     target: Target,
     range: Option<RangeSpec>,
-    out: &Path,
+    destination: &Destination,
     cache: &Cache,
 ) -> Result<(), Failure> {
+    let output = &destination.output();
     input.ask_any(Preference::System, cache, |opened| {
-        input.spare(opened.loaded.source.as_ref(), out)?;
+        input.spare(opened.loaded.source.as_ref(), output)?;
+        if let AnyTrace::System(system) = &opened.trace
+            && target == Target::Rocprofv3Csv
+        {
+            note_what_csv_lacks(system);
+        }
         let span = range.map_or(Ok(Span::ALL), |range| resolve(range, &opened.trace))?;
-        with_progress(|progress| write::export::export((&opened.trace).into(), target, span, out, progress))
-            .map_err(|cause| Failure::of_writing(out, &cause))
+        with_progress(|progress| {
+            write::export::export((&opened.trace).into(), target, span, output, progress)
+        })
+        .map_err(|cause| Failure::of_output(output, cause))
     })
+}
+
+fn note_what_csv_lacks(system: &SystemTrace) {
+    let has_open_ends = system.details.unmeasured.values().any(|&cause| cause == Unmeasured::NeverEnds);
+    let has_polled_counters = system.tracks().any(|(_, track)| track.kind() == TrackKind::PolledCounter);
+    for (is_lacking, what) in
+        [(has_open_ends, "slices without an end"), (has_polled_counters, "polled counters")]
+    {
+        if is_lacking {
+            say(
+                "note",
+                format!("CSV has no place for {what}, so those are left out. The other formats keep them."),
+            );
+        }
+    }
 }
 
 pub fn resolve(range: RangeSpec, trace: &AnyTrace) -> Result<Span, String> {
@@ -121,7 +164,7 @@ pub fn resolve(range: RangeSpec, trace: &AnyTrace) -> Result<Span, String> {
 }
 
 pub fn samples(stretch: &Stretch, by: By, format: Format, cache: &Cache) -> Result<Vec<u8>, Failure> {
-    stretch.input.ask_any(Preference::System, cache, |opened| {
+    stretch.input.ask_for_sum(Preference::System, cache, |opened| {
         let ranking = match &opened.trace {
             AnyTrace::Thread(_) if stretch.range.is_some() => {
                 return Err(SAMPLES_WITHOUT_TIMES.to_owned().into());

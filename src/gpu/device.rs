@@ -82,8 +82,11 @@ impl Gpu {
     }
 
     fn open(adapter: wgpu::Adapter) -> Result<Self, GpuError> {
-        // The default descriptor asks for wgpu's default limits and for no features.
-        let request = adapter.request_device(&wgpu::DeviceDescriptor::default());
+        let info = adapter.get_info();
+        log::info!("opening {} on {} with {} {}", info.name, info.backend, info.driver, info.driver_info);
+        // The default limits would refuse a small adapter, and cut a window down to 8192 pixels on a large one.
+        let descriptor = wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
+        let request = adapter.request_device(&descriptor);
         let (device, queue) = pollster::block_on(request).map_err(GpuError::failed)?;
         let fault = Arc::new(OnceLock::new());
         let (on_error, on_loss) = (Arc::clone(&fault), Arc::clone(&fault));

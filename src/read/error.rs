@@ -3,7 +3,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::rocprofv3::Layout;
+use super::csv::Layout;
+use super::{Head, foreign};
 use crate::trace::{BuildError, OpenError};
 
 #[derive(Debug, thiserror::Error)]
@@ -15,8 +16,8 @@ pub enum ReadError {
     #[error("{0} is empty. Copy or record it again.")]
     Empty(PathBuf),
     #[error(
-        "{0} is not a trace that wavelens reads. Expected a database (.db, .rpd, index.yaml), rocprofv3's CSV or JSON, a Perfetto \
-         or Chrome trace, a project (.rpv), a ui_output folder with filenames.json, or a folder above these."
+        "{0} is not a trace that wavelens reads. Expected a database (.db, .rpd, index.yaml), the CSV or JSON of a ROCm profiler, a \
+         Perfetto or Chrome trace, a project (.rpv), a ui_output folder with filenames.json, or a folder or archive of these."
     )]
     NoTrace(PathBuf),
     #[error(
@@ -38,6 +39,16 @@ pub enum ReadError {
     BadPackage { path: PathBuf, cause: String },
     #[error("{path} cannot be read: {cause}.")]
     Refused { path: PathBuf, cause: String },
+    /// A folder has no trace, and this file of it comes closest.
+    #[error("{path} {reason}.")]
+    LeftOut { path: PathBuf, reason: String },
+    #[error(
+        "{path} could not be unpacked: {cause}. Free some space for temporary files, or set TMPDIR to another folder."
+    )]
+    NoRoom { path: PathBuf, cause: io::Error },
+    /// Another error, with the archive's name in place of the folder that it was unpacked to.
+    #[error("{0}")]
+    InArchive(String),
     #[error("{system} is a system trace and {thread} a thread trace, which cannot be compared.")]
     Unlike { system: PathBuf, thread: PathBuf },
     #[error("{path} cannot be opened as a project: {cause}.")]
@@ -49,11 +60,41 @@ pub enum ReadError {
 }
 
 impl ReadError {
-    /// Names the cause where one of `files`, found at `path`, is nearly a trace.
-    pub(super) fn no_trace(path: &Path, mut files: impl Iterator<Item = PathBuf>) -> Self {
-        let flawed =
-            files.find_map(|file| Some(Self::Refused { cause: Layout::flaw_of(&file)?, path: file }));
-        flawed.unwrap_or_else(|| Self::NoTrace(path.into()))
+    /// Says what a file is that has no [`Kind`](super::Kind), where its head tells.
+    pub(super) fn no_trace_in(file: &Path, head: &Head) -> Self {
+        let path = file.to_owned();
+        if head.0.is_empty() {
+            Self::Empty(path)
+        } else if let Some(foreign) = foreign::describe(head) {
+            Self::Foreign { path, what: foreign.what }
+        } else if let Some(cause) = Layout::flaw_in(&head.0) {
+            Self::Refused { path, cause }
+        } else {
+            Self::NoTrace(path)
+        }
+    }
+
+    /// The input file that is at fault, where one is.
+    pub(super) fn file(&self) -> Option<&Path> {
+        match self {
+            Self::Missing(path)
+            | Self::Empty(path)
+            | Self::NoTrace(path)
+            | Self::Unreadable { path, .. }
+            | Self::CutDatabase { path, .. }
+            | Self::DamagedDatabase { path, .. }
+            | Self::Foreign { path, .. }
+            | Self::UnknownSchema { path, .. }
+            | Self::Refused { path, .. } => Some(path),
+            _ => None,
+        }
+    }
+
+    /// The message from after the name of its file on.
+    pub(super) fn reason(&self) -> String {
+        let message = self.to_string();
+        let name = self.file().map(|file| format!("{} ", file.display())).unwrap_or_default();
+        message.strip_prefix(&name).unwrap_or(&message).trim_end_matches('.').to_owned()
     }
 
     pub(super) fn of_path(path: impl Into<PathBuf>, cause: io::Error) -> Self {

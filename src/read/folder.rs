@@ -1,4 +1,5 @@
-//! The files of an input folder. Nothing outside the folder can be read through it.
+//! The files of an input folder. Links among them are followed, but a name from
+//! inside a trace reaches only what the folder lists.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -7,12 +8,12 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::time::SystemTime;
 
 use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 
 use super::error::ReadError;
+use super::stamp::FileStamp;
 
 /// A file is held in memory whole.
 const MOST_FILE_BYTES: u64 = 2 << 30;
@@ -24,8 +25,6 @@ pub enum FileError {
     Missing,
     #[error("lies outside the folder")]
     Outside,
-    #[error("is a link that leaves the folder, and is not followed (`cp -rL` copies what links point to)")]
-    Link,
     #[error("could not be read: {0}")]
     Io(#[from] io::Error),
     #[error("is larger than {} GiB, which is past wavelens's limit", MOST_FILE_BYTES >> 30)]
@@ -44,30 +43,9 @@ impl From<serde_json::Error> for FileError {
     }
 }
 
-#[derive(Clone, Copy, Debug, Hash)]
-struct Entry {
-    bytes: u64,
-    modified: Option<SystemTime>,
-    leaves_folder: bool,
-}
-
-impl Entry {
-    fn of(folder: &Path, name: &str) -> Option<Self> {
-        let path = folder.join(name);
-        let own = fs::symlink_metadata(&path).ok()?;
-        let leaves_folder = own.is_symlink() && !path.canonicalize().ok()?.starts_with(folder);
-        let target = if own.is_symlink() { fs::metadata(&path).ok()? } else { own };
-        target.is_file().then(|| Self {
-            bytes: target.len(),
-            modified: target.modified().ok(),
-            leaves_folder,
-        })
-    }
-}
-
 pub struct Folder {
     path: PathBuf,
-    files: BTreeMap<String, Entry>,
+    files: BTreeMap<String, FileStamp>,
     met_read_error: AtomicBool,
 }
 
@@ -85,7 +63,10 @@ impl Folder {
     }
 
     fn with_files(path: &Path, names: Vec<String>) -> Self {
-        let describe = |name: String| Entry::of(path, &name).map(|entry| (name, entry));
+        let describe = |name: String| {
+            let metadata = fs::metadata(path.join(&name)).ok().filter(fs::Metadata::is_file)?;
+            Some((name, FileStamp::of(&metadata)))
+        };
         Self {
             path: path.to_owned(),
             files: names.into_par_iter().with_min_len(2048).filter_map(describe).collect(),
@@ -114,7 +95,11 @@ impl Folder {
         self.met_read_error.load(Relaxed)
     }
 
-    /// A hash of every name, size and modification time.
+    pub fn may_miss_a_change(&self) -> bool {
+        self.files.values().any(FileStamp::may_miss_a_change)
+    }
+
+    /// A hash of every name and stamp.
     pub fn fingerprint(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
         self.files.hash(&mut hasher);
@@ -125,7 +110,6 @@ impl Folder {
     pub fn text<'a>(&self, name: &str, buffer: &'a mut Vec<u8>) -> Result<Cow<'a, str>, FileError> {
         let is_plain = Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
         match self.files.get(name) {
-            Some(entry) if entry.leaves_folder => return Err(FileError::Link),
             Some(entry) if entry.bytes > MOST_FILE_BYTES => return Err(FileError::TooLarge),
             Some(_) => {}
             None if is_plain => return Err(FileError::Missing),

@@ -2,9 +2,12 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::error::ReadError;
 use super::thread::{INDEX_FILE, lists_waves};
+use super::unpacked::Unpacked;
+use crate::trace::SCRATCH_PREFIX;
 
 /// `rocprofv3 -d out` may put its folders under `out/<host>/<pass>`.
 pub(super) const SEARCH_DEPTH: usize = 3;
@@ -40,46 +43,62 @@ pub struct Located {
     pub dispatches: Vec<Dispatch>,
     /// The one to open: at first, the earliest whose target CU ran any wave.
     pub chosen: usize,
+    /// Keeps the folders of an archive in being.
+    pub unpacked: Option<Arc<Unpacked>>,
 }
 
 impl Located {
+    /// `dispatches` are in order, and not empty.
+    pub(super) fn among(dispatches: Vec<Dispatch>) -> Self {
+        let chosen = match dispatches.len() {
+            1 => 0,
+            _ => dispatches.iter().position(|dispatch| lists_waves(&dispatch.folder)).unwrap_or(0),
+        };
+        Self { dispatches, chosen, unpacked: None }
+    }
+
     pub fn dispatch(&self) -> &Dispatch {
         &self.dispatches[self.chosen]
     }
 }
 
-/// `path` is a trace's folder, one of its JSON files, or a folder above traces.
-pub fn locate(path: &Path) -> Result<Located, ReadError> {
-    let canonical = path.canonicalize().map_err(|cause| ReadError::of_path(path, cause))?;
-    let is_json_file = canonical.is_file() && has_extension(&canonical, "json");
-    let own_folder = if is_json_file { canonical.parent().unwrap_or(&canonical) } else { &canonical };
+/// `path` is a trace's folder, one of its JSON files, or a folder above traces. `None` if it has none.
+pub fn locate(path: &Path) -> Result<Option<Located>, ReadError> {
+    let resolved = resolved_but_for_its_name(path)?;
+    let is_json_file = resolved.is_file() && has_extension(&resolved, "json");
+    let own_folder = if is_json_file { resolved.parent().unwrap_or(&resolved) } else { &resolved };
     let mut dispatches = Vec::new();
     if is_trace(own_folder) {
         let name = own_folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
         dispatches.push(Dispatch { folder: own_folder.to_owned(), name });
-    } else if canonical.is_dir() {
-        fs::read_dir(&canonical).map_err(|cause| ReadError::of_path(path, cause))?;
-        search(&canonical, &canonical, SEARCH_DEPTH, &mut dispatches);
+    } else if resolved.is_dir() {
+        fs::read_dir(&resolved).map_err(|cause| ReadError::of_path(path, cause))?;
+        search(&resolved, &resolved, SEARCH_DEPTH, &mut dispatches);
     }
-    if dispatches.is_empty() {
-        let is_raw = entries(&canonical).chain([canonical.clone()]).any(|entry| has_extension(&entry, "att"));
-        let tables = entries(path).chain([path.into()]).filter(|it| it.is_file() && has_extension(it, "csv"));
-        return Err(if is_raw {
-            ReadError::Undecoded(path.into())
-        } else {
-            ReadError::no_trace(path, tables)
-        });
-    }
+    // A link to a folder is another name of the same trace.
+    dispatches
+        .sort_by_cached_key(|dispatch| (dispatch.folder.clone(), !dispatch.folder.ends_with(&dispatch.name)));
+    dispatches.dedup_by(|later, earlier| later.folder == earlier.folder);
     dispatches.sort_by_cached_key(|dispatch| (dispatch.number(), dispatch.name.clone()));
-    let chosen = match dispatches.len() {
-        1 => 0,
-        _ => dispatches.iter().position(|dispatch| lists_waves(&dispatch.folder)).unwrap_or(0),
-    };
-    Ok(Located { dispatches, chosen })
+    Ok((!dispatches.is_empty()).then(|| Located::among(dispatches)))
+}
+
+/// Canonical, except that a link to a file keeps its own name and folder. git-annex and DVC name the file behind
+/// it by a hash, far from the rest of its trace.
+pub(super) fn resolved_but_for_its_name(path: &Path) -> Result<PathBuf, ReadError> {
+    let unreadable = |cause| ReadError::of_path(path, cause);
+    let canonical = path.canonicalize().map_err(unreadable)?;
+    let absolute = std::path::absolute(path).map_err(unreadable)?;
+    match absolute.parent().zip(absolute.file_name()) {
+        Some((folder, name)) if canonical.is_file() => {
+            Ok(folder.canonicalize().map_err(unreadable)?.join(name))
+        }
+        _ => Ok(canonical),
+    }
 }
 
 fn search(root: &Path, folder: &Path, depth: usize, found: &mut Vec<Dispatch>) {
-    for entry in entries(folder).filter(|entry| entry.is_dir()) {
+    for entry in entries(folder).filter(|entry| entry.is_dir() && !is_hidden(entry)) {
         if is_trace(&entry) {
             let name = entry.strip_prefix(root).unwrap_or(&entry).to_string_lossy().into_owned();
             found.extend(entry.canonicalize().map(|folder| Dispatch { folder, name }));
@@ -93,12 +112,15 @@ pub(super) fn is_trace(folder: &Path) -> bool {
     folder.join(INDEX_FILE).is_file()
 }
 
-/// Begins the name of what wavelens is still writing, or was when it was killed.
-pub const PARTIAL_PREFIX: &str = ".wavelens-partial-";
+/// Tools keep their copies in such folders: checkpoints of notebooks, snapshots, and what macOS adds to a zip.
+pub(super) fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".") || name == "__MACOSX")
+}
 
+/// All but what wavelens is still writing.
 pub(super) fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> {
     let is_whole =
-        |entry: &fs::DirEntry| !entry.file_name().as_encoded_bytes().starts_with(PARTIAL_PREFIX.as_bytes());
+        |entry: &fs::DirEntry| !entry.file_name().as_encoded_bytes().starts_with(SCRATCH_PREFIX.as_bytes());
     fs::read_dir(folder).into_iter().flatten().flatten().filter(is_whole).map(|entry| entry.path())
 }
 

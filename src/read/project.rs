@@ -7,8 +7,41 @@ use serde_json::Value;
 
 use super::ReadError;
 use super::locate::has_extension;
-use super::recognise::{Preference, Source, recognise};
-use crate::read::WholeNumber;
+use super::{Preference, Source, WholeNumber, recognise};
+use crate::trace::Progress;
+
+/// The keys under which a project holds numbers and truth values alone.
+const FIGURE_KEYS: [&str; 29] = [
+    "sort_mode",
+    "order",
+    "display",
+    "height",
+    "color",
+    "compact_mode",
+    "box_plot",
+    "color_min",
+    "color_max",
+    "min",
+    "max",
+    "mean",
+    "fits_lanes",
+    "colors_by_domain",
+    "host_offsets_ns",
+    "key",
+    "view_start_ns ",
+    "view_start_ns",
+    "view_end_ns",
+    "y",
+    "z",
+    "id",
+    "time_ns",
+    "track_id",
+    "y_offset",
+    "is_minimized",
+    "hidden",
+    "hides_annotations",
+    "is_locked",
+];
 
 /// An `.rpv` as it was read.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -48,15 +81,21 @@ impl ProjectFile {
     }
 
     /// The traces that it names. The one at `moved_to` stands for the first that is missing.
-    pub fn recognise_trace(&self, moved_to: Option<PathBuf>) -> Result<Source, ReadError> {
+    pub fn recognise_trace(
+        &self,
+        moved_to: Option<PathBuf>,
+        progress: &Progress,
+    ) -> Result<Source, ReadError> {
         let mut paths = self.trace_paths();
         if let Some(moved_to) = moved_to {
             let missing = paths.iter().position(|path| !path.exists()).unwrap_or(0);
             paths[missing] = moved_to;
         }
         // A thread trace is named by its own folder, so one that holds both kinds means the other.
-        let sides =
-            paths.iter().map(|path| recognise(path, Preference::System)).collect::<Result<Vec<_>, _>>();
+        let sides = paths
+            .iter()
+            .map(|path| recognise(path, Preference::System, progress))
+            .collect::<Result<Vec<_>, _>>();
         let mut sides = sides.map_err(|error| match error {
             ReadError::Missing(trace) => ReadError::BadProject {
                 path: self.path.clone(),
@@ -80,5 +119,27 @@ impl ProjectFile {
 }
 
 fn parse(bytes: &[u8]) -> serde_json::Result<Value> {
-    serde_json::from_str(&encoding_rs::UTF_8.decode(bytes).0)
+    let mut json = serde_json::from_str(&encoding_rs::UTF_8.decode(bytes).0)?;
+    unquote_figures(&mut json, false);
+    Ok(json)
+}
+
+/// Scripts that rewrite a project may put its numbers and truth values in quotes.
+fn unquote_figures(value: &mut Value, is_figure: bool) {
+    match value {
+        Value::Object(members) => {
+            for (key, member) in members {
+                unquote_figures(member, is_figure || FIGURE_KEYS.contains(&key.as_str()));
+            }
+        }
+        Value::Array(items) => items.iter_mut().for_each(|item| unquote_figures(item, is_figure)),
+        Value::String(text) if is_figure => {
+            if let Ok(figure @ (Value::Number(_) | Value::Bool(_))) =
+                serde_json::from_str(&text.to_lowercase())
+            {
+                *value = figure;
+            }
+        }
+        _ => {}
+    }
 }

@@ -1,31 +1,14 @@
 //! Telling what a path holds, from its content.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::sync::Arc;
 
-use super::error::ReadError;
-use super::kind::Kind;
-use super::locate::{Dispatch, Located, SEARCH_DEPTH, entries, has_extension, is_trace, locate};
-use super::runs::traces_among;
+use super::locate::{has_extension, is_trace, locate, resolved_but_for_its_name};
 use super::sqlite::{PACKAGE_INDEX, databases_of_index};
-
-/// What a trace is read from.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Source {
-    Threads(Located),
-    System(Capture),
-    /// Two or more of one kind, of which the first is the baseline.
-    Compared(Vec<Source>),
-}
-
-/// The files of a system trace. All paths are canonical.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Capture {
-    /// What was opened.
-    pub path: PathBuf,
-    pub files: Vec<PathBuf>,
-    /// The thread traces below `path`.
-    pub dispatches: Vec<Dispatch>,
-}
+use super::survey::{self, LeftOut, Omission};
+use super::unpacked::Unpacked;
+use super::{Capture, Head, Kind, ReadError, Source};
+use crate::trace::Progress;
 
 /// Which to take where a folder holds both kinds of trace.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,98 +17,75 @@ pub enum Preference {
     System,
 }
 
-impl Source {
-    /// What a project names it by.
-    pub fn path(&self) -> &Path {
-        match self {
-            Self::Threads(located) => &located.dispatch().folder,
-            Self::System(capture) => &capture.path,
-            Self::Compared(sides) => sides[0].path(),
+/// An archive or a pipe is unpacked first.
+pub fn recognise(path: &Path, preference: Preference, progress: &Progress) -> Result<Source, ReadError> {
+    let Some(unpacked) = Unpacked::of(path, progress)?.map(Arc::new) else {
+        return recognise_on_disk(path, preference);
+    };
+    let mut source =
+        recognise_on_disk(&unpacked.chosen, preference).map_err(|error| unpacked.outer_error(error))?;
+    match &mut source {
+        Source::Threads(located) => located.unpacked = Some(unpacked),
+        Source::System(capture) => {
+            let broken =
+                |link| LeftOut::new(link, Omission::Unreadable, "is a link to no file of the archive");
+            capture.left_out.extend(unpacked.broken_links.iter().cloned().map(broken));
+            capture.unpacked = Some(unpacked);
         }
+        Source::Compared(_) => {}
     }
+    Ok(source)
+}
 
-    /// Itself, unless it is a comparison.
-    pub fn sides(&self) -> &[Self] {
-        if let Self::Compared(sides) = self { sides } else { std::slice::from_ref(self) }
-    }
-
-    /// Fails unless all are of one kind.
-    pub fn compared(sides: Vec<Self>) -> Result<Self, ReadError> {
-        let kind = |is_system: bool| sides.iter().find(|side| matches!(side, Self::System(_)) == is_system);
-        match kind(true).zip(kind(false)) {
-            Some((system, thread)) => {
-                Err(ReadError::Unlike { system: system.path().into(), thread: thread.path().into() })
-            }
-            None => Ok(Self::Compared(sides)),
-        }
-    }
-
-    /// Refuses a file whose writing would change the trace.
-    pub fn spares(&self, file: &Path) -> Result<(), String> {
-        let refusal = || {
-            format!(
-                "{} lies in the trace, which wavelens never writes to. Choose another place.",
-                file.display()
-            )
-        };
-        if self.holds(file) { Err(refusal()) } else { Ok(()) }
-    }
-
-    fn holds(&self, file: &Path) -> bool {
-        let parent = std::path::absolute(file).ok().and_then(|file| file.parent()?.canonicalize().ok());
-        let Some(file) =
-            file.canonicalize().ok().or(parent.zip(file.file_name()).map(|(it, name)| it.join(name)))
-        else {
-            return false;
-        };
-        match self {
-            Self::Threads(located) => {
-                located.dispatches.iter().any(|dispatch| file.starts_with(&dispatch.folder))
-            }
-            Self::System(Capture { path, files, dispatches }) => {
-                files.iter().chain([path]).any(|it| *it == file || super::Database::log_of(it) == file)
-                    || dispatches.iter().any(|dispatch| file.starts_with(&dispatch.folder))
-            }
-            Self::Compared(sides) => sides.iter().any(|side| side.holds(&file)),
-        }
+fn recognise_on_disk(path: &Path, preference: Preference) -> Result<Source, ReadError> {
+    let resolved = resolved_but_for_its_name(path)?;
+    if resolved.is_dir() {
+        recognise_folder(path, &resolved, preference)
+    } else {
+        recognise_file(path, &resolved)
     }
 }
 
-pub fn recognise(path: &Path, preference: Preference) -> Result<Source, ReadError> {
-    let canonical = path.canonicalize().map_err(|cause| ReadError::of_path(path, cause))?;
-    let databases = |dispatches| {
-        let files = match canonical.join(PACKAGE_INDEX) {
-            index if index.is_file() => databases_of_index(&index)?,
-            _ if canonical.is_dir() => traces_among(files_below(&canonical, SEARCH_DEPTH)),
-            _ if has_extension(&canonical, "yaml") || has_extension(&canonical, "yml") => {
-                databases_of_index(&canonical)?
-            }
-            _ if canonical.metadata().is_ok_and(|it| it.len() == 0) => {
-                return Err(ReadError::Empty(path.into()));
-            }
-            _ => Vec::from_iter(
-                Kind::of(&canonical, !canonical.parent().is_some_and(is_trace))?.map(|_| canonical.clone()),
-            ),
-        };
-        Ok((!files.is_empty())
-            .then(|| Source::System(Capture { path: canonical.clone(), files, dispatches })))
+fn recognise_folder(path: &Path, folder: &Path, preference: Preference) -> Result<Source, ReadError> {
+    let threads = match locate(path)? {
+        Some(located) if preference == Preference::Threads || is_trace(folder) => {
+            return Ok(Source::Threads(located));
+        }
+        other => other,
     };
-    match locate(path) {
-        Ok(located) if (preference == Preference::Threads && canonical.is_dir()) || is_trace(&canonical) => {
-            Ok(Source::Threads(located))
-        }
-        threads => {
-            let beside = threads.as_ref().ok().filter(|_| canonical.is_dir()).map(|it| it.dispatches.clone());
-            databases(beside.unwrap_or_default())?.map_or(threads.map(Source::Threads), Ok)
-        }
+    let index = folder.join(PACKAGE_INDEX);
+    let mut capture = if index.is_file() {
+        Capture { path: folder.to_owned(), files: databases_of_index(&index)?, ..Capture::default() }
+    } else {
+        survey::capture_in(folder)
+    };
+    if !capture.files.is_empty() {
+        capture.dispatches = threads.map(|located| located.dispatches).unwrap_or_default();
+        return Ok(Source::System(capture));
     }
+    if let Some(located) = threads {
+        return Ok(Source::Threads(located));
+    }
+    if capture.has_raw_thread_trace {
+        return Err(ReadError::Undecoded(path.into()));
+    }
+    let telling = capture.left_out.into_iter().filter(|file| file.omission != Omission::Unrelated);
+    Err(match telling.min_by_key(|file| file.omission) {
+        Some(file) => ReadError::LeftOut { path: file.path, reason: file.reason },
+        None => ReadError::NoTrace(path.into()),
+    })
 }
 
-fn files_below(folder: &Path, depth: usize) -> Vec<PathBuf> {
-    // A thread trace's folder can hold a million files, and none is a system trace.
-    let below = |entry: PathBuf| match entry.is_dir() {
-        true if depth > 0 && !is_trace(&entry) => files_below(&entry, depth - 1),
-        _ => vec![entry],
-    };
-    entries(folder).flat_map(below).collect()
+fn recognise_file(path: &Path, file: &Path) -> Result<Source, ReadError> {
+    let capture = |files| Source::System(Capture { path: file.to_owned(), files, ..Capture::default() });
+    if has_extension(file, "yaml") || has_extension(file, "yml") {
+        return Ok(capture(databases_of_index(file)?));
+    }
+    let head = Head::of(path)?;
+    match locate(path)? {
+        Some(located) if Kind::of(&head).is_none() => Ok(Source::Threads(located)),
+        _ if Kind::of_named(&head).is_some() => Ok(capture(vec![file.to_owned()])),
+        _ if has_extension(file, "att") => Err(ReadError::Undecoded(path.into())),
+        _ => Err(ReadError::no_trace_in(path, &head)),
+    }
 }

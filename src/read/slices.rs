@@ -4,6 +4,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io;
 
+use super::exported::ExportedTrack;
 use super::system::Import;
 use crate::trace::system::{
     Branch, BranchKind, Domain, Facts, Feed, Field, LinkPoint, Role, Slice, SystemBuilder, Texts, Track,
@@ -13,7 +14,7 @@ use crate::trace::{IndexWriter, Problem, Span, Time, TrackId};
 
 const NEVER_ENDS: Problem = Problem {
     kind: "never_ends",
-    effect: "Slices that never end are drawn open-ended, and count with no length",
+    effect: "Slices that never end are drawn open-ended, and count in no sum or mean",
     remedy: "The recording was stopped, or its buffer was full.",
 };
 const NEVER_BEGINS: Problem = Problem {
@@ -21,7 +22,6 @@ const NEVER_BEGINS: Problem = Problem {
     effect: "Ends without a begin were left out",
     remedy: "The recording started after they began.",
 };
-const MOST_OPEN_ENDED_DRAWN: usize = 10_000;
 
 pub fn key_of(identity: impl Hash) -> i64 {
     let mut hasher = DefaultHasher::new();
@@ -62,10 +62,15 @@ pub struct Seat {
     pub rank: [i64; 2],
     /// Of its agent.
     pub hardware: Facts,
+    /// Where an export says so itself, all the rest is a guess and is not used.
+    pub exported: Option<ExportedTrack>,
 }
 
 impl Seat {
     pub fn track(&self, feed: &mut Feed, source: usize, kind: TrackKind, unit: Option<&str>) -> TrackId {
+        if let Some(track) = self.exported.as_ref().and_then(|track| track.add_to(feed, unit.is_some())) {
+            return track;
+        }
         // The ranks of one branch lead, and the rest of each id tells seats apart.
         let tail = key_of((&self.process, &self.agent, &self.label)) & 0xff_ffff;
         let place = TrackPlace {
@@ -75,20 +80,22 @@ impl Seat {
         };
         feed.track(place, |feed| {
             let host = self.host.as_deref().unwrap_or("Host");
-            let host = Some(feed.branch(Branch::new(BranchKind::Host, None, host, host)));
-            let branch = feed.branch(match &self.agent {
-                Some((name, description)) => Branch {
-                    description: description.clone(),
-                    facts: self.hardware.clone(),
-                    ..Branch::new(BranchKind::Agent, host, name, name)
-                },
-                None => Branch::new(
+            let host = Some(feed.host(Branch::new(BranchKind::Host, None, host, host)));
+            let branch = match &self.agent {
+                Some((name, description)) => {
+                    let agent = Branch::new(BranchKind::Agent, host, name, name);
+                    feed.agent(
+                        source,
+                        Branch { description: description.clone(), facts: self.hardware.clone(), ..agent },
+                    )
+                }
+                None => feed.branch(Branch::new(
                     BranchKind::Process,
                     host,
                     format!("{source} {}", self.process),
                     &self.process,
-                ),
-            });
+                )),
+            };
             let track = Track { process: self.process.clone(), ..Track::new(place, branch, &self.label) };
             if let Some(unit) = unit { track.measured_in(unit) } else { track }
         })
@@ -173,7 +180,9 @@ impl<'a> Slices<'a> {
                 Span::new(Time(start), Time(end.map_or(start, |[time, _]| time))),
                 Domain::from_class(named as u32 & 0xff),
             );
-            let domain = seat.work.filter(|_| !own.is_device_work()).unwrap_or(own);
+            let name = (named >> 8) as u32;
+            let domain =
+                seat.work.filter(|_| !own.is_device_work() && seat.exported.is_none()).unwrap_or(own);
             let record = sheet.push(&[
                 correlation,
                 category,
@@ -183,20 +192,19 @@ impl<'a> Slices<'a> {
             ])?;
             if end.is_none() {
                 builder.warnings.add(NEVER_ENDS, 1, &seat.label);
-                feed.open_ended.extend(
-                    (feed.open_ended.len() < MOST_OPEN_ENDED_DRAWN).then_some((track, span.start, record)),
-                );
+                feed.open_ended.push((track, span.start, record));
             }
-            if let Some(key) = unstored(correlation).filter(|_| correlates) {
+            if let Some(key) = unstored(correlation).filter(|_| correlates && domain != Domain::GpuAnnotation)
+            {
                 flows.push(
                     key,
-                    if domain.is_device_work() { Role::Work } else { Role::Call },
+                    if domain.is_device_work() { Role::Work } else { feed.role_of_call(name) },
                     track,
                     span,
                     record,
                 )?;
             }
-            feed.slice(Slice { track, stream: None, span, name: (named >> 8) as u32, domain, record })
+            feed.slice(Slice { track, stream: None, span, name, domain, record })
         };
         self.edges.for_each_sorted(|row @ [lane, time, _, phase, end, _, _, arguments, ..]| {
             if lane != seat.0 {
@@ -242,8 +250,9 @@ pub fn domain_of(category: &str, name: &str) -> Domain {
         "gpu_memcpy" | "gpu_memset" | "Memcpy" | "Memset" | "memory_copy" | "copy" => Domain::Copy,
         "memory_allocation" | "memory_allocate" | "allocation" => Domain::Allocation,
         "scratch_memory" | "scratch" => Domain::Scratch,
-        "cuda_runtime" | "Runtime" => Domain::Hip,
-        "cpu_op" | "user_annotation" | "gpu_user_annotation" => Domain::Marker,
+        "cuda_runtime" | "cuda_driver" | "Runtime" => Domain::Hip,
+        "cpu_op" | "Operator" | "user_annotation" => Domain::Marker,
+        "gpu_user_annotation" | "cuda_sync" => Domain::GpuAnnotation,
         "host" => Domain::Host,
         _ => Domain::of_category(category).unwrap_or_else(|| Domain::of_call(name)),
     }

@@ -1,5 +1,6 @@
-//! Whole numbers of JSON, however they are spelled. Scripts that rewrite a file may turn 40 into 40.0.
+//! Whole numbers of JSON, however they are spelled. Scripts that rewrite a file may turn 40 into 40.0 or "40".
 
+use serde::de::{Deserialize, Deserializer, Error, Unexpected, Visitor};
 use serde_json::Value;
 
 /// From here on, a float may not be the number that was written.
@@ -12,13 +13,81 @@ pub trait WholeNumber {
 
 impl WholeNumber for Value {
     fn whole_i64(&self) -> Option<i64> {
-        let is_exact = |float: &f64| float.fract() == 0.0 && float.abs() < FIRST_INEXACT;
-        self.as_i64().or_else(|| Some(self.as_f64().filter(is_exact)? as i64))
+        Whole::deserialize(self).ok()?.0?.try_into().ok()
     }
 
     fn whole_u64(&self) -> Option<u64> {
-        self.as_u64().or_else(|| self.whole_i64()?.try_into().ok())
+        Whole::deserialize(self).ok()?.0?.try_into().ok()
     }
+}
+
+/// `None` is JSON's null.
+#[derive(Clone, Copy)]
+pub struct Whole(Option<i128>);
+
+impl Whole {
+    pub fn as_i64(self) -> Option<i64> {
+        self.0?.try_into().ok()
+    }
+}
+
+impl<'de> Deserialize<'de> for Whole {
+    #[inline]
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(WholeVisitor)
+    }
+}
+
+struct WholeVisitor;
+
+impl Visitor<'_> for WholeVisitor {
+    type Value = Whole;
+
+    fn expecting(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str("a whole number")
+    }
+
+    fn visit_unit<E: Error>(self) -> Result<Whole, E> {
+        Ok(Whole(None))
+    }
+
+    fn visit_u64<E: Error>(self, number: u64) -> Result<Whole, E> {
+        Ok(Whole(Some(number.into())))
+    }
+
+    fn visit_i64<E: Error>(self, number: i64) -> Result<Whole, E> {
+        Ok(Whole(Some(number.into())))
+    }
+
+    fn visit_f64<E: Error>(self, number: f64) -> Result<Whole, E> {
+        if number.fract() == 0.0 && number.abs() < FIRST_INEXACT {
+            Ok(Whole(Some(number as i128)))
+        } else {
+            Err(E::invalid_value(Unexpected::Float(number), &self))
+        }
+    }
+
+    fn visit_str<E: Error>(self, text: &str) -> Result<Whole, E> {
+        let digits = text.strip_suffix(".0").unwrap_or(text);
+        digits
+            .parse()
+            .map(|number| Whole(Some(number)))
+            .map_err(|_| E::invalid_value(Unexpected::Str(text), &self))
+    }
+}
+
+/// For serde's `deserialize_with`, as is [`whole`].
+#[inline]
+pub fn whole_or_none<'de, D: Deserializer<'de>, T: TryFrom<i128>>(
+    deserializer: D,
+) -> Result<Option<T>, D::Error> {
+    let number = Whole::deserialize(deserializer)?.0;
+    number.map(T::try_from).transpose().map_err(|_| D::Error::custom("a number is out of range"))
+}
+
+#[inline]
+pub fn whole<'de, D: Deserializer<'de>, T: TryFrom<i128>>(deserializer: D) -> Result<T, D::Error> {
+    whole_or_none(deserializer)?.ok_or_else(|| D::Error::custom("a number is null"))
 }
 
 #[cfg(test)]
@@ -31,6 +100,8 @@ mod tests {
             ("40.0", Some(40), Some(40)),
             ("-4e1", Some(-40), None),
             ("40.5", None, None),
+            ("\"40\"", Some(40), Some(40)),
+            ("\"forty\"", None, None),
             ("9007199254740993.0", None, None),
             ("18446744073709551615", None, Some(u64::MAX)),
         ] {

@@ -91,6 +91,9 @@ pub enum Command {
     DensityReady(Ticket, AxisKind, (Vec<NodeId>, Span), Density),
     /// The work of a [`Job::Answer`] has ended.
     Answered,
+    /// A job panicked, with this message.
+    JobFailed(String),
+    DismissFault,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

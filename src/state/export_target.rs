@@ -9,12 +9,12 @@ pub enum Target {
 }
 
 impl Target {
-    /// The nearest to a format that was read, unless that is a database.
+    /// The nearest to a format that was read, unless that is a database that can be trimmed.
     pub fn of_format(format: &str) -> Option<Self> {
         match format {
             "chrome-json" => Some(Self::ChromeJson),
             "perfetto" => Some(Self::Perfetto),
-            _ => format.starts_with("rocprofv3").then_some(Self::Rocprofv3Csv),
+            _ => format.starts_with("rocprof").then_some(Self::Rocprofv3Csv),
         }
     }
 

@@ -1,7 +1,5 @@
 //! From a kernel on a timeline to its thread trace, and back.
 
-use std::path::PathBuf;
-
 use super::system::SystemCommand;
 use super::{Command, Job, Request, State};
 use crate::read::Source;
@@ -17,11 +15,11 @@ pub struct Parent {
 impl State {
     pub(super) fn open_waves(&mut self, link: usize) -> Option<Job> {
         let link = self.system()?.links.get(link)?;
-        let (path, parent): (PathBuf, _) =
-            (link.path.clone(), Parent { source: self.tab()?.source.clone()?, kernel: link.event });
-        let is_open = |source: &Source| matches!(source, Source::Threads(_)) && source.path() == path;
+        let parent = Parent { source: self.tab()?.source.clone()?, kernel: link.event };
+        let waves = parent.source.thread_trace_at(&link.path)?;
+        let is_open = |source: &Source| matches!(source, Source::Threads(_)) && source.path() == link.path;
         let open = self.tabs.iter().position(|tab| tab.source.as_ref().is_some_and(is_open));
-        let job = self.apply(open.map_or(Command::Open(Request::Path(path)), Command::ActivateTab));
+        let job = self.apply(open.map_or(Command::Open(Request::Source(waves)), Command::ActivateTab));
         self.tabs[self.active].parent = Some(parent);
         job
     }

@@ -1,5 +1,6 @@
 //! The answer to a question that takes too long for a frame.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, OnceLock};
 
 use crate::trace::Progress;
@@ -8,7 +9,8 @@ use crate::trace::Progress;
 pub type Work = Box<dyn FnOnce() + Send + Sync>;
 
 struct Running<A> {
-    answer: Arc<OnceLock<Arc<A>>>,
+    /// It is set to `None` if the work panics.
+    answer: Arc<OnceLock<Option<Arc<A>>>>,
     progress: Arc<Progress>,
 }
 
@@ -43,6 +45,11 @@ impl<Q: Clone + PartialEq + Send + Sync + 'static, A: Send + Sync + 'static> Mem
         self.running.is_some()
     }
 
+    /// Whether the work on the latest question ended without an answer.
+    pub fn has_failed(&self) -> bool {
+        self.question.is_some() && self.running.is_none() && self.latest.is_none()
+    }
+
     /// One that has been asked nothing, and counts on from this.
     pub(super) fn succeeded(&self) -> Self {
         Self { generation: self.generation, ..Self::default() }
@@ -60,13 +67,39 @@ impl<Q: Clone + PartialEq + Send + Sync + 'static, A: Send + Sync + 'static> Mem
         let running = Running { answer: Arc::default(), progress: Arc::default() };
         let (slot, progress) = (Arc::clone(&running.answer), Arc::clone(&running.progress));
         (self.question, self.running) = (Some(question.clone()), Some(running));
-        Some(Box::new(move || drop(slot.set(Arc::new(answer(&question, &progress))))))
+        Some(Box::new(move || match catch_unwind(AssertUnwindSafe(|| answer(&question, &progress))) {
+            Ok(answer) => drop(slot.set(Some(Arc::new(answer)))),
+            Err(panic) => {
+                drop(slot.set(None));
+                resume_unwind(panic);
+            }
+        }))
     }
 
     /// Takes the answer over if its work has ended.
     pub(super) fn collect(&mut self) {
         if let Some(running) = self.running.take_if(|running| running.answer.get().is_some()) {
-            (self.latest, self.generation) = (running.answer.get().cloned(), self.generation + 1);
+            self.latest = running.answer.get().cloned().flatten();
+            self.generation += 1;
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn work_that_panics_ends_the_wait_and_drops_the_stale_answer() {
+        let mut memo = Memo::<u8, u8>::default();
+        memo.ask(1, |_, _| 10).unwrap()();
+        memo.collect();
+        assert_eq!(memo.latest(), Some(&10));
+
+        let work = memo.ask(2, |_, _| panic!("planted")).unwrap();
+        assert!(catch_unwind(AssertUnwindSafe(work)).is_err());
+        memo.collect();
+        assert!(!memo.is_running() && memo.has_failed());
+        assert_eq!(memo.latest(), None);
     }
 }

@@ -37,7 +37,7 @@ pub use focus::Reach;
 pub use inquiry::{Inquiry, InquiryCommand, MOST_QUERY_ROWS, Topic};
 pub use listing::{Column, CostMode, Listing, ListingOptions};
 pub use options::{ValueRange, ViewOptions};
-pub use project::{Annotation, Pin, Project, ProjectCommand, Snapshot};
+pub use project::{Annotation, Pin, Project, ProjectCommand, Snapshot, host_offsets};
 pub use rows::{PlacedRow, RowZoom, Rows};
 pub use saving::{FileCommand, Purpose, Question, Saved, Saving};
 pub use scroll::Scroll;

@@ -8,8 +8,7 @@ use serde_json::Value;
 use super::project::Snapshot;
 use super::{Command, Job, Project, Request, State, Tab, Target, Ticket};
 use crate::analysis::system::{Column, Query, Subject};
-use crate::read::ProjectFile;
-use crate::read::file_name;
+use crate::read::{ProjectFile, Source, file_name};
 use crate::trace::AnyTrace;
 use crate::trace::Span;
 use crate::trace::system::SystemTrace;
@@ -112,7 +111,7 @@ impl State {
                 return self.load(Request::Relocated(self.tab()?.orphan.clone()?, path));
             }
             FileCommand::UsePath(Purpose::Compare, path) => {
-                let baseline = self.tab()?.source.as_ref()?.path().to_owned();
+                let baseline = self.tab()?.source.as_ref()?.path();
                 return self.apply(Command::Open(Request::Compare(vec![baseline, path])));
             }
             FileCommand::UsePath(purpose, path) => return self.save(purpose, path, false),
@@ -137,6 +136,9 @@ impl State {
             Purpose::Project | Purpose::Selection | Purpose::Compare if self.tab()?.source.is_none() => Some(
                 "The demo has no file to refer to. `wavelens generate` writes a synthetic trace that has one.",
             ),
+            Purpose::Project | Purpose::Compare if self.tab()?.source.as_ref()?.is_piped() => {
+                Some("This trace came through a pipe, so it has no file to refer to.")
+            }
             Purpose::Selection if self.system().is_none_or(|document| document.range.span().is_none()) => {
                 Some("Mark a time range first: Shift+drag over the timeline, or press R for what is in view.")
             }
@@ -161,16 +163,20 @@ impl State {
             }
             (Purpose::Report, system) => {
                 let span = system.and_then(|it| it.range.span()).unwrap_or(Span::ALL);
-                Saving::Report(
-                    content.trace(),
-                    content.thread().map_or(Subset { span, ..Subset::ALL }, |it| it.subset()),
-                    tab.title.clone(),
-                )
+                let subset = content.thread().map_or(Subset { span, ..Subset::ALL }, |it| it.subset());
+                let counted = system.map_or(content.trace(), |it| AnyTrace::System(Arc::clone(&it.counted)));
+                let title = match system.filter(|it| !it.choices.is_empty()) {
+                    Some(document) => {
+                        format!("{} · {}", tab.title, document.system.name_of_choice(document.choice))
+                    }
+                    None => tab.title.clone(),
+                };
+                Saving::Report(counted, subset, title)
             }
             (Purpose::Table(subject), Some(document)) => {
                 let query = Query { limit: usize::MAX, ..document.query(subject).ok()? };
                 let columns = document.options.tables[subject as usize].shown_columns(&query);
-                Saving::Table(Arc::clone(&document.system), Box::new(query), columns)
+                Saving::Table(Arc::clone(&document.counted), Box::new(query), columns)
             }
             _ => tab.project_to_save(may_replace_newer)?,
         };
@@ -209,7 +215,7 @@ impl Tab {
         Some(Saving::Project {
             json: self.project.to_json(content),
             snapshot: self.project.snapshot(content),
-            traces: self.source.as_ref()?.sides().iter().map(|side| side.path().to_owned()).collect(),
+            traces: self.source.as_ref()?.sides().iter().map(Source::path).collect(),
             may_replace_newer,
         })
     }

@@ -2,9 +2,8 @@
 
 use std::path::Path;
 
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Deserializer, Serialize};
-use serde_json::{Map, Value};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
 
 use super::dock::Dock;
 use super::views::Stack;
@@ -28,14 +27,10 @@ pub struct Settings {
     /// The latest first.
     pub recent: Vec<String>,
     /// Those that were open last.
-    #[serde(deserialize_with = "or_default")]
     pub views: Stack,
-    #[serde(deserialize_with = "or_default")]
+
     pub(super) panes: Dock,
     pub derived_counters: String,
-    /// Keys of later versions, which a save must not lose.
-    #[serde(flatten)]
-    unknown: Map<String, Value>,
 }
 
 impl Default for Settings {
@@ -47,19 +42,22 @@ impl Default for Settings {
             views: Stack::default(),
             panes: Dock::default(),
             derived_counters: String::new(),
-            unknown: Map::new(),
         }
     }
 }
 
-/// A layout that this version cannot follow is no reason to give up the other settings.
-fn or_default<'de, D: Deserializer<'de>, T: DeserializeOwned + Default>(
-    deserializer: D,
-) -> Result<T, D::Error> {
-    Value::deserialize(deserializer).map(|value| serde_json::from_value(value).unwrap_or_default())
-}
-
 impl Settings {
+    /// Whether this version can follow a stored value. It can ignore a key that it does not know.
+    pub fn can_read(key: &str, value: &Value) -> bool {
+        serde_json::from_value::<Self>(json!({ key: value })).is_ok_and(|alone| alone.panes.is_whole())
+    }
+
+    /// A value that cannot be followed is no reason to give up the others.
+    pub fn from_stored(mut stored: Map<String, Value>) -> Self {
+        stored.retain(|key, value| Self::can_read(key, value));
+        serde_json::from_value(stored.into()).unwrap_or_default()
+    }
+
     pub fn dock(&self) -> Dock {
         Some(self.panes.clone()).filter(Dock::is_whole).unwrap_or_default()
     }

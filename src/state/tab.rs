@@ -87,9 +87,10 @@ impl Tab {
         if let Some(Source::Threads(located)) = &self.source { Some(located) } else { None }
     }
 
-    /// A demo has no file for a project to name.
+    /// A demo and a pipe have no file for a project to name.
     pub fn is_unsaved(&self) -> bool {
-        self.source.is_some() && self.content.as_ref().is_some_and(|content| self.project.is_unsaved(content))
+        self.source.as_ref().is_some_and(|source| !source.is_piped())
+            && self.content.as_ref().is_some_and(|content| self.project.is_unsaved(content))
     }
 
     pub(super) fn load(&mut self, request: Request, trust: Trust, ticket: Ticket) -> Job {
@@ -129,7 +130,10 @@ impl Tab {
         Loaded { source, project, baseline, result }: Loaded,
         settings: &mut Settings,
     ) {
-        if let (Request::Path(path), true) = (&self.request, result.is_ok()) {
+        if let Request::Path(path) = &self.request
+            && result.is_ok()
+            && !source.as_ref().is_some_and(Source::is_piped)
+        {
             settings.remember(&std::path::absolute(path).unwrap_or(path.clone()));
         }
         (self.ticket, self.source, self.loading) = (ticket, source, None);
@@ -163,12 +167,12 @@ impl Request {
             Self::SampledCode(_) => "Sampled code".to_owned(),
             Self::Source(Source::Threads(located)) => located.dispatch().name.clone(),
             Self::Source(source) => title_of(source.sides().iter().map(Source::path)),
-            Self::Compare(paths) => title_of(paths.iter().map(AsRef::as_ref)),
+            Self::Compare(paths) => title_of(paths.iter()),
             Self::Path(path) | Self::Relocated(ProjectFile { path, .. }, _) => file_name(path),
         }
     }
 }
 
-fn title_of<'a>(paths: impl Iterator<Item = &'a Path>) -> String {
-    Vec::from_iter(paths.map(file_name)).join(" → ")
+fn title_of(paths: impl Iterator<Item = impl AsRef<Path>>) -> String {
+    Vec::from_iter(paths.map(|path| file_name(path.as_ref()))).join(" → ")
 }

@@ -19,6 +19,8 @@ pub struct State {
     pub question: Option<Question>,
     /// How the latest save went.
     pub message: Option<String>,
+    /// What went wrong in a job, until the user has seen it.
+    pub fault: Option<String>,
     /// What follows once changes are saved or discarded.
     pub(super) put_off: Option<Box<Command>>,
     pub(super) saves_running: usize,
@@ -127,6 +129,13 @@ impl State {
             Command::Answered => {
                 self.tabs.iter_mut().filter_map(|tab| tab.content.as_mut()).for_each(Content::collect_answers)
             }
+            Command::JobFailed(cause) => {
+                self.fault = Some(format!(
+                    "A view could not be worked out, because of a fault in wavelens itself: {cause}"
+                ));
+                return self.apply(Command::Answered);
+            }
+            Command::DismissFault => self.fault = None,
             Command::Previewed(ticket, loaded) => {
                 let tab = self.tabs.iter_mut().find(|tab| Loading::is(&tab.loading, ticket))?;
                 let loading = tab.loading.take();

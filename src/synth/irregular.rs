@@ -100,7 +100,7 @@ impl Writer<'_> {
 }
 
 fn describe(feed: &mut Feed, place @ TrackPlace { kind, ids: [process, id], .. }: TrackPlace) -> Track {
-    let host = Some(feed.branch(Branch::new(BranchKind::Host, None, "node0", "node0")));
+    let host = Some(feed.host(Branch::new(BranchKind::Host, None, "node0", "node0")));
     let (branch_kind, owner, label) = match kind {
         TrackKind::Queue => (BranchKind::Agent, "GPU 0".to_owned(), "Queue 0".to_owned()),
         _ => (BranchKind::Process, format!("Process {process}"), format!("Thread {id}")),

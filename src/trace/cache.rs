@@ -8,6 +8,8 @@ use std::time::SystemTime;
 
 use tempfile::NamedTempFile;
 
+use super::SCRATCH_PREFIX;
+
 const STORE_EXTENSION: &str = "wlstore";
 const PARTIAL_EXTENSION: &str = "wlpartial";
 const DEFAULT_LIMIT_GIB: f64 = 32.0;
@@ -81,6 +83,10 @@ impl Cache {
 
     /// Gives a finished store its name, and makes room for it. Failing here only costs the next open its speed.
     pub fn keep(&self, partial: PartialStore, input: &Path) {
+        // The files of an archive or a pipe go away with the process, and nothing would find their store again.
+        if input.iter().any(|part| part.as_encoded_bytes().starts_with(SCRATCH_PREFIX.as_bytes())) {
+            return;
+        }
         let path = self.path_of(input);
         if partial.0.is_some_and(|named| named.persist(&path).map(|file| file.unlock()).is_ok()) {
             self.evict(&path);

@@ -2,12 +2,12 @@
 
 use super::catalog::{NodeId, Trace};
 use super::counter::Counter;
-use super::time::{Span, Ticks, Time};
+use super::time::{Clock, Span, Ticks, Time};
 use super::warnings::{Problem, Warnings};
 
 pub const FAR_TIME: Problem = Problem {
     kind: "far_time",
-    effect: "Times lie far from all others; they count in every figure, but views open without them",
+    effect: "Times lie far from all others, so views open without them and the gaps to them are no idle time",
     remedy: "A clock may have been reset or misread.",
 };
 
@@ -16,6 +16,18 @@ const GAP_FACTOR: i64 = 500;
 /// At each end, of the times of a large trace, and as one in so many of a small one.
 const MOST_OUTLIERS: u64 = 200;
 const RARITY: u64 = 20;
+/// So few times say little of how long the whole should be.
+const FEW_TIMES: u64 = 20;
+
+/// A shorter gap is an ordinary pause, however short the rest is.
+fn least_gap(clock: Clock, times: u64) -> i64 {
+    match clock {
+        Clock::Nanoseconds if times < FEW_TIMES => 60_000_000_000,
+        Clock::Nanoseconds => 500_000_000,
+        Clock::Cycles if times < FEW_TIMES => 1_000_000,
+        Clock::Cycles => 1,
+    }
+}
 
 /// The earliest and the latest times of some places, which are on one clock.
 pub struct Fringes<Place> {
@@ -67,10 +79,10 @@ impl<Place: Copy> Fringes<Place> {
     }
 
     /// All time but that of the outliers, which are warned of. A side that has none is open.
-    pub fn bulk(mut self, warnings: &Warnings, unit: &str, name_of: impl Fn(Place) -> String) -> Span {
+    pub fn bulk(mut self, warnings: &Warnings, clock: Clock, name_of: impl Fn(Place) -> String) -> Span {
         // One event has two times.
         let most = (self.total / RARITY).clamp(2, MOST_OUTLIERS) as usize;
-        if self.times.len() < 4 * most {
+        if self.times.len() < 3 * most {
             return Span::ALL;
         }
         // Only the ends need an order, since all between them stay in the bulk.
@@ -81,13 +93,15 @@ impl<Place: Copy> Fringes<Place> {
         let (times, mut kept) = (&self.times, most..self.times.len() - most);
         let bulk = loop {
             let bulk = Span::new(times[kept.start].0, times[kept.end - 1].0);
-            let reach = bulk.with_margin(Ticks(bulk.length().0.max(1).saturating_mul(GAP_FACTOR)));
+            let gap = bulk.length().0.max(1).saturating_mul(GAP_FACTOR).max(least_gap(clock, self.total));
+            let reach = bulk.with_margin(Ticks(gap));
             let grown =
                 times.partition_point(|it| it.0 < reach.start)..times.partition_point(|it| it.0 <= reach.end);
             if std::mem::replace(&mut kept, grown) == kept {
                 break bulk;
             }
         };
+        let unit = if clock == Clock::Cycles { "cycles" } else { "ns" };
         for &(time, place) in times[..kept.start].iter().chain(&times[kept.end..]) {
             warnings.add(FAR_TIME, 1, format_args!("{} at {} {unit}", name_of(place), time.0));
         }

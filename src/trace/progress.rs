@@ -22,6 +22,7 @@ pub enum BuildError {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
     Opening,
+    Unpacking,
     Reading,
     AddingCosts,
     Summarizing,
@@ -29,12 +30,13 @@ pub enum Stage {
 }
 
 impl Stage {
-    const ALL: [Self; 5] =
-        [Self::Opening, Self::Reading, Self::AddingCosts, Self::Summarizing, Self::Writing];
+    const ALL: [Self; 6] =
+        [Self::Opening, Self::Unpacking, Self::Reading, Self::AddingCosts, Self::Summarizing, Self::Writing];
 
     pub fn label(self) -> &'static str {
         match self {
             Self::Opening => "Opening",
+            Self::Unpacking => "Unpacking",
             Self::Reading => "Reading",
             Self::Summarizing => "Building summaries",
             Self::AddingCosts => "Adding up costs",
@@ -49,7 +51,7 @@ impl Stage {
             Self::Reading => (0.0, 0.6),
             Self::AddingCosts => (0.6, 0.7),
             Self::Summarizing => (0.7, 1.0),
-            Self::Writing => (0.0, 1.0),
+            Self::Unpacking | Self::Writing => (0.0, 1.0),
         }
     }
 }

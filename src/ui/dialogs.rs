@@ -112,6 +112,8 @@ pub fn shortcuts(ui: &mut Ui, state: &State) -> bool {
     false
 }
 
+const MOST_FILES_LISTED: usize = 200;
+
 pub fn warnings(ui: &mut Ui, state: &State, intents: &mut Intents) -> bool {
     ui.heading("Warnings");
     ScrollArea::vertical().show(ui, |ui| {
@@ -120,6 +122,16 @@ pub fn warnings(ui: &mut Ui, state: &State, intents: &mut Intents) -> bool {
         {
             section_title(ui, &warning.kind.replace('_', " "));
             ui.add(egui::Label::new(&warning.message).wrap().selectable(true));
+        }
+        let left_out = state.system().map_or(&[][..], |document| &document.system.details.header.left_out);
+        if !left_out.is_empty() {
+            section_title(ui, "Files that were left out");
+        }
+        for file in left_out.iter().take(MOST_FILES_LISTED) {
+            ui.add(egui::Label::new(format!("{} {}.", file.path, file.reason)).wrap().selectable(true));
+        }
+        if left_out.len() > MOST_FILES_LISTED {
+            ui.weak("`wavelens info` lists all of them.");
         }
     });
     ui.add_space(MEDIUM);
@@ -150,7 +162,7 @@ pub fn show_warning_notices(ui: &mut Ui, state: &State, intents: &mut Intents) {
     }
     if let Some(count @ 1..) = state.tab().map(|tab| tab.project.unread_settings) {
         let text = format!(
-            "Track settings of the project are in quotes, and were not used ({count}). Remove the quotes, or a save replaces them."
+            "Track settings of the project are neither numbers nor truth values, and were not used ({count}). A save replaces them."
         );
         notice(ui, theme, &text, Sense::hover());
     }

@@ -1,6 +1,6 @@
 //! The layout of the window.
 
-use egui::{Frame, Margin, Panel, Ui, UiBuilder};
+use egui::{Frame, Margin, Panel, Sense, Ui, UiBuilder};
 
 use super::actions::{Action, Dialog, Intents};
 use super::dock::Panes;
@@ -9,6 +9,7 @@ use super::palette::Palette;
 use super::placement::zoom_anchor;
 use super::placement::{Layout, Placement};
 use super::style::{MEDIUM, egui_theme};
+use super::widgets::notice;
 use super::{annotations, controls, questions, system};
 use super::{
     derived_editor, dialogs, isa_pane, pages, side_panel, source_pane, status_bar, top_bar, views_pane,
@@ -84,6 +85,14 @@ impl Shell {
         Panel::bottom("status").frame(bar).exact_size(26.0).show(ui, |ui| {
             status_bar::show(ui, state, &self.layout, &mut intents);
         });
+        if let Some(fault) = &state.fault {
+            Panel::top("fault").frame(Frame::NONE).show(ui, |ui| {
+                let text = format!("{fault}. Click to hide this.");
+                if notice(ui, theme, &text, Sense::click()).clicked() {
+                    intents.send(Command::DismissFault);
+                }
+            });
+        }
         if let Some(tab) = state.tab().filter(|tab| side_panel::has_content(tab, state.document())) {
             let width = (ui.available_width() * 0.2).clamp(200.0, 264.0).round();
             Panel::left("side").frame(Frame::NONE).default_size(width).size_range(160.0..=480.0).show(

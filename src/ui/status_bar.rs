@@ -40,6 +40,13 @@ pub fn show(ui: &mut Ui, state: &State, views: &Views, intents: &mut Intents) {
         {
             intents.dialog = Some(Dialog::Warnings);
         }
+        let left_out = content.system().map_or(0, |document| document.system.details.header.left_out.len());
+        if left_out > 0 {
+            let text = format!("{} left out", format::counted(left_out as u64, "file"));
+            if quiet_button(ui, RichText::new(text).small().weak()).clicked() {
+                intents.dialog = Some(Dialog::Warnings);
+            }
+        }
         if let Some(sheet) = views.sheet(state) {
             let length = |ticks| match sheet.clock {
                 Clock::Cycles => format::cycles_and_time(ticks, sheet.cycles_hz),

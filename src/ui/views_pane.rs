@@ -109,7 +109,16 @@ fn show_tabs(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Inte
 
 /// What a reader of the picture must know before believing it.
 fn show_notices(ui: &mut Ui, theme: &Theme, document: &Document) {
-    let (thread, mut views) = (&document.thread, document.stack.views());
+    let thread = &document.thread;
+    let mut views = document.stack.views();
+    if document.inquiry.baseline.is_some() && views.clone().any(|view| view != ViewKind::Comparison) {
+        notice(
+            ui,
+            theme,
+            "This shows B, the run after the change. Comparison holds it against A.",
+            Sense::hover(),
+        );
+    }
     if thread.target_cu_got_no_work() && views.clone().any(|view| view.has_content(thread)) {
         notice(ui, theme, NO_WORK_ON_TARGET_CU, Sense::hover());
     }

@@ -1,7 +1,8 @@
 //! Files that wavelens writes. Each appears whole or not at all.
 
-mod atomic;
 pub mod export;
+mod file_kind;
+mod output;
 mod picture;
 mod project;
 mod report;
@@ -10,12 +11,13 @@ pub mod table;
 mod trim;
 mod ui_output;
 
-pub use atomic::write_file;
+pub use file_kind::FileKind;
+pub use output::{Occupied, Output};
 pub use picture::Picture;
 pub use project::{ProjectError, write_project};
-pub use report::write_report;
+pub use report::report_page;
 pub use rocpd::write_rocpd;
-pub use trim::trim;
+pub use trim::{TrimError, trim};
 pub use ui_output::write_ui_output;
 
 /// The message for a file that could not be written.

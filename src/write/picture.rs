@@ -1,9 +1,8 @@
 //! A drawn frame, and its PNG.
 
 use std::io;
-use std::path::Path;
 
-use super::atomic::write_file;
+use super::{FileKind, Output};
 
 pub struct Picture {
     pub width: u32,
@@ -13,7 +12,7 @@ pub struct Picture {
 }
 
 impl Picture {
-    pub fn save_png(&self, path: &Path) -> io::Result<()> {
+    pub fn save_png(&self, output: &Output) -> io::Result<()> {
         let mut bytes = Vec::new();
         let mut encoder = png::Encoder::new(&mut bytes, self.width, self.height);
         encoder.set_color(png::ColorType::Rgb);
@@ -21,6 +20,6 @@ impl Picture {
         let mut writer = encoder.write_header()?;
         writer.write_image_data(&rgb)?;
         writer.finish()?;
-        write_file(path, &bytes)
+        output.write_bytes(FileKind::Picture, &bytes)
     }
 }

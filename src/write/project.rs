@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use serde_json::Value;
 
-use super::write_file;
+use super::{FileKind, Output};
 use crate::read::ProjectFile;
 
 #[derive(Debug, thiserror::Error)]
@@ -34,7 +34,9 @@ pub fn write_project(
         [only] => json["general"]["trace_path"] = only.as_str().into(),
         _ => json["general"]["compare_files"] = names.into(),
     }
-    Ok(write_file(path, &serde_json::to_vec_pretty(&json).map_err(io::Error::from)?)?)
+    let text = serde_json::to_vec_pretty(&json).map_err(io::Error::from)?;
+    let output = Output { path: path.to_owned(), force: may_replace_newer };
+    Ok(output.write_bytes(FileKind::Project, &text)?)
 }
 
 /// With `/`, and absolute where the two share no folder.

@@ -1,12 +1,11 @@
 //! The report as one web page, without scripts and without anything to fetch.
 
 use std::io::{self, Write};
-use std::path::Path;
 
 use html_escape::encode_safe;
 
 use super::table::printable;
-use super::write_file;
+
 use crate::analysis::format::{grouped, nanoseconds};
 use crate::analysis::names::clipped;
 use crate::analysis::report::{GpuTime, Report};
@@ -30,7 +29,7 @@ fn bar(share: f64) -> String {
     format!(r#"<div class="bar"><span style="width:{:.1}%"></span></div>"#, 100.0 * share)
 }
 
-pub fn write_report(path: &Path, title: &str, trace: &AnyTrace, report: &Report) -> io::Result<()> {
+pub fn report_page(title: &str, trace: &AnyTrace, report: &Report) -> io::Result<Vec<u8>> {
     if trace.trace().is_damaged() {
         return Err(io::Error::other("the trace's store was damaged"));
     }
@@ -64,7 +63,7 @@ pub fn write_report(path: &Path, title: &str, trace: &AnyTrace, report: &Report)
         .all_tables()
         .filter(|table| !table.lines.is_empty())
         .try_for_each(|table| write_table(&mut page, table))?;
-    write_file(path, &page)
+    Ok(page)
 }
 
 fn write_gpus(page: &mut Vec<u8>, gpus: &[GpuTime]) -> io::Result<()> {
@@ -79,10 +78,10 @@ fn write_gpus(page: &mut Vec<u8>, gpus: &[GpuTime]) -> io::Result<()> {
             page,
             r#"<p>{} <span class="weak">{}</span></p><div class="bar gpu">"#,
             text(&gpu.agent),
-            nanoseconds(gpu.span.length().0)
+            nanoseconds(gpu.length())
         )?;
         for ((name, ticks), part) in GpuTime::PARTS.iter().zip(gpu.parts).zip(0..) {
-            let percent = 100.0 * ticks as f64 / gpu.span.length().as_f64().max(1.0);
+            let percent = 100.0 * ticks as f64 / gpu.length().max(1) as f64;
             write!(
                 page,
                 r#"<span class="part part{part}" style="width:{percent:.2}%" title="{name} {percent:.1}%"></span>"#

@@ -6,7 +6,7 @@ use std::path::Path;
 use rusqlite::{Connection, Params, params};
 use rustc_hash::FxHashMap;
 
-use super::atomic::write_through;
+use super::{Output, TrimError};
 use crate::synth::training::{self, Item, Kind, Training};
 use crate::trace::system::Domain;
 use crate::trace::{Progress, Stage};
@@ -60,17 +60,17 @@ pub fn write_rocpd(training: &Training, path: &Path, progress: &Progress) -> io:
     }
     std::fs::create_dir_all(std::path::absolute(path)?.with_file_name(""))?;
     progress.begin(Stage::Writing, training.events);
-    write_through(path, |partial| write(training, partial, progress).map_err(io::Error::other))
+    let fill = |database: &Connection| Ok::<_, TrimError>(write(training, database, progress)?);
+    Output::new(path).write_database(fill).map_err(io::Error::other)
 }
 
-fn write(training: &Training, path: &Path, progress: &Progress) -> rusqlite::Result<()> {
-    let database = Connection::open(path)?;
+fn write(training: &Training, database: &Connection, progress: &Progress) -> rusqlite::Result<()> {
     database.set_prepared_statement_cache_capacity(TABLES.len());
-    database.execute_batch("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN")?;
+    database.execute_batch("BEGIN")?;
     let suffix = |rank: usize| format!("_{:024x}{rank:08x}", training.seed);
     for rank in 0..training.ranks {
         let mut set = SetWriter {
-            database: &database,
+            database,
             suffix: suffix(rank),
             strings: FxHashMap::default(),
             statements: FxHashMap::default(),

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
-use super::atomic::write_folder;
+use super::Output;
 use crate::synth::{Bank, COUNTER_NAMES, GFXIP, Gemm, KERNEL_NAMES, SOURCE_PATH, SOURCE_TEXT, TRACED_CU};
 use crate::trace::thread::{Isa, OccupancyRecord, SlotPlace, Wave};
 use crate::trace::{Progress, Span, Stage};
@@ -21,7 +21,10 @@ const SOURCE_COPY: &str = "source_0_gemm.hip";
 type Totals = [[AtomicU64; 4]];
 
 pub fn write_ui_output(gemm: &Gemm, path: &Path, progress: &Progress) -> io::Result<()> {
-    write_folder(path, |folder| {
+    if path.symlink_metadata().is_ok() {
+        return Err(io::Error::new(io::ErrorKind::AlreadyExists, "it exists already"));
+    }
+    Output::new(path).write_folder(|folder| {
         let isa = gemm.isa();
         let totals: Vec<[AtomicU64; 4]> = isa.rows().iter().map(|_| Default::default()).collect();
         let places = gemm.places();

@@ -129,17 +129,9 @@ fn a_trace_cannot_name_files_outside_its_folder() {
     let fixture = Fixture::new();
     let outside = fixture.folder.with_file_name("outside.json");
     fs::copy(fixture.folder.join(FIRST_WAVE), &outside).unwrap();
-    let mut names = vec![json!("../outside.json"), json!(outside)];
-    #[cfg(unix)]
-    {
-        std::os::unix::fs::symlink(&outside, fixture.folder.join("link.json")).unwrap();
-        names.push(json!("link.json"));
-    }
-    for name in names {
-        let is_link = name == "link.json";
+    for name in [json!("../outside.json"), json!(outside)] {
         fixture.edit("filenames.json", |index| index["wave_filenames"]["0"]["0"]["0"]["0"][0] = name);
-        let cause = if is_link { "is a link that leaves the folder" } else { "lies outside the folder" };
-        assert_contains(&warnings(&fixture).1, cause);
+        assert_contains(&warnings(&fixture).1, "lies outside the folder");
         assert_eq!(fixture.open().wave_count(), 3);
     }
 }

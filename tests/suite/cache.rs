@@ -7,6 +7,7 @@ use wavelens::read::{self, Trust};
 use wavelens::trace::Progress;
 use wavelens::trace::cache::Cache;
 
+use crate::support::assert_contains;
 use crate::support::fixture::{FIRST_WAVE, Fixture};
 
 #[test]
@@ -109,4 +110,21 @@ fn a_partial_store_is_cleared_once_its_process_is_gone() {
     fs::write(&abandoned, "half").unwrap();
     cache.clear().unwrap();
     assert_eq!((abandoned.exists(), fs::read_dir(&cache.folder).unwrap().count()), (false, 1));
+}
+
+#[test]
+#[cfg(unix)]
+fn a_change_that_keeps_the_size_and_the_modification_time_is_seen() {
+    let fixture = Fixture::new().with_csv_run();
+    let rewrite = |path: std::path::PathBuf, from: &str, to: &str| {
+        let modified = path.metadata().unwrap().modified().unwrap();
+        fs::write(&path, fs::read_to_string(&path).unwrap().replace(from, to)).unwrap();
+        fs::File::options().write(true).open(&path).unwrap().set_modified(modified).unwrap();
+    };
+    assert_contains(&fixture.run("stats prof").stdout, "sum");
+    assert_contains(&fixture.run("isa TRACE").stdout, "s_endpgm");
+    rewrite(fixture.path("prof/7_kernel_trace.csv"), "sum", "max");
+    rewrite(fixture.folder.join("code.json"), "s_endpgm", "s_setpri");
+    assert_contains(&fixture.run("stats prof").stdout, "max");
+    assert_contains(&fixture.run("isa TRACE").stdout, "s_setpri");
 }

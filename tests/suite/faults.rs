@@ -27,11 +27,15 @@ fn names_in(folder: &Path) -> Vec<String> {
         .collect()
 }
 
-/// Kills a command as soon as it has begun a partial file in `folder`.
+/// Kills a command as soon as it has a file open in `folder`.
 fn kill_while_writing(fixture: &Fixture, line: &str, folder: &Path) {
     let mut child = fixture.command().args(line.split(' ')).stdout(Stdio::null()).spawn().unwrap();
-    while !names_in(folder).iter().any(|name| name.contains("partial")) && child.try_wait().unwrap().is_none()
-    {
+    let descriptors = format!("/proc/{}/fd", child.id());
+    let is_writing = || {
+        let mut open = fs::read_dir(&descriptors).into_iter().flatten().flatten();
+        open.any(|entry| fs::read_link(entry.path()).is_ok_and(|file| file.starts_with(folder)))
+    };
+    while !is_writing() && child.try_wait().unwrap().is_none() {
         std::thread::yield_now();
     }
     let _ = child.kill();
@@ -46,10 +50,11 @@ fn a_kill_loses_nothing_and_leaves_nothing_that_passes_for_a_trace() {
     let stats = fixture.json("stats db");
     assert_eq!(names_in(&fixture.cache().folder).len(), 1);
 
-    fixture.put("out/part.db", "an earlier one");
+    fs::create_dir(fixture.path("out")).unwrap();
     kill_while_writing(&fixture, "trim db --range 0.. -o out/part.db", &fixture.path("out"));
-    let is_earlier = fs::read(fixture.path("out/part.db")).unwrap() == b"an earlier one";
-    assert!(is_earlier || fixture.json("stats out/part.db") == stats);
+    assert!(!fixture.path("out/part.db").exists() || fixture.json("stats out/part.db") == stats);
+    assert_eq!(fixture.run("trim db --range ..1ms -o out/part.db").status, Some(0));
+    assert_eq!(names_in(&fixture.path("out")), ["part.db"]);
 
     fixture.put("db/.wavelens-partial-1/content/7_kernel_trace.csv", crate::support::profiles::KERNELS);
     assert_eq!(fixture.json("stats db"), stats);
@@ -129,4 +134,14 @@ fn a_lost_device_is_replaced_and_unsaved_work_can_be_rescued() {
         let stored = &window.session.state.tab().unwrap().project.notes.bookmarks[&3];
         assert_eq!(reopened.project().notes.bookmarks[&3].outlook, stored.outlook);
     }
+}
+
+#[test]
+fn a_job_that_panics_shows_an_error_until_it_is_dismissed() {
+    let fixture = Fixture::new();
+    let mut driver = crate::support::driver::Driver::on_rocpd(&fixture);
+    driver.session().apply(wavelens::state::Command::JobFailed("planted".to_owned()));
+    driver.settle();
+    driver.click(driver.rect_holding("a fault in wavelens itself: planted").center());
+    assert!(!driver.shows("planted"));
 }

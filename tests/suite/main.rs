@@ -3,6 +3,7 @@
 mod support;
 
 mod answers;
+mod archives;
 mod bad_input;
 mod cache;
 mod charts;
@@ -22,6 +23,7 @@ mod loading;
 mod look_ahead;
 mod navigation;
 mod oddities;
+mod output;
 mod pipelines;
 mod preview;
 mod reading;

@@ -142,6 +142,8 @@ fn the_next_adapter_is_tried_when_one_fails() {
 }
 
 #[test]
-fn the_device_has_only_the_default_limits() {
-    assert_eq!(gpu().device.limits(), wgpu::Limits::default());
+fn the_device_has_the_limits_of_its_adapter() {
+    let side = gpu().device.limits().max_texture_dimension_2d;
+    assert_eq!(side, gpu().adapter.limits().max_texture_dimension_2d);
+    assert!(side > wgpu::Limits::default().max_texture_dimension_2d);
 }

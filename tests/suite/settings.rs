@@ -39,3 +39,11 @@ fn keys_of_a_later_version_survive_a_save() {
 fn a_file_that_cannot_be_read_is_left_alone() {
     assert_eq!(after_a_change("{\"theme\": \"li").2, "{\"theme\": \"li");
 }
+
+#[test]
+fn a_setting_that_cannot_be_read_is_kept_and_the_others_are_saved() {
+    let (.., saved) = after_a_change(r#"{"theme": "solarized", "recent": ["/old"]}"#);
+    let saved: Value = serde_json::from_str(&saved).unwrap();
+    assert_eq!(saved["theme"], "solarized");
+    assert_eq!(saved["recent"], json!(["/old", "/new"]));
+}

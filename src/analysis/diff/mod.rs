@@ -1,5 +1,7 @@
 //! Comparing two runs: A is the baseline, and B the one after a change.
 
+mod kernel_span;
+mod kernel_time;
 mod rank_test;
 mod system;
 mod thread;
@@ -18,6 +20,14 @@ pub struct Comparison {
     pub suggested: Vec<[String; 2]>,
     /// What a limit is held against: each figure in words, and its change in percent.
     pub gauges: Vec<(String, f64)>,
+    /// Why the traces cannot tell which run is faster.
+    pub doubt: Option<String>,
+}
+
+impl Comparison {
+    pub fn doubt_in_words(&self) -> Option<String> {
+        self.doubt.as_ref().map(|doubt| format!("The traces cannot tell which run is faster: {doubt}."))
+    }
 }
 
 /// In percent.

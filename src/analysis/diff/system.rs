@@ -6,12 +6,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{Comparison, change, rank_test, signed};
-use crate::analysis::format::seconds;
+use super::kernel_time::{self, KernelTime};
+use super::{Comparison, change, rank_test};
 use crate::analysis::names::{canonical, short};
-use crate::analysis::system::{Extract, Subject};
+use crate::analysis::report::Launched;
+use crate::analysis::system::{Extract, Row, Subject};
 use crate::analysis::tabulation::{Spot, Tabulation, Unit, cells};
-use crate::trace::system::{Domain, EventId, SystemTrace};
+use crate::trace::system::{Domain, EventId, RunChoice, SystemTrace};
 use crate::trace::{Progress, Span};
 
 /// A kernel with less of the kernel time on both sides cannot fail a limit.
@@ -38,6 +39,8 @@ struct Calls {
     /// Sorted. Statistics without a trace have none.
     durations: Vec<i64>,
     longest: Option<(i64, EventId)>,
+    /// Of a range: the time of the GPU work that was launched inside it.
+    gpu_ns: Option<i64>,
 }
 
 impl Calls {
@@ -50,6 +53,7 @@ impl Calls {
         (self.count, self.total, self.longest) =
             (self.count + other.count, self.total + other.total, self.longest.max(other.longest));
         self.durations.extend(other.durations);
+        self.gpu_ns = self.gpu_ns.into_iter().chain(other.gpu_ns).reduce(i64::saturating_add);
     }
 }
 
@@ -57,29 +61,25 @@ impl Calls {
 type Run = BTreeMap<(Domain, String), Calls>;
 
 impl Side<'_> {
-    fn run(self, progress: &Progress) -> Run {
-        let (system, header) = (self.system, &self.system.details.header);
-        let tracks = system
-            .tracks()
-            .filter(|(_, it)| it.kind().has_own_events() && header.side_of(it.place.source) == self.side);
-        let extract = Extract {
-            tracks: tracks.map(|(id, _)| id).collect(),
-            span: self.span,
-            ..Extract::all(Subject::Events)
-        };
-        let add = |names: &mut FxHashMap<(u32, u32), Calls>, row: crate::analysis::system::Row| {
+    fn run(self, progress: &Progress) -> (Run, KernelTime) {
+        let system = &self.system.only(RunChoice::Side(self.side));
+        let header = &system.details.header;
+        let extract = Extract { span: self.span, ..Extract::all(Subject::Events) };
+        let add = |names: &mut FxHashMap<(u32, u32), Calls>, row: Row| {
+            if row.amount == Row::UNMEASURED {
+                return;
+            }
             let calls = names.entry((row.class, row.name)).or_default();
             (calls.count, calls.total) = (calls.count + 1, calls.total + i128::from(row.amount));
             calls.longest = calls.longest.max(Some((row.amount, row.id)));
             calls.durations.push(row.amount);
         };
-        let shares = if extract.tracks.is_empty() { Vec::new() } else { extract.fold(system, progress, add) };
+        let shares = extract.fold(system, progress, add);
+        let launched = Launched::of(system, self.span);
         let traced =
             BTreeSet::from_iter(shares.iter().flat_map(|names| names.keys().map(|&(class, _)| class)));
-        let recorded = header
-            .statistics
-            .iter()
-            .filter(|it| it.side == self.side && !traced.contains(&it.class) && self.span == Span::ALL);
+        let recorded =
+            header.statistics.iter().filter(|it| !traced.contains(&it.class) && self.span == Span::ALL);
         let recorded = recorded.map(|it| {
             ((it.class, it.name), Calls { count: it.calls, total: it.total.into(), ..Calls::default() })
         });
@@ -89,14 +89,40 @@ impl Side<'_> {
             .flatten()
             .chain(recorded)
             .for_each(|(key, calls)| by_id.entry(key).or_default().join(calls));
-        for ((class, name), calls) in by_id {
+        for ((class, name), mut calls) in by_id {
+            if class == Domain::Marker as u32 {
+                calls.gpu_ns = launched.by_range.get(&name).copied();
+            }
             let new = || Calls { name: system.name(name).to_owned(), ..Calls::default() };
             run.entry((Domain::from_class(class), canonical(system.name(name))))
                 .or_insert_with(new)
                 .join(calls);
         }
         run.par_iter_mut().for_each(|(_, calls)| calls.durations.par_sort_unstable());
-        run
+        let time = self.kernel_time(system, &run, &launched);
+        (run, time)
+    }
+
+    fn kernel_time(self, system: &SystemTrace, run: &Run, launched: &Launched) -> KernelTime {
+        let kernels =
+            || run.iter().filter(|((domain, _), _)| *domain <= Domain::Collective).map(|(_, calls)| calls);
+        // A range may cut the steps at its edges.
+        let steps = run.iter().filter(|((domain, name), _)| {
+            *domain == Domain::Marker && name.starts_with("ProfilerStep#") && self.span == Span::ALL
+        });
+        let lost = system.details.lost_launches.iter().map(|(&source, launches)| {
+            let track = system.details.tracks.iter().find(|track| track.place.source == source);
+            let span = self.span - track.map(|track| track.offset).unwrap_or_default();
+            launches.iter().filter(|&&time| span.overlaps(Span::instant(time))).count() as u64
+        });
+        KernelTime {
+            total_ns: kernels().map(|calls| calls.total).sum::<i128>() as f64,
+            kernels: kernels().map(|calls| calls.count).sum(),
+            lost_kernels: lost.sum(),
+            earlier_ns: launched.earlier_kernel_ns as f64,
+            steps: steps.filter(|(_, calls)| calls.gpu_ns.is_some()).map(|(_, calls)| calls.count).sum(),
+            runs: system.runs().filter(|&run| system.details.runs[run].extent.overlaps(self.span)).count(),
+        }
     }
 }
 
@@ -120,7 +146,7 @@ pub fn compare_systems(
     pairs: &[String],
     progress: &Progress,
 ) -> Result<Comparison, String> {
-    let [mut a, mut b] = sides.map(|side| side.run(progress));
+    let [(mut a, time_of_a), (mut b, time_of_b)] = sides.map(|side| side.run(progress));
     let mut rows = Vec::new();
     for pair in pairs {
         // A name may hold an `=` itself.
@@ -141,35 +167,23 @@ pub fn compare_systems(
     rows.sort_by_key(|(domain, [a, b])| (*domain, Reverse(a.total.max(b.total))));
 
     let kernels = || rows.iter().filter(|(domain, _)| *domain <= Domain::Collective).map(|(_, both)| both);
-    let [before, after] = [0, 1].map(|side| kernels().map(|both| both[side].total).sum::<i128>() as f64);
+    let before = time_of_a.total_ns;
+    let after = time_of_b.total_ns;
     let briefly = |side: usize, name: &str| {
         let own = short(name);
         let namesakes =
             rows.iter().filter(|(_, both)| both[side].name.contains(&own) && short(&both[side].name) == own);
         if namesakes.count() == 1 { own } else { name.to_owned() }
     };
-    let mut comparison = Comparison {
-        headline: format!(
-            "Kernel time goes from {} to {}{}.",
-            seconds(before * 1e-9),
-            seconds(after * 1e-9),
-            signed(change(before, after))
-        ),
-        suggested: suggestions(kernels())
-            .iter()
-            .map(|[went, came]| [briefly(0, went), briefly(1, came)])
-            .collect(),
-        gauges: Vec::from_iter(
-            change(before, after)
-                .filter(|_| after > 0.0)
-                .map(|change| ("Total kernel time".to_owned(), change)),
-        ),
-        ..Comparison::default()
-    };
+    let mut comparison = kernel_time::compare(&time_of_a, &time_of_b);
+    comparison.suggested =
+        suggestions(kernels()).iter().map(|[went, came]| [briefly(0, went), briefly(1, came)]).collect();
+    let has_gpu_times = rows.iter().flat_map(|(_, both)| both).any(|calls| calls.gpu_ns.is_some());
+    let if_any = |title| if has_gpu_times { title } else { "" };
     let mut table = Tabulation::new(
         "names",
         "Names",
-        "Kernels come first. A change is significant if a Mann-Whitney test finds it so at 5%.",
+        "Kernels come first. A range has its time on the host, and that of the GPU work launched in it. Significance is by a Mann-Whitney test at 5%.",
         &[
             ("domain", "Domain", Unit::Text),
             ("name", "Name", Unit::Kernel),
@@ -184,6 +198,10 @@ pub fn compare_systems(
             ("median_change_percent", "Median", Unit::Change),
             ("status", "Status", Unit::Text),
             ("name_b", "", Unit::Text),
+            ("time_on", "Time on", Unit::Text),
+            ("gpu_ns_a", if_any("Its GPU work, A"), Unit::Nanoseconds),
+            ("gpu_ns_b", if_any("Its GPU work, B"), Unit::Nanoseconds),
+            ("gpu_change_percent", if_any("Its GPU work"), Unit::Change),
         ],
     );
     for (domain, [a, b]) in &rows {
@@ -220,7 +238,11 @@ pub fn compare_systems(
             of_total,
             of_median,
             status,
-            name_b
+            name_b,
+            if domain.is_device_work() || *domain == Domain::GpuAnnotation { "GPU" } else { "host" },
+            a.gpu_ns,
+            b.gpu_ns,
+            a.gpu_ns.zip(b.gpu_ns).and_then(|(a, b)| change(a as f64, b as f64))
         ];
         table.push(cells, b.longest.or(a.longest).map(|(_, id)| Spot::Event(id)));
     }

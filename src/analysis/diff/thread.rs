@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use similar::{Algorithm, DiffTag};
 
+use super::kernel_span::kernel_span;
 use super::{Comparison, change, signed};
 use crate::analysis::format::{counted, grouped};
 use crate::analysis::names::short_source;
@@ -14,6 +15,9 @@ use crate::trace::thread::{Cost, Cut, Instruction, Subset, ThreadTrace};
 
 /// Listings that have nothing in common could take minutes. Past this, the rest is aligned roughly.
 const LONGEST_ALIGNMENT: Duration = Duration::from_secs(5);
+
+/// In percent. The clock of one GPU varies by less from run to run.
+const MOST_CLOCK_EFFECT: f64 = 10.0;
 
 struct Run<'a> {
     rows: &'a [Instruction],
@@ -61,8 +65,7 @@ fn shape(row: &Instruction) -> String {
 
 pub fn compare_threads(sides: [(&ThreadTrace, Subset); 2], progress: &Progress) -> Comparison {
     let runs = sides.map(|(thread, subset)| Run::of(thread, subset, progress));
-    let ([a, b], of_a_wave) =
-        (&runs, change(runs[0].wave_cycles, runs[1].wave_cycles).filter(|_| runs[1].waves > 0));
+    let [a, b] = &runs;
     let by_source = runs.each_ref().map(|run| {
         Vec::from_iter(
             run.rows
@@ -71,23 +74,56 @@ pub fn compare_threads(sides: [(&ThreadTrace, Subset); 2], progress: &Progress) 
                 .map(|(row, cost)| (short_source(&row.source).to_owned(), cost.latency)),
         )
     });
-    Comparison {
-        headline: format!(
-            "A wave goes from {} to {} cycles{}, over {} and {}.",
-            grouped(a.wave_cycles.round() as i128),
-            grouped(b.wave_cycles.round() as i128),
-            signed(of_a_wave),
-            grouped(a.waves),
-            counted(b.waves, "wave")
-        ),
+    let waves = format!(
+        "A wave goes from {} to {} cycles, over {} and {}.",
+        grouped(a.wave_cycles.round() as i128),
+        grouped(b.wave_cycles.round() as i128),
+        grouped(a.waves),
+        counted(b.waves, "wave")
+    );
+    let mut comparison = Comparison {
         tables: vec![
             aligned(&runs),
             grouped_by("source", "Source lines", &runs, by_source.each_ref().map(Vec::as_slice)),
             grouped_by("type", "Instruction types", &runs, [&a.by_type, &b.by_type]),
         ],
-        suggested: Vec::new(),
-        gauges: Vec::from_iter(of_a_wave.map(|change| ("The time of a wave".to_owned(), change))),
+        ..Comparison::default()
+    };
+    match kernel_spans(sides) {
+        Ok([before, after]) => {
+            let change = change(before as f64, after as f64);
+            comparison.headline = format!(
+                "The kernel goes from {} to {} cycles{}. {waves}",
+                grouped(before),
+                grouped(after),
+                signed(change)
+            );
+            comparison.gauges.extend(change.map(|change| ("The time of the kernel".to_owned(), change)));
+        }
+        Err(doubt) => {
+            comparison.headline = waves;
+            comparison.doubt = Some(doubt);
+        }
     }
+    comparison
+}
+
+fn kernel_spans([(a, subset_a), (b, subset_b)]: [(&ThreadTrace, Subset); 2]) -> Result<[i64; 2], String> {
+    let before = kernel_span(a, subset_a).map_err(|cause| format!("A {cause}"))?;
+    let after = kernel_span(b, subset_b).map_err(|cause| format!("B {cause}"))?;
+    if a.details.gfxip != b.details.gfxip {
+        return Err("the runs are of different architectures, whose cycles are not alike".to_owned());
+    }
+    if let Some((hz_a, hz_b)) = a.details.shader_hz.zip(b.details.shader_hz) {
+        let of_cycles = change(before as f64, after as f64).unwrap_or(0.0);
+        let of_time = change(before as f64 / hz_a, after as f64 / hz_b).unwrap_or(0.0);
+        if of_cycles * of_time < 0.0 && (of_cycles - of_time).abs() > MOST_CLOCK_EFFECT {
+            return Err(format!(
+                "the clocks differ, so that cycles change by {of_cycles:+.1}% and time by {of_time:+.1}%"
+            ));
+        }
+    }
+    Ok([before, after])
 }
 
 fn aligned(runs: &[Run<'_>; 2]) -> Tabulation {

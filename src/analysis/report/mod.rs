@@ -6,7 +6,7 @@ mod thread;
 
 use serde::Serialize;
 
-pub use self::system::{GpuTime, basis_in_words};
+pub use self::system::{GpuTime, Launched, basis_in_words};
 use super::tabulation::{Spot, Tabulation};
 use crate::trace::thread::Subset;
 use crate::trace::{AnyTrace, Progress, Span};

@@ -5,7 +5,7 @@ use std::iter::empty;
 use rusqlite::types::ValueRef;
 
 use crate::analysis::names::innermost_source;
-use crate::trace::system::{Domain, SystemTrace, unstored};
+use crate::trace::system::{Domain, EventId, SystemTrace, unstored};
 use crate::trace::thread::{ThreadTrace, TokenType, WaveId};
 use crate::trace::{AnyTrace, Counter, Event, LaneReader, Trace, TrackId};
 
@@ -67,26 +67,34 @@ pub fn rows<'a>(trace: &'a AnyTrace, table: &str) -> Rows<'a> {
     }
 }
 
+fn event_rows(system: &SystemTrace, id: TrackId, lane: usize) -> impl Iterator<Item = Row<'_>> {
+    let track = system.track(id);
+    let node = track.lanes[lane];
+    let events = events_of(system.trace.lane(node), 0..system.trace.node(node).events);
+    events.zip(0..).map(move |(event, ordinal)| {
+        let is_measured = system.is_measured(EventId { track: id, lane, ordinal });
+        let measured = |number: i64| if is_measured { int(number) } else { ValueRef::Null };
+        row([
+            text(system.name(event.name)),
+            text(Domain::from_class(event.class).name()),
+            text(&track.name),
+            int(event.start.0),
+            measured(event.end().0),
+            measured(event.duration.0),
+            text(&track.process),
+        ])
+    })
+}
+
 fn of_system<'a>(system: &'a SystemTrace, table: &str) -> Rows<'a> {
     let (trace, tracks) = (&system.trace, system.tracks().map(|(_, track)| track));
     match table {
-        "events" => Box::new(tracks.filter(|track| track.kind().has_own_events()).flat_map(move |track| {
-            track.lanes.iter().flat_map(|&node| events_of(trace.lane(node), 0..trace.node(node).events)).map(
-                |event| {
-                    let (name, domain) =
-                        (text(system.name(event.name)), text(Domain::from_class(event.class).name()));
-                    row([
-                        name,
-                        domain,
-                        text(&track.name),
-                        int(event.start.0),
-                        int(event.end().0),
-                        int(event.duration.0),
-                        text(&track.process),
-                    ])
-                },
-            )
-        })),
+        "events" => {
+            let own = system.tracks().filter(|(_, track)| track.kind().has_own_events());
+            Box::new(own.flat_map(move |(id, track)| {
+                (0..track.lanes.len()).flat_map(move |lane| event_rows(system, id, lane))
+            }))
+        }
         "counters" => Box::new(
             tracks
                 .filter_map(move |track| {

@@ -8,7 +8,7 @@ use crate::analysis::format::{self, decimal, exact_nanoseconds, grouped};
 use crate::analysis::names::demangled;
 use crate::trace::system::PIPES;
 use crate::trace::system::{
-    Domain, Facts, Field, Flows, Located, SystemTrace, Track, TrackKind, Value, unstored,
+    Domain, Facts, Field, Flows, Located, SystemTrace, TrackKind, Unmeasured, Value, unstored,
 };
 use crate::trace::{Ticks, TrackId};
 
@@ -176,20 +176,21 @@ impl EventDetails {
         fact("Track", track.name.clone());
         fact("Also on", event.twin.map(|twin| system.track(twin).name.clone()).unwrap_or_default());
         fact("Start", exact_nanoseconds(event.span.start - system.details.span.start));
-        fact("End", exact_nanoseconds(event.span.end - system.details.span.start));
-        fact("Duration", exact_nanoseconds(event.span.length()));
+        let unmeasured = system.details.unmeasured.get(&event.id);
+        if unmeasured.is_none() {
+            fact("End", exact_nanoseconds(event.span.end - system.details.span.start));
+            fact("Duration", exact_nanoseconds(event.span.length()));
+        }
         if let Some(call) = flows.calls.last().filter(|_| domain.is_device_work()) {
             fact("After its call began", exact_nanoseconds(event.span.start - call.span.start));
         }
-        fact(
-            "Its end",
-            if system.details.open_ended.iter().any(|&(.., record)| record == event.record) {
-                "was never recorded"
-            } else {
-                ""
+        match unmeasured {
+            Some(Unmeasured::NeverEnds) => fact("Its end", "was never recorded".to_owned()),
+            Some(Unmeasured::FarTime) => {
+                fact("Recorded end", format!("{}, too far from its start", event.event.end().0))
             }
-            .to_owned(),
-        );
+            None => {}
+        }
         fact("Recorded start", event.event.start.0.to_string());
         sections.add_cells(system, &system.values(event.record), event.span.length());
 
@@ -214,12 +215,15 @@ impl EventDetails {
 }
 
 impl SystemTrace {
-    /// The share of the trace in which a queue or stream has work.
-    pub fn busy_percent(&self, track: &Track) -> Option<String> {
+    /// How long a queue or stream has work, and how long its run takes.
+    pub fn busy_time(&self, id: TrackId) -> Option<[u64; 2]> {
+        let track = self.track(id);
         let is_queue = matches!(track.kind(), TrackKind::Queue | TrackKind::Stream | TrackKind::Copies);
-        is_queue.then(|| {
-            format::percent(track.busy.0.cast_unsigned(), self.details.span.length().0.cast_unsigned())
-        })
+        if !is_queue || self.unmeasured_on(id).any(|(_, cause)| cause == Unmeasured::FarTime) {
+            return None;
+        }
+        let whole = self.details.runs[self.run_of(track.place.source)?].span.length();
+        Some([track.busy.min(whole), whole].map(|ticks| ticks.0.cast_unsigned()))
     }
 }
 
@@ -242,8 +246,10 @@ pub fn track_sections(system: &SystemTrace, id: TrackId) -> Vec<Section> {
             fact(name, format::measured(value, &counter.unit));
         }
     } else {
-        let share =
-            system.busy_percent(track).map(|share| format!(" · {share} of the trace")).unwrap_or_default();
+        let share = system
+            .busy_time(id)
+            .map(|[busy, whole]| format!(" · {} of the run", format::percent(busy, whole)))
+            .unwrap_or_default();
         fact("Busy", format!("{}{share}", exact_nanoseconds(track.busy)));
         fact("Levels", grouped(track.lanes.len() as u64));
     }

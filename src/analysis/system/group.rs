@@ -14,6 +14,9 @@ pub struct Group {
     pub least: i64,
     pub most: i64,
     pub percent: f64,
+    /// The profilers' own statistics may lack `least` and `most`, or the deviation.
+    pub has_extremes: bool,
+    has_deviation: bool,
     /// The sums are of differences from this, so that a small spread of large values is not lost.
     pivot: f64,
     sum: f64,
@@ -30,6 +33,8 @@ impl Group {
             total: amount.into(),
             least: amount,
             most: amount,
+            has_extremes: true,
+            has_deviation: true,
             percent: 0.0,
             pivot,
             sum: 0.0,
@@ -38,18 +43,20 @@ impl Group {
     }
 
     pub(super) fn of_recorded(row: &RecordedStatistic) -> Self {
-        let (first, count) = (Row { name: row.name, class: row.class, ..Row::default() }, row.calls as f64);
-        let (pivot, squares) = (row.total as f64 / count, row.deviation.powi(2) * (count - 1.0));
+        let count = row.calls as f64;
+        let deviation = row.spread.and_then(|spread| spread.deviation);
         Self {
-            first,
+            first: Row { name: row.name, class: row.class, ..Row::default() },
             count: row.calls,
             total: row.total.into(),
-            least: row.least,
-            most: row.most,
+            least: row.spread.map_or(0, |spread| spread.least),
+            most: row.spread.map_or(0, |spread| spread.most),
             percent: 0.0,
-            pivot,
+            has_extremes: row.spread.is_some(),
+            has_deviation: deviation.is_some(),
+            pivot: row.total as f64 / count,
             sum: 0.0,
-            squares,
+            squares: deviation.unwrap_or(0.0).powi(2) * (count - 1.0),
         }
     }
 
@@ -60,13 +67,17 @@ impl Group {
         self.sum += other.sum + count * shift;
         self.count += other.count;
         self.total += other.total;
-        (self.least, self.most) = (self.least.min(other.least), self.most.max(other.most));
+        self.least = self.least.min(other.least);
+        self.most = self.most.max(other.most);
+        self.has_extremes &= other.has_extremes;
+        self.has_deviation &= other.has_deviation;
     }
 
     /// That of a sample, as `rocprofv3 --stats` gives it.
-    pub fn deviation(&self) -> f64 {
+    pub fn deviation(&self) -> Option<f64> {
         let count = self.count as f64;
-        ((self.squares - self.sum * self.sum / count).max(0.0) / (count - 1.0).max(1.0)).sqrt()
+        let variance = (self.squares - self.sum * self.sum / count).max(0.0) / (count - 1.0).max(1.0);
+        self.has_deviation.then_some(variance.sqrt())
     }
 
     pub(super) fn cell<'a>(&self, cells: Cells<'a>, column: Column) -> Cell<'a> {
@@ -80,9 +91,10 @@ impl Group {
             Column::Total => total,
             Column::Mean => Cell::Real(total.as_f64() / count),
             Column::Percent => Cell::Real(self.percent),
+            Column::Min | Column::Max if !self.has_extremes => Cell::Unknown,
             Column::Min => Cell::of_amount(cells.subject, self.least),
             Column::Max => Cell::of_amount(cells.subject, self.most),
-            Column::Deviation => Cell::Real(self.deviation()),
+            Column::Deviation => self.deviation().map_or(Cell::Unknown, Cell::Real),
             _ => cells.of(&self.first, column),
         }
     }

@@ -37,7 +37,8 @@ impl Histogram {
         let mut edges: Vec<i64> = [group.least].into_iter().chain(inner).chain([group.most + 1]).collect();
         edges.dedup();
         let shares = extract.fold(system, progress, |bins: &mut Vec<Bin>, row| {
-            if (row.name, row.class) == (group.first.name, group.first.class) {
+            if row.name == group.first.name && row.class == group.first.class && row.amount != Row::UNMEASURED
+            {
                 bins.resize(edges.len() - 1, Bin::default());
                 bins[edges[1..edges.len() - 1].partition_point(|&edge| edge <= row.amount)]
                     .join(Bin { count: 1, longest: Some(row) });

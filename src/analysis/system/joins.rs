@@ -75,7 +75,7 @@ pub fn thread_links(system: &SystemTrace) -> Vec<ThreadLink> {
             .filter(|&&(source, name, _)| is_beside(source) && is_of(code, system.name(name)));
         let only = candidates.next().filter(|_| candidates.next().is_none());
         ThreadLink {
-            path: code.folder.clone(),
+            path: code.path.clone(),
             kernel: only.map_or_else(
                 || code.kernels.first().map(|it| canonical(it)).unwrap_or_default(),
                 |&(_, name, _)| system.name(name).to_owned(),

@@ -1,5 +1,6 @@
 //! Questions put to a system trace.
 
+mod caveats;
 mod column;
 mod details;
 mod filter;

@@ -7,14 +7,7 @@ use serde::Serialize;
 use super::joins::{ThreadLink, thread_links};
 use crate::analysis::counters::CounterRow;
 use crate::trace::Warning;
-use crate::trace::system::{Basis, BranchKind, Domain, SystemTrace, Track};
-
-pub const NO_GPU_WORK: &str = "This trace has no GPU work: no kernels, copies or allocations. Record them with \
-    rocprofv3 --kernel-trace --memory-copy-trace, or all at once with --runtime-trace.";
-const ONLY_STATISTICS: &str =
-    "These files hold statistics and no trace. The figures are the profiler's own, and there is no timeline.";
-pub const HOSTS_APART: &str =
-    "No file says how the clocks of these hosts relate, so the first events of all are put side by side.";
+use crate::trace::system::{BranchKind, Domain, SystemTrace, Track};
 
 #[derive(Debug, Serialize)]
 pub struct SystemInfo {
@@ -34,8 +27,42 @@ pub struct SystemInfo {
     pub tracks: usize,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub thread_traces: Vec<ThreadLink>,
+    /// Where there are several.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub runs: Vec<RunInfo>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub left_out: Vec<LeftOutInfo>,
     pub store_bytes: u64,
     pub warnings: Vec<Warning>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct RunInfo {
+    /// What `--run` takes.
+    pub run: usize,
+    /// From the first event of the trace.
+    pub at_ns: i64,
+    pub duration_ns: i64,
+    pub processes: String,
+}
+
+#[derive(Debug, Serialize)]
+pub struct LeftOutInfo {
+    pub path: String,
+    pub reason: String,
+}
+
+fn runs(system: &SystemTrace) -> Vec<RunInfo> {
+    let describe = |position: usize| {
+        let span = system.details.runs[position].span;
+        RunInfo {
+            run: position + 1,
+            at_ns: (span.start - system.details.span.start).0,
+            duration_ns: span.length().0,
+            processes: system.processes_of_run(position).join(", "),
+        }
+    };
+    if system.runs().count() > 1 { system.runs().map(describe).collect() } else { Vec::new() }
 }
 
 pub fn info(system: &SystemTrace) -> SystemInfo {
@@ -60,6 +87,14 @@ pub fn info(system: &SystemTrace) -> SystemInfo {
         processes: count(BranchKind::Process),
         tracks: details.tracks.len(),
         thread_traces: thread_links(system),
+        runs: runs(system),
+        left_out: Vec::from_iter(
+            details
+                .header
+                .left_out
+                .iter()
+                .map(|file| LeftOutInfo { path: file.path.clone(), reason: file.reason.clone() }),
+        ),
         store_bytes: system.trace.store_bytes(),
         warnings: system.trace.warnings().to_vec(),
     }
@@ -80,21 +115,7 @@ pub fn counter_rows<'a>(system: &'a SystemTrace) -> Vec<CounterRow<'a>> {
             mean,
         })
     };
-    let mut rows: Vec<_> = system.details.tracks.iter().filter_map(row).collect();
+    let mut rows: Vec<_> = system.tracks().filter_map(|(_, track)| row(track)).collect();
     rows.sort_by_key(|row| (row.name, row.track));
     rows
-}
-
-impl SystemTrace {
-    /// What a reader must know before believing the picture.
-    pub fn caveats(&self) -> impl Iterator<Item = &'static str> {
-        let has_work = Domain::ALL
-            .into_iter()
-            .zip(self.details.events_by_domain)
-            .any(|(domain, count)| domain.is_device_work() && count > 0);
-        let has_only_statistics = self.event_count() == 0 && !self.details.header.statistics.is_empty();
-        let lack = if has_only_statistics { ONLY_STATISTICS } else { NO_GPU_WORK };
-        let are_apart = self.details.clocks.values().any(|clock| clock.basis == Basis::FirstEvents);
-        [(!has_work).then_some(lack), are_apart.then_some(HOSTS_APART)].into_iter().flatten()
-    }
 }

@@ -213,8 +213,9 @@ impl Query {
         let is_by_name = (column, cells.subject) == (Column::Name, Subject::Events)
             && (system.name_count() as u64).min(system.event_count()) > MANY_NAMES;
         let room = GroupRoom { made: is_by_name.then(AtomicUsize::default), overflows: false.into() };
-        let add_row = |groups: &mut _, row| {
-            if predicate.passes(&row, &cells) {
+        let add_row = |groups: &mut _, row: Row| {
+            let is_measured = row.amount != Row::UNMEASURED || cells.subject == Subject::Samples;
+            if is_measured && predicate.passes(&row, &cells) {
                 room.add(groups, group_key(&row), Group::of(row, cells.subject));
             }
         };

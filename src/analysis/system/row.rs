@@ -16,10 +16,15 @@ pub struct Row {
     pub start: Time,
     /// A sample has lane 0.
     pub id: EventId,
-    /// Nanoseconds, or a value through [`amount_of_value`].
+    /// Nanoseconds, [`Self::UNMEASURED`], or a value through [`amount_of_value`].
     pub amount: i64,
     pub name: u32,
     pub class: u32,
+}
+
+impl Row {
+    /// The amount of an event whose duration is not known.
+    pub const UNMEASURED: i64 = -1;
 }
 
 /// Flips the bits of negative numbers, after which integers order as the values do.
@@ -38,12 +43,14 @@ pub enum Cell<'a> {
     Text(&'a str),
     Whole(i128),
     Real(f64),
+    Unknown,
 }
 
 impl Cell<'_> {
     #[inline]
     pub fn of_amount(subject: Subject, amount: i64) -> Self {
         match subject {
+            Subject::Events if amount == Row::UNMEASURED => Self::Unknown,
             Subject::Events => Self::Whole(amount.into()),
             Subject::Samples => Self::Real(f64::from_bits(reorder(amount).cast_unsigned())),
         }
@@ -52,7 +59,7 @@ impl Cell<'_> {
     #[inline]
     pub fn as_f64(self) -> f64 {
         match self {
-            Self::Text(_) => f64::NAN,
+            Self::Text(_) | Self::Unknown => f64::NAN,
             Self::Whole(number) => i64::try_from(number).map_or_else(|_| number as f64, |small| small as f64),
             Self::Real(number) => number,
         }
@@ -63,6 +70,7 @@ impl Cell<'_> {
         match (self, other) {
             (Self::Text(left), Self::Text(right)) => left.cmp(right),
             (Self::Whole(left), Self::Whole(right)) => left.cmp(&right),
+            (Self::Unknown, _) | (_, Self::Unknown) => (self != Self::Unknown).cmp(&(other != Self::Unknown)),
             _ => self.as_f64().total_cmp(&other.as_f64()),
         }
     }
@@ -76,6 +84,7 @@ impl From<Cell<'_>> for Value {
                 serde_json::Number::from_i128(number).map_or((number as f64).into(), Self::Number)
             }
             Cell::Real(number) => number.into(),
+            Cell::Unknown => Self::Null,
         }
     }
 }
@@ -100,6 +109,7 @@ impl<'a> Cells<'a> {
                 Cell::Text(text_of_track(self.system.track(row.id.track), column))
             }
             Column::Start => Cell::Whole(self.time(row, row.start).into()),
+            Column::End if row.amount == Row::UNMEASURED => Cell::Unknown,
             Column::End => Cell::Whole(self.time(row, row.start + Ticks(row.amount)).into()),
             Column::Count => Cell::Whole(1),
             Column::Percent => Cell::Whole(100),

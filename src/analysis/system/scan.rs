@@ -139,7 +139,11 @@ impl Extract {
                     visit(Row {
                         start: span.start,
                         id: id(ordinal),
-                        amount: event.duration.0,
+                        amount: if system.is_measured(id(ordinal)) {
+                            event.duration.0
+                        } else {
+                            Row::UNMEASURED
+                        },
                         name: event.name,
                         class: event.class,
                     });

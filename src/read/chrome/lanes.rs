@@ -5,8 +5,12 @@ use serde_json::Value;
 
 use super::piece::Words;
 use crate::read::WholeNumber;
+use crate::read::exported::{ExportedTrack, TRACK_METADATA};
 use crate::read::slices::Seat;
-use crate::trace::system::Domain;
+use crate::trace::system::{Domain, Recorder};
+
+/// Of rocprof v1.
+const MARKER_SECTION: &str = "Markers and Ranges";
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Use {
@@ -33,11 +37,15 @@ pub struct Lanes {
     /// Reused, so that finding a lane allocates nothing.
     key: String,
     latest: usize,
-    /// Whether any process is a section of rocprof v1.
+    /// Whether any process is a section of rocprof v1 or of `rpd2tracing`.
     has_sections: bool,
     /// By pid, and by pid and tid.
     process_names: FxHashMap<String, String>,
     thread_names: FxHashMap<(String, String), String>,
+    /// By pid and tid.
+    pub exported: FxHashMap<(String, String), ExportedTrack>,
+    /// Where the sections tell.
+    pub recorder: Option<Recorder>,
     pub devices: Value,
     pub rank: Option<i64>,
     pub host: Option<String>,
@@ -47,7 +55,8 @@ impl Lanes {
     pub fn of(&mut self, words: Words<'_>, used_for: Use) -> usize {
         let (pid, own) = match used_for {
             Use::Async(_) => (words.pid, words.category),
-            Use::Counter(_) => (words.pid, words.name),
+            // Two counters of an export may have one name.
+            Use::Counter(_) if self.exported.is_empty() => (words.pid, words.name),
             _ => (words.pid, words.tid),
         };
         // Events come in runs of one thread.
@@ -74,8 +83,17 @@ impl Lanes {
 
     pub fn name(&mut self, words: Words<'_>) {
         let arguments: Value = serde_json::from_str(words.arguments).unwrap_or_default();
+        if words.name == TRACK_METADATA {
+            if let Ok(track) = serde_json::from_value(arguments) {
+                self.exported.insert((words.pid.into(), words.tid.into()), track);
+            }
+            return;
+        }
         let Some(name) = arguments["name"].as_str().map(|name| name.trim().to_owned()) else { return };
-        self.has_sections |= name == "COPY" || name.starts_with("GPU");
+        self.has_sections |= name == "COPY" || name == MARKER_SECTION || name.starts_with("GPU");
+        if name == "COPY" {
+            self.recorder = Some(Recorder::RocprofV1);
+        }
         match words.name {
             "process_name" => _ = self.process_names.insert(words.pid.into(), name),
             "thread_name" => _ = self.thread_names.insert((words.pid.into(), words.tid.into()), name),
@@ -83,11 +101,31 @@ impl Lanes {
         }
     }
 
-    /// rocprof v1 has no categories, but names its sections before their events.
-    pub fn work_of(&self, lane: usize, name: &str) -> Option<Domain> {
-        match self.has_sections.then(|| self.process_names.get(&self.lanes[lane].pid))??.as_str() {
-            "COPY" => Some(Domain::Copy),
-            section => section.strip_prefix("GPU")?.parse::<u32>().ok().map(|_| Domain::of_kernel(name)),
+    /// rocprof v1 and `rpd2tracing` have no categories, but name their sections before their events.
+    pub fn domain_in_section(&mut self, words: Words<'_>) -> Option<Domain> {
+        if !self.has_sections || !words.category.is_empty() {
+            return None;
+        }
+        let section = self.process_names.get(words.pid).map_or("", String::as_str);
+        let is_gpu = section.strip_prefix("GPU").is_some_and(|number| number.parse::<u32>().is_ok());
+        // `rpd2tracing` gives the kind of work there, and the text of a marker a second time.
+        let description = first_argument(words.arguments, "desc");
+        if description.is_some() {
+            self.recorder.get_or_insert(Recorder::Rpd);
+        }
+        match (section, description) {
+            ("COPY", _) => Some(Domain::Copy),
+            (MARKER_SECTION, _) => Some(Domain::Marker),
+            (_, Some(kind)) if is_gpu && (kind.starts_with("Copy") || kind.starts_with("Fill")) => {
+                Some(Domain::Copy)
+            }
+            // It also draws each graph over the kernels of that graph.
+            _ if is_gpu && first_argument(words.arguments, "kernels").is_some() => {
+                Some(Domain::GpuAnnotation)
+            }
+            _ if is_gpu => Some(Domain::of_kernel(words.name)),
+            (_, Some(text)) if text == words.name => Some(Domain::Marker),
+            _ => None,
         }
     }
 
@@ -154,9 +192,17 @@ impl Lanes {
             agent: agent.map(|name| (name, description.to_owned())),
             label,
             rank,
+            exported: self.exported.get(&(pid.clone(), own.clone())).cloned(),
             ..Seat::default()
         }
     }
+}
+
+/// The text under `key`, where that is the first argument.
+fn first_argument<'a>(arguments: &'a str, key: &str) -> Option<&'a str> {
+    let rest =
+        arguments.strip_prefix('{')?.trim_start().strip_prefix('"')?.strip_prefix(key)?.strip_prefix('"')?;
+    rest.trim_start().strip_prefix(':')?.trim_start().strip_prefix('"')?.split('"').next()
 }
 
 fn capitalised(text: &str) -> String {

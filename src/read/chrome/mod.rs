@@ -1,4 +1,4 @@
-//! Chrome's trace JSON, as PyTorch's profiler and rocprof v1 write it.
+//! Chrome's trace JSON, as PyTorch's profiler, rocprof v1 and `rpd2tracing` write it.
 
 mod event;
 mod lanes;
@@ -15,11 +15,18 @@ use super::json_stream::JsonStream;
 use super::slices::{Mark, Phase, Slices};
 use super::system::{Import, file_name};
 use crate::read::WholeNumber;
-use crate::trace::system::{LinkPoint, LinkRole, TrackKind};
-use crate::trace::{IndexWriter, Time};
+use crate::read::exported::ExportedTrack;
+use crate::trace::system::{Domain, LinkPoint, LinkRole, Recorder, TrackKind};
+use crate::trace::{IndexWriter, Problem, Time};
 
 /// The category of Kineto's flows from calls to their work, which correlation ids give more fully.
 const LAUNCH_FLOWS: &str = "ac2g";
+
+const UNREAD_PHASE: Problem = Problem {
+    kind: "unread_table",
+    effect: "Events of kinds that wavelens does not read were left out",
+    remedy: "Slices, instants, flows and counters are shown.",
+};
 
 struct Reader<'a, 'b> {
     path: &'a Path,
@@ -52,18 +59,26 @@ pub fn read(path: &Path, import: &mut Import<'_>) -> Result<(), ReadError> {
         reader.read_events(&mut stream)?;
     } else {
         let mut has_events = false;
-        stream.object(|stream, key| match key {
-            "traceEvents" => (has_events = true, reader.read_events(stream)).1,
-            "deviceProperties" => {
-                stream.value().map(|devices| reader.lanes.devices = devices.unwrap_or_default())
+        stream.object(|stream, key| {
+            match key {
+                "traceEvents" => {
+                    has_events = stream.peek()? == Some(b'[');
+                    reader.read_events(stream)?;
+                }
+                "deviceProperties" => reader.lanes.devices = stream.value()?.unwrap_or_default(),
+                "distributedInfo" => {
+                    reader.lanes.rank = stream.value::<Value>()?.and_then(|info| info["rank"].whole_i64())
+                }
+                "host_name" => {
+                    reader.lanes.host =
+                        stream.value::<Value>()?.and_then(|name| Some(name.as_str()?.to_owned()))
+                }
+                _ => stream.skip()?,
             }
-            "distributedInfo" => stream
-                .value::<Value>()
-                .map(|info| reader.lanes.rank = info.and_then(|info| info["rank"].whole_i64())),
-            "host_name" => stream
-                .value::<Value>()
-                .map(|name| reader.lanes.host = name.and_then(|it| Some(it.as_str()?.to_owned()))),
-            _ => stream.skip(),
+            if matches!(key, "schemaVersion" | "deviceProperties") {
+                reader.import.recorded_by(Some(Recorder::PyTorch));
+            }
+            Ok(())
         })?;
         if !has_events {
             return Err(stream.refusal(if stream.is_cut {
@@ -86,13 +101,24 @@ impl Reader<'_, '_> {
 
     fn add(&mut self, event: &Prepared, words: Words<'_>) -> Result<(), ReadError> {
         self.count += 1;
-        if event.phase == b'M' {
-            self.lanes.name(words);
+        let builder = self.import.builder;
+        let place = || format!("{}, event {}", file_name(self.path), self.count);
+        match event.phase {
+            b'M' => {
+                self.lanes.name(words);
+                return Ok(());
+            }
+            b'X' | b'B' | b'E' | b'b' | b'e' | b'i' | b'I' | b'n' | b'R' | b'C' | b's' | b't' | b'f' => {}
+            // rocprof v1 begins its list with an empty object.
+            0 if words.name.is_empty() && event.times[0].is_none() => return Ok(()),
+            _ => {
+                builder.warnings.add(UNREAD_PHASE, 1, place());
+                return Ok(());
+            }
         }
-        let (builder, [start, end], path, count) = (self.import.builder, event.times, self.path, self.count);
-        let span = || builder.signed_span(start, end, || format!("{}, event {count}", file_name(path)));
-        let Some(span) = b"XBEbeiInRCstf".contains(&event.phase).then(span).flatten() else { return Ok(()) };
-        let usual = if words.category == "gpu_user_annotation" { Use::Annotations } else { Use::Thread };
+        let Some(span) = builder.signed_span(event.times[0], event.times[1], place) else { return Ok(()) };
+        let domain = self.lanes.domain_in_section(words).unwrap_or(event.domain);
+        let usual = if domain == Domain::GpuAnnotation { Use::Annotations } else { Use::Thread };
         let (phase, used_for) = match event.phase {
             b's' | b't' | b'f' => return self.link(event, words, span.start),
             b'C' => return self.count_values(words, span.start),
@@ -103,7 +129,7 @@ impl Reader<'_, '_> {
             _ => (Phase::Whole(span.end), usual),
         };
         let lane = self.lanes.of(words, used_for);
-        let domain = self.lanes.work_of(lane, words.name).unwrap_or(event.domain);
+
         let mark = Mark {
             name: self.import.feed.name(words.name),
             domain,
@@ -128,22 +154,26 @@ impl Reader<'_, '_> {
 
     fn count_values(&mut self, words: Words<'_>, time: Time) -> Result<(), ReadError> {
         for (key, value) in serde_json::from_str::<Map<String, Value>>(words.arguments).unwrap_or_default() {
-            if let Some(value) =
-                value.as_f64().or_else(|| value.as_str()?.parse().ok()).filter(|value| value.is_finite())
-            {
-                self.import.header.counter_samples += 1;
-                self.samples.push([
-                    self.lanes.of(words, Use::Counter(key)) as i64,
-                    time.0,
-                    value.to_bits().cast_signed(),
-                ])?;
+            match value.as_f64().or_else(|| value.as_str()?.parse().ok()).filter(|value| value.is_finite()) {
+                Some(value) => {
+                    self.import.header.counter_samples += 1;
+                    let lane = self.lanes.of(words, Use::Counter(key));
+                    self.samples.push([lane as i64, time.0, value.to_bits().cast_signed()])?;
+                }
+                None => self.import.builder.skip(format!(
+                    "{}, {key} of event {}",
+                    file_name(self.path),
+                    self.count
+                )),
             }
         }
         Ok(())
     }
 
     fn finish(self, source: usize) -> Result<(), ReadError> {
-        let Self { import, slices, lanes, samples, launches, .. } = self;
+        let Self { import, slices, mut lanes, samples, launches, .. } = self;
+        import.recorded_by(lanes.recorder);
+        ExportedTrack::add_sources(lanes.exported.values_mut(), source, import);
         import.header.ranks.extend(lanes.rank.map(|rank| (source, rank)));
         import.header.has_wall_clock |= lanes.rank.is_some() || lanes.host.is_some();
         let placed = slices.place(import, source, true, |lane, has_work| lanes.seat(lane, has_work))?;

@@ -18,6 +18,7 @@ static KEYS: LazyLock<[Finder<'static>; 4]> =
 pub struct Prepared {
     /// 0 for one of several letters.
     pub phase: u8,
+    /// `None` where one is missing or no number.
     pub times: [Option<i64>; 2],
     /// Of a flow or an asynchronous slice.
     pub identity: i64,
@@ -70,17 +71,20 @@ impl Piece for Events {
         let event = values.next().unwrap_or_else(|| serde_json::from_str(""))?;
         let phase = if let [letter] = *event.ph.text().as_bytes() { letter } else { 0 };
         let number = |key: usize| self.has_key[key].then(|| event.args.find(&KEYS[key]).scaled(0)).flatten();
-        let (start, length) = (event.ts.scaled(3), event.dur.scaled(3).filter(|_| phase == b'X'));
+        let start = event.ts.scaled(3);
+        let length =
+            if phase == b'X' && !event.dur.json().is_empty() { event.dur.scaled(3) } else { Some(0) };
         let exact = number(0).filter(|_| phase == b'X').and_then(|begin| Some((begin, number(1)?)));
+        let end = start.zip(length).map(|(start, length)| start.saturating_add(length));
         let times =
-            start.map(|start| exact.unwrap_or((start, start.saturating_add(length.unwrap_or(0))))).unzip();
+            exact.filter(|_| start.is_some()).map_or([start, end], |(start, end)| [Some(start), Some(end)]);
         let (name, category) =
             (if phase == b'C' { event.name.text() } else { event.name.string() }, event.cat.text());
         let arguments = Some(event.args.json()).filter(|json| json.len() > 2).unwrap_or_default();
         let is_next = phase == b'f' && event.bp.text() != "e";
         self.events.push(Prepared {
             phase,
-            times: times.into(),
+            times,
             identity: if b"bestf".contains(&phase) { identity(&event) } else { 0 },
             binding: if is_next { Binding::NextToStart } else { Binding::Enclosing },
             domain: domain_of(&category, &name),

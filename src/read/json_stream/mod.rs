@@ -1,5 +1,6 @@
 //! A JSON file of any size, whose lists are read one element at a time by `serde_json`.
 
+mod mend;
 mod pieces;
 
 use std::io::Read;
@@ -7,6 +8,7 @@ use std::path::Path;
 
 use serde::de::DeserializeOwned;
 
+use self::mend::mended;
 pub use self::pieces::Piece;
 use super::{ReadError, bytes, system::file_name};
 use crate::trace::{Problem, Progress, Warnings};
@@ -14,6 +16,8 @@ use crate::trace::{Problem, Progress, Warnings};
 const WINDOW_BYTES: usize = 1 << 20;
 const LARGEST_VALUE_BYTES: usize = 256 << 20;
 const DEEPEST: usize = 128;
+/// A search for the next record tries to mend none that is longer.
+const LONGEST_MENDED_BYTES: usize = 8 << 10;
 
 const BROKEN_RECORD: Problem = Problem {
     kind: "broken_record",
@@ -265,15 +269,23 @@ impl<'a> JsonStream<'a> {
             self.grow()?;
         }
         let rest = &self.buffer[self.at..];
-        // Profilers write control characters, stray backslashes and bytes of other encodings into strings as they are.
-        if let Some(length) = Nesting::default().advance(rest).filter(|_| !is_valid_json)
+        let length = Nesting::default().advance(rest);
+        if let Some(length) = length
             && read(mended(&rest[..length]).as_bytes())?.is_ok()
         {
             self.at += length;
             return Ok(());
         }
-        self.warnings.add(BROKEN_RECORD, 1, self.place());
-        match next_record(rest, key).filter(|_| !is_valid_json) {
+        let quoted_key = format!("\"{key}\"");
+        let keys_in = |bytes: &[u8]| memchr::memmem::find_iter(bytes, &quoted_key).count();
+        // A lost quote or bracket makes a record seem to end elsewhere.
+        let stands_alone =
+            length.is_some_and(|length| keys_in(&rest[..length]) <= 1 && ends_record(&rest[length..]));
+        let next = if is_valid_json || stands_alone { None } else { next_record(rest, key) };
+        let lost = next
+            .map_or(1, |next| keys_in(&rest[..next]).min(record_starts(&rest[..next]).count() + 1).max(1));
+        self.warnings.add(BROKEN_RECORD, lost as u64, self.place());
+        match next {
             Some(next) => {
                 self.at += next;
                 Ok(())
@@ -283,31 +295,36 @@ impl<'a> JsonStream<'a> {
     }
 }
 
-/// The first object with `key` that follows another.
-fn next_record(bytes: &[u8], key: &str) -> Option<usize> {
-    memchr::memchr_iter(b'{', bytes).find(|&at| {
+/// Whether the end of the list or another object comes next.
+fn ends_record(after: &[u8]) -> bool {
+    match after.trim_ascii_start() {
+        [b',', rest @ ..] => rest.trim_ascii_start().starts_with(b"{"),
+        rest => rest.starts_with(b"]"),
+    }
+}
+
+/// Where an object seems to follow another.
+fn record_starts(bytes: &[u8]) -> impl Iterator<Item = usize> {
+    memchr::memchr_iter(b'{', bytes).filter(|&at| {
         let before = bytes[..at].trim_ascii_end().strip_suffix(b",");
         before.is_some_and(|before| before.trim_ascii_end().ends_with(b"}"))
-            && parse::<serde_json::Map<_, _>>(&bytes[at..]).is_ok_and(|(record, _)| record.contains_key(key))
+    })
+}
+
+/// The first object with `key` that follows another, and is sound or can be mended.
+fn next_record(bytes: &[u8], key: &str) -> Option<usize> {
+    let has_key =
+        |text: &[u8]| parse::<serde_json::Map<_, _>>(text).map(|(record, _)| record.contains_key(key));
+    record_starts(bytes).find(|&at| {
+        has_key(&bytes[at..]).unwrap_or_else(|_| {
+            let near = &bytes[at..bytes.len().min(at + LONGEST_MENDED_BYTES)];
+            let record = Nesting::default().advance(near).map(|length| mended(&near[..length]));
+            record.is_some_and(|record| has_key(record.as_bytes()).unwrap_or(false))
+        })
     })
 }
 
 /// `| 0x20` makes a square bracket a curly one. Counting is far quicker than following.
 fn may_be_too_deep(value: &[u8]) -> bool {
     value.len() > 2 * DEEPEST && value.iter().filter(|&&byte| byte | 0x20 == b'{').count() > DEEPEST
-}
-
-fn mended(bytes: &[u8]) -> String {
-    let (text, mut out, mut in_string) = (String::from_utf8_lossy(bytes), String::new(), false);
-    let mut letters = text.chars().peekable();
-    while let Some(letter) = letters.next() {
-        match letter {
-            '\\' => out.extend(['\\', letters.next_if(|next| "\"\\/bfnrtu".contains(*next)).unwrap_or('\\')]),
-            _ if letter < ' ' && in_string => out += &format!("\\u{:04x}", u32::from(letter)),
-            _ => out.push(letter),
-        }
-        in_string ^= letter == '"';
-    }
-    // Python writes these for floats that JSON lacks.
-    out.replace(": NaN", ": null").replace(": Infinity", ": null").replace(": -Infinity", ": null")
 }

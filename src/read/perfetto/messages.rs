@@ -15,6 +15,9 @@ pub const CLEARS_STATE: u32 = 1;
 
 #[derive(Clone, PartialEq, Message)]
 pub struct Packet {
+    /// Only its presence is of use.
+    #[prost(message, optional, tag = "1")]
+    pub ftrace_events: Option<Unread>,
     #[prost(message, optional, boxed, tag = "6")]
     pub clock_snapshot: Option<Box<ClockSnapshot>>,
     #[prost(uint64, optional, tag = "8")]
@@ -27,8 +30,12 @@ pub struct Packet {
     pub interned: Option<Box<InternedData>>,
     #[prost(uint32, optional, tag = "13")]
     pub sequence_flags: Option<u32>,
+    #[prost(message, optional, boxed, tag = "35")]
+    pub statistics: Option<Box<TraceStatistics>>,
     #[prost(bool, optional, tag = "41")]
     pub state_cleared: Option<bool>,
+    #[prost(uint32, optional, tag = "42")]
+    pub previous_packet_dropped: Option<u32>,
     #[prost(bytes = "bytes", optional, tag = "50")]
     pub zlib_packets: Option<Bytes>,
     #[prost(uint32, optional, tag = "58")]
@@ -37,8 +44,31 @@ pub struct Packet {
     pub defaults: Option<Box<Defaults>>,
     #[prost(message, optional, boxed, tag = "60")]
     pub track: Option<Box<TrackDescriptor>>,
+    #[prost(bool, optional, tag = "87")]
+    pub is_first_on_sequence: Option<bool>,
     #[prost(bytes = "bytes", optional, tag = "133")]
     pub zstd_packets: Option<Bytes>,
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub struct Unread {}
+
+#[derive(Clone, PartialEq, Message)]
+pub struct TraceStatistics {
+    #[prost(message, repeated, tag = "1")]
+    pub buffers: Vec<BufferStatistics>,
+    #[prost(uint64, optional, tag = "8")]
+    pub chunks_discarded: Option<u64>,
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub struct BufferStatistics {
+    #[prost(uint64, optional, tag = "3")]
+    pub chunks_overwritten: Option<u64>,
+    #[prost(uint64, optional, tag = "18")]
+    pub chunks_discarded: Option<u64>,
+    #[prost(uint64, optional, tag = "19")]
+    pub writer_packet_loss: Option<u64>,
 }
 
 #[derive(Clone, PartialEq, Message)]
@@ -87,6 +117,8 @@ pub struct TrackDescriptor {
     pub counter: Option<Counter>,
     #[prost(bytes = "bytes", optional, tag = "10")]
     pub static_name: Option<Bytes>,
+    #[prost(bytes = "bytes", optional, tag = "14")]
+    pub description: Option<Bytes>,
 }
 
 #[derive(Clone, PartialEq, Message)]

@@ -1,9 +1,11 @@
 //! Perfetto's protobuf traces, as rocprofv3, rocprofiler-systems and omnitrace write them.
 
+mod losses;
 pub mod messages;
 mod sequence;
 mod tracks;
 
+use std::collections::hash_map::Entry;
 use std::io::Read;
 use std::ops::Range;
 use std::path::Path;
@@ -13,14 +15,16 @@ use prost::bytes::{Buf, Bytes};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use self::messages::{BEGIN, COUNTER, END, INSTANT, PACKET_TAG, Packet, TrackEvent};
+use self::losses::Losses;
+use self::messages::{Annotation, BEGIN, COUNTER, END, INSTANT, PACKET_TAG, Packet, TrackEvent};
 use self::sequence::{Clocks, Sequence};
-use self::tracks::{Tracks, number_in};
+use self::tracks::{Tracks, agent_named, number_in};
+use super::exported::ExportedTrack;
 use super::json_stream::CUT_FILE;
 use super::slices::{Mark, Phase, Slices, domain_of};
 use super::system::{Import, file_name};
 use super::{ReadError, bytes};
-use crate::trace::system::{Binding, LinkPoint, LinkRole, TrackKind, lossy};
+use crate::trace::system::{Binding, Domain, LinkPoint, LinkRole, Recorder, TrackKind, lossy};
 use crate::trace::{IndexWriter, Problem, Time};
 
 /// The packets of so many bytes are decoded on one thread, and stay in its cache.
@@ -34,6 +38,12 @@ const BROKEN_PACKET: Problem = Problem {
     remedy: "Copy or record the trace again.",
 };
 
+const KERNEL_EVENTS: Problem = Problem {
+    kind: "unread_table",
+    effect: "Packets with events of the Linux kernel are not read",
+    remedy: "Slices, flows and counters are shown.",
+};
+
 struct Reader<'a, 'b> {
     path: &'a Path,
     import: &'a mut Import<'b>,
@@ -44,6 +54,9 @@ struct Reader<'a, 'b> {
     /// Lane, time, count, and the bits of the value.
     samples: IndexWriter<[i64; 4]>,
     packets: i64,
+    /// Whether any packet had what only those of a trace have.
+    is_trace: bool,
+    losses: Losses,
     arguments: Vec<u8>,
 }
 
@@ -59,10 +72,39 @@ pub fn read(path: &Path, import: &mut Import<'_>) -> Result<(), ReadError> {
         clocks: Clocks::default(),
         samples: IndexWriter::new(&builder.cache),
         packets: 0,
+        is_trace: false,
+        losses: Losses::default(),
         arguments: Vec::new(),
     };
     reader.read_packets(&mut input, false)?;
+    if !reader.is_trace {
+        return Err(ReadError::NoTrace(path.into()));
+    }
     reader.finish(source)
+}
+
+/// Whether the first bytes of a file have a packet of a trace.
+pub fn begins_trace(head: &[u8]) -> bool {
+    decode(Bytes::copy_from_slice(head)).iter().flatten().any(is_of_trace)
+}
+
+/// Other protobuf files begin with a message in field 1 too.
+fn is_of_trace(packet: &Packet) -> bool {
+    packet.sequence.is_some()
+        || packet.event.is_some()
+        || packet.track.is_some()
+        || packet.statistics.is_some()
+}
+
+/// From the category of a slice.
+fn recorder_of(category: &str) -> Option<Recorder> {
+    match category {
+        "hip_api" | "hsa_api" | "marker_api" | "rccl_api" | "kernel_dispatch" | "memory_copy" => {
+            Some(Recorder::Rocprofv3)
+        }
+        _ if category.starts_with("rocm_") || category == "pthread" => Some(Recorder::RocprofSystems),
+        _ => None,
+    }
 }
 
 /// Where the content of the first packet lies, if it is whole. Otherwise, whether the bytes are no packet.
@@ -107,6 +149,11 @@ fn decode(mut piece: Bytes) -> Vec<Option<Packet>> {
     packets
 }
 
+fn number_of(annotation: &Annotation) -> Option<i64> {
+    let in_text = || number_in(str::from_utf8(annotation.text.as_ref()?).ok()?);
+    annotation.unsigned.map(u64::cast_signed).or(annotation.signed).or_else(in_text)
+}
+
 impl Reader<'_, '_> {
     fn place(&self) -> String {
         format!("{}, packet {}", file_name(self.path), self.packets)
@@ -144,17 +191,20 @@ impl Reader<'_, '_> {
         for packet in pieces.iter_mut().flatten() {
             self.packets += 1;
             match packet {
-                Some(Packet { zstd_packets: Some(_), .. }) => {
-                    return Err(
-                        self.refusal("its packets are compressed with zstd. Record it with zlib or none")
-                    );
-                }
-                Some(Packet { zlib_packets: Some(_), .. }) if is_nested => {
+                Some(Packet { zlib_packets: Some(_), .. } | Packet { zstd_packets: Some(_), .. })
+                    if is_nested =>
+                {
                     return Err(self.refusal("it has compressed packets inside compressed ones"));
                 }
                 Some(Packet { zlib_packets: Some(packed), .. }) => {
                     self.read_packets(
                         &mut flate2::read::ZlibDecoder::new(&packed[..]).take(bytes::FREE_BYTES),
+                        true,
+                    )?;
+                }
+                Some(Packet { zstd_packets: Some(packed), .. }) => {
+                    self.read_packets(
+                        &mut zstd::Decoder::with_buffer(&packed[..])?.take(bytes::FREE_BYTES),
                         true,
                     )?;
                 }
@@ -167,7 +217,13 @@ impl Reader<'_, '_> {
 
     fn add(&mut self, packet: &mut Packet) -> Result<(), ReadError> {
         let id = packet.sequence.unwrap_or(0);
-        let sequence = self.sequences.entry(id).or_default();
+        self.is_trace |= is_of_trace(packet);
+        if packet.ftrace_events.is_some() {
+            self.import.builder.warnings.add(KERNEL_EVENTS, 1, file_name(self.path));
+        }
+        let entry = self.sequences.entry(id);
+        self.losses.add(packet, matches!(entry, Entry::Vacant(_)));
+        let sequence = entry.or_default();
         let (time, default_track) = (sequence.advance(packet, &mut self.clocks), sequence.default_track);
         packet.track.take().into_iter().for_each(|descriptor| self.tracks.describe(*descriptor));
         let Some(event) = packet.event.as_ref().filter(|event| matches!(event.kind, Some(BEGIN..=COUNTER)))
@@ -193,7 +249,10 @@ impl Reader<'_, '_> {
                 value.to_bits().cast_signed(),
             ])?),
             Some(INSTANT) => self.add_slice(id, lane, span.start, Phase::Whole(span.end), event),
-            Some(END) => self.add_slice(id, lane, span.start, Phase::End, event),
+            Some(END) => match self.tracks.close(lane) {
+                Some(lane) => self.add_slice(id, lane, span.start, Phase::End, event),
+                None => Ok(()),
+            },
             _ => self.add_slice(id, lane, span.start, Phase::Begin, event),
         }
     }
@@ -201,21 +260,17 @@ impl Reader<'_, '_> {
     fn add_slice(
         &mut self,
         sequence: u32,
-        lane: usize,
-        time: Time,
-        phase: Phase,
+        track_lane: usize,
+        mut time: Time,
+        mut phase: Phase,
         event: &TrackEvent,
     ) -> Result<(), ReadError> {
         let sequence = &self.sequences[&sequence];
         let [name, category] = [sequence.name(event), sequence.category(event)].map(lossy);
-        let number = |names: &[&[u8]]| {
-            let found = event.annotations.iter().find(|it| names.contains(&sequence.name_of(it)))?;
-            found
-                .unsigned
-                .map(u64::cast_signed)
-                .or(found.signed)
-                .or_else(|| number_in(str::from_utf8(found.text.as_ref()?).ok()?))
+        let find = |names: &[&[u8]]| {
+            event.annotations.iter().find(|annotation| names.contains(&sequence.name_of(annotation)))
         };
+        let number = |names: &[&[u8]]| number_of(find(names)?);
         self.arguments.clear();
         sequence.write_arguments(&event.annotations, &mut self.arguments).map_err(std::io::Error::from)?;
         let domain = domain_of(&category, &name);
@@ -227,10 +282,29 @@ impl Reader<'_, '_> {
             correlation: event.flows.first().map(|id| id.cast_signed() & i64::MAX >> 1),
             bytes: domain.is_device_work().then(|| number(&[b"copy_bytes", b"bytes"])).flatten(),
         };
-        if let agent @ None = self.tracks.agent_mut(lane)
-            && domain.is_device_work()
-        {
-            *agent = number(&[b"agent", b"dst_agent"]);
+        if self.import.header.recorder.is_none() {
+            self.import.header.recorder = recorder_of(&category);
+        }
+        let mut lane = track_lane;
+        let is_begin = phase == Phase::Begin;
+        if matches!(domain, Domain::Kernel | Domain::Collective | Domain::Copy) && !self.tracks.is_export() {
+            // rocprofv3 puts the streams of one number on one track, whatever GPU they belong to.
+            if let Some(agent) = find(&[b"agent", b"dst_agent"]) {
+                lane =
+                    self.tracks.lane_on(track_lane, agent_named(number_of(agent), sequence.text_of(agent)));
+            }
+            // It also moves the edges of work that overlaps, since slices must nest. These are the true times.
+            if let (true, Some(start), Some(end)) = (is_begin, number(&[b"begin_ns"]), number(&[b"end_ns"])) {
+                let Some(span) = self.import.builder.span(Some(start), Some(end), || self.place()) else {
+                    self.tracks.open(track_lane, None);
+                    return Ok(());
+                };
+                time = span.start;
+                phase = Phase::Whole(span.end);
+            }
+        }
+        if is_begin {
+            self.tracks.open(track_lane, (phase == Phase::Begin).then_some(lane));
         }
         for (role, ids) in [
             (LinkRole::Member, [&event.flows, &event.old_flows]),
@@ -247,7 +321,11 @@ impl Reader<'_, '_> {
     }
 
     fn finish(self, source: usize) -> Result<(), ReadError> {
-        let Self { import, slices, tracks, samples, .. } = self;
+        let Self { path, import, slices, mut tracks, samples, losses, .. } = self;
+        losses.warn(&import.builder.warnings, &file_name(path));
+        ExportedTrack::add_sources(tracks.exported.values_mut(), source, import);
+        // Its flows are joined by place, which does not show the launches that have none.
+        import.builder.look_for_lost_kernels(source);
         import.header.further_flows +=
             slices.place(import, source, false, |lane, has_work| tracks.seat(lane, has_work))?.links;
         for rows in samples.finish()?.rows().chunk_by(|left, right| left[0] == right[0]) {

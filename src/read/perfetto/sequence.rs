@@ -11,7 +11,7 @@ use crate::trace::system::lossy;
 const BOOT_CLOCK: u32 = 6;
 /// Clocks from this id on belong to one sequence.
 const FIRST_OWN_CLOCK: u32 = 64;
-/// They only repeat a slice's times.
+/// They are a slice's times.
 const TIME_ANNOTATIONS: [&[u8]; 3] = [b"begin_ns", b"end_ns", b"delta_ns"];
 
 /// A clock against the boot clock.
@@ -125,6 +125,11 @@ impl Sequence {
 
     pub fn name_of<'a>(&'a self, annotation: &'a Annotation) -> &'a [u8] {
         text(annotation.name.as_ref(), annotation.name_iid, &self.annotation_names)
+    }
+
+    /// Empty for a value of another type.
+    pub fn text_of<'a>(&'a self, annotation: &'a Annotation) -> &'a [u8] {
+        text(annotation.text.as_ref(), annotation.text_iid, &self.annotation_texts)
     }
 
     /// Appends them as a JSON object, unless none says anything new.

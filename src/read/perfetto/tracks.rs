@@ -4,17 +4,32 @@ use prost::bytes::Bytes;
 use rustc_hash::FxHashMap;
 
 use super::messages::{Counter, TrackDescriptor};
+use crate::read::exported::ExportedTrack;
 use crate::read::slices::Seat;
 use crate::trace::system::Domain;
 
 /// A damaged file could make a ring of parents.
 const DEEPEST: usize = 32;
 
+/// A kind of agent and its number, as in `GPU 0` or `Agent 4`.
+type AgentName = (&'static str, i64);
+
+/// The slices of one track that ran on one agent.
+struct Lane {
+    uuid: u64,
+    agent: Option<AgentName>,
+    /// Of a track's first lane: where the end of each open slice goes, if its begin did not tell it already.
+    open: Vec<Option<usize>>,
+}
+
 #[derive(Default)]
 pub struct Tracks {
-    /// By lane: the track's uuid, and the agent that its first slice named.
-    lanes: Vec<(u64, Option<i64>)>,
+    lanes: Vec<Lane>,
+    /// The first lane of each track, and those of its further agents.
     ids: FxHashMap<u64, usize>,
+    further_ids: FxHashMap<(usize, AgentName), usize>,
+    /// By uuid.
+    pub exported: FxHashMap<u64, ExportedTrack>,
     descriptors: FxHashMap<u64, TrackDescriptor>,
     process_names: FxHashMap<i32, String>,
 }
@@ -28,21 +43,53 @@ pub fn number_in(name: &str) -> Option<i64> {
     crate::trace::system::number_in(name.split_once('[').map_or(name, |(_, rest)| rest))
 }
 
+/// From `4`, `Agent-4` or `GPU-0`.
+pub fn agent_named(number: Option<i64>, text: &[u8]) -> AgentName {
+    let kind = ["GPU", "CPU"].into_iter().find(|kind| text.starts_with(kind.as_bytes()));
+    let in_text = || number_in(str::from_utf8(text).ok()?);
+    (kind.unwrap_or("Agent"), number.or_else(in_text).unwrap_or(0))
+}
+
 impl Tracks {
     pub fn lane(&mut self, uuid: u64) -> usize {
         *self.ids.entry(uuid).or_insert_with(|| {
-            self.lanes.push((uuid, None));
+            self.lanes.push(Lane { uuid, agent: None, open: Vec::new() });
             self.lanes.len() - 1
         })
     }
 
-    pub fn agent_mut(&mut self, lane: usize) -> &mut Option<i64> {
-        &mut self.lanes[lane].1
+    /// The lane of one agent, on the track of `first`.
+    pub fn lane_on(&mut self, first: usize, agent: AgentName) -> usize {
+        if *self.lanes[first].agent.get_or_insert(agent) == agent {
+            return first;
+        }
+        *self.further_ids.entry((first, agent)).or_insert_with(|| {
+            self.lanes.push(Lane { uuid: self.lanes[first].uuid, agent: Some(agent), open: Vec::new() });
+            self.lanes.len() - 1
+        })
+    }
+
+    pub fn open(&mut self, first: usize, end_goes_to: Option<usize>) {
+        self.lanes[first].open.push(end_goes_to);
+    }
+
+    /// The lane for an end, which names no agent. `None` if its slice is whole without it.
+    pub fn close(&mut self, first: usize) -> Option<usize> {
+        self.lanes[first].open.pop().unwrap_or(Some(first))
+    }
+
+    pub fn is_export(&self) -> bool {
+        !self.exported.is_empty()
     }
 
     pub fn describe(&mut self, descriptor: TrackDescriptor) {
         if let Some(process) = descriptor.process.as_ref().filter(|process| process.name.is_some()) {
             self.process_names.insert(process.pid.unwrap_or(0), text(&process.name));
+        }
+        if let Some(track) =
+            descriptor.description.as_ref().and_then(|text| serde_json::from_slice(text).ok())
+        {
+            self.exported.insert(descriptor.uuid.unwrap_or(0), track);
         }
         // A copy lets go of the buffer that the packet came in.
         let copy = prost::Message::decode(&*prost::Message::encode_to_vec(&descriptor));
@@ -50,8 +97,11 @@ impl Tracks {
     }
 
     pub fn counter(&self, lane: usize) -> (Counter, String) {
-        let counter =
-            self.descriptors.get(&self.lanes[lane].0).and_then(|it| it.counter.clone()).unwrap_or_default();
+        let counter = self
+            .descriptors
+            .get(&self.lanes[lane].uuid)
+            .and_then(|it| it.counter.clone())
+            .unwrap_or_default();
         let unit =
             counter.unit.and_then(|unit| ["", "ns", "", "B"].get(unit as usize)).filter(|it| !it.is_empty());
         let unit = unit.map_or_else(|| text(&counter.unit_name), |&unit| unit.to_owned());
@@ -59,7 +109,7 @@ impl Tracks {
     }
 
     pub fn seat(&self, lane: usize, has_work: bool) -> Seat {
-        let (uuid, named_agent) = self.lanes[lane];
+        let Lane { uuid, agent: named_agent, .. } = self.lanes[lane];
         let line = std::iter::successors(self.descriptors.get(&uuid), |it| self.descriptors.get(&it.parent?))
             .take(DEEPEST);
         let pid =
@@ -107,13 +157,23 @@ impl Tracks {
                 Some(format!("GPU {number}"))
             }
             _ => (has_work || work.is_some())
-                .then(|| named_agent.map_or("GPU".to_owned(), |number| format!("Agent {number}"))),
+                .then(|| named_agent.map_or("GPU".to_owned(), |(kind, number)| format!("{kind} {number}"))),
         };
         let rank = [
             pid.unwrap_or(0).into(),
             own.thread.and_then(|thread| thread.tid).map_or(1 << 32, i64::from)
-                + number_in(&label).unwrap_or(0).min(1 << 32),
+                + number_in(&label).unwrap_or(0).min(1 << 32)
+                + named_agent.map_or(0, |(_, number)| number.clamp(0, 1 << 16)),
         ];
-        Seat { process, agent: agent.map(|name| (name, String::new())), label, work, rank, ..Seat::default() }
+        let exported = self.exported.get(&uuid).cloned();
+        Seat {
+            process,
+            agent: agent.map(|name| (name, String::new())),
+            label,
+            work,
+            rank,
+            exported,
+            ..Seat::default()
+        }
     }
 }

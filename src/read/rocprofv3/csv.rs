@@ -3,19 +3,22 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::layout::{Layout, Table, domain_in_name};
-use super::lines::{Row, for_each_row};
+use serde_json::json;
+
 use super::run::{Dispatch, LAUNCH_FIGURES, Run, Timed};
 use super::tree::{Agent, Tree, UNKNOWN};
-use crate::read::ReadError;
-use crate::read::system::{Import, file_name};
-use crate::trace::system::{Domain, Feed, PcSample, RecordedStatistic, Site, stored};
+use crate::read::agents::identity_of;
+use crate::read::csv::{Layout, Row, Table, for_each_row, read_statistics};
+use crate::read::exported::Manifest;
+use crate::read::system::Import;
+use crate::read::{ReadError, file_name};
+use crate::trace::system::{Domain, Feed, PcSample, Recorder, Site, stored};
 use crate::trace::{Problem, Span};
 
-const WRONG_DEVIATION: Problem = Problem {
-    kind: "wrong_deviation",
-    effect: "The profiler's deviation is wrong for names that took over 4.29 s in all",
-    remedy: "Open the trace files, from which it is worked out anew.",
+const NO_AGENTS: Problem = Problem {
+    kind: "no_agents",
+    effect: "Kernel traces lack the column Agent_Id, so the kernels of all GPUs are shown as those of one",
+    remedy: "Open the profiler's own files.",
 };
 
 /// By [`Dispatch::figures`]. A counter file has only the products of the extents.
@@ -79,40 +82,41 @@ columns! {
     waves: "wave_count",
 }
 
-pub fn read(files: Vec<&Path>, import: &mut Import<'_>) -> Result<(), ReadError> {
-    let mut tables =
-        Vec::from_iter(files.into_iter().filter_map(|file| Some((Layout::of_file(file)?, file))));
+pub fn read(files: &[&Path], import: &mut Import<'_>) -> Result<(), ReadError> {
+    let mut tables = Vec::from_iter(files.iter().filter_map(|&file| Some((Layout::of_file(file)?, file))));
     tables.sort_by_key(|(layout, _)| layout.table);
     let Some(&(_, first)) = tables.first() else { return Ok(()) };
-    let (builder, progress) = (import.builder, import.progress);
+    let builder = import.builder;
     let remembers = tables.iter().any(|(layout, _)| matches!(layout.table, Table::Counters | Table::Samples));
+    let exported = Manifest::process_of(first);
+    import.recorded_by(exported.is_none().then_some(Recorder::Rocprofv3));
     let new_run = |import: &mut Import<'_>| {
-        Run::new(
-            Tree { source: import.add_source(first, "", "rocprofv3-csv"), ..Tree::of_file(first) },
-            builder,
-            remembers,
-        )
+        let source = import.add_source(first, "", "rocprofv3-csv");
+        if let Some(process) = &exported {
+            import.header.is_aligned = true;
+            import.header.ranks.extend(process.rank.map(|rank| (source, rank)));
+        }
+        Run::new(Tree { source, exported: exported.clone(), ..Tree::of_file(first) }, builder, remembers)
     };
     // By guid, since a converted file can hold many processes.
     let mut runs = BTreeMap::<Option<String>, Run<'_>>::new();
     for (layout, path) in &tables {
+        if layout.table == Table::Statistics {
+            read_statistics(path, layout, import)?;
+            continue;
+        }
         let columns = Columns::of(layout);
-        for_each_row(path, layout, &builder.warnings, progress, |row| {
+        if columns.kernel.is_some() && columns.agent.is_none() {
+            builder.warnings.add(NO_AGENTS, 1, file_name(path));
+        }
+        for_each_row(path, layout, &builder.warnings, import.progress, |row| {
             let guid = columns.guid.map(|column| row.text(Some(column)).into_owned());
             let run = runs.entry(guid).or_insert_with(|| new_run(import));
-            match layout.table {
-                Table::Agents => {
-                    add_agent(&mut run.tree, layout, row);
-                    Ok(())
-                }
-                Table::Statistics => {
-                    add_statistic(import, path, layout, row);
-                    Ok(())
-                }
-                table => add_record(run, import, table, &columns, row, || {
-                    format!("{}, line {}", file_name(path), row.number)
-                }),
+            if layout.table == Table::Agents {
+                add_agent(&mut run.tree, layout, row);
+                return Ok(());
             }
+            add_record(run, import, layout.table, &columns, row)
         })?;
     }
     if runs.is_empty() {
@@ -122,49 +126,14 @@ pub fn read(files: Vec<&Path>, import: &mut Import<'_>) -> Result<(), ReadError>
 }
 
 fn add_agent(tree: &mut Tree, layout: &Layout, row: Row<'_>) {
-    let agent = Agent::new(row.text(layout.column("agent_type")).contains("GPU"), |name| {
-        row.text(layout.column(name)).into_owned()
-    });
-    tree.agents.insert(row.int(layout.column("logical_node_id")).unwrap_or(agent.node), agent);
-}
-
-fn add_statistic(import: &mut Import<'_>, path: &Path, layout: &Layout, row: Row<'_>) {
-    let name = row.text(layout.column("name"));
-    let domain = match domain_in_name(path).as_deref() {
-        Some("domain") => return,
-        Some("kernel") => Domain::of_kernel(&name),
-        Some("memory_copy") => Domain::Copy,
-        Some("memory_allocation") => Domain::Allocation,
-        Some("scratch_memory") => Domain::Scratch,
-        other => other.and_then(Domain::of_category).unwrap_or(Domain::of_call(&name)),
+    let number = |name| row.int(layout.column(name));
+    let value = |name: &str| {
+        let column = layout.column(name);
+        row.int(column).map_or_else(|| row.text(column).into_owned(), |number| number.to_string())
     };
-    let figures = ["calls", "totaldurationns", "minns", "maxns"]
-        .map(|name| row.int(layout.column(name)).filter(|&it| it >= 0));
-    let [Some(calls @ 1..), Some(total), Some(least), Some(most)] = figures else {
-        return import.builder.skip(format!("{}, line {}", file_name(path), row.number));
-    };
-    let (name, deviation) = (import.feed.name(&name), row.real(layout.column("stddev")).unwrap_or(0.0));
-    let (calls, total) = (calls.cast_unsigned(), total.cast_unsigned());
-    import.header.statistics.push(RecordedStatistic {
-        side: import.header.sides.len().saturating_sub(1),
-        name,
-        class: domain as u32,
-        calls,
-        total,
-        least,
-        most: most.max(least),
-        deviation,
-    });
-}
-
-/// Only where the statistics are all that there is to show.
-pub fn warn_of_deviations(import: &Import<'_>) {
-    let wrong = import
-        .header
-        .statistics
-        .iter()
-        .filter(|row| row.total >> 32 > 0 && row.calls > 1 && !import.feed.has_events());
-    import.builder.warnings.add(WRONG_DEVIATION, wrong.count() as u64, "the statistics");
+    let identity = identity_of(&json!({ "domain": number("domain"), "location_id": number("location_id") }));
+    let agent = Agent::new(value("agent_type").contains("GPU"), value, identity);
+    tree.agents.insert(number("logical_node_id").unwrap_or(agent.node), agent);
 }
 
 fn add_record(
@@ -173,11 +142,11 @@ fn add_record(
     table: Table,
     columns: &Columns,
     row: Row<'_>,
-    place: impl Fn() -> String,
 ) -> Result<(), ReadError> {
+    let place = || row.place();
     let (builder, feed, id) = (import.builder, &mut import.feed, |column| row.int(column).unwrap_or(UNKNOWN));
     let (name, agent) = (row.text(columns.name), run.tree.agent_of(&row.text(columns.agent)));
-    let span = || builder.span(row.int(columns.start), row.int(columns.end), &place);
+    let span = || builder.span(row.int(columns.start), row.int(columns.end), place);
     let timed = |feed: &mut Feed, span: Span| Timed {
         span,
         name: feed.name(&name),
@@ -188,21 +157,22 @@ fn add_record(
         let (domain, figures) = (Domain::of_kernel(&name), columns.figures.map(|column| row.int(column)));
         Dispatch { timed, domain, id: row.int(columns.dispatch), agent, queue: id(columns.queue), figures }
     };
+    // A row of sums without a label has figures, and nothing else.
+    if table != Table::Samples && name.is_empty() && agent == UNKNOWN && row.text(columns.category).is_empty()
+    {
+        builder.skip(place());
+        return Ok(());
+    }
     if table == Table::Counters {
         import.header.counter_samples += 1;
         run.tree.pid = run.tree.pid.or(row.int(columns.process));
         let event = || Some(dispatch(timed(feed, (id(columns.end) > 0).then(span)??)));
-        let Some(value) = row.real(columns.value) else {
+        let Some(value) = row.real(columns.value)? else {
             run.count_dispatch(id(columns.dispatch), event);
             builder.skip(place());
             return Ok(());
         };
         return Ok(run.counter(id(columns.dispatch), agent, &row.text(columns.counter), value, event)?);
-    }
-    // A spreadsheet's row of totals has times, and nothing else.
-    if table != Table::Samples && name.is_empty() && row.int(columns.correlation).is_none() {
-        builder.skip(place());
-        return Ok(());
     }
     let Some(span) = span() else { return Ok(()) };
     if table == Table::Samples {
@@ -233,6 +203,9 @@ fn add_record(
         )?);
     }
     let (timed, category) = (timed(feed, span), row.text(columns.category));
+    if columns.kernel.is_none() && category == "KERNEL_DISPATCH" {
+        return Err(row.refusal("is a kernel, but the file lacks the column Kernel_Name"));
+    }
     Ok(match () {
         () if columns.kernel.is_some() => run.dispatch(feed, dispatch(timed)),
         () if columns.source_agent.is_some() => run.copy(

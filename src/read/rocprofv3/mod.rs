@@ -2,13 +2,10 @@
 
 mod csv;
 mod json;
-mod layout;
-mod lines;
-mod run;
+pub(super) mod run;
 mod sampling;
-mod tree;
+pub(super) mod tree;
 
-pub use csv::{read as read_csv, warn_of_deviations};
+pub use csv::read as read_csv;
 pub use json::read as read_json;
-pub use layout::{Layout, prefix_of};
 pub use sampling::{REASON_PREFIX, TYPE_PREFIX};

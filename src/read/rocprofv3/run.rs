@@ -15,7 +15,7 @@ use crate::trace::{IndexWriter, Problem, Span, Time};
 const WITHOUT_TIME: Problem = Problem {
     kind: "counter_without_time",
     effect: "Counter values have no time, and are drawn with their dispatch id for one",
-    remedy: "ROCm 6.2 records none; add --kernel-trace.",
+    remedy: "Add --kernel-trace for rocprofv3 of ROCm 6.2, and --timestamp on for rocprof.",
 };
 
 /// The figures of a launch, in the order of [`Dispatch::figures`].
@@ -123,7 +123,7 @@ impl<'a> Run<'a> {
         if let Some(key) = timed.correlation.filter(|&key| key != 0) {
             self.flows.push(
                 key,
-                if kind.is_thread() { Role::Call } else { Role::Work },
+                if kind.is_thread() { feed.role_of_call(timed.name) } else { Role::Work },
                 track,
                 timed.span,
                 record,
@@ -189,7 +189,7 @@ impl<'a> Run<'a> {
     ) -> io::Result<()> {
         let pool =
             if operation.contains("SCRATCH") { SCRATCH_POOL } else { operation.contains("VMEM").into() };
-        let frees = operation.ends_with("FREE") || operation.ends_with("RECLAIM");
+        let frees = operation.contains("FREE") || operation.ends_with("RECLAIM");
         // The agent of a free is empty or a misleading 0.
         let agent = if frees && pool != SCRATCH_POOL { UNKNOWN } else { agent };
         let [correlation, stream, address, size] =
@@ -244,7 +244,7 @@ impl<'a> Run<'a> {
         counted.into_iter().try_for_each(|(_, dispatch)| self.dispatch(feed, dispatch))?;
         self.finish_allocations(feed)?;
         // Ids are no times, so they get a clock of their own.
-        let timeless = Tree { host: "By dispatch id".to_owned(), ..self.tree.clone() };
+        let timeless = Tree { host: "By dispatch id".to_owned(), exported: None, ..self.tree.clone() };
         for &[id, counter, agent, bits] in
             std::mem::replace(&mut self.values, IndexWriter::new(&self.builder.cache)).finish()?.rows()
         {

@@ -4,12 +4,17 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use crate::read::agents::{HARDWARE, POOL_COUNTERS};
-use crate::read::runs::run_of;
+use crate::read::exported::ExportedProcess;
+use crate::read::file_names::run_of;
 use crate::trace::TrackId;
 use crate::trace::system::{Branch, BranchId, BranchKind, Facts, Feed, Track, TrackKind, TrackPlace};
 
 /// Stands for an id that a record lacks.
 pub const UNKNOWN: i64 = -1;
+/// Stands for the agent where a file has the work of all GPUs, and does not tell them apart.
+pub const ALL_GPUS: i64 = -2;
+/// Stands for a thread, for the barrier packets that older profilers list among the kernels.
+pub const BARRIERS: i64 = -2;
 /// An agent named `GPU 0` or `CPU 0`, where no table says which node that is, has one of these added to its number.
 const TYPED: [(&str, i64); 2] = [("GPU", 1 << 32), ("CPU", 2 << 32)];
 
@@ -24,14 +29,20 @@ pub struct Agent {
 
 impl Agent {
     /// `value` gives a column of `agent_info` by its name in lower case.
-    pub fn new(is_gpu: bool, value: impl Fn(&str) -> String) -> Self {
+    pub fn new(is_gpu: bool, value: impl Fn(&str) -> String, identity: Facts) -> Self {
         let named = [("product_name", "Product"), ("name", "Architecture")].into_iter().chain(HARDWARE);
         let facts = named
             .map(|(key, name)| (name.to_owned(), value(key)))
             .filter(|(_, value)| !matches!(&**value, "" | "0"));
         let (node, wave_size) =
             (value("node_id").parse().unwrap_or(UNKNOWN), value("wave_front_size").parse().ok());
-        Self { node, is_gpu, wave_size, description: value("product_name"), facts: facts.collect() }
+        Self {
+            node,
+            is_gpu,
+            wave_size,
+            description: value("product_name"),
+            facts: facts.chain(identity).collect(),
+        }
     }
 }
 
@@ -43,6 +54,8 @@ pub struct Tree {
     pub command: String,
     /// By logical node id.
     pub agents: BTreeMap<i64, Agent>,
+    /// What an export says beside its tables.
+    pub exported: Option<ExportedProcess>,
 }
 
 impl Tree {
@@ -52,7 +65,18 @@ impl Tree {
         let pid = prefix.parse().ok();
         let host =
             folder.file_name().filter(|_| pid.is_some()).map_or("Host".into(), |name| name.to_string_lossy());
-        Self { source: 0, host: host.into_owned(), pid, command: String::new(), agents: BTreeMap::new() }
+        Self { host: host.into_owned(), ..Self::new(0, pid) }
+    }
+
+    pub fn new(source: usize, pid: Option<i64>) -> Self {
+        Self {
+            source,
+            host: "Host".to_owned(),
+            pid,
+            command: String::new(),
+            agents: BTreeMap::new(),
+            exported: None,
+        }
     }
 
     /// From `2`, `Agent 2` or `GPU 0`.
@@ -80,6 +104,9 @@ impl Tree {
 
     /// Empty for an unknown one.
     pub fn agent_name(&self, id: i64) -> String {
+        if let Some(agent) = self.exported.as_ref().and_then(|process| process.agents.get(&id)) {
+            return agent.name.clone();
+        }
         match (self.agents.get(&id), TYPED.into_iter().rfind(|&(_, base)| id >= base)) {
             (Some(agent), _) => format!(
                 "{} {}",
@@ -88,11 +115,15 @@ impl Tree {
             ),
             (None, Some((kind, base))) => format!("{kind} {}", id - base),
             _ if id == UNKNOWN => String::new(),
+            _ if id == ALL_GPUS => "GPU".to_owned(),
             _ => format!("Agent {id}"),
         }
     }
 
     fn process_name(&self, pid: i64) -> String {
+        if let Some(process) = &self.exported {
+            return process.names.get(&pid).unwrap_or(&process.name).clone();
+        }
         Some(pid)
             .filter(|&pid| pid != UNKNOWN)
             .or(self.pid)
@@ -100,22 +131,29 @@ impl Tree {
     }
 
     fn branch(&self, feed: &mut Feed, agent: i64, pid: i64) -> BranchId {
-        let host = Some(feed.branch(Branch::new(BranchKind::Host, None, &self.host, &self.host)));
-        let (name, known) = (self.agent_name(agent), self.agents.get(&agent));
-        feed.branch(if name.is_empty() {
-            let (name, facts) = (
-                self.process_name(pid),
-                (!self.command.is_empty()).then(|| ("Command".to_owned(), self.command.clone())),
-            );
-            Branch {
-                facts: facts.into_iter().collect(),
-                ..Branch::new(BranchKind::Process, host, format!("{} {name}", self.source), &name)
+        let host = match &self.exported {
+            Some(process) => process.host.add_to(feed),
+            None => feed.host(Branch::new(BranchKind::Host, None, &self.host, &self.host)),
+        };
+        if let Some(agent) = self.exported.as_ref().and_then(|process| process.agents.get(&agent)) {
+            return agent.add_to(feed, self.source, host);
+        }
+        let name = self.agent_name(agent);
+        if name.is_empty() {
+            let name = self.process_name(pid);
+            let mut process =
+                Branch::new(BranchKind::Process, Some(host), format!("{} {name}", self.source), &name);
+            if !self.command.is_empty() {
+                process.facts.push(("Command".to_owned(), self.command.clone()));
             }
-        } else {
-            let (description, facts) =
-                known.map(|it| (it.description.clone(), it.facts.clone())).unwrap_or_default();
-            Branch { description, facts, ..Branch::new(BranchKind::Agent, host, &name, &name) }
-        })
+            return feed.branch(process);
+        }
+        let mut branch = Branch::new(BranchKind::Agent, Some(host), &name, &name);
+        if let Some(known) = self.agents.get(&agent) {
+            branch.description.clone_from(&known.description);
+            branch.facts.clone_from(&known.facts);
+        }
+        feed.agent(self.source, branch)
     }
 
     /// `ids` are those of a process and a thread or stream, or of an agent and a queue, pool or counter.
@@ -141,6 +179,9 @@ impl Tree {
                 named(&if id == UNKNOWN { what.to_owned() } else { format!("{what}, Queue {id}") })
             };
             match kind {
+                TrackKind::Thread if id == UNKNOWN => named("All threads"),
+                TrackKind::Thread if id == BARRIERS => named("Barrier packets"),
+                TrackKind::Queue if id == UNKNOWN => named("All queues"),
                 TrackKind::Thread | TrackKind::SampledThread => named(&format!("Thread {id}")),
                 TrackKind::Queue | TrackKind::Ranges => named(&format!("Queue {id}")),
                 TrackKind::Stream => named(&format!("Stream {id}")),

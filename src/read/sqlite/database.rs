@@ -7,15 +7,16 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use rusqlite::{Connection, OpenFlags};
-use tempfile::TempDir;
 
-use crate::read::bytes;
 use crate::read::error::ReadError;
 use crate::read::system::file_name;
-use crate::trace::{Progress, lock};
+use crate::read::{bytes, rocprof};
+use crate::trace::{Progress, Scratch, lock};
 
 pub const MAGIC: &[u8] = b"SQLite format 3\0";
 const HEADER_BYTES: usize = 100;
+/// A journal that begins otherwise has nothing to undo.
+const JOURNAL_MAGIC: &[u8] = b"\xd9\xd5\x05\xf9\x20\xa1\x63\xd7";
 const SCAN_CACHE_KIB: i64 = 256;
 
 fn header_of(path: &Path) -> io::Result<Vec<u8>> {
@@ -32,11 +33,16 @@ pub enum Format {
     /// With the suffix of each table set.
     Rocpd(Vec<String>),
     Rpd,
+    RocprofV1,
 }
 
 impl Format {
     pub fn name(&self) -> &'static str {
-        if matches!(self, Self::Rpd) { "rpd" } else { "rocpd" }
+        match self {
+            Self::Rocpd(_) => "rocpd",
+            Self::Rpd => "rpd",
+            Self::RocprofV1 => "rocprof-db",
+        }
     }
 
     pub fn suffixes(&self) -> Vec<String> {
@@ -54,17 +60,20 @@ pub struct Database {
     pub(super) row_keys: BTreeMap<String, String>,
     /// Idle ones. Opening one parses the whole schema.
     idle: Mutex<Vec<Connection>>,
-    _copy: Option<TempDir>,
+    /// Whether its writer stopped in the middle of a transaction, which was undone.
+    pub was_rolled_back: bool,
+    _copy: Option<Scratch>,
 }
 
 impl Database {
     pub fn open(path: &Path) -> Result<Self, ReadError> {
         let unreadable = |cause| ReadError::of_path(path, cause);
-        let (header, log) = (header_of(path).map_err(unreadable)?, Self::log_of(path));
-        // SQLite reads a log only with a `-shm` file beside it, and `immutable` ignores the log.
-        let (has_log, is_packed) =
-            (log.metadata().is_ok_and(|log| log.len() > 0), !header.starts_with(MAGIC));
-        let copy = (has_log || is_packed).then(|| private_copy(path, has_log.then_some(&log)));
+        let header = header_of(path).map_err(unreadable)?;
+        let log = live_log(path, "-wal");
+        let journal = live_log(path, "-journal");
+        // SQLite writes beside a file to use its log or journal, and `immutable` ignores both.
+        let needs_copy = log.is_some() || journal.is_some() || !header.starts_with(MAGIC);
+        let copy = needs_copy.then(|| private_copy(path, log.as_deref(), journal.as_deref()));
         let copy = copy.transpose().map_err(unreadable)?;
         let uri = match &copy {
             Some(folder) => uri_of(&folder.path().join("copy"), "mode=ro"),
@@ -79,6 +88,7 @@ impl Database {
             tables: BTreeMap::new(),
             row_keys: BTreeMap::new(),
             idle: Mutex::default(),
+            was_rolled_back: journal.is_some(),
             _copy: copy,
         };
         let columns = "SELECT t.name, c.name, c.pk = 1 AND upper(c.type) = 'INTEGER' AND NOT EXISTS \
@@ -95,10 +105,13 @@ impl Database {
         Ok(database)
     }
 
-    pub fn log_of(path: &Path) -> PathBuf {
-        let mut log = path.as_os_str().to_owned();
-        log.push("-wal");
-        log.into()
+    /// Where SQLite may keep more of its content.
+    pub fn logs_of(path: &Path) -> Vec<PathBuf> {
+        ["-wal", "-journal"].iter().flat_map(|ending| places_of_log(path, ending)).collect()
+    }
+
+    pub fn has_log(path: &Path) -> bool {
+        live_log(path, "-wal").is_some() || live_log(path, "-journal").is_some()
     }
 
     pub fn format(&self) -> Result<Format, ReadError> {
@@ -107,11 +120,11 @@ impl Database {
         let what = match () {
             () if self.has("rocpd_api") && self.has("rocpd_op") => return Ok(Format::Rpd),
             () if !suffixes.is_empty() => return Ok(Format::Rocpd(suffixes)),
+            () if rocprof::has_its_tables(self) => return Ok(Format::RocprofV1),
             () if self.has("compute_metadata") => "an analysis of rocprofiler-compute, which has no timeline",
+            () if self.has("StringIds") => "an export of NVIDIA's Nsight Systems",
             () if self.tables.is_empty() => "a SQLite database without tables",
-            () => {
-                "a SQLite database without rocpd or rpd tables (rocprof v1 keeps its trace in results.json)"
-            }
+            () => "a SQLite database without the tables of rocpd, rpd or rocprof",
         };
         Err(ReadError::Foreign { path: self.path.clone(), what })
     }
@@ -174,18 +187,39 @@ fn check_length(path: &Path, header: &[u8]) -> Result<(), ReadError> {
     if found < expected { Err(ReadError::CutDatabase { path: path.into(), found, expected }) } else { Ok(()) }
 }
 
+/// Beside the name, and beside the file that a link of that name leads to.
+fn places_of_log(path: &Path, ending: &str) -> Vec<PathBuf> {
+    let target = path.is_symlink().then(|| path.canonicalize().ok()).flatten();
+    let beside = |file: &Path| {
+        let mut log = file.as_os_str().to_owned();
+        log.push(ending);
+        PathBuf::from(log)
+    };
+    [Some(path), target.as_deref()].into_iter().flatten().map(beside).collect()
+}
+
+/// One that changes what the database holds.
+fn live_log(path: &Path, ending: &str) -> Option<PathBuf> {
+    let is_live = |header: Vec<u8>| {
+        if ending == "-journal" { header.starts_with(JOURNAL_MAGIC) } else { !header.is_empty() }
+    };
+    places_of_log(path, ending).into_iter().find(|log| header_of(log).is_ok_and(is_live))
+}
+
 /// Not in the cache, and for the user's eyes only: a database holds the environment of its process.
-fn private_copy(path: &Path, log: Option<&PathBuf>) -> io::Result<TempDir> {
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    let folder = builder.prefix("wavelens").tempdir()?;
-    io::copy(
-        &mut bytes::open(path, &Progress::default()).map_err(io::Error::other)?,
-        &mut File::create_new(folder.path().join("copy"))?,
-    )?;
+fn private_copy(path: &Path, log: Option<&Path>, journal: Option<&Path>) -> io::Result<Scratch> {
+    let folder = Scratch::new()?;
+    let copy = folder.path().join("copy");
+    io::copy(&mut bytes::open_whole(path, &Progress::default())?, &mut File::create_new(&copy)?)?;
     if let Some(log) = log {
         io::copy(&mut File::open(log)?, &mut File::create_new(folder.path().join("copy-wal"))?)?;
+    }
+    if let Some(journal) = journal {
+        io::copy(&mut File::open(journal)?, &mut File::create_new(folder.path().join("copy-journal"))?)?;
+        // The first read through a connection that may write undoes the unfinished transaction.
+        let rolled_back =
+            Connection::open(&copy).and_then(|writer| writer.execute_batch("PRAGMA schema_version"));
+        rolled_back.map_err(io::Error::other)?;
     }
     Ok(folder)
 }

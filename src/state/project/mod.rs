@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+pub use self::tracks::host_offsets;
 use super::system::Arrangement;
 use super::{Content, Outlook};
 use crate::trace::{Span, Ticks, Time};
@@ -111,13 +112,8 @@ impl Project {
         project
     }
 
-    /// Tracks that were only rearranged call for a project no more than zooming does.
     pub fn is_unsaved(&self, content: &Content) -> bool {
-        if self.path.is_some() {
-            self.is_relocated || self.differs_from(&self.saved, content)
-        } else {
-            self.notes != self.saved.notes
-        }
+        self.is_relocated || self.differs_from(&self.saved, content)
     }
 
     pub fn is_being_edited(&self, content: &Content) -> bool {

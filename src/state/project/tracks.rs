@@ -1,5 +1,7 @@
 //! The tracks of an `.rpv`, which lists them by Optiq's numbers.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
@@ -61,13 +63,17 @@ pub(super) fn read(json: &Value, system: &SystemTrace) -> Arrangement {
         }
         _ => Vec::new(),
     };
-    let offset_of = |&host: &BranchId| {
-        Some((host, Ticks(json["wavelens"]["host_offsets_ns"][&system.branch(host).key].whole_i64()?)))
-    };
-    arrangement.offsets = system.details.clocks.keys().filter_map(offset_of).collect();
+    arrangement.offsets = host_offsets(json, system);
     let positions = FxHashMap::from_iter(listed.into_iter().zip(0..));
     arrangement.order.sort_by_key(|id| positions.get(id).copied().unwrap_or(usize::MAX));
     arrangement
+}
+
+/// The offsets that a project has set by hand.
+pub fn host_offsets(json: &Value, system: &SystemTrace) -> BTreeMap<BranchId, Ticks> {
+    let stored = &json["wavelens"]["host_offsets_ns"];
+    let offset_of = |&host: &BranchId| Some((host, Ticks(stored[&system.branch(host).key].whole_i64()?)));
+    system.details.clocks.keys().filter_map(offset_of).collect()
 }
 
 /// How many settings are text, where [`read`] takes a number or a truth value.

@@ -6,6 +6,7 @@ use super::{SystemDocument, SystemTab};
 use crate::analysis::system::samples::{SampleQuery, SampleReport, dispatch_of};
 use crate::analysis::system::{Extract, Filter, Group, Grouping, Histogram, Matches, Query, Subject, Table};
 use crate::read;
+use crate::state::Topic;
 use crate::state::memo::Memo;
 use crate::trace::AnyTrace;
 use crate::trace::system::{Domain, Facts};
@@ -90,7 +91,8 @@ impl SystemDocument {
     }
 
     pub(in crate::state) fn ask(&mut self) {
-        let (system, search) = (Arc::clone(&self.system), self.options.search.trim());
+        let system = Arc::clone(self.on_timeline());
+        let search = self.options.search.trim();
         if search.is_empty() {
             self.answers.matches = Memo::default();
         } else {
@@ -100,7 +102,8 @@ impl SystemDocument {
                     .ask(search.to_owned(), move |text, progress| Matches::find(&system, text, progress)),
             );
         }
-        let system = Arc::clone(&self.system);
+        let is_comparison = self.options.tab == SystemTab::Inquiry(Topic::Comparison);
+        let system = Arc::clone(if is_comparison { &self.system } else { &self.counted });
         let work = match self.options.tab {
             SystemTab::Table(subject) => self.query(subject).ok().and_then(|query| {
                 self.answers.tables[subject as usize]
@@ -130,7 +133,8 @@ impl SystemDocument {
     }
 
     fn ask_for_summary(&mut self) {
-        let (system, extract) = (Arc::clone(&self.system), self.extract(Subject::Events));
+        let system = Arc::clone(&self.counted);
+        let extract = self.extract(Subject::Events);
         self.works.extend(self.answers.ranking.ask(extract.clone(), move |extract, progress| {
             let table = Query { grouping: Some(Grouping::NameInDomain), ..Query::new(extract.clone()) }
                 .run(&system, progress)?;
@@ -141,7 +145,7 @@ impl SystemDocument {
             Ok(Ranking([work, calls]))
         }));
         if let Some(&group) = self.ranked_group().filter(|_| !self.answers.ranking.is_running()) {
-            let system = Arc::clone(&self.system);
+            let system = Arc::clone(&self.counted);
             self.works.extend(
                 self.answers.histogram.ask((extract, group), move |(extract, group), progress| {
                     Histogram::of(&system, extract, *group, progress)

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::TrackStyle;
 use crate::analysis::system::samples::By;
 use crate::analysis::system::{Column, Query, Sort, Subject};
-use crate::trace::system::{BranchId, EventId};
+use crate::trace::system::{BranchId, EventId, RunChoice};
 use crate::trace::{Span, Ticks, Time, TrackId};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -17,6 +17,7 @@ pub enum SystemCommand {
     /// Before another track, or else to the end.
     MoveTrack(TrackId, Option<TrackId>),
     ResetTracks,
+    ChooseRun(RunChoice),
     /// Gives a host an offset by hand, or takes that back.
     AlignHost(BranchId, Option<Ticks>),
     /// Also shows it if it is hidden.

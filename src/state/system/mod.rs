@@ -2,6 +2,7 @@
 
 mod answers;
 mod command;
+mod runs;
 mod selection;
 mod tracks;
 mod tree;
@@ -19,7 +20,7 @@ use super::{Axis, Inquiry, TimelineCommand, Topic};
 use crate::analysis::names;
 use crate::analysis::system::joins::{Passes, ThreadLink, thread_links};
 use crate::analysis::system::{Column, EventDetails};
-use crate::trace::system::{BranchId, Domain, SystemTrace};
+use crate::trace::system::{BranchId, Domain, RunChoice, SystemTrace};
 use crate::trace::{Span, Ticks, Time, TrackId};
 
 /// A larger group of counters starts folded.
@@ -43,6 +44,12 @@ pub struct SystemDocument {
     pub system: Arc<SystemTrace>,
     /// As it was loaded, and the offsets by which `system` differs from that.
     loaded: (Arc<SystemTrace>, BTreeMap<BranchId, Ticks>),
+    /// The part of `system` that the tabs add up, which is that of `choice`.
+    pub counted: Arc<SystemTrace>,
+    pub choice: RunChoice,
+    /// Empty where the trace is one run.
+    pub choices: Vec<RunChoice>,
+    pub caveats: Vec<String>,
     pub links: Vec<ThreadLink>,
     passes: OnceLock<Passes>,
     pub inquiry: Inquiry,
@@ -94,12 +101,18 @@ impl SystemDocument {
             spellings: vec![OnceLock::new(); system.name_count()],
             works: Vec::new(),
             loaded: (Arc::clone(&system), BTreeMap::new()),
+            counted: Arc::clone(&system),
+            choice: RunChoice::All,
+            choices: system.run_choices(),
+            caveats: system.caveats(),
             links: thread_links(&system),
             passes: OnceLock::new(),
             inquiry: Inquiry::default(),
             system,
         };
-        document.apply(SystemCommand::ResetTracks);
+        document.tracks.rearrange(&document.system, |all| *all = Arrangement::first(&document.system));
+        document.choose(document.first_choice());
+        document.ask();
         document
     }
 
@@ -125,7 +138,14 @@ impl SystemDocument {
         match command {
             TimelineCommand::Scroll(points) => self.tracks.scroll_by(points),
             TimelineCommand::Resize { height } => self.tracks.resize(height),
-            _ => self.axis.apply(command),
+            _ => {
+                match command {
+                    TimelineCommand::ZoomTo(span) | TimelineCommand::JumpTo(span) => self.choose_run_at(span),
+                    TimelineCommand::CentreOn(time) => self.choose_run_at(Span::instant(time)),
+                    _ => {}
+                }
+                self.axis.apply(command);
+            }
         }
     }
 
@@ -170,6 +190,7 @@ impl SystemDocument {
             SystemCommand::ResetTracks => self.tracks.rearrange(system, |all| {
                 *all = Arrangement { offsets: std::mem::take(&mut all.offsets), ..Arrangement::first(system) }
             }),
+            SystemCommand::ChooseRun(choice) => self.choose(choice),
             SystemCommand::AlignHost(host, offset) => self.tracks.rearrange(system, |all| {
                 all.offsets.remove(&host);
                 all.offsets.extend(offset.map(|offset| (host, offset)));
@@ -219,9 +240,9 @@ impl SystemDocument {
         if applied != wanted {
             applied.clone_from(wanted);
             self.system = Arc::new(loaded.aligned_by_hand(wanted));
-            self.axis.set_extent(self.system.details.extent, self.system.details.bulk);
-            (self.axis.density, self.axis.density_question, self.answers, self.selected) = Default::default();
-            self.inquiry.forget();
+            self.caveats = self.system.caveats();
+            self.selected.clear();
+            self.recount();
             self.ask();
         }
     }
@@ -244,7 +265,7 @@ impl SystemDocument {
             }
         }
         if (&before.tree_filter, &before.folded) != (&self.options.tree_filter, &self.options.folded) {
-            self.tree = tree::tree_rows(&self.system, &self.options);
+            self.tree = tree::tree_rows(self.on_timeline(), &self.options);
         }
     }
 }

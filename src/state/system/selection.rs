@@ -44,8 +44,8 @@ impl SystemDocument {
 
     pub(super) fn go_to(&mut self, event: Option<Located>) {
         let Some(event) = event.map(|event| self.shown_as(&event).unwrap_or(event)) else { return };
-        self.select(event, false);
         self.reveal_track(event.id.track);
+        self.select(event, false);
         if let Some(track) = self.tracks.place_of(event.id.track) {
             let [top, bottom] =
                 track.lanes(event.id.lane..event.id.lane + 1, self.system.track(track.id).lanes.len());
@@ -80,6 +80,7 @@ impl SystemDocument {
     }
 
     pub(in crate::state) fn reveal_track(&mut self, id: TrackId) {
+        self.choose_run_of(id);
         if self.tracks.style(id).is_hidden {
             self.tracks.rearrange(&self.system, |arrangement| arrangement.styles[id.0].is_hidden = false);
         }
@@ -110,7 +111,7 @@ impl SystemDocument {
         let from = current.map_or(edge, |details| {
             (details.event.span.start, on_queue(details).unwrap_or(details.event).id)
         });
-        self.go_to(matches.step(&self.system, from, is_forward));
+        self.go_to(matches.step(self.on_timeline(), from, is_forward));
     }
 
     /// To the measured span, else to the selected events, else to the range.

@@ -1,6 +1,6 @@
 //! The tracks of a system timeline: their order, how each is drawn, and which are in view. Lengths are points.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -105,6 +105,8 @@ pub struct TrackList {
     shown: Vec<PlacedTrack>,
     /// In `shown`, by id.
     positions: Vec<Option<usize>>,
+    /// The tracks of the runs that are not shown. That is no part of a project.
+    left_out: BTreeSet<TrackId>,
     density_roots: Vec<NodeId>,
     scroll: f64,
     view_height: f64,
@@ -164,9 +166,18 @@ impl TrackList {
         change: impl FnOnce(&mut Arrangement),
     ) {
         change(Arc::make_mut(&mut self.arrangement));
+        self.lay_out(system);
+    }
+
+    pub(super) fn leave_out(&mut self, system: &SystemTrace, is_left_out: impl Fn(TrackId) -> bool) {
+        self.left_out = system.details.order.iter().copied().filter(|&id| is_left_out(id)).collect();
+        self.lay_out(system);
+    }
+
+    fn lay_out(&mut self, system: &SystemTrace) {
         let Arrangement { order, styles, .. } = &*self.arrangement;
         (self.shown, self.positions) = (Vec::new(), vec![None; styles.len()]);
-        for &id in order.iter().filter(|id| !styles[id.0].is_hidden) {
+        for &id in order.iter().filter(|id| !styles[id.0].is_hidden && !self.left_out.contains(id)) {
             let top = self.total_height();
             self.positions[id.0] = Some(self.shown.len());
             self.shown.push(PlacedTrack {

@@ -93,7 +93,7 @@ impl Training {
 fn track(feed: &mut Feed, rank: usize, kind: TrackKind, id: i64) -> TrackId {
     let place = TrackPlace { kind, source: rank, ids: [1, id] };
     feed.track(place, |feed| {
-        let host = Some(feed.branch(Branch::new(BranchKind::Host, None, host_name(rank), host_name(rank))));
+        let host = Some(feed.host(Branch::new(BranchKind::Host, None, host_name(rank), host_name(rank))));
         let process = format!("Process {}", pid_of(rank));
         let (branch_kind, name, description) = match kind {
             TrackKind::Thread | TrackKind::Stream => {

@@ -1,6 +1,6 @@
 //! The builder that every reader of system traces feeds.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io;
 use std::sync::Mutex;
@@ -8,9 +8,11 @@ use std::sync::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::Site;
+use super::branches::Branches;
 use super::cold::{Field, Record, Sheet, SheetId, SheetWriter, Texts};
-use super::domain::Domain;
-use super::flows::{FlowWriter, FlowsId};
+use super::domain::{Domain, DomainCounts};
+use super::flows::{FlowWriter, FlowsId, Role};
+use super::lost::{Suspects, is_launch};
 use super::topology::{Branch, BranchId, Track, TrackKind, TrackPlace};
 use crate::trace::cache::Cache;
 use crate::trace::index::IndexWriter;
@@ -18,7 +20,6 @@ use crate::trace::store_writer::lock;
 use crate::trace::table::{Table, TableWriter};
 use crate::trace::tracks::Tag;
 use crate::trace::{Clock, Event, Problem, Span, Stacking, Time, TraceBuilder, TrackId, TrackSet, Warnings};
-use std::collections::BTreeMap;
 
 const IMPOSSIBLE_TIME: Problem = Problem {
     kind: "invalid_record",
@@ -43,6 +44,7 @@ pub struct SystemBuilder {
     pub(super) unjoined: Mutex<Option<FlowWriter>>,
     /// By source.
     pub(super) links: Mutex<BTreeMap<usize, [Table; 2]>>,
+    pub(super) suspects: Mutex<Suspects>,
 }
 
 impl SystemBuilder {
@@ -55,18 +57,19 @@ impl SystemBuilder {
             flows: Mutex::default(),
             unjoined: Mutex::default(),
             links: Mutex::default(),
+            suspects: Mutex::default(),
         };
         let feed = Feed {
-            branches: Vec::new(),
-            branch_ids: FxHashMap::default(),
+            branches: Branches::default(),
             tracks: Vec::new(),
             track_ids: FxHashMap::default(),
             latest_tracks: [None; 2],
             names: FxHashMap::default(),
+            call_roles: Vec::new(),
             events: TrackSet::new(TrackSet::EVENTS_IN_MEMORY, cache.clone()).with_tags(),
             samples: IndexWriter::new(cache),
             sample_count: 0,
-            events_by_domain: [0; _],
+            events_by_track: Vec::new(),
             pc_samples: 0,
             sites: FxHashMap::default(),
             open_ended: Vec::new(),
@@ -111,9 +114,16 @@ impl SystemBuilder {
 
     /// Finishes them at once, and returns the number of pairs.
     pub fn join_flows(&self, flows: FlowWriter) -> io::Result<u64> {
-        let (id, joined) = (flows.id, flows.join(&self.builder.store)?);
-        lock(&self.flows)[id.0] = joined;
-        Ok(joined.1)
+        let id = flows.id;
+        let joined = flows.join(&self.builder.store)?;
+        lock(&self.flows)[id.0] = (joined.tables, joined.pairs);
+        lock(&self.suspects).lone_launches.extend(joined.lone_launches);
+        Ok(joined.pairs)
+    }
+
+    /// For a source whose flows have no keys, so that their join cannot tell which launches have none.
+    pub fn look_for_lost_kernels(&self, source: usize) {
+        lock(&self.suspects).sources_without_keys.insert(source);
     }
 
     /// Takes the rows of [`LinkPoint`](super::LinkPoint)s, and returns the number of links.
@@ -174,18 +184,19 @@ pub struct Slice {
 
 /// Takes the tree, events and samples in any order, from one thread.
 pub struct Feed {
-    pub(super) branches: Vec<Branch>,
-    branch_ids: FxHashMap<(Option<BranchId>, String), BranchId>,
+    pub(super) branches: Branches,
     pub(super) tracks: Vec<Track>,
     track_ids: FxHashMap<TrackPlace, TrackId>,
     /// The next event is most likely on them too: a track, and a stream.
     latest_tracks: [Option<(TrackPlace, TrackId)>; 2],
     pub(super) names: FxHashMap<Box<str>, u32>,
+    /// By name.
+    call_roles: Vec<Role>,
     pub(super) events: TrackSet,
     /// Track, time, a count that keeps samples of one time in their order, and the bits of the value.
     pub(super) samples: IndexWriter<[i64; 4]>,
     sample_count: i64,
-    pub(super) events_by_domain: [u64; Domain::ALL.len()],
+    pub(super) events_by_track: Vec<DomainCounts>,
     pub(super) pc_samples: u64,
     pub(super) sites: FxHashMap<Site, usize>,
     pub open_ended: Vec<(TrackId, Time, Record)>,
@@ -197,17 +208,22 @@ pub struct Feed {
 }
 
 impl Feed {
-    /// One with the parent and key of an earlier one is that one.
-    pub fn branch(&mut self, mut branch: Branch) -> BranchId {
-        if let (Some(side), None) = (self.side, branch.parent) {
-            [&mut branch.key, &mut branch.name]
-                .into_iter()
-                .for_each(|text| *text = format!("{side} · {text}"));
+    /// A process. One with the parent and key of an earlier one is that one.
+    pub fn branch(&mut self, branch: Branch) -> BranchId {
+        self.branches.add(branch)
+    }
+
+    pub fn host(&mut self, mut host: Branch) -> BranchId {
+        if let Some(side) = self.side {
+            host.key = format!("{side} · {}", host.key);
+            host.name = format!("{side} · {}", host.name);
         }
-        *self.branch_ids.entry((branch.parent, branch.key.clone())).or_insert_with(|| {
-            self.branches.push(branch);
-            BranchId(self.branches.len() - 1)
-        })
+        self.branches.add_host(host)
+    }
+
+    /// `agent` has the name that `source` knows it by.
+    pub fn agent(&mut self, source: usize, agent: Branch) -> BranchId {
+        self.branches.add_agent(source, agent)
     }
 
     /// `describe` is called for the first event of a track only.
@@ -230,13 +246,24 @@ impl Feed {
         let id =
             self.events.add_track(if place.kind.is_thread() { Stacking::Nested } else { Stacking::Flat });
         self.tracks.push(track);
+        self.events_by_track.push(DomainCounts::default());
         self.track_ids.insert(place, id);
         id
     }
 
     pub fn name(&mut self, text: &str) -> u32 {
-        let next = self.names.len() as u32;
-        self.names.get(text).copied().unwrap_or_else(|| *self.names.entry(text.into()).or_insert(next))
+        if let Some(&name) = self.names.get(text) {
+            return name;
+        }
+        let name = self.names.len() as u32;
+        self.names.insert(text.into(), name);
+        self.call_roles.push(if is_launch(text) { Role::Launch } else { Role::Call });
+        name
+    }
+
+    #[inline]
+    pub fn role_of_call(&self, name: u32) -> Role {
+        self.call_roles.get(name as usize).copied().unwrap_or(Role::Call)
     }
 
     #[inline]
@@ -250,7 +277,7 @@ impl Feed {
         };
         let tag =
             |twin: Option<TrackId>| Tag { sheet: record.sheet.0 as u32, row: record.row, twin, depth: 0 };
-        self.events_by_domain[domain as usize] += 1;
+        self.events_by_track[track.0][domain as usize] += 1;
         self.recorded = Some(self.recorded.map_or(span, |all| all.hull(span)));
         if let Some(stream) = stream {
             self.streams.insert((stream, track));
@@ -261,6 +288,11 @@ impl Feed {
 
     pub fn has_events(&self) -> bool {
         self.recorded.is_some()
+    }
+
+    /// Without any event, sample or counter value.
+    pub fn is_empty(&self) -> bool {
+        !self.has_events() && self.sample_count == 0 && self.pc_samples == 0
     }
 
     pub fn site(&mut self, site: Site) -> usize {

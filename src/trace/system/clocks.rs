@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{BranchId, Collectives, SystemTrace, TrackKind};
+use super::{BranchId, Collectives, SystemTrace, TrackKind, runs};
 use crate::trace::{Span, Ticks, Time};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -15,6 +15,8 @@ pub enum Basis {
     /// Of compared runs, whose start-up may differ.
     FirstKernels,
     WallClock,
+    /// An export has aligned them.
+    Exported,
     /// The ends of so many.
     Collectives(usize),
     Hand,
@@ -36,7 +38,8 @@ pub(super) fn relate(system: &SystemTrace) -> BTreeMap<BranchId, HostClock> {
             None => firsts.push((host, header.side_of(track.place.source), own)),
         }
     }
-    let collectives = if firsts.len() > 1 { Collectives::of(system) } else { Collectives::default() };
+    let collectives =
+        if firsts.len() > 1 && !header.is_aligned { Collectives::of(system) } else { Collectives::default() };
     let first_kernel = |side: usize| {
         let &(host, ..) = firsts.iter().find(|it| it.1 == side)?;
         let queues = system
@@ -54,6 +57,7 @@ pub(super) fn relate(system: &SystemTrace) -> BTreeMap<BranchId, HostClock> {
             None if let Some((first, own)) = first_kernel(0).zip(first_kernel(side)) => {
                 HostClock { offset: first - own, basis: Basis::FirstKernels }
             }
+            Some(&offset) if header.is_aligned => HostClock { offset, basis: Basis::Exported },
             Some(&offset) if header.has_wall_clock => HostClock { offset, basis: Basis::WallClock },
             _ => HostClock { offset: beside, basis: Basis::FirstEvents },
         };
@@ -120,6 +124,7 @@ impl SystemTrace {
             (hull(false).or(hull(true)).unwrap_or_default(), hull(true).unwrap_or_default());
         let usual = details.tracks.iter().filter_map(|track| Some(track.usual_extent()? + track.offset));
         details.bulk = usual.reduce(Span::hull).unwrap_or(details.extent);
+        runs::place(&mut details.runs, &details.tracks);
         self
     }
 

@@ -14,7 +14,7 @@ pub struct Rank {
     pub host: BranchId,
 }
 
-/// A side, the stated rank or else the source, and a GPU.
+/// A run, the stated rank or else the source, and a GPU.
 type Owner<'a> = (usize, Result<&'a i64, usize>, BranchId);
 
 /// The collectives of one name in one group.
@@ -48,7 +48,9 @@ impl Collectives {
             .filter(|(_, track)| track.kind() == TrackKind::Queue && system.has_domain(Domain::Collective))
         {
             let source = track.place.source;
-            let owner = (header.side_of(source), header.ranks.get(&source).ok_or(source), track.branch);
+            // The runs are not known yet while the clocks are being related.
+            let run = system.run_of(source).unwrap_or(header.side_of(source));
+            let owner = (run, header.ranks.get(&source).ok_or(source), track.branch);
             system.for_each_on(id, Span::ALL, |id, event, record| {
                 if event.class == Domain::Collective as u32 {
                     let own = figures.read(record);
@@ -71,19 +73,18 @@ impl Collectives {
                 .insert(rank_of[&owner], calls);
             members.entry((owner.0, group)).or_default().insert(rank_of[&owner]);
         }
-        let series = series.into_iter().map(|((side, group, name, operation), mut calls)| {
+        let series = series.into_iter().map(|((run, group, name, operation), mut calls)| {
             // A member that lacks a name has another count of it.
-            members[&(side, group)].iter().for_each(|&rank| _ = calls.entry(rank).or_default());
+            members[&(run, group)].iter().for_each(|&rank| _ = calls.entry(rank).or_default());
             Series {
                 name: if operation.is_empty() { name } else { operation }.to_owned(),
                 group: group.to_owned(),
                 calls,
             }
         });
-        let rank = |(&(side, stated, gpu), track): (&Owner<'_>, &&Track)| {
+        let rank = |(&(run, stated, gpu), track): (&Owner<'_>, &&Track)| {
             let own = stated.map_or_else(|_| track.process.clone(), |rank| format!("Rank {rank}"));
-            let has_more_gpus =
-                owners.keys().filter(|other| (other.0, other.1) == (side, stated)).count() > 1;
+            let has_more_gpus = owners.keys().filter(|other| (other.0, other.1) == (run, stated)).count() > 1;
             let gpu = (has_more_gpus || own.is_empty()).then(|| system.branch(gpu).name.clone());
             let name = Vec::from_iter([own].into_iter().chain(gpu).filter(|it| !it.is_empty())).join(" · ");
             // Processes of two hosts can have one id.

@@ -1,5 +1,8 @@
 //! What kind of thing an event is.
 
+/// By [`Domain::ALL`].
+pub type DomainCounts = [u64; Domain::ALL.len()];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Domain {
     Kernel,
@@ -14,12 +17,14 @@ pub enum Domain {
     Rocdecode,
     Rocjpeg,
     Host,
+    /// What PyTorch draws beside a GPU's work: its copy of a host's range, or a wait.
+    GpuAnnotation,
     /// Drawn like an event, but counted as none, and so not among [`Self::ALL`].
     PcSample,
 }
 
 impl Domain {
-    pub const ALL: [Self; 12] = [
+    pub const ALL: [Self; 13] = [
         Self::Kernel,
         Self::Collective,
         Self::Copy,
@@ -32,8 +37,9 @@ impl Domain {
         Self::Rocdecode,
         Self::Rocjpeg,
         Self::Host,
+        Self::GpuAnnotation,
     ];
-    pub const NAMES: [&str; 12] = [
+    pub const NAMES: [&str; 13] = [
         "kernel",
         "collective",
         "copy",
@@ -46,6 +52,7 @@ impl Domain {
         "rocdecode",
         "rocjpeg",
         "host",
+        "gpu_annotation",
     ];
 
     pub fn from_class(class: u32) -> Self {
@@ -61,6 +68,11 @@ impl Domain {
         self <= Self::Scratch
     }
 
+    /// A call of a runtime or library, as against a range that the program marked itself.
+    pub fn is_runtime_call(self) -> bool {
+        (Self::Hip..Self::Host).contains(&self)
+    }
+
     /// Only the kernel's own name counts, not the types in its arguments.
     pub fn of_kernel(name: &str) -> Self {
         let own = name.split(['<', '(']).next().unwrap_or_default().to_ascii_lowercase();
@@ -70,6 +82,12 @@ impl Domain {
 
     /// From a category, which is free text such as `HIP_RUNTIME_API_EXT` or `rocm_hip_api`.
     pub fn of_category(category: &str) -> Option<Self> {
+        // These two are from wavelens's own exports.
+        match category {
+            "gpu_annotation" | "GPU_ANNOTATION" => return Some(Self::GpuAnnotation),
+            "HOST_API" => return Some(Self::Host),
+            _ => {}
+        }
         let others = [("roctx", Self::Marker), ("user", Self::Marker)];
         let known =
             Self::NAMES.into_iter().zip(Self::ALL).filter(|(_, it)| (Self::Marker..Self::Host).contains(it));
@@ -86,6 +104,8 @@ impl Domain {
     pub fn of_call(name: &str) -> Self {
         let libraries = [
             ("hip", Self::Hip),
+            ("cuda", Self::Hip),
+            ("cu", Self::Hip),
             ("hsa_", Self::Hsa),
             ("nccl", Self::Rccl),
             ("rocDec", Self::Rocdecode),
@@ -111,6 +131,10 @@ mod tests {
         assert_eq!(kernels.map(Domain::of_kernel), [Domain::Collective, Domain::Collective, Domain::Kernel]);
         let calls = ["__hipPushCallConfiguration", "hipblasSgemm", "hsa_init"];
         assert_eq!(calls.map(Domain::of_call), [Domain::Hip, Domain::Host, Domain::Hsa]);
+        assert_eq!(
+            ["cuLaunchKernel", "cudaFree", "cumsum"].map(Domain::of_call),
+            [Domain::Hip, Domain::Hip, Domain::Host]
+        );
         let categories = ["rocm_hip_api", "MARKER_CORE_RANGE_API", "ownership"];
         assert_eq!(categories.map(Domain::of_category), [Some(Domain::Hip), Some(Domain::Marker), None]);
     }

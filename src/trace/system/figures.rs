@@ -26,7 +26,43 @@ pub struct Figures<'a> {
     pub operation: &'a str,
 }
 
+/// The size of a launch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Grid {
+    pub workgroups: u64,
+    pub workgroup: Option<u64>,
+}
+
 impl Figures<'_> {
+    /// No GPU runs a larger workgroup.
+    pub const LARGEST_WORKGROUP: u64 = 1024;
+
+    /// Whether this call's grid is in work-items, and not in workgroups.
+    pub fn counts_work_items(call: &str) -> bool {
+        call.contains("ExtModuleLaunch") || call.contains("HccModuleLaunch")
+    }
+
+    /// `None` where the trace cannot tell. `call` is the name of the launching call.
+    pub fn grid(&self, call: &str) -> Option<Grid> {
+        let of_items = |items: u64, workgroup: u64| Grid {
+            workgroups: items.div_ceil(workgroup),
+            workgroup: Some(workgroup),
+        };
+        if let Some(items) = self.work_items {
+            return Some(of_items(items, self.workgroup?));
+        }
+        let grid = self.called_grid?;
+        if !Self::counts_work_items(call) {
+            return Some(Grid { workgroups: grid, workgroup: self.workgroup });
+        }
+        // Some versions of PyTorch swap the two sizes of this call.
+        match self.workgroup? {
+            block if block <= grid => Some(of_items(grid, block)),
+            block if block > Self::LARGEST_WORKGROUP => Some(of_items(block, grid)),
+            _ => None,
+        }
+    }
+
     /// `key` is the name of a field, or of an argument in Kineto's or Perfetto's traces.
     #[inline]
     fn set(&mut self, key: &str, number: u64) {

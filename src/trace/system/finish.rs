@@ -7,16 +7,18 @@ use std::io;
 use super::builder::{Feed, SystemBuilder};
 use super::clocks::relate;
 use super::cold::write_text;
-use super::model::{CounterTrack, Header, SystemDetails, SystemTrace};
+use super::domain::DomainCounts;
+use super::model::{CounterTrack, SystemDetails, SystemTrace, Unmeasured};
 use super::projection::project;
 use super::topology::{Branch, BranchId, BranchKind, Track, TrackKind};
+use super::{Header, Run, far_times, lost, runs};
 use crate::trace::index::IndexWriter;
-use crate::trace::outliers::Fringes;
+
 use crate::trace::pyramid::HIGHEST_LEVEL;
 use crate::trace::store_writer::lock;
 use crate::trace::tracks::Packed;
 use crate::trace::{
-    BuildError, Counter, Node, Progress, Sample, Span, Ticks, Time, Trace, TraceBuilder, TrackId, Warnings,
+    BuildError, Counter, Node, Progress, Sample, Span, Ticks, Time, Trace, TraceBuilder, TrackId,
 };
 
 const DEEP_STACK: usize = 14;
@@ -30,7 +32,7 @@ impl SystemBuilder {
             names,
             events,
             samples,
-            events_by_domain,
+            events_by_track,
             recorded,
             streams,
             pc_samples,
@@ -38,6 +40,8 @@ impl SystemBuilder {
             open_ended,
             ..
         } = feed;
+        let branches = branches.finish();
+        let events_by_source = events_by_source(&tracks, &events_by_track);
         let unjoined = lock(&self.unjoined).take();
         let join_and_count = || {
             unjoined.map(|flows| self.join_flows(flows)).transpose()?;
@@ -57,7 +61,9 @@ impl SystemBuilder {
         sites.sort_unstable_by_key(|&(_, id)| id);
         let details = SystemDetails {
             pc_samples,
-            open_ended,
+            unmeasured: BTreeMap::new(),
+            lost_launches: BTreeMap::new(),
+            runs: Vec::new(),
             sites: sites.into_iter().map(|(site, _)| site).collect(),
             link_tables: std::mem::take(&mut lock(&self.links)),
             order: first_order(&builder, &header, &branches, &tracks),
@@ -66,7 +72,8 @@ impl SystemBuilder {
             extent: Span::default(),
             bulk: Span::default(),
             recorded,
-            events_by_domain,
+            events_by_domain: runs::sum(events_by_source.values()),
+            events_by_source,
             flows: header.further_flows + flows.iter().map(|(_, pairs)| pairs).sum::<u64>(),
             header,
             names: builder.store.append_array(&entries)?,
@@ -76,18 +83,22 @@ impl SystemBuilder {
             tracks,
         };
         let mut system = SystemTrace::new(builder.snapshot()?, details);
-        find_outliers(&mut system, &self.warnings);
+        for (track, start, record) in open_ended {
+            let id = system.find(track, start, record).map(|found| found.id);
+            system.details.unmeasured.extend(id.map(|id| (id, Unmeasured::NeverEnds)));
+        }
+        far_times::find(&mut system, &self.warnings);
+        let suspects = std::mem::take(&mut *lock(&self.suspects));
         let derive = || rayon::join(|| project(&system, &self.cache, progress), || relate(&system));
-        let ((projected, clocks), summarized) = rayon::join(derive, || builder.summarize(progress));
+        let summarize =
+            || rayon::join(|| builder.summarize(progress), || lost::find(&system, suspects, &self.warnings));
+        let ((projected, clocks), (summarized, lost_launches)) = rayon::join(derive, summarize);
         summarized?;
-        let ((mut ranges, events), mut details) = (projected?, SystemDetails { clocks, ..system.details });
+        let (mut ranges, events) = projected?;
+        let mut details = SystemDetails { clocks, lost_launches, ..system.details };
+        details.runs = runs_of(&details);
         let packed = events.pack_tagged(&builder, progress)?;
         add_nodes(&mut builder, &mut ranges, packed);
-        for range in &mut ranges {
-            let host = host_of(&details.branches, range);
-            let neighbour = details.tracks.iter().find(|track| host_of(&details.branches, track) == host);
-            range.bulk = neighbour.map_or(Span::ALL, |track| track.bulk);
-        }
         details.tracks.extend(ranges);
         details.order = first_order(&builder, &details.header, &details.branches, &details.tracks);
         name_tracks(&details.branches, &mut details.tracks);
@@ -108,22 +119,21 @@ fn add_nodes(builder: &mut TraceBuilder, tracks: &mut [Track], packed: Vec<Packe
     }
 }
 
-/// Each host has a clock of its own.
-fn find_outliers(system: &mut SystemTrace, warnings: &Warnings) {
-    let mut hosts = BTreeMap::new();
-    for (id, track) in system.tracks() {
-        let fringes = hosts.entry(system.host_of(track)).or_insert_with(Fringes::new);
-        track.node.into_iter().for_each(|node| fringes.add_events(&system.trace, node, id));
-        system.counter_of(track).into_iter().for_each(|it| fringes.add_samples(&system.trace, it, id));
+fn events_by_source(tracks: &[Track], by_track: &[DomainCounts]) -> BTreeMap<usize, DomainCounts> {
+    let mut by_source = BTreeMap::<usize, DomainCounts>::new();
+    for (track, counts) in tracks.iter().zip(by_track) {
+        let sum = by_source.entry(track.place.source).or_default();
+        *sum = runs::sum([&*sum, counts].into_iter());
     }
-    let name_of = |id| {
-        let track = system.track(id);
-        format!("{} of {}", track.label, system.branch(track.branch).name)
+    by_source
+}
+
+fn runs_of(details: &SystemDetails) -> Vec<Run> {
+    let extent_of = |track: &Track| {
+        let offset = details.clocks.get(&host_of(&details.branches, track))?.offset;
+        Some((track.place.source, track.usual_extent()? + offset))
     };
-    let bulks =
-        BTreeMap::from_iter(hosts.into_iter().map(|(host, it)| (host, it.bulk(warnings, "ns", name_of))));
-    let SystemDetails { branches, tracks, .. } = &mut system.details;
-    tracks.iter_mut().for_each(|track| track.bulk = bulks[&host_of(branches, track)]);
+    runs::find(&details.header, details.tracks.iter().filter_map(extent_of))
 }
 
 /// Holds one counter's samples in memory at a time.
@@ -177,7 +187,12 @@ fn name_tracks(branches: &[Branch], tracks: &mut [Track]) {
         track.name =
             Vec::from_iter(parts.into_iter().filter(|part| part.0).map(|part| part.1.as_str())).join(" · ");
         let [_, id] = track.place.ids;
-        let key = format!("{}/{}/{owner}/{} {id}", host.name, branch.name, track.kind().name());
+        let key = format!(
+            "{}/{}/{owner}/{} {id}",
+            host.name,
+            branch.name_in(track.place.source),
+            track.kind().name()
+        );
         let earlier = keys.entry(key.clone()).and_modify(|count| *count += 1).or_insert(0);
         track.key = if *earlier == 0 { key } else { format!("{key}/{earlier}") };
         // Processes in containers can have one id.

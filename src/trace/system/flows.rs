@@ -20,7 +20,17 @@ pub struct FlowsId(pub(super) usize);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     Call,
+    /// A call that should have caused work.
+    Launch,
     Work,
+}
+
+pub(super) struct Joined {
+    /// Of the calls, and of their work.
+    pub tables: [Table; 2],
+    pub pairs: u64,
+    /// The track and start of each launch without work.
+    pub lone_launches: Vec<(TrackId, Time)>,
 }
 
 /// Takes the ends of one source's flows in any order.
@@ -49,36 +59,46 @@ impl FlowWriter {
         self.ends.push([key, (role as i64) << TRACK_BITS | track.0 as i64, span.start.0, record, length])
     }
 
-    /// Returns a table for each role, and the number of pairs. A call that caused nothing is left out,
-    /// as is work without a call.
-    pub(super) fn join(self, store: &StoreWriter) -> io::Result<([Table; 2], u64)> {
-        let [mut calls, mut work] = [(); 2].map(|()| TableWriter::new(store, 6));
-        let (mut waiting, mut callers, mut current, mut pairs) = (Vec::new(), 0, None, 0);
+    /// The tables leave out a call that caused nothing, and work without a call.
+    pub(super) fn join(self, store: &StoreWriter) -> io::Result<Joined> {
+        let mut calls = TableWriter::new(store, 6);
+        let mut work = TableWriter::new(store, 6);
+        let mut current_key = None;
+        let mut waiting = Vec::new();
+        let mut callers = 0;
+        let mut pairs = 0;
+        let mut lone_launches = Vec::new();
+        let mut lone_before_key = 0;
         self.ends.for_each_sorted(|[key, role_and_track, start, record, length]| {
-            if current.replace(key) != Some(key) {
+            if current_key != Some(key) {
+                current_key = Some(key);
                 waiting.clear();
                 callers = 0;
+                lone_before_key = lone_launches.len();
             }
             let low = |value: i64, bits: u32| value & ((1 << bits) - 1);
-            let row = [
-                key,
-                low(role_and_track, TRACK_BITS),
-                start,
-                record >> ROW_BITS,
-                low(record, ROW_BITS),
-                length,
-            ];
-            if role_and_track >> TRACK_BITS == Role::Call as i64 {
+            let role = role_and_track >> TRACK_BITS;
+            let track = low(role_and_track, TRACK_BITS);
+            let row = [key, track, start, record >> ROW_BITS, low(record, ROW_BITS), length];
+            if role == Role::Launch as i64 {
+                lone_launches.push((TrackId(track as usize), Time(start)));
+            }
+            if role != Role::Work as i64 {
                 waiting.push(row);
                 callers += 1;
             } else if callers > 0 {
+                lone_launches.truncate(lone_before_key);
                 waiting.drain(..).try_for_each(|call| calls.push(&call).map(drop))?;
                 work.push(&row)?;
                 pairs += callers;
             }
             io::Result::Ok(())
         })?;
-        Ok(([calls.finish()?, work.finish()?], pairs))
+        // Without any pair, the kernels were not asked for.
+        if pairs == 0 {
+            lone_launches.clear();
+        }
+        Ok(Joined { tables: [calls.finish()?, work.finish()?], pairs, lone_launches })
     }
 }
 

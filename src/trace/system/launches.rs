@@ -21,15 +21,22 @@ impl SystemTrace {
         source: usize,
         mut visit: impl FnMut(Launch) -> Result<(), E>,
     ) -> Result<(), E> {
-        let (store, tracks, mut has_keys) = (&self.trace.store, &self.details.tracks, false);
+        let store = &self.trace.store;
+        let tracks = &self.details.tracks;
+        let header = &self.details.header;
+        let file_source = header.source_of_flows(source);
+        let mut has_keys = false;
         let is_queue = |id: i64| {
-            tracks
-                .get(id as usize)
-                .is_some_and(|it| matches!(it.kind(), TrackKind::Queue | TrackKind::Copies))
+            tracks.get(id as usize).is_some_and(|track| {
+                track.place.source == source && matches!(track.kind(), TrackKind::Queue | TrackKind::Copies)
+            })
         };
         for &tables in self.details.flow_tables.iter().filter(|[_, work]| work.rows() > 0) {
             let [mut calls, mut work] = tables.map(|table| TableReader::new(store, table));
-            if tracks.get(work.get(0, 1) as usize).is_none_or(|track| track.place.source != source) {
+            if tracks
+                .get(work.get(0, 1) as usize)
+                .is_none_or(|track| header.source_of_flows(track.place.source) != file_source)
+            {
                 continue;
             }
             let (mut next_call, mut call) = (0, [0; 3]);
@@ -53,7 +60,7 @@ impl SystemTrace {
             has_keys = true;
         }
         // A file that has both gives each launch both ways.
-        let Some(&[by_chain, _]) = self.details.link_tables.get(&source).filter(|_| !has_keys) else {
+        let Some(&[by_chain, _]) = self.details.link_tables.get(&file_source).filter(|_| !has_keys) else {
             return Ok(());
         };
         let (mut points, mut call) = (TableReader::new(store, by_chain), None::<(i64, TrackId, Time)>);

@@ -86,10 +86,23 @@ pub(super) fn join(
 }
 
 impl SystemTrace {
+    fn links_of(&self, track: TrackId) -> Option<&[Table; 2]> {
+        self.details.link_tables.get(&self.details.header.source_of_flows(self.track(track).place.source))
+    }
+
+    /// The recorded times of the linked points on a track, in order.
+    pub(super) fn link_times(&self, track: TrackId) -> Vec<Time> {
+        let Some(&[_, by_place]) = self.links_of(track) else { return Vec::new() };
+        let mut points = TableReader::new(&self.trace.store, by_place);
+        let first = points.partition_point(|row| row[0] < track.0 as i64);
+        let end = points.partition_point(|row| row[0] <= track.0 as i64);
+        (first..end).map(|row| Time(points.get(row, 1))).collect()
+    }
+
     /// The first chain with a point that means this event. Its first event stands as the call.
     pub(super) fn linked(&self, event: &Located, limit: usize) -> Option<Flows> {
         let (store, track, own) = (&self.trace.store, event.id.track, event.event);
-        let &[by_chain, by_place] = self.details.link_tables.get(&self.track(track).place.source)?;
+        let &[by_chain, by_place] = self.links_of(track)?;
         let mut points = TableReader::new(store, by_place);
         // A point that only lies near the event comes just before or after those inside it.
         let first =

@@ -1,18 +1,23 @@
 //! System traces: calls, GPU work and counters, on tracks in a tree of hosts, agents and processes.
 
+mod branches;
 mod builder;
 mod clocks;
 mod cold;
 mod collectives;
 mod domain;
+mod far_times;
 mod figures;
 mod finish;
 mod flows;
+mod header;
 mod launches;
 mod links;
+mod lost;
 mod model;
 mod pc_samples;
 mod projection;
+mod runs;
 mod topology;
 
 pub use builder::{Feed, Slice, SystemBuilder};
@@ -20,12 +25,14 @@ pub use clocks::{Basis, HostClock};
 pub use cold::{Field, Record, SheetId, SheetWriter, Texts, Value, lossy, stored, unstored};
 pub use collectives::{Collectives, Rank, Series};
 pub use domain::Domain;
-pub use figures::{FigureReader, Figures};
+pub use figures::{FigureReader, Figures, Grid};
 pub use flows::{FlowWriter, Flows, FlowsId, Role};
+pub use header::{Header, LeftOutFile, RecordedStatistic, Recorder, Spread, TracedCode};
 pub use launches::{CallStack, Launch};
 pub use links::{Binding, LinkPoint, LinkRole};
-pub use model::{
-    CounterTrack, EventId, Header, Located, RecordedStatistic, SystemDetails, SystemTrace, TracedCode,
-};
+pub use model::{CounterTrack, EventId, Located, SystemDetails, SystemTrace, Unmeasured};
 pub use pc_samples::{PIPES, PcSample, Site};
-pub use topology::{Branch, BranchId, BranchKind, Facts, Track, TrackKind, TrackPlace, number_in};
+pub use runs::{Run, RunChoice};
+pub use topology::{
+    Branch, BranchId, BranchKind, Facts, PCI_LOCATION, Track, TrackKind, TrackPlace, UUID, number_in,
+};

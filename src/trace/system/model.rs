@@ -1,71 +1,17 @@
 //! An open system trace.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
-use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
 use super::cold::{Record, Sheet, SheetId};
-use super::domain::Domain;
+use super::domain::{Domain, DomainCounts};
 use super::topology::{Branch, BranchId, Track};
-use super::{HostClock, Site};
+use super::{Header, HostClock, Run, Site};
 use crate::trace::store::Array;
 use crate::trace::table::{Table, TableReader};
 use crate::trace::{Counter, Event, NodeId, OpenError, Span, Time, Trace, TrackId};
-use std::collections::BTreeMap;
-
-/// What a reader says of a trace as a whole.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Header {
-    pub format: String,
-    pub synthetic: bool,
-    /// Of the input's names, sizes and times.
-    pub fingerprint: u64,
-    /// The file and the suffix of each table set.
-    pub sources: Vec<(PathBuf, String)>,
-    /// As recorded, before the values of one dispatch are added up.
-    pub counter_samples: u64,
-    /// Links that no table of flows counts.
-    pub further_flows: u64,
-    /// From files of statistics. They are shown if there are no events to add up.
-    pub statistics: Vec<RecordedStatistic>,
-    /// By source, where its file states one.
-    pub ranks: BTreeMap<usize, i64>,
-    /// Its times are those of the day, which hosts roughly share.
-    pub has_wall_clock: bool,
-    /// The runs that are compared, if any: the name and the first source of each.
-    pub sides: Vec<(String, usize)>,
-    pub thread_traces: Vec<TracedCode>,
-}
-
-/// A thread trace that lies beside the trace's files.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct TracedCode {
-    pub folder: PathBuf,
-    /// Its path below the folder that was opened.
-    pub name: String,
-    /// That in its name, which may be a dispatch id.
-    pub number: Option<u64>,
-    pub kernels: Vec<String>,
-}
-
-impl Header {
-    pub fn side_of(&self, source: usize) -> usize {
-        self.sides.iter().rposition(|&(_, first)| first <= source).unwrap_or(0)
-    }
-}
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct RecordedStatistic {
-    pub side: usize,
-    pub name: u32,
-    pub class: u32,
-    pub calls: u64,
-    pub total: u64,
-    pub least: i64,
-    pub most: i64,
-    pub deviation: f64,
-}
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct CounterTrack {
@@ -96,12 +42,17 @@ pub struct SystemDetails {
     /// Of the events, on their own hosts' clocks.
     pub recorded: Option<Span>,
     /// Each counts once, although a stream shows it a second time.
-    pub events_by_domain: [u64; Domain::ALL.len()],
+    pub events_by_domain: DomainCounts,
+    pub(super) events_by_source: BTreeMap<usize, DomainCounts>,
+    /// By side, and then in order of time.
+    pub runs: Vec<Run>,
+    /// By source: when the launches began whose kernels the trace lacks, in order and as recorded.
+    pub lost_launches: BTreeMap<usize, Vec<Time>>,
     pub flows: u64,
     pub pc_samples: u64,
     pub sites: Vec<Site>,
-    /// Events whose end was never recorded, which have no length.
-    pub open_ended: Vec<(TrackId, Time, Record)>,
+    /// The events whose duration is not known. They count in no sum.
+    pub unmeasured: BTreeMap<EventId, Unmeasured>,
     /// By source.
     pub(super) link_tables: BTreeMap<usize, [Table; 2]>,
     /// The place of each name's text, above 8 bits of its hash.
@@ -110,8 +61,16 @@ pub struct SystemDetails {
     pub(super) flow_tables: Vec<[Table; 2]>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Unmeasured {
+    /// It is stored without a length.
+    NeverEnds,
+    /// One of its two times lies far from all others.
+    FarTime,
+}
+
 /// An event on one track.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct EventId {
     pub track: TrackId,
     /// Counted from the top of the track.
@@ -137,6 +96,8 @@ pub struct SystemTrace {
     pub details: SystemDetails,
     /// By node.
     owners: Vec<TrackId>,
+    /// Those that count, where it stands for a part of a trace.
+    pub(super) chosen_sources: Option<BTreeSet<usize>>,
 }
 
 impl SystemTrace {
@@ -149,7 +110,7 @@ impl SystemTrace {
         for (index, track) in details.tracks.iter().enumerate() {
             track.lanes.iter().chain(&track.node).for_each(|node| owners[node.0 as usize] = TrackId(index));
         }
-        Self { trace, details, owners }.aligned()
+        Self { trace, details, owners, chosen_sources: None }.aligned()
     }
 
     pub fn track(&self, id: TrackId) -> &Track {
@@ -175,6 +136,20 @@ impl SystemTrace {
 
     pub fn has_domain(&self, domain: Domain) -> bool {
         self.details.events_by_domain[domain as usize] > 0
+    }
+
+    pub fn has_kernels(&self) -> bool {
+        self.has_domain(Domain::Kernel) || self.has_domain(Domain::Collective)
+    }
+
+    #[inline]
+    pub fn is_measured(&self, id: EventId) -> bool {
+        self.details.unmeasured.is_empty() || !self.details.unmeasured.contains_key(&id)
+    }
+
+    pub fn unmeasured_on(&self, track: TrackId) -> impl Iterator<Item = (EventId, Unmeasured)> {
+        let from_first = self.details.unmeasured.range(EventId { track, lane: 0, ordinal: 0 }..);
+        from_first.take_while(move |(id, _)| id.track == track).map(|(&id, &cause)| (id, cause))
     }
 
     pub fn counter_of(&self, track: &Track) -> Option<&Counter> {

@@ -84,7 +84,7 @@ impl SystemTrace {
     /// In the order of their files.
     pub fn pc_samples(&self) -> impl Iterator<Item = PcSample> {
         let sheets = self.details.sheets.iter().filter(|sheet| sheet.fields.get(2) == Some(&Field::Site));
-        sheets.flat_map(|sheet| {
+        let all = sheets.flat_map(|sheet| {
             let mut reader = TableReader::new(&self.trace.store, sheet.table);
             (0..sheet.table.rows()).map(move |row| {
                 let mut sample = PcSample::default();
@@ -92,6 +92,10 @@ impl SystemTrace {
                 cells.iter_mut().enumerate().for_each(|(column, cell)| *cell = reader.get(row, column));
                 sample
             })
+        });
+        let tracks = &self.details.tracks;
+        all.filter(|sample| {
+            tracks.get(sample.track as usize).is_some_and(|track| self.counts(track.place.source))
         })
     }
 }

@@ -101,6 +101,7 @@ fn track_over(queue: &Track) -> Track {
     let place = TrackPlace { kind: TrackKind::Ranges, ..queue.place };
     Track {
         process: queue.process.clone(),
+        bulk: queue.bulk,
         ..Track::new(place, queue.branch, format!("Ranges over {}", queue.label))
     }
 }

@@ -1,5 +1,7 @@
 //! Tracks, and the tree that they hang in.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::model::CounterTrack;
@@ -8,6 +10,10 @@ use crate::trace::{NodeId, Span, Ticks, TrackId};
 
 /// Names with their values, as people read them.
 pub type Facts = Vec<(String, String)>;
+
+/// The names of the two facts that tell a GPU from all others.
+pub const PCI_LOCATION: &str = "PCI location";
+pub const UUID: &str = "UUID";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct BranchId(pub usize);
@@ -33,12 +39,26 @@ pub struct Branch {
     pub facts: Facts,
     /// Where a process's environment can be read from the input: the source, and the row there.
     pub environment: Option<(usize, i64)>,
+    /// Of an agent: what each source calls it. A process numbers only the GPUs that it may see.
+    pub known_as: BTreeMap<usize, String>,
 }
 
 impl Branch {
     pub fn new(kind: BranchKind, parent: Option<BranchId>, key: impl ToString, name: impl ToString) -> Self {
-        let (key, name) = (key.to_string(), name.to_string());
-        Self { kind, parent, key, name, description: String::new(), facts: Facts::new(), environment: None }
+        Self {
+            kind,
+            parent,
+            key: key.to_string(),
+            name: name.to_string(),
+            description: String::new(),
+            facts: Facts::new(),
+            environment: None,
+            known_as: BTreeMap::new(),
+        }
+    }
+
+    pub fn name_in(&self, source: usize) -> &str {
+        self.known_as.get(&source).unwrap_or(&self.name)
     }
 
     pub fn fact(&self, name: &str) -> Option<&str> {

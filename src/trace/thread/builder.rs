@@ -262,7 +262,8 @@ impl<'a> ThreadBuilder<'a> {
         for (place, slot) in &collected.slots {
             fringes.add_span(slot.extent + alignment.offset(place.engine), (place.engine, "a traced wave"));
         }
-        let bulk = fringes.bulk(&warnings, "cycles", |(engine, what)| format!("{what} of SE {engine}"));
+        let bulk = fringes
+            .bulk(&warnings, crate::trace::Clock::Cycles, |(engine, what)| format!("{what} of SE {engine}"));
         let details = Details {
             bulk,
             origin: header.origin,

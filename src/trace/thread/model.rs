@@ -137,7 +137,7 @@ impl Source {
     }
 }
 
-/// Hashes of the input's sizes and modification times.
+/// Hashes of the stamps of the input's files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stamp {
     pub index: u64,

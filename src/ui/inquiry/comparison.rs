@@ -18,6 +18,8 @@ impl Pane<'_> {
         let Some(answer) = answer else {
             let text = if inquiry.comparison.is_running() {
                 "Working it out…"
+            } else if inquiry.comparison.has_failed() {
+                super::FAILED
             } else {
                 "Choose File > Compare With… to hold another run against this one."
             };
@@ -57,6 +59,9 @@ impl Pane<'_> {
         match answer {
             Err(fault) => drop(notice(ui, self.theme, fault, Sense::hover())),
             Ok(comparison) => {
+                if let Some(doubt) = comparison.doubt_in_words() {
+                    notice(ui, self.theme, &doubt, Sense::hover());
+                }
                 if let Some([went, came]) = comparison.suggested.first() {
                     let [of_a, of_b] = [went, came].map(|name| clipped(&short(name), 70));
                     let text = format!("{of_a} went, and the like {of_b} came. Click to pair them.");

@@ -73,7 +73,7 @@ pub fn show_gpus(ui: &mut Ui, theme: &Theme, gpus: &[GpuTime]) {
     }
     ui.horizontal_wrapped(|ui| parts().for_each(|(name, color)| chip_label(ui, theme, name, color)));
     for (nth, gpu) in gpus.iter().enumerate() {
-        let (rect, whole) = (band(ui, 2.0 * ROW), gpu.span.length().0.max(1));
+        let (rect, whole) = (band(ui, 2.0 * ROW), gpu.length().max(1));
         if !ui.is_rect_visible(rect) {
             continue;
         }
@@ -83,7 +83,15 @@ pub fn show_gpus(ui: &mut Ui, theme: &Theme, gpus: &[GpuTime]) {
             ui,
             line,
             Align::Max,
-            format!("{} idle of {}", share(gpu.parts[3]), nanoseconds(whole)),
+            match gpu.unknown {
+                0 => format!("{} idle of {}", share(gpu.parts[3]), nanoseconds(whole)),
+                unknown => format!(
+                    "{} idle and {} unknown of {}",
+                    share(gpu.parts[3] - unknown),
+                    share(unknown),
+                    nanoseconds(whole)
+                ),
+            },
             CAPTION,
             theme.weak_text,
         );

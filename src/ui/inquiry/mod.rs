@@ -18,6 +18,8 @@ use crate::draw::Theme;
 use crate::state::system::SystemCommand;
 use crate::state::{Content, Inquiry, State, TimelineCommand, Topic};
 
+const FAILED: &str = "This could not be worked out.";
+
 pub const fn title_of(topic: Topic) -> &'static str {
     ["Findings", "GPU Time", "Ranks", "Comparison", "Query"][topic as usize]
 }
@@ -43,6 +45,7 @@ pub fn show(ui: &mut Ui, state: &State, topic: Topic, intents: &mut Intents) {
     match (topic, pane.inquiry.report.latest()) {
         (Topic::Comparison, _) => pane.show_comparison(ui, intents),
         (Topic::Query, _) => pane.show_query(ui, intents),
+        (_, None) if pane.inquiry.report.has_failed() => padded(ui, |ui| hint(ui, FAILED)),
         (_, None) => padded(ui, |ui| hint(ui, "Working it out…")),
         (_, Some(report)) => pane.show_report(ui, topic, report, intents),
     }

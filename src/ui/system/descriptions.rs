@@ -87,7 +87,7 @@ impl Parts<'_> {
         if height > ROW {
             self.show_second_line(
                 ui,
-                track,
+                id,
                 second,
                 text.translate(vec2(0.0, 16.0)).with_max_x(line.right() - MEDIUM),
             );
@@ -162,21 +162,21 @@ impl Parts<'_> {
         [track.label.clone(), format!("{place}{figures}")]
     }
 
-    fn show_second_line(self, ui: &Ui, track: &Track, text: String, mut room: Rect) {
+    fn show_second_line(self, ui: &Ui, id: TrackId, text: String, mut room: Rect) {
         let (theme, system) = (self.theme, &self.document.system);
-        if let Some(percent) = system.busy_percent(track) {
+        if let Some([busy, whole]) = system.busy_time(id) {
+            let percent = format::percent(busy, whole);
             let bar = Rect::from_min_size(
                 pos2(room.right() - BUSY_BAR_WIDTH, room.center().y + 6.0),
                 vec2(BUSY_BAR_WIDTH, 2.0),
             );
-            let share =
-                (track.busy.as_f64() / system.details.span.length().as_f64().max(1.0)).min(1.0) as f32;
+            let share = busy as f32 / whole.max(1) as f32;
             ui.painter().rect_filled(bar, 0, theme.line);
             ui.painter().rect_filled(bar.with_max_x(bar.left() + bar.width() * share), 0, theme.accent);
             let figure = room.with_min_x(bar.left() - MEDIUM).translate(vec2(0.0, -1.0));
             text_in(ui, figure, Align::Max, &percent, CAPTION, theme.text);
-            let response = ui.interact(figure, ui.scope_id().with(&track.key), Sense::hover());
-            crate::ui::controls::named(response, Role::Label, &format!("Busy for {percent} of the trace"));
+            let response = ui.interact(figure, ui.scope_id().with(&system.track(id).key), Sense::hover());
+            crate::ui::controls::named(response, Role::Label, &format!("Busy for {percent} of the run"));
             room.max.x = bar.left() - SMALL;
         }
         text_in(ui, room, Align::Min, text, CAPTION, theme.weak_text);

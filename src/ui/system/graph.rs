@@ -47,10 +47,9 @@ impl Parts<'_> {
         ui.spacing_mut().item_spacing.y = 0.0;
         header(ui, self.theme, |ui| self.show_toolbar(ui, intents));
         show_warning_notices(ui, self.state, intents);
-        self.document
-            .system
-            .caveats()
-            .for_each(|caveat| drop(notice(ui, self.theme, caveat, Sense::hover())));
+        for caveat in &self.document.caveats {
+            notice(ui, self.theme, caveat, Sense::hover());
+        }
         let [strip, ruler] = [DENSITY_HEIGHT, RULER_HEIGHT].map(|height| band(ui, height));
         let room = ui.available_rect_before_wrap();
         let body = Rect::from_min_max(room.min, room.max - vec2(SCROLLBAR_WIDTH, SCROLLBAR_WIDTH));

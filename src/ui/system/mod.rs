@@ -116,6 +116,11 @@ impl Parts<'_> {
             });
             if matches!(shown, SystemTab::Summary | SystemTab::Table(_)) {
                 self.show_scope(ui, intents);
+            } else if !matches!(
+                shown,
+                SystemTab::Inquiry(Topic::Comparison) | SystemTab::TrackDetails | SystemTab::Annotations
+            ) {
+                self.show_counted_run(ui);
             }
         });
         match shown {

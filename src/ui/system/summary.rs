@@ -100,9 +100,14 @@ impl Parts<'_> {
             egui::Label::new(RichText::new(format!("Durations of {name}")).color(theme.strong_text))
                 .truncate(),
         );
-        let [mean, deviation] = [group.total as f64 / group.count as f64, group.deviation()].map(time);
-        let figures = format!("{}, mean {mean}, deviation {deviation}", format::counted(group.count, "call"));
+        let mean = time(group.total as f64 / group.count as f64);
+        let deviation = group.deviation().map(|deviation| format!(", deviation {}", time(deviation)));
+        let figures =
+            format!("{}, mean {mean}{}", format::counted(group.count, "call"), deviation.unwrap_or_default());
         ui.add(egui::Label::new(RichText::new(figures).small().weak()).truncate());
+        if !group.has_extremes {
+            return;
+        }
         let room = band(ui, ui.available_height().max(0.0));
         let (plot, axis) =
             room.with_min_y(room.top() + MEDIUM).split_top_bottom_at_y(room.bottom() - LARGE - MEDIUM);

@@ -35,6 +35,7 @@ fn text_of(cell: Cell<'_>, column: Column, subject: Subject) -> String {
         Cell::Real(percent) if column == Column::Percent => format!("{percent:.2}%"),
         Cell::Real(time) if column.is_time(subject) => grouped(time.round() as i128),
         Cell::Real(value) => decimal(value),
+        Cell::Unknown => "-".to_owned(),
     }
 }
 

@@ -40,12 +40,31 @@ impl Parts<'_> {
                 true => RichText::new("Updating…").color(self.theme.warning),
                 false => RichText::new(format!(
                     "{tracks}, {}",
-                    if has_range { "in the range" } else { "whole trace" }
+                    if has_range {
+                        "in the range"
+                    } else if document.choices.is_empty() {
+                        "whole trace"
+                    } else {
+                        "all of the time"
+                    }
                 ))
                 .weak(),
             };
             ui.add(egui::Label::new(text.small()).truncate());
+            self.show_counted_run(ui);
         });
+    }
+
+    /// Says which of several runs the tab adds up.
+    pub(super) fn show_counted_run(self, ui: &mut Ui) {
+        let document = self.document;
+        if !document.choices.is_empty() {
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                let text = RichText::new(format!("Of {}", document.system.name_of_choice(document.choice)));
+                ui.add_space(MEDIUM);
+                ui.add(egui::Label::new(text.small().color(self.theme.accent)).truncate());
+            });
+        }
     }
 
     /// `table` is `None` while there is none that answers the filter.

@@ -1,4 +1,4 @@
-//! The line above a system timeline: the view, flows, the range and the search.
+//! The line above a system timeline: the run, the view, flows, the range and the search.
 
 use egui::{Align, Layout, Popup, RichText, ScrollArea, Ui, vec2};
 
@@ -10,16 +10,18 @@ use crate::state::Command;
 use crate::state::system::{RangeFilter, SystemCommand};
 use crate::trace::Clock;
 use crate::ui::actions::{Action, Intents};
-use crate::ui::controls::{search_field, symbol_button};
+use crate::ui::controls::{choice, search_field, symbol_button};
 use crate::ui::style::{LARGE, ROW, SMALL};
 use crate::ui::widgets::{ListRow, clipped, hint, quiet_button};
 
+const RUNS_WIDTH: f32 = 200.0;
 const SEARCH_WIDTH: f32 = 350.0;
 
 impl Parts<'_> {
     pub(super) fn show_toolbar(self, ui: &mut Ui, intents: &mut Intents) {
         let options = &self.document.options;
         ui.spacing_mut().item_spacing.x = SMALL;
+        self.show_runs(ui, intents);
         if quiet_button(ui, "Reset View").on_hover_text(Action::ResetZoom.hint(ui.ctx())).clicked() {
             Action::ResetZoom.perform(self.state, 0.5, intents);
         }
@@ -47,6 +49,22 @@ impl Parts<'_> {
             self.show_search(ui, intents)
         });
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| self.show_range(ui, intents));
+    }
+
+    fn show_runs(self, ui: &mut Ui, intents: &mut Intents) {
+        let document = self.document;
+        if document.choices.is_empty() {
+            return;
+        }
+        let is_comparison = !document.system.details.header.sides.is_empty();
+        ui.add_space(SMALL);
+        ui.weak(if is_comparison { "Tabs show" } else { "Showing" });
+        let name = |choice| document.system.name_of_choice(choice);
+        if let Some(chosen) =
+            choice(ui, "Run", RUNS_WIDTH, document.choice, || document.choices.clone(), name)
+        {
+            intents.send(SystemCommand::ChooseRun(chosen));
+        }
     }
 
     fn show_links(self, ui: &mut Ui, intents: &mut Intents) {

@@ -95,7 +95,7 @@ impl Parts<'_> {
     }
 
     fn show_tree_menu(self, ui: &mut Ui, row: &TreeRow, intents: &mut Intents) {
-        let all = || self.document.system.details.order.clone();
+        let all = || self.document.on_timeline().details.order.clone();
         if ui.button("Scroll To Track").clicked() {
             intents.send(SystemCommand::ScrollToTrack(row.tracks[0]));
         }

@@ -10,22 +10,23 @@ use crate::analysis::system::Matches;
 use crate::draw::{Align, Color, DrawList, Font, Quad, Rect, Theme};
 use crate::state::PlacedRow;
 use crate::state::system::{Coloring, PlacedTrack, RangeFilter, SystemDocument};
-use crate::trace::system::{Domain, Located};
+use crate::trace::system::{Domain, Located, Unmeasured};
 use crate::trace::thread::TokenType;
 use crate::trace::{Clock, NodeId, Span, Ticks, Time};
 
 /// Thinner lanes are drawn as one row, in points.
 const THINNEST_LANE: f64 = 2.0;
 const MOST_OPEN_ENDS: usize = 256;
-/// By [`Domain`]. Names take all but the last, which is grey.
+/// By [`Domain`].
 const HUES: [TokenType; Domain::ALL.len()] = {
     use TokenType::*;
-    [Matrix, Flat, Vmem, Smem, Bvh, Next, Valu, Salu, Lds, Jump, Msg, Immed]
+    [Matrix, Flat, Vmem, Smem, Bvh, Next, Valu, Salu, Lds, Jump, Msg, Immed, Next]
 };
+/// Grey. Names take the hues before it.
+const UNCOLORED: u32 = Domain::Host as u32;
 /// The classes after those of the domains.
-const MATCHED: u32 = 13;
-const UNMATCHED: u32 = 14;
-const UNCOLORED: u32 = 15;
+const MATCHED: u32 = 14;
+const UNMATCHED: u32 = 15;
 
 fn class_color(theme: &Theme, class: u32) -> Color {
     match class {
@@ -42,7 +43,7 @@ pub fn domain_color(theme: &Theme, domain: Domain) -> Color {
 }
 
 fn class_of_name(document: &SystemDocument, name: u32) -> u32 {
-    u32::from(document.system.hash_of_name(name)) % (HUES.len() as u32 - 1)
+    u32::from(document.system.hash_of_name(name)) % UNCOLORED
 }
 
 /// That of a name on a track that is coloured by name.
@@ -183,19 +184,14 @@ impl<'a> SystemScene<'a> {
     /// An event without an end has no length, and a faint band from its start to the end of the view.
     fn draw_open_ends(&self, list: &mut DrawList) {
         let (system, canvas, theme) = (&self.document.system, self.scene.canvas(), self.scene.theme);
-        let in_view = Vec::from_iter(self.document.tracks.in_view().map(|track| track.id));
-        for &(track, start, record) in system
-            .details
-            .open_ended
-            .iter()
-            .filter(|(track, ..)| in_view.contains(track))
-            .take(MOST_OPEN_ENDS)
-        {
-            let Some((found, rect)) =
-                system.find(track, start, record).and_then(|found| Some((found, self.rect_of(&found)?)))
-            else {
-                continue;
-            };
+        let unmeasured = self
+            .document
+            .tracks
+            .in_view()
+            .flat_map(|track| system.unmeasured_on(track.id).take(MOST_OPEN_ENDS));
+        for (id, _) in unmeasured.filter(|&(_, cause)| cause == Unmeasured::NeverEnds) {
+            let Some(found) = system.locate(id) else { continue };
+            let Some(rect) = self.rect_of(&found) else { continue };
             let (band, color) = (
                 rect.with_x(rect.left, canvas.right).intersection(canvas),
                 event_color(theme, self.document, found.event.name),

@@ -6,8 +6,9 @@ use rustc_hash::FxHashMap;
 use serde_json::{Map, Value};
 
 use super::Exportable;
+use crate::read::exported::ExportedTrack;
 use crate::trace::system::number_in;
-use crate::trace::system::{Domain, Field, Located, Record, SystemTrace, Track, unstored};
+use crate::trace::system::{Domain, Field, Located, Record, SystemTrace, Track, Unmeasured, unstored};
 use crate::trace::thread::TokenType;
 use crate::trace::{Event, NodeId, Progress, Sample, Span, Trace};
 
@@ -20,6 +21,7 @@ pub struct Line<'a> {
     pub group_name: String,
     pub label: String,
     pub track: Option<&'a Track>,
+    pub exported: Option<ExportedTrack>,
     lanes: &'a [NodeId],
 }
 
@@ -29,6 +31,9 @@ pub struct Listed<'a> {
     pub domain: Domain,
     /// On the shared clock.
     pub span: Span,
+    pub never_ends: bool,
+    /// `None` in a thread trace.
+    pub located: Option<Located>,
     /// The number of its flow, and whether it begins that.
     pub flow: Option<(i64, bool)>,
     pub arguments: Map<String, Value>,
@@ -65,6 +70,7 @@ impl<'a> Listing<'a> {
                         group_name,
                         label,
                         track: Some(track),
+                        exported: Some(ExportedTrack::of(system, track)),
                         lanes: &track.lanes,
                     }
                 };
@@ -80,6 +86,7 @@ impl<'a> Listing<'a> {
                 group_name: format!("SE {}", slot.place.engine),
                 label: format!("SIMD {} slot {}", slot.place.simd, slot.place.slot),
                 track: None,
+                exported: None,
                 lanes: std::slice::from_ref(&slot.node),
             })),
         };
@@ -150,6 +157,8 @@ impl<'a> Listing<'a> {
             category,
             domain,
             span,
+            never_ends: false,
+            located: None,
             flow: None,
             arguments: Map::new(),
             counters: Vec::new(),
@@ -185,7 +194,10 @@ impl<'a> Listing<'a> {
 
 impl<'a> Listed<'a> {
     fn add_details(&mut self, system: &'a SystemTrace, event: &Located, chain_starts: &FxHashMap<i64, i64>) {
-        let (own, call) = (event.record.number(), system.first_call(event.record));
+        self.located = Some(*event);
+        self.never_ends = system.details.unmeasured.get(&event.id) == Some(&Unmeasured::NeverEnds);
+        let own = event.record.number();
+        let call = system.first_call(event.record);
         let start = call.map(Record::number).or_else(|| chain_starts.get(&own).copied());
         self.flow = start.map(|start| (start, start == own));
         let (arguments, mut row_name) = (&mut self.arguments, "");
@@ -213,7 +225,10 @@ impl<'a> Listed<'a> {
                     );
                     continue;
                 }
-                Field::Name => ("", (row_name = system.text(cell.value), None).1),
+                Field::Name => {
+                    row_name = system.text(cell.value);
+                    continue;
+                }
                 Field::Real => {
                     self.counters.push((row_name, f64::from_bits(cell.value.cast_unsigned())));
                     (row_name, Some(f64::from_bits(cell.value.cast_unsigned()).into()))
@@ -225,7 +240,7 @@ impl<'a> Listed<'a> {
         if let Some(stream) = event.twin.and_then(|twin| number_in(&system.track(twin).label)) {
             arguments.insert("stream".to_owned(), stream.into());
         }
-        // rocprof v1's exact times would overrule those of the export.
-        arguments.retain(|key, _| key != "BeginNs" && key != "EndNs");
+        // The profilers' exact times would overrule those of the export.
+        arguments.retain(|key, _| !matches!(key.as_str(), "BeginNs" | "EndNs" | "begin_ns" | "end_ns"));
     }
 }

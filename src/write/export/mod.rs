@@ -5,12 +5,11 @@ mod listing;
 mod perfetto;
 mod rocprofv3;
 
-use std::fs::File;
-use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::io;
 
 use self::listing::Listing;
-use super::atomic::{write_folder, write_through};
+use super::{FileKind, Output};
+use crate::read::Kind;
 pub use crate::state::Target;
 use crate::trace::system::SystemTrace;
 use crate::trace::thread::ThreadTrace;
@@ -36,24 +35,23 @@ pub fn export(
     trace: Exportable<'_>,
     target: Target,
     span: Span,
-    out: &Path,
+    output: &Output,
     progress: &Progress,
 ) -> io::Result<()> {
     let listing = Listing::new(trace, span, progress);
     progress.begin(Stage::Writing, listing.event_count());
-    let write = match (target, trace) {
+    match (target, trace) {
         (Target::Rocprofv3Csv, Exportable::System(system)) => {
-            return write_folder(out, |folder| rocprofv3::write(system, &listing, folder));
+            output.write_folder(|folder| rocprofv3::write(system, &listing, folder))
         }
         (Target::Rocprofv3Csv, Exportable::Thread(_)) => {
-            return Err(io::Error::other("rocprofv3's CSV files have no place for a thread trace"));
+            Err(io::Error::other("rocprofv3's CSV files have no place for a thread trace"))
         }
-        (Target::ChromeJson, _) => chrome::write,
-        (Target::Perfetto, _) => perfetto::write,
-    };
-    write_through(out, |partial| {
-        let mut file = BufWriter::with_capacity(1 << 16, File::create(partial)?);
-        write(&listing, &mut file)?;
-        file.flush()
-    })
+        (Target::ChromeJson, _) => {
+            output.write(FileKind::Trace(Kind::ChromeJson), |out| chrome::write(&listing, out))
+        }
+        (Target::Perfetto, _) => {
+            output.write(FileKind::Trace(Kind::Perfetto), |out| perfetto::write(&listing, out))
+        }
+    }
 }

@@ -13,7 +13,7 @@ use crate::read::perfetto_messages::{
     Annotation, BEGIN, CLEARS_STATE, COUNTER, Counter, END, Interned, InternedData, PACKET_TAG, Packet,
     Process, TrackDescriptor, TrackEvent,
 };
-use crate::trace::Time;
+use crate::trace::{Span, Time};
 
 /// In `sequence_flags`.
 const NEEDS_STATE: u32 = 2;
@@ -36,13 +36,16 @@ pub fn write(listing: &Listing<'_>, out: &mut dyn Write) -> io::Result<()> {
         Writer { out, buffer: Vec::new(), names: FxHashMap::default(), tracks: FIRST_TRACK },
         FxHashSet::default(),
     );
-    writer.put(Packet { sequence_flags: Some(CLEARS_STATE), ..Packet::default() })?;
+    // No event has this name. It comes first so that the file is known by its head.
+    let mark = Interned { iid: Some(u64::MAX), text: bytes(DERIVED_MARK) };
+    let interned = Some(Box::new(InternedData { names: vec![mark], ..InternedData::default() }));
+    writer.put(Packet { sequence_flags: Some(CLEARS_STATE), interned, ..Packet::default() })?;
     for line in &listing.lines {
         if groups.insert(line.group) {
             let process = Some(Process {
                 pid: Some(line.group as i32),
                 name: bytes(&line.group_name),
-                command: Vec::from_iter(bytes(DERIVED_MARK)),
+                command: Vec::new(),
             });
             writer.describe(TrackDescriptor {
                 uuid: Some(line.group as u64),
@@ -57,7 +60,7 @@ pub fn write(listing: &Listing<'_>, out: &mut dyn Write) -> io::Result<()> {
             if level == levels.len() {
                 levels.push((writer.add_track(line, None)?, event.span.end));
             }
-            levels[level].1 = event.span.end;
+            levels[level].1 = if event.never_ends { Span::ALL.end } else { event.span.end };
             writer.slice(levels[level].0, &event)
         })?;
         if let Some(counter) = line.track.and_then(|track| track.counter.as_ref()) {
@@ -102,6 +105,7 @@ impl<'b> Writer<'_, 'b> {
             uuid,
             parent,
             name: bytes(&line.label),
+            description: line.exported.as_ref().map(|track| serde_json::json!(track).to_string().into()),
             counter,
             ..TrackDescriptor::default()
         })
@@ -137,6 +141,9 @@ impl<'b> Writer<'_, 'b> {
             ..TrackEvent::default()
         };
         self.event(event.span.start, begin, interned)?;
+        if event.never_ends {
+            return Ok(());
+        }
         self.event(
             event.span.end,
             TrackEvent { kind: Some(END), track: Some(track), ..TrackEvent::default() },

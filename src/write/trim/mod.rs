@@ -3,13 +3,12 @@
 
 mod rules;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
-use std::path::Path;
 
 use rusqlite::Connection;
 
-use super::atomic::write_through;
+use super::Output;
 use super::export::{Exportable, Target, export};
 use crate::read::TRIMMED_ID;
 use crate::read::{Database, Format, ReadError, TableSet, quoted};
@@ -42,21 +41,21 @@ struct Views {
 }
 
 /// Keeps what overlaps `span`, which is on the shared clock. A trace that is no database is exported.
-pub fn trim(system: &SystemTrace, span: Span, out: &Path, progress: &Progress) -> Result<(), TrimError> {
+pub fn trim(system: &SystemTrace, span: Span, output: &Output, progress: &Progress) -> Result<(), TrimError> {
     if let Some(target) = Target::of_format(&system.details.header.format) {
-        return Ok(export(Exportable::System(system), target, span, out, progress)?);
+        return Ok(export(Exportable::System(system), target, span, output, progress)?);
     }
     let sources = &system.details.header.sources;
     let files: Vec<_> = sources.chunk_by(|left, right| left.0 == right.0).collect();
+    let suffixes = BTreeSet::from_iter(sources.iter().map(|(_, suffix)| suffix.as_str()));
     if files.is_empty() {
         return Err(TrimError::NoFile);
-    } else if files.len() > 1 && sources.iter().any(|(_, suffix)| suffix.is_empty()) {
+    } else if files.len() > 1 && (suffixes.contains("") || suffixes.len() < sources.len()) {
         return Err(TrimError::CannotMerge);
     }
     progress.begin(Stage::Writing, sources.len() as u64);
-    write_through(out, |partial| {
-        let copy = Connection::open(partial)?;
-        copy.execute_batch("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA foreign_keys = OFF; PRAGMA ignore_check_constraints = ON")?;
+    output.write_database(|copy| {
+        copy.execute_batch("PRAGMA foreign_keys = OFF; PRAGMA ignore_check_constraints = ON")?;
         copy.pragma_update(None, "application_id", TRIMMED_ID)?;
         let (mut views, mut source) = (Views::default(), 0);
         for sets in &files {
@@ -65,11 +64,11 @@ pub fn trim(system: &SystemTrace, span: Span, out: &Path, progress: &Progress) -
             let is_repeated = |suffix: &String| sets.iter().all(|(_, own)| own != suffix);
             let repeated: Vec<String> =
                 database.format()?.suffixes().into_iter().filter(is_repeated).collect();
-            let indexes = create_tables(&copy, &database, &repeated, &mut views)?;
+            let indexes = create_tables(copy, &database, &repeated, &mut views)?;
             for (_, suffix) in *sets {
                 let track = system.details.tracks.iter().find(|track| track.place.source == source);
                 let set = TableSet { database: &database, suffix, progress };
-                copy_set(&copy, set, span - track.map_or(Ticks(0), |track| track.offset), &mut views)?;
+                copy_set(copy, set, span - track.map_or(Ticks(0), |track| track.offset), &mut views)?;
                 source += 1;
                 progress.advance(1)?;
             }
@@ -80,14 +79,6 @@ pub fn trim(system: &SystemTrace, span: Span, out: &Path, progress: &Progress) -
             views.join_aliases();
         }
         views.definitions.values().try_for_each(|definition| copy.execute(definition, []).map(drop))?;
-        copy.close().map_err(|(_, cause)| cause)?;
-        // SQLite would apply the log of the file that is replaced to the new one.
-        for ending in ["-wal", "-shm", "-journal"] {
-            let mut stale = out.as_os_str().to_owned();
-            stale.push(ending);
-            std::fs::remove_file(stale)
-                .or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })?;
-        }
         Ok(())
     })
 }
@@ -120,6 +111,7 @@ fn copy_set(copy: &Connection, set: TableSet<'_>, span: Span, views: &mut Views)
     let rules = match set.database.format()? {
         Format::Rpd => rules::of_rpd(set, span),
         Format::Rocpd(_) => rules::of_rocpd(set, span),
+        Format::RocprofV1 => return Err(TrimError::CannotMerge),
     };
     for (stem, condition) in rules {
         let table = set.table(stem);

@@ -99,7 +99,7 @@ fn the_window_compares_thread_traces() {
     let mut driver = Driver::roomy(&a);
     driver.use_menu("File", "Compare With");
     driver.give_path(&b.folder);
-    driver.assert_shows(&["A wave goes from 100 to 110 cycles (+10.0%)"]);
+    driver.assert_shows(&["The kernel goes from 100 to 110 cycles (+10.0%)"]);
     driver.click(driver.rect_holding("2 | s_waitcnt vmcnt(0) | 3 | s_waitcnt vmcnt(1)").center());
     assert_eq!(driver.document().selection.line, Some(3));
 }
@@ -128,4 +128,42 @@ fn a_run_without_kernels_passes_no_limit_unless_it_has_their_statistics() {
     assert_eq!(fixture.run("diff a calls --fail-above 5").status, Some(1));
     fixture.put("calls/7_kernel_stats.csv", "Name,Calls,TotalDurationNs,MinNs,MaxNs\nfill,2,3000000,1,2\n");
     assert_contains(&fixture.run("diff a calls --fail-above 5").stderr, "from 3.00 ms to 3.00 ms");
+}
+
+/// Waves of one length, which run one after the other on one slot.
+fn waves_in_a_row(count: i64, cycles: i64) -> Fixture {
+    let fixture = Fixture::of_waves(&["s_endpgm"], &[vec![[1, 0, cycles]]]);
+    let records = (0..count)
+        .flat_map(|nth| [[1000 + nth * cycles, 1, 0, 0, 1, 1], [1000 + (nth + 1) * cycles, 1, 0, 0, 0, 1]]);
+    fixture.write("occupancy.json", &json!({"0": Vec::from_iter(records), "dispatches": {"1": "kernel"}}));
+    fixture
+}
+
+#[test]
+fn a_kernel_with_fewer_and_longer_waves_is_judged_by_its_own_time() {
+    let small_tiles = waves_in_a_row(4, 100);
+    let large_tiles = waves_in_a_row(2, 160);
+    let faster = small_tiles.run(&format!("diff TRACE {} --fail-above 5", large_tiles.folder.display()));
+    assert_eq!(faster.status, Some(0));
+    assert_contains(&faster.stderr, "from 400 to 320 cycles (-20.0%)");
+    assert_eq!(
+        large_tiles.run(&format!("diff TRACE {} --fail-above 5", small_tiles.folder.display())).status,
+        Some(3)
+    );
+}
+
+#[test]
+fn thread_traces_that_cannot_tell_give_no_verdict() {
+    let whole = waves_in_a_row(4, 100);
+    let assert_no_verdict = |other: &Fixture, flags: &str, cause: &str| {
+        let ran = whole.run(&format!("diff TRACE {} --fail-above 5{flags}", other.folder.display()));
+        assert_eq!(ran.status, Some(1), "{cause}");
+        assert_contains(&ran.stderr, cause);
+    };
+    assert_no_verdict(&whole, " --range ..50", "cut to a range");
+    let cut = waves_in_a_row(4, 100);
+    cut.edit("occupancy.json", |occupancy| occupancy["0"].as_array_mut().unwrap().truncate(5));
+    assert_no_verdict(&cut, "", "B ends before its kernel does");
+    cut.remove("occupancy.json");
+    assert_no_verdict(&cut, "", "B has no occupancy");
 }

@@ -21,7 +21,9 @@ fn a_thread_trace_is_linked_only_by_id_and_name_in_one_process() {
     let linked = || picked(&fixture.json("info run")["thread_traces"], "kernel dispatch_id");
     write_run(&fixture, "run/host", "tiny(float*)");
     assert_eq!(linked(), json!([["tiny(float*)", 3]]));
-    write_run(&fixture, "run/second", "tiny(float*)");
+    let mut second = Run::default();
+    second.kernel("tiny(float*)", [11, 20]).kernel("other", [30, 40]).kernel("tiny(float*)", [50, 60]);
+    second.write(&fixture, "run/second");
     assert_eq!(linked(), json!([["tiny(float*)", null]]));
     write_run(&fixture, "run/second", "not tiny");
     assert_eq!(linked(), json!([["tiny(float*)", 3]]));

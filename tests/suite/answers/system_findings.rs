@@ -222,10 +222,9 @@ fn what_the_trace_cannot_tell_is_not_blamed() {
     Run::default().kernel("k", [10, 110]).write(&fixture, "passes/a/host");
     Run::default().kernel("k", [9010, 9110]).write(&fixture, "passes/b/host");
     let report = fixture.json("report passes");
-    assert_eq!(
-        (found(&report), picked(&report["idle"], "name")),
-        (json!([]), json!([["(between two processes)"]]))
-    );
+    assert_eq!(found(&report), json!([]));
+    assert_eq!(picked(&report["gpu_time"], "span_ns idle_ns"), json!([[200_000, 0]]));
+    assert_contains(report["notes"][0].as_str().unwrap(), "gaps between two processes");
 }
 
 #[test]

@@ -51,7 +51,8 @@ impl Fixture {
     }
 
     pub fn open_database(&self, path: &Path) -> SystemTrace {
-        let capture = read::Capture { path: path.into(), files: vec![path.into()], dispatches: Vec::new() };
+        let capture =
+            read::Capture { path: path.into(), files: vec![path.into()], ..read::Capture::default() };
         read::open_system(&[&capture], &self.cache(), Trust::SameFiles, &Progress::default()).unwrap()
     }
 }

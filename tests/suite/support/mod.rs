@@ -2,6 +2,7 @@ pub mod database;
 pub mod driver;
 pub mod exercise;
 pub mod fixture;
+pub mod kineto;
 pub mod lanes;
 pub mod profiles;
 pub mod runs;
@@ -25,4 +26,15 @@ pub fn gpu() -> &'static Gpu {
 #[track_caller]
 pub fn assert_contains(text: &str, part: &str) {
     assert!(text.contains(part), "{part:?} is not in {text:?}");
+}
+
+/// The kind and the count of each warning that `info` lists.
+pub fn warnings(info: &serde_json::Value) -> serde_json::Value {
+    runs::picked(&info["warnings"], "kind count")
+}
+
+pub fn gzipped(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
+    std::io::Write::write_all(&mut encoder, bytes).unwrap();
+    encoder.finish().unwrap()
 }

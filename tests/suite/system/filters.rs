@@ -152,7 +152,8 @@ fn tables_agree_with_a_plain_scan() {
                 lengths.iter().map(|length| (length - total / lengths.len() as f64).powi(2)).sum();
             assert_eq!((group.count as usize, group.total as f64), (lengths.len(), total));
             assert!(
-                (group.deviation() - (squares / (lengths.len() as f64 - 1.0).max(1.0)).sqrt()).abs() < 1e-3
+                (group.deviation().unwrap() - (squares / (lengths.len() as f64 - 1.0).max(1.0)).sqrt()).abs()
+                    < 1e-3
             );
         }
     }

@@ -1,26 +1,16 @@
 //! The formats that are no databases, through the executable.
 
 use std::fs;
-use std::io::Write;
 
 use serde_json::{Value, json};
 
 use crate::support::driver::Driver;
 use crate::support::fixture::{Fixture, column};
 use crate::support::profiles::{CALLS, KERNELS};
-
-fn warnings(info: &Value) -> Value {
-    info["warnings"].as_array().unwrap().iter().map(|it| json!([it["kind"], it["count"]])).collect()
-}
+use crate::support::{gzipped, warnings};
 
 fn counts(info: &Value) -> Value {
     json!([info["events"], info["flows"], info["counter_samples"]])
-}
-
-fn gzipped(bytes: &[u8]) -> Vec<u8> {
-    let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::best());
-    packer.write_all(bytes).unwrap();
-    packer.finish().unwrap()
 }
 
 #[test]
@@ -89,7 +79,7 @@ fn a_row_of_totals_is_no_event() {
     fixture
         .put("prof/7_hip_api_trace.csv", format!("{CALLS}Total,,,,,18014398509483002,18014398509484202\n"));
     let info = fixture.json("info prof");
-    assert_eq!([&info["events"], &warnings(&info)], [&json!(2), &json!([["invalid_record", 1]])]);
+    assert_eq!([&info["events"], &warnings(&info)], [&json!(2), &json!([])]);
 }
 
 #[test]
@@ -113,17 +103,6 @@ fn a_run_in_json_and_csv_opens_once() {
         [&json!("rocprofv3-json"), &json!(1), &json!(3)]
     );
     assert_eq!(column(&fixture.json("events prof"), "name"), json!(["sum"]));
-}
-
-#[test]
-fn json_with_sorted_keys_is_warned_of() {
-    let fixture = Fixture::new().with_json_run();
-    assert_eq!(warnings(&fixture.json("info prof")), json!([]));
-    let mut file: Value =
-        serde_json::from_slice(&fs::read(fixture.path("prof/7_results.json")).unwrap()).unwrap();
-    file.sort_all_objects();
-    fixture.put("sorted.json", file.to_string());
-    assert_eq!(warnings(&fixture.json("info sorted.json")), json!([["late_table", 2]]));
 }
 
 #[test]
@@ -312,42 +291,4 @@ fn calls_of_every_library_have_their_domain() {
         );
     }
     assert_eq!(column(&fixture.json("stats prof"), "domain"), json!(["rccl", "rocjpeg", "rocdecode"]));
-}
-
-/// Field by field, so that the reader's own messages have no part in it.
-fn protobuf(fields: &[(u32, Result<u64, &[u8]>)]) -> Vec<u8> {
-    let mut out = Vec::new();
-    for (tag, value) in fields {
-        match value {
-            Ok(number) => prost::encoding::uint64::encode(*tag, number, &mut out),
-            Err(bytes) => prost::encoding::bytes::encode(*tag, &bytes.to_vec(), &mut out),
-        }
-    }
-    out
-}
-
-#[test]
-fn merged_perfetto_ranks_keep_their_own_interned_names() {
-    let rank = |pid: u64, name: &str| {
-        let track = protobuf(&[(1, Ok(pid)), (4, Err(&protobuf(&[(1, Ok(pid)), (2, Ok(pid))])))]);
-        let names = protobuf(&[(2, Err(&protobuf(&[(1, Ok(1)), (2, Err(name.as_bytes()))])))]);
-        let [begin, end] = [1, 2].map(|kind| protobuf(&[(9, Ok(kind)), (10, Ok(1)), (11, Ok(pid))]));
-        let packets = [
-            protobuf(&[(10, Ok(1)), (13, Ok(1)), (12, Err(&names)), (60, Err(&track))]),
-            protobuf(&[(10, Ok(1)), (8, Ok(1000)), (11, Err(&begin))]),
-            protobuf(&[(10, Ok(1)), (8, Ok(1000 + pid)), (11, Err(&end))]),
-        ];
-        packets.map(|packet| protobuf(&[(1, Err(&packet))])).concat()
-    };
-    let fixture = Fixture::new();
-    fixture.put("merged.proto", [rank(8, "hipMalloc"), rank(7, "hipFree")].concat());
-    let rows = fixture.json("events merged.proto --sort duration");
-    assert_eq!(
-        ["name", "track", "duration_ns"].map(|key| column(&rows, key)),
-        [
-            json!(["hipMalloc", "hipFree"]),
-            json!(["Process 8 · Thread 8", "Process 7 · Thread 7"]),
-            json!([8, 7])
-        ]
-    );
 }

@@ -109,7 +109,7 @@ fn a_project_whose_whole_numbers_gained_a_point_opens_alike() {
 fn an_annotation_with_text_for_a_number_is_counted_and_saved_as_it_is() {
     for key in ["track_id", "y_offset", "view_start_ns", "view_end_ns"] {
         let fixture = Fixture::new();
-        let annotations = json!([{"id": 1, "title": "Quoted", "time_ns": 250_000, key: "3"}]);
+        let annotations = json!([{"id": 1, "title": "Quoted", "time_ns": 250_000, key: "three"}]);
         let path = project(&fixture, json!({"annotations": annotations}));
         let mut driver = Driver::on_file(&fixture, path.clone());
         driver.assert_shows(&["could not be understood (1)"]);
@@ -124,11 +124,15 @@ fn an_annotation_with_text_for_a_number_is_counted_and_saved_as_it_is() {
 }
 
 #[test]
-fn track_settings_in_quotes_are_counted_until_a_save_replaces_them() {
+fn track_settings_in_quotes_are_read_and_words_are_counted_until_a_save_replaces_them() {
     let fixture = Fixture::new();
-    let timeline = json!({"sort_mode": 2, "order": ["1", 0], "tracks": [{"height": "75", "odd": "1"}, {"display": "false"}]});
+    let timeline =
+        json!({"tracks": [{"height": "75", "odd": "1"}, {"display": "false"}, {"height": "tall"}]});
     let mut driver = Driver::on_file(&fixture, project(&fixture, json!({"timeline": timeline})));
-    driver.assert_shows(&["in quotes, and were not used (3)"]);
+    driver.assert_shows(&["were not used (1)"]);
+    let styles = &driver.system().tracks.arrangement().styles;
+    assert_eq!(styles.iter().filter(|style| style.is_hidden).count(), 1);
+    assert_eq!(styles.iter().filter(|style| style.height == Some(75.0)).count(), 1);
     driver.press_with(Modifiers::COMMAND, Key::S);
     assert_eq!(driver.state().tab().unwrap().project.unread_settings, 0);
 }

@@ -208,7 +208,7 @@ fn cut_and_foreign_files_say_which_they_are() {
     fs::write(fixture.path("damaged.db"), bytes).unwrap();
     fixture.run("info damaged.db").assert_refused(1, "is a damaged SQLite database");
     fixture.sql("shop.db", "CREATE TABLE orders (id)");
-    fixture.run("info db/shop.db").assert_refused(1, "without rocpd or rpd tables");
+    fixture.run("info db/shop.db").assert_refused(1, "without the tables of rocpd, rpd or rocprof");
     fs::write(fixture.path("empty.db"), "").unwrap();
     fixture.run("info empty.db").assert_refused(1, "is empty");
     fixture.run("isa db/t.db").assert_refused(1, "is a system trace");

@@ -103,7 +103,7 @@ fn a_right_drag_measures() {
 fn clicks_select_and_deselect_events_and_tracks() {
     let mut driver = Driver::on_rocpd(&Fixture::new());
     driver.hover(driver.spot(QUEUE, 0, 300));
-    driver.assert_shows(&["Duration 200.000 µs", "Busy for 33.0% of the trace"]);
+    driver.assert_shows(&["Duration 200.000 µs", "Busy for 33.0% of the run"]);
     driver.click(driver.spot(QUEUE, 0, 300));
     driver.assert_shows(&["Event Details", "VGPRs 96", "SQ_WAVES 7"]);
     driver.wheel(driver.rect_of("Also on Default Stream").center(), Modifiers::NONE, vec2(0.0, -2.0));

@@ -1,5 +1,6 @@
 //! Splitting a GPU's time into compute, exposed communication, exposed copies and idle.
 
+use super::gaps::with_gaps;
 use super::stakes::{Rule, Stakes};
 use super::work::{Part, Work};
 use crate::analysis::tabulation::Spot;
@@ -10,12 +11,18 @@ pub struct GpuTime {
     pub agent: String,
     /// From its first start to its last end, on the shared clock.
     pub span: Span,
-    /// By [`Self::PARTS`]. They add up to the span.
+    /// By [`Self::PARTS`]. They add up to the span, less the gaps between processes and to far times.
     pub parts: [i64; 4],
+    /// The part of the idle time in which lost kernels may have run.
+    pub unknown: i64,
 }
 
 impl GpuTime {
     pub const PARTS: [&str; 4] = ["Compute", "Communication", "Copies", "Idle"];
+
+    pub fn length(&self) -> i64 {
+        self.parts.iter().sum()
+    }
 
     /// `work` is in order of start. Also puts what is exposed at stake.
     pub(super) fn of(agent: String, work: &[Work], stakes: &mut Stakes) -> Option<Self> {
@@ -41,8 +48,8 @@ impl GpuTime {
                 cover = union(work.iter().filter(|it| it.part <= part).map(|it| it.span));
             }
         }
-        parts[3] = span.length().0 - parts.iter().sum::<i64>();
-        Some(Self { agent, span, parts })
+        parts[3] = with_gaps(work).filter(|(next, _)| next.gap.counts()).map(|(_, gap)| gap.length().0).sum();
+        Some(Self { agent, span, parts, unknown: 0 })
     }
 }
 

@@ -4,12 +4,13 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 
+use super::gaps::{GapKind, first_lost_launch, with_gaps};
 use super::stakes::{Rule, Stakes};
-use super::stretches::{firsts_of_runs, launch_bound_runs, steady_span, with_gaps};
+use super::stretches::{launch_bound_runs, steady_span};
 use super::work::{Origin, Work};
 use crate::analysis::tabulation::Spot;
 use crate::trace::system::{CallStack, Domain, SystemTrace};
-use crate::trace::{Event, Span, Time, TrackId};
+use crate::trace::{Span, Time, TrackId};
 
 pub const GAPS_LISTED: usize = 50;
 /// Work that is launched already takes up to this long to start, whatever the host does.
@@ -22,8 +23,8 @@ pub enum Activity {
     Untraced,
     /// No flow leads to the work after the gap.
     UnknownThread,
-    /// No process has work on both sides of the gap, as between counter passes.
-    BetweenRuns,
+    /// Kernels that the trace lacks may have run.
+    LostKernels,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -89,21 +90,19 @@ impl Idle {
             steady: steady_span(work),
         };
         let mut runs = launch_bound_runs(work, stakes).into_iter().peekable();
-        let firsts_of_runs = firsts_of_runs(system, work);
-        for (at, (next, span)) in with_gaps(work).enumerate().filter(|(_, (_, gap))| !gap.is_empty()) {
+
+        for (at, (next, span)) in
+            with_gaps(work).enumerate().filter(|(_, (next, gap))| !gap.is_empty() && next.gap.counts())
+        {
             while runs.next_if(|run| run.end <= at).is_some() {}
             let (is_in_run, spot) =
                 (runs.peek().is_some_and(|run| run.start < at), Spot::Span(span, Some(next.id.track)));
-            match firsts_of_runs.binary_search(&at) {
-                Ok(_) => {
-                    pieces = vec![Piece {
-                        activity: Activity::BetweenRuns,
-                        blame: None,
-                        ticks: span.length().0,
-                        after_launch: 0,
-                    }]
-                }
-                Err(_) => threads.split(span, next.origin, &mut pieces),
+            let lost_launch = first_lost_launch(system, &work[at - 1], next);
+            let known_until = lost_launch.map_or(span.end, |time| time.clamp(span.start, span.end));
+            threads.split(Span::new(span.start, known_until), next, &mut pieces);
+            if known_until < span.end {
+                let ticks = (span.end - known_until).0;
+                pieces.push(Piece { activity: Activity::LostKernels, blame: None, ticks, after_launch: 0 });
             }
             pieces.sort_unstable_by_key(|it| it.activity);
             let mut during = (0, Activity::Untraced);
@@ -154,9 +153,14 @@ impl Idle {
     }
 }
 
+fn is_blocking_copy(call: &str) -> bool {
+    ["hipMemcpy", "cudaMemcpy", "cuMemcpy"].iter().any(|start| call.starts_with(start))
+        && !call.contains("Async")
+}
+
 fn rule_of_call(name: &str, has_copies: bool) -> Rule {
     let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
-    let is_blocking_copy = name.starts_with("hipMemcpy") && !name.contains("Async");
+    let is_blocking_copy = is_blocking_copy(name);
     match () {
         () if is_blocking_copy && !has_copies => Rule::UntracedCopies,
         () if is_blocking_copy || has(&["Synchronize", "signal_wait"]) => Rule::Synchronisation,
@@ -177,59 +181,65 @@ fn rule_of_call(name: &str, has_copies: bool) -> Rule {
 }
 
 impl Threads<'_> {
-    fn split(&mut self, gap: Span, origin: Option<Origin>, pieces: &mut Vec<Piece>) {
+    /// `next` is the work that ends the gap.
+    fn split(&mut self, gap: Span, next: &Work, pieces: &mut Vec<Piece>) {
         let unexplained = Some((Rule::UnexplainedIdle, None)).filter(|_| gap.length().0 > DISPATCH_NS);
         pieces.clear();
-        let Some(Origin { thread, call }) = origin else {
-            return pieces.push(Piece {
-                activity: Activity::UnknownThread,
-                blame: unexplained,
-                ticks: gap.length().0,
-                after_launch: 0,
-            });
+        let Some(Origin { thread, call, time: launch_time }) = next.origin else {
+            if !gap.is_empty() {
+                pieces.push(Piece {
+                    activity: Activity::UnknownThread,
+                    blame: unexplained,
+                    ticks: gap.length().0,
+                    after_launch: 0,
+                });
+            }
+            return;
         };
-        let (system, offset) = (self.system, self.system.track(thread).offset);
+        let system = self.system;
+        let offset = system.track(thread).offset;
         let stack = self.stacks.entry(thread).or_insert_with(|| CallStack::new(system, thread));
-        let (mut time, launched) =
-            (gap.start, call.map_or(gap.end, |(_, end)| end.clamp(gap.start, gap.end)));
+        let mut rule_of = |name: u32| {
+            *self
+                .rules
+                .entry(name)
+                .or_insert_with(|| rule_of_call(system.name(name), system.has_domain(Domain::Copy)))
+        };
+        // A blocking copy returns only after its work. Behind a wait for an event, that work is queued all the while.
+        let is_held_back =
+            |name: u32| next.gap == GapKind::AfterEventWait && is_blocking_copy(system.name(name));
+        let launched = match call {
+            Some((name, _)) if is_held_back(name) => launch_time + offset,
+            Some((_, end)) => end,
+            None => gap.end,
+        };
+        let launched = launched.clamp(gap.start, gap.end);
+        let queued =
+            Some((Rule::QueuedWork, Some(next.name))).filter(|_| (gap.end - launched).0 > DISPATCH_NS);
+        let mut time = gap.start;
         while time < gap.end {
             stack.move_to(time - offset);
+            let is_launched = time >= launched;
             let end = (stack.until + offset)
-                .min(if time < launched { launched } else { gap.end })
+                .min(if is_launched { gap.end } else { launched })
                 .max(Time(time.0 + 1));
             let running =
                 || stack.running.iter().map(|(_, event)| event).filter(|event| event.length().0 > 0);
-            let (innermost, is_call) = (running().next_back(), |it: &&Event| {
-                (Domain::Hip as u32..Domain::Host as u32).contains(&it.class)
-            });
-            let blame = match running().find(is_call).map(|it| {
-                (
-                    *self.rules.entry(it.name).or_insert_with(|| {
-                        rule_of_call(system.name(it.name), system.has_domain(Domain::Copy))
-                    }),
-                    it.name,
-                )
-            }) {
+            let innermost = running().next_back();
+            let outermost_call = running().find(|event| Domain::from_class(event.class).is_runtime_call());
+            let blame = match outermost_call.map(|event| (rule_of(event.name), event.name)) {
                 _ if call.is_none() => unexplained,
-                // Once the work is launched, only a long wait says anything.
-                Some((Rule::Synchronisation, name)) if (gap.end - launched).0 > DISPATCH_NS => {
-                    Some((Rule::Synchronisation, Some(name)))
-                }
-                _ if time >= launched => None,
+                _ if is_launched => queued,
                 Some((Rule::Allocations, name)) if !self.steady.contains(gap) => {
                     Some((Rule::RuntimeCalls, Some(name)))
                 }
                 Some((rule, name)) => Some((rule, Some(name))),
-                None => Some((Rule::HostWork, innermost.map(|it| it.name))),
+                None => Some((Rule::HostWork, innermost.map(|event| event.name))),
             };
-            let (activity, ticks) =
-                (innermost.map_or(Activity::Untraced, |it| Activity::In(it.name, it.class)), (end - time).0);
-            pieces.push(Piece {
-                activity,
-                blame,
-                ticks,
-                after_launch: if time >= launched { ticks } else { 0 },
-            });
+            let activity =
+                innermost.map_or(Activity::Untraced, |event| Activity::In(event.name, event.class));
+            let ticks = (end - time).0;
+            pieces.push(Piece { activity, blame, ticks, after_launch: if is_launched { ticks } else { 0 } });
             time = end;
         }
     }

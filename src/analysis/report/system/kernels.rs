@@ -7,7 +7,7 @@ use super::stakes::{Rule, Stakes};
 use super::work::{Part, Work};
 use crate::analysis::format::{bytes, counted, decimal, nanoseconds};
 use crate::analysis::tabulation::Spot;
-use crate::trace::system::{Branch, FigureReader, Figures, SystemTrace};
+use crate::trace::system::{Branch, FigureReader, SystemTrace};
 
 const LEAST_LIKE_CALLS: usize = 10;
 /// A shorter kernel is all latency, whatever its grid and its registers.
@@ -24,15 +24,14 @@ pub fn check(system: &SystemTrace, gpu: &Branch, work: &[Work], stakes: &mut Sta
     let units =
         gpu.fact("Compute units").and_then(|count| count.parse::<u64>().ok()).filter(|&count| count > 0);
     let (limits, mut figures) = (gpu.fact("Architecture").and_then(Limits::of), FigureReader::new(system));
+    let has_halved_vgprs = has_halved_vgprs(system, gpu, work);
     let (mut alike, mut is_tuned) = (FxHashMap::<_, Vec<usize>>::default(), FxHashMap::default());
     let (mut kernels, mut reached) =
         (work.iter().enumerate().filter(|(_, it)| it.part == Part::Compute).peekable(), None);
     while let Some((at, own)) = kernels.next() {
-        let (launch, call, ticks) = (
-            figures.read(own.record),
-            own.origin.and_then(|it| it.call).map(|(name, _)| name),
-            own.span.length().0,
-        );
+        let mut launch = figures.read(own.record);
+        let call = own.origin.and_then(|it| it.call).map(|(name, _)| name);
+        let ticks = own.span.length().0;
         let is_alone = reached <= Some(own.span.start)
             && kernels.peek().is_none_or(|(_, next)| next.span.start >= own.span.end);
         reached = reached.max(Some(own.span.end));
@@ -48,10 +47,13 @@ pub fn check(system: &SystemTrace, gpu: &Branch, work: &[Work], stakes: &mut Sta
         if launch.scratch_bytes >= LEAST_SCRATCH_BYTES {
             add(Rule::Scratch, 1.0, &|| format!("{} for each work-item", bytes(launch.scratch_bytes)));
         }
-        let Some((groups, units)) = workgroups(&launch, call.map_or("", |name| system.name(name))).zip(units)
-        else {
-            continue;
-        };
+        let grid = launch.grid(call.map_or("", |name| system.name(name)));
+        let Some((grid, units)) = grid.zip(units) else { continue };
+        let groups = grid.workgroups.min(u32::MAX.into());
+        launch.workgroup = grid.workgroup;
+        if has_halved_vgprs {
+            launch.vgprs[0] = launch.vgprs[0].saturating_mul(2);
+        }
         if groups * 2 <= units && is_alone {
             add(Rule::SmallGrid, 1.0 - groups as f64 / units as f64, &|| {
                 format!("{} for {units} compute units", counted(groups, "workgroup"))
@@ -69,10 +71,12 @@ pub fn check(system: &SystemTrace, gpu: &Branch, work: &[Work], stakes: &mut Sta
                 .or_insert_with(|| TUNED.iter().any(|mark| system.name(own.name).contains(mark)))
         };
         if room <= slots * LOW_OCCUPANCY && wanted > room && !{ is_tuned }() {
-            // The recorded count can be too low on gfx950, and is never too high.
             let cause = if by_lds < by_registers {
                 format!("{} of LDS", bytes(launch.lds_bytes))
+            } else if has_halved_vgprs {
+                format!("{} VGPRs, of which this rocprofv3 records half,", limits.registers(&launch))
             } else {
+                // A halved count cannot always be told from a true one.
                 format!("at least {} VGPRs", limits.registers(&launch))
             };
             add(Rule::Occupancy, (wanted.min(slots) - room) / slots, &|| {
@@ -85,12 +89,19 @@ pub fn check(system: &SystemTrace, gpu: &Branch, work: &[Work], stakes: &mut Sta
     groups.into_iter().for_each(|calls| check_outliers(work, calls, stakes));
 }
 
-fn workgroups(launch: &Figures<'_>, call: &str) -> Option<u64> {
-    match launch.work_items.or(launch.called_grid.filter(|_| call.contains("ExtModuleLaunch"))) {
-        Some(items) => Some(items.div_ceil(launch.workgroup?)),
-        None => launch.called_grid,
+/// A wave of gfx950 takes registers in steps of 8. Before mid-2026, rocprofv3 counted those steps as 4,
+/// and gave no kernel any accumulation registers.
+fn has_halved_vgprs(system: &SystemTrace, gpu: &Branch, work: &[Work]) -> bool {
+    if !gpu.fact("Architecture").is_some_and(|name| name.starts_with("gfx950")) {
+        return false;
     }
-    .map(|groups| groups.min(u32::MAX.into()))
+    let mut figures = FigureReader::new(system);
+    let one_of_each = FxHashMap::from_iter(
+        work.iter().filter(|it| it.part == Part::Compute).map(|it| (it.name, it.record)),
+    );
+    let counts = Vec::from_iter(one_of_each.into_values().map(|record| figures.read(record).vgprs));
+    counts.iter().all(|&[_, accumulation]| accumulation == 0)
+        && counts.iter().any(|&[plain, _]| plain % 8 == 4)
 }
 
 fn check_outliers(work: &[Work], mut calls: Vec<usize>, stakes: &mut Stakes) {

@@ -1,8 +1,10 @@
 //! The report on a system trace. Each GPU is studied alone, and their sums are joined.
 
+mod gaps;
 mod gpu_time;
 mod idle;
 mod kernels;
+mod launched;
 mod limits;
 mod ranks;
 mod stakes;
@@ -15,17 +17,19 @@ use rayon::prelude::*;
 
 pub use self::gpu_time::GpuTime;
 use self::idle::{Activity, Idle};
+pub use self::launched::Launched;
 pub use self::ranks::basis_in_words;
 use self::stakes::Stakes;
-use self::work::{Gpu, RangeSums};
+use self::work::{Gpu, Launcher, RangeSums};
 use super::{Report, ratio, samples};
+use crate::analysis::advice::how_to_record_gpu_work;
+use crate::analysis::format::nanoseconds;
 use crate::analysis::system::samples::{By, SampleQuery};
 use crate::analysis::tabulation::{Spot, Tabulation, Unit, cells};
 use crate::trace::system::{Domain, SystemTrace};
 use crate::trace::{Progress, Span};
 
-const NO_KERNELS: &str =
-    "No kernels were traced, so what looks idle may not be. Record them with rocprofv3 --kernel-trace.";
+const NO_KERNELS: &str = "No kernels were traced, so what looks idle may not be.";
 
 #[derive(Default)]
 struct Study {
@@ -45,13 +49,16 @@ impl Study {
             .filter(|_| system.has_several_hosts())
             .map(|host| format!("{} · ", system.branch(host).name));
         study.gpus.extend(GpuTime::of(host.unwrap_or_default() + &branch.name, &work, &mut study.stakes));
-        study.busiest = study.gpus.first().and_then(|gpu| stretches::busiest_stretch(&work, gpu.span));
+        study.busiest = study.gpus.first().and_then(|gpu| stretches::busiest_stretch(&work, gpu.length()));
         let mut of_kernels = Stakes::default();
         (study.idle, ()) = rayon::join(
             || Idle::of(system, &work, &mut study.stakes),
             || kernels::check(system, branch, &work, &mut of_kernels),
         );
         study.stakes.join(of_kernels);
+        if let Some(gpu) = study.gpus.first_mut() {
+            gpu.unknown = study.idle.sums.get(&Activity::LostKernels).map_or(0, |sum| sum.ticks);
+        }
         study
     }
 
@@ -70,9 +77,8 @@ pub fn report(system: &SystemTrace, range: Span, progress: &Progress) -> Report 
     let studies =
         gpus.par_iter().filter(|_| !progress.is_cancelled()).map(|gpu| Study::of(system, gpu, range));
     let study = Study::default().join(studies.reduce(Study::default, Study::join));
-    let between_runs = study.idle.sums.get(&Activity::BetweenRuns).map_or(0, |sum| sum.ticks);
-    let whole =
-        study.gpus.iter().map(|gpu| i128::from(gpu.span.length().0)).sum::<i128>() - i128::from(between_runs);
+    let whole = study.gpus.iter().map(|gpu| i128::from(gpu.length())).sum::<i128>();
+    let uncounted = study.gpus.iter().map(|gpu| gpu.span.length().0 - gpu.length()).max().unwrap_or(0);
     let mut report = Report {
         findings: study.stakes.findings(system, &study.idle.gaps_by_rule, whole),
         basis: (!study.gpus.is_empty())
@@ -86,15 +92,25 @@ pub fn report(system: &SystemTrace, range: Span, progress: &Progress) -> Report 
         gpus: study.gpus,
         ..Report::default()
     };
-    if !system.has_domain(Domain::Kernel) && !system.has_domain(Domain::Collective) {
+    if !system.has_kernels() {
         (report.findings, report.basis) = (Vec::new(), None);
-        report.notes.push(NO_KERNELS.to_owned());
+        let header = &system.details.header;
+        // Statistics have kernels, and the trace's own caveat says that they have no times.
+        if header.statistics.is_empty() || system.event_count() > 0 {
+            report.notes.push(format!("{NO_KERNELS} {}", how_to_record_gpu_work(header.recorder)));
+        }
     } else if let Some(busiest) = study.busiest {
         report.busiest = Some(busiest);
         let [from, to] = [busiest.start, busiest.end].map(|time| (time - system.details.span.start).0);
         report.notes.push(format!(
             "A few long pauses, such as those of start-up, take most of this time. Most work lies in the range {}us..{}us.",
             from / 1000, to / 1000 + 1
+        ));
+    }
+    if uncounted > 0 {
+        report.notes.push(format!(
+            "A GPU's time leaves out the gaps between two processes and those to far times, which take {}.",
+            nanoseconds(uncounted)
         ));
     }
     ranks::add_to(&mut report, system, range, whole);
@@ -123,12 +139,18 @@ fn gpu_table(gpus: &[GpuTime]) -> Tabulation {
             ("communication_ns", "Communication", Unit::Nanoseconds),
             ("copy_ns", "Copies", Unit::Nanoseconds),
             ("idle_ns", "Idle", Unit::Nanoseconds),
+            (
+                "unknown_ns",
+                if gpus.iter().any(|gpu| gpu.unknown > 0) { "Of that, unknown" } else { "" },
+                Unit::Nanoseconds,
+            ),
         ],
     );
-    for &GpuTime { ref agent, span, parts: [compute, communication, copies, idle] } in gpus {
+    for gpu in gpus {
+        let [compute, communication, copies, idle] = gpu.parts;
         table.push(
-            cells![agent.as_str(), span.length().0, compute, communication, copies, idle],
-            Some(Spot::Span(span, None)),
+            cells![gpu.agent.as_str(), gpu.length(), compute, communication, copies, idle, gpu.unknown],
+            Some(Spot::Span(gpu.span, None)),
         );
     }
     table
@@ -139,7 +161,7 @@ fn in_words(system: &SystemTrace, activity: Activity) -> (&str, Option<&'static 
     match activity {
         Activity::In(name, class) => (system.name(name), Some(Domain::from_class(class).name())),
         Activity::Untraced => ("(untraced code)", None),
-        Activity::BetweenRuns => ("(between two processes)", None),
+        Activity::LostKernels => ("(unknown: lost kernels may have run)", None),
         Activity::UnknownThread => ("(no launching call)", None),
     }
 }
@@ -214,12 +236,16 @@ fn range_table(system: &SystemTrace, ranges: &RangeSums) -> Tabulation {
             ("inclusive_ns", "With inner ranges", Unit::Nanoseconds),
         ],
     );
-    let mut sums = Vec::from_iter(
-        ranges.iter().map(|(name, sum)| (name.map_or("(outside all ranges)", |name| system.name(name)), sum)),
-    );
+    let name_of = |launcher: &Launcher| match *launcher {
+        Launcher::Range(name) => system.name(name),
+        Launcher::OutsideRanges => "(outside all ranges)",
+        Launcher::Unknown => "(launch not in the trace)",
+    };
+    let mut sums = Vec::from_iter(ranges.iter().map(|(launcher, sum)| (name_of(launcher), sum)));
+    let has_ranges = ranges.keys().any(|launcher| matches!(launcher, Launcher::Range(_)));
     sums.sort_by_key(|&(name, sum)| (Reverse((sum.own_ns, sum.inclusive_ns)), name));
     let all: i128 = sums.iter().map(|(_, sum)| i128::from(sum.own_ns)).sum();
-    for (name, sum) in sums.into_iter().filter(|_| ranges.keys().any(Option::is_some)) {
+    for (name, sum) in sums.into_iter().filter(|_| has_ranges) {
         table.push(
             cells![name, sum.launches, sum.own_ns, ratio(sum.own_ns, all), sum.inclusive_ns],
             sum.longest.map(|(_, id)| Spot::Event(id)),

@@ -31,6 +31,7 @@ pub fn basis_in_words(basis: Basis) -> String {
         Basis::FirstKernels => "first kernels side by side".to_owned(),
         Basis::WallClock => "time of day, as recorded".to_owned(),
         Basis::Collectives(count) => format!("the ends of {}", counted(count as u64, "collective")),
+        Basis::Exported => "as it was exported".to_owned(),
         Basis::Hand => "set by hand".to_owned(),
     }
 }

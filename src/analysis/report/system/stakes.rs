@@ -4,11 +4,12 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 
+use crate::analysis::advice::how_to_record_calls;
 use crate::analysis::format::{counted, nanoseconds};
 use crate::analysis::names;
 use crate::analysis::report::{Finding, listed, ratio};
 use crate::analysis::tabulation::Spot;
-use crate::trace::system::SystemTrace;
+use crate::trace::system::{Recorder, SystemTrace};
 
 const NAMES_LISTED: usize = 3;
 const LONGEST_NAME: usize = 60;
@@ -18,6 +19,7 @@ pub enum Rule {
     LaunchBound,
     HostWork,
     Synchronisation,
+    QueuedWork,
     UntracedCopies,
     RuntimeCalls,
     UnexplainedIdle,
@@ -32,7 +34,7 @@ pub enum Rule {
 
 impl Rule {
     /// The id, the title, what is counted, how the evidence begins, and the advice.
-    fn wording(self) -> [&'static str; 5] {
+    fn wording(self, recorder: Option<Recorder>) -> [&'static str; 5] {
         match self {
             Self::LaunchBound => [
                 "launch_bound",
@@ -55,12 +57,23 @@ impl Rule {
                 "For {time} in {count}, nothing ran while the launching thread waited in",
                 "Queue the next work before waiting: use events and asynchronous copies from pinned memory.",
             ],
+            Self::QueuedWork => [
+                "queued_work",
+                "The GPU idles although its next work is launched",
+                "gap",
+                "For {time} in {count}, something that the trace does not show held back",
+                "The launching thread is not the cause. See what the stream waits for: an event of another stream or GPU, or an untraced copy.",
+            ],
             Self::UntracedCopies => [
                 "blocking_copies",
                 "No kernel runs during blocking copies",
                 "gap",
                 "The copies themselves were not traced. For {time} in {count}, the launching thread was in",
-                "Copy once before the loop, or asynchronously from pinned memory. rocprofv3 --memory-copy-trace shows the copies.",
+                if recorder == Some(Recorder::Rocprofv3) {
+                    "Copy once before the loop, or asynchronously from pinned memory. rocprofv3 --memory-copy-trace shows the copies."
+                } else {
+                    "Copy once before the loop, or asynchronously from pinned memory."
+                },
             ],
             Self::RuntimeCalls => [
                 "runtime_calls",
@@ -74,7 +87,7 @@ impl Rule {
                 "The GPU idles, and the trace does not say why",
                 "gap",
                 "For {time} in {count}, no traced call launched the work that followed",
-                "Record the host's calls too, as rocprofv3 --runtime-trace does, from before the first launch on.",
+                how_to_record_calls(recorder),
             ],
             Self::Allocations => [
                 "allocations_in_loop",
@@ -180,7 +193,7 @@ impl Stakes {
         let finding = |stakes: &[(&(Rule, Option<u32>), &Stake)]| {
             let (rule, ticks) =
                 (stakes[0].0.0, stakes.iter().map(|(_, it)| i128::from(it.ticks)).sum::<i128>());
-            let [id, title, noun, opening, advice] = rule.wording();
+            let [id, title, noun, opening, advice] = rule.wording(system.details.header.recorder);
             let count =
                 gaps.get(&rule).copied().unwrap_or_else(|| stakes.iter().map(|(_, it)| it.count).sum());
             let case = |&(&(_, name), stake): &(&(Rule, Option<u32>), &Stake)| {

@@ -1,13 +1,13 @@
-//! Stretches in a GPU's work, which is in order of start: runs of short kernels, the steady loop, and processes.
+//! Stretches in a GPU's work, which is in order of start: runs of short kernels, and the steady loop.
 
 use rustc_hash::FxHashMap;
 
+use super::gaps::{GapKind, with_gaps};
 use super::stakes::{Rule, Stakes};
 use super::work::{Part, Work};
 use crate::analysis::format::nanoseconds;
 use crate::analysis::tabulation::Spot;
-use crate::trace::system::SystemTrace;
-use crate::trace::{Span, Time};
+use crate::trace::Span;
 
 /// A launch-bound run has so many short pieces of work in a row, and idles a quarter of its time.
 const LEAST_RUN: usize = 12;
@@ -16,33 +16,11 @@ const SHORT_GAP_NS: i64 = 150_000;
 const LEAST_PAUSE_NS: i64 = 10_000_000;
 const LEAST_LOOP_CALLS: usize = 5;
 
-/// Each piece of work with the gap before it, which may be empty.
-pub fn with_gaps(work: &[Work]) -> impl Iterator<Item = (&Work, Span)> {
-    work.iter().scan(work.first().map_or(Time(0), |it| it.span.start), |reached, own| {
-        let gap = Span::new(own.span.start.min(*reached), own.span.start);
-        *reached = own.span.end.max(*reached);
-        Some((own, gap))
-    })
-}
-
-/// The positions before which all processes so far have done their last work.
-pub fn firsts_of_runs(system: &SystemTrace, work: &[Work]) -> Vec<usize> {
-    let source = |own: &Work| system.track(own.id.track).place.source;
-    let (mut lasts, mut reached) =
-        (vec![0; system.details.tracks.iter().map(|it| it.place.source + 1).max().unwrap_or(0)], 0);
-    work.iter().enumerate().for_each(|(at, own)| lasts[source(own)] = at);
-    let is_first = |&at: &usize| {
-        let is_first = at > reached;
-        reached = reached.max(lasts[source(&work[at])]);
-        is_first
-    };
-    (0..work.len()).filter(is_first).collect()
-}
-
 /// Where a few long pauses take most of the time: the stretch between them that has most kernel time.
-pub fn busiest_stretch(work: &[Work], span: Span) -> Option<Span> {
-    let (least_pause, mut stretches, mut paused) =
-        ((span.length().0 / 50).max(LEAST_PAUSE_NS), Vec::<(i64, Span)>::new(), 0);
+pub fn busiest_stretch(work: &[Work], length: i64) -> Option<Span> {
+    let least_pause = (length / 50).max(LEAST_PAUSE_NS);
+    let mut stretches = Vec::<(i64, Span)>::new();
+    let mut paused = 0;
     for (own, gap) in with_gaps(work) {
         let compute = if own.part == Part::Copy { 0 } else { own.span.length().0 };
         match stretches.last_mut().filter(|_| gap.length().0 < least_pause) {
@@ -51,14 +29,14 @@ pub fn busiest_stretch(work: &[Work], span: Span) -> Option<Span> {
             }
             None => {
                 stretches.push((compute, own.span));
-                paused += gap.length().0;
+                paused += if own.gap.counts() { gap.length().0 } else { 0 };
             }
         }
     }
     stretches
         .into_iter()
         .max_by_key(|&(busy, _)| busy)
-        .filter(|_| paused > span.length().0 / 2)
+        .filter(|_| paused > length / 2)
         .map(|(_, stretch)| stretch)
 }
 
@@ -67,7 +45,10 @@ pub fn launch_bound_runs(work: &[Work], stakes: &mut Stakes) -> Vec<std::ops::Ra
     let (mut runs, mut first, mut idle, mut launched) = (Vec::new(), 0, 0, 0);
     for (at, next) in with_gaps(work).map(Some).chain([None]).enumerate() {
         let short = next.filter(|(own, _)| own.span.length().0 < SHORT_WORK_NS);
-        if let Some((own, gap)) = short.filter(|(_, gap)| at > first && gap.length().0 < SHORT_GAP_NS) {
+        let is_short_idle = |own: &Work, gap: Span| {
+            gap.length().0 < SHORT_GAP_NS && own.gap.counts() && own.gap != GapKind::LostKernels
+        };
+        if let Some((own, gap)) = short.filter(|&(own, gap)| at > first && is_short_idle(own, gap)) {
             idle += gap.length().0;
             launched += u64::from(own.origin.and_then(|it| it.call).is_some_and(|(_, end)| end <= gap.start));
             continue;

@@ -6,6 +6,7 @@ use std::convert::Infallible;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::gaps::{self, GapKind};
 use crate::trace::system::{
     BranchId, BranchKind, CallStack, Domain, EventId, FigureReader, Record, SystemTrace, TrackKind,
 };
@@ -28,11 +29,15 @@ pub struct Work {
     pub name: u32,
     pub part: Part,
     pub origin: Option<Origin>,
+    /// Of the gap before it, if there is one.
+    pub gap: GapKind,
 }
 
 #[derive(Clone, Copy)]
 pub struct Origin {
     pub thread: TrackId,
+    /// Of the launch, as recorded.
+    pub time: Time,
     /// The name and the end of the runtime's call, if that was traced.
     pub call: Option<(u32, Time)>,
 }
@@ -47,10 +52,28 @@ pub struct RangeSum {
     pub longest: Option<(i64, EventId)>,
 }
 
-/// By name. `None` is work outside all ranges.
-pub type RangeSums = FxHashMap<Option<u32>, RangeSum>;
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Launcher {
+    /// The ranges of this name.
+    Range(u32),
+    OutsideRanges,
+    /// No traced call launched the work.
+    Unknown,
+}
+
+pub type RangeSums = FxHashMap<Launcher, RangeSum>;
 
 impl RangeSum {
+    fn of(work: &Work, is_own: bool) -> Self {
+        let length = work.span.length().0;
+        Self {
+            launches: is_own.into(),
+            own_ns: if is_own { length } else { 0 },
+            inclusive_ns: length,
+            longest: Some((length, work.id)),
+        }
+    }
+
     pub fn join(&mut self, other: Self) {
         self.launches += other.launches;
         self.own_ns = self.own_ns.saturating_add(other.own_ns);
@@ -107,6 +130,9 @@ impl Gpu {
             own.chain(self.copies_elsewhere.iter().map(|&(id, is_only)| (id, Some(is_only))))
         {
             system.for_each_on(track, range, |id, event, record| {
+                if !system.is_measured(id) {
+                    return;
+                }
                 let part = match Domain::from_class(event.class) {
                     Domain::Kernel
                         if !*copying
@@ -120,7 +146,9 @@ impl Gpu {
                     _ => return,
                 };
                 let is_own = is_only_gpu.is_none_or(|is_only| match figures.read(record).from {
-                    from if from.starts_with("GPU") => from == system.branch(self.branch).name,
+                    from if from.starts_with("GPU") => {
+                        from == system.branch(self.branch).name_in(system.track(track).place.source)
+                    }
                     // rocprofiler-systems gives the host as both ends of a copy from the GPU.
                     _ => {
                         is_only
@@ -139,12 +167,14 @@ impl Gpu {
                     name: event.name,
                     part,
                     origin: None,
+                    gap: GapKind::Idle,
                 }));
             });
         }
         work.par_sort_by_key(|work| (work.id.track, work.span.start));
         find_origins(system, &mut work, range, ranges);
         work.par_sort_by_key(|work| work.span.start);
+        gaps::classify(system, &mut work);
         work
     }
 }
@@ -184,24 +214,24 @@ fn find_origins(system: &SystemTrace, work: &mut [Work], range: Span, ranges: &m
                 [Domain::Hip, Domain::Hsa, Domain::Rccl].into_iter().find_map(|domain| of(domain).next());
             work[at].origin = Some(Origin {
                 thread,
+                time,
                 call: call.map(|it| (it.name, it.end() + system.track(thread).offset)),
             });
             names.clear();
             // A range inside one of its own name counts once.
-            for name in of(Domain::Marker).rev().map(|it| Some(it.name)) {
-                names.extend((!names.contains(&name)).then_some(name));
+            for name in of(Domain::Marker).rev().map(|it| Launcher::Range(it.name)) {
+                if !names.contains(&name) {
+                    names.push(name);
+                }
             }
-            names.extend(names.is_empty().then_some(None));
-            let length = work[at].span.length().0;
-            for (&name, is_innermost) in names.iter().zip((0..).map(|depth| depth == 0)) {
-                let (launches, own_ns) = if is_innermost { (1, length) } else { (0, 0) };
-                ranges.entry(name).or_default().join(RangeSum {
-                    launches,
-                    own_ns,
-                    inclusive_ns: length,
-                    longest: Some((length, work[at].id)),
-                });
+            if names.is_empty() {
+                names.push(Launcher::OutsideRanges);
+            }
+            for (depth, &name) in names.iter().enumerate() {
+                ranges.entry(name).or_default().join(RangeSum::of(&work[at], depth == 0));
             }
         }
     }
+    let unlaunched = work.iter().filter(|work| work.origin.is_none());
+    unlaunched.for_each(|work| ranges.entry(Launcher::Unknown).or_default().join(RangeSum::of(work, true)));
 }

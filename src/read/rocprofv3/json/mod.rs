@@ -1,20 +1,21 @@
-//! `*_results.json`, in one pass: its tables come before its records.
+//! `*_results.json`, in one pass where its tables come before its records.
 
 mod records;
+mod tables;
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use rustc_hash::FxHashMap;
 use serde_json::{Map, Value};
 
-use self::records::{CounterRecord, Entry, Extent, Handle, Operations, Record, SampleRecord, Symbol};
+use self::records::{CounterRecord, Extent, Handle, Record, SampleRecord, Symbol};
+use self::tables::{TABLE_KEYS, Tables, read_ahead};
 use super::run::{Dispatch, Run, Timed};
-use super::tree::{Agent, Tree, UNKNOWN};
+use super::tree::{Tree, UNKNOWN};
 use crate::read::json_stream::{JsonStream, parse};
 use crate::read::system::{Import, file_name};
 use crate::read::{ReadError, WholeNumber};
-use crate::trace::system::{Domain, PIPES, PcSample, Site, stored};
+use crate::trace::system::{Domain, PIPES, PcSample, Recorder, Site, stored};
 use crate::trace::{Problem, Span};
 
 const UNREAD_LIST: Problem = Problem {
@@ -22,28 +23,9 @@ const UNREAD_LIST: Problem = Problem {
     effect: "Lists that wavelens does not read have records",
     remedy: "All other lists are shown.",
 };
-const LATE_TABLE: Problem = Problem {
-    kind: "late_table",
-    effect: "Tables come after the records that use them, which therefore lack names and agents",
-    remedy: "A tool has reordered the keys. Open the profiler's own file.",
-};
-const TABLE_KEYS: [&str; 4] = ["agents", "counters", "kernel_symbols", "strings"];
 const PLACE_KEYS: [&str; 6] =
     ["chiplet", "shader_engine_id", "shader_array_id", "cu_or_wgp_id", "simd_id", "wave_id"];
 const QUEUE_KEYS: [&str; 5] = ["workgroup_id ", "pipe_id", "queue_id", "microengine_id", "vm_id"];
-
-#[derive(Default)]
-struct Tables {
-    /// Logical node ids.
-    agents: FxHashMap<u64, i64>,
-    counters: FxHashMap<u64, String>,
-    symbols: FxHashMap<i64, Symbol>,
-    operations: Vec<Operations>,
-    messages: FxHashMap<u64, String>,
-    renames: FxHashMap<u64, String>,
-    instructions: Vec<String>,
-    comments: Vec<String>,
-}
 
 struct Reader<'a, 'b> {
     path: &'a Path,
@@ -53,28 +35,50 @@ struct Reader<'a, 'b> {
 }
 
 pub fn read(path: &Path, import: &mut Import<'_>) -> Result<(), ReadError> {
-    let (builder, sources) = (import.builder, import.header.sources.len());
+    let builder = import.builder;
+    let first_source = import.header.sources.len();
     let mut stream = JsonStream::open(path, &builder.warnings, import.progress)?;
-    let mut read_process = |stream: &mut JsonStream<'_>| {
-        let tree = Tree { source: import.add_source(path, "", "rocprofv3-json"), ..Tree::of_file(path) };
-        let mut reader =
-            Reader { path, import, run: Run::new(tree, builder, true), tables: Tables::default() };
-        let mut is_past_records = false;
+    let mut ahead = None;
+    import.recorded_by(Some(Recorder::Rocprofv3));
+    for_each_process(&mut stream, |stream| {
+        let source = import.add_source(path, "", "rocprofv3-json");
+        let run = Run::new(Tree { source, ..Tree::of_file(path) }, builder, true);
+        let mut reader = Reader { path, import, run, tables: Tables::default() };
+        let mut missing_tables = Vec::from(TABLE_KEYS);
         stream.object(|stream, key| {
-            builder.warnings.add(LATE_TABLE, (is_past_records && TABLE_KEYS.contains(&key)).into(), key);
-            is_past_records |= key.ends_with("_records");
-            reader.read_member(stream, key)
+            if !matches!(key, "callback_records" | "buffer_records") {
+                missing_tables.retain(|table| *table != key);
+                return reader.tables.read_member(stream, key, &mut reader.run.tree);
+            }
+            if !missing_tables.is_empty() {
+                missing_tables.clear();
+                let processes = match &mut ahead {
+                    Some(processes) => processes,
+                    None => ahead.insert(read_ahead(path)?),
+                };
+                if let Some((tree, tables)) = processes.get_mut(source - first_source) {
+                    reader.run.tree = Tree { source, ..tree.clone() };
+                    reader.tables = std::mem::take(tables);
+                }
+            }
+            stream.object(|stream, list| reader.read_list(stream, list))
         })?;
         Ok(reader.run.finish(&mut reader.import.feed)?)
-    };
-    stream.object(|stream, key| {
-        if key == "rocprofiler-sdk-tool" { stream.list(&mut read_process) } else { stream.skip() }
     })?;
-    if import.header.sources.len() == sources {
+    if import.header.sources.len() == first_source {
         return Err(stream.refusal("it holds no process"));
     }
     stream.finish();
     Ok(())
+}
+
+fn for_each_process<'a>(
+    stream: &mut JsonStream<'a>,
+    mut read: impl FnMut(&mut JsonStream<'a>) -> Result<(), ReadError>,
+) -> Result<(), ReadError> {
+    stream.object(
+        |stream, key| if key == "rocprofiler-sdk-tool" { stream.list(&mut read) } else { stream.skip() },
+    )
 }
 
 fn text_of(value: &Value) -> String {
@@ -97,43 +101,6 @@ fn each<T: serde::de::DeserializeOwned>(
 }
 
 impl Reader<'_, '_> {
-    fn read_member(&mut self, stream: &mut JsonStream<'_>, key: &str) -> Result<(), ReadError> {
-        let (tree, tables) = (&mut self.run.tree, &mut self.tables);
-        let handle = |value: &Value| value["id"]["handle"].whole_u64().unwrap_or(0);
-        match key {
-            "metadata" => {
-                let metadata: Value = stream.value()?.unwrap_or_default();
-                tree.pid = metadata["pid"].whole_i64().or(tree.pid);
-                tree.command =
-                    Vec::from_iter(metadata["command"].as_array().into_iter().flatten().map(text_of))
-                        .join(" ");
-                metadata["node"]["hostname"]
-                    .as_str()
-                    .into_iter()
-                    .for_each(|host| host.clone_into(&mut tree.host));
-                Ok(())
-            }
-            "agents" => each(stream, |agent: Value| {
-                let id =
-                    agent["logical_node_id"].whole_i64().or(agent["node_id"].whole_i64()).unwrap_or(UNKNOWN);
-                tables.agents.insert(handle(&agent), id);
-                let is_gpu = agent["type"].whole_u64() == Some(2);
-                Ok(_ = tree.agents.insert(id, Agent::new(is_gpu, |key| text_of(&agent[key]))))
-            }),
-            "counters" => each(stream, |counter: Value| {
-                Ok(_ = tables.counters.insert(handle(&counter), text_of(&counter["name"])))
-            }),
-            "kernel_symbols" => {
-                each(stream, |symbol: Symbol| Ok(_ = tables.symbols.insert(symbol.kernel_id, symbol)))
-            }
-            "strings" => stream.object(|stream, key| tables.read_strings(stream, key)),
-            "callback_records" | "buffer_records" => {
-                stream.object(|stream, list| self.read_list(stream, list))
-            }
-            _ => stream.skip(),
-        }
-    }
-
     fn read_list(&mut self, stream: &mut JsonStream<'_>, list: &str) -> Result<(), ReadError> {
         match list {
             "counter_collection" => each(stream, |record| self.add_counters(record)),
@@ -275,9 +242,10 @@ impl Reader<'_, '_> {
         CounterRecord { thread_id, stream_id, dispatch_data, records }: CounterRecord,
     ) -> Result<(), ReadError> {
         let (info, mut sums) = (dispatch_data.dispatch_info, BTreeMap::<u64, f64>::new());
-        records
-            .iter()
-            .for_each(|it| *sums.entry(it.counter_id.handle).or_default() += it.value.unwrap_or(f64::NAN));
+        for record in &records {
+            let value = record.value.as_f64().or_else(|| record.value.as_str()?.parse().ok());
+            *sums.entry(record.counter_id.handle).or_default() += value.unwrap_or(f64::NAN);
+        }
         self.import.header.counter_samples += sums.len() as u64;
         let dispatch = (dispatch_data.end_timestamp > 0)
             .then(|| self.dispatch(&Record { thread_id, stream_id, ..dispatch_data }))
@@ -310,8 +278,9 @@ impl Reader<'_, '_> {
             address,
             kernel: None,
         };
-        let hardware =
-            |key: &str| stored(record.hw_id.get(key).or(record.hw_id.get(key.trim_end())).copied().flatten());
+        let hardware = |key: &str| {
+            stored(record.hw_id.get(key).or(record.hw_id.get(key.trim_end())).and_then(|id| id.as_i64()))
+        };
         let flag = |value: &Value| value.whole_i64().or(value.as_bool().map(i64::from));
         let pipes = |prefix: &str| {
             let flags = record
@@ -354,25 +323,5 @@ impl Reader<'_, '_> {
             [&record.inst_type, reason],
             record.exec_mask.is_some(),
         )?)
-    }
-}
-
-impl Tables {
-    fn read_strings(&mut self, stream: &mut JsonStream<'_>, key: &str) -> Result<(), ReadError> {
-        let read_map = |stream: &mut JsonStream<'_>, map: &mut FxHashMap<u64, String>| {
-            each(stream, |it: Entry| Ok(_ = map.insert(it.key, it.value)))
-        };
-        match key {
-            "buffer_records" => stream.value().map(|kinds| self.operations = kinds.unwrap_or_default()),
-            "pc_sample_instructions" => {
-                stream.value().map(|texts| self.instructions = texts.unwrap_or_default())
-            }
-            "pc_sample_comments" => stream.value().map(|texts| self.comments = texts.unwrap_or_default()),
-            "marker_api" => read_map(stream, &mut self.messages),
-            "correlation_id" => stream.object(|stream, key| {
-                if key == "external" { read_map(stream, &mut self.renames) } else { stream.skip() }
-            }),
-            _ => stream.skip(),
-        }
     }
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::SetReader;
 use crate::read::error::ReadError;
 use crate::read::sqlite::strings::Strings;
-use crate::trace::system::{Domain, Role, Slice, TrackKind};
+use crate::trace::system::{Domain, Slice, TrackKind};
 use crate::trace::{Index, IndexWriter};
 
 /// The table `sample`, which times counter values, marks sampled frames, and holds instants.
@@ -53,7 +53,11 @@ impl SetReader<'_> {
             let track = self.topology.track(self.feed, kind, [row.id(5), row.id(6)]);
             let (domain, record) =
                 (event.domain.unwrap_or(domain), sheet.push(event.cells(&[], &mut cells))?);
-            self.add(Slice { track, stream: None, span, name, domain, record }, &event, Role::Call)
+            self.add(
+                Slice { track, stream: None, span, name, domain, record },
+                &event,
+                self.feed.role_of_call(name),
+            )
         })?;
         Ok(self.builder.finish_sheet(sheet)?)
     }

@@ -4,6 +4,7 @@ use crate::read::error::ReadError;
 use crate::read::sqlite::database::{Database, quoted};
 use crate::read::sqlite::rows::Row;
 use crate::trace::Progress;
+use crate::trace::system::{Recorder, lossy};
 
 #[derive(Clone, Copy)]
 pub struct TableSet<'a> {
@@ -48,6 +49,41 @@ impl TableSet<'_> {
             self.progress,
             visit,
         )
+    }
+
+    /// What a set and its copy in a merged file share. The suffix will not do alone: forked processes inherit their UUID.
+    pub fn identity(self) -> Result<Vec<String>, ReadError> {
+        let mut identity = vec![self.suffix.to_owned()];
+        for (stem, columns) in [
+            ("info_node", ["machine_id", "hostname"]),
+            ("info_process", ["pid", "init"]),
+            ("region", ["start", "end"]),
+            ("kernel_dispatch", ["start", "end"]),
+        ] {
+            let table = self.table(stem);
+            let value = |column: &str| match self.database.has_column(&table, column) {
+                true => Some(format!("t.{}", quoted(column))),
+                false => self.moved(stem, column),
+            };
+            for value in columns.into_iter().filter_map(value) {
+                let first_row = format!("SELECT {value} FROM {} t NOT INDEXED LIMIT 1", quoted(&table));
+                let query = format!("SELECT coalesce(CAST(({first_row}) AS TEXT), '')");
+                let text = |row: &rusqlite::Row<'_>| {
+                    Ok(lossy(row.get_ref(0)?.as_bytes().unwrap_or_default()).into_owned())
+                };
+                identity.push(
+                    self.database.with_connection(|connection| connection.query_row(&query, [], text))?,
+                );
+            }
+        }
+        Ok(identity)
+    }
+
+    /// rocprofv3 writes its UUID in groups, and rocprofiler-systems as 32 digits.
+    pub fn recorder(self) -> Recorder {
+        let id = self.suffix.trim_start_matches('_');
+        let is_plain = id.len() == 32 && id.bytes().all(|byte| byte.is_ascii_hexdigit());
+        if is_plain { Recorder::RocprofSystems } else { Recorder::Rocprofv3 }
     }
 
     /// Whether `wavelens generate` wrote it.

@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 
 use super::tables::TableSet;
 use crate::read::WholeNumber;
-use crate::read::agents::{HARDWARE, POOL_COUNTERS};
+use crate::read::agents::{HARDWARE, POOL_COUNTERS, identity_of};
 use crate::read::error::ReadError;
 use crate::read::sqlite::database::Database;
 use crate::trace::system::{Branch, BranchId, BranchKind, Facts, Feed, Track, TrackKind, TrackPlace};
@@ -80,7 +80,7 @@ impl Topology {
     fn host(&self, feed: &mut Feed) -> BranchId {
         let id = self.nodes.first_id();
         let [machine, name, system, release, hardware] = self.nodes.get(id);
-        feed.branch(Branch {
+        feed.host(Branch {
             facts: facts([("System", system), ("Release", release), ("Hardware", hardware)]),
             ..Branch::new(BranchKind::Host, None, or(machine, &id.to_string()), or(name, "Host"))
         })
@@ -125,8 +125,12 @@ impl Topology {
             .iter()
             .filter_map(|(key, name)| Some((name, hardware[key].whole_u64().filter(|&it| it > 0)?)));
         facts.extend(known.map(|(name, value)| ((*name).to_owned(), value.to_string())));
+        facts.extend(identity_of(&hardware));
         let description = or(product, architecture).to_owned();
-        feed.branch(Branch { description, facts, ..Branch::new(BranchKind::Agent, Some(host), &name, &name) })
+        feed.agent(
+            self.source,
+            Branch { description, facts, ..Branch::new(BranchKind::Agent, Some(host), &name, &name) },
+        )
     }
 
     /// `ids` are those of a process and a thread or stream, or of an agent and a queue or counter.

@@ -87,7 +87,7 @@ impl Tables<'_> {
             };
             let (id, track) = (row.id(0), self.track(feed, TrackKind::Thread, [row.id(3), row.id(4)]));
             let record = sheet.push(&[stored(Some(id)), arguments, stored(Some(id))])?;
-            flows.push(id, Role::Call, track, span, record)?;
+            flows.push(id, feed.role_of_call(name), track, span, record)?;
             Ok(feed.slice(Slice { track, stream: None, span, name, domain, record })?)
         })?;
         Ok(self.builder.finish_sheet(sheet)?)

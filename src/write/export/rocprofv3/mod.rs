@@ -1,61 +1,84 @@
 //! A system trace as the CSV files of rocprofv3 7, a set for each process. What the trace lacks is 0.
 
+mod agents;
 mod tables;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::Path;
 
 use serde_json::Value;
 
+use self::agents::Agents;
 use self::tables::{Files, quoted, real};
 use super::listing::{CORRELATION, Listed, Listing};
-use crate::read::{HARDWARE, REASON_PREFIX, TYPE_PREFIX};
-use crate::trace::system::number_in;
-use crate::trace::system::{Branch, BranchKind, Domain, PcSample, SystemTrace, Track, unstored};
+use crate::read::exported::{ExportedHost, ExportedProcess, MANIFEST_FILE, Manifest};
+use crate::read::{REASON_PREFIX, TYPE_PREFIX};
+use crate::trace::system::{Domain, Figures, PcSample, SystemTrace, Track, TrackKind, number_in, unstored};
 use crate::trace::{Span, Time, TrackId};
 
 struct Process<'a> {
     system: &'a SystemTrace,
     files: Files,
-    /// By logical node id.
-    agents: Vec<(String, Option<&'a Branch>)>,
+    agents: Agents<'a>,
+    /// By name. A file of another format may hold several processes.
+    pids: BTreeMap<&'a str, i64>,
     dispatches: i64,
 }
 
 pub fn write(system: &SystemTrace, listing: &Listing<'_>, folder: &Path) -> io::Result<()> {
-    let mut prefixes = BTreeSet::new();
-    for source in BTreeSet::from_iter(system.tracks().map(|(_, track)| track.place.source)) {
-        let own =
-            || system.tracks().map(|(_, track)| track).filter(move |track| track.place.source == source);
-        let pid = own().find_map(pid_of).map_or("out".to_owned(), |pid| pid.to_string());
-        let prefix = if prefixes.insert(pid.clone()) { pid } else { format!("{pid}-{source}") };
-        let branches =
-            own().map(|track| system.branch(track.branch)).filter(|branch| branch.kind == BranchKind::Agent);
-        let mut agents = Vec::from_iter(branches.map(|branch| (branch.name.clone(), Some(branch))));
-        agents.sort_by_key(|(name, _)| (!name.starts_with("CPU"), name.len(), name.clone()));
-        agents.dedup_by(|left, right| left.0 == right.0);
-        let mut process = Process { system, files: Files::new(folder.join(prefix)), agents, dispatches: 0 };
-        for line in &listing.lines {
-            if let Some(track) = line.track.filter(|track| track.place.source == source) {
-                listing.for_each_event(line, |event| process.add(track, &event))?;
-            }
-        }
-        for sample in system.pc_samples() {
-            let track = system.track(TrackId(sample.track as usize));
-            if track.place.source == source
-                && listing.span.overlaps(Span::instant(Time(sample.time) + track.offset))
-            {
-                process.add_sample(&sample, Time(sample.time) + track.offset)?;
-            }
-        }
-        process.finish()?;
+    let mut manifest = Manifest::default();
+    let mut tracks_by_source = BTreeMap::<usize, Vec<&Track>>::new();
+    for (_, track) in system.tracks() {
+        tracks_by_source.entry(track.place.source).or_default().push(track);
     }
-    Ok(())
+    for (source, tracks) in tracks_by_source {
+        let pid = tracks
+            .iter()
+            .find_map(|track| pid_in(&track.process))
+            .map_or("out".to_owned(), |pid| pid.to_string());
+        let prefix = if manifest.processes.contains_key(&pid) { format!("{pid}-{source}") } else { pid };
+        let host = system.host_of(tracks[0]);
+        let mut process = Process {
+            system,
+            files: Files::new(folder.join(&prefix)),
+            agents: Agents::of(system, host, source),
+            pids: pids_of(&tracks),
+            dispatches: 0,
+        };
+        process.add_source(listing, source)?;
+        let worker = tracks.iter().find(|track| track.kind() == TrackKind::Queue).unwrap_or(&tracks[0]);
+        let exported = ExportedProcess {
+            host: ExportedHost::of(system.branch(host)),
+            rank: system.details.header.ranks.get(&source).copied(),
+            name: worker.process.clone(),
+            names: process.pids.iter().map(|(&name, &pid)| (pid, name.to_owned())).collect(),
+            agents: process.agents.exported(),
+        };
+        manifest.processes.insert(prefix, exported);
+        process.agents.write(&mut process.files)?;
+        process.files.finish()?;
+    }
+    std::fs::write(folder.join(MANIFEST_FILE), serde_json::to_vec_pretty(&manifest)?)
 }
 
-fn pid_of(track: &Track) -> Option<i64> {
-    number_in(track.process.strip_prefix("Process ")?)
+fn pid_in(process: &str) -> Option<i64> {
+    number_in(process.strip_prefix("Process ")?)
+}
+
+/// A process without an id of its own gets one that no other has.
+fn pids_of<'a>(tracks: &[&'a Track]) -> BTreeMap<&'a str, i64> {
+    let names = BTreeSet::from_iter(tracks.iter().map(|track| track.process.as_str()));
+    let stated = BTreeSet::from_iter(names.iter().filter_map(|name| pid_in(name)));
+    let mut free = (0..).filter(|pid| !stated.contains(pid));
+    let mut taken = BTreeSet::new();
+    let mut pids = BTreeMap::new();
+    for name in names {
+        let pid = pid_in(name).filter(|pid| !taken.contains(pid)).or_else(|| free.next()).unwrap_or(0);
+        taken.insert(pid);
+        pids.insert(name, pid);
+    }
+    pids
 }
 
 /// The first of some arguments, parted by `|`, as each format names them.
@@ -76,25 +99,37 @@ fn extent(event: &Listed<'_>, keys: &str) -> Option<[i64; 3]> {
 }
 
 impl Process<'_> {
-    fn agent(&mut self, name: &str) -> String {
-        let id = self.agents.iter().position(|(known, _)| known == name).unwrap_or_else(|| {
-            self.agents.push((name.to_owned(), None));
-            self.agents.len() - 1
-        });
-        quoted(format_args!("Agent {id}"))
+    fn add_source(&mut self, listing: &Listing<'_>, source: usize) -> io::Result<()> {
+        for line in &listing.lines {
+            if let Some(track) = line.track.filter(|track| track.place.source == source) {
+                listing.for_each_event(line, |event| self.add(track, &event))?;
+            }
+        }
+        let system = self.system;
+        for sample in system.pc_samples() {
+            let track = system.track(TrackId(sample.track as usize));
+            let time = Time(sample.time) + track.offset;
+            if track.place.source == source && listing.span.overlaps(Span::instant(time)) {
+                self.add_sample(&sample, time)?;
+            }
+        }
+        Ok(())
     }
 
     fn add(&mut self, track: &Track, event: &Listed<'_>) -> io::Result<()> {
-        let (branch, figure) =
-            (self.system.branch(track.branch), |keys| number(event, keys).unwrap_or(0).to_string());
-        let agent = if branch.kind == BranchKind::Agent { self.agent(&branch.name) } else { quoted("") };
+        // A row must have an end, and any would count as a duration.
+        if event.never_ends {
+            return Ok(());
+        }
+        let figure = |keys| number(event, keys).unwrap_or(0).to_string();
+        let agent = self.agents.cell_of(self.system.branch(track.branch));
         let correlation = number(event, "corr_id")
             .or(number(event, CORRELATION))
             .or(event.flow.map(|(id, _)| id))
             .unwrap_or(0)
             .to_string();
-        let [start, end, pid] =
-            [event.span.start.0, event.span.end.0, pid_of(track).unwrap_or(0)].map(|it| it.to_string());
+        let [start, end, pid] = [event.span.start.0, event.span.end.0, self.pids[track.process.as_str()]]
+            .map(|it| it.to_string());
         let own = number_in(
             track.label.rsplit(", ").next().filter(|_| !track.kind().is_thread()).unwrap_or(&track.label),
         )
@@ -109,7 +144,7 @@ impl Process<'_> {
             Domain::Copy => {
                 let source = argument(event, "From")
                     .and_then(Value::as_str)
-                    .map_or(quoted(""), |name| self.agent(name));
+                    .map_or(quoted(""), |name| self.agents.cell_of_name(name));
                 (
                     "memory_copy",
                     tables::COPIES,
@@ -166,10 +201,13 @@ impl Process<'_> {
                     Domain::Rccl => ("rccl_api", "RCCL_API"),
                     Domain::Rocdecode => ("rocdecode_api", "ROCDECODE_API"),
                     Domain::Rocjpeg => ("rocjpeg_api", "ROCJPEG_API"),
+                    Domain::Host => ("marker_api", "HOST_API"),
+                    Domain::GpuAnnotation => ("marker_api", "GPU_ANNOTATION"),
                     _ => ("marker_api", "MARKER_CORE_RANGE_API"),
                 };
-                let recorded =
-                    argument(event, "Category").and_then(Value::as_str).filter(|it| it.contains("_API"));
+                let recorded = argument(event, "Category")
+                    .and_then(Value::as_str)
+                    .filter(|it| it.contains("_API") && Domain::of_category(it) == Some(domain));
                 (
                     table,
                     tables::CALLS,
@@ -180,6 +218,23 @@ impl Process<'_> {
         self.files.event(table, header, event.name, event.span.length().0, &cells)
     }
 
+    /// The grid in work-items, and the workgroup.
+    fn sizes_of(&self, event: &Listed<'_>) -> [[i64; 3]; 2] {
+        let workgroup = extent(event, "Workgroup|workgroup_size|block").unwrap_or_default();
+        if let Some(items) = extent(event, "Grid, in work-items|grid_size|Grid") {
+            return [items, workgroup];
+        }
+        let Some(grid) = extent(event, "grid") else { return [[0; 3], workgroup] };
+        let calls = event.located.map(|event| self.system.flows(&event, 1).calls).unwrap_or_default();
+        if !calls.iter().any(|call| Figures::counts_work_items(self.system.name(call.event.name))) {
+            return [[0, 1, 2].map(|axis| grid[axis].saturating_mul(workgroup[axis])), workgroup];
+        }
+        // Some versions of PyTorch swap the two.
+        let is_swapped =
+            workgroup.into_iter().fold(1, i64::saturating_mul).cast_unsigned() > Figures::LARGEST_WORKGROUP;
+        if is_swapped { [workgroup, grid] } else { [grid, workgroup] }
+    }
+
     fn add_kernel(
         &mut self,
         event: &Listed<'_>,
@@ -187,11 +242,7 @@ impl Process<'_> {
     ) -> io::Result<()> {
         self.dispatches += 1;
         let figure = |keys| number(event, keys).unwrap_or(0).to_string();
-        let workgroup = extent(event, "Workgroup|workgroup_size|block").unwrap_or_default();
-        // Kineto counts workgroups, and rocprofv3 work-items.
-        let in_workgroups = extent(event, "grid")
-            .map(|grid| [0, 1, 2].map(|axis| grid[axis].saturating_mul(workgroup[axis])));
-        let grid = extent(event, "Grid, in work-items|grid_size|Grid").or(in_workgroups).unwrap_or_default();
+        let [grid, workgroup] = self.sizes_of(event);
         let dispatch = number(event, "Dispatch id|dispatch_id").unwrap_or(self.dispatches).to_string();
         let (name, thread, kernel) =
             (quoted(event.name), figure("Thread|tid"), figure("Kernel id|kernel_id"));
@@ -252,36 +303,5 @@ impl Process<'_> {
             .map(|(prefix, name)| quoted(format_args!("{prefix}{name}")));
         cells.extend([figure(sample.issued), kind, reason, figure(sample.waves_on_cu)]);
         self.files.row("pc_sampling_stochastic", tables::STOCHASTIC, &cells)
-    }
-
-    fn finish(mut self) -> io::Result<()> {
-        for ((name, branch), id) in self.agents.iter().zip(0..) {
-            let fact = |wanted: &str| {
-                branch
-                    .iter()
-                    .flat_map(|branch| &branch.facts)
-                    .find(|(name, _)| name == wanted)
-                    .map(|(_, value)| value.as_str())
-            };
-            let cell = |column: &str| match column {
-                "Node_Id" | "Logical_Node_Id" => format!("{id}"),
-                "Agent_Type" => quoted(if name.starts_with("CPU") { "CPU" } else { "GPU" }),
-                "Name" => quoted(fact("Architecture").unwrap_or(name)),
-                "Product_Name" => quoted(branch.map_or("", |branch| &branch.description)),
-                "Vendor_Name" | "Model_Name" => quoted(""),
-                _ => HARDWARE
-                    .iter()
-                    .find(|(key, _)| column.eq_ignore_ascii_case(key))
-                    .and_then(|(_, name)| fact(name))
-                    .unwrap_or("0")
-                    .to_owned(),
-            };
-            self.files.row(
-                "agent_info",
-                tables::AGENTS,
-                &Vec::from_iter(tables::AGENTS.split(' ').map(cell)),
-            )?;
-        }
-        self.files.finish()
     }
 }

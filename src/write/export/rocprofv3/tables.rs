@@ -6,6 +6,8 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
+use crate::read::exported::needs_guard;
+
 pub const CALLS: &str = "Domain Function Process_Id Thread_Id Correlation_Id Start_Timestamp End_Timestamp";
 pub const KERNELS: &str = "Kind Agent_Id Queue_Id Stream_Id Thread_Id Dispatch_Id Kernel_Id Kernel_Name Correlation_Id Start_Timestamp \
     End_Timestamp LDS_Block_Size Scratch_Size VGPR_Count Accum_VGPR_Count SGPR_Count Workgroup_Size_X Workgroup_Size_Y Workgroup_Size_Z \
@@ -29,9 +31,11 @@ pub const AGENTS: &str = "Node_Id Logical_Node_Id Agent_Type Cpu_Cores_Count Sim
     Workgroup_Max_Dim_Y Workgroup_Max_Dim_Z Grid_Max_Dim_X Grid_Max_Dim_Y Grid_Max_Dim_Z Name Vendor_Name Product_Name Model_Name";
 const STATISTICS: &str = "Name Calls TotalDurationNs AverageNs Percentage MinNs MaxNs StdDev";
 
-/// Like the profiler, it escapes nothing. A line break would end the row, and becomes a space.
+/// Text that a spreadsheet would run as a formula gets an apostrophe before it.
 pub fn quoted(text: impl Display) -> String {
-    format!("\"{}\"", text.to_string().replace(['\n', '\r'], " "))
+    let text = text.to_string();
+    let guard = if needs_guard(&text) { "'" } else { "" };
+    format!("\"{guard}{}\"", text.replace('"', "\"\""))
 }
 
 /// As C's `%e` writes it.
@@ -147,7 +151,7 @@ impl Files {
         self.tallies
             .entry(table)
             .or_default()
-            .entry(name.replace(['\n', '\r'], " "))
+            .entry(name.to_owned())
             .and_modify(|tally| *tally = tally.join(own))
             .or_insert(own);
         self.row(&format!("{table}_trace"), header, cells)
