@@ -1,6 +1,6 @@
 //! Telling what a path holds, from its content.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::locate::{has_extension, is_trace, locate, resolved_but_for_its_name};
@@ -53,12 +53,11 @@ fn recognise_folder(path: &Path, folder: &Path, preference: Preference) -> Resul
         }
         other => other,
     };
+    let mut capture = survey::capture_in(folder);
     let index = folder.join(PACKAGE_INDEX);
-    let mut capture = if index.is_file() {
-        Capture { path: folder.to_owned(), files: databases_of_index(&index)?, ..Capture::default() }
-    } else {
-        survey::capture_in(folder)
-    };
+    if index.is_file() {
+        keep_only_listed(&mut capture, databases_of_index(&index)?);
+    }
     if !capture.files.is_empty() {
         capture.dispatches = threads.map(|located| located.dispatches).unwrap_or_default();
         return Ok(Source::System(capture));
@@ -74,6 +73,20 @@ fn recognise_folder(path: &Path, folder: &Path, preference: Preference) -> Resul
         Some(file) => ReadError::LeftOut { path: file.path, reason: file.reason },
         None => ReadError::NoTrace(path.into()),
     })
+}
+
+/// The index of a package decides which databases count.
+fn keep_only_listed(capture: &mut Capture, listed: Vec<PathBuf>) {
+    let is_listed = |file: &Path| listed.contains(&file.canonicalize().unwrap_or_else(|_| file.to_owned()));
+    capture.left_out.retain(|file| !is_listed(&file.path));
+    for file in capture.files.drain(..).filter(|file| !is_listed(file)) {
+        capture.left_out.push(LeftOut::new(
+            file,
+            Omission::Separate,
+            format_args!("is not listed in {PACKAGE_INDEX}"),
+        ));
+    }
+    capture.files = listed;
 }
 
 fn recognise_file(path: &Path, file: &Path) -> Result<Source, ReadError> {

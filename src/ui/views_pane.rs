@@ -10,7 +10,10 @@ use super::tabs::{strip, tab_in_strip};
 use super::widgets::{SCROLLBAR_WIDTH, Scrolled, band, header, notice, scrollbar};
 use super::{dock, explorer, plot_input, summary, timeline_input, view_header};
 use crate::draw::Theme;
-use crate::state::{AxisKind, Document, DocumentCommand, Pane, State, TimelineCommand, ViewKind};
+use crate::read::{Source, file_name};
+use crate::state::{
+    AxisKind, Command, Document, DocumentCommand, Pane, Request, State, TimelineCommand, ViewKind,
+};
 use crate::trace::thread::Scope;
 
 pub const DENSITY_HEIGHT: f32 = 42.0;
@@ -40,6 +43,7 @@ pub fn show(ui: &mut Ui, state: &State, document: &Document, layout: &mut Layout
         show_tabs(ui, theme, document, intents);
     });
     super::dialogs::show_warning_notices(ui, state, intents);
+    show_side(ui, state, document, intents);
     show_notices(ui, theme, document);
 
     let room = ui.available_rect_before_wrap();
@@ -107,18 +111,23 @@ fn show_tabs(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Inte
     });
 }
 
+/// In a comparison, all views but Comparison show one side.
+fn show_side(ui: &mut Ui, state: &State, document: &Document, intents: &mut Intents) {
+    let sides = state.tab().and_then(|tab| tab.source.as_ref()).map_or(&[][..], Source::sides);
+    let [a, b, ..] = sides else { return };
+    if document.stack.views().all(|view| view == ViewKind::Comparison) {
+        return;
+    }
+    let text = format!("This shows B, {}. Click to open A in a tab of its own.", file_name(&b.path()));
+    if notice(ui, state.settings.theme.theme(), &text, Sense::click()).clicked() {
+        intents.send(Command::Open(Request::Source(a.clone())));
+    }
+}
+
 /// What a reader of the picture must know before believing it.
 fn show_notices(ui: &mut Ui, theme: &Theme, document: &Document) {
     let thread = &document.thread;
     let mut views = document.stack.views();
-    if document.inquiry.baseline.is_some() && views.clone().any(|view| view != ViewKind::Comparison) {
-        notice(
-            ui,
-            theme,
-            "This shows B, the run after the change. Comparison holds it against A.",
-            Sense::hover(),
-        );
-    }
     if thread.target_cu_got_no_work() && views.clone().any(|view| view.has_content(thread)) {
         notice(ui, theme, NO_WORK_ON_TARGET_CU, Sense::hover());
     }

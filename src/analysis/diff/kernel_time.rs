@@ -19,6 +19,11 @@ pub(super) struct KernelTime {
 }
 
 impl KernelTime {
+    /// How many times the work of `other` it has run, as far as steps tell.
+    pub fn work_against(&self, other: &Self) -> f64 {
+        if self.steps > 0 && other.steps > 0 { self.steps as f64 / other.steps as f64 } else { 1.0 }
+    }
+
     fn for_a_step(&self) -> f64 {
         (self.total_ns - self.earlier_ns) / self.steps as f64
     }

@@ -178,6 +178,7 @@ pub fn compare_systems(
     let mut comparison = kernel_time::compare(&time_of_a, &time_of_b);
     comparison.suggested =
         suggestions(kernels()).iter().map(|[went, came]| [briefly(0, went), briefly(1, came)]).collect();
+    let work_of_b = time_of_b.work_against(&time_of_a);
     let has_gpu_times = rows.iter().flat_map(|(_, both)| both).any(|calls| calls.gpu_ns.is_some());
     let if_any = |title| if has_gpu_times { title } else { "" };
     let mut table = Tabulation::new(
@@ -219,7 +220,13 @@ pub fn compare_systems(
             if a.count > 0 { &a.name } else { &b.name },
             a.total as f64 >= before * REAL_SHARE || b.total as f64 >= after * REAL_SHARE,
         );
-        let gauge = of_median.filter(|_| *domain <= Domain::Collective && is_significant && is_real);
+        let mut gauge = of_median.filter(|_| *domain <= Domain::Collective && is_significant && is_real);
+        // Fewer calls may each do more of the work, so then their sum must have grown too.
+        if (b.count as f64) < a.count as f64 * work_of_b {
+            gauge = gauge
+                .zip(change(a.total as f64 * work_of_b, b.total as f64))
+                .map(|(median, total)| median.min(total));
+        }
         comparison.gauges.extend(gauge.map(|change| (format!("The median of {}", short(name)), change)));
         let [total_a, total_b] = [a, b].map(|calls| i64::try_from(calls.total).unwrap_or(i64::MAX));
         let [median_a, median_b] = [a, b].map(|calls| calls.median().map(|median| median.round() as i64));

@@ -40,10 +40,13 @@ const PROPERTIES: &str = "index dispatch_id kernelname kernel_name gpu-id gpu_id
 
 fn is_counter(column: &str) -> bool {
     let mut known = FIGURES.into_iter().chain([PROPERTIES]).flat_map(str::split_whitespace);
+    let column = column.replace(' ', "_");
     // pandas leaves a column of row numbers without a name.
     !column.is_empty()
         && !column.starts_with("Unnamed")
-        && !known.any(|name| column.eq_ignore_ascii_case(name))
+        && !known.any(|name| {
+            column.eq_ignore_ascii_case(&name.replace('-', "_")) || column.eq_ignore_ascii_case(name)
+        })
 }
 
 /// The processes of one recording. rocprof v1 puts all into one table.

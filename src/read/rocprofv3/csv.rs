@@ -136,6 +136,14 @@ fn add_agent(tree: &mut Tree, layout: &Layout, row: Row<'_>) {
     tree.agents.insert(number("logical_node_id").unwrap_or(agent.node), agent);
 }
 
+/// Older versions write a bare number, which a script may have turned into `1.0`.
+#[inline]
+fn agent_in(tree: &mut Tree, row: Row<'_>, column: Option<usize>) -> i64 {
+    let text = row.text(column);
+    let number = text.contains(['.', ',']).then(|| row.int(column)).flatten();
+    tree.agent_of(&number.map_or(text, |number| number.to_string().into()))
+}
+
 fn add_record(
     run: &mut Run<'_>,
     import: &mut Import<'_>,
@@ -145,7 +153,8 @@ fn add_record(
 ) -> Result<(), ReadError> {
     let place = || row.place();
     let (builder, feed, id) = (import.builder, &mut import.feed, |column| row.int(column).unwrap_or(UNKNOWN));
-    let (name, agent) = (row.text(columns.name), run.tree.agent_of(&row.text(columns.agent)));
+    let name = row.text(columns.name);
+    let agent = agent_in(&mut run.tree, row, columns.agent);
     let span = || builder.span(row.int(columns.start), row.int(columns.end), place);
     let timed = |feed: &mut Feed, span: Span| Timed {
         span,
@@ -208,12 +217,10 @@ fn add_record(
     }
     Ok(match () {
         () if columns.kernel.is_some() => run.dispatch(feed, dispatch(timed)),
-        () if columns.source_agent.is_some() => run.copy(
-            feed,
-            timed,
-            [run.tree.agent_of(&row.text(columns.source_agent)), agent],
-            row.int(columns.size),
-        ),
+        () if columns.source_agent.is_some() => {
+            let source = agent_in(&mut run.tree, row, columns.source_agent);
+            run.copy(feed, timed, [source, agent], row.int(columns.size))
+        }
         () if table == Table::Work && category.contains("MEMORY") => run.allocation(
             timed,
             &name,

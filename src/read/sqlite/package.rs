@@ -9,7 +9,7 @@ use crate::read::error::ReadError;
 
 pub const INDEX_FILE: &str = "index.yaml";
 
-/// The files that an index names, as canonical paths.
+/// The files that an index names, as canonical paths. One that is missing must not keep the others from opening.
 pub fn databases_of_index(index: &Path) -> Result<Vec<PathBuf>, ReadError> {
     let refused = |cause: String| ReadError::BadPackage { path: index.into(), cause };
     let bytes = fs::read(index).map_err(|cause| ReadError::of_path(index, cause))?;
@@ -27,13 +27,15 @@ pub fn databases_of_index(index: &Path) -> Result<Vec<PathBuf>, ReadError> {
             glob::glob(&Path::new(&escaped).join(pattern).to_string_lossy()).into_iter().flatten().flatten();
         let matches: Vec<PathBuf> = matches.filter(|_| !literal.exists()).collect();
         for path in if matches.is_empty() { vec![literal] } else { matches } {
-            let file =
-                path.canonicalize().map_err(|cause| refused(format!("{}: {cause}", path.display())))?;
+            let file = path.canonicalize().unwrap_or(path);
             files.extend((!files.contains(&file)).then_some(file));
         }
     }
     if files.is_empty() {
         return Err(refused("it lists no files under rocprofiler-sdk, rocpd".to_owned()));
+    }
+    if !files.iter().any(|file| file.exists()) {
+        return Err(refused(format!("{} does not exist", files[0].display())));
     }
     Ok(files)
 }

@@ -45,7 +45,7 @@ impl Parts<'_> {
                     } else if document.choices.is_empty() {
                         "whole trace"
                     } else {
-                        "all of the time"
+                        "start to end"
                     }
                 ))
                 .weak(),
@@ -60,7 +60,8 @@ impl Parts<'_> {
         let document = self.document;
         if !document.choices.is_empty() {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                let text = RichText::new(format!("Of {}", document.system.name_of_choice(document.choice)));
+                let text =
+                    RichText::new(format!("Shows {}", document.system.name_of_choice(document.choice)));
                 ui.add_space(MEDIUM);
                 ui.add(egui::Label::new(text.small().color(self.theme.accent)).truncate());
             });

@@ -102,6 +102,9 @@ fn the_window_compares_thread_traces() {
     driver.assert_shows(&["The kernel goes from 100 to 110 cycles (+10.0%)"]);
     driver.click(driver.rect_holding("2 | s_waitcnt vmcnt(0) | 3 | s_waitcnt vmcnt(1)").center());
     assert_eq!(driver.document().selection.line, Some(3));
+    driver.click_tab("Compute Unit");
+    driver.click(driver.rect_holding("This shows B").center());
+    assert_eq!(driver.document().thread.wave_count(), 1);
 }
 
 #[test]
@@ -166,4 +169,13 @@ fn thread_traces_that_cannot_tell_give_no_verdict() {
     assert_no_verdict(&cut, "", "B ends before its kernel does");
     cut.remove("occupancy.json");
     assert_no_verdict(&cut, "", "B has no occupancy");
+}
+
+#[test]
+fn fewer_and_longer_calls_that_take_less_time_pass_the_limit() {
+    let fixture = Fixture::new();
+    Run::of_lengths("gemm", [100; 20]).write(&fixture, "a");
+    Run::of_lengths("gemm", [160; 10]).write(&fixture, "b");
+    assert_eq!(fixture.run("diff a b --fail-above 5").status, Some(0));
+    assert_eq!(fixture.run("diff b a --fail-above 5").status, Some(3));
 }

@@ -96,3 +96,15 @@ fn processes_that_share_a_uuid_all_count() {
     fixture.add_set("child.db", "_a", "UPDATE rocpd_info_process@ SET pid = 4300;");
     assert_eq!(fixture.json("info db")["events"], 2 * events);
 }
+
+#[test]
+fn a_package_names_the_databases_that_its_index_lacks_and_those_that_are_gone() {
+    let fixture = Fixture::new();
+    fixture.rocpd("");
+    let clean = fixture.json("stats db");
+    fixture.add_set("later.db", "_b", "");
+    fixture.put("db/index.yaml", "rocprofiler-sdk:\n  rocpd:\n    files: [t.db, gone.db]\n");
+    assert_eq!(fixture.json("stats db"), clean);
+    assert_eq!(column(&fixture.json("info db")["left_out"], "path"), json!(["later.db", "gone.db"]));
+    assert_eq!(warnings(&fixture.json("info db")), json!([["unreadable_file", 1]]));
+}

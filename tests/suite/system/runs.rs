@@ -75,13 +75,13 @@ fn the_tabs_of_a_comparison_say_which_side_they_show() {
     let sides = vec![fixture.path("out/a"), fixture.path("out/b")];
     let mut driver = Driver::empty(&fixture, [1518.0, 1000.0], 1.0).opening(Request::Compare(sides));
     driver.click_tab("Summary");
-    driver.assert_shows(&["Of B: b", "after"]);
+    driver.assert_shows(&["Shows B: b", "after"]);
     assert!(!driver.shows("before"));
     driver.choose("Run", "A: a");
-    driver.assert_shows(&["Of A: a", "before"]);
+    driver.assert_shows(&["Shows A: a", "before"]);
     assert!(!driver.shows("after"));
     driver.choose("Run", "A and B together");
-    driver.assert_shows(&["Of A and B together", "before", "after"]);
+    driver.assert_shows(&["Shows A and B together", "before", "after"]);
     assert_eq!(driver.shown_tracks().len(), 4);
 
     fixture.put("both.rpv", r#"{"general": {"compare_files": ["out/a", "out/b"]}}"#);

@@ -103,3 +103,13 @@ fn a_kernel_trace_that_lost_a_column_says_which() {
         .put("t.csv", "Kind,Kernel_Name,Queue_Id,Start_Timestamp,End_Timestamp\nKERNEL_DISPATCH,k,1,11,21\n");
     assert_eq!(warnings(&fixture.json("info t.csv")), json!([["no_agents", 1]]));
 }
+
+#[test]
+fn an_agent_whose_number_gained_a_point_is_that_agent() {
+    let fixture = Fixture::new();
+    fixture.put("t.csv", KERNELS.replacen(r#""Agent 2""#, "2.0", 1).replace(r#""Agent 2""#, "2"));
+    assert_eq!(
+        picked(&fixture.json("report t.csv")["gpu_time"], "agent compute_ns"),
+        json!([["Agent 2", 2000]])
+    );
+}
