@@ -10,9 +10,10 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use exercise::Bench;
+use wavelens::state::Target;
 use wavelens::synth::training::Training;
 use wavelens::trace::{Progress, Span};
-use wavelens::write::export::{Exportable, Target, export};
+use wavelens::write::export::{Exportable, export};
 
 const CORPUS: &str = "target/fuzz-corpus";
 

@@ -3,10 +3,9 @@
 use std::mem::discriminant;
 use std::str::FromStr;
 
-use crate::trace::Time;
 use crate::trace::system::SystemTrace;
 use crate::trace::thread::ThreadTrace;
-use crate::trace::{Span, Ticks};
+use crate::trace::{Span, Ticks, Time};
 
 pub(super) const SECONDS_PER_UNIT: [(&str, f64); 5] =
     [("ns", 1e-9), ("us", 1e-6), ("µs", 1e-6), ("ms", 1e-3), ("s", 1.0)];

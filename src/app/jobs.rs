@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::pin::Pin;
 use std::sync::LazyLock;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::{Duration, Instant};
@@ -10,14 +11,12 @@ use super::files::save;
 use super::load_with_preview;
 use crate::analysis::density::{self, Density, Grid};
 use crate::gpu::{DensityPass, GpuError};
-use crate::read::{self, Trust};
-use crate::read::{Preference, Source};
-use crate::state::{Browsing, FileCommand, Purpose, Question, Saved};
-use crate::state::{Command, Job, Loaded, Request, Settings};
-use crate::trace::AnyTrace;
+use crate::read::{self, Preference, Source, Trust};
+use crate::state::{
+    Browsing, Command, FileCommand, Job, Loaded, Purpose, Question, Request, Saved, Settings,
+};
 use crate::trace::cache::Cache;
-use crate::trace::{NodeId, Span, Trace};
-use std::pin::Pin;
+use crate::trace::{AnyTrace, NodeId, Span, Trace};
 
 /// Frames use rayon's global pool, and would queue behind an analysis that shared it.
 static BACKGROUND_POOL: LazyLock<rayon::ThreadPool> =

@@ -4,7 +4,7 @@ pub mod bench;
 mod files;
 mod headless;
 mod jobs;
-mod load;
+pub mod load;
 mod look_ahead;
 pub mod memory;
 mod painter;

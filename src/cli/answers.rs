@@ -5,14 +5,16 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
+use super::Failure;
 use super::args::{Diff, Input, Reporting};
 use super::input::{Opened, request_of};
 use super::output::Format;
+use super::remarks::say;
 use super::system::resolve;
-use super::{Failure, say};
-use crate::analysis::diff::{Comparison, Side, compare_systems, compare_threads};
-
+use crate::analysis::diff::Comparison;
 use crate::analysis::report::Report;
+use crate::analysis::system::diff::{Side, compare_systems};
+use crate::analysis::thread::diff::compare_threads;
 use crate::analysis::{self, RangeSpec};
 use crate::read::Preference;
 use crate::state::Request;

@@ -7,15 +7,16 @@ use clap::{Parser, Subcommand, ValueEnum};
 
 use super::output::Format;
 use super::system::{parse_column, parse_filter};
-use crate::analysis::hotspot::Binning;
 use crate::analysis::system::samples::By;
 use crate::analysis::system::{Column, Filter};
-use crate::analysis::{IsaColumn, RangeSpec, parse_offset};
+use crate::analysis::thread::IsaColumn;
+use crate::analysis::thread::hotspot::Binning;
+use crate::analysis::{RangeSpec, parse_offset};
 use crate::read::is_pipe;
 use crate::state::system::SystemTab;
-use crate::state::{ThemeName, Topic, ViewKind};
+use crate::state::thread::ViewKind;
+use crate::state::{Target, ThemeName, Topic};
 use crate::trace::Ticks;
-use crate::write::export::Target;
 
 /// wgpu's default limit on the side of a texture.
 const LARGEST_SIDE: u32 = 8192;

@@ -9,9 +9,9 @@ use serde::Serialize;
 use super::args::{Args, Command, Input};
 use super::input::{request_of, with_progress};
 use super::output::Format;
-use super::system;
-use super::{Failure, answers, figures, pictures, say};
-use crate::analysis::waits::wait_rows;
+use super::remarks::say;
+use super::{Failure, answers, figures, pictures, system};
+use crate::analysis::thread::waits::wait_rows;
 use crate::analysis::{self, format};
 use crate::app::{WindowError, run_window};
 use crate::read::{Preference, Source, is_pipe, recognise};
@@ -21,8 +21,7 @@ use crate::synth::training::Training;
 use crate::trace::AnyTrace;
 use crate::trace::cache::Cache;
 use crate::trace::thread::Cut;
-use crate::write::write_rocpd;
-use crate::write::write_ui_output;
+use crate::write::{write_rocpd, write_ui_output};
 
 pub fn run(Args { paths, compare, format, command }: Args) -> Result<(), Failure> {
     let cache = Cache::of_user()?;
@@ -47,11 +46,14 @@ pub fn run(Args { paths, compare, format, command }: Args) -> Result<(), Failure
         }
         Some(Command::Sql { input, query }) => answers::sql(&input, &query, format, &cache)?,
         Some(Command::Waves(input)) => {
-            input.ask(&cache, |thread| Ok(format.rows(&analysis::wave_rows(thread))?))?
+            input.ask(&cache, |thread| Ok(format.rows(&analysis::thread::wave_rows(thread))?))?
         }
         Some(Command::Isa { part, sort, top }) => part.ask(&cache, |thread, subset| {
-            let mut rows =
-                analysis::isa_rows(&thread.details.isa, &figures::totals(thread, subset, Cut::Tokens), sort);
+            let mut rows = analysis::thread::isa_rows(
+                &thread.details.isa,
+                &figures::totals(thread, subset, Cut::Tokens),
+                sort,
+            );
             rows.truncate(top.unwrap_or(usize::MAX));
             Ok(format.rows(&rows)?)
         })?,
@@ -108,7 +110,7 @@ fn print(text: &[u8]) -> Result<(), Failure> {
 fn info(input: &Input, request: Request, format: Format, cache: &Cache) -> Result<Vec<u8>, Failure> {
     input.ask_of(request, cache, |opened| {
         Ok(match &opened.trace {
-            AnyTrace::Thread(thread) => format.object(&analysis::info(thread))?,
+            AnyTrace::Thread(thread) => format.object(&analysis::thread::info(thread))?,
             AnyTrace::System(system) => format.object(&analysis::system::info(system))?,
         })
     })

@@ -2,12 +2,14 @@
 
 use serde::Serialize;
 
+use super::Failure;
 use super::args::Part;
-use super::{Failure, say};
-use crate::analysis::counters::{CounterRow, HOW_TO_RECORD_ACTIVITY, HOW_TO_RECORD_COUNTERS, counter_rows};
-use crate::analysis::hidden::{Hidden, hidden_latency};
-use crate::analysis::hotspot::{self, Bin, Binning};
-use crate::analysis::summary::{self, Summary};
+use super::remarks::say;
+use crate::analysis::counter_row::CounterRow;
+use crate::analysis::thread::counters::{HOW_TO_RECORD_ACTIVITY, HOW_TO_RECORD_COUNTERS, counter_rows};
+use crate::analysis::thread::hidden::{Hidden, hidden_latency};
+use crate::analysis::thread::hotspot::{self, Bin, Binning};
+use crate::analysis::thread::summary::{self, Summary};
 use crate::trace::cache::Cache;
 use crate::trace::thread::{Cut, Scope, Subset, ThreadTrace, Totals};
 use crate::trace::{Progress, Span};

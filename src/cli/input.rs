@@ -14,11 +14,10 @@ use super::runs::note_sum_of_runs;
 use crate::app::load;
 use crate::read::{Located, Preference, ProjectFile, Source, Trust, recognise};
 use crate::state::{Loaded, Request, host_offsets};
-use crate::trace::AnyTrace;
-use crate::trace::Progress;
 use crate::trace::cache::Cache;
 use crate::trace::system::SystemTrace;
 use crate::trace::thread::ThreadTrace;
+use crate::trace::{AnyTrace, Progress};
 
 const DISPATCHES_NAMED: usize = 12;
 const FILES_NAMED: usize = 5;

@@ -17,12 +17,12 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+use self::remarks::say;
 use crate::app::WindowError;
 use crate::gpu::GpuError;
 use crate::read::ReadError;
 use crate::trace::BuildError;
 use crate::write::{Occupied, Output};
-use remarks::say;
 
 #[derive(Debug, thiserror::Error)]
 enum Failure {

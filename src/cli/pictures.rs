@@ -8,9 +8,8 @@ use crate::analysis::system::Subject;
 use crate::app::Headless;
 use crate::read::{Preference, Trust};
 use crate::state::system::{SystemCommand, SystemOptions, SystemTab};
-use crate::state::{
-    Command, Content, DocumentCommand, Request, RowZoom, State, Tab, TimelineCommand, ViewKind,
-};
+use crate::state::thread::{DocumentCommand, ViewKind};
+use crate::state::{Command, Content, Request, RowZoom, State, Tab, TimelineCommand};
 use crate::trace::AnyTrace;
 use crate::trace::cache::Cache;
 use crate::write::Output;

@@ -1,7 +1,7 @@
 //! The flag `--run`, and the note for a command that adds several runs up.
 
 use super::args::RunName;
-use super::say;
+use super::remarks::say;
 use crate::trace::AnyTrace;
 use crate::trace::system::{RunChoice, SystemTrace};
 

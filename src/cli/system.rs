@@ -1,22 +1,21 @@
 //! The commands for system traces.
 
+use super::Failure;
 use super::args::{Destination, Events, Input, Stretch};
 use super::input::with_progress;
 use super::output::Format;
+use super::remarks::say;
 use super::runs::note_sum_of_runs;
-use super::{Failure, say};
 use crate::analysis::RangeSpec;
 use crate::analysis::system::sampled_code::ranking_of_code;
 use crate::analysis::system::samples::{By, SampleQuery};
 use crate::analysis::system::{Column, Extract, Filter, Grouping, Query, Sort, Subject};
 use crate::read::{Preference, Source};
-use crate::trace::AnyTrace;
+use crate::state::Target;
 use crate::trace::cache::Cache;
 use crate::trace::system::{SystemTrace, TrackKind, Unmeasured};
-use crate::trace::{Progress, Span};
+use crate::trace::{AnyTrace, Progress, Span};
 use crate::write::{self, Output, TrimError};
-
-use crate::write::export::Target;
 
 pub const SAMPLES_WITHOUT_TIMES: &str = "The samples of a ui_output folder have no times for --range.";
 

@@ -5,7 +5,8 @@ use std::io::{self, BufReader, Read, Write};
 use std::path::{Component, Path, PathBuf};
 
 use super::bytes::{self, GREATEST_DEFLATE_RATIO, GREATEST_RATIO};
-use super::{Head, ReadError};
+use super::error::ReadError;
+use super::head::Head;
 use crate::trace::{Progress, Stage};
 
 /// What an entry counts against the limit of expansion, beside its content.

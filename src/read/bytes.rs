@@ -6,7 +6,7 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 use std::rc::Rc;
 
-use super::ReadError;
+use super::error::ReadError;
 use crate::trace::{BuildError, Progress};
 
 const BUFFER_BYTES: usize = 1 << 16;

@@ -3,8 +3,9 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::csv::Layout;
-use super::{Head, foreign};
+use super::foreign;
+use super::head::Head;
+use super::system::csv::Layout;
 use crate::trace::{BuildError, OpenError};
 
 #[derive(Debug, thiserror::Error)]
@@ -60,7 +61,7 @@ pub enum ReadError {
 }
 
 impl ReadError {
-    /// Says what a file is that has no [`Kind`](super::Kind), where its head tells.
+    /// Says what a file is that has no [`Kind`](super::system::Kind), where its head tells.
     pub(super) fn no_trace_in(file: &Path, head: &Head) -> Self {
         let path = file.to_owned();
         if head.0.is_empty() {

@@ -1,6 +1,6 @@
 //! Saying what a file is, where it is nothing that wavelens reads.
 
-use super::Head;
+use super::head::Head;
 
 pub const COMPUTE_WORKLOAD: &str =
     "a part of a workload of rocprof-compute, whose counter profiles wavelens does not read";

@@ -3,7 +3,8 @@
 use std::io::Read;
 use std::path::Path;
 
-use super::{ReadError, bytes};
+use super::bytes;
+use super::error::ReadError;
 use crate::trace::Progress;
 
 /// Enough for the first keys of a trace in JSON, and for the header and some rows of a CSV file.

@@ -5,9 +5,11 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::ReadError;
-use super::locate::has_extension;
-use super::{Preference, Source, WholeNumber, recognise};
+use super::error::ReadError;
+use super::paths::has_extension;
+use super::recognise::{Preference, recognise};
+use super::source::Source;
+use super::whole_number::WholeNumber;
 use crate::trace::Progress;
 
 /// The keys under which a project holds numbers and truth values alone.

@@ -3,11 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::locate::{has_extension, is_trace, locate, resolved_but_for_its_name};
-use super::sqlite::{PACKAGE_INDEX, databases_of_index};
-use super::survey::{self, LeftOut, Omission};
+use super::error::ReadError;
+use super::head::Head;
+use super::paths::{has_extension, resolved_but_for_its_name};
+use super::source::Source;
+use super::system::sqlite::{PACKAGE_INDEX, databases_of_index};
+use super::system::{Capture, Kind, LeftOut, Omission, survey};
+use super::thread::{is_trace, locate};
 use super::unpacked::Unpacked;
-use super::{Capture, Head, Kind, ReadError, Source};
 use crate::trace::Progress;
 
 /// Which to take where a folder holds both kinds of trace.

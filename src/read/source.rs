@@ -1,12 +1,12 @@
 //! What a trace is read from.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use super::locate::{Dispatch, Located};
-use super::survey::LeftOut;
+use super::error::ReadError;
+use super::system::Capture;
+use super::system::sqlite::Database;
+use super::thread::{Dispatch, Located};
 use super::unpacked::Unpacked;
-use super::{Database, ReadError};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Source {
@@ -14,34 +14,6 @@ pub enum Source {
     System(Capture),
     /// Two or more of one kind, of which the first is the baseline.
     Compared(Vec<Source>),
-}
-
-/// The files of a system trace. All paths are absolute.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Capture {
-    /// What was opened.
-    pub path: PathBuf,
-    pub files: Vec<PathBuf>,
-    pub left_out: Vec<LeftOut>,
-    /// The thread traces below `path`.
-    pub dispatches: Vec<Dispatch>,
-    /// Whether `.att` files lie below `path`.
-    pub has_raw_thread_trace: bool,
-    /// Keeps the files of an archive or a pipe in being.
-    pub unpacked: Option<Arc<Unpacked>>,
-}
-
-impl Capture {
-    /// Its thread traces, if it has any.
-    pub fn thread_traces(&self) -> Option<Located> {
-        let located = (!self.dispatches.is_empty()).then(|| Located::among(self.dispatches.clone()))?;
-        Some(Located { unpacked: self.unpacked.clone(), ..located })
-    }
-
-    /// A path of one of its files, as the user knows it.
-    pub fn outer_path(&self, path: &Path) -> PathBuf {
-        self.unpacked.as_ref().map_or_else(|| path.to_owned(), |unpacked| unpacked.outer_path(path))
-    }
 }
 
 impl Source {
@@ -93,7 +65,7 @@ impl Source {
             let dispatch =
                 capture.dispatches.iter().find(|dispatch| capture.outer_path(&dispatch.folder) == path)?;
             let dispatch =
-                Dispatch { folder: dispatch.folder.clone(), name: super::file_name(&dispatch.folder) };
+                Dispatch { folder: dispatch.folder.clone(), name: super::paths::file_name(&dispatch.folder) };
             Some(Self::Threads(Located {
                 dispatches: vec![dispatch],
                 chosen: 0,

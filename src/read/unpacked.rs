@@ -6,8 +6,11 @@ use std::fs::{self, File};
 use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
-use super::locate::{entries, resolved_but_for_its_name};
-use super::{Head, Kind, ReadError, archive, foreign};
+use super::error::ReadError;
+use super::head::Head;
+use super::paths::{entries, is_pipe, resolved_but_for_its_name};
+use super::system::Kind;
+use super::{archive, foreign};
 use crate::trace::{Progress, Scratch};
 
 /// After so many bytes, a pipe must look like a trace. An endless one would otherwise fill the disk.
@@ -35,11 +38,6 @@ impl PartialEq for Unpacked {
 }
 
 impl Eq for Unpacked {}
-
-/// Whether it can be read only once.
-pub fn is_pipe(path: &Path) -> bool {
-    path.as_os_str() == "-" || path.metadata().is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir())
-}
 
 impl Unpacked {
     /// `None` for a plain file or folder. A path may lead into an archive, as `out.zip/run2` does.

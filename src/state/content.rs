@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use super::inquiry::{Inquiry, InquiryCommand};
 use super::memo::Work;
+use super::settings::Settings;
 use super::system::{Arrangement, SystemDocument};
-use super::{
-    Axis, AxisKind, Document, DocumentCommand, Inquiry, InquiryCommand, Settings, TimelineCommand, ViewKind,
-};
+use super::thread::{AxisKind, Document, DocumentCommand, ViewKind};
+use super::timeline::{Axis, TimelineCommand};
 use crate::trace::thread::ThreadTrace;
 use crate::trace::{AnyTrace, NodeId, Span, Time, Trace};
 

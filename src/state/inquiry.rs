@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use super::memo::{Memo, Work};
-use crate::analysis::diff::{Comparison, Side, compare_systems, compare_threads};
+use crate::analysis::diff::Comparison;
 use crate::analysis::report::Report;
 use crate::analysis::sql;
+use crate::analysis::system::diff::{Side, compare_systems};
 use crate::analysis::tabulation::{Spot, Tabulation};
+use crate::analysis::thread::diff::compare_threads;
 use crate::trace::AnyTrace;
 use crate::trace::thread::{Subset, ThreadTrace};
 
@@ -30,12 +32,6 @@ pub enum InquiryCommand {
     SetPairs(Vec<String>),
     /// The run that is held against the first, where a trace has more than two.
     CompareWith(usize),
-}
-
-impl From<InquiryCommand> for super::Command {
-    fn from(command: InquiryCommand) -> Self {
-        Self::Inquire(command)
-    }
 }
 
 #[derive(Default)]

@@ -1,16 +1,12 @@
 //! From a kernel on a timeline to its thread trace, and back.
 
+use super::command::Command;
+use super::job::Job;
+use super::request::Request;
 use super::system::SystemCommand;
-use super::{Command, Job, Request, State};
+use super::tab::Parent;
+use super::workspace::State;
 use crate::read::Source;
-use crate::trace::system::EventId;
-
-/// The system trace that a thread trace was opened from, and its kernel there.
-#[derive(Clone)]
-pub struct Parent {
-    pub source: Source,
-    kernel: Option<EventId>,
-}
 
 impl State {
     pub(super) fn open_waves(&mut self, link: usize) -> Option<Job> {

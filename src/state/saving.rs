@@ -3,83 +3,17 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use serde_json::Value;
-
-use super::project::Snapshot;
-use super::{Command, Job, Project, Request, State, Tab, Target, Ticket};
-use crate::analysis::system::{Column, Query, Subject};
-use crate::read::{ProjectFile, Source, file_name};
-use crate::trace::AnyTrace;
-use crate::trace::Span;
-use crate::trace::system::SystemTrace;
+use super::command::Command;
+use super::file_command::{FileCommand, Purpose, Question, Saved, Saving};
+use super::job::Job;
+use super::project::Project;
+use super::request::{Request, Ticket};
+use super::tab::Tab;
+use super::workspace::State;
+use crate::analysis::system::Query;
+use crate::read::{Source, file_name};
 use crate::trace::thread::Subset;
-
-/// What a path is asked for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Purpose {
-    Project,
-    /// The events of the range.
-    Selection,
-    Table(Subject),
-    /// The range, or else all.
-    Export(Target),
-    /// Where a project's trace lies now.
-    Locate,
-    /// The run to hold against this one.
-    Compare,
-    /// The page of findings, for the range or else all.
-    Report,
-}
-
-/// About the active tab.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Question {
-    Path(Purpose),
-    SaveChanges,
-    ReplaceNewer(PathBuf),
-    /// Only to be acknowledged.
-    Failed(String),
-}
-
-#[derive(Clone)]
-pub enum FileCommand {
-    SaveProject,
-    AskForPath(Purpose),
-    /// Ask the system's dialog instead.
-    Browse(Purpose),
-    UsePath(Purpose, PathBuf),
-    ReplaceNewer(PathBuf),
-    DiscardChanges,
-    Cancel,
-    Saved(Ticket, Saved),
-}
-
-impl From<FileCommand> for Command {
-    fn from(command: FileCommand) -> Self {
-        Self::File(command)
-    }
-}
-
-pub enum Saving {
-    Project {
-        json: Value,
-        snapshot: Snapshot,
-        traces: Vec<PathBuf>,
-        may_replace_newer: bool,
-    },
-    Selection(Arc<SystemTrace>, Span),
-    Export(AnyTrace, Target, Span),
-    /// With its title.
-    Report(AnyTrace, Subset, String),
-    Table(Arc<SystemTrace>, Box<Query>, Vec<Column>),
-}
-
-#[derive(Clone)]
-pub struct Saved {
-    pub path: PathBuf,
-    /// With what it holds, if it is a project.
-    pub result: Result<Option<Snapshot>, Question>,
-}
+use crate::trace::{AnyTrace, Span};
 
 impl State {
     /// Puts `command` off until the user has decided on the changes of a tab. Says whether there were any.
@@ -105,7 +39,7 @@ impl State {
                         .map_or(Question::Path(purpose), |it| Question::Failed(it.to_owned())),
                 );
             }
-            FileCommand::Browse(purpose) => return Some(Job::Browse(super::Browsing::For(purpose))),
+            FileCommand::Browse(purpose) => return Some(Job::Browse(super::job::Browsing::For(purpose))),
             FileCommand::UsePath(Purpose::Locate, path) => {
                 self.question = None;
                 return self.load(Request::Relocated(self.tab()?.orphan.clone()?, path));
@@ -218,20 +152,5 @@ impl Tab {
             traces: self.source.as_ref()?.sides().iter().map(Source::path).collect(),
             may_replace_newer,
         })
-    }
-}
-
-impl Purpose {
-    pub fn is_for_opening(self) -> bool {
-        matches!(self, Self::Locate | Self::Compare)
-    }
-
-    /// A project is known by its extension.
-    pub fn with_extension(self, path: PathBuf) -> PathBuf {
-        if self == Self::Project && !ProjectFile::is_at(&path) {
-            path.with_added_extension("rpv")
-        } else {
-            path
-        }
     }
 }

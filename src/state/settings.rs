@@ -5,8 +5,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::dock::Dock;
-use super::views::Stack;
+use super::thread::{Dock, Stack};
 
 const FORMAT_VERSION: u32 = 1;
 const RECENT_PATHS: usize = 8;

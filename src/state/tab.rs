@@ -1,11 +1,14 @@
 //! One tab, and its loading.
 
-use std::path::Path;
 use std::sync::Arc;
 
-use super::{Content, Job, Loaded, Project, ProjectCommand, Request, Settings, Ticket};
-use crate::read::file_name;
+use super::content::Content;
+use super::job::Job;
+use super::project::{Project, ProjectCommand};
+use super::request::{Loaded, Request, Ticket};
+use super::settings::Settings;
 use crate::read::{Located, ProjectFile, Source, Trust};
+use crate::trace::system::EventId;
 use crate::trace::{AnyTrace, Progress};
 
 pub struct Tab {
@@ -17,7 +20,7 @@ pub struct Tab {
     pub failure: Option<String>,
     /// A project whose trace could not be opened.
     pub orphan: Option<ProjectFile>,
-    pub parent: Option<super::links::Parent>,
+    pub parent: Option<Parent>,
     /// Names the load that `content` came from.
     pub(super) ticket: Ticket,
     pub(super) loading: Option<Loading>,
@@ -159,20 +162,9 @@ impl Tab {
     }
 }
 
-impl Request {
-    pub fn title(&self) -> String {
-        match self {
-            Self::Demo => "Demo GEMM".to_owned(),
-            Self::TrainingDemo => "Demo training run".to_owned(),
-            Self::SampledCode(_) => "Sampled code".to_owned(),
-            Self::Source(Source::Threads(located)) => located.dispatch().name.clone(),
-            Self::Source(source) => title_of(source.sides().iter().map(Source::path)),
-            Self::Compare(paths) => title_of(paths.iter()),
-            Self::Path(path) | Self::Relocated(ProjectFile { path, .. }, _) => file_name(path),
-        }
-    }
-}
-
-fn title_of(paths: impl Iterator<Item = impl AsRef<Path>>) -> String {
-    Vec::from_iter(paths.map(|path| file_name(path.as_ref()))).join(" → ")
+/// The system trace that a thread trace was opened from, and its kernel there.
+#[derive(Clone)]
+pub struct Parent {
+    pub source: Source,
+    pub(super) kernel: Option<EventId>,
 }

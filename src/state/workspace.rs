@@ -1,10 +1,15 @@
 //! The whole state: the tabs, and the settings.
 
+use super::command::Command;
+use super::content::Content;
+use super::file_command::Question;
+use super::job::{Browsing, Job};
+use super::request::{Loaded, Request, Ticket};
+use super::settings::Settings;
 use super::system::SystemDocument;
-use super::tab::Loading;
-use super::{
-    Axis, Browsing, Command, Content, Document, Job, Loaded, Question, Request, Settings, Tab, Ticket,
-};
+use super::tab::{Loading, Tab};
+use super::thread::Document;
+use super::timeline::Axis;
 use crate::analysis::density;
 use crate::read::{Located, Source, Trust};
 

@@ -1,7 +1,8 @@
 //! How far a long job has come, and the means to cancel it.
 
 use std::io;
-use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64};
 
 use super::tracks::MOST_LANES;
 

@@ -3,13 +3,14 @@
 use egui::{Key, KeyboardShortcut, Modifiers};
 
 use crate::state::system::{SystemCommand, SystemDocument, SystemOptions, SystemTab};
-use crate::state::{
-    Command, Dock, Document, DocumentCommand, Hovered, Request, RowZoom, SelectionCommand, State, ThemeName,
-    TimelineCommand, ViewKind, ViewOptions,
+use crate::state::thread::{
+    Dock, Document, DocumentCommand, Hovered, SelectionCommand, ViewKind, ViewOptions,
 };
-use crate::state::{FileCommand, ProjectCommand, Purpose, Topic};
+use crate::state::{
+    Command, FileCommand, ProjectCommand, Purpose, Request, RowZoom, State, Target, ThemeName,
+    TimelineCommand, Topic,
+};
 use crate::trace::Span;
-use crate::write::export::Target;
 
 const KEY_ZOOM: f64 = 1.5;
 const KEY_ROW_ZOOM: f64 = 1.35;

@@ -6,8 +6,9 @@ use super::actions::Intents;
 use super::controls::symbol_button;
 use super::icons::Icon;
 use super::style::{LARGE, MEDIUM, ROW};
-use super::widgets::{ListRow, clipped, hint};
+use super::widgets::{ListRow, hint};
 use crate::analysis::format;
+use crate::analysis::names::clipped;
 use crate::state::{Annotation, ProjectCommand, State};
 
 pub fn show(ui: &mut Ui, state: &State, intents: &mut Intents) {

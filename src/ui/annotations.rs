@@ -10,9 +10,10 @@ use super::controls::symbol_button;
 use super::icons::Icon;
 use super::style::{MEDIUM, SMALL};
 use super::timeline_input::grip;
-use super::widgets::clipped;
+use crate::analysis::names::clipped;
 use crate::draw::Theme;
-use crate::state::{Annotation, Pin, Project, ProjectCommand, ViewKind};
+use crate::state::thread::ViewKind;
+use crate::state::{Annotation, Pin, Project, ProjectCommand};
 use crate::view::Scale;
 
 const CARD_WIDTH: f32 = 230.0;

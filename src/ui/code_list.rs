@@ -9,9 +9,9 @@ use super::keyboard;
 use super::style::{CODE, ROW};
 use super::timeline_input::SPLITTER_REACH;
 use super::widgets::{SCROLLBAR_WIDTH, Scrolled, scrollbar, text_in};
-use crate::analysis::syntax::Word;
+use crate::analysis::thread::syntax::Word;
 use crate::draw::{Color, Theme};
-use crate::state::{Document, DocumentCommand, List};
+use crate::state::thread::{Document, DocumentCommand, List};
 use crate::trace::thread::TokenType;
 use crate::view::token_color;
 

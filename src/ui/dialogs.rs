@@ -1,15 +1,12 @@
 //! The frame of a dialog, and the two that only show something.
 
-use egui::{Align2, Color32, Frame, Id, Modal, ScrollArea, Ui, vec2};
+use egui::{Align2, Color32, Frame, Id, Modal, ScrollArea, Sense, Ui, vec2};
 
-use super::actions::Intents;
-use super::actions::{Action, Dialog};
+use super::actions::{Action, Dialog, Intents};
 use super::style::{LARGE, MEDIUM};
-use super::widgets::notice;
-use super::widgets::{ListRow, section_title};
+use super::widgets::{ListRow, notice, section_title};
 use crate::state::State;
 use crate::trace::FAR_TIME;
-use egui::Sense;
 
 const MOUSE: &[(&str, &str)] = &[
     ("Scroll the rows", "Wheel"),

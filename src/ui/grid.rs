@@ -7,7 +7,8 @@ use egui::{Align, Id, Rangef, Rect, Role, ScrollArea, Sense, Ui, WidgetInfo, vec
 use super::actions::Intents;
 use super::keyboard;
 use super::style::{BODY, CAPTION, CODE, MEDIUM, ROW};
-use super::widgets::{SCROLLBAR_WIDTH, band, clipped, hint, text_in};
+use super::widgets::{SCROLLBAR_WIDTH, band, hint, text_in};
+use crate::analysis::names::clipped;
 use crate::analysis::tabulation::{Line, Tabulation, Unit};
 use crate::draw::Theme;
 use crate::state::InquiryCommand;

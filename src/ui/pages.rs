@@ -8,10 +8,10 @@ use super::actions::{Action, Intents};
 use super::open_dialog::{PathBox, show_recent};
 use super::style::{LARGE, MEDIUM};
 use super::widgets::{ListRow, section_title};
-use crate::analysis::counters::HOW_TO_RECORD_COUNTERS;
+use crate::analysis::thread::counters::HOW_TO_RECORD_COUNTERS;
 use crate::draw::Theme;
-use crate::state::{Command, Document, State, ViewKind};
-use crate::state::{FileCommand, Purpose};
+use crate::state::thread::{Document, ViewKind};
+use crate::state::{Command, FileCommand, Purpose, State};
 use crate::trace::Progress;
 
 const PAGE_WIDTH: f32 = 560.0;

@@ -2,16 +2,16 @@
 
 use egui::{Painter, Pos2, Rect, Stroke, StrokeKind, Ui, vec2};
 
-use super::SystemPlacement;
 use super::annotations::Ground;
 use super::canvas::{add_canvas, px_from_points, px_of};
 use super::style::SMALL;
+use super::system::SystemPlacement;
+use super::thread::{chart_tooltips, tooltip};
 use super::widgets::show_at_pointer;
-use super::{chart_tooltips, tooltip};
 use crate::draw::DrawList;
 use crate::gpu::CanvasId;
-use crate::state::{Content, row_key};
-use crate::state::{Document, Stack, State, ViewKind};
+use crate::state::thread::{Document, Stack, ViewKind};
+use crate::state::{Content, State, row_key};
 use crate::trace::Stretch;
 use crate::view::{DensityStrip, FlameScene, HotspotScene, PlotScene, Scene, Sheet};
 

@@ -6,10 +6,9 @@ use super::actions::Intents;
 use super::canvas::px_of;
 use super::placement::Placement;
 use super::timeline_input::{grip, interact, resting_pointer};
-use crate::analysis::flame::FrameKind;
-use crate::state::{
-    AxisKind, Document, SelectionCommand, State, TimelineCommand, ValueRange, ViewKind, ViewOptions,
-};
+use crate::analysis::thread::flame::FrameKind;
+use crate::state::thread::{AxisKind, Document, SelectionCommand, ValueRange, ViewKind, ViewOptions};
+use crate::state::{State, TimelineCommand};
 use crate::trace::Span;
 use crate::view::PlotScene;
 

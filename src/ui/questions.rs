@@ -10,8 +10,7 @@ use super::controls::text_field;
 use super::open_dialog::path_of;
 use super::style::MEDIUM;
 use crate::analysis::system::Subject;
-use crate::state::{FileCommand, Purpose, Question, State, Tab};
-use crate::write::export::Target;
+use crate::state::{FileCommand, Purpose, Question, State, Tab, Target};
 
 const PATH_FIELD: &str = "Path of the file";
 

@@ -3,14 +3,13 @@
 use egui::{Frame, Margin, RichText, ScrollArea, Ui};
 
 use super::actions::Intents;
-use super::dock;
-use super::isa_row::part_colors;
+use super::thread::{dock, part_colors};
 use super::widgets::{ListRow, header, hint, section_title};
 use crate::analysis::format::share_of;
 use crate::analysis::names;
 use crate::analysis::system::samples::{ISSUED, REASONS, Ranked};
 use crate::draw::{Color, Theme};
-use crate::state::{Document, Pane};
+use crate::state::thread::{Document, Pane};
 
 pub fn show_share(ui: &mut Ui, theme: &Theme, name: &str, [part, whole]: [u64; 2], color: Color) {
     let (figure, bar) = (share_of(part, whole), Some(part as f32 / whole.max(1) as f32));

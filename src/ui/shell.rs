@@ -3,20 +3,18 @@
 use egui::{Frame, Margin, Panel, Sense, Ui, UiBuilder};
 
 use super::actions::{Action, Dialog, Intents};
-use super::dock::Panes;
 use super::open_dialog::PathBox;
 use super::palette::Palette;
-use super::placement::zoom_anchor;
-use super::placement::{Layout, Placement};
+use super::placement::{Layout, Placement, zoom_anchor};
 use super::style::{MEDIUM, egui_theme};
+use super::thread::dock::Panes;
+use super::thread::{derived_editor, isa_pane, side_panel, source_pane, views_pane};
 use super::widgets::notice;
-use super::{annotations, controls, questions, system};
 use super::{
-    derived_editor, dialogs, isa_pane, pages, side_panel, source_pane, status_bar, top_bar, views_pane,
+    annotations, controls, dialogs, key_pointer, keyboard, pages, questions, status_bar, system, top_bar,
 };
-use super::{key_pointer, keyboard};
-use crate::state::{Command, Document, DocumentCommand, Pane, Request, SelectionCommand, State, ViewKind};
-use crate::state::{FileCommand, ProjectCommand, Question};
+use crate::state::thread::{Document, DocumentCommand, Pane, SelectionCommand, ViewKind};
+use crate::state::{Command, FileCommand, ProjectCommand, Question, Request, State};
 
 /// What the overlay remembers that is no business of the state: open dialogs and half-typed text.
 #[derive(Default)]

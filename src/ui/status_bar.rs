@@ -8,11 +8,10 @@ use super::placement::Layout as Views;
 use super::style::LARGE;
 use super::widgets::quiet_button;
 use crate::analysis::format;
-use crate::state::{Content, Document};
-use crate::state::{State, ViewKind};
-use crate::trace::Clock;
+use crate::state::thread::{Document, ViewKind};
+use crate::state::{Content, State};
 use crate::trace::system::SystemTrace;
-use crate::trace::{Span, Ticks};
+use crate::trace::{Clock, Span, Ticks};
 
 pub fn show(ui: &mut Ui, state: &State, views: &Views, intents: &mut Intents) {
     let theme = state.settings.theme.theme();

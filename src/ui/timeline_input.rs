@@ -6,10 +6,10 @@ use super::actions::Intents;
 use super::canvas::px_of;
 use super::placement::Placement;
 use crate::analysis::format;
-use crate::state::{Document, DocumentCommand, SelectionCommand, State, TimelineCommand, ViewKind};
+use crate::state::thread::{Document, DocumentCommand, SelectionCommand, ViewKind};
+use crate::state::{State, TimelineCommand};
 use crate::trace::{Span, Ticks, Time};
-use crate::view::Sheet;
-use crate::view::{DensityStrip, Pick, Scene};
+use crate::view::{DensityStrip, Pick, Scene, Sheet};
 
 /// The wheel's points that double the height of rows.
 const ROW_ZOOM_POINTS: f32 = 200.0;

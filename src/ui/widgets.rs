@@ -8,8 +8,9 @@ use egui::{
 
 use super::keyboard;
 use super::style::{BODY, CAPTION, LARGE, MEDIUM, ROW, SMALL};
-pub use crate::analysis::names::clipped;
 use crate::draw::{Color, Theme};
+
+pub use crate::analysis::names::clipped;
 
 pub const SCROLLBAR_WIDTH: f32 = 12.0;
 pub const HEADER_HEIGHT: f32 = 30.0;

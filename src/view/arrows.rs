@@ -1,6 +1,6 @@
 //! Arrows beside the list of instructions, and between tokens on a timeline.
 
-use crate::analysis::arrows::Arrow;
+use crate::analysis::thread::arrows::Arrow;
 use crate::draw::{Color, DrawList, Rect};
 
 /// In points.

@@ -1,9 +1,9 @@
 //! The flame graph, with its root on top.
 
 use super::sheet::whole_px;
-use crate::analysis::flame::{Flame, FrameKind};
+use crate::analysis::thread::flame::{Flame, FrameKind};
 use crate::draw::{Align, Color, DrawList, Font, Rect, Theme};
-use crate::state::Document;
+use crate::state::thread::Document;
 
 const ROW_HEIGHT: f32 = 22.0;
 const MIN_LABEL_HEIGHT: f32 = 11.0;

@@ -5,9 +5,9 @@ use std::ops::RangeInclusive;
 use super::look::token_color;
 use super::sheet::{VALUE_GUTTER, whole_px};
 use super::value_axis::ValueAxis;
-use crate::analysis::hotspot::Bin;
+use crate::analysis::thread::hotspot::Bin;
 use crate::draw::{Align, DrawList, Font, Rect, Theme};
-use crate::state::Document;
+use crate::state::thread::Document;
 use crate::trace::thread::TokenType;
 
 pub struct HotspotScene<'a> {

@@ -1,8 +1,8 @@
 //! What tells one timeline view from another, its colours and its labels, and the colours of all views.
 
-use crate::analysis::plot::Hue;
+use crate::analysis::thread::plot::Hue;
 use crate::draw::{Color, Theme};
-use crate::state::{Document, ViewKind};
+use crate::state::thread::{Document, ViewKind};
 use crate::trace::thread::{Mark, MarkKind, TokenId, TokenType, WaveState, kernel_class};
 use crate::trace::{CLASSES, Event, NodeId, Span};
 

@@ -6,7 +6,8 @@ use super::look::Look;
 use super::scale::Scale;
 use super::sheet::Sheet;
 use crate::draw::{Font, Rect};
-use crate::state::{Document, PlacedRow, Rows, ViewKind};
+use crate::state::thread::{Document, ViewKind};
+use crate::state::{PlacedRow, Rows};
 use crate::trace::{NodeId, Trace};
 
 /// Below this height, in points, a row has no companion strip and does not show its stalled share apart.

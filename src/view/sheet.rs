@@ -2,7 +2,8 @@
 
 use super::scale::Scale;
 use crate::draw::{Font, Rect, Theme};
-use crate::state::{Axis, Document, ViewKind};
+use crate::state::Axis;
+use crate::state::thread::{Document, ViewKind};
 use crate::trace::{Clock, Span, Time};
 
 #[derive(Clone, Copy)]

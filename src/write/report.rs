@@ -5,10 +5,10 @@ use std::io::{self, Write};
 use html_escape::encode_safe;
 
 use super::table::printable;
-
 use crate::analysis::format::{grouped, nanoseconds};
 use crate::analysis::names::clipped;
-use crate::analysis::report::{GpuTime, Report};
+use crate::analysis::report::Report;
+use crate::analysis::system::report::GpuTime;
 use crate::analysis::tabulation::{Tabulation, Unit};
 use crate::trace::AnyTrace;
 

@@ -1,7 +1,8 @@
 //! Utilization, Hotspot, the plots, Summary, Explorer and the flame graph, through real input.
 
 use egui::{Key, Modifiers, PointerButton, Pos2, pos2, vec2};
-use wavelens::state::{AxisKind, ThemeName, ValueRange};
+use wavelens::state::ThemeName;
+use wavelens::state::thread::{AxisKind, ValueRange};
 use wavelens::view::PlotScene;
 
 use crate::support::driver::Driver;

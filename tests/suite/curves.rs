@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use wavelens::analysis::curve::{Curve, Spread};
-use wavelens::analysis::wave_states::WaveStates;
+use wavelens::analysis::thread::wave_states::WaveStates;
 use wavelens::synth::{self, Gemm};
 use wavelens::trace::thread::{PipeOptions, Scope, ThreadTrace, TokenType, WaveId};
 use wavelens::trace::{Buckets, Progress, Span, Ticks, Time};

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use fastrand::Rng;
 use rusqlite::Connection;
 use wavelens::state::system::{SystemCommand, SystemOptions, SystemTab};
-use wavelens::state::{Command, DocumentCommand, Job, State, TimelineCommand, Topic, ViewKind};
+use wavelens::state::thread::{DocumentCommand, ViewKind};
+use wavelens::state::{Command, Job, State, TimelineCommand, Topic};
 use wavelens::trace::{AnyTrace, Span};
 use wavelens::ui::{self, Shell};
 

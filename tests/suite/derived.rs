@@ -2,8 +2,8 @@
 
 use proptest::prelude::*;
 use serde_json::json;
-use wavelens::analysis::counters::Counters;
-use wavelens::analysis::derived::{Derived, derive};
+use wavelens::analysis::thread::counters::Counters;
+use wavelens::analysis::thread::derived::{Derived, derive};
 use wavelens::trace::{Span, Time};
 
 use crate::support::fixture::Fixture;

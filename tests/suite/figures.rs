@@ -1,7 +1,7 @@
 //! `hotspot`, `summary` and `counters`, hidden and memory latency, against figures worked out by hand.
 
 use serde_json::json;
-use wavelens::analysis::memory_latency::memory_latencies;
+use wavelens::analysis::thread::memory_latency::memory_latencies;
 use wavelens::trace::thread::Subset;
 
 use crate::support::assert_contains;

@@ -1,7 +1,8 @@
 //! The panes of instructions and of source, through real input.
 
 use egui::{Event, Key, Modifiers, OutputCommand, Pos2, Rect, vec2};
-use wavelens::state::{Column, ThemeName};
+use wavelens::state::ThemeName;
+use wavelens::state::thread::Column;
 
 use crate::support::driver::Driver;
 use crate::support::fixture::Fixture;

@@ -2,7 +2,8 @@
 
 use egui::{Key, Modifiers, OutputCommand};
 use egui_kittest::kittest::{NodeT, Queryable};
-use wavelens::state::{Dock, DocumentCommand, Request, ViewKind};
+use wavelens::state::Request;
+use wavelens::state::thread::{Dock, DocumentCommand, ViewKind};
 
 use crate::support::assert_contains;
 use crate::support::driver::Driver;

@@ -2,7 +2,8 @@
 
 use egui::{Modifiers, PointerButton, vec2};
 use wavelens::app::SettingsFile;
-use wavelens::state::{Dock, Request, State, ThemeName, ViewKind};
+use wavelens::state::thread::{Dock, ViewKind};
+use wavelens::state::{Request, State, ThemeName};
 
 use crate::support::driver::Driver;
 use crate::support::fixture::Fixture;

@@ -7,7 +7,8 @@ use std::sync::Arc;
 use egui::{Event, Key, Modifiers, PointerButton};
 use serde_json::json;
 use wavelens::app::load;
-use wavelens::state::{Command, Job, Request, ViewKind};
+use wavelens::state::thread::ViewKind;
+use wavelens::state::{Command, Job, Request};
 use wavelens::trace::Stage;
 
 use crate::support::driver::Driver;

@@ -2,7 +2,8 @@
 
 use egui::{Event, Key, Modifiers, PointerButton, pos2, vec2};
 use egui_kittest::kittest::Queryable;
-use wavelens::state::{Request, ThemeName, ViewKind};
+use wavelens::state::thread::ViewKind;
+use wavelens::state::{Request, ThemeName};
 use wavelens::trace::thread::{TokenId, WaveId};
 use wavelens::trace::{Span, Ticks};
 

@@ -1,7 +1,7 @@
 //! The target wave, the clock range, zoom, iteration, search and history, through real input.
 
 use egui::{Key, Modifiers, PointerButton};
-use wavelens::state::{AxisKind, DocumentCommand, Reach};
+use wavelens::state::thread::{AxisKind, DocumentCommand, Reach};
 use wavelens::trace::thread::WaveId;
 
 use crate::support::driver::Driver;

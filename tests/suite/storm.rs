@@ -4,12 +4,12 @@ use egui::{
     Event, Key, Modifiers, MouseWheelSource, MouseWheelUnit, PointerButton, Pos2, TouchPhase, pos2, vec2,
 };
 use fastrand::Rng;
-use wavelens::state::{Command, DocumentCommand, Request, ViewKind};
+use wavelens::state::thread::{DocumentCommand, ViewKind};
+use wavelens::state::{Command, FileCommand, Request};
+use wavelens::trace::Ticks;
 
 use crate::support::driver::Driver;
 use crate::support::fixture::Fixture;
-use wavelens::state::FileCommand;
-use wavelens::trace::Ticks;
 
 const KEYS: [Key; 24] = [
     Key::U,

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 
 use serde_json::{Value, json};
-use wavelens::analysis::{IsaColumn, isa_rows, wave_rows};
+use wavelens::analysis::thread::{IsaColumn, isa_rows, wave_rows};
 use wavelens::synth::{self, Gemm};
 use wavelens::trace::thread::{Cost, Cut, Subset, ThreadTrace, WaveId};
 use wavelens::trace::{Progress, Span, Ticks};
@@ -26,7 +26,7 @@ fn it_has_exactly_the_tokens_asked_for() {
 #[test]
 fn it_is_a_gemm_of_unequal_waves_on_aligned_engines() {
     let thread = build(400_000, 1);
-    let info = wavelens::analysis::info(&thread);
+    let info = wavelens::analysis::thread::info(&thread);
     assert_eq!((info.synthetic, info.aligned, info.shader_engines, info.source_files), (true, true, 4, 1));
     assert!(["VMEM", "IMMED", "LDS", "MATRIX", "JUMP"].iter().all(|kind| info.tokens_by_type[*kind] > 1000));
     assert!(wave_rows(&thread).iter().map(|wave| wave.tokens).collect::<BTreeSet<_>>().len() > 10);

@@ -1,18 +1,16 @@
 //! Why a run is slow: findings, and the tables behind them.
 
-mod samples;
-mod system;
-mod thread;
+pub(super) mod samples;
 
 use serde::Serialize;
 
-pub use self::system::{GpuTime, Launched, basis_in_words};
+use super::system::report::GpuTime;
 use super::tabulation::{Spot, Tabulation};
 use crate::trace::thread::Subset;
 use crate::trace::{AnyTrace, Progress, Span};
 
 /// A finding with less at stake is left out.
-const LEAST_SHARE: f64 = 0.04;
+pub(super) const LEAST_SHARE: f64 = 0.04;
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Finding {
@@ -32,7 +30,7 @@ pub struct Report {
     /// The largest first.
     pub findings: Vec<Finding>,
     /// What the shares are of. `None` where there was nothing to look at.
-    basis: Option<&'static str>,
+    pub(super) basis: Option<&'static str>,
     pub gpus: Vec<GpuTime>,
     pub tables: Vec<Tabulation>,
     /// About ranks, and empty with only one.
@@ -47,8 +45,8 @@ impl Report {
     /// A system trace has no scope. Once `progress` is cancelled, the result is incomplete.
     pub fn of(trace: &AnyTrace, subset: Subset, progress: &Progress) -> Self {
         let mut report = match trace {
-            AnyTrace::System(system) => system::report(system, subset.span, progress),
-            AnyTrace::Thread(thread) => thread::report(thread, subset, progress),
+            AnyTrace::System(system) => super::system::report::report(system, subset.span, progress),
+            AnyTrace::Thread(thread) => super::thread::report::report(thread, subset, progress),
         };
         report.findings.retain(|finding| finding.share >= LEAST_SHARE);
         report.findings.iter_mut().for_each(|finding| finding.share = finding.share.min(1.0));
@@ -71,17 +69,17 @@ impl Report {
 }
 
 /// 0 of nothing.
-fn ratio(part: impl Into<i128>, whole: impl Into<i128>) -> f64 {
+pub(super) fn ratio(part: impl Into<i128>, whole: impl Into<i128>) -> f64 {
     part.into() as f64 / whole.into().max(1) as f64
 }
 
-fn percent(part: impl Into<i128>, whole: impl Into<i128>) -> String {
+pub(super) fn percent(part: impl Into<i128>, whole: impl Into<i128>) -> String {
     let [part, whole] = [part.into(), whole.into()].map(|it| it.clamp(0, u64::MAX.into()) as u64);
     super::format::percent(part, whole)
 }
 
 /// `a`, `a and b`, `a, b and c`
-fn listed(items: impl IntoIterator<Item = String>) -> String {
+pub(super) fn listed(items: impl IntoIterator<Item = String>) -> String {
     match &Vec::from_iter(items)[..] {
         [rest @ .., last] if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
         only => only.concat(),
@@ -89,7 +87,7 @@ fn listed(items: impl IntoIterator<Item = String>) -> String {
 }
 
 /// `global_load_dword (line 12, softmax.hip:30)`
-fn instruction_in_words(row: &crate::trace::thread::Instruction, has_lines: bool) -> String {
+pub(super) fn instruction_in_words(row: &crate::trace::thread::Instruction, has_lines: bool) -> String {
     let mnemonic = row.text.as_deref().and_then(|text| text.split_whitespace().next()).unwrap_or("?");
     let source = Some(super::names::short_source(&row.source).to_owned()).filter(|it| !it.is_empty());
     match Vec::from_iter(has_lines.then(|| format!("line {}", row.line)).into_iter().chain(source)).join(", ")

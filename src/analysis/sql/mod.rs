@@ -11,9 +11,10 @@ use rusqlite::limits::Limit;
 use rusqlite::types::ValueRef;
 use serde_json::Value;
 
-pub use self::tables::TABLES;
 use super::tabulation::{Heading, Spot, Tabulation, Unit};
 use crate::trace::{AnyTrace, Progress, Span, Time};
+
+pub use tables::TABLES;
 
 const STEPS_BETWEEN_CHECKS: i32 = 10_000;
 const LONGEST_VALUE_BYTES: i32 = 64 << 20;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::analysis::advice::how_to_record_gpu_work;
+use super::advice::how_to_record_gpu_work;
 use crate::analysis::format::nanoseconds;
 use crate::trace::system::{Basis, Domain, RunChoice, SystemTrace};
 

@@ -6,9 +6,8 @@ use super::joins::Passes;
 use super::samples::dispatch_of;
 use crate::analysis::format::{self, decimal, exact_nanoseconds, grouped};
 use crate::analysis::names::demangled;
-use crate::trace::system::PIPES;
 use crate::trace::system::{
-    Domain, Facts, Field, Flows, Located, SystemTrace, TrackKind, Unmeasured, Value, unstored,
+    Domain, Facts, Field, Flows, Located, PIPES, SystemTrace, TrackKind, Unmeasured, Value, unstored,
 };
 use crate::trace::{Ticks, TrackId};
 

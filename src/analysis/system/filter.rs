@@ -4,7 +4,8 @@ use std::cmp::Ordering;
 
 use glob::{MatchOptions, Pattern};
 
-use super::{Cell, Column, Subject};
+use super::column::{Column, Subject};
+use super::row::Cell;
 use crate::analysis::range::SECONDS_PER_UNIT;
 
 /// Deeper brackets would overflow the stack.

@@ -1,7 +1,7 @@
 //! The figures of a group of rows.
 
-use super::row::Cells;
-use super::{Cell, Column, Row, Subject};
+use super::column::{Column, Subject};
+use super::row::{Cell, Cells, Row};
 use crate::trace::system::RecordedStatistic;
 
 #[derive(Clone, Copy, Debug, PartialEq)]

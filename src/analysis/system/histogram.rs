@@ -1,6 +1,8 @@
 //! How the durations of one name are spread.
 
-use super::{Extract, Group, Row};
+use super::group::Group;
+use super::row::Row;
+use super::scan::Extract;
 use crate::trace::Progress;
 use crate::trace::system::SystemTrace;
 

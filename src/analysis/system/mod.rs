@@ -1,8 +1,10 @@
 //! Questions put to a system trace.
 
+mod advice;
 mod caveats;
 mod column;
 mod details;
+pub mod diff;
 mod filter;
 mod group;
 mod histogram;
@@ -10,6 +12,7 @@ pub mod joins;
 mod overview;
 mod predicate;
 mod query;
+pub mod report;
 mod row;
 pub mod sampled_code;
 pub mod samples;

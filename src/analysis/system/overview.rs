@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::joins::{ThreadLink, thread_links};
-use crate::analysis::counters::CounterRow;
+use crate::analysis::counter_row::CounterRow;
 use crate::trace::Warning;
 use crate::trace::system::{BranchKind, Domain, SystemTrace, Track};
 

@@ -2,9 +2,9 @@
 
 use rayon::prelude::*;
 
-use super::filter::Test;
-use super::row::Cells;
-use super::{Cell, Column, Filter, Row};
+use super::column::Column;
+use super::filter::{Filter, Test};
+use super::row::{Cell, Cells, Row};
 
 pub(super) enum Predicate<'a> {
     All(Vec<Self>),

@@ -1,18 +1,21 @@
 //! Filtering, grouping and sorting rows into a table.
 
 use std::cmp::Ordering;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::column::{Column, Subject};
+use super::filter::Filter;
+use super::group::Group;
 use super::predicate::Predicate;
-use super::row::Cells;
-use super::{Cell, Column, Extract, Filter, Group, Row, Subject};
+use super::row::{Cell, Cells, Row};
+use super::scan::Extract;
 use crate::analysis::format::grouped;
-use crate::trace::Span;
 use crate::trace::system::SystemTrace;
-use crate::trace::{CLASSES, Progress, Time};
+use crate::trace::{CLASSES, Progress, Span, Time};
 
 /// More would take gigabytes, and are no summary of anything.
 const MOST_GROUPS: usize = 1_000_000;

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use rayon::prelude::*;
 use serde_json::Value;
 
-use super::{Column, Subject};
+use super::column::{Column, Subject};
 use crate::trace::system::{Domain, EventId, SystemTrace, Track};
 use crate::trace::{Ticks, Time};
 

@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::row::amount_of_value;
-use super::{Row, Subject};
+use super::column::Subject;
+use super::row::{Row, amount_of_value};
 use crate::trace::system::{EventId, SystemTrace, TrackKind};
 use crate::trace::{Progress, Span, TrackId};
 

@@ -2,7 +2,11 @@
 
 use rayon::prelude::*;
 
-use super::{Cell, Extract, Filter, Query, Row, Subject};
+use super::column::Subject;
+use super::filter::Filter;
+use super::query::Query;
+use super::row::{Cell, Row};
+use super::scan::Extract;
 use crate::trace::system::{EventId, Located, SystemTrace};
 use crate::trace::{NodeId, Progress, Span, Ticks, Time};
 

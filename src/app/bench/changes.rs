@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use crate::app::headless::Headless;
 use crate::gpu::GpuError;
 use crate::state::system::SystemCommand;
-use crate::state::{CostMode, DocumentCommand, ListingOptions};
+use crate::state::thread::{CostMode, DocumentCommand, ListingOptions};
 use crate::trace::thread::WaveId;
 use crate::trace::{Span, Ticks, TrackId};
 

@@ -11,8 +11,9 @@ use serde::Serialize;
 use super::headless::Headless;
 use super::memory::peak_resident_bytes;
 use crate::gpu::GpuError;
-use crate::state::DocumentCommand;
+use crate::state::thread::DocumentCommand;
 use crate::trace::{AnyTrace, Span};
+
 pub use play::{Play, play};
 
 #[derive(Debug, Serialize)]

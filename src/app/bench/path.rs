@@ -6,8 +6,8 @@ use std::f32::consts::TAU;
 use egui::{Event, Modifiers, MouseWheelSource, MouseWheelUnit, TouchPhase, vec2};
 
 use crate::app::session::Session;
+use crate::state::thread::{DocumentCommand, List};
 use crate::state::{Command, TimelineCommand};
-use crate::state::{DocumentCommand, List};
 
 /// At the deepest zoom a token of four cycles is about 30 pixels wide.
 const CLOSEST_VIEW_CYCLES: f64 = 200.0;

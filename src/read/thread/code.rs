@@ -3,8 +3,8 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{INVALID_RECORD, Import};
-use crate::read::WholeNumber;
+use super::context::{INVALID_RECORD, Import};
+use crate::read::whole_number::WholeNumber;
 use crate::trace::thread::{Instruction, Isa, Mark, MarkKind, MarkerMap, Sampled};
 
 pub const CODE_FILE: &str = "code.json";

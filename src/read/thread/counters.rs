@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use super::{INVALID_RECORD, Import, checked_time};
-use crate::read::folder::FileError;
-use crate::read::scanner::Scanner;
+use super::context::{INVALID_RECORD, Import, checked_time};
+use super::folder::FileError;
+use super::scanner::Scanner;
 use crate::trace::thread::{CounterPlace, ThreadBuilder};
 use crate::trace::{BuildError, Time};
 

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::{INVALID_RECORD, Import, checked_time};
-use crate::read::WholeNumber;
+use super::context::{INVALID_RECORD, Import, checked_time};
+use crate::read::whole_number::WholeNumber;
 use crate::trace::Problem;
 use crate::trace::thread::{Mark, MarkKind, ThreadBuilder};
 

@@ -6,9 +6,9 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
+use super::folder::Folder;
 use super::lenient::Numbered;
 use crate::read::error::ReadError;
-use crate::read::folder::Folder;
 use crate::trace::thread::SlotPlace;
 
 pub const INDEX_FILE: &str = "filenames.json";

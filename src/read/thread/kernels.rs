@@ -6,9 +6,9 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::code::CODE_FILE;
+use super::folder::Folder;
 use super::lenient::Numbered;
 use super::occupancy::OCCUPANCY_FILE;
-use crate::read::folder::Folder;
 
 pub const KERNEL_FILES: [&str; 2] = [CODE_FILE, OCCUPANCY_FILE];
 

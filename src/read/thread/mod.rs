@@ -1,13 +1,19 @@
 //! The `ui_output_*` folders of `rocprofv3 --att`, and those of rocprofv2 before it.
 
+mod budget;
 mod code;
+mod context;
 mod counters;
 mod events;
+mod folder;
 mod index;
 mod kernels;
 mod lenient;
+mod locate;
 mod occupancy;
+mod open;
 mod realtime;
+mod scanner;
 mod side_records;
 mod sources;
 mod wave_file;
@@ -15,51 +21,18 @@ mod waves;
 
 use std::fs::File;
 
-pub use index::{INDEX_FILE, lists_waves};
-pub use kernels::{KERNEL_FILES, kernels_in};
-pub use wave_file::parse_wave;
-
+use self::context::Import;
+use self::folder::Folder;
+use self::index::Index;
 use super::error::ReadError;
-use super::folder::{FileError, Folder};
 use crate::trace::cache::Cache;
-use crate::trace::thread::{Header, Origin, Stamp, ThreadBuilder, Token, Unsummarized};
-use crate::trace::{BuildError, Problem, Progress, Stage, Time, Warnings};
-use index::Index;
+use crate::trace::thread::{Header, Origin, Stamp, ThreadBuilder, Unsummarized};
+use crate::trace::{BuildError, Progress, Stage, Warnings};
 
-const UNREADABLE_FILE: Problem = Problem {
-    kind: "unreadable_file",
-    effect: "Files could not be read, or only in part",
-    remedy: "Copy or record the trace again.",
-};
-const INVALID_RECORD: Problem = Problem {
-    kind: "invalid_record",
-    effect: "Records with impossible values were left out",
-    remedy: "The files may be damaged.",
-};
-
-/// What the reader of each file needs.
-struct Import<'a> {
-    folder: &'a Folder,
-    index: &'a Index,
-    warnings: &'a Warnings,
-    progress: &'a Progress,
-}
-
-impl Import<'_> {
-    /// Turns the failure of one file into a warning.
-    fn or_warn<T>(&self, name: &str, result: Result<T, FileError>) -> Option<T> {
-        result.map_err(|error| self.warnings.add(UNREADABLE_FILE, 1, format_args!("{name} {error}"))).ok()
-    }
-
-    /// A file that a sound trace may lack.
-    fn optional_json<T: serde::de::DeserializeOwned>(&self, name: &str) -> Option<T> {
-        self.folder.contains(name).then(|| self.or_warn(name, self.folder.json(name))).flatten()
-    }
-}
-
-fn checked_time(value: i64) -> Option<Time> {
-    (value.unsigned_abs() < Token::TIME_LIMIT.unsigned_abs()).then_some(Time(value))
-}
+pub use kernels::{KERNEL_FILES, kernels_in};
+pub use locate::{Dispatch, Located, is_trace, locate};
+pub use open::{is_current, open, open_with_preview};
+pub use wave_file::parse_wave;
 
 /// Builds the store of `folder` in `file`, but for its summaries.
 pub fn import(

@@ -2,10 +2,11 @@
 
 use serde::Deserialize;
 
+use super::context::{INVALID_RECORD, Import, checked_time};
+use super::events;
+use super::folder::FileError;
 use super::lenient::Numbered;
-use super::{INVALID_RECORD, Import, checked_time, events};
-use crate::read::folder::FileError;
-use crate::read::scanner::Scanner;
+use super::scanner::Scanner;
 use crate::trace::BuildError;
 use crate::trace::cache::Cache;
 use crate::trace::thread::{Isa, OccupancyRecord, OccupancyWriter, ThreadBuilder};

@@ -2,8 +2,8 @@
 
 use serde_json::{Map, Value};
 
-use super::{INVALID_RECORD, Import};
-use crate::read::WholeNumber;
+use super::context::{INVALID_RECORD, Import};
+use crate::read::whole_number::WholeNumber;
 use crate::trace::thread::{ClockPair, ClockPairs};
 
 const REALTIME_FILE: &str = "realtime.json";

@@ -2,10 +2,10 @@
 
 use serde_json::Value;
 
-use super::{INVALID_RECORD, Import, checked_time};
-use crate::read::WholeNumber;
-use crate::read::folder::FileError;
-use crate::read::scanner::Scanner;
+use super::context::{INVALID_RECORD, Import, checked_time};
+use super::folder::FileError;
+use super::scanner::Scanner;
+use crate::read::whole_number::WholeNumber;
 use crate::trace::thread::{MarkKind, ShaderRecord, ThreadBuilder, TokenType};
 use crate::trace::{BuildError, Event, Ticks};
 

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::Import;
-use crate::read::folder::FileError;
+use super::context::Import;
+use super::folder::FileError;
 use crate::trace::BuildError;
 use crate::trace::thread::ThreadBuilder;
 

@@ -2,10 +2,10 @@
 
 use serde_json::Value;
 
-use super::checked_time;
-use crate::read::WholeNumber;
-use crate::read::folder::FileError;
-use crate::read::scanner::Scanner;
+use super::context::checked_time;
+use super::folder::FileError;
+use super::scanner::Scanner;
+use crate::read::whole_number::WholeNumber;
 use crate::trace::thread::{Token, Wave, WaveState};
 
 /// Fills all of `wave` but its `wid`, and says how many records had impossible values.

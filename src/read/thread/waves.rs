@@ -2,10 +2,10 @@
 
 use rayon::prelude::*;
 
+use super::budget::Budget;
+use super::context::{INVALID_RECORD, Import};
+use super::folder::FileError;
 use super::wave_file::parse_wave;
-use super::{INVALID_RECORD, Import};
-use crate::read::budget::Budget;
-use crate::read::folder::FileError;
 use crate::trace::thread::{ThreadBuilder, Wave, WaveRun};
 use crate::trace::{BuildError, Problem};
 

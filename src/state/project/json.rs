@@ -1,31 +1,13 @@
 //! A project as the JSON of an `.rpv`. A save writes over what was read, so that unknown keys survive.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::Project;
+use super::merge::merged;
 use super::notes::Frame;
 use super::tracks::{self, Numbering};
 use crate::read::ProjectFile;
-use crate::state::Content;
-
-/// Puts the members of `new` into `old`, at any depth. A null removes its key.
-pub(super) fn merged(old: Value, new: Value) -> Value {
-    let Value::Object(members) = new else { return new };
-    let mut all = if let Value::Object(old) = old { old } else { Map::new() };
-    for (key, member) in members {
-        if member.is_null() {
-            all.shift_remove(&key);
-        } else {
-            let slot = all.entry(key).or_insert(Value::Null);
-            *slot = merged(slot.take(), member);
-        }
-    }
-    all.into()
-}
-
-pub(super) fn items(list: &Value) -> &[Value] {
-    list.as_array().map_or(&[], Vec::as_slice)
-}
+use crate::state::content::Content;
 
 impl Project {
     pub(in crate::state) fn open(ProjectFile { path, json }: ProjectFile, content: &mut Content) -> Self {

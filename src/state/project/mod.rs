@@ -1,59 +1,25 @@
 //! What a user adds to a trace: bookmarks, annotations and the arrangement of tracks.
 
+mod annotation;
 mod json;
+mod merge;
 mod notes;
 mod tracks;
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde_json::Value;
 
-pub use self::tracks::host_offsets;
+use self::annotation::{Bookmark, Notes};
+use super::content::{Content, Outlook};
 use super::system::Arrangement;
-use super::{Content, Outlook};
-use crate::trace::{Span, Ticks, Time};
+use crate::trace::{Span, Ticks};
+
+pub use annotation::{Annotation, Pin};
+pub use tracks::host_offsets;
 
 const MOST_UNDO_STEPS: usize = 200;
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Bookmark {
-    pub outlook: Outlook,
-    /// Its entry as it was read, with any keys of other programs.
-    read: Value,
-}
-
-/// Where an annotation is pinned.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Pin {
-    pub time: Time,
-    /// The key of a track or a row. Without one, it stays put as the rows scroll.
-    pub row: Option<String>,
-    /// Points below the top of that row, or else of the view.
-    pub y: f32,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Annotation {
-    pub id: u64,
-    pub title: String,
-    pub text: String,
-    pub pin: Pin,
-    /// The view to return to.
-    pub outlook: Outlook,
-    pub is_hidden: bool,
-    pub is_minimized: bool,
-    /// Its entry as it was read, with any keys of other programs.
-    pub read: Value,
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Notes {
-    /// By the digit that recalls each.
-    pub bookmarks: BTreeMap<u8, Bookmark>,
-    pub annotations: Vec<Annotation>,
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum ProjectCommand {
@@ -70,12 +36,6 @@ pub enum ProjectCommand {
     EndEdit,
     Undo,
     Redo,
-}
-
-impl From<ProjectCommand> for super::Command {
-    fn from(command: ProjectCommand) -> Self {
-        Self::Project(command)
-    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -161,7 +121,7 @@ impl Project {
             }
             ProjectCommand::RemoveBookmark(key) => drop(bookmarks.remove(&key)),
             ProjectCommand::Annotate(pin) => {
-                let id = notes::free_id(annotations);
+                let id = annotation::free_id(annotations);
                 let (title, text, outlook) =
                     (format!("Note {}", annotations.len() + 1), String::new(), content.outlook());
                 annotations.push(Annotation {

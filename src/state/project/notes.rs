@@ -2,11 +2,11 @@
 
 use serde_json::{Map, Value, json};
 
-use super::json::{items, merged};
+use super::annotation::{Annotation, Bookmark, Notes, Pin, free_id};
+use super::merge::{items, merged};
 use super::tracks::Numbering;
-use super::{Annotation, Bookmark, Notes, Pin};
 use crate::read::WholeNumber;
-use crate::state::{Content, Outlook};
+use crate::state::content::{Content, Outlook};
 use crate::trace::{Span, Ticks, Time, TrackId};
 
 /// Optiq writes this key with a space at its end.
@@ -16,26 +16,20 @@ const NOTE_SIZE: [f32; 2] = [240.0, 140.0];
 /// The bookmarks and the annotations that could not be understood.
 type Unread = [Vec<Value>; 2];
 
-pub(super) fn free_id(annotations: &[Annotation]) -> u64 {
-    (annotations.len() as u64..)
-        .find(|&id| annotations.iter().all(|other| other.id != id))
-        .unwrap_or_default()
-}
-
 /// What a file's times and track numbers refer to.
 pub(super) struct Frame<'a> {
     pub content: &'a Content,
     pub numbering: Numbering,
 }
 
-fn time(origin: Time, value: &Value) -> Option<Time> {
+pub(super) fn time(origin: Time, value: &Value) -> Option<Time> {
     Some(
         (origin + Ticks(value.as_i64().or(value.as_f64().map(|it| it.round() as i64))?))
             .clamp(Span::ALL.start, Span::ALL.end),
     )
 }
 
-fn outlook(origin: Time, entry: &Value, own: &Value) -> Option<Outlook> {
+pub(super) fn outlook(origin: Time, entry: &Value, own: &Value) -> Option<Outlook> {
     let start = time(origin, &entry[BOOKMARK_START]).or(time(origin, &entry["view_start_ns"]))?;
     let (span, scroll) =
         (Span::between(start, time(origin, &entry["view_end_ns"])?), entry["y"].as_f64().unwrap_or(0.0));

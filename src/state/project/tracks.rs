@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
-use super::json::{items, merged};
+use super::merge::{items, merged};
 use crate::read::WholeNumber;
 use crate::state::system::{Arrangement, Coloring, TrackStyle};
 use crate::trace::system::{BranchId, SystemTrace, Track};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::TrackStyle;
+use super::tracks::TrackStyle;
 use crate::analysis::system::samples::By;
 use crate::analysis::system::{Column, Query, Sort, Subject};
 use crate::trace::system::{BranchId, EventId, RunChoice};
@@ -53,7 +53,7 @@ pub enum SystemTab {
     #[default]
     Summary,
     Table(Subject),
-    Inquiry(crate::state::Topic),
+    Inquiry(crate::state::inquiry::Topic),
     PcSamples,
     TrackDetails,
     Annotations,
@@ -91,12 +91,6 @@ pub struct SystemOptions {
     pub folded: BTreeSet<(BranchId, &'static str)>,
     /// The process whose environment was asked for.
     pub environment: Option<BranchId>,
-}
-
-impl From<SystemCommand> for crate::state::Command {
-    fn from(command: SystemCommand) -> Self {
-        Self::System(command)
-    }
 }
 
 impl TableOptions {

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{SystemDocument, tree};
+use super::document::SystemDocument;
+use super::tree;
 use crate::trace::system::{RunChoice, SystemTrace};
 use crate::trace::{Span, TrackId};
 
@@ -31,7 +32,7 @@ impl SystemDocument {
         self.selected.retain(|details| is_shown(details.event.id.track));
         self.selected_tracks.retain(|&id| is_shown(id));
         if self.range.span().is_some_and(|range| !range.overlaps(self.axis.extent)) {
-            self.range = super::RangeFilter::None;
+            self.range = super::document::RangeFilter::None;
         }
         self.tracks.leave_out(&self.system, |id| !is_shown(id));
         self.tree = tree::tree_rows(&timeline, &self.options);

@@ -1,10 +1,11 @@
 //! The selected events of a system trace, and the ways from one to another.
 
-use super::{SystemDocument, SystemTab};
+use super::command::SystemTab;
+use super::document::SystemDocument;
 use crate::analysis::system::EventDetails;
 use crate::analysis::system::joins::Passes;
 use crate::analysis::tabulation::Spot;
-use crate::state::TimelineCommand;
+use crate::state::timeline::TimelineCommand;
 use crate::trace::system::{EventId, Located};
 use crate::trace::{Span, Ticks, TrackId};
 

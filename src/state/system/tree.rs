@@ -1,6 +1,6 @@
 //! The rows of the topology tree.
 
-use super::SystemOptions;
+use super::command::SystemOptions;
 use crate::trace::TrackId;
 use crate::trace::system::{BranchId, BranchKind, SystemTrace, Track, TrackKind};
 

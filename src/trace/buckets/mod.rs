@@ -6,10 +6,10 @@ use std::ops::Range;
 
 use multiversion::multiversion;
 
+use self::adder::longer;
 use super::derived::ClassSet;
 use super::packing::{BLOCK_ROWS, Column, Unpacker, bits};
 use super::time::{Ticks, Time};
-use adder::longer;
 
 /// How many classes (token types, wave states, domains) a summary tells apart.
 pub const CLASSES: usize = 16;

@@ -13,7 +13,6 @@ use super::projection::project;
 use super::topology::{Branch, BranchId, BranchKind, Track, TrackKind};
 use super::{Header, Run, far_times, lost, runs};
 use crate::trace::index::IndexWriter;
-
 use crate::trace::pyramid::HIGHEST_LEVEL;
 use crate::trace::store_writer::lock;
 use crate::trace::tracks::Packed;

@@ -5,9 +5,10 @@ use std::io;
 use rustc_hash::FxHashMap;
 
 use super::{Flows, Located, SystemTrace};
+use crate::trace::cache::Cache;
 use crate::trace::store_writer::StoreWriter;
 use crate::trace::table::{Table, TableReader, TableWriter};
-use crate::trace::{IndexWriter, Span, Time, TrackId, cache::Cache};
+use crate::trace::{IndexWriter, Span, Time, TrackId};
 
 /// A long event can lie over millions of points that belong to the events inside it.
 const MOST_POINTS_LOOKED_AT: usize = 4096;

@@ -4,7 +4,7 @@ use egui::{Align, Label, Layout, RichText, Ui};
 
 use crate::analysis::format::exact_nanoseconds;
 use crate::analysis::parse_offset;
-use crate::analysis::report::basis_in_words;
+use crate::analysis::system::report::basis_in_words;
 use crate::draw::Theme;
 use crate::state::system::SystemCommand;
 use crate::trace::system::{Basis, SystemTrace};

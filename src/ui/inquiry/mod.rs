@@ -7,7 +7,6 @@ mod query;
 
 use egui::{Id, Label, RichText, ScrollArea, Sense, Ui, UiBuilder};
 
-pub use self::findings::show_findings;
 use super::actions::Intents;
 use super::grid;
 use super::style::{MEDIUM, SMALL};
@@ -17,6 +16,8 @@ use crate::analysis::tabulation::Tabulation;
 use crate::draw::Theme;
 use crate::state::system::SystemCommand;
 use crate::state::{Content, Inquiry, State, TimelineCommand, Topic};
+
+pub use findings::show_findings;
 
 const FAILED: &str = "This could not be worked out.";
 

@@ -5,13 +5,13 @@ use egui::{
     WidgetInfo, pos2, vec2,
 };
 
-use super::{Parts, SystemPlacement};
+use super::Parts;
+use super::graph::SystemPlacement;
 use crate::analysis::format;
 use crate::state::TimelineCommand;
 use crate::state::system::{PlacedTrack, SystemCommand, TrackStyle};
 use crate::trace::TrackId;
-use crate::trace::system::Track;
-use crate::trace::system::TrackKind;
+use crate::trace::system::{Track, TrackKind};
 use crate::ui::actions::{Action, Intents};
 use crate::ui::icons::Icon;
 use crate::ui::keyboard;

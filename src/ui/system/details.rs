@@ -1,9 +1,12 @@
 //! Event Details and Track Details.
 
+use std::collections::BTreeSet;
+
 use egui::{Align, Frame, Label, Margin, RichText, Role, ScrollArea, Ui, WidgetInfo, vec2};
 
 use super::Parts;
 use crate::analysis::format::{self, exact_nanoseconds};
+use crate::analysis::names::clipped;
 use crate::analysis::system::{EventDetails, Section, track_sections};
 use crate::state::system::SystemCommand;
 use crate::trace::system::{BranchId, Facts, Located};
@@ -12,8 +15,7 @@ use crate::ui::actions::{Action, Intents};
 use crate::ui::controls::symbol_button;
 use crate::ui::keyboard;
 use crate::ui::style::{BODY, LARGE, MEDIUM, ROW};
-use crate::ui::widgets::{ListRow, clipped, header, hint, quiet_button, section_title, text_in};
-use std::collections::BTreeSet;
+use crate::ui::widgets::{ListRow, header, hint, quiet_button, section_title, text_in};
 
 const MOST_SHOWN: usize = 12;
 const COLUMN_WIDTH: f32 = 360.0;

@@ -15,8 +15,8 @@ use crate::ui::dialogs::show_warning_notices;
 use crate::ui::placement::zoom_anchor;
 use crate::ui::plot_input::ZOOM_POINTS;
 use crate::ui::style::SMALL;
+use crate::ui::thread::views_pane::{DENSITY_HEIGHT, RULER_HEIGHT};
 use crate::ui::timeline_input::{grip, interact, read_density, resting_pointer};
-use crate::ui::views_pane::{DENSITY_HEIGHT, RULER_HEIGHT};
 use crate::ui::widgets::{SCROLLBAR_WIDTH, Scrolled, band, header, notice, scrollbar, show_at_pointer};
 use crate::view::{DensityStrip, Sheet, SystemScene};
 

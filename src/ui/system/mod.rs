@@ -15,8 +15,6 @@ mod tree;
 
 use egui::{Frame, Panel, Ui};
 
-pub use graph::SystemPlacement;
-
 use super::actions::Intents;
 use super::tabs::{strip, tab_in_strip};
 use super::widgets::header;
@@ -25,6 +23,8 @@ use crate::draw::Theme;
 use crate::state::system::{SystemDocument, SystemTab};
 use crate::state::{State, Topic};
 use crate::trace::system::Domain;
+
+pub use graph::SystemPlacement;
 
 const TABS: [(SystemTab, &str); 11] = [
     (SystemTab::Summary, "Summary"),

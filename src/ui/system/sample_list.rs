@@ -4,13 +4,14 @@ use egui::{Align, Rect, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2};
 
 use super::Parts;
 use crate::analysis::format::grouped;
+use crate::analysis::names::clipped;
 use crate::analysis::system::samples::{SampleReport, fields_of};
 use crate::state::system::SystemCommand;
 use crate::trace::{Time, TrackId};
 use crate::ui::actions::Intents;
 use crate::ui::code_list::DIGIT_WIDTH;
 use crate::ui::style::{CAPTION, CODE, LARGE, ROW};
-use crate::ui::widgets::{clipped, hint, text_in};
+use crate::ui::widgets::{hint, text_in};
 
 /// The columns and their widths follow from so many samples.
 const SAMPLES_MEASURED: usize = 16;

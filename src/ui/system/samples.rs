@@ -5,16 +5,16 @@ use egui::{Align, Rect, RichText, Role, ScrollArea, Sense, Ui, UiBuilder, vec2};
 use super::Parts;
 use super::details::scrolled;
 use crate::analysis::format::{counted, grouped, percent, share_of};
-use crate::analysis::names;
+use crate::analysis::names::{self, clipped};
 use crate::analysis::system::samples::{By, Ranked, SampleReport};
 use crate::state::{Command, Request};
 use crate::trace::system::PIPES;
 use crate::ui::actions::Intents;
 use crate::ui::controls::named;
-use crate::ui::isa_row::part_colors;
 use crate::ui::sample_shares::{show_share, show_stalls};
 use crate::ui::style::{BODY, CAPTION, CODE, MEDIUM, ROW};
-use crate::ui::widgets::{ListRow, band, clipped, header, hint, section_title, text_in};
+use crate::ui::thread::part_colors;
+use crate::ui::widgets::{ListRow, band, header, hint, section_title, text_in};
 
 const RANKINGS: [(By, &str); 3] =
     [(By::Kernel, "Kernels"), (By::Instruction, "Instructions"), (By::Source, "Source lines")];

@@ -4,13 +4,14 @@ use egui::{Align, Rect, RichText, Role, ScrollArea, Sense, Ui, UiBuilder, Widget
 
 use super::Parts;
 use crate::analysis::format::{self, exact_nanoseconds};
+use crate::analysis::names::clipped;
 use crate::analysis::system::{Group, Histogram};
 use crate::state::system::SystemCommand;
 use crate::trace::Ticks;
 use crate::trace::system::Domain;
 use crate::ui::actions::Intents;
 use crate::ui::style::{BODY, CAPTION, LARGE, MEDIUM, ROW, SMALL};
-use crate::ui::widgets::{ListRow, band, clipped, hint, section_title, text_in};
+use crate::ui::widgets::{ListRow, band, hint, section_title, text_in};
 use crate::view::event_color;
 
 const TITLES: [&str; 2] = ["GPU work, by total time", "Calls and markers, by total time"];

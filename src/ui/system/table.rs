@@ -4,12 +4,13 @@ use egui::{Align, Rangef, Rect, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2};
 
 use super::Parts;
 use crate::analysis::format::{decimal, grouped};
+use crate::analysis::names::clipped;
 use crate::analysis::system::{Cell, Column, Sort, Subject, Table};
 use crate::state::system::{ROW_LIMITS, SystemCommand, TableOptions};
 use crate::ui::actions::Intents;
 use crate::ui::keyboard;
 use crate::ui::style::{BODY, CAPTION, CODE, MEDIUM, ROW};
-use crate::ui::widgets::{SCROLLBAR_WIDTH, Scrolled, band, clipped, header, notice, scrollbar, text_in};
+use crate::ui::widgets::{SCROLLBAR_WIDTH, Scrolled, band, header, notice, scrollbar, text_in};
 
 const GAP: f32 = 12.0;
 

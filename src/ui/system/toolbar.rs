@@ -4,7 +4,7 @@ use egui::{Align, Layout, Popup, RichText, ScrollArea, Ui, vec2};
 
 use super::Parts;
 use crate::analysis::format::{self, exact_nanoseconds};
-use crate::analysis::names;
+use crate::analysis::names::{self, clipped};
 use crate::analysis::system::Matches;
 use crate::state::Command;
 use crate::state::system::{RangeFilter, SystemCommand};
@@ -12,7 +12,7 @@ use crate::trace::Clock;
 use crate::ui::actions::{Action, Intents};
 use crate::ui::controls::{choice, search_field, symbol_button};
 use crate::ui::style::{LARGE, ROW, SMALL};
-use crate::ui::widgets::{ListRow, clipped, hint, quiet_button};
+use crate::ui::widgets::{ListRow, hint, quiet_button};
 
 const RUNS_WIDTH: f32 = 200.0;
 const SEARCH_WIDTH: f32 = 350.0;

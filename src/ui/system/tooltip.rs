@@ -4,9 +4,10 @@ use egui::{RichText, Ui};
 
 use super::Parts;
 use crate::analysis::format::{self, exact_nanoseconds};
+use crate::analysis::names::clipped;
 use crate::trace::system::{Domain, Track};
 use crate::trace::{Clock, Span, Ticks};
-use crate::ui::widgets::{ListRow, card, card_title, clipped};
+use crate::ui::widgets::{ListRow, card, card_title};
 use crate::view::{Pick, SystemScene};
 
 const LONGEST_NAME_SHOWN: usize = 240;

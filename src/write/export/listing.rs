@@ -7,8 +7,9 @@ use serde_json::{Map, Value};
 
 use super::Exportable;
 use crate::read::exported::ExportedTrack;
-use crate::trace::system::number_in;
-use crate::trace::system::{Domain, Field, Located, Record, SystemTrace, Track, Unmeasured, unstored};
+use crate::trace::system::{
+    Domain, Field, Located, Record, SystemTrace, Track, Unmeasured, number_in, unstored,
+};
 use crate::trace::thread::TokenType;
 use crate::trace::{Event, NodeId, Progress, Sample, Span, Trace};
 

@@ -10,10 +10,11 @@ use std::io;
 use self::listing::Listing;
 use super::{FileKind, Output};
 use crate::read::Kind;
-pub use crate::state::Target;
 use crate::trace::system::SystemTrace;
 use crate::trace::thread::ThreadTrace;
 use crate::trace::{AnyTrace, Progress, Span, Stage};
+
+pub use crate::state::Target;
 
 #[derive(Clone, Copy)]
 pub enum Exportable<'a> {

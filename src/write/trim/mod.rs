@@ -9,9 +9,9 @@ use std::io;
 use rusqlite::Connection;
 
 use super::Output;
-use super::export::{Exportable, Target, export};
-use crate::read::TRIMMED_ID;
-use crate::read::{Database, Format, ReadError, TableSet, quoted};
+use super::export::{Exportable, export};
+use crate::read::{Database, Format, ReadError, TRIMMED_ID, TableSet, quoted};
+use crate::state::Target;
 use crate::trace::system::SystemTrace;
 use crate::trace::{BuildError, Progress, Span, Stage, Ticks};
 

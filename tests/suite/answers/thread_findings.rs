@@ -1,7 +1,7 @@
 //! Each rule for thread traces, where it fires and on a near miss.
 
 use serde_json::{Value, json};
-use wavelens::state::ViewKind;
+use wavelens::state::thread::ViewKind;
 
 use crate::support::assert_contains;
 use crate::support::driver::Driver;

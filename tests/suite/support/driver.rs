@@ -9,7 +9,8 @@ use image::RgbaImage;
 use wavelens::app::{Painter, Session};
 use wavelens::draw::Color;
 use wavelens::gpu::Target;
-use wavelens::state::{Command, Document, Request, State, Timeline};
+use wavelens::state::thread::Document;
+use wavelens::state::{Command, Request, State, Timeline};
 use wavelens::trace::{Ticks, Time};
 use wavelens::ui::Placement;
 

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use wavelens::analysis::report::Report;
 use wavelens::analysis::system::{Filter, Subject};
-use wavelens::analysis::{self, RangeSpec, derived, names, syntax};
+use wavelens::analysis::thread::{derived, syntax};
+use wavelens::analysis::{self, RangeSpec, names};
 use wavelens::read::{Preference, Trust};
 use wavelens::state::{Loaded, Request, State};
 use wavelens::synth::Gemm;
@@ -20,7 +21,7 @@ pub fn exercise(path: &Path, cache: &Cache) -> (State, Result<AnyTrace, String>)
         wavelens::app::load(request.clone(), Preference::System, cache, Trust::Never, &progress);
     let result = loaded.result.clone();
     match &result {
-        Ok(AnyTrace::Thread(thread)) => drop(analysis::info(thread)),
+        Ok(AnyTrace::Thread(thread)) => drop(analysis::thread::info(thread)),
         Ok(AnyTrace::System(system)) => drop(analysis::system::info(system)),
         Err(_) => {}
     }

@@ -1,7 +1,7 @@
 //! Bookmarks and annotations, on both kinds of trace.
 
 use egui::{Key, Modifiers, PointerButton};
-use wavelens::state::ViewKind;
+use wavelens::state::thread::ViewKind;
 
 use crate::support::driver::Driver;
 use crate::support::fixture::Fixture;

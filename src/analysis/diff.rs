@@ -1,0 +1,32 @@
+//! Comparing two runs: A is the baseline, and B the one after a change.
+
+use super::tabulation::Tabulation;
+
+#[derive(Default)]
+pub struct Comparison {
+    /// The change in one sentence.
+    pub headline: String,
+    /// The first is the one that `diff` prints.
+    pub tables: Vec<Tabulation>,
+    /// A kernel that went, and a like one that came.
+    pub suggested: Vec<[String; 2]>,
+    /// What a limit is held against: each figure in words, and its change in percent.
+    pub gauges: Vec<(String, f64)>,
+    /// Why the traces cannot tell which run is faster.
+    pub doubt: Option<String>,
+}
+
+impl Comparison {
+    pub fn doubt_in_words(&self) -> Option<String> {
+        self.doubt.as_ref().map(|doubt| format!("The traces cannot tell which run is faster: {doubt}."))
+    }
+}
+
+/// In percent.
+pub(super) fn change(before: f64, after: f64) -> Option<f64> {
+    (before > 0.0).then(|| 100.0 * (after - before) / before)
+}
+
+pub(super) fn signed(change: Option<f64>) -> String {
+    change.map(|change| format!(" ({change:+.1}%)")).unwrap_or_default()
+}

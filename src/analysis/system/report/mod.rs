@@ -1,0 +1,256 @@
+//! The report on a system trace. Each GPU is studied alone, and their sums are joined.
+
+mod gaps;
+mod gpu_time;
+mod idle;
+mod kernels;
+mod launched;
+mod limits;
+mod ranks;
+mod stakes;
+mod stretches;
+mod work;
+
+use std::cmp::Reverse;
+
+use rayon::prelude::*;
+
+use self::idle::{Activity, Idle};
+use self::stakes::Stakes;
+use self::work::{Gpu, Launcher, RangeSums};
+use super::advice::how_to_record_gpu_work;
+use super::samples::{By, SampleQuery};
+use crate::analysis::format::nanoseconds;
+use crate::analysis::report::{Report, ratio, samples};
+use crate::analysis::tabulation::{Spot, Tabulation, Unit, cells};
+use crate::trace::system::{Domain, SystemTrace};
+use crate::trace::{Progress, Span};
+
+pub use gpu_time::GpuTime;
+pub use launched::Launched;
+pub use ranks::basis_in_words;
+
+const NO_KERNELS: &str = "No kernels were traced, so what looks idle may not be.";
+
+#[derive(Default)]
+struct Study {
+    gpus: Vec<GpuTime>,
+    idle: Idle,
+    ranges: RangeSums,
+    stakes: Stakes,
+    busiest: Option<Span>,
+}
+
+impl Study {
+    fn of(system: &SystemTrace, gpu: &Gpu, range: Span) -> Self {
+        let (mut study, branch) = (Self::default(), system.branch(gpu.branch));
+        let work = gpu.work(system, range, &mut study.ranges);
+        let host = branch
+            .parent
+            .filter(|_| system.has_several_hosts())
+            .map(|host| format!("{} · ", system.branch(host).name));
+        study.gpus.extend(GpuTime::of(host.unwrap_or_default() + &branch.name, &work, &mut study.stakes));
+        study.busiest = study.gpus.first().and_then(|gpu| stretches::busiest_stretch(&work, gpu.length()));
+        let mut of_kernels = Stakes::default();
+        (study.idle, ()) = rayon::join(
+            || Idle::of(system, &work, &mut study.stakes),
+            || kernels::check(system, branch, &work, &mut of_kernels),
+        );
+        study.stakes.join(of_kernels);
+        if let Some(gpu) = study.gpus.first_mut() {
+            gpu.unknown = study.idle.sums.get(&Activity::LostKernels).map_or(0, |sum| sum.ticks);
+        }
+        study
+    }
+
+    fn join(mut self, other: Self) -> Self {
+        self.gpus.extend(other.gpus);
+        self.busiest = self.busiest.or(other.busiest);
+        self.idle.join(other.idle);
+        self.stakes.join(other.stakes);
+        other.ranges.into_iter().for_each(|(name, sum)| self.ranges.entry(name).or_default().join(sum));
+        self
+    }
+}
+
+pub fn report(system: &SystemTrace, range: Span, progress: &Progress) -> Report {
+    let gpus = work::gpus(system);
+    let studies =
+        gpus.par_iter().filter(|_| !progress.is_cancelled()).map(|gpu| Study::of(system, gpu, range));
+    let study = Study::default().join(studies.reduce(Study::default, Study::join));
+    let whole = study.gpus.iter().map(|gpu| i128::from(gpu.length())).sum::<i128>();
+    let uncounted = study.gpus.iter().map(|gpu| gpu.span.length().0 - gpu.length()).max().unwrap_or(0);
+    let mut report = Report {
+        findings: study.stakes.findings(system, &study.idle.gaps_by_rule, whole),
+        basis: (!study.gpus.is_empty())
+            .then_some("Shares are of the GPUs' time, from the first work of each to its last."),
+        tables: vec![
+            gpu_table(&study.gpus),
+            idle_table(system, &study.idle),
+            gap_table(system, &study.idle),
+            range_table(system, &study.ranges),
+        ],
+        gpus: study.gpus,
+        ..Report::default()
+    };
+    if !system.has_kernels() {
+        (report.findings, report.basis) = (Vec::new(), None);
+        let header = &system.details.header;
+        // Statistics have kernels, and the trace's own caveat says that they have no times.
+        if header.statistics.is_empty() || system.event_count() > 0 {
+            report.notes.push(format!("{NO_KERNELS} {}", how_to_record_gpu_work(header.recorder)));
+        }
+    } else if let Some(busiest) = study.busiest {
+        report.busiest = Some(busiest);
+        let [from, to] = [busiest.start, busiest.end].map(|time| (time - system.details.span.start).0);
+        report.notes.push(format!(
+            "A few long pauses, such as those of start-up, take most of this time. Most work lies in the range {}us..{}us.",
+            from / 1000, to / 1000 + 1
+        ));
+    }
+    if uncounted > 0 {
+        report.notes.push(format!(
+            "A GPU's time leaves out the gaps between two processes and those to far times, which take {}.",
+            nanoseconds(uncounted)
+        ));
+    }
+    ranks::add_to(&mut report, system, range, whole);
+    if system.details.pc_samples > 0 {
+        let sampled = SampleQuery { span: range, dispatches: Vec::new(), by: By::Instruction, focus: None }
+            .run(system, progress);
+        report
+            .findings
+            .extend(samples::stalls(&sampled.code, false).into_iter().chain(samples::idle_lanes(&sampled)));
+        report.basis = report.basis.filter(|_| sampled.total == 0).or((sampled.total > 0).then_some(
+            "Shares are of the PC samples where a finding counts those, and else of the GPUs' time.",
+        ));
+    }
+    report
+}
+
+fn gpu_table(gpus: &[GpuTime]) -> Tabulation {
+    let mut table = Tabulation::new(
+        "gpu_time",
+        "GPU time",
+        "Communication counts where no other kernel runs, and copies where neither does.",
+        &[
+            ("agent", "GPU", Unit::Text),
+            ("span_ns", "Span", Unit::Nanoseconds),
+            ("compute_ns", "Compute", Unit::Nanoseconds),
+            ("communication_ns", "Communication", Unit::Nanoseconds),
+            ("copy_ns", "Copies", Unit::Nanoseconds),
+            ("idle_ns", "Idle", Unit::Nanoseconds),
+            (
+                "unknown_ns",
+                if gpus.iter().any(|gpu| gpu.unknown > 0) { "Of that, unknown" } else { "" },
+                Unit::Nanoseconds,
+            ),
+        ],
+    );
+    for gpu in gpus {
+        let [compute, communication, copies, idle] = gpu.parts;
+        table.push(
+            cells![gpu.agent.as_str(), gpu.length(), compute, communication, copies, idle, gpu.unknown],
+            Some(Spot::Span(gpu.span, None)),
+        );
+    }
+    table
+}
+
+/// Its name and its domain.
+fn in_words(system: &SystemTrace, activity: Activity) -> (&str, Option<&'static str>) {
+    match activity {
+        Activity::In(name, class) => (system.name(name), Some(Domain::from_class(class).name())),
+        Activity::Untraced => ("(untraced code)", None),
+        Activity::LostKernels => ("(unknown: lost kernels may have run)", None),
+        Activity::UnknownThread => ("(no launching call)", None),
+    }
+}
+
+fn idle_table(system: &SystemTrace, idle: &Idle) -> Tabulation {
+    let mut table = Tabulation::new(
+        "idle",
+        "Idle time",
+        "By the innermost call or range of the thread that launched the next work. After the launch, the host is not the cause.",
+        &[
+            ("name", "The host was in", Unit::Text),
+            ("domain", "Domain", Unit::Text),
+            ("idle_ns", "Idle", Unit::Nanoseconds),
+            ("share", "Share", Unit::Share),
+            ("gaps", "Gaps", Unit::Number),
+            ("after_launch_ns", "After the launch", Unit::Nanoseconds),
+        ],
+    );
+    let (mut sums, all) =
+        (Vec::from_iter(&idle.sums), idle.sums.values().map(|sum| i128::from(sum.ticks)).sum::<i128>());
+    sums.sort_by_key(|&(&activity, sum)| (Reverse(sum.ticks), in_words(system, activity)));
+    for (&activity, sum) in sums {
+        let (name, domain) = in_words(system, activity);
+        table.push(
+            cells![name, domain, sum.ticks, ratio(sum.ticks, all), sum.gaps, sum.after_launch],
+            sum.longest.1,
+        );
+    }
+    table
+}
+
+fn gap_table(system: &SystemTrace, idle: &Idle) -> Tabulation {
+    let mut table = Tabulation::new(
+        "gaps",
+        "Longest gaps",
+        "With what took most of each, and the work that ended it.",
+        &[
+            ("during", "The host was in", Unit::Text),
+            ("next", "Next work", Unit::Kernel),
+            ("track", "Track", Unit::Text),
+            ("start_ns", "", Unit::Id),
+            ("at_ns", "At", Unit::Nanoseconds),
+            ("duration_ns", "Duration", Unit::Nanoseconds),
+        ],
+    );
+    for gap in &idle.longest {
+        let (queue, (during, _), Span { start, end }) =
+            (system.track(gap.queue), in_words(system, gap.during), gap.span);
+        let cells = cells![
+            during,
+            system.name(gap.next),
+            &*queue.name,
+            (start - queue.offset).0,
+            (start - system.details.span.start).0,
+            (end - start).0
+        ];
+        table.push(cells, Some(Spot::Span(gap.span, Some(gap.queue))));
+    }
+    table
+}
+
+fn range_table(system: &SystemTrace, ranges: &RangeSums) -> Tabulation {
+    let mut table = Tabulation::new(
+        "ranges",
+        "Ranges",
+        "The GPU work that each ROCTx range or operator launched itself, and with the ranges inside it.",
+        &[
+            ("name", "Range or operator", Unit::Text),
+            ("launches", "Launches", Unit::Number),
+            ("gpu_ns", "GPU time", Unit::Nanoseconds),
+            ("share", "Share", Unit::Share),
+            ("inclusive_ns", "With inner ranges", Unit::Nanoseconds),
+        ],
+    );
+    let name_of = |launcher: &Launcher| match *launcher {
+        Launcher::Range(name) => system.name(name),
+        Launcher::OutsideRanges => "(outside all ranges)",
+        Launcher::Unknown => "(launch not in the trace)",
+    };
+    let mut sums = Vec::from_iter(ranges.iter().map(|(launcher, sum)| (name_of(launcher), sum)));
+    let has_ranges = ranges.keys().any(|launcher| matches!(launcher, Launcher::Range(_)));
+    sums.sort_by_key(|&(name, sum)| (Reverse((sum.own_ns, sum.inclusive_ns)), name));
+    let all: i128 = sums.iter().map(|(_, sum)| i128::from(sum.own_ns)).sum();
+    for (name, sum) in sums.into_iter().filter(|_| has_ranges) {
+        table.push(
+            cells![name, sum.launches, sum.own_ns, ratio(sum.own_ns, all), sum.inclusive_ns],
+            sum.longest.map(|(_, id)| Spot::Event(id)),
+        );
+    }
+    table
+}

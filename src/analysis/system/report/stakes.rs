@@ -1,0 +1,234 @@
+//! The time that each rule puts at stake, by the name behind it, and the findings made of that.
+
+use std::cmp::Reverse;
+
+use rustc_hash::FxHashMap;
+
+use crate::analysis::format::{counted, nanoseconds};
+use crate::analysis::names;
+use crate::analysis::report::{Finding, listed, ratio};
+use crate::analysis::system::advice::how_to_record_calls;
+use crate::analysis::tabulation::Spot;
+use crate::trace::system::{Recorder, SystemTrace};
+
+const NAMES_LISTED: usize = 3;
+const LONGEST_NAME: usize = 60;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Rule {
+    LaunchBound,
+    HostWork,
+    Synchronisation,
+    QueuedWork,
+    UntracedCopies,
+    RuntimeCalls,
+    UnexplainedIdle,
+    Allocations,
+    Copies,
+    Communication,
+    Outliers,
+    SmallGrid,
+    Scratch,
+    Occupancy,
+}
+
+impl Rule {
+    /// The id, the title, what is counted, how the evidence begins, and the advice.
+    fn wording(self, recorder: Option<Recorder>) -> [&'static str; 5] {
+        match self {
+            Self::LaunchBound => [
+                "launch_bound",
+                "Short kernels leave the GPU waiting for launches",
+                "run",
+                "The GPU idles for {time} within {count} of short kernels, which begin with",
+                "Fuse the kernels or give each more work. If the host launches them one by one, capture them in a HIP graph.",
+            ],
+            Self::HostWork => [
+                "host_work",
+                "The GPU idles while the host does its own work",
+                "gap",
+                "For {time} in {count}, the launching thread was in no call of the runtime, but in",
+                "Move that work off the launching thread, or do it while the GPU is busy with what was launched before.",
+            ],
+            Self::Synchronisation => [
+                "synchronisation",
+                "The GPU idles while the host is blocked",
+                "gap",
+                "For {time} in {count}, nothing ran while the launching thread waited in",
+                "Queue the next work before waiting: use events and asynchronous copies from pinned memory.",
+            ],
+            Self::QueuedWork => [
+                "queued_work",
+                "The GPU idles although its next work is launched",
+                "gap",
+                "For {time} in {count}, something that the trace does not show held back",
+                "The launching thread is not the cause. See what the stream waits for: an event of another stream or GPU, or an untraced copy.",
+            ],
+            Self::UntracedCopies => [
+                "blocking_copies",
+                "No kernel runs during blocking copies",
+                "gap",
+                "The copies themselves were not traced. For {time} in {count}, the launching thread was in",
+                if recorder == Some(Recorder::Rocprofv3) {
+                    "Copy once before the loop, or asynchronously from pinned memory. rocprofv3 --memory-copy-trace shows the copies."
+                } else {
+                    "Copy once before the loop, or asynchronously from pinned memory."
+                },
+            ],
+            Self::RuntimeCalls => [
+                "runtime_calls",
+                "The GPU idles during calls of the runtime",
+                "gap",
+                "For {time} in {count}, the launching thread was in",
+                "A few long calls are start-up: warm up first, or look at a later range. Many short ones call for fewer and larger launches.",
+            ],
+            Self::UnexplainedIdle => [
+                "unexplained_idle",
+                "The GPU idles, and the trace does not say why",
+                "gap",
+                "For {time} in {count}, no traced call launched the work that followed",
+                how_to_record_calls(recorder),
+            ],
+            Self::Allocations => [
+                "allocations_in_loop",
+                "Memory is allocated inside the steady loop",
+                "gap",
+                "Well after the loop began, the GPU idles for {time} in {count} during",
+                "Allocate once before the loop, or take the memory from a pool such as hipMallocAsync's.",
+            ],
+            Self::Copies => [
+                "exposed_copies",
+                "Copies run with no kernel beside them",
+                "operation",
+                "No kernel overlaps {time} of {count}:",
+                "Keep the data on the GPU and let kernels clear their own output, or copy on a second stream while kernels run.",
+            ],
+            Self::Communication => [
+                "exposed_communication",
+                "Collectives run with no kernel beside them",
+                "collective",
+                "No other kernel overlaps {time} of {count}:",
+                "Start collectives earlier, on a stream of their own. Open all ranks together to see whether they wait for one.",
+            ],
+            Self::Outliers => [
+                "outlier_calls",
+                "Some calls of a kernel take far longer than their like",
+                "call",
+                "Against the median of calls with the same grid and kind of launch, {time} is lost in {count} of",
+                "See what ran beside the slowest call, and whether its data was cold or had to migrate.",
+            ],
+            Self::SmallGrid => [
+                "small_grid",
+                "Grids are too small to fill the GPU",
+                "call",
+                "The compute units without a workgroup make up {time} in {count} of",
+                "Split the work into more workgroups, or run such kernels side by side on several streams.",
+            ],
+            Self::Scratch => [
+                "scratch",
+                "Kernels keep data in scratch memory",
+                "call",
+                "{time} is spent in {count} of",
+                "Scratch holds spilled registers and indexed local arrays. Shorten live ranges, unroll less, or set __launch_bounds__.",
+            ],
+            Self::Occupancy => [
+                "low_occupancy",
+                "Registers or LDS leave room for few waves",
+                "call",
+                "The wave slots that cannot be filled make up {time} in {count} of",
+                "Use a smaller tile or fewer live values, unless a thread trace shows that the few waves keep the pipes busy.",
+            ],
+        }
+    }
+}
+
+#[derive(Default)]
+struct Stake {
+    ticks: i64,
+    count: u64,
+    /// The largest case, and what there is to say of it.
+    largest: i64,
+    spot: Option<Spot>,
+    detail: String,
+}
+
+/// By rule and name. `None` stands for code that was not traced.
+#[derive(Default)]
+pub struct Stakes(FxHashMap<(Rule, Option<u32>), Stake>);
+
+impl Stakes {
+    #[inline]
+    pub fn add(
+        &mut self,
+        rule: Rule,
+        name: Option<u32>,
+        ticks: i64,
+        spot: Spot,
+        detail: impl FnOnce() -> String,
+    ) {
+        if ticks > 0 {
+            let stake = self.0.entry((rule, name)).or_default();
+            (stake.ticks, stake.count) = (stake.ticks.saturating_add(ticks), stake.count + 1);
+            if ticks > stake.largest {
+                (stake.largest, stake.spot, stake.detail) = (ticks, Some(spot), detail());
+            }
+        }
+    }
+
+    pub fn join(&mut self, other: Self) {
+        for (key, other) in other.0 {
+            let stake = self.0.entry(key).or_default();
+            (stake.ticks, stake.count) = (stake.ticks.saturating_add(other.ticks), stake.count + other.count);
+            if other.largest > stake.largest {
+                (stake.largest, stake.spot, stake.detail) = (other.largest, other.spot, other.detail);
+            }
+        }
+    }
+
+    /// `gaps` counts those of each rule that has them, since one gap can fall to several names.
+    pub fn findings(&self, system: &SystemTrace, gaps: &FxHashMap<Rule, u64>, whole: i128) -> Vec<Finding> {
+        let mut stakes = Vec::from_iter(&self.0);
+        stakes.sort_by_key(|&(&(rule, name), stake)| (rule, Reverse(stake.ticks), name));
+
+        let finding = |stakes: &[(&(Rule, Option<u32>), &Stake)]| {
+            let (rule, ticks) =
+                (stakes[0].0.0, stakes.iter().map(|(_, it)| i128::from(it.ticks)).sum::<i128>());
+            let [id, title, noun, opening, advice] = rule.wording(system.details.header.recorder);
+            let count =
+                gaps.get(&rule).copied().unwrap_or_else(|| stakes.iter().map(|(_, it)| it.count).sum());
+            let case = |&(&(_, name), stake): &(&(Rule, Option<u32>), &Stake)| {
+                let name = name.map_or("untraced code".to_owned(), |name| {
+                    names::clipped(&names::short(system.name(name)), LONGEST_NAME)
+                });
+                format!(
+                    "{name} ({}{}{})",
+                    nanoseconds(stake.ticks),
+                    if stake.detail.is_empty() { "" } else { "; " },
+                    stake.detail
+                )
+            };
+            let is_leading = |(_, stake): &&(_, &Stake)| stake.ticks >= stakes[0].1.ticks / 20;
+            let leading = Vec::from_iter(stakes.iter().take(NAMES_LISTED).filter(is_leading).map(case));
+            let others = Some((stakes.len() - leading.len()) as u64)
+                .filter(|&others| others > 0)
+                .map(|it| counted(it, "other"));
+            let opening =
+                opening.replace("{time}", &nanoseconds(ticks)).replace("{count}", &counted(count, noun));
+            let evidence = match rule {
+                Rule::UnexplainedIdle => {
+                    format!("{opening}. The longest is {}.", nanoseconds(stakes[0].1.largest))
+                }
+                _ => format!("{opening} {}.", listed(leading.into_iter().chain(others))),
+            };
+            Finding {
+                id,
+                title: title.to_owned(),
+                share: ratio(ticks, whole),
+                evidence,
+                advice,
+                spot: stakes[0].1.spot,
+            }
+        };
+        stakes.chunk_by(|left, right| left.0.0 == right.0.0).map(finding).collect()
+    }
+}

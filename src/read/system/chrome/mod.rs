@@ -1,0 +1,205 @@
+//! Chrome's trace JSON, as PyTorch's profiler, rocprof v1 and `rpd2tracing` write it.
+
+mod event;
+mod lanes;
+mod piece;
+
+use std::path::Path;
+
+use serde_json::{Map, Value};
+
+use self::lanes::{Lanes, Use};
+use self::piece::{Events, Prepared, Words};
+use super::exported::ExportedTrack;
+use super::import::Import;
+use super::json_stream::JsonStream;
+use super::slices::{Mark, Phase, Slices};
+use crate::read::error::ReadError;
+use crate::read::paths::file_name;
+use crate::read::whole_number::WholeNumber;
+use crate::trace::system::{Domain, LinkPoint, LinkRole, Recorder, TrackKind};
+use crate::trace::{IndexWriter, Problem, Time};
+
+/// The category of Kineto's flows from calls to their work, which correlation ids give more fully.
+const LAUNCH_FLOWS: &str = "ac2g";
+
+const UNREAD_PHASE: Problem = Problem {
+    kind: "unread_table",
+    effect: "Events of kinds that wavelens does not read were left out",
+    remedy: "Slices, instants, flows and counters are shown.",
+};
+
+struct Reader<'a, 'b> {
+    path: &'a Path,
+    import: &'a mut Import<'b>,
+    slices: Slices<'b>,
+    lanes: Lanes,
+    /// Lane, time, and the bits of the value.
+    samples: IndexWriter<[i64; 3]>,
+    /// The key of each launch flow's point, and whether it follows a start.
+    launches: IndexWriter<[i64; 2]>,
+    count: u64,
+}
+
+pub fn read(path: &Path, import: &mut Import<'_>) -> Result<(), ReadError> {
+    let (builder, source) = (import.builder, import.add_source(path, "", "chrome-json"));
+    let mut stream = JsonStream::open(path, &builder.warnings, import.progress)?;
+    let (samples, launches) = (IndexWriter::new(&builder.cache), IndexWriter::new(&builder.cache));
+    let mut reader = Reader {
+        path,
+        import,
+        slices: Slices::new(builder),
+        lanes: Lanes::default(),
+        samples,
+        launches,
+        count: 0,
+    };
+    if stream.peek()? == Some(b'[') {
+        // A bare list need not be closed.
+        stream.may_end_in_a_list = true;
+        reader.read_events(&mut stream)?;
+    } else {
+        let mut has_events = false;
+        stream.object(|stream, key| {
+            match key {
+                "traceEvents" => {
+                    has_events = stream.peek()? == Some(b'[');
+                    reader.read_events(stream)?;
+                }
+                "deviceProperties" => reader.lanes.devices = stream.value()?.unwrap_or_default(),
+                "distributedInfo" => {
+                    reader.lanes.rank = stream.value::<Value>()?.and_then(|info| info["rank"].whole_i64())
+                }
+                "host_name" => {
+                    reader.lanes.host =
+                        stream.value::<Value>()?.and_then(|name| Some(name.as_str()?.to_owned()))
+                }
+                _ => stream.skip()?,
+            }
+            if matches!(key, "schemaVersion" | "deviceProperties") {
+                reader.import.recorded_by(Some(Recorder::PyTorch));
+            }
+            Ok(())
+        })?;
+        if !has_events {
+            return Err(stream.refusal(if stream.is_cut {
+                "it ends before its traceEvents"
+            } else {
+                "it is JSON, but has no traceEvents"
+            }));
+        }
+    }
+    stream.finish();
+    reader.finish(source)
+}
+
+impl Reader<'_, '_> {
+    fn read_events(&mut self, stream: &mut JsonStream<'_>) -> Result<(), ReadError> {
+        stream.pieces("ph", |events: Events| {
+            events.iter().try_for_each(|(event, words)| self.add(event, words))
+        })
+    }
+
+    fn add(&mut self, event: &Prepared, words: Words<'_>) -> Result<(), ReadError> {
+        self.count += 1;
+        let builder = self.import.builder;
+        let place = || format!("{}, event {}", file_name(self.path), self.count);
+        match event.phase {
+            b'M' => {
+                self.lanes.name(words);
+                return Ok(());
+            }
+            b'X' | b'B' | b'E' | b'b' | b'e' | b'i' | b'I' | b'n' | b'R' | b'C' | b's' | b't' | b'f' => {}
+            // rocprof v1 begins its list with an empty object.
+            0 if words.name.is_empty() && event.times[0].is_none() => return Ok(()),
+            _ => {
+                builder.warnings.add(UNREAD_PHASE, 1, place());
+                return Ok(());
+            }
+        }
+        let Some(span) = builder.signed_span(event.times[0], event.times[1], place) else { return Ok(()) };
+        let domain = self.lanes.domain_in_section(words).unwrap_or(event.domain);
+        let usual = if domain == Domain::GpuAnnotation { Use::Annotations } else { Use::Thread };
+        let (phase, used_for) = match event.phase {
+            b's' | b't' | b'f' => return self.link(event, words, span.start),
+            b'C' => return self.count_values(words, span.start),
+            b'B' => (Phase::Begin, usual),
+            b'E' => (Phase::End, usual),
+            b'b' => (Phase::Begin, Use::Async(event.identity)),
+            b'e' => (Phase::End, Use::Async(event.identity)),
+            _ => (Phase::Whole(span.end), usual),
+        };
+        let lane = self.lanes.of(words, used_for);
+
+        let mark = Mark {
+            name: self.import.feed.name(words.name),
+            domain,
+            category: self.slices.texts.add(words.category.as_bytes())?,
+            arguments: self.slices.texts.add(words.arguments.as_bytes())?,
+            correlation: event.correlation,
+            bytes: event.bytes.filter(|_| domain.is_device_work()),
+        };
+        Ok(self.slices.add(lane, span.start, phase, mark)?)
+    }
+
+    fn link(&mut self, event: &Prepared, words: Words<'_>, time: Time) -> Result<(), ReadError> {
+        let (key, is_start) = (event.identity, event.phase == b's');
+        if words.category == LAUNCH_FLOWS {
+            self.launches.push([key, (!is_start).into()])?;
+        }
+        let role = if is_start { LinkRole::Start } else { LinkRole::Follower };
+        Ok(self
+            .slices
+            .link(self.lanes.of(words, Use::Thread), LinkPoint { key, role, time, binding: event.binding })?)
+    }
+
+    fn count_values(&mut self, words: Words<'_>, time: Time) -> Result<(), ReadError> {
+        for (key, value) in serde_json::from_str::<Map<String, Value>>(words.arguments).unwrap_or_default() {
+            match value.as_f64().or_else(|| value.as_str()?.parse().ok()).filter(|value| value.is_finite()) {
+                Some(value) => {
+                    self.import.header.counter_samples += 1;
+                    let lane = self.lanes.of(words, Use::Counter(key));
+                    self.samples.push([lane as i64, time.0, value.to_bits().cast_signed()])?;
+                }
+                None => self.import.builder.skip(format!(
+                    "{}, {key} of event {}",
+                    file_name(self.path),
+                    self.count
+                )),
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(self, source: usize) -> Result<(), ReadError> {
+        let Self { import, slices, mut lanes, samples, launches, .. } = self;
+        import.recorded_by(lanes.recorder);
+        ExportedTrack::add_sources(lanes.exported.values_mut(), source, import);
+        import.header.ranks.extend(lanes.rank.map(|rank| (source, rank)));
+        import.header.has_wall_clock |= lanes.rank.is_some() || lanes.host.is_some();
+        let placed = slices.place(import, source, true, |lane, has_work| lanes.seat(lane, has_work))?;
+        let (mut started, mut launched) = (None, 0);
+        launches.for_each_sorted(|[key, follows]| {
+            if follows == 0 {
+                started = Some(key)
+            } else {
+                launched += u64::from(started == Some(key))
+            }
+            std::io::Result::Ok(())
+        })?;
+        // A launch that both its flow and its correlation id give counts once.
+        import.header.further_flows += placed.links - launched.min(placed.correlated_pairs);
+        for rows in samples.finish()?.rows().chunk_by(|left, right| left[0] == right[0]) {
+            let track = lanes.seat(rows[0][0] as usize, false).track(
+                &mut import.feed,
+                source,
+                TrackKind::PolledCounter,
+                Some(""),
+            );
+            rows.iter().try_for_each(|&[_, time, bits]| {
+                import.feed.sample(track, Time(time), f64::from_bits(bits.cast_unsigned()))
+            })?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,352 @@
+//! Perfetto's protobuf traces, as rocprofv3, rocprofiler-systems and omnitrace write them.
+
+mod losses;
+pub mod messages;
+mod sequence;
+mod tracks;
+
+use std::collections::hash_map::Entry;
+use std::io::Read;
+use std::ops::Range;
+use std::path::Path;
+
+use prost::Message;
+use prost::bytes::{Buf, Bytes};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use self::losses::Losses;
+use self::messages::{Annotation, BEGIN, COUNTER, END, INSTANT, PACKET_TAG, Packet, TrackEvent};
+use self::sequence::{Clocks, Sequence};
+use self::tracks::{Tracks, agent_named, number_in};
+use super::exported::ExportedTrack;
+use super::import::Import;
+use super::json_stream::CUT_FILE;
+use super::slices::{Mark, Phase, Slices, domain_of};
+use crate::read::bytes;
+use crate::read::error::ReadError;
+use crate::read::paths::file_name;
+use crate::trace::system::{Binding, Domain, LinkPoint, LinkRole, Recorder, TrackKind, lossy};
+use crate::trace::{IndexWriter, Problem, Time};
+
+/// The packets of so many bytes are decoded on one thread, and stay in its cache.
+const PIECE_BYTES: usize = 16 << 10;
+const PIECES_FOR_A_THREAD: usize = 4;
+const LARGEST_PACKET_BYTES: usize = 256 << 20;
+
+const BROKEN_PACKET: Problem = Problem {
+    kind: "broken_record",
+    effect: "Packets that cannot be decoded were left out",
+    remedy: "Copy or record the trace again.",
+};
+
+const KERNEL_EVENTS: Problem = Problem {
+    kind: "unread_table",
+    effect: "Packets with events of the Linux kernel are not read",
+    remedy: "Slices, flows and counters are shown.",
+};
+
+struct Reader<'a, 'b> {
+    path: &'a Path,
+    import: &'a mut Import<'b>,
+    slices: Slices<'b>,
+    tracks: Tracks,
+    sequences: FxHashMap<u32, Sequence>,
+    clocks: Clocks,
+    /// Lane, time, count, and the bits of the value.
+    samples: IndexWriter<[i64; 4]>,
+    packets: i64,
+    /// Whether any packet had what only those of a trace have.
+    is_trace: bool,
+    losses: Losses,
+    arguments: Vec<u8>,
+}
+
+pub fn read(path: &Path, import: &mut Import<'_>) -> Result<(), ReadError> {
+    let (builder, mut input, source) =
+        (import.builder, bytes::open(path, import.progress)?, import.add_source(path, "", "perfetto"));
+    let mut reader = Reader {
+        path,
+        import,
+        slices: Slices::new(builder),
+        tracks: Tracks::default(),
+        sequences: FxHashMap::default(),
+        clocks: Clocks::default(),
+        samples: IndexWriter::new(&builder.cache),
+        packets: 0,
+        is_trace: false,
+        losses: Losses::default(),
+        arguments: Vec::new(),
+    };
+    reader.read_packets(&mut input, false)?;
+    if !reader.is_trace {
+        return Err(ReadError::NoTrace(path.into()));
+    }
+    reader.finish(source)
+}
+
+/// Whether the first bytes of a file have a packet of a trace.
+pub fn begins_trace(head: &[u8]) -> bool {
+    decode(Bytes::copy_from_slice(head)).iter().flatten().any(is_of_trace)
+}
+
+/// Other protobuf files begin with a message in field 1 too.
+fn is_of_trace(packet: &Packet) -> bool {
+    packet.sequence.is_some()
+        || packet.event.is_some()
+        || packet.track.is_some()
+        || packet.statistics.is_some()
+}
+
+/// From the category of a slice.
+fn recorder_of(category: &str) -> Option<Recorder> {
+    match category {
+        "hip_api" | "hsa_api" | "marker_api" | "rccl_api" | "kernel_dispatch" | "memory_copy" => {
+            Some(Recorder::Rocprofv3)
+        }
+        _ if category.starts_with("rocm_") || category == "pthread" => Some(Recorder::RocprofSystems),
+        _ => None,
+    }
+}
+
+/// Where the content of the first packet lies, if it is whole. Otherwise, whether the bytes are no packet.
+fn first_packet(bytes: &[u8]) -> Result<Range<usize>, bool> {
+    // omnitrace leaves zeros between packets.
+    let start = bytes.iter().position(|&byte| byte != 0).ok_or(false)?;
+    let mut rest = &bytes[start + 1..];
+    match prost::encoding::decode_varint(&mut rest).ok().map(|length| length as usize) {
+        _ if bytes[start] != PACKET_TAG => Err(true),
+        Some(length) if length <= rest.len() => {
+            Ok(bytes.len() - rest.len()..bytes.len() - rest.len() + length)
+        }
+        length => Err(length.map_or(bytes.len() - start > 11, |length| length > LARGEST_PACKET_BYTES)),
+    }
+}
+
+/// Takes the whole packets off the front of `bytes`, in pieces. Says whether what follows them is no packet.
+fn take_pieces(bytes: &mut Vec<u8>) -> (Vec<Bytes>, bool) {
+    let (mut cuts, mut end) = (vec![0], 0);
+    let is_lost = loop {
+        match first_packet(&bytes[end..]) {
+            Ok(packet) => end += packet.end,
+            Err(is_lost) => break is_lost,
+        }
+        cuts.extend((end - cuts[cuts.len() - 1] >= PIECE_BYTES).then_some(end));
+    };
+    cuts.push(end);
+    // Copies, or all threads would count references to one buffer.
+    let pieces =
+        cuts.array_windows().map(|&[start, end]| Bytes::copy_from_slice(&bytes[start..end])).collect();
+    bytes.drain(..end + bytes[end..].iter().take_while(|&&byte| byte == 0).count());
+    (pieces, is_lost)
+}
+
+/// `None` for one that is broken.
+fn decode(mut piece: Bytes) -> Vec<Option<Packet>> {
+    let mut packets = Vec::with_capacity(piece.len() / 64);
+    while let Ok(content) = first_packet(&piece) {
+        piece.advance(content.start);
+        packets.push(Packet::decode(piece.split_to(content.len())).ok());
+    }
+    packets
+}
+
+fn number_of(annotation: &Annotation) -> Option<i64> {
+    let in_text = || number_in(str::from_utf8(annotation.text.as_ref()?).ok()?);
+    annotation.unsigned.map(u64::cast_signed).or(annotation.signed).or_else(in_text)
+}
+
+impl Reader<'_, '_> {
+    fn place(&self) -> String {
+        format!("{}, packet {}", file_name(self.path), self.packets)
+    }
+
+    fn refusal(&self, cause: &str) -> ReadError {
+        ReadError::Refused { path: self.path.into(), cause: cause.to_owned() }
+    }
+
+    fn read_packets(&mut self, input: &mut dyn Read, is_nested: bool) -> Result<(), ReadError> {
+        let (warnings, mut rest, mut ready) = (&self.import.builder.warnings, Vec::new(), Vec::new());
+        let is_lost = loop {
+            let wanted = rest.len().max(PIECE_BYTES * PIECES_FOR_A_THREAD * rayon::current_num_threads());
+            let read = (&mut *input).take(wanted as u64).read_to_end(&mut rest);
+            let has_ended = read.map_err(|cause| bytes::failure(self.path, cause))? == 0;
+            let ((pieces, is_lost), before) = (take_pieces(&mut rest), std::mem::take(&mut ready));
+            rayon::in_place_scope(|scope| {
+                scope.spawn(|_| ready = pieces.into_par_iter().map(decode).collect());
+                self.add_all(before, is_nested)
+            })?;
+            if has_ended || is_lost {
+                break is_lost;
+            }
+        };
+        self.add_all(ready, is_nested)?;
+        match is_lost {
+            true if self.packets == 0 => return Err(ReadError::NoTrace(self.path.into())),
+            true => warnings.add(BROKEN_PACKET, 1, format!("{} and all after it", self.place())),
+            false => warnings.add(CUT_FILE, (!rest.is_empty()).into(), self.place()),
+        }
+        Ok(())
+    }
+
+    fn add_all(&mut self, mut pieces: Vec<Vec<Option<Packet>>>, is_nested: bool) -> Result<(), ReadError> {
+        for packet in pieces.iter_mut().flatten() {
+            self.packets += 1;
+            match packet {
+                Some(Packet { zlib_packets: Some(_), .. } | Packet { zstd_packets: Some(_), .. })
+                    if is_nested =>
+                {
+                    return Err(self.refusal("it has compressed packets inside compressed ones"));
+                }
+                Some(Packet { zlib_packets: Some(packed), .. }) => {
+                    self.read_packets(
+                        &mut flate2::read::ZlibDecoder::new(&packed[..]).take(bytes::FREE_BYTES),
+                        true,
+                    )?;
+                }
+                Some(Packet { zstd_packets: Some(packed), .. }) => {
+                    self.read_packets(
+                        &mut zstd::Decoder::with_buffer(&packed[..])?.take(bytes::FREE_BYTES),
+                        true,
+                    )?;
+                }
+                Some(packet) => self.add(packet)?,
+                None => self.import.builder.warnings.add(BROKEN_PACKET, 1, self.place()),
+            }
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, packet: &mut Packet) -> Result<(), ReadError> {
+        let id = packet.sequence.unwrap_or(0);
+        self.is_trace |= is_of_trace(packet);
+        if packet.ftrace_events.is_some() {
+            self.import.builder.warnings.add(KERNEL_EVENTS, 1, file_name(self.path));
+        }
+        let entry = self.sequences.entry(id);
+        self.losses.add(packet, matches!(entry, Entry::Vacant(_)));
+        let sequence = entry.or_default();
+        let (time, default_track) = (sequence.advance(packet, &mut self.clocks), sequence.default_track);
+        packet.track.take().into_iter().for_each(|descriptor| self.tracks.describe(*descriptor));
+        let Some(event) = packet.event.as_ref().filter(|event| matches!(event.kind, Some(BEGIN..=COUNTER)))
+        else {
+            return Ok(());
+        };
+        let lane = self.tracks.lane(event.track.or(default_track).unwrap_or(0));
+        let value = event.real_counter_value.unwrap_or(event.counter_value.unwrap_or(0) as f64);
+        self.import.header.counter_samples += u64::from(event.kind == Some(COUNTER));
+        // rocprofv3 opens a counter with a 0 whose time has wrapped around.
+        if event.kind == Some(COUNTER) && time.is_none() && value == 0.0 {
+            return Ok(());
+        }
+        let Some(span) = self.import.builder.span(time.filter(|_| value.is_finite()), time, || self.place())
+        else {
+            return Ok(());
+        };
+        match event.kind {
+            Some(COUNTER) => Ok(self.samples.push([
+                lane as i64,
+                span.start.0,
+                self.packets,
+                value.to_bits().cast_signed(),
+            ])?),
+            Some(INSTANT) => self.add_slice(id, lane, span.start, Phase::Whole(span.end), event),
+            Some(END) => match self.tracks.close(lane) {
+                Some(lane) => self.add_slice(id, lane, span.start, Phase::End, event),
+                None => Ok(()),
+            },
+            _ => self.add_slice(id, lane, span.start, Phase::Begin, event),
+        }
+    }
+
+    fn add_slice(
+        &mut self,
+        sequence: u32,
+        track_lane: usize,
+        mut time: Time,
+        mut phase: Phase,
+        event: &TrackEvent,
+    ) -> Result<(), ReadError> {
+        let sequence = &self.sequences[&sequence];
+        let [name, category] = [sequence.name(event), sequence.category(event)].map(lossy);
+        let find = |names: &[&[u8]]| {
+            event.annotations.iter().find(|annotation| names.contains(&sequence.name_of(annotation)))
+        };
+        let number = |names: &[&[u8]]| number_of(find(names)?);
+        self.arguments.clear();
+        sequence.write_arguments(&event.annotations, &mut self.arguments).map_err(std::io::Error::from)?;
+        let domain = domain_of(&category, &name);
+        let mark = Mark {
+            name: self.import.feed.name(&name),
+            domain,
+            category: self.slices.texts.add(category.as_bytes())?,
+            arguments: self.slices.texts.add(&self.arguments)?,
+            correlation: event.flows.first().map(|id| id.cast_signed() & i64::MAX >> 1),
+            bytes: domain.is_device_work().then(|| number(&[b"copy_bytes", b"bytes"])).flatten(),
+        };
+        if self.import.header.recorder.is_none() {
+            self.import.header.recorder = recorder_of(&category);
+        }
+        let mut lane = track_lane;
+        let is_begin = phase == Phase::Begin;
+        if matches!(domain, Domain::Kernel | Domain::Collective | Domain::Copy) && !self.tracks.is_export() {
+            // rocprofv3 puts the streams of one number on one track, whatever GPU they belong to.
+            if let Some(agent) = find(&[b"agent", b"dst_agent"]) {
+                lane =
+                    self.tracks.lane_on(track_lane, agent_named(number_of(agent), sequence.text_of(agent)));
+            }
+            // It also moves the edges of work that overlaps, since slices must nest. These are the true times.
+            if let (true, Some(start), Some(end)) = (is_begin, number(&[b"begin_ns"]), number(&[b"end_ns"])) {
+                let Some(span) = self.import.builder.span(Some(start), Some(end), || self.place()) else {
+                    self.tracks.open(track_lane, None);
+                    return Ok(());
+                };
+                time = span.start;
+                phase = Phase::Whole(span.end);
+            }
+        }
+        if is_begin {
+            self.tracks.open(track_lane, (phase == Phase::Begin).then_some(lane));
+        }
+        for (role, ids) in [
+            (LinkRole::Member, [&event.flows, &event.old_flows]),
+            (LinkRole::LastMember, [&event.ending_flows, &event.old_ending_flows]),
+        ] {
+            for id in ids.into_iter().flatten() {
+                self.slices.link(
+                    lane,
+                    LinkPoint { key: id.cast_signed(), role, time, binding: Binding::Enclosing },
+                )?;
+            }
+        }
+        Ok(self.slices.add(lane, time, phase, mark)?)
+    }
+
+    fn finish(self, source: usize) -> Result<(), ReadError> {
+        let Self { path, import, slices, mut tracks, samples, losses, .. } = self;
+        losses.warn(&import.builder.warnings, &file_name(path));
+        ExportedTrack::add_sources(tracks.exported.values_mut(), source, import);
+        // Its flows are joined by place, which does not show the launches that have none.
+        import.builder.look_for_lost_kernels(source);
+        import.header.further_flows +=
+            slices.place(import, source, false, |lane, has_work| tracks.seat(lane, has_work))?.links;
+        for rows in samples.finish()?.rows().chunk_by(|left, right| left[0] == right[0]) {
+            let (lane, mut level) = (rows[0][0] as usize, 0.0);
+            let (counter, unit) = tracks.counter(lane);
+            let track = tracks.seat(lane, false).track(
+                &mut import.feed,
+                source,
+                TrackKind::PolledCounter,
+                Some(&unit),
+            );
+            for &[_, time, _, bits] in rows {
+                let step = f64::from_bits(bits.cast_unsigned())
+                    * counter.multiplier.filter(|&it| it != 0).unwrap_or(1) as f64;
+                level = if counter.is_incremental == Some(true) { level + step } else { step }
+                    .clamp(f64::MIN, f64::MAX);
+                import.feed.sample(track, Time(time), level)?;
+            }
+        }
+        Ok(())
+    }
+}

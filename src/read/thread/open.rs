@@ -1,0 +1,62 @@
+//! Opening a thread trace: from the cache if its store is current, else by importing it.
+
+use std::path::Path;
+
+use super::folder::Folder;
+use super::import;
+use super::index::INDEX_FILE;
+use crate::read::error::ReadError;
+use crate::read::trust::Trust;
+use crate::trace::Progress;
+use crate::trace::cache::Cache;
+use crate::trace::thread::{FirstRows, Origin, Stamp, ThreadTrace};
+
+/// `folder` is canonical.
+pub fn open(
+    folder: &Path,
+    cache: &Cache,
+    trust: Trust,
+    progress: &Progress,
+) -> Result<ThreadTrace, ReadError> {
+    open_with_preview(folder, cache, trust, progress, None::<(_, fn(_))>)
+}
+
+/// An import that takes a while hands the trace to `show` before its summaries are built.
+pub fn open_with_preview(
+    folder: &Path,
+    cache: &Cache,
+    trust: Trust,
+    progress: &Progress,
+    show: Option<(FirstRows, impl FnOnce(ThreadTrace))>,
+) -> Result<ThreadTrace, ReadError> {
+    let index = Folder::with_only(folder, INDEX_FILE).fingerprint();
+    let cached = (trust != Trust::Never).then(|| cache.find(folder)).flatten();
+    if let Some(trace) = cached.and_then(|file| ThreadTrace::open(&file).ok())
+        && matches!(trace.details.origin, Origin::Files(stamp) if stamp.index == index)
+        && (trust == Trust::SameIndex || is_current(&trace, folder))
+    {
+        log::info!("{} is in the cache", folder.display());
+        return Ok(trace);
+    }
+    // Stamped before reading, so that a file which changes meanwhile makes the store stale.
+    let files = Folder::list(folder)?;
+    let stamp = Stamp { index, all_files: files.fingerprint() };
+    let may_miss_a_change = files.may_miss_a_change();
+    log::info!("importing {}", folder.display());
+    let (file, partial) = cache.create()?;
+    let mut imported = import(&files, stamp, file, cache, progress)?;
+    if let Some((rows, show)) = show {
+        imported.preview(rows, progress)?.map(show);
+    }
+    let trace = ThreadTrace::open(&imported.finish(progress)?)?;
+    if !files.met_read_error() && !may_miss_a_change {
+        cache.keep(partial, folder);
+    }
+    Ok(trace)
+}
+
+/// Whether no file of the folder has changed since the trace was imported.
+pub fn is_current(trace: &ThreadTrace, folder: &Path) -> bool {
+    let fingerprint = Folder::list(folder).map(|files| files.fingerprint()).ok();
+    matches!(trace.details.origin, Origin::Files(stamp) if Some(stamp.all_files) == fingerprint)
+}

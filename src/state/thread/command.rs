@@ -1,0 +1,78 @@
+//! Every way to change a thread trace's views.
+
+use super::listing::ListingOptions;
+use super::options::{Reach, ViewOptions};
+use super::selection::Hovered;
+use super::views::ViewKind;
+use crate::analysis::thread::source::Place;
+use crate::state::timeline::TimelineCommand;
+use crate::trace::Span;
+use crate::trace::thread::{TokenId, WaveId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum List {
+    Instructions,
+    Source,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum DocumentCommand {
+    /// In place of all that are open.
+    Show(ViewKind),
+    /// Opens it beside the others, or closes it.
+    ToggleOpen(ViewKind),
+    Focus(ViewKind),
+    ShareAxis(bool),
+    /// Moves the line below an open view by a fraction of the height of all.
+    MoveDivider {
+        above: usize,
+        fraction: f32,
+    },
+    SetTarget(WaveId),
+    SetReach(Reach),
+    /// Also shows all of it.
+    SetRange(Span),
+    SetOptions(Box<ViewOptions>),
+    SetListing(ListingOptions),
+    Select(SelectionCommand),
+    /// To a row, which may be fractional.
+    Scroll(List, f64),
+    /// How many rows are in view.
+    Resize(List, f64),
+    In(ViewKind, TimelineCommand),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum SelectionCommand {
+    /// Also makes its wave the target, selects its line, and scrolls the ISA to that.
+    Token(TokenId),
+    /// Also brings it into view on the timeline.
+    GoToToken(TokenId),
+    Line(u32),
+    /// Also scrolls the ISA to it.
+    RevealLine(u32),
+    /// Marks the lines from the selected one to this.
+    ExtendTo(u32),
+    MarkLines {
+        first: u32,
+        last: u32,
+    },
+    /// Goes to the target wave's next or previous token of a line.
+    StepExecution {
+        line: u32,
+        is_forward: bool,
+    },
+    Iteration(u64),
+    /// Goes to the token at this position of the history.
+    History(usize),
+    Search(String),
+    NextMatch {
+        is_forward: bool,
+    },
+    Hover(Option<Hovered>),
+    /// Pins the instructions of a source line, or lets them go if they are pinned.
+    Pin(Place),
+    ShowSource(Place),
+    ZoomTo,
+    Clear,
+}

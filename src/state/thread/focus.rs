@@ -1,0 +1,119 @@
+//! The part of the trace that the views show: the target wave, how far beyond it they reach, and the clock range.
+
+use super::document::Document;
+use super::options::Reach;
+use super::views::{AxisKind, ViewKind};
+use crate::analysis::thread::arrows::arrows;
+use crate::state::timeline::Axis;
+use crate::trace::thread::{Scope, Subset, WaveId};
+use crate::trace::{Event, NodeId, Span};
+
+impl Document {
+    pub fn scope(&self) -> Scope {
+        match (self.reach, self.target) {
+            (Reach::Engine, Some(wave)) => Scope::Engine(self.thread.wave(wave).0.place.engine),
+            (Reach::Wave, Some(wave)) => Scope::Wave(wave),
+            _ => Scope::All,
+        }
+    }
+
+    pub fn subset(&self) -> Subset {
+        Subset { scope: self.scope(), span: self.range }
+    }
+
+    /// What the list of instructions adds up.
+    pub(super) fn listed_subset(&self) -> Subset {
+        let target = self.target.filter(|_| self.listing.options.mode.is_of_target());
+        Subset { scope: target.map_or(self.scope(), Scope::Wave), span: self.range }
+    }
+
+    pub(super) fn set_target(&mut self, wave: WaveId) {
+        if wave.0 < self.thread.wave_count() && self.target != Some(wave) {
+            let before = self.scope();
+            (self.target, self.arrows) = (Some(wave), arrows(&self.thread, wave));
+            (self.selection.token, self.selection.wait) = (None, None);
+            if self.scope() != before {
+                self.bound_views();
+            }
+        }
+    }
+
+    /// Scrolls and pans Compute Unit to the target wave, unless it is in view.
+    pub(super) fn reveal_target(&mut self) {
+        let Some(wave) = self.target else { return };
+        let span = self.thread.wave_span(wave);
+        self.rows[ViewKind::ComputeUnit as usize].reveal(&self.thread.trace, self.thread.wave(wave).0.node);
+        let axis = &mut self.axes[AxisKind::Waves as usize];
+        if !axis.target.span().overlaps(span) {
+            axis.apply(crate::state::timeline::TimelineCommand::CentreOn(span.start));
+        }
+    }
+
+    /// A range that holds the whole trace is [`Span::ALL`].
+    pub(super) fn set_range(&mut self, range: Span) {
+        self.range = if range.contains(self.thread.details.span) { Span::ALL } else { range };
+        self.bound_views();
+    }
+
+    /// Gives the timelines the rows, and the axes the bounds, of the scope and the range.
+    pub(super) fn bound_views(&mut self) {
+        let (thread, scope) = (&self.thread, self.scope());
+        let (trace, details) = (&thread.trace, &thread.details);
+        let label = thread.engine_of(scope).map(|engine| format!("SE {engine}"));
+        let in_scope = |roots: &[NodeId]| -> Vec<NodeId> {
+            let is_shown =
+                |&root: &NodeId| label.as_ref().is_none_or(|label| trace.node(root).label == *label);
+            roots.iter().copied().filter(is_shown).collect()
+        };
+        let wave = if let Scope::Wave(wave) = scope { Some(wave) } else { None };
+        let slot = wave.map(|wave| thread.wave(wave).0);
+        let shows_slot = |id: NodeId| {
+            let any_class =
+                (0..crate::trace::CLASSES as u32).map(|class| Event { class, ..Event::default() });
+            slot.is_none_or(|slot| {
+                slot.marks.contains(&id) || { any_class }
+                    .any(|event| trace.shown_in(id, slot.node, event).is_some())
+            })
+        };
+        let [tokens, pipes, occupancy] =
+            [&details.token_roots, &details.pipe_roots[&self.options.pipes], &details.occupancy_roots]
+                .map(|it| in_scope(it));
+        let [of_tokens, of_occupancy] = [&tokens, &occupancy].map(|roots| Axis::extent_of(trace, roots));
+        self.rows[ViewKind::ComputeUnit as usize].set_roots(trace, tokens, shows_slot);
+        self.rows[ViewKind::Utilization as usize].set_roots(trace, pipes, shows_slot);
+        self.rows[ViewKind::Global as usize].set_roots(trace, occupancy, |_| true);
+
+        let wave = wave.map(|wave| thread.wave_span(wave));
+        let neighbours = Vec::from_iter(details.other_simd.values().copied());
+        let neighbours = trace.aligned_extent(&neighbours).filter(|_| scope == Scope::All);
+        let of_waves =
+            wave.or(of_tokens.into_iter().chain(neighbours).reduce(Span::hull)).unwrap_or_default();
+        let in_range = Some(of_waves.intersection(self.range))
+            .filter(|span| !span.is_empty() || self.range == Span::ALL);
+        let of_counters =
+            self.answers.plot(ViewKind::Counters).and_then(|plot| plot.span).filter(|_| scope == Scope::All);
+        let of_plots = [of_tokens, of_occupancy, of_counters].into_iter().flatten().reduce(Span::hull);
+        let bounds = [
+            in_range.unwrap_or(self.range),
+            of_occupancy.unwrap_or_default(),
+            wave.or(of_plots).unwrap_or_default(),
+        ];
+        self.axes
+            .iter_mut()
+            .zip(bounds)
+            .for_each(|(axis, bounds)| axis.set_extent(bounds, thread.details.bulk));
+    }
+
+    /// The events whose starts the strip above an axis counts.
+    pub fn density_roots(&self, axis: AxisKind) -> &[NodeId] {
+        match (self.scope(), self.density_counts_waves(axis)) {
+            (_, true) => self.rows[ViewKind::Global as usize].roots(),
+            (Scope::Wave(wave), false) => std::slice::from_ref(&self.thread.wave(wave).0.node),
+            (_, false) => self.rows[ViewKind::ComputeUnit as usize].roots(),
+        }
+    }
+
+    pub fn density_counts_waves(&self, axis: AxisKind) -> bool {
+        axis == AxisKind::Global || (axis == AxisKind::Plots && self.target.is_none())
+    }
+}

@@ -1,0 +1,200 @@
+//! The list of instructions: how its figures are added up, its order, and the figures themselves.
+
+use std::cmp::Reverse;
+
+use rustc_hash::FxHashMap;
+
+use crate::analysis::names::innermost_source;
+use crate::analysis::thread::line_costs::LineCost;
+use crate::analysis::thread::memory_latency::MemoryLatency;
+use crate::analysis::thread::source::{SourceCosts, SourceMap};
+use crate::state::scroll::Scroll;
+use crate::trace::thread::{Isa, combine};
+
+const COSTLIEST_LINES: usize = 6;
+
+/// The scrollbar's heat has at most this many cells.
+const HEAT_CELLS: usize = 256;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum CostMode {
+    #[default]
+    Sum,
+    Mean,
+    WaveSum,
+    WaveMean,
+    WaveMax,
+    Iteration,
+}
+
+impl CostMode {
+    pub const ALL: [Self; 6] =
+        [Self::Sum, Self::Mean, Self::WaveSum, Self::WaveMean, Self::WaveMax, Self::Iteration];
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Sum => "Sum, all waves",
+            Self::Mean => "Mean, all waves",
+            Self::WaveSum => "Sum, target wave",
+            Self::WaveMean => "Mean, target wave",
+            Self::WaveMax => "Maximum, target wave",
+            Self::Iteration => "One iteration",
+        }
+    }
+
+    pub fn is_of_target(self) -> bool {
+        !matches!(self, Self::Sum | Self::Mean)
+    }
+
+    pub fn is_mean(self) -> bool {
+        matches!(self, Self::Mean | Self::WaveMean)
+    }
+
+    /// Hidden latency is kept by line, not by execution.
+    pub fn has_hidden(self) -> bool {
+        !matches!(self, Self::WaveMax | Self::Iteration)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Column {
+    #[default]
+    Line,
+    Address,
+    Text,
+    Hits,
+    Latency,
+    Stall,
+    Idle,
+    Charged,
+    Hidden,
+    Memory,
+    Bar,
+    Source,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ListingOptions {
+    pub mode: CostMode,
+    /// Figures sort from the largest down, all else from the first up.
+    pub sorted_by: Column,
+    pub is_reversed: bool,
+    pub shows_hidden: bool,
+    pub shows_addresses: bool,
+    /// In the costs of source lines.
+    pub charges_waits_to_loads: bool,
+}
+
+impl ListingOptions {
+    pub fn is_in_program_order(&self) -> bool {
+        self.sorted_by == Column::Line && !self.is_reversed
+    }
+}
+
+#[derive(Default)]
+pub struct Listing {
+    pub options: ListingOptions,
+    pub scroll: Scroll,
+    /// One for each row of the ISA. So are `hidden` and `memory`, unless they are empty.
+    pub costs: Vec<LineCost>,
+    pub hidden: Vec<u64>,
+    pub memory: FxHashMap<u32, MemoryLatency>,
+    /// The rows in the order shown, and where each row stands in it. Both are empty in program order.
+    order: Vec<u32>,
+    ranks: Vec<u32>,
+    /// The greatest of each figure, and of latency with idle.
+    pub most: LineCost,
+    pub longest_bar: u64,
+    pub total_latency: u64,
+    /// The rows with the most latency, the costliest first.
+    pub costliest: Vec<usize>,
+    /// Along the list as shown, from 0 to 1.
+    pub heat: Vec<f32>,
+    pub sources: SourceCosts,
+}
+
+impl Listing {
+    /// The row of the ISA that is shown at a position of the list.
+    pub fn row_at(&self, position: usize) -> usize {
+        self.order.get(position).map_or(position, |&row| row as usize)
+    }
+
+    pub fn position_of(&self, row: usize) -> usize {
+        self.ranks.get(row).map_or(row, |&position| position as usize)
+    }
+
+    /// `None` for a column of text, and where a row has no such figure.
+    pub fn figure(&self, isa: &Isa, row: usize, column: Column) -> Option<u64> {
+        let LineCost { cost, charged, .. } = self.costs[row];
+        let figure = match column {
+            Column::Line | Column::Address | Column::Text | Column::Source => return None,
+            Column::Hits => cost.hits,
+            Column::Latency => cost.latency,
+            Column::Stall => cost.stall,
+            Column::Idle => cost.idle,
+            Column::Charged => return Some(charged).filter(|&charged| charged > 0),
+            Column::Hidden => *self.hidden.get(row)?,
+            Column::Memory => self.memory.get(&isa.rows()[row].line)?.mean.round() as u64,
+            Column::Bar => cost.latency.saturating_add(cost.idle),
+        };
+        (cost.hits > 0).then_some(figure)
+    }
+
+    /// Works out all that follows from `costs`, `hidden`, `memory` and the options.
+    pub(super) fn arrange(&mut self, isa: &Isa, sources: &SourceMap) {
+        let (costs, charges) = (&self.costs, self.options.charges_waits_to_loads);
+        let mut hit: Vec<usize> = (0..costs.len()).filter(|&row| costs[row].cost.hits > 0).collect();
+        (self.most, self.longest_bar, self.total_latency) = (LineCost::default(), 0, 0);
+        for cost in costs.iter().filter(|cost| cost.cost.hits + cost.charged > 0) {
+            combine(&mut self.most, cost, u64::max);
+            self.longest_bar = self.longest_bar.max(cost.cost.latency.saturating_add(cost.cost.idle));
+            self.total_latency = self.total_latency.saturating_add(cost.cost.latency);
+        }
+        let cycles =
+            costs.iter().map(|cost| if charges { cost.charged_latency() } else { cost.cost.latency });
+        self.sources = SourceCosts::new(sources, cycles);
+        self.sort(isa);
+
+        let rows_in_a_cell = self.costs.len().div_ceil(HEAT_CELLS).max(1);
+        self.heat = vec![0.0; self.costs.len().div_ceil(rows_in_a_cell)];
+        for &row in &hit {
+            let (cell, cycles) = (self.position_of(row) / rows_in_a_cell, self.figure(isa, row, Column::Bar));
+            self.heat[cell] += cycles.unwrap_or(0) as f32;
+        }
+        let hottest = self.heat.iter().copied().fold(1.0, f32::max);
+        self.heat.iter_mut().for_each(|heat| *heat /= hottest);
+
+        let by_latency = |&row: &usize| (Reverse(self.costs[row].cost.latency), row);
+        if hit.len() > COSTLIEST_LINES {
+            hit.select_nth_unstable_by_key(COSTLIEST_LINES, by_latency);
+            hit.truncate(COSTLIEST_LINES);
+        }
+        hit.sort_by_key(by_latency);
+        self.costliest = hit;
+    }
+
+    fn sort(&mut self, isa: &Isa) {
+        (self.order, self.ranks) = Default::default();
+        if self.options.is_in_program_order() {
+            return;
+        }
+        let row = |&index: &u32| &isa.rows()[index as usize];
+        let mut order: Vec<u32> = (0..isa.rows().len() as u32).collect();
+        match self.options.sorted_by {
+            Column::Line => {}
+            Column::Address => order.sort_by_key(|index| (row(index).code_object, row(index).address)),
+            Column::Text => order.sort_by_key(|index| row(index).text.as_deref()),
+            Column::Source => order.sort_by_cached_key(|index| {
+                let innermost = innermost_source(&row(index).source).rsplit_once(':');
+                innermost.map(|(path, line)| (path, line.parse::<u32>().ok()))
+            }),
+            column => order.sort_by_cached_key(|&index| Reverse(self.figure(isa, index as usize, column))),
+        }
+        if self.options.is_reversed {
+            order.reverse();
+        }
+        self.ranks = vec![0; order.len()];
+        order.iter().zip(0..).for_each(|(&row, position)| self.ranks[row as usize] = position);
+        self.order = order;
+    }
+}

@@ -1,0 +1,110 @@
+//! The tree of source files with their costs, and the costliest lines of one.
+
+use std::cmp::Reverse;
+
+use egui::{Frame, Margin, ScrollArea, Ui};
+
+use crate::analysis::format;
+use crate::analysis::thread::source::{Place, text_of};
+use crate::draw::Theme;
+use crate::state::thread::{Document, SelectionCommand};
+use crate::ui::actions::Intents;
+use crate::ui::code_list::LONGEST_TEXT;
+use crate::ui::pages::{NO_DEBUG_INFORMATION, explain};
+use crate::ui::style::{CODE, LARGE};
+use crate::ui::widgets::{ListRow, section_title};
+
+const LINES_LISTED: usize = 40;
+
+pub fn show(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Intents) {
+    if document.sources.is_empty() {
+        return explain(ui, "No source files", NO_DEBUG_INFORMATION);
+    }
+    let totals: Vec<u64> =
+        (0..document.sources.paths.len()).map(|file| document.listing.sources.of_file(file)).collect();
+    let costliest = (0..totals.len()).min_by_key(|&file| Reverse(totals[file])).unwrap_or(0);
+    let chosen = document.options.explored_file.filter(|&file| file < totals.len()).unwrap_or(costliest);
+    ui.spacing_mut().item_spacing = egui::vec2(0.0, 2.0);
+    ui.columns_const(|[files, lines]| {
+        column(files, "Files, by the latency of their lines", |ui| {
+            show_tree(ui, theme, document, &totals, chosen, intents)
+        });
+        column(lines, "Its costliest lines", |ui| show_lines(ui, theme, document, chosen, intents));
+    });
+}
+
+fn column(ui: &mut Ui, title: &str, content: impl FnOnce(&mut Ui)) {
+    ScrollArea::vertical().id_salt(title).auto_shrink(false).show(ui, |ui| {
+        Frame::NONE.inner_margin(Margin::symmetric(LARGE as i8, 0)).show(ui, |ui| {
+            section_title(ui, title);
+            content(ui);
+        });
+    });
+}
+
+fn show_tree(
+    ui: &mut Ui,
+    theme: &Theme,
+    document: &Document,
+    totals: &[u64],
+    chosen: usize,
+    intents: &mut Intents,
+) {
+    let most = totals.iter().copied().fold(1, u64::max);
+    let mut folded_at = usize::MAX;
+    for (index, row) in document.source_tree.iter().enumerate() {
+        if row.depth > folded_at {
+            continue;
+        }
+        let (indent, id) = (LARGE * row.depth as f32, ui.scope_id().with(index));
+        let Some(file) = row.file else {
+            let is_folded = ui.data(|data| data.get_temp(id)).unwrap_or(false);
+            let name = format!("{} {}", if is_folded { "▸" } else { "▾" }, row.name);
+            if (ListRow { indent, is_clickable: true, ..ListRow::fact(theme, &name, "") })
+                .show(ui, theme)
+                .on_hover_text(&row.name)
+                .clicked()
+            {
+                ui.data_mut(|data| data.insert_temp(id, !is_folded));
+            }
+            folded_at = if is_folded { row.depth } else { usize::MAX };
+            continue;
+        };
+        folded_at = usize::MAX;
+        let (figure, bar) = (format::grouped(totals[file]), Some(totals[file] as f32 / most as f32));
+        let fill = (file == chosen).then(|| theme.selected(theme.accent));
+        let line =
+            ListRow { indent, bar, fill, is_clickable: true, ..ListRow::new(theme, &row.name, &figure) };
+        if line.show(ui, theme).on_hover_text(&document.sources.paths[file]).clicked() {
+            intents.change_options(document, |options| options.explored_file = Some(file));
+            intents.send(SelectionCommand::ShowSource(document.listing.sources.costliest_line(file)));
+        }
+    }
+}
+
+fn show_lines(ui: &mut Ui, theme: &Theme, document: &Document, file: usize, intents: &mut Intents) {
+    let mut costs = document.listing.sources.lines_of(file).to_vec();
+    costs.sort_by_key(|&(_, cycles)| Reverse(cycles));
+    if costs.is_empty() {
+        ui.weak("No line of this file ran.");
+    }
+    let texts: Vec<&str> = text_of(&document.thread, file).unwrap_or_default().lines().collect();
+    for &(line, cycles) in costs.iter().take(LINES_LISTED) {
+        let text = texts.get((line as usize).wrapping_sub(1)).map_or("", |text| text.trim());
+        let name = if line == 0 {
+            "    ? no line recorded".to_owned()
+        } else {
+            format!("{line:>5} {text:.LONGEST_TEXT$}")
+        };
+        let (place, figure) = (Place { file, line }, format::grouped(cycles));
+        let fill = (document.selection.pinned == Some(place)).then(|| theme.selected(theme.accent));
+        let bar = Some(cycles as f32 / costs[0].1 as f32);
+        if (ListRow { name_font: CODE, bar, fill, is_clickable: true, ..ListRow::new(theme, &name, &figure) })
+            .show(ui, theme)
+            .clicked()
+        {
+            intents.send(SelectionCommand::ShowSource(place));
+            intents.send(SelectionCommand::Pin(place));
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! The pane of the disassembly, with the cost of each line and the target wave's arrows.
+
+use egui::{Align, Layout, Rect, RichText, Ui};
+
+use super::dock;
+use super::isa_columns::Columns;
+use super::isa_row::{Row, part_colors, selected_text};
+use crate::draw::{DrawList, Theme};
+use crate::gpu::CanvasId;
+use crate::state::thread::{CostMode, Document, DocumentCommand, Hovered, List, Pane, SelectionCommand};
+use crate::trace::thread::TokenType;
+use crate::ui::actions::Intents;
+use crate::ui::canvas::{add_canvas, px_from_points};
+use crate::ui::code_list::{TRACK_WIDTH, scrolled_rows};
+use crate::ui::controls::{choice, number};
+use crate::ui::style::ROW;
+use crate::ui::widgets::{band, chip_label, header};
+use crate::view::{ArrowGutter, token_color};
+
+const TITLES_HEIGHT: f32 = 22.0;
+const LEGEND_WIDTH: f32 = 190.0;
+
+pub fn show(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Intents) {
+    let listing = &document.listing;
+    ui.spacing_mut().item_spacing.y = 0.0;
+    header(ui, theme, |ui| {
+        dock::grip(ui, theme, Pane::Instructions);
+        show_options(ui, theme, document, intents);
+    });
+    let titles = band(ui, TITLES_HEIGHT);
+    let columns = Columns::new(titles.with_max_x(titles.right() - TRACK_WIDTH).x_range(), document);
+    columns.show_header(ui, theme, titles, listing.options, intents);
+
+    let heat = listing
+        .heat
+        .iter()
+        .enumerate()
+        .map(|(cell, &heat)| ((cell as f32 + 0.5) / listing.heat.len() as f32, heat));
+    let (mut list, rows) = scrolled_rows(ui, theme, (document, List::Instructions), heat, intents);
+    for (position, rect) in rows {
+        Row { theme, document, columns: &columns, row: listing.row_at(position), rect }
+            .show(&mut list, intents);
+    }
+    if listing.options.is_in_program_order() {
+        draw_arrows(&list, theme, document, &columns);
+    }
+    let wants_copy =
+        ui.input(|input| input.events.contains(&egui::Event::Copy)) && !ui.ctx().text_edit_focused();
+    if let Some(text) = wants_copy.then(|| selected_text(document)).flatten() {
+        ui.ctx().copy_text(text);
+    }
+}
+
+fn show_options(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Intents) {
+    let mut options = document.listing.options;
+    ui.label(RichText::new(Pane::Instructions.title()).color(theme.strong_text));
+    if document.thread.details.pc_sampling {
+        if ui.checkbox(&mut options.shows_addresses, "Addresses").changed() {
+            intents.send(DocumentCommand::SetListing(options));
+        }
+        return;
+    }
+    let chosen = choice(
+        ui,
+        "How costs are added up",
+        160.0,
+        options.mode,
+        || CostMode::ALL,
+        |mode| mode.title().to_owned(),
+    );
+    options.mode = chosen.unwrap_or(options.mode);
+    let mut iteration = document.selection.iteration;
+    if options.mode == CostMode::Iteration
+        && number(ui, "Iteration listed", &mut iteration, 0..=u32::MAX.into())
+    {
+        intents.send(SelectionCommand::Iteration(iteration));
+    }
+    let hidden = egui::Checkbox::new(&mut options.shows_hidden, "Hidden latency");
+    ui.add_enabled(options.mode.has_hidden(), hidden)
+        .on_hover_text("A column of the cost during which the SIMD did other work anyway")
+        .on_disabled_hover_text("Hidden latency is worked out for sums and means");
+    ui.checkbox(&mut options.shows_addresses, "Addresses");
+    if document.listing_is_updating() {
+        ui.label(RichText::new("Updating…").small().color(theme.warning));
+    }
+    if ui.available_width() >= LEGEND_WIDTH {
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            part_colors(theme).into_iter().rev().for_each(|(name, color)| chip_label(ui, theme, name, color));
+        });
+    }
+    if options != document.listing.options {
+        intents.send(DocumentCommand::SetListing(options));
+    }
+}
+
+fn draw_arrows(ui: &Ui, theme: &Theme, document: &Document, columns: &Columns) {
+    let (scale, mut list) = (ui.pixels_per_point(), DrawList::default());
+    let hovered = if let Some(Hovered::Row(row)) = document.selection.hovered { Some(row) } else { None };
+    let lit: Vec<usize> = hovered.into_iter().chain(document.selected_row()).collect();
+    let kinds = [(&document.arrows.branches, TokenType::Next), (&document.arrows.waits, TokenType::Vmem)];
+    for ((arrows, kind), span) in kinds.into_iter().zip(columns.gutters) {
+        let gutter = ArrowGutter {
+            rect: px_from_points(Rect::from_x_y_ranges(span, ui.max_rect().y_range()), scale),
+            top_row: document.listing.scroll.top,
+            row_height: ROW * scale,
+            pixels_per_point: scale,
+        };
+        let color = token_color(theme, kind);
+        gutter.draw(
+            arrows,
+            &lit,
+            [color.over(theme.background, 0.55), color.over(theme.strong_text, 0.8)],
+            &mut list,
+        );
+    }
+    add_canvas(ui.painter(), CanvasId("arrows", 0), ui.max_rect(), list);
+}
