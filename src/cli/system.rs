@@ -108,9 +108,11 @@ impl Input {
             return Ok(());
         }
         let out = &output.path;
+        let input =
+            if self.path.as_os_str() == "-" { std::path::Path::new("/dev/stdin") } else { &self.path };
         source.map(|source| source.spares(out)).transpose()?;
-        let is_input =
-            self.path.canonicalize().is_ok_and(|input| out.canonicalize().is_ok_and(|out| out == input));
+        let is_input = out.is_file()
+            && input.canonicalize().is_ok_and(|input| out.canonicalize().is_ok_and(|out| out == input));
         if is_input { Err(format!("{} is the input. Choose another name.", out.display())) } else { Ok(()) }
     }
 }

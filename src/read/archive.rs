@@ -11,6 +11,7 @@ use crate::trace::{Progress, Stage};
 
 /// What an entry counts against the limit of expansion, beside its content.
 const ENTRY_BYTES: u64 = 512;
+const TAR_BLOCK_BYTES: u64 = 512;
 const LONGEST_LINK_BYTES: u64 = 4096;
 /// So many links in a row are followed.
 const LONGEST_CHAIN: usize = 8;
@@ -98,9 +99,18 @@ impl Unpacker<'_> {
     }
 
     fn read_tar(&mut self, path: &Path) -> io::Result<()> {
-        let mut archive = tar::Archive::new(bytes::open_whole(path, self.progress)?);
+        let mut archive = tar::Archive::new(bytes::open_whole(path, self.progress)?.take(u64::MAX));
+        // Archives that were joined with `cat` have their closing zeros in between.
+        archive.set_ignore_zeros(true);
+        let mut end_of_entries = 0;
         for entry in archive.entries()? {
             let mut entry = entry?;
+            let stored_bytes = if entry.header().entry_type().is_gnu_sparse() {
+                entry.header().entry_size()?
+            } else {
+                entry.size()
+            };
+            end_of_entries = entry.raw_file_position().saturating_add(stored_bytes);
             let path = self.admit(&entry.path()?)?;
             let target = entry.link_name()?.unwrap_or_default().into_owned();
             let kind = entry.header().entry_type();
@@ -115,8 +125,12 @@ impl Unpacker<'_> {
                 }
             }
         }
-        // The checksum of a compressed stream comes last.
-        io::copy(&mut archive.into_inner(), &mut io::sink()).map(drop)
+        // Without a block of zeros at its end, it was cut between two entries.
+        let length = u64::MAX - archive.into_inner().limit();
+        if length.saturating_sub(end_of_entries) < TAR_BLOCK_BYTES {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
+        Ok(())
     }
 
     /// Counts an entry, and gives its path below the folder.

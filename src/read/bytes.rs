@@ -85,7 +85,9 @@ pub fn open_whole<'a>(path: &Path, progress: &'a Progress) -> io::Result<Box<dyn
         }
         // The second is the frame that a parallel zstd puts first.
         [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
-            Box::new(zstd::Decoder::with_buffer(reader)?)
+            let mut decoder = zstd::Decoder::with_buffer(reader)?;
+            decoder.window_log_max(MOST_DICTIONARY_BYTES.ilog2())?;
+            Box::new(decoder)
         }
         [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => {
             let stream = liblzma::stream::Stream::new_stream_decoder(

@@ -3,9 +3,6 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::foreign;
-use super::head::Head;
-use super::system::csv::Layout;
 use crate::trace::{BuildError, OpenError};
 
 #[derive(Debug, thiserror::Error)]
@@ -61,20 +58,6 @@ pub enum ReadError {
 }
 
 impl ReadError {
-    /// Says what a file is that has no [`Kind`](super::system::Kind), where its head tells.
-    pub(super) fn no_trace_in(file: &Path, head: &Head) -> Self {
-        let path = file.to_owned();
-        if head.0.is_empty() {
-            Self::Empty(path)
-        } else if let Some(foreign) = foreign::describe(head) {
-            Self::Foreign { path, what: foreign.what }
-        } else if let Some(cause) = Layout::flaw_in(&head.0) {
-            Self::Refused { path, cause }
-        } else {
-            Self::NoTrace(path)
-        }
-    }
-
     /// The input file that is at fault, where one is.
     pub(super) fn file(&self) -> Option<&Path> {
         match self {

@@ -45,6 +45,12 @@ pub fn describe(head: &Head) -> Option<Foreign> {
     if let Some(&(_, what, relevance)) = BY_MAGIC.iter().find(|(magic, ..)| head.0.starts_with(magic)) {
         return Some(Foreign { what, relevance });
     }
+    if head.is_archive() {
+        return Some(Foreign {
+            what: "an archive inside an archive. Unpack the outer one first",
+            relevance: Relevance::HidesTrace,
+        });
+    }
     let profile = |what| Some(Foreign { what, relevance: Relevance::Profile });
     let unrelated = |what| Some(Foreign { what, relevance: Relevance::Unrelated });
     if is_xplane(head) {
@@ -80,4 +86,8 @@ pub fn is_xplane(head: &Head) -> bool {
     };
     let planes: [&[u8]; 3] = [b"/host:", b"/device:", b"Task Environment"];
     name_of_first_plane().is_some_and(|name| planes.iter().any(|plane| name.starts_with(plane)))
+}
+
+pub fn is_in_compute_workload(file: &std::path::Path) -> bool {
+    file.with_file_name("sysinfo.csv").is_file()
 }

@@ -7,8 +7,10 @@ use super::error::ReadError;
 use super::head::Head;
 use super::paths::{has_extension, resolved_but_for_its_name};
 use super::source::Source;
+use super::system::Confidence;
+use super::system::registry::Match;
 use super::system::sqlite::{PACKAGE_INDEX, databases_of_index};
-use super::system::{Capture, Kind, LeftOut, Omission, survey};
+use super::system::{Capture, LeftOut, Omission, survey};
 use super::thread::{is_trace, locate};
 use super::unpacked::Unpacked;
 use crate::trace::Progress;
@@ -25,8 +27,8 @@ pub fn recognise(path: &Path, preference: Preference, progress: &Progress) -> Re
     let Some(unpacked) = Unpacked::of(path, progress)?.map(Arc::new) else {
         return recognise_on_disk(path, preference);
     };
-    let mut source =
-        recognise_on_disk(&unpacked.chosen, preference).map_err(|error| unpacked.outer_error(error))?;
+    let mut source = recognise_on_disk(&unpacked.chosen, preference)
+        .map_err(|error| unpacked.outer_error(unpacked.with_broken_link(error)))?;
     match &mut source {
         Source::Threads(located) => located.unpacked = Some(unpacked),
         Source::System(capture) => {
@@ -99,9 +101,10 @@ fn recognise_file(path: &Path, file: &Path) -> Result<Source, ReadError> {
     }
     let head = Head::of(path)?;
     match locate(path)? {
-        Some(located) if Kind::of(&head).is_none() => Ok(Source::Threads(located)),
-        _ if Kind::of_named(&head).is_some() => Ok(capture(vec![file.to_owned()])),
-        _ if has_extension(file, "att") => Err(ReadError::Undecoded(path.into())),
-        _ => Err(ReadError::no_trace_in(path, &head)),
+        Some(located) if Match::of(&head, Confidence::Likely).is_none() => Ok(Source::Threads(located)),
+        _ if has_extension(file, "att") && Match::of(&head, Confidence::Certain).is_none() => {
+            Err(ReadError::Undecoded(path.into()))
+        }
+        _ => Match::of_named(path, &head).map(|_| capture(vec![file.to_owned()])),
     }
 }

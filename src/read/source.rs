@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::error::ReadError;
 use super::system::Capture;
-use super::system::sqlite::Database;
+use super::system::registry::companions_of;
 use super::thread::{Dispatch, Located};
 use super::unpacked::Unpacked;
 
@@ -119,7 +119,7 @@ impl Source {
             Self::Threads(located) => is_among(&located.dispatches),
             Self::System(capture) => {
                 let mut files = capture.files.iter().chain([&capture.path]);
-                files.any(|own| is_file(own) || Database::logs_of(own).iter().any(|log| log == path))
+                files.any(|own| is_file(own) || companions_of(own).any(|companion| companion == path))
                     || is_among(&capture.dispatches)
             }
             Self::Compared(_) => false,

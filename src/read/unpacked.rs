@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use super::error::ReadError;
 use super::head::Head;
 use super::paths::{entries, is_pipe, resolved_but_for_its_name};
-use super::system::Kind;
+use super::system::registry::Match;
 use super::{archive, foreign};
 use crate::trace::{Progress, Scratch};
 
@@ -103,8 +103,8 @@ impl Unpacked {
         let mut file = File::create_new(&path).map_err(no_room)?;
         io::copy(&mut pipe.take(JUDGED_BYTES), &mut file).map_err(no_room)?;
         let head = Head::of(&path)?;
-        if !head.is_archive() && Kind::of_named(&head).is_none() {
-            return Err(ReadError::no_trace_in(&path, &head));
+        if !head.is_archive() {
+            Match::of_named(&path, &head)?;
         }
         while io::copy(&mut pipe.take(JUDGED_BYTES), &mut file).map_err(no_room)? > 0 {
             progress.check()?;
@@ -132,6 +132,18 @@ impl Unpacked {
             self.chosen.clone_from(only);
         }
         Ok(())
+    }
+
+    /// An archive of a folder of links holds none of their files.
+    pub fn with_broken_link(&self, error: ReadError) -> ReadError {
+        match (error, self.broken_links.first()) {
+            (ReadError::NoTrace(_), Some(link)) => ReadError::LeftOut {
+                path: link.clone(),
+                reason: "is a link to no file of the archive. `tar -h` packs the files behind links"
+                    .to_owned(),
+            },
+            (error, _) => error,
+        }
     }
 
     pub fn origin(&self) -> &Path {

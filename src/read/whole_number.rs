@@ -85,6 +85,11 @@ pub fn whole_or_none<'de, D: Deserializer<'de>, T: TryFrom<i128>>(
     number.map(T::try_from).transpose().map_err(|_| D::Error::custom("a number is out of range"))
 }
 
+/// For bits that a record can do without. jq rounds those past 2^53.
+pub fn exact_or_none<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u64>, D::Error> {
+    Ok(Value::deserialize(deserializer)?.whole_u64())
+}
+
 #[inline]
 pub fn whole<'de, D: Deserializer<'de>, T: TryFrom<i128>>(deserializer: D) -> Result<T, D::Error> {
     whole_or_none(deserializer)?.ok_or_else(|| D::Error::custom("a number is null"))

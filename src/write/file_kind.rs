@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::read::{Head, Kind, ProjectFile};
+use crate::read::{Head, ProjectFile, format_name};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileKind {
@@ -11,8 +11,8 @@ pub enum FileKind {
     Table,
     Project,
     Settings,
-    /// A trimmed or exported trace.
-    Trace(Kind),
+    /// A trimmed or exported trace, with the name of its format.
+    Trace(&'static str),
 }
 
 impl FileKind {
@@ -22,7 +22,7 @@ impl FileKind {
             Ok(head) => head,
             Err(_) => return Some("cannot be read".to_owned()),
         };
-        let is_same_kind = match (self, Kind::of(&head)) {
+        let is_same_kind = match (self, format_name(&head)) {
             (_, Some(_)) if !head.is_derived() => return Some("is a recording".to_owned()),
             (_, Some(kind)) => self == Self::Trace(kind),
             (Self::Page, None) => head.is_web_page(),

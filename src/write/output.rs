@@ -8,10 +8,11 @@ use flate2::write::GzEncoder;
 use rusqlite::Connection;
 
 use super::file_kind::FileKind;
-use crate::read::{Kind, is_export_folder};
+use crate::read::{Format, Sqlite, is_export_folder};
 use crate::trace::Scratch;
 
 const BUFFER_BYTES: usize = 1 << 16;
+const OTHER_COMPRESSIONS: [&str; 4] = ["zst", "xz", "bz2", "zip"];
 /// As many as Linux follows.
 const MOST_LINKS: usize = 40;
 /// Files below these are descriptors that the process has open already.
@@ -64,7 +65,7 @@ impl Output {
         &self,
         fill: impl FnOnce(&Connection) -> Result<(), E>,
     ) -> Result<(), E> {
-        let destination = self.destination(FileKind::Trace(Kind::Sqlite))?;
+        let destination = self.destination(FileKind::Trace(Sqlite.name()))?;
         let scratch = Scratch::new_in(&destination.folder())?;
         let name = scratch.path().join("database");
         let content = File::create_new(&name)?;
@@ -113,6 +114,16 @@ impl Output {
     fn destination(&self, kind: FileKind) -> io::Result<Destination> {
         if self.is_standard_output() {
             return Ok(Destination::StandardOutput);
+        }
+        if self.path.to_string_lossy().ends_with(std::path::is_separator) {
+            return Err(io::Error::other("that is the name of a folder, and this result is one file"));
+        }
+        if self
+            .path
+            .extension()
+            .is_some_and(|extension| OTHER_COMPRESSIONS.iter().any(|other| extension == *other))
+        {
+            return Err(io::Error::other("wavelens compresses only with gzip, for a name in .gz"));
         }
         let path = follow_links(&self.path)?;
         let earlier = match fs::metadata(&path) {

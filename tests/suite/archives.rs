@@ -150,3 +150,20 @@ fn a_project_names_its_trace_inside_the_archive() {
     assert_eq!(saved["general"]["trace_path"], "t.tar/out/ui_output_agent_1_dispatch_3");
     assert_eq!(fixture.json("waves p.rpv"), fixture.json("waves TRACE"));
 }
+
+#[test]
+fn joined_archives_open_whole_and_one_cut_between_two_entries_is_refused() {
+    let fixture = Fixture::new();
+    let archive_of = |pid: u32| {
+        let mut archive = tar::Builder::new(Vec::new());
+        let content = KERNELS.replace("sum", &format!("sum{pid}"));
+        let mut header = tar::Header::new_gnu();
+        header.set_size(content.len() as u64);
+        archive.append_data(&mut header, format!("{pid}_kernel_trace.csv"), content.as_bytes()).unwrap();
+        archive.into_inner().unwrap()
+    };
+    fixture.put("both.tar", [archive_of(1), archive_of(2)].concat());
+    assert_eq!(fixture.json("info both.tar")["events"], 4);
+    fixture.put("cut.tar", &archive_of(1)[..1024]);
+    fixture.run("info cut.tar").assert_refused(1, "cut short");
+}

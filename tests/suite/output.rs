@@ -105,3 +105,26 @@ fn commands_print_no_driver_noise_and_log_only_on_request() {
     let logged = render.env("RUST_LOG", "wavelens=info").output().unwrap();
     assert_contains(&String::from_utf8(logged.stderr).unwrap(), "t.db");
 }
+
+#[test]
+fn an_export_does_not_replace_an_earlier_one_that_a_recording_has_joined() {
+    let fixture = with_database();
+    for name in ["4242_pc_sampling_host_trap.csv", "4242_kernel_trace.csv"] {
+        let line = format!("export db --to rocprofv3-csv -o with_{name}");
+        assert_eq!(fixture.run(&line).status, Some(0));
+        fixture.put(&format!("with_{name}/{name}"), crate::support::profiles::KERNELS);
+        fixture.run(&line).assert_refused(1, "exists already");
+    }
+}
+
+#[test]
+fn a_name_that_promises_something_else_is_refused_and_so_is_a_piped_input() {
+    let fixture = with_database();
+    fixture.run("report db -o new/").assert_refused(1, "name of a folder");
+    fixture.run("export db --to chrome-json -o t.json.zst").assert_refused(1, "only with gzip");
+    let input = fs::File::open(fixture.path("db/t.db")).unwrap();
+    let ran =
+        fixture.command().args(["report", "-", "-o", "db/t.db", "--force"]).stdin(input).output().unwrap();
+    assert_eq!(ran.status.code(), Some(1));
+    assert_eq!(fixture.json("info db")["format"], "rocpd");
+}

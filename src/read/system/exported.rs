@@ -109,11 +109,11 @@ impl ExportedTrack {
         let mut tracks = Vec::from_iter(tracks);
         tracks.sort_by_key(|track| track.place.source);
         let file = import.header.sources[file_source].0.clone();
-        let format = import.header.format.clone();
+        let format = import.formats[file_source];
         for (nth, process) in
             tracks.chunk_by_mut(|left, right| left.place.source == right.place.source).enumerate()
         {
-            let source = if nth == 0 { file_source } else { import.add_source(&file, "", &format) };
+            let source = if nth == 0 { file_source } else { import.add_source(&file, "", format) };
             import.header.is_aligned = true;
             import.header.shared_flows.insert(source, file_source);
             import.header.ranks.extend(process[0].rank.map(|rank| (source, rank)));
@@ -153,6 +153,8 @@ pub struct ExportedProcess {
     pub rank: Option<i64>,
     /// Of the process that its GPU work belongs to.
     pub name: String,
+    /// Of the process that its streams hang below.
+    pub main_name: String,
     /// By `Process_Id`.
     pub names: BTreeMap<i64, String>,
     /// By `Logical_Node_Id`.
@@ -163,6 +165,8 @@ pub struct ExportedProcess {
 pub struct Manifest {
     /// By the prefix of their files.
     pub processes: BTreeMap<String, ExportedProcess>,
+    /// The length of each file that the export wrote, by its name.
+    pub files: BTreeMap<String, u64>,
 }
 
 impl Manifest {
@@ -179,10 +183,8 @@ impl Manifest {
 pub fn is_export_folder(folder: &Path) -> bool {
     let Some(manifest) = Manifest::in_folder(folder) else { return false };
     let is_part = |file: &Path| {
-        let name = FileName::of(file);
-        let is_table = name.extension == "csv"
-            && name.is_of_profiler()
-            && manifest.processes.contains_key(&name.prefix());
+        let length = manifest.files.get(&crate::read::paths::file_name(file));
+        let is_table = file.metadata().is_ok_and(|metadata| length == Some(&metadata.len()));
         file.is_file() && (is_table || file.ends_with(MANIFEST_FILE))
     };
     fs::read_dir(folder)

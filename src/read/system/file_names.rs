@@ -3,20 +3,6 @@
 use std::path::Path;
 
 const COMPRESSIONS: [&str; 4] = [".gz", ".zst", ".zstd", ".xz"];
-const TRACE_EXTENSIONS: [&str; 12] = [
-    "db",
-    "rpd",
-    "sqlite",
-    "sqlite3",
-    "csv",
-    "tsv",
-    "json",
-    "pftrace",
-    "perfetto",
-    "perfetto-trace",
-    "proto",
-    "pb",
-];
 
 /// Of rocprofv3.
 const SUFFIXES: [&str; 7] = [
@@ -90,12 +76,6 @@ impl FileName {
         }
     }
 
-    /// A bare `trace.gz` has lost its own.
-    pub fn has_trace_extension(&self) -> bool {
-        TRACE_EXTENSIONS.contains(&self.extension.as_str())
-            || (self.is_compressed && self.extension.is_empty())
-    }
-
     /// Whether it ends as the tables of a profiler do.
     pub fn is_of_profiler(&self) -> bool {
         split_stem(&self.stem).is_some()
@@ -108,11 +88,14 @@ impl FileName {
 
     /// What the files of one run share.
     pub fn prefix(&self) -> String {
-        let prefix = match split_stem(&self.stem) {
+        format!("{}{}", self.unmarked_prefix(), self.copy_mark)
+    }
+
+    pub fn unmarked_prefix(&self) -> &str {
+        match split_stem(&self.stem) {
             Some((prefix, _)) => prefix,
             None => BEGINNINGS.iter().find_map(|start| self.stem.strip_prefix(start)).unwrap_or(&self.stem),
-        };
-        format!("{prefix}{}", self.copy_mark)
+        }
     }
 }
 

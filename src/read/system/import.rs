@@ -3,24 +3,14 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::capture::Capture;
+
+use super::file_names::FileName;
 use super::left_out::{LeftOut, Omission};
+use super::repeats::SketchedFile;
 use crate::read::paths::file_name;
+use crate::trace::system::Sketch;
 use crate::trace::system::{Feed, Header, LeftOutFile, Recorder, SystemBuilder};
 use crate::trace::{Problem, Progress};
-
-/// Of files in several formats, the trace reports the first of these.
-const FORMATS: [&str; 9] = [
-    "rocprofv3-csv",
-    "rocprofv3-json",
-    "rocpd",
-    "rpd",
-    "rocprof-db",
-    "perfetto",
-    "chrome-json",
-    "rocprofv2-csv",
-    "rocprof-csv",
-];
 
 const UNFIT_TABLE: Problem = Problem {
     kind: "unfit_table",
@@ -50,15 +40,24 @@ pub struct Import<'a> {
     pub processes: BTreeSet<Vec<String>>,
     /// The files whose records all came from an earlier one.
     pub repeated: Vec<PathBuf>,
+    /// The files of this side that may turn out to be copies.
+    pub sketched: Vec<SketchedFile>,
+    /// That of each source.
+    pub formats: Vec<&'static str>,
 }
 
 impl Import<'_> {
     /// Begins a set of rows with ids of their own, which is usually a process.
-    pub fn add_source(&mut self, file: &Path, suffix: &str, format: &str) -> usize {
-        let known = FORMATS.into_iter().find(|&it| it == format || it == self.header.format);
-        self.header.format = known.unwrap_or(format).to_owned();
+    pub fn add_source(&mut self, file: &Path, suffix: &str, format: &'static str) -> usize {
+        self.formats.push(format);
         self.header.sources.push((file.to_owned(), suffix.to_owned()));
         self.header.sources.len() - 1
+    }
+
+    /// Notes a CSV file that has been read. The profiler names it by the id of its process.
+    pub fn add_table(&mut self, file: &Path, sketch: Sketch) {
+        let owner = FileName::of(file).unmarked_prefix().parse::<u64>().ok().map(|pid| pid.to_string());
+        self.sketched.push(SketchedFile { path: file.to_owned(), owner, sketch });
     }
 
     /// The first file that tells decides.
@@ -67,8 +66,8 @@ impl Import<'_> {
     }
 
     /// Notes a file in the header, and warns of one that the user would miss.
-    pub(super) fn leave_out(&mut self, capture: &Capture, file: &LeftOut) {
-        let relative = file.path.strip_prefix(&capture.path).ok().filter(|name| !name.as_os_str().is_empty());
+    pub(super) fn leave_out(&mut self, folder: &Path, file: &LeftOut) {
+        let relative = file.path.strip_prefix(folder).ok().filter(|name| !name.as_os_str().is_empty());
         let name = relative.map_or_else(|| file_name(&file.path), |name| name.to_string_lossy().into_owned());
         let problem = match file.omission {
             Omission::Unreadable => Some(UNREADABLE_FILE),

@@ -2,17 +2,19 @@
 
 mod agents;
 mod capture;
-pub mod chrome;
-pub mod csv;
+mod chrome;
+mod csv;
 pub mod exported;
 mod file_names;
+mod format;
 mod import;
 mod json_stream;
-mod kind;
 mod left_out;
 mod open;
 pub mod perfetto;
-pub mod rocprof;
+pub mod registry;
+mod repeats;
+mod rocprof;
 pub mod rocprofv3;
 mod slices;
 pub mod sqlite;
@@ -20,6 +22,7 @@ pub mod survey;
 
 pub use agents::{HARDWARE, pci_numbers};
 pub use capture::Capture;
-pub use kind::Kind;
+pub use chrome::ChromeJson;
+pub use format::{Confidence, Format};
 pub use left_out::{LeftOut, Omission};
 pub use open::open_system;

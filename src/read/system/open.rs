@@ -9,13 +9,13 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::capture::Capture;
-use super::exported::MANIFEST_FILE;
+use super::csv;
 use super::file_names::run_of;
+use super::format::Holds;
 use super::import::Import;
-use super::kind::Kind;
 use super::left_out::{LeftOut, Omission};
-use super::sqlite::{self, Database};
-use super::{chrome, csv, perfetto, rocprof, rocprofv3};
+use super::registry::{FORMATS, Match, companions_of, reported_name};
+use super::repeats::{self, SketchedFile};
 use crate::read::error::ReadError;
 use crate::read::head::Head;
 use crate::read::paths::file_name;
@@ -30,14 +30,20 @@ use crate::trace::{BuildError, Progress, Stage};
 const LOSSES: [&str; 6] =
     ["broken_record", "cut_file", "invalid_record", "unfit_row", "unread_table", "never_begins"];
 
-/// `None` if some files turned out to be damaged. They have then moved to `left_out`, and the others need a new store.
-pub fn import(
+enum Imported {
+    Whole(File),
+    /// Some files have moved to `left_out`, and the others need a new store.
+    FoundCopies,
+    FoundDamage,
+}
+
+fn import(
     captures: &mut [Capture],
     fingerprint: u64,
     store: File,
     cache: &Cache,
     progress: &Progress,
-) -> Result<Option<File>, ReadError> {
+) -> Result<Imported, ReadError> {
     let files = captures.iter().flat_map(|capture| &capture.files);
     progress.begin(Stage::Reading, files.filter_map(|file| Some(file.metadata().ok()?.len())).sum());
     let (builder, feed) = SystemBuilder::new(store, cache)?;
@@ -49,9 +55,12 @@ pub fn import(
         header,
         processes: BTreeSet::new(),
         repeated: Vec::new(),
+        sketched: Vec::new(),
+        formats: Vec::new(),
     };
     let is_comparison = captures.len() > 1;
     let mut is_sound = true;
+    let mut has_copies = false;
     for (capture, letter) in captures.iter_mut().zip(('A'..='Z').cycle()) {
         if is_comparison {
             import.header.sides.push((file_name(&capture.path), import.header.sources.len()));
@@ -61,13 +70,24 @@ pub fn import(
         let failures = read_capture(capture, &mut import)?;
         is_sound &= failures.is_empty();
         leave_out_damaged(capture, failures)?;
+        for copy in repeats::find(std::mem::take(&mut import.sketched)) {
+            has_copies = true;
+            capture.files.retain(|file| *file != copy.path);
+            capture.left_out.push(copy);
+        }
     }
     if !is_sound {
-        return Ok(None);
+        return Ok(Imported::FoundDamage);
+    }
+    if has_copies {
+        return Ok(Imported::FoundCopies);
     }
     csv::warn_of_deviations(&import);
-    let Import { feed, header, .. } = import;
-    let Some(last) = captures.last() else { return Ok(Some(builder.finish(feed, header, progress)?)) };
+    let Import { feed, mut header, formats, .. } = import;
+    header.format = reported_name(formats.into_iter()).unwrap_or_default().to_owned();
+    let Some(last) = captures.last() else {
+        return Ok(Imported::Whole(builder.finish(feed, header, progress)?));
+    };
     let has_nothing = feed.is_empty() && header.statistics.is_empty() && last.dispatches.is_empty();
     let loss = builder.warnings.list().into_iter().find(|warning| LOSSES.contains(&warning.kind.as_str()));
     if let Some(loss) = loss.filter(|_| has_nothing) {
@@ -75,7 +95,7 @@ pub fn import(
         return Err(ReadError::Refused { path: last.path.clone(), cause });
     }
     match builder.finish(feed, header, progress) {
-        Ok(store) => Ok(Some(store)),
+        Ok(store) => Ok(Imported::Whole(store)),
         Err(error @ BuildError::TooManyLanes) => {
             Err(ReadError::Refused { path: last.path.clone(), cause: error.to_string() })
         }
@@ -91,8 +111,11 @@ fn leave_out_damaged(capture: &mut Capture, mut failures: Vec<ReadError>) -> Res
         let file = capture.files.remove(position);
         capture.left_out.push(LeftOut::new(file, Omission::Unreadable, error.reason()));
     }
-    let lists_agents =
-        |file: &PathBuf| csv::Layout::of_file(file).is_some_and(|layout| layout.table == csv::Table::Agents);
+    let lists_agents = |file: &PathBuf| {
+        let contents =
+            Head::of(file).and_then(|head| Match::of_named(file, &head)?.format().inspect(file, &head));
+        contents.is_ok_and(|contents| contents.holds == Holds::Agents)
+    };
     if !failures.is_empty() && capture.files.iter().all(lists_agents) {
         return Err(failures.remove(0));
     }
@@ -109,32 +132,25 @@ fn read_capture(capture: &Capture, import: &mut Import<'_>) -> Result<Vec<ReadEr
         }
         other => other,
     };
-    let mut tables_by_run = BTreeMap::<_, Vec<&Path>>::new();
+    let mut split_files = BTreeMap::<_, Vec<&Path>>::new();
     for file in &capture.files {
         log::debug!("reading {}", file.display());
-        let kind = Head::of(file)
-            .and_then(|head| Kind::of_named(&head).ok_or_else(|| ReadError::no_trace_in(file, &head)));
-        note(kind.and_then(|kind| match kind {
-            Kind::Sqlite => sqlite::read(file, import),
-            Kind::ChromeJson => chrome::read(file, import),
-            Kind::Perfetto => perfetto::read(file, import),
-            Kind::Rocprofv3Json => rocprofv3::read_json(file, import),
-            Kind::Rocprofv3Csv | Kind::RocprofCsv => {
-                tables_by_run.entry((run_of(file), kind)).or_default().push(file);
-                Ok(())
+        match Head::of(file).and_then(|head| Match::of_named(file, &head)) {
+            Ok(found) if found.format().is_split() => {
+                split_files.entry((run_of(file), found.position)).or_default().push(file)
             }
-        }))?;
+            Ok(found) => note(read_file(file, found, import))?,
+            Err(error) => note(Err(error))?,
+        }
     }
-    for ((_, kind), files) in tables_by_run {
-        let read = if kind == Kind::Rocprofv3Csv { rocprofv3::read_csv } else { rocprof::read_csv };
-        note(read(&files, import))?;
+    for ((_, format), files) in split_files {
+        note(FORMATS[format].read(&files, import))?;
     }
     for file in &capture.left_out {
-        import.leave_out(capture, file);
+        import.leave_out(&capture.path, file);
     }
     for file in std::mem::take(&mut import.repeated) {
-        import.leave_out(
-            capture,
+        import.leave_out(&capture.path,
             &LeftOut::new(file, Omission::Redundant, "holds only processes that another database has too"),
         );
     }
@@ -146,6 +162,20 @@ fn read_capture(capture: &Capture, import: &mut Import<'_>) -> Result<Vec<ReadEr
         kernels: thread::kernels_in(&dispatch.folder),
     }));
     Ok(failures)
+}
+
+fn read_file(file: &Path, found: Match, import: &mut Import<'_>) -> Result<(), ReadError> {
+    let source = import.header.sources.len();
+    import.feed.sketch = Default::default();
+    found.format().read(&[file], import)?;
+    if !found.format().is_database() {
+        // A file that names no host has this one.
+        let host = import.feed.host_of_source(source).filter(|host| !host.ends_with("Host"));
+        let owner = host.filter(|_| import.header.has_wall_clock).map(str::to_owned);
+        let sketch = std::mem::take(&mut import.feed.sketch);
+        import.sketched.push(SketchedFile { path: file.to_owned(), owner, sketch });
+    }
+    Ok(())
 }
 
 /// Several captures become one trace, in which they lie side by side.
@@ -177,19 +207,22 @@ pub fn open_system(
     }
     log::info!("importing {}", key.display());
     let mut captures = Vec::from_iter(captures.iter().copied().cloned());
-    // A damaged file has left some of its rows in the store, so the import starts again without it.
+    // A copy or a damaged file has left rows in the store, so the import starts again without it.
     let mut is_worth_keeping = !may_miss_a_change;
     loop {
         let (file, partial) = cache.create()?;
-        if let Some(store) = import(&mut captures, fingerprint, file, cache, progress)? {
-            let trace = SystemTrace::open(&store)?;
-            if is_worth_keeping {
-                cache.keep(partial, &key);
+        match import(&mut captures, fingerprint, file, cache, progress)? {
+            Imported::Whole(store) => {
+                let trace = SystemTrace::open(&store)?;
+                if is_worth_keeping {
+                    cache.keep(partial, &key);
+                }
+                return Ok(trace);
             }
-            return Ok(trace);
+            Imported::FoundCopies => {}
+            // The file may be readable next time, with the same stamp.
+            Imported::FoundDamage => is_worth_keeping = false,
         }
-        // The file may be readable next time, with the same stamp.
-        is_worth_keeping = false;
     }
 }
 
@@ -198,8 +231,7 @@ fn files_behind(capture: &Capture) -> Vec<PathBuf> {
     let mut files = Vec::new();
     for file in &capture.files {
         files.push(file.clone());
-        files.extend(Database::logs_of(file));
-        files.push(file.with_file_name(MANIFEST_FILE));
+        files.extend(companions_of(file));
     }
     for dispatch in &capture.dispatches {
         files.extend(KERNEL_FILES.map(|name| dispatch.folder.join(name)));

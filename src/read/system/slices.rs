@@ -45,6 +45,8 @@ pub enum Phase {
     Whole(Time),
     Begin,
     End,
+    /// It has a begin, and no end will follow.
+    Endless,
 }
 
 /// Where the slices or samples of one of a reader's own lanes go. Lanes with equal seats share a track.
@@ -134,6 +136,7 @@ impl<'a> Slices<'a> {
             Phase::Whole(end) => [0, end.0],
             Phase::Begin => [1, 0],
             Phase::End => [2, 0],
+            Phase::Endless => [3, 0],
         };
         let named = i64::from(mark.name) << 8 | mark.domain as i64;
         self.edges.push([
@@ -227,6 +230,7 @@ impl<'a> Slices<'a> {
             match phase {
                 0 => emit(&seat, row, Some([end, 0]))?,
                 1 => open.push(row),
+                3 => emit(&seat, row, None)?,
                 _ => match open.pop() {
                     Some(begin) => emit(&seat, begin, Some([time, arguments]))?,
                     None => builder.warnings.add(NEVER_BEGINS, 1, &seat.1.label),

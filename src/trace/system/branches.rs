@@ -13,6 +13,10 @@ pub(super) struct Branches {
 }
 
 impl Branches {
+    pub fn get(&self, id: BranchId) -> &Branch {
+        &self.all[id.0]
+    }
+
     /// One with the parent and key of an earlier one is that one.
     pub fn add(&mut self, branch: Branch) -> BranchId {
         *self.ids.entry((branch.parent, branch.key.clone())).or_insert_with(|| {

@@ -13,7 +13,8 @@ use super::cold::{Field, Record, Sheet, SheetId, SheetWriter, Texts};
 use super::domain::{Domain, DomainCounts};
 use super::flows::{FlowWriter, FlowsId, Role};
 use super::lost::{Suspects, is_launch};
-use super::topology::{Branch, BranchId, Track, TrackKind, TrackPlace};
+use super::sketch::Sketch;
+use super::topology::{Branch, BranchId, Track, TrackKind, TrackPlace, number_in};
 use crate::trace::cache::Cache;
 use crate::trace::index::IndexWriter;
 use crate::trace::store_writer::lock;
@@ -75,6 +76,7 @@ impl SystemBuilder {
             open_ended: Vec::new(),
             side: None,
             recorded: None,
+            sketch: Sketch::default(),
             streams: BTreeSet::new(),
         };
         Ok((builder, feed))
@@ -203,6 +205,8 @@ pub struct Feed {
     /// The letter of the run being read, where several are compared. They share no host.
     pub side: Option<char>,
     pub(super) recorded: Option<Span>,
+    /// Of the events since a reader last took it.
+    pub sketch: Sketch,
     /// Each with a queue that it used.
     pub(super) streams: BTreeSet<(TrackId, TrackId)>,
 }
@@ -278,12 +282,24 @@ impl Feed {
         let tag =
             |twin: Option<TrackId>| Tag { sheet: record.sheet.0 as u32, row: record.row, twin, depth: 0 };
         self.events_by_track[track.0][domain as usize] += 1;
+        self.sketch.add([span.start.0, span.end.0], || {
+            // A file that is cut may lack the names of its tracks, but not their numbers.
+            let track = &self.tracks[track.0];
+            let branch = self.branches.get(track.branch);
+            (name, [&track.process, &branch.name, &track.label].map(|text| number_in(text)))
+        });
         self.recorded = Some(self.recorded.map_or(span, |all| all.hull(span)));
         if let Some(stream) = stream {
             self.streams.insert((stream, track));
             self.events.push_tagged(stream, event, tag(Some(track)))?;
         }
         self.events.push_tagged(track, event, tag(stream))
+    }
+
+    /// The name of the host that a source's first track is on.
+    pub fn host_of_source(&self, source: usize) -> Option<&str> {
+        let track = self.tracks.iter().rev().take_while(|track| track.place.source >= source).last()?;
+        Some(&self.branches.get(self.branches.get(track.branch).parent?).name)
     }
 
     pub fn has_events(&self) -> bool {

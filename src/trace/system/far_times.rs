@@ -55,7 +55,9 @@ fn mark_spoilt_events(system: &mut SystemTrace, id: TrackId) {
         system.for_each_on(id, outside, |id, event, _| {
             // A range of the program may well span hours in which nothing else was recorded.
             let domain = Domain::from_class(event.class);
-            if event.duration > LONGEST_BELIEVABLE && (domain.is_device_work() || domain.is_runtime_call()) {
+            // A profiler leaves 0 for the times that it could not read.
+            let is_spoilt = event.duration > LONGEST_BELIEVABLE || event.end() == Time(0);
+            if is_spoilt && (domain.is_device_work() || domain.is_runtime_call()) {
                 spoilt.push((id, Unmeasured::FarTime));
             }
         });

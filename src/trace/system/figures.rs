@@ -66,7 +66,12 @@ impl Figures<'_> {
     /// `key` is the name of a field, or of an argument in Kineto's or Perfetto's traces.
     #[inline]
     fn set(&mut self, key: &str, number: u64) {
-        let multiply = |size: &mut Option<u64>| *size = Some(size.unwrap_or(1).saturating_mul(number.max(1)));
+        // A size of 0 is one that was not recorded.
+        let multiply = |size: &mut Option<u64>| {
+            if number > 0 {
+                *size = Some(size.unwrap_or(1).saturating_mul(number));
+            }
+        };
         match key {
             "Grid, in work-items" | "grid_size" => multiply(&mut self.work_items),
             "Grid" | "grid" => multiply(&mut self.called_grid),

@@ -18,6 +18,7 @@ mod model;
 mod pc_samples;
 mod projection;
 mod runs;
+mod sketch;
 mod topology;
 
 pub use builder::{Feed, Slice, SystemBuilder};
@@ -33,6 +34,7 @@ pub use links::{Binding, LinkPoint, LinkRole};
 pub use model::{CounterTrack, EventId, Located, SystemDetails, SystemTrace, Unmeasured};
 pub use pc_samples::{PIPES, PcSample, Site};
 pub use runs::{Run, RunChoice};
+pub use sketch::{RecordHash, Sketch};
 pub use topology::{
     Branch, BranchId, BranchKind, Facts, PCI_LOCATION, Track, TrackKind, TrackPlace, UUID, number_in,
 };

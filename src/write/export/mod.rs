@@ -9,7 +9,7 @@ use std::io;
 
 use self::listing::Listing;
 use super::{FileKind, Output};
-use crate::read::Kind;
+use crate::read::{ChromeJson, Format, Perfetto};
 use crate::trace::system::SystemTrace;
 use crate::trace::thread::ThreadTrace;
 use crate::trace::{AnyTrace, Progress, Span, Stage};
@@ -49,10 +49,10 @@ pub fn export(
             Err(io::Error::other("rocprofv3's CSV files have no place for a thread trace"))
         }
         (Target::ChromeJson, _) => {
-            output.write(FileKind::Trace(Kind::ChromeJson), |out| chrome::write(&listing, out))
+            output.write(FileKind::Trace(ChromeJson.name()), |out| chrome::write(&listing, out))
         }
         (Target::Perfetto, _) => {
-            output.write(FileKind::Trace(Kind::Perfetto), |out| perfetto::write(&listing, out))
+            output.write(FileKind::Trace(Perfetto.name()), |out| perfetto::write(&listing, out))
         }
     }
 }

@@ -10,7 +10,7 @@ use rusqlite::Connection;
 
 use super::Output;
 use super::export::{Exportable, export};
-use crate::read::{Database, Format, ReadError, TRIMMED_ID, TableSet, quoted};
+use crate::read::{Database, ReadError, Schema, TRIMMED_ID, TableSet, quoted};
 use crate::state::Target;
 use crate::trace::system::SystemTrace;
 use crate::trace::{BuildError, Progress, Span, Stage, Ticks};
@@ -63,7 +63,7 @@ pub fn trim(system: &SystemTrace, span: Span, output: &Output, progress: &Progre
             copy.execute("ATTACH ? AS whole", [&database.uri])?;
             let is_repeated = |suffix: &String| sets.iter().all(|(_, own)| own != suffix);
             let repeated: Vec<String> =
-                database.format()?.suffixes().into_iter().filter(is_repeated).collect();
+                Schema::of(&database)?.suffixes().into_iter().filter(is_repeated).collect();
             let indexes = create_tables(copy, &database, &repeated, &mut views)?;
             for (_, suffix) in *sets {
                 let track = system.details.tracks.iter().find(|track| track.place.source == source);
@@ -108,10 +108,10 @@ fn create_tables(
 }
 
 fn copy_set(copy: &Connection, set: TableSet<'_>, span: Span, views: &mut Views) -> Result<(), TrimError> {
-    let rules = match set.database.format()? {
-        Format::Rpd => rules::of_rpd(set, span),
-        Format::Rocpd(_) => rules::of_rocpd(set, span),
-        Format::RocprofV1 => return Err(TrimError::CannotMerge),
+    let rules = match Schema::of(set.database)? {
+        Schema::Rpd => rules::of_rpd(set, span),
+        Schema::Rocpd(_) => rules::of_rocpd(set, span),
+        Schema::RocprofV1 => return Err(TrimError::CannotMerge),
     };
     for (stem, condition) in rules {
         let table = set.table(stem);

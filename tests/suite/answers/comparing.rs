@@ -179,3 +179,16 @@ fn fewer_and_longer_calls_that_take_less_time_pass_the_limit() {
     assert_eq!(fixture.run("diff a b --fail-above 5").status, Some(0));
     assert_eq!(fixture.run("diff b a --fail-above 5").status, Some(3));
 }
+
+#[test]
+fn a_cut_trace_gives_no_verdict() {
+    let fixture = Fixture::new();
+    for folder in ["whole", "cut"] {
+        Run::of_lengths("gemm", [100; 200]).write(&fixture, folder);
+    }
+    let kernels = std::fs::read(fixture.path("whole/7_kernel_trace.csv")).unwrap();
+    fixture.put("cut/7_kernel_trace.csv", &kernels[..kernels.len() - 30]);
+    let ran = fixture.run("diff whole cut --fail-above 5");
+    assert_eq!(ran.status, Some(1));
+    assert_contains(&ran.stderr, "parts of B are lost");
+}

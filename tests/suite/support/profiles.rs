@@ -16,6 +16,12 @@ pub const KERNELS: &str = r#""Kind","Agent_Id","Queue_Id","Dispatch_Id","Kernel_
 "KERNEL_DISPATCH","Agent 2",1,2,"sum",2,9007199254744001,9007199254745001
 "#;
 
+/// Chrome's JSON with two slices of one name.
+pub const ONE_WITHOUT_AN_END: &str = r#"[
+    {"ph": "X", "name": "read", "pid": 1, "tid": 1, "ts": 1, "dur": 8},
+    {"ph": "B", "name": "read", "pid": 1, "tid": 1, "ts": 20}
+]"#;
+
 impl Fixture {
     pub fn put(&self, name: &str, content: impl AsRef<[u8]>) {
         let path = self.path(name);

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use crate::support::assert_contains;
 use crate::support::fixture::{Fixture, Ran};
+use crate::support::profiles::ONE_WITHOUT_AN_END;
 
 const TARGETS: [&str; 3] = ["chrome-json", "perfetto", "rocprofv3-csv"];
 const EVENTS: &str = "SELECT domain, name, process, duration_ns FROM events ORDER BY 1, 2, 3, 4";
@@ -117,10 +118,7 @@ fn the_csv_export_is_valid_csv_whose_text_is_no_formula() {
 #[test]
 fn a_slice_without_an_end_gets_none_from_an_export() {
     let fixture = Fixture::new();
-    fixture.put(
-        "t.json",
-        r#"[{"ph": "X", "name": "read", "pid": 1, "tid": 1, "ts": 1, "dur": 8}, {"ph": "B", "name": "read", "pid": 1, "tid": 1, "ts": 20}]"#,
-    );
+    fixture.put("t.json", ONE_WITHOUT_AN_END);
     for target in TARGETS {
         let said = fixture.run(&format!("export t.json --to {target} -o {target}")).stderr;
         assert_eq!(fixture.json(&format!("stats {target}")), fixture.json("stats t.json"), "{target}");
@@ -130,4 +128,13 @@ fn a_slice_without_an_end_gets_none_from_an_export() {
             assert_eq!(fixture.json(&format!("info {target}"))["events"], 2, "{target}");
         }
     }
+}
+
+#[test]
+fn a_grid_that_the_trace_lacks_is_not_small_in_its_export() {
+    let fixture = Fixture::new();
+    crate::support::kineto::Kineto::default().kernel("k", [10, 110]).write(&fixture, "t.json");
+    fixture.run("export t.json --to rocprofv3-csv -o csv");
+    assert_eq!(fixture.json("report csv")["findings"], serde_json::json!([]));
+    assert_eq!(fixture.json("info csv")["processes"], fixture.json("info t.json")["processes"]);
 }

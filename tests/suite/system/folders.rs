@@ -108,3 +108,43 @@ fn a_package_names_the_databases_that_its_index_lacks_and_those_that_are_gone() 
     assert_eq!(column(&fixture.json("info db")["left_out"], "path"), json!(["later.db", "gone.db"]));
     assert_eq!(warnings(&fixture.json("info db")), json!([["unreadable_file", 1]]));
 }
+
+#[test]
+fn a_copy_that_was_cut_sorted_or_saved_again_counts_once_and_the_longest_stays() {
+    let lines = Vec::from_iter(KERNELS.lines());
+    let first_row = format!("{}\n{}\n", lines[0], lines[1]);
+    for (name, content) in [
+        ("7_kernel_trace_excel.csv", KERNELS.replace('\n', "\r\n").replace(r#""sum""#, "sum")),
+        ("7_kernel_trace (1).csv", format!("{}\n{}\n{}\n", lines[0], lines[2], lines[1])),
+        ("head.csv", first_row.clone()),
+    ] {
+        let fixture = Fixture::new().with_csv_run();
+        let clean = fixture.json("events prof");
+        fixture.put(&format!("prof/{name}"), content);
+        assert_eq!(fixture.json("events prof"), clean, "{name}");
+        assert_eq!(warnings(&fixture.json("info prof")), json!([["repeated_file", 1]]), "{name}");
+    }
+
+    let fixture = Fixture::new();
+    fixture.put("csv/7_kernel_trace.csv", first_row);
+    fixture.put("csv/7_kernel_trace (1).csv", KERNELS);
+    assert_eq!(fixture.json("info csv")["events"], 2);
+
+    let whole = Kineto::default().kernel("k", [10, 20]).kernel("k", [30, 40]).json();
+    let text = whole.to_string();
+    fixture.put("json/rank0.json", &text[..text.len() - 30]);
+    fixture.put("json/rank0_pretty.json", serde_json::to_string_pretty(&whole).unwrap());
+    assert_eq!(fixture.json("info json")["events"], 4);
+    assert_eq!(warnings(&fixture.json("info json")), json!([["repeated_file", 1]]));
+}
+
+#[test]
+fn records_that_would_be_passed_over_refuse_their_file() {
+    let fixture = Fixture::new();
+    fixture.put("two.json", Kineto::default().kernel("k", [10, 20]).json().to_string().repeat(2));
+    fixture.run("info two.json").assert_refused(1, "a second JSON document");
+
+    fixture.put("t.db.gz", crate::support::gzipped(&fs::read(fixture.rocpd("")).unwrap()));
+    fixture.put("t.db-wal.gz", crate::support::gzipped(b"later rows"));
+    fixture.run("info t.db.gz").assert_refused(1, "t.db-wal.gz");
+}

@@ -7,6 +7,7 @@ use serde_json::json;
 use crate::support::database::{facts_of, holds};
 use crate::support::fixture::{Fixture, column};
 use crate::support::kineto::Kineto;
+use crate::support::profiles::ONE_WITHOUT_AN_END;
 use crate::support::runs::{HEALTHY, Run, found, picked};
 use crate::support::warnings;
 
@@ -132,10 +133,7 @@ fn launches_into_a_graph_and_after_the_last_kernel_are_not_lost() {
 #[test]
 fn a_slice_without_an_end_has_no_duration_anywhere() {
     let fixture = Fixture::new();
-    fixture.put(
-        "t.json",
-        r#"[{"ph": "X", "name": "read", "pid": 1, "tid": 1, "ts": 1, "dur": 8}, {"ph": "B", "name": "read", "pid": 1, "tid": 1, "ts": 20}]"#,
-    );
+    fixture.put("t.json", ONE_WITHOUT_AN_END);
     assert_eq!(picked(&fixture.json("stats t.json"), "calls mean_ns min_ns"), json!([[1, 8000.0, 8000]]));
     assert_eq!(
         picked(&fixture.json("events t.json"), "end_ns duration_ns"),
@@ -173,4 +171,15 @@ fn two_short_kernels_with_a_pause_between_them_are_sound() {
     trace.kernel("k", [10, 12]).kernel("k", [3_000_000, 3_000_002]);
     assert_eq!(warnings(&trace.answer("info")), json!([]));
     assert_eq!(found(&trace.answer("report")), json!([["host_work", 100]]));
+}
+
+#[test]
+fn a_slice_without_a_duration_is_no_call_of_0_ns() {
+    let fixture = Fixture::new();
+    let mut trace =
+        Kineto::default().range("cpu_op", "read", [10, 20]).range("cpu_op", "read", [30, 40]).json();
+    trace["traceEvents"][1]["dur"].take();
+    fixture.put("t.json", trace.to_string());
+    assert_eq!(fixture.json("stats t.json")[0]["min_ns"], 10_000);
+    assert_eq!(warnings(&fixture.json("info t.json")), json!([["never_ends", 1]]));
 }

@@ -153,7 +153,9 @@ fn processes_of_a_host_share_their_clock_however_they_are_packed() {
     assert_eq!([late("db/p.rpdb"), late("db/p.rpdb/index.yaml")], [merged.clone(), merged]);
     fs::write(fixture.path("db/p.rpdb/index.yaml"), "rocprofiler-sdk: {rocpd: {files: [1.db, 3.db]}}")
         .unwrap();
-    fixture.run("info db/p.rpdb").assert_refused(1, "3.db");
+    assert!(fixture.run("info db/p.rpdb").stderr.contains("3.db does not exist"));
+    fs::remove_file(fixture.path("db/p.rpdb/1.db")).unwrap();
+    fixture.run("info db/p.rpdb").assert_refused(1, "1.db does not exist");
 }
 
 #[test]

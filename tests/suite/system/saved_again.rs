@@ -113,3 +113,24 @@ fn an_agent_whose_number_gained_a_point_is_that_agent() {
         json!([["Agent 2", 2000]])
     );
 }
+
+#[test]
+fn a_row_of_totals_is_known_by_its_figures_in_any_language() {
+    let fixture = Fixture::new();
+    fixture.put(
+        "7_kernel_stats.csv",
+        "Name,Calls,TotalDurationNs,MinNs,MaxNs\na,2,30,10,20\nb,1,5,5,5\nGesamtergebnis,3,35,,\n",
+    );
+    assert_eq!(picked(&fixture.json("stats 7_kernel_stats.csv"), "name"), json!([["a"], ["b"]]));
+}
+
+#[test]
+fn a_sample_outlives_the_rounding_of_its_mask() {
+    let fixture = Fixture::new().with_json_run();
+    let clean = fixture.json("samples prof");
+    let text = fs::read_to_string(fixture.path("prof/7_results.json")).unwrap();
+    assert!(text.contains(r#""exec_mask":15"#));
+    fixture
+        .put("prof/7_results.json", text.replace(r#""exec_mask":15"#, r#""exec_mask":18446744073709552000"#));
+    assert_eq!(fixture.json("samples prof"), clean);
+}

@@ -11,6 +11,10 @@ pub(super) struct KernelTime {
     pub total_ns: f64,
     pub kernels: u64,
     pub lost_kernels: u64,
+    /// Those that could not be read. They may be kernels.
+    pub lost_records: u64,
+    /// A file is cut or unreadable, or the recorder dropped an unknown number of events.
+    pub is_incomplete: bool,
     /// The part of the total that was launched before the recording began.
     pub earlier_ns: f64,
     /// Those that PyTorch's profiler marked.
@@ -63,6 +67,9 @@ fn doubt(a: &KernelTime, b: &KernelTime) -> Option<String> {
         }
         if side.lost_kernels as f64 > side.kernels as f64 * MOST_LOST_SHARE {
             return Some(format!("{letter} lacks the kernels of {} launches", side.lost_kernels));
+        }
+        if side.is_incomplete || side.lost_records as f64 > side.kernels as f64 * MOST_LOST_SHARE {
+            return Some(format!("parts of {letter} are lost, as its warnings say"));
         }
     }
     // Statistics without a trace have no runs.

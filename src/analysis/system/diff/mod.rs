@@ -120,7 +120,20 @@ impl Side<'_> {
             let span = self.span - track.map(|track| track.offset).unwrap_or_default();
             launches.iter().filter(|&&time| span.overlaps(Span::instant(time))).count() as u64
         });
+        let count_of = |kinds: &[&str]| {
+            let warnings =
+                system.trace.warnings().iter().filter(|warning| kinds.contains(&warning.kind.as_str()));
+            warnings.map(|warning| warning.count).sum::<u64>()
+        };
         KernelTime {
+            lost_records: count_of(&["broken_record", "unfit_row", "invalid_record"]),
+            is_incomplete: count_of(&[
+                "cut_file",
+                "unreadable_file",
+                "unfit_table",
+                "packet_loss",
+                "lost_chunks",
+            ]) > 0,
             total_ns: kernels().map(|calls| calls.total).sum::<i128>() as f64,
             kernels: kernels().map(|calls| calls.count).sum(),
             lost_kernels: lost.sum(),

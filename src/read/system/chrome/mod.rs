@@ -15,13 +15,20 @@ use super::import::Import;
 use super::json_stream::JsonStream;
 use super::slices::{Mark, Phase, Slices};
 use crate::read::error::ReadError;
+use crate::read::foreign;
+use crate::read::head::Head;
 use crate::read::paths::file_name;
+use crate::read::system::format::{Confidence, Format};
 use crate::read::whole_number::WholeNumber;
 use crate::trace::system::{Domain, LinkPoint, LinkRole, Recorder, TrackKind};
 use crate::trace::{IndexWriter, Problem, Time};
 
 /// The category of Kineto's flows from calls to their work, which correlation ids give more fully.
 const LAUNCH_FLOWS: &str = "ac2g";
+
+/// Keys that its writers put before their events.
+const EARLY_KEYS: [&str; 4] =
+    ["\"traceEvents\"", "\"deviceProperties\"", "\"distributedInfo\"", "\"otherData\""];
 
 const UNREAD_PHASE: Problem = Problem {
     kind: "unread_table",
@@ -41,7 +48,35 @@ struct Reader<'a, 'b> {
     count: u64,
 }
 
-pub fn read(path: &Path, import: &mut Import<'_>) -> Result<(), ReadError> {
+pub struct ChromeJson;
+
+impl Format for ChromeJson {
+    fn name(&self) -> &'static str {
+        "chrome-json"
+    }
+
+    fn extensions(&self) -> &'static [&'static str] {
+        &["json"]
+    }
+
+    fn confidence(&self, head: &Head) -> Confidence {
+        let is_list_of_events = head.opening() == [Some(b'['), Some(b'{')] && head.holds("\"ph\"");
+        if is_list_of_events || (head.is_json_object() && EARLY_KEYS.iter().any(|key| head.holds(key))) {
+            Confidence::Certain
+        } else if head.is_json_object() && foreign::describe(head).is_none() {
+            // Its events may lie further on.
+            Confidence::Possible
+        } else {
+            Confidence::None
+        }
+    }
+
+    fn read(&self, files: &[&Path], import: &mut Import<'_>) -> Result<(), ReadError> {
+        read(files[0], import)
+    }
+}
+
+fn read(path: &Path, import: &mut Import<'_>) -> Result<(), ReadError> {
     let (builder, source) = (import.builder, import.add_source(path, "", "chrome-json"));
     let mut stream = JsonStream::open(path, &builder.warnings, import.progress)?;
     let (samples, launches) = (IndexWriter::new(&builder.cache), IndexWriter::new(&builder.cache));
@@ -89,7 +124,7 @@ pub fn read(path: &Path, import: &mut Import<'_>) -> Result<(), ReadError> {
             }));
         }
     }
-    stream.finish();
+    stream.finish()?;
     reader.finish(source)
 }
 
@@ -123,6 +158,7 @@ impl Reader<'_, '_> {
         let (phase, used_for) = match event.phase {
             b's' | b't' | b'f' => return self.link(event, words, span.start),
             b'C' => return self.count_values(words, span.start),
+            b'X' if event.lacks_duration => (Phase::Endless, usual),
             b'B' => (Phase::Begin, usual),
             b'E' => (Phase::End, usual),
             b'b' => (Phase::Begin, Use::Async(event.identity)),

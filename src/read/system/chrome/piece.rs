@@ -21,6 +21,7 @@ pub struct Prepared {
     /// `None` where one is missing or no number.
     pub times: [Option<i64>; 2],
     /// Of a flow or an asynchronous slice.
+    pub lacks_duration: bool,
     pub identity: i64,
     pub binding: Binding,
     pub domain: Domain,
@@ -85,18 +86,27 @@ impl Piece for Events {
         self.events.push(Prepared {
             phase,
             times,
+            lacks_duration: exact.is_none() && event.dur.json().is_empty(),
             identity: if b"bestf".contains(&phase) { identity(&event) } else { 0 },
             binding: if is_next { Binding::NextToStart } else { Binding::Enclosing },
             domain: domain_of(&category, &name),
             correlation: number(2).filter(|&id| id != 0),
             bytes: number(3),
-            texts: [&*event.pid.text(), &event.tid.text(), &name, &category, arguments].map(|word| {
-                self.text.push_str(word);
-                (self.text.len() - word.len()) as u32..self.text.len() as u32
-            }),
+            texts: [id_in(&event.pid.text()), id_in(&event.tid.text()), &name, &category, arguments].map(
+                |word| {
+                    self.text.push_str(word);
+                    (self.text.len() - word.len()) as u32..self.text.len() as u32
+                },
+            ),
         });
         Ok(values.byte_offset())
     }
+}
+
+/// A script may have written 0 as 0.0.
+#[inline]
+fn id_in(text: &str) -> &str {
+    text.strip_suffix(".0").filter(|number| number.parse::<i64>().is_ok()).unwrap_or(text)
 }
 
 /// What ties the events of a flow or of an asynchronous slice together.

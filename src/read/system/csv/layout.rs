@@ -185,10 +185,6 @@ impl Layout {
             || (self.table == Table::Statistics && self.column("minns maxns stddev").is_some())
     }
 
-    pub fn has_records(&self) -> bool {
-        !matches!(self.table, Table::Agents | Table::Statistics)
-    }
-
     /// That of the first of these names, parted by spaces, that the table has.
     pub fn column(&self, names: &str) -> Option<usize> {
         names.split(' ').find_map(|name| self.columns.iter().position(|column| column == name))

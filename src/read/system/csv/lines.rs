@@ -12,8 +12,17 @@ use crate::read::bytes;
 use crate::read::error::ReadError;
 use crate::read::head::Head;
 use crate::read::paths::file_name;
+use crate::read::system::json_stream::CUT_FILE;
+use crate::trace::system::Sketch;
 use crate::trace::{Problem, Progress, Warnings};
 
+/// With its times, these tell a record from all others.
+const TELLING_COLUMNS: [&str; 4] = [
+    "kernel_name kernelname function direction operation instruction",
+    "counter_name",
+    "agent_id gpu-id gpu_id",
+    "process_id pid",
+];
 const MOST_LINES_IN_A_ROW: usize = 64;
 const LONGEST_LINE_BYTES: u64 = 16 << 20;
 /// A spreadsheet keeps so many digits of a number.
@@ -50,6 +59,8 @@ struct Splitter<'a> {
     free: Option<Range<usize>>,
     times: Vec<usize>,
     fields: Vec<Range<usize>>,
+    /// Of the latest line that fits.
+    latest_times: [i64; 2],
 }
 
 impl<'a> Splitter<'a> {
@@ -63,7 +74,7 @@ impl<'a> Splitter<'a> {
             _ => layout.column("kernel_name kernelname function name message").map(|only| only..only + 1),
         };
         let times = TIME_COLUMNS.into_iter().filter_map(|name| layout.column(name)).collect();
-        Self { sheet, layout, free, times, fields: Vec::new() }
+        Self { sheet, layout, free, times, fields: Vec::new(), latest_times: [0; 2] }
     }
 
     fn fits(&mut self, line: &[u8]) -> bool {
@@ -75,8 +86,12 @@ impl<'a> Splitter<'a> {
         Row { line, fields: &self.fields, sheet: self.sheet, number }
     }
 
-    fn has_times(&self, line: &[u8]) -> bool {
-        self.times.iter().all(|&column| self.row(line, 0).int(Some(column)).is_some())
+    fn has_times(&mut self, line: &[u8]) -> bool {
+        for position in 0..self.times.len() {
+            let Some(time) = self.row(line, 0).int(Some(self.times[position])) else { return false };
+            self.latest_times[position % 2] = time;
+        }
+        true
     }
 
     /// Whether the line is a spreadsheet's row of sums. Where names come first, only its figures can tell.
@@ -137,29 +152,17 @@ pub(super) fn is_label_of_totals(label: &[u8]) -> bool {
     TOTALS.iter().any(|word| label.trim_ascii().eq_ignore_ascii_case(word.as_bytes()))
 }
 
+/// Returns a sketch of the rows that have times.
 pub fn for_each_row(
     path: &Path,
     layout: &Layout,
     warnings: &Warnings,
     progress: &Progress,
     visit: impl FnMut(Row<'_>) -> Result<(), ReadError>,
-) -> Result<(), ReadError> {
+) -> Result<Sketch, ReadError> {
     let sheet = Sheet { path, layout, numbers: NumberStyle::of(&Head::of(path)?.0, layout.delimiter) };
     let input = BufReader::with_capacity(1 << 16, bytes::open_text(path, progress)?);
     read_rows(input, &sheet, warnings, visit)
-}
-
-/// Those of its first row, where the table has times.
-pub fn first_times(path: &Path, layout: &Layout, head: &Head) -> Option<Vec<Option<i64>>> {
-    let sheet = Sheet { path, layout, numbers: NumberStyle::of(&head.0, layout.delimiter) };
-    let columns = Splitter::new(&sheet).times;
-    let mut times = None;
-    let keep_first = |row: Row<'_>| {
-        times.get_or_insert_with(|| Vec::from_iter(columns.iter().map(|&column| row.int(Some(column)))));
-        Ok(())
-    };
-    read_rows(&head.0[..], &sheet, &Warnings::default(), keep_first).ok()?;
-    times.filter(|times| !times.is_empty())
 }
 
 /// Lines that are no row by themselves, and may be one together because a name has line breaks.
@@ -191,19 +194,23 @@ fn read_rows(
     sheet: &Sheet<'_>,
     warnings: &Warnings,
     mut visit: impl FnMut(Row<'_>) -> Result<(), ReadError>,
-) -> Result<(), ReadError> {
+) -> Result<Sketch, ReadError> {
     let Sheet { path, layout, .. } = *sheet;
     let mut splitter = Splitter::new(sheet);
     let mut buffer = Vec::new();
     let mut pending = Pending::default();
     let mut round_times = Some(0);
     let mut ends_in_crlf = false;
+    let mut ends_in_a_line = false;
+    let mut sketch = Sketch::default();
+    let telling_columns = TELLING_COLUMNS.map(|names| layout.column(names));
     for number in 1.. {
         buffer.clear();
         let read = (&mut input).take(LONGEST_LINE_BYTES).read_until(b'\n', &mut buffer);
         if read.map_err(|cause| bytes::failure(path, cause))? == 0 {
             break;
         }
+        ends_in_a_line = !buffer.ends_with(b"\n");
         if number <= layout.header_line + 1 {
             ends_in_crlf = buffer.ends_with(b"\r\n");
             continue;
@@ -247,14 +254,20 @@ fn read_rows(
         round_times = round_times
             .filter(|_| splitter.times.iter().all(is_round))
             .map(|count| count + splitter.times.len() as u64);
+        if !splitter.times.is_empty() {
+            sketch.add(splitter.latest_times, || telling_columns.map(|column| row.text(column)));
+        }
         visit(row)?;
+    }
+    if ends_in_a_line && !pending.numbers.is_empty() {
+        warnings.add(CUT_FILE, 1, file_name(path));
     }
     pending.give_up(path, warnings);
     // Some clocks tick in tens, and a spreadsheet does not keep the profiler's own quoting.
     let may_be_resaved = layout.doubles_quotes && !layout.is_converted && !layout.is_export;
     let suspect = round_times.filter(|&count| count >= ROUND_TIMES_BY_CHANCE && may_be_resaved);
     warnings.add(ROUNDED_TIMES, suspect.unwrap_or(0), file_name(path));
-    Ok(())
+    Ok(sketch)
 }
 
 /// Whether it has more digits than a spreadsheet keeps, and all of those are 0.

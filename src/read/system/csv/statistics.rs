@@ -19,7 +19,9 @@ const WRONG_DEVIATION: Problem = Problem {
 pub fn read_statistics(path: &Path, layout: &Layout, import: &mut Import<'_>) -> Result<(), ReadError> {
     let file_name = FileName::of(path);
     let builder = import.builder;
+    let mut rows_so_far = 0;
     let mut calls_so_far = 0_i64;
+    let mut time_so_far = 0_i64;
     for_each_row(path, layout, &builder.warnings, import.progress, |row| {
         let name = row.text(layout.column("name"));
         let domain = match file_name.domain() {
@@ -32,9 +34,12 @@ pub fn read_statistics(path: &Path, layout: &Layout, import: &mut Import<'_>) ->
         };
         let figure = |name| row.int(layout.column(name)).filter(|&figure| figure >= 0);
         // A kernel may be called `sum` too, but it does not have all the calls and all the time.
-        let may_be_totals = name.is_empty() || is_label_of_totals(name.as_bytes());
-        let adds_up = figure("calls").is_none_or(|calls| calls == calls_so_far);
-        if may_be_totals && adds_up && row.real(layout.column("percentage"))?.is_none_or(|share| share > 99.0)
+        let is_labelled = name.is_empty() || is_label_of_totals(name.as_bytes());
+        let has_all_time = rows_so_far > 1 && figure("totaldurationns") == Some(time_so_far);
+        let has_all_calls = figure("calls").is_none_or(|calls| calls == calls_so_far);
+        if (is_labelled || has_all_time)
+            && has_all_calls
+            && row.real(layout.column("percentage"))?.is_none_or(|share| share > 99.0)
         {
             return Ok(());
         }
@@ -42,7 +47,9 @@ pub fn read_statistics(path: &Path, layout: &Layout, import: &mut Import<'_>) ->
             builder.skip(row.place());
             return Ok(());
         };
+        rows_so_far += 1;
         calls_so_far = calls_so_far.saturating_add(calls);
+        time_so_far = time_so_far.saturating_add(total);
         let extremes = figure("minns").zip(figure("maxns"));
         // The profiler keeps the sum of squares in 64 bits.
         let has_overflowed = total >> 32 > 0 && calls > 1 && !layout.is_export;
@@ -57,7 +64,8 @@ pub fn read_statistics(path: &Path, layout: &Layout, import: &mut Import<'_>) ->
         };
         import.header.statistics.push(statistic);
         Ok(())
-    })
+    })?;
+    Ok(())
 }
 
 /// Only where the statistics are all that there is to show.

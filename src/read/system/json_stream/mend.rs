@@ -4,7 +4,7 @@
 const TIME_KEYS: [&str; 2] = ["\"ts\"", "\"dur\""];
 
 /// Mends what the writers are known for. Strings may hold control characters, stray backslashes and bytes of other
-/// encodings. Numbers may be `nan` or `inf`, have a decimal comma, or have gained `.0`.
+/// encodings. Numbers may be `nan` or `inf`, have a decimal comma, or have gained `.0`. One in any other form becomes text.
 pub fn mended(bytes: &[u8]) -> String {
     let text = String::from_utf8_lossy(bytes);
     let mut rest = &*text;
@@ -13,7 +13,7 @@ pub fn mended(bytes: &[u8]) -> String {
     while let Some(letter) = rest.chars().next() {
         let length = match letter {
             '"' => copy_string(rest, &mut out),
-            '-' | '+' | '0'..='9' | 'a'..='z' | 'A'..='Z' => {
+            '-' | '+' | '.' | '0'..='9' | 'a'..='z' | 'A'..='Z' => {
                 let word = &rest[..word_length(rest, brackets.last() == Some(&'{'))];
                 let key = out.trim_end().strip_suffix(':').unwrap_or_default().trim_end();
                 let is_time = brackets.len() == 1 && TIME_KEYS.iter().any(|time| key.ends_with(time));
@@ -25,6 +25,9 @@ pub fn mended(bytes: &[u8]) -> String {
                 word.len()
             }
             _ => {
+                if matches!(letter, ',' | '}' | ']') {
+                    end_value(&mut out, letter);
+                }
                 match letter {
                     '{' | '[' => brackets.push(letter),
                     '}' | ']' => drop(brackets.pop()),
@@ -37,6 +40,16 @@ pub fn mended(bytes: &[u8]) -> String {
         rest = &rest[length..];
     }
     out
+}
+
+/// A value may be missing before `mark`, and a comma may be left over before a bracket.
+fn end_value(out: &mut String, mark: char) {
+    let written = out.trim_end();
+    if written.ends_with(':') {
+        out.push_str("null");
+    } else if mark != ',' && written.ends_with(',') {
+        out.truncate(written.len() - 1);
+    }
 }
 
 /// `text` begins with the opening quote. Returns how much of it the string took.
@@ -65,7 +78,8 @@ fn word_length(text: &str, is_in_object: bool) -> usize {
     let bytes = text.as_bytes();
     let is_part = |at: usize| match bytes[at] {
         b',' => is_in_object && bytes.get(at + 1).is_some_and(u8::is_ascii_digit),
-        byte => byte.is_ascii_alphanumeric() || b"+-.()".contains(&byte),
+        // French groups digits with a space outside ASCII.
+        byte => byte.is_ascii_alphanumeric() || b"+-.()#".contains(&byte) || !byte.is_ascii(),
     };
     (0..bytes.len()).find(|&at| !is_part(at)).unwrap_or(bytes.len())
 }
@@ -91,7 +105,10 @@ fn as_json(word: &str) -> Option<String> {
         Some(_) => word.replace('.', "").replace(',', "."),
     };
     // As a float, a whole number of over 53 bits would lose its last digits.
-    Some(number.strip_suffix(".0").unwrap_or(&number).to_owned())
+    let number = number.strip_suffix(".0").unwrap_or(&number);
+    let is_odd_number =
+        !bare.starts_with(char::is_alphabetic) && number.parse::<serde_json::Number>().is_err();
+    Some(if is_odd_number { format!("\"{word}\"") } else { number.to_owned() })
 }
 
 #[cfg(test)]
@@ -106,6 +123,10 @@ mod tests {
             (
                 r#"{"a":-nan,"b":[inf, -Infinity],"c":"x: NaN, 0,5"}"#,
                 r#"{"a":null,"b":[null, null],"c":"x: NaN, 0,5"}"#,
+            ),
+            (
+                r#"{"a":0x7f,"b":1.#INF,"c":007,"d": ,"e":[1,],}"#,
+                r#"{"a":"0x7f","b":"1.#INF","c":"007","d": null,"e":[1]}"#,
             ),
             (r#"{"dur": nan, "args": {"dur": nan}}"#, r#"{"dur": "nan", "args": {"dur": null}}"#),
             (r#"{"a": 9007199254740993.0, "b": True}"#, r#"{"a": 9007199254740993, "b": true}"#),

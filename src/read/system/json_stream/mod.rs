@@ -24,8 +24,8 @@ const LONGEST_MENDED_BYTES: usize = 8 << 10;
 
 const BROKEN_RECORD: Problem = Problem {
     kind: "broken_record",
-    effect: "Records that are not valid JSON were left out",
-    remedy: "A name in them may hold a bare quote.",
+    effect: "Records that cannot be parsed were left out",
+    remedy: "A name in them may hold a bare quote, or a program may have rounded their numbers.",
 };
 pub const CUT_FILE: Problem = Problem {
     kind: "cut_file",
@@ -111,8 +111,12 @@ impl<'a> JsonStream<'a> {
         format!("{}, byte {}", file_name(self.path), self.passed + self.at as u64)
     }
 
-    pub fn finish(self) {
+    pub fn finish(mut self) -> Result<(), ReadError> {
+        if matches!(self.peek()?, Some(b'{' | b'[')) {
+            return Err(self.refusal(format!("a second JSON document begins at byte {}. Put each into a file of its own, and open their folder", self.passed + self.at as u64)));
+        }
         self.warnings.add(CUT_FILE, self.is_cut.into(), file_name(self.path));
+        Ok(())
     }
 
     /// Says whether there was more to read.

@@ -25,7 +25,11 @@ use super::json_stream::CUT_FILE;
 use super::slices::{Mark, Phase, Slices, domain_of};
 use crate::read::bytes;
 use crate::read::error::ReadError;
+use crate::read::foreign;
+use crate::read::head::Head;
 use crate::read::paths::file_name;
+use crate::read::system::file_names::FileName;
+use crate::read::system::format::{Confidence, Format};
 use crate::trace::system::{Binding, Domain, LinkPoint, LinkRole, Recorder, TrackKind, lossy};
 use crate::trace::{IndexWriter, Problem, Time};
 
@@ -62,7 +66,43 @@ struct Reader<'a, 'b> {
     arguments: Vec<u8>,
 }
 
-pub fn read(path: &Path, import: &mut Import<'_>) -> Result<(), ReadError> {
+pub struct Perfetto;
+
+impl Format for Perfetto {
+    fn name(&self) -> &'static str {
+        "perfetto"
+    }
+
+    fn extensions(&self) -> &'static [&'static str] {
+        &["pftrace", "perfetto", "perfetto-trace", "proto", "pb"]
+    }
+
+    fn confidence(&self, head: &Head) -> Confidence {
+        let may_be_packet =
+            head.0.first() == Some(&messages::PACKET_TAG) && !head.is_text() && !head.is_json_object();
+        if !may_be_packet || foreign::is_xplane(head) {
+            Confidence::None
+        } else if begins_trace(&head.0) {
+            Confidence::Certain
+        } else {
+            Confidence::Likely
+        }
+    }
+
+    fn read(&self, files: &[&Path], import: &mut Import<'_>) -> Result<(), ReadError> {
+        read(files[0], import)
+    }
+
+    /// rocprofiler-systems writes a file for each rank, and one with all of them.
+    fn is_join_of(&self, file: &Path, others: &[&Path]) -> bool {
+        let is_rank = |other: &&Path| {
+            other.parent() == file.parent() && file_name(other).starts_with("perfetto-trace-")
+        };
+        FileName::of(file).prefix() == "merged" && others.iter().any(is_rank)
+    }
+}
+
+fn read(path: &Path, import: &mut Import<'_>) -> Result<(), ReadError> {
     let (builder, mut input, source) =
         (import.builder, bytes::open(path, import.progress)?, import.add_source(path, "", "perfetto"));
     let mut reader = Reader {
@@ -86,7 +126,7 @@ pub fn read(path: &Path, import: &mut Import<'_>) -> Result<(), ReadError> {
 }
 
 /// Whether the first bytes of a file have a packet of a trace.
-pub fn begins_trace(head: &[u8]) -> bool {
+fn begins_trace(head: &[u8]) -> bool {
     decode(Bytes::copy_from_slice(head)).iter().flatten().any(is_of_trace)
 }
 

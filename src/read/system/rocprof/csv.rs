@@ -5,7 +5,11 @@ use std::path::Path;
 
 use super::processes::{FIGURES, Processes, add_barrier, is_counter};
 use crate::read::error::ReadError;
+use crate::read::foreign::{COMPUTE_WORKLOAD, is_in_compute_workload};
+use crate::read::head::Head;
+use crate::read::system::csv;
 use crate::read::system::csv::{Layout, Row, Table, for_each_row, read_statistics};
+use crate::read::system::format::{Confidence, Contents, Format};
 use crate::read::system::import::Import;
 use crate::read::system::rocprofv3::run::{Dispatch, LAUNCH_FIGURES, Timed};
 use crate::read::system::rocprofv3::tree::{ALL_GPUS, UNKNOWN};
@@ -26,7 +30,40 @@ struct Reader<'a, 'b> {
     has_dispatches: bool,
 }
 
-pub fn read(files: &[&Path], import: &mut Import<'_>) -> Result<(), ReadError> {
+/// Of rocprof v1 or rocprofv2.
+pub struct RocprofCsv;
+
+impl Format for RocprofCsv {
+    fn name(&self) -> &'static str {
+        "rocprof-csv"
+    }
+
+    fn extensions(&self) -> &'static [&'static str] {
+        csv::EXTENSIONS
+    }
+
+    fn confidence(&self, head: &Head) -> Confidence {
+        csv::confidence(head, |layout| !layout.is_of_rocprofv3())
+    }
+
+    fn read(&self, files: &[&Path], import: &mut Import<'_>) -> Result<(), ReadError> {
+        read(files, import)
+    }
+
+    fn is_split(&self) -> bool {
+        true
+    }
+
+    fn inspect(&self, file: &Path, head: &Head) -> Result<Contents, ReadError> {
+        // Its files are passes over the same dispatches, and would count each many times.
+        if is_in_compute_workload(file) {
+            return Err(ReadError::Foreign { path: file.into(), what: COMPUTE_WORKLOAD });
+        }
+        Ok(csv::inspect(file, head))
+    }
+}
+
+fn read(files: &[&Path], import: &mut Import<'_>) -> Result<(), ReadError> {
     let mut tables = Vec::from_iter(files.iter().filter_map(|&file| Some((Layout::of_file(file)?, file))));
     tables.sort_by_key(|(layout, _)| layout.table);
     let Some(&(_, first)) = tables.first() else { return Ok(()) };
@@ -87,7 +124,11 @@ impl Reader<'_, '_> {
         mut visit: impl FnMut(&mut Self, Row<'_>) -> Result<(), ReadError>,
     ) -> Result<(), ReadError> {
         let builder = self.processes.import.builder;
-        for_each_row(path, layout, &builder.warnings, self.processes.import.progress, |row| visit(self, row))
+        let sketch = for_each_row(path, layout, &builder.warnings, self.processes.import.progress, |row| {
+            visit(self, row)
+        })?;
+        self.processes.import.add_table(path, sketch);
+        Ok(())
     }
 
     fn pid(&self) -> Option<i64> {

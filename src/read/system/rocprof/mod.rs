@@ -4,5 +4,5 @@ mod csv;
 mod database;
 mod processes;
 
-pub use csv::read as read_csv;
+pub use csv::RocprofCsv;
 pub use database::{has_its_tables, read as read_database};

@@ -8,10 +8,14 @@ use serde_json::json;
 use super::run::{Dispatch, LAUNCH_FIGURES, Run, Timed};
 use super::tree::{Agent, Tree, UNKNOWN};
 use crate::read::error::ReadError;
+use crate::read::head::Head;
 use crate::read::paths::file_name;
 use crate::read::system::agents::identity_of;
+use crate::read::system::csv;
 use crate::read::system::csv::{Layout, Row, Table, for_each_row, read_statistics};
+use crate::read::system::exported::MANIFEST_FILE;
 use crate::read::system::exported::Manifest;
+use crate::read::system::format::{Confidence, Contents, Format};
 use crate::read::system::import::Import;
 use crate::trace::system::{Domain, Feed, PcSample, Recorder, Site, stored};
 use crate::trace::{Problem, Span};
@@ -83,7 +87,47 @@ columns! {
     waves: "wave_count",
 }
 
-pub fn read(files: &[&Path], import: &mut Import<'_>) -> Result<(), ReadError> {
+pub struct Rocprofv3Csv;
+
+impl Format for Rocprofv3Csv {
+    fn name(&self) -> &'static str {
+        "rocprofv3-csv"
+    }
+
+    fn extensions(&self) -> &'static [&'static str] {
+        csv::EXTENSIONS
+    }
+
+    fn confidence(&self, head: &Head) -> Confidence {
+        csv::confidence(head, Layout::is_of_rocprofv3)
+    }
+
+    fn read(&self, files: &[&Path], import: &mut Import<'_>) -> Result<(), ReadError> {
+        read(files, import)
+    }
+
+    fn is_split(&self) -> bool {
+        true
+    }
+
+    fn inspect(&self, file: &Path, head: &Head) -> Result<Contents, ReadError> {
+        Ok(csv::inspect(file, head))
+    }
+
+    fn flaw_in(&self, head: &Head) -> Option<String> {
+        Layout::flaw_in(&head.0)
+    }
+
+    fn companions(&self, file: &Path) -> Vec<std::path::PathBuf> {
+        vec![file.with_file_name(MANIFEST_FILE)]
+    }
+
+    fn is_companion(&self, name: &str) -> bool {
+        name == MANIFEST_FILE
+    }
+}
+
+fn read(files: &[&Path], import: &mut Import<'_>) -> Result<(), ReadError> {
     let mut tables = Vec::from_iter(files.iter().filter_map(|&file| Some((Layout::of_file(file)?, file))));
     tables.sort_by_key(|(layout, _)| layout.table);
     let Some(&(_, first)) = tables.first() else { return Ok(()) };
@@ -110,7 +154,7 @@ pub fn read(files: &[&Path], import: &mut Import<'_>) -> Result<(), ReadError> {
         if columns.kernel.is_some() && columns.agent.is_none() {
             builder.warnings.add(NO_AGENTS, 1, file_name(path));
         }
-        for_each_row(path, layout, &builder.warnings, import.progress, |row| {
+        let sketch = for_each_row(path, layout, &builder.warnings, import.progress, |row| {
             let guid = columns.guid.map(|column| row.text(Some(column)).into_owned());
             let run = runs.entry(guid).or_insert_with(|| new_run(import));
             if layout.table == Table::Agents {
@@ -119,6 +163,7 @@ pub fn read(files: &[&Path], import: &mut Import<'_>) -> Result<(), ReadError> {
             }
             add_record(run, import, layout.table, &columns, row)
         })?;
+        import.add_table(path, sketch);
     }
     if runs.is_empty() {
         import.add_source(first, "", "rocprofv3-csv");

@@ -6,6 +6,6 @@ pub(super) mod run;
 mod sampling;
 pub(super) mod tree;
 
-pub use csv::read as read_csv;
-pub use json::read as read_json;
+pub use csv::Rocprofv3Csv;
+pub use json::Rocprofv3Json;
 pub use sampling::{REASON_PREFIX, TYPE_PREFIX};

@@ -140,7 +140,8 @@ impl Tree {
         }
         let name = self.agent_name(agent);
         if name.is_empty() {
-            let name = self.process_name(pid);
+            let exported = self.exported.as_ref().filter(|_| pid == UNKNOWN);
+            let name = exported.map_or_else(|| self.process_name(pid), |process| process.main_name.clone());
             let mut process =
                 Branch::new(BranchKind::Process, Some(host), format!("{} {name}", self.source), &name);
             if !self.command.is_empty() {

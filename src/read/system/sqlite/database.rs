@@ -8,11 +8,9 @@ use std::sync::Mutex;
 
 use rusqlite::{Connection, OpenFlags};
 
-use super::schema::Format;
 use crate::read::bytes;
 use crate::read::error::ReadError;
 use crate::read::paths::file_name;
-use crate::read::system::rocprof;
 use crate::trace::{Progress, Scratch, lock};
 
 pub const MAGIC: &[u8] = b"SQLite format 3\0";
@@ -50,6 +48,7 @@ impl Database {
     pub fn open(path: &Path) -> Result<Self, ReadError> {
         let unreadable = |cause| ReadError::of_path(path, cause);
         let header = header_of(path).map_err(unreadable)?;
+        refuse_packed_log(path)?;
         let log = live_log(path, "-wal");
         let journal = live_log(path, "-journal");
         // SQLite writes beside a file to use its log or journal, and `immutable` ignores both.
@@ -93,21 +92,6 @@ impl Database {
 
     pub fn has_log(path: &Path) -> bool {
         live_log(path, "-wal").is_some() || live_log(path, "-journal").is_some()
-    }
-
-    pub fn format(&self) -> Result<Format, ReadError> {
-        let suffixes = self.tables.keys().filter_map(|table| table.strip_prefix("rocpd_info_process"));
-        let suffixes: Vec<String> = suffixes.map(str::to_owned).collect();
-        let what = match () {
-            () if self.has("rocpd_api") && self.has("rocpd_op") => return Ok(Format::Rpd),
-            () if !suffixes.is_empty() => return Ok(Format::Rocpd(suffixes)),
-            () if rocprof::has_its_tables(self) => return Ok(Format::RocprofV1),
-            () if self.has("compute_metadata") => "an analysis of rocprofiler-compute, which has no timeline",
-            () if self.has("StringIds") => "an export of NVIDIA's Nsight Systems",
-            () if self.tables.is_empty() => "a SQLite database without tables",
-            () => "a SQLite database without the tables of rocpd, rpd or rocprof",
-        };
-        Err(ReadError::Foreign { path: self.path.clone(), what })
     }
 
     pub fn has(&self, table: &str) -> bool {
@@ -177,6 +161,22 @@ fn places_of_log(path: &Path, ending: &str) -> Vec<PathBuf> {
         PathBuf::from(log)
     };
     [Some(path), target.as_deref()].into_iter().flatten().map(beside).collect()
+}
+
+/// `gzip *` packs a database and its log apart. Without the log, the latest rows would be missing.
+fn refuse_packed_log(path: &Path) -> Result<(), ReadError> {
+    let (Some(stem), Some(extension)) = (path.file_stem(), path.extension()) else { return Ok(()) };
+    for ending in ["-wal", "-journal"] {
+        let log = path.with_file_name(format!("{}{ending}.{}", stem.display(), extension.display()));
+        if header_of(&log).is_ok_and(|header| !header.is_empty()) {
+            let cause = format!(
+                "its log {} was compressed too. Unpack both, or put both into one archive",
+                file_name(&log)
+            );
+            return Err(ReadError::Refused { path: path.into(), cause });
+        }
+    }
+    Ok(())
 }
 
 /// One that changes what the database holds.

@@ -14,15 +14,17 @@ use std::path::Path;
 use super::import::Import;
 use super::rocprof;
 use crate::read::error::ReadError;
+use crate::read::head::Head;
 use crate::read::paths::file_name;
+use crate::read::system::format::{Confidence, Contents, Format};
 use crate::trace::Problem;
 use crate::trace::system::Recorder;
 
-pub use database::{Database, MAGIC, quoted};
+pub use database::{Database, quoted};
 pub use package::{INDEX_FILE as PACKAGE_INDEX, databases_of_index};
 pub use rocpd::{TableSet, environment};
 pub use rows::Row;
-pub use schema::Format;
+pub use schema::Schema;
 
 const UNFINISHED_TRANSACTION: Problem = Problem {
     kind: "cut_file",
@@ -30,20 +32,61 @@ const UNFINISHED_TRANSACTION: Problem = Problem {
     remedy: "The profiler was killed, or is still running.",
 };
 
-pub fn read(file: &Path, import: &mut Import<'_>) -> Result<(), ReadError> {
+pub struct Sqlite;
+
+impl Format for Sqlite {
+    fn name(&self) -> &'static str {
+        "sqlite"
+    }
+
+    fn extensions(&self) -> &'static [&'static str] {
+        &["db", "rpd", "sqlite", "sqlite3"]
+    }
+
+    fn confidence(&self, head: &Head) -> Confidence {
+        if head.0.starts_with(database::MAGIC) { Confidence::Certain } else { Confidence::None }
+    }
+
+    fn read(&self, files: &[&Path], import: &mut Import<'_>) -> Result<(), ReadError> {
+        read(files[0], import)
+    }
+
+    fn is_database(&self) -> bool {
+        true
+    }
+
+    fn inspect(&self, file: &Path, head: &Head) -> Result<Contents, ReadError> {
+        Schema::of(&Database::open(file)?)?;
+        Ok(Contents {
+            is_derived: head.is_derived(),
+            has_log: Database::has_log(file),
+            ..Contents::default()
+        })
+    }
+
+    fn companions(&self, file: &Path) -> Vec<std::path::PathBuf> {
+        Database::logs_of(file)
+    }
+
+    fn is_companion(&self, name: &str) -> bool {
+        ["-wal", "-shm", "-journal"].iter().any(|ending| name.ends_with(ending))
+    }
+}
+
+fn read(file: &Path, import: &mut Import<'_>) -> Result<(), ReadError> {
     let database = Database::open(file)?;
-    let format = database.format()?;
+    let schema = Schema::of(&database)?;
     import.builder.warnings.add(UNFINISHED_TRANSACTION, database.was_rolled_back.into(), file_name(file));
-    match &format {
-        Format::RocprofV1 => rocprof::read_database(&database, import),
-        Format::Rpd => {
-            let source = import.add_source(file, "", format.name());
+    match &schema {
+        Schema::RocprofV1 => rocprof::read_database(&database, import),
+        Schema::Rpd => {
+            let source = import.add_source(file, "", schema.name());
             import.recorded_by(Some(Recorder::Rpd));
             import.header.counter_samples +=
                 rpd::read(&database, source, import.builder, &mut import.feed, import.progress)?;
             Ok(())
         }
-        Format::Rocpd(suffixes) => read_sets(&database, suffixes, import),
+        Schema::Rocpd(suffixes) => read_sets(&database, suffixes, import),
     }
 }
 

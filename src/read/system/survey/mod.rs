@@ -14,6 +14,7 @@ use self::candidate::Verdict;
 use self::shortlist::Shortlist;
 use super::capture::Capture;
 use super::left_out::{LeftOut, Omission};
+use super::registry::has_trace_extension;
 use crate::read::paths::{SEARCH_DEPTH, entries, has_extension, is_hidden};
 use crate::read::thread::is_trace;
 
@@ -22,38 +23,38 @@ const UNMENTIONED_FOLDERS: [&str; 3] = [".git", ".dvc", "__MACOSX"];
 
 /// `folder` is canonical. The capture has no files if the folder has no system trace.
 pub fn capture_in(folder: &Path) -> Capture {
-    let mut survey = Shortlist::default();
+    let mut shortlist = Shortlist::default();
     let mut files = Vec::new();
-    walk(folder, SEARCH_DEPTH, &mut files, &mut survey.left_out);
+    walk(folder, SEARCH_DEPTH, &mut files, &mut shortlist.left_out);
     let has_raw_thread_trace = files.iter().any(|file| has_extension(file, "att"));
     let verdicts: Vec<Verdict> = each_once(files).into_par_iter().map(Verdict::of).collect();
     for verdict in verdicts {
         match verdict {
-            Verdict::Trace(candidate) => survey.candidates.push(*candidate),
-            Verdict::LeftOut(file) => survey.left_out.push(file),
+            Verdict::Trace(candidate) => shortlist.candidates.push(*candidate),
+            Verdict::LeftOut(file) => shortlist.left_out.push(file),
             Verdict::Ignored => {}
         }
     }
-    survey.prefer_others_to(
-        |candidate| !candidate.name.has_trace_extension(),
+    shortlist.prefer_others_to(
+        |candidate| !has_trace_extension(&candidate.name),
         Omission::Separate,
         "is a trace with an unusual ending, such as a backup has. It opens by itself",
     );
-    survey.prefer_others_to(
-        |candidate| candidate.is_derived,
+    shortlist.prefer_others_to(
+        |candidate| candidate.contents.is_derived,
         Omission::Redundant,
         "is a trim or an export by wavelens",
     );
-    copies::leave_out_copies(&mut survey);
-    formats::leave_out_other_formats(&mut survey);
+    copies::leave_out_copies(&mut shortlist);
+    formats::leave_out_other_formats(&mut shortlist);
 
-    let mut files = Vec::from_iter(survey.candidates.into_iter().map(|candidate| candidate.path));
+    let mut files = Vec::from_iter(shortlist.candidates.into_iter().map(|candidate| candidate.path));
     files.sort();
-    survey.left_out.sort_by(|left, right| left.path.cmp(&right.path));
+    shortlist.left_out.sort_by(|left, right| left.path.cmp(&right.path));
     Capture {
         path: folder.to_owned(),
         files,
-        left_out: survey.left_out,
+        left_out: shortlist.left_out,
         has_raw_thread_trace,
         ..Capture::default()
     }

@@ -48,7 +48,10 @@ pub fn write(system: &SystemTrace, listing: &Listing<'_>, folder: &Path) -> io::
         };
         process.add_source(listing, source)?;
         let worker = tracks.iter().find(|track| track.kind() == TrackKind::Queue).unwrap_or(&tracks[0]);
+        let threads = tracks.iter().filter(|track| track.kind().is_thread());
+        let main = threads.max_by_key(|track| system.count_of(track)).unwrap_or(worker);
         let exported = ExportedProcess {
+            main_name: main.process.clone(),
             host: ExportedHost::of(system.branch(host)),
             rank: system.details.header.ranks.get(&source).copied(),
             name: worker.process.clone(),
@@ -58,6 +61,10 @@ pub fn write(system: &SystemTrace, listing: &Listing<'_>, folder: &Path) -> io::
         manifest.processes.insert(prefix, exported);
         process.agents.write(&mut process.files)?;
         process.files.finish()?;
+    }
+    for entry in std::fs::read_dir(folder)? {
+        let entry = entry?;
+        manifest.files.insert(entry.file_name().to_string_lossy().into_owned(), entry.metadata()?.len());
     }
     std::fs::write(folder.join(MANIFEST_FILE), serde_json::to_vec_pretty(&manifest)?)
 }
@@ -247,8 +254,8 @@ impl Process<'_> {
         let (name, thread, kernel) =
             (quoted(event.name), figure("Thread|tid"), figure("Kernel id|kernel_id"));
         let resources = [
-            "Static LDS|LDS|LDS_Block_Size|shared memory",
-            "Scratch|Scratch_Size",
+            "Static LDS|LDS|LDS_Block_Size|group_segment_size|shared memory",
+            "Scratch|Scratch_Size|private_segment_size",
             "VGPRs|VGPR_Count",
             "Accumulation VGPRs",
             "SGPRs|SGPR_Count",

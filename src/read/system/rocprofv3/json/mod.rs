@@ -15,7 +15,9 @@ use self::walk::{each, for_each_process, text_of};
 use super::run::{Dispatch, Run, Timed};
 use super::tree::{Tree, UNKNOWN};
 use crate::read::error::ReadError;
+use crate::read::head::Head;
 use crate::read::paths::file_name;
+use crate::read::system::format::{Confidence, Format};
 use crate::read::system::import::Import;
 use crate::read::system::json_stream::{JsonStream, parse};
 use crate::read::whole_number::WholeNumber;
@@ -38,7 +40,28 @@ struct Reader<'a, 'b> {
     tables: Tables,
 }
 
-pub fn read(path: &Path, import: &mut Import<'_>) -> Result<(), ReadError> {
+pub struct Rocprofv3Json;
+
+impl Format for Rocprofv3Json {
+    fn name(&self) -> &'static str {
+        "rocprofv3-json"
+    }
+
+    fn extensions(&self) -> &'static [&'static str] {
+        &["json"]
+    }
+
+    fn confidence(&self, head: &Head) -> Confidence {
+        let has_its_key = head.is_json_object() && head.holds_within("\"rocprofiler-sdk-tool\"", 256);
+        if has_its_key { Confidence::Certain } else { Confidence::None }
+    }
+
+    fn read(&self, files: &[&Path], import: &mut Import<'_>) -> Result<(), ReadError> {
+        read(files[0], import)
+    }
+}
+
+fn read(path: &Path, import: &mut Import<'_>) -> Result<(), ReadError> {
     let builder = import.builder;
     let first_source = import.header.sources.len();
     let mut stream = JsonStream::open(path, &builder.warnings, import.progress)?;
@@ -72,8 +95,7 @@ pub fn read(path: &Path, import: &mut Import<'_>) -> Result<(), ReadError> {
     if import.header.sources.len() == first_source {
         return Err(stream.refusal("it holds no process"));
     }
-    stream.finish();
-    Ok(())
+    stream.finish()
 }
 
 impl Reader<'_, '_> {

@@ -152,7 +152,7 @@ pub struct Address {
 pub struct Sample<'a> {
     #[serde(deserialize_with = "whole")]
     pub timestamp: u64,
-    #[serde(deserialize_with = "whole_or_none")]
+    #[serde(deserialize_with = "crate::read::whole_number::exact_or_none")]
     pub exec_mask: Option<u64>,
     #[serde(deserialize_with = "whole_or_none")]
     pub dispatch_id: Option<u64>,
