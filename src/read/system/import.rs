@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-
 use super::file_names::FileName;
 use super::left_out::{LeftOut, Omission};
 use super::repeats::SketchedFile;

@@ -150,7 +150,8 @@ fn read_capture(capture: &Capture, import: &mut Import<'_>) -> Result<Vec<ReadEr
         import.leave_out(&capture.path, file);
     }
     for file in std::mem::take(&mut import.repeated) {
-        import.leave_out(&capture.path,
+        import.leave_out(
+            &capture.path,
             &LeftOut::new(file, Omission::Redundant, "holds only processes that another database has too"),
         );
     }

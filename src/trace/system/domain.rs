@@ -1,5 +1,7 @@
 //! What kind of thing an event is.
 
+const COLLECTIVE_LIBRARIES: [&[u8]; 3] = [b"nccl", b"rccl", b"msccl"];
+
 /// By [`Domain::ALL`].
 pub type DomainCounts = [u64; Domain::ALL.len()];
 
@@ -75,8 +77,16 @@ impl Domain {
 
     /// Only the kernel's own name counts, not the types in its arguments.
     pub fn of_kernel(name: &str) -> Self {
-        let own = name.split(['<', '(']).next().unwrap_or_default().to_ascii_lowercase();
-        let is_collective = ["nccl", "rccl", "msccl"].iter().any(|library| own.contains(library));
+        let bytes = name.as_bytes();
+        let own = &bytes[..memchr::memchr2(b'<', b'(', bytes).unwrap_or(bytes.len())];
+        // This runs for every kernel, and a search for the last letter is quick.
+        let ends_library = |last: usize| {
+            COLLECTIVE_LIBRARIES.iter().any(|library| {
+                let start = (last + 1).checked_sub(library.len());
+                start.is_some_and(|start| own[start..=last].eq_ignore_ascii_case(library))
+            })
+        };
+        let is_collective = memchr::memchr2_iter(b'l', b'L', own).any(ends_library);
         if is_collective { Self::Collective } else { Self::Kernel }
     }
 

@@ -98,6 +98,12 @@ impl<'a> Splitter<'a> {
     fn is_row_of_totals(&self, line: &[u8]) -> bool {
         let is_mark = |byte: &u8| *byte == self.layout.delimiter || *byte == b'"';
         let Some(start) = line.iter().position(|byte| !is_mark(byte)) else { return false };
+        // This runs for every row, and nearly all begin with another letter.
+        if !TOTALS.iter().any(|word| word.as_bytes()[0].eq_ignore_ascii_case(&line[start]))
+            && line[start] != b' '
+        {
+            return false;
+        }
         let label = line[start..].split(is_mark).next().unwrap_or_default();
         is_label_of_totals(label) && self.free.as_ref().is_none_or(|free| free.start > 0)
     }

@@ -315,7 +315,8 @@ impl Reader<'_, '_> {
         let number = |names: &[&[u8]]| number_of(find(names)?);
         self.arguments.clear();
         sequence.write_arguments(&event.annotations, &mut self.arguments).map_err(std::io::Error::from)?;
-        let domain = domain_of(&category, &name);
+        // An end has the domain of its begin.
+        let domain = if phase == Phase::End { Domain::Host } else { domain_of(&category, &name) };
         let mark = Mark {
             name: self.import.feed.name(&name),
             domain,
@@ -324,7 +325,7 @@ impl Reader<'_, '_> {
             correlation: event.flows.first().map(|id| id.cast_signed() & i64::MAX >> 1),
             bytes: domain.is_device_work().then(|| number(&[b"copy_bytes", b"bytes"])).flatten(),
         };
-        if self.import.header.recorder.is_none() {
+        if self.import.header.recorder.is_none() && phase != Phase::End {
             self.import.header.recorder = recorder_of(&category);
         }
         let mut lane = track_lane;
