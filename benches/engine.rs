@@ -111,7 +111,8 @@ fn viewing(criterion: &mut Criterion) {
 
 /// The same run in each format that is read as a stream.
 fn streams(criterion: &mut Criterion) {
-    let ((folder, cache), progress) = (scratch(), &Progress::default());
+    let (folder, cache) = scratch();
+    let progress = &Progress::default();
     let mut group = criterion.benchmark_group("first open");
     for events in [SYSTEM_EVENTS / 10, SYSTEM_EVENTS] {
         let system = Training::new(events, 1).build(&cache, progress).expect("a store");
@@ -132,7 +133,8 @@ fn streams(criterion: &mut Criterion) {
 
 /// Each beside the building of its store, which a first open cannot beat.
 fn reporting(criterion: &mut Criterion) {
-    let ((_folder, cache), progress) = (scratch(), &Progress::default());
+    let (_folder, cache) = scratch();
+    let progress = &Progress::default();
     let system =
         |events| AnyTrace::System(Training::new(events, 1).build(&cache, progress).expect("a store").into());
     let thread = |tokens| {
@@ -155,7 +157,8 @@ fn reporting(criterion: &mut Criterion) {
 }
 
 fn database(criterion: &mut Criterion) {
-    let ((folder, cache), progress) = (scratch(), &Progress::default());
+    let (folder, cache) = scratch();
+    let progress = &Progress::default();
     let path = folder.path().join("run.db");
     let written =
         LazyCell::new(|| write_rocpd(&Training::new(SYSTEM_EVENTS, 1), &path, progress).expect("a database"));
@@ -177,9 +180,11 @@ fn summaries(criterion: &mut Criterion) {
     let (_folder, cache) = scratch();
     let lanes_in_a_group = || {
         let mut builder = TraceBuilder::new(cache.scratch_file()?, Clock::Nanoseconds)?;
-        let (mut rng, mut lanes) = (fastrand::Rng::with_seed(1), Vec::new());
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut lanes = Vec::new();
         for _ in 0..8 {
-            let (mut writer, mut start) = (builder.lane_writer(), Time(0));
+            let mut writer = builder.lane_writer();
+            let mut start = Time(0);
             for _ in 0..SYSTEM_EVENTS / 8 {
                 let duration = Ticks(rng.i64(1..1000));
                 writer.push(Event { start, duration, class: rng.u32(..6), ..Event::default() })?;
@@ -200,7 +205,8 @@ fn summaries(criterion: &mut Criterion) {
         bencher.iter_batched(|| lanes_in_a_group().expect("a store"), summarize, BatchSize::PerIteration);
     });
     let (trace, root) = summarize(lanes_in_a_group().expect("a store"));
-    let (whole, mut buckets) = (trace.node(root).extent.expect("events"), Buckets::default());
+    let whole = trace.node(root).extent.expect("events");
+    let mut buckets = Buckets::default();
     let level = (whole.length().0 / CANVAS.width() as i64).ilog2();
     group.bench_function("read a row", |bencher| {
         bencher.iter(|| trace.summarize(root, level, whole, &mut buckets))
@@ -208,7 +214,8 @@ fn summaries(criterion: &mut Criterion) {
 }
 
 fn tables(criterion: &mut Criterion) {
-    let ((_folder, cache), progress) = (scratch(), &Progress::default());
+    let (_folder, cache) = scratch();
+    let progress = &Progress::default();
     let system = LazyCell::new(|| {
         let store = irregular::write_store(10 * SYSTEM_EVENTS, &cache, progress).expect("a store");
         SystemTrace::open(&store).expect("a trace")

@@ -24,7 +24,8 @@ libfuzzer_sys::fuzz_target!(init: write_seeds().expect("seeds can be written"), 
 });
 
 fn write_seeds() -> Result<(), Box<dyn std::error::Error>> {
-    let (folder, progress) = (tempfile::tempdir()?, Progress::default());
+    let folder = tempfile::tempdir()?;
+    let progress = Progress::default();
     let system = Training::new(40, 1).build(&BENCH.cache(), &progress)?;
     for target in [Target::ChromeJson, Target::Perfetto, Target::Rocprofv3Csv] {
         export(

@@ -93,7 +93,8 @@ impl Curve {
     /// The running sum of `changes` from 0, within `span`. A point within `blur` of the one before replaces it.
     pub fn of_changes(mut changes: Vec<(Time, f64)>, blur: Ticks, span: Span) -> Self {
         changes.sort_unstable_by_key(|&(time, _)| time);
-        let (mut steps, mut value) = (vec![(span.start, Spread::of(0.0))], 0.0);
+        let mut steps = vec![(span.start, Spread::of(0.0))];
+        let mut value = 0.0;
         for (time, change) in changes.into_iter().take_while(|&(time, _)| time < span.end) {
             value += change;
             let time = time.max(span.start);
@@ -113,12 +114,15 @@ impl Curve {
 
     /// The spans start in order of time, and lie close together.
     pub fn over_each(&self, spans: impl Iterator<Item = Span>) -> impl Iterator<Item = Spread> {
-        let (mut first, mut done_until, mut done_steps) = (0, Time(i64::MIN), 0);
+        let mut first = 0;
+        let mut done_until = Time(i64::MIN);
+        let mut done_steps = 0;
         spans.map(move |span| {
             // A span most often begins where the one before ended.
             let at_least = if done_until <= span.start { done_steps } else { first };
             first = self.steps_before(span.start + Ticks(1), at_least).saturating_sub(1);
-            (done_until, done_steps) = (span.end, self.steps_before(span.end, first));
+            done_until = span.end;
+            done_steps = self.steps_before(span.end, first);
             self.over_steps(first..done_steps)
         })
     }
@@ -136,13 +140,15 @@ impl Curve {
     fn over_steps(&self, Range { mut start, mut end }: Range<usize>) -> Spread {
         let mut found = Bounds::NONE;
         for level in &self.levels {
-            let (inner_start, inner_end) = (start.div_ceil(FAN_OUT), end / FAN_OUT);
+            let inner_start = start.div_ceil(FAN_OUT);
+            let inner_end = end / FAN_OUT;
             if inner_start >= inner_end {
                 return found.join_all(&level[start..end]).spread();
             }
             let before = Bounds::NONE.join_all(&level[start..inner_start * FAN_OUT]);
             found = found.join(before).join(Bounds::NONE.join_all(&level[inner_end * FAN_OUT..end]));
-            (start, end) = (inner_start, inner_end);
+            start = inner_start;
+            end = inner_end;
         }
         found.spread()
     }

@@ -152,7 +152,8 @@ impl Density {
 
 fn without_common_ends<'a>(these: &'a [NodeId], those: &'a [NodeId]) -> [&'a [NodeId]; 2] {
     let head = these.iter().zip(those).take_while(|(this, that)| this == that).count();
-    let (these, those) = (&these[head..], &those[head..]);
+    let these = &these[head..];
+    let those = &those[head..];
     let tail = these.iter().rev().zip(those.iter().rev()).take_while(|(this, that)| this == that).count();
     [these, those].map(|roots| &roots[..roots.len() - tail])
 }
@@ -177,9 +178,11 @@ pub fn for_each_chunk(
                 .extend(firsts.map(|first| (lane, offset, first..lane.events().min(first + PIECE_SAMPLES))));
         });
     }
-    let (mut positions, mut rest) = (Vec::new(), pieces.as_slice());
+    let mut positions = Vec::new();
+    let mut rest = pieces.as_slice();
     while !rest.is_empty() {
-        let (mut lengths, mut total) = (Vec::new(), 0);
+        let mut lengths = Vec::new();
+        let mut total = 0;
         for (_, _, ordinals) in rest {
             lengths.push((ordinals.end - ordinals.start) as usize);
             total += ordinals.end - ordinals.start;
@@ -209,7 +212,8 @@ pub fn for_each_chunk(
 
 #[multiversion(targets("x86_64+avx2"))]
 fn place_starts(starts: &[u64], offset: Ticks, grid: Grid, positions: &mut [u32]) {
-    let (first, length) = (grid.start.0.wrapping_sub(offset.0), grid.span().length().0.cast_unsigned());
+    let first = grid.start.0.wrapping_sub(offset.0);
+    let length = grid.span().length().0.cast_unsigned();
     let dropped_bits = grid.bin_bits - grid.position_shift();
     for (position, start) in positions.iter_mut().zip(starts) {
         let since = start.wrapping_sub(first.cast_unsigned());
@@ -229,7 +233,8 @@ pub fn awaits_summaries(trace: &AnyTrace, roots: &[NodeId]) -> bool {
 }
 
 fn weighted_positions(trace: &Trace, root: NodeId, grid: Grid, buckets: &mut Buckets) -> Vec<(u32, u32)> {
-    let (offset, mut samples) = (trace.node(root).offset, Vec::new());
+    let offset = trace.node(root).offset;
+    let mut samples = Vec::new();
     trace.summarize(root, grid.bin_bits.saturating_sub(SUMMARY_LEVELS_FINER), grid.span() - offset, buckets);
     for (at, mut count) in buckets.counts().iter().copied().enumerate() {
         while count > 0 {

@@ -110,10 +110,12 @@ fn scaled(mut value: f64, step: f64, units: &[&str]) -> String {
 
 /// To the nanosecond, in the largest unit that keeps the figure at 1 or more: `1.204 331 ms`
 pub fn exact_nanoseconds(ticks: Ticks) -> String {
-    let (sign, length) = (if ticks.0 < 0 { "-" } else { "" }, ticks.0.unsigned_abs());
+    let sign = if ticks.0 < 0 { "-" } else { "" };
+    let length = ticks.0.unsigned_abs();
     let groups = (length.max(1).ilog10() / 3).min(3);
     let decimals = (0..groups).rev().map(|group| format!("{:03}", length / 1000_u64.pow(group) % 1000));
-    let (whole, point) = (grouped(length / 1000_u64.pow(groups)), if groups > 0 { "." } else { "" });
+    let whole = grouped(length / 1000_u64.pow(groups));
+    let point = if groups > 0 { "." } else { "" };
     format!(
         "{sign}{whole}{point}{} {}",
         Vec::from_iter(decimals).join(" "),

@@ -13,7 +13,8 @@ pub fn short(name: &str) -> String {
     if !signature.ends_with(')') {
         return full;
     }
-    let (mut round, mut angle) = (0_i32, 0_i32);
+    let mut round = 0_i32;
+    let mut angle = 0_i32;
     let mut is_outermost = |letter: &char| {
         let before = (round, angle);
         // Within round brackets, `<` and `>` may be comparisons.

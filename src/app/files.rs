@@ -53,7 +53,8 @@ pub fn save(path: &Path, what: Saving) -> Result<Option<Snapshot>, Question> {
 pub fn rescue(state: &State, folder: &Path) -> Option<String> {
     let rescue = |tab: &Tab| {
         let mut names = (1..).map(|number| folder.join(format!("rescued-{number}.rpv")));
-        let (path, what) = (names.find(|path| !path.exists())?, tab.project_to_save(false)?);
+        let path = names.find(|path| !path.exists())?;
+        let what = tab.project_to_save(false)?;
         // A folder that cannot be made fails the save.
         let _ = std::fs::create_dir_all(folder);
         Some(match save(&path, what) {

@@ -78,7 +78,8 @@ impl Jobs {
     pub fn start(&mut self, job: Job, settings: &Settings) {
         match job {
             Job::Load { ticket, request, trust, progress } => {
-                let (cache, rows) = (self.cache.clone(), settings.views.first_rows());
+                let cache = self.cache.clone();
+                let rows = settings.views.first_rows();
                 let (pause, resumed) = channel();
                 self.paused_import = Some(pause);
                 self.spawn(Kind::Other, move |answer| {
@@ -111,7 +112,8 @@ impl Jobs {
             Job::Density { ticket, axis, trace, roots, span, earlier } => {
                 let pass = self.density.clone();
                 self.spawn(Kind::Figures, move |answer| {
-                    let (limit, trace) = (density::raw_limit(trace.item_count()), trace.trace());
+                    let limit = density::raw_limit(trace.item_count());
+                    let trace = trace.trace();
                     let on_gpu = |pass| bin_density(&pass, trace, &roots, span, limit, earlier.clone()).ok();
                     let on_cpu =
                         || Density::on_cpu(trace, &roots, Grid::covering(span), limit, earlier.clone());
@@ -176,7 +178,8 @@ impl Jobs {
 
     fn spawn(&mut self, kind: Kind, work: impl FnOnce(&(dyn Fn(Command) + Sync)) + Send + 'static) {
         self.running[kind as usize] += 1;
-        let (sender, context) = (self.sender.clone(), self.context.clone());
+        let sender = self.sender.clone();
+        let context = self.context.clone();
         std::thread::spawn(move || {
             // Sending fails only when the window has closed.
             let answer = |command| {
@@ -235,7 +238,8 @@ mod tests {
     #[test]
     fn waiting_for_figures_gets_them_and_waits_for_no_other_job() {
         let mut jobs = Jobs::new(Cache::new("unused".into()), egui::Context::default());
-        let ((go_on, figures_held), (end, other_held)) = (channel::<()>(), channel::<()>());
+        let (go_on, figures_held) = channel::<()>();
+        let (end, other_held) = channel::<()>();
         jobs.spawn(Kind::Other, move |_| _ = other_held.recv());
         jobs.spawn(Kind::Figures, move |answer| {
             _ = figures_held.recv();

@@ -18,7 +18,8 @@ impl LookAhead {
         let threads = (rayon::current_num_threads() - 1).max(1).min(stretches.len());
         self.waiting = Arc::new(Mutex::new(stretches));
         for _ in 0..threads {
-            let (trace, waiting) = (trace.clone(), Arc::clone(&self.waiting));
+            let trace = trace.clone();
+            let waiting = Arc::clone(&self.waiting);
             let prepare = move || {
                 let mut room = Buckets::default();
                 for stretch in std::iter::from_fn(|| lock(&waiting).pop()) {

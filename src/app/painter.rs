@@ -55,7 +55,8 @@ impl Painter {
         let size_in_pixels = [view.texture().width(), view.texture().height()];
         let screen = ScreenDescriptor { size_in_pixels, pixels_per_point: context.pixels_per_point() };
         let Some(mut uploader) = self.renderer.callback_resources.remove::<CanvasRenderer>() else { return };
-        let (canvases, mut encoder) = (take_canvases(&mut shapes), self.gpu.encoder());
+        let canvases = take_canvases(&mut shapes);
+        let mut encoder = self.gpu.encoder();
         // The pool uploads the canvases while this thread does the overlay.
         let (primitives, uploads) = rayon::in_place_scope(|scope| {
             scope.spawn(|_| {

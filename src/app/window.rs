@@ -56,14 +56,16 @@ impl From<accesskit_winit::Event> for Wake {
 
 /// Returns when the window is closed.
 pub fn run_window(requests: Vec<Request>, cache: Cache) -> Result<(), WindowError> {
-    let (context, settings) = (egui::Context::default(), SettingsFile::of_user());
+    let context = egui::Context::default();
+    let settings = SettingsFile::of_user();
     // Traces load while the display and the driver start.
     let mut session = Session::new(&context, cache, State::new(settings.saved.clone()));
     requests.into_iter().for_each(|request| session.apply(Command::Open(request)));
 
     let event_loop = EventLoop::with_user_event().build().map_err(|_| WindowError::NoDisplay)?;
     let proxy = event_loop.create_proxy();
-    let (waker, own_thread) = (proxy.clone(), std::thread::current().id());
+    let waker = proxy.clone();
+    let own_thread = std::thread::current().id();
     context.set_request_repaint_callback(move |_| {
         // This thread's own requests come back in the frame's output, with their delay.
         if std::thread::current().id() != own_thread {
@@ -211,12 +213,16 @@ impl OpenWindow {
         output.textures_delta.clear();
         session.after_frame();
         match drawn {
-            Ok(screen) => (self.screen, self.failures) = (Some(screen), 0),
+            Ok(screen) => {
+                self.screen = Some(screen);
+                self.failures = 0;
+            }
             Err(error) if self.failures == MOST_FAILURES_IN_A_ROW => return Err(error),
             Err(error) => {
                 log::warn!("the screen is opened again: {error}");
                 std::thread::sleep(RECOVERY_PAUSE * self.failures);
-                (self.failures, self.next_frame) = (self.failures + 1, Some(Instant::now()));
+                self.failures += 1;
+                self.next_frame = Some(Instant::now());
             }
         }
         Ok(())

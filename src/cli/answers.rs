@@ -90,7 +90,8 @@ pub fn report(
 }
 
 fn for_people(report: &Report) -> std::io::Result<Vec<u8>> {
-    let (mut out, indent) = (Vec::new(), "      ");
+    let mut out = Vec::new();
+    let indent = "      ";
     for finding in &report.findings {
         writeln!(out, "{:3.0}%  {}", 100.0 * finding.share, printable(&finding.title))?;
         for text in [printable(&finding.evidence), format!("→ {}", finding.advice)] {
@@ -180,8 +181,8 @@ fn compare_project(options: &Diff, opened: &Opened) -> Result<Comparison, Failur
 
 /// `side_of_b` is 1 where both are one trace.
 fn compare(options: &Diff, traces: [&AnyTrace; 2], side_of_b: usize) -> Result<Comparison, Failure> {
-    let ([of_a, of_b], progress) =
-        ([subset_of(options.range, traces[0])?, subset_of(options.range, traces[1])?], &Progress::default());
+    let [of_a, of_b] = [subset_of(options.range, traces[0])?, subset_of(options.range, traces[1])?];
+    let progress = &Progress::default();
     let has_samples = |trace: &&AnyTrace| match trace {
         AnyTrace::System(system) => system.details.pc_samples > 0,
         AnyTrace::Thread(thread) => thread.details.pc_sampling,

@@ -35,7 +35,8 @@ pub fn run(options: &Bench, cache: Cache) -> Result<Report, Failure> {
     options.refuse_too_many(options.tokens.or(options.events).unwrap_or(0))?;
     let start = Instant::now();
     let (built, anonymous_bytes) = memory::with_peak_anonymous_bytes(|| options.build(&cache));
-    let (built, build) = (built?, Build { seconds: start.elapsed().as_secs_f64(), anonymous_bytes });
+    let built = built?;
+    let build = Build { seconds: start.elapsed().as_secs_f64(), anonymous_bytes };
     let (mut window, play) = options.play(&built, &options.showing, &cache)?;
     let mut report = bench::report(&mut window, play, &build)?;
     let others =

@@ -95,7 +95,8 @@ pub fn render(
     let opened = input.open(request, &cache, Trust::SameFiles)?;
     input.spare(opened.loaded.source.as_ref(), output)?;
     let span = range.map(|range| resolve(range, &opened.trace));
-    let (span, origin) = (span.transpose()?, opened.trace.span().start);
+    let span = span.transpose()?;
+    let origin = opened.trace.span().start;
     let mut window = empty_window(showing, cache)?;
     show(&mut window, opened, showing)?;
     if let (Some(span), Some(document)) = (span, window.session.state.document())

@@ -45,7 +45,8 @@ impl Rect {
     }
 
     pub fn intersection(self, other: Self) -> Self {
-        let (left, top) = (self.left.max(other.left), self.top.max(other.top));
+        let left = self.left.max(other.left);
+        let top = self.top.max(other.top);
         Self::new(left, top, self.right.min(other.right), self.bottom.min(other.bottom))
     }
 

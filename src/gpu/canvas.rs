@@ -104,7 +104,8 @@ impl CanvasRenderer {
         if list.strips.is_empty() {
             return;
         }
-        let (width, height) = (list.cell_columns as u32, (list.cells.len() / list.cell_columns) as u32);
+        let width = list.cell_columns as u32;
+        let height = (list.cells.len() / list.cell_columns) as u32;
         let room = canvas.cells.texture.size();
         if width > room.width || height > room.height {
             canvas.cells = new_cells([width.max(room.width), height.max(room.height)]);

@@ -89,7 +89,8 @@ impl Gpu {
         let request = adapter.request_device(&descriptor);
         let (device, queue) = pollster::block_on(request).map_err(GpuError::failed)?;
         let fault = Arc::new(OnceLock::new());
-        let (on_error, on_loss) = (Arc::clone(&fault), Arc::clone(&fault));
+        let on_error = Arc::clone(&fault);
+        let on_loss = Arc::clone(&fault);
         device.on_uncaptured_error(Arc::new(move |error| drop(on_error.set(error.to_string()))));
         device.set_device_lost_callback(move |_, cause| {
             drop(on_loss.set(format!("the device was lost. {cause}")))

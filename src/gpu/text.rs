@@ -79,7 +79,9 @@ impl Text {
             .labels
             .iter()
             .map(|label| area(label, &self.shaped[label.font as usize][list.text_of(label)], scale));
-        let (fonts, atlas, glyphs) = (&mut self.fonts, &mut self.atlas, &mut self.glyphs);
+        let fonts = &mut self.fonts;
+        let atlas = &mut self.atlas;
+        let glyphs = &mut self.glyphs;
         if renderer.prepare(&gpu.device, &gpu.queue, fonts, atlas, &self.viewport, areas, glyphs).is_err() {
             // A full atlas leaves the renderer half prepared. The frame goes without its labels.
             *renderer = self.new_renderer(gpu);

@@ -57,16 +57,23 @@ impl Inquiry {
         match command {
             InquiryCommand::GoTo(_) => {}
             InquiryCommand::Run(sql) => self.sql = Some(sql),
-            InquiryCommand::CancelQuery => (self.sql, self.rows) = (None, self.rows.succeeded()),
+            InquiryCommand::CancelQuery => {
+                self.sql = None;
+                self.rows = self.rows.succeeded();
+            }
             InquiryCommand::SetPairs(pairs) => self.pairs = pairs,
-            InquiryCommand::CompareWith(side) => (self.compared, self.pairs) = (side, Vec::new()),
+            InquiryCommand::CompareWith(side) => {
+                self.compared = side;
+                self.pairs.clear();
+            }
         }
     }
 
     /// For when the clocks have moved.
     pub(super) fn forget(&mut self) {
-        (self.report, self.comparison, self.rows) =
-            (self.report.succeeded(), self.comparison.succeeded(), self.rows.succeeded());
+        self.report = self.report.succeeded();
+        self.comparison = self.comparison.succeeded();
+        self.rows = self.rows.succeeded();
     }
 
     pub(super) fn collect(&mut self) {

@@ -65,8 +65,10 @@ impl<Q: Clone + PartialEq + Send + Sync + 'static, A: Send + Sync + 'static> Mem
             return None;
         }
         let running = Running { answer: Arc::default(), progress: Arc::default() };
-        let (slot, progress) = (Arc::clone(&running.answer), Arc::clone(&running.progress));
-        (self.question, self.running) = (Some(question.clone()), Some(running));
+        let slot = Arc::clone(&running.answer);
+        let progress = Arc::clone(&running.progress);
+        self.question = Some(question.clone());
+        self.running = Some(running);
         Some(Box::new(move || match catch_unwind(AssertUnwindSafe(|| answer(&question, &progress))) {
             Ok(answer) => drop(slot.set(Some(Arc::new(answer)))),
             Err(panic) => {

@@ -169,7 +169,8 @@ impl Rows {
         // No row is taller than a folded one, so this is never past the first row in view.
         let earliest = (self.scroll / row_height.max(FOLDED)) as usize;
         let latest = ((self.scroll / row_height) as usize).min(outline.rows.len());
-        let (mut first, mut after) = (earliest.min(latest), latest);
+        let mut first = earliest.min(latest);
+        let mut after = latest;
         while first < after {
             let middle = first.midpoint(after);
             if top_of(middle + 1) <= 0.0 { first = middle + 1 } else { after = middle }
@@ -267,7 +268,8 @@ impl Rows {
 
     /// The deepest outline whose rows are thick enough to see, and their height.
     fn layout(&self) -> (&Outline, f64) {
-        let (deepest, lane_height) = (self.deepest(), self.lane_height());
+        let deepest = self.deepest();
+        let lane_height = self.lane_height();
         let room = deepest.top_of(deepest.rows.len(), lane_height);
         let height_in = |outline: &Outline| match std::ptr::eq(outline, deepest) {
             true => lane_height,

@@ -20,8 +20,9 @@ impl State {
     pub(super) fn asks_first(&mut self, tab: usize, command: &Command) -> bool {
         let is_unsaved = self.tabs.get(tab).is_some_and(|tab| tab.is_unsaved());
         if is_unsaved {
-            (self.active, self.question, self.put_off) =
-                (tab, Some(Question::SaveChanges), Some(Box::new(command.clone())));
+            self.active = tab;
+            self.question = Some(Question::SaveChanges);
+            self.put_off = Some(Box::new(command.clone()));
         }
         is_unsaved
     }
@@ -51,15 +52,20 @@ impl State {
             FileCommand::UsePath(purpose, path) => return self.save(purpose, path, false),
             FileCommand::ReplaceNewer(path) => return self.save(Purpose::Project, path, true),
             FileCommand::DiscardChanges => {
-                let (command, tab) = (*self.put_off.take()?, self.tabs.get_mut(self.active)?);
-                (tab.project, self.question) = (Project::new(tab.content.as_ref()?), None);
+                let command = *self.put_off.take()?;
+                let tab = self.tabs.get_mut(self.active)?;
+                tab.project = Project::new(tab.content.as_ref()?);
+                self.question = None;
                 // Quitting can still be cancelled for another tab, and this one has lost its project.
                 if matches!(command, Command::Quit) {
                     self.apply(Command::CloseTab(self.active));
                 }
                 return self.apply(command);
             }
-            FileCommand::Cancel => (self.question, self.put_off) = (None, None),
+            FileCommand::Cancel => {
+                self.question = None;
+                self.put_off = None;
+            }
             FileCommand::Saved(ticket, saved) => return self.finish_saving(ticket, saved),
         }
         None
@@ -82,9 +88,11 @@ impl State {
 
     fn save(&mut self, purpose: Purpose, path: PathBuf, may_replace_newer: bool) -> Option<Job> {
         self.question = None;
-        let (tab, content) = (self.tab()?, self.content()?);
+        let tab = self.tab()?;
+        let content = self.content()?;
         if let Some(Err(refusal)) = tab.source.as_ref().map(|source| source.spares(&path)) {
-            (self.question, self.put_off) = (Some(Question::Failed(refusal)), None);
+            self.question = Some(Question::Failed(refusal));
+            self.put_off = None;
             return None;
         }
         let what = match (purpose, content.system()) {
@@ -127,7 +135,8 @@ impl State {
         match (result, index) {
             (Err(question), _) => {
                 self.put_off.take_if(|_| matches!(question, Question::Failed(_)));
-                (self.active, self.question) = (index.unwrap_or(self.active), Some(question));
+                self.active = index.unwrap_or(self.active);
+                self.question = Some(question);
                 return None;
             }
             (Ok(Some(snapshot)), Some(index)) => {

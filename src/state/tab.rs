@@ -99,7 +99,8 @@ impl Tab {
     pub(super) fn load(&mut self, request: Request, trust: Trust, ticket: Ticket) -> Job {
         let progress = Arc::<Progress>::default();
         self.loading = Some(Loading { ticket, progress: Arc::clone(&progress) });
-        (self.request, self.trust) = (request.clone(), trust);
+        self.request = request.clone();
+        self.trust = trust;
         Job::Load { ticket, request, trust, progress }
     }
 
@@ -123,7 +124,10 @@ impl Tab {
         match (&mut self.content, result) {
             (Some(Content::Thread(document)), Ok(AnyTrace::Thread(thread))) => document.thread = thread,
             (_, Ok(_)) => {}
-            (_, Err(message)) => (self.content, self.failure) = (None, Some(message)),
+            (_, Err(message)) => {
+                self.content = None;
+                self.failure = Some(message);
+            }
         }
     }
 
@@ -139,7 +143,9 @@ impl Tab {
         {
             settings.remember(&std::path::absolute(path).unwrap_or(path.clone()));
         }
-        (self.ticket, self.source, self.loading) = (ticket, source, None);
+        self.ticket = ticket;
+        self.source = source;
+        self.loading = None;
         self.summarizing = None;
         if let (Some([only]), Request::Path(_), None) =
             (self.located().map(|it| it.dispatches.as_slice()), &self.request, &project)
@@ -158,7 +164,9 @@ impl Tab {
             None => self.project = Project::new(&content),
         }
         self.project.is_relocated |= matches!(self.request, Request::Relocated(..));
-        (self.content, self.failure, self.orphan) = (Some(content), None, None);
+        self.content = Some(content);
+        self.failure = None;
+        self.orphan = None;
     }
 }
 

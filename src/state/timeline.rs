@@ -83,7 +83,8 @@ impl Axis {
     pub(super) fn set_extent(&mut self, extent: Span, bulk: Span) {
         let Self { extent, bulk, .. } = Self::new(extent, bulk);
         if (self.extent, self.bulk) != (extent, bulk) {
-            (self.extent, self.bulk) = (extent, bulk);
+            self.extent = extent;
+            self.bulk = bulk;
             self.set_bounds(bulk);
         }
     }
@@ -92,7 +93,9 @@ impl Axis {
     fn set_bounds(&mut self, bounds: Span) {
         let was_whole = self.target == Viewport::of(self.bounds);
         if bounds != self.bounds {
-            (self.bounds, self.density, self.density_question) = (bounds, None, None);
+            self.bounds = bounds;
+            self.density = None;
+            self.density_question = None;
             self.jump(if was_whole { Viewport::of(bounds) } else { self.target.within(bounds) });
         }
     }
@@ -148,7 +151,8 @@ impl Axis {
     }
 
     fn jump(&mut self, view: Viewport) {
-        (self.shown, self.target) = (view, view);
+        self.shown = view;
+        self.target = view;
     }
 }
 

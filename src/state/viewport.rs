@@ -89,7 +89,8 @@ mod tests {
     #[test]
     fn a_zoom_keeps_the_tick_under_its_anchor_all_the_way_down() {
         let under_anchor = |view: Viewport| view.time_after(0.3125 * view.length() + 0.01);
-        let (mut shown, mut target) = (Viewport::of(BOUNDS), Viewport::of(BOUNDS));
+        let mut shown = Viewport::of(BOUNDS);
+        let mut target = Viewport::of(BOUNDS);
         for _ in 0..200 {
             target = target.zoomed(0.3125, 1.3, BOUNDS);
             shown = shown.eased_towards(target, 0.3);

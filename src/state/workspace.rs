@@ -172,7 +172,8 @@ impl State {
 
     /// The work that the view needs and has not asked for yet.
     pub fn next_job(&mut self) -> Option<Job> {
-        let (trace, ticket) = (self.content()?.trace(), self.tab()?.ticket);
+        let trace = self.content()?.trace();
+        let ticket = self.tab()?.ticket;
         if self.content()?.is_damaged() {
             let ticket = self.new_ticket();
             return self.tabs[self.active].rebuild(ticket);
@@ -213,7 +214,9 @@ impl State {
 
     fn add_tab(&mut self, request: Request) -> Ticket {
         let ticket = self.new_ticket();
-        (self.active, self.question, self.put_off) = (self.tabs.len(), None, None);
+        self.active = self.tabs.len();
+        self.question = None;
+        self.put_off = None;
         self.tabs.push(Tab::new(request, ticket));
         ticket
     }

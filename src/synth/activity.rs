@@ -41,8 +41,8 @@ impl Activity {
         self.counts.resize(self.counts.len().max(last + 1), [0; 8]);
         self.counts[first..=last].iter_mut().for_each(|counts| counts[0] = self.period);
         for token in &wave.tokens {
-            let (counts, issue) =
-                (&mut self.counts[(token.time.0 / self.period) as usize], token.duration - token.stall);
+            let counts = &mut self.counts[(token.time.0 / self.period) as usize];
+            let issue = token.duration - token.stall;
             let counter = match TokenType::from_class(token.kind) {
                 TokenType::Valu => 2,
                 TokenType::Lds => 3,

@@ -33,7 +33,8 @@ pub fn write_store(events: u64, cache: &Cache, progress: &Progress) -> Result<Fi
     let sheet = builder.sheet("Call", vec![Field::Hidden]);
     let mut writer = Writer { feed, sheet, rng: Rng::with_seed(1), names: Vec::new(), progress };
     let tiny_tracks = TINY_TRACKS.min(events / 4 / EVENTS_IN_A_TINY_TRACK);
-    let (tiny, nested) = (tiny_tracks * EVENTS_IN_A_TINY_TRACK, events / 4);
+    let tiny = tiny_tracks * EVENTS_IN_A_TINY_TRACK;
+    let nested = events / 4;
     progress.begin(Stage::Reading, events);
     let end = writer.bursts(events - tiny - nested)?;
     writer.call_tree(nested, end)?;
@@ -67,7 +68,9 @@ impl Writer<'_> {
 
     /// A thread whose depth wanders between none and [`DEEPEST`].
     fn call_tree(&mut self, events: u64, until: i64) -> Result<(), BuildError> {
-        let (mut open, mut time, mut left) = (Vec::new(), 0, events);
+        let mut open = Vec::new();
+        let mut time = 0;
+        let mut left = events;
         let step = (until / (events as i64 + 1) / 16).max(1);
         while left > 0 || !open.is_empty() {
             time += self.heavy_tailed(step, 8);
@@ -93,7 +96,8 @@ impl Writer<'_> {
         let place = TrackPlace { kind, source: 0, ids: [id / THREADS_IN_A_PROCESS, id] };
         let track = self.feed.track(place, |feed| describe(feed, place));
         let domain = if kind == TrackKind::Queue { Domain::Kernel } else { Domain::Host };
-        let (span, record) = (Span::new(Time(start), Time(start + length)), self.sheet.push(&[0])?);
+        let span = Span::new(Time(start), Time(start + length));
+        let record = self.sheet.push(&[0])?;
         self.feed.slice(Slice { track, stream: None, span, name, domain, record })?;
         self.progress.advance(1)
     }

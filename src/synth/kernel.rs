@@ -100,7 +100,8 @@ impl Kernel {
             self.at(source);
             self.emit(Op::Vector, format!("v_add_u32_e32 v{address}, 64, v{address}"));
             for part in 0..2 {
-                let (data, descriptor) = (range(registers + 4 * part, 4), range(descriptor, 4));
+                let data = range(registers + 4 * part, 4);
+                let descriptor = range(descriptor, 4);
                 let offset = 1024 * part;
                 self.emit(
                     Op::BufferLoad,
@@ -151,11 +152,9 @@ impl Kernel {
             if product % 8 == 0 {
                 self.wait_lgkm(1 - product / 8);
             }
-            let (sum, left, right) = (
-                range(4 * (product % 4), 4),
-                range(24 + 2 * (product % 4), 2),
-                range(32 + 2 * (product / 4), 2),
-            );
+            let sum = range(4 * (product % 4), 4);
+            let left = range(24 + 2 * (product % 4), 2);
+            let right = range(32 + 2 * (product / 4), 2);
             self.emit(Op::Matrix, format!("v_mfma_f32_16x16x16_f16 a{sum}, v{left}, v{right}, a{sum}"));
         }
     }

@@ -149,7 +149,8 @@ impl Gemm {
                 if is_traced { (0, 100) } else { (rng.usize(..slots.len()), rng.i64(86..=104)) };
             let paced = |time: Time| start + Ticks((time - start).0 * percent / 400 * 4);
             for index in 0..slots.len() {
-                let (simd, slot) = (index as u32 / self.slots_per_simd, index as u32 % self.slots_per_simd);
+                let simd = index as u32 / self.slots_per_simd;
+                let slot = index as u32 % self.slots_per_simd;
                 let mut add = |kernel, span: Span| {
                     for (time, is_start) in [(span.start, true), (span.end, false)] {
                         records.push(OccupancyRecord {

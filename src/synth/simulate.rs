@@ -79,7 +79,8 @@ impl<'a> Simulator<'a> {
                 (TokenType::Smem, 0, 4)
             }
             Op::Lds => {
-                let (stall, latency) = (self.sometimes(3, 4, 44), self.cycles(48, 110));
+                let stall = self.sometimes(3, 4, 44);
+                let latency = self.cycles(48, 110);
                 self.lgkm.push_back(self.now + stall + latency);
                 (TokenType::Lds, stall, 16)
             }

@@ -50,7 +50,8 @@ impl TraceBuilder {
     }
 
     pub fn add_lane(&mut self, label: String, lane: Lane, offset: Ticks) -> NodeId {
-        let (events, extent) = (lane.events, lane.extent);
+        let events = lane.events;
+        let extent = lane.extent;
         self.add_node(Node { label, offset, lanes: 1, events, extent, lane: Some(lane), ..Node::default() })
     }
 

@@ -118,7 +118,8 @@ impl Trace {
             let extremes = self.store.get(counter.extremes, index);
             found = Some(found.map_or(extremes, |found| found.join(extremes)));
         };
-        let (mut low, mut high) = (blocks.start + counter.blocks.len(), blocks.end + counter.blocks.len());
+        let mut low = blocks.start + counter.blocks.len();
+        let mut high = blocks.end + counter.blocks.len();
         while low < high {
             if low % 2 == 1 {
                 include(low);
@@ -126,7 +127,8 @@ impl Trace {
             if high % 2 == 1 {
                 include(high - 1);
             }
-            (low, high) = (low.div_ceil(2), high / 2);
+            low = low.div_ceil(2);
+            high /= 2;
         }
         found
     }
@@ -171,7 +173,8 @@ impl Trace {
 
     /// The samples at some positions, counted from the first.
     pub fn samples_at(&self, counter: &Counter, positions: Range<u64>) -> impl Iterator<Item = Sample> {
-        let (first, end) = (positions.start as usize, positions.end.min(counter.samples) as usize);
+        let first = positions.start as usize;
+        let end = positions.end.min(counter.samples) as usize;
         let blocks = first / BLOCK_ROWS..end.div_ceil(BLOCK_ROWS);
         blocks
             .flat_map(move |index| self.block_samples(counter, index, Span::ALL))
@@ -192,7 +195,8 @@ impl Trace {
     ) -> impl Iterator<Item = Sample> + use<> {
         let rows = (counter.samples as usize - index * BLOCK_ROWS).min(BLOCK_ROWS);
         let mut unpacker = Unpacker::new(self.store.block(self.store.get(counter.blocks, index).block));
-        let (mut times, mut values) = ([0; BLOCK_ROWS], [0; BLOCK_ROWS]);
+        let mut times = [0; BLOCK_ROWS];
+        let mut values = [0; BLOCK_ROWS];
         unpacker.unpack(rows, &mut times);
         unpacker.unpack(rows, &mut values);
         (0..rows)

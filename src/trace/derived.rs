@@ -54,8 +54,9 @@ impl Trim {
 fn trim_block(columns: &mut EventColumns, trim: Trim, classes: ClassSet, end: Time) -> RowSet {
     for row in 0..BLOCK_ROWS {
         let Event { start, duration, .. } = trim.apply(columns.event(row));
-        (columns.start[row], columns.duration[row], columns.stall[row]) =
-            (start.0.cast_unsigned(), duration.0.cast_unsigned(), 0);
+        columns.start[row] = start.0.cast_unsigned();
+        columns.duration[row] = duration.0.cast_unsigned();
+        columns.stall[row] = 0;
     }
     rows_where(|row| classes.contains(columns.class[row] as u32) & (columns.event(row).start < end))
 }

@@ -133,7 +133,8 @@ mod tests {
             keys in prop::collection::vec(-1..42_i64, 1..60),
         ) {
             rows.sort_unstable();
-            let (index, mut near) = (Index(Rows::Few(rows.clone())), 0);
+            let index = Index(Rows::Few(rows.clone()));
+            let mut near = 0;
             for key in keys.into_iter().chain(0..40) {
                 prop_assert_eq!(index.position_near(key, &mut near), rows.iter().position(|row| row[0] == key));
             }

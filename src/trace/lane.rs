@@ -303,8 +303,9 @@ impl<'a> LaneCursor<'a> {
             self.next_block = self.next_block.max(self.reader.first_block_reaching(time));
             let entry = self.reader.entries_from(self.next_block).next()?;
             self.reader.unpack(&entry, &mut self.columns);
-            (self.first, self.rows, self.next_block) =
-                (entry.ordinals().start, 0..entry.rows(), self.next_block + 1);
+            self.first = entry.ordinals().start;
+            self.rows = 0..entry.rows();
+            self.next_block += 1;
         }
     }
 }

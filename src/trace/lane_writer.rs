@@ -94,11 +94,13 @@ impl<'a> LaneWriter<'a> {
 
 #[multiversion(targets("x86_64+avx2"))]
 fn extent_of(columns: &EventColumns, rows: usize) -> Span {
-    let (mut start, mut end) = (i64::MAX, i64::MIN);
+    let mut start = i64::MAX;
+    let mut end = i64::MIN;
     for row in 0..rows.min(BLOCK_ROWS) {
         let own = columns.start[row].cast_signed();
         let length = columns.length(row).max(1);
-        (start, end) = (start.min(own), end.max(own.wrapping_add(length)));
+        start = start.min(own);
+        end = end.max(own.wrapping_add(length));
     }
     Span::new(Time(start), Time(end))
 }
@@ -106,7 +108,9 @@ fn extent_of(columns: &EventColumns, rows: usize) -> Span {
 /// Writes the index that makes one lane of `parts`.
 pub fn join_parts(store: &StoreWriter, parts: impl IntoIterator<Item = LanePart>) -> io::Result<Lane> {
     let mut blocks: Vec<LaneBlock> = parts.into_iter().flat_map(|part| part.0).collect();
-    let (mut events, mut reach, mut floor) = (0, Time(i64::MIN), Time(i64::MAX));
+    let mut events = 0;
+    let mut reach = Time(i64::MIN);
+    let mut floor = Time(i64::MAX);
     for block in &mut blocks {
         reach = reach.max(block.end);
         block.reach = reach;

@@ -90,7 +90,8 @@ impl<Place: Copy> Fringes<Place> {
         let (earliest, _, rest) = self.times.select_nth_unstable_by_key(most, time_of);
         let (_, _, latest) = rest.select_nth_unstable_by_key(rest.len() - most - 1, time_of);
         [earliest, latest].into_iter().for_each(|end| end.sort_by_key(time_of));
-        let (times, mut kept) = (&self.times, most..self.times.len() - most);
+        let times = &self.times;
+        let mut kept = most..self.times.len() - most;
         let bulk = loop {
             let bulk = Span::new(times[kept.start].0, times[kept.end - 1].0);
             let gap = bulk.length().0.max(1).saturating_mul(GAP_FACTOR).max(least_gap(clock, self.total));

@@ -107,7 +107,8 @@ fn values_per_word(width: u32) -> usize {
 
 #[inline(always)]
 fn pack_words(offsets: &Column, width: u32, payload: &mut Payload) {
-    let (mut leftover, mut bit) = (0_u64, 0);
+    let mut leftover = 0_u64;
+    let mut bit = 0;
     for group in offsets.chunks_exact(values_per_word(width)) {
         let joined = group.iter().zip(0..).fold(0, |word, (offset, index)| word | offset << (index * width));
         let word = leftover | joined << (bit % 8);
@@ -185,7 +186,8 @@ impl<'a> Unpacker<'a> {
     /// Reads one value of a column of `rows`.
     pub fn pick(&mut self, rows: usize, row: usize) -> u64 {
         let (width, shift, least) = self.header();
-        let (payload, bit) = (self.take(payload_len(rows, width)), row * width as usize);
+        let payload = self.take(payload_len(rows, width));
+        let bit = row * width as usize;
         let word = payload.iter().skip(bit / 8).take(8).rfold(0, |word, &byte| word << 8 | u64::from(byte));
         least.wrapping_add((word >> (bit % 8) & !u64::MAX.unbounded_shl(width)) << shift)
     }
@@ -202,7 +204,8 @@ impl<'a> Unpacker<'a> {
         if shift & FROM_ZERO != 0 {
             return (width, (shift % 64).into(), 0);
         }
-        let (mut least, mut length) = (0, 0);
+        let mut least = 0;
+        let mut length = 0;
         for &byte in self.bytes.iter().take(LONGEST_VARINT) {
             least |= u64::from(byte & 0x7f) << (7 * length);
             length += 1;

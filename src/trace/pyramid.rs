@@ -197,7 +197,8 @@ impl Trace {
     fn held_part(&self, Stretch { node, level, span }: Stretch) -> Stretch {
         let pyramids = self.bases_of(&node).0.iter().filter_map(|&base| self.node(base).pyramid);
         let level = pyramids.map(|pyramid| pyramid.top_level).fold(level.min(HIGHEST_LEVEL), u32::min);
-        let (span, extent) = (span.intersection(Span::ALL), self.node(node).extent.unwrap_or_default());
+        let span = span.intersection(Span::ALL);
+        let extent = self.node(node).extent.unwrap_or_default();
         let [span, extent] =
             [span, extent].map(|it| if it.is_empty() { Span::default() } else { it.widened(level) });
         Stretch { node, level, span: span.intersection(extent) }
@@ -243,7 +244,8 @@ impl Trace {
             bases.iter().map(|&node| self.ready_tiles(Stretch { node, level, span }, uses_recent, out)),
         );
         out.reset(level, tiles.clone());
-        let (min_length, mut used) = (wide.as_ref().map(|it| it.min_length), Vec::new());
+        let min_length = wide.as_ref().map(|it| it.min_length);
+        let mut used = Vec::new();
         let mut sieve =
             |first, columns: &_, rows| wide.as_mut().map_or(rows, |it| rows & !it.take(first, columns, rows));
         for (&base, ReadyTiles { stored, recent }) in bases.iter().zip(ready) {

@@ -89,7 +89,8 @@ impl RecentRow {
         if lacking.is_empty() {
             return;
         }
-        let (bytes_before, only_classes) = (self.bytes.len(), trace.node(id).derived.is_some());
+        let bytes_before = self.bytes.len();
+        let only_classes = trace.node(id).derived.is_some();
         let finer = level.checked_sub(1).and_then(|finer| trace.recent.existing_row(id, finer));
         let finer = finer.as_deref().map(lock);
         let with_halves =
@@ -137,7 +138,8 @@ impl RecentRow {
 
 /// Leaves in `room` the tiles as their events make them.
 fn add_up(trace: &Trace, id: NodeId, level: u32, tiles: Range<i64>, room: &mut Buckets) -> Vec<Content> {
-    let (span, mut longest) = (span_of_tiles(level, tiles.clone()), vec![Ticks(0); tiles.clone().count()]);
+    let span = span_of_tiles(level, tiles.clone());
+    let mut longest = vec![Ticks(0); tiles.clone().count()];
     let has_counts = trace.node(id).derived.is_none();
     room.reset(level, tiles.clone());
     trace.add_events(id, ClassSet::ALL, span, room, &mut |_, events, rows| {

@@ -188,7 +188,8 @@ impl<T: Pod> RunReader<'_, T> {
         self.buffer.resize(self.unread.len().min(READ_BYTES / size_of::<T>()), T::zeroed());
         let mut file = lock(self.file);
         file.seek(SeekFrom::Start((self.unread.start * size_of::<T>()) as u64))?;
-        (self.unread.start, self.at) = (self.unread.start + self.buffer.len(), 0);
+        self.unread.start += self.buffer.len();
+        self.at = 0;
         file.read_exact(bytemuck::cast_slice_mut(&mut self.buffer))
     }
 }

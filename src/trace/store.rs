@@ -118,7 +118,8 @@ impl Store {
     /// The bytes of `blob`, or none if they are damaged.
     #[inline]
     pub fn bytes(&self, blob: Blob) -> &[u8] {
-        let (start, end) = (blob.offset as usize, blob.offset.saturating_add(blob.len) as usize);
+        let start = blob.offset as usize;
+        let end = blob.offset.saturating_add(blob.len) as usize;
         if end <= self.body_len
             && (start / PAGE_BYTES..end.div_ceil(PAGE_BYTES)).all(|page| self.is_sound(page))
         {

@@ -130,8 +130,8 @@ impl<'a> TableReader<'a> {
     }
 
     fn unpack(&mut self, block: usize) {
-        let (rows, mut unpacker) =
-            (self.table.rows_in(block), Unpacker::new(self.table.bytes_of(self.store, block)));
+        let rows = self.table.rows_in(block);
+        let mut unpacker = Unpacker::new(self.table.bytes_of(self.store, block));
         self.columns.iter_mut().for_each(|column| unpacker.unpack(rows, column));
     }
 

@@ -107,10 +107,8 @@ impl TrackSet {
 
     #[inline]
     pub(super) fn push_tagged(&mut self, track: TrackId, event: Event, tag: Tag) -> io::Result<()> {
-        let (twin, record) = (
-            tag.twin.map_or(0, |twin| twin.0 as u64 + 1),
-            (u64::from(tag.depth) << SHEET_BITS | u64::from(tag.sheet)) << ROW_BITS | tag.row,
-        );
+        let twin = tag.twin.map_or(0, |twin| twin.0 as u64 + 1);
+        let record = (u64::from(tag.depth) << SHEET_BITS | u64::from(tag.sheet)) << ROW_BITS | tag.row;
         self.events.push(track.0, Pending { twin, event, record })
     }
 
@@ -166,7 +164,8 @@ impl Stack {
     /// The lane of an event that starts no earlier than those before it.
     #[inline]
     fn place(&mut self, event: &Event, stacking: Stacking) -> usize {
-        let (Self(ends), is_free) = (self, |end: &Time| *end <= event.start);
+        let Self(ends) = self;
+        let is_free = |end: &Time| *end <= event.start;
         while ends.pop_if(|end| is_free(end)).is_some() {}
         let is_parent = |end: &Time| !is_free(end) && *end >= event.end();
         let first_allowed = match stacking {

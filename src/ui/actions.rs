@@ -262,7 +262,8 @@ impl Action {
     }
 
     fn definition(self) -> (&'static str, Modifiers, &'static [Key]) {
-        let (plain, command) = (Modifiers::NONE, Modifiers::COMMAND);
+        let plain = Modifiers::NONE;
+        let command = Modifiers::COMMAND;
         match self {
             Self::Open => ("Open…", command, &[Key::O]),
             Self::OpenDemo => ("Open the demo of a thread trace", plain, &[]),

@@ -15,7 +15,8 @@ pub fn show(ui: &mut Ui, state: &State, intents: &mut Intents) {
     let (Some(tab), Some(trace)) = (state.tab(), state.content().map(|content| content.trace())) else {
         return;
     };
-    let (theme, mut notes) = (state.settings.theme.theme(), Vec::from_iter(&tab.project.notes.annotations));
+    let theme = state.settings.theme.theme();
+    let mut notes = Vec::from_iter(&tab.project.notes.annotations);
     notes.sort_by_key(|note| note.pin.time);
     Frame::NONE.inner_margin(Margin::symmetric(LARGE as i8, MEDIUM as i8)).show(ui, |ui| {
         if notes.is_empty() {
@@ -29,8 +30,8 @@ pub fn show(ui: &mut Ui, state: &State, intents: &mut Intents) {
                     egui::Layout::left_to_right(Align::Center),
                     |ui| {
                         ui.spacing_mut().button_padding.x = 2.0;
-                        let (title, (id, rect)) =
-                            (clipped(&note.title, 80), ui.allocate_space(vec2(18.0, 18.0)));
+                        let title = clipped(&note.title, 80);
+                        let (id, rect) = ui.allocate_space(vec2(18.0, 18.0));
                         let name = format!("{} {title}", if note.is_hidden { "Show" } else { "Hide" });
                         if (Icon::Eye { is_open: !note.is_hidden })
                             .button(ui, theme, rect, id, &name)

@@ -31,10 +31,8 @@ impl Ground {
     pub fn pin_at(&self, ui: &Ui, point: Pos2) -> Pin {
         let point = self.canvas.shrink(1.0).clamp(point);
         let row = self.rows.iter().find(|(_, span)| (span.min..span.max).contains(&point.y));
-        let (time, top) = (
-            self.scale.nearest_tick(point.x * ui.pixels_per_point()),
-            row.map_or(self.canvas.top(), |(_, span)| span.min),
-        );
+        let time = self.scale.nearest_tick(point.x * ui.pixels_per_point());
+        let top = row.map_or(self.canvas.top(), |(_, span)| span.min);
         Pin { time, row: row.map(|(key, _)| key.clone()), y: (point.y - top).round() }
     }
 
@@ -68,7 +66,8 @@ impl Ground {
                 theme.warning,
                 Stroke::new(1.0, theme.background),
             );
-            let (mut edited, mut is_deleted) = (note.clone(), false);
+            let mut edited = note.clone();
+            let mut is_deleted = false;
             let area = Area::new(Id::unique(("annotation", note.id)))
                 .order(Order::Middle)
                 .fade_in(false)
@@ -114,7 +113,8 @@ fn show_label(ui: &mut Ui, note: &mut Annotation) -> Response {
 /// Returns what it is moved by.
 fn show_card(ui: &mut Ui, theme: &Theme, note: &mut Annotation, is_deleted: &mut bool) -> Response {
     ui.set_width(CARD_WIDTH);
-    (ui.spacing_mut().item_spacing, ui.spacing_mut().button_padding.x) = (vec2(2.0, 2.0), 2.0);
+    ui.spacing_mut().item_spacing = vec2(2.0, 2.0);
+    ui.spacing_mut().button_padding.x = 2.0;
     let header = ui.horizontal(|ui| {
         let icon = |ui: &mut Ui, icon: Icon, name: &str| {
             let (id, rect) = ui.allocate_space(vec2(18.0, 18.0));

@@ -32,7 +32,8 @@ pub fn scrolled_rows(
     heat: impl Iterator<Item = (f32, f32)>,
     intents: &mut Intents,
 ) -> (Ui, Vec<(usize, Rect)>) {
-    let (body, scroll) = (ui.available_rect_before_wrap(), document.scroll_of(list));
+    let body = ui.available_rect_before_wrap();
+    let scroll = document.scroll_of(list);
     let (rows, track) = body.split_left_right_at_x(body.right() - TRACK_WIDTH);
     let in_view = f64::from(rows.height().max(0.0) / ROW);
     if in_view != scroll.in_view {
@@ -91,7 +92,8 @@ pub fn code_in(
     words: Vec<(Word, Range<usize>)>,
     is_faded: bool,
 ) {
-    let (advance, mut left) = (ui.fonts_mut(|fonts| fonts.glyph_width(&CODE, '0')), rect.left());
+    let advance = ui.fonts_mut(|fonts| fonts.glyph_width(&CODE, '0'));
+    let mut left = rect.left();
     for (word, range) in words {
         // Fills are too faint as text, so each is mixed with the text's own colour.
         let of_token = |kind| token_color(theme, kind).over(theme.text, 0.7);

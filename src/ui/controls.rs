@@ -82,7 +82,8 @@ pub fn search_field(
     width: f32,
     has_matches: bool,
 ) -> Option<bool> {
-    (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (2.0, 2.0);
+    ui.spacing_mut().item_spacing.x = 2.0;
+    ui.spacing_mut().button_padding.x = 2.0;
     let response = ui.add(
         TextEdit::singleline(text).id(search_id()).return_key(None).hint_text(hint).desired_width(width),
     );

@@ -146,7 +146,8 @@ pub fn warnings(ui: &mut Ui, state: &State, intents: &mut Intents) -> bool {
 
 /// What a reader must know of any trace before believing its picture.
 pub fn show_warning_notices(ui: &mut Ui, state: &State, intents: &mut Intents) {
-    let (theme, trace) = (state.settings.theme.theme(), state.content().map(|content| content.trace()));
+    let theme = state.settings.theme.theme();
+    let trace = state.content().map(|content| content.trace());
     let text = match trace.as_ref().map_or(&[][..], |trace| trace.trace().warnings()) {
         [] => None,
         [only] if only.kind == FAR_TIME.kind => {

@@ -53,15 +53,14 @@ pub fn show(ui: &mut Ui, theme: &Theme, table: &Tabulation, edition: Id, intents
         .filter(|it: &Memory| it.edition == Some(edition))
         .unwrap_or_else(|| Memory { edition: Some(edition), widths: widths(table), ..Memory::default() });
     // Texts give way before figures do.
-    let (room, needed) = (
-        ui.available_width() - SCROLLBAR_WIDTH - GAP,
-        memory.widths.iter().map(|width| width + GAP).sum::<f32>(),
-    );
+    let room = ui.available_width() - SCROLLBAR_WIDTH - GAP;
+    let needed = memory.widths.iter().map(|width| width + GAP).sum::<f32>();
     let spare =
         |unit: Unit, width: f32| if unit.is_text() { (width - LEAST_TEXT_WIDTH).max(0.0) } else { 0.0 };
     let all_spare: f32 =
         table.shown().zip(&memory.widths).map(|((_, it), &width)| spare(it.unit, width)).sum();
-    let (squeeze, mut right) = (((needed - room) / all_spare.max(1.0)).clamp(0.0, 1.0), 0.0);
+    let squeeze = ((needed - room) / all_spare.max(1.0)).clamp(0.0, 1.0);
+    let mut right = 0.0;
     let spans = Vec::from_iter(table.shown().zip(&memory.widths).map(|((column, heading), &width)| {
         let left = right + GAP;
         right = (left + width - squeeze * spare(heading.unit, width)).floor();
@@ -110,10 +109,8 @@ fn align_of(unit: Unit) -> Align {
 }
 
 fn show_title(ui: &Ui, theme: &Theme, table: &Tabulation, column: usize, rect: Rect, memory: &mut Memory) {
-    let (heading, is_reversed) = (
-        &table.headings[column],
-        memory.sort.filter(|&(own, _)| own == column).map(|(_, is_reversed)| is_reversed),
-    );
+    let heading = &table.headings[column];
+    let is_reversed = memory.sort.filter(|&(own, _)| own == column).map(|(_, is_reversed)| is_reversed);
     let response = ui.interact(rect, ui.scope_id().with((table.key, column)), Sense::click());
     response
         .widget_info(|| WidgetInfo::labeled(Role::ColumnHeader, true, format!("Sort by {}", heading.title)));
@@ -160,7 +157,8 @@ fn show_line(
         );
     }
     for (&(column, span), text) in spans.iter().zip(texts) {
-        let (unit, cell) = (table.headings[column].unit, &line.cells[column]);
+        let unit = table.headings[column].unit;
+        let cell = &line.cells[column];
         let color = match cell.as_f64() {
             Some(1.0..) if unit == Unit::Change => theme.error,
             Some(..=-1.0) if unit == Unit::Change => theme.accent,

@@ -10,7 +10,8 @@ use crate::draw::Theme;
 /// A row of the list that `ui` holds. Tab stops at a list once, and the arrows move along it.
 pub fn row(ui: &Ui, rect: Rect, id: Id) -> Response {
     let is_first = || {
-        let (pass, list) = (ui.ctx().cumulative_pass_nr(), ui.scope_id().with("tab stop"));
+        let pass = ui.ctx().cumulative_pass_nr();
+        let list = ui.scope_id().with("tab stop");
         ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or_default::<u64>(list), pass)) != pass
     };
     let is_passed_by =
@@ -58,7 +59,8 @@ pub fn pages_to_scroll(scrollbar: &Response) -> Option<f64> {
 
 /// Opens on a right click, and on Shift+F10 where the focus is.
 pub fn context_menu(response: &Response, content: impl FnOnce(&mut Ui)) {
-    let (context, mut menu) = (&response.ctx, Popup::context_menu(response));
+    let context = &response.ctx;
+    let mut menu = Popup::context_menu(response);
     if response.has_focus() && context.input_mut(|input| input.consume_key(Modifiers::SHIFT, Key::F10)) {
         menu = menu.open_memory(SetOpenCommand::Bool(true)).anchor(response.interact_rect);
     } else if !response.secondary_clicked() && Popup::position_of_id(context, menu.get_id()).is_none() {

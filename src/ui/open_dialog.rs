@@ -106,7 +106,8 @@ pub fn show_recent(ui: &mut Ui, state: &State, intents: &mut Intents) -> bool {
     let mut opened = false;
     for path in &state.settings.recent {
         let mut names = Path::new(path).iter().rev().map(|name| name.to_string_lossy());
-        let (name, parent) = (names.next().unwrap_or_default(), names.next().unwrap_or_default());
+        let name = names.next().unwrap_or_default();
+        let parent = names.next().unwrap_or_default();
         if (ListRow { is_clickable: true, ..ListRow::new(theme, &name, &parent) })
             .show(ui, theme)
             .on_hover_text(path)

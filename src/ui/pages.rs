@@ -96,7 +96,8 @@ fn loading(ui: &mut Ui, theme: &Theme, title: &str, progress: &Progress, intents
 }
 
 pub fn show_empty_view(ui: &mut Ui, document: &Document, view: ViewKind) {
-    let (thread, details) = (&document.thread, &document.thread.details);
+    let thread = &document.thread;
+    let details = &document.thread.details;
     let (title, explanation) = match view {
         ViewKind::Counters => ("No counters", HOW_TO_RECORD_COUNTERS),
         ViewKind::Global | ViewKind::Occupancy | ViewKind::Dispatches if details.listed_waves > 0 => (

@@ -82,7 +82,8 @@ impl Layout {
             );
         };
         let ground = |placement: &Placement| {
-            let (view, top) = (placement.view, placement.body.top());
+            let view = placement.view;
+            let top = placement.body.top();
             let rows = document.timeline_of(view).rows.in_view().filter(|_| view.has_rows());
             let rows = rows.map(|row| {
                 (
@@ -118,7 +119,8 @@ impl Layout {
         };
         let counted =
             if document.density_counts_waves(document.stack.strip_axis()) { "Wave starts" } else { "Tokens" };
-        let (sheet, mut density) = (self.strip.as_ref().map(|strip| strip.sheet(state, document)), None);
+        let sheet = self.strip.as_ref().map(|strip| strip.sheet(state, document));
+        let mut density = None;
         let quads: usize = rayon::in_place_scope(|scope| {
             scope.spawn(|_| density = sheet.map(|sheet| DensityStrip::new(sheet).draw(counted)));
             self.views.iter().map(|placement| placement.paint(ui, state, document, meanwhile)).sum()
@@ -132,7 +134,8 @@ impl Layout {
 
 impl Placement {
     pub(super) fn new(ui: &Ui, view: ViewKind, body: Rect) -> Self {
-        let (pixels_per_point, painter) = (ui.pixels_per_point(), ui.painter().clone());
+        let pixels_per_point = ui.pixels_per_point();
+        let painter = ui.painter().clone();
         let ruler = body.with_max_y(body.top());
         Self { view, ruler, body, canvas: body, pixels_per_point, hover: None, area_chosen: None, painter }
     }
@@ -170,9 +173,10 @@ impl Placement {
     }
 
     fn paint(&self, ui: &Ui, state: &State, document: &Document, meanwhile: &mut dyn FnMut()) -> usize {
-        let (sheet, pointer) =
-            (self.sheet(state, document), self.hover.map(|it| px_of(it, self.pixels_per_point)));
-        let (theme, mut body) = (sheet.theme, DrawList::default());
+        let sheet = self.sheet(state, document);
+        let pointer = self.hover.map(|it| px_of(it, self.pixels_per_point));
+        let theme = sheet.theme;
+        let mut body = DrawList::default();
         let card =
             |content: &dyn Fn(&mut Ui)| show_at_pointer(ui, ui.scope_id().with(("pick", self.view)), content);
         // In a view over time, this thread does the tooltip while the pool works on the picture.

@@ -26,7 +26,9 @@ pub fn read_plot(
     placement: &Placement,
     intents: &mut Intents,
 ) -> (Option<Pos2>, Option<Rect>) {
-    let (view, scale, canvas) = (placement.view, placement.pixels_per_point, placement.canvas);
+    let view = placement.view;
+    let scale = placement.pixels_per_point;
+    let canvas = placement.canvas;
     let Some(scene) = PlotScene::of(document, view, placement.sheet(state, document)) else {
         return (None, None);
     };
@@ -39,7 +41,8 @@ pub fn read_plot(
             .band_near(origin.y * scale)
             .map_or(0.5, |band| f64::from((band.bottom - position.y * scale) / band.height().max(1.0)))
     };
-    let (mut values, mut area) = (scene.values, None);
+    let mut values = scene.values;
+    let mut area = None;
 
     if let Some(pointer) = ui.ctx().pointer_hover_pos().filter(|_| response.contains_pointer()) {
         let (scroll, pinch, is_of_values) =

@@ -31,7 +31,9 @@ pub fn show(ui: &mut Ui, state: &State, intents: &mut Intents) {
 }
 
 fn bookmarks(ui: &mut Ui, state: &State, project: &Project, content: &Content, intents: &mut Intents) {
-    let (theme, trace, bookmarks) = (state.settings.theme.theme(), content.trace(), &project.notes.bookmarks);
+    let theme = state.settings.theme.theme();
+    let trace = content.trace();
+    let bookmarks = &project.notes.bookmarks;
     ui.set_width(270.0);
     for (key, span) in DIGITS.into_iter().filter_map(|key| Some((key, bookmarks.get(&key)?.outlook.span))) {
         ui.horizontal(|ui| {
@@ -40,7 +42,8 @@ fn bookmarks(ui: &mut Ui, state: &State, project: &Project, content: &Content, i
             }
             let [length, start] = [span.length(), span.start - trace.span().start]
                 .map(|it| format::duration(it, trace.trace().clock()));
-            let (name, figure) = (format!("Bookmark {key}"), format!("{length} from {start}"));
+            let name = format!("Bookmark {key}");
+            let figure = format!("{length} from {start}");
             if (ListRow { is_clickable: true, ..ListRow::new(theme, &name, &figure) })
                 .show(ui, theme)
                 .clicked()

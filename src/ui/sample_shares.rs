@@ -12,13 +12,14 @@ use crate::draw::{Color, Theme};
 use crate::state::thread::{Document, Pane};
 
 pub fn show_share(ui: &mut Ui, theme: &Theme, name: &str, [part, whole]: [u64; 2], color: Color) {
-    let (figure, bar) = (share_of(part, whole), Some(part as f32 / whole.max(1) as f32));
+    let figure = share_of(part, whole);
+    let bar = Some(part as f32 / whole.max(1) as f32);
     ListRow { swatch: Some(color), bar, ..ListRow::new(theme, name, &figure) }.show(ui, theme);
 }
 
 pub fn show_stalls(ui: &mut Ui, theme: &Theme, issued: u64, reasons: &[&Ranked]) {
-    let ([(_, issuing), (_, stalling), _], stalled) =
-        (part_colors(theme), reasons.iter().map(|it| it.samples).sum::<u64>());
+    let [(_, issuing), (_, stalling), _] = part_colors(theme);
+    let stalled = reasons.iter().map(|it| it.samples).sum::<u64>();
     section_title(ui, "Issued or stalled");
     if issued + stalled == 0 {
         return hint(

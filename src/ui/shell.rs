@@ -231,7 +231,8 @@ impl Shell {
     }
 
     fn show_panes(&mut self, ui: &mut Ui, state: &State, document: &Document, intents: &mut Intents) {
-        let (theme, layout) = (state.settings.theme.theme(), &mut self.layout);
+        let theme = state.settings.theme.theme();
+        let layout = &mut self.layout;
         layout.stack = document.stack.clone();
         // Global View is about waves, not instructions, and needs the height for its rows.
         let shows_code = (document.thread.details.pc_sampling
@@ -289,7 +290,8 @@ impl Shell {
 
     fn show_dialog(&mut self, ui: &Ui, state: &State, intents: &mut Intents) {
         if let Some(dialog) = intents.dialog.take() {
-            (self.dialog, self.palette) = (Some(dialog), Palette::default());
+            self.dialog = Some(dialog);
+            self.palette = Palette::default();
         }
         let Some(dialog) = self.dialog else { return };
         let is_done = dialogs::modal(ui, dialog, |ui| match dialog {

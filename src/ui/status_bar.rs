@@ -79,8 +79,8 @@ fn holds_of_thread(document: &Document) -> String {
     if document.thread.details.pc_sampling {
         return format::counted(document.listing.total_latency, "PC sample");
     }
-    let (thread, is_global) =
-        (&document.thread, document.view == ViewKind::Global || document.target.is_none());
+    let thread = &document.thread;
+    let is_global = document.view == ViewKind::Global || document.target.is_none();
     let roots = if is_global { &thread.details.occupancy_roots } else { &thread.details.token_roots };
     let waves = match is_global {
         false => format!(

@@ -108,9 +108,12 @@ fn visuals(theme: &Theme) -> egui::Visuals {
         (&mut widgets.active, theme.hovered, theme.strong_text, theme.accent),
         (&mut widgets.open, theme.hovered, theme.strong_text, theme.line),
     ] {
-        (widget.bg_fill, widget.weak_bg_fill) = (fill.into(), fill.into());
-        (widget.fg_stroke, widget.bg_stroke) = (Stroke::new(1.0, text), Stroke::new(1.0, border));
-        (widget.corner_radius, widget.expansion) = (CornerRadius::same(4), 0.0);
+        widget.bg_fill = fill.into();
+        widget.weak_bg_fill = fill.into();
+        widget.fg_stroke = Stroke::new(1.0, text);
+        widget.bg_stroke = Stroke::new(1.0, border);
+        widget.corner_radius = CornerRadius::same(4);
+        widget.expansion = 0.0;
     }
     // Menus draw no borders, and an empty checkbox must still show in them.
     widgets.inactive.bg_fill = theme.weak_text.over(theme.raised, 0.25).into();

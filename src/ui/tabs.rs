@@ -41,7 +41,8 @@ pub fn strip(ui: &mut Ui, content: impl FnOnce(&mut Ui)) {
 
 /// It comes into view as it is chosen, be that by a key, and as it gets the focus.
 pub fn tab_in_strip(ui: &mut Ui, theme: &Theme, name: &str, is_shown: bool) -> Response {
-    let (response, id) = (tab(ui, theme, name, is_shown, WIDEST_IN_STRIP), ui.scope_id().with(name));
+    let response = tab(ui, theme, name, is_shown, WIDEST_IN_STRIP);
+    let id = ui.scope_id().with(name);
     let was_shown = ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or_default::<bool>(id), is_shown));
     if response.gained_focus() || (is_shown && !was_shown) {
         response.scroll_to_me_animation(None, ScrollAnimation::none());

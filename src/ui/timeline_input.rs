@@ -59,8 +59,10 @@ pub fn read_rows(
     intents: &mut Intents,
 ) -> Option<Pos2> {
     let response = interact(ui, placement.body.union(placement.ruler), "Timeline");
-    let (view, sheet) = (placement.view, placement.sheet(state, document));
-    let (scale, canvas) = (sheet.scale(), sheet.canvas());
+    let view = placement.view;
+    let sheet = placement.sheet(state, document);
+    let scale = sheet.scale();
+    let canvas = sheet.canvas();
     let time_at = |position: Pos2| {
         scale.nearest_tick((position.x * sheet.pixels_per_point).clamp(canvas.left, canvas.right))
     };
@@ -165,10 +167,13 @@ pub fn read_density(ui: &Ui, sheet: Sheet<'_>, canvas: Rect) -> Option<TimelineC
     let strip = DensityStrip::new(sheet);
     let response =
         interact(ui, canvas.expand2(egui::vec2(EDGE_REACH + SPLITTER_REACH, 0.0)), "Density strip");
-    let (window, shown, bounds) = (strip.window(), sheet.axis.shown.span(), sheet.axis.bounds);
+    let window = strip.window();
+    let shown = sheet.axis.shown.span();
+    let bounds = sheet.axis.bounds;
     let time_at = |position: Pos2| strip.scale.time_from_px(position.x * sheet.pixels_per_point);
     let hold_at = |position: Pos2| {
-        let (x, reach) = (position.x * sheet.pixels_per_point, EDGE_REACH * sheet.pixels_per_point);
+        let x = position.x * sheet.pixels_per_point;
+        let reach = EDGE_REACH * sheet.pixels_per_point;
         // A narrow range has no room for grips inside it, and a whole one cannot move.
         let inner_reach = reach.min((window.width() - 2.0 * reach).max(0.0) / 4.0);
         match x {

@@ -35,7 +35,8 @@ pub fn text_in(
     if rect.width() < MIN_TEXT_WIDTH {
         return 0.0;
     }
-    (job.wrap, job.break_on_newline) = (TextWrapping::truncate_at_width(rect.width()), false);
+    job.wrap = TextWrapping::truncate_at_width(rect.width());
+    job.break_on_newline = false;
     let galley = ui.painter().layout_job(job);
     let placed = Align2([align, Align::Center]).align_size_within_rect(galley.size(), rect);
     ui.painter().galley(placed.min, galley, egui::Color32::PLACEHOLDER);
@@ -220,9 +221,11 @@ pub fn scrollbar(ui: &Ui, theme: &Theme, name: &str, rect: Rect, list: Scrolled)
     response.widget_info(|| WidgetInfo::labeled(egui::Role::ScrollBar, true, name));
     // It runs along its longer side.
     let along = usize::from(rect.height() > rect.width());
-    let (start, room) = (rect.min[along], rect.size()[along]);
+    let start = rect.min[along];
+    let room = rect.size()[along];
     let length = (room * (list.in_view / list.total) as f32).max(MIN_THUMB_LENGTH).min(room);
-    let (travel, mut thumb) = ((room - length).max(1.0), rect.shrink(3.0));
+    let travel = (room - length).max(1.0);
+    let mut thumb = rect.shrink(3.0);
     thumb.min[along] = start + travel * (list.offset / hidden) as f32;
     thumb.max[along] = thumb.min[along] + length;
     let share = if response.hovered() || response.dragged() { 0.8 } else { 0.4 };

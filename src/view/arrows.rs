@@ -26,23 +26,23 @@ impl ArrowGutter {
 
     /// Arrows that touch one of the rows `lit` get the second colour, and lie on top.
     pub fn draw(&self, arrows: &[Arrow], lit: &[usize], [plain, strong]: [Color; 2], list: &mut DrawList) {
-        let (rect, scale) = (self.rect, self.pixels_per_point);
+        let rect = self.rect;
+        let scale = self.pixels_per_point;
         let y_of = |row: usize| {
             let y = rect.top + ((row as f64 - self.top_row + 0.5) as f32 * self.row_height).round();
             y.clamp(rect.top - self.row_height, rect.bottom + self.row_height) - 0.5
         };
         let is_lit =
             |arrow: &&Arrow| lit.iter().any(|row| arrow.to == *row || arrow.from.binary_search(row).is_ok());
-        let (first, last) =
-            (self.top_row as usize, (self.top_row + f64::from(rect.height() / self.row_height)) as usize);
+        let first = self.top_row as usize;
+        let last = (self.top_row + f64::from(rect.height() / self.row_height)) as usize;
         let in_view = arrows.iter().filter(|arrow| arrow.last_row >= first && arrow.first_row <= last);
         let (lit_arrows, others): (Vec<&Arrow>, Vec<&Arrow>) = in_view.partition(is_lit);
         for (arrows, color, width) in [(others, plain, scale), (lit_arrows, strong, 1.6 * scale)] {
             for arrow in arrows {
-                let (tip, x) = (
-                    rect.right - scale,
-                    (rect.right - (FIRST_TRACK + TRACK_SPACING * arrow.track as f32) * scale).round() + 0.5,
-                );
+                let tip = rect.right - scale;
+                let x =
+                    (rect.right - (FIRST_TRACK + TRACK_SPACING * arrow.track as f32) * scale).round() + 0.5;
                 let [top, bottom] = [arrow.first_row, arrow.last_row].map(y_of);
                 list.stroke([[tip, top], [x, top], [x, bottom], [tip, bottom]], width, color);
                 let inner = arrow

@@ -45,10 +45,12 @@ impl Scene<'_> {
 
     /// Splits a row into bars and the rest, which goes to `buckets`. Says whether there can be a rest.
     pub(super) fn split_row(&self, row: &RowBox, buckets: &mut Buckets) -> (Vec<Bar>, bool) {
-        let (node, scale) = (self.trace.node(row.node), row.scale);
+        let node = self.trace.node(row.node);
+        let scale = row.scale;
         let span = scale.span_of_columns() - node.offset;
         let mut events = Vec::new();
-        let (is_lane, is_exact) = (node.is_lane(), self.draws_each_event(row));
+        let is_lane = node.is_lane();
+        let is_exact = self.draws_each_event(row);
         if is_exact {
             self.trace.for_each_event(row.node, span, &mut |ordinal, event| events.push((ordinal, event)));
         } else if is_lane {
@@ -62,7 +64,8 @@ impl Scene<'_> {
         let narrowest = if node.is_aside { self.px(2.0) } else { 1.0 };
         let bar = |(ordinal, event): (u64, Event)| {
             let px = |time| scale.px_from_time(time + node.offset);
-            let (left, right) = (px(event.start), px(event.end()));
+            let left = px(event.start);
+            let right = px(event.end());
             // A gap keeps equal neighbours apart.
             let right = if right - left >= MIN_WIDTH_PX { right - 1.0 } else { right.max(left + narrowest) };
             Bar {
@@ -82,7 +85,8 @@ impl Scene<'_> {
 
     pub(super) fn draw_bars(&self, row: &RowBox, bars: &[Bar], list: &mut DrawList, inks: &Inks) {
         let canvas = self.canvas();
-        let (min_label_height, padding) = (self.px(MIN_LABEL_HEIGHT), self.px(LABEL_PADDING));
+        let min_label_height = self.px(MIN_LABEL_HEIGHT);
+        let padding = self.px(LABEL_PADDING);
         let advance = Font::ADVANCE * self.pixels_per_point;
         let is_aside = self.trace.node(row.node).is_aside;
         for bar in bars {
@@ -162,7 +166,8 @@ fn stack(bars: &mut [Bar]) {
     let mut first = 0;
     while first < bars.len() {
         let start = bars[first].event.start;
-        let (mut ends, mut reach) = ([start; MAX_STACK], start);
+        let mut ends = [start; MAX_STACK];
+        let mut reach = start;
         storeys.clear();
         let mut latest = [None::<usize>; MAX_STACK];
         for index in first..bars.len() {

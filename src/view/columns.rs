@@ -20,7 +20,9 @@ pub struct Columns {
 
 impl Columns {
     pub fn new(scale: &Scale) -> Self {
-        let (level, start, count) = (scale.level(), scale.start_of_column(0), scale.columns());
+        let level = scale.level();
+        let start = scale.start_of_column(0);
+        let count = scale.columns();
         let place =
             |column| (((scale.start_of_column(column) - start).0 >> level) as usize).min(2 * count) as u32;
         let mut places = Vec::from_iter((0..=count).map(place));
@@ -38,7 +40,8 @@ impl Columns {
 
     /// The part that shows `buckets`. `offset` moves columns off their grid, but all by the same.
     pub fn over<'a>(&'a self, buckets: &Buckets, offset: Ticks) -> Window<'a> {
-        let (first, finer) = ((self.start - offset).0 >> self.level, self.level - buckets.level());
+        let first = (self.start - offset).0 >> self.level;
+        let finer = self.level - buckets.level();
         let held = buckets.indices();
         let place = |index: i64| (index - first).clamp(0, self.joins.len() as i64) as usize;
         // A column may begin one bucket before those that are held.
@@ -102,8 +105,8 @@ impl Window<'_> {
     pub fn sums<'a>(&'a self, values: &[u64], room: &'a mut [f32]) -> impl Iterator<Item = f32> + use<'a> {
         if self.finer == 0 {
             let lead = self.held.start - self.first;
-            let (room, values) =
-                (room.get_mut(lead.max(0) as usize..), values.get((-lead).max(0) as usize..));
+            let room = room.get_mut(lead.max(0) as usize..);
+            let values = values.get((-lead).max(0) as usize..);
             for (own, &value) in room.unwrap_or_default().iter_mut().zip(values.unwrap_or_default()) {
                 *own = float_of(value);
             }

@@ -48,7 +48,9 @@ impl<'a> DensityStrip<'a> {
     }
 
     pub fn draw(&self, caption: &str) -> DrawList {
-        let (sheet, plot, window) = (self.sheet, self.plot, self.window());
+        let sheet = self.sheet;
+        let plot = self.plot;
+        let window = self.window();
         let theme = sheet.theme;
         let mut list = DrawList::default();
         let caption_rect = plot.with_x(sheet.area.left + sheet.px(8.0), plot.left);
@@ -64,7 +66,8 @@ impl<'a> DensityStrip<'a> {
         // The frame lies outside the range, where it hides no bin.
         let window = window.with_x(window.left - sheet.px(1.0), window.right + sheet.px(1.0));
         list.outline(window, sheet.px(1.0), theme.accent, window);
-        let (grip, reach) = (sheet.px(3.0), sheet.px(7.0));
+        let grip = sheet.px(3.0);
+        let reach = sheet.px(7.0);
         for left in [window.left + sheet.px(1.0) - grip, window.right - sheet.px(1.0)] {
             list.fill(
                 Rect::new(
@@ -80,9 +83,10 @@ impl<'a> DensityStrip<'a> {
     }
 
     fn draw_histogram(&self, fills: &[f32], window: Rect, list: &mut DrawList) {
-        let (theme, plot) = (self.sheet.theme, self.plot);
-        let (inside, outside) =
-            (theme.accent.over(theme.background, 0.5), theme.weak_text.over(theme.background, 0.3));
+        let theme = self.sheet.theme;
+        let plot = self.plot;
+        let inside = theme.accent.over(theme.background, 0.5);
+        let outside = theme.weak_text.over(theme.background, 0.3);
         let x_of = |column: usize| plot.left + column as f32;
         let color_at = |x| if (window.left..window.right).contains(&x) { inside } else { outside };
         list.cells =
@@ -96,7 +100,8 @@ impl<'a> DensityStrip<'a> {
     fn fills(&self, Density { grid, counts, .. }: &Density) -> Vec<f32> {
         let bins_per_px = self.scale.ticks_per_px() / (1_u64 << grid.bin_bits) as f64;
         let rate = |column: usize| {
-            let (from, to) = (column as f64 * bins_per_px, (column + 1) as f64 * bins_per_px);
+            let from = column as f64 * bins_per_px;
+            let to = (column + 1) as f64 * bins_per_px;
             let share = |bin: usize| to.min(bin as f64 + 1.0) - from.max(bin as f64);
             (from as usize..(to.ceil() as usize).min(counts.len()))
                 .map(|bin| counts[bin] as f64 * share(bin))

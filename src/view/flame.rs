@@ -21,12 +21,14 @@ pub struct FlameScene<'a> {
 impl<'a> FlameScene<'a> {
     pub fn of(document: &'a Document, theme: &'a Theme, area: Rect, pixels_per_point: f32) -> Option<Self> {
         let flame = document.answers.flame.latest().filter(|flame| flame.0[0].cycles > 0)?;
-        let (frames, root) = (&flame.0, document.options.flame_root.min(flame.0.len() - 1));
+        let frames = &flame.0;
+        let root = document.options.flame_root.min(flame.0.len() - 1);
         let mut above: Vec<usize> =
             std::iter::successors(Some(root), |&it| (it > 0).then(|| frames[it].parent)).collect();
         above.reverse();
         // Each with its depth and its edges.
-        let (left, right) = (f64::from(area.left), f64::from(area.right));
+        let left = f64::from(area.left);
+        let right = f64::from(area.right);
         let mut placed: Vec<_> =
             above.iter().enumerate().map(|(depth, &frame)| (frame, depth, left, right)).collect();
         let px_per_cycle = (right - left) / frames[root].cycles.max(1) as f64;
@@ -56,13 +58,15 @@ impl<'a> FlameScene<'a> {
     }
 
     pub fn draw(&self, hovered: Option<usize>) -> DrawList {
-        let (px, mut list) = (|points| whole_px(points, self.pixels_per_point), DrawList::default());
+        let px = |points| whole_px(points, self.pixels_per_point);
+        let mut list = DrawList::default();
         let selected = self.document.selected_row();
         let selected_frames = selected.map_or(&[][..], |row| self.document.sources.frames(row));
         for &(index, rect) in &self.boxes {
-            let (frame, gap) = (&self.flame.0[index], f32::from(u8::from(rect.width() > 2.0)));
-            let (rect, color) =
-                (Rect::new(rect.left, rect.top, rect.right - gap, rect.bottom - 1.0), self.color(frame.kind));
+            let frame = &self.flame.0[index];
+            let gap = f32::from(u8::from(rect.width() > 2.0));
+            let rect = Rect::new(rect.left, rect.top, rect.right - gap, rect.bottom - 1.0);
+            let color = self.color(frame.kind);
             list.fill(rect, color);
             if !frame.children.is_empty() && frame.kind != FrameKind::Scope {
                 // Stands for the children that are too narrow to draw.

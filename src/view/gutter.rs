@@ -52,9 +52,11 @@ impl Scene<'_> {
     }
 
     pub(super) fn draw_gutter(&self, rows: &[RowBox], list: &mut DrawList) {
-        let (theme, min_height) = (self.theme, self.pixels_per_point * MIN_NAMED_HEIGHT);
+        let theme = self.theme;
+        let min_height = self.pixels_per_point * MIN_NAMED_HEIGHT;
         for name in self.name_boxes(rows) {
-            let (node, rect) = (self.trace.node(name.node), name.rect);
+            let node = self.trace.node(name.node);
+            let rect = name.rect;
             let is_group = !node.children.is_empty();
             if rect.height() < min_height {
                 continue;

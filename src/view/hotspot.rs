@@ -21,7 +21,8 @@ pub struct HotspotScene<'a> {
 
 impl<'a> HotspotScene<'a> {
     pub fn of(document: &'a Document, theme: &'a Theme, area: Rect, pixels_per_point: f32) -> Self {
-        let (px, selection) = (|points| whole_px(points, pixels_per_point), &document.selection);
+        let px = |points| whole_px(points, pixels_per_point);
+        let selection = &document.selection;
         let rect = Rect::new(
             area.left + px(VALUE_GUTTER),
             area.top + px(24.0),
@@ -54,8 +55,9 @@ impl<'a> HotspotScene<'a> {
     }
 
     pub fn draw(&self, hovered: Option<usize>) -> DrawList {
-        let (theme, px, mut list) =
-            (self.theme, |points| whole_px(points, self.pixels_per_point), DrawList::default());
+        let theme = self.theme;
+        let px = |points| whole_px(points, self.pixels_per_point);
+        let mut list = DrawList::default();
         let plot = self.axis.rect;
         let mut labelled_until = plot.left;
         for (index, bin) in self.bins.iter().enumerate() {
@@ -69,7 +71,8 @@ impl<'a> HotspotScene<'a> {
                 list.fill_backdrop(column, theme.raised);
             }
             let gap = (column.width() / 10.0).round().min(px(4.0));
-            let (bar, mut below) = (column.with_x(column.left + gap, column.right - gap), 0);
+            let bar = column.with_x(column.left + gap, column.right - gap);
+            let mut below = 0;
             for (kind, cycles) in
                 TokenType::ALL.into_iter().zip(bin.by_type).filter(|&(_, cycles)| cycles > 0)
             {

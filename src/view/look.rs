@@ -106,7 +106,8 @@ impl<'a> Look<'a> {
     }
 
     pub fn of(document: &'a Document, view: ViewKind, theme: &Theme) -> Self {
-        let (thread, selection) = (&*document.thread, &document.selection);
+        let thread = &*document.thread;
+        let selection = &document.selection;
         let target = document.target.map(|wave| (thread.wave(wave).0, thread.wave_span(wave)));
         let own = if view == ViewKind::Global {
             let kernels = &document.short_kernel_names;

@@ -33,13 +33,15 @@ pub enum Pick {
 
 impl Scene<'_> {
     pub fn pick(&self, point @ [x, y]: [f32; 2]) -> Option<Pick> {
-        let (canvas, rows) = (self.canvas(), self.row_boxes());
+        let canvas = self.canvas();
+        let rows = self.row_boxes();
         if !canvas.contains(point) {
             let name = self.name_boxes(&rows).into_iter().find(|name| name.rect.contains(point));
             return name.filter(|_| self.area.contains(point)).map(|name| Pick::Name(name.node));
         }
         let row = rows.iter().find(|row| row.whole.contains(point)).filter(|row| !self.is_awaited(row))?;
-        let (column, scale) = ((x - canvas.left) as usize, row.scale);
+        let column = (x - canvas.left) as usize;
+        let scale = row.scale;
         if let Some((lane, _)) = row.companion.filter(|(_, strip)| y >= strip.top) {
             return Some(match self.pick_column(lane, &scale, column)? {
                 Pick::Event { lane, event, .. } => Pick::Companion { lane, event },
@@ -84,7 +86,8 @@ impl Scene<'_> {
     }
 
     fn pick_column(&self, node: NodeId, scale: &Scale, column: usize) -> Option<Pick> {
-        let (level, offset) = (scale.level(), self.trace.node(node).offset);
+        let level = scale.level();
+        let offset = self.trace.node(node).offset;
         let shifted = scale.span_of_column(column) - offset;
         let [start, end] = [shifted.start, shifted.end].map(|time| time.rounded_down(level));
         let span = Span::new(start, end);

@@ -49,7 +49,8 @@ fn has_lanes(band: &Band, shown: &[&Series]) -> bool {
 impl BandBox<'_> {
     /// The axis of one of its curves.
     fn axis_of(&self, nth: usize) -> ValueAxis {
-        let (rect, count) = (self.axis.rect, self.series.len() as f32);
+        let rect = self.axis.rect;
+        let count = self.series.len() as f32;
         let edge = |nth: usize| (rect.top + rect.height() * nth as f32 / count).round();
         let lane = rect.with_y(edge(nth) + 2.0, edge(nth + 1).max(edge(nth) + 3.0));
         ValueAxis { rect: if has_lanes(self.band, &self.series) { lane } else { rect }, ..self.axis }
@@ -91,7 +92,8 @@ impl<'a> PlotScene<'a> {
         // A band of lanes gets twice the height.
         let weights =
             bands.iter().map(|(_, (band, series))| 1.0 + f32::from(u8::from(has_lanes(band, series))));
-        let (canvas, weights) = (self.sheet.canvas(), Vec::from_iter(weights));
+        let canvas = self.sheet.canvas();
+        let weights = Vec::from_iter(weights);
         let edge = |nth: usize| {
             (canvas.top + canvas.height() * weights[..nth].iter().sum::<f32>() / weights.iter().sum::<f32>())
                 .round()
@@ -100,7 +102,8 @@ impl<'a> PlotScene<'a> {
             let room = canvas.with_y(edge(nth), edge(nth + 1));
             let margin = |points| self.sheet.px(points).min((room.height() / 4.0).round());
             let all = series.iter().map(|it| it.curve.overall()).fold(Spread::of(0.0), Spread::join);
-            let (low, high) = (f64::from(all.min), if all.max > all.min { all.max.into() } else { 1.0 });
+            let low = f64::from(all.min);
+            let high = if all.max > all.min { all.max.into() } else { 1.0 };
             let axis = ValueAxis {
                 rect: room.with_y(room.top + margin(TITLE_HEIGHT), room.bottom - margin(FOOT_HEIGHT)),
                 low: low + (high - low) * self.values.low,
@@ -156,8 +159,11 @@ impl<'a> PlotScene<'a> {
     }
 
     pub fn draw(&self) -> DrawList {
-        let (sheet, scale, canvas) = (&self.sheet, self.sheet.scale(), self.sheet.canvas());
-        let (theme, mut list) = (sheet.theme, DrawList::default());
+        let sheet = &self.sheet;
+        let scale = self.sheet.scale();
+        let canvas = self.sheet.canvas();
+        let theme = sheet.theme;
+        let mut list = DrawList::default();
         let columns: Vec<_> =
             (0..scale.columns()).map(|it| self.column_span(&scale, canvas.left + it as f32)).collect();
         let finer = self.finer().map(|it| it.exact_around(self.trace, scale.span_of_columns()));
@@ -172,7 +178,8 @@ impl<'a> PlotScene<'a> {
         let trace_curve = |&(band, nth): &(&BandBox<'_>, usize)| {
             let is_filled =
                 (band.series.len() == 1 || has_lanes(band.band, &band.series)) && band.axis.low >= 0.0;
-            let (series, axis) = (band.series[nth], band.axis_of(nth));
+            let series = band.series[nth];
+            let axis = band.axis_of(nth);
             let color = hue_color(theme, series.hue);
             let curve = finer.as_ref().map_or(&series.curve, |finer| &finer[band.index]);
             let parts = columns.par_chunks(COLUMNS_IN_A_JOB);
@@ -211,7 +218,9 @@ impl<'a> PlotScene<'a> {
     }
 
     fn draw_axis(&self, band: &BandBox<'_>, list: &mut DrawList) {
-        let (sheet, rect, mut title) = (&self.sheet, band.axis.rect, band.band.title.to_owned());
+        let sheet = &self.sheet;
+        let rect = band.axis.rect;
+        let mut title = band.band.title.to_owned();
         if has_lanes(band.band, &band.series) {
             title += &format!(
                 ", each from {} to {}",
@@ -264,7 +273,8 @@ pub(super) fn outline(
     shows_spread: bool,
 ) -> Vec<Quad> {
     let clip = axis.rect.with_y(axis.rect.top - width, axis.rect.bottom + width);
-    let (mut veil, mut line) = (Vec::<Quad>::new(), Vec::<Quad>::new());
+    let mut veil = Vec::<Quad>::new();
+    let mut line = Vec::<Quad>::new();
     let add = |quads: &mut Vec<Quad>, rect: Rect, color| match (quads.last_mut(), rect.intersection(clip)) {
         (_, rect) if rect.is_empty() => {}
         (Some(last), rect) if last.rect.with_x(last.rect.right, rect.right) == rect => {
@@ -276,8 +286,9 @@ pub(super) fn outline(
     for (column, spread) in spreads.iter().enumerate() {
         let y = (!spread.is_none()).then(|| axis.y_of(spread.max.into()));
         if let Some(y) = y {
-            let (x, before, bottom) =
-                (axis.rect.left + column as f32, before.unwrap_or(y), axis.y_of(spread.min.into()));
+            let x = axis.rect.left + column as f32;
+            let before = before.unwrap_or(y);
+            let bottom = axis.y_of(spread.min.into());
             add(&mut line, Rect::new(x, y.min(before) - width, x + 1.0, y.max(before) + 1.0), color);
             if shows_spread && bottom > y.max(before) {
                 add(&mut veil, Rect::new(x, y + 1.0, x + 1.0, bottom + 1.0), color.with_alpha(0.2));

@@ -64,7 +64,8 @@ fn bands_of(rows: &[RowBox]) -> Vec<Band<'_>> {
 impl Scene<'_> {
     /// The list for `area`.
     pub fn draw_rows(&self) -> DrawList {
-        let (scale, rows) = (self.scale(), self.row_boxes());
+        let scale = self.scale();
+        let rows = self.row_boxes();
         let bands = bands_of(&rows);
         let cell_count = scale.columns() * bands.iter().map(|band| band.cell_rows as usize).sum::<usize>();
         let mut list = DrawList::default();
@@ -124,7 +125,8 @@ impl Scene<'_> {
         if self.is_awaited(band.row) {
             return BandContent { bars: self.draw_placeholder(band), filled_columns: 0..0 };
         }
-        let (row, node) = (band.row, self.trace.node(band.companion.unwrap_or(band.row.node)));
+        let row = band.row;
+        let node = self.trace.node(band.companion.unwrap_or(band.row.node));
         let ((bars, has_strip), palette) = match band.companion {
             Some(id) => {
                 self.trace.summarize_again(
@@ -161,7 +163,8 @@ impl Band<'_> {
     fn strip(&self, columns: Range<usize>) -> Option<Strip> {
         let rect =
             self.rect.with_x(self.rect.left + columns.start as f32, self.rect.left + columns.end as f32);
-        let (front_row, back_row) = (self.first_cell_row, self.first_cell_row + self.cell_rows - 1);
+        let front_row = self.first_cell_row;
+        let back_row = self.first_cell_row + self.cell_rows - 1;
         (!rect.is_empty()).then_some(Strip { rect, first_column: columns.start as u32, front_row, back_row })
     }
 }

@@ -11,7 +11,8 @@ const MIN_STEP_POINTS: f32 = 80.0;
 impl Sheet<'_> {
     /// The list for a ruler in `rect`, which lies above `area`.
     pub fn draw_ruler(&self, rect: Rect) -> DrawList {
-        let (scale, theme) = (self.scale(), self.theme);
+        let scale = self.scale();
+        let theme = self.theme;
         let canvas = self.canvas().with_y(rect.top, rect.bottom);
         let mut list = DrawList::default();
         let unit = match self.clock {
@@ -31,7 +32,8 @@ impl Sheet<'_> {
             self.axis.measure.map(|(from, to)| self.draw_readout(from, to, &scale, canvas, &mut list));
         let step = self.grid_step(&scale);
         for time in self.grid_times(&scale) {
-            let (x, text) = (scale.px_from_time(time), self.grid_label(time - self.origin, step));
+            let x = scale.px_from_time(time);
+            let text = self.grid_label(time - self.origin, step);
             let label = canvas.with_x(x + self.px(5.0), x + self.px(5.0) + self.text_width(&text));
             if readout.is_none_or(|readout| readout.intersection(label.grown(self.px(5.0))).is_empty()) {
                 list.fill(Rect::new(x, canvas.top + self.px(6.0), x + 1.0, canvas.bottom), theme.line);
@@ -79,7 +81,9 @@ impl Sheet<'_> {
         let pill_left = ((left + right - width) / 2.0).min(ruler.right - width).max(ruler.left).round();
         let pill =
             Rect::new(pill_left, ruler.top + self.px(2.0), pill_left + width, ruler.bottom - self.px(3.0));
-        let (accent, y, barb) = (self.theme.accent, pill.middle_y(), self.px(4.0));
+        let accent = self.theme.accent;
+        let y = pill.middle_y();
+        let barb = self.px(4.0);
         for (tip, tail, inwards) in [(left, pill.left, barb), (right, pill.right, -barb)] {
             if (tail - tip) / inwards > 1.0 {
                 list.stroke([[tip + 1.0, y], [tail, y]], self.pixels_per_point, accent);
@@ -99,7 +103,8 @@ impl Sheet<'_> {
     fn grid_label(&self, ticks: Ticks, step: i64) -> String {
         let units = [(1_000_000_000, "s"), (1_000_000, "ms"), (1_000, "µs")];
         let (size, unit) = units.into_iter().find(|&(size, _)| 10 * step >= size).unwrap_or((1, "ns"));
-        let (sign, length) = (if ticks.0 < 0 { "-" } else { "" }, ticks.0.abs());
+        let sign = if ticks.0 < 0 { "-" } else { "" };
+        let length = ticks.0.abs();
         match self.clock {
             Clock::Cycles => format::grouped(ticks.0),
             Clock::Nanoseconds if step < size => {
@@ -126,8 +131,10 @@ impl Sheet<'_> {
 
     /// Round times from the origin.
     fn grid_times(&self, scale: &Scale) -> impl Iterator<Item = Time> {
-        let (span, step) = (scale.span(), self.grid_step(scale));
-        let (first, end) = ((span.start - self.origin).0, (span.end - self.origin).0);
+        let span = scale.span();
+        let step = self.grid_step(scale);
+        let first = (span.start - self.origin).0;
+        let end = (span.end - self.origin).0;
         let left = self.canvas().left;
         let times =
             (first.div_euclid(step)..=end / step).map(move |multiple| self.origin + Ticks(multiple * step));

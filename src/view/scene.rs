@@ -88,8 +88,10 @@ impl<'a> Scene<'a> {
         let canvas = self.canvas();
         let y = |points: f64| canvas.top + (points as f32 * self.pixels_per_point).round();
         let row_box = |row: PlacedRow| {
-            let (whole, height) = (canvas.with_y(y(row.top), y(row.bottom)), (row.bottom - row.top) as f32);
-            let (is_detailed, is_flush) = (height >= DETAILED_ROW, height < SPACED_ROW);
+            let whole = canvas.with_y(y(row.top), y(row.bottom));
+            let height = (row.bottom - row.top) as f32;
+            let is_detailed = height >= DETAILED_ROW;
+            let is_flush = height < SPACED_ROW;
             let node = self.trace.node(row.node);
             let ends_group =
                 node.parent.is_none_or(|parent| self.trace.node(parent).children.last() == Some(&row.node));

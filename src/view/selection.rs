@@ -12,7 +12,8 @@ const BOW_POINTS: [f32; 2] = [10.0, 64.0];
 
 impl Scene<'_> {
     pub(super) fn draw_selection(&self, rows: &[RowBox], scale: &Scale, list: &mut DrawList) {
-        let (canvas, theme) = (self.canvas(), self.theme);
+        let canvas = self.canvas();
+        let theme = self.theme;
         if let Some((lane, span)) = self.look.target
             && let Some(row) =
                 rows.iter().find(|row| self.trace.ancestry(row.node).take(2).any(|node| node == lane))

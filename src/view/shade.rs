@@ -93,7 +93,8 @@ impl Shader {
 
     /// Gives each column the class of the longest event that starts in it, or else that of the column before.
     pub fn recolor(&mut self, buckets: &Buckets, window: &Window<'_>, class_of: impl Fn(u32) -> Option<u32>) {
-        let (mut name, mut class) = (None, None);
+        let mut name = None;
+        let mut class = None;
         for place in window.places() {
             if self.counts[place] > 0.0
                 && let span = window.span_at(place)
@@ -123,7 +124,8 @@ impl Shader {
         back: Option<&mut [Cell]>,
     ) -> Range<usize> {
         choose_shades(self, node, window, back.is_some());
-        let (columns, cell) = (window.columns.clone(), |place: u32| palette.cells[place as usize]);
+        let columns = window.columns.clone();
+        let cell = |place: u32| palette.cells[place as usize];
         let fronts = front[columns.clone()].iter_mut().zip(window.places());
         let shown = match back {
             Some(back) => {

@@ -33,7 +33,8 @@ pub fn report_page(title: &str, trace: &AnyTrace, report: &Report) -> io::Result
     if trace.trace().is_damaged() {
         return Err(io::Error::other("the trace's store was damaged"));
     }
-    let (mut page, title) = (Vec::from(HEAD), text(title));
+    let mut page = Vec::from(HEAD);
+    let title = text(title);
     writeln!(
         page,
         "<title>{title} · wavelens</title>\n<style>\n{}</style>\n<h1>{title}</h1>",

@@ -113,8 +113,8 @@ impl SetWriter<'_> {
             None => format!("\"{column}\" INTEGER"),
         };
         for (stem, columns) in TABLES {
-            let (columns, suffix) =
-                (Vec::from_iter(columns.split(' ').chain(["extdata:"]).map(define)).join(", "), &self.suffix);
+            let columns = Vec::from_iter(columns.split(' ').chain(["extdata:"]).map(define)).join(", ");
+            let suffix = &self.suffix;
             let guid = format!("guid TEXT DEFAULT '{}'", &suffix[1..]);
             self.database.execute(
                 &format!("CREATE TABLE rocpd_{stem}{suffix} (id INTEGER PRIMARY KEY, {guid}, {columns})"),
@@ -148,7 +148,9 @@ impl SetWriter<'_> {
     }
 
     fn describe(&mut self, rank: usize) -> rusqlite::Result<()> {
-        let (host, gpu, pid) = (training::host_name(rank), training::gpu_of(rank), training::pid_of(rank));
+        let host = training::host_name(rank);
+        let gpu = training::gpu_of(rank);
+        let pid = training::pid_of(rank);
         let node = training::host_of(rank) + 1;
         self.insert("metadata", "tag value", ["schema_version", "3"])?;
         self.insert("metadata", "tag value", ["synthetic", "true"])?;
@@ -192,7 +194,8 @@ impl SetWriter<'_> {
         let category = self.string(category)?;
         let event =
             self.insert("event", "category_id stack_id extdata", params![category, correlation, extra])?;
-        let (start, end) = (span.start.0, span.end.0);
+        let start = span.start.0;
+        let end = span.end.0;
         match kind {
             Kind::Call { thread, name, domain } => {
                 let name = self.string(if domain == Domain::Marker { "roctxThreadRangeA" } else { name })?;
@@ -207,7 +210,8 @@ impl SetWriter<'_> {
                 let columns = "kernel_id dispatch_id queue_id stream_id start end event_id \
                     group_segment_size grid_size_x grid_size_y grid_size_z \
                     workgroup_size_x workgroup_size_y workgroup_size_z";
-                let (id, group) = (kernel as i64 + 1, training::WORKGROUP);
+                let id = kernel as i64 + 1;
+                let group = training::WORKGROUP;
                 let values = [id, event, queue, queue, start, end, event, lds_bytes, grid, 1, 1, group, 1, 1];
                 self.insert("kernel_dispatch", columns, values)
             }

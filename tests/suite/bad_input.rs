@@ -103,7 +103,8 @@ fn impossible_tokens_are_counted_and_odd_ones_kept() {
         ("unmatched_token", 1),
     ]);
     assert_eq!(warnings(&fixture).0, expected);
-    let (info, isa) = (fixture.json("info TRACE"), fixture.json("isa TRACE"));
+    let info = fixture.json("info TRACE");
+    let isa = fixture.json("isa TRACE");
     assert_eq!([&info["tokens"], &info["instructions"], &info["tokens_by_type"]["TYPE_21"]], [30, 7, 1]);
     assert_eq!(column(&isa, "hits"), json!([1, 3, 3, 6, 7, 6, 3, 1]));
     assert_eq!([&isa[7]["line"], &isa[7]["text"], &isa[0]["idle"]], [&json!(99), &Value::Null, &json!(0)]);

@@ -139,7 +139,8 @@ fn a_peak_of_one_cycle_reaches_the_top_of_a_plot_of_millions() {
     });
     let mut driver = Driver::roomy(&fixture);
     driver.click_on("Dispatches");
-    let (document, peak) = (driver.document(), on_plot(&driver, 4_999_000, 0.0));
+    let document = driver.document();
+    let peak = on_plot(&driver, 4_999_000, 0.0);
     let scene =
         PlotScene::of(document, document.view, driver.placement().sheet(driver.state(), document)).unwrap();
     let color = ThemeName::Dark.theme().kernels[0];
@@ -210,7 +211,8 @@ fn the_editor_points_at_an_error_and_plots_what_is_right() {
 
 #[test]
 fn the_summary_shows_what_the_trace_allows() {
-    let (plain, counted) = (Fixture::running(9, &["v_nop"]), Fixture::new().with_activity());
+    let plain = Fixture::running(9, &["v_nop"]);
+    let counted = Fixture::new().with_activity();
     plain.remove("se0_perfcounter.json");
     let mut driver = Driver::roomy(&plain);
     driver.click_on("Summary");

@@ -124,8 +124,10 @@ fn render_draws_the_view_theme_and_range_that_it_is_asked_for() {
         assert_eq!(picture.dimensions(), (900, 500));
         move |color: wavelens::draw::Color| picture.pixels().filter(|pixel| pixel.0 == color.0).count()
     };
-    let (dark, light) = (ThemeName::Dark.theme(), ThemeName::Light.theme());
-    let (whole, waits_only) = (render("--view compute-unit"), render("--range 60..200"));
+    let dark = ThemeName::Dark.theme();
+    let light = ThemeName::Light.theme();
+    let whole = render("--view compute-unit");
+    let waits_only = render("--range 60..200");
     assert!(whole(dark.tokens["MSG"]) > 2000 && waits_only(dark.tokens["MSG"]) <= 100);
     let global = render("--view global --theme light");
     assert!(global(light.background) > 200_000 && global(light.kernels[1]) > 2000);

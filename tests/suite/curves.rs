@@ -32,7 +32,8 @@ proptest! {
 #[test]
 fn wave_states_keep_every_peak_however_coarsely_they_are_held() {
     let thread = build(600_000);
-    let (trace, whole) = (&thread.trace, thread.details.span);
+    let trace = &thread.trace;
+    let whole = thread.details.span;
     let mut counts = vec![[0_u8; 4]; whole.length().0 as usize];
     for slot in &thread.details.slots {
         let lane = trace.node(slot.node).companion.unwrap();

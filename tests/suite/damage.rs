@@ -39,7 +39,8 @@ fn rounds() -> u64 {
 }
 
 fn damaged(clean: &[u8], rng: &mut Rng) -> Vec<u8> {
-    let (mut bytes, at) = (clean.to_vec(), rng.usize(..clean.len()));
+    let mut bytes = clean.to_vec();
+    let at = rng.usize(..clean.len());
     match rng.u32(..10) {
         0 => bytes.truncate(at),
         1 => bytes[at] = rng.u8(0x80..),
@@ -92,7 +93,8 @@ fn look_at_every_view(mut state: State, context: &egui::Context) {
 
 /// Opens `path` after each round of `damage`, which says what it did.
 fn survives(fixture: &Fixture, path: &Path, mut damage: impl FnMut(&mut Rng) -> String) {
-    let (context, mut opened) = (egui::Context::default(), 0);
+    let context = egui::Context::default();
+    let mut opened = 0;
     ui::install(&context);
     for seed in 0..rounds() {
         let done = damage(&mut Rng::with_seed(seed));
@@ -199,8 +201,10 @@ fn a_project_survives() {
 
 #[test]
 fn a_cut_file_never_passes_for_a_whole_one() {
-    let (chrome, perfetto, json, rpd) =
-        (Fixture::new(), Fixture::new(), Fixture::new().with_json_run(), Fixture::new());
+    let chrome = Fixture::new();
+    let perfetto = Fixture::new();
+    let json = Fixture::new().with_json_run();
+    let rpd = Fixture::new();
     for (fixture, path) in [
         (&chrome, exported(&chrome, "chrome-json")),
         (&perfetto, exported(&perfetto, "perfetto")),
@@ -227,8 +231,8 @@ fn a_cut_file_never_passes_for_a_whole_one() {
 /// `make fuzz` adds what it finds to the same folder.
 #[test]
 fn inputs_in_the_form_of_the_fuzzer_do_not_panic() {
-    let (bench, inputs) =
-        (Bench::new(), files_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/fuzzed")));
+    let bench = Bench::new();
+    let inputs = files_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/fuzzed"));
     assert!(!inputs.is_empty());
     for (path, input) in inputs {
         assert!(

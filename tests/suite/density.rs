@@ -49,7 +49,8 @@ fn raw_starts_and_summaries_both_count_every_event() {
                 .collect()
         };
         let lanes: [Vec<Event>; 2] = [lane(), lane()];
-        let (offset, events) = (Ticks(777), lanes.concat());
+        let offset = Ticks(777);
+        let events = lanes.concat();
         let group = Group::new(&lanes, Busy::Mean, offset);
         let span = group.trace.aligned_extent(&[group.id]).unwrap();
         let grid = Grid::covering(span);
@@ -87,7 +88,8 @@ fn counting_only_what_changed_gives_the_same_bins() {
         (0..6).map(|_| (0..500).map(|index| event(index * 90 + rng.i64(0..80), 2, 0)).collect()),
     );
     let group = Group::new(&lanes, Busy::Mean, Ticks(0));
-    let (trace, all) = (&group.trace, &group.trace.node(group.id).children);
+    let trace = &group.trace;
+    let all = &group.trace.node(group.id).children;
     let grid = Grid::covering(trace.aligned_extent(all).unwrap());
     let count = |roots, earlier| Density::on_cpu(trace, roots, grid, u64::MAX, earlier);
     let mut binned = Vec::new();
@@ -102,9 +104,11 @@ fn counting_only_what_changed_gives_the_same_bins() {
 fn a_huge_root_is_binned_once_however_often_it_is_hidden() {
     let lane = |events: u64| Vec::from_iter((0..events as i64).map(|it| event(it * 7, 3, 0)));
     let group = Group::new(&[lane(MANY_STARTS), lane(900), lane(40)], Busy::Mean, Ticks(0));
-    let (trace, all) = (&group.trace, &group.trace.node(group.id).children);
+    let trace = &group.trace;
+    let all = &group.trace.node(group.id).children;
     let grid = Grid::covering(trace.aligned_extent(all).unwrap());
-    let (mut density, mut times_binned) = (None, 0);
+    let mut density = None;
+    let mut times_binned = 0;
     for shown in [&all[..], &all[1..], &all[..], &all[..1], &[], &all[..]] {
         let anew = |roots: &[_]| {
             let mut counts = vec![0; grid.bins];

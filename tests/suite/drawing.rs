@@ -77,7 +77,8 @@ proptest! {
 
     #[test]
     fn picking_agrees_with_a_scan(shape in shapes(), offset in 0..5000_i64, is_folded in any::<bool>()) {
-        let (lanes, offset) = (shape.lanes(), Ticks(offset));
+        let lanes = shape.lanes();
+        let offset = Ticks(offset);
         let mut bench = Bench::new(&lanes, Busy::Mean, offset);
         if is_folded {
             bench.apply(TimelineCommand::FoldAll);
@@ -89,7 +90,8 @@ proptest! {
             let centre = rng.choice(&events).map_or(Time(0), |event| event.start) + offset;
             bench.apply(TimelineCommand::JumpTo(Span::instant(centre).with_margin(Ticks(1 << rng.u32(3..30)))));
             let scene = bench.scene();
-            let (scale, x) = (scene.scale(), rng.u32(0..COLUMNS as u32) as f32 + 0.5);
+            let scale = scene.scale();
+            let x = rng.u32(0..COLUMNS as u32) as f32 + 0.5;
             let near = |px: f32| Span::new(scale.time_from_px(x - px), scale.time_from_px(x + px) + Ticks(1)) - offset;
             match scene.pick([x, (row as f64 * ROW_HEIGHT) as f32 + rng.f32() * 20.0]) {
                 Some(Pick::Event { lane, ordinal, event }) => {
@@ -121,7 +123,8 @@ proptest! {
         bench.apply(TimelineCommand::ToggleGroup(bench.group.id));
         let centre = Rng::with_seed(shape.seed).choice(&lanes[0]).map_or(Time(0), |event| event.start);
         bench.apply(TimelineCommand::JumpTo(Span::instant(centre).with_margin(Ticks(1 << zoom))));
-        let (scale, all) = (bench.scene().scale(), lanes.concat());
+        let scale = bench.scene().scale();
+        let all = lanes.concat();
         let list = bench.scene().draw_rows();
         for column in (0..COLUMNS as usize).step_by(7) {
             let shown = scale.span_of_column(column) - Ticks(offset);
@@ -143,7 +146,8 @@ proptest! {
         bench.apply(TimelineCommand::SetRowZoom(RowZoom::Height(if is_thin { 4.0 } else { ROW_HEIGHT })));
         let centre = Rng::with_seed(shape.seed).choice(&events).map_or(Time(0), |event| event.start);
         bench.apply(TimelineCommand::JumpTo(Span::instant(centre).with_margin(Ticks(1 << zoom))));
-        let (scene, mut is_drawn) = (bench.scene(), [false; COLUMNS as usize]);
+        let scene = bench.scene();
+        let mut is_drawn = [false; COLUMNS as usize];
         let list = scene.draw_rows();
         for (index, cell) in bytemuck::cast_slice::<_, u32>(&list.cells).iter().enumerate() {
             is_drawn[index % COLUMNS as usize] |= *cell != 0;

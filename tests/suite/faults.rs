@@ -77,7 +77,8 @@ fn two_processes_import_one_trace_at_once() {
 fn a_full_disk_is_named_and_leaves_no_trace() {
     let fixture = with_large_database();
     let run_on_full_disk = |line: &str| -> crate::support::fixture::Ran {
-        let (wavelens, mut shell) = (fixture.command(), std::process::Command::new("sh"));
+        let wavelens = fixture.command();
+        let mut shell = std::process::Command::new("sh");
         shell
             .current_dir(fixture.root.path())
             .envs(wavelens.get_envs().filter_map(|(key, value)| Some((key, value?))));

@@ -95,7 +95,8 @@ fn waits_and_branches_of_the_target_wave_have_arrows_beside_the_bars() {
         [&arrows.waits, &arrows.branches].map(|it| (it.len(), it[0].from[0], it[0].to)),
         [(1, 1, 2), (1, 5, 3)]
     );
-    let (picture, theme) = (driver.harness.render().unwrap(), ThemeName::Dark.theme());
+    let picture = driver.harness.render().unwrap();
+    let theme = ThemeName::Dark.theme();
     // Between two rows nothing else is drawn.
     let crosses = |line| {
         let row = driver.isa_row(line);

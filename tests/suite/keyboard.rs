@@ -143,7 +143,8 @@ fn steer_to(driver: &mut Driver, goal: egui::Pos2) {
         [[Key::ArrowLeft, Key::ArrowRight], [Key::ArrowUp, Key::ArrowDown]].into_iter().enumerate()
     {
         let way = (goal - driver.harness.ctx.pointer_latest_pos().unwrap())[axis];
-        let (key, points) = (keys[usize::from(way > 0.0)], way.abs().round() as usize);
+        let key = keys[usize::from(way > 0.0)];
+        let points = way.abs().round() as usize;
         driver.press(&vec![key; points / 24]);
         (0..points % 24 / 2).for_each(|_| driver.press_with(Modifiers::SHIFT, key));
     }
@@ -153,7 +154,8 @@ fn steer_to(driver: &mut Driver, goal: egui::Pos2) {
 fn keys_steer_the_pointer_to_drag_and_to_click() {
     let mut driver = Driver::roomy(&Fixture::new());
     let grip = |driver: &Driver| driver.rect_of("Move the pane Instructions").center();
-    let (before, view) = (grip(&driver), driver.view());
+    let before = grip(&driver);
+    let view = driver.view();
     driver.press(&[Key::K]);
     steer_to(&mut driver, before + egui::vec2(400.0, -15.5));
     driver.press(&[Key::Space, Key::ArrowUp, Key::ArrowUp, Key::Space]);

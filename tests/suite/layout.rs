@@ -53,7 +53,8 @@ fn the_splitter_beside_the_scrollbar_of_the_instructions_can_be_held_from_either
     let fixture = Fixture::new();
     let mut driver = Driver::empty(&fixture, [1600.0, 1000.0], 1.0).opening(Request::Demo);
     for side in [-1.5, 1.5] {
-        let (bar, top) = (driver.rect_of("Scroll the instructions"), driver.document().listing.scroll.top);
+        let bar = driver.rect_of("Scroll the instructions");
+        let top = driver.document().listing.scroll.top;
         let splitter = bar.right_center() + vec2(side, 0.0);
         driver.drag(PointerButton::Primary, splitter, splitter - vec2(60.0, 0.0));
         assert!(

@@ -174,7 +174,8 @@ fn a_store_that_drawing_finds_damaged_is_rebuilt() {
 
 #[test]
 fn a_click_in_the_frame_of_a_tab_switch_stays_with_the_trace_that_was_clicked() {
-    let (empty, fixture) = (Fixture::new().without_waves(), Fixture::new());
+    let empty = Fixture::new().without_waves();
+    let fixture = Fixture::new();
     let mut driver = Driver::on(&empty).opening(Request::Path(fixture.folder.clone()));
     let pos = driver.point(0, 100);
     driver.hover(pos);

@@ -160,7 +160,8 @@ fn keys_zoom_and_pan() {
 fn the_wheel_and_the_arrows_scroll_rows_and_a_drag_moves_both_ways() {
     let fixture = Fixture::new();
     let mut driver = demo(&fixture);
-    let (centre, whole) = (driver.placement().canvas.center().round(), driver.view());
+    let centre = driver.placement().canvas.center().round();
+    let whole = driver.view();
     driver.wheel(centre, Modifiers::NONE, vec2(0.0, -2.0));
     assert_near(driver.timeline().rows.scroll(), 120.0, 0.1);
     assert_eq!((driver.view(), driver.rows()[0].as_str()), (whole, "SE 0/SIMD 3/3-0"));
@@ -258,7 +259,8 @@ fn the_density_strip_counts_every_token_and_its_range_can_be_drawn_dragged_and_r
     let fixture = Fixture::new();
     let mut driver = Driver::on(&fixture);
     assert_eq!(driver.timeline().density.as_ref().unwrap().counts.iter().sum::<u64>(), 36);
-    let (canvas, y) = (driver.placement().canvas, driver.strip().body.center().y);
+    let canvas = driver.placement().canvas;
+    let y = driver.strip().body.center().y;
     let at = |cycles: f32| pos2(canvas.left() + canvas.width() * cycles / 1008.0, y);
     for (from, to, start, length) in [
         (200.0, 400.0, 200.0, 200.0),

@@ -12,7 +12,8 @@ const RED: Color = Color([200, 10, 20, 255]);
 const BLUE: Color = Color([20, 10, 200, 255]);
 
 fn draw(list: &DrawList, scale: f32) -> Picture {
-    let (target, id) = (Target::new(gpu(), [100, 60]), CanvasId("test", 0));
+    let target = Target::new(gpu(), [100, 60]);
+    let id = CanvasId("test", 0);
     let mut renderer = CanvasRenderer::new(gpu(), Target::FORMAT);
     renderer.begin_frame(target.size());
     renderer.prepare(id, list, scale);
@@ -40,7 +41,8 @@ fn hull(picture: &Picture, wanted: impl Fn(Color) -> bool) -> (Rect, usize) {
 
 #[test]
 fn quads_cover_exactly_their_pixels_in_exactly_their_colour() {
-    let (wide, thin) = (Rect::new(10.0, 5.0, 30.0, 12.0), Rect::new(77.0, 0.0, 78.0, 60.0));
+    let wide = Rect::new(10.0, 5.0, 30.0, 12.0);
+    let thin = Rect::new(77.0, 0.0, 78.0, 60.0);
     let mut list = DrawList::default();
     list.fill(wide, RED);
     list.fill(thin, BLUE);

@@ -28,7 +28,8 @@ fn with_large_trace() -> Fixture {
 }
 
 fn load(fixture: &Fixture, rows: FirstRows, progress: &Progress) -> (Option<Loaded>, Loaded) {
-    let (request, preview) = (Request::Path(fixture.folder.clone()), RefCell::new(None));
+    let request = Request::Path(fixture.folder.clone());
+    let preview = RefCell::new(None);
     let keep = |loaded| *preview.borrow_mut() = Some(loaded);
     let whole = load_with_preview(
         request,
@@ -63,7 +64,8 @@ fn canvas(driver: &mut Driver) -> RgbaImage {
 
 #[test]
 fn a_preview_has_every_figure_and_only_a_long_import_gives_one() {
-    let (fixture, progress) = (with_large_trace(), &Progress::default());
+    let fixture = with_large_trace();
+    let progress = &Progress::default();
     let (preview, whole) = load(&fixture, FirstRows::Slots, progress);
     let [Ok(AnyTrace::Thread(preview)), Ok(AnyTrace::Thread(whole))] =
         [preview.unwrap().result, whole.result]
@@ -97,7 +99,8 @@ fn the_first_rows_are_final_and_others_wait_without_losing_the_view() {
 
     driver.click_on("Fold all");
     driver.press(&[Key::W]);
-    let (view, point) = (driver.view(), driver.placement().canvas.lerp_inside(egui::vec2(0.25, 0.04)));
+    let view = driver.view();
+    let point = driver.placement().canvas.lerp_inside(egui::vec2(0.25, 0.04));
     let placeholder = ThemeName::Dark.theme().raised;
     assert_eq!(driver.color_at(point), placeholder);
     driver.session().apply(Command::Loaded(ticket, whole));

@@ -12,7 +12,8 @@ use crate::support::fixture::{FIRST_WAVE, Fixture, WAVES, column, wave_file};
 /// The place, start, length and kernel of each wave of the occupancy.
 fn occupancy(thread: &ThreadTrace) -> Vec<String> {
     let trace = &thread.trace;
-    let (mut pending, mut waves) = (thread.details.occupancy_roots.clone(), Vec::new());
+    let mut pending = thread.details.occupancy_roots.clone();
+    let mut waves = Vec::new();
     while let Some(id) = pending.pop() {
         pending.extend(&trace.node(id).children);
         let place: Vec<_> = trace.ancestry(id).map(|id| trace.node(id).label.as_str()).collect();

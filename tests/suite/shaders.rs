@@ -16,8 +16,9 @@ fn every_entry_point_translates_to_msl_and_hlsl_without_optional_capabilities() 
             msl::write_string(&module, &info, &options, &msl::PipelineOptions::default()).unwrap();
         assert_eq!(metal.entry_point_names.iter().flatten().count(), entry_points);
 
-        let (mut text, options, pipeline) =
-            (String::new(), hlsl::Options::default(), hlsl::PipelineOptions::default());
+        let mut text = String::new();
+        let options = hlsl::Options::default();
+        let pipeline = hlsl::PipelineOptions::default();
         let directx = hlsl::Writer::new(&mut text, &options, &pipeline).write(&module, &info, None).unwrap();
         assert_eq!(directx.entry_point_names.iter().flatten().count(), entry_points);
     }

@@ -22,11 +22,13 @@ proptest! {
 
     #[test]
     fn every_bucket_of_lanes_and_groups_equals_a_scan(shape in shapes(), is_union in any::<bool>()) {
-        let (lanes, busy) = (shape.lanes(), if is_union { Busy::Union } else { Busy::Mean });
+        let lanes = shape.lanes();
+        let busy = if is_union { Busy::Union } else { Busy::Mean };
         let group = Group::new(&lanes, busy, Ticks(0));
         let all = lanes.concat();
         let nodes = group.lanes.iter().zip(&lanes).map(|(&id, events)| (id, events, Busy::Mean));
-        let (mut rng, mut buckets) = (Rng::with_seed(shape.seed), Buckets::default());
+        let mut rng = Rng::with_seed(shape.seed);
+        let mut buckets = Buckets::default();
         for (id, events, busy) in nodes.chain([(group.id, &all, busy)]) {
             for _ in 0..8 {
                 let (level, span) = some_window(&all, &mut rng);
@@ -47,7 +49,8 @@ proptest! {
     fn tiles_kept_from_earlier_frames_or_prepared_hold_what_is_added_up_anew(shape in shapes(), is_union in any::<bool>()) {
         let lanes = shape.lanes();
         let group = Group::new(&lanes, if is_union { Busy::Union } else { Busy::Mean }, Ticks(0));
-        let (mut rng, [mut anew, mut again]) = (Rng::with_seed(shape.seed), <[Buckets; 2]>::default());
+        let mut rng = Rng::with_seed(shape.seed);
+        let [mut anew, mut again] = <[Buckets; 2]>::default();
         for id in [group.lanes[0], group.id] {
             let (first_level, mut span) = some_window(&lanes[0], &mut rng);
             for _ in 0..12 {
@@ -69,7 +72,8 @@ proptest! {
     fn a_lane_finds_what_a_scan_finds(shape in shapes()) {
         let lanes = shape.lanes();
         let group = Group::new(&lanes, Busy::Mean, Ticks(0));
-        let (mut rng, mut buckets) = (Rng::with_seed(shape.seed), Buckets::default());
+        let mut rng = Rng::with_seed(shape.seed);
+        let mut buckets = Buckets::default();
         for (&id, events) in group.lanes.iter().zip(&lanes) {
             let lane = group.trace.lane(id).unwrap();
             prop_assert_eq!(lane.get(events.len() as u64), None);
@@ -92,7 +96,8 @@ proptest! {
                     prop_assert_eq!(sums(buckets.summary(at..at + 1)), sums(expected), "{:?}", bucket);
                 }
 
-                let (from, to) = (rng.usize(..=events.len() / 2), rng.usize(events.len() / 2..=events.len()));
+                let from = rng.usize(..=events.len() / 2);
+                let to = rng.usize(events.len() / 2..=events.len());
                 prop_assert_eq!(lane.get(from as u64), events.get(from).copied());
                 let named = events[from..to].iter().filter(|event| event.name == 7).count();
                 prop_assert_eq!(lane.count_named(from as u64..to as u64, 7), named as u64);
@@ -179,7 +184,8 @@ fn a_trimmed_event_of_no_length_still_counts_in_a_frame() {
     let mut writer = builder.lane_writer();
     (0..1000).for_each(|index| writer.push(event(index << 12, 0, 1)).unwrap());
     let lane = writer.finish().unwrap();
-    let (classes, extent) = (ClassSet::from_iter([1]), lane.extent);
+    let classes = ClassSet::from_iter([1]);
+    let extent = lane.extent;
     let lane = builder.add_lane(String::new(), lane, Ticks(0));
     let base = builder.add_trimmed(vec![lane], Trim { tick: Ticks(1), brief: ClassSet::default() }, extent);
     let pipe = builder.add_filtered(String::new(), base, classes, 1000);

@@ -69,10 +69,13 @@ fn some_event(rng: &mut Rng, pointer: &mut Pos2, size: egui::Vec2) -> Event {
 
 #[test]
 fn no_input_moves_a_view_off_its_trace() {
-    let (fixture, empty) = (Fixture::new(), Fixture::new().without_waves());
+    let fixture = Fixture::new();
+    let empty = Fixture::new().without_waves();
     let mut driver = Driver::on(&empty).opening(Request::Path(fixture.folder.clone()));
     driver.session().apply(Command::Open(Request::Demo));
-    let (mut rng, mut pointer, mut size) = (Rng::with_seed(1), pos2(600.0, 300.0), vec2(1200.0, 760.0));
+    let mut rng = Rng::with_seed(1);
+    let mut pointer = pos2(600.0, 300.0);
+    let mut size = vec2(1200.0, 760.0);
     let mut views_checked = 0;
     for frame in 0..3000 {
         if frame % 100 == 99 {
@@ -86,7 +89,8 @@ fn no_input_moves_a_view_off_its_trace() {
         driver.harness.input_mut().events.extend(events);
         driver.harness.step();
         if let Some(timeline) = driver.state().document().map(|document| document.timeline()) {
-            let (shown, rows) = (timeline.shown, timeline.rows);
+            let shown = timeline.shown;
+            let rows = timeline.rows;
             assert!(
                 shown.ticks_to(timeline.bounds.start) < 0.01
                     && shown.ticks_to(timeline.bounds.end) > shown.length() - 0.01
@@ -105,7 +109,9 @@ fn no_input_moves_a_system_timeline_off_its_trace() {
     let fixture = Fixture::new();
     let empty = fixture.sql("empty.db", "CREATE TABLE rocpd_info_process_a (id)");
     let mut driver = Driver::on_rocpd(&fixture).opening(Request::Path(empty)).opening(Request::TrainingDemo);
-    let (mut rng, mut pointer, mut size) = (Rng::with_seed(2), pos2(600.0, 300.0), vec2(1500.0, 1000.0));
+    let mut rng = Rng::with_seed(2);
+    let mut pointer = pos2(600.0, 300.0);
+    let mut size = vec2(1500.0, 1000.0);
     for frame in 0..3000 {
         if frame % 100 == 99 {
             size = vec2(rng.u32(150..1400) as f32, rng.u32(100..900) as f32);
@@ -118,7 +124,8 @@ fn no_input_moves_a_system_timeline_off_its_trace() {
         let events: Vec<_> = (0..rng.u32(..6)).map(|_| some_event(&mut rng, &mut pointer, size)).collect();
         driver.harness.input_mut().events.extend(events);
         driver.harness.step();
-        let (axis, tracks) = (&driver.system().axis, &driver.system().tracks);
+        let axis = &driver.system().axis;
+        let tracks = &driver.system().tracks;
         assert!(axis.bounds.with_margin(Ticks(1)).contains(axis.shown.span()));
         assert!((0.0..=(tracks.total_height() - tracks.view_height()).max(0.0)).contains(&tracks.scroll()));
     }
@@ -127,7 +134,9 @@ fn no_input_moves_a_system_timeline_off_its_trace() {
 #[test]
 fn input_during_loading_leaves_every_trace_whole() {
     let fixture = Fixture::new();
-    let (mut rng, mut pointer, size) = (Rng::with_seed(3), pos2(600.0, 300.0), vec2(1200.0, 760.0));
+    let mut rng = Rng::with_seed(3);
+    let mut pointer = pos2(600.0, 300.0);
+    let size = vec2(1200.0, 760.0);
     let mut driver = Driver::empty(&fixture, size.into(), 1.0);
     let requests = [
         Request::Demo,

@@ -42,7 +42,8 @@ fn it_is_a_gemm_of_unequal_waves_on_aligned_engines() {
 fn a_generated_folder_reads_back_as_the_same_trace_and_agrees_with_its_own_totals() {
     let fixture = Fixture::new();
     assert_eq!(fixture.run("generate made --tokens 0.06M --seed 7").status, Some(0));
-    let (isa, direct) = (fixture.json("isa made"), build(60_000, 7));
+    let isa = fixture.json("isa made");
+    let direct = build(60_000, 7);
     assert_eq!(isa, json!(isa_rows(&direct.details.isa, &direct.details.totals, IsaColumn::Line)));
     assert_eq!(fixture.json("waves made"), json!(wave_rows(&direct)));
     assert_ne!(wave_rows(&direct), wave_rows(&build(60_000, 8)));
@@ -66,7 +67,8 @@ fn a_generated_folder_reads_back_as_the_same_trace_and_agrees_with_its_own_total
 fn costs_from_checkpoints_equal_a_scan_of_every_token() {
     // Over 30,000 tokens a slot, which gives each a checkpoint or two.
     let thread = build(5_000_000, 3);
-    let (whole, mut rng) = (thread.details.span, fastrand::Rng::with_seed(2));
+    let whole = thread.details.span;
+    let mut rng = fastrand::Rng::with_seed(2);
     let mut some_time = |from: i64, to: i64| whole.start + Ticks(whole.length().0 * rng.i64(from..to) / 1000);
     let spans = [
         whole,
@@ -77,7 +79,8 @@ fn costs_from_checkpoints_equal_a_scan_of_every_token() {
     for span in spans {
         let mut expected = vec![Cost::default(); thread.details.isa.rows().len()];
         for (slot, wave) in (0..thread.wave_count()).map(|id| thread.wave(WaveId(id))) {
-            let (span, mut finished) = (span - thread.trace.node(slot.node).offset, wave.begin);
+            let span = span - thread.trace.node(slot.node).offset;
+            let mut finished = wave.begin;
             thread.trace.lane(slot.node).unwrap().for_each_of(wave.ordinals(), |_, token| {
                 if token.start < span.end && token.end() > span.start {
                     let cost = &mut expected[token.name as usize];

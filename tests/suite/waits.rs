@@ -7,7 +7,8 @@ use crate::support::fixture::{FIRST_WAVE, Fixture};
 /// Each wait's line with an operation's, or `-`, and a `*` where its stall is charged.
 fn pairs(fixture: &Fixture) -> String {
     let pair = |row: &Value| {
-        let (wait, stall) = (row["wait_line"].as_u64().unwrap(), row["stall"].as_u64().unwrap());
+        let wait = row["wait_line"].as_u64().unwrap();
+        let stall = row["stall"].as_u64().unwrap();
         assert!(stall == 0 || stall == 10 * wait, "{row}");
         format!(
             "{wait}:{}{}",

@@ -23,8 +23,8 @@ pub fn stalls(code: &[Instruction], has_lines: bool) -> Vec<Finding> {
             sampled().map(|(row, it)| (row, count_of(row, it))).filter(|&(_, count)| count > 0),
         );
         rows.sort_by_key(|&(_, count)| Reverse(count));
-        let (count, line) =
-            (rows.iter().fold(0_u64, |sum, &(_, count)| sum.saturating_add(count)), rows.first()?.0.line);
+        let count = rows.iter().fold(0_u64, |sum, &(_, count)| sum.saturating_add(count));
+        let line = rows.first()?.0.line;
         let places = rows.iter().take(3).map(|&(row, own)| {
             format!("{} with {}", instruction_in_words(row, has_lines), percent(own, total))
         });

@@ -87,7 +87,8 @@ fn event_rows(system: &SystemTrace, id: TrackId, lane: usize) -> impl Iterator<I
 }
 
 fn of_system<'a>(system: &'a SystemTrace, table: &str) -> Rows<'a> {
-    let (trace, tracks) = (&system.trace, system.tracks().map(|(_, track)| track));
+    let trace = &system.trace;
+    let tracks = system.tracks().map(|(_, track)| track);
     match table {
         "events" => {
             let own = system.tracks().filter(|(_, track)| track.kind().has_own_events());
@@ -107,17 +108,13 @@ fn of_system<'a>(system: &'a SystemTrace, table: &str) -> Rows<'a> {
                 .flatten(),
         ),
         "samples" => Box::new(system.pc_samples().filter_map(|sample| {
-            let (site, track) = (
-                system.details.sites.get(sample.site as usize)?,
-                system.track(TrackId(sample.track as usize)),
-            );
+            let site = system.details.sites.get(sample.site as usize)?;
+            let track = system.track(TrackId(sample.track as usize));
             let stall = unstored(sample.issued).map_or(ValueRef::Null, |issued| {
                 text(if issued == 0 { system.text(sample.reason) } else { "ISSUED" })
             });
-            let (kernel, dispatch) = (
-                site.kernel.map_or(ValueRef::Null, |name| text(system.name(name))),
-                unstored(sample.dispatch).map_or(ValueRef::Null, int),
-            );
+            let kernel = site.kernel.map_or(ValueRef::Null, |name| text(system.name(name)));
+            let dispatch = unstored(sample.dispatch).map_or(ValueRef::Null, int);
             let source = text(innermost_source(&site.comment));
             Some(row([
                 text(&site.instruction),
@@ -136,7 +133,9 @@ fn of_system<'a>(system: &'a SystemTrace, table: &str) -> Rows<'a> {
 }
 
 fn of_thread<'a>(thread: &'a ThreadTrace, table: &str) -> Rows<'a> {
-    let (trace, isa, null) = (&thread.trace, &thread.details.isa, ValueRef::Null);
+    let trace = &thread.trace;
+    let isa = &thread.details.isa;
+    let null = ValueRef::Null;
     let waves = (0..thread.wave_count()).map(|id| thread.wave(WaveId(id))).map(move |(slot, wave)| {
         (
             slot,

@@ -168,8 +168,10 @@ impl EventDetails {
     }
 
     pub fn of(system: &SystemTrace, event: Located) -> Self {
-        let (track, domain) = (system.track(event.id.track), Domain::from_class(event.event.class));
-        let (flows, mut sections) = (system.flows(&event, MOST_LINKED), Sections::default());
+        let track = system.track(event.id.track);
+        let domain = Domain::from_class(event.event.class);
+        let flows = system.flows(&event, MOST_LINKED);
+        let mut sections = Sections::default();
         let mut fact = |name, value| sections.add("", name, value);
         fact("Domain", domain.name().to_owned());
         fact("Track", track.name.clone());
@@ -228,7 +230,8 @@ impl SystemTrace {
 
 /// The track, then each branch above it.
 pub fn track_sections(system: &SystemTrace, id: TrackId) -> Vec<Section> {
-    let (track, mut sections) = (system.track(id), Sections::default());
+    let track = system.track(id);
+    let mut sections = Sections::default();
     let mut fact = |name: &str, value| sections.add(&track.name, name, value);
     fact("Kind", track.kind().name().to_owned());
     fact(

@@ -180,7 +180,8 @@ impl<'a> Parser<'a> {
         let mut parts: Vec<String> =
             text.split('%').map(|part| Pattern::escape(part).replace('_', "?")).collect();
         // Two stars in a row mean folders to `glob`.
-        let (last, mut index) = (parts.len() - 1, 0..);
+        let last = parts.len() - 1;
+        let mut index = 0..;
         parts.retain(|part| index.next().is_some_and(|at| at == 0 || at == last) || !part.is_empty());
         Pattern::new(&parts.join("*")).map(Test::Like).map_err(|cause| cause.to_string())
     }

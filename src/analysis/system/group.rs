@@ -26,7 +26,8 @@ pub struct Group {
 impl Group {
     #[inline]
     pub(super) fn of(row: Row, subject: Subject) -> Self {
-        let (amount, pivot) = (row.amount, Cell::of_amount(subject, row.amount).as_f64());
+        let amount = row.amount;
+        let pivot = Cell::of_amount(subject, row.amount).as_f64();
         Self {
             first: row,
             count: 1,
@@ -62,7 +63,8 @@ impl Group {
 
     #[inline]
     pub(super) fn join(&mut self, other: &Self) {
-        let (shift, count) = (other.pivot - self.pivot, other.count as f64);
+        let shift = other.pivot - self.pivot;
+        let count = other.count as f64;
         self.squares += other.squares + shift * (2.0 * other.sum + count * shift);
         self.sum += other.sum + count * shift;
         self.count += other.count;

@@ -32,7 +32,8 @@ impl Bin {
 impl Histogram {
     /// `group` is one name in one domain of `extract`.
     pub fn of(system: &SystemTrace, extract: &Extract, group: Group, progress: &Progress) -> Self {
-        let (low, high) = (group.least.max(1) as f64, group.most.max(1) as f64);
+        let low = group.least.max(1) as f64;
+        let high = group.most.max(1) as f64;
         let inner = (1..BINS).map(|bin| {
             ((low * (high / low).powf(bin as f64 / BINS as f64)) as i64).clamp(group.least, group.most)
         });

@@ -49,7 +49,8 @@ fn is_of(code: &TracedCode, name: &str) -> bool {
 
 /// The number in a folder's name must be the id of a dispatch of its kernel, in exactly one process beside it.
 pub fn thread_links(system: &SystemTrace) -> Vec<ThreadLink> {
-    let (header, mut found) = (&system.details.header, BTreeMap::<i64, Vec<_>>::new());
+    let header = &system.details.header;
+    let mut found = BTreeMap::<i64, Vec<_>>::new();
     let numbers =
         BTreeSet::from_iter(header.thread_traces.iter().filter_map(|code| i64::try_from(code.number?).ok()));
     if !numbers.is_empty() {

@@ -103,8 +103,11 @@ pub fn info(system: &SystemTrace) -> SystemInfo {
 /// In order of name and track.
 pub fn counter_rows<'a>(system: &'a SystemTrace) -> Vec<CounterRow<'a>> {
     let row = |track: &'a Track| {
-        let (counter, samples) = (track.counter.as_ref()?, system.count_of(track));
-        let (min, max, mean) = (counter.min, counter.max, counter.mean);
+        let counter = track.counter.as_ref()?;
+        let samples = system.count_of(track);
+        let min = counter.min;
+        let max = counter.max;
+        let mean = counter.mean;
         Some(CounterRow {
             name: &track.label,
             track: &track.name,

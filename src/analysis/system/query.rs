@@ -128,8 +128,10 @@ impl Query {
     }
 
     fn rows(&self, system: &SystemTrace, progress: &Progress) -> (u64, Vec<Row>) {
-        let (cells, order) = (self.cells(system), self.order());
-        let (predicate, key) = (Predicate::new(&self.filter, cells), cells.keys(order.column));
+        let cells = self.cells(system);
+        let order = self.order();
+        let predicate = Predicate::new(&self.filter, cells);
+        let key = cells.keys(order.column);
         let flip = -i64::from(order.is_descending());
         let shares = self.extract.fold(system, progress, |leaders: &mut Leaders, row| {
             if predicate.passes(&row, &cells) {
@@ -152,13 +154,16 @@ impl Query {
         system: &SystemTrace,
         progress: &Progress,
     ) -> Result<(u64, Vec<Group>), String> {
-        let (cells, columns, mut order) = (self.cells(system), self.columns(), self.order());
+        let cells = self.cells(system);
+        let columns = self.columns();
+        let mut order = self.order();
         if order.column == Column::Amount && !columns.contains(&Column::Amount) {
             order.column = Column::Total;
         }
         let names_a_figure = |part: &Filter| part.columns().into_iter().any(Column::is_of_group);
         let (of_groups, of_rows) = self.filter.conjuncts().into_iter().partition(names_a_figure);
-        let (of_groups, of_rows) = (Filter::All(of_groups), Filter::All(of_rows));
+        let of_groups = Filter::All(of_groups);
+        let of_rows = Filter::All(of_rows);
         if let Some(lacking) =
             of_groups.columns().into_iter().chain([order.column]).find(|it| !columns.contains(it))
         {

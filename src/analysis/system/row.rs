@@ -149,7 +149,8 @@ impl<'a> Cells<'a> {
     /// Gives each row an integer that orders as its cell does.
     pub fn keys(self, column: Column) -> impl Fn(&Row) -> i64 + Sync + use<'a> {
         let texts = if column.is_text() { self.texts(column) } else { Vec::new() };
-        let (mut ranks, mut sorted) = (vec![0; texts.len()], Vec::from_iter(texts.into_iter().zip(0..)));
+        let mut ranks = vec![0; texts.len()];
+        let mut sorted = Vec::from_iter(texts.into_iter().zip(0..));
         sorted.par_sort_unstable();
         for (rank, equals) in sorted.chunk_by(|left, right| left.0 == right.0).enumerate() {
             equals.iter().for_each(|&(_, index): &(_, usize)| ranks[index] = rank);

@@ -46,7 +46,8 @@ pub(super) fn code_of(system: &SystemTrace, by_site: Vec<Sampled>) -> Vec<Instru
     sites.sort_by_key(|(site, sampled)| {
         (site.kernel.map(|name| system.name(name)), site.address, Reverse(sampled.count()))
     });
-    let (mut rows, mut kernel) = (Vec::new(), None);
+    let mut rows = Vec::new();
+    let mut kernel = None;
     for (site, sampled) in sites {
         let (code_object, address) = site.address.unwrap_or_default();
         let place = Instruction { code_object, address, ..Instruction::default() };

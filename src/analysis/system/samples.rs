@@ -137,21 +137,20 @@ pub fn dispatch_of(system: &SystemTrace, event: &Located) -> Option<(usize, i64)
 
 impl SampleQuery {
     pub fn run(&self, system: &SystemTrace, progress: &Progress) -> SampleReport {
-        let (sites, mut report) =
-            (&system.details.sites, SampleReport { lanes: (0, 0, Some(0)), ..SampleReport::default() });
+        let sites = &system.details.sites;
+        let mut report = SampleReport { lanes: (0, 0, Some(0)), ..SampleReport::default() };
         let is_focused = Vec::from_iter(
             sites
                 .iter()
                 .map(|site| self.focus.as_ref().is_none_or(|name| name == self.by.name_of(system, site))),
         );
-        let (mut by_site, mut reasons, mut kinds) = (
-            vec![Sampled::default(); sites.len()],
-            FxHashMap::<i64, u64>::default(),
-            FxHashMap::<i64, u64>::default(),
-        );
+        let mut by_site = vec![Sampled::default(); sites.len()];
+        let mut reasons = FxHashMap::<i64, u64>::default();
+        let mut kinds = FxHashMap::<i64, u64>::default();
         for sample in system.pc_samples().take_while(|_| !progress.is_cancelled()) {
-            let (track, site, issued) =
-                (system.track(TrackId(sample.track as usize)), sample.site as usize, unstored(sample.issued));
+            let track = system.track(TrackId(sample.track as usize));
+            let site = sample.site as usize;
+            let issued = unstored(sample.issued);
             let is_chosen = |&(source, id): &(usize, i64)| {
                 source == track.place.source && unstored(sample.dispatch) == Some(id)
             };

@@ -62,7 +62,8 @@ impl Extract {
         progress: &Progress,
         add: impl Fn(&mut T, Row) + Sync,
     ) -> Vec<T> {
-        let (pieces, shares) = (self.pieces(system), 1 << rayon::current_num_threads().min(SHARES).ilog2());
+        let pieces = self.pieces(system);
+        let shares = 1 << rayon::current_num_threads().min(SHARES).ilog2();
         let fold_share = |share: u32| {
             let mut sum = T::default();
             for piece in pieces.iter().take_while(|_| !progress.is_cancelled()) {
@@ -88,7 +89,8 @@ impl Extract {
             };
             let span = self.span - track.offset;
             let of_lane = |&node| {
-                let (lane, all) = (system.trace.lane(node)?, 0..system.trace.node(node).events);
+                let lane = system.trace.lane(node)?;
+                let all = 0..system.trace.node(node).events;
                 if span.contains(track.extent?) {
                     return Some(all);
                 }
@@ -120,11 +122,13 @@ impl Extract {
 
     #[inline]
     fn visit(&self, system: &SystemTrace, piece: &Piece, mut visit: impl FnMut(Row)) {
-        let (track, ordinals) = (system.track(piece.track), piece.ordinals.clone());
+        let track = system.track(piece.track);
+        let ordinals = piece.ordinals.clone();
         let id = |ordinal| EventId { track: piece.track, lane: piece.lane, ordinal };
         if let Some(counter) = system.counter_of(track) {
             for (sample, ordinal) in system.trace.samples_at(counter, ordinals.clone()).zip(ordinals) {
-                let (start, amount) = (sample.time + track.offset, amount_of_value(sample.value));
+                let start = sample.time + track.offset;
+                let amount = amount_of_value(sample.value);
                 visit(Row { start, id: id(ordinal), amount, ..Row::default() });
             }
         } else if let Some(lane) = system.trace.lane(track.lanes[piece.lane]) {

@@ -55,7 +55,8 @@ impl Matches {
     }
 
     fn hulls_of(&self, system: &SystemTrace, lane: NodeId) -> Vec<Span> {
-        let (mut hulls, mut latest) = (Vec::<Span>::new(), None);
+        let mut hulls = Vec::<Span>::new();
+        let mut latest = None;
         system.trace.for_each_event(lane, Span::ALL, &mut |ordinal, event| {
             if self.has_name(event.name) {
                 match (latest.replace(ordinal >> HULL_BITS) == Some(ordinal >> HULL_BITS), hulls.last_mut()) {
@@ -118,8 +119,9 @@ impl Matches {
 
     /// The matches of a lane that start at a time, and some on both sides of it.
     fn around(&self, system: &SystemTrace, lane: NodeId, time: Time) -> Vec<(Time, EventId)> {
-        let (hulls, offset, mut found) =
-            (self.hulls(system, lane), system.trace.node(lane).offset, Vec::new());
+        let hulls = self.hulls(system, lane);
+        let offset = system.trace.node(lane).offset;
+        let mut found = Vec::new();
         let first = hulls.partition_point(|hull| hull.start + offset < time).saturating_sub(1);
         let end = hulls.len().min(hulls.partition_point(|hull| hull.start + offset <= time) + 1);
         let id = system.id_at(lane, 0);

@@ -30,10 +30,12 @@ pub struct Arrows {
 
 pub fn arrows(thread: &ThreadTrace, wave: WaveId) -> Arrows {
     let isa = &thread.details.isa;
-    let (mut waits, mut branches) = (FxHashSet::default(), FxHashSet::default());
+    let mut waits = FxHashSet::default();
+    let mut branches = FxHashSet::default();
     let mut jumped_from = None;
     thread.walk_wave(wave, |step| {
-        let (line, kind) = (step.token.name, TokenType::from_class(step.token.class));
+        let line = step.token.name;
+        let kind = TokenType::from_class(step.token.class);
         waits.extend(step.wait.iter().flat_map(|wait| wait.retired).map(|operation| (line, operation.line)));
         branches.extend(jumped_from.map(|from| (line, from)));
         let sets_pc = || {

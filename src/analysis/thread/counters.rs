@@ -71,7 +71,8 @@ pub struct Counters {
 
 impl Counters {
     pub fn of(thread: &ThreadTrace) -> Self {
-        let (trace, places) = (&thread.trace, &thread.details.counter_places);
+        let trace = &thread.trace;
+        let places = &thread.details.counter_places;
         let load = |(counter, &place): (&Counter, &CounterPlace)| {
             let aligned = |sample: Sample| Sample { time: sample.time + counter.offset, ..sample };
             Series { place, samples: trace.samples(counter, Span::ALL).map(aligned).collect() }

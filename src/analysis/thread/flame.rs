@@ -93,7 +93,8 @@ pub fn flame(
         Stacking::MarkersAndSource => builder.add_tokens(subset, options.counts_idle, progress),
         Stacking::Markers => builder.add_scopes(subset),
     }
-    let (mut frames, mut index) = (builder.frames, 0);
+    let mut frames = builder.frames;
+    let mut index = 0;
     frames[0].cycles = frames[0].children.iter().map(|&child| frames[child].cycles).sum();
     while let Some(frame) = frames.get_mut(index) {
         let mut children = std::mem::take(&mut frame.children);
@@ -128,7 +129,8 @@ impl<'a> Builder<'a> {
         if cycles == 0 {
             return;
         }
-        let (sources, frames) = (self.sources, self.sources.frames(row));
+        let sources = self.sources;
+        let frames = self.sources.frames(row);
         let mut leaf = match frames.last() {
             Some(outermost) => self.frame(scope, FrameKind::File(outermost.file), "", |_| {
                 sources.file_name(outermost.file).to_owned()
@@ -163,7 +165,8 @@ impl<'a> Builder<'a> {
 
     /// The scopes of one slot with their frames, each after those around it.
     fn scopes(&mut self, lanes: &[NodeId], span: Span) -> Vec<(Event, usize)> {
-        let (thread, mut scopes) = (self.thread, Vec::new());
+        let thread = self.thread;
+        let mut scopes = Vec::new();
         for &lane in lanes {
             thread.trace.for_each_event(lane, span - thread.trace.node(lane).offset, &mut |_, event| {
                 scopes.extend(MarkKind::from_class(event.class).is_scope().then_some((event, 0)));
@@ -182,7 +185,8 @@ impl<'a> Builder<'a> {
     }
 
     fn add_scopes(&mut self, subset: Subset) {
-        let (thread, (engine, span)) = (self.thread, self.thread.engine_and_span(subset));
+        let thread = self.thread;
+        let (engine, span) = self.thread.engine_and_span(subset);
         let slots: Vec<&Vec<NodeId>> = match subset.scope {
             Scope::Wave(wave) => vec![&thread.wave(wave).0.marks],
             _ => {

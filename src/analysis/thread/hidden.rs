@@ -70,7 +70,8 @@ pub fn hidden_latency(thread: &ThreadTrace, subset: Subset, progress: &Progress)
     let mut lines = simds.into_par_iter().map(of_simd).reduce(FxHashMap::default, merge);
 
     let isa = &thread.details.isa;
-    let (costs, mut uncapped) = (thread.totals(subset, Cut::Tokens, progress).by_row(isa), Hidden::default());
+    let costs = thread.totals(subset, Cut::Tokens, progress).by_row(isa);
+    let mut uncapped = Hidden::default();
     for (&line, hidden) in &mut lines {
         uncapped.add(*hidden);
         let cost = isa.position_of(line).map(|position| costs[position]).unwrap_or_default();
@@ -155,7 +156,8 @@ impl Pipes {
 
     fn add_wave(&self, thread: &ThreadTrace, id: WaveId, span: Span, lines: &mut FxHashMap<u32, Hidden>) {
         let (slot, wave) = thread.wave(id);
-        let (span, mut previous_end) = (span - thread.trace.node(slot.node).offset, wave.begin);
+        let span = span - thread.trace.node(slot.node).offset;
+        let mut previous_end = wave.begin;
         thread.for_each_token(id, |_, token| {
             let idle_from = std::mem::replace(&mut previous_end, token.end()).min(token.start);
             if token.footprint().overlaps(span) {

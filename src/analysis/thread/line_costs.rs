@@ -79,7 +79,8 @@ pub fn wave_line_costs(thread: &ThreadTrace, wave: WaveId, fold: Fold) -> Vec<Li
     let offset = thread.trace.node(thread.wave(wave).0.node).offset;
     let operation = if let Fold::Max(_) = fold { u64::max } else { u64::wrapping_add };
     let mut rows = vec![LineCost::default(); isa.rows().len()];
-    let (mut runs, mut is_counted) = (vec![0_u32; rows.len()], Vec::new());
+    let mut runs = vec![0_u32; rows.len()];
+    let mut is_counted = Vec::new();
     thread.walk_wave(wave, |step| {
         let row = step.position.unwrap_or(0);
         let counts = match fold {

@@ -35,14 +35,16 @@ struct Access {
 
 /// By line. Empty without such a counter.
 pub fn memory_latencies(thread: &ThreadTrace, subset: Subset) -> FxHashMap<u32, MemoryLatency> {
-    let (counters, only) = (Counters::of(thread), thread.engine_of(subset.scope));
+    let counters = Counters::of(thread);
+    let only = thread.engine_of(subset.scope);
     let period = counters.period.as_f64();
     let mut lines = FxHashMap::<u32, Vec<(f64, Event)>>::default();
     for (name, kinds) in LEVELS {
         let all_series = counters.number_of(name).into_iter().flat_map(|number| counters.series_of(number));
         for series in all_series.filter(|series| only.is_none_or(|only| only == series.place.engine)) {
             let accesses = accesses(thread, series.place.engine, series.place.cu, kinds);
-            let (mut issued, mut finished) = (0, 0);
+            let mut issued = 0;
+            let mut finished = 0;
             for (time, level) in with_zeros(&series.samples, counters.period, Ending::Zero) {
                 issued += accesses[issued..].partition_point(|access| access.accepted <= time);
                 if issued == accesses.len() {

@@ -14,7 +14,9 @@ pub fn running_waves(
     scope: Scope,
     key: impl Fn(u32, &Event) -> u32,
 ) -> Vec<(u32, Curve)> {
-    let (trace, details, only) = (&thread.trace, &thread.details, thread.engine_of(scope));
+    let trace = &thread.trace;
+    let details = &thread.details;
+    let only = thread.engine_of(scope);
     let mut changes = BTreeMap::<u32, Vec<(Time, f64)>>::new();
     let engines = details.occupancy_engines.iter().zip(&details.occupancy_roots);
     for (&engine, &root) in engines.filter(|&(&engine, _)| only.is_none_or(|only| only == engine)) {

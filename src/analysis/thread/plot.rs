@@ -115,7 +115,8 @@ fn occupancy(thread: &ThreadTrace, scope: Scope) -> Vec<Band> {
 }
 
 fn counters(thread: &ThreadTrace, scope: Scope, filter: &CounterFilter, text: &str) -> Plot {
-    let (mut counters, only) = (Counters::of(thread), thread.engine_of(scope));
+    let mut counters = Counters::of(thread);
+    let only = thread.engine_of(scope);
     counters.retain(Span::ALL, |place| {
         let is_hidden =
             filter.hidden_engines.contains(&place.engine) || filter.hidden_cus.contains(&place.cu);

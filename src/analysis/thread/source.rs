@@ -25,7 +25,8 @@ impl SourceMap {
     pub fn of(thread: &ThreadTrace) -> Self {
         let mut paths: Vec<&str> = thread.details.sources.iter().map(|source| source.path.as_str()).collect();
         let mut files: FxHashMap<&str, usize> = paths.iter().copied().zip(0..).collect();
-        let (mut frames, mut ends) = (Vec::new(), Vec::new());
+        let mut frames = Vec::new();
+        let mut ends = Vec::new();
         for row in thread.details.isa.rows() {
             // A label has its function's name in that column.
             for reference in row.source.split(" -> ").filter(|it| !it.is_empty() && row.label().is_none()) {

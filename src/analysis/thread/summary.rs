@@ -67,7 +67,8 @@ pub struct Unit {
 
 pub fn summary(thread: &ThreadTrace, subset: Subset, progress: &Progress) -> Summary {
     let sum = thread.totals(subset, Cut::Tokens, progress).sum();
-    let (mut counters, (engine, span)) = (Counters::of(thread), thread.engine_and_span(subset));
+    let mut counters = Counters::of(thread);
+    let (engine, span) = thread.engine_and_span(subset);
     counters.retain(span, |place| engine.is_none_or(|engine| engine == place.engine));
     Summary { idle: sum.idle, stall: sum.stall, issue: sum.issue(), activity: activity(&counters) }
 }
@@ -77,9 +78,11 @@ type Figures = BTreeMap<u32, f64>;
 
 fn activity(counters: &Counters) -> Option<Activity> {
     let busy = counters.number_of(BUSY)?;
-    let (mut totals, mut units) = (Figures::new(), BTreeMap::<(u32, u32), Figures>::new());
+    let mut totals = Figures::new();
+    let mut units = BTreeMap::<(u32, u32), Figures>::new();
     for series in &counters.series {
-        let (place, total) = (series.place, series.samples.iter().map(|sample| sample.value).sum::<f64>());
+        let place = series.place;
+        let total = series.samples.iter().map(|sample| sample.value).sum::<f64>();
         *totals.entry(place.number).or_default() += total;
         units.entry((place.engine, place.cu)).or_default().insert(place.number, total);
     }

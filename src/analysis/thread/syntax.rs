@@ -93,7 +93,8 @@ fn is_word(letter: char) -> bool {
 
 /// Splits `text` by `next`, which says what the rest begins with and how long that is.
 fn split(text: &str, mut next: impl FnMut(&str) -> (Word, usize)) -> Vec<(Word, Range<usize>)> {
-    let (mut words, mut at) = (Vec::<(Word, Range<usize>)>::new(), 0);
+    let mut words = Vec::<(Word, Range<usize>)>::new();
+    let mut at = 0;
     while at < text.len() {
         let (word, length) = next(&text[at..]);
         let end = text.ceil_char_boundary(at + length.max(1));

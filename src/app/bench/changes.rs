@@ -36,8 +36,8 @@ pub fn target_wave_ms(window: &mut Headless) -> Result<Vec<f64>, GpuError> {
 pub fn clock_range_ms(window: &mut Headless) -> Vec<f64> {
     let whole = window.session.state.document().map(|it| it.thread.details.span).unwrap_or_default();
     let time = |change: u32| {
-        let (start, margin) =
-            (Instant::now(), Ticks(whole.length().0 / 2 / i64::from(CHANGES + 1) * i64::from(change)));
+        let start = Instant::now();
+        let margin = Ticks(whole.length().0 / 2 / i64::from(CHANGES + 1) * i64::from(change));
         window.session.apply(DocumentCommand::SetRange(Span::new(whole.start + margin, whole.end - margin)));
         window.session.finish_jobs();
         start.elapsed().as_secs_f64() * 1e3
@@ -48,7 +48,8 @@ pub fn clock_range_ms(window: &mut Headless) -> Vec<f64> {
 /// The milliseconds until the density strip is right again, after hiding and showing each of the largest tracks.
 pub fn hide_track_ms(window: &mut Headless) -> Vec<f64> {
     let Some(document) = window.session.state.system() else { return Vec::new() };
-    let (system, counted) = (&document.system, FxHashSet::from_iter(document.tracks.density_roots()));
+    let system = &document.system;
+    let counted = FxHashSet::from_iter(document.tracks.density_roots());
     let is_counted = |&id: &TrackId| system.track(id).node.is_some_and(|node| counted.contains(&node));
     let mut tracks = Vec::from_iter(document.tracks.shown().filter(is_counted));
     tracks.sort_by_key(|&id| {

@@ -109,8 +109,10 @@ pub fn report(window: &mut Headless, play: Play, build: &Build) -> Result<Report
     };
     window.session.apply(DocumentCommand::SetRange(Span::ALL));
     let content = window.session.state.content().ok_or_else(closed)?;
-    let (gpu, trace, timeline, (_, roots)) =
-        (window.gpu(), any.trace(), content.axis(), content.density_roots());
+    let gpu = window.gpu();
+    let trace = any.trace();
+    let timeline = content.axis();
+    let (_, roots) = content.density_roots();
     let [width, height] = window.target().size();
     let density = rates::density(gpu, trace, roots, timeline.bounds)?;
     Ok(Report {

@@ -51,7 +51,8 @@ impl Path {
     }
 
     pub fn events(&self, frame: usize, session: &Session) -> Vec<Event> {
-        let (state, layout) = (&session.state, &session.shell.layout);
+        let state = &session.state;
+        let layout = &session.shell.layout;
         // A view of lists has no canvas. Its first rows lie this far below the strip.
         let lists = layout
             .strip
@@ -60,12 +61,11 @@ impl Path {
         let (Some(content), Some(canvas)) = (state.content(), session.shell.canvas(state).or(lists)) else {
             return Vec::new();
         };
-        let (timeline, along) = (content.axis(), self.along(frame));
+        let timeline = content.axis();
+        let along = self.along(frame);
         let depth = (along.min(1.0 - along) / ZOOMING_SHARE).min(1.0);
-        let (whole, closest) = (
-            timeline.bounds.length().as_f64(),
-            if content.system().is_some() { CLOSEST_VIEW_NS } else { CLOSEST_VIEW_CYCLES },
-        );
+        let whole = timeline.bounds.length().as_f64();
+        let closest = if content.system().is_some() { CLOSEST_VIEW_NS } else { CLOSEST_VIEW_CYCLES };
         let length = whole * (closest / whole).powf(depth);
         let rows = content
             .thread()

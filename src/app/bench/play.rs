@@ -92,7 +92,8 @@ pub fn play(window: &mut Headless, frames: usize, opening: Instant) -> Result<Pl
 fn follow_path(window: &mut Headless, frames: usize) -> Result<Vec<Frame>, GpuError> {
     let path = Path::new(frames);
     let time = |frame| {
-        let (events, scroll) = (path.events(frame, &window.session), path.scroll(frame, &window.session));
+        let events = path.events(frame, &window.session);
+        let scroll = path.scroll(frame, &window.session);
         let start = Instant::now();
         window.session.apply(scroll);
         let output = window.lay_out(events);
@@ -100,7 +101,8 @@ fn follow_path(window: &mut Headless, frames: usize) -> Result<Vec<Frame>, GpuEr
         window.submit(output);
         let submitted = start.elapsed();
         window.gpu().finish()?;
-        let (finished, session) = (start.elapsed(), &window.session);
+        let finished = start.elapsed();
+        let session = &window.session;
         let view_ticks =
             session.state.content().map_or(i64::MAX, |it| it.axis().shown.length().round() as i64);
         Ok(Frame {

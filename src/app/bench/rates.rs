@@ -31,14 +31,17 @@ fn rate(items: usize, mut work: impl FnMut() -> Result<(), GpuError>) -> Result<
 pub fn quads_per_second(gpu: &Gpu, target: &Target, quad_width: u32) -> Result<f64, GpuError> {
     let count = if gpu.is_software() { 50_000 } else { 8_000_000 };
     let [width, height] = target.size();
-    let (columns, rows) = (width / quad_width, height / QUAD_HEIGHT);
+    let columns = width / quad_width;
+    let rows = height / QUAD_HEIGHT;
     let mut list = DrawList::default();
     for index in 0..count {
-        let (left, top) = (index % columns * quad_width, index / columns % rows * QUAD_HEIGHT);
+        let left = index % columns * quad_width;
+        let top = index / columns % rows * QUAD_HEIGHT;
         let rect = Rect::new(left as f32, top as f32, (left + quad_width) as f32, (top + QUAD_HEIGHT) as f32);
         list.fill(rect, Color([index as u8, 140, 255, 255]));
     }
-    let (mut renderer, id) = (CanvasRenderer::new(gpu, Target::FORMAT), CanvasId("quads", 0));
+    let mut renderer = CanvasRenderer::new(gpu, Target::FORMAT);
+    let id = CanvasId("quads", 0);
     renderer.begin_frame(target.size());
     renderer.prepare(id, &list, 1.0);
     rate(list.quads.len(), || {
@@ -60,7 +63,8 @@ pub struct DensityRates {
 
 /// On raw starts of the trace.
 pub fn density(gpu: &Gpu, trace: &Trace, roots: &[NodeId], span: Span) -> Result<DensityRates, GpuError> {
-    let (grid, limit) = (Grid::covering(span), if gpu.is_software() { 1 << 20 } else { 16 << 20 });
+    let grid = Grid::covering(span);
+    let limit = if gpu.is_software() { 1 << 20 } else { 16 << 20 };
     let mut positions = Vec::new();
     for &root in roots {
         let offset = trace.node(root).offset;

@@ -123,7 +123,8 @@ pub struct Placed {
 
 impl<'a> Slices<'a> {
     pub fn new(builder: &'a SystemBuilder) -> Self {
-        let (edges, points) = (IndexWriter::new(&builder.cache), IndexWriter::new(&builder.cache));
+        let edges = IndexWriter::new(&builder.cache);
+        let points = IndexWriter::new(&builder.cache);
         Self { builder, texts: builder.texts(), edges, count: 0, points, domains: Vec::new() }
     }
 
@@ -165,7 +166,9 @@ impl<'a> Slices<'a> {
         correlates: bool,
         seat_of: impl Fn(usize, bool) -> Seat,
     ) -> Result<Placed, crate::read::error::ReadError> {
-        let (builder, feed, mut flows) = (self.builder, &mut import.feed, self.builder.flows());
+        let builder = self.builder;
+        let feed = &mut import.feed;
+        let mut flows = self.builder.flows();
         let objects = ["Arguments", "Arguments at its end"].map(|title| Field::Object(title.into()));
         let mut sheet = builder.sheet(
             "Event",
@@ -175,14 +178,13 @@ impl<'a> Slices<'a> {
                 .collect(),
         );
         let mut tracks = vec![None; self.domains.len()];
-        let (mut seat, mut open) = ((-1, Seat::default(), TrackKind::Thread), Vec::<[i64; 10]>::new());
+        let mut seat = (-1, Seat::default(), TrackKind::Thread);
+        let mut open = Vec::<[i64; 10]>::new();
         let mut emit = |(_, seat, kind): &(i64, Seat, TrackKind), row: [i64; 10], end: Option<[i64; 2]>| {
             let [lane, start, .., named, category, arguments, correlation, bytes] = row;
             let track = *tracks[lane as usize].get_or_insert_with(|| seat.track(feed, source, *kind, None));
-            let (span, own) = (
-                Span::new(Time(start), Time(end.map_or(start, |[time, _]| time))),
-                Domain::from_class(named as u32 & 0xff),
-            );
+            let span = Span::new(Time(start), Time(end.map_or(start, |[time, _]| time)));
+            let own = Domain::from_class(named as u32 & 0xff);
             let name = (named >> 8) as u32;
             let domain =
                 seat.work.filter(|_| !own.is_device_work() && seat.exported.is_none()).unwrap_or(own);

@@ -15,7 +15,9 @@ pub fn parse_wave(text: &str, wave: &mut Wave) -> Result<u64, FileError> {
     wave.waits.clear();
     wave.launch.clear();
     wave.cu = None;
-    let (mut begin, mut end, mut invalid) = (None, None, 0);
+    let mut begin = None;
+    let mut end = None;
+    let mut invalid = 0;
     let mut wave_member = |scanner: &mut Scanner<'_>, key: &str| match key {
         "begin" => scanner.integer().map(|time| begin = checked_time(time)),
         "end" => scanner.integer().map(|time| end = checked_time(time)),
@@ -54,7 +56,8 @@ pub fn parse_wave(text: &str, wave: &mut Wave) -> Result<u64, FileError> {
     let (Some(begin), Some(end)) = (begin, end) else {
         return Err(FileError::Malformed("it has no wave with a usable begin and end".to_owned()));
     };
-    (wave.begin, wave.end) = (begin, end);
+    wave.begin = begin;
+    wave.end = end;
     Ok(invalid)
 }
 

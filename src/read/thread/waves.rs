@@ -55,7 +55,8 @@ fn read_run(
     let largest = files.iter().map(|(_, name)| import.folder.size_of(name)).max().unwrap_or(0);
     let _reservation = budget.reserve(largest);
     let mut writer = builder.wave_writer();
-    let (mut buffer, mut wave) = (Vec::new(), Wave::default());
+    let mut buffer = Vec::new();
+    let mut wave = Wave::default();
     wave.tokens.reserve((largest.min(RUN_BYTES) / LEAST_TOKEN_BYTES) as usize);
     for &(wid, name) in files {
         import.progress.check()?;

@@ -101,7 +101,9 @@ impl Project {
     }
 
     pub(super) fn mark_saved(&mut self, path: PathBuf, saved: Snapshot) {
-        (self.path, self.saved, self.is_relocated) = (Some(path), saved, false);
+        self.path = Some(path);
+        self.saved = saved;
+        self.is_relocated = false;
     }
 
     /// Gives the tracks of a trace that was imported again the arrangement that they had.
@@ -122,8 +124,9 @@ impl Project {
             ProjectCommand::RemoveBookmark(key) => drop(bookmarks.remove(&key)),
             ProjectCommand::Annotate(pin) => {
                 let id = annotation::free_id(annotations);
-                let (title, text, outlook) =
-                    (format!("Note {}", annotations.len() + 1), String::new(), content.outlook());
+                let title = format!("Note {}", annotations.len() + 1);
+                let text = String::new();
+                let outlook = content.outlook();
                 annotations.push(Annotation {
                     id,
                     title,
@@ -152,7 +155,8 @@ impl Project {
                     Outlook { span, scroll: content.outlook().scroll, ..*outlook },
                     pin.row.as_deref(),
                 );
-                (*is_hidden, self.hides_annotations) = (false, false);
+                *is_hidden = false;
+                self.hides_annotations = false;
             }
             ProjectCommand::ShowAnnotations(shows) => self.hides_annotations = !shows,
             ProjectCommand::EndEdit if self.is_being_edited(content) => {

@@ -31,8 +31,8 @@ pub(super) fn time(origin: Time, value: &Value) -> Option<Time> {
 
 pub(super) fn outlook(origin: Time, entry: &Value, own: &Value) -> Option<Outlook> {
     let start = time(origin, &entry[BOOKMARK_START]).or(time(origin, &entry["view_start_ns"]))?;
-    let (span, scroll) =
-        (Span::between(start, time(origin, &entry["view_end_ns"])?), entry["y"].as_f64().unwrap_or(0.0));
+    let span = Span::between(start, time(origin, &entry["view_end_ns"])?);
+    let scroll = entry["y"].as_f64().unwrap_or(0.0);
     Some(Outlook { view: serde_json::from_value(own["view"].clone()).ok(), span, scroll })
 }
 
@@ -52,7 +52,8 @@ impl Frame<'_> {
     }
 
     pub fn read(&self, json: &Value) -> (Notes, Unread) {
-        let (mut notes, mut unread) = (Notes::default(), Unread::default());
+        let mut notes = Notes::default();
+        let mut unread = Unread::default();
         for entry in items(&json["timeline"]["bookmarks"]) {
             let key = entry["key"]
                 .whole_u64()
@@ -92,8 +93,8 @@ impl Frame<'_> {
             return None;
         }
         let track = self.numbering.track(&entry["track_id"]);
-        let (origin, text) =
-            (self.origin_of(track), |key: &str| entry[key].as_str().unwrap_or_default().to_owned());
+        let origin = self.origin_of(track);
+        let text = |key: &str| entry[key].as_str().unwrap_or_default().to_owned();
         let row = match self.content.system() {
             Some(document) => track.map(|id| document.system.track(id).key.clone()),
             None => own["row"].as_str().map(str::to_owned),
@@ -126,13 +127,12 @@ impl Frame<'_> {
                     .map(|(key, _)| (key.clone(), Value::Null)),
             )
         };
-        let (mut own_bookmarks, mut own_annotations) = (gone("bookmarks"), gone("annotations"));
+        let mut own_bookmarks = gone("bookmarks");
+        let mut own_annotations = gone("annotations");
         let count = |origin: Time, time: Time| (time - origin).as_f64();
         for (key, Bookmark { outlook: Outlook { view, span, scroll }, read }) in &notes.bookmarks {
-            let (origin, zoom) = (
-                self.origin_of(None),
-                self.content.axis().bounds.length().as_f64() / span.length().as_f64().max(1.0),
-            );
+            let origin = self.origin_of(None);
+            let zoom = self.content.axis().bounds.length().as_f64() / span.length().as_f64().max(1.0);
             let entry = json!({ "key": key, BOOKMARK_START: count(origin, span.start), "view_end_ns": count(origin, span.end), "y": scroll, "z": zoom });
             bookmarks.push(merged(read.clone(), entry));
             own_bookmarks.insert(key.to_string(), json!({ "view": view }));
@@ -142,7 +142,8 @@ impl Frame<'_> {
         {
             let mut tracks = self.content.system().into_iter().flat_map(|document| document.system.tracks());
             let track = tracks.find(|(_, track)| Some(&track.key) == pin.row.as_ref()).map(|(id, _)| id);
-            let (origin, number) = (self.origin_of(track), track.map_or(-1, |id| numbers[&id] as i64));
+            let origin = self.origin_of(track);
+            let number = track.map_or(-1, |id| numbers[&id] as i64);
             let entry = json!({
                 "id": id, "title": title, "text": text, "time_ns": count(origin, pin.time), "track_id": number, "y_offset": pin.y,
                 "view_start_ns": count(origin, outlook.span.start), "view_end_ns": count(origin, outlook.span.end), "is_minimized": is_minimized,

@@ -50,8 +50,9 @@ impl Numbering {
 }
 
 pub(super) fn read(json: &Value, system: &SystemTrace) -> Arrangement {
-    let (timeline, numbering, mut arrangement) =
-        (&json["timeline"], Numbering::of_file(json, Some(system)), Arrangement::first(system));
+    let timeline = &json["timeline"];
+    let numbering = Numbering::of_file(json, Some(system));
+    let mut arrangement = Arrangement::first(system);
     for (id, number) in numbering.numbers() {
         let style = &mut arrangement.styles[id.0];
         *style = read_style(&timeline["tracks"][number], &json["wavelens"]["tracks"][number], *style);
@@ -107,10 +108,11 @@ fn read_style(entry: &Value, own: &Value, first: TrackStyle) -> TrackStyle {
 }
 
 pub(super) fn write(read: &Value, system: &SystemTrace, arrangement: &Arrangement) -> Value {
-    let (before, numbering) =
-        (Numbering::of_file(read, Some(system)).numbers(), Numbering::of_optiq(Some(system)));
+    let before = Numbering::of_file(read, Some(system)).numbers();
+    let numbering = Numbering::of_optiq(Some(system));
     let entries = |id: TrackId| {
-        let (track, style) = (system.track(id), &arrangement.styles[id.0]);
+        let track = system.track(id);
+        let style = &arrangement.styles[id.0];
         let old = |section: &str| {
             before.get(&id).map_or(Value::Null, |&number| read[section]["tracks"][number].clone())
         };
@@ -139,7 +141,8 @@ pub(super) fn write(read: &Value, system: &SystemTrace, arrangement: &Arrangemen
 /// Optiq ignores an entry that lacks one of its keys, so those that wavelens has no use for get a value too.
 fn write_style(old: Value, track: &Track, style: &TrackStyle) -> Value {
     let (unused, own) = if track.counter.is_some() {
-        let ([min, max, mean], [low, high]) = (style.marks, style.highlighted);
+        let [min, max, mean] = style.marks;
+        let [low, high] = style.highlighted;
         let own = json!({
             "color": style.highlights, "color_min": low, "color_max": high, "box_plot": !style.is_line, "min": min, "max": max, "mean": mean,
         });

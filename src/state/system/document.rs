@@ -149,7 +149,8 @@ impl SystemDocument {
                 self.tracks.rearrange(system, |all| all.styles[id.0] = style)
             }
             SystemCommand::SpreadStyle(id) => self.tracks.rearrange(system, |all| {
-                let (model, is_counter) = (all.styles[id.0], system.track(id).kind().is_counter());
+                let model = all.styles[id.0];
+                let is_counter = system.track(id).kind().is_counter();
                 for (style, _) in all
                     .styles
                     .iter_mut()
@@ -207,9 +208,13 @@ impl SystemDocument {
             SystemCommand::FollowFlow { is_forward } => self.follow_flow(is_forward),
             SystemCommand::ZoomToSelection => self.zoom_to_selection(),
             SystemCommand::Clear if self.selected.is_empty() && self.axis.measure.is_none() => {
-                (self.selected_tracks, self.range) = Default::default();
+                self.selected_tracks = Default::default();
+                self.range = Default::default();
             }
-            SystemCommand::Clear => (self.selected, self.axis.measure) = Default::default(),
+            SystemCommand::Clear => {
+                self.selected.clear();
+                self.axis.measure = None;
+            }
             SystemCommand::MarkRange(time) => {
                 self.range = match self.range {
                     RangeFilter::None => RangeFilter::Started(time),
@@ -229,7 +234,8 @@ impl SystemDocument {
 
     /// Follows the offsets of the arrangement. Every answer has times, and so goes with the old ones.
     pub(in crate::state) fn realign(&mut self) {
-        let ((loaded, applied), wanted) = (&mut self.loaded, &self.tracks.arrangement().offsets);
+        let (loaded, applied) = &mut self.loaded;
+        let wanted = &self.tracks.arrangement().offsets;
         if applied != wanted {
             applied.clone_from(wanted);
             self.system = Arc::new(loaded.aligned_by_hand(wanted));

@@ -71,7 +71,8 @@ impl SystemDocument {
 
     /// Leaves the view alone if the span can be seen well in it.
     pub(super) fn reveal_span(&mut self, span: Span) {
-        let (own, in_view) = (span.length().as_f64(), self.axis.target.length());
+        let own = span.length().as_f64();
+        let in_view = self.axis.target.length();
         let length = match own / in_view {
             share if share > 0.0 && share < SMALLEST_SHARE => own * LENGTHS_IN_VIEW,
             _ if self.axis.target.span().contains(span) => return,

@@ -46,10 +46,12 @@ impl TrackStyle {
 
     pub fn height_of(&self, track: &Track) -> f32 {
         let lanes = |height: f32| track.lanes.len().min(MOST_FULL_LANES) as f32 * height + 2.0 * PADDING;
-        let usual = match () {
-            () if self.is_compact => lanes(COMPACT_LANE),
-            () if track.counter.is_some() => COUNTER,
-            () => lanes(LANE).max(LOWEST_USUAL),
+        let usual = if self.is_compact {
+            lanes(COMPACT_LANE)
+        } else if track.counter.is_some() {
+            COUNTER
+        } else {
+            lanes(LANE).max(LOWEST_USUAL)
         };
         self.height.unwrap_or(usual).clamp(Self::HEIGHTS[0], Self::HEIGHTS[1]).round()
     }
@@ -176,7 +178,8 @@ impl TrackList {
 
     fn lay_out(&mut self, system: &SystemTrace) {
         let Arrangement { order, styles, .. } = &*self.arrangement;
-        (self.shown, self.positions) = (Vec::new(), vec![None; styles.len()]);
+        self.shown = Vec::new();
+        self.positions = vec![None; styles.len()];
         for &id in order.iter().filter(|id| !styles[id.0].is_hidden && !self.left_out.contains(id)) {
             let top = self.total_height();
             self.positions[id.0] = Some(self.shown.len());

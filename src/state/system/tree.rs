@@ -31,7 +31,8 @@ fn group_of(system: &SystemTrace, track: &Track) -> &'static str {
 
 /// A filter opens all that it finds.
 pub fn tree_rows(system: &SystemTrace, options: &SystemOptions) -> Vec<TreeRow> {
-    let (branches, filter) = (&system.details.branches, options.tree_filter.to_lowercase());
+    let branches = &system.details.branches;
+    let filter = options.tree_filter.to_lowercase();
     let mut members = vec![Vec::new(); branches.len()];
     for (id, track) in system.tracks() {
         let branch = system.branch(track.branch);

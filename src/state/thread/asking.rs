@@ -23,8 +23,10 @@ impl Document {
     /// Asks for all that is on screen and not yet asked for. What is quick is answered at once,
     /// so that it shows in the next frame.
     pub(super) fn ask(&mut self) -> Vec<Work> {
-        let (subset, listed) = (self.subset(), self.listed_subset());
-        let (answers, thread) = (&mut self.answers, || Arc::clone(&self.thread));
+        let subset = self.subset();
+        let listed = self.listed_subset();
+        let answers = &mut self.answers;
+        let thread = || Arc::clone(&self.thread);
         let ask_totals = |memo: &mut Memo<_, _>, cut| {
             let thread = thread();
             memo.ask(subset, move |&subset, progress| thread.totals(subset, cut, progress))

@@ -75,7 +75,8 @@ impl Document {
     }
 
     pub fn new(thread: Arc<ThreadTrace>, settings: &Settings) -> Self {
-        let (details, sources) = (&thread.details, SourceMap::of(&thread));
+        let details = &thread.details;
+        let sources = SourceMap::of(&thread);
         let mut rows = [RowZoom::Readable, RowZoom::Readable, RowZoom::Fit]
             .map(|zoom| Rows::new(&thread.trace, Vec::new(), zoom));
         // From gfx10 on, tokens overlap as a rule, and much of their latency is hidden.
@@ -84,7 +85,8 @@ impl Document {
             rows[ViewKind::ComputeUnit as usize].leave_room_for_stacks();
         }
         let mut listing = Listing::default();
-        (listing.options.shows_hidden, listing.scroll.total) = (is_rdna, details.isa.rows().len() as f64);
+        listing.options.shows_hidden = is_rdna;
+        listing.scroll.total = details.isa.rows().len() as f64;
         let stack = settings.views.usable_for(&thread);
         let mut document = Self {
             source_tree: source_tree(&sources),
@@ -222,8 +224,8 @@ impl Document {
 
     /// Takes over the answers that jobs have finished.
     pub(in crate::state) fn collect_answers(&mut self) {
-        let (flames, counted) =
-            (self.answers.flame.generation, self.answers.plot(ViewKind::Counters).is_some());
+        let flames = self.answers.flame.generation;
+        let counted = self.answers.plot(ViewKind::Counters).is_some();
         self.answers.collect();
         self.inquiry.collect();
         if self.answers.flame.generation != flames {
@@ -267,7 +269,9 @@ impl Document {
     }
 
     fn refresh_listing(&mut self) {
-        let (answers, options, isa) = (&self.answers, self.listing.options, &self.thread.details.isa);
+        let answers = &self.answers;
+        let options = self.listing.options;
+        let isa = &self.thread.details.isa;
         let fold = match options.mode {
             CostMode::Sum | CostMode::Mean => None,
             CostMode::WaveSum | CostMode::WaveMean => Some(Fold::Sum(self.range)),
@@ -296,8 +300,8 @@ impl Document {
         if options.mode.is_mean() {
             costs.iter_mut().filter(|cost| cost.cost.hits > 1).for_each(|cost| *cost = LineCost::mean(*cost));
         }
-        (self.listing.costs, self.listing.memory) =
-            (costs, answers.memory.latest().cloned().unwrap_or_default());
+        self.listing.costs = costs;
+        self.listing.memory = answers.memory.latest().cloned().unwrap_or_default();
         self.listing.arrange(isa, &self.sources);
     }
 

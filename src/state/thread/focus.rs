@@ -30,8 +30,10 @@ impl Document {
     pub(super) fn set_target(&mut self, wave: WaveId) {
         if wave.0 < self.thread.wave_count() && self.target != Some(wave) {
             let before = self.scope();
-            (self.target, self.arrows) = (Some(wave), arrows(&self.thread, wave));
-            (self.selection.token, self.selection.wait) = (None, None);
+            self.target = Some(wave);
+            self.arrows = arrows(&self.thread, wave);
+            self.selection.token = None;
+            self.selection.wait = None;
             if self.scope() != before {
                 self.bound_views();
             }
@@ -57,8 +59,10 @@ impl Document {
 
     /// Gives the timelines the rows, and the axes the bounds, of the scope and the range.
     pub(super) fn bound_views(&mut self) {
-        let (thread, scope) = (&self.thread, self.scope());
-        let (trace, details) = (&thread.trace, &thread.details);
+        let thread = &self.thread;
+        let scope = self.scope();
+        let trace = &thread.trace;
+        let details = &thread.details;
         let label = thread.engine_of(scope).map(|engine| format!("SE {engine}"));
         let in_scope = |roots: &[NodeId]| -> Vec<NodeId> {
             let is_shown =

@@ -142,9 +142,12 @@ impl Listing {
 
     /// Works out all that follows from `costs`, `hidden`, `memory` and the options.
     pub(super) fn arrange(&mut self, isa: &Isa, sources: &SourceMap) {
-        let (costs, charges) = (&self.costs, self.options.charges_waits_to_loads);
+        let costs = &self.costs;
+        let charges = self.options.charges_waits_to_loads;
         let mut hit: Vec<usize> = (0..costs.len()).filter(|&row| costs[row].cost.hits > 0).collect();
-        (self.most, self.longest_bar, self.total_latency) = (LineCost::default(), 0, 0);
+        self.most = LineCost::default();
+        self.longest_bar = 0;
+        self.total_latency = 0;
         for cost in costs.iter().filter(|cost| cost.cost.hits + cost.charged > 0) {
             combine(&mut self.most, cost, u64::max);
             self.longest_bar = self.longest_bar.max(cost.cost.latency.saturating_add(cost.cost.idle));
@@ -158,7 +161,8 @@ impl Listing {
         let rows_in_a_cell = self.costs.len().div_ceil(HEAT_CELLS).max(1);
         self.heat = vec![0.0; self.costs.len().div_ceil(rows_in_a_cell)];
         for &row in &hit {
-            let (cell, cycles) = (self.position_of(row) / rows_in_a_cell, self.figure(isa, row, Column::Bar));
+            let cell = self.position_of(row) / rows_in_a_cell;
+            let cycles = self.figure(isa, row, Column::Bar);
             self.heat[cell] += cycles.unwrap_or(0) as f32;
         }
         let hottest = self.heat.iter().copied().fold(1.0, f32::max);
@@ -174,7 +178,8 @@ impl Listing {
     }
 
     fn sort(&mut self, isa: &Isa) {
-        (self.order, self.ranks) = Default::default();
+        self.order = Default::default();
+        self.ranks = Default::default();
         if self.options.is_in_program_order() {
             return;
         }

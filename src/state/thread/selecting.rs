@@ -22,7 +22,8 @@ impl Document {
     /// The lane of the selected token, and its span on the shared clock.
     pub fn selected_span(&self) -> Option<(NodeId, Span)> {
         let id = self.selection.token?;
-        let (node, token) = (self.thread.wave(id.wave).0.node, self.thread.token(id)?);
+        let node = self.thread.wave(id.wave).0.node;
+        let token = self.thread.token(id)?;
         Some((node, Span::new(token.start, token.end()) + self.thread.trace.node(node).offset))
     }
 
@@ -42,8 +43,10 @@ impl Document {
             }
             SelectionCommand::Line(line) => {
                 let selection = &mut self.selection;
-                (selection.line, selection.token, selection.wait, selection.marked_lines) =
-                    (Some(line), None, None, None);
+                selection.line = Some(line);
+                selection.token = None;
+                selection.wait = None;
+                selection.marked_lines = None;
                 if let Some(row) = self.selected_row() {
                     self.source.follow(&self.thread, &self.sources, row);
                 }
@@ -57,7 +60,9 @@ impl Document {
                 self.selection.marked_lines = Some(line.min(other)..=line.max(other));
             }
             SelectionCommand::MarkLines { first, last } => {
-                (self.selection.line, self.selection.token, self.selection.wait) = (None, None, None);
+                self.selection.line = None;
+                self.selection.token = None;
+                self.selection.wait = None;
                 self.selection.marked_lines = Some(first..=last);
                 let row = self.thread.details.isa.rows().partition_point(|row| row.line < first);
                 self.listing.scroll.go_to(self.listing.position_of(row) as f64 - 1.0);
@@ -87,8 +92,11 @@ impl Document {
             SelectionCommand::ZoomTo => self.zoom_to_selection(),
             SelectionCommand::Clear => {
                 let selection = &mut self.selection;
-                (selection.line, selection.token, selection.wait) = (None, None, None);
-                (selection.marked_lines, selection.pinned) = (None, None);
+                selection.line = None;
+                selection.token = None;
+                selection.wait = None;
+                selection.marked_lines = None;
+                selection.pinned = None;
                 self.apply_to(self.view, TimelineCommand::ClearMeasure);
             }
         }
@@ -131,13 +139,16 @@ impl Document {
 
     fn select_token(&mut self, id: TokenId) {
         let Some(facts) = token_facts(&self.thread, id) else { return };
-        let (line, iteration) = (facts.event.name, facts.iteration);
+        let line = facts.event.name;
+        let iteration = facts.iteration;
         self.set_target(id.wave);
-        (self.selection.iteration, self.selection.line) = (iteration, Some(line));
+        self.selection.iteration = iteration;
+        self.selection.line = Some(line);
         // The list's order may follow the target wave.
         self.refresh();
         self.select(SelectionCommand::RevealLine(line));
-        (self.selection.token, self.selection.wait) = (Some(id), wait_group(&self.thread, id));
+        self.selection.token = Some(id);
+        self.selection.wait = wait_group(&self.thread, id);
     }
 
     fn remember_token(&mut self) {
@@ -169,7 +180,8 @@ impl Document {
         if !self.range.overlaps(span.hull(Span::instant(span.start))) {
             self.set_range(Span::ALL);
         }
-        let (trace, event) = (&self.thread.trace, self.thread.token(token).unwrap_or_default());
+        let trace = &self.thread.trace;
+        let event = self.thread.token(token).unwrap_or_default();
         for rows in &mut self.rows[..=ViewKind::Utilization as usize] {
             if let Some(shown) = rows.lane_where(|id| trace.shown_in(id, lane, event).is_some(), trace) {
                 rows.reveal(trace, shown);
@@ -234,7 +246,8 @@ impl Document {
 
     /// In the order of the list, and round its ends.
     fn go_to_match(&mut self, is_forward: bool, may_stay: bool) {
-        let (listing, count) = (&self.listing, self.listing.costs.len());
+        let listing = &self.listing;
+        let count = self.listing.costs.len();
         let from = self.selected_row().map(|row| listing.position_of(row));
         let distance = |&&row: &&usize| {
             let position = listing.position_of(row);

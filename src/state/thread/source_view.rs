@@ -18,7 +18,8 @@ pub struct SourceView {
 impl SourceView {
     pub(super) fn show(&mut self, thread: &ThreadTrace, sources: &SourceMap, place: Place) {
         if self.file.replace(place.file) != Some(place.file) {
-            let (mut lexer, mut start) = (SourceLexer::for_file(&sources.paths[place.file]), 0);
+            let mut lexer = SourceLexer::for_file(&sources.paths[place.file]);
+            let mut start = 0;
             let line = |text: &str| {
                 let line = (start..start + text.trim_end().len(), lexer);
                 lexer.words(text);

@@ -220,11 +220,13 @@ impl Stack {
 
     /// Moves the line below a view down by a fraction of the stack's height.
     pub(super) fn move_divider(&mut self, above: usize, fraction: f32) {
-        let (mean, count) = (self.mean_height(), self.open.len() as f32);
+        let mean = self.mean_height();
+        let count = self.open.len() as f32;
         if let Some([upper, lower]) = self.open.get_mut(above..above + 2) {
             let spare = |open: &OpenView| (open.height - mean * SMALLEST_SHARE).max(0.0);
             let moved = (fraction * mean * count).clamp(-spare(upper), spare(lower));
-            (upper.height, lower.height) = (upper.height + moved, lower.height - moved);
+            upper.height += moved;
+            lower.height -= moved;
         }
     }
 

@@ -34,7 +34,8 @@ impl Training {
 
     /// Returns the number of samples.
     fn feed_rank(&self, rank: usize, builder: &SystemBuilder, feed: &mut Feed) -> io::Result<u64> {
-        let (mut flows, mut samples) = (builder.flows(), 0);
+        let mut flows = builder.flows();
+        let mut samples = 0;
         let flow = Field::Flow(flows.id());
         let launch = ["Grid, in work-items", "Workgroup", "VGPRs"].map(|name| Field::Number(name.into()));
         let mut calls = builder.sheet("Call", vec![flow.clone()]);

@@ -48,8 +48,8 @@ pub struct Rank {
 
 impl Rank {
     pub fn new(rank: usize, seed: u64) -> Self {
-        let (rng, pace) =
-            (Rng::with_seed(seed ^ (rank as u64) << 32), if rank == SLOW_RANK { SLOW_PACE } else { 1.0 });
+        let rng = Rng::with_seed(seed ^ (rank as u64) << 32);
+        let pace = if rank == SLOW_RANK { SLOW_PACE } else { 1.0 };
         Self {
             rng,
             pace,
@@ -66,7 +66,8 @@ impl Rank {
         self.items.clear();
         self.steps += 1;
         // Every fifth batch is late, and the GPUs wait for it.
-        let (start, loading) = (self.step_start, if self.steps % 5 == 0 { 9_000_000 } else { 900_000 });
+        let start = self.step_start;
+        let loading = if self.steps % 5 == 0 { 9_000_000 } else { 900_000 };
         let mut reduced = 0;
         self.host = start;
         self.marker(MAIN, "train_step", |rank| {

@@ -31,7 +31,9 @@ impl Buckets {
 
     /// Takes the time and the count of an event within `clip` away again. It may stay the longest.
     pub(in crate::trace) fn remove(&mut self, event: &Event, clip: Span) {
-        let (class, origin, stride) = (event.class as usize % CLASSES, self.start_of(0), self.stride);
+        let class = event.class as usize % CLASSES;
+        let origin = self.start_of(0);
+        let stride = self.stride;
         let offset = |time: Time| time.clamp(clip.start, clip.end).0.abs_diff(origin.0);
         for (column, end) in [(class, event.end()), (STALLED, event.start + event.stall)] {
             self.adder().cover_times(-1, column * stride, offset(event.start), offset(end));
@@ -57,7 +59,8 @@ impl Buckets {
         let (times, rest) = self.values.split_at_mut(COUNT * stride);
         let (counts, rest) = rest.split_at_mut(stride);
         let (lengths, rest) = rest.split_at_mut(stride);
-        let (names, opened) = (&mut rest[..stride], &mut self.opened[..COUNT * stride]);
+        let names = &mut rest[..stride];
+        let opened = &mut self.opened[..COUNT * stride];
         Adder { level: self.level % 64, times, opened, counts, lengths, names }
     }
 }
@@ -89,7 +92,8 @@ impl Adder<'_> {
     /// Marks only the two ends, so that a long event costs no more than a short one.
     #[inline(always)]
     fn cover_times(&mut self, times: i32, column: usize, from: u64, to: u64) {
-        let (within, factor) = ((1 << self.level) - 1, i64::from(times).cast_unsigned());
+        let within = (1 << self.level) - 1;
+        let factor = i64::from(times).cast_unsigned();
         let [first, last] = [from, to].map(|ticks| column + (ticks >> self.level) as usize);
         let leaves = first != last;
         let head = (u64::from(leaves) << self.level).wrapping_sub(from & within);
@@ -114,14 +118,19 @@ impl Adder<'_> {
 /// Returns a bit for each class that it met.
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2"))]
 fn add_rows(buckets: &mut Buckets, events: &EventColumns, rows: RowSet, clip: Span) -> u32 {
-    let (stride, origin, mut adder) = (buckets.stride, buckets.start_of(0).0, buckets.adder());
+    let stride = buckets.stride;
+    let origin = buckets.start_of(0).0;
+    let mut adder = buckets.adder();
     let offset = |time: i64| time.max(clip.start.0).min(clip.end.0).wrapping_sub(origin).cast_unsigned();
     // Most events lie within one bucket, and need neither clipping nor a mark at each end.
-    let (level, first, room) = (adder.level, clip.start.0.cast_unsigned(), clip.length().0.cast_unsigned());
+    let level = adder.level;
+    let first = clip.start.0.cast_unsigned();
+    let room = clip.length().0.cast_unsigned();
     let lengths: Column = std::array::from_fn(|row| events.length(row).cast_unsigned());
     let within = rows
         & rows_where(|row| {
-            let (into, length) = (events.start[row].wrapping_sub(first), lengths[row]);
+            let into = events.start[row].wrapping_sub(first);
+            let length = lengths[row];
             (into < room) & ((into ^ into.wrapping_add(length.saturating_sub(1))) >> level == 0)
         });
     let mut classes = 0;
@@ -134,8 +143,10 @@ fn add_rows(buckets: &mut Buckets, events: &EventColumns, rows: RowSet, clip: Sp
         adder.add_start(at, (lengths[row], events.name[row]));
     }
     for row in bits(rows & !within) {
-        let (event, class) = (events.event(row), events.class[row] as usize % CLASSES);
-        let (from, to) = (offset(event.start.0), offset(event.end().0));
+        let event = events.event(row);
+        let class = events.class[row] as usize % CLASSES;
+        let from = offset(event.start.0);
+        let to = offset(event.end().0);
         classes |= 1 << class;
         adder.cover(class * stride, from, to);
         if event.stall.0 > 0 {

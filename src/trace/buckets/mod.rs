@@ -214,7 +214,8 @@ impl Buckets {
 
     /// Adds the time of some classes from a packed tile that holds nothing but classes.
     pub(super) fn add_classes_of_tile(&mut self, tile: i64, columns: u32, classes: ClassSet, bytes: &[u8]) {
-        let (mut unpacker, mut ticks) = (Unpacker::new(bytes), [0; BLOCK_ROWS]);
+        let mut unpacker = Unpacker::new(bytes);
+        let mut ticks = [0; BLOCK_ROWS];
         for column in bits(columns & CLASS_COLUMNS) {
             if classes.contains(column as u32) {
                 unpacker.unpack(BLOCK_ROWS, &mut ticks);
@@ -253,7 +254,8 @@ impl Buckets {
 #[multiversion(targets("x86_64+avx2+bmi2"))]
 fn settle_column(ticks: &mut [u64], opened: &mut [i32], level: u32) {
     let mut spanned = 0_u64;
-    let (ticks, opened) = (ticks.as_chunks_mut::<SETTLED_TOGETHER>().0, opened.as_chunks_mut().0);
+    let ticks = ticks.as_chunks_mut::<SETTLED_TOGETHER>().0;
+    let opened = opened.as_chunks_mut().0;
     for (ticks, opened) in ticks.iter_mut().zip(opened) {
         if *opened == [0; SETTLED_TOGETHER] {
             *ticks = ticks.map(|ticks| ticks.wrapping_add(spanned));
@@ -283,7 +285,8 @@ fn join_pairs(values: &mut [u64], stride: usize, len: usize, used: u32) {
             }
             store(values, column, &joined);
         }
-        let (lengths, names) = (pairs(values, LONGEST_LENGTH), pairs(values, LONGEST_NAME));
+        let lengths = pairs(values, LONGEST_LENGTH);
+        let names = pairs(values, LONGEST_NAME);
         let mut joined_names = [0; BLOCK_ROWS];
         for at in 0..BLOCK_ROWS {
             (joined[at], joined_names[at]) =

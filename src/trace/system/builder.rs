@@ -87,7 +87,8 @@ impl SystemBuilder {
     }
 
     pub fn sheet(&self, title: &str, fields: Vec<Field>) -> SheetWriter<'_> {
-        let (mut sheets, rows) = (lock(&self.sheets), TableWriter::new(&self.builder.store, fields.len()));
+        let mut sheets = lock(&self.sheets);
+        let rows = TableWriter::new(&self.builder.store, fields.len());
         sheets.push(Sheet { title: title.to_owned(), fields, table: Table::default() });
         SheetWriter { id: SheetId(sheets.len() - 1), rows }
     }

@@ -30,9 +30,11 @@ pub struct HostClock {
 
 /// The first host in the order of the tracks keeps its clock.
 pub(super) fn relate(system: &SystemTrace) -> BTreeMap<BranchId, HostClock> {
-    let (header, mut firsts) = (&system.details.header, Vec::<(BranchId, usize, (bool, Time))>::new());
+    let header = &system.details.header;
+    let mut firsts = Vec::<(BranchId, usize, (bool, Time))>::new();
     for (track, extent) in system.tracks().filter_map(|(_, track)| Some((track, track.usual_extent()?))) {
-        let (host, own) = (system.host_of(track), (track.kind().is_counter(), extent.start));
+        let host = system.host_of(track);
+        let own = (track.kind().is_counter(), extent.start);
         match firsts.iter_mut().rfind(|(other, ..)| *other == host) {
             Some((.., first)) => *first = own.min(*first),
             None => firsts.push((host, header.side_of(track.place.source), own)),
@@ -47,7 +49,8 @@ pub(super) fn relate(system: &SystemTrace) -> BTreeMap<BranchId, HostClock> {
             .filter(|(_, track)| track.kind() == TrackKind::Queue && system.host_of(track) == host);
         queues.filter_map(|(_, track)| Some(track.usual_extent()?.start)).min()
     };
-    let (mut clocks, mut side_offsets) = (BTreeMap::new(), BTreeMap::new());
+    let mut clocks = BTreeMap::new();
+    let mut side_offsets = BTreeMap::new();
     while let Some(&(host, side, (_, first))) = firsts.iter().find(|(host, ..)| !clocks.contains_key(host)) {
         let leader =
             firsts.iter().find(|it| it.1 == side).and_then(|it| Some(it.2.1 + *side_offsets.get(&side)?));
@@ -104,7 +107,8 @@ fn by_collectives(
 impl SystemTrace {
     /// Gives tracks, nodes and counters the offsets of their hosts.
     pub(super) fn aligned(mut self) -> Self {
-        let (details, catalog) = (&mut self.details, &mut self.trace.catalog);
+        let details = &mut self.details;
+        let catalog = &mut self.trace.catalog;
         for track in &mut details.tracks {
             let host = details.branches[track.branch.0].parent.unwrap_or(track.branch);
             track.offset = details.clocks.get(&host).map_or(Ticks(0), |clock| clock.offset);
@@ -120,8 +124,8 @@ impl SystemTrace {
                 details.tracks.iter().filter(|track| of_samples || track.kind() < TrackKind::PcSamples);
             chosen.filter_map(|track| Some(track.extent? + track.offset)).reduce(Span::hull)
         };
-        (details.span, details.extent) =
-            (hull(false).or(hull(true)).unwrap_or_default(), hull(true).unwrap_or_default());
+        details.span = hull(false).or(hull(true)).unwrap_or_default();
+        details.extent = hull(true).unwrap_or_default();
         let usual = details.tracks.iter().filter_map(|track| Some(track.usual_extent()? + track.offset));
         details.bulk = usual.reduce(Span::hull).unwrap_or(details.extent);
         runs::place(&mut details.runs, &details.tracks);

@@ -128,7 +128,8 @@ impl<'a> Texts<'a> {
             self.recent.clear();
             self.places.clear();
         }
-        let (text, start) = (lossy(bytes), self.recent.len());
+        let text = lossy(bytes);
+        let start = self.recent.len();
         self.recent.extend((text.len() as u32).to_le_bytes());
         self.recent.extend_from_slice(text.as_bytes());
         let place = self.store.append(&self.recent[start..])?.offset.cast_signed();
@@ -157,7 +158,8 @@ pub struct Value<'a> {
 
 impl SystemTrace {
     pub fn text(&self, place: i64) -> &str {
-        let (store, offset) = (&self.trace.store, place.cast_unsigned());
+        let store = &self.trace.store;
+        let offset = place.cast_unsigned();
         let length = (place != 0).then(|| store.bytes(Blob { offset, len: 4 }).try_into().ok()).flatten();
         let bytes =
             store.bytes(Blob { offset: offset + 4, len: length.map_or(0, u32::from_le_bytes).into() });

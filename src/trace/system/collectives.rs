@@ -41,8 +41,10 @@ pub struct Collectives {
 
 impl Collectives {
     pub fn of(system: &SystemTrace) -> Self {
-        let (header, mut figures) = (&system.details.header, FigureReader::new(system));
-        let (mut found, mut owners) = (FxHashMap::<_, Vec<_>>::default(), BTreeMap::new());
+        let header = &system.details.header;
+        let mut figures = FigureReader::new(system);
+        let mut found = FxHashMap::<_, Vec<_>>::default();
+        let mut owners = BTreeMap::new();
         for (id, track) in system
             .tracks()
             .filter(|(_, track)| track.kind() == TrackKind::Queue && system.has_domain(Domain::Collective))
@@ -63,8 +65,8 @@ impl Collectives {
             });
         }
         let rank_of = FxHashMap::from_iter(owners.keys().copied().zip(0..));
-        let (mut series, mut members) =
-            (BTreeMap::<_, BTreeMap<_, _>>::new(), BTreeMap::<_, BTreeSet<usize>>::new());
+        let mut series = BTreeMap::<_, BTreeMap<_, _>>::new();
+        let mut members = BTreeMap::<_, BTreeSet<usize>>::new();
         for ((owner, group, name, operation), mut calls) in found {
             calls.sort_unstable_by_key(|&(span, id)| (span.start, id));
             series

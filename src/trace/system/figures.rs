@@ -113,7 +113,8 @@ impl<'a> FigureReader<'a> {
     }
 
     fn add(&mut self, Record { sheet, row }: Record, figures: &mut Figures<'a>) {
-        let (system, sheets) = (self.system, &self.system.details.sheets);
+        let system = self.system;
+        let sheets = &self.system.details.sheets;
         for (column, field) in sheets.get(sheet.0).into_iter().flat_map(|it| &it.fields).enumerate() {
             let value = self.reader(sheet).get(row, column);
             match (field, unstored(value)) {

@@ -47,7 +47,9 @@ impl SystemBuilder {
             write_counters(&self.builder, samples, &mut tracks)
         };
         let (counters, packed) = rayon::join(join_and_count, || events.pack_tagged(&self.builder, progress));
-        let (packed, counters, mut builder) = (packed?, counters?, self.builder);
+        let packed = packed?;
+        let counters = counters?;
+        let mut builder = self.builder;
         add_nodes(&mut builder, &mut tracks, packed);
         counters.into_iter().for_each(|counter| builder.add_counter(counter));
         streams.into_iter().for_each(|(stream, queue)| tracks[stream.0].queues.push(queue));
@@ -56,7 +58,8 @@ impl SystemBuilder {
             entries[id as usize] =
                 write_text(&builder.store, &text)? << 8 | i64::from(crc32fast::hash(text.as_bytes()) as u8);
         }
-        let (flows, mut sites) = (lock(&self.flows), Vec::from_iter(sites));
+        let flows = lock(&self.flows);
+        let mut sites = Vec::from_iter(sites);
         sites.sort_unstable_by_key(|&(_, id)| id);
         let details = SystemDetails {
             pc_samples,
@@ -114,7 +117,9 @@ fn add_nodes(builder: &mut TraceBuilder, tracks: &mut [Track], packed: Vec<Packe
         let node = builder.add_track(String::new(), &lanes, Ticks(0));
         let Node { children, extent, .. } = builder.node(node);
         track.lanes = if children.is_empty() { vec![node] } else { children.clone() };
-        (track.node, track.tags, track.extent) = (Some(node), tags, *extent);
+        track.node = Some(node);
+        track.tags = tags;
+        track.extent = *extent;
     }
 }
 
@@ -147,8 +152,10 @@ fn write_counters(
             time: Time(time),
             value: f64::from_bits(bits.cast_unsigned()),
         };
-        let (id, mut samples) = (TrackId(rows[0][0] as usize), Vec::from_iter(rows.iter().map(sample)));
-        let (track, values) = (&mut tracks[id.0], || samples.iter().map(|sample| sample.value));
+        let id = TrackId(rows[0][0] as usize);
+        let mut samples = Vec::from_iter(rows.iter().map(sample));
+        let track = &mut tracks[id.0];
+        let values = || samples.iter().map(|sample| sample.value);
         let mean = values().sum::<f64>() / samples.len() as f64;
         let squares: f64 = values().map(|value| (value - mean).powi(2)).sum();
         track.counter = Some(CounterTrack {
@@ -172,11 +179,14 @@ fn host_of(branches: &[Branch], track: &Track) -> BranchId {
 
 fn name_tracks(branches: &[Branch], tracks: &mut [Track]) {
     let count = |kind| branches.iter().filter(|branch| branch.kind == kind).count();
-    let (hosts, processes) = (count(BranchKind::Host), count(BranchKind::Process));
+    let hosts = count(BranchKind::Host);
+    let processes = count(BranchKind::Process);
     let users = BTreeSet::from_iter(tracks.iter().map(|track| (track.branch, track.place.source)));
-    let (mut keys, mut names) = (BTreeMap::new(), BTreeMap::new());
+    let mut keys = BTreeMap::new();
+    let mut names = BTreeMap::new();
     for track in tracks {
-        let (branch, host) = (&branches[track.branch.0], &branches[host_of(branches, track).0]);
+        let branch = &branches[track.branch.0];
+        let host = &branches[host_of(branches, track).0];
         let owner = &track.process;
         let is_shared = users.range((track.branch, 0)..=(track.branch, usize::MAX)).nth(1).is_some();
         let shows_branch =
@@ -213,7 +223,9 @@ fn first_order(
     let is_large = tracks.iter().map(events_of).sum::<u64>() >= LARGE_TRACE_EVENTS;
     let mut order: Vec<TrackId> = (0..tracks.len()).map(TrackId).collect();
     order.sort_by_key(|id| {
-        let (track, kind, source) = (&tracks[id.0], tracks[id.0].kind(), tracks[id.0].place.source);
+        let track = &tracks[id.0];
+        let kind = tracks[id.0].kind();
+        let source = tracks[id.0].place.source;
         let is_flat = track.counter.as_ref().is_some_and(|counter| counter.min == counter.max);
         // Ranges lie over the queue of their work, and samples under it.
         let is_on_gpu = kind.is_thread() && branches[track.branch.0].kind == BranchKind::Agent;

@@ -39,13 +39,15 @@ impl SystemTrace {
             {
                 continue;
             }
-            let (mut next_call, mut call) = (0, [0; 3]);
+            let mut next_call = 0;
+            let mut call = [0; 3];
             for row in 0..tables[1].rows() {
                 let [key, queue, start, length] = [0, 1, 2, 5].map(|column| work.get(row, column));
                 // Of several calls with one key, the latest is the innermost.
                 while next_call < tables[0].rows() && calls.get(next_call, 0) <= key {
                     let other = [0, 2, 1].map(|column| calls.get(next_call, column));
-                    (call, next_call) = (if next_call == 0 { other } else { call.max(other) }, next_call + 1);
+                    call = if next_call == 0 { other } else { call.max(other) };
+                    next_call += 1;
                 }
                 if is_queue(queue) && (call[2] as usize) < tracks.len() {
                     let work = Span::new(Time(start), Time(start) + Ticks(length));
@@ -63,11 +65,13 @@ impl SystemTrace {
         let Some(&[by_chain, _]) = self.details.link_tables.get(&file_source).filter(|_| !has_keys) else {
             return Ok(());
         };
-        let (mut points, mut call) = (TableReader::new(store, by_chain), None::<(i64, TrackId, Time)>);
+        let mut points = TableReader::new(store, by_chain);
+        let mut call = None::<(i64, TrackId, Time)>;
         for row in 0..by_chain.rows() {
             let [chain, time, track, binding] = [0, 1, 2, 3].map(|column| points.get(row, column));
             call.take_if(|&mut (own, ..)| own != chain);
-            let (id, time) = (TrackId(track as usize), Time(time));
+            let id = TrackId(track as usize);
+            let time = Time(time);
             match call {
                 Some((_, thread, at)) if is_queue(track) => {
                     let mut work = None::<Event>;

@@ -59,12 +59,17 @@ pub(super) fn join(
     store: &StoreWriter,
     cache: &Cache,
 ) -> io::Result<([Table; 2], u64)> {
-    let (mut by_chain, mut by_time) = (TableWriter::new(store, 4), IndexWriter::new(cache));
-    let (mut chain, mut links, mut open, mut waiting) = (0, 0, None, Vec::new());
+    let mut by_chain = TableWriter::new(store, 4);
+    let mut by_time = IndexWriter::new(cache);
+    let mut chain = 0;
+    let mut links = 0;
+    let mut open = None;
+    let mut waiting = Vec::new();
     points.for_each_sorted(|[key, _, time, bits, place]| {
         let is = |role: LinkRole| bits >> 1 == role as i64;
         if open != Some(key) {
-            (chain, open) = (chain + 1, (!is(LinkRole::Follower)).then_some(key));
+            chain += 1;
+            open = (!is(LinkRole::Follower)).then_some(key);
             waiting.clear();
             waiting.push([time, bits & 1, place]);
         } else if is(LinkRole::Start) {
@@ -102,7 +107,9 @@ impl SystemTrace {
 
     /// The first chain with a point that means this event. Its first event stands as the call.
     pub(super) fn linked(&self, event: &Located, limit: usize) -> Option<Flows> {
-        let (store, track, own) = (&self.trace.store, event.id.track, event.event);
+        let store = &self.trace.store;
+        let track = event.id.track;
+        let own = event.event;
         let &[by_chain, by_place] = self.links_of(track)?;
         let mut points = TableReader::new(store, by_place);
         // A point that only lies near the event comes just before or after those inside it.
@@ -143,7 +150,8 @@ impl SystemTrace {
     pub fn chain_starts(&self) -> FxHashMap<i64, i64> {
         let mut starts = FxHashMap::default();
         for &[by_chain, _] in self.details.link_tables.values() {
-            let (mut points, mut latest) = (TableReader::new(&self.trace.store, by_chain), None);
+            let mut points = TableReader::new(&self.trace.store, by_chain);
+            let mut latest = None;
             for row in (0..by_chain.rows()).map(|row| points.row(row)) {
                 let Some(found) = self.bound_at(TrackId(row[2] as usize), Time(row[1]), row[3]) else {
                     continue;

@@ -25,9 +25,10 @@ pub(super) fn project(
     cache: &Cache,
     progress: &Progress,
 ) -> Result<(Vec<Track>, TrackSet), BuildError> {
-    let (mut tracks, mut events) =
-        (Vec::new(), TrackSet::new(TrackSet::EVENTS_IN_MEMORY, cache.clone()).with_tags());
-    let (mut by_queue, mut records) = (FxHashMap::default(), FxHashMap::default());
+    let mut tracks = Vec::new();
+    let mut events = TrackSet::new(TrackSet::EVENTS_IN_MEMORY, cache.clone()).with_tags();
+    let mut by_queue = FxHashMap::default();
+    let mut records = FxHashMap::default();
     let mut close = |open: &mut Vec<Open>, kept: usize| {
         for (Open { id, name, hulls }, depth) in open.drain(kept..).zip(kept..) {
             let record = records
@@ -58,8 +59,8 @@ pub(super) fn project(
     let with_ranges = system.details.tracks.iter().filter(|_| system.has_domain(Domain::Marker));
     for source in BTreeSet::from_iter(with_ranges.map(|track| track.place.source)) {
         // Each thread's launches come nearly in order, so they sort faster apart.
-        let (mut launches, mut groups) =
-            (SpillSorter::new(TrackSet::EVENTS_IN_MEMORY, cache.clone()), BTreeMap::new());
+        let mut launches = SpillSorter::new(TrackSet::EVENTS_IN_MEMORY, cache.clone());
+        let mut groups = BTreeMap::new();
         system.for_each_launch(source, |it| match system.track(it.queue).kind() {
             TrackKind::Queue => {
                 let group = *groups.entry(it.thread).or_insert_with(|| launches.add_group());
@@ -71,7 +72,8 @@ pub(super) fn project(
         threads.sort_by_key(|&(_, group)| group);
         let threads = threads.into_iter().map(|(thread, _)| thread);
         for (thread, launches) in BTreeMap::from_iter(threads.zip(launches.finish()?)) {
-            let (mut stack, mut open) = (CallStack::new(system, thread), Vec::<Open>::new());
+            let mut stack = CallStack::new(system, thread);
+            let mut open = Vec::<Open>::new();
             launches.for_each_sorted(|[time, queue, start, end]| {
                 stack.move_to(Time(time));
                 let ranges = stack.running.iter().filter(|(_, event)| event.class == Domain::Marker as u32);
@@ -82,7 +84,8 @@ pub(super) fn project(
                     name: event.name,
                     hulls: Vec::new(),
                 }));
-                let (queue, work) = (TrackId(queue as usize), Span::new(Time(start), Time(end)));
+                let queue = TrackId(queue as usize);
+                let work = Span::new(Time(start), Time(end));
                 for Open { hulls, .. } in &mut open {
                     match hulls.iter_mut().find(|(own, _)| *own == queue) {
                         Some((_, hull)) => *hull = hull.hull(work),

@@ -100,7 +100,9 @@ impl<'a> ThreadBuilder<'a> {
 
     /// `runs` are all the waves of the slot, in order.
     pub fn add_slot(&self, place: SlotPlace, runs: Vec<WaveRun>) -> io::Result<()> {
-        let (mut tokens, mut states, mut waves) = (Vec::new(), Vec::new(), Vec::new());
+        let mut tokens = Vec::new();
+        let mut states = Vec::new();
+        let mut waves = Vec::new();
         let mut census = Census::default();
         for run in runs {
             tokens.push(run.tokens);
@@ -175,7 +177,8 @@ impl<'a> ThreadBuilder<'a> {
     /// Adds all that the neighbour of an engine's traced SIMD issued. Each class is a token type.
     pub fn add_other_simd(&self, engine: u32, events: &mut [Event]) -> io::Result<()> {
         events.sort_by_key(|event| event.start);
-        let (mut writer, mut by_class) = (self.builder.lane_writer(), [0; TokenType::ALL.len()]);
+        let mut writer = self.builder.lane_writer();
+        let mut by_class = [0; TokenType::ALL.len()];
         for &event in events.iter() {
             // They have no line, and share the pipe of vector memory whatever their type.
             let is_flat = event.class == TokenType::Flat as u32;

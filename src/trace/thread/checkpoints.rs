@@ -95,18 +95,22 @@ pub fn write_checkpoints(
     store: &StoreWriter,
     progress: &Progress,
 ) -> Result<(Array<Checkpoint>, Totals), BuildError> {
-    let (mut tally, mut checkpoints) = (Tally::new(walker), Vec::new());
+    let mut tally = Tally::new(walker);
+    let mut checkpoints = Vec::new();
     let nothing = Span::new(Span::ALL.end, Span::ALL.start);
-    let (mut extent, mut tokens) = (nothing, 0);
+    let mut extent = nothing;
+    let mut tokens = 0;
     for index in 0..slot.waves.len() {
         let wave = walker.trace.store.get(slot.waves, index);
         tally.add_wave(slot, &wave, wave.extent);
         progress.advance(wave.tokens.into())?;
-        (extent, tokens) = (extent.hull(wave.extent), tokens + u64::from(wave.tokens));
+        extent = extent.hull(wave.extent);
+        tokens += u64::from(wave.tokens);
         if tokens >= (tally.entries() as u64 * TOKENS_PER_ENTRY).max(MIN_TOKENS_BETWEEN_CHECKPOINTS) {
             let bytes = postcard::to_stdvec(tally.settle()).map_err(io::Error::other)?;
             checkpoints.push(Checkpoint { waves: index as u64 + 1, extent, totals: store.append(&bytes)? });
-            (extent, tokens) = (nothing, 0);
+            extent = nothing;
+            tokens = 0;
         }
     }
     Ok((store.append_array(&checkpoints)?, tally.finish()))

@@ -146,8 +146,10 @@ impl MarkerMap {
         warnings: &Warnings,
         mut push: impl FnMut(Event) -> io::Result<()>,
     ) -> io::Result<()> {
-        let (mut open, mut payload_left) = (Vec::<Event>::new(), 0);
-        let (mut unknown, mut unopened) = (0, 0);
+        let mut open = Vec::<Event>::new();
+        let mut payload_left = 0;
+        let mut unknown = 0;
+        let mut unopened = 0;
         for &ShaderRecord { time, value, kind } in slot.records {
             if self.markers.is_empty() || payload_left > 0 || kind == MarkKind::TrapData {
                 payload_left -= u64::from(payload_left > 0 && kind != MarkKind::TrapData);
@@ -157,7 +159,9 @@ impl MarkerMap {
             let object = (slot.code_object_at)(time);
             let clock_bits = object.and_then(|object| self.clock_bits.get(&object)).copied().unwrap_or(0);
             let value = value & u32::MAX.checked_shr(clock_bits).unwrap_or(0);
-            let (id, closes, opens) = (value >> 2, value & 1 == 1, value & 2 == 2);
+            let id = value >> 2;
+            let closes = value & 1 == 1;
+            let opens = value & 2 == 2;
             if closes {
                 match open.pop() {
                     Some(scope) => push(Event { duration: time - scope.start, ..scope })?,

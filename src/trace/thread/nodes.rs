@@ -37,7 +37,9 @@ pub struct Occupancy {
 
 impl Trees<'_> {
     pub fn add_occupancy(&mut self, tracks: &BTreeMap<[u32; 4], Vec<Lane>>, gfxip: u32) -> Occupancy {
-        let (mut placed, mut slots, mut marks) = (Placed::new(), BTreeMap::new(), BTreeMap::new());
+        let mut placed = Placed::new();
+        let mut slots = BTreeMap::new();
+        let mut marks = BTreeMap::new();
         let places: BTreeSet<_> = tracks.keys().chain(self.marks.slots.keys()).copied().collect();
         for place @ [engine, _, simd, slot] in places {
             let lanes = tracks.get(&place).map_or(&[][..], Vec::as_slice);
@@ -57,9 +59,12 @@ impl Trees<'_> {
         written: &BTreeMap<SlotPlace, WrittenSlot>,
         occupancy: &Occupancy,
     ) -> (Vec<NodeId>, Vec<Slot>) {
-        let (mut slots, mut lanes, mut first_wave) = (Vec::new(), Placed::new(), 0);
+        let mut slots = Vec::new();
+        let mut lanes = Placed::new();
+        let mut first_wave = 0;
         for (&place @ SlotPlace { engine, simd, slot }, written) in written {
-            let (label, offset) = (format!("{simd}-{slot}"), self.alignment.offset(engine));
+            let label = format!("{simd}-{slot}");
+            let offset = self.alignment.offset(engine);
             let node = self.builder.add_lane(label.clone(), written.tokens, offset);
             let states = self.builder.add_lane(label, written.states, offset);
             self.builder.set_companion(node, states);

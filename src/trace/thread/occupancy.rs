@@ -69,9 +69,11 @@ impl OccupancyWriter {
     ) -> io::Result<()> {
         records.sort_by_key(|record| record.time);
         let mut running = FxHashMap::default();
-        let (mut endless, mut startless) = (0, 0);
+        let mut endless = 0;
+        let mut startless = 0;
         for index in 0..records.len() {
-            let (slot, time) = (records[index].place(), records[index].time);
+            let slot = records[index].place();
+            let time = records[index].time;
             if records[index].is_start && running.contains_key(&slot) {
                 // The end of the wave before may be listed later in the same cycle.
                 let mut same_cycle = records[index..].iter().take_while(|other| other.time == time);

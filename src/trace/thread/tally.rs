@@ -35,7 +35,8 @@ impl<'a> Tally<'a> {
         let walker = self.walker;
         let Some(lane) = walker.trace.lane(slot.node) else { return };
         let extras = WaveExtras::of(walker.trace, wave);
-        let (mut waits, mut gaps) = (WaitTracker::new(&extras.waits), Gaps::new(walker.isa, wave));
+        let mut waits = WaitTracker::new(&extras.waits);
+        let mut gaps = Gaps::new(walker.isa, wave);
         lane.for_each_block_of(wave.ordinals(), |first, columns, rows| {
             let counted =
                 if span.contains(wave.extent) { RowSet::MAX } else { rows_overlapping(columns, span) };
@@ -60,10 +61,12 @@ impl<'a> Tally<'a> {
         gaps: &mut Gaps,
         waits: &WaitTracker<'_>,
     ) -> RowSet {
-        let (Walker { isa, roles, .. }, mut followed) = (self.walker, 0);
+        let Walker { isa, roles, .. } = self.walker;
+        let mut followed = 0;
         for row in rows.start..rows.end.min(BLOCK_ROWS) {
             let token = columns.event(row);
-            let (idle, position) = (gaps.before(&token), isa.position_of(token.name));
+            let idle = gaps.before(&token);
+            let position = isa.position_of(token.name);
             followed |= RowSet::from(waits.is_concerned(roles.at(position))) << row;
             match position.and_then(|position| self.rows.get_mut(position)) {
                 _ if counted >> row & 1 == 0 => {}

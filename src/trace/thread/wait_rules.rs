@@ -65,25 +65,34 @@ impl Role {
         let (is_gfx12, scalar_queue) = if gfxip >= 12 { (true, KM) } else { (false, DS) };
         let is_store = gfxip >= 10 && (mnemonic.contains("store") || (is_gfx12 && starts(&["global_wb"])));
         let (vector_queue, list) = if is_store { (STORE, FLAT_STORES) } else { (LOAD, FLAT_LOADS) };
-        match () {
-            () if starts(&["v_", "s_wait_alu", "s_waitcnt_depctr"]) => Self::Other,
-            () if starts(&["s_wait"]) => Self::Wait(limits(text, mnemonic, gfxip)),
-            () if starts(&["s_load", "s_store"]) => {
-                Self::Counted { queue: scalar_queue, is_unordered: true, times: 1 }
-            }
-            () if starts(&["s_sendmsg_rtn"]) => {
-                Self::Counted { queue: scalar_queue, is_unordered: false, times: 2 }
-            }
-            () if starts(&["s_sendmsg"]) => counted(scalar_queue),
-            () if is_gfx12 && mnemonic.contains("_bvh") => counted(BVH),
-            () if is_gfx12 && starts(&["ds_param_load", "ds_direct"]) => counted(EXPORT),
-            () if is_gfx12 && starts(&["tensor_"]) => counted(TENSOR),
-            () if is_gfx12 && starts(&["global_load_async_", "global_store_async_"]) => counted(ASYNC),
-            () if is_gfx12 && mnemonic.contains("_prefetch_") => Self::Other,
-            () if starts(&["ds_"]) => counted(DS),
-            () if starts(&["global_", "buffer_", "tbuffer_", "scratch_"]) => counted(vector_queue),
-            () if starts(&["flat_"]) => Self::Flat { list, queues: [DS, vector_queue] },
-            () => Self::Other,
+        if starts(&["v_", "s_wait_alu", "s_waitcnt_depctr"]) {
+            Self::Other
+        } else if starts(&["s_wait"]) {
+            Self::Wait(limits(text, mnemonic, gfxip))
+        } else if starts(&["s_load", "s_store"]) {
+            Self::Counted { queue: scalar_queue, is_unordered: true, times: 1 }
+        } else if starts(&["s_sendmsg_rtn"]) {
+            Self::Counted { queue: scalar_queue, is_unordered: false, times: 2 }
+        } else if starts(&["s_sendmsg"]) {
+            counted(scalar_queue)
+        } else if is_gfx12 && mnemonic.contains("_bvh") {
+            counted(BVH)
+        } else if is_gfx12 && starts(&["ds_param_load", "ds_direct"]) {
+            counted(EXPORT)
+        } else if is_gfx12 && starts(&["tensor_"]) {
+            counted(TENSOR)
+        } else if is_gfx12 && starts(&["global_load_async_", "global_store_async_"]) {
+            counted(ASYNC)
+        } else if is_gfx12 && mnemonic.contains("_prefetch_") {
+            Self::Other
+        } else if starts(&["ds_"]) {
+            counted(DS)
+        } else if starts(&["global_", "buffer_", "tbuffer_", "scratch_"]) {
+            counted(vector_queue)
+        } else if starts(&["flat_"]) {
+            Self::Flat { list, queues: [DS, vector_queue] }
+        } else {
+            Self::Other
         }
     }
 }

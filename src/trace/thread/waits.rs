@@ -70,8 +70,10 @@ impl Queues {
 
 /// The list that the profiler writes for a wave that runs these lines.
 pub fn rebuild_wait_list<'a>(tokens: impl Iterator<Item = (u32, &'a Role)>) -> WaitList {
-    let (mut queues, mut list) = (Queues::default(), WaitList::new());
-    let (mut retired, mut ends) = (Vec::new(), Vec::new());
+    let mut queues = Queues::default();
+    let mut list = WaitList::new();
+    let mut retired = Vec::new();
+    let mut ends = Vec::new();
     for (line, role) in tokens {
         queues.step(role, Issued { ordinal: 0, line, time: Time(0) }, &mut retired, |end| ends.push(end));
         let mut start = 0;

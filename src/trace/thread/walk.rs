@@ -58,7 +58,8 @@ impl Walker<'_> {
         let mut waits = WaitTracker::new(&extras.waits);
         let mut gaps = Gaps::new(self.isa, wave);
         lane.for_each_of(wave.ordinals(), |ordinal, token| {
-            let (ordinal, position) = ((ordinal - wave.first_token) as u32, self.isa.position_of(token.name));
+            let ordinal = (ordinal - wave.first_token) as u32;
+            let position = self.isa.position_of(token.name);
             let wait = self.follow(&mut waits, ordinal, &token, position);
             visit(Step { ordinal, token, position, idle: gaps.before(&token), wait });
         });
@@ -108,7 +109,8 @@ impl ThreadTrace {
     }
 
     pub(super) fn walker(&self) -> Walker<'_> {
-        let (trace, isa) = (&self.trace, &self.details.isa);
+        let trace = &self.trace;
+        let isa = &self.details.isa;
         let roles = self.roles.get_or_init(|| Roles::new(isa, self.details.gfxip));
         Walker { trace, isa, roles, records_stall: self.details.records_stall }
     }

@@ -129,7 +129,8 @@ impl<'a> WaveWriter<'a> {
         row_traits: &'a [RowTraits],
         roles: &'a Roles,
     ) -> Self {
-        let (tokens, states) = (builder.lane_writer(), builder.lane_writer());
+        let tokens = builder.lane_writer();
+        let states = builder.lane_writer();
         Self {
             isa,
             row_traits,
@@ -162,7 +163,8 @@ impl<'a> WaveWriter<'a> {
     }
 
     pub fn finish(self) -> io::Result<WaveRun> {
-        let (tokens, states) = (self.tokens.finish_part()?, self.states.finish_part()?);
+        let tokens = self.tokens.finish_part()?;
+        let states = self.states.finish_part()?;
         Ok(WaveRun { tokens, states, waves: self.waves, census: self.census })
     }
 
@@ -187,9 +189,13 @@ impl<'a> WaveWriter<'a> {
     #[inline(never)]
     fn push_tokens(&mut self, wave: &Wave) -> io::Result<Span> {
         let mut extent = Span::between(wave.begin, wave.end).hull(Span::instant(wave.begin));
-        let (mut by_class, mut has_odd_token, mut kept) = ([0; CLASSES], false, 0);
+        let mut by_class = [0; CLASSES];
+        let mut has_odd_token = false;
+        let mut kept = 0;
         self.counter_lines.resize(wave.tokens.len(), 0);
-        let (isa, row_traits, counter_lines) = (self.isa, self.row_traits, self.counter_lines.as_mut_slice());
+        let isa = self.isa;
+        let row_traits = self.row_traits;
+        let counter_lines = self.counter_lines.as_mut_slice();
         self.tokens.extend(wave.tokens.iter().map(|token| {
             let row = isa.position_of(token.line).and_then(|position| row_traits.get(position));
             let RowTraits { is_matrix, concerns_counters } = row.copied().unwrap_or_default();
@@ -203,7 +209,8 @@ impl<'a> WaveWriter<'a> {
             has_odd_token |= row.is_none() | !token.has_known_kind();
             counter_lines[kept] = token.line;
             kept += usize::from(concerns_counters);
-            let (duration, stall) = (Ticks(token.duration.into()), Ticks(token.stall.into()));
+            let duration = Ticks(token.duration.into());
+            let stall = Ticks(token.stall.into());
             let event = Event { start: token.time, duration, stall, name: token.line, class };
             extent = extent.hull(event.footprint());
             event

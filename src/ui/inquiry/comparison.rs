@@ -12,7 +12,8 @@ use crate::ui::widgets::{header, hint, notice, quiet_button};
 
 impl Pane<'_> {
     pub(super) fn show_comparison(self, ui: &mut Ui, intents: &mut Intents) {
-        let (inquiry, answer) = (self.inquiry, self.inquiry.comparison.latest());
+        let inquiry = self.inquiry;
+        let answer = self.inquiry.comparison.latest();
         let with_pair =
             |pair: String| InquiryCommand::SetPairs(inquiry.pairs.iter().cloned().chain([pair]).collect());
         let Some(answer) = answer else {

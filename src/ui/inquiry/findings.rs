@@ -74,7 +74,8 @@ pub fn show_gpus(ui: &mut Ui, theme: &Theme, gpus: &[GpuTime]) {
     }
     ui.horizontal_wrapped(|ui| parts().for_each(|(name, color)| chip_label(ui, theme, name, color)));
     for (nth, gpu) in gpus.iter().enumerate() {
-        let (rect, whole) = (band(ui, 2.0 * ROW), gpu.length().max(1));
+        let rect = band(ui, 2.0 * ROW);
+        let whole = gpu.length().max(1);
         if !ui.is_rect_visible(rect) {
             continue;
         }

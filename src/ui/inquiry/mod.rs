@@ -135,7 +135,8 @@ impl Pane<'_> {
         edition: Id,
         intents: &mut Intents,
     ) {
-        let (tables, key) = (Vec::from_iter(tables), ui.data(|data| data.get_temp::<&str>(self.id)));
+        let tables = Vec::from_iter(tables);
+        let key = ui.data(|data| data.get_temp::<&str>(self.id));
         let Some(&shown) = tables.iter().find(|table| Some(table.key) == key).or(tables.first()) else {
             return;
         };

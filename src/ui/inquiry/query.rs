@@ -23,8 +23,8 @@ const OF_THREADS: [&str; 2] = [
 
 impl Pane<'_> {
     pub(super) fn show_query(self, ui: &mut Ui, intents: &mut Intents) {
-        let (rows, mut sql) =
-            (&self.inquiry.rows, ui.data_mut(|data| data.remove_temp::<String>(self.id)).unwrap_or_default());
+        let rows = &self.inquiry.rows;
+        let mut sql = ui.data_mut(|data| data.remove_temp::<String>(self.id)).unwrap_or_default();
         let answer = rows.latest().filter(|_| !rows.is_running());
         header(ui, self.theme, |ui| {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {

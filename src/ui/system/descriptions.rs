@@ -27,7 +27,8 @@ const KEY_RESIZE: f32 = 16.0;
 
 impl Parts<'_> {
     pub(super) fn show_descriptions(self, ui: &mut Ui, placement: &SystemPlacement, intents: &mut Intents) {
-        let (body, area) = (placement.body, placement.descriptions());
+        let body = placement.body;
+        let area = placement.descriptions();
         let mut ui = ui.new_child(UiBuilder::new().scope_id(Id::unique("descriptions")).max_rect(body));
         ui.set_clip_rect(body);
         let rect_of = |track: PlacedTrack| {
@@ -62,9 +63,11 @@ impl Parts<'_> {
     }
 
     fn show_description(self, ui: &Ui, id: TrackId, rect: Rect, intents: &mut Intents) {
-        let (theme, track, own) = (self.theme, self.document.system.track(id), ui.scope_id().with(id));
-        let (response, is_selected) =
-            (keyboard::row(ui, rect, own), self.document.selected_tracks.contains(&id));
+        let theme = self.theme;
+        let track = self.document.system.track(id);
+        let own = ui.scope_id().with(id);
+        let response = keyboard::row(ui, rect, own);
+        let is_selected = self.document.selected_tracks.contains(&id);
         response.widget_info(|| {
             WidgetInfo::selected(Role::Row, true, is_selected, format!("Track {}", track.name))
         });
@@ -163,7 +166,8 @@ impl Parts<'_> {
     }
 
     fn show_second_line(self, ui: &Ui, id: TrackId, text: String, mut room: Rect) {
-        let (theme, system) = (self.theme, &self.document.system);
+        let theme = self.theme;
+        let system = &self.document.system;
         if let Some([busy, whole]) = system.busy_time(id) {
             let percent = format::percent(busy, whole);
             let bar = Rect::from_min_size(

@@ -90,8 +90,8 @@ impl Parts<'_> {
         }
         let linked: Vec<Located> =
             details.chain().filter(|other| other.record != details.event.record).copied().collect();
-        let (title, is_short) =
-            (format::counted(linked.len() as u64, "linked event"), linked.len() <= MOST_LINKS_ON_TOP);
+        let title = format::counted(linked.len() as u64, "linked event");
+        let is_short = linked.len() <= MOST_LINKS_ON_TOP;
         for (index, section) in details.sections.iter().enumerate() {
             self.show_section(ui, section);
             if index == 0 && is_short {
@@ -151,10 +151,8 @@ impl Parts<'_> {
             );
             text_in(ui, right, Align::Min, clipped(value, 200), BODY, self.theme.text);
             let whole = |ui: &mut Ui| {
-                drop((
-                    ui.label(format!("{}: {}", clipped(name, 200), clipped(value, 1200))),
-                    ui.weak("Click to copy."),
-                ))
+                ui.label(format!("{}: {}", clipped(name, 200), clipped(value, 1200)));
+                ui.weak("Click to copy.");
             };
             if response.on_hover_ui(whole).clicked() {
                 ui.ctx().copy_text(value.clone());
@@ -163,7 +161,8 @@ impl Parts<'_> {
     }
 
     pub(super) fn show_track_details(self, ui: &mut Ui, intents: &mut Intents) {
-        let (system, selected) = (&self.document.system, &self.document.selected_tracks);
+        let system = &self.document.system;
+        let selected = &self.document.selected_tracks;
         scrolled(ui, "tracks", |ui| {
             if selected.is_empty() {
                 return hint(ui, "Click a track's description, or its name in the tree.");
@@ -194,8 +193,8 @@ impl Parts<'_> {
     }
 
     fn show_environment(self, ui: &mut Ui, branch: BranchId, intents: &mut Intents) {
-        let (is_asked_for, answer) =
-            (self.document.options.environment == Some(branch), &self.document.answers.environment);
+        let is_asked_for = self.document.options.environment == Some(branch);
+        let answer = &self.document.answers.environment;
         section_title(ui, &format!("Environment of {}", self.document.system.branch(branch).name));
         let button = ui
             .horizontal(|ui| {

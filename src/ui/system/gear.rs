@@ -20,7 +20,8 @@ const COLORINGS: [(Coloring, &str); 3] = [
 
 impl Parts<'_> {
     pub(super) fn show_gear(self, ui: &mut Ui, id: TrackId, intents: &mut Intents) {
-        let (before, system) = (*self.document.tracks.style(id), &self.document.system);
+        let before = *self.document.tracks.style(id);
+        let system = &self.document.system;
         let mut style = before;
         ui.set_width(230.0);
         match &system.track(id).counter {

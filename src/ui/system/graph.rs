@@ -81,7 +81,9 @@ impl Parts<'_> {
     }
 
     fn show_scrollbars(self, ui: &Ui, room: Rect, canvas: Rect, intents: &mut Intents) {
-        let (tracks, axis, height) = (&self.document.tracks, &self.document.axis, f64::from(canvas.height()));
+        let tracks = &self.document.tracks;
+        let axis = &self.document.axis;
+        let height = f64::from(canvas.height());
         if height != tracks.view_height() {
             intents.send(TimelineCommand::Resize { height });
         }
@@ -121,16 +123,20 @@ impl Parts<'_> {
     }
 
     fn read_buttons(self, ui: &Ui, placement: &SystemPlacement, response: &Response, intents: &mut Intents) {
-        let (canvas, scale) =
-            (placement.canvas, placement.sheet(self.state, self.document, placement.body).scale());
+        let canvas = placement.canvas;
+        let scale = placement.sheet(self.state, self.document, placement.body).scale();
         let time_at = |position: Pos2| {
             scale.nearest_tick(canvas.x_range().clamp(position.x) * placement.pixels_per_point)
         };
         let (modifiers, is_secondary) = ui.input(|input| (input.modifiers, input.pointer.secondary_down()));
-        let start = |origin: Pos2| match () {
-            () if is_secondary => Drag::Measure(time_at(origin)),
-            () if modifiers.shift => Drag::Range(time_at(origin)),
-            () => Drag::Pan(origin),
+        let start = |origin: Pos2| {
+            if is_secondary {
+                Drag::Measure(time_at(origin))
+            } else if modifiers.shift {
+                Drag::Range(time_at(origin))
+            } else {
+                Drag::Pan(origin)
+            }
         };
         match grip(response, start) {
             Some((Drag::Measure(from), pointer)) => {
@@ -174,7 +180,8 @@ impl SystemPlacement {
 
     /// For `body` or `strip`.
     pub fn sheet<'a>(&self, state: &State, document: &'a SystemDocument, area: Rect) -> Sheet<'a> {
-        let (area, gutter) = (px_from_points(area, self.pixels_per_point), self.descriptions().width());
+        let area = px_from_points(area, self.pixels_per_point);
+        let gutter = self.descriptions().width();
         Sheet::of_system(document, state.settings.theme.theme(), area, gutter, self.pixels_per_point)
     }
 
@@ -205,8 +212,8 @@ impl SystemPlacement {
             ui.ctx().request_discard("the trace changed");
             return 0;
         };
-        let (parts, scene) =
-            (Parts { state, theme: state.settings.theme.theme(), document }, self.scene(state, document));
+        let parts = Parts { state, theme: state.settings.theme.theme(), document };
+        let scene = self.scene(state, document);
         let pointer = self.hover.map(|it| px_of(it, self.pixels_per_point));
         let [mut density, mut ruler, mut body]: [DrawList; 3] = Default::default();
         let strip = self.sheet(state, document, self.strip);
@@ -233,8 +240,8 @@ impl SystemPlacement {
 }
 
 fn draw_density(sheet: Sheet<'_>, document: &SystemDocument) -> DrawList {
-    let (strip, range) =
-        (DensityStrip::new(sheet), document.range.span().map_or(RangeFilter::None, RangeFilter::Set));
+    let strip = DensityStrip::new(sheet);
+    let range = document.range.span().map_or(RangeFilter::None, RangeFilter::Set);
     let mut list = strip.draw("Events of the shown tracks");
     sheet.draw_range(range, None, &strip.scale, &mut list);
     list

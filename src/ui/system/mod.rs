@@ -59,7 +59,8 @@ pub fn show(
     document: &SystemDocument,
     intents: &mut Intents,
 ) -> Option<SystemPlacement> {
-    let (parts, room) = (Parts { state, theme: state.settings.theme.theme(), document }, ui.available_size());
+    let parts = Parts { state, theme: state.settings.theme.theme(), document };
+    let room = ui.available_size();
     // Samples are read below the timeline rather than on it.
     let (id, height) = if document.system.details.pc_samples > 0 {
         ("samples", room.y * 0.6)

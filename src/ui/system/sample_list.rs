@@ -19,7 +19,8 @@ const MOST_CHARACTERS: usize = 48;
 
 impl Parts<'_> {
     pub(super) fn list_samples(self, ui: &mut Ui, report: &SampleReport, intents: &mut Intents) {
-        let (system, listed) = (&self.document.system, &report.listed);
+        let system = &self.document.system;
+        let listed = &report.listed;
         let measured = Vec::from_iter(
             listed
                 .iter()
@@ -63,10 +64,9 @@ impl Parts<'_> {
                     Vec::from_iter(columns.iter().map(|&(it, _)| &*cells[it])).join(" | "),
                 )
             });
-            let ((font, color), mut left) = (
-                if is_title { (CAPTION, self.theme.weak_text) } else { (CODE, self.theme.text) },
-                rect.left(),
-            );
+            let (font, color) =
+                if is_title { (CAPTION, self.theme.weak_text) } else { (CODE, self.theme.text) };
+            let mut left = rect.left();
             for &(column, width) in &columns {
                 let cell = Rect::from_x_y_ranges(left..=left + width, rect.y_range());
                 if ui.is_rect_visible(cell) {

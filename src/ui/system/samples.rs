@@ -23,7 +23,8 @@ const WITHOUT_ADDRESSES: &str = "A CSV has no addresses, so instructions of equa
 
 impl Parts<'_> {
     pub(super) fn show_samples(self, ui: &mut Ui, intents: &mut Intents) {
-        let (document, options) = (self.document, &self.document.options);
+        let document = self.document;
+        let options = &self.document.options;
         let Some(report) = document.answers.samples.latest() else { return };
         header(ui, self.theme, |ui| {
             for (by, _) in RANKINGS
@@ -31,7 +32,8 @@ impl Parts<'_> {
                 .filter(|&(by, title)| ui.selectable_label(options.samples_by == by, title).clicked())
             {
                 intents.change_system(document, |options| {
-                    (options.samples_by, options.sample_focus) = (by, None)
+                    options.samples_by = by;
+                    options.sample_focus = None;
                 });
             }
             let mut lists = options.lists_samples;
@@ -74,7 +76,8 @@ impl Parts<'_> {
     }
 
     fn show_ranking(self, ui: &mut Ui, report: &SampleReport, intents: &mut Intents) {
-        let (theme, options) = (self.theme, &self.document.options);
+        let theme = self.theme;
+        let options = &self.document.options;
         ui.spacing_mut().item_spacing.y = 2.0;
         section_title(ui, "By share of the waves' time");
         ScrollArea::vertical().auto_shrink(false).show_rows(
@@ -92,8 +95,8 @@ impl Parts<'_> {
                         By::Source => names::short_source(name).to_owned(),
                         _ => clipped(name, 200),
                     };
-                    let (is_focused, figure) =
-                        (options.sample_focus.as_ref() == Some(name), share_of(*samples, report.total));
+                    let is_focused = options.sample_focus.as_ref() == Some(name);
+                    let figure = share_of(*samples, report.total);
                     let row = ListRow {
                         name_font: if options.samples_by == By::Instruction { CODE } else { BODY },
                         bar: Some(*samples as f32 / report.ranking[0].samples as f32),
@@ -136,7 +139,8 @@ impl Parts<'_> {
     }
 
     fn show_hardware(self, ui: &mut Ui, report: &SampleReport) {
-        let (theme, mean) = (self.theme, |sum: u64, count: u64| format!("{:.1}", sum as f64 / count as f64));
+        let theme = self.theme;
+        let mean = |sum: u64, count: u64| format!("{:.1}", sum as f64 / count as f64);
         section_title(ui, "Waves, on average");
         if let (count @ 1.., active, all) = report.lanes {
             let figure = format!(
@@ -179,13 +183,11 @@ impl Parts<'_> {
             text_in(ui, row, Align::Min, format!("Die {die} SE {engine}"), CAPTION, self.theme.weak_text);
             let width = ((row.width() - 72.0 - MEDIUM) / units.len() as f32).clamp(2.0, 28.0).floor();
             for (&&[array, unit], column) in units.iter().zip(0..) {
-                let (cell, count) = (
-                    Rect::from_min_size(
-                        row.min + vec2(80.0 + width * column as f32, 0.0),
-                        vec2(width - 1.0, 12.0),
-                    ),
-                    counts.get(&[array, unit]),
+                let cell = Rect::from_min_size(
+                    row.min + vec2(80.0 + width * column as f32, 0.0),
+                    vec2(width - 1.0, 12.0),
                 );
+                let count = counts.get(&[array, unit]);
                 let color = count.map_or(self.theme.raised, |&count| {
                     self.theme.warning.over(self.theme.background, 0.2 + 0.8 * count as f32 / most as f32)
                 });

@@ -22,7 +22,8 @@ fn time(nanoseconds: f64) -> String {
 
 impl Parts<'_> {
     pub(super) fn show_summary(self, ui: &mut Ui, intents: &mut Intents) {
-        let (room, answers) = (ui.available_rect_before_wrap(), &self.document.answers);
+        let room = ui.available_rect_before_wrap();
+        let answers = &self.document.answers;
         let mut column = |index: usize| {
             let [left, right] =
                 [index, index + 1].map(|edge| (room.left() + room.width() * edge as f32 / 3.0).round());
@@ -64,7 +65,8 @@ impl Parts<'_> {
     }
 
     fn show_rank(self, ui: &mut Ui, group: &Group, most: i128, is_chosen: bool, intents: &mut Intents) {
-        let (theme, first) = (self.theme, group.first);
+        let theme = self.theme;
+        let first = group.first;
         let name = clipped(self.document.short_name(first.name, first.class), 200);
         let figure = format!("{}× · {}", format::grouped(group.count), time(group.total as f64));
         let row = ListRow {
@@ -93,8 +95,8 @@ impl Parts<'_> {
         Histogram { group, edges, bins }: &Histogram,
         intents: &mut Intents,
     ) {
-        let (theme, name) =
-            (self.theme, clipped(self.document.short_name(group.first.name, group.first.class), 200));
+        let theme = self.theme;
+        let name = clipped(self.document.short_name(group.first.name, group.first.class), 200);
         ui.set_width((ui.available_width() - MEDIUM).max(0.0));
         ui.add_space(MEDIUM);
         ui.add(
@@ -112,10 +114,8 @@ impl Parts<'_> {
         let room = band(ui, ui.available_height().max(0.0));
         let (plot, axis) =
             room.with_min_y(room.top() + MEDIUM).split_top_bottom_at_y(room.bottom() - LARGE - MEDIUM);
-        let (most, color) = (
-            bins.iter().map(|bin| bin.count).fold(1, u64::max),
-            event_color(theme, self.document, group.first.name),
-        );
+        let most = bins.iter().map(|bin| bin.count).fold(1, u64::max);
+        let color = event_color(theme, self.document, group.first.name);
         for (index, bin) in bins.iter().enumerate() {
             let [left, right] = [index, index + 1]
                 .map(|edge| (plot.left() + plot.width() * edge as f32 / bins.len() as f32).round());
@@ -134,10 +134,11 @@ impl Parts<'_> {
                 0,
                 if response.hovered() { theme.strong_text } else { color },
             );
-            if response
-                .on_hover_ui(|ui| drop((ui.label(words()), ui.weak("Click to go to the longest of them."))))
-                .clicked()
-            {
+            let tooltip = |ui: &mut Ui| {
+                ui.label(words());
+                ui.weak("Click to go to the longest of them.");
+            };
+            if response.on_hover_ui(tooltip).clicked() {
                 intents.send(SystemCommand::GoToEvent(longest.id));
             }
         }

@@ -42,11 +42,10 @@ fn text_of(cell: Cell<'_>, column: Column, subject: Subject) -> String {
 
 impl Parts<'_> {
     pub(super) fn show_table(self, ui: &mut Ui, subject: Subject, intents: &mut Intents) {
-        let (before, answer) = (
-            &self.document.options.tables[subject as usize],
-            self.document.answers.tables[subject as usize].latest(),
-        );
-        let (table, mut options) = (answer.and_then(|answer| answer.as_ref().ok()), before.clone());
+        let before = &self.document.options.tables[subject as usize];
+        let answer = self.document.answers.tables[subject as usize].latest();
+        let table = answer.and_then(|answer| answer.as_ref().ok());
+        let mut options = before.clone();
         let fault =
             self.document.query(subject).err().or(answer.and_then(|answer| answer.as_ref().err().cloned()));
         header(ui, self.theme, |ui| {
@@ -75,9 +74,10 @@ impl Parts<'_> {
     }
 
     fn show_rows(self, ui: &mut Ui, table: &Table, options: &mut TableOptions, intents: &mut Intents) {
-        let (room, columns) = (ui.available_rect_before_wrap(), options.shown_columns(&table.query));
-        let (in_view, total) =
-            (f64::from((room.height() - ROW).max(0.0) / ROW), table.count.min(ROW_LIMITS[2] as u64) as f64);
+        let room = ui.available_rect_before_wrap();
+        let columns = options.shown_columns(&table.query);
+        let in_view = f64::from((room.height() - ROW).max(0.0) / ROW);
+        let total = table.count.min(ROW_LIMITS[2] as u64) as f64;
         let wheel =
             if ui.rect_contains_pointer(room) { ui.input(|input| input.smooth_scroll_delta.y) } else { 0.0 };
         let track = room.with_min_x(room.right() - SCROLLBAR_WIDTH).with_min_y(room.top() + ROW);
@@ -98,7 +98,8 @@ impl Parts<'_> {
             ui,
             |ui| {
                 ui.set_width(width);
-                let (titles, body) = (band(ui, ROW), band(ui, (room.height() - ROW).max(0.0)));
+                let titles = band(ui, ROW);
+                let body = band(ui, (room.height() - ROW).max(0.0));
                 let mut right = titles.left() + width - needed - GAP;
                 let span_of = |(index, &column): (usize, &Column)| {
                     let left = if index == 0 { titles.left() } else { right } + GAP;
@@ -136,7 +137,8 @@ impl Parts<'_> {
     }
 
     fn show_title(self, ui: &Ui, table: &Table, column: Column, rect: Rect, options: &mut TableOptions) {
-        let (subject, order) = (table.subject(), table.query.order());
+        let subject = table.subject();
+        let order = table.query.order();
         let response =
             ui.interact(rect.expand2(vec2(GAP / 2.0, 0.0)), ui.scope_id().with(column), Sense::click());
         response.widget_info(|| {
@@ -170,7 +172,8 @@ impl Parts<'_> {
                 && options.grouping.is_none()
                 && ui.button("Group by this column").clicked()
             {
-                (options.grouping, options.sort) = (Some(column), None);
+                options.grouping = Some(column);
+                options.sort = None;
             }
         });
         let hint =
@@ -189,7 +192,9 @@ impl Parts<'_> {
         rect: Rect,
         intents: &mut Intents,
     ) {
-        let (theme, subject, row) = (self.theme, table.subject(), table.rows.get(index));
+        let theme = self.theme;
+        let subject = table.subject();
+        let row = table.rows.get(index);
         let cell = |column| match (column, subject, row.or(table.groups.get(index).map(|group| &group.first)))
         {
             (Column::Name, Subject::Events, Some(row)) => Cell::Text(self.document.full_name(row.name)),
@@ -215,8 +220,8 @@ impl Parts<'_> {
             );
         }
         for (position, (&(column, span), text)) in spans.iter().zip(&texts).enumerate() {
-            let (font, is_weak) =
-                (if column.is_text() { BODY } else { CODE }, column.is_text() && position > 0);
+            let font = if column.is_text() { BODY } else { CODE };
+            let is_weak = column.is_text() && position > 0;
             text_in(
                 ui,
                 Rect::from_x_y_ranges(span, rect.y_range()),

@@ -19,7 +19,8 @@ const MOST_COPIED: usize = ROW_LIMITS[0];
 impl Parts<'_> {
     /// Says which tracks and times the tab's figures are of.
     pub(super) fn show_scope(self, ui: &mut Ui, intents: &mut Intents) {
-        let (document, options) = (self.document, &self.document.options);
+        let document = self.document;
+        let options = &self.document.options;
         let (tracks, is_running) = match options.tab {
             SystemTab::Table(subject) => {
                 (document.selected_tracks.len(), document.answers.tables[subject as usize].is_running())
@@ -29,7 +30,8 @@ impl Parts<'_> {
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             ui.spacing_mut().item_spacing.x = MEDIUM;
             ui.add_space(MEDIUM);
-            let (has_range, mut includes) = (document.range.span().is_some(), options.includes_overlap);
+            let has_range = document.range.span().is_some();
+            let mut includes = options.includes_overlap;
             let hint = "Also count the events that lie partly outside the range, at their whole length";
             if has_range && ui.checkbox(&mut includes, "Include overlapping").on_hover_text(hint).changed() {
                 intents.change_system(document, |options| options.includes_overlap = includes);
@@ -89,7 +91,8 @@ impl Parts<'_> {
             it.map_or("No grouping".to_owned(), |it| format!("By {}", it.title(subject).to_lowercase()))
         };
         if let Some(grouping) = choice(ui, "Group the rows", 110.0, options.grouping, groupings, title) {
-            (options.grouping, options.sort) = (grouping, None);
+            options.grouping = grouping;
+            options.sort = None;
         }
         let Some(table) = table else { return };
         ui.weak(counted(table.count, if table.query.grouping.is_some() { "group" } else { subject.noun() }));

@@ -80,11 +80,10 @@ impl Parts<'_> {
             ui.set_width(440.0);
             ScrollArea::vertical().max_height(16.0 * ROW).show(ui, |ui| {
                 for (position, link) in links.iter().enumerate() {
-                    let (name, place) = (
-                        clipped(&names::short(&link.kernel), 200),
-                        link.dispatch_id
-                            .map_or("no dispatch fits it".to_owned(), |id| format!("dispatch {id}")),
-                    );
+                    let name = clipped(&names::short(&link.kernel), 200);
+                    let place = link
+                        .dispatch_id
+                        .map_or("no dispatch fits it".to_owned(), |id| format!("dispatch {id}"));
                     let row = ListRow { is_clickable: true, ..ListRow::new(self.theme, &name, &place) };
                     if row.show(ui, self.theme).on_hover_text(link.path.display().to_string()).clicked() {
                         intents.send(
@@ -116,7 +115,8 @@ impl Parts<'_> {
     }
 
     fn show_search(self, ui: &mut Ui, intents: &mut Intents) {
-        let (matches, mut text) = (self.document.matches(), self.document.options.search.clone());
+        let matches = self.document.matches();
+        let mut text = self.document.options.search.clone();
         let width = (ui.available_width() - 170.0).max(60.0);
         if let Some(is_forward) =
             search_field(ui, &mut text, "Search by name", width, matches.is_some_and(|it| it.count > 0))

@@ -17,7 +17,8 @@ type Words = (String, Vec<(&'static str, String)>);
 
 impl Parts<'_> {
     pub(super) fn tooltip(self, scene: &SystemScene<'_>, point: [f32; 2]) -> Option<impl FnOnce(&mut Ui)> {
-        let (system, theme) = (&self.document.system, self.theme);
+        let system = &self.document.system;
+        let theme = self.theme;
         let y = f64::from((point[1] - scene.scene.area.top) / scene.scene.pixels_per_point);
         let track =
             system.track(self.document.tracks.in_view().find(|track| y >= 0.0 && y < track.bottom)?.id);
@@ -63,8 +64,10 @@ impl Parts<'_> {
 
     /// The samples of a counter in `span`, or else the one before it.
     fn reading(self, track: &Track, span: Span) -> Option<Words> {
-        let (system, unit) = (&self.document.system, &track.counter.as_ref()?.unit);
-        let (trace, counter) = (&system.trace, system.counter_of(track)?);
+        let system = &self.document.system;
+        let unit = &track.counter.as_ref()?.unit;
+        let trace = &system.trace;
+        let counter = system.counter_of(track)?;
         let [before, until] = [span.start, span.end].map(|time| trace.samples_before(counter, time));
         let facts = match trace.extremes(counter, span).filter(|_| until - before > 1) {
             Some(all) => {

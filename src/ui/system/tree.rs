@@ -15,7 +15,8 @@ const INDENT: f32 = 11.0;
 
 impl Parts<'_> {
     pub(super) fn show_tree(self, ui: &mut Ui, intents: &mut Intents) {
-        let (rows, mut filter) = (&self.document.tree, self.document.options.tree_filter.clone());
+        let rows = &self.document.tree;
+        let mut filter = self.document.options.tree_filter.clone();
         ui.spacing_mut().item_spacing.y = 0.0;
         if header(ui, self.theme, |ui| {
             text_field(ui, "Filter the tracks", "Filter the tracks", f32::INFINITY, &mut filter)
@@ -35,7 +36,8 @@ impl Parts<'_> {
     }
 
     fn show_tree_row(self, ui: &mut Ui, row: &TreeRow, intents: &mut Intents) {
-        let (theme, document) = (self.theme, self.document);
+        let theme = self.theme;
+        let document = self.document;
         let rect = ui.allocate_space(vec2(ui.available_width(), ROW)).1;
         let response = keyboard::row(ui, rect, ui.scope_id().with((row.fold, row.tracks[0])));
         let name = if row.fold.is_some() { &row.name } else { &document.system.track(row.tracks[0]).name };

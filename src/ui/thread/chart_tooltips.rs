@@ -20,7 +20,8 @@ const READINGS_IN_A_COLUMN: usize = 20;
 const MOST_COLUMNS: usize = 3;
 
 pub fn readout(ui: &mut Ui, sheet: &Sheet<'_>, readout: &Readout<'_>) {
-    let (theme, length) = (sheet.theme, readout.span.length());
+    let theme = sheet.theme;
+    let length = readout.span.length();
     let columns = readout.values.len().div_ceil(READINGS_IN_A_COLUMN).clamp(1, MOST_COLUMNS);
     ui.set_width(if columns == 1 { CARD_WIDTH } else { 220.0 * columns as f32 });
     ui.spacing_mut().item_spacing = egui::vec2(LARGE, 0.0);
@@ -36,7 +37,8 @@ pub fn readout(ui: &mut Ui, sheet: &Sheet<'_>, readout: &Readout<'_>) {
     ui.columns(columns, |columns| {
         for (ui, readings) in columns.iter_mut().zip(readout.values.chunks(rows)) {
             for reading in readings {
-                let (swatch, figure) = (Some(hue_color(theme, reading.series.hue)), figure_of(reading));
+                let swatch = Some(hue_color(theme, reading.series.hue));
+                let figure = figure_of(reading);
                 ListRow { swatch, ..ListRow::fact(theme, &reading.series.name, &figure) }.show(ui, theme);
             }
         }
@@ -45,10 +47,12 @@ pub fn readout(ui: &mut Ui, sheet: &Sheet<'_>, readout: &Readout<'_>) {
 
 fn figure_of(Reading { spread, share, .. }: &Reading<'_>) -> String {
     let [min, max] = [spread.min, spread.max].map(|value| format::decimal(value.into()));
-    let value = match () {
-        () if spread.is_none() => "none".to_owned(),
-        () if min == max => max,
-        () => format!("{min} to {max}"),
+    let value = if spread.is_none() {
+        "none".to_owned()
+    } else if min == max {
+        max
+    } else {
+        format!("{min} to {max}")
     };
     share
         .filter(|share| share.is_finite())
@@ -73,7 +77,8 @@ pub fn bin(ui: &mut Ui, theme: &Theme, document: &Document, bin: &Bin) {
 }
 
 pub fn frame(ui: &mut Ui, theme: &Theme, document: &Document, flame: &Flame, index: usize) {
-    let (mut card, frame) = (Card::new(ui, theme, document), &flame.0[index]);
+    let mut card = Card::new(ui, theme, document);
+    let frame = &flame.0[index];
     card.title(RichText::new(format!("{:.400}", frame.name)).font(CODE));
     card.fact("Cycles", &format::share_of(frame.cycles, flame.0[0].cycles));
     match frame.kind {

@@ -18,7 +18,8 @@ const CONTEXT: usize = 40;
 
 /// Says whether the dialog is done.
 pub fn show(ui: &mut Ui, state: &State, intents: &mut Intents) -> bool {
-    let (theme, mut text) = (state.settings.theme.theme(), state.settings.derived_counters.clone());
+    let theme = state.settings.theme.theme();
+    let mut text = state.settings.derived_counters.clone();
     let plot = state.document().and_then(|document| document.answers.plot(ViewKind::Counters));
     ui.heading("Derived counters");
     ui.add(Label::new(RichText::new(HELP).weak()).wrap());

@@ -56,7 +56,8 @@ fn show_tree(
         if row.depth > folded_at {
             continue;
         }
-        let (indent, id) = (LARGE * row.depth as f32, ui.scope_id().with(index));
+        let indent = LARGE * row.depth as f32;
+        let id = ui.scope_id().with(index);
         let Some(file) = row.file else {
             let is_folded = ui.data(|data| data.get_temp(id)).unwrap_or(false);
             let name = format!("{} {}", if is_folded { "▸" } else { "▾" }, row.name);
@@ -71,7 +72,8 @@ fn show_tree(
             continue;
         };
         folded_at = usize::MAX;
-        let (figure, bar) = (format::grouped(totals[file]), Some(totals[file] as f32 / most as f32));
+        let figure = format::grouped(totals[file]);
+        let bar = Some(totals[file] as f32 / most as f32);
         let fill = (file == chosen).then(|| theme.selected(theme.accent));
         let line =
             ListRow { indent, bar, fill, is_clickable: true, ..ListRow::new(theme, &row.name, &figure) };
@@ -96,7 +98,8 @@ fn show_lines(ui: &mut Ui, theme: &Theme, document: &Document, file: usize, inte
         } else {
             format!("{line:>5} {text:.LONGEST_TEXT$}")
         };
-        let (place, figure) = (Place { file, line }, format::grouped(cycles));
+        let place = Place { file, line };
+        let figure = format::grouped(cycles);
         let fill = (document.selection.pinned == Some(place)).then(|| theme.selected(theme.accent));
         let bar = Some(cycles as f32 / costs[0].1 as f32);
         if (ListRow { name_font: CODE, bar, fill, is_clickable: true, ..ListRow::new(theme, &name, &figure) })

@@ -59,8 +59,11 @@ fn wording(column: Column, is_sampled: bool) -> (&'static str, &'static str) {
 impl Columns {
     /// Figures get the width that they need; text gives way.
     pub fn new(span: Rangef, document: &Document) -> Self {
-        let (listing, details) = (&document.listing, &document.thread.details);
-        let (options, most, is_sampled) = (listing.options, listing.most, details.pc_sampling);
+        let listing = &document.listing;
+        let details = &document.thread.details;
+        let options = listing.options;
+        let most = listing.most;
+        let is_sampled = details.pc_sampling;
         let width = |column, characters: usize| {
             (
                 column,
@@ -116,8 +119,8 @@ impl Columns {
         intents: &mut Intents,
     ) {
         for &(column, span) in &self.spans {
-            let ((title, meaning), cell) =
-                (wording(column, self.is_sampled), Rect::from_x_y_ranges(span, rect.y_range()));
+            let (title, meaning) = wording(column, self.is_sampled);
+            let cell = Rect::from_x_y_ranges(span, rect.y_range());
             let response = ui.interact(cell, ui.scope_id().with(column), Sense::click());
             response.widget_info(|| {
                 WidgetInfo::labeled(egui::Role::ColumnHeader, true, format!("Sort by {title}"))

@@ -94,7 +94,8 @@ fn show_options(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut I
 }
 
 fn draw_arrows(ui: &Ui, theme: &Theme, document: &Document, columns: &Columns) {
-    let (scale, mut list) = (ui.pixels_per_point(), DrawList::default());
+    let scale = ui.pixels_per_point();
+    let mut list = DrawList::default();
     let hovered = if let Some(Hovered::Row(row)) = document.selection.hovered { Some(row) } else { None };
     let lit: Vec<usize> = hovered.into_iter().chain(document.selected_row()).collect();
     let kinds = [(&document.arrows.branches, TokenType::Next), (&document.arrows.waits, TokenType::Vmem)];

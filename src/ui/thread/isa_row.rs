@@ -53,8 +53,10 @@ impl Row<'_> {
     }
 
     pub fn show(&self, ui: &mut Ui, intents: &mut Intents) {
-        let (selection, instruction) = (&self.document.selection, self.instruction());
-        let (line, is_hovered) = (instruction.line, ui.rect_contains_pointer(self.rect));
+        let selection = &self.document.selection;
+        let instruction = self.instruction();
+        let line = instruction.line;
+        let is_hovered = ui.rect_contains_pointer(self.rect);
         let is_selected = selection.line == Some(line)
             || selection.marked_lines.as_ref().is_some_and(|it| it.contains(&line));
         let response = keyboard::row(ui, self.rect, ui.scope_id().with(self.row));
@@ -104,8 +106,9 @@ impl Row<'_> {
     }
 
     fn show_fill(&self, ui: &Ui, is_selected: bool, is_hovered: bool) {
-        let (theme, selection, frames) =
-            (self.theme, &self.document.selection, self.document.sources.frames(self.row));
+        let theme = self.theme;
+        let selection = &self.document.selection;
+        let frames = self.document.sources.frames(self.row);
         if is_selected {
             mark_row(ui, theme, self.rect, theme.highlight, true);
         } else if selection.pinned.is_some_and(|place| frames.contains(&place)) {
@@ -124,8 +127,10 @@ impl Row<'_> {
             .id_salt(("step", self.row))
             .max_rect(rect)
             .layout(Layout::left_to_right(Align::Center));
-        let (mut ui, line) = (ui.new_child(builder), self.instruction().line);
-        (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (2.0, 2.0);
+        let mut ui = ui.new_child(builder);
+        let line = self.instruction().line;
+        ui.spacing_mut().item_spacing.x = 2.0;
+        ui.spacing_mut().button_padding.x = 2.0;
         for (symbol, which, is_forward) in [("←", "Previous", false), ("→", "Next", true)] {
             if symbol_button(
                 &mut ui,
@@ -139,7 +144,9 @@ impl Row<'_> {
     }
 
     fn show_cell(&self, ui: &Ui, column: Column, cell: Rect) {
-        let (theme, instruction, listing) = (self.theme, self.instruction(), &self.document.listing);
+        let theme = self.theme;
+        let instruction = self.instruction();
+        let listing = &self.document.listing;
         let plain = |text: String, font, color| {
             text_in(ui, cell, align_of(column), text, font, color);
         };
@@ -175,7 +182,8 @@ impl Row<'_> {
     }
 
     fn show_bar(&self, ui: &Ui, room: Rect) {
-        let (listing, mut left) = (&self.document.listing, room.left());
+        let listing = &self.document.listing;
+        let mut left = room.left();
         let cost = listing.costs[self.row].cost;
         for (cycles, (_, color)) in
             [cost.issue(), cost.stall.min(cost.latency), cost.idle].into_iter().zip(part_colors(self.theme))
@@ -189,8 +197,10 @@ impl Row<'_> {
     }
 
     fn describe(&self, ui: &mut Ui) {
-        let (document, instruction) = (self.document, self.instruction());
-        let (listing, mut card) = (&document.listing, Card::new(ui, self.theme, document));
+        let document = self.document;
+        let instruction = self.instruction();
+        let listing = &document.listing;
+        let mut card = Card::new(ui, self.theme, document);
         let cost = listing.costs[self.row].cost;
         card.title(RichText::new(format!("{:.LONGEST_TEXT$}", text_of(instruction))).monospace());
         if let Some(sampled) = &instruction.samples {

@@ -19,7 +19,8 @@ use crate::view::token_swatch;
 const HISTORY_IN_VIEW: f32 = 5.5;
 
 pub fn search(ui: &mut Ui, document: &Document, intents: &mut Intents) {
-    let (selection, mut text) = (&document.selection, document.selection.search.clone());
+    let selection = &document.selection;
+    let mut text = document.selection.search.clone();
     section_title(ui, "Search the ISA");
     ui.horizontal(|ui| {
         let width = ui.available_width() - 54.0;
@@ -51,10 +52,10 @@ pub fn instruction_row(
     is_chosen: bool,
 ) -> egui::Response {
     let isa = &document.thread.details.isa;
-    let (text, digits) =
-        (isa.get(line).map_or("", text_of), isa.rows().last().map_or(0, |last| last.line.to_string().len()));
-    let (name, fill) =
-        (format!("{line:>digits$} {text:.200}"), is_chosen.then(|| theme.selected(theme.highlight)));
+    let text = isa.get(line).map_or("", text_of);
+    let digits = isa.rows().last().map_or(0, |last| last.line.to_string().len());
+    let name = format!("{line:>digits$} {text:.200}");
+    let fill = is_chosen.then(|| theme.selected(theme.highlight));
     let row = ListRow { name_font: CODE, fill, is_clickable: true, ..ListRow::new(theme, &name, figure) };
     row.show(ui, theme).on_hover_ui(|ui| drop(ui.monospace(&name)))
 }
@@ -66,7 +67,8 @@ pub fn selected(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut I
         return selection.line.into_iter().for_each(|line| waits_of_line(ui, theme, document, line, intents));
     };
     section_title(ui, "Selected token");
-    let (text, swatch) = (text_of(token.instruction), Some(token_swatch(theme, document, token.kind)));
+    let text = text_of(token.instruction);
+    let swatch = Some(token_swatch(theme, document, token.kind));
     let row = ListRow { swatch, name_font: CODE, is_clickable: true, ..ListRow::new(theme, text, "") };
     if row.show(ui, theme).on_hover_text(format!("{text}\nClick to zoom to it.")).clicked() {
         intents.send(SelectionCommand::ZoomTo);
@@ -151,14 +153,16 @@ fn waits_of_line(ui: &mut Ui, theme: &Theme, document: &Document, line: u32, int
 }
 
 pub fn history(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Intents) {
-    let (history, position) = (&document.selection.history, document.selection.history_position);
+    let history = &document.selection.history;
+    let position = document.selection.history_position;
     if history.is_empty() {
         return;
     }
     ui.horizontal(|ui| {
         ui.vertical(|ui| section_title(ui, "History"));
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Max), |ui| {
-            (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (2.0, 2.0);
+            ui.spacing_mut().item_spacing.x = 2.0;
+            ui.spacing_mut().button_padding.x = 2.0;
             for (symbol, name, wanted) in
                 [("→", "Forward", position + 1), ("←", "Back", position.wrapping_sub(1))]
             {
@@ -174,7 +178,8 @@ pub fn history(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut In
         .min_scrolled_height(HISTORY_IN_VIEW * ROW);
     list.show_rows(ui, ROW - 2.0, history.len(), |ui, in_view| {
         for index in in_view.map(|from_latest| history.len() - 1 - from_latest) {
-            let (thread, id) = (&document.thread, history[index]);
+            let thread = &document.thread;
+            let id = history[index];
             let Some(token) = thread.token(id) else { continue };
             let start = token.start + thread.trace.node(thread.wave(id.wave).0.node).offset
                 - thread.details.span.start;

@@ -77,7 +77,8 @@ fn dispatches(ui: &mut Ui, theme: &Theme, located: &Located, intents: &mut Inten
 }
 
 fn facts(ui: &mut Ui, theme: &Theme, document: &Document) {
-    let (thread, details) = (&document.thread, &document.thread.details);
+    let thread = &document.thread;
+    let details = &document.thread.details;
     section_title(ui, "Trace");
     if let Some((id, kernel)) = details.kernels.iter().min_by_key(|(_, kernel)| Reverse(kernel.waves)) {
         let row = ListRow {
@@ -102,7 +103,8 @@ fn facts(ui: &mut Ui, theme: &Theme, document: &Document) {
             length,
             "From the first wave's start to the last one's end, on any CU",
         );
-        let (traced, all) = (thread.wave_count(), thread.occupancy_wave_count());
+        let traced = thread.wave_count();
+        let all = thread.occupancy_wave_count();
         let of_all =
             if all >= traced.into() { format!(" of {}", format::grouped(all)) } else { String::new() };
         let waves = format!("{}{of_all}", format::grouped(traced));
@@ -155,9 +157,10 @@ fn costliest_lines(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mu
         section_title(ui, "Costliest lines");
     }
     for &row in &listing.costliest {
-        let (line, latency) = (document.thread.details.isa.rows()[row].line, listing.costs[row].cost.latency);
-        let (share, is_selected) =
-            (format::percent(latency, listing.total_latency), document.selection.line == Some(line));
+        let line = document.thread.details.isa.rows()[row].line;
+        let latency = listing.costs[row].cost.latency;
+        let share = format::percent(latency, listing.total_latency);
+        let is_selected = document.selection.line == Some(line);
         let response = selection_panel::instruction_row(ui, theme, document, line, &share, is_selected);
         if response
             .on_hover_text(format!(
@@ -204,8 +207,8 @@ fn kernel_legend(ui: &mut Ui, theme: &Theme, document: &Document) {
         section_title(ui, "Kernels");
     }
     for (id, kernel) in &document.thread.details.kernels {
-        let (swatch, waves) =
-            (Some(kernel_color(theme, kernel_class(*id))), format::counted(kernel.waves, "wave"));
+        let swatch = Some(kernel_color(theme, kernel_class(*id)));
+        let waves = format::counted(kernel.waves, "wave");
         let row = ListRow { swatch, ..ListRow::new(theme, &document.short_kernel_names[id], &waves) };
         kernel_name_row(ui, theme, row, &kernel.name);
     }

@@ -48,8 +48,9 @@ pub fn show(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Inten
 }
 
 fn show_options(ui: &mut Ui, document: &Document, file: usize, intents: &mut Intents) {
-    let (sources, costs, mut options) =
-        (&document.sources, &document.listing.sources, document.listing.options);
+    let sources = &document.sources;
+    let costs = &document.listing.sources;
+    let mut options = document.listing.options;
     let by_cost = || {
         let mut files: Vec<usize> = (0..sources.paths.len()).collect();
         files.sort_by_cached_key(|&file| std::cmp::Reverse(costs.of_file(file)));
@@ -84,7 +85,8 @@ fn show_inline_stack(ui: &mut Ui, theme: &Theme, document: &Document, intents: &
     }
     let mut ui = ui
         .new_child(egui::UiBuilder::new().max_rect(rect).layout(egui::Layout::left_to_right(Align::Center)));
-    (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding) = (0.0, vec2(SMALL, 1.0));
+    ui.spacing_mut().item_spacing.x = 0.0;
+    ui.spacing_mut().button_padding = vec2(SMALL, 1.0);
     ui.style_mut().always_scroll_the_only_direction = true;
     ScrollArea::horizontal()
         .scroll_bar_visibility(egui::scroll_area::ScrollBarVisibility::AlwaysHidden)
@@ -109,7 +111,9 @@ fn show_lines(
     text: &str,
     intents: &mut Intents,
 ) {
-    let (selection, costs, lines) = (&document.selection, &document.listing.sources, &document.source.lines);
+    let selection = &document.selection;
+    let costs = &document.listing.sources;
+    let lines = &document.source.lines;
     let [cost_name, unit] = document.cost_words();
     let most = costs.of_line(costs.costliest_line(file)).max(1);
     let heat = costs
@@ -123,11 +127,12 @@ fn show_lines(
     let [number_width, cost_width] = [lines.len().to_string(), format::grouped(most)]
         .map(|text| text.len().max(3) as f32 * DIGIT_WIDTH + 1.5 * MEDIUM);
     for (position, rect) in rows {
-        let (place, (range, mut lexer)) =
-            (Place { file, line: position as u32 + 1 }, lines[position].clone());
-        let (whole_line, cycles) = (text.get(range).unwrap_or_default(), costs.of_line(place));
-        let (line, is_pinned) =
-            (&whole_line[..whole_line.floor_char_boundary(LONGEST_TEXT)], selection.pinned == Some(place));
+        let place = Place { file, line: position as u32 + 1 };
+        let (range, mut lexer) = lines[position].clone();
+        let whole_line = text.get(range).unwrap_or_default();
+        let cycles = costs.of_line(place);
+        let line = &whole_line[..whole_line.floor_char_boundary(LONGEST_TEXT)];
+        let is_pinned = selection.pinned == Some(place);
         let response = keyboard::row(&ui, rect, ui.scope_id().with(position));
         let name = || format!("Source line {}, {} {unit}", place.line, format::grouped(cycles));
         response.widget_info(|| WidgetInfo::selected(egui::Role::Row, true, is_pinned, name()));

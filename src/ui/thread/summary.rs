@@ -45,8 +45,8 @@ pub fn show(ui: &mut Ui, theme: &Theme, document: &Document) {
 }
 
 fn show_split(ui: &mut Ui, theme: &Theme, summary: &Summary) {
-    let (cycles, total) =
-        ([summary.issue, summary.stall, summary.idle], summary.issue + summary.stall + summary.idle);
+    let cycles = [summary.issue, summary.stall, summary.idle];
+    let total = summary.issue + summary.stall + summary.idle;
     section_title(ui, "Cycles of the traced waves");
     let bar = band(ui, ROW + MEDIUM).shrink2(vec2(0.0, SMALL));
     let mut left = bar.left();
@@ -60,7 +60,8 @@ fn show_split(ui: &mut Ui, theme: &Theme, summary: &Summary) {
 }
 
 fn show_pipes(ui: &mut Ui, theme: &Theme, activity: &Activity) {
-    let (mean_color, peak_color) = (theme.accent, theme.accent.over(theme.background, 0.35));
+    let mean_color = theme.accent;
+    let peak_color = theme.accent.over(theme.background, 0.35);
     ui.horizontal(|ui| {
         [("Mean", mean_color), ("Peak", peak_color)].map(|(name, color)| chip_label(ui, theme, name, color))
     });
@@ -112,8 +113,8 @@ fn show_table(ui: &mut Ui, theme: &Theme, activity: &Activity, gfxip: u32) {
         if response.hovered() {
             ui.painter().rect_filled(rect, 0, theme.raised);
         }
-        let (font, mut right) =
-            (if color == theme.weak_text { CAPTION } else { BODY }, rect.left() + PLACE_WIDTH);
+        let font = if color == theme.weak_text { CAPTION } else { BODY };
+        let mut right = rect.left() + PLACE_WIDTH;
         text_in(ui, rect, Align::Min, place, BODY, color);
         for (cell, width) in cells.into_iter().zip(&widths) {
             right += width;

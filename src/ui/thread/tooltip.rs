@@ -26,8 +26,8 @@ pub struct Card<'a> {
 }
 
 pub fn show(ui: &mut Ui, theme: &Theme, document: &Document, view: ViewKind, look: &Look<'_>, pick: &Pick) {
-    let (mut card, thread) =
-        (Card { is_global: view == ViewKind::Global, ..Card::new(ui, theme, document) }, &document.thread);
+    let mut card = Card { is_global: view == ViewKind::Global, ..Card::new(ui, theme, document) };
+    let thread = &document.thread;
     match *pick {
         Pick::Name(node) => card.name(node, view),
         Pick::Event { lane, event, .. } if thread.trace.node(lane).is_aside => card.mark(lane, &event),
@@ -59,7 +59,8 @@ pub fn show(ui: &mut Ui, theme: &Theme, document: &Document, view: ViewKind, loo
 /// The figures of a token, which the side panel shows too.
 pub fn token_figures(ui: &mut Ui, theme: &Theme, document: &Document, token: &TokenFacts<'_>) {
     let mut card = Card { ui, theme, document, is_global: false };
-    let (event, wave) = (token.event, token.wave);
+    let event = token.event;
+    let wave = token.wave;
     card.times(token.node, &event);
     if document.thread.details.records_stall {
         card.fact("Stall", &card.cycles(event.stall));
@@ -140,7 +141,8 @@ impl<'a> Card<'a> {
     }
 
     fn aggregate(&mut self, look: &Look<'_>, id: NodeId, span: Span, summary: &Summary, is_companion: bool) {
-        let (thread, total) = (&self.document.thread, summary.total_ticks());
+        let thread = &self.document.thread;
+        let total = summary.total_ticks();
         let noun = if is_companion { "wave state" } else { self.noun() };
 
         self.title(RichText::new(format!(
@@ -151,8 +153,8 @@ impl<'a> Card<'a> {
         let mut classes: Vec<_> = (0..).zip(summary.class_ticks).filter(|&(_, ticks)| ticks > 0).collect();
         classes.sort_by_key(|&(_, ticks)| Reverse(ticks));
         for &(class, ticks) in classes.iter().take(CLASSES_LISTED) {
-            let ((name, color), share) =
-                (self.legend_entry(class, is_companion), format::percent(ticks, total));
+            let (name, color) = self.legend_entry(class, is_companion);
+            let share = format::percent(ticks, total);
             self.entry(color, &name, &share);
         }
         self.ui.add_space(SMALL);
@@ -182,7 +184,9 @@ impl<'a> Card<'a> {
     }
 
     fn legend_entry(&self, class: u32, is_companion: bool) -> (String, Color) {
-        let (theme, state, kind) = (self.theme, WaveState::from_class(class), TokenType::from_class(class));
+        let theme = self.theme;
+        let state = WaveState::from_class(class);
+        let kind = TokenType::from_class(class);
         match self.is_global {
             _ if is_companion => (state.name().to_owned(), state_color(theme, state)),
             false => (kind.name().to_owned(), token_swatch(theme, self.document, kind)),
@@ -198,7 +202,8 @@ impl<'a> Card<'a> {
     }
 
     fn times(&mut self, lane: NodeId, event: &Event) {
-        let (thread, details) = (&self.document.thread, &self.document.thread.details);
+        let thread = &self.document.thread;
+        let details = &self.document.thread.details;
         let start = event.start + thread.trace.node(lane).offset - details.span.start;
         self.fact("Start", &self.cycles(start));
         self.fact("End", &self.cycles(Ticks(start.0.saturating_add(event.duration.0))));

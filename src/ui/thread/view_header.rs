@@ -27,7 +27,8 @@ const STACKINGS: [(Stacking, &str); 3] = [
 ];
 
 pub fn show(ui: &mut Ui, state: &State, document: &Document, view: ViewKind, intents: &mut Intents) {
-    let (theme, mut options) = (state.settings.theme.theme(), document.options.clone());
+    let theme = state.settings.theme.theme();
+    let mut options = document.options.clone();
     let margin = egui::Margin::symmetric(MEDIUM as i8, 3);
     egui::Frame::NONE.inner_margin(margin).show(ui, |ui| {
         ui.horizontal_wrapped(|ui| {
@@ -142,7 +143,8 @@ fn counters(
     options: &mut ViewOptions,
     intents: &mut Intents,
 ) {
-    let (details, plot) = (&document.thread.details, document.answers.plot(ViewKind::Counters));
+    let details = &document.thread.details;
+    let plot = document.answers.plot(ViewKind::Counters);
     let menu =
         Popup::menu(&ui.button("Counters shown")).close_behavior(PopupCloseBehavior::CloseOnClickOutside);
     menu.show(|ui| {

@@ -25,7 +25,8 @@ const ADDS_UNALIGNED_ENGINES: &str = "Curves that add engines up mix clocks that
     that of no real moment. Choose Engine in the side panel for a true one.";
 
 pub fn show(ui: &mut Ui, state: &State, document: &Document, layout: &mut Layout, intents: &mut Intents) {
-    let (theme, stack) = (state.settings.theme.theme(), &document.stack);
+    let theme = state.settings.theme.theme();
+    let stack = &document.stack;
     ui.spacing_mut().item_spacing.y = 0.0;
     let density = band(ui, DENSITY_HEIGHT);
     if stack.strip_view().has_content(&document.thread) {
@@ -47,8 +48,9 @@ pub fn show(ui: &mut Ui, state: &State, document: &Document, layout: &mut Layout
     show_notices(ui, theme, document);
 
     let room = ui.available_rect_before_wrap();
-    let (total, mut above, mut axis_above) =
-        (stack.open().iter().map(|open| open.height).sum::<f32>(), 0.0, None);
+    let total = stack.open().iter().map(|open| open.height).sum::<f32>();
+    let mut above = 0.0;
+    let mut axis_above = None;
     let edge = |height: f32| (room.top() + room.height() * height / total).round();
     let mut dividers = Vec::new();
     for open in stack.open() {
@@ -209,7 +211,8 @@ fn scroll_rows(
     track: Rect,
     intents: &mut Intents,
 ) {
-    let (rows, height) = (document.timeline_of(view).rows, f64::from(track.height()));
+    let rows = document.timeline_of(view).rows;
+    let height = f64::from(track.height());
     if height != rows.view_height() {
         intents.send_to(view, TimelineCommand::Resize { height });
     }

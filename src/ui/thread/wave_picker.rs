@@ -43,7 +43,8 @@ fn place_of(thread: &ThreadTrace, wave: WaveId) -> [u32; 4] {
 }
 
 fn show_pickers(ui: &mut Ui, thread: &ThreadTrace, target: WaveId, intents: &mut Intents) {
-    let (current, width) = (place_of(thread, target), ((ui.available_width() - SMALL) / 2.0).floor());
+    let current = place_of(thread, target);
+    let width = ((ui.available_width() - SMALL) / 2.0).floor();
     // The waves that agree with the target before `level`. Of other slots than its own, the first stands for all.
     let candidates = |level: usize| {
         let own = thread.wave(target).0.place;
@@ -84,7 +85,8 @@ fn show_pickers(ui: &mut Ui, thread: &ThreadTrace, target: WaveId, intents: &mut
 
 fn show_reach(ui: &mut Ui, document: &Document, intents: &mut Intents) {
     ui.horizontal(|ui| {
-        (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (2.0, 6.0);
+        ui.spacing_mut().item_spacing.x = 2.0;
+        ui.spacing_mut().button_padding.x = 6.0;
         for (reach, name, meaning) in [
             (Reach::AllEngines, "All engines", "Views and costs cover every shader engine"),
             (Reach::Engine, "Engine", "Views and costs cover the target wave's shader engine"),
@@ -98,7 +100,8 @@ fn show_reach(ui: &mut Ui, document: &Document, intents: &mut Intents) {
 }
 
 fn show_range(ui: &mut Ui, theme: &Theme, document: &Document, target: WaveId, intents: &mut Intents) {
-    let (thread, error_id) = (&document.thread, ui.scope_id().with("range error"));
+    let thread = &document.thread;
+    let error_id = ui.scope_id().with("range error");
     let whole = thread.details.span;
     let range = if document.range == Span::ALL { whole } else { document.range };
     let ends = [range.start, range.end].map(|time| format::grouped((time - whole.start).0));
@@ -143,10 +146,13 @@ fn show_range(ui: &mut Ui, theme: &Theme, document: &Document, target: WaveId, i
 fn show_zoom(ui: &mut Ui, document: &Document, view: ViewKind, name: &str, intents: &mut Intents) {
     let axis = document.axis_of(view);
     let doublings = |length: f64| (axis.bounds.length().as_f64() / length).log2();
-    let (now, deepest) = (doublings(axis.target.length()), doublings(Viewport::SHORTEST).max(0.01));
-    let (mut wanted, room) = (now, ui.available_width());
+    let now = doublings(axis.target.length());
+    let deepest = doublings(Viewport::SHORTEST).max(0.01);
+    let mut wanted = now;
+    let room = ui.available_width();
     ui.horizontal(|ui| {
-        (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (2.0, 2.0);
+        ui.spacing_mut().item_spacing.x = 2.0;
+        ui.spacing_mut().button_padding.x = 2.0;
         let label = ui.weak(name);
         ui.add_space((72.0 - label.rect.width()).max(0.0));
         wanted -= ZOOM_STEP.log2()

@@ -44,7 +44,8 @@ impl SystemScene<'_> {
         counter: &Counter,
         scale: &Scale,
     ) -> (ValueAxis, Vec<Quad>, Vec<Cell>) {
-        let (sheet, style) = (&self.scene.sheet, self.document.tracks.style(placed.id));
+        let sheet = &self.scene.sheet;
+        let style = self.document.tracks.style(placed.id);
         let low = if style.is_line && figures.min < figures.max { figures.min } else { figures.min.min(0.0) };
         let rect = sheet.canvas().with_y(self.y_of(placed.top + 6.0), self.y_of(placed.bottom - 4.0));
         let axis = ValueAxis {
@@ -53,7 +54,8 @@ impl SystemScene<'_> {
             high: if figures.max > low { figures.max } else { low + 1.0 },
             is_whole_numbers: false,
         };
-        let (theme, spreads) = (sheet.theme, self.spreads(counter, scale, style.is_line));
+        let theme = sheet.theme;
+        let spreads = self.spreads(counter, scale, style.is_line);
         let color = kernel_color(theme, if figures.unit == "B" { 1 } else { 2 });
         let [from, to] = style.highlighted.map(|bound| bound as f32);
         let cell = |spread: &Spread, value: f32, share: f32| match style.highlights
@@ -79,8 +81,9 @@ impl SystemScene<'_> {
 
     /// Between two samples a line runs straight, and a bar holds its value.
     fn spreads(&self, counter: &Counter, scale: &Scale, is_line: bool) -> Vec<Spread> {
-        let (trace, span, left) =
-            (self.scene.trace, scale.span_of_columns() - counter.offset, self.scene.canvas().left);
+        let trace = self.scene.trace;
+        let span = scale.span_of_columns() - counter.offset;
+        let left = self.scene.canvas().left;
         let mut spreads = vec![Spread::NONE; scale.columns()];
         let column_of = |time: Time| (scale.px_from_time(time + counter.offset) - left) as i64;
         let mut before: Option<(Time, f64)> = None;
@@ -121,10 +124,13 @@ impl SystemScene<'_> {
     }
 
     fn draw_marks(&self, marks: [bool; 3], figures: &CounterTrack, axis: &ValueAxis, list: &mut DrawList) {
-        let (sheet, rect, mut left) = (&self.scene.sheet, axis.rect, axis.rect.left);
+        let sheet = &self.scene.sheet;
+        let rect = axis.rect;
+        let mut left = axis.rect.left;
         let named = MARK_NAMES.into_iter().zip([figures.min, figures.max, figures.mean]).zip(marks);
         for ((name, value), _) in named.filter(|&(_, is_shown)| is_shown) {
-            let (y, text) = (axis.y_of(value), format!("{name} {}", measured(value, &figures.unit)));
+            let y = axis.y_of(value);
+            let text = format!("{name} {}", measured(value, &figures.unit));
             list.fill(rect.with_y(y, y + 1.0), sheet.theme.text.with_alpha(0.5));
             let top = (y - sheet.px(7.0)).min(rect.bottom - sheet.px(12.0)).max(rect.top - sheet.px(4.0));
             let plate = Rect::new(

@@ -15,7 +15,8 @@ const GRAIN: f32 = 3.0;
 
 impl SystemScene<'_> {
     pub(super) fn draw_flows(&self, details: &EventDetails, list: &mut DrawList) {
-        let (sheet, flows) = (&self.scene.sheet, &details.flows);
+        let sheet = &self.scene.sheet;
+        let flows = &details.flows;
         let place = |event| {
             Some((self.rect_of(&self.document.shown_as(event)?)?, event.record == details.event.record))
         };
@@ -28,7 +29,9 @@ impl SystemScene<'_> {
             (false, None) => Vec::new(),
             (true, _) => [calls, work].concat().array_windows().copied().collect(),
         };
-        let (canvas, scale, mut drawn) = (sheet.canvas(), sheet.pixels_per_point, FxHashSet::default());
+        let canvas = sheet.canvas();
+        let scale = sheet.pixels_per_point;
+        let mut drawn = FxHashSet::default();
         let is_crowded = pairs.len() > MOST_STRONG;
         for [(from, _), (to, is_selected)] in pairs {
             let is_strong = is_selected || !is_crowded;
@@ -37,8 +40,8 @@ impl SystemScene<'_> {
             } else {
                 from.middle_y().clamp(to.top, to.bottom)
             };
-            let (start, end) =
-                ([from.left.max(to.left.min(from.right)), from.middle_y()], [to.left, landing]);
+            let start = [from.left.max(to.left.min(from.right)), from.middle_y()];
+            let end = [to.left, landing];
             let bounds = Rect::new(
                 start[0].min(end[0]),
                 start[1].min(end[1]),
@@ -51,7 +54,8 @@ impl SystemScene<'_> {
             {
                 continue;
             }
-            let (points, color) = (curve(start, end, sheet.px(14.0)), sheet.theme.strong_text);
+            let points = curve(start, end, sheet.px(14.0));
+            let color = sheet.theme.strong_text;
             if !is_strong {
                 list.stroke(points, 0.8 * scale, color.with_alpha(0.25));
                 continue;
@@ -74,7 +78,8 @@ impl SystemScene<'_> {
 
 /// It leaves and arrives level. Between neighbours of one lane it hops by up to `hop` instead.
 fn curve(start: [f32; 2], end: [f32; 2], hop: f32) -> Vec<[f32; 2]> {
-    let (across, down) = (end[0] - start[0], end[1] - start[1]);
+    let across = end[0] - start[0];
+    let down = end[1] - start[1];
     let point = |segment: u16| {
         let along = f32::from(segment) / f32::from(SEGMENTS);
         let lift = if down == 0.0 { 4.0 * along * (1.0 - along) * hop.min(across.abs()) } else { 0.0 };

@@ -59,8 +59,8 @@ impl<'a> Sheet<'a> {
         gutter: f32,
         pixels_per_point: f32,
     ) -> Self {
-        let (origin, selected) =
-            (document.system.details.span.start, document.details().map(|details| details.event.span));
+        let origin = document.system.details.span.start;
+        let selected = document.details().map(|details| details.event.span);
         Self {
             axis: &document.axis,
             theme,
@@ -87,8 +87,8 @@ impl<'a> Sheet<'a> {
             RangeFilter::Started(from) => Span::between(from, pointer.unwrap_or(from)),
             RangeFilter::Set(span) => span,
         };
-        let (canvas, [left, right]) =
-            (self.canvas(), [span.start, span.end].map(|time| scale.px_from_time(time)));
+        let canvas = self.canvas();
+        let [left, right] = [span.start, span.end].map(|time| scale.px_from_time(time));
         list.fill(canvas.with_x(left, right).intersection(canvas), self.theme.highlight.with_alpha(0.1));
         for x in [left, right] {
             list.fill(canvas.with_x(x, x + self.px(1.0)).intersection(canvas), self.theme.highlight);
@@ -103,7 +103,8 @@ pub struct SystemScene<'a> {
 
 impl<'a> SystemScene<'a> {
     pub fn new(document: &'a SystemDocument, sheet: Sheet<'a>, draws_every_event: bool) -> Self {
-        let (system, matches) = (&*document.system, document.matches());
+        let system = &*document.system;
+        let matches = document.matches();
         let recolor = move |node, name| match (matches, document.tracks.style(system.track_of(node)).coloring)
         {
             (Some(matches), _) => Some(if matches.has_name(name) { MATCHED } else { UNMATCHED }),
@@ -125,7 +126,9 @@ impl<'a> SystemScene<'a> {
     }
 
     pub fn draw(&self, pointer: Option<[f32; 2]>) -> DrawList {
-        let (sheet, scale, mut list) = (&self.scene.sheet, self.scene.scale(), self.scene.draw_rows());
+        let sheet = &self.scene.sheet;
+        let scale = self.scene.scale();
+        let mut list = self.scene.draw_rows();
         self.draw_counters(&scale, &mut list);
         self.draw_open_ends(&mut list);
         if let Some(matches) = self.document.matches() {
@@ -169,7 +172,8 @@ impl<'a> SystemScene<'a> {
 
     /// It may lie outside the view. `None` on a hidden track.
     pub fn rect_of(&self, event: &Located) -> Option<Rect> {
-        let (track, scale) = (self.document.tracks.place_of(event.id.track)?, self.scene.scale());
+        let track = self.document.tracks.place_of(event.id.track)?;
+        let scale = self.scene.scale();
         let [top, bottom] =
             track.lanes(event.id.lane..event.id.lane + 1, self.document.system.track(track.id).lanes.len());
         let [left, right] = [event.span.start, event.span.end].map(|time| scale.px_from_time(time));
@@ -183,7 +187,9 @@ impl<'a> SystemScene<'a> {
 
     /// An event without an end has no length, and a faint band from its start to the end of the view.
     fn draw_open_ends(&self, list: &mut DrawList) {
-        let (system, canvas, theme) = (&self.document.system, self.scene.canvas(), self.scene.theme);
+        let system = &self.document.system;
+        let canvas = self.scene.canvas();
+        let theme = self.scene.theme;
         let unmeasured = self
             .document
             .tracks
@@ -192,10 +198,8 @@ impl<'a> SystemScene<'a> {
         for (id, _) in unmeasured.filter(|&(_, cause)| cause == Unmeasured::NeverEnds) {
             let Some(found) = system.locate(id) else { continue };
             let Some(rect) = self.rect_of(&found) else { continue };
-            let (band, color) = (
-                rect.with_x(rect.left, canvas.right).intersection(canvas),
-                event_color(theme, self.document, found.event.name),
-            );
+            let band = rect.with_x(rect.left, canvas.right).intersection(canvas);
+            let color = event_color(theme, self.document, found.event.name);
             list.fill_backdrop(band, color.over(theme.background, 0.25));
             list.fill(band.with_y(rect.bottom, rect.bottom + 1.0).intersection(canvas), color);
             list.fill(rect.with_x(rect.left, rect.left + self.scene.px(3.0)).intersection(canvas), color);
@@ -205,7 +209,9 @@ impl<'a> SystemScene<'a> {
     /// A flag at each kernel that has a thread trace. Flags that would overlap keep only their pole.
     fn draw_thread_trace_flags(&self, list: &mut DrawList) {
         const TEXT: &str = "thread trace";
-        let (sheet, canvas, mut taken) = (&self.scene.sheet, self.scene.canvas(), Vec::<Rect>::new());
+        let sheet = &self.scene.sheet;
+        let canvas = self.scene.canvas();
+        let mut taken = Vec::<Rect>::new();
         let found = self
             .document
             .links
@@ -215,7 +221,8 @@ impl<'a> SystemScene<'a> {
             .filter_map(|event| self.rect_of(&event))
             .filter(|rect| !rect.intersection(canvas).is_empty())
         {
-            let (left, top) = (rect.left.max(canvas.left), rect.bottom + sheet.px(2.0));
+            let left = rect.left.max(canvas.left);
+            let top = rect.bottom + sheet.px(2.0);
             let flag =
                 Rect::new(left, top, left + sheet.text_width(TEXT) + sheet.px(8.0), top + sheet.px(13.0));
             list.fill(
@@ -236,8 +243,11 @@ impl<'a> SystemScene<'a> {
 
     /// A strip is coloured by its longest events, among which a short match would be lost.
     fn marks(&self, matches: &Matches, node: NodeId, room: Rect) -> Vec<Quad> {
-        let (scale, own, mut quads) = (self.scene.scale(), self.scene.trace.node(node), Vec::<Quad>::new());
-        let (span, grain) = (scale.span_of_columns() - own.offset, Ticks(scale.ticks_per_px() as i64));
+        let scale = self.scene.scale();
+        let own = self.scene.trace.node(node);
+        let mut quads = Vec::<Quad>::new();
+        let span = scale.span_of_columns() - own.offset;
+        let grain = Ticks(scale.ticks_per_px() as i64);
         for &lane in if own.is_lane() { std::slice::from_ref(&node) } else { &own.children } {
             matches.for_each_in(&self.document.system, lane, span, grain, |found| {
                 let [left, right] =
@@ -257,7 +267,8 @@ impl<'a> SystemScene<'a> {
 
 fn rows_of(document: &SystemDocument, placed: PlacedTrack) -> Vec<PlacedRow> {
     let track = document.system.track(placed.id);
-    let (count, [top, bottom]) = (track.lanes.len(), placed.lanes(0..track.lanes.len(), track.lanes.len()));
+    let count = track.lanes.len();
+    let [top, bottom] = placed.lanes(0..track.lanes.len(), track.lanes.len());
     if bottom - top < THINNEST_LANE * count as f64 {
         return Vec::from_iter(track.node.map(|node| PlacedRow { index: 0, node, top, bottom }));
     }

@@ -51,7 +51,8 @@ pub fn write(listing: &Listing<'_>, out: &mut dyn Write) -> io::Result<()> {
             })
         })?;
         for sample in listing.samples(line) {
-            let (name, time) = (Value::from(&*line.label), microseconds(sample.time.0));
+            let name = Value::from(&*line.label);
+            let time = microseconds(sample.time.0);
             write!(
                 out,
                 ",\n{{\"ph\":\"C\",{place},\"name\":{name},\"ts\":{time},\"args\":{}}}",

@@ -201,10 +201,11 @@ impl<'a> Listed<'a> {
         let call = system.first_call(event.record);
         let start = call.map(Record::number).or_else(|| chain_starts.get(&own).copied());
         self.flow = start.map(|start| (start, start == own));
-        let (arguments, mut row_name) = (&mut self.arguments, "");
+        let arguments = &mut self.arguments;
+        let mut row_name = "";
         for cell in system.values(event.record) {
-            let (number, text) =
-                (unstored(cell.value), || Some(system.text(cell.value)).filter(|text| !text.is_empty()));
+            let number = unstored(cell.value);
+            let text = || Some(system.text(cell.value)).filter(|text| !text.is_empty());
             let (key, value): (&str, Option<Value>) = match cell.field {
                 Field::Number(key) | Field::Bytes(key) => (key, number.map(Value::from)),
                 Field::Moved => ("bytes", number.map(Value::from)),

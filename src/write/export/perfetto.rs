@@ -32,10 +32,8 @@ fn bytes(text: &str) -> Option<Bytes> {
 }
 
 pub fn write(listing: &Listing<'_>, out: &mut dyn Write) -> io::Result<()> {
-    let (mut writer, mut groups) = (
-        Writer { out, buffer: Vec::new(), names: FxHashMap::default(), tracks: FIRST_TRACK },
-        FxHashSet::default(),
-    );
+    let mut writer = Writer { out, buffer: Vec::new(), names: FxHashMap::default(), tracks: FIRST_TRACK };
+    let mut groups = FxHashSet::default();
     // No event has this name. It comes first so that the file is known by its head.
     let mark = Interned { iid: Some(u64::MAX), text: bytes(DERIVED_MARK) };
     let interned = Some(Box::new(InternedData { names: vec![mark], ..InternedData::default() }));
@@ -100,7 +98,8 @@ impl<'b> Writer<'_, 'b> {
 
     fn add_track(&mut self, line: &Line<'_>, counter: Option<Counter>) -> io::Result<u64> {
         self.tracks += 1;
-        let (uuid, parent) = (Some(self.tracks), Some(line.group as u64));
+        let uuid = Some(self.tracks);
+        let parent = Some(line.group as u64);
         self.describe(TrackDescriptor {
             uuid,
             parent,

@@ -57,7 +57,8 @@ pub fn trim(system: &SystemTrace, span: Span, output: &Output, progress: &Progre
     output.write_database(|copy| {
         copy.execute_batch("PRAGMA foreign_keys = OFF; PRAGMA ignore_check_constraints = ON")?;
         copy.pragma_update(None, "application_id", TRIMMED_ID)?;
-        let (mut views, mut source) = (Views::default(), 0);
+        let mut views = Views::default();
+        let mut source = 0;
         for sets in &files {
             let database = Database::open(&sets[0].0)?;
             copy.execute("ATTACH ? AS whole", [&database.uri])?;
@@ -124,8 +125,9 @@ fn copy_set(copy: &Connection, set: TableSet<'_>, span: Span, views: &mut Views)
                 format!("t.{column}")
             }
         };
-        let (names, values, table) =
-            (columns.join(", "), Vec::from_iter(columns.iter().map(value)).join(", "), quoted(&table));
+        let names = columns.join(", ");
+        let values = Vec::from_iter(columns.iter().map(value)).join(", ");
+        let table = quoted(&table);
         copy.execute(
             &format!(
                 "INSERT INTO main.{table} ({names}) SELECT {values} FROM whole.{table} t WHERE {condition}"

@@ -32,7 +32,8 @@ fn time(set: TableSet<'_>, stem: &str, column: &str) -> Option<String> {
 
 /// Like a query of the store, it finds a row of no length at its start.
 fn overlap(set: TableSet<'_>, stem: &str, span: Span) -> Option<String> {
-    let (start, end) = (time(set, stem, "start")?, time(set, stem, "end")?);
+    let start = time(set, stem, "start")?;
+    let end = time(set, stem, "end")?;
     (!stem.starts_with("info_"))
         .then(|| format!("{start} < {} AND max({end}, {start} + 1) > {}", span.end.0, span.start.0))
 }

@@ -11,7 +11,8 @@ const HOSTILE: &str = "</td><script>document.title='ran'</script><img src=x oner
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "needs Chromium")]
 fn a_browser_shows_the_page_with_names_as_text() {
-    let (fixture, mut run) = (Fixture::new(), Run::default());
+    let fixture = Fixture::new();
+    let mut run = Run::default();
     run.kernel("k", [10, 110])
         .range(HOSTILE, [120, 400])
         .launch(390)

@@ -14,7 +14,8 @@ const OFFSETS: [i64; 3] = [0, 7_000_000, -2500];
 fn write_rank(fixture: &Fixture, rank: usize, groups: &[&str]) {
     let kernel = |name: &str, start: i64, end: i64, args: Value| json!({"ph": "X", "cat": "kernel", "name": name, "pid": 0, "tid": 0, "ts": 1_000_000 + OFFSETS[rank] + start, "dur": end - start, "args": args});
     let events = groups.iter().zip(0..).flat_map(|(group, step)| {
-        let (start, joins) = (1000 * step, 1000 * step + if rank == 1 { 900 } else { 600 });
+        let start = 1000 * step;
+        let joins = 1000 * step + if rank == 1 { 900 } else { 600 };
         [
             kernel("gemm", start, joins, json!({})),
             kernel(

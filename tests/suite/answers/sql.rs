@@ -81,7 +81,8 @@ const ENDLESS: &str =
 
 #[test]
 fn an_endless_query_stops_when_it_is_cancelled() {
-    let (trace, progress) = (AnyTrace::Thread(Fixture::new().open().into()), Arc::<Progress>::default());
+    let trace = AnyTrace::Thread(Fixture::new().open().into());
+    let progress = Arc::<Progress>::default();
     progress.cancel();
     assert_eq!(
         wavelens::analysis::sql::query(&trace, ENDLESS, None, &progress).err().unwrap(),

@@ -27,7 +27,8 @@ fn mixed() -> Run {
 
 #[test]
 fn the_four_parts_add_up_and_a_range_clips_them() {
-    let (fixture, keys) = (Fixture::new(), "agent span_ns compute_ns communication_ns copy_ns idle_ns");
+    let fixture = Fixture::new();
+    let keys = "agent span_ns compute_ns communication_ns copy_ns idle_ns";
     mixed().write(&fixture, "prof");
     assert_eq!(
         picked(&fixture.json("report prof")["gpu_time"], keys),
@@ -60,9 +61,11 @@ fn idle_time_falls_to_the_innermost_call_and_work_to_its_ranges() {
 #[test]
 fn gpu_time_agrees_with_a_count_of_microseconds() {
     let mut random = fastrand::Rng::with_seed(6);
-    let (mut run, mut busiest) = (Run::default(), [3; 3000]);
+    let mut run = Run::default();
+    let mut busiest = [3; 3000];
     for _ in 0..150 {
-        let (start, part) = (random.i64(10..2900), random.usize(..3));
+        let start = random.i64(10..2900);
+        let part = random.usize(..3);
         let times = [start, start + random.i64(1..60)];
         match part {
             2 => run.launch(5).copy_to_host(times),
@@ -72,8 +75,8 @@ fn gpu_time_agrees_with_a_count_of_microseconds() {
     }
     let used = &busiest
         [busiest.iter().position(|&it| it < 3).unwrap()..=busiest.iter().rposition(|&it| it < 3).unwrap()];
-    let (report, counted) =
-        (run.report(), [0, 1, 2, 3].map(|part| 1000 * used.iter().filter(|&&it| it == part).count()));
+    let report = run.report();
+    let counted = [0, 1, 2, 3].map(|part| 1000 * used.iter().filter(|&&it| it == part).count());
     assert_eq!(picked(&report["gpu_time"], "compute_ns communication_ns copy_ns idle_ns"), json!([counted]));
     assert_eq!(
         report["idle"]
@@ -210,7 +213,8 @@ fn registers_and_lds_limit_the_occupancy() {
 
 #[test]
 fn what_the_trace_cannot_tell_is_not_blamed() {
-    let (fixture, mut run) = (Fixture::new(), Run::default());
+    let fixture = Fixture::new();
+    let mut run = Run::default();
     run.work("k", [10, 110], HEALTHY).work("k", [210, 310], HEALTHY).write(&fixture, "kernels");
     assert_eq!(found(&fixture.json("report kernels")), json!([["unexplained_idle", 33]]));
 
@@ -270,7 +274,8 @@ fn the_window_leads_from_a_finding_to_its_place_and_follows_the_range() {
     let fixture = Fixture::new();
     mixed().write(&fixture, "prof");
     let mut driver = Driver::on_file(&fixture, fixture.path("prof"));
-    let (document, ranges) = (driver.system(), driver.track("GPU 0 · Ranges over Queue 1"));
+    let document = driver.system();
+    let ranges = driver.track("GPU 0 · Ranges over Queue 1");
     let mut drawn = Vec::new();
     document.system.for_each_on(ranges, wavelens::trace::Span::ALL, |id, event, _| {
         drawn.push((id.lane, document.system.name(event.name), event.start.0, event.end().0))
@@ -299,8 +304,8 @@ fn the_window_leads_from_a_finding_to_its_place_and_follows_the_range() {
 fn a_copy_to_the_host_falls_to_the_only_gpu_even_if_it_names_none() {
     let fixture = Fixture::new();
     mixed().write(&fixture, "prof");
-    let (expected, copies) =
-        (fixture.json("report prof")["gpu_time"].clone(), "prof/7_memory_copy_trace.csv");
+    let expected = fixture.json("report prof")["gpu_time"].clone();
+    let copies = "prof/7_memory_copy_trace.csv";
     fixture.put(copies, std::fs::read_to_string(fixture.path(copies)).unwrap().replace("Agent 1", "Agent 0"));
     assert_eq!(fixture.json("report prof")["gpu_time"], expected);
     assert_contains(

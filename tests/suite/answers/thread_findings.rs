@@ -70,7 +70,8 @@ fn the_hot_loop_counts_unless_its_matrix_pipe_is_busy() {
 #[test]
 fn a_long_tail_and_more_work_are_told_from_slower_work() {
     let with_last = |last: Vec<[i64; 3]>| report(&[vec![vec![[4, 0, 100]; 10]; 7], vec![last]].concat());
-    let (more, slower) = (with_last(vec![[4, 0, 100]; 20]), with_last(vec![[4, 0, 200]; 10]));
+    let more = with_last(vec![[4, 0, 100]; 20]);
+    let slower = with_last(vec![[4, 0, 200]; 10]);
     for (report, title, split) in [(more, "more work", [1000.0, 0.0]), (slower, "more slowly", [0.0, 1000.0])]
     {
         assert_eq!(found(&report), json!([["slowest_wave", 50], ["long_tail", 44]]));

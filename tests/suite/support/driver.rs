@@ -230,7 +230,9 @@ impl Driver {
 
     pub fn wheel(&mut self, point: Pos2, modifiers: Modifiers, notches: Vec2) {
         self.harness.hover_at(point);
-        let (unit, phase, source) = (MouseWheelUnit::Line, TouchPhase::Move, MouseWheelSource::Wheel);
+        let unit = MouseWheelUnit::Line;
+        let phase = TouchPhase::Move;
+        let source = MouseWheelSource::Wheel;
         self.harness.event(Event::ModifiersChanged(modifiers));
         self.harness.event(Event::MouseWheel { unit, delta: notches, phase, source, modifiers });
         self.settle();

@@ -16,7 +16,9 @@ use wavelens::trace::{AnyTrace, Progress};
 use wavelens::write::write_ui_output;
 
 pub fn exercise(path: &Path, cache: &Cache) -> (State, Result<AnyTrace, String>) {
-    let (request, progress, mut state) = (Request::Path(path.into()), Progress::default(), State::default());
+    let request = Request::Path(path.into());
+    let progress = Progress::default();
+    let mut state = State::default();
     let loaded: Loaded =
         wavelens::app::load(request.clone(), Preference::System, cache, Trust::Never, &progress);
     let result = loaded.result.clone();
@@ -51,7 +53,8 @@ impl Bench {
 
     pub fn try_input(&self, input: &[u8]) -> Option<Result<AnyTrace, String>> {
         let (name, content) = input.split_at(input.iter().position(|&byte| byte == b'\n')?);
-        let (name, content) = (str::from_utf8(name).ok()?, &content[1..]);
+        let name = str::from_utf8(name).ok()?;
+        let content = &content[1..];
         let in_threads = self.threads.join(name);
         if name == "trace" || name == "trace.rpv" {
             fs::write(self.root.path().join(name), content).unwrap();

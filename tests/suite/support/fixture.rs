@@ -146,7 +146,8 @@ impl Fixture {
             "v_" => json!([1000 + 100 * line, 6, 0, 4, line]),
             _ => json!([1000 + 100 * line, 3, 0, 4, line]),
         };
-        let (tokens, end) = ((1..).zip(program).map(token).collect::<Value>(), 1100 + 110 * program.len());
+        let tokens = (1..).zip(program).map(token).collect::<Value>();
+        let end = 1100 + 110 * program.len();
         fixture.write(
             FIRST_WAVE,
             &json!({"wave": {"cu": 1, "begin": 1000, "end": end, "instructions": tokens}}),

@@ -64,7 +64,8 @@ impl Shape {
     pub fn lanes(&self) -> Vec<Vec<Event>> {
         let mut rng = Rng::with_seed(self.seed);
         let lane = |&length: &usize| {
-            let (mut now, mut pace) = (self.origin, 8);
+            let mut now = self.origin;
+            let mut pace = 8;
             let next = |_| {
                 if rng.u32(..1500) == 0 {
                     pace = 1 << rng.u32(0..12);
@@ -76,7 +77,8 @@ impl Shape {
                     _ => rng.i64(0..=pace),
                 };
                 let stall = if rng.bool() { 0 } else { rng.i64(0..=duration + i64::from(self.is_messy)) };
-                let (name, class) = (rng.u32(..50), rng.u32(..5) * 3);
+                let name = rng.u32(..50);
+                let class = rng.u32(..5) * 3;
                 let event =
                     Event { start: Time(now), duration: Ticks(duration), stall: Ticks(stall), name, class };
                 now +=

@@ -47,7 +47,8 @@ impl Run {
         [start, end]: [i64; 2],
         [groups, lds, scratch, vgprs]: Shape,
     ) -> &mut Self {
-        let (id, grid) = (self.correlation, groups * 256);
+        let id = self.correlation;
+        let grid = groups * 256;
         self.rows[1] += &format!(
             "KERNEL_DISPATCH,Agent 1,1,{id},\"{name}\",{id},{start}000,{end}000,{lds},{scratch},{vgprs},256,{grid}\n"
         );
@@ -115,7 +116,9 @@ pub fn picked(rows: &Value, keys: &str) -> Value {
 impl Fixture {
     /// A wave on each of as many slots. A step is a line of `program`, from 1, with its stall and its whole length.
     pub fn of_waves(program: &[&str], waves: &[Vec<[i64; 3]>]) -> Self {
-        let (fixture, mut files, mut occupancy) = (Self::running(9, program), Value::Null, Vec::new());
+        let fixture = Self::running(9, program);
+        let mut files = Value::Null;
+        let mut occupancy = Vec::new();
         let kind = |line: i64| {
             let kinds = [
                 ("s_wait", 9),
@@ -130,9 +133,13 @@ impl Fixture {
             kinds.into_iter().find(|(start, _)| program[line as usize - 1].starts_with(start)).unwrap().1
         };
         for (steps, nth) in waves.iter().zip(0..) {
-            let (mut time, name, [simd, slot]) = (1000, format!("wave{nth}.json"), [nth % 4, nth / 4]);
+            let mut time = 1000;
+            let name = format!("wave{nth}.json");
+            let [simd, slot] = [nth % 4, nth / 4];
             let tokens = Value::from_iter(steps.iter().map(|&[line, stall, length]| {
-                (time += length, json!([time - length, kind(line), stall, length, line])).1
+                let token = json!([time, kind(line), stall, length, line]);
+                time += length;
+                token
             }));
             fixture.write(
                 &name,

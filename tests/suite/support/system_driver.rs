@@ -49,7 +49,9 @@ impl Driver {
 
     /// The middle of a lane at a time.
     pub fn spot(&self, track: &str, lane: usize, time: i64) -> Pos2 {
-        let (document, graph, id) = (self.system(), self.graph(), self.track(track));
+        let document = self.system();
+        let graph = self.graph();
+        let id = self.track(track);
         let [top, bottom] = document
             .tracks
             .place_of(id)

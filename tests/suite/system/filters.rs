@@ -87,7 +87,8 @@ fn a_fault_in_a_filter_names_its_place() {
 
 /// With the start and end of each event, and its name if it is a call.
 fn training(fixture: &Fixture) -> (SystemTrace, Vec<(Span, &'static str)>) {
-    let (training, mut events) = (Training::new(40_000, 3), Vec::new());
+    let training = Training::new(40_000, 3);
+    let mut events = Vec::new();
     for rank in 0..training.ranks {
         let add = |Item { span, kind, .. }| {
             match kind {
@@ -105,7 +106,8 @@ fn training(fixture: &Fixture) -> (SystemTrace, Vec<(Span, &'static str)>) {
 #[test]
 fn tables_agree_with_a_plain_scan() {
     let (system, events) = training(&Fixture::new());
-    let (whole, mut rng) = (system.details.span, fastrand::Rng::with_seed(1));
+    let whole = system.details.span;
+    let mut rng = fastrand::Rng::with_seed(1);
     for round in 0..20 {
         let mut edge = || {
             if round % 4 < 2 {
@@ -144,10 +146,8 @@ fn tables_agree_with_a_plain_scan() {
             .unwrap()
             .groups;
         for (name, lengths) in by_name {
-            let (group, total) = (
-                groups.iter().find(|group| system.name(group.first.name) == name).unwrap(),
-                lengths.iter().sum::<f64>(),
-            );
+            let group = groups.iter().find(|group| system.name(group.first.name) == name).unwrap();
+            let total = lengths.iter().sum::<f64>();
             let squares: f64 =
                 lengths.iter().map(|length| (length - total / lengths.len() as f64).powi(2)).sum();
             assert_eq!((group.count as usize, group.total as f64), (lengths.len(), total));
@@ -163,11 +163,13 @@ fn tables_agree_with_a_plain_scan() {
 fn groups_of_a_million_names_agree_with_their_rows() {
     let progress = &Progress::default();
     let store = irregular::write_store(1_100_000, &Fixture::new().cache(), progress).unwrap();
-    let (system, all) = (SystemTrace::open(&store).unwrap(), Query::new(Extract::all(Subject::Events)));
+    let system = SystemTrace::open(&store).unwrap();
+    let all = Query::new(Extract::all(Subject::Events));
     let mut expected = BTreeMap::<u32, (u64, i128)>::new();
     for row in all.clone().run(&system, progress).unwrap().rows {
         let (count, total) = expected.entry(row.name).or_default();
-        (*count, *total) = (*count + 1, *total + i128::from(row.amount));
+        *count += 1;
+        *total += i128::from(row.amount);
     }
     assert_eq!(expected.len(), 1_000_000);
     let groups =

@@ -63,7 +63,8 @@ fn rounded_times_and_unfit_rows_are_named_with_their_line() {
 
 #[test]
 fn times_that_end_in_0_are_suspect_only_in_a_file_that_was_saved_again() {
-    let (fixture, header) = (Fixture::new(), CALLS.lines().next().unwrap());
+    let fixture = Fixture::new();
+    let header = CALLS.lines().next().unwrap();
     let rows = "HIP_RUNTIME_API,hipFree,7,7,0,9007199254741010,9007199254741520\n".repeat(20);
     fixture.put("saved/7_hip_api_trace.csv", format!("{header}\n{rows}"));
     fixture.put("own/7_hip_api_trace.csv", format!("\"{}\"\n{rows}", header.replace(',', "\",\"")));

@@ -81,7 +81,8 @@ fn a_thread_trace_has_both_and_keeps_them_in_a_project() {
     driver.press(&[Key::G, Key::W]);
     assert!(!driver.shows("Text of the annotation"));
     driver.press_with(Modifiers::COMMAND, Key::Num0);
-    let (span, notes) = (driver.timeline().shown.span(), driver.project().notes.annotations[0].pin.clone());
+    let span = driver.timeline().shown.span();
+    let notes = driver.project().notes.annotations[0].pin.clone();
     driver.press_with(Modifiers::COMMAND, Key::S);
     driver.give_path(&fixture.path("thread.rpv"));
 

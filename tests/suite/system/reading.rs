@@ -172,7 +172,8 @@ fn hosts_start_side_by_side_and_keep_their_recorded_times() {
 #[test]
 fn rows_in_a_log_are_read_and_nothing_appears_beside_the_input() {
     let fixture = Fixture::new();
-    let (source, folder) = (fixture.rocpd(""), fixture.path("read only ?#%"));
+    let source = fixture.rocpd("");
+    let folder = fixture.path("read only ?#%");
     let writer = rusqlite::Connection::open(&source).unwrap();
     writer.execute_batch("PRAGMA journal_mode = WAL; DELETE FROM rocpd_region_a WHERE id = 6").unwrap();
     fs::create_dir(&folder).unwrap();

@@ -79,7 +79,8 @@ fn keys_drags_and_scrollbars_move_the_view() {
     assert_eq!(driver.in_view(), [167, 833]);
     driver.press(&[Key::D, Key::ArrowRight, Key::A, Key::ArrowDown, Key::ArrowDown, Key::ArrowUp]);
     assert_eq!((driver.in_view(), driver.system().tracks.scroll()), ([250, 917], 57.0));
-    let (canvas, by) = (driver.graph().canvas, |x: f32, y: f32| vec2(x, y));
+    let canvas = driver.graph().canvas;
+    let by = |x: f32, y: f32| vec2(x, y);
     driver.drag(PointerButton::Primary, canvas.center(), canvas.center() + by(canvas.width() * 0.15, 20.0));
     assert_eq!((driver.in_view(), driver.system().tracks.scroll()), ([150, 817], 37.0));
     let [across, down] = ["Scroll the time", "Scroll the tracks"].map(|name| driver.rect_of(name).center());
@@ -140,8 +141,8 @@ fn track_details_hide_the_environment_until_it_is_asked_for() {
 #[test]
 fn tracks_resize_reorder_and_come_back_by_undo() {
     let mut driver = Driver::on_rocpd(&Fixture::new());
-    let (edge, height) =
-        (driver.rect_of(&format!("Resize {MAIN}")).center(), description(&driver, MAIN).height());
+    let edge = driver.rect_of(&format!("Resize {MAIN}")).center();
+    let height = description(&driver, MAIN).height();
     driver.drag(PointerButton::Primary, edge, edge + vec2(0.0, 30.0));
     assert_eq!(description(&driver, MAIN).height(), height + 30.0);
     driver.drag(
@@ -162,7 +163,8 @@ fn the_gear_colours_and_compacts_a_track() {
     let colors = |driver: &mut Driver| {
         [550, 597].map(|time| driver.color_at(driver.spot(QUEUE, 0, time) + vec2(0.0, 8.0)))
     };
-    let (by_name, kernel) = (colors(&mut driver), domain_color(ThemeName::Dark.theme(), Domain::Kernel));
+    let by_name = colors(&mut driver);
+    let kernel = domain_color(ThemeName::Dark.theme(), Domain::Kernel);
     assert_ne!(by_name[0], by_name[1]);
     driver.choose(&format!("Options of {QUEUE}"), "Colour by domain");
     assert_eq!(colors(&mut driver), [kernel; 2]);
@@ -234,7 +236,8 @@ fn the_strip_counts_the_shown_tracks_and_moves_the_view() {
     driver.click_on("Hide GPU 0");
     assert_eq!(starts_counted(&driver), 5);
     driver.press(&[Key::W]);
-    let (canvas, y) = (driver.graph().canvas, driver.graph().strip.center().y);
+    let canvas = driver.graph().canvas;
+    let y = driver.graph().strip.center().y;
     driver.drag(
         PointerButton::Primary,
         Pos2::new(canvas.center().x, y),

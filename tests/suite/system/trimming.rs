@@ -57,8 +57,8 @@ fn a_trimmed_database_reopens_with_exactly_the_events_of_the_range() {
 #[test]
 fn it_keeps_tables_views_and_what_hangs_on_its_events_and_no_more() {
     let fixture = Fixture::new();
-    let (input, out) =
-        (fixture.rocpd("CREATE INDEX by_start ON rocpd_region@ (start);"), fixture.path("out.db"));
+    let input = fixture.rocpd("CREATE INDEX by_start ON rocpd_region@ (start);");
+    let out = fixture.path("out.db");
     let schema = "SELECT sql FROM sqlite_master ORDER BY name";
     let whole = texts(&input, schema);
     fixture.sql("t.db", "CREATE TABLE roc_optiq_cache (id)");

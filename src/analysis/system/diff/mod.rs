@@ -50,13 +50,15 @@ struct Calls {
 
 impl Calls {
     fn median(&self) -> Option<f64> {
-        let (count, at) = (self.durations.len(), |position: usize| self.durations[position] as f64);
+        let count = self.durations.len();
+        let at = |position: usize| self.durations[position] as f64;
         (count > 0).then(|| at((count - 1) / 2).midpoint(at(count / 2)))
     }
 
     fn join(&mut self, other: Self) {
-        (self.count, self.total, self.longest) =
-            (self.count + other.count, self.total + other.total, self.longest.max(other.longest));
+        self.count += other.count;
+        self.total += other.total;
+        self.longest = self.longest.max(other.longest);
         self.durations.extend(other.durations);
         self.gpu_ns = self.gpu_ns.into_iter().chain(other.gpu_ns).reduce(i64::saturating_add);
     }
@@ -75,7 +77,8 @@ impl Side<'_> {
                 return;
             }
             let calls = names.entry((row.class, row.name)).or_default();
-            (calls.count, calls.total) = (calls.count + 1, calls.total + i128::from(row.amount));
+            calls.count += 1;
+            calls.total += i128::from(row.amount);
             calls.longest = calls.longest.max(Some((row.amount, row.id)));
             calls.durations.push(row.amount);
         };
@@ -88,7 +91,8 @@ impl Side<'_> {
         let recorded = recorded.map(|it| {
             ((it.class, it.name), Calls { count: it.calls, total: it.total.into(), ..Calls::default() })
         });
-        let (mut by_id, mut run) = (BTreeMap::<_, Calls>::new(), Run::new());
+        let mut by_id = BTreeMap::<_, Calls>::new();
+        let mut run = Run::new();
         shares
             .into_iter()
             .flatten()
@@ -224,20 +228,16 @@ pub fn compare_systems(
         ],
     );
     for (domain, [a, b]) in &rows {
-        let (is_significant, of_median) = (
-            rank_test::differ(&a.durations, &b.durations),
-            a.median().zip(b.median()).and_then(|(a, b)| change(a, b)),
-        );
+        let is_significant = rank_test::differ(&a.durations, &b.durations);
+        let of_median = a.median().zip(b.median()).and_then(|(a, b)| change(a, b));
         let status = match (a.count, b.count) {
             (0, _) => "came",
             (_, 0) => "went",
             _ if canonical(&a.name) != canonical(&b.name) => "paired",
             _ => "",
         };
-        let (name, is_real) = (
-            if a.count > 0 { &a.name } else { &b.name },
-            a.total as f64 >= before * REAL_SHARE || b.total as f64 >= after * REAL_SHARE,
-        );
+        let name = if a.count > 0 { &a.name } else { &b.name };
+        let is_real = a.total as f64 >= before * REAL_SHARE || b.total as f64 >= after * REAL_SHARE;
         let mut gauge = of_median.filter(|_| *domain <= Domain::Collective && is_significant && is_real);
         // Fewer calls may each do more of the work, so then their sum must have grown too.
         if (b.count as f64) < a.count as f64 * work_of_b {
@@ -248,8 +248,8 @@ pub fn compare_systems(
         comparison.gauges.extend(gauge.map(|change| (format!("The median of {}", short(name)), change)));
         let [total_a, total_b] = [a, b].map(|calls| i64::try_from(calls.total).unwrap_or(i64::MAX));
         let [median_a, median_b] = [a, b].map(|calls| calls.median().map(|median| median.round() as i64));
-        let (of_total, name_b) =
-            (change(total_a as f64, total_b as f64), (status == "paired").then_some(&*b.name));
+        let of_total = change(total_a as f64, total_b as f64);
+        let name_b = (status == "paired").then_some(&*b.name);
         let cells = cells![
             domain.name(),
             name.as_str(),

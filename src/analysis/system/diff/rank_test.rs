@@ -5,8 +5,11 @@ const CRITICAL_Z: f64 = 1.96;
 
 /// Both are sorted. By the normal approximation, corrected for ties and for continuity.
 pub fn differ(a: &[i64], b: &[i64]) -> bool {
-    let (m, n, mut rest) = (a.len() as f64, b.len() as f64, [a, b]);
-    let (mut wins, mut ties) = (0.0, 0.0);
+    let m = a.len() as f64;
+    let n = b.len() as f64;
+    let mut rest = [a, b];
+    let mut wins = 0.0;
+    let mut ties = 0.0;
     while let Some(&least) = rest.iter().filter_map(|values| values.first()).min() {
         let below = n - rest[1].len() as f64;
         let [of_a, of_b] = rest.each_mut().map(|values| {

@@ -27,13 +27,15 @@ impl GpuTime {
     /// `work` is in order of start. Also puts what is exposed at stake.
     pub(super) fn of(agent: String, work: &[Work], stakes: &mut Stakes) -> Option<Self> {
         let span = work.iter().map(|it| it.span).reduce(Span::hull)?;
-        let (mut parts, mut cover) = ([0; 4], Vec::new());
+        let mut parts = [0; 4];
+        let mut cover = Vec::new();
         for (part, rule) in [
             (Part::Compute, None),
             (Part::Communication, Some(Rule::Communication)),
             (Part::Copy, Some(Rule::Copies)),
         ] {
-            let (mut reached, mut next) = (span.start, 0);
+            let mut reached = span.start;
+            let mut next = 0;
             for own in work.iter().filter(|it| it.part == part) {
                 let new = Span::new(own.span.start.max(reached), own.span.end.max(reached));
                 next += cover[next..].iter().take_while(|it: &&Span| it.end <= new.start).count();
@@ -42,7 +44,8 @@ impl GpuTime {
                 rule.into_iter().for_each(|rule| {
                     stakes.add(rule, Some(own.name), exposed, Spot::Event(own.id), String::new)
                 });
-                (parts[part as usize], reached) = (parts[part as usize] + exposed, new.end);
+                parts[part as usize] += exposed;
+                reached = new.end;
             }
             if part != Part::Copy {
                 cover = union(work.iter().filter(|it| it.part <= part).map(|it| it.span));

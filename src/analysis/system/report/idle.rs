@@ -82,7 +82,8 @@ struct Threads<'a> {
 impl Idle {
     /// `work` is in order of start.
     pub fn of(system: &SystemTrace, work: &[Work], stakes: &mut Stakes) -> Self {
-        let (mut idle, mut pieces) = (Self::default(), Vec::new());
+        let mut idle = Self::default();
+        let mut pieces = Vec::new();
         let mut threads = Threads {
             system,
             stacks: FxHashMap::default(),
@@ -95,8 +96,8 @@ impl Idle {
             with_gaps(work).enumerate().filter(|(_, (next, gap))| !gap.is_empty() && next.gap.counts())
         {
             while runs.next_if(|run| run.end <= at).is_some() {}
-            let (is_in_run, spot) =
-                (runs.peek().is_some_and(|run| run.start < at), Spot::Span(span, Some(next.id.track)));
+            let is_in_run = runs.peek().is_some_and(|run| run.start < at);
+            let spot = Spot::Span(span, Some(next.id.track));
             let lost_launch = first_lost_launch(system, &work[at - 1], next);
             let known_until = lost_launch.map_or(span.end, |time| time.clamp(span.start, span.end));
             threads.split(Span::new(span.start, known_until), next, &mut pieces);
@@ -107,8 +108,8 @@ impl Idle {
             pieces.sort_unstable_by_key(|it| it.activity);
             let mut during = (0, Activity::Untraced);
             for same in pieces.chunk_by(|left, right| left.activity == right.activity) {
-                let (ticks, after_launch) =
-                    (same.iter().map(|it| it.ticks).sum(), same.iter().map(|it| it.after_launch).sum());
+                let ticks = same.iter().map(|it| it.ticks).sum();
+                let after_launch = same.iter().map(|it| it.after_launch).sum();
                 idle.sums.entry(same[0].activity).or_default().join(IdleSum {
                     ticks,
                     after_launch,
@@ -161,22 +162,22 @@ fn is_blocking_copy(call: &str) -> bool {
 fn rule_of_call(name: &str, has_copies: bool) -> Rule {
     let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
     let is_blocking_copy = is_blocking_copy(name);
-    match () {
-        () if is_blocking_copy && !has_copies => Rule::UntracedCopies,
-        () if is_blocking_copy || has(&["Synchronize", "signal_wait"]) => Rule::Synchronisation,
-        () if has(&[
-            "Malloc",
-            "Free",
-            "HostAlloc",
-            "HostRegister",
-            "HostUnregister",
-            "pool_allocate",
-            "pool_free",
-        ]) =>
-        {
-            Rule::Allocations
-        }
-        () => Rule::RuntimeCalls,
+    if is_blocking_copy && !has_copies {
+        Rule::UntracedCopies
+    } else if is_blocking_copy || has(&["Synchronize", "signal_wait"]) {
+        Rule::Synchronisation
+    } else if has(&[
+        "Malloc",
+        "Free",
+        "HostAlloc",
+        "HostRegister",
+        "HostUnregister",
+        "pool_allocate",
+        "pool_free",
+    ]) {
+        Rule::Allocations
+    } else {
+        Rule::RuntimeCalls
     }
 }
 

@@ -23,11 +23,13 @@ const TUNED: [&str; 10] =
 pub fn check(system: &SystemTrace, gpu: &Branch, work: &[Work], stakes: &mut Stakes) {
     let units =
         gpu.fact("Compute units").and_then(|count| count.parse::<u64>().ok()).filter(|&count| count > 0);
-    let (limits, mut figures) = (gpu.fact("Architecture").and_then(Limits::of), FigureReader::new(system));
+    let limits = gpu.fact("Architecture").and_then(Limits::of);
+    let mut figures = FigureReader::new(system);
     let has_halved_vgprs = has_halved_vgprs(system, gpu, work);
-    let (mut alike, mut is_tuned) = (FxHashMap::<_, Vec<usize>>::default(), FxHashMap::default());
-    let (mut kernels, mut reached) =
-        (work.iter().enumerate().filter(|(_, it)| it.part == Part::Compute).peekable(), None);
+    let mut alike = FxHashMap::<_, Vec<usize>>::default();
+    let mut is_tuned = FxHashMap::default();
+    let mut kernels = work.iter().enumerate().filter(|(_, it)| it.part == Part::Compute).peekable();
+    let mut reached = None;
     while let Some((at, own)) = kernels.next() {
         let mut launch = figures.read(own.record);
         let call = own.origin.and_then(|it| it.call).map(|(name, _)| name);
@@ -64,7 +66,8 @@ pub fn check(system: &SystemTrace, gpu: &Branch, work: &[Work], stakes: &mut Sta
         else {
             continue;
         };
-        let (room, slots) = (by_registers.min(by_lds), limits.waves_on_a_simd as f64);
+        let room = by_registers.min(by_lds);
+        let slots = limits.waves_on_a_simd as f64;
         let is_tuned = || {
             *is_tuned
                 .entry(own.name)
@@ -105,7 +108,8 @@ fn has_halved_vgprs(system: &SystemTrace, gpu: &Branch, work: &[Work]) -> bool {
 }
 
 fn check_outliers(work: &[Work], mut calls: Vec<usize>, stakes: &mut Stakes) {
-    let (length, count) = (|at: usize| work[at].span.length().0, calls.len());
+    let length = |at: usize| work[at].span.length().0;
+    let count = calls.len();
     let median = length(*calls.select_nth_unstable_by_key(count / 2, |&at| length(at)).1);
     calls.retain(|&at| length(at) > median.saturating_add(median.max(LEAST_KERNEL_NS)));
     // More than a tenth are a second kind of call, whose arguments the trace does not show.

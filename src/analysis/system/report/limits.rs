@@ -53,7 +53,8 @@ impl Limits {
 
     /// On a SIMD: as registers allow, as LDS allows, and as the grid would supply.
     pub fn waves(&self, launch: &Figures<'_>, workgroups: u64, units: u64) -> Option<[f64; 3]> {
-        let ([all, step], in_a_group) = (self.vgprs, launch.workgroup?.div_ceil(self.wave_size) as f64);
+        let [all, step] = self.vgprs;
+        let in_a_group = launch.workgroup?.div_ceil(self.wave_size) as f64;
         let by_registers =
             (all / step).checked_div(self.registers(launch).div_ceil(step)).unwrap_or(u64::MAX).max(1);
         let groups_by_lds = (self.lds_kib << 10).checked_div(launch.lds_bytes).unwrap_or(u64::MAX).max(1);

@@ -43,7 +43,8 @@ struct Study {
 
 impl Study {
     fn of(system: &SystemTrace, gpu: &Gpu, range: Span) -> Self {
-        let (mut study, branch) = (Self::default(), system.branch(gpu.branch));
+        let mut study = Self::default();
+        let branch = system.branch(gpu.branch);
         let work = gpu.work(system, range, &mut study.ranges);
         let host = branch
             .parent
@@ -94,7 +95,8 @@ pub fn report(system: &SystemTrace, range: Span, progress: &Progress) -> Report 
         ..Report::default()
     };
     if !system.has_kernels() {
-        (report.findings, report.basis) = (Vec::new(), None);
+        report.findings = Vec::new();
+        report.basis = None;
         let header = &system.details.header;
         // Statistics have kernels, and the trace's own caveat says that they have no times.
         if header.statistics.is_empty() || system.event_count() > 0 {
@@ -181,8 +183,8 @@ fn idle_table(system: &SystemTrace, idle: &Idle) -> Tabulation {
             ("after_launch_ns", "After the launch", Unit::Nanoseconds),
         ],
     );
-    let (mut sums, all) =
-        (Vec::from_iter(&idle.sums), idle.sums.values().map(|sum| i128::from(sum.ticks)).sum::<i128>());
+    let mut sums = Vec::from_iter(&idle.sums);
+    let all = idle.sums.values().map(|sum| i128::from(sum.ticks)).sum::<i128>();
     sums.sort_by_key(|&(&activity, sum)| (Reverse(sum.ticks), in_words(system, activity)));
     for (&activity, sum) in sums {
         let (name, domain) = in_words(system, activity);
@@ -209,8 +211,9 @@ fn gap_table(system: &SystemTrace, idle: &Idle) -> Tabulation {
         ],
     );
     for gap in &idle.longest {
-        let (queue, (during, _), Span { start, end }) =
-            (system.track(gap.queue), in_words(system, gap.during), gap.span);
+        let queue = system.track(gap.queue);
+        let (during, _) = in_words(system, gap.during);
+        let Span { start, end } = gap.span;
         let cells = cells![
             during,
             system.name(gap.next),

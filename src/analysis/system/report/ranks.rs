@@ -140,11 +140,12 @@ pub fn add_to(report: &mut Report, system: &SystemTrace, range: Span, whole: i12
 
 impl RankSum {
     fn join(&mut self, other: Self) {
-        (self.collectives, self.times_last) =
-            (self.collectives + other.collectives, self.times_last + other.times_last);
-        (self.waiting, self.transfer) =
-            (self.waiting.saturating_add(other.waiting), self.transfer.saturating_add(other.transfer));
-        (self.caused, self.worst) = (self.caused.saturating_add(other.caused), self.worst.max(other.worst));
+        self.collectives += other.collectives;
+        self.times_last += other.times_last;
+        self.waiting = self.waiting.saturating_add(other.waiting);
+        self.transfer = self.transfer.saturating_add(other.transfer);
+        self.caused = self.caused.saturating_add(other.caused);
+        self.worst = self.worst.max(other.worst);
     }
 }
 
@@ -163,7 +164,8 @@ fn split(
             .map(|(count, rank)| format!("{} has {}", all.ranks[rank].name, grouped(count as u64)));
         return Err(format!("the counts differ, as {}", listed(counts)));
     };
-    let (mut sums, mut apart) = (BTreeMap::<usize, RankSum>::new(), 0);
+    let mut sums = BTreeMap::<usize, RankSum>::new();
+    let mut apart = 0;
     for nth in 0..count {
         let calls = series.calls.iter().map(|(&rank, calls)| {
             (rank, calls[nth].0 + system.track(calls[nth].1.track).offset, calls[nth].1)

@@ -168,9 +168,12 @@ impl Stakes {
     ) {
         if ticks > 0 {
             let stake = self.0.entry((rule, name)).or_default();
-            (stake.ticks, stake.count) = (stake.ticks.saturating_add(ticks), stake.count + 1);
+            stake.ticks = stake.ticks.saturating_add(ticks);
+            stake.count += 1;
             if ticks > stake.largest {
-                (stake.largest, stake.spot, stake.detail) = (ticks, Some(spot), detail());
+                stake.largest = ticks;
+                stake.spot = Some(spot);
+                stake.detail = detail();
             }
         }
     }
@@ -178,9 +181,12 @@ impl Stakes {
     pub fn join(&mut self, other: Self) {
         for (key, other) in other.0 {
             let stake = self.0.entry(key).or_default();
-            (stake.ticks, stake.count) = (stake.ticks.saturating_add(other.ticks), stake.count + other.count);
+            stake.ticks = stake.ticks.saturating_add(other.ticks);
+            stake.count += other.count;
             if other.largest > stake.largest {
-                (stake.largest, stake.spot, stake.detail) = (other.largest, other.spot, other.detail);
+                stake.largest = other.largest;
+                stake.spot = other.spot;
+                stake.detail = other.detail;
             }
         }
     }
@@ -191,8 +197,8 @@ impl Stakes {
         stakes.sort_by_key(|&(&(rule, name), stake)| (rule, Reverse(stake.ticks), name));
 
         let finding = |stakes: &[(&(Rule, Option<u32>), &Stake)]| {
-            let (rule, ticks) =
-                (stakes[0].0.0, stakes.iter().map(|(_, it)| i128::from(it.ticks)).sum::<i128>());
+            let rule = stakes[0].0.0;
+            let ticks = stakes.iter().map(|(_, it)| i128::from(it.ticks)).sum::<i128>();
             let [id, title, noun, opening, advice] = rule.wording(system.details.header.recorder);
             let count =
                 gaps.get(&rule).copied().unwrap_or_else(|| stakes.iter().map(|(_, it)| it.count).sum());

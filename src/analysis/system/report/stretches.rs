@@ -25,7 +25,8 @@ pub fn busiest_stretch(work: &[Work], length: i64) -> Option<Span> {
         let compute = if own.part == Part::Copy { 0 } else { own.span.length().0 };
         match stretches.last_mut().filter(|_| gap.length().0 < least_pause) {
             Some((busy, stretch)) => {
-                (*busy, *stretch) = (busy.saturating_add(compute), stretch.hull(own.span))
+                *busy = busy.saturating_add(compute);
+                *stretch = stretch.hull(own.span);
             }
             None => {
                 stretches.push((compute, own.span));
@@ -42,7 +43,10 @@ pub fn busiest_stretch(work: &[Work], length: i64) -> Option<Span> {
 
 /// As positions in `work`. Also puts their gaps at stake.
 pub fn launch_bound_runs(work: &[Work], stakes: &mut Stakes) -> Vec<std::ops::Range<usize>> {
-    let (mut runs, mut first, mut idle, mut launched) = (Vec::new(), 0, 0, 0);
+    let mut runs = Vec::new();
+    let mut first = 0;
+    let mut idle = 0;
+    let mut launched = 0;
     for (at, next) in with_gaps(work).map(Some).chain([None]).enumerate() {
         let short = next.filter(|(own, _)| own.span.length().0 < SHORT_WORK_NS);
         let is_short_idle = |own: &Work, gap: Span| {
@@ -76,18 +80,21 @@ pub fn launch_bound_runs(work: &[Work], stakes: &mut Stakes) -> Vec<std::ops::Ra
             );
             runs.push(first..at);
         }
-        (first, idle, launched) = (at + usize::from(short.is_none()), 0, 0);
+        first = at + usize::from(short.is_none());
+        idle = 0;
+        launched = 0;
     }
     runs
 }
 
 /// From a fifth of the way through the calls of the costliest repeated kernel, to the last of them.
 pub fn steady_span(work: &[Work]) -> Span {
-    let (mut sums, kernels) =
-        (FxHashMap::<u32, (i64, usize)>::default(), || work.iter().filter(|it| it.part == Part::Compute));
+    let mut sums = FxHashMap::<u32, (i64, usize)>::default();
+    let kernels = || work.iter().filter(|it| it.part == Part::Compute);
     for own in kernels() {
         let (ticks, calls) = sums.entry(own.name).or_default();
-        (*ticks, *calls) = (ticks.saturating_add(own.span.length().0), *calls + 1);
+        *ticks = ticks.saturating_add(own.span.length().0);
+        *calls += 1;
     }
     let costliest = sums
         .into_iter()

@@ -95,7 +95,8 @@ pub fn gpus(system: &SystemTrace) -> Vec<Gpu> {
     let is_named_so = |id: BranchId| {
         system.branch(id).kind == BranchKind::Agent && system.branch(id).name.starts_with("GPU")
     };
-    let (mut gpus, mut used) = (Vec::<Gpu>::new(), BTreeMap::<usize, BTreeSet<usize>>::new());
+    let mut gpus = Vec::<Gpu>::new();
+    let mut used = BTreeMap::<usize, BTreeSet<usize>>::new();
     for (_, track) in with_work().filter(|(_, it)| it.kind() == TrackKind::Queue || is_named_so(it.branch)) {
         let position = gpus.iter().rposition(|gpu| gpu.branch == track.branch).unwrap_or_else(|| {
             gpus.push(Gpu { branch: track.branch, tracks: Vec::new(), copies_elsewhere: Vec::new() });
@@ -123,8 +124,9 @@ fn is_copying_kernel(name: &str) -> bool {
 
 impl Gpu {
     pub fn work(&self, system: &SystemTrace, range: Span, ranges: &mut RangeSums) -> Vec<Work> {
-        let (mut work, mut figures, mut copying) =
-            (Vec::new(), FigureReader::new(system), FxHashMap::default());
+        let mut work = Vec::new();
+        let mut figures = FigureReader::new(system);
+        let mut copying = FxHashMap::default();
         let own = self.tracks.iter().map(|&id| (id, None));
         for (track, is_only_gpu) in
             own.chain(self.copies_elsewhere.iter().map(|&(id, is_only)| (id, Some(is_only))))
@@ -158,7 +160,8 @@ impl Gpu {
                     }
                 });
                 let whole = Span::new(event.start, event.end()) + system.track(track).offset;
-                let (span, is_cut) = (whole.intersection(range), !range.contains(whole));
+                let span = whole.intersection(range);
+                let is_cut = !range.contains(whole);
                 work.extend(is_own.then_some(Work {
                     span,
                     is_cut,
@@ -182,11 +185,14 @@ impl Gpu {
 /// `work` is in order of track and start.
 fn find_origins(system: &SystemTrace, work: &mut [Work], range: Span, ranges: &mut RangeSums) {
     let tracks = work.chunk_by(|left, right| left.id.track == right.id.track).map(|it| it[0].id.track);
-    let (mut launches, mut is_taken, mut next) = (Vec::new(), vec![false; work.len()], 0);
+    let mut launches = Vec::new();
+    let mut is_taken = vec![false; work.len()];
+    let mut next = 0;
     for source in BTreeSet::from_iter(tracks.map(|id| system.track(id).place.source)) {
         let Ok(()) = system.for_each_launch(source, |launch| {
             let span = (launch.work + system.track(launch.queue).offset).intersection(range);
-            let (key, key_of) = ((launch.queue, span.start), |it: &Work| (it.id.track, it.span.start));
+            let key = (launch.queue, span.start);
+            let key_of = |it: &Work| (it.id.track, it.span.start);
             // Launches mostly come in the order of their work.
             let first = if work.get(next).is_some_and(|it| key_of(it) == key) {
                 next
@@ -195,7 +201,8 @@ fn find_origins(system: &SystemTrace, work: &mut [Work], range: Span, ranges: &m
             };
             let mut same_start = (first..work.len()).take_while(|&at| key_of(&work[at]) == key);
             if let Some(at) = same_start.find(|&at| !is_taken[at] && work[at].span == span) {
-                (is_taken[at], next) = (true, at + 1);
+                is_taken[at] = true;
+                next = at + 1;
                 launches.push((launch.thread, launch.time, at));
             }
             Ok::<_, Infallible>(())
@@ -203,7 +210,8 @@ fn find_origins(system: &SystemTrace, work: &mut [Work], range: Span, ranges: &m
     }
     launches.par_sort_unstable();
     for launches in launches.chunk_by(|left, right| left.0 == right.0) {
-        let (thread, mut names) = (launches[0].0, Vec::new());
+        let thread = launches[0].0;
+        let mut names = Vec::new();
         let mut stack = CallStack::new(system, thread);
         for &(_, time, at) in launches {
             stack.move_to(time);

@@ -17,7 +17,8 @@ pub struct Inputs<'a> {
 
 impl<'a> Inputs<'a> {
     pub fn new(counters: &'a Counters, clocks: &'a ClockPairs) -> Self {
-        let (period, places) = (counters.period.0, counters.series.iter().map(|series| series.place));
+        let period = counters.period.0;
+        let places = counters.series.iter().map(|series| series.place);
         let first_time = Time(counters.span.start.0.div_euclid(period) * period);
         let engines = places.clone().map(|place| place.engine as usize + 1).max().unwrap_or(1);
         let cus = places.map(|place| place.cu as usize + 1).fold(FEWEST_CUS, usize::max);
@@ -46,7 +47,8 @@ impl<'a> Inputs<'a> {
     }
 
     fn counter(&self, number: u32) -> Result<Tensor, String> {
-        let (mut tensor, period) = (Tensor::from_fn(self.shape, |_| 0.0)?, self.counters.period.0);
+        let mut tensor = Tensor::from_fn(self.shape, |_| 0.0)?;
+        let period = self.counters.period.0;
         for series in self.counters.series_of(number) {
             for sample in &series.samples {
                 let time = (((sample.time - self.first_time).0 + period / 4) / period) as usize;

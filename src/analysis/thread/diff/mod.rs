@@ -32,7 +32,8 @@ struct Run<'a> {
 
 impl<'a> Run<'a> {
     fn of(thread: &'a ThreadTrace, subset: Subset, progress: &Progress) -> Self {
-        let (totals, isa) = (thread.totals(subset, Cut::WholeWaves, progress), &thread.details.isa);
+        let totals = thread.totals(subset, Cut::WholeWaves, progress);
+        let isa = &thread.details.isa;
         let waves = thread
             .waves_in(subset)
             .into_iter()
@@ -172,8 +173,8 @@ fn aligned(runs: &[Run<'_>; 2]) -> Tabulation {
                     )
                 })
             });
-            let ([line_a, line_b], [wave_a, wave_b]) =
-                ([a, b].map(|it| it.map(|it| it.0.line)), [a, b].map(|it| it.map(|it| it.2)));
+            let [line_a, line_b] = [a, b].map(|it| it.map(|it| it.0.line));
+            let [wave_a, wave_b] = [a, b].map(|it| it.map(|it| it.2));
             let [latency_a, latency_b, hits_a, hits_b] = [
                 a.map(|it| it.1.latency),
                 b.map(|it| it.1.latency),

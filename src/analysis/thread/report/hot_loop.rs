@@ -23,7 +23,8 @@ fn mfma_cycles(row: &Instruction) -> Option<i64> {
     let text = row.text.as_deref()?;
     let mut parts =
         text.split_whitespace().next()?.split('_').skip_while(|part| part.matches('x').count() < 2);
-    let (shape, next) = (parts.next()?, parts.next());
+    let shape = parts.next()?;
+    let next = parts.next();
     let has_narrow_inputs = ["cbsz:", "blgp:"]
         .iter()
         .all(|key| text.split_once(key).is_some_and(|(_, rest)| rest.starts_with(['2', '3', '4'])));
@@ -39,7 +40,9 @@ fn mfma_cycles(row: &Instruction) -> Option<i64> {
 
 /// The rows from the target of a backward jump to the jump. Of nested loops, the innermost with most of the cost.
 fn hottest(study: &Study<'_>) -> Option<RangeInclusive<usize>> {
-    let (isa, mut loops, mut jump) = (&study.thread.details.isa, BTreeSet::new(), None);
+    let isa = &study.thread.details.isa;
+    let mut loops = BTreeSet::new();
+    let mut jump = None;
     study.thread.for_each_token(
         study.waves.iter().copied().max_by_key(|&wave| study.thread.wave(wave).1.tokens)?,
         |_, token| {
@@ -56,9 +59,10 @@ fn hottest(study: &Study<'_>) -> Option<RangeInclusive<usize>> {
             );
         },
     );
-    let before = Vec::from_iter([0].into_iter().chain(
-        study.costs.iter().scan(0_u64, |sum, it| Some((*sum = sum.saturating_add(it.cost.latency), *sum).1)),
-    ));
+    let before = Vec::from_iter([0].into_iter().chain(study.costs.iter().scan(0_u64, |sum, it| {
+        *sum = sum.saturating_add(it.cost.latency);
+        Some(*sum)
+    })));
     let cycles = |&(first, last): &(usize, usize)| before[last + 1] - before[first];
     loops.retain(|&(_, last)| study.costs[last].cost.hits > study.waves.len() as u64 / 2);
     let most = loops.iter().map(cycles).max()?;
@@ -69,14 +73,17 @@ fn hottest(study: &Study<'_>) -> Option<RangeInclusive<usize>> {
 
 /// The cycles that the pipes work on the loop, against those in which any wave of their SIMD is in it.
 fn matrix_busy(study: &Study<'_>, rows: &RangeInclusive<usize>) -> Option<f64> {
-    let (thread, isa) = (study.thread, &study.thread.details.isa);
+    let thread = study.thread;
+    let isa = &study.thread.details.isa;
     let held = Vec::from_iter(
         isa.rows()[rows.clone()].iter().map(|row| mfma_cycles(row).filter(|_| row.is_matrix())),
     );
     study.kinds[rows.clone()].contains(&TokenType::Matrix).then_some(())?;
     let of_wave = |&wave| {
-        let (slot, mut busy, mut visits, mut is_inside) =
-            (thread.wave(wave).0, 0_i64, Vec::<Span>::new(), false);
+        let slot = thread.wave(wave).0;
+        let mut busy = 0_i64;
+        let mut visits = Vec::<Span>::new();
+        let mut is_inside = false;
         let range = study.subset.span - thread.trace.node(slot.node).offset;
         thread.for_each_token(wave, |_, token| {
             let row = isa
@@ -98,7 +105,8 @@ fn matrix_busy(study: &Study<'_>, rows: &RangeInclusive<usize>) -> Option<f64> {
         });
         ((slot.place.engine, slot.place.simd), busy, visits)
     };
-    let (mut busy, mut by_simd) = (0, BTreeMap::<_, Vec<Span>>::new());
+    let mut busy = 0;
+    let mut by_simd = BTreeMap::<_, Vec<Span>>::new();
     for (simd, own, visits) in
         study.waves.par_iter().filter(|_| !study.progress.is_cancelled()).map(of_wave).collect::<Vec<_>>()
     {
@@ -120,13 +128,12 @@ pub fn find(study: &Study<'_>) -> Option<Finding> {
     let rows = hottest(study)?;
     let inside = study.rows().take(rows.end() + 1).skip(*rows.start());
     let sum = |figure: &dyn Fn(_) -> u64| inside.clone().map(figure).fold(0, u64::saturating_add);
-    let (cycles, idle, elsewhere) = (
-        sum(&|(.., it)| it.cost.latency),
-        sum(&|(.., it)| it.cost.idle),
-        sum(&|(row, kind, cost)| explained(row, kind, cost)),
-    );
+    let cycles = sum(&|(.., it)| it.cost.latency);
+    let idle = sum(&|(.., it)| it.cost.idle);
+    let elsewhere = sum(&|(row, kind, cost)| explained(row, kind, cost));
     (ratio(cycles, study.whole) >= LEAST_LOOP_SHARE).then_some(())?;
-    let (busy, iterations) = (matrix_busy(study, &rows), study.costs[*rows.start()].cost.hits);
+    let busy = matrix_busy(study, &rows);
+    let iterations = study.costs[*rows.start()].cost.hits;
     let [first, last] = [rows.start(), rows.end()].map(|&row| study.thread.details.isa.rows()[row].line);
     let own = cycles.saturating_sub(elsewhere);
     let pipe = busy

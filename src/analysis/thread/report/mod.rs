@@ -53,8 +53,8 @@ pub fn report(thread: &ThreadTrace, subset: Subset, progress: &Progress) -> Repo
             ..Report::default()
         };
     }
-    let (totals, mut kinds) =
-        (thread.totals(subset, Cut::Tokens, progress), vec![TokenType::None; isa.rows().len()]);
+    let totals = thread.totals(subset, Cut::Tokens, progress);
+    let mut kinds = vec![TokenType::None; isa.rows().len()];
     totals
         .lines()
         .filter_map(|(line, kind, _)| Some((isa.position_of(line)?, kind)))

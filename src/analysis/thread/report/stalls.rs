@@ -23,10 +23,12 @@ fn is_barrier(row: &Instruction) -> bool {
 
 /// The cycles of a row that the rules here account for.
 pub fn explained(row: &Instruction, kind: TokenType, cost: &LineCost) -> u64 {
-    match () {
-        () if is_barrier(row) => cost.cost.latency,
-        () if is_memory(kind) => cost.cost.stall,
-        () => cost.waited,
+    if is_barrier(row) {
+        cost.cost.latency
+    } else if is_memory(kind) {
+        cost.cost.stall
+    } else {
+        cost.waited
     }
 }
 
@@ -92,11 +94,14 @@ const SCALAR: &str = "scalar loads";
 
 fn memory_kind(row: &Instruction) -> &'static str {
     let mnemonic = row.text.as_deref().and_then(|text| text.split_whitespace().next()).unwrap_or_default();
-    match () {
-        () if mnemonic.starts_with("ds_") => LDS,
-        () if mnemonic.starts_with("s_") => SCALAR,
-        () if mnemonic.contains("load") => "vector loads",
-        () => "stores and atomics",
+    if mnemonic.starts_with("ds_") {
+        LDS
+    } else if mnemonic.starts_with("s_") {
+        SCALAR
+    } else if mnemonic.contains("load") {
+        "vector loads"
+    } else {
+        "stores and atomics"
     }
 }
 
@@ -159,10 +164,8 @@ pub fn draining(study: &Study<'_>) -> Option<Finding> {
 }
 
 pub fn barriers(study: &Study<'_>) -> Option<Finding> {
-    let (thread, barriers) = (
-        study.thread,
-        Culprits::of(study, |row, _, cost| if is_barrier(row) { cost.cost.latency } else { 0 }),
-    );
+    let thread = study.thread;
+    let barriers = Culprits::of(study, |row, _, cost| if is_barrier(row) { cost.cost.latency } else { 0 });
     let line = barriers
         .rows
         .first()
@@ -170,17 +173,20 @@ pub fn barriers(study: &Study<'_>) -> Option<Finding> {
         .0
         .line;
     let of_wave = |&wave| {
-        let (mut cycles, mut hits) = (0_u64, 0);
+        let mut cycles = 0_u64;
+        let mut hits = 0;
         thread.for_each_token(wave, |_, token| {
             if token.name == line {
-                (cycles, hits) = (cycles.saturating_add_signed(token.duration.0), hits + 1);
+                cycles = cycles.saturating_add_signed(token.duration.0);
+                hits += 1;
             }
         });
         (hits > 0).then(|| mean(cycles, hits))
     };
     let means: Vec<u64> =
         study.waves.par_iter().filter(|_| !study.progress.is_cancelled()).filter_map(of_wave).collect();
-    let (least, most) = (*means.iter().min()?, *means.iter().max()?);
+    let least = *means.iter().min()?;
+    let most = *means.iter().max()?;
     let evidence = format!(
         "The worst are {}. At the first, a wave waits from {} to {} cycles on average{}.",
         barriers.leaders(),
@@ -209,7 +215,8 @@ pub fn load_table(study: &Study<'_>, totals: &Totals) -> Tabulation {
     let mut leads = FxHashMap::<_, [u64; 2]>::default();
     for (_, load, cost) in totals.waits() {
         let [lead, times] = leads.entry(load).or_default();
-        (*lead, *times) = (lead.saturating_add(cost.lead), *times + cost.times_last);
+        *lead = lead.saturating_add(cost.lead);
+        *times += cost.times_last;
     }
     for (row, cycles) in
         Culprits::of(study, |_, kind, cost| if is_memory(kind) { cost.charged } else { 0 }).rows

@@ -27,18 +27,21 @@ struct Tail {
 }
 
 fn tail_of(study: &Study<'_>, root: NodeId) -> Option<Tail> {
-    let (trace, mut edges) = (&study.thread.trace, Vec::<(Time, bool)>::new());
+    let trace = &study.thread.trace;
+    let mut edges = Vec::<(Time, bool)>::new();
     let offset = trace.node(root).offset;
     trace.for_each_event(root, Span::ALL, &mut |_, wave| {
         edges.extend([(wave.start + offset, true), (wave.footprint().end + offset, false)])
     });
     edges.sort_unstable();
     let counts = Vec::from_iter(edges.iter().scan(0, |count, &(_, starts)| {
-        Some((*count = if starts { *count + 1 } else { *count - 1 }, *count).1)
+        *count = if starts { *count + 1 } else { *count - 1 };
+        Some(*count)
     }));
     let peak = counts.iter().copied().max().filter(|&peak| peak >= LEAST_PEAK)?;
     let first = counts.iter().rposition(|&count| count as f64 > peak as f64 * TAIL_FILL)? + 1;
-    let (whole, tail) = (Span::new(edges[0].0, edges.last()?.0), Span::new(edges[first].0, edges.last()?.0));
+    let whole = Span::new(edges[0].0, edges.last()?.0);
+    let tail = Span::new(edges[first].0, edges.last()?.0);
     let filled = edges[first..]
         .array_windows()
         .zip(&counts[first..])
@@ -53,7 +56,8 @@ fn tail_of(study: &Study<'_>, root: NodeId) -> Option<Tail> {
 }
 
 pub fn tail(study: &Study<'_>) -> Option<Finding> {
-    let (details, engine) = (&study.thread.details, study.thread.engine_of(study.subset.scope));
+    let details = &study.thread.details;
+    let engine = study.thread.engine_of(study.subset.scope);
     let roots = details
         .occupancy_roots
         .par_iter()
@@ -96,16 +100,16 @@ fn excess(slow: &Cost, fast: &Cost) -> [f64; 2] {
 
 /// Of the waves that begin at the same line as the slowest, and so run the same kernel.
 pub fn slowest_and_fastest(study: &Study<'_>) -> Option<(Finding, Tabulation)> {
-    let (thread, entry) =
-        (study.thread, |wave| study.thread.token(TokenId { wave, ordinal: 0 }).map(|token| token.name));
+    let thread = study.thread;
+    let entry = |wave| study.thread.token(TokenId { wave, ordinal: 0 }).map(|token| token.name);
     let with_tokens = study.waves.iter().copied().filter(|&wave| thread.wave(wave).1.tokens > 0);
     let slowest = with_tokens.clone().max_by_key(|&wave| study.cycles_of(wave))?;
     let first_line = entry(slowest);
     let mut alike: Vec<WaveId> =
         Vec::from_iter(with_tokens).into_par_iter().filter(|&wave| entry(wave) == first_line).collect();
     alike.sort_by_cached_key(|&wave| study.cycles_of(wave));
-    let (fastest, median) =
-        (*alike.first().filter(|_| alike.len() > 1)?, study.cycles_of(alike[(alike.len() - 1) / 2]));
+    let fastest = *alike.first().filter(|_| alike.len() > 1)?;
+    let median = study.cycles_of(alike[(alike.len() - 1) / 2]);
     let [slow, fast] = [slowest, fastest].map(|wave| wave_line_costs(thread, wave, Fold::Sum(Span::ALL)));
     let rows = thread
         .details
@@ -142,7 +146,9 @@ pub fn slowest_and_fastest(study: &Study<'_>) -> Option<(Finding, Tabulation)> {
     }
 
     let [more, slower] = [0, 1].map(|part| rows.iter().map(|it| it.3[part]).sum::<f64>());
-    let (slot, cycles, does_more) = (thread.wave(slowest).0, study.cycles_of(slowest), more > slower);
+    let slot = thread.wave(slowest).0;
+    let cycles = study.cycles_of(slowest);
+    let does_more = more > slower;
     let engine = thread.trace.ancestry(slot.node).last().and_then(|root| thread.trace.node(root).extent)?;
     rows.sort_by(|left, right| right.3[usize::from(!does_more)].total_cmp(&left.3[usize::from(!does_more)]));
     let [slow_tokens, fast_tokens] = [slowest, fastest].map(|wave| grouped(thread.wave(wave).1.tokens));
@@ -152,16 +158,18 @@ pub fn slowest_and_fastest(study: &Study<'_>) -> Option<(Finding, Tabulation)> {
     } else {
         String::new()
     };
-    let (title, advice) = match () {
-        () if rest > more.max(slower) => ("The slowest wave takes long to end", DRAINING_ADVICE),
-        () if does_more => (
+    let (title, advice) = if rest > more.max(slower) {
+        ("The slowest wave takes long to end", DRAINING_ADVICE)
+    } else if does_more {
+        (
             "The slowest wave has more work than the rest",
             "Share the work out more evenly, and do not launch waves that leave at once.",
-        ),
-        () => (
+        )
+    } else {
+        (
             "The slowest wave does the same work more slowly",
             "Look at what it meets there: cold caches in the first waves, or other waves on its SIMD.",
-        ),
+        )
     };
     let finding = Finding {
         id: "slowest_wave",

@@ -68,7 +68,9 @@ impl<'a> Loose<'a> {
     /// For digits with at most `shift` decimals, as nearly all are written.
     #[inline]
     fn plainly_scaled(self, shift: i32) -> Option<i64> {
-        let (bytes, mut value, mut point) = (self.json().as_bytes(), 0_i64, None);
+        let bytes = self.json().as_bytes();
+        let mut value = 0_i64;
+        let mut point = None;
         for (at, &byte) in Some(bytes).filter(|it| (1..=18).contains(&it.len()))?.iter().enumerate() {
             match byte {
                 b'0'..=b'9' => value = value * 10 + i64::from(byte - b'0'),

@@ -77,7 +77,8 @@ impl Lanes {
             self.lanes.push(Lane { pid: pid.into(), own: own.into(), used_for: key.1.clone() });
             self.lanes.len() - 1
         });
-        (self.key, self.latest) = (key.0, id);
+        self.key = key.0;
+        self.latest = id;
         id
     }
 
@@ -131,8 +132,8 @@ impl Lanes {
 
     pub fn seat(&self, lane: usize, has_work: bool) -> Seat {
         let Lane { pid, own, used_for } = &self.lanes[lane];
-        let (name, thread) =
-            (self.process_names.get(pid), self.thread_names.get(&(pid.clone(), own.clone())));
+        let name = self.process_names.get(pid);
+        let thread = self.thread_names.get(&(pid.clone(), own.clone()));
         let is_gpu =
             has_work || *used_for == Use::Annotations || name.is_some_and(|name| name.starts_with("GPU "));
         let numbered = |word: &str| match thread {

@@ -77,9 +77,11 @@ impl Format for ChromeJson {
 }
 
 fn read(path: &Path, import: &mut Import<'_>) -> Result<(), ReadError> {
-    let (builder, source) = (import.builder, import.add_source(path, "", "chrome-json"));
+    let builder = import.builder;
+    let source = import.add_source(path, "", "chrome-json");
     let mut stream = JsonStream::open(path, &builder.warnings, import.progress)?;
-    let (samples, launches) = (IndexWriter::new(&builder.cache), IndexWriter::new(&builder.cache));
+    let samples = IndexWriter::new(&builder.cache);
+    let launches = IndexWriter::new(&builder.cache);
     let mut reader = Reader {
         path,
         import,
@@ -179,7 +181,8 @@ impl Reader<'_, '_> {
     }
 
     fn link(&mut self, event: &Prepared, words: Words<'_>, time: Time) -> Result<(), ReadError> {
-        let (key, is_start) = (event.identity, event.phase == b's');
+        let key = event.identity;
+        let is_start = event.phase == b's';
         if words.category == LAUNCH_FLOWS {
             self.launches.push([key, (!is_start).into()])?;
         }
@@ -214,7 +217,8 @@ impl Reader<'_, '_> {
         import.header.ranks.extend(lanes.rank.map(|rank| (source, rank)));
         import.header.has_wall_clock |= lanes.rank.is_some() || lanes.host.is_some();
         let placed = slices.place(import, source, true, |lane, has_work| lanes.seat(lane, has_work))?;
-        let (mut started, mut launched) = (None, 0);
+        let mut started = None;
+        let mut launched = 0;
         launches.for_each_sorted(|[key, follows]| {
             if follows == 0 {
                 started = Some(key)

@@ -79,8 +79,8 @@ impl Piece for Events {
         let end = start.zip(length).map(|(start, length)| start.saturating_add(length));
         let times =
             exact.filter(|_| start.is_some()).map_or([start, end], |(start, end)| [Some(start), Some(end)]);
-        let (name, category) =
-            (if phase == b'C' { event.name.text() } else { event.name.string() }, event.cat.text());
+        let name = if phase == b'C' { event.name.text() } else { event.name.string() };
+        let category = event.cat.text();
         let arguments = Some(event.args.json()).filter(|json| json.len() > 2).unwrap_or_default();
         let is_next = phase == b'f' && event.bp.text() != "e";
         self.events.push(Prepared {

@@ -110,7 +110,8 @@ impl<'a> Splitter<'a> {
 
     /// A quoted field ends at the first quote before a delimiter. That is right for nearly every row.
     fn split_at_quotes(&mut self, line: &[u8]) -> bool {
-        let (delimiter, mut start) = (self.layout.delimiter, 0);
+        let delimiter = self.layout.delimiter;
+        let mut start = 0;
         self.fields.clear();
         while start <= line.len() {
             let rest = &line[start..];

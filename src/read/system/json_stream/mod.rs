@@ -75,7 +75,8 @@ impl Nesting {
                 (true, b'\\') => self.is_escaped = true,
                 (_, b'"') => self.in_string = !self.in_string,
                 (false, b'{' | b'[') => {
-                    (self.depth, self.deepest) = (self.depth + 1, self.deepest.max(self.depth + 1))
+                    self.depth += 1;
+                    self.deepest = self.deepest.max(self.depth);
                 }
                 (false, b'}' | b']' | b',') if self.depth == 0 => return Some(at),
                 (false, b'}' | b']') if self.depth == 1 => return Some(at + 1),
@@ -193,10 +194,14 @@ impl<'a> JsonStream<'a> {
     pub fn value<T: DeserializeOwned>(&mut self) -> Result<Option<T>, ReadError> {
         let mut value = None;
         self.peek()?;
-        match self
-            .attempt(&mut |bytes| Ok(parse(bytes).map(|(read, length)| (value = Some(read), length).1)))?
-        {
-            Err(cause) if cause.is_eof() => (self.is_cut, self.at) = (true, self.buffer.len()),
+        let mut parse_value = |bytes: &[u8]| {
+            Ok(parse(bytes).map(|(read, length)| {
+                value = Some(read);
+                length
+            }))
+        };
+        match self.attempt(&mut parse_value)? {
+            Err(cause) if cause.is_eof() => self.stop_at_cut(),
             Err(cause) => {
                 return Err(self.refusal(format!(
                     "the value at byte {} is unexpected ({cause})",
@@ -238,7 +243,8 @@ impl<'a> JsonStream<'a> {
     /// Reads on until the value is whole, and steps over it if it could be parsed.
     fn attempt(&mut self, read: &mut impl FnMut(&[u8]) -> Element) -> Element {
         loop {
-            let (rest, mut nesting) = (&self.buffer[self.at..], Nesting::default());
+            let rest = &self.buffer[self.at..];
+            let mut nesting = Nesting::default();
             let result = read(rest)?;
             let seen = &rest[..*result.as_ref().unwrap_or(&rest.len().min(WINDOW_BYTES))];
             if result.is_err() || may_be_too_deep(seen) {
@@ -261,9 +267,17 @@ impl<'a> JsonStream<'a> {
     fn record(&mut self, key: &str, read: &mut impl FnMut(&[u8]) -> Element) -> Result<(), ReadError> {
         match self.attempt(read)? {
             Ok(_) => Ok(()),
-            Err(cause) if cause.is_eof() => Ok((self.is_cut, self.at) = (true, self.buffer.len())),
+            Err(cause) if cause.is_eof() => {
+                self.stop_at_cut();
+                Ok(())
+            }
             Err(cause) => self.recover(key, cause.is_data(), read),
         }
+    }
+
+    fn stop_at_cut(&mut self) {
+        self.is_cut = true;
+        self.at = self.buffer.len();
     }
 
     fn recover(

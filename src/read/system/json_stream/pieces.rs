@@ -41,7 +41,8 @@ impl JsonStream<'_> {
         key: &str,
         mut add: impl FnMut(P) -> Result<(), ReadError>,
     ) -> Result<(), ReadError> {
-        let (is_list, mut ready) = (self.enter(b'[')?, Vec::new());
+        let is_list = self.enter(b'[')?;
+        let mut ready = Vec::new();
         let batch_bytes =
             (PIECE_BYTES * PIECES_FOR_A_THREAD * rayon::current_num_threads()).min(LARGEST_BATCH_BYTES);
         // Up to this byte of the file, something is not sound.
@@ -62,7 +63,8 @@ impl JsonStream<'_> {
                 continue;
             }
             while self.buffer.len() - self.at < batch_bytes && self.grow()? {}
-            let (rest, mut parsed) = (&self.buffer[self.at..], Vec::new());
+            let rest = &self.buffer[self.at..];
+            let mut parsed = Vec::new();
             let cut = |from: usize| {
                 Some(from + next_record(&rest[from..rest.len().min(from + SEARCHED_BYTES)], key)?)
             };

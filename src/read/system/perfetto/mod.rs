@@ -103,8 +103,9 @@ impl Format for Perfetto {
 }
 
 fn read(path: &Path, import: &mut Import<'_>) -> Result<(), ReadError> {
-    let (builder, mut input, source) =
-        (import.builder, bytes::open(path, import.progress)?, import.add_source(path, "", "perfetto"));
+    let builder = import.builder;
+    let mut input = bytes::open(path, import.progress)?;
+    let source = import.add_source(path, "", "perfetto");
     let mut reader = Reader {
         path,
         import,
@@ -165,7 +166,8 @@ fn first_packet(bytes: &[u8]) -> Result<Range<usize>, bool> {
 
 /// Takes the whole packets off the front of `bytes`, in pieces. Says whether what follows them is no packet.
 fn take_pieces(bytes: &mut Vec<u8>) -> (Vec<Bytes>, bool) {
-    let (mut cuts, mut end) = (vec![0], 0);
+    let mut cuts = vec![0];
+    let mut end = 0;
     let is_lost = loop {
         match first_packet(&bytes[end..]) {
             Ok(packet) => end += packet.end,
@@ -206,12 +208,15 @@ impl Reader<'_, '_> {
     }
 
     fn read_packets(&mut self, input: &mut dyn Read, is_nested: bool) -> Result<(), ReadError> {
-        let (warnings, mut rest, mut ready) = (&self.import.builder.warnings, Vec::new(), Vec::new());
+        let warnings = &self.import.builder.warnings;
+        let mut rest = Vec::new();
+        let mut ready = Vec::new();
         let is_lost = loop {
             let wanted = rest.len().max(PIECE_BYTES * PIECES_FOR_A_THREAD * rayon::current_num_threads());
             let read = (&mut *input).take(wanted as u64).read_to_end(&mut rest);
             let has_ended = read.map_err(|cause| bytes::failure(self.path, cause))? == 0;
-            let ((pieces, is_lost), before) = (take_pieces(&mut rest), std::mem::take(&mut ready));
+            let (pieces, is_lost) = take_pieces(&mut rest);
+            let before = std::mem::take(&mut ready);
             rayon::in_place_scope(|scope| {
                 scope.spawn(|_| ready = pieces.into_par_iter().map(decode).collect());
                 self.add_all(before, is_nested)
@@ -266,7 +271,8 @@ impl Reader<'_, '_> {
         let entry = self.sequences.entry(id);
         self.losses.add(packet, matches!(entry, Entry::Vacant(_)));
         let sequence = entry.or_default();
-        let (time, default_track) = (sequence.advance(packet, &mut self.clocks), sequence.default_track);
+        let time = sequence.advance(packet, &mut self.clocks);
+        let default_track = sequence.default_track;
         packet.track.take().into_iter().for_each(|descriptor| self.tracks.describe(*descriptor));
         let Some(event) = packet.event.as_ref().filter(|event| matches!(event.kind, Some(BEGIN..=COUNTER)))
         else {
@@ -372,7 +378,8 @@ impl Reader<'_, '_> {
         import.header.further_flows +=
             slices.place(import, source, false, |lane, has_work| tracks.seat(lane, has_work))?.links;
         for rows in samples.finish()?.rows().chunk_by(|left, right| left[0] == right[0]) {
-            let (lane, mut level) = (rows[0][0] as usize, 0.0);
+            let lane = rows[0][0] as usize;
+            let mut level = 0.0;
             let (counter, unit) = tracks.counter(lane);
             let track = tracks.seat(lane, false).track(
                 &mut import.feed,

@@ -69,15 +69,15 @@ impl Sequence {
             }
         }
         if let Some(defaults) = &packet.defaults {
-            (self.default_clock, self.default_track) =
-                (defaults.clock, defaults.event.as_ref().and_then(|event| event.track));
+            self.default_clock = defaults.clock;
+            self.default_track = defaults.event.as_ref().and_then(|event| event.track);
         }
         if let Some(snapshot) = &packet.clock_snapshot {
             self.synchronise(snapshot, shared);
             return None;
         }
-        let (id, mut reading) =
-            (packet.clock.or(self.default_clock).unwrap_or(BOOT_CLOCK), i128::from(packet.timestamp?));
+        let id = packet.clock.or(self.default_clock).unwrap_or(BOOT_CLOCK);
+        let mut reading = i128::from(packet.timestamp?);
         let clocks = if id >= FIRST_OWN_CLOCK { &mut self.clocks } else { shared };
         if let Some(clock) = clocks.get_mut(&id).filter(|_| id != BOOT_CLOCK) {
             clock.running = clock.running.map(|before| before + reading);
@@ -95,11 +95,9 @@ impl Sequence {
             .find(|clock| clock.id == Some(BOOT_CLOCK))
             .and_then(|clock| clock.timestamp);
         for own in &snapshot.clocks {
-            let (id, reading, unit_ns) = (
-                own.id.unwrap_or(0),
-                i128::from(own.timestamp.unwrap_or(0)),
-                own.unit_ns.unwrap_or(1).max(1).into(),
-            );
+            let id = own.id.unwrap_or(0);
+            let reading = i128::from(own.timestamp.unwrap_or(0));
+            let unit_ns = own.unit_ns.unwrap_or(1).max(1).into();
             let running = (own.is_incremental == Some(true)).then_some(reading);
             let clock = Clock {
                 reading,

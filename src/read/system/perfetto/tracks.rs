@@ -141,14 +141,12 @@ impl Tracks {
             None => "Process".to_owned(),
         };
         let upper = label.to_uppercase();
-        let work = match () {
-            () if own.counter.is_some() => None,
-            () if upper.starts_with("COMPUTE AGENT") || upper.starts_with("GPU KERNEL DISPATCH") => {
-                Some(Domain::Kernel)
-            }
-            () => {
-                (upper.starts_with("COPY TO") || upper.starts_with("GPU MEMORY COPY")).then_some(Domain::Copy)
-            }
+        let work = if own.counter.is_some() {
+            None
+        } else if upper.starts_with("COMPUTE AGENT") || upper.starts_with("GPU KERNEL DISPATCH") {
+            Some(Domain::Kernel)
+        } else {
+            (upper.starts_with("COPY TO") || upper.starts_with("GPU MEMORY COPY")).then_some(Domain::Copy)
         };
         let agent = match number_in(&label).filter(|_| label.contains('[')) {
             _ if is_given && !program.contains("Process ") => Some(program.to_owned()),

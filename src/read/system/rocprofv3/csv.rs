@@ -198,7 +198,9 @@ fn add_record(
     row: Row<'_>,
 ) -> Result<(), ReadError> {
     let place = || row.place();
-    let (builder, feed, id) = (import.builder, &mut import.feed, |column| row.int(column).unwrap_or(UNKNOWN));
+    let builder = import.builder;
+    let feed = &mut import.feed;
+    let id = |column| row.int(column).unwrap_or(UNKNOWN);
     let name = row.text(columns.name);
     let agent = agent_in(&mut run.tree, row, columns.agent);
     let span = || builder.span(row.int(columns.start), row.int(columns.end), place);
@@ -209,7 +211,8 @@ fn add_record(
         stream: row.int(columns.stream),
     };
     let dispatch = |timed| {
-        let (domain, figures) = (Domain::of_kernel(&name), columns.figures.map(|column| row.int(column)));
+        let domain = Domain::of_kernel(&name);
+        let figures = columns.figures.map(|column| row.int(column));
         Dispatch { timed, domain, id: row.int(columns.dispatch), agent, queue: id(columns.queue), figures }
     };
     // A row of sums without a label has figures, and nothing else.
@@ -257,23 +260,25 @@ fn add_record(
             mask.is_some(),
         )?);
     }
-    let (timed, category) = (timed(feed, span), row.text(columns.category));
+    let timed = timed(feed, span);
+    let category = row.text(columns.category);
     if columns.kernel.is_none() && category == "KERNEL_DISPATCH" {
         return Err(row.refusal("is a kernel, but the file lacks the column Kernel_Name"));
     }
-    Ok(match () {
-        () if columns.kernel.is_some() => run.dispatch(feed, dispatch(timed)),
-        () if columns.source_agent.is_some() => {
-            let source = agent_in(&mut run.tree, row, columns.source_agent);
-            run.copy(feed, timed, [source, agent], row.int(columns.size))
-        }
-        () if table == Table::Work && category.contains("MEMORY") => run.allocation(
+    Ok(if columns.kernel.is_some() {
+        run.dispatch(feed, dispatch(timed))
+    } else if columns.source_agent.is_some() {
+        let source = agent_in(&mut run.tree, row, columns.source_agent);
+        run.copy(feed, timed, [source, agent], row.int(columns.size))
+    } else if table == Table::Work && category.contains("MEMORY") {
+        run.allocation(
             timed,
             &name,
             [agent, id(columns.queue)],
             row.int(columns.address),
             row.int(columns.size),
-        ),
-        () => run.call(feed, timed, &category, [id(columns.process), id(columns.thread)], b""),
+        )
+    } else {
+        run.call(feed, timed, &category, [id(columns.process), id(columns.thread)], b"")
     }?)
 }

@@ -74,8 +74,10 @@ pub struct Run<'a> {
 
 impl<'a> Run<'a> {
     pub fn new(tree: Tree, builder: &'a SystemBuilder, remembers_dispatches: bool) -> Self {
-        let (flows, counters) = (builder.flows(), builder.counter_sheet());
-        let (flow, text) = (Field::Flow(flows.id()), |name: &str| Field::Text(name.into()));
+        let flows = builder.flows();
+        let counters = builder.counter_sheet();
+        let flow = Field::Flow(flows.id());
+        let text = |name: &str| Field::Text(name.into());
         let extents = ["Grid, in work-items", "Workgroup"]
             .into_iter()
             .flat_map(|name| [name; 3])
@@ -248,8 +250,8 @@ impl<'a> Run<'a> {
         for &[id, counter, agent, bits] in
             std::mem::replace(&mut self.values, IndexWriter::new(&self.builder.cache)).finish()?.rows()
         {
-            let (name, start) =
-                (&self.counter_names[counter as usize], self.known(id).map(|known| known.start));
+            let name = &self.counter_names[counter as usize];
+            let start = self.known(id).map(|known| known.start);
             self.counters.push(&[id, self.texts.add(name.as_bytes())?, bits])?;
             self.builder.warnings.add(WITHOUT_TIME, start.is_none().into(), name);
             let (tree, kind) = if start.is_some() {
@@ -273,7 +275,8 @@ impl<'a> Run<'a> {
     fn finish_allocations(&mut self, feed: &mut Feed) -> io::Result<()> {
         let fields =
             vec![Field::Flow(self.flows.id()), Field::Bytes("Size".into()), Field::Address("Address".into())];
-        let (mut sheet, mut ledger) = (self.builder.sheet("Allocation", fields), Ledger::default());
+        let mut sheet = self.builder.sheet("Allocation", fields);
+        let mut ledger = Ledger::default();
         let rows = std::mem::replace(&mut self.allocations, IndexWriter::new(&self.builder.cache));
         rows.for_each_sorted(
             |[start, end, name, correlation, stream, pool, frees, address, agent, queue, size]| {
@@ -296,10 +299,8 @@ impl<'a> Run<'a> {
                     correlation: unstored(correlation),
                     stream: unstored(stream),
                 };
-                let (record, domain) = (
-                    sheet.push(&[correlation, stored(allocation.size), address])?,
-                    if pool == SCRATCH_POOL { Domain::Scratch } else { Domain::Allocation },
-                );
+                let record = sheet.push(&[correlation, stored(allocation.size), address])?;
+                let domain = if pool == SCRATCH_POOL { Domain::Scratch } else { Domain::Allocation };
                 self.add(feed, timed, domain, TrackKind::Allocations, [allocation.agent, queue], record)
             },
         )?;

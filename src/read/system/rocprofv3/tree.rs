@@ -34,8 +34,8 @@ impl Agent {
         let facts = named
             .map(|(key, name)| (name.to_owned(), value(key)))
             .filter(|(_, value)| !matches!(&**value, "" | "0"));
-        let (node, wave_size) =
-            (value("node_id").parse().unwrap_or(UNKNOWN), value("wave_front_size").parse().ok());
+        let node = value("node_id").parse().unwrap_or(UNKNOWN);
+        let wave_size = value("wave_front_size").parse().ok();
         Self {
             node,
             is_gpu,

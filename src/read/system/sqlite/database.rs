@@ -75,13 +75,15 @@ impl Database {
                        (SELECT 1 FROM pragma_index_list(t.name) WHERE origin = 'pk') \
                        FROM sqlite_master t, pragma_table_info(t.name) c \
                        WHERE t.type = 'table' AND t.sql NOT LIKE 'CREATE VIRTUAL%'";
-        let (mut tables, mut row_keys) = (BTreeMap::<String, Vec<String>>::new(), BTreeMap::new());
+        let mut tables = BTreeMap::<String, Vec<String>>::new();
+        let mut row_keys = BTreeMap::new();
         database.scan(columns, &Progress::default(), |row| {
             tables.entry(row.text(0)).or_default().push(row.text(1));
             row_keys.extend((row.id(2) == 1).then(|| (row.text(0), row.text(1))));
             Ok(())
         })?;
-        (database.tables, database.row_keys) = (tables, row_keys);
+        database.tables = tables;
+        database.row_keys = row_keys;
         Ok(database)
     }
 

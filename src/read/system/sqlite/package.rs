@@ -22,7 +22,8 @@ pub fn databases_of_index(index: &Path) -> Result<Vec<PathBuf>, ReadError> {
     let folder = index.parent().unwrap_or(index);
     let mut files = Vec::new();
     for pattern in patterns {
-        let (literal, escaped) = (folder.join(pattern), glob::Pattern::escape(&folder.to_string_lossy()));
+        let literal = folder.join(pattern);
+        let escaped = glob::Pattern::escape(&folder.to_string_lossy());
         let matches =
             glob::glob(&Path::new(&escaped).join(pattern).to_string_lossy()).into_iter().flatten().flatten();
         let matches: Vec<PathBuf> = matches.filter(|_| !literal.exists()).collect();

@@ -162,7 +162,8 @@ impl<'a> Row<'a> {
     pub fn bytes(self, column: usize) -> Cow<'a, [u8]> {
         match self.cell(column) {
             (Kind::Text, place) => {
-                let (end, length) = ((place.cast_unsigned() >> 32) as usize, place as u32 as usize);
+                let end = (place.cast_unsigned() >> 32) as usize;
+                let length = place as u32 as usize;
                 self.batch.bytes[end - length..end].into()
             }
             (Kind::Integer, number) => number.to_string().into_bytes().into(),

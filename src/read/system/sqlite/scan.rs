@@ -73,7 +73,9 @@ impl Database {
         let ids = format!("SELECT {key} id FROM {} t WHERE {key} >= ? ORDER BY 1", quoted(table));
         let probe = format!("SELECT min(id), max(id) FROM ({ids} LIMIT {PROBED_ROWS})");
         self.with_connection(|connection| {
-            let (mut probe, mut parts, mut start) = (connection.prepare(&probe)?, Vec::new(), i64::MIN);
+            let mut probe = connection.prepare(&probe)?;
+            let mut parts = Vec::new();
+            let mut start = i64::MIN;
             while let (Some(first), Some(last)) = probe.query_row([start], |row| row.try_into())?
                 && (start..last).contains(&first)
                 && let Some(reach) =
@@ -142,7 +144,8 @@ mod tests {
                  INSERT INTO ids SELECT {id} FROM rows"
             );
             rusqlite::Connection::open(&path).unwrap().execute_batch(&script).unwrap();
-            let (database, mut ids) = (Database::open(&path).unwrap(), Vec::new());
+            let database = Database::open(&path).unwrap();
+            let mut ids = Vec::new();
             let keep = |row: Row<'_>| {
                 ids.extend(row.int(0));
                 Ok(())

@@ -167,7 +167,8 @@ impl<'a> Scanner<'a> {
     #[inline]
     fn plain_integer(&mut self) -> Option<i64> {
         self.peek();
-        let (mut value, mut end) = (0_i64, self.at);
+        let mut value = 0_i64;
+        let mut end = self.at;
         while let Some(digit @ b'0'..=b'9') = self.bytes.get(end) {
             value = value.wrapping_mul(10).wrapping_add(i64::from(digit - b'0'));
             end += 1;
@@ -272,7 +273,8 @@ mod tests {
                 let at = at.index(text.len());
                 text.replace_range(at..=at, &bytes);
             }
-            let (mut found, mut expected) = (Vec::new(), Vec::new());
+            let mut found = Vec::new();
+            let mut expected = Vec::new();
             let outcome = Scanner::new(&text).token_rows(|row| found.push(row));
             let plainly = Scanner::new(&text).list(|it| it.or_skip(Scanner::spaced_row).map(|row| expected.push(row)));
             prop_assert_eq!((found, format!("{outcome:?}")), (expected, format!("{plainly:?}")));

@@ -42,7 +42,8 @@ fn token_row(window: &Window) -> Option<([i64; 5], usize)> {
     let commas = mask(_mm256_cmpeq_epi8(text, _mm256_set1_epi8(b','.cast_signed())));
     let len = (digits | commas).trailing_ones();
     let commas = _bzhi_u32(commas, len);
-    let (first_len, ends) = (commas.trailing_zeros(), u64::from(commas) | 1 << len);
+    let first_len = commas.trailing_zeros();
+    let ends = u64::from(commas) | 1 << len;
     let has_empty_number = ends & (ends << 1 | 1) != 0;
     if window[0] != b'['
         || window[1 + len as usize..][..2] != *b"],"

@@ -142,7 +142,8 @@ impl Process<'_> {
         )
         .unwrap_or(0)
         .to_string();
-        let (name, stream) = (quoted(event.name), figure("stream|stream_ID|stream-id"));
+        let name = quoted(event.name);
+        let stream = figure("stream|stream_ID|stream-id");
         let (table, header, cells) = match event.domain {
             Domain::Kernel | Domain::Collective => {
                 let queue = number(event, "queue|queue-id").map_or(own, |queue| queue.to_string());
@@ -251,8 +252,9 @@ impl Process<'_> {
         let figure = |keys| number(event, keys).unwrap_or(0).to_string();
         let [grid, workgroup] = self.sizes_of(event);
         let dispatch = number(event, "Dispatch id|dispatch_id").unwrap_or(self.dispatches).to_string();
-        let (name, thread, kernel) =
-            (quoted(event.name), figure("Thread|tid"), figure("Kernel id|kernel_id"));
+        let name = quoted(event.name);
+        let thread = figure("Thread|tid");
+        let kernel = figure("Kernel id|kernel_id");
         let resources = [
             "Static LDS|LDS|LDS_Block_Size|group_segment_size|shared memory",
             "Scratch|Scratch_Size|private_segment_size",
@@ -296,7 +298,8 @@ impl Process<'_> {
     }
 
     fn add_sample(&mut self, sample: &PcSample, time: Time) -> io::Result<()> {
-        let (system, figure) = (self.system, |stored| unstored(stored).unwrap_or(0).to_string());
+        let system = self.system;
+        let figure = |stored| unstored(stored).unwrap_or(0).to_string();
         let site = system.details.sites.get(sample.site as usize).cloned().unwrap_or_default();
         let mut cells =
             vec![time.0.to_string(), sample.exec_mask.cast_unsigned().to_string(), figure(sample.dispatch)];

@@ -89,7 +89,8 @@ impl Tally {
     }
 
     fn cells(self, name: &str, whole: i128) -> [String; 8] {
-        let (count, total) = (self.count as f64, self.total as f64);
+        let count = self.count as f64;
+        let total = self.total as f64;
         // In the profiler's order of operations, so that the last digits are its own.
         let spread = self.exact_squares.map_or(self.squares, |it| it as f64)
             - self.total.checked_mul(self.total).map_or(total * total, |it| it as f64) / count;
@@ -169,7 +170,8 @@ impl Files {
     }
 
     fn statistics(&mut self, table: &str, tallies: BTreeMap<String, Tally>) -> io::Result<()> {
-        let (whole, mut rows) = (tallies.values().map(|tally| tally.total).sum(), Vec::from_iter(tallies));
+        let whole = tallies.values().map(|tally| tally.total).sum();
+        let mut rows = Vec::from_iter(tallies);
         rows.sort_by_key(|(_, tally)| -tally.total);
         rows.into_iter().try_for_each(|(name, tally)| {
             self.row(&format!("{table}_stats"), STATISTICS, &tally.cells(&name, whole))

@@ -114,7 +114,10 @@ impl Reader<'_, '_> {
             _ if list.ends_with("_api") => each(stream, |record| self.add(list, &record)),
             _ => {
                 let mut count = 0;
-                stream.list(|stream| (count += 1, stream.skip()).1)?;
+                stream.list(|stream| {
+                    count += 1;
+                    stream.skip()
+                })?;
                 self.import.builder.warnings.add(UNREAD_LIST, count, list);
                 Ok(())
             }
@@ -132,10 +135,8 @@ impl Reader<'_, '_> {
     }
 
     fn timed(&mut self, list: &str, record: &Record, name: &str) -> Option<Timed> {
-        let (correlation, stream) = (
-            Some(record.correlation_id.internal.cast_signed()),
-            record.stream_id.map(|it| it.handle.cast_signed()),
-        );
+        let correlation = Some(record.correlation_id.internal.cast_signed());
+        let stream = record.stream_id.map(|it| it.handle.cast_signed());
         Some(Timed {
             span: self.span(list, record.start_timestamp, record.end_timestamp)?,
             name: self.import.feed.name(name),
@@ -145,14 +146,16 @@ impl Reader<'_, '_> {
     }
 
     fn dispatch(&mut self, record: &Record) -> Option<Dispatch> {
-        let (info, symbol) = (record.dispatch_info, self.tables.symbols.get(&record.dispatch_info.kernel_id));
+        let info = record.dispatch_info;
+        let symbol = self.tables.symbols.get(&record.dispatch_info.kernel_id);
         let renamed =
             self.tables.renames.get(&record.correlation_id.external).filter(|name| !name.is_empty());
         let name = renamed
             .or(symbol.and_then(|it| it.formatted_kernel_name.as_ref()))
             .map_or_else(|| format!("kernel {}", info.kernel_id), String::clone);
         let of_symbol = |figure: fn(&Symbol) -> Option<i64>| symbol.and_then(figure);
-        let (grid, group) = (info.grid_size, info.workgroup_size);
+        let grid = info.grid_size;
+        let group = info.workgroup_size;
         let figures = [
             grid.x,
             grid.y,
@@ -174,8 +177,8 @@ impl Reader<'_, '_> {
                 .or(record.graph_exec_id["handle"].whole_i64())
                 .filter(|&id| id != 0),
         ];
-        let (timed, queue) =
-            (self.timed("kernel_dispatch", record, &name)?, info.queue_id.handle.cast_signed());
+        let timed = self.timed("kernel_dispatch", record, &name)?;
+        let queue = info.queue_id.handle.cast_signed();
         Some(Dispatch {
             timed,
             domain: Domain::of_kernel(&name),
@@ -208,10 +211,8 @@ impl Reader<'_, '_> {
                     .address
                     .as_str()
                     .and_then(|text| u64::from_str_radix(text.trim_start_matches("0x"), 16).ok());
-                let (address, queue) = (
-                    hex.or(record.address.whole_u64()).map(u64::cast_signed),
-                    record.queue_id.map_or(UNKNOWN, |it| it.handle.cast_signed()),
-                );
+                let address = hex.or(record.address.whole_u64()).map(u64::cast_signed);
+                let queue = record.queue_id.map_or(UNKNOWN, |it| it.handle.cast_signed());
                 self.run.allocation(
                     timed,
                     &format!("{list} {name}").to_uppercase(),
@@ -239,7 +240,8 @@ impl Reader<'_, '_> {
         &mut self,
         CounterRecord { thread_id, stream_id, dispatch_data, records }: CounterRecord,
     ) -> Result<(), ReadError> {
-        let (info, mut sums) = (dispatch_data.dispatch_info, BTreeMap::<u64, f64>::new());
+        let info = dispatch_data.dispatch_info;
+        let mut sums = BTreeMap::<u64, f64>::new();
         for record in &records {
             let value = record.value.as_f64().or_else(|| record.value.as_str()?.parse().ok());
             *sums.entry(record.counter_id.handle).or_default() += value.unwrap_or(f64::NAN);
@@ -293,10 +295,8 @@ impl Reader<'_, '_> {
                     .reduce(|all, bit| all | bit),
             )
         };
-        let (Extent { x, y, z }, reason) = (
-            record.wrkgrp_id,
-            record.snapshot.get("stall_reason").and_then(Value::as_str).unwrap_or_default(),
-        );
+        let Extent { x, y, z } = record.wrkgrp_id;
+        let reason = record.snapshot.get("stall_reason").and_then(Value::as_str).unwrap_or_default();
         let sample = PcSample {
             time: span.start.0,
             exec_mask: record.exec_mask.unwrap_or(0).cast_signed(),

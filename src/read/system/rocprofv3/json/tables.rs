@@ -89,7 +89,10 @@ impl Tables {
 
     fn read_strings(&mut self, stream: &mut JsonStream<'_>, key: &str) -> Result<(), ReadError> {
         let read_map = |stream: &mut JsonStream<'_>, map: &mut FxHashMap<u64, String>| {
-            each(stream, |it: Entry| Ok(_ = map.insert(it.key, it.value)))
+            each(stream, |it: Entry| {
+                map.insert(it.key, it.value);
+                Ok(())
+            })
         };
         match key {
             "buffer_records" => stream.value().map(|kinds| self.operations = kinds.unwrap_or_default()),

@@ -38,7 +38,9 @@ impl SetReader<'_> {
     }
 
     pub(super) fn read_regions(&mut self, samples: &mut Samples) -> Result<(), ReadError> {
-        let (set, mut sheet, mut cells) = (self.set, self.event_sheet("Call", Vec::new()), Vec::new());
+        let set = self.set;
+        let mut sheet = self.event_sheet("Call", Vec::new());
+        let mut cells = Vec::new();
         let mut calls = Strings::new(set.database, &set.table("string"), "string")?;
         set.scan("region", "id start end name_id event_id? pid tid", "", |row| {
             let event = self.event(row.int(4));
@@ -51,8 +53,8 @@ impl SetReader<'_> {
                 None => calls.get(row.id(3), |text| Ok((self.feed.name(text), Domain::of_call(text))))?,
             };
             let track = self.topology.track(self.feed, kind, [row.id(5), row.id(6)]);
-            let (domain, record) =
-                (event.domain.unwrap_or(domain), sheet.push(event.cells(&[], &mut cells))?);
+            let domain = event.domain.unwrap_or(domain);
+            let record = sheet.push(event.cells(&[], &mut cells))?;
             self.add(
                 Slice { track, stream: None, span, name, domain, record },
                 &event,
@@ -64,7 +66,9 @@ impl SetReader<'_> {
 
     /// `rocprofv3` writes a call or marker of no length as a sample.
     pub(super) fn read_instants(&mut self, samples: &Samples) -> Result<(), ReadError> {
-        let (set, mut sheet, mut cells) = (self.set, self.event_sheet("Instant", Vec::new()), Vec::new());
+        let set = self.set;
+        let mut sheet = self.event_sheet("Instant", Vec::new());
+        let mut cells = Vec::new();
         let mut tracks = FxHashMap::default();
         set.scan("track", "id pid? tid? name_id?", "", |row| {
             tracks.insert(row.id(0), [1, 2, 3].map(|column| row.id(column)));
@@ -84,8 +88,8 @@ impl SetReader<'_> {
                     None => (self.names.get(name, |text| Ok(self.feed.name(text)))?, Domain::Host),
                 };
                 let track = self.topology.track(self.feed, TrackKind::Thread, [process, thread]);
-                let (domain, record) =
-                    (event.domain.unwrap_or(domain), sheet.push(event.cells(&[], &mut cells))?);
+                let domain = event.domain.unwrap_or(domain);
+                let record = sheet.push(event.cells(&[], &mut cells))?;
                 self.feed.slice(Slice { track, stream: None, span, name, domain, record })?;
             }
         }

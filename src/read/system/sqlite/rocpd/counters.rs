@@ -28,12 +28,16 @@ impl SetReader<'_> {
         dispatches: &Index<DispatchRow>,
         mut sheet: SheetWriter<'_>,
     ) -> Result<u64, ReadError> {
-        let (set, mut count, mut parts) = (self.set, 0, IndexWriter::new(&self.builder.cache));
+        let set = self.set;
+        let mut count = 0;
+        let mut parts = IndexWriter::new(&self.builder.cache);
         let mut counters = rustc_hash::FxHashMap::default();
         set.scan("pmc_event", "id event_id? pmc_id value sample_id?", "", |row| {
             count += 1;
-            let (place, polled) = (|| set.database.place("pmc_event", row.int(0)), samples.claim(row.int(1)));
-            let (event, counter) = (row.id(1), row.id(2));
+            let place = || set.database.place("pmc_event", row.int(0));
+            let polled = samples.claim(row.int(1));
+            let event = row.id(1);
+            let counter = row.id(2);
             let Some(value) = row.real(3) else {
                 self.builder.skip(place());
                 return Ok(());

@@ -38,7 +38,8 @@ pub fn read_arguments(
     builder: &SystemBuilder,
     mut sheet: SheetWriter<'_>,
 ) -> Result<(), ReadError> {
-    let (mut rows, mut texts) = (IndexWriter::new(&builder.cache), builder.texts());
+    let mut rows = IndexWriter::new(&builder.cache);
+    let mut texts = builder.texts();
     set.scan("arg", "event_id position? name? value? type?", "", |row| {
         let mut text = |column| texts.add(&row.bytes(column));
         Ok(rows.push([row.id(0), row.id(1), text(2)?, text(3)?, text(4)?])?)
@@ -53,7 +54,8 @@ pub fn read_events(
     feed: &mut Feed,
     mut stacks: SheetWriter<'_>,
 ) -> Result<Index<EventRow>, ReadError> {
-    let (mut rows, mut texts) = (IndexWriter::new(&builder.cache), builder.texts());
+    let mut rows = IndexWriter::new(&builder.cache);
+    let mut texts = builder.texts();
     let mut categories = match set.table("info_category") {
         table if set.database.has(&table) => Strings::new(set.database, &table, "name")?,
         _ => Strings::new(set.database, &set.table("string"), "string")?,
@@ -104,7 +106,8 @@ impl<'a> SetReader<'a> {
             return EventInfo { id, ..EventInfo::default() };
         };
         let unstored = |value: i64| u32::try_from(value - 1).ok();
-        let (message, domain) = (unstored(named >> 8), unstored(named & 0xff).map(Domain::from_class));
+        let message = unstored(named >> 8);
+        let domain = unstored(named & 0xff).map(Domain::from_class);
         EventInfo { id, correlation: Some(correlation).filter(|&it| it != 0), category, message, domain }
     }
 

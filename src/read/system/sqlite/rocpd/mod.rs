@@ -48,8 +48,9 @@ pub fn read(
     for stem in UNREAD_STEMS {
         builder.warnings.add(UNREAD_TABLE, set.count(stem)?, format!("rocpd_{stem}"));
     }
-    let (arguments, stacks, values) =
-        (links::argument_sheet(builder), links::stack_sheet(builder), builder.counter_sheet());
+    let arguments = links::argument_sheet(builder);
+    let stacks = links::stack_sheet(builder);
+    let values = builder.counter_sheet();
     let linked = Linked { arguments: arguments.id(), stacks: stacks.id(), counters: values.id() };
     let read_rest = || {
         let events = links::read_events(set, builder, feed, stacks)?;

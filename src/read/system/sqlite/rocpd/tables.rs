@@ -97,7 +97,8 @@ impl TableSet<'_> {
     }
 
     pub(super) fn count(self, stem: &str) -> Result<u64, ReadError> {
-        let (table, mut count) = (self.table(stem), 0);
+        let table = self.table(stem);
+        let mut count = 0;
         if self.database.has(&table) {
             self.database.scan(
                 &format!("SELECT count(*) FROM {}", quoted(&table)),

@@ -91,7 +91,8 @@ impl Topology {
     }
 
     fn process(&self, feed: &mut Feed, id: i64) -> BranchId {
-        let ([_, parent, command], host) = (self.processes.get(id), self.host(feed));
+        let [_, parent, command] = self.processes.get(id);
+        let host = self.host(feed);
         let program = command.split(' ').next().and_then(|it| it.rsplit('/').next()).unwrap_or_default();
         feed.branch(Branch {
             description: program.to_owned(),
@@ -115,11 +116,13 @@ impl Topology {
 
     /// What has no agent hangs below its process.
     fn agent(&self, feed: &mut Feed, id: i64) -> BranchId {
-        let (name, [_, _, _, architecture, product, extdata]) = (self.agent_name(id), self.agents.get(id));
+        let name = self.agent_name(id);
+        let [_, _, _, architecture, product, extdata] = self.agents.get(id);
         if name.is_empty() {
             return self.process(feed, self.processes.first_id());
         }
-        let (hardware, host) = (serde_json::from_str::<Value>(extdata).unwrap_or_default(), self.host(feed));
+        let hardware = serde_json::from_str::<Value>(extdata).unwrap_or_default();
+        let host = self.host(feed);
         let mut facts = facts([("Product", product), ("Architecture", architecture)]);
         let known = HARDWARE
             .iter()

@@ -22,7 +22,8 @@ impl SetReader<'_> {
             .into_iter()
             .chain(counts)
             .chain([Field::Bytes("Arguments".into()), Field::Text("Symbol".into())]);
-        let (mut sheet, mut symbols) = (self.builder.sheet("Kernel", fields.collect()), Symbols::default());
+        let mut sheet = self.builder.sheet("Kernel", fields.collect());
+        let mut symbols = Symbols::default();
         let columns = "id arch_vgpr_count? accum_vgpr_count? sgpr_count? kernarg_segment_size? kernel_name? display_name?";
         self.set.scan("info_kernel_symbol", columns, "ORDER BY 1", |row| {
             let name = Some(row.text(6)).filter(|name| !name.is_empty()).unwrap_or_else(|| row.text(5));
@@ -54,7 +55,8 @@ impl SetReader<'_> {
 
     /// Lists the dispatches by event if `are_counted`.
     pub(super) fn read_dispatches(&mut self, are_counted: bool) -> Result<Index<DispatchRow>, ReadError> {
-        let ((symbols, kernels), set) = (self.read_symbols()?, self.set);
+        let (symbols, kernels) = self.read_symbols()?;
+        let set = self.set;
         let extents = ["Grid, in work-items", "Workgroup"].into_iter().flat_map(|name| [name; 3]);
         let fields = extents.map(|name| Field::Extent(name.into())).chain([
             Field::Bytes("LDS".into()),
@@ -63,7 +65,8 @@ impl SetReader<'_> {
             Field::Text("Renamed to".into()),
             Field::Link(vec![kernels]),
         ]);
-        let (mut sheet, mut cells) = (self.event_sheet("Launch", fields.collect()), Vec::new());
+        let mut sheet = self.event_sheet("Launch", fields.collect());
+        let mut cells = Vec::new();
         let mut by_event = IndexWriter::new(&self.builder.cache);
         let columns = "id start end event_id? pid? stream_id? agent_id queue_id? grid_size_x? grid_size_y? grid_size_z? \
                        workgroup_size_x? workgroup_size_y? workgroup_size_z? group_segment_size? private_segment_size? \
@@ -71,7 +74,8 @@ impl SetReader<'_> {
         set.scan("kernel_dispatch", columns, "", |row| {
             let place = || set.database.place("kernel_dispatch", row.int(0));
             let Some(span) = self.builder.span(row.int(1), row.int(2), place) else { return Ok(()) };
-            let (event, agent) = (self.event(row.int(3)), row.id(6));
+            let event = self.event(row.int(3));
+            let agent = row.id(6);
             let mut own: [i64; 11] = std::array::from_fn(|column| stored(row.int(8 + column)));
             own[9] = self.notes.get(row.id(17), |text| self.texts.add(text.as_bytes()))?;
             let (name, domain) =
@@ -79,8 +83,8 @@ impl SetReader<'_> {
             if let Some(id) = event.id.filter(|_| are_counted) {
                 by_event.push([id, span.start.0, agent])?;
             }
-            let ((track, stream), record) =
-                (self.tracks_of(row, TrackKind::Queue, agent), sheet.push(event.cells(&own, &mut cells))?);
+            let (track, stream) = self.tracks_of(row, TrackKind::Queue, agent);
+            let record = sheet.push(event.cells(&own, &mut cells))?;
             self.add(Slice { track, stream, span, name, domain, record }, &event, Role::Work)
         })?;
         self.builder.finish_sheet(sheet)?;
@@ -91,18 +95,16 @@ impl SetReader<'_> {
         let ends = ["From", "To"]
             .into_iter()
             .flat_map(|end| [Field::Text(end.into()), Field::Address(format!("{end} address"))]);
-        let (set, mut sheet, mut cells) = (
-            self.set,
-            self.event_sheet("Copy", [Field::Moved].into_iter().chain(ends).collect()),
-            Vec::new(),
-        );
+        let set = self.set;
+        let mut sheet = self.event_sheet("Copy", [Field::Moved].into_iter().chain(ends).collect());
+        let mut cells = Vec::new();
         let columns = "id start end event_id? pid? stream_id? dst_agent_id? queue_id? name_id size? src_agent_id? \
                        src_address? dst_address?";
         set.scan("memory_copy", columns, "", |row| {
             let place = || set.database.place("memory_copy", row.int(0));
             let Some(span) = self.builder.span(row.int(1), row.int(2), place) else { return Ok(()) };
-            let (event, name) =
-                (self.event(row.int(3)), self.names.get(row.id(8), |text| Ok(self.feed.name(text)))?);
+            let event = self.event(row.int(3));
+            let name = self.names.get(row.id(8), |text| Ok(self.feed.name(text)))?;
             let [from, to] =
                 [10, 6].map(|column| self.texts.add(self.topology.agent_name(row.id(column)).as_bytes()));
             let own = [stored(row.int(9)), from?, stored(row.int(11)), to?, stored(row.int(12))];
@@ -115,16 +117,21 @@ impl SetReader<'_> {
 
     pub(super) fn read_allocations(&mut self) -> Result<(), ReadError> {
         let fields = vec![Field::Bytes("Size".into()), Field::Address("Address".into())];
-        let (set, mut sheet, mut cells) = (self.set, self.event_sheet("Allocation", fields), Vec::new());
+        let set = self.set;
+        let mut sheet = self.event_sheet("Allocation", fields);
+        let mut cells = Vec::new();
         let mut ledger = Ledger::default();
         let columns =
             "id start end event_id? pid? stream_id? agent_id? queue_id? type? level? size? address?";
         set.scan("memory_allocate", columns, "ORDER BY 2, 1", |row| {
             let place = || set.database.place("memory_allocate", row.int(0));
             let Some(span) = self.builder.span(row.int(1), row.int(2), place) else { return Ok(()) };
-            let (event, kind, level) = (self.event(row.int(3)), row.text(8), row.text(9));
+            let event = self.event(row.int(3));
+            let kind = row.text(8);
+            let level = row.text(9);
             let pool = ["REAL", "VIRTUAL", "SCRATCH"].iter().position(|&it| it == level).unwrap_or(0) as i64;
-            let (frees, replaces) = (matches!(&*kind, "FREE" | "RECLAIM"), kind == "REALLOC");
+            let frees = matches!(&*kind, "FREE" | "RECLAIM");
+            let replaces = kind == "REALLOC";
             let mut allocation = Allocation {
                 pool,
                 address: row.int(11),

@@ -52,7 +52,9 @@ impl<'a> Sheets<'a> {
     }
 
     pub fn fill(mut self, tables: Tables<'_>) -> Result<Joins, ReadError> {
-        let (builder, mut texts, mut strings) = (tables.builder, tables.builder.texts(), tables.strings()?);
+        let builder = tables.builder;
+        let mut texts = tables.builder.texts();
+        let mut strings = tables.strings()?;
         let mut causes = IndexWriter::new(&builder.cache);
         tables.scan("api_ops", "op_id api_id", "", |row| Ok(causes.push([row.id(0), row.id(1)])?))?;
 

@@ -23,9 +23,11 @@ pub fn read(
     feed: &mut Feed,
     progress: &Progress,
 ) -> Result<u64, ReadError> {
-    let (tables, sheets, mut flows) =
-        (Tables { database, source, builder, progress }, Sheets::new(builder), builder.flows());
-    let ([launches, copies, stacks], counters) = (sheets.of_calls(), sheets.counters.id());
+    let tables = Tables { database, source, builder, progress };
+    let sheets = Sheets::new(builder);
+    let mut flows = builder.flows();
+    let [launches, copies, stacks] = sheets.of_calls();
+    let counters = sheets.counters.id();
     let (calls, joins) = rayon::join(
         || tables.read_calls(feed, &mut flows, vec![launches, copies, stacks]),
         || sheets.fill(tables),
@@ -58,10 +60,13 @@ impl Tables<'_> {
         links: Vec<SheetId>,
     ) -> Result<(), ReadError> {
         let fields = vec![Field::Flow(flows.id()), Field::Text("Arguments".into()), Field::Link(links)];
-        let (mut sheet, mut texts) = (self.builder.sheet("Call", fields), self.builder.texts());
+        let mut sheet = self.builder.sheet("Call", fields);
+        let mut texts = self.builder.texts();
         let table = if self.database.has("rocpd_ustring") { "rocpd_ustring" } else { "rocpd_string" };
-        let (mut names, mut arguments) = (self.strings()?, Strings::new(self.database, table, "string")?);
-        let (mut messages, marker) = (Strings::new(self.database, table, "string")?, feed.name("UserMarker"));
+        let mut names = self.strings()?;
+        let mut arguments = Strings::new(self.database, table, "string")?;
+        let mut messages = Strings::new(self.database, table, "string")?;
+        let marker = feed.name("UserMarker");
         self.scan("api", "id start end pid tid apiName_id args_id?", "", |row| {
             let place = || self.database.place("api", row.int(0));
             let Some(span) = self.builder.span(row.int(1), row.int(2), place) else { return Ok(()) };
@@ -79,7 +84,8 @@ impl Tables<'_> {
                 ),
                 _ => (name, arguments.get(row.id(6), |text| texts.add(text.as_bytes()))?),
             };
-            let (id, track) = (row.id(0), self.track(feed, TrackKind::Thread, [row.id(3), row.id(4)]));
+            let id = row.id(0);
+            let track = self.track(feed, TrackKind::Thread, [row.id(3), row.id(4)]);
             let record = sheet.push(&[stored(Some(id)), arguments, stored(Some(id))])?;
             flows.push(id, feed.role_of_call(name), track, span, record)?;
             Ok(feed.slice(Slice { track, stream: None, span, name, domain, record })?)
@@ -98,10 +104,11 @@ impl Tables<'_> {
     ) -> Result<(), ReadError> {
         let fields =
             [Field::Flow(flows.id()), Field::Text("Type".into())].into_iter().chain(links.map(Field::Link));
-        let (mut sheet, mut texts) =
-            (self.builder.sheet("Operation", fields.collect()), self.builder.texts());
-        let (mut kinds, mut descriptions, counters) =
-            (self.strings()?, self.strings()?, self.strings::<()>()?);
+        let mut sheet = self.builder.sheet("Operation", fields.collect());
+        let mut texts = self.builder.texts();
+        let mut kinds = self.strings()?;
+        let mut descriptions = self.strings()?;
+        let counters = self.strings::<()>()?;
         self.scan("op", "id start end gpuId queueId description_id? opType_id", "", |row| {
             let place = || self.database.place("op", row.int(0));
             let Some(span) = self.builder.span(row.int(1), row.int(2), place) else { return Ok(()) };
@@ -116,18 +123,18 @@ impl Tables<'_> {
                 Ok((!text.is_empty()).then(|| (feed.name(text), Domain::of_kernel(text))))
             })?;
             let (name, domain) = described.unwrap_or((kind_name, Domain::Kernel));
-            let (id, gpu, domain) = (row.id(0), row.id(3), if is_copy { Domain::Copy } else { domain });
-            let (calls, values) =
-                (&causes.rows()[causes.positions_of(id)], &values.rows()[values.positions_of(id)]);
-            let (call, track) =
-                (stored(calls.first().map(|it| it[1])), self.track(feed, TrackKind::Queue, [gpu, row.id(4)]));
+            let id = row.id(0);
+            let gpu = row.id(3);
+            let domain = if is_copy { Domain::Copy } else { domain };
+            let calls = &causes.rows()[causes.positions_of(id)];
+            let values = &values.rows()[values.positions_of(id)];
+            let call = stored(calls.first().map(|it| it[1]));
+            let track = self.track(feed, TrackKind::Queue, [gpu, row.id(4)]);
             let record = sheet.push(&[call, kind, call, stored(values.first().map(|_| id))])?;
             calls.iter().try_for_each(|&[_, call]| flows.push(call, Role::Work, track, span, record))?;
             for instances in values.chunk_by(|left, right| left[1] == right[1]) {
-                let (counter, value) = (
-                    instances[0][1],
-                    instances.iter().map(|row| f64::from_bits(row[2].cast_unsigned())).sum::<f64>(),
-                );
+                let counter = instances[0][1];
+                let value = instances.iter().map(|row| f64::from_bits(row[2].cast_unsigned())).sum::<f64>();
                 let track = self.counter_track(
                     feed,
                     TrackKind::DispatchCounter,
@@ -146,7 +153,8 @@ impl Tables<'_> {
         let mut count = 0;
         self.scan("monitor", "id start deviceType deviceId monitorType value", "", |row| {
             count += 1;
-            let (place, value) = (|| self.database.place("monitor", row.int(0)), row.real(5));
+            let place = || self.database.place("monitor", row.int(0));
+            let value = row.real(5);
             let Some((span, value)) = self.builder.span(row.int(1), value.and(row.int(1)), place).zip(value)
             else {
                 return Ok(());
