@@ -7,7 +7,9 @@ use std::sync::Arc;
 
 use criterion::{BatchSize, BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
 use wavelens::analysis::report::Report;
-use wavelens::analysis::system::{Column, Extract, Filter, Grouping, Matches, Query, Sort, Subject};
+use wavelens::analysis::system::{
+    Column, Extract, Filter, Grouping, Matches, Query, Sort, Subject,
+};
 use wavelens::app::load;
 use wavelens::draw::Rect;
 use wavelens::read::{self, Preference, Trust};
@@ -18,7 +20,9 @@ use wavelens::synth::{self, Gemm, irregular};
 use wavelens::trace::cache::Cache;
 use wavelens::trace::system::SystemTrace;
 use wavelens::trace::thread::{Cut, Subset, Wave};
-use wavelens::trace::{AnyTrace, Buckets, Busy, Clock, Event, Progress, Span, Ticks, Time, TraceBuilder};
+use wavelens::trace::{
+    AnyTrace, Buckets, Busy, Clock, Event, Progress, Span, Ticks, Time, TraceBuilder,
+};
 use wavelens::view::{Scene, Sheet};
 use wavelens::write::export::{Exportable, export};
 use wavelens::write::{Output, write_rocpd, write_ui_output};
@@ -35,14 +39,22 @@ fn scratch() -> (tempfile::TempDir, Cache) {
 
 fn reading(criterion: &mut Criterion) {
     let (folder, cache) = scratch();
-    let trace = folder.path().canonicalize().expect("a scratch folder").join("trace");
-    write_ui_output(&Gemm::new(FOLDER_TOKENS, 1), &trace, &Progress::default()).expect("a written trace");
+    let trace = folder
+        .path()
+        .canonicalize()
+        .expect("a scratch folder")
+        .join("trace");
+    write_ui_output(&Gemm::new(FOLDER_TOKENS, 1), &trace, &Progress::default())
+        .expect("a written trace");
     scanning(criterion, &trace.join("se0_sm0_sl0_wv0.json"));
 
     let mut group = criterion.benchmark_group("open");
-    group.sample_size(10).throughput(Throughput::Elements(FOLDER_TOKENS));
+    group
+        .sample_size(10)
+        .throughput(Throughput::Elements(FOLDER_TOKENS));
     for (name, trust) in [("first", Trust::Never), ("second", Trust::SameFiles)] {
-        let open = || read::open(&trace, &cache, trust, &Progress::default()).expect("an open trace");
+        let open =
+            || read::open(&trace, &cache, trust, &Progress::default()).expect("an open trace");
         group.bench_function(name, |bencher| bencher.iter(open));
     }
 }
@@ -75,8 +87,9 @@ fn scanning(criterion: &mut Criterion, wave_file: &Path) {
 fn viewing(criterion: &mut Criterion) {
     let (_folder, cache) = scratch();
     for (size, tokens) in [("10M", 10_000_000), ("100M", 100_000_000)] {
-        let thread =
-            Arc::new(synth::build(&Gemm::new(tokens, 1), &cache, &Progress::default()).expect("a store"));
+        let thread = Arc::new(
+            synth::build(&Gemm::new(tokens, 1), &cache, &Progress::default()).expect("a store"),
+        );
         let whole = thread.details.span;
         let middle = |length: i64| {
             Span::instant(whole.start + Ticks(whole.length().0 / 2)).with_margin(Ticks(length / 2))
@@ -84,27 +97,49 @@ fn viewing(criterion: &mut Criterion) {
         let half = middle(whole.length().0 / 2);
         criterion.bench_function(&format!("costs of half the trace/{size}"), |bencher| {
             bencher.iter(|| {
-                thread.totals(Subset { span: half, ..Subset::ALL }, Cut::Tokens, &Progress::default())
+                thread.totals(
+                    Subset {
+                        span: half,
+                        ..Subset::ALL
+                    },
+                    Cut::Tokens,
+                    &Progress::default(),
+                )
             })
         });
 
         let mut document = Document::new(thread, &Settings::default());
         document.apply(DocumentCommand::In(
             document.view,
-            TimelineCommand::Resize { height: CANVAS.height().into() },
+            TimelineCommand::Resize {
+                height: CANVAS.height().into(),
+            },
         ));
         let mut group = criterion.benchmark_group("draw list");
         group.sample_size(30);
-        for (zoom, span) in
-            [("whole trace", whole), ("100,000 cycles", middle(100_000)), ("1,000 cycles", middle(1000))]
-        {
-            document.apply(DocumentCommand::In(document.view, TimelineCommand::JumpTo(span)));
+        for (zoom, span) in [
+            ("whole trace", whole),
+            ("100,000 cycles", middle(100_000)),
+            ("1,000 cycles", middle(1000)),
+        ] {
+            document.apply(DocumentCommand::In(
+                document.view,
+                TimelineCommand::JumpTo(span),
+            ));
             let scene = Scene::of(
                 &document,
                 document.view,
-                Sheet::of(&document, document.view, ThemeName::Dark.theme(), CANVAS, 1.0),
+                Sheet::of(
+                    &document,
+                    document.view,
+                    ThemeName::Dark.theme(),
+                    CANVAS,
+                    1.0,
+                ),
             );
-            group.bench_function(BenchmarkId::new(zoom, size), |bencher| bencher.iter(|| scene.draw_rows()));
+            group.bench_function(BenchmarkId::new(zoom, size), |bencher| {
+                bencher.iter(|| scene.draw_rows())
+            });
         }
     }
 }
@@ -115,13 +150,23 @@ fn streams(criterion: &mut Criterion) {
     let progress = &Progress::default();
     let mut group = criterion.benchmark_group("first open");
     for events in [SYSTEM_EVENTS / 10, SYSTEM_EVENTS] {
-        let system = Training::new(events, 1).build(&cache, progress).expect("a store");
-        group.sample_size(10).throughput(Throughput::Elements(events));
+        let system = Training::new(events, 1)
+            .build(&cache, progress)
+            .expect("a store");
+        group
+            .sample_size(10)
+            .throughput(Throughput::Elements(events));
         for target in [Target::ChromeJson, Target::Perfetto, Target::Rocprofv3Csv] {
             let path = folder.path().join(format!("{events}{}", target.ending()));
             let written = LazyCell::new(|| {
-                export(Exportable::System(&system), target, Span::ALL, &Output::new(&path), progress)
-                    .expect("an export")
+                export(
+                    Exportable::System(&system),
+                    target,
+                    Span::ALL,
+                    &Output::new(&path),
+                    progress,
+                )
+                .expect("an export")
             });
             group.bench_function(BenchmarkId::new(format!("{target:?}"), events), |bencher| {
                 LazyCell::force(&written);
@@ -135,19 +180,35 @@ fn streams(criterion: &mut Criterion) {
 fn reporting(criterion: &mut Criterion) {
     let (_folder, cache) = scratch();
     let progress = &Progress::default();
-    let system =
-        |events| AnyTrace::System(Training::new(events, 1).build(&cache, progress).expect("a store").into());
-    let thread = |tokens| {
-        AnyTrace::Thread(synth::build(&Gemm::new(tokens, 1), &cache, progress).expect("a store").into())
+    let system = |events| {
+        AnyTrace::System(
+            Training::new(events, 1)
+                .build(&cache, progress)
+                .expect("a store")
+                .into(),
+        )
     };
-    let kinds: [(_, u64, &dyn Fn(u64) -> AnyTrace); 2] =
-        [("events", 10_000_000, &system), ("tokens", 100_000_000, &thread)];
+    let thread = |tokens| {
+        AnyTrace::Thread(
+            synth::build(&Gemm::new(tokens, 1), &cache, progress)
+                .expect("a store")
+                .into(),
+        )
+    };
+    let kinds: [(_, u64, &dyn Fn(u64) -> AnyTrace); 2] = [
+        ("events", 10_000_000, &system),
+        ("tokens", 100_000_000, &thread),
+    ];
     for (noun, most, build) in kinds {
         let mut group = criterion.benchmark_group(noun);
         for count in [most / 10, most] {
             let trace = LazyCell::new(|| build(count));
-            group.sample_size(10).throughput(Throughput::Elements(count));
-            group.bench_function(BenchmarkId::new("build", count), |bencher| bencher.iter(|| build(count)));
+            group
+                .sample_size(10)
+                .throughput(Throughput::Elements(count));
+            group.bench_function(BenchmarkId::new("build", count), |bencher| {
+                bencher.iter(|| build(count))
+            });
             group.bench_function(BenchmarkId::new("report", count), |bencher| {
                 let trace = &*trace;
                 bencher.iter(|| Report::of(trace, Subset::ALL, progress));
@@ -160,10 +221,13 @@ fn database(criterion: &mut Criterion) {
     let (folder, cache) = scratch();
     let progress = &Progress::default();
     let path = folder.path().join("run.db");
-    let written =
-        LazyCell::new(|| write_rocpd(&Training::new(SYSTEM_EVENTS, 1), &path, progress).expect("a database"));
+    let written = LazyCell::new(|| {
+        write_rocpd(&Training::new(SYSTEM_EVENTS, 1), &path, progress).expect("a database")
+    });
     let mut group = criterion.benchmark_group("first open");
-    group.sample_size(10).throughput(Throughput::Elements(SYSTEM_EVENTS));
+    group
+        .sample_size(10)
+        .throughput(Throughput::Elements(SYSTEM_EVENTS));
     group.bench_function(BenchmarkId::new("Rocpd", SYSTEM_EVENTS), |bencher| {
         LazyCell::force(&written);
         bencher.iter(|| first_open(&path, &cache));
@@ -172,7 +236,15 @@ fn database(criterion: &mut Criterion) {
 
 fn first_open(path: &Path, cache: &Cache) -> AnyTrace {
     let request = Request::Path(path.into());
-    load(request, Preference::System, cache, Trust::Never, &Progress::default()).result.expect("a trace")
+    load(
+        request,
+        Preference::System,
+        cache,
+        Trust::Never,
+        &Progress::default(),
+    )
+    .result
+    .expect("a trace")
 }
 
 /// The pyramids of eight bursty lanes and of their group.
@@ -187,9 +259,19 @@ fn summaries(criterion: &mut Criterion) {
             let mut start = Time(0);
             for _ in 0..SYSTEM_EVENTS / 8 {
                 let duration = Ticks(rng.i64(1..1000));
-                writer.push(Event { start, duration, class: rng.u32(..6), ..Event::default() })?;
-                start =
-                    start + duration + Ticks(if rng.u32(..5000) == 0 { 1 << rng.u32(20..32) } else { 50 });
+                writer.push(Event {
+                    start,
+                    duration,
+                    class: rng.u32(..6),
+                    ..Event::default()
+                })?;
+                start = start
+                    + duration
+                    + Ticks(if rng.u32(..5000) == 0 {
+                        1 << rng.u32(20..32)
+                    } else {
+                        50
+                    });
             }
             let lane = writer.finish()?;
             lanes.push(builder.add_lane(String::new(), lane, Ticks(0)));
@@ -198,11 +280,18 @@ fn summaries(criterion: &mut Criterion) {
         std::io::Result::Ok((builder, root))
     };
     let summarize = |(mut builder, root): (TraceBuilder, _)| {
-        (builder.summarize(&Progress::default()).expect("a store"), root)
+        (
+            builder.summarize(&Progress::default()).expect("a store"),
+            root,
+        )
     };
     let mut group = criterion.benchmark_group("summaries");
     group.sample_size(10).bench_function("build", |bencher| {
-        bencher.iter_batched(|| lanes_in_a_group().expect("a store"), summarize, BatchSize::PerIteration);
+        bencher.iter_batched(
+            || lanes_in_a_group().expect("a store"),
+            summarize,
+            BatchSize::PerIteration,
+        );
     });
     let (trace, root) = summarize(lanes_in_a_group().expect("a store"));
     let whole = trace.node(root).extent.expect("events");
@@ -220,14 +309,41 @@ fn tables(criterion: &mut Criterion) {
         let store = irregular::write_store(10 * SYSTEM_EVENTS, &cache, progress).expect("a store");
         SystemTrace::open(&store).expect("a trace")
     });
-    let all = Query { limit: 1000, ..Query::new(Extract::all(Subject::Events)) };
-    let filter = Filter::parse("duration > 200 and name like '%1%'", Subject::Events).expect("a filter");
+    let all = Query {
+        limit: 1000,
+        ..Query::new(Extract::all(Subject::Events))
+    };
+    let filter =
+        Filter::parse("duration > 200 and name like '%1%'", Subject::Events).expect("a filter");
     let mut group = criterion.benchmark_group("irregular table");
-    group.sample_size(10).throughput(Throughput::Elements(10 * SYSTEM_EVENTS));
+    group
+        .sample_size(10)
+        .throughput(Throughput::Elements(10 * SYSTEM_EVENTS));
     for (name, query) in [
-        ("filter", Query { filter, ..all.clone() }),
-        ("sort", Query { sort: Some(Sort { column: Column::Amount, is_reversed: false }), ..all.clone() }),
-        ("group", Query { grouping: Some(Grouping::By(Column::Track)), ..all }),
+        (
+            "filter",
+            Query {
+                filter,
+                ..all.clone()
+            },
+        ),
+        (
+            "sort",
+            Query {
+                sort: Some(Sort {
+                    column: Column::Amount,
+                    is_reversed: false,
+                }),
+                ..all.clone()
+            },
+        ),
+        (
+            "group",
+            Query {
+                grouping: Some(Grouping::By(Column::Track)),
+                ..all
+            },
+        ),
     ] {
         group.bench_function(name, |bencher| {
             let system = &*system;
@@ -240,5 +356,7 @@ fn tables(criterion: &mut Criterion) {
     });
 }
 
-criterion_group!(benches, reading, viewing, streams, database, summaries, tables, reporting);
+criterion_group!(
+    benches, reading, viewing, streams, database, summaries, tables, reporting
+);
 criterion_main!(benches);

@@ -37,12 +37,25 @@ fn write_seeds() -> Result<(), Box<dyn std::error::Error>> {
         )?;
     }
     let mut seeds = vec![
-        ("text".to_owned(), b"duration > 2ms and not (name like '%a%' or track in ('b'))".to_vec()),
+        (
+            "text".to_owned(),
+            b"duration > 2ms and not (name like '%a%' or track in ('b'))".to_vec(),
+        ),
         ("text".to_owned(), b"sum[A / (B + 1e3), axis=CU]".to_vec()),
-        ("trace.rpv".to_owned(), include_bytes!("../tests/fixtures/project-v1.rpv").to_vec()),
+        (
+            "trace.rpv".to_owned(),
+            include_bytes!("../tests/fixtures/project-v1.rpv").to_vec(),
+        ),
     ];
-    for parent in [folder.path(), &folder.path().join(Target::Rocprofv3Csv.ending()), &BENCH.threads] {
-        for entry in fs::read_dir(parent)?.flatten().filter(|entry| entry.path().is_file()) {
+    for parent in [
+        folder.path(),
+        &folder.path().join(Target::Rocprofv3Csv.ending()),
+        &BENCH.threads,
+    ] {
+        for entry in fs::read_dir(parent)?
+            .flatten()
+            .filter(|entry| entry.path().is_file())
+        {
             let name = if parent == BENCH.threads {
                 entry.file_name().display().to_string()
             } else {

@@ -1,4 +1,5 @@
-// An import and a frame allocate from all cores at once, and the system's allocator hands pages back too eagerly.
+// An import and a frame allocate from all cores at once, and the system's allocator hands pages
+// back too eagerly.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
@@ -8,7 +9,8 @@ fn main() -> std::process::ExitCode {
     wavelens::run()
 }
 
-/// Mesa's layer that orders the adapters looks for a Wayland display, and prints errors where there can be none.
+/// Mesa's layer that orders the adapters looks for a Wayland display, and prints errors where there
+/// can be none.
 fn quiet_mesa() {
     let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
     let chooses_adapter = is_set("MESA_VK_DEVICE_SELECT") || is_set("DRI_PRIME");

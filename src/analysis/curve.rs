@@ -1,4 +1,5 @@
-//! Step curves that tell their least and greatest value over any span, so that no zoom loses a peak.
+//! Step curves that tell their least and greatest value over any span, so that no zoom loses a
+//! peak.
 
 use std::ops::Range;
 
@@ -17,12 +18,18 @@ impl Spread {
     pub const NONE: Self = Self::of(f32::NAN);
 
     pub const fn of(value: f32) -> Self {
-        Self { min: value, max: value }
+        Self {
+            min: value,
+            max: value,
+        }
     }
 
     #[inline]
     pub fn join(self, other: Self) -> Self {
-        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+        Self {
+            min: self.min.min(other.min),
+            max: self.max.max(other.max),
+        }
     }
 
     pub fn is_none(self) -> bool {
@@ -38,12 +45,18 @@ struct Bounds {
 }
 
 impl Bounds {
-    const NONE: Self = Self { min: f32::INFINITY, negated_max: f32::INFINITY };
+    const NONE: Self = Self {
+        min: f32::INFINITY,
+        negated_max: f32::INFINITY,
+    };
 
     #[inline]
     fn join(self, other: Self) -> Self {
         let lesser = |own: f32, other: f32| if other < own { other } else { own };
-        Self { min: lesser(self.min, other.min), negated_max: lesser(self.negated_max, other.negated_max) }
+        Self {
+            min: lesser(self.min, other.min),
+            negated_max: lesser(self.negated_max, other.negated_max),
+        }
     }
 
     #[inline]
@@ -56,14 +69,20 @@ impl Bounds {
         if self.min > -self.negated_max {
             Spread::NONE
         } else {
-            Spread { min: self.min, max: -self.negated_max }
+            Spread {
+                min: self.min,
+                max: -self.negated_max,
+            }
         }
     }
 }
 
 impl From<Spread> for Bounds {
     fn from(spread: Spread) -> Self {
-        Self::NONE.join(Self { min: spread.min, negated_max: -spread.max })
+        Self::NONE.join(Self {
+            min: spread.min,
+            negated_max: -spread.max,
+        })
     }
 }
 
@@ -79,18 +98,25 @@ impl FromIterator<(Time, Spread)> for Curve {
     /// Steps come in order of time.
     fn from_iter<I: IntoIterator<Item = (Time, Spread)>>(steps: I) -> Self {
         let mut latest = Spread::NONE;
-        let changes = steps.into_iter().filter(|&(_, value)| std::mem::replace(&mut latest, value) != value);
-        let (times, values): (Vec<_>, Vec<_>) = changes.map(|(time, it)| (time, Bounds::from(it))).unzip();
+        let changes = steps
+            .into_iter()
+            .filter(|&(_, value)| std::mem::replace(&mut latest, value) != value);
+        let (times, values): (Vec<_>, Vec<_>) =
+            changes.map(|(time, it)| (time, Bounds::from(it))).unzip();
         let coarser = |finer: &Vec<Bounds>| {
             (finer.len() > 1)
                 .then(|| Vec::from_iter(finer.chunks(FAN_OUT).map(|it| Bounds::NONE.join_all(it))))
         };
-        Self { times, levels: std::iter::successors(Some(values), coarser).collect() }
+        Self {
+            times,
+            levels: std::iter::successors(Some(values), coarser).collect(),
+        }
     }
 }
 
 impl Curve {
-    /// The running sum of `changes` from 0, within `span`. A point within `blur` of the one before replaces it.
+    /// The running sum of `changes` from 0, within `span`. A point within `blur` of the one before
+    /// replaces it.
     pub fn of_changes(mut changes: Vec<(Time, f64)>, blur: Ticks, span: Span) -> Self {
         changes.sort_unstable_by_key(|&(time, _)| time);
         let mut steps = vec![(span.start, Spread::of(0.0))];
@@ -99,17 +125,26 @@ impl Curve {
             value += change;
             let time = time.max(span.start);
             let replaced = steps.pop_if(|(before, _)| time - *before <= blur);
-            steps.push((replaced.map_or(time, |(before, _)| before), Spread::of(value as f32)));
+            steps.push((
+                replaced.map_or(time, |(before, _)| before),
+                Spread::of(value as f32),
+            ));
         }
-        steps.into_iter().chain([(span.end, Spread::NONE)]).collect()
+        steps
+            .into_iter()
+            .chain([(span.end, Spread::NONE)])
+            .collect()
     }
 
     pub fn overall(&self) -> Spread {
-        self.levels.last().map_or(Spread::NONE, |level| Bounds::NONE.join_all(level).spread())
+        self.levels
+            .last()
+            .map_or(Spread::NONE, |level| Bounds::NONE.join_all(level).spread())
     }
 
     pub fn over(&self, span: Span) -> Spread {
-        self.over_each(std::iter::once(span)).fold(Spread::NONE, Spread::join)
+        self.over_each(std::iter::once(span))
+            .fold(Spread::NONE, Spread::join)
     }
 
     /// The spans start in order of time, and lie close together.
@@ -119,8 +154,14 @@ impl Curve {
         let mut done_steps = 0;
         spans.map(move |span| {
             // A span most often begins where the one before ended.
-            let at_least = if done_until <= span.start { done_steps } else { first };
-            first = self.steps_before(span.start + Ticks(1), at_least).saturating_sub(1);
+            let at_least = if done_until <= span.start {
+                done_steps
+            } else {
+                first
+            };
+            first = self
+                .steps_before(span.start + Ticks(1), at_least)
+                .saturating_sub(1);
             done_until = span.end;
             done_steps = self.steps_before(span.end, first);
             self.over_steps(first..done_steps)
@@ -146,7 +187,9 @@ impl Curve {
                 return found.join_all(&level[start..end]).spread();
             }
             let before = Bounds::NONE.join_all(&level[start..inner_start * FAN_OUT]);
-            found = found.join(before).join(Bounds::NONE.join_all(&level[inner_end * FAN_OUT..end]));
+            found = found
+                .join(before)
+                .join(Bounds::NONE.join_all(&level[inner_end * FAN_OUT..end]));
             start = inner_start;
             end = inner_end;
         }

@@ -17,7 +17,8 @@ const RAW_STARTS_LIMIT: u64 = 16 << 20;
 /// gfx9 counts in fours, and narrower bins would be empty by turns.
 const MIN_BIN_BITS: u32 = 2;
 
-/// Summaries are this many levels finer than bins, since a clock offset moves them off the bins' grid.
+/// Summaries are this many levels finer than bins, since a clock offset moves them off the bins'
+/// grid.
 const SUMMARY_LEVELS_FINER: u32 = 3;
 
 /// A position that lies past the last bin of any grid.
@@ -47,12 +48,21 @@ pub struct Grid {
 impl Grid {
     pub fn covering(span: Span) -> Self {
         let last = (span.length().0 - 1).max(0);
-        let bin_bits = (MIN_BIN_BITS..62).find(|bits| (last >> bits) < MAX_BINS as i64).unwrap_or(62);
-        Self { start: span.start, bin_bits, bins: (last >> bin_bits) as usize + 1 }
+        let bin_bits = (MIN_BIN_BITS..62)
+            .find(|bits| (last >> bits) < MAX_BINS as i64)
+            .unwrap_or(62);
+        Self {
+            start: span.start,
+            bin_bits,
+            bins: (last >> bin_bits) as usize + 1,
+        }
     }
 
     pub fn span(&self) -> Span {
-        Span::new(self.start, self.start + Ticks((self.bins as i64).saturating_mul(1 << self.bin_bits)))
+        Span::new(
+            self.start,
+            self.start + Ticks((self.bins as i64).saturating_mul(1 << self.bin_bits)),
+        )
     }
 
     /// A sample's bin is its position shifted right by this.
@@ -60,7 +70,8 @@ impl Grid {
         self.bin_bits.min(u32::BITS - 1 - MAX_BINS.ilog2())
     }
 
-    /// A time in the 32 bits that a shader has: ticks from `start`, less any low bits that do not fit.
+    /// A time in the 32 bits that a shader has: ticks from `start`, less any low bits that do not
+    /// fit.
     pub fn position_of(&self, time: Time) -> u32 {
         ((time - self.start).0.max(0) >> (self.bin_bits - self.position_shift())) as u32
     }
@@ -80,7 +91,8 @@ pub struct Density {
     /// What it counts.
     pub roots: Vec<NodeId>,
     pub counts: Vec<u64>,
-    /// The own counts of each root of [`MANY_STARTS`] that has been binned, so that hiding it bins nothing.
+    /// The own counts of each root of [`MANY_STARTS`] that has been binned, so that hiding it bins
+    /// nothing.
     kept: FxHashMap<NodeId, Vec<u64>>,
 }
 
@@ -103,7 +115,8 @@ impl Density {
         density
     }
 
-    /// `bin` counts below some roots. Where `earlier` counts mostly the same ones, only the difference is binned.
+    /// `bin` counts below some roots. Where `earlier` counts mostly the same ones, only the
+    /// difference is binned.
     pub fn of<E>(
         trace: &Trace,
         roots: &[NodeId],
@@ -117,21 +130,39 @@ impl Density {
             let those = FxHashSet::from_iter(those);
             Vec::from_iter(these.iter().copied().filter(|root| !those.contains(root)))
         };
-        let nothing =
-            || Self { grid, roots: Vec::new(), counts: vec![0; grid.bins], kept: FxHashMap::default() };
-        let mut density = earlier.filter(|earlier| earlier.grid == grid).unwrap_or_else(nothing);
+        let nothing = || Self {
+            grid,
+            roots: Vec::new(),
+            counts: vec![0; grid.bins],
+            kept: FxHashMap::default(),
+        };
+        let mut density = earlier
+            .filter(|earlier| earlier.grid == grid)
+            .unwrap_or_else(nothing);
         let cost = |roots: &[NodeId]| -> u64 {
             let to_bin = roots.iter().filter(|root| !density.kept.contains_key(root));
-            to_bin.map(|&root| trace.node(root).events + EVENTS_FOR_A_ROOT).sum()
+            to_bin
+                .map(|&root| trace.node(root).events + EVENTS_FOR_A_ROOT)
+                .sum()
         };
-        let mut changed = [lacking(roots, &density.roots), lacking(&density.roots, roots)];
+        let mut changed = [
+            lacking(roots, &density.roots),
+            lacking(&density.roots, roots),
+        ];
         if cost(&changed.concat()) > cost(roots) {
             density.counts.fill(0);
             changed = [roots.into(), Vec::new()];
         }
-        for (roots, apply) in changed.into_iter().zip([u64::wrapping_add, u64::wrapping_sub]) {
+        for (roots, apply) in changed
+            .into_iter()
+            .zip([u64::wrapping_add, u64::wrapping_sub])
+        {
             let mut apply = |more: &[u64]| {
-                density.counts.iter_mut().zip(more).for_each(|(count, &more)| *count = apply(*count, more));
+                density
+                    .counts
+                    .iter_mut()
+                    .zip(more)
+                    .for_each(|(count, &more)| *count = apply(*count, more));
             };
             let (large, others): (Vec<_>, Vec<_>) = roots
                 .into_iter()
@@ -146,15 +177,27 @@ impl Density {
                 apply(&bin(&others)?);
             }
         }
-        Ok(Self { roots: roots.into(), ..density })
+        Ok(Self {
+            roots: roots.into(),
+            ..density
+        })
     }
 }
 
 fn without_common_ends<'a>(these: &'a [NodeId], those: &'a [NodeId]) -> [&'a [NodeId]; 2] {
-    let head = these.iter().zip(those).take_while(|(this, that)| this == that).count();
+    let head = these
+        .iter()
+        .zip(those)
+        .take_while(|(this, that)| this == that)
+        .count();
     let these = &these[head..];
     let those = &those[head..];
-    let tail = these.iter().rev().zip(those.iter().rev()).take_while(|(this, that)| this == that).count();
+    let tail = these
+        .iter()
+        .rev()
+        .zip(those.iter().rev())
+        .take_while(|(this, that)| this == that)
+        .count();
     [these, those].map(|roots| &roots[..roots.len() - tail])
 }
 
@@ -167,15 +210,21 @@ pub fn for_each_chunk(
     raw_limit: u64,
     mut bin: impl FnMut(Samples<'_>),
 ) {
-    let (raw, summarized): (Vec<NodeId>, Vec<_>) =
-        roots.iter().partition(|&&root| trace.node(root).events <= raw_limit);
+    let (raw, summarized): (Vec<NodeId>, Vec<_>) = roots
+        .iter()
+        .partition(|&&root| trace.node(root).events <= raw_limit);
     let mut pieces = Vec::new();
     for root in raw {
         let offset = trace.node(root).offset;
         trace.for_each_lane(root, grid.span() - offset, &mut |lane| {
             let firsts = (0..lane.events()).step_by(PIECE_SAMPLES as usize);
-            pieces
-                .extend(firsts.map(|first| (lane, offset, first..lane.events().min(first + PIECE_SAMPLES))));
+            pieces.extend(firsts.map(|first| {
+                (
+                    lane,
+                    offset,
+                    first..lane.events().min(first + PIECE_SAMPLES),
+                )
+            }));
         });
     }
     let mut positions = Vec::new();
@@ -192,21 +241,37 @@ pub fn for_each_chunk(
         }
         positions.resize(total as usize, 0);
         let mut unclaimed = positions.as_mut_slice();
-        let rooms = Vec::from_iter(lengths.iter().filter_map(|&length| unclaimed.split_off_mut(..length)));
-        rest.par_iter().zip(rooms).for_each(|((lane, offset, ordinals), mut room)| {
-            lane.for_each_starts(ordinals.clone(), |starts| {
-                let positions = room.split_off_mut(..starts.len()).unwrap_or_default();
-                place_starts(starts, *offset, grid, positions);
+        let rooms = Vec::from_iter(
+            lengths
+                .iter()
+                .filter_map(|&length| unclaimed.split_off_mut(..length)),
+        );
+        rest.par_iter()
+            .zip(rooms)
+            .for_each(|((lane, offset, ordinals), mut room)| {
+                lane.for_each_starts(ordinals.clone(), |starts| {
+                    let positions = room.split_off_mut(..starts.len()).unwrap_or_default();
+                    place_starts(starts, *offset, grid, positions);
+                });
             });
+        bin(Samples {
+            positions: &positions,
+            weights: None,
         });
-        bin(Samples { positions: &positions, weights: None });
         rest = &rest[lengths.len()..];
     }
     for roots in summarized.chunks((CHUNK_SAMPLES as usize / MAX_BINS) >> SUMMARY_LEVELS_FINER) {
-        let weigh = |buckets: &mut Buckets, &root: &NodeId| weighted_positions(trace, root, grid, buckets);
-        let (positions, weights): (Vec<_>, Vec<_>) =
-            roots.par_iter().map_init(Buckets::default, weigh).flatten_iter().unzip();
-        bin(Samples { positions: &positions, weights: Some(&weights) });
+        let weigh =
+            |buckets: &mut Buckets, &root: &NodeId| weighted_positions(trace, root, grid, buckets);
+        let (positions, weights): (Vec<_>, Vec<_>) = roots
+            .par_iter()
+            .map_init(Buckets::default, weigh)
+            .flatten_iter()
+            .unzip();
+        bin(Samples {
+            positions: &positions,
+            weights: Some(&weights),
+        });
     }
 }
 
@@ -217,25 +282,46 @@ fn place_starts(starts: &[u64], offset: Ticks, grid: Grid, positions: &mut [u32]
     let dropped_bits = grid.bin_bits - grid.position_shift();
     for (position, start) in positions.iter_mut().zip(starts) {
         let since = start.wrapping_sub(first.cast_unsigned());
-        *position = if since < length { (since >> dropped_bits) as u32 } else { OUTSIDE };
+        *position = if since < length {
+            (since >> dropped_bits) as u32
+        } else {
+            OUTSIDE
+        };
     }
 }
 
-/// The limit of [`for_each_chunk`]. It follows from the whole trace, so that a root counts the same in any company.
+/// The limit of [`for_each_chunk`]. It follows from the whole trace, so that a root counts the same
+/// in any company.
 pub fn raw_limit(events_in_trace: u64) -> u64 {
-    if events_in_trace <= RAW_STARTS_LIMIT { u64::MAX } else { FEW_EVENTS }
+    if events_in_trace <= RAW_STARTS_LIMIT {
+        u64::MAX
+    } else {
+        FEW_EVENTS
+    }
 }
 
 /// Whether the histogram would be made from summaries that are still being built.
 pub fn awaits_summaries(trace: &AnyTrace, roots: &[NodeId]) -> bool {
     trace.item_count() > RAW_STARTS_LIMIT
-        && roots.iter().any(|&root| trace.trace().awaits_summaries(root, Span::ALL))
+        && roots
+            .iter()
+            .any(|&root| trace.trace().awaits_summaries(root, Span::ALL))
 }
 
-fn weighted_positions(trace: &Trace, root: NodeId, grid: Grid, buckets: &mut Buckets) -> Vec<(u32, u32)> {
+fn weighted_positions(
+    trace: &Trace,
+    root: NodeId,
+    grid: Grid,
+    buckets: &mut Buckets,
+) -> Vec<(u32, u32)> {
     let offset = trace.node(root).offset;
     let mut samples = Vec::new();
-    trace.summarize(root, grid.bin_bits.saturating_sub(SUMMARY_LEVELS_FINER), grid.span() - offset, buckets);
+    trace.summarize(
+        root,
+        grid.bin_bits.saturating_sub(SUMMARY_LEVELS_FINER),
+        grid.span() - offset,
+        buckets,
+    );
     for (at, mut count) in buckets.counts().iter().copied().enumerate() {
         while count > 0 {
             let weight = u32::try_from(count).unwrap_or(u32::MAX);
@@ -249,15 +335,23 @@ fn weighted_positions(trace: &Trace, root: NodeId, grid: Grid, buckets: &mut Buc
 /// The twin of `shaders/density.wgsl`.
 pub fn bin_on_cpu(samples: Samples<'_>, position_shift: u32, counts: &mut [u64]) {
     let mut add = |position: u32, events: u64| {
-        counts.get_mut((position >> position_shift) as usize).into_iter().for_each(|count| *count += events);
+        counts
+            .get_mut((position >> position_shift) as usize)
+            .into_iter()
+            .for_each(|count| *count += events);
     };
     match samples.weights {
-        Some(weights) => {
-            samples.positions.iter().zip(weights).for_each(|(&at, &weight)| add(at, weight.into()))
-        }
+        Some(weights) => samples
+            .positions
+            .iter()
+            .zip(weights)
+            .for_each(|(&at, &weight)| add(at, weight.into())),
         // Neighbours mostly share a bin, and each addition to it would wait for the one before.
         None => {
-            for run in samples.positions.chunk_by(|left, right| (left ^ right) >> position_shift == 0) {
+            for run in samples
+                .positions
+                .chunk_by(|left, right| (left ^ right) >> position_shift == 0)
+            {
                 add(run[0], run.len() as u64);
             }
         }

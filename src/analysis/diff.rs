@@ -18,7 +18,9 @@ pub struct Comparison {
 
 impl Comparison {
     pub fn doubt_in_words(&self) -> Option<String> {
-        self.doubt.as_ref().map(|doubt| format!("The traces cannot tell which run is faster: {doubt}."))
+        self.doubt
+            .as_ref()
+            .map(|doubt| format!("The traces cannot tell which run is faster: {doubt}."))
     }
 }
 
@@ -28,5 +30,7 @@ pub(super) fn change(before: f64, after: f64) -> Option<f64> {
 }
 
 pub(super) fn signed(change: Option<f64>) -> String {
-    change.map(|change| format!(" ({change:+.1}%)")).unwrap_or_default()
+    change
+        .map(|change| format!(" ({change:+.1}%)"))
+        .unwrap_or_default()
 }

@@ -23,27 +23,41 @@ pub fn decimal(value: f64) -> String {
     }
     let decimals = (2.0 - value.abs().log10().floor()).clamp(3.0, 12.0) as usize;
     let text = format!("{:.decimals$}", value.abs());
-    let Some((Ok(whole), fraction)) =
-        text.split_once('.').map(|(whole, fraction)| (whole.parse::<i128>(), fraction))
+    let Some((Ok(whole), fraction)) = text
+        .split_once('.')
+        .map(|(whole, fraction)| (whole.parse::<i128>(), fraction))
     else {
         return format!("{value:e}");
     };
-    format!("{}{}.{fraction}", if value < 0.0 { "-" } else { "" }, grouped(whole))
-        .trim_end_matches('0')
-        .trim_end_matches('.')
-        .to_owned()
+    format!(
+        "{}{}.{fraction}",
+        if value < 0.0 { "-" } else { "" },
+        grouped(whole)
+    )
+    .trim_end_matches('0')
+    .trim_end_matches('.')
+    .to_owned()
 }
 
 /// A round figure on an axis: `2.5M`, `12,000`, `0.25`
 pub fn compact(value: f64) -> String {
-    let unit = [(1e12, "T"), (1e9, "B"), (1e6, "M")].into_iter().find(|(size, _)| value.abs() >= *size);
-    unit.map_or_else(|| decimal(value), |(size, name)| format!("{}{name}", decimal(value / size)))
+    let unit = [(1e12, "T"), (1e9, "B"), (1e6, "M")]
+        .into_iter()
+        .find(|(size, _)| value.abs() >= *size);
+    unit.map_or_else(
+        || decimal(value),
+        |(size, name)| format!("{}{name}", decimal(value / size)),
+    )
 }
 
 /// `1 wave`, `2,056 waves`
 pub fn counted(count: impl Into<i128>, noun: &str) -> String {
     let count = count.into();
-    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+    format!(
+        "{} {noun}{}",
+        grouped(count),
+        if count == 1 { "" } else { "s" }
+    )
 }
 
 /// `12,480 cyc` or `1.24 ms`
@@ -57,7 +71,9 @@ pub fn duration(ticks: Ticks, clock: Clock) -> String {
 /// Cycles, and the time that they take where the clock rate is known: `12,480 cyc · 6.01 µs`
 pub fn cycles_and_time(cycles: Ticks, hz: Option<f64>) -> String {
     let text = duration(cycles, Clock::Cycles);
-    hz.map_or(text.clone(), |hz| format!("{text} · {}", seconds(cycles.as_f64() / hz)))
+    hz.map_or(text.clone(), |hz| {
+        format!("{text} · {}", seconds(cycles.as_f64() / hz))
+    })
 }
 
 pub fn seconds(seconds: f64) -> String {
@@ -75,7 +91,11 @@ pub fn bytes(bytes: u64) -> String {
 /// A share that is not 0 never reads as 0.
 pub fn percent(part: u64, whole: u64) -> String {
     let percent = 100.0 * part as f64 / whole.max(1) as f64;
-    if part > 0 && percent < 0.05 { "<0.1%".to_owned() } else { format!("{percent:.1}%") }
+    if part > 0 && percent < 0.05 {
+        "<0.1%".to_owned()
+    } else {
+        format!("{percent:.1}%")
+    }
 }
 
 /// `1,200 · 12.5%`
@@ -83,7 +103,8 @@ pub fn share_of(part: u64, whole: u64) -> String {
     format!("{} · {}", grouped(part), percent(part, whole))
 }
 
-/// Takes out the commas that [`grouped`] puts in. Any other comma stays, so that `1,5us` is not read as 15.
+/// Takes out the commas that [`grouped`] puts in. Any other comma stays, so that `1,5us` is not
+/// read as 15.
 pub fn without_grouping(text: &str) -> String {
     let groups = |after: &str| after.bytes().take_while(u8::is_ascii_digit).count() == 3;
     text.char_indices()
@@ -113,7 +134,9 @@ pub fn exact_nanoseconds(ticks: Ticks) -> String {
     let sign = if ticks.0 < 0 { "-" } else { "" };
     let length = ticks.0.unsigned_abs();
     let groups = (length.max(1).ilog10() / 3).min(3);
-    let decimals = (0..groups).rev().map(|group| format!("{:03}", length / 1000_u64.pow(group) % 1000));
+    let decimals = (0..groups)
+        .rev()
+        .map(|group| format!("{:03}", length / 1000_u64.pow(group) % 1000));
     let whole = grouped(length / 1000_u64.pow(groups));
     let point = if groups > 0 { "." } else { "" };
     format!(
@@ -142,8 +165,14 @@ mod tests {
         assert_eq!(duration(Ticks(999_999), Clock::Nanoseconds), "1.00 ms");
         assert_eq!(duration(Ticks(7), Clock::Nanoseconds), "7 ns");
         assert_eq!(grouped(-123_456), "-123,456");
-        assert_eq!(cycles_and_time(Ticks(4000), Some(2e9)), "4,000 cyc · 2.00 µs");
-        assert_eq!([4.58271, 0.000_123_46, 1200.0].map(decimal), ["4.583", "0.000123", "1,200"]);
+        assert_eq!(
+            cycles_and_time(Ticks(4000), Some(2e9)),
+            "4,000 cyc · 2.00 µs"
+        );
+        assert_eq!(
+            [4.58271, 0.000_123_46, 1200.0].map(decimal),
+            ["4.583", "0.000123", "1,200"]
+        );
         assert_eq!(without_grouping("1,200..1,5us"), "1200..1,5us");
         assert_eq!(bytes(3 << 29), "1.50 GiB");
         assert_eq!([percent(1, 1_000_000), percent(0, 0)], ["<0.1%", "0.0%"]);

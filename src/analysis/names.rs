@@ -2,14 +2,21 @@
 
 /// The C++ name behind a mangled one; any other name as it is.
 pub fn demangled(name: &str) -> String {
-    let symbol = name.starts_with("_Z").then(|| cpp_demangle::Symbol::new(name.trim_end_matches(".kd")).ok());
-    symbol.flatten().and_then(|symbol| symbol.demangle().ok()).unwrap_or_else(|| name.to_owned())
+    let symbol = name
+        .starts_with("_Z")
+        .then(|| cpp_demangle::Symbol::new(name.trim_end_matches(".kd")).ok());
+    symbol
+        .flatten()
+        .and_then(|symbol| symbol.demangle().ok())
+        .unwrap_or_else(|| name.to_owned())
 }
 
 /// A kernel's own name, without return type, scope, template arguments and parameters.
 pub fn short(name: &str) -> String {
     let full = demangled(name);
-    let signature = full.trim_end_matches(" [clone .kd]").trim_end_matches(".kd");
+    let signature = full
+        .trim_end_matches(" [clone .kd]")
+        .trim_end_matches(".kd");
     if !signature.ends_with(')') {
         return full;
     }
@@ -27,8 +34,13 @@ pub fn short(name: &str) -> String {
         }
         before == (0, 0) && (round, angle) == (0, 0)
     };
-    let bare: String = signature.chars().filter(|letter| is_outermost(letter)).collect();
-    bare.rsplit([' ', ':']).find(|part| !part.is_empty()).map_or(full.clone(), str::to_owned)
+    let bare: String = signature
+        .chars()
+        .filter(|letter| is_outermost(letter))
+        .collect();
+    bare.rsplit([' ', ':'])
+        .find(|part| !part.is_empty())
+        .map_or(full.clone(), str::to_owned)
 }
 
 /// `file:line` of the innermost frame of a source reference.
@@ -51,7 +63,10 @@ pub fn clipped(text: &str, characters: usize) -> String {
 
 /// What the profilers' spellings of one kernel have in common.
 pub fn canonical(name: &str) -> String {
-    demangled(name).trim_end_matches(" [clone .kd]").trim_end_matches(".kd").to_owned()
+    demangled(name)
+        .trim_end_matches(" [clone .kd]")
+        .trim_end_matches(".kd")
+        .to_owned()
 }
 
 #[cfg(test)]
@@ -62,10 +77,19 @@ mod tests {
     fn names_lose_all_but_their_own_part() {
         assert_eq!(demangled("_Z9fill_zeroPfi"), "fill_zero(float*, int)");
         assert_eq!(short("_ZN2ns5inner4scanILi4EEEvPf"), "scan");
-        assert_eq!(short("void (anonymous namespace)::copy<a::b<c>>(int (*)(int))"), "copy");
+        assert_eq!(
+            short("void (anonymous namespace)::copy<a::b<c>>(int (*)(int))"),
+            "copy"
+        );
         assert_eq!(short("3 / 0x1700"), "3 / 0x1700");
         assert_eq!(short("f"), "f");
-        assert_eq!(short("enable_if<((8)>(0)), void>::type a::norm<8>(int) [clone .kd]"), "norm");
-        assert_eq!(short_source("/a/inner.h:3 -> /b/kernel.cpp:40"), "inner.h:3");
+        assert_eq!(
+            short("enable_if<((8)>(0)), void>::type a::norm<8>(int) [clone .kd]"),
+            "norm"
+        );
+        assert_eq!(
+            short_source("/a/inner.h:3 -> /b/kernel.cpp:40"),
+            "inner.h:3"
+        );
     }
 }

@@ -109,9 +109,18 @@ impl Tabulation {
         note: &'static str,
         headings: &[(&str, &str, Unit)],
     ) -> Self {
-        let headings =
-            headings.iter().map(|&(key, title, unit)| Heading { key: key.into(), title: title.into(), unit });
-        Self { key, title, note, headings: headings.collect(), lines: Vec::new() }
+        let headings = headings.iter().map(|&(key, title, unit)| Heading {
+            key: key.into(),
+            title: title.into(),
+            unit,
+        });
+        Self {
+            key,
+            title,
+            note,
+            headings: headings.collect(),
+            lines: Vec::new(),
+        }
     }
 
     pub fn push(&mut self, cells: Vec<Value>, spot: Option<Spot>) {
@@ -121,16 +130,28 @@ impl Tabulation {
 
     /// The columns for people, each with its position.
     pub fn shown(&self) -> impl Iterator<Item = (usize, &Heading)> + Clone {
-        self.headings.iter().enumerate().filter(|(_, heading)| !heading.title.is_empty())
+        self.headings
+            .iter()
+            .enumerate()
+            .filter(|(_, heading)| !heading.title.is_empty())
     }
 
     /// The positions of the lines: numbers from the largest down, then texts from the first up.
     pub fn order_by(&self, column: usize) -> Vec<usize> {
         let mut order = Vec::from_iter(0..self.lines.len());
-        let rank = |cell: &Value| (!cell.is_number(), cell.as_bool() != Some(true), cell.is_null());
+        let rank = |cell: &Value| {
+            (
+                !cell.is_number(),
+                cell.as_bool() != Some(true),
+                cell.is_null(),
+            )
+        };
         order.sort_by(|&left, &right| {
             let [left, right] = [left, right].map(|line| &self.lines[line].cells[column]);
-            let by_size = right.as_f64().partial_cmp(&left.as_f64()).unwrap_or(Ordering::Equal);
+            let by_size = right
+                .as_f64()
+                .partial_cmp(&left.as_f64())
+                .unwrap_or(Ordering::Equal);
             rank(left)
                 .cmp(&rank(right))
                 .then(by_size)
@@ -143,7 +164,12 @@ impl Tabulation {
     /// A list of objects.
     pub fn to_json(&self) -> Value {
         let object = |line: &Line| {
-            Value::from_iter(self.headings.iter().map(|it| it.key.clone()).zip(line.cells.clone()))
+            Value::from_iter(
+                self.headings
+                    .iter()
+                    .map(|it| it.key.clone())
+                    .zip(line.cells.clone()),
+            )
         };
         self.lines.iter().map(object).collect()
     }

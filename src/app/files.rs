@@ -12,15 +12,20 @@ pub fn save(path: &Path, what: Saving) -> Result<Option<Snapshot>, Question> {
     let output = &Output::new(path);
     let failed = |cause: &dyn std::fmt::Display| Question::Failed(write::failure(path, cause));
     match what {
-        Saving::Project { json, snapshot, traces, may_replace_newer } => {
-            match write::write_project(path, json, &traces, may_replace_newer) {
-                Err(ProjectError::Newer) => Err(Question::ReplaceNewer(path.to_owned())),
-                written => written.map(|()| Some(snapshot)).map_err(|cause| failed(&cause)),
-            }
-        }
-        Saving::Selection(system, span) => {
-            write::trim(&system, span, output, progress).map(|()| None).map_err(|cause| failed(&cause))
-        }
+        Saving::Project {
+            json,
+            snapshot,
+            traces,
+            may_replace_newer,
+        } => match write::write_project(path, json, &traces, may_replace_newer) {
+            Err(ProjectError::Newer) => Err(Question::ReplaceNewer(path.to_owned())),
+            written => written
+                .map(|()| Some(snapshot))
+                .map_err(|cause| failed(&cause)),
+        },
+        Saving::Selection(system, span) => write::trim(&system, span, output, progress)
+            .map(|()| None)
+            .map_err(|cause| failed(&cause)),
         Saving::Export(trace, target, span) => {
             write::export::export((&trace).into(), target, span, output, progress)
                 .map(|()| None)
@@ -33,14 +38,18 @@ pub fn save(path: &Path, what: Saving) -> Result<Option<Snapshot>, Question> {
                 .map_err(|cause| failed(&cause))
         }
         Saving::Table(system, query, columns) => {
-            let table = query.run(&system, progress).map_err(|cause| failed(&cause))?;
+            let table = query
+                .run(&system, progress)
+                .map_err(|cause| failed(&cause))?;
             let text = write::table::csv(
                 &table.keys(&columns),
                 table.lines(&system, &columns, 0..table.listed()),
                 b',',
             );
             if system.trace.is_damaged() {
-                return Err(failed(&"the trace's store was damaged; save again once it is rebuilt"));
+                return Err(failed(
+                    &"the trace's store was damaged; save again once it is rebuilt",
+                ));
             }
             text.and_then(|text| output.write_bytes(FileKind::Table, &text))
                 .map(|()| None)
@@ -49,7 +58,8 @@ pub fn save(path: &Path, what: Saving) -> Result<Option<Snapshot>, Question> {
     }
 }
 
-/// Writes the unsaved projects into `folder`, for a window that cannot go on. Says where, if there were any.
+/// Writes the unsaved projects into `folder`, for a window that cannot go on. Says where, if there
+/// were any.
 pub fn rescue(state: &State, folder: &Path) -> Option<String> {
     let rescue = |tab: &Tab| {
         let mut names = (1..).map(|number| folder.join(format!("rescued-{number}.rpv")));
@@ -58,10 +68,22 @@ pub fn rescue(state: &State, folder: &Path) -> Option<String> {
         // A folder that cannot be made fails the save.
         let _ = std::fs::create_dir_all(folder);
         Some(match save(&path, what) {
-            Err(Question::Failed(cause)) => format!("The unsaved work on {} is lost: {cause}", tab.title),
-            _ => format!("The unsaved work on {} is in {}.", tab.title, path.display()),
+            Err(Question::Failed(cause)) => {
+                format!("The unsaved work on {} is lost: {cause}", tab.title)
+            }
+            _ => format!(
+                "The unsaved work on {} is in {}.",
+                tab.title,
+                path.display()
+            ),
         })
     };
-    let accounts = Vec::from_iter(state.tabs.iter().filter(|tab| tab.is_unsaved()).filter_map(rescue));
+    let accounts = Vec::from_iter(
+        state
+            .tabs
+            .iter()
+            .filter(|tab| tab.is_unsaved())
+            .filter_map(rescue),
+    );
     (!accounts.is_empty()).then(|| accounts.join(" "))
 }

@@ -22,12 +22,24 @@ pub struct Headless {
 }
 
 impl Headless {
-    pub fn new(size: [u32; 2], pixels_per_point: f32, cache: Cache, state: State) -> Result<Self, GpuError> {
+    pub fn new(
+        size: [u32; 2],
+        pixels_per_point: f32,
+        cache: Cache,
+        state: State,
+    ) -> Result<Self, GpuError> {
         let (painter, target) = open_gpu(size)?;
         let context = egui::Context::default();
         let mut session = Session::new(&context, cache, state);
         session.compute_on(&painter.gpu);
-        Ok(Self { session, painter, target, context, pixels_per_point, time: 0.0 })
+        Ok(Self {
+            session,
+            painter,
+            target,
+            context,
+            pixels_per_point,
+            time: 0.0,
+        })
     }
 
     /// Carries on with a new device.
@@ -54,18 +66,30 @@ impl Headless {
 
     pub(super) fn lay_out(&mut self, events: Vec<egui::Event>) -> egui::FullOutput {
         self.time += FRAME_SECONDS;
-        let size = egui::Vec2::from(self.target.size().map(|px| px as f32 / self.pixels_per_point));
+        let size = egui::Vec2::from(
+            self.target
+                .size()
+                .map(|px| px as f32 / self.pixels_per_point),
+        );
         let screen_rect = Some(egui::Rect::from_min_size(egui::Pos2::ZERO, size));
-        let mut input =
-            egui::RawInput { screen_rect, time: Some(self.time), events, ..egui::RawInput::default() };
-        input.viewports.entry(egui::ViewportId::ROOT).or_default().native_pixels_per_point =
-            Some(self.pixels_per_point);
+        let mut input = egui::RawInput {
+            screen_rect,
+            time: Some(self.time),
+            events,
+            ..egui::RawInput::default()
+        };
+        input
+            .viewports
+            .entry(egui::ViewportId::ROOT)
+            .or_default()
+            .native_pixels_per_point = Some(self.pixels_per_point);
         self.context.run_ui(input, |ui| self.session.show(ui))
     }
 
     pub(super) fn submit(&mut self, mut output: egui::FullOutput) {
         self.painter.update_textures(&mut output.textures_delta);
-        self.painter.paint(&self.context, output.shapes, &self.target.view);
+        self.painter
+            .paint(&self.context, output.shapes, &self.target.view);
         self.session.after_frame();
     }
 
@@ -80,5 +104,7 @@ impl Headless {
 }
 
 fn open_gpu(size: [u32; 2]) -> Result<(Painter, Target), GpuError> {
-    Gpu::first_usable(&new_instance(), |gpu| Ok((Painter::new(gpu, Target::FORMAT), Target::new(gpu, size))))
+    Gpu::first_usable(&new_instance(), |gpu| {
+        Ok((Painter::new(gpu, Target::FORMAT), Target::new(gpu, size)))
+    })
 }

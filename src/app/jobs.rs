@@ -19,8 +19,11 @@ use crate::trace::cache::Cache;
 use crate::trace::{AnyTrace, NodeId, Span, Trace};
 
 /// Frames use rayon's global pool, and would queue behind an analysis that shared it.
-static BACKGROUND_POOL: LazyLock<rayon::ThreadPool> =
-    LazyLock::new(|| rayon::ThreadPoolBuilder::new().build().expect("threads can be started"));
+static BACKGROUND_POOL: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
+    rayon::ThreadPoolBuilder::new()
+        .build()
+        .expect("threads can be started")
+});
 
 /// An import goes on behind a trace that is in use, whose frames and answers come first.
 static LOADING_POOL: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
@@ -72,12 +75,25 @@ pub struct Jobs {
 impl Jobs {
     pub fn new(cache: Cache, context: egui::Context) -> Self {
         let (sender, answers) = channel();
-        Self { cache, density: None, context, sender, answers, running: [0; 2], paused_import: None }
+        Self {
+            cache,
+            density: None,
+            context,
+            sender,
+            answers,
+            running: [0; 2],
+            paused_import: None,
+        }
     }
 
     pub fn start(&mut self, job: Job, settings: &Settings) {
         match job {
-            Job::Load { ticket, request, trust, progress } => {
+            Job::Load {
+                ticket,
+                request,
+                trust,
+                progress,
+            } => {
                 let cache = self.cache.clone();
                 let rows = settings.views.first_rows();
                 let (pause, resumed) = channel();
@@ -88,18 +104,31 @@ impl Jobs {
                             answer(Command::Previewed(ticket, Box::new(preview)));
                             _ = resumed.recv_timeout(LONGEST_PAUSE);
                         };
-                        load_with_preview(request, Preference::System, &cache, trust, &progress, Some((rows, &show)))
+                        load_with_preview(
+                            request,
+                            Preference::System,
+                            &cache,
+                            trust,
+                            &progress,
+                            Some((rows, &show)),
+                        )
                     };
                     let loaded = catch_unwind(AssertUnwindSafe(|| LOADING_POOL.install(load)));
                     let fault = || Loaded {
-                        source: None, project: None, baseline: None,
+                        source: None,
+                        project: None,
+                        baseline: None,
                         result: Err("Loading met a fault in wavelens itself.".to_owned()),
                     };
                     let loaded = loaded.unwrap_or_else(|_| fault());
                     answer(Command::Loaded(ticket, Box::new(loaded.clone())));
-                    if let (Trust::SameIndex, Some(source @ Source::Threads(_)), Ok(AnyTrace::Thread(thread))) =
-                        (trust, loaded.source, loaded.result)
-                        && !LOADING_POOL.install(|| read::is_current(&thread, source.working_path()))
+                    if let (
+                        Trust::SameIndex,
+                        Some(source @ Source::Threads(_)),
+                        Ok(AnyTrace::Thread(thread)),
+                    ) = (trust, loaded.source, loaded.result)
+                        && !LOADING_POOL
+                            .install(|| read::is_current(&thread, source.working_path()))
                     {
                         answer(Command::FoundStale(ticket));
                     }
@@ -109,22 +138,35 @@ impl Jobs {
                 BACKGROUND_POOL.install(work);
                 answer(Command::Answered);
             }),
-            Job::Density { ticket, axis, trace, roots, span, earlier } => {
+            Job::Density {
+                ticket,
+                axis,
+                trace,
+                roots,
+                span,
+                earlier,
+            } => {
                 let pass = self.density.clone();
                 self.spawn(Kind::Figures, move |answer| {
                     let limit = density::raw_limit(trace.item_count());
                     let trace = trace.trace();
-                    let on_gpu = |pass| bin_density(&pass, trace, &roots, span, limit, earlier.clone()).ok();
-                    let on_cpu =
-                        || Density::on_cpu(trace, &roots, Grid::covering(span), limit, earlier.clone());
-                    let density = BACKGROUND_POOL.install(|| pass.and_then(on_gpu).unwrap_or_else(on_cpu));
+                    let on_gpu =
+                        |pass| bin_density(&pass, trace, &roots, span, limit, earlier.clone()).ok();
+                    let on_cpu = || {
+                        Density::on_cpu(trace, &roots, Grid::covering(span), limit, earlier.clone())
+                    };
+                    let density =
+                        BACKGROUND_POOL.install(|| pass.and_then(on_gpu).unwrap_or_else(on_cpu));
                     answer(Command::DensityReady(ticket, axis, (roots, span), density));
                 });
             }
             Job::Save { ticket, path, what } => self.spawn(Kind::Other, move |answer| {
-                let result = catch_unwind(AssertUnwindSafe(|| BACKGROUND_POOL.install(|| save(&path, what))));
-                let result = result
-                    .unwrap_or(Err(Question::Failed("Saving met a fault in wavelens itself.".to_owned())));
+                let result = catch_unwind(AssertUnwindSafe(|| {
+                    BACKGROUND_POOL.install(|| save(&path, what))
+                }));
+                let result = result.unwrap_or(Err(Question::Failed(
+                    "Saving met a fault in wavelens itself.".to_owned(),
+                )));
                 answer(FileCommand::Saved(ticket, Saved { path, result }).into());
             }),
             Job::Browse(browsing) => {
@@ -139,13 +181,20 @@ impl Jobs {
                     Browsing::For(_) => Box::pin(dialog.save_file()),
                 };
                 self.spawn(Kind::Other, move |answer| {
-                    answer(match (pollster::block_on(chosen).map(|it| it.path().to_owned()), browsing) {
-                        (None, _) => Command::BrowseEndedEmpty,
-                        (Some(path), Browsing::Trace { .. }) => Command::Open(Request::Path(path)),
-                        (Some(path), Browsing::For(purpose)) => {
-                            FileCommand::UsePath(purpose, purpose.with_extension(path)).into()
-                        }
-                    })
+                    answer(
+                        match (
+                            pollster::block_on(chosen).map(|it| it.path().to_owned()),
+                            browsing,
+                        ) {
+                            (None, _) => Command::BrowseEndedEmpty,
+                            (Some(path), Browsing::Trace { .. }) => {
+                                Command::Open(Request::Path(path))
+                            }
+                            (Some(path), Browsing::For(purpose)) => {
+                                FileCommand::UsePath(purpose, purpose.with_extension(path)).into()
+                            }
+                        },
+                    )
                 });
             }
             Job::Quit => self.context.send_viewport_cmd(egui::ViewportCommand::Close),
@@ -163,9 +212,10 @@ impl Jobs {
                     self.resume_import();
                     self.answers.recv().ok()
                 }
-                Patience::ForFigures(deadline) if self.running[Kind::Figures as usize] > 0 => {
-                    self.answers.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok()
-                }
+                Patience::ForFigures(deadline) if self.running[Kind::Figures as usize] > 0 => self
+                    .answers
+                    .recv_timeout(deadline.saturating_duration_since(Instant::now()))
+                    .ok(),
                 _ => self.answers.try_recv().ok(),
             };
             match message? {
@@ -192,7 +242,8 @@ impl Jobs {
                 answer(Command::JobFailed(cause.to_owned()));
             }
             let _ = sender.send(Message::Ended(kind));
-            // Left alone, the allocator hands a job's pages back a second later, in the middle of a frame.
+            // Left alone, the allocator hands a job's pages back a second later, in the middle of a
+            // frame.
             mimalloc::collect(true);
         });
     }
@@ -200,7 +251,9 @@ impl Jobs {
 
 fn message_of(panic: &(dyn Any + Send)) -> &str {
     let formatted = panic.downcast_ref::<String>().map(String::as_str);
-    formatted.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no cause is given")
+    formatted
+        .or(panic.downcast_ref::<&str>().copied())
+        .unwrap_or("no cause is given")
 }
 
 /// The histogram of the starts below `roots`, from the compute pass.
@@ -215,7 +268,9 @@ pub fn bin_density(
     let grid = Grid::covering(span);
     Density::of(trace, roots, grid, raw_limit, earlier, |roots| {
         let mut histogram = pass.begin(grid.bins, grid.position_shift());
-        density::for_each_chunk(trace, roots, grid, raw_limit, |samples| histogram.add(samples));
+        density::for_each_chunk(trace, roots, grid, raw_limit, |samples| {
+            histogram.add(samples)
+        });
         histogram.finish()
     })
 }
@@ -228,11 +283,18 @@ mod tests {
     fn a_job_that_panics_becomes_an_error_in_the_state() {
         let mut jobs = Jobs::new(Cache::new("unused".into()), egui::Context::default());
         let mut state = crate::state::State::default();
-        jobs.start(Job::Answer(Box::new(|| panic!("planted {}", 7))), &state.settings);
+        jobs.start(
+            Job::Answer(Box::new(|| panic!("planted {}", 7))),
+            &state.settings,
+        );
         while let Some(command) = jobs.next_answer(Patience::ForAll) {
             state.apply(command);
         }
-        assert!(state.fault.is_some_and(|fault| fault.ends_with("planted 7")));
+        assert!(
+            state
+                .fault
+                .is_some_and(|fault| fault.ends_with("planted 7"))
+        );
     }
 
     #[test]
@@ -245,11 +307,17 @@ mod tests {
             _ = figures_held.recv();
             answer(Command::Answered);
         });
-        assert!(jobs.next_answer(Patience::ForFigures(Instant::now())).is_none());
+        assert!(
+            jobs.next_answer(Patience::ForFigures(Instant::now()))
+                .is_none()
+        );
 
         drop(go_on);
         let patience = Patience::ForFigures(Instant::now() + Duration::from_secs(3600));
-        assert!(matches!(jobs.next_answer(patience), Some(Command::Answered)));
+        assert!(matches!(
+            jobs.next_answer(patience),
+            Some(Command::Answered)
+        ));
         assert!(jobs.next_answer(patience).is_none());
         assert_eq!(jobs.running, [0, 1]);
         drop(end);

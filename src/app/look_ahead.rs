@@ -12,10 +12,13 @@ pub struct LookAhead {
 }
 
 impl LookAhead {
-    /// It runs on the frames' own threads, so that none of those is ever put off its core in the middle of a row.
+    /// It runs on the frames' own threads, so that none of those is ever put off its core in the
+    /// middle of a row.
     pub fn start(&mut self, trace: &AnyTrace, stretches: Vec<Stretch>) {
         // The window's thread needs a core too.
-        let threads = (rayon::current_num_threads() - 1).max(1).min(stretches.len());
+        let threads = (rayon::current_num_threads() - 1)
+            .max(1)
+            .min(stretches.len());
         self.waiting = Arc::new(Mutex::new(stretches));
         for _ in 0..threads {
             let trace = trace.clone();

@@ -7,7 +7,11 @@ const SAMPLE_INTERVAL: Duration = Duration::from_millis(10);
 
 fn status_bytes(key: &str) -> Option<u64> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let kib = status.lines().find_map(|line| line.strip_prefix(key))?.split_whitespace().next()?;
+    let kib = status
+        .lines()
+        .find_map(|line| line.strip_prefix(key))?
+        .split_whitespace()
+        .next()?;
     Some(kib.parse::<u64>().ok()? * 1024)
 }
 

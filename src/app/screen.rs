@@ -1,4 +1,5 @@
-//! The device and the surface that a window is drawn with. Either can be lost, and both are then replaced.
+//! The device and the surface that a window is drawn with. Either can be lost, and both are then
+//! replaced.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -22,15 +23,25 @@ impl Screen {
     pub fn new(window: &Arc<Window>) -> Result<Self, GpuError> {
         let instance = new_instance();
         // Without any backend there is no surface either.
-        let no_driver = |_| GpuError::NoAdapter { refusals: Vec::new() };
-        let surface = instance.create_surface(Arc::clone(window)).map_err(no_driver)?;
+        let no_driver = |_| GpuError::NoAdapter {
+            refusals: Vec::new(),
+        };
+        let surface = instance
+            .create_surface(Arc::clone(window))
+            .map_err(no_driver)?;
         let (painter, config) = Gpu::first_usable(&instance, |gpu| {
             let config = surface_config(&surface, gpu, window)
                 .ok_or(GpuError::failed("it cannot draw to this window"))?;
             gpu.configure(&surface, &config);
             Ok((Painter::new(gpu, config.format), config))
         })?;
-        Ok(Self { painter, surface, config, window: Arc::clone(window), suboptimal_frames: 0 })
+        Ok(Self {
+            painter,
+            surface,
+            config,
+            window: Arc::clone(window),
+            suboptimal_frames: 0,
+        })
     }
 
     /// After an error the screen is of no more use.
@@ -43,8 +54,14 @@ impl Screen {
         // The libraries panic if the device goes in the middle of a frame.
         let drawn = catch_unwind(AssertUnwindSafe(|| {
             self.painter.update_textures(textures);
-            let Some(texture) = self.acquire()? else { return Ok(()) };
-            self.painter.paint(context, shapes, &texture.texture.create_view(&Default::default()));
+            let Some(texture) = self.acquire()? else {
+                return Ok(());
+            };
+            self.painter.paint(
+                context,
+                shapes,
+                &texture.texture.create_view(&Default::default()),
+            );
             self.window.pre_present_notify();
             self.painter.gpu.queue.present(texture);
             Ok(())
@@ -79,7 +96,9 @@ impl Screen {
                 Ok(Some(texture))
             }
             wgpu::CurrentSurfaceTexture::Occluded => Ok(None),
-            wgpu::CurrentSurfaceTexture::Lost => Err(GpuError::failed("the window's surface was lost")),
+            wgpu::CurrentSurfaceTexture::Lost => {
+                Err(GpuError::failed("the window's surface was lost"))
+            }
             _ => {
                 gpu.configure(&self.surface, &self.config);
                 self.window.request_redraw();
@@ -96,8 +115,20 @@ fn surface_config(
 ) -> Option<wgpu::SurfaceConfiguration> {
     let size = window.inner_size();
     let usual = surface.get_default_config(&gpu.adapter, size.width.max(1), size.height.max(1))?;
-    let is_plain =
-        |format: &_| matches!(format, wgpu::TextureFormat::Bgra8Unorm | wgpu::TextureFormat::Rgba8Unorm);
-    let format = surface.get_capabilities(&gpu.adapter).formats.into_iter().find(is_plain)?;
-    Some(wgpu::SurfaceConfiguration { format, present_mode: wgpu::PresentMode::AutoVsync, ..usual })
+    let is_plain = |format: &_| {
+        matches!(
+            format,
+            wgpu::TextureFormat::Bgra8Unorm | wgpu::TextureFormat::Rgba8Unorm
+        )
+    };
+    let format = surface
+        .get_capabilities(&gpu.adapter)
+        .formats
+        .into_iter()
+        .find(is_plain)?;
+    Some(wgpu::SurfaceConfiguration {
+        format,
+        present_mode: wgpu::PresentMode::AutoVsync,
+        ..usual
+    })
 }

@@ -9,7 +9,8 @@ use crate::state::{Command, Content, State};
 use crate::trace::cache::Cache;
 use crate::ui::{self, Shell};
 
-/// A trace that has just opened waits for its figures, and so appears whole rather than piece by piece.
+/// A trace that has just opened waits for its figures, and so appears whole rather than piece by
+/// piece.
 const FIRST_FIGURES_WAIT: Duration = Duration::from_millis(100);
 
 /// The figures of a larger one would not come in that time.
@@ -57,11 +58,21 @@ impl Session {
     pub(super) fn finish_density(&mut self) {
         let is_right = |content: &Content| {
             let (_, roots) = content.density_roots();
-            content.axis().density.as_ref().is_some_and(|density| density.roots == roots)
+            content
+                .axis()
+                .density
+                .as_ref()
+                .is_some_and(|density| density.roots == roots)
         };
-        while self.state.content().is_some_and(|content| !is_right(content)) {
+        while self
+            .state
+            .content()
+            .is_some_and(|content| !is_right(content))
+        {
             self.start_jobs();
-            let Some(command) = self.jobs.next_answer(Patience::ForAll) else { return };
+            let Some(command) = self.jobs.next_answer(Patience::ForAll) else {
+                return;
+            };
             self.apply(command);
         }
     }
@@ -70,14 +81,21 @@ impl Session {
         self.look_ahead.stop();
         let was_empty = self.state.content().is_none();
         self.take_answers(Patience::None);
-        if was_empty && self.state.content().is_some_and(|it| it.trace().item_count() <= MOST_AWAITED_ITEMS) {
+        if was_empty
+            && self
+                .state
+                .content()
+                .is_some_and(|it| it.trace().item_count() <= MOST_AWAITED_ITEMS)
+        {
             self.take_answers(Patience::ForFigures(Instant::now() + FIRST_FIGURES_WAIT));
         }
         let commands = self.shell.show(ui, &self.state);
         let mut is_changing = !commands.is_empty();
         commands.into_iter().for_each(|command| self.apply(command));
         if self.state.content().is_some_and(Content::is_easing) {
-            self.apply(Command::Animate(ui.input(|input| input.stable_dt).clamp(0.001, 0.25).into()));
+            self.apply(Command::Animate(
+                ui.input(|input| input.stable_dt).clamp(0.001, 0.25).into(),
+            ));
             is_changing = true;
         }
         let painting = Instant::now();
@@ -99,12 +117,22 @@ impl Session {
 
     /// Starts what would have slowed the frame that has just been submitted.
     pub fn after_frame(&mut self) {
-        if self.state.tab().is_some_and(|tab| tab.summarizing().is_some()) {
+        if self
+            .state
+            .tab()
+            .is_some_and(|tab| tab.summarizing().is_some())
+        {
             self.jobs.resume_import();
         }
-        if let Some(content) = self.state.content().filter(|it| it.is_easing() && !self.shell.skips_canvases)
+        if let Some(content) = self
+            .state
+            .content()
+            .filter(|it| it.is_easing() && !self.shell.skips_canvases)
         {
-            self.look_ahead.start(&content.trace(), self.shell.layout.stretches_ahead(&self.state));
+            self.look_ahead.start(
+                &content.trace(),
+                self.shell.layout.stretches_ahead(&self.state),
+            );
         }
     }
 

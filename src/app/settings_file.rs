@@ -16,31 +16,49 @@ pub struct SettingsFile {
 
 impl SettingsFile {
     pub fn of_user() -> Self {
-        config_folder().map_or(Self { path: None, saved: Settings::default() }, |folder| {
-            Self::load(folder.join("settings.json"))
-        })
+        config_folder().map_or(
+            Self {
+                path: None,
+                saved: Settings::default(),
+            },
+            |folder| Self::load(folder.join("settings.json")),
+        )
     }
 
     pub fn load(path: PathBuf) -> Self {
         let stored = match read(&path) {
             Ok(stored) => stored,
             Err(error) => {
-                eprintln!("warning: {} is ignored, and nothing is saved to it: {error}.", path.display());
-                return Self { path: None, saved: Settings::default() };
+                eprintln!(
+                    "warning: {} is ignored, and nothing is saved to it: {error}.",
+                    path.display()
+                );
+                return Self {
+                    path: None,
+                    saved: Settings::default(),
+                };
             }
         };
-        for (key, _) in stored.iter().filter(|(key, value)| !Settings::can_read(key, value)) {
+        for (key, _) in stored
+            .iter()
+            .filter(|(key, value)| !Settings::can_read(key, value))
+        {
             eprintln!(
                 "warning: {} of {} cannot be read, and is left as it is.",
                 printable(key),
                 path.display()
             );
         }
-        Self { path: Some(path), saved: Settings::from_stored(stored) }
+        Self {
+            path: Some(path),
+            saved: Settings::from_stored(stored),
+        }
     }
 
     pub fn save_if_changed(&mut self, settings: &Settings) {
-        let Some(path) = self.path.as_ref().filter(|_| self.saved != *settings) else { return };
+        let Some(path) = self.path.as_ref().filter(|_| self.saved != *settings) else {
+            return;
+        };
         if let Err(error) = save_changes(path, &self.saved, settings) {
             eprintln!("warning: {} could not be saved: {error}.", path.display());
         }
@@ -51,7 +69,8 @@ impl SettingsFile {
 /// `WAVELENS_CONFIG_DIR`, or else the user's folder for settings.
 pub fn config_folder() -> Option<PathBuf> {
     let chosen = std::env::var_os("WAVELENS_CONFIG_DIR").filter(|folder| !folder.is_empty());
-    let usual = || directories::ProjectDirs::from("", "", "wavelens").map(|it| it.config_dir().to_owned());
+    let usual =
+        || directories::ProjectDirs::from("", "", "wavelens").map(|it| it.config_dir().to_owned());
     chosen.map(PathBuf::from).or_else(usual)
 }
 
@@ -69,7 +88,10 @@ fn save_changes(path: &Path, before: &Settings, now: &Settings) -> io::Result<()
     let now: Map<String, Value> = serde_json::from_value(serde_json::to_value(now)?)?;
     for (key, value) in now {
         let has_changed = before[&key] != value;
-        if stored.get(&key).is_none_or(|old| has_changed && Settings::can_read(&key, old)) {
+        if stored
+            .get(&key)
+            .is_none_or(|old| has_changed && Settings::can_read(&key, old))
+        {
             stored.insert(key, value);
         }
     }

@@ -60,9 +60,13 @@ pub fn run_window(requests: Vec<Request>, cache: Cache) -> Result<(), WindowErro
     let settings = SettingsFile::of_user();
     // Traces load while the display and the driver start.
     let mut session = Session::new(&context, cache, State::new(settings.saved.clone()));
-    requests.into_iter().for_each(|request| session.apply(Command::Open(request)));
+    requests
+        .into_iter()
+        .for_each(|request| session.apply(Command::Open(request)));
 
-    let event_loop = EventLoop::with_user_event().build().map_err(|_| WindowError::NoDisplay)?;
+    let event_loop = EventLoop::with_user_event()
+        .build()
+        .map_err(|_| WindowError::NoDisplay)?;
     let proxy = event_loop.create_proxy();
     let waker = proxy.clone();
     let own_thread = std::thread::current().id();
@@ -73,11 +77,25 @@ pub fn run_window(requests: Vec<Request>, cache: Cache) -> Result<(), WindowErro
         }
     });
 
-    let mut handler = Handler { context, proxy, session, settings, open: None, outcome: Ok(()) };
-    let ran = catch_unwind(AssertUnwindSafe(|| event_loop.run_app(&mut handler).map_err(system)));
-    let outcome = ran.unwrap_or(Err(system("it met a fault in wavelens itself"))).and(handler.outcome);
+    let mut handler = Handler {
+        context,
+        proxy,
+        session,
+        settings,
+        open: None,
+        outcome: Ok(()),
+    };
+    let ran = catch_unwind(AssertUnwindSafe(|| {
+        event_loop.run_app(&mut handler).map_err(system)
+    }));
+    let outcome = ran
+        .unwrap_or(Err(system("it met a fault in wavelens itself")))
+        .and(handler.outcome);
     outcome.map_err(|error| {
-        match rescue(&handler.session.state, &config_folder().unwrap_or_else(std::env::temp_dir)) {
+        match rescue(
+            &handler.session.state,
+            &config_folder().unwrap_or_else(std::env::temp_dir),
+        ) {
             None => error,
             Some(account) => WindowError::Rescued(Box::new(error), account),
         }
@@ -106,7 +124,9 @@ struct OpenWindow {
 impl ApplicationHandler<Wake> for Handler {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.open.is_none() {
-            let opened = self.open_window(event_loop).map(|open| self.open = Some(open));
+            let opened = self
+                .open_window(event_loop)
+                .map(|open| self.open = Some(open));
             self.end_on_error(opened, event_loop);
         }
     }
@@ -117,7 +137,9 @@ impl ApplicationHandler<Wake> for Handler {
         match wake {
             Wake::Repaint => {}
             Wake::Accessibility(InitialTreeRequested) => self.context.enable_accesskit(),
-            Wake::Accessibility(ActionRequested(request)) => open.input.on_accesskit_action_request(request),
+            Wake::Accessibility(ActionRequested(request)) => {
+                open.input.on_accesskit_action_request(request)
+            }
             Wake::Accessibility(AccessibilityDeactivated) => self.context.disable_accesskit(),
         }
         open.window.request_redraw();
@@ -148,10 +170,17 @@ impl ApplicationHandler<Wake> for Handler {
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         let Some(open) = &mut self.open else { return };
-        if open.next_frame.take_if(|due| *due <= Instant::now()).is_some() {
+        if open
+            .next_frame
+            .take_if(|due| *due <= Instant::now())
+            .is_some()
+        {
             open.window.request_redraw();
         }
-        event_loop.set_control_flow(open.next_frame.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+        event_loop.set_control_flow(
+            open.next_frame
+                .map_or(ControlFlow::Wait, ControlFlow::WaitUntil),
+        );
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
@@ -169,7 +198,11 @@ impl Handler {
     }
 
     fn open_window(&mut self, event_loop: &ActiveEventLoop) -> Result<OpenWindow, WindowError> {
-        let window = Arc::new(event_loop.create_window(attributes(event_loop)).map_err(system)?);
+        let window = Arc::new(
+            event_loop
+                .create_window(attributes(event_loop))
+                .map_err(system)?,
+        );
         let screen = Screen::new(&window)?;
         self.session.compute_on(&screen.painter.gpu);
         let scale = Some(window.scale_factor() as f32);
@@ -186,29 +219,46 @@ impl Handler {
         input.init_accesskit(event_loop, &window, self.proxy.clone());
         window.set_visible(true);
         let next_frame = Some(Instant::now());
-        Ok(OpenWindow { screen: Some(screen), failures: 0, input, window, title: String::new(), next_frame })
+        Ok(OpenWindow {
+            screen: Some(screen),
+            failures: 0,
+            input,
+            window,
+            title: String::new(),
+            next_frame,
+        })
     }
 }
 
 impl OpenWindow {
-    fn redraw(&mut self, session: &mut Session, event_loop: &ActiveEventLoop) -> Result<(), GpuError> {
+    fn redraw(
+        &mut self,
+        session: &mut Session,
+        event_loop: &ActiveEventLoop,
+    ) -> Result<(), GpuError> {
         let context = self.input.egui_ctx().clone();
-        let mut output = context.run_ui(self.input.take_egui_input(&self.window), |ui| session.show(ui));
-        self.input.handle_platform_output(&self.window, output.platform_output);
+        let mut output = context.run_ui(self.input.take_egui_input(&self.window), |ui| {
+            session.show(ui)
+        });
+        self.input
+            .handle_platform_output(&self.window, output.platform_output);
         if let Some(viewport) = output.viewport_output.get(&ViewportId::ROOT) {
             self.next_frame = Instant::now().checked_add(viewport.repaint_delay);
             if viewport.commands.contains(&egui::ViewportCommand::Close) {
                 event_loop.exit();
             }
         }
-        let title =
-            session.state.tab().map_or("wavelens".to_owned(), |tab| format!("{} - wavelens", tab.title));
+        let title = session.state.tab().map_or("wavelens".to_owned(), |tab| {
+            format!("{} - wavelens", tab.title)
+        });
         if title != self.title {
             self.window.set_title(&title);
             self.title = title;
         }
         let drawn = self.take_screen(session).and_then(|mut screen| {
-            screen.present(&context, &mut output.textures_delta, output.shapes).map(|()| screen)
+            screen
+                .present(&context, &mut output.textures_delta, output.shapes)
+                .map(|()| screen)
         });
         output.textures_delta.clear();
         session.after_frame();
@@ -243,23 +293,32 @@ impl OpenWindow {
 
 /// It starts hidden, because the accessibility tree must be there before it shows.
 fn attributes(event_loop: &ActiveEventLoop) -> WindowAttributes {
-    let screen =
-        event_loop.primary_monitor().map(|monitor| monitor.size().to_logical::<f64>(monitor.scale_factor()));
+    let screen = event_loop
+        .primary_monitor()
+        .map(|monitor| monitor.size().to_logical::<f64>(monitor.scale_factor()));
     let size = screen.map_or(LogicalSize::new(1440.0, 900.0), |it| {
         LogicalSize::new(it.width.min(1600.0), it.height.min(1000.0))
     });
-    let attributes =
-        Window::default_attributes().with_title("wavelens").with_window_icon(icon()).with_visible(false);
+    let attributes = Window::default_attributes()
+        .with_title("wavelens")
+        .with_window_icon(icon())
+        .with_visible(false);
     // A desktop finds the icon by this name, on X11 too.
     #[cfg(target_os = "linux")]
-    let attributes =
-        winit::platform::wayland::WindowAttributesExtWayland::with_name(attributes, "wavelens", "wavelens");
-    attributes.with_inner_size(size).with_min_inner_size(LogicalSize::new(640.0, 400.0))
+    let attributes = winit::platform::wayland::WindowAttributesExtWayland::with_name(
+        attributes, "wavelens", "wavelens",
+    );
+    attributes
+        .with_inner_size(size)
+        .with_min_inner_size(LogicalSize::new(640.0, 400.0))
 }
 
 fn icon() -> Option<Icon> {
-    let mut reader =
-        png::Decoder::new(std::io::Cursor::new(include_bytes!("../../assets/icon.png"))).read_info().ok()?;
+    let mut reader = png::Decoder::new(std::io::Cursor::new(include_bytes!(
+        "../../assets/icon.png"
+    )))
+    .read_info()
+    .ok()?;
     let mut rgba = vec![0; reader.output_buffer_size()?];
     let frame = reader.next_frame(&mut rgba).ok()?;
     Icon::from_rgba(rgba, frame.width, frame.height).ok()

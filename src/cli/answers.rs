@@ -32,11 +32,20 @@ fn subset_of(range: Option<RangeSpec>, trace: &AnyTrace) -> Result<Subset, Strin
     if range.is_some() && matches!(trace, AnyTrace::Thread(thread) if thread.details.pc_sampling) {
         return Err(super::system::SAMPLES_WITHOUT_TIMES.to_owned());
     }
-    Ok(Subset { span: range.map_or(Ok(Span::ALL), |range| resolve(range, trace))?, ..Subset::ALL })
+    Ok(Subset {
+        span: range.map_or(Ok(Span::ALL), |range| resolve(range, trace))?,
+        ..Subset::ALL
+    })
 }
 
 fn aligned(system: &SystemTrace, offsets: &[(String, Ticks)]) -> Result<AnyTrace, String> {
-    let hosts = || system.details.clocks.keys().map(|&host| (host, system.branch(host).name.as_str()));
+    let hosts = || {
+        system
+            .details
+            .clocks
+            .keys()
+            .map(|&host| (host, system.branch(host).name.as_str()))
+    };
     let find = |(name, offset): &(String, Ticks)| {
         let unknown = || {
             format!(
@@ -44,39 +53,61 @@ fn aligned(system: &SystemTrace, offsets: &[(String, Ticks)]) -> Result<AnyTrace
                 Vec::from_iter(hosts().map(|it| it.1)).join(", ")
             )
         };
-        hosts().find(|(_, own)| own == name).map(|(host, _)| (host, *offset)).ok_or_else(unknown)
+        hosts()
+            .find(|(_, own)| own == name)
+            .map(|(host, _)| (host, *offset))
+            .ok_or_else(unknown)
     };
-    Ok(AnyTrace::System(Arc::new(
-        system.aligned_by_hand(&offsets.iter().map(find).collect::<Result<_, _>>()?),
-    )))
+    Ok(AnyTrace::System(Arc::new(system.aligned_by_hand(
+        &offsets.iter().map(find).collect::<Result<_, _>>()?,
+    ))))
 }
 
 pub fn report(
-    Reporting { input, range, offset, output, force }: &Reporting,
+    Reporting {
+        input,
+        range,
+        offset,
+        output,
+        force,
+    }: &Reporting,
     format: Format,
     cache: &Cache,
 ) -> Result<Vec<u8>, Failure> {
-    let output = output.clone().map(|path| Output { path, force: *force });
+    let output = output.clone().map(|path| Output {
+        path,
+        force: *force,
+    });
     let (text, page) = input.ask_for_sum(input.either(), cache, |opened| {
         let trace = match &opened.trace {
             other if offset.is_empty() => other.clone(),
             AnyTrace::System(system) => aligned(system, offset)?,
             AnyTrace::Thread(_) => {
-                return Err("--offset is for the hosts of a system trace.".to_owned().into());
+                return Err("--offset is for the hosts of a system trace."
+                    .to_owned()
+                    .into());
             }
         };
-        output.iter().try_for_each(|out| input.spare(opened.loaded.source.as_ref(), out))?;
+        output
+            .iter()
+            .try_for_each(|out| input.spare(opened.loaded.source.as_ref(), out))?;
         let report = Report::of(&trace, subset_of(*range, &trace)?, &Progress::default());
         report.notes.iter().for_each(|note| say("note", note));
-        let page =
-            output.is_some().then(|| report_page(&opened.request.title(), &trace, &report)).transpose()?;
+        let page = output
+            .is_some()
+            .then(|| report_page(&opened.request.title(), &trace, &report))
+            .transpose()?;
         let text = match format {
             Format::Table => for_people(&report)?,
             Format::Csv => format.rows(&report.findings)?,
             Format::Json => {
-                let own = [("findings", json!(report.findings)), ("notes", json!(report.notes))];
+                let own = [
+                    ("findings", json!(report.findings)),
+                    ("notes", json!(report.notes)),
+                ];
                 format.object(&Value::from_iter(
-                    own.into_iter().chain(report.all_tables().map(|it| (it.key, it.to_json()))),
+                    own.into_iter()
+                        .chain(report.all_tables().map(|it| (it.key, it.to_json()))),
                 ))?
             }
         };
@@ -84,23 +115,41 @@ pub fn report(
     })?;
     // Only now is it known that the page is not from a damaged store.
     if let Some((output, page)) = output.as_ref().zip(page) {
-        output.write_bytes(FileKind::Page, &page).map_err(|cause| Failure::of_output(output, cause))?;
+        output
+            .write_bytes(FileKind::Page, &page)
+            .map_err(|cause| Failure::of_output(output, cause))?;
     }
-    Ok(if output.is_some_and(|output| output.is_standard_output()) { Vec::new() } else { text })
+    Ok(
+        if output.is_some_and(|output| output.is_standard_output()) {
+            Vec::new()
+        } else {
+            text
+        },
+    )
 }
 
 fn for_people(report: &Report) -> std::io::Result<Vec<u8>> {
     let mut out = Vec::new();
     let indent = "      ";
     for finding in &report.findings {
-        writeln!(out, "{:3.0}%  {}", 100.0 * finding.share, printable(&finding.title))?;
-        for text in [printable(&finding.evidence), format!("→ {}", finding.advice)] {
+        writeln!(
+            out,
+            "{:3.0}%  {}",
+            100.0 * finding.share,
+            printable(&finding.title)
+        )?;
+        for text in [
+            printable(&finding.evidence),
+            format!("→ {}", finding.advice),
+        ] {
             writeln!(
                 out,
                 "{}",
                 textwrap::fill(
                     &text,
-                    textwrap::Options::new(TEXT_WIDTH).initial_indent(indent).subsequent_indent(indent)
+                    textwrap::Options::new(TEXT_WIDTH)
+                        .initial_indent(indent)
+                        .subsequent_indent(indent)
                 )
             )?;
         }
@@ -133,7 +182,9 @@ pub fn diff(
         Preference::System
     };
     let comparison = input(&options.a).ask_any(preference, cache, |a| match &options.b {
-        Some(b) => input(b).ask_any(preference, cache, |b| compare(options, [&a.trace, &b.trace], 0)),
+        Some(b) => input(b).ask_any(preference, cache, |b| {
+            compare(options, [&a.trace, &b.trace], 0)
+        }),
         None => compare_project(options, a),
     })?;
     say("note", &comparison.headline);
@@ -143,24 +194,32 @@ pub fn diff(
     }
     for [went, came] in &comparison.suggested {
         let quoted = format!("{went}={came}").replace('\'', r"'\''");
-        say("note", format!("A kernel went, and a like one came. To join them, add --pair '{quoted}'"));
+        say(
+            "note",
+            format!("A kernel went, and a like one came. To join them, add --pair '{quoted}'"),
+        );
     }
     let table = comparison
         .tables
         .iter()
         .find(|table| Some(table.key) == options.by.as_deref())
         .unwrap_or(&comparison.tables[0]);
-    let worst = comparison.gauges.iter().max_by(|left, right| left.1.total_cmp(&right.1));
+    let worst = comparison
+        .gauges
+        .iter()
+        .max_by(|left, right| left.1.total_cmp(&right.1));
     let verdict = match (options.fail_above, worst) {
         (Some(_), _) if let Some(doubt) = doubt => {
             Err(format!("{doubt} So --fail-above gives no verdict.").into())
         }
-        (Some(_), None) => {
-            Err("A run takes no time here, so --fail-above has nothing to compare.".to_owned().into())
-        }
-        (Some(limit), Some((what, change))) if *change > limit => {
-            Err(Failure::OverLimit(format!("{what} grew by {change:.1}%, which is above {limit}%.")))
-        }
+        (Some(_), None) => Err(
+            "A run takes no time here, so --fail-above has nothing to compare."
+                .to_owned()
+                .into(),
+        ),
+        (Some(limit), Some((what, change))) if *change > limit => Err(Failure::OverLimit(format!(
+            "{what} grew by {change:.1}%, which is above {limit}%."
+        ))),
         _ => Ok(()),
     };
     Ok((format.tabulation(table, usize::MAX)?, verdict))
@@ -172,29 +231,48 @@ fn compare_project(options: &Diff, opened: &Opened) -> Result<Comparison, Failur
         (both @ AnyTrace::System(system), _) if !system.details.header.sides.is_empty() => {
             compare(options, [both; 2], 1)
         }
-        _ => {
-            Err(format!("{} is one run. Name a second, as in `wavelens diff A B`.", options.a.display())
-                .into())
-        }
+        _ => Err(format!(
+            "{} is one run. Name a second, as in `wavelens diff A B`.",
+            options.a.display()
+        )
+        .into()),
     }
 }
 
 /// `side_of_b` is 1 where both are one trace.
-fn compare(options: &Diff, traces: [&AnyTrace; 2], side_of_b: usize) -> Result<Comparison, Failure> {
-    let [of_a, of_b] = [subset_of(options.range, traces[0])?, subset_of(options.range, traces[1])?];
+fn compare(
+    options: &Diff,
+    traces: [&AnyTrace; 2],
+    side_of_b: usize,
+) -> Result<Comparison, Failure> {
+    let [of_a, of_b] = [
+        subset_of(options.range, traces[0])?,
+        subset_of(options.range, traces[1])?,
+    ];
     let progress = &Progress::default();
     let has_samples = |trace: &&AnyTrace| match trace {
         AnyTrace::System(system) => system.details.pc_samples > 0,
         AnyTrace::Thread(thread) => thread.details.pc_sampling,
     };
     if traces.iter().any(has_samples) {
-        say("note", "PC samples are not compared. `wavelens samples` ranks those of each run.");
+        say(
+            "note",
+            "PC samples are not compared. `wavelens samples` ranks those of each run.",
+        );
     }
     Ok(match traces {
         [AnyTrace::System(a), AnyTrace::System(b)] if options.by.is_none() => {
             let sides = [
-                Side { system: a, side: 0, span: of_a.span },
-                Side { system: b, side: side_of_b, span: of_b.span },
+                Side {
+                    system: a,
+                    side: 0,
+                    span: of_a.span,
+                },
+                Side {
+                    system: b,
+                    side: side_of_b,
+                    span: of_b.span,
+                },
             ];
             compare_systems(sides, &options.pair, progress)?
         }
@@ -202,14 +280,21 @@ fn compare(options: &Diff, traces: [&AnyTrace; 2], side_of_b: usize) -> Result<C
             compare_threads([(a, of_a), (b, of_b)], progress)
         }
         [AnyTrace::System(_), AnyTrace::System(_)] => Err("--by is for thread traces.".to_owned())?,
-        [AnyTrace::Thread(_), AnyTrace::Thread(_)] => Err("--pair is for system traces.".to_owned())?,
-        _ => Err("One is a system trace and the other a thread trace, which cannot be compared.".to_owned())?,
+        [AnyTrace::Thread(_), AnyTrace::Thread(_)] => {
+            Err("--pair is for system traces.".to_owned())?
+        }
+        _ => Err(
+            "One is a system trace and the other a thread trace, which cannot be compared."
+                .to_owned(),
+        )?,
     })
 }
 
 pub fn sql(input: &Input, query: &str, format: Format, cache: &Cache) -> Result<Vec<u8>, Failure> {
     input.ask_for_sum(input.either(), cache, |opened| {
-        Ok(format
-            .tabulation(&analysis::sql::query(&opened.trace, query, None, &Arc::default())?, usize::MAX)?)
+        Ok(format.tabulation(
+            &analysis::sql::query(&opened.trace, query, None, &Arc::default())?,
+            usize::MAX,
+        )?)
     })
 }

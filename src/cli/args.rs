@@ -39,7 +39,8 @@ Examples:
 #[derive(Parser)]
 #[command(version, after_help = EXAMPLES, override_usage = "wavelens [PATH]...\n       wavelens <COMMAND>")]
 pub struct Args {
-    /// Traces to open in the window: their files, folders or archives, projects, or - for standard input
+    /// Traces to open in the window: their files, folders or archives, projects, or - for standard
+    /// input
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     /// Open the paths as one comparison, of which the first is the baseline
@@ -180,7 +181,8 @@ pub enum Command {
 
 #[derive(clap::Args)]
 pub struct Destination {
-    /// The file, or for CSV the folder, to write; - is standard output, and a name in .gz is gzipped
+    /// The file, or for CSV the folder, to write; - is standard output, and a name in .gz is
+    /// gzipped
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
     /// Replace a file of another kind
@@ -202,9 +204,10 @@ fn run_name(text: &str) -> Result<RunName, &'static str> {
     match text.to_ascii_lowercase().as_bytes() {
         b"last" => Ok(RunName::Last),
         &[letter @ b'a'..=b'z'] => Ok(RunName::Side(usize::from(letter - b'a'))),
-        _ => {
-            text.parse().map(RunName::Number).map_err(|_| "expected a number, `last`, or a letter such as A")
-        }
+        _ => text
+            .parse()
+            .map(RunName::Number)
+            .map_err(|_| "expected a number, `last`, or a letter such as A"),
     }
 }
 
@@ -225,7 +228,8 @@ pub struct Input {
 pub struct Part {
     #[command(flatten)]
     pub input: Input,
-    /// Count what overlaps FROM..TO: cycles or times from the first event, as in 1000..5000 or ..30us
+    /// Count what overlaps FROM..TO: cycles or times from the first event, as in 1000..5000 or
+    /// ..30us
     #[arg(long, value_name = "FROM..TO")]
     pub range: Option<RangeSpec>,
     /// Count this shader engine alone
@@ -286,7 +290,9 @@ pub struct Reporting {
 }
 
 fn host_offset(text: &str) -> Result<(String, Ticks), String> {
-    let (host, offset) = text.rsplit_once('=').ok_or("expected HOST=TIME, such as node2=-1.5ms")?;
+    let (host, offset) = text
+        .rsplit_once('=')
+        .ok_or("expected HOST=TIME, such as node2=-1.5ms")?;
     Ok((host.to_owned(), parse_offset(offset)?))
 }
 
@@ -302,7 +308,8 @@ pub struct Diff {
     /// Join a name of A with one of B; a part of a name will do if no other has it
     #[arg(long, value_name = "NAME_A=NAME_B")]
     pub pair: Vec<String>,
-    /// Exit with 3 if kernel time or a main kernel's median grew by more, and with 1 if the traces cannot tell
+    /// Exit with 3 if kernel time or a main kernel's median grew by more, and with 1 if the traces
+    /// cannot tell
     #[arg(long, value_name = "PERCENT", value_parser = limit)]
     pub fail_above: Option<f64>,
     /// For thread traces; left out, by instruction
@@ -423,7 +430,8 @@ pub struct Bench {
     /// Draw every event in view as its own quad
     #[arg(long)]
     pub no_lod: bool,
-    /// Give the synthetic system trace bursts, gaps, 200 levels of calls, one huge lane, 50,000 tiny ones and a million names
+    /// Give the synthetic system trace bursts, gaps, 200 levels of calls, one huge lane, 50,000
+    /// tiny ones and a million names
     #[arg(long, requires = "events")]
     pub irregular: bool,
     /// Also play the path in each view over time, and with all rows fitted to the screen
@@ -447,12 +455,18 @@ fn count(text: &str) -> Result<u64, String> {
 
 fn isa_lines(text: &str) -> Result<usize, String> {
     let lines = count(text).ok().filter(|&lines| lines <= 1_000_000);
-    lines.map(|lines| lines as usize).ok_or("expected a whole number from 1 to 1M, such as 100K".to_owned())
+    lines
+        .map(|lines| lines as usize)
+        .ok_or("expected a whole number from 1 to 1M, such as 100K".to_owned())
 }
 
 fn size(text: &str) -> Result<[u32; 2], String> {
     let [min_width, min_height] = SMALLEST_SIZE;
-    let side = |text: &str, least| text.parse().ok().filter(|side| (least..=LARGEST_SIDE).contains(side));
+    let side = |text: &str, least| {
+        text.parse()
+            .ok()
+            .filter(|side| (least..=LARGEST_SIDE).contains(side))
+    };
     let size = text
         .split_once(['x', 'X', '×'])
         .and_then(|(width, height)| Some([side(width, min_width)?, side(height, min_height)?]));
@@ -470,6 +484,12 @@ fn scale(text: &str) -> Result<f32, String> {
 
 fn png(path: PathBuf) -> Result<PathBuf, &'static str> {
     let name = path.to_string_lossy().to_ascii_lowercase();
-    let is_png = name.trim_end_matches(".gz").ends_with(".png") || is_pipe(&path) || path.starts_with("/dev");
-    if is_png { Ok(path) } else { Err("the picture is a PNG, so its name ends in .png") }
+    let is_png = name.trim_end_matches(".gz").ends_with(".png")
+        || is_pipe(&path)
+        || path.starts_with("/dev");
+    if is_png {
+        Ok(path)
+    } else {
+        Err("the picture is a PNG, so its name ends in .png")
+    }
 }

@@ -36,17 +36,31 @@ pub fn run(options: &Bench, cache: Cache) -> Result<Report, Failure> {
     let start = Instant::now();
     let (built, anonymous_bytes) = memory::with_peak_anonymous_bytes(|| options.build(&cache));
     let built = built?;
-    let build = Build { seconds: start.elapsed().as_secs_f64(), anonymous_bytes };
+    let build = Build {
+        seconds: start.elapsed().as_secs_f64(),
+        anonymous_bytes,
+    };
     let (mut window, play) = options.play(&built, &options.showing, &cache)?;
     let mut report = bench::report(&mut window, play, &build)?;
-    let others =
-        window.session.state.content().filter(|_| options.every_view).map(|it| views_of(&it.trace()));
+    let others = window
+        .session
+        .state
+        .content()
+        .filter(|_| options.every_view)
+        .map(|it| views_of(&it.trace()));
     drop(window);
     for (view, rows) in others.unwrap_or_default() {
-        let showing = Showing { view: view.map(ViewChoice::Thread), rows, ..options.showing.clone() };
+        let showing = Showing {
+            view: view.map(ViewChoice::Thread),
+            rows,
+            ..options.showing.clone()
+        };
         let name = view.and_then(|view| view.to_possible_value());
         report.views.push(ViewPlay {
-            view: name.as_ref().map_or("timeline", |name| name.get_name()).to_owned(),
+            view: name
+                .as_ref()
+                .map_or("timeline", |name| name.get_name())
+                .to_owned(),
             fits_rows: rows.is_some(),
             play: options.play(&built, &showing, &cache)?.1,
         });
@@ -56,26 +70,48 @@ pub fn run(options: &Bench, cache: Cache) -> Result<Report, Failure> {
 
 /// A system trace has one timeline, which has no [`ViewKind`].
 fn views_of(trace: &AnyTrace) -> Vec<(Option<ViewKind>, Option<RowsChoice>)> {
-    let AnyTrace::Thread(thread) = trace else { return vec![(None, None), (None, Some(RowsChoice::Fit))] };
-    let views = ViewKind::ALL.into_iter().filter(|view| view.axis().is_some() && view.has_content(thread));
-    let zooms =
-        |view: ViewKind| std::iter::once(None).chain(view.has_rows().then_some(Some(RowsChoice::Fit)));
-    views.flat_map(|view| zooms(view).map(move |rows| (Some(view), rows))).collect()
+    let AnyTrace::Thread(thread) = trace else {
+        return vec![(None, None), (None, Some(RowsChoice::Fit))];
+    };
+    let views = ViewKind::ALL
+        .into_iter()
+        .filter(|view| view.axis().is_some() && view.has_content(thread));
+    let zooms = |view: ViewKind| {
+        std::iter::once(None).chain(view.has_rows().then_some(Some(RowsChoice::Fit)))
+    };
+    views
+        .flat_map(|view| zooms(view).map(move |rows| (Some(view), rows)))
+        .collect()
 }
 
 impl Bench {
     fn refuse_too_many(&self, items: u64) -> Result<(), Failure> {
         let refusal = "--no-lod draws a quad for each event in view, and takes at most 100M.";
-        if self.no_lod && items > MOST_TOKENS_WITHOUT_LOD { Err(refusal.to_owned().into()) } else { Ok(()) }
+        if self.no_lod && items > MOST_TOKENS_WITHOUT_LOD {
+            Err(refusal.to_owned().into())
+        } else {
+            Ok(())
+        }
     }
 
     fn build(&self, cache: &Cache) -> Result<Built, Failure> {
         let Some(path) = self.path.clone() else {
-            return Ok(with_progress(|progress| self.build_synthetic(cache, progress))?);
+            return Ok(with_progress(|progress| {
+                self.build_synthetic(cache, progress)
+            })?);
         };
-        let input = Input { path, dispatch: self.dispatch.clone(), run: None };
+        let input = Input {
+            path,
+            dispatch: self.dispatch.clone(),
+            run: None,
+        };
         let request = input.request(self.showing.preference(&input))?;
-        self.refuse_too_many(input.open(request.clone(), cache, Trust::Never)?.trace.item_count())?;
+        self.refuse_too_many(
+            input
+                .open(request.clone(), cache, Trust::Never)?
+                .trace
+                .item_count(),
+        )?;
         Ok(Built::Cached(request))
     }
 
@@ -84,7 +120,9 @@ impl Bench {
             Some(events) if self.irregular => {
                 irregular::write_store(events, cache, progress).map(Built::Events)
             }
-            Some(events) => Training::new(events, 1).write_store(cache, progress).map(Built::Events),
+            Some(events) => Training::new(events, 1)
+                .write_store(cache, progress)
+                .map(Built::Events),
             None => {
                 let gemm = Gemm::unrolled(self.tokens.unwrap_or(1), 1, self.isa_lines.unwrap_or(0));
                 synth::write_store(&gemm, cache, progress).map(Built::Tokens)
@@ -92,17 +130,29 @@ impl Bench {
         }
     }
 
-    /// In a new window on a new mapping, so that no path finds pages or glyphs that another paid for.
-    fn play(&self, built: &Built, showing: &Showing, cache: &Cache) -> Result<(Headless, Play), Failure> {
+    /// In a new window on a new mapping, so that no path finds pages or glyphs that another paid
+    /// for.
+    fn play(
+        &self,
+        built: &Built,
+        showing: &Showing,
+        cache: &Cache,
+    ) -> Result<(Headless, Play), Failure> {
         let mut window = empty_window(showing, cache.clone())?;
         window.session.state.draws_every_event = self.no_lod;
         let opening = Instant::now();
         show(&mut window, self.reopen(built, cache)?, showing)?;
         let state = &window.session.state;
-        if !state.document().is_some_and(|it| it.view.has_content(&it.thread))
+        if !state
+            .document()
+            .is_some_and(|it| it.view.has_content(&it.thread))
             && state.system().is_none_or(|it| it.system.event_count() == 0)
         {
-            return Err("This view of the trace is empty, so there is nothing to time.".to_owned().into());
+            return Err(
+                "This view of the trace is empty, so there is nothing to time."
+                    .to_owned()
+                    .into(),
+            );
         }
         let play = bench::play(&mut window, self.frames as usize, opening)?;
         Ok((window, play))
@@ -119,17 +169,32 @@ impl Bench {
                     Trust::SameIndex,
                     &Progress::default(),
                 );
-                return Ok(Opened { request, trace: loaded.result.clone()?, loaded });
+                return Ok(Opened {
+                    request,
+                    trace: loaded.result.clone()?,
+                    loaded,
+                });
             }
-            Built::Tokens(file) => {
-                (Request::Demo, ThreadTrace::open(file).map(|it| AnyTrace::Thread(it.into())))
-            }
-            Built::Events(file) => {
-                (Request::TrainingDemo, SystemTrace::open(file).map(|it| AnyTrace::System(it.into())))
-            }
+            Built::Tokens(file) => (
+                Request::Demo,
+                ThreadTrace::open(file).map(|it| AnyTrace::Thread(it.into())),
+            ),
+            Built::Events(file) => (
+                Request::TrainingDemo,
+                SystemTrace::open(file).map(|it| AnyTrace::System(it.into())),
+            ),
         };
         let trace = trace.map_err(|cause| format!("The store could not be opened: {cause}."))?;
-        let loaded = Loaded { source: None, project: None, baseline: None, result: Ok(trace.clone()) };
-        Ok(Opened { request, loaded, trace })
+        let loaded = Loaded {
+            source: None,
+            project: None,
+            baseline: None,
+            result: Ok(trace.clone()),
+        };
+        Ok(Opened {
+            request,
+            loaded,
+            trace,
+        })
     }
 }

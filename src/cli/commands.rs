@@ -23,7 +23,14 @@ use crate::trace::cache::Cache;
 use crate::trace::thread::Cut;
 use crate::write::{write_rocpd, write_ui_output};
 
-pub fn run(Args { paths, compare, format, command }: Args) -> Result<(), Failure> {
+pub fn run(
+    Args {
+        paths,
+        compare,
+        format,
+        command,
+    }: Args,
+) -> Result<(), Failure> {
     let cache = Cache::of_user()?;
     let text = match command {
         None if compare && paths.len() < 2 => {
@@ -31,7 +38,9 @@ pub fn run(Args { paths, compare, format, command }: Args) -> Result<(), Failure
         }
         None => return window(&paths, compare, format, cache),
         Some(_) if !paths.is_empty() => {
-            return Err("A command comes first, as in `wavelens info PATH`.".to_owned().into());
+            return Err("A command comes first, as in `wavelens info PATH`."
+                .to_owned()
+                .into());
         }
         Some(Command::Demo) => return window(&["demo".into()], false, format, cache),
         Some(Command::Info(input)) => {
@@ -45,9 +54,9 @@ pub fn run(Args { paths, compare, format, command }: Args) -> Result<(), Failure
             return verdict.and(print(&text));
         }
         Some(Command::Sql { input, query }) => answers::sql(&input, &query, format, &cache)?,
-        Some(Command::Waves(input)) => {
-            input.ask(&cache, |thread| Ok(format.rows(&analysis::thread::wave_rows(thread))?))?
-        }
+        Some(Command::Waves(input)) => input.ask(&cache, |thread| {
+            Ok(format.rows(&analysis::thread::wave_rows(thread))?)
+        })?,
         Some(Command::Isa { part, sort, top }) => part.ask(&cache, |thread, subset| {
             let mut rows = analysis::thread::isa_rows(
                 &thread.details.isa,
@@ -57,17 +66,25 @@ pub fn run(Args { paths, compare, format, command }: Args) -> Result<(), Failure
             rows.truncate(top.unwrap_or(usize::MAX));
             Ok(format.rows(&rows)?)
         })?,
-        Some(Command::Hotspot { part, bins, first_line, last_line }) => {
-            part.ask(&cache, |thread, subset| {
-                Ok(format.rows(&figures::hotspot(thread, subset, bins, [first_line, last_line])?)?)
-            })?
-        }
+        Some(Command::Hotspot {
+            part,
+            bins,
+            first_line,
+            last_line,
+        }) => part.ask(&cache, |thread, subset| {
+            Ok(format.rows(&figures::hotspot(
+                thread,
+                subset,
+                bins,
+                [first_line, last_line],
+            )?)?)
+        })?,
         Some(Command::Waits(part)) => part.ask(&cache, |thread, subset| {
             Ok(format.rows(&wait_rows(&figures::totals(thread, subset, Cut::Tokens)))?)
         })?,
-        Some(Command::Summary { part, hidden }) => {
-            part.ask(&cache, |thread, subset| Ok(format.object(&figures::summary(thread, subset, hidden))?))?
-        }
+        Some(Command::Summary { part, hidden }) => part.ask(&cache, |thread, subset| {
+            Ok(format.object(&figures::summary(thread, subset, hidden))?)
+        })?,
         Some(Command::Counters(input)) => input.ask_any(input.either(), &cache, |opened| {
             Ok(format.rows(&match &opened.trace {
                 AnyTrace::Thread(thread) => figures::counters(thread),
@@ -77,15 +94,29 @@ pub fn run(Args { paths, compare, format, command }: Args) -> Result<(), Failure
         Some(Command::Stats(stretch)) => system::stats(&stretch, format, &cache)?,
         Some(Command::Events(events)) => system::events(&events, format, &cache)?,
         Some(Command::Samples { stretch, by }) => system::samples(&stretch, by, format, &cache)?,
-        Some(Command::Export { input, to, range, destination }) => {
+        Some(Command::Export {
+            input,
+            to,
+            range,
+            destination,
+        }) => {
             return system::export(&input, to, range, &destination, &cache);
         }
-        Some(Command::Trim { input, range, destination }) => {
+        Some(Command::Trim {
+            input,
+            range,
+            destination,
+        }) => {
             return system::trim(&input, range, &destination, &cache);
         }
         Some(Command::Render(render)) => return pictures::render(&render, cache),
         Some(Command::Bench(bench)) => format.object(&super::bench::run(&bench, cache)?)?,
-        Some(Command::Generate { out, tokens, events, seed }) => return generate(&out, tokens, events, seed),
+        Some(Command::Generate {
+            out,
+            tokens,
+            events,
+            seed,
+        }) => return generate(&out, tokens, events, seed),
         Some(Command::Cache { clear }) => format.object(&cache_report(&cache, clear)?)?,
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
@@ -107,7 +138,12 @@ fn print(text: &[u8]) -> Result<(), Failure> {
     Ok(out.flush()?)
 }
 
-fn info(input: &Input, request: Request, format: Format, cache: &Cache) -> Result<Vec<u8>, Failure> {
+fn info(
+    input: &Input,
+    request: Request,
+    format: Format,
+    cache: &Cache,
+) -> Result<Vec<u8>, Failure> {
     input.ask_of(request, cache, |opened| {
         Ok(match &opened.trace {
             AnyTrace::Thread(thread) => format.object(&analysis::thread::info(thread))?,
@@ -118,7 +154,10 @@ fn info(input: &Input, request: Request, format: Format, cache: &Cache) -> Resul
 
 fn window(paths: &[PathBuf], compares: bool, format: Format, cache: Cache) -> Result<(), Failure> {
     // A mistyped command would otherwise open a window, and hang the script that ran it.
-    if let Some(missing) = paths.iter().find(|path| request_of(path) != Request::Demo && !may_open(path)) {
+    if let Some(missing) = paths
+        .iter()
+        .find(|path| request_of(path) != Request::Demo && !may_open(path))
+    {
         return Err(format!(
             "{} does not exist, and is no command. `wavelens --help` lists those.",
             missing.display()
@@ -134,13 +173,19 @@ fn window(paths: &[PathBuf], compares: bool, format: Format, cache: Cache) -> Re
             request_of(path)
         });
     }
-    let tabs = if compares { vec![comparison_of(paths, &requests)?] } else { with_both_demos(&requests) };
+    let tabs = if compares {
+        vec![comparison_of(paths, &requests)?]
+    } else {
+        with_both_demos(&requests)
+    };
     match run_window(tabs, cache.clone()) {
         Err(WindowError::NoDisplay) => {
             for (path, request) in paths.iter().zip(requests) {
                 print(&info(&Input::of(path), request, format, &cache)?)?;
             }
-            let example = paths.first().map_or("PATH".into(), |path| path.to_string_lossy());
+            let example = paths
+                .first()
+                .map_or("PATH".into(), |path| path.to_string_lossy());
             let advice = format!(
                 "{} For a picture, run `wavelens render {example} -o trace.png`.",
                 WindowError::NoDisplay
@@ -173,18 +218,30 @@ fn with_both_demos(requests: &[Request]) -> Vec<Request> {
 
 /// `requests` hold the pipes among `paths`, which have been read already.
 fn comparison_of(paths: &[PathBuf], requests: &[Request]) -> Result<Request, Failure> {
-    if !requests.iter().any(|request| matches!(request, Request::Source(_))) {
+    if !requests
+        .iter()
+        .any(|request| matches!(request, Request::Source(_)))
+    {
         return Ok(Request::Compare(paths.into()));
     }
     let side = |(path, request): (&PathBuf, &Request)| match request {
         Request::Source(source) => Ok(source.clone()),
         _ => with_progress(|progress| recognise(path, Preference::System, progress)),
     };
-    let sides = paths.iter().zip(requests).map(side).collect::<Result<_, _>>()?;
+    let sides = paths
+        .iter()
+        .zip(requests)
+        .map(side)
+        .collect::<Result<_, _>>()?;
     Ok(Request::Source(Source::compared(sides)?))
 }
 
-fn generate(out: &Path, tokens: Option<u64>, events: Option<u64>, seed: u64) -> Result<(), Failure> {
+fn generate(
+    out: &Path,
+    tokens: Option<u64>,
+    events: Option<u64>,
+    seed: u64,
+) -> Result<(), Failure> {
     let written = with_progress(|progress| match tokens {
         Some(tokens) => write_ui_output(&Gemm::new(tokens, seed), out, progress),
         None => write_rocpd(&Training::new(events.unwrap_or(1), seed), out, progress),
@@ -201,14 +258,26 @@ struct CacheReport {
 }
 
 fn cache_report(cache: &Cache, clear: bool) -> Result<CacheReport, Failure> {
-    let total = || cache.stores().into_iter().chain(cache.abandoned()).map(|store| store.bytes).sum::<u64>();
+    let total = || {
+        cache
+            .stores()
+            .into_iter()
+            .chain(cache.abandoned())
+            .map(|store| store.bytes)
+            .sum::<u64>()
+    };
     if clear {
         let before = total();
-        cache
-            .clear()
-            .map_err(|cause| format!("{} could not be cleared: {cause}.", cache.folder.display()))?;
+        cache.clear().map_err(|cause| {
+            format!("{} could not be cleared: {cause}.", cache.folder.display())
+        })?;
         say("note", format!("Freed {}.", format::bytes(before)));
     }
     let path = cache.folder.to_string_lossy().into_owned();
-    Ok(CacheReport { path, stores: cache.stores().len(), bytes: total(), limit_bytes: cache.limit_bytes })
+    Ok(CacheReport {
+        path,
+        stores: cache.stores().len(),
+        bytes: total(),
+        limit_bytes: cache.limit_bytes,
+    })
 }

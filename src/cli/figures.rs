@@ -6,7 +6,9 @@ use super::Failure;
 use super::args::Part;
 use super::remarks::say;
 use crate::analysis::counter_row::CounterRow;
-use crate::analysis::thread::counters::{HOW_TO_RECORD_ACTIVITY, HOW_TO_RECORD_COUNTERS, counter_rows};
+use crate::analysis::thread::counters::{
+    HOW_TO_RECORD_ACTIVITY, HOW_TO_RECORD_COUNTERS, counter_rows,
+};
 use crate::analysis::thread::hidden::{Hidden, hidden_latency};
 use crate::analysis::thread::hotspot::{self, Bin, Binning};
 use crate::analysis::thread::summary::{self, Summary};
@@ -21,11 +23,15 @@ impl Part {
         answer: impl Fn(&ThreadTrace, Subset) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
         self.input.ask(cache, |thread| {
-            let span = self.range.map_or(Ok(Span::ALL), |range| range.resolve(thread))?;
+            let span = self
+                .range
+                .map_or(Ok(Span::ALL), |range| range.resolve(thread))?;
             let scope = self.se.map_or(Scope::All, Scope::Engine);
             if let Some(engine) = self.se.filter(|engine| !thread.engines().contains(engine)) {
                 let known: Vec<_> = thread.engines().iter().map(u32::to_string).collect();
-                return Err(format!("The trace has no SE {engine}. It has {}.", known.join(", ")).into());
+                return Err(
+                    format!("The trace has no SE {engine}. It has {}.", known.join(", ")).into(),
+                );
             }
             if self.range.is_some() {
                 note_unaligned_clocks(thread, scope);
@@ -67,7 +73,14 @@ pub fn hotspot(
         )
         .into());
     }
-    Ok(hotspot::hotspot(&totals(thread, subset, Cut::WholeWaves), Binning { bins, first_line, last_line }))
+    Ok(hotspot::hotspot(
+        &totals(thread, subset, Cut::WholeWaves),
+        Binning {
+            bins,
+            first_line,
+            last_line,
+        },
+    ))
 }
 
 #[derive(Serialize)]
@@ -88,8 +101,13 @@ pub fn summary(thread: &ThreadTrace, subset: Subset, with_hidden: bool) -> Summa
         Some(_) => {}
     }
     let hidden = with_hidden.then(|| hidden_latency(thread, subset, &Progress::default()));
-    let (hidden, hidden_before_capping) = hidden.map(|hidden| (hidden.sum(), hidden.uncapped)).unzip();
-    SummaryReport { summary, hidden, hidden_before_capping }
+    let (hidden, hidden_before_capping) =
+        hidden.map(|hidden| (hidden.sum(), hidden.uncapped)).unzip();
+    SummaryReport {
+        summary,
+        hidden,
+        hidden_before_capping,
+    }
 }
 
 pub fn counters(thread: &ThreadTrace) -> Vec<CounterRow<'_>> {

@@ -32,25 +32,43 @@ pub struct Opened {
 impl Opened {
     /// Says on standard error what the user must know of the trace.
     pub fn say_caveats(&self) {
-        let baseline = self.loaded.baseline.iter().flat_map(|baseline| baseline.trace.warnings());
-        baseline.chain(self.trace.trace().warnings()).for_each(|warning| say("warning", &warning.message));
+        let baseline = self
+            .loaded
+            .baseline
+            .iter()
+            .flat_map(|baseline| baseline.trace.warnings());
+        baseline
+            .chain(self.trace.trace().warnings())
+            .for_each(|warning| say("warning", &warning.message));
         match &self.trace {
-            AnyTrace::Thread(thread) => caveat_of(thread).into_iter().for_each(|caveat| say("note", caveat)),
-            AnyTrace::System(system) => {
-                system.caveats().into_iter().chain(left_out_of(system)).for_each(|caveat| say("note", caveat))
-            }
+            AnyTrace::Thread(thread) => caveat_of(thread)
+                .into_iter()
+                .for_each(|caveat| say("note", caveat)),
+            AnyTrace::System(system) => system
+                .caveats()
+                .into_iter()
+                .chain(left_out_of(system))
+                .for_each(|caveat| say("note", caveat)),
         }
     }
 
     fn is_damaged(&self) -> bool {
         self.trace.trace().is_damaged()
-            || self.loaded.baseline.as_ref().is_some_and(|it| it.trace.is_damaged())
+            || self
+                .loaded
+                .baseline
+                .as_ref()
+                .is_some_and(|it| it.trace.is_damaged())
     }
 }
 
 /// `demo` is the built-in trace. A folder of that name is `./demo`.
 pub fn request_of(path: &Path) -> Request {
-    if path.as_os_str() == "demo" { Request::Demo } else { Request::Path(path.to_owned()) }
+    if path.as_os_str() == "demo" {
+        Request::Demo
+    } else {
+        Request::Path(path.to_owned())
+    }
 }
 
 /// Shows a bar on a terminal while `work` takes long.
@@ -75,7 +93,11 @@ pub fn with_progress<T>(work: impl FnOnce(&Progress) -> T) -> T {
 
 impl Input {
     pub fn of(path: &Path) -> Self {
-        Self { path: path.to_owned(), dispatch: None, run: None }
+        Self {
+            path: path.to_owned(),
+            dispatch: None,
+            run: None,
+        }
     }
 
     /// Says on standard error what the user must know of the trace.
@@ -99,8 +121,9 @@ impl Input {
     }
 
     fn load(&self, request: Request, cache: &Cache, trust: Trust) -> Result<Opened, Failure> {
-        let loaded =
-            with_progress(|progress| load(request.clone(), Preference::System, cache, trust, progress));
+        let loaded = with_progress(|progress| {
+            load(request.clone(), Preference::System, cache, trust, progress)
+        });
         let mut trace = loaded.result.clone()?;
         if let AnyTrace::System(system) = &mut trace {
             if let Some(project) = &loaded.project {
@@ -110,11 +133,17 @@ impl Input {
                 *system = Arc::new(system.only(run.choice_in(system)?));
             }
         } else if self.run.is_some() {
-            return Err("--run is for system traces. --dispatch chooses among thread traces."
-                .to_owned()
-                .into());
+            return Err(
+                "--run is for system traces. --dispatch chooses among thread traces."
+                    .to_owned()
+                    .into(),
+            );
         }
-        Ok(Opened { request, loaded, trace })
+        Ok(Opened {
+            request,
+            loaded,
+            trace,
+        })
     }
 
     pub fn ask_any<T>(
@@ -155,7 +184,11 @@ impl Input {
         // Windows cannot replace a store that is still mapped.
         drop(opened);
         attempt(&self.load(request, cache, Trust::Never)?).unwrap_or_else(|| {
-            Err(format!("A new store in {} is damaged too. Check that disk.", cache.folder.display()).into())
+            Err(format!(
+                "A new store in {} is damaged too. Check that disk.",
+                cache.folder.display()
+            )
+            .into())
         })
     }
 
@@ -195,7 +228,11 @@ impl Input {
             Request::Demo if preference == Preference::System => return Ok(Request::TrainingDemo),
             other => return Ok(other),
         };
-        let preference = if self.dispatch.is_some() { Preference::Threads } else { preference };
+        let preference = if self.dispatch.is_some() {
+            Preference::Threads
+        } else {
+            preference
+        };
         let mut source = with_progress(|progress| recognise(&path, preference, progress))?;
         if let Some(wanted) = &self.dispatch {
             let Source::Threads(located) = &mut source else {
@@ -214,7 +251,9 @@ impl Input {
         let is_wanted = |&index: &usize| {
             let dispatch = &located.dispatches[index];
             Path::new(&dispatch.name) == Path::new(wanted)
-                || dispatch.number().is_some_and(|number| wanted.parse() == Ok(number))
+                || dispatch
+                    .number()
+                    .is_some_and(|number| wanted.parse() == Ok(number))
         };
         match Vec::from_iter((0..located.dispatches.len()).filter(is_wanted))[..] {
             [only] => Ok(only),
@@ -233,14 +272,20 @@ impl Input {
     /// For a command that always takes the whole trace.
     pub fn refuse_run(&self, command: &str) -> Result<(), String> {
         match self.run {
-            Some(_) => Err(format!("`{command}` takes all runs, and has no use for --run.")),
+            Some(_) => Err(format!(
+                "`{command}` takes all runs, and has no use for --run."
+            )),
             None => Ok(()),
         }
     }
 
     /// For a command that takes both kinds of trace. Of the demos, that is the thread trace.
     pub fn either(&self) -> Preference {
-        if request_of(&self.path) == Request::Demo { Preference::Threads } else { Preference::System }
+        if request_of(&self.path) == Request::Demo {
+            Preference::Threads
+        } else {
+            Preference::System
+        }
     }
 }
 
@@ -257,18 +302,36 @@ fn caveat_of(thread: &ThreadTrace) -> Option<&'static str> {
 }
 
 fn names_in(located: &Located) -> String {
-    let names = located.dispatches.iter().take(DISPATCHES_NAMED).map(|dispatch| dispatch.name.as_str());
+    let names = located
+        .dispatches
+        .iter()
+        .take(DISPATCHES_NAMED)
+        .map(|dispatch| dispatch.name.as_str());
     let more = (located.dispatches.len() > DISPATCHES_NAMED).then_some("…");
     Vec::from_iter(names.chain(more)).join(", ")
 }
 
 /// Names the files that no warning does.
 fn left_out_of(system: &SystemTrace) -> Option<String> {
-    let files = Vec::from_iter(system.details.header.left_out.iter().filter(|file| !file.is_warned_of));
-    let mut named =
-        Vec::from_iter(files.iter().take(FILES_NAMED).map(|file| format!("{} {}", file.path, file.reason)));
+    let files = Vec::from_iter(
+        system
+            .details
+            .header
+            .left_out
+            .iter()
+            .filter(|file| !file.is_warned_of),
+    );
+    let mut named = Vec::from_iter(
+        files
+            .iter()
+            .take(FILES_NAMED)
+            .map(|file| format!("{} {}", file.path, file.reason)),
+    );
     if files.len() > FILES_NAMED {
-        named.push(format!("and {} more, which `info` lists", files.len() - FILES_NAMED));
+        named.push(format!(
+            "and {} more, which `info` lists",
+            files.len() - FILES_NAMED
+        ));
     }
     (!named.is_empty()).then(|| format!("Left out: {}.", named.join("; ")))
 }

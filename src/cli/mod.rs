@@ -60,7 +60,9 @@ impl Failure {
         }
         let message = crate::write::failure(&output.path, &cause);
         if cause.get_ref().is_some_and(|inner| inner.is::<Occupied>()) {
-            return Self::Said(format!("{message} Choose another name, or replace it with --force."));
+            return Self::Said(format!(
+                "{message} Choose another name, or replace it with --force."
+            ));
         }
         Self::Said(message)
     }
@@ -69,10 +71,16 @@ impl Failure {
 pub fn run() -> ExitCode {
     match commands::run(args::Args::parse()) {
         Ok(()) => ExitCode::SUCCESS,
-        Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+        Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => {
+            ExitCode::SUCCESS
+        }
         Err(failure) => {
             say("error", &failure);
-            if matches!(failure, Failure::OverLimit(_)) { ExitCode::from(3) } else { ExitCode::FAILURE }
+            if matches!(failure, Failure::OverLimit(_)) {
+                ExitCode::from(3)
+            } else {
+                ExitCode::FAILURE
+            }
         }
     }
 }

@@ -15,7 +15,12 @@ use crate::trace::cache::Cache;
 use crate::write::Output;
 
 pub fn empty_window(showing: &Showing, cache: Cache) -> Result<Headless, Failure> {
-    Ok(Headless::new(showing.size, showing.scale, cache, State::default())?)
+    Ok(Headless::new(
+        showing.size,
+        showing.scale,
+        cache,
+        State::default(),
+    )?)
 }
 
 pub fn show(window: &mut Headless, opened: Opened, showing: &Showing) -> Result<(), Failure> {
@@ -23,9 +28,11 @@ pub fn show(window: &mut Headless, opened: Opened, showing: &Showing) -> Result<
         (AnyTrace::Thread(thread), Some(ViewChoice::System(SystemTab::PcSamples)))
             if thread.details.pc_sampling => {}
         (AnyTrace::Thread(_), Some(ViewChoice::System(_))) => {
-            return Err("That view is for system traces. A thread trace has compute-unit and global."
-                .to_owned()
-                .into());
+            return Err(
+                "That view is for system traces. A thread trace has compute-unit and global."
+                    .to_owned()
+                    .into(),
+            );
         }
         (AnyTrace::System(_), Some(ViewChoice::Thread(view))) if system_tab(view).is_none() => {
             return Err("A system trace has the views timeline, findings, gpu-time, ranks, samples, summary, counters, query and annotations."
@@ -69,10 +76,19 @@ fn arrange(window: &mut Headless, showing: &Showing) {
         Some(ViewChoice::System(tab)) => Some(tab),
         None => None,
     };
-    if let Some(options) =
-        window.session.state.system().zip(tab).map(|(it, tab)| SystemOptions { tab, ..it.options.clone() })
+    if let Some(options) = window
+        .session
+        .state
+        .system()
+        .zip(tab)
+        .map(|(it, tab)| SystemOptions {
+            tab,
+            ..it.options.clone()
+        })
     {
-        window.session.apply(SystemCommand::SetOptions(Box::new(options)));
+        window
+            .session
+            .apply(SystemCommand::SetOptions(Box::new(options)));
     }
     if let Some(rows) = showing.rows {
         window.session.apply(match rows {
@@ -84,10 +100,20 @@ fn arrange(window: &mut Headless, showing: &Showing) {
 }
 
 pub fn render(
-    Render { input, compare, output, force, range, showing }: &Render,
+    Render {
+        input,
+        compare,
+        output,
+        force,
+        range,
+        showing,
+    }: &Render,
     cache: Cache,
 ) -> Result<(), Failure> {
-    let output = &Output { path: output.clone(), force: *force };
+    let output = &Output {
+        path: output.clone(),
+        force: *force,
+    };
     let request = match compare {
         Some(other) => Request::Compare(vec![input.path.clone(), other.clone()]),
         None => input.request(showing.preference(input))?,
@@ -105,22 +131,39 @@ pub fn render(
         && !span.overlaps(bounds)
     {
         let [from, to] = [bounds.start, bounds.end].map(|time| (time - origin).0);
-        return Err(format!("The range lies outside this view, which covers {from}..{to} cycles.").into());
+        return Err(
+            format!("The range lies outside this view, which covers {from}..{to} cycles.").into(),
+        );
     }
-    let system = window.session.state.system().map(|document| &document.system);
-    let run = input.run.zip(system).map(|(run, system)| run.choice_in(system)).transpose()?;
+    let system = window
+        .session
+        .state
+        .system()
+        .map(|document| &document.system);
+    let run = input
+        .run
+        .zip(system)
+        .map(|(run, system)| run.choice_in(system))
+        .transpose()?;
     let draw = |window: &mut Headless| {
         if let Some(run) = run {
             window.session.apply(SystemCommand::ChooseRun(run));
         }
-        let shows_time =
-            |content: &Content| content.thread().is_none_or(|document| document.view.axis().is_some());
+        let shows_time = |content: &Content| {
+            content
+                .thread()
+                .is_none_or(|document| document.view.axis().is_some())
+        };
         match span.zip(window.session.state.content().map(|it| {
-            (shows_time(it), it.system().map_or(it.axis().extent, |document| document.system.details.extent))
+            (
+                shows_time(it),
+                it.system()
+                    .map_or(it.axis().extent, |document| document.system.details.extent),
+            )
         })) {
-            Some((span, (true, extent))) => {
-                window.session.apply(TimelineCommand::JumpTo(span.intersection(extent)))
-            }
+            Some((span, (true, extent))) => window
+                .session
+                .apply(TimelineCommand::JumpTo(span.intersection(extent))),
             Some((span, _)) => window.session.apply(DocumentCommand::SetRange(span)),
             None => {}
         }
@@ -133,8 +176,15 @@ pub fn render(
         arrange(&mut window, showing);
         picture = draw(&mut window)?;
     }
-    if let Some(failure) = window.session.state.tab().and_then(|tab| tab.failure.clone()) {
+    if let Some(failure) = window
+        .session
+        .state
+        .tab()
+        .and_then(|tab| tab.failure.clone())
+    {
         return Err(failure.into());
     }
-    picture.save_png(output).map_err(|cause| Failure::of_output(output, cause))
+    picture
+        .save_png(output)
+        .map_err(|cause| Failure::of_output(output, cause))
 }

@@ -15,7 +15,11 @@ thread_local! {
 pub fn say(kind: &'static str, message: impl ToString) {
     HELD.with_borrow_mut(|held| match held {
         Some(held) => held.push((kind, message.to_string())),
-        None => drop(writeln!(io::stderr(), "{kind}: {}", printable(&message.to_string()))),
+        None => drop(writeln!(
+            io::stderr(),
+            "{kind}: {}",
+            printable(&message.to_string())
+        )),
     });
 }
 
@@ -25,7 +29,8 @@ pub fn if_sound<T>(work: impl FnOnce() -> T, was_sound: impl FnOnce() -> bool) -
     let result = work();
     let said = HELD.replace(outer).unwrap_or_default();
     was_sound().then(|| {
-        said.into_iter().for_each(|(kind, message)| say(kind, message));
+        said.into_iter()
+            .for_each(|(kind, message)| say(kind, message));
         result
     })
 }

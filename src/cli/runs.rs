@@ -26,10 +26,15 @@ impl RunName {
 }
 
 pub fn note_sum_of_runs(trace: &AnyTrace) {
-    let AnyTrace::System(system) = trace else { return };
+    let AnyTrace::System(system) = trace else {
+        return;
+    };
     let runs = Vec::from_iter(system.runs().map(|run| &system.details.runs[run]));
     if runs.iter().any(|run| run.side != runs[0].side) {
-        say("note", "This is of all sides of the comparison together. Choose one with --run A or --run B.");
+        say(
+            "note",
+            "This is of all sides of the comparison together. Choose one with --run A or --run B.",
+        );
     } else if runs.len() > 1 {
         say(
             "note",

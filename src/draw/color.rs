@@ -14,7 +14,8 @@ impl TryFrom<String> for Color {
     fn try_from(text: String) -> Result<Self, String> {
         let digits = text.strip_prefix('#').filter(|digits| digits.len() == 6);
         let rgb = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok());
-        rgb.map(|rgb| Self((rgb << 8 | 0xff).to_be_bytes())).ok_or(format!("{text:?} is not #rrggbb"))
+        rgb.map(|rgb| Self((rgb << 8 | 0xff).to_be_bytes()))
+            .ok_or(format!("{text:?} is not #rrggbb"))
     }
 }
 
@@ -32,14 +33,22 @@ impl Color {
     #[inline]
     pub fn over(self, background: Self, share: f32) -> Self {
         let own = (share.clamp(0.0, 1.0) * 256.0) as u32;
-        let mix = |front: u8, back: u8| ((u32::from(front) * own + u32::from(back) * (256 - own)) >> 8) as u8;
-        Self(std::array::from_fn(|channel| mix(self.0[channel], background.0[channel])))
+        let mix = |front: u8, back: u8| {
+            ((u32::from(front) * own + u32::from(back) * (256 - own)) >> 8) as u8
+        };
+        Self(std::array::from_fn(|channel| {
+            mix(self.0[channel], background.0[channel])
+        }))
     }
 
     /// The colour of text that stands out most on this one.
     pub fn legible_text(self) -> Self {
         // Black and white contrast equally with this luminance.
-        if self.luminance() > 0.19 { Self::INK } else { Self::PAPER }
+        if self.luminance() > 0.19 {
+            Self::INK
+        } else {
+            Self::PAPER
+        }
     }
 
     pub fn linear(self) -> [f32; 3] {

@@ -14,6 +14,7 @@ impl Font {
     /// In points.
     pub const SIZE: f32 = 11.0;
 
-    /// The width of any character of [`Font::Code`], and a bound on the mean one of [`Font::Caption`].
+    /// The width of any character of [`Font::Code`], and a bound on the mean one of
+    /// [`Font::Caption`].
     pub const ADVANCE: f32 = Self::SIZE * 0.6;
 }

@@ -97,20 +97,31 @@ pub struct DrawList {
 
 impl DrawList {
     pub fn fill_backdrop(&mut self, rect: Rect, color: Color) {
-        self.backdrop.extend((!rect.is_empty()).then_some(Quad { rect, color }));
+        self.backdrop
+            .extend((!rect.is_empty()).then_some(Quad { rect, color }));
     }
 
     pub fn fill(&mut self, rect: Rect, color: Color) {
-        self.quads.extend((!rect.is_empty()).then_some(Quad { rect, color }));
+        self.quads
+            .extend((!rect.is_empty()).then_some(Quad { rect, color }));
     }
 
     /// A frame just inside `rect`, cut to `clip`.
     pub fn outline(&mut self, rect: Rect, width: f32, color: Color, clip: Rect) {
-        let Rect { left, top, right, bottom } = rect;
-        let across = [rect.with_y(top, top + width), rect.with_y(bottom - width, bottom)];
-        for side in
-            across.into_iter().chain([rect.with_x(left, left + width), rect.with_x(right - width, right)])
-        {
+        let Rect {
+            left,
+            top,
+            right,
+            bottom,
+        } = rect;
+        let across = [
+            rect.with_y(top, top + width),
+            rect.with_y(bottom - width, bottom),
+        ];
+        for side in across.into_iter().chain([
+            rect.with_x(left, left + width),
+            rect.with_x(right - width, right),
+        ]) {
             self.fill(side.intersection(clip), color);
         }
     }
@@ -118,20 +129,39 @@ impl DrawList {
     pub fn stroke(&mut self, points: impl IntoIterator<Item = [f32; 2]>, width: f32, color: Color) {
         let first = self.points.len();
         self.points.extend(points);
-        self.strokes.push(Stroke { points: first..self.points.len(), width, color });
+        self.strokes.push(Stroke {
+            points: first..self.points.len(),
+            width,
+            color,
+        });
     }
 
-    pub fn label(&mut self, text: impl Display, rect: Rect, font: Font, align: Align, color: Color) {
+    pub fn label(
+        &mut self,
+        text: impl Display,
+        rect: Rect,
+        font: Font,
+        align: Align,
+        color: Color,
+    ) {
         let first = self.text.len();
         // Writing to a `String` cannot fail.
         let _ = write!(self.text, "{text}");
-        self.labels.push(Label { text: first..self.text.len(), rect, font, align, color });
+        self.labels.push(Label {
+            text: first..self.text.len(),
+            rect,
+            font,
+            align,
+            color,
+        });
     }
 
     pub fn add_quads_and_labels(&mut self, other: Self) {
         let shift = self.text.len();
-        let shifted =
-            |label: Label| Label { text: label.text.start + shift..label.text.end + shift, ..label };
+        let shifted = |label: Label| Label {
+            text: label.text.start + shift..label.text.end + shift,
+            ..label
+        };
         self.quads.extend(other.quads);
         self.labels.extend(other.labels.into_iter().map(shifted));
         self.text += &other.text;

@@ -13,7 +13,12 @@ pub struct Rect {
 
 impl Rect {
     pub const fn new(left: f32, top: f32, right: f32, bottom: f32) -> Self {
-        Self { left, top, right, bottom }
+        Self {
+            left,
+            top,
+            right,
+            bottom,
+        }
     }
 
     pub fn width(self) -> f32 {
@@ -29,15 +34,28 @@ impl Rect {
     }
 
     pub fn with_x(self, left: f32, right: f32) -> Self {
-        Self { left, right, ..self }
+        Self {
+            left,
+            right,
+            ..self
+        }
     }
 
     pub fn with_y(self, top: f32, bottom: f32) -> Self {
-        Self { top, bottom, ..self }
+        Self {
+            top,
+            bottom,
+            ..self
+        }
     }
 
     pub fn grown(self, by: f32) -> Self {
-        Self::new(self.left - by, self.top - by, self.right + by, self.bottom + by)
+        Self::new(
+            self.left - by,
+            self.top - by,
+            self.right + by,
+            self.bottom + by,
+        )
     }
 
     pub fn contains(self, [x, y]: [f32; 2]) -> bool {
@@ -47,7 +65,12 @@ impl Rect {
     pub fn intersection(self, other: Self) -> Self {
         let left = self.left.max(other.left);
         let top = self.top.max(other.top);
-        Self::new(left, top, self.right.min(other.right), self.bottom.min(other.bottom))
+        Self::new(
+            left,
+            top,
+            self.right.min(other.right),
+            self.bottom.min(other.bottom),
+        )
     }
 
     pub fn is_empty(self) -> bool {

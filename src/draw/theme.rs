@@ -32,8 +32,11 @@ pub struct Theme {
 impl ThemeName {
     pub fn theme(self) -> &'static Theme {
         static THEMES: LazyLock<[Theme; 2]> = LazyLock::new(|| {
-            [include_str!("../../assets/themes/dark.json"), include_str!("../../assets/themes/light.json")]
-                .map(|json| serde_json::from_str(json).expect("an embedded theme is valid"))
+            [
+                include_str!("../../assets/themes/dark.json"),
+                include_str!("../../assets/themes/light.json"),
+            ]
+            .map(|json| serde_json::from_str(json).expect("an embedded theme is valid"))
         });
         &THEMES[self as usize]
     }

@@ -15,13 +15,20 @@ pub struct GrowingBuffer {
 
 impl GrowingBuffer {
     pub fn new(gpu: &Gpu, usage: wgpu::BufferUsages) -> Self {
-        Self { buffer: gpu.buffer("records", 4096, usage | wgpu::BufferUsages::COPY_DST), len: 0 }
+        Self {
+            buffer: gpu.buffer("records", 4096, usage | wgpu::BufferUsages::COPY_DST),
+            len: 0,
+        }
     }
 
     pub fn write<T: Pod>(&mut self, gpu: &Gpu, records: &[T]) {
         let bytes: &[u8] = bytemuck::cast_slice(records);
         if bytes.len() as u64 > self.buffer.size() {
-            self.buffer = gpu.buffer("records", bytes.len().next_power_of_two() as u64, self.buffer.usage());
+            self.buffer = gpu.buffer(
+                "records",
+                bytes.len().next_power_of_two() as u64,
+                self.buffer.usage(),
+            );
         }
         if !bytes.is_empty() {
             gpu.queue.write_buffer(&self.buffer, 0, bytes);
@@ -48,7 +55,9 @@ impl Instances {
     pub fn write<T: Pod>(&mut self, gpu: &Gpu, instances: &[T]) {
         let mut chunks = instances.chunks(MAX_PART_BYTES / size_of::<T>());
         let needed = chunks.len().max(self.parts.len());
-        self.parts.resize_with(needed, || GrowingBuffer::new(gpu, wgpu::BufferUsages::VERTEX));
+        self.parts.resize_with(needed, || {
+            GrowingBuffer::new(gpu, wgpu::BufferUsages::VERTEX)
+        });
         for part in &mut self.parts {
             part.write(gpu, chunks.next().unwrap_or_default());
         }

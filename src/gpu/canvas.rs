@@ -12,7 +12,8 @@ use super::target::new_texture;
 use super::text::Text;
 use crate::draw::{Cell, DrawList};
 
-/// Names a canvas from frame to frame, by its kind and its number among those, so that it keeps its buffers.
+/// Names a canvas from frame to frame, by its kind and its number among those, so that it keeps its
+/// buffers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct CanvasId(pub &'static str, pub usize);
 
@@ -44,15 +45,25 @@ struct CellTexture {
 impl CellTexture {
     fn new(gpu: &Gpu, pipelines: &Pipelines, screen: &wgpu::Buffer, size: [u32; 2]) -> Self {
         let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST;
-        let texture =
-            new_texture(gpu, size.map(u32::next_power_of_two), wgpu::TextureFormat::Rgba8Unorm, usage);
+        let texture = new_texture(
+            gpu,
+            size.map(u32::next_power_of_two),
+            wgpu::TextureFormat::Rgba8Unorm,
+            usage,
+        );
         let view = texture.create_view(&wgpu::TextureViewDescriptor::default());
         let bindings = gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: Some("canvas"),
             layout: &pipelines.bindings,
             entries: &[
-                wgpu::BindGroupEntry { binding: 0, resource: screen.as_entire_binding() },
-                wgpu::BindGroupEntry { binding: 1, resource: wgpu::BindingResource::TextureView(&view) },
+                wgpu::BindGroupEntry {
+                    binding: 0,
+                    resource: screen.as_entire_binding(),
+                },
+                wgpu::BindGroupEntry {
+                    binding: 1,
+                    resource: wgpu::BindingResource::TextureView(&view),
+                },
             ],
         });
         Self { texture, bindings }
@@ -76,7 +87,9 @@ impl CanvasRenderer {
     pub fn begin_frame(&mut self, size: [u32; 2]) {
         if std::mem::replace(&mut self.size, size) != size {
             let screen = [size[0] as f32, size[1] as f32, 0.0, 0.0];
-            self.gpu.queue.write_buffer(&self.screen, 0, bytemuck::bytes_of(&screen));
+            self.gpu
+                .queue
+                .write_buffer(&self.screen, 0, bytemuck::bytes_of(&screen));
         }
         self.text.begin_frame(&self.gpu, size);
     }
@@ -114,14 +127,24 @@ impl CanvasRenderer {
         gpu.queue.write_texture(
             canvas.cells.texture.as_image_copy(),
             bytemuck::cast_slice(&list.cells),
-            wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row, rows_per_image: None },
-            wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+            wgpu::TexelCopyBufferLayout {
+                offset: 0,
+                bytes_per_row,
+                rows_per_image: None,
+            },
+            wgpu::Extent3d {
+                width,
+                height,
+                depth_or_array_layers: 1,
+            },
         );
     }
 
     /// Draws what was last prepared under `id`, within the pass's scissor rectangle.
     pub fn paint(&self, id: CanvasId, pass: &mut wgpu::RenderPass<'_>) {
-        let Some(canvas) = self.canvases.get(&id) else { return };
+        let Some(canvas) = self.canvases.get(&id) else {
+            return;
+        };
         // A host may have narrowed the viewport to the canvas, which would squash it.
         pass.set_viewport(0.0, 0.0, self.size[0] as f32, self.size[1] as f32, 0.0, 1.0);
         pass.set_bind_group(0, &canvas.cells.bindings, &[]);
@@ -131,7 +154,10 @@ impl CanvasRenderer {
         if canvas.stroke_indices.len() > 0 {
             pass.set_pipeline(&self.pipelines.strokes);
             pass.set_vertex_buffer(0, canvas.stroke_vertices.buffer().slice(..));
-            pass.set_index_buffer(canvas.stroke_indices.buffer().slice(..), wgpu::IndexFormat::Uint32);
+            pass.set_index_buffer(
+                canvas.stroke_indices.buffer().slice(..),
+                wgpu::IndexFormat::Uint32,
+            );
             pass.draw_indexed(0..canvas.stroke_indices.len(), 0, 0..1);
         }
         self.text.render(&canvas.labels, pass);

@@ -30,16 +30,23 @@ pub struct Histogram<'a> {
 
 impl DensityPass {
     pub fn new(gpu: &Gpu) -> Self {
-        let module = gpu.device.create_shader_module(wgpu::include_wgsl!("../../shaders/density.wgsl"));
-        let pipeline = gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label: Some("density"),
-            layout: None,
-            module: &module,
-            entry_point: None,
-            compilation_options: wgpu::PipelineCompilationOptions::default(),
-            cache: None,
-        });
-        Self { gpu: gpu.clone(), pipeline }
+        let module = gpu
+            .device
+            .create_shader_module(wgpu::include_wgsl!("../../shaders/density.wgsl"));
+        let pipeline = gpu
+            .device
+            .create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label: Some("density"),
+                layout: None,
+                module: &module,
+                entry_point: None,
+                compilation_options: wgpu::PipelineCompilationOptions::default(),
+                cache: None,
+            });
+        Self {
+            gpu: gpu.clone(),
+            pipeline,
+        }
     }
 
     /// `bins` is at most [`MAX_BINS`].
@@ -51,7 +58,11 @@ impl DensityPass {
             chunk: GrowingBuffer::new(&self.gpu, BufferUsages::UNIFORM),
             positions: GrowingBuffer::new(&self.gpu, BufferUsages::STORAGE),
             weights: GrowingBuffer::new(&self.gpu, BufferUsages::STORAGE),
-            counts: self.gpu.buffer("counts", COUNTS_BYTES, BufferUsages::STORAGE | BufferUsages::COPY_SRC),
+            counts: self.gpu.buffer(
+                "counts",
+                COUNTS_BYTES,
+                BufferUsages::STORAGE | BufferUsages::COPY_SRC,
+            ),
         }
     }
 }
@@ -61,9 +72,14 @@ impl Histogram<'_> {
     pub const SAMPLES_PER_DISPATCH: usize = 1 << 22;
 
     pub fn add(&mut self, samples: Samples<'_>) {
-        let mut weights = samples.weights.map(|weights| weights.chunks(Self::SAMPLES_PER_DISPATCH));
+        let mut weights = samples
+            .weights
+            .map(|weights| weights.chunks(Self::SAMPLES_PER_DISPATCH));
         for positions in samples.positions.chunks(Self::SAMPLES_PER_DISPATCH) {
-            self.upload(Samples { positions, weights: weights.as_mut().and_then(Iterator::next) });
+            self.upload(Samples {
+                positions,
+                weights: weights.as_mut().and_then(Iterator::next),
+            });
             self.dispatch();
         }
     }
@@ -73,7 +89,12 @@ impl Histogram<'_> {
         let gpu = &self.pass.gpu;
         self.chunk.write(
             gpu,
-            &[positions.len() as u32, self.position_shift, self.bins as u32, weights.is_some().into()],
+            &[
+                positions.len() as u32,
+                self.position_shift,
+                self.bins as u32,
+                weights.is_some().into(),
+            ],
         );
         self.positions.write(gpu, positions);
         self.weights.write(gpu, weights.unwrap_or_default());
@@ -81,22 +102,37 @@ impl Histogram<'_> {
 
     pub fn finish(self) -> Result<Vec<u64>, GpuError> {
         let gpu = &self.pass.gpu;
-        let readable = gpu.buffer("counts", COUNTS_BYTES, BufferUsages::COPY_DST | BufferUsages::MAP_READ);
+        let readable = gpu.buffer(
+            "counts",
+            COUNTS_BYTES,
+            BufferUsages::COPY_DST | BufferUsages::MAP_READ,
+        );
         let mut encoder = gpu.encoder();
         encoder.copy_buffer_to_buffer(&self.counts, 0, &readable, 0, COUNTS_BYTES);
         gpu.submit([encoder.finish()]);
         let bytes = gpu.read_back(&readable)?;
-        Ok(bytes.as_chunks().0[..self.bins].iter().map(|&count| u64::from_le_bytes(count)).collect())
+        Ok(bytes.as_chunks().0[..self.bins]
+            .iter()
+            .map(|&count| u64::from_le_bytes(count))
+            .collect())
     }
 
     /// Bins the samples that were uploaded last.
     pub fn dispatch(&self) {
         let groups = self.positions.len().div_ceil(SAMPLES_PER_GROUP);
         let DensityPass { gpu, pipeline } = self.pass;
-        let buffers = [self.chunk.buffer(), self.positions.buffer(), self.weights.buffer(), &self.counts];
+        let buffers = [
+            self.chunk.buffer(),
+            self.positions.buffer(),
+            self.weights.buffer(),
+            &self.counts,
+        ];
         let entries = (0..)
             .zip(buffers)
-            .map(|(binding, buffer)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() });
+            .map(|(binding, buffer)| wgpu::BindGroupEntry {
+                binding,
+                resource: buffer.as_entire_binding(),
+            });
         let bindings = gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: Some("density"),
             layout: &pipeline.get_bind_group_layout(0),

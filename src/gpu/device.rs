@@ -24,7 +24,13 @@ pub enum GpuError {
 impl GpuError {
     pub fn failed(cause: impl ToString) -> Self {
         // wgpu words its errors over several lines.
-        Self::Failed(cause.to_string().split_whitespace().collect::<Vec<_>>().join(" "))
+        Self::Failed(
+            cause
+                .to_string()
+                .split_whitespace()
+                .collect::<Vec<_>>()
+                .join(" "),
+        )
     }
 }
 
@@ -51,11 +57,15 @@ impl Gpu {
         instance: &wgpu::Instance,
         set_up: impl FnMut(&Self) -> Result<T, GpuError>,
     ) -> Result<T, GpuError> {
-        let wanted = std::env::var("WGPU_ADAPTER_NAME").ok().map(|name| name.to_lowercase());
+        let wanted = std::env::var("WGPU_ADAPTER_NAME")
+            .ok()
+            .map(|name| name.to_lowercase());
         let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
         adapters.sort_by_cached_key(|adapter| {
             let info = adapter.get_info();
-            let is_wanted = wanted.as_ref().is_some_and(|wanted| info.name.to_lowercase().contains(wanted));
+            let is_wanted = wanted
+                .as_ref()
+                .is_some_and(|wanted| info.name.to_lowercase().contains(wanted));
             (Reverse(is_wanted), rank(info.device_type))
         });
         Self::first_usable_of(adapters, set_up)
@@ -83,9 +93,19 @@ impl Gpu {
 
     fn open(adapter: wgpu::Adapter) -> Result<Self, GpuError> {
         let info = adapter.get_info();
-        log::info!("opening {} on {} with {} {}", info.name, info.backend, info.driver, info.driver_info);
-        // The default limits would refuse a small adapter, and cut a window down to 8192 pixels on a large one.
-        let descriptor = wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
+        log::info!(
+            "opening {} on {} with {} {}",
+            info.name,
+            info.backend,
+            info.driver,
+            info.driver_info
+        );
+        // The default limits would refuse a small adapter, and cut a window down to 8192 pixels on
+        // a large one.
+        let descriptor = wgpu::DeviceDescriptor {
+            required_limits: adapter.limits(),
+            ..Default::default()
+        };
         let request = adapter.request_device(&descriptor);
         let (device, queue) = pollster::block_on(request).map_err(GpuError::failed)?;
         let fault = Arc::new(OnceLock::new());
@@ -95,7 +115,13 @@ impl Gpu {
         device.set_device_lost_callback(move |_, cause| {
             drop(on_loss.set(format!("the device was lost. {cause}")))
         });
-        Ok(Self { adapter, device, queue, fault, submitting: Arc::default() })
+        Ok(Self {
+            adapter,
+            device,
+            queue,
+            fault,
+            submitting: Arc::default(),
+        })
     }
 
     pub fn is_software(&self) -> bool {
@@ -103,7 +129,9 @@ impl Gpu {
     }
 
     pub fn check(&self) -> Result<(), GpuError> {
-        self.fault.get().map_or(Ok(()), |fault| Err(GpuError::failed(fault)))
+        self.fault
+            .get()
+            .map_or(Ok(()), |fault| Err(GpuError::failed(fault)))
     }
 
     pub fn submit(&self, commands: impl IntoIterator<Item = wgpu::CommandBuffer>) {
@@ -118,18 +146,28 @@ impl Gpu {
 
     /// Blocks until all submitted work has finished.
     pub fn finish(&self) -> Result<(), GpuError> {
-        self.device.poll(wgpu::PollType::wait_indefinitely()).map_err(GpuError::failed)?;
+        self.device
+            .poll(wgpu::PollType::wait_indefinitely())
+            .map_err(GpuError::failed)?;
         self.check()
     }
 
     /// The bytes of a `MAP_READ` buffer, once all submitted work has finished.
     pub fn read_back(&self, buffer: &wgpu::Buffer) -> Result<Vec<u8>, GpuError> {
         let (sender, mapped) = std::sync::mpsc::channel();
-        buffer.map_async(wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));
+        buffer.map_async(wgpu::MapMode::Read, .., move |result| {
+            drop(sender.send(result))
+        });
         self.finish()?;
         // Another thread's poll may be the one that runs the callback.
-        mapped.recv().map_err(GpuError::failed)?.map_err(GpuError::failed)?;
-        Ok(buffer.get_mapped_range(..).map_err(GpuError::failed)?.to_vec())
+        mapped
+            .recv()
+            .map_err(GpuError::failed)?
+            .map_err(GpuError::failed)?;
+        Ok(buffer
+            .get_mapped_range(..)
+            .map_err(GpuError::failed)?
+            .to_vec())
     }
 
     pub(super) fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
@@ -142,7 +180,8 @@ impl Gpu {
     }
 
     pub fn encoder(&self) -> wgpu::CommandEncoder {
-        self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default())
+        self.device
+            .create_command_encoder(&wgpu::CommandEncoderDescriptor::default())
     }
 }
 

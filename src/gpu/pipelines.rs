@@ -19,7 +19,10 @@ impl Pipelines {
             immediate_size: 0,
         });
         let pipeline = |name: &str, step_mode, attributes: &[wgpu::VertexAttribute], blend| {
-            let array_stride = attributes.iter().map(|attribute| attribute.format.size()).sum();
+            let array_stride = attributes
+                .iter()
+                .map(|attribute| attribute.format.size())
+                .sum();
             let topology = match step_mode {
                 VertexStepMode::Instance => PrimitiveTopology::TriangleStrip,
                 VertexStepMode::Vertex => PrimitiveTopology::TriangleList,
@@ -30,7 +33,11 @@ impl Pipelines {
                 vertex: wgpu::VertexState {
                     module: &module,
                     entry_point: Some(&format!("{name}_vertex")),
-                    buffers: &[Some(wgpu::VertexBufferLayout { array_stride, step_mode, attributes })],
+                    buffers: &[Some(wgpu::VertexBufferLayout {
+                        array_stride,
+                        step_mode,
+                        attributes,
+                    })],
                     compilation_options: wgpu::PipelineCompilationOptions::default(),
                 },
                 fragment: Some(wgpu::FragmentState {
@@ -43,7 +50,10 @@ impl Pipelines {
                     })],
                     compilation_options: wgpu::PipelineCompilationOptions::default(),
                 }),
-                primitive: wgpu::PrimitiveState { topology, ..wgpu::PrimitiveState::default() },
+                primitive: wgpu::PrimitiveState {
+                    topology,
+                    ..wgpu::PrimitiveState::default()
+                },
                 depth_stencil: None,
                 multisample: wgpu::MultisampleState::default(),
                 multiview_mask: None,
@@ -64,7 +74,12 @@ impl Pipelines {
 }
 
 fn binding_layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
-    let entry = |binding, visibility, ty| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
+    let entry = |binding, visibility, ty| wgpu::BindGroupLayoutEntry {
+        binding,
+        visibility,
+        ty,
+        count: None,
+    };
     let screen = wgpu::BindingType::Buffer {
         ty: wgpu::BufferBindingType::Uniform,
         has_dynamic_offset: false,

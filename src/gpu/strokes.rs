@@ -35,10 +35,17 @@ impl StrokeMesher {
                 across: [vertex.side().to_f32() * width / 2.0, width / 2.0],
                 color: stroke.color,
             };
-            let points: Vec<_> =
-                list.points[stroke.points.clone()].iter().map(|&[x, y]| point(x, y)).collect();
-            let options = StrokeOptions::default().with_line_width(width).with_line_join(LineJoin::Bevel);
-            let path = Polygon { points: &points, closed: false };
+            let points: Vec<_> = list.points[stroke.points.clone()]
+                .iter()
+                .map(|&[x, y]| point(x, y))
+                .collect();
+            let options = StrokeOptions::default()
+                .with_line_width(width)
+                .with_line_join(LineJoin::Bevel);
+            let path = Polygon {
+                points: &points,
+                closed: false,
+            };
             let meshed = self.tessellator.tessellate_polygon(
                 path,
                 &options,

@@ -15,9 +15,16 @@ impl Target {
     pub const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 
     pub fn new(gpu: &Gpu, size: [u32; 2]) -> Self {
-        let texture =
-            new_texture(gpu, size, Self::FORMAT, TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC);
-        Self { view: texture.create_view(&wgpu::TextureViewDescriptor::default()), texture }
+        let texture = new_texture(
+            gpu,
+            size,
+            Self::FORMAT,
+            TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC,
+        );
+        Self {
+            view: texture.create_view(&wgpu::TextureViewDescriptor::default()),
+            texture,
+        }
     }
 
     pub fn size(&self) -> [u32; 2] {
@@ -32,16 +39,33 @@ impl Target {
             u64::from(row_bytes * height),
             BufferUsages::COPY_DST | BufferUsages::MAP_READ,
         );
-        let layout =
-            wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row_bytes), rows_per_image: None };
+        let layout = wgpu::TexelCopyBufferLayout {
+            offset: 0,
+            bytes_per_row: Some(row_bytes),
+            rows_per_image: None,
+        };
         let mut encoder = gpu.encoder();
-        let destination = wgpu::TexelCopyBufferInfo { buffer: &buffer, layout };
-        encoder.copy_texture_to_buffer(self.texture.as_image_copy(), destination, self.texture.size());
+        let destination = wgpu::TexelCopyBufferInfo {
+            buffer: &buffer,
+            layout,
+        };
+        encoder.copy_texture_to_buffer(
+            self.texture.as_image_copy(),
+            destination,
+            self.texture.size(),
+        );
         gpu.submit([encoder.finish()]);
         let bytes = gpu.read_back(&buffer)?;
         let rows = bytes.chunks(row_bytes as usize);
-        let rgba = rows.flat_map(|row| &row.as_chunks().0[..width as usize]).copied().collect();
-        Ok(Picture { width, height, rgba })
+        let rgba = rows
+            .flat_map(|row| &row.as_chunks().0[..width as usize])
+            .copied()
+            .collect();
+        Ok(Picture {
+            width,
+            height,
+            rgba,
+        })
     }
 }
 
@@ -53,7 +77,11 @@ pub fn new_texture(
 ) -> wgpu::Texture {
     gpu.device.create_texture(&wgpu::TextureDescriptor {
         label: None,
-        size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+        size: wgpu::Extent3d {
+            width,
+            height,
+            depth_or_array_layers: 1,
+        },
         mip_level_count: 1,
         sample_count: 1,
         dimension: wgpu::TextureDimension::D2,
@@ -74,8 +102,15 @@ pub fn begin_pass(
         load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a }),
         store: wgpu::StoreOp::Store,
     };
-    let attachment = wgpu::RenderPassColorAttachment { view, resolve_target: None, ops, depth_slice: None };
-    let descriptor =
-        wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() };
+    let attachment = wgpu::RenderPassColorAttachment {
+        view,
+        resolve_target: None,
+        ops,
+        depth_slice: None,
+    };
+    let descriptor = wgpu::RenderPassDescriptor {
+        color_attachments: &[Some(attachment)],
+        ..Default::default()
+    };
     encoder.begin_render_pass(&descriptor).forget_lifetime()
 }

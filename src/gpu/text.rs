@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use glyphon::{
-    Attrs, Buffer, Family, FontSystem, Metrics, Shaping, TextArea, TextAtlas, TextBounds, TextRenderer,
-    fontdb,
+    Attrs, Buffer, Family, FontSystem, Metrics, Shaping, TextArea, TextAtlas, TextBounds,
+    TextRenderer, fontdb,
 };
 use rustc_hash::FxHashMap;
 
@@ -59,13 +59,23 @@ impl Text {
     }
 
     pub fn new_renderer(&mut self, gpu: &Gpu) -> TextRenderer {
-        TextRenderer::new(&mut self.atlas, &gpu.device, wgpu::MultisampleState::default(), None)
+        TextRenderer::new(
+            &mut self.atlas,
+            &gpu.device,
+            wgpu::MultisampleState::default(),
+            None,
+        )
     }
 
     pub fn begin_frame(&mut self, gpu: &Gpu, [width, height]: [u32; 2]) {
-        self.viewport.update(&gpu.queue, glyphon::Resolution { width, height });
+        self.viewport
+            .update(&gpu.queue, glyphon::Resolution { width, height });
         self.atlas.trim();
-        for labels in self.shaped.iter_mut().filter(|labels| labels.len() > CACHED_LABELS) {
+        for labels in self
+            .shaped
+            .iter_mut()
+            .filter(|labels| labels.len() > CACHED_LABELS)
+        {
             labels.retain(|_, shaped| shaped.last_frame == self.frame);
         }
         self.frame += 1;
@@ -75,14 +85,28 @@ impl Text {
         for label in &list.labels {
             self.shape(list.text_of(label), label.font);
         }
-        let areas = list
-            .labels
-            .iter()
-            .map(|label| area(label, &self.shaped[label.font as usize][list.text_of(label)], scale));
+        let areas = list.labels.iter().map(|label| {
+            area(
+                label,
+                &self.shaped[label.font as usize][list.text_of(label)],
+                scale,
+            )
+        });
         let fonts = &mut self.fonts;
         let atlas = &mut self.atlas;
         let glyphs = &mut self.glyphs;
-        if renderer.prepare(&gpu.device, &gpu.queue, fonts, atlas, &self.viewport, areas, glyphs).is_err() {
+        if renderer
+            .prepare(
+                &gpu.device,
+                &gpu.queue,
+                fonts,
+                atlas,
+                &self.viewport,
+                areas,
+                glyphs,
+            )
+            .is_err()
+        {
             // A full atlas leaves the renderer half prepared. The frame goes without its labels.
             *renderer = self.new_renderer(gpu);
         }
@@ -105,10 +129,22 @@ impl Text {
         };
         let mut buffer = Buffer::new_empty(Metrics::new(Font::SIZE, LINE_HEIGHT));
         buffer.set_wrap(glyphon::Wrap::None);
-        buffer.set_text(&text.replace(char::is_control, " "), &Attrs::new().family(family), shaping, None);
+        buffer.set_text(
+            &text.replace(char::is_control, " "),
+            &Attrs::new().family(family),
+            shaping,
+            None,
+        );
         buffer.shape_until_scroll(&mut self.fonts, false);
         let width = buffer.layout_runs().next().map_or(0.0, |run| run.line_w);
-        labels.insert(text.to_owned(), Shaped { buffer, width, last_frame: self.frame });
+        labels.insert(
+            text.to_owned(),
+            Shaped {
+                buffer,
+                width,
+                last_frame: self.frame,
+            },
+        );
     }
 }
 

@@ -1,4 +1,5 @@
-//! Unpacking a zip or tar archive. Only folders and plain files are made, so no entry can leave its folder.
+//! Unpacking a zip or tar archive. Only folders and plain files are made, so no entry can leave its
+//! folder.
 
 use std::fs::{self, File};
 use std::io::{self, BufReader, Read, Write};
@@ -39,9 +40,16 @@ pub fn unpack(
     folder: &Path,
     progress: &Progress,
 ) -> Result<Vec<PathBuf>, ReadError> {
-    let packed_bytes = archive.metadata().map_err(|cause| ReadError::of_path(archive, cause))?.len();
+    let packed_bytes = archive
+        .metadata()
+        .map_err(|cause| ReadError::of_path(archive, cause))?
+        .len();
     progress.begin(Stage::Unpacking, packed_bytes);
-    let ratio = if head.is_zip() { GREATEST_DEFLATE_RATIO } else { GREATEST_RATIO };
+    let ratio = if head.is_zip() {
+        GREATEST_DEFLATE_RATIO
+    } else {
+        GREATEST_RATIO
+    };
     let mut unpacker = Unpacker {
         folder,
         progress,
@@ -51,12 +59,17 @@ pub fn unpack(
         links: Vec::new(),
         buffer: vec![0; 1 << 16],
     };
-    let unpacked = if head.is_zip() { unpacker.read_zip(archive) } else { unpacker.read_tar(archive) };
+    let unpacked = if head.is_zip() {
+        unpacker.read_zip(archive)
+    } else {
+        unpacker.read_tar(archive)
+    };
     match unpacked {
         Ok(()) => Ok(unpacker.make_links()),
-        Err(cause) if cause.kind() == io::ErrorKind::StorageFull => {
-            Err(ReadError::NoRoom { path: archive.into(), cause })
-        }
+        Err(cause) if cause.kind() == io::ErrorKind::StorageFull => Err(ReadError::NoRoom {
+            path: archive.into(),
+            cause,
+        }),
         Err(cause) if cause.kind() == io::ErrorKind::UnexpectedEof => Err(ReadError::Refused {
             path: archive.into(),
             cause: "it is cut short. Copy it again".to_owned(),
@@ -88,12 +101,16 @@ impl Unpacker<'_> {
             let path = self.admit(Path::new(&name))?;
             if entry.is_symlink() {
                 let mut target = String::new();
-                (&mut entry).take(LONGEST_LINK_BYTES).read_to_string(&mut target)?;
+                (&mut entry)
+                    .take(LONGEST_LINK_BYTES)
+                    .read_to_string(&mut target)?;
                 self.add_symbolic_link(path, Path::new(&target));
             } else if !name.ends_with('/') {
                 self.write_file(&path, &mut entry)?;
             }
-            self.progress.advance(entry.compressed_size()).map_err(io::Error::other)?;
+            self.progress
+                .advance(entry.compressed_size())
+                .map_err(io::Error::other)?;
         }
         Ok(())
     }
@@ -117,7 +134,10 @@ impl Unpacker<'_> {
             if kind.is_symlink() {
                 self.add_symbolic_link(path, &target);
             } else if kind.is_hard_link() {
-                self.links.push(Link { path, target: resolve(Path::new(""), &target) });
+                self.links.push(Link {
+                    path,
+                    target: resolve(Path::new(""), &target),
+                });
             } else if kind.is_file() || kind.is_gnu_sparse() {
                 let written = self.write_file(&path, &mut entry)?;
                 if written < entry.size() {
@@ -137,7 +157,10 @@ impl Unpacker<'_> {
     fn admit(&mut self, name: &Path) -> io::Result<PathBuf> {
         self.count(ENTRY_BYTES)?;
         let refusal = || {
-            io::Error::other(format!("its entry {} would lie outside the archive's folder", name.display()))
+            io::Error::other(format!(
+                "its entry {} would lie outside the archive's folder",
+                name.display()
+            ))
         };
         resolve(Path::new(""), name).ok_or_else(refusal)
     }
@@ -174,7 +197,8 @@ impl Unpacker<'_> {
         Ok(path)
     }
 
-    /// A link becomes another name of its file. The files behind a link to a folder are there already.
+    /// A link becomes another name of its file. The files behind a link to a folder are there
+    /// already.
     fn make_links(mut self) -> Vec<PathBuf> {
         let mut links = std::mem::take(&mut self.links);
         let make = |link: &Link| {
@@ -187,6 +211,9 @@ impl Unpacker<'_> {
         for _ in 0..LONGEST_CHAIN {
             links.retain(|link| make(link).is_none());
         }
-        links.into_iter().map(|link| self.folder.join(link.path)).collect()
+        links
+            .into_iter()
+            .map(|link| self.folder.join(link.path))
+            .collect()
     }
 }

@@ -29,7 +29,9 @@ impl Read for Counted<'_> {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         let length = self.file.read(out)?;
         self.bytes.update(|bytes| bytes + length as u64);
-        self.progress.advance(length as u64).map_err(io::Error::other)?;
+        self.progress
+            .advance(length as u64)
+            .map_err(io::Error::other)?;
         Ok(length)
     }
 }
@@ -53,8 +55,9 @@ impl Read for Limited<'_> {
 
 pub fn check_expansion(bytes: u64, packed_bytes: u64, ratio: u64) -> io::Result<()> {
     if bytes > FREE_BYTES.max(ratio.saturating_mul(packed_bytes)) {
-        let cause =
-            format!("it expands more than {ratio} times, as no trace does. If it is one, unpack it first");
+        let cause = format!(
+            "it expands more than {ratio} times, as no trace does. If it is one, unpack it first"
+        );
         return Err(io::Error::other(cause));
     }
     Ok(())
@@ -75,7 +78,11 @@ impl<R: Read> Read for UpToTheCut<R> {
 /// Reading fails where a compressed file is cut short.
 pub fn open_whole<'a>(path: &Path, progress: &'a Progress) -> io::Result<Box<dyn Read + 'a>> {
     let packed_bytes = Rc::default();
-    let counted = Counted { file: File::open(path)?, progress, bytes: Rc::clone(&packed_bytes) };
+    let counted = Counted {
+        file: File::open(path)?,
+        progress,
+        bytes: Rc::clone(&packed_bytes),
+    };
     let mut reader = BufReader::with_capacity(BUFFER_BYTES, counted);
     let mut ratio = GREATEST_RATIO;
     let decoder: Box<dyn Read> = match reader.fill_buf()? {
@@ -98,15 +105,25 @@ pub fn open_whole<'a>(path: &Path, progress: &'a Progress) -> io::Result<Box<dyn
         }
         _ => return Ok(Box::new(reader)),
     };
-    Ok(Box::new(Limited { decoder, ratio, packed_bytes, bytes: 0 }))
+    Ok(Box::new(Limited {
+        decoder,
+        ratio,
+        packed_bytes,
+        bytes: 0,
+    }))
 }
 
 pub fn open<'a>(path: &Path, progress: &'a Progress) -> Result<impl Read + use<'a>, ReadError> {
-    open_whole(path, progress).map(UpToTheCut).map_err(|cause| failure(path, cause))
+    open_whole(path, progress)
+        .map(UpToTheCut)
+        .map_err(|cause| failure(path, cause))
 }
 
 /// A byte-order mark decides the encoding; without one the bytes pass as they are.
-pub fn open_text<'a>(path: &Path, progress: &'a Progress) -> Result<impl Read + use<'a>, ReadError> {
+pub fn open_text<'a>(
+    path: &Path,
+    progress: &'a Progress,
+) -> Result<impl Read + use<'a>, ReadError> {
     Ok(encoding_rs_io::DecodeReaderBytesBuilder::new()
         .utf8_passthru(true)
         .strip_bom(true)
@@ -114,5 +131,7 @@ pub fn open_text<'a>(path: &Path, progress: &'a Progress) -> Result<impl Read + 
 }
 
 pub fn failure(path: &Path, cause: io::Error) -> ReadError {
-    cause.downcast::<BuildError>().map_or_else(|cause| ReadError::of_path(path, cause), ReadError::Build)
+    cause
+        .downcast::<BuildError>()
+        .map_or_else(|cause| ReadError::of_path(path, cause), ReadError::Build)
 }

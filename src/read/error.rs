@@ -23,16 +23,28 @@ pub enum ReadError {
          filenames.json that `rocprofv3 --att` writes when it finds the rocprof-trace-decoder library."
     )]
     Undecoded(PathBuf),
-    #[error("{path} cannot be used as the index of a thread trace: {cause}. Copy or record the trace again.")]
+    #[error(
+        "{path} cannot be used as the index of a thread trace: {cause}. Copy or record the trace again."
+    )]
     BadIndex { path: PathBuf, cause: String },
     #[error("{path} is cut short: it has {found} of {expected} bytes. Copy or record it again.")]
-    CutDatabase { path: PathBuf, found: u64, expected: u64 },
+    CutDatabase {
+        path: PathBuf,
+        found: u64,
+        expected: u64,
+    },
     #[error("{path} is a damaged SQLite database: {cause}. Copy or record it again.")]
     DamagedDatabase { path: PathBuf, cause: String },
     #[error("{path} is no trace, but {what}.")]
     Foreign { path: PathBuf, what: &'static str },
-    #[error("{path} has a schema that wavelens cannot read: the table {table} has no column {column}.")]
-    UnknownSchema { path: PathBuf, table: String, column: String },
+    #[error(
+        "{path} has a schema that wavelens cannot read: the table {table} has no column {column}."
+    )]
+    UnknownSchema {
+        path: PathBuf,
+        table: String,
+        column: String,
+    },
     #[error("{path} cannot be used as the index of a rocpd package: {cause}.")]
     BadPackage { path: PathBuf, cause: String },
     #[error("{path} cannot be read: {cause}.")]
@@ -77,14 +89,24 @@ impl ReadError {
     /// The message from after the name of its file on.
     pub(super) fn reason(&self) -> String {
         let message = self.to_string();
-        let name = self.file().map(|file| format!("{} ", file.display())).unwrap_or_default();
-        message.strip_prefix(&name).unwrap_or(&message).trim_end_matches('.').to_owned()
+        let name = self
+            .file()
+            .map(|file| format!("{} ", file.display()))
+            .unwrap_or_default();
+        message
+            .strip_prefix(&name)
+            .unwrap_or(&message)
+            .trim_end_matches('.')
+            .to_owned()
     }
 
     pub(super) fn of_path(path: impl Into<PathBuf>, cause: io::Error) -> Self {
         match cause.kind() {
             io::ErrorKind::NotFound => Self::Missing(path.into()),
-            _ => Self::Unreadable { path: path.into(), cause },
+            _ => Self::Unreadable {
+                path: path.into(),
+                cause,
+            },
         }
     }
 }

@@ -23,26 +23,61 @@ pub struct Foreign {
 }
 
 const BY_MAGIC: [(&[u8], &str, Relevance); 12] = [
-    (b"BZh", "compressed with bzip2. Unpack it first", Relevance::HidesTrace),
-    (b"\x04\x22\x4d\x18", "compressed with LZ4. Unpack it first", Relevance::HidesTrace),
-    (b"\x1f\x8b", "compressed twice. Unpack it first", Relevance::HidesTrace),
-    (b"7z\xbc\xaf", "a 7-Zip archive. Unpack it first", Relevance::HidesTrace),
-    (b"Rar!", "a RAR archive. Unpack it first", Relevance::HidesTrace),
+    (
+        b"BZh",
+        "compressed with bzip2. Unpack it first",
+        Relevance::HidesTrace,
+    ),
+    (
+        b"\x04\x22\x4d\x18",
+        "compressed with LZ4. Unpack it first",
+        Relevance::HidesTrace,
+    ),
+    (
+        b"\x1f\x8b",
+        "compressed twice. Unpack it first",
+        Relevance::HidesTrace,
+    ),
+    (
+        b"7z\xbc\xaf",
+        "a 7-Zip archive. Unpack it first",
+        Relevance::HidesTrace,
+    ),
+    (
+        b"Rar!",
+        "a RAR archive. Unpack it first",
+        Relevance::HidesTrace,
+    ),
     (
         b"version https://git-lfs",
         "a pointer of Git LFS. `git lfs pull` fetches the file",
         Relevance::HidesTrace,
     ),
-    (b"/annex/objects/", "a pointer of git-annex. `git annex get` fetches the file", Relevance::HidesTrace),
-    (b"NVIDIA Tegra Profiler Report", "a report of NVIDIA's Nsight Systems", Relevance::Profile),
+    (
+        b"/annex/objects/",
+        "a pointer of git-annex. `git annex get` fetches the file",
+        Relevance::HidesTrace,
+    ),
+    (
+        b"NVIDIA Tegra Profiler Report",
+        "a report of NVIDIA's Nsight Systems",
+        Relevance::Profile,
+    ),
     (b"PERFILE2", "a recording of Linux perf", Relevance::Profile),
     (b"PAR1", "a Parquet table", Relevance::Unrelated),
-    (b"\x7fELF", "a program or a code object", Relevance::Unrelated),
+    (
+        b"\x7fELF",
+        "a program or a code object",
+        Relevance::Unrelated,
+    ),
     (b"%PDF", "a PDF document", Relevance::Unrelated),
 ];
 
 pub fn describe(head: &Head) -> Option<Foreign> {
-    if let Some(&(_, what, relevance)) = BY_MAGIC.iter().find(|(magic, ..)| head.0.starts_with(magic)) {
+    if let Some(&(_, what, relevance)) = BY_MAGIC
+        .iter()
+        .find(|(magic, ..)| head.0.starts_with(magic))
+    {
         return Some(Foreign { what, relevance });
     }
     if head.is_archive() {
@@ -51,10 +86,22 @@ pub fn describe(head: &Head) -> Option<Foreign> {
             relevance: Relevance::HidesTrace,
         });
     }
-    let profile = |what| Some(Foreign { what, relevance: Relevance::Profile });
-    let unrelated = |what| Some(Foreign { what, relevance: Relevance::Unrelated });
+    let profile = |what| {
+        Some(Foreign {
+            what,
+            relevance: Relevance::Profile,
+        })
+    };
+    let unrelated = |what| {
+        Some(Foreign {
+            what,
+            relevance: Relevance::Unrelated,
+        })
+    };
     if is_xplane(head) {
-        return profile("a profile of JAX or TensorFlow (XPlane). The .trace.json.gz beside it opens");
+        return profile(
+            "a profile of JAX or TensorFlow (XPlane). The .trace.json.gz beside it opens",
+        );
     }
     if head.is_json_object() && head.holds_within("\"schema\"", 256) && head.holds("\"nodes\"") {
         return profile(
@@ -62,18 +109,23 @@ pub fn describe(head: &Head) -> Option<Foreign> {
         );
     }
     match head.opening() {
-        [Some(b'['), Some(b'[')] => profile("a JSON list of lists, such as the memory timeline of PyTorch"),
+        [Some(b'['), Some(b'[')] => {
+            profile("a JSON list of lists, such as the memory timeline of PyTorch")
+        }
         [Some(b'['), Some(b'{' | b']' | b'"' | b'-' | b'0'..=b'9')] if head.is_text() => {
             unrelated("a JSON list without events")
         }
-        [Some(0x80), Some(2..=5)] => unrelated("a Python pickle, such as a memory snapshot of PyTorch"),
+        [Some(0x80), Some(2..=5)] => {
+            unrelated("a Python pickle, such as a memory snapshot of PyTorch")
+        }
         _ if head.is_picture() => unrelated("a PNG picture"),
         _ if head.is_web_page() => unrelated("a web page"),
         _ => None,
     }
 }
 
-/// Like Perfetto's, it begins with a message in field 1. That message has an id or none, and then a name.
+/// Like Perfetto's, it begins with a message in field 1. That message has an id or none, and then a
+/// name.
 pub fn is_xplane(head: &Head) -> bool {
     let name_of_first_plane = || {
         let mut rest = head.0.strip_prefix(b"\x0a")?;

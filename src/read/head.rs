@@ -23,7 +23,9 @@ pub struct Head(pub Vec<u8>);
 impl Head {
     pub fn of(path: &Path) -> Result<Self, ReadError> {
         let mut head = Vec::new();
-        let read = bytes::open_text(path, &Progress::default())?.take(HEAD_BYTES).read_to_end(&mut head);
+        let read = bytes::open_text(path, &Progress::default())?
+            .take(HEAD_BYTES)
+            .read_to_end(&mut head);
         read.map_err(|cause| bytes::failure(path, cause))?;
         Ok(Self(head))
     }
@@ -37,12 +39,18 @@ impl Head {
     }
 
     fn has_at(&self, position: usize, bytes: &[u8]) -> bool {
-        self.0.get(position..).is_some_and(|rest| rest.starts_with(bytes))
+        self.0
+            .get(position..)
+            .is_some_and(|rest| rest.starts_with(bytes))
     }
 
     /// The first two bytes that are no white space.
     pub fn opening(&self) -> [Option<u8>; 2] {
-        let mut marks = self.0.iter().copied().filter(|byte| !byte.is_ascii_whitespace());
+        let mut marks = self
+            .0
+            .iter()
+            .copied()
+            .filter(|byte| !byte.is_ascii_whitespace());
         [marks.next(), marks.next()]
     }
 
@@ -57,7 +65,8 @@ impl Head {
 
     /// Whether wavelens trimmed or exported it. Its events then come from another file.
     pub fn is_derived(&self) -> bool {
-        self.has_at(APPLICATION_ID_AT, &TRIMMED_ID.to_be_bytes()) || self.holds_within(DERIVED_MARK, 256)
+        self.has_at(APPLICATION_ID_AT, &TRIMMED_ID.to_be_bytes())
+            || self.holds_within(DERIVED_MARK, 256)
     }
 
     pub fn is_zip(&self) -> bool {
@@ -65,7 +74,9 @@ impl Head {
     }
 
     pub fn is_archive(&self) -> bool {
-        self.is_zip() || self.has_at(TAR_MAGIC_AT, b"ustar\0") || self.has_at(TAR_MAGIC_AT, b"ustar  \0")
+        self.is_zip()
+            || self.has_at(TAR_MAGIC_AT, b"ustar\0")
+            || self.has_at(TAR_MAGIC_AT, b"ustar  \0")
     }
 
     pub fn is_picture(&self) -> bool {
@@ -74,8 +85,10 @@ impl Head {
 
     pub fn is_web_page(&self) -> bool {
         let text = self.0.trim_ascii_start();
-        let begins_with =
-            |tag: &[u8]| text.get(..tag.len()).is_some_and(|start| start.eq_ignore_ascii_case(tag));
+        let begins_with = |tag: &[u8]| {
+            text.get(..tag.len())
+                .is_some_and(|start| start.eq_ignore_ascii_case(tag))
+        };
         begins_with(b"<!doctype html") || begins_with(b"<html")
     }
 }

@@ -71,7 +71,10 @@ impl ProjectFile {
     pub fn read(path: &Path) -> Result<Self, ReadError> {
         let unreadable = |cause| ReadError::of_path(path, cause);
         let json = parse(&fs::read(path).map_err(unreadable)?);
-        let refused = |cause: String| ReadError::BadProject { path: path.into(), cause };
+        let refused = |cause: String| ReadError::BadProject {
+            path: path.into(),
+            cause,
+        };
         let project = Self {
             path: path.canonicalize().map_err(unreadable)?,
             json: json.map_err(|it| refused(it.to_string()))?,
@@ -105,13 +108,25 @@ impl ProjectFile {
             },
             other => other,
         })?;
-        if sides.len() == 1 { Ok(sides.remove(0)) } else { Source::compared(sides) }
+        if sides.len() == 1 {
+            Ok(sides.remove(0))
+        } else {
+            Source::compared(sides)
+        }
     }
 
     fn trace_paths(&self) -> Vec<PathBuf> {
         let general = &self.json["general"];
-        let named = general["compare_files"].as_array().filter(|files| files.len() > 1);
-        let path = |name: &Value| Some(self.path.parent()?.join(name.as_str().filter(|it| !it.is_empty())?));
+        let named = general["compare_files"]
+            .as_array()
+            .filter(|files| files.len() > 1);
+        let path = |name: &Value| {
+            Some(
+                self.path
+                    .parent()?
+                    .join(name.as_str().filter(|it| !it.is_empty())?),
+            )
+        };
         named
             .map_or(std::slice::from_ref(&general["trace_path"]), Vec::as_slice)
             .iter()
@@ -134,7 +149,9 @@ fn unquote_figures(value: &mut Value, is_figure: bool) {
                 unquote_figures(member, is_figure || FIGURE_KEYS.contains(&key.as_str()));
             }
         }
-        Value::Array(items) => items.iter_mut().for_each(|item| unquote_figures(item, is_figure)),
+        Value::Array(items) => items
+            .iter_mut()
+            .for_each(|item| unquote_figures(item, is_figure)),
         Value::String(text) if is_figure => {
             if let Ok(figure @ (Value::Number(_) | Value::Bool(_))) =
                 serde_json::from_str(&text.to_lowercase())

@@ -23,7 +23,11 @@ pub enum Preference {
 }
 
 /// An archive or a pipe is unpacked first.
-pub fn recognise(path: &Path, preference: Preference, progress: &Progress) -> Result<Source, ReadError> {
+pub fn recognise(
+    path: &Path,
+    preference: Preference,
+    progress: &Progress,
+) -> Result<Source, ReadError> {
     let Some(unpacked) = Unpacked::of(path, progress)?.map(Arc::new) else {
         return recognise_on_disk(path, preference);
     };
@@ -32,9 +36,16 @@ pub fn recognise(path: &Path, preference: Preference, progress: &Progress) -> Re
     match &mut source {
         Source::Threads(located) => located.unpacked = Some(unpacked),
         Source::System(capture) => {
-            let broken =
-                |link| LeftOut::new(link, Omission::Unreadable, "is a link to no file of the archive");
-            capture.left_out.extend(unpacked.broken_links.iter().cloned().map(broken));
+            let broken = |link| {
+                LeftOut::new(
+                    link,
+                    Omission::Unreadable,
+                    "is a link to no file of the archive",
+                )
+            };
+            capture
+                .left_out
+                .extend(unpacked.broken_links.iter().cloned().map(broken));
             capture.unpacked = Some(unpacked);
         }
         Source::Compared(_) => {}
@@ -51,7 +62,11 @@ fn recognise_on_disk(path: &Path, preference: Preference) -> Result<Source, Read
     }
 }
 
-fn recognise_folder(path: &Path, folder: &Path, preference: Preference) -> Result<Source, ReadError> {
+fn recognise_folder(
+    path: &Path,
+    folder: &Path,
+    preference: Preference,
+) -> Result<Source, ReadError> {
     let threads = match locate(path)? {
         Some(located) if preference == Preference::Threads || is_trace(folder) => {
             return Ok(Source::Threads(located));
@@ -64,7 +79,9 @@ fn recognise_folder(path: &Path, folder: &Path, preference: Preference) -> Resul
         keep_only_listed(&mut capture, databases_of_index(&index)?);
     }
     if !capture.files.is_empty() {
-        capture.dispatches = threads.map(|located| located.dispatches).unwrap_or_default();
+        capture.dispatches = threads
+            .map(|located| located.dispatches)
+            .unwrap_or_default();
         return Ok(Source::System(capture));
     }
     if let Some(located) = threads {
@@ -73,16 +90,23 @@ fn recognise_folder(path: &Path, folder: &Path, preference: Preference) -> Resul
     if capture.has_raw_thread_trace {
         return Err(ReadError::Undecoded(path.into()));
     }
-    let telling = capture.left_out.into_iter().filter(|file| file.omission != Omission::Unrelated);
+    let telling = capture
+        .left_out
+        .into_iter()
+        .filter(|file| file.omission != Omission::Unrelated);
     Err(match telling.min_by_key(|file| file.omission) {
-        Some(file) => ReadError::LeftOut { path: file.path, reason: file.reason },
+        Some(file) => ReadError::LeftOut {
+            path: file.path,
+            reason: file.reason,
+        },
         None => ReadError::NoTrace(path.into()),
     })
 }
 
 /// The index of a package decides which databases count.
 fn keep_only_listed(capture: &mut Capture, listed: Vec<PathBuf>) {
-    let is_listed = |file: &Path| listed.contains(&file.canonicalize().unwrap_or_else(|_| file.to_owned()));
+    let is_listed =
+        |file: &Path| listed.contains(&file.canonicalize().unwrap_or_else(|_| file.to_owned()));
     capture.left_out.retain(|file| !is_listed(&file.path));
     for file in capture.files.drain(..).filter(|file| !is_listed(file)) {
         capture.left_out.push(LeftOut::new(
@@ -95,13 +119,21 @@ fn keep_only_listed(capture: &mut Capture, listed: Vec<PathBuf>) {
 }
 
 fn recognise_file(path: &Path, file: &Path) -> Result<Source, ReadError> {
-    let capture = |files| Source::System(Capture { path: file.to_owned(), files, ..Capture::default() });
+    let capture = |files| {
+        Source::System(Capture {
+            path: file.to_owned(),
+            files,
+            ..Capture::default()
+        })
+    };
     if has_extension(file, "yaml") || has_extension(file, "yml") {
         return Ok(capture(databases_of_index(file)?));
     }
     let head = Head::of(path)?;
     match locate(path)? {
-        Some(located) if Match::of(&head, Confidence::Likely).is_none() => Ok(Source::Threads(located)),
+        Some(located) if Match::of(&head, Confidence::Likely).is_none() => {
+            Ok(Source::Threads(located))
+        }
         _ if has_extension(file, "att") && Match::of(&head, Confidence::Certain).is_none() => {
             Err(ReadError::Undecoded(path.into()))
         }

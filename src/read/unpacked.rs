@@ -13,7 +13,8 @@ use super::system::registry::Match;
 use super::{archive, foreign};
 use crate::trace::{Progress, Scratch};
 
-/// After so many bytes, a pipe must look like a trace. An endless one would otherwise fill the disk.
+/// After so many bytes, a pipe must look like a trace. An endless one would otherwise fill the
+/// disk.
 const JUDGED_BYTES: u64 = 4 << 20;
 const STANDARD_INPUT: &str = "standard input";
 
@@ -45,7 +46,10 @@ impl Unpacked {
         if is_pipe(path) {
             return Self::of_pipe(path, progress).map(Some);
         }
-        let Some(file) = path.ancestors().find(|ancestor| ancestor.exists()).filter(|found| found.is_file())
+        let Some(file) = path
+            .ancestors()
+            .find(|ancestor| ancestor.exists())
+            .filter(|found| found.is_file())
         else {
             return Ok(None);
         };
@@ -64,7 +68,10 @@ impl Unpacked {
     }
 
     fn empty(origin: PathBuf) -> Result<Self, ReadError> {
-        let no_room = |cause| ReadError::NoRoom { path: origin.clone(), cause };
+        let no_room = |cause| ReadError::NoRoom {
+            path: origin.clone(),
+            cause,
+        };
         let scratch = Scratch::new().map_err(no_room)?;
         let folder = scratch.path().canonicalize().map_err(no_room)?;
         let root = folder.join(origin.file_name().unwrap_or(STANDARD_INPUT.as_ref()));
@@ -80,7 +87,11 @@ impl Unpacked {
 
     fn of_pipe(path: &Path, progress: &Progress) -> Result<Self, ReadError> {
         let is_standard_input = path.as_os_str() == "-";
-        let origin = if is_standard_input { Path::new(STANDARD_INPUT) } else { path };
+        let origin = if is_standard_input {
+            Path::new(STANDARD_INPUT)
+        } else {
+            path
+        };
         let mut pipe: Box<dyn Read> = if !is_standard_input {
             Box::new(File::open(path).map_err(|cause| ReadError::of_path(path, cause))?)
         } else if io::stdin().is_terminal() {
@@ -93,13 +104,18 @@ impl Unpacked {
         };
         let mut unpacked = Self::empty(origin.to_owned())?;
         unpacked.is_pipe = true;
-        unpacked.fill_from(&mut pipe, progress).map_err(|error| unpacked.outer_error(error))?;
+        unpacked
+            .fill_from(&mut pipe, progress)
+            .map_err(|error| unpacked.outer_error(error))?;
         Ok(unpacked)
     }
 
     fn fill_from(&mut self, pipe: &mut dyn Read, progress: &Progress) -> Result<(), ReadError> {
         let path = self.root.clone();
-        let no_room = |cause| ReadError::NoRoom { path: path.clone(), cause };
+        let no_room = |cause| ReadError::NoRoom {
+            path: path.clone(),
+            cause,
+        };
         let mut file = File::create_new(&path).map_err(no_room)?;
         io::copy(&mut pipe.take(JUDGED_BYTES), &mut file).map_err(no_room)?;
         let head = Head::of(&path)?;
@@ -120,11 +136,18 @@ impl Unpacked {
 
     fn unpack(&mut self, file: &Path, head: &Head, progress: &Progress) -> Result<(), ReadError> {
         if head.is_zip() && head.holds("[Content_Types].xml") {
-            return Err(ReadError::Foreign { path: file.into(), what: foreign::OFFICE_DOCUMENT });
+            return Err(ReadError::Foreign {
+                path: file.into(),
+                what: foreign::OFFICE_DOCUMENT,
+            });
         }
-        fs::create_dir(&self.root).map_err(|cause| ReadError::NoRoom { path: file.into(), cause })?;
+        fs::create_dir(&self.root).map_err(|cause| ReadError::NoRoom {
+            path: file.into(),
+            cause,
+        })?;
         self.broken_links = archive::unpack(file, head, &self.root, progress)?;
-        // An archive often holds the whole way to its trace, which is deeper than a folder is searched.
+        // An archive often holds the whole way to its trace, which is deeper than a folder is
+        // searched.
         while let [only] =
             &Vec::from_iter(entries(&self.chosen).filter(|entry| !entry.ends_with("__MACOSX")))[..]
             && (only.is_dir() || self.broken_links.is_empty())
@@ -139,8 +162,9 @@ impl Unpacked {
         match (error, self.broken_links.first()) {
             (ReadError::NoTrace(_), Some(link)) => ReadError::LeftOut {
                 path: link.clone(),
-                reason: "is a link to no file of the archive. `tar -h` packs the files behind links"
-                    .to_owned(),
+                reason:
+                    "is a link to no file of the archive. `tar -h` packs the files behind links"
+                        .to_owned(),
             },
             (error, _) => error,
         }
@@ -153,7 +177,11 @@ impl Unpacked {
     /// A path in the private folder, as the user knows it.
     pub fn outer_path(&self, path: &Path) -> PathBuf {
         match path.strip_prefix(&self.root) {
-            Ok(inside) => self.origin.components().chain(inside.components()).collect(),
+            Ok(inside) => self
+                .origin
+                .components()
+                .chain(inside.components())
+                .collect(),
             Err(_) => path.to_owned(),
         }
     }

@@ -1,4 +1,5 @@
-//! Whole numbers of JSON, however they are spelled. Scripts that rewrite a file may turn 40 into 40.0 or "40".
+//! Whole numbers of JSON, however they are spelled. Scripts that rewrite a file may turn 40 into
+//! 40.0 or "40".
 
 use serde::de::{Deserialize, Deserializer, Error, Unexpected, Visitor};
 use serde_json::Value;
@@ -82,7 +83,10 @@ pub fn whole_or_none<'de, D: Deserializer<'de>, T: TryFrom<i128>>(
     deserializer: D,
 ) -> Result<Option<T>, D::Error> {
     let number = Whole::deserialize(deserializer)?.0;
-    number.map(T::try_from).transpose().map_err(|_| D::Error::custom("a number is out of range"))
+    number
+        .map(T::try_from)
+        .transpose()
+        .map_err(|_| D::Error::custom("a number is out of range"))
 }
 
 /// For bits that a record can do without. jq rounds those past 2^53.
@@ -111,7 +115,11 @@ mod tests {
             ("18446744073709551615", None, Some(u64::MAX)),
         ] {
             let value: Value = serde_json::from_str(text).unwrap();
-            assert_eq!((value.whole_i64(), value.whole_u64()), (signed, unsigned), "{text}");
+            assert_eq!(
+                (value.whole_i64(), value.whole_u64()),
+                (signed, unsigned),
+                "{text}"
+            );
         }
     }
 }

@@ -27,25 +27,35 @@ pub struct Outlook {
 
 /// What a project knows a row of a thread trace by.
 pub fn row_key(trace: &Trace, row: NodeId) -> String {
-    trace.ancestry(row).fold(String::new(), |below, node| format!("{}/{below}", trace.node(node).label))
+    trace.ancestry(row).fold(String::new(), |below, node| {
+        format!("{}/{below}", trace.node(node).label)
+    })
 }
 
 impl Content {
     pub fn new(trace: AnyTrace, baseline: Option<Arc<ThreadTrace>>, settings: &Settings) -> Self {
         match trace {
-            AnyTrace::Thread(thread) => {
-                Self::Thread(Box::new(Document::new(thread, settings).compared_with(baseline)))
-            }
+            AnyTrace::Thread(thread) => Self::Thread(Box::new(
+                Document::new(thread, settings).compared_with(baseline),
+            )),
             AnyTrace::System(system) => Self::System(Box::new(SystemDocument::new(system))),
         }
     }
 
     pub fn thread(&self) -> Option<&Document> {
-        if let Self::Thread(document) = self { Some(document) } else { None }
+        if let Self::Thread(document) = self {
+            Some(document)
+        } else {
+            None
+        }
     }
 
     pub fn system(&self) -> Option<&SystemDocument> {
-        if let Self::System(document) = self { Some(document) } else { None }
+        if let Self::System(document) = self {
+            Some(document)
+        } else {
+            None
+        }
     }
 
     pub fn trace(&self) -> AnyTrace {
@@ -64,7 +74,11 @@ impl Content {
 
     pub fn is_damaged(&self) -> bool {
         self.trace().trace().is_damaged()
-            || self.inquiry().baseline.as_ref().is_some_and(|it| it.trace.is_damaged())
+            || self
+                .inquiry()
+                .baseline
+                .as_ref()
+                .is_some_and(|it| it.trace.is_damaged())
     }
 
     pub(super) fn inquire(&mut self, command: InquiryCommand) {
@@ -91,15 +105,17 @@ impl Content {
     }
 
     pub fn is_easing(&self) -> bool {
-        self.thread().map_or_else(|| self.axis().is_easing(), Document::is_easing)
+        self.thread()
+            .map_or_else(|| self.axis().is_easing(), Document::is_easing)
     }
 
     /// What the density strip counts, and along which axis.
     pub fn density_roots(&self) -> (AxisKind, &[NodeId]) {
         match self {
-            Self::Thread(document) => {
-                (document.stack.strip_axis(), document.density_roots(document.stack.strip_axis()))
-            }
+            Self::Thread(document) => (
+                document.stack.strip_axis(),
+                document.density_roots(document.stack.strip_axis()),
+            ),
             Self::System(document) => (AxisKind::Global, document.tracks.density_roots()),
         }
     }
@@ -111,17 +127,29 @@ impl Content {
                     .filter(|view| view.axis().is_some())
                     .unwrap_or(document.stack.strip_view());
                 let timeline = document.timeline_of(view);
-                Outlook { view: Some(view), span: timeline.target.span(), scroll: timeline.rows.scroll() }
+                Outlook {
+                    view: Some(view),
+                    span: timeline.target.span(),
+                    scroll: timeline.rows.scroll(),
+                }
             }
-            Self::System(document) => {
-                Outlook { view: None, span: document.axis.target.span(), scroll: document.tracks.scroll() }
-            }
+            Self::System(document) => Outlook {
+                view: None,
+                span: document.axis.target.span(),
+                scroll: document.tracks.scroll(),
+            },
         }
     }
 
-    /// A project's times count from here. In a system trace that is the first event or sample, as in Optiq.
+    /// A project's times count from here. In a system trace that is the first event or sample, as
+    /// in Optiq.
     pub(super) fn project_origin(&self) -> Time {
-        self.system().map_or_else(|| self.trace().span(), |document| document.system.details.extent).start
+        self.system()
+            .map_or_else(
+                || self.trace().span(),
+                |document| document.system.details.extent,
+            )
+            .start
     }
 
     pub(super) fn arrangement(&self) -> Option<&Arc<Arrangement>> {
@@ -133,7 +161,9 @@ impl Content {
         if let Self::System(document) = self
             && arrangement.order.len() == document.system.details.tracks.len()
         {
-            document.tracks.rearrange(&document.system, |own| own.clone_from(arrangement));
+            document
+                .tracks
+                .rearrange(&document.system, |own| own.clone_from(arrangement));
             document.realign();
         }
     }
@@ -161,7 +191,10 @@ impl Content {
 
     pub(super) fn animate(&mut self, seconds: f64) {
         match self {
-            Self::Thread(document) => document.axes.iter_mut().for_each(|axis| axis.animate(seconds)),
+            Self::Thread(document) => document
+                .axes
+                .iter_mut()
+                .for_each(|axis| axis.animate(seconds)),
             Self::System(document) => document.axis.animate(seconds),
         }
     }
@@ -194,18 +227,25 @@ impl Content {
             }
         }
         self.navigate(TimelineCommand::ZoomTo(outlook.span));
-        self.navigate(TimelineCommand::Scroll(outlook.scroll - self.outlook().scroll));
+        self.navigate(TimelineCommand::Scroll(
+            outlook.scroll - self.outlook().scroll,
+        ));
         match (self, row) {
             (Self::Thread(document), Some(key)) => {
                 let trace = &document.thread.trace;
                 if let Some(rows) = document.rows.get_mut(document.view as usize)
-                    && let Some(lane) = rows.lane_where(|lane| row_key(trace, lane).starts_with(key), trace)
+                    && let Some(lane) =
+                        rows.lane_where(|lane| row_key(trace, lane).starts_with(key), trace)
                 {
                     rows.reveal(trace, lane);
                 }
             }
             (Self::System(document), Some(key)) => {
-                let found = document.system.tracks().find(|(_, track)| track.key == key).map(|(id, _)| id);
+                let found = document
+                    .system
+                    .tracks()
+                    .find(|(_, track)| track.key == key)
+                    .map(|(id, _)| id);
                 found.into_iter().for_each(|id| document.reveal_track(id));
             }
             (_, None) => {}

@@ -91,7 +91,11 @@ impl Inquiry {
                 (subset, self.pairs.clone(), self.compared_side()),
                 move |(subset, pairs, other), progress| {
                     compare_systems(
-                        [0, *other].map(|side| Side { system: &system, side, span: subset.span }),
+                        [0, *other].map(|side| Side {
+                            system: &system,
+                            side,
+                            span: subset.span,
+                        }),
                         pairs,
                         progress,
                     )
@@ -100,13 +104,17 @@ impl Inquiry {
             // A range of one trace means nothing in the other.
             (Topic::Comparison, AnyTrace::Thread(thread)) => {
                 let baseline = self.baseline.clone()?;
-                self.comparison.ask((Subset::ALL, Vec::new(), 1), move |_, progress| {
-                    Ok(compare_threads([(&baseline, Subset::ALL), (&thread, Subset::ALL)], progress))
-                })
+                self.comparison
+                    .ask((Subset::ALL, Vec::new(), 1), move |_, progress| {
+                        Ok(compare_threads(
+                            [(&baseline, Subset::ALL), (&thread, Subset::ALL)],
+                            progress,
+                        ))
+                    })
             }
-            (_, trace) => {
-                self.report.ask(subset, move |&subset, progress| Report::of(&trace, subset, progress))
-            }
+            (_, trace) => self.report.ask(subset, move |&subset, progress| {
+                Report::of(&trace, subset, progress)
+            }),
         }
     }
 }

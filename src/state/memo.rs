@@ -20,7 +20,8 @@ impl<A> Drop for Running<A> {
     }
 }
 
-/// Keeps its latest answer until the next is there. Asking anew cancels the work before, and drops its result.
+/// Keeps its latest answer until the next is there. Asking anew cancels the work before, and drops
+/// its result.
 pub struct Memo<Q, A> {
     question: Option<Q>,
     running: Option<Running<A>>,
@@ -31,7 +32,12 @@ pub struct Memo<Q, A> {
 
 impl<Q, A> Default for Memo<Q, A> {
     fn default() -> Self {
-        Self { question: None, running: None, latest: None, generation: 0 }
+        Self {
+            question: None,
+            running: None,
+            latest: None,
+            generation: 0,
+        }
     }
 }
 
@@ -52,7 +58,10 @@ impl<Q: Clone + PartialEq + Send + Sync + 'static, A: Send + Sync + 'static> Mem
 
     /// One that has been asked nothing, and counts on from this.
     pub(super) fn succeeded(&self) -> Self {
-        Self { generation: self.generation, ..Self::default() }
+        Self {
+            generation: self.generation,
+            ..Self::default()
+        }
     }
 
     /// Returns the work to run, unless this question was the latest already.
@@ -64,23 +73,31 @@ impl<Q: Clone + PartialEq + Send + Sync + 'static, A: Send + Sync + 'static> Mem
         if self.question.as_ref() == Some(&question) {
             return None;
         }
-        let running = Running { answer: Arc::default(), progress: Arc::default() };
+        let running = Running {
+            answer: Arc::default(),
+            progress: Arc::default(),
+        };
         let slot = Arc::clone(&running.answer);
         let progress = Arc::clone(&running.progress);
         self.question = Some(question.clone());
         self.running = Some(running);
-        Some(Box::new(move || match catch_unwind(AssertUnwindSafe(|| answer(&question, &progress))) {
-            Ok(answer) => drop(slot.set(Some(Arc::new(answer)))),
-            Err(panic) => {
-                drop(slot.set(None));
-                resume_unwind(panic);
+        Some(Box::new(move || {
+            match catch_unwind(AssertUnwindSafe(|| answer(&question, &progress))) {
+                Ok(answer) => drop(slot.set(Some(Arc::new(answer)))),
+                Err(panic) => {
+                    drop(slot.set(None));
+                    resume_unwind(panic);
+                }
             }
         }))
     }
 
     /// Takes the answer over if its work has ended.
     pub(super) fn collect(&mut self) {
-        if let Some(running) = self.running.take_if(|running| running.answer.get().is_some()) {
+        if let Some(running) = self
+            .running
+            .take_if(|running| running.answer.get().is_some())
+        {
             self.latest = running.answer.get().cloned().flatten();
             self.generation += 1;
         }

@@ -46,7 +46,10 @@ impl Outline {
     }
 
     fn top_of(&self, index: usize, row_height: f64) -> f64 {
-        let folded = self.rows.get(index).map_or(self.folded, |row| row.folded_before);
+        let folded = self
+            .rows
+            .get(index)
+            .map_or(self.folded, |row| row.folded_before);
         (index - folded) as f64 * row_height + folded as f64 * row_height.max(FOLDED)
     }
 }
@@ -94,20 +97,38 @@ impl Rows {
     }
 
     /// Gives a row to each lane below `roots` that `is_shown` accepts.
-    pub fn set_roots(&mut self, trace: &Trace, roots: Vec<NodeId>, is_shown: impl Fn(NodeId) -> bool) {
+    pub fn set_roots(
+        &mut self,
+        trace: &Trace,
+        roots: Vec<NodeId>,
+        is_shown: impl Fn(NodeId) -> bool,
+    ) {
         let children = |nodes: &Vec<NodeId>| {
-            Some(nodes.iter().flat_map(|&id| trace.node(id).children.clone()).collect())
+            Some(
+                nodes
+                    .iter()
+                    .flat_map(|&id| trace.node(id).children.clone())
+                    .collect(),
+            )
         };
         let levels = std::iter::successors(Some(roots.clone()), children);
         let levels: Vec<Vec<NodeId>> = levels.take_while(|nodes| !nodes.is_empty()).collect();
-        let longest =
-            |nodes: &Vec<NodeId>| nodes.iter().map(|&id| trace.node(id).label.chars().count()).max();
+        let longest = |nodes: &Vec<NodeId>| {
+            nodes
+                .iter()
+                .map(|&id| trace.node(id).label.chars().count())
+                .max()
+        };
         self.label_lengths = levels.iter().filter_map(longest).collect();
         self.hidden.clear();
         for &id in levels.iter().rev().flatten() {
             let node = trace.node(id);
-            let all_are_hidden = node.children.iter().all(|child| self.hidden.contains(child));
-            self.hidden.extend((all_are_hidden && !(node.is_lane() && is_shown(id))).then_some(id));
+            let all_are_hidden = node
+                .children
+                .iter()
+                .all(|child| self.hidden.contains(child));
+            self.hidden
+                .extend((all_are_hidden && !(node.is_lane() && is_shown(id))).then_some(id));
         }
         self.roots = roots;
         self.rebuild(trace);
@@ -173,7 +194,11 @@ impl Rows {
         let mut after = latest;
         while first < after {
             let middle = first.midpoint(after);
-            if top_of(middle + 1) <= 0.0 { first = middle + 1 } else { after = middle }
+            if top_of(middle + 1) <= 0.0 {
+                first = middle + 1
+            } else {
+                after = middle
+            }
         }
         (first..outline.rows.len())
             .map(move |index| PlacedRow {
@@ -191,7 +216,9 @@ impl Rows {
     }
 
     pub fn scroll_by(&mut self, points: f64) {
-        self.scroll = (self.scroll + points).min(self.total_height() - self.view_height).max(0.0);
+        self.scroll = (self.scroll + points)
+            .min(self.total_height() - self.view_height)
+            .max(0.0);
     }
 
     /// What lies `anchor` points below the top of the view stays there.
@@ -206,7 +233,11 @@ impl Rows {
         let fitting = self.fitting_lane_height();
         let just_fits = height <= fitting && fitting <= READABLE;
         self.set_zoom(
-            if just_fits { RowZoom::Fit } else { RowZoom::Height(height.max(fitting.min(READABLE))) },
+            if just_fits {
+                RowZoom::Fit
+            } else {
+                RowZoom::Height(height.max(fitting.min(READABLE)))
+            },
             anchor,
         );
     }
@@ -230,7 +261,12 @@ impl Rows {
 
     /// Unfolds the groups above a lane, and scrolls to it unless it is in view.
     pub fn reveal(&mut self, trace: &Trace, lane: NodeId) {
-        if trace.ancestry(lane).filter(|above| self.folded.remove(above)).count() > 0 {
+        if trace
+            .ancestry(lane)
+            .filter(|above| self.folded.remove(above))
+            .count()
+            > 0
+        {
             self.rebuild(trace);
         }
         if !self.in_view().any(|row| row.node == lane) {
@@ -241,7 +277,10 @@ impl Rows {
 
     fn scroll_to(&mut self, trace: &Trace, node: NodeId, margin: f64) {
         let (outline, row_height) = self.layout();
-        let first = outline.rows.iter().position(|row| trace.ancestry(row.node).any(|above| above == node));
+        let first = outline
+            .rows
+            .iter()
+            .position(|row| trace.ancestry(row.node).any(|above| above == node));
         self.scroll_by(outline.top_of(first.unwrap_or(0), row_height) - margin - self.scroll);
     }
 
@@ -252,12 +291,19 @@ impl Rows {
     fn fitting_lane_height(&self) -> f64 {
         let deepest = self.deepest();
         let even = self.view_height / deepest.rows.len().max(1) as f64;
-        let beside_folded = (self.view_height - deepest.folded as f64 * FOLDED) / deepest.unfolded().max(1.0);
-        if even >= FOLDED { even } else { beside_folded.max(0.0) }
+        let beside_folded =
+            (self.view_height - deepest.folded as f64 * FOLDED) / deepest.unfolded().max(1.0);
+        if even >= FOLDED {
+            even
+        } else {
+            beside_folded.max(0.0)
+        }
     }
 
     fn lane_height(&self) -> f64 {
-        let fitting = self.fitting_lane_height().min(ROOMY.max(self.readable_height));
+        let fitting = self
+            .fitting_lane_height()
+            .min(ROOMY.max(self.readable_height));
         match self.zoom {
             RowZoom::Readable if fitting >= self.readable_height - SQUEEZE => fitting.floor(),
             RowZoom::Readable => self.readable_height,
@@ -275,18 +321,25 @@ impl Rows {
             true => lane_height,
             false => (room - outline.folded as f64 * FOLDED) / outline.unfolded().max(1.0),
         };
-        let outline =
-            self.outlines.iter().rfind(|outline| height_in(outline) >= THINNEST).unwrap_or(&self.outlines[0]);
+        let outline = self
+            .outlines
+            .iter()
+            .rfind(|outline| height_in(outline) >= THINNEST)
+            .unwrap_or(&self.outlines[0]);
         (outline, height_in(outline).clamp(THINNEST, TALLEST))
     }
 
     fn rebuild(&mut self, trace: &Trace) {
         let outline_to = |depth| {
             let mut outline = Outline::default();
-            self.roots.iter().for_each(|&root| self.list(trace, root, depth, &mut outline));
+            self.roots
+                .iter()
+                .for_each(|&root| self.list(trace, root, depth, &mut outline));
             outline
         };
-        self.outlines = (0..self.label_lengths.len().max(1)).map(outline_to).collect();
+        self.outlines = (0..self.label_lengths.len().max(1))
+            .map(outline_to)
+            .collect();
         self.scroll_by(0.0);
     }
 
@@ -296,10 +349,15 @@ impl Rows {
             return;
         }
         if depth == 0 || children.is_empty() || self.is_folded(node) {
-            outline.rows.push(Row { node, folded_before: outline.folded });
+            outline.rows.push(Row {
+                node,
+                folded_before: outline.folded,
+            });
             outline.folded += usize::from(self.is_folded(node));
         } else {
-            children.iter().for_each(|&child| self.list(trace, child, depth - 1, outline));
+            children
+                .iter()
+                .for_each(|&child| self.list(trace, child, depth - 1, outline));
         }
     }
 }

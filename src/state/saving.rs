@@ -16,7 +16,8 @@ use crate::trace::thread::Subset;
 use crate::trace::{AnyTrace, Span};
 
 impl State {
-    /// Puts `command` off until the user has decided on the changes of a tab. Says whether there were any.
+    /// Puts `command` off until the user has decided on the changes of a tab. Says whether there
+    /// were any.
     pub(super) fn asks_first(&mut self, tab: usize, command: &Command) -> bool {
         let is_unsaved = self.tabs.get(tab).is_some_and(|tab| tab.is_unsaved());
         if is_unsaved {
@@ -37,10 +38,14 @@ impl State {
                 self.browse_ended_empty = false;
                 self.question = Some(
                     self.obstacle(purpose)
-                        .map_or(Question::Path(purpose), |it| Question::Failed(it.to_owned())),
+                        .map_or(Question::Path(purpose), |it| {
+                            Question::Failed(it.to_owned())
+                        }),
                 );
             }
-            FileCommand::Browse(purpose) => return Some(Job::Browse(super::job::Browsing::For(purpose))),
+            FileCommand::Browse(purpose) => {
+                return Some(Job::Browse(super::job::Browsing::For(purpose)));
+            }
             FileCommand::UsePath(Purpose::Locate, path) => {
                 self.question = None;
                 return self.load(Request::Relocated(self.tab()?.orphan.clone()?, path));
@@ -56,7 +61,8 @@ impl State {
                 let tab = self.tabs.get_mut(self.active)?;
                 tab.project = Project::new(tab.content.as_ref()?);
                 self.question = None;
-                // Quitting can still be cancelled for another tab, and this one has lost its project.
+                // Quitting can still be cancelled for another tab, and this one has lost its
+                // project.
                 if matches!(command, Command::Quit) {
                     self.apply(Command::CloseTab(self.active));
                 }
@@ -73,14 +79,24 @@ impl State {
 
     fn obstacle(&self, purpose: Purpose) -> Option<&'static str> {
         match purpose {
-            Purpose::Project | Purpose::Selection | Purpose::Compare if self.tab()?.source.is_none() => Some(
-                "The demo has no file to refer to. `wavelens generate` writes a synthetic trace that has one.",
-            ),
+            Purpose::Project | Purpose::Selection | Purpose::Compare
+                if self.tab()?.source.is_none() =>
+            {
+                Some(
+                    "The demo has no file to refer to. `wavelens generate` writes a synthetic trace that has one.",
+                )
+            }
             Purpose::Project | Purpose::Compare if self.tab()?.source.as_ref()?.is_piped() => {
                 Some("This trace came through a pipe, so it has no file to refer to.")
             }
-            Purpose::Selection if self.system().is_none_or(|document| document.range.span().is_none()) => {
-                Some("Mark a time range first: Shift+drag over the timeline, or press R for what is in view.")
+            Purpose::Selection
+                if self
+                    .system()
+                    .is_none_or(|document| document.range.span().is_none()) =>
+            {
+                Some(
+                    "Mark a time range first: Shift+drag over the timeline, or press R for what is in view.",
+                )
             }
             _ => None,
         }
@@ -100,23 +116,39 @@ impl State {
                 Saving::Selection(Arc::clone(&document.system), document.range.span()?)
             }
             (Purpose::Export(target), system) => {
-                let range = system.map_or(content.thread().map(|it| it.range), |it| it.range.span());
+                let range =
+                    system.map_or(content.thread().map(|it| it.range), |it| it.range.span());
                 Saving::Export(content.trace(), target, range.unwrap_or(Span::ALL))
             }
             (Purpose::Report, system) => {
                 let span = system.and_then(|it| it.range.span()).unwrap_or(Span::ALL);
-                let subset = content.thread().map_or(Subset { span, ..Subset::ALL }, |it| it.subset());
-                let counted = system.map_or(content.trace(), |it| AnyTrace::System(Arc::clone(&it.counted)));
+                let subset = content.thread().map_or(
+                    Subset {
+                        span,
+                        ..Subset::ALL
+                    },
+                    |it| it.subset(),
+                );
+                let counted = system.map_or(content.trace(), |it| {
+                    AnyTrace::System(Arc::clone(&it.counted))
+                });
                 let title = match system.filter(|it| !it.choices.is_empty()) {
                     Some(document) => {
-                        format!("{} · {}", tab.title, document.system.name_of_choice(document.choice))
+                        format!(
+                            "{} · {}",
+                            tab.title,
+                            document.system.name_of_choice(document.choice)
+                        )
                     }
                     None => tab.title.clone(),
                 };
                 Saving::Report(counted, subset, title)
             }
             (Purpose::Table(subject), Some(document)) => {
-                let query = Query { limit: usize::MAX, ..document.query(subject).ok()? };
+                let query = Query {
+                    limit: usize::MAX,
+                    ..document.query(subject).ok()?
+                };
                 let columns = document.options.tables[subject as usize].shown_columns(&query);
                 Saving::Table(Arc::clone(&document.counted), Box::new(query), columns)
             }
@@ -130,11 +162,14 @@ impl State {
 
     fn finish_saving(&mut self, ticket: Ticket, Saved { path, result }: Saved) -> Option<Job> {
         self.saves_running -= 1;
-        self.message = result.is_ok().then(|| format!("Saved {}", file_name(&path)));
+        self.message = result
+            .is_ok()
+            .then(|| format!("Saved {}", file_name(&path)));
         let index = self.tabs.iter().position(|tab| tab.ticket == ticket);
         match (result, index) {
             (Err(question), _) => {
-                self.put_off.take_if(|_| matches!(question, Question::Failed(_)));
+                self.put_off
+                    .take_if(|_| matches!(question, Question::Failed(_)));
                 self.active = index.unwrap_or(self.active);
                 self.question = Some(question);
                 return None;
@@ -148,7 +183,9 @@ impl State {
             }
             _ => {}
         }
-        self.put_off.take_if(|_| self.question.is_none()).and_then(|command| self.apply(*command))
+        self.put_off
+            .take_if(|_| self.question.is_none())
+            .and_then(|command| self.apply(*command))
     }
 }
 
@@ -158,7 +195,13 @@ impl Tab {
         Some(Saving::Project {
             json: self.project.to_json(content),
             snapshot: self.project.snapshot(content),
-            traces: self.source.as_ref()?.sides().iter().map(Source::path).collect(),
+            traces: self
+                .source
+                .as_ref()?
+                .sides()
+                .iter()
+                .map(Source::path)
+                .collect(),
             may_replace_newer,
         })
     }

@@ -18,11 +18,19 @@ impl Scroll {
         self.go_to(self.top);
     }
 
-    /// Brings a row to the middle, unless it is in view. A list that has no size yet keeps a few rows above it.
+    /// Brings a row to the middle, unless it is in view. A list that has no size yet keeps a few
+    /// rows above it.
     pub(super) fn reveal(&mut self, row: usize) {
         let row = row as f64;
         if row < self.top || row + 1.0 > self.top + self.in_view {
-            self.go_to((row - if self.in_view > 0.0 { self.in_view / 2.0 } else { 4.0 }).ceil());
+            self.go_to(
+                (row - if self.in_view > 0.0 {
+                    self.in_view / 2.0
+                } else {
+                    4.0
+                })
+                .ceil(),
+            );
         }
     }
 }

@@ -48,7 +48,8 @@ impl Default for Settings {
 impl Settings {
     /// Whether this version can follow a stored value. It can ignore a key that it does not know.
     pub fn can_read(key: &str, value: &Value) -> bool {
-        serde_json::from_value::<Self>(json!({ key: value })).is_ok_and(|alone| alone.panes.is_whole())
+        serde_json::from_value::<Self>(json!({ key: value }))
+            .is_ok_and(|alone| alone.panes.is_whole())
     }
 
     /// A value that cannot be followed is no reason to give up the others.
@@ -58,7 +59,9 @@ impl Settings {
     }
 
     pub fn dock(&self) -> Dock {
-        Some(self.panes.clone()).filter(Dock::is_whole).unwrap_or_default()
+        Some(self.panes.clone())
+            .filter(Dock::is_whole)
+            .unwrap_or_default()
     }
 
     pub(super) fn remember(&mut self, path: &Path) {

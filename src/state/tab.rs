@@ -38,7 +38,9 @@ pub(super) struct Loading {
 
 impl Loading {
     pub fn is(loading: &Option<Self>, ticket: Ticket) -> bool {
-        loading.as_ref().is_some_and(|loading| loading.ticket == ticket)
+        loading
+            .as_ref()
+            .is_some_and(|loading| loading.ticket == ticket)
     }
 }
 
@@ -87,21 +89,38 @@ impl Tab {
 
     /// The dispatches to choose from.
     pub fn located(&self) -> Option<&Located> {
-        if let Some(Source::Threads(located)) = &self.source { Some(located) } else { None }
+        if let Some(Source::Threads(located)) = &self.source {
+            Some(located)
+        } else {
+            None
+        }
     }
 
     /// A demo and a pipe have no file for a project to name.
     pub fn is_unsaved(&self) -> bool {
-        self.source.as_ref().is_some_and(|source| !source.is_piped())
-            && self.content.as_ref().is_some_and(|content| self.project.is_unsaved(content))
+        self.source
+            .as_ref()
+            .is_some_and(|source| !source.is_piped())
+            && self
+                .content
+                .as_ref()
+                .is_some_and(|content| self.project.is_unsaved(content))
     }
 
     pub(super) fn load(&mut self, request: Request, trust: Trust, ticket: Ticket) -> Job {
         let progress = Arc::<Progress>::default();
-        self.loading = Some(Loading { ticket, progress: Arc::clone(&progress) });
+        self.loading = Some(Loading {
+            ticket,
+            progress: Arc::clone(&progress),
+        });
         self.request = request.clone();
         self.trust = trust;
-        Job::Load { ticket, request, trust, progress }
+        Job::Load {
+            ticket,
+            request,
+            trust,
+            progress,
+        }
     }
 
     /// Drops a trace whose store can no longer be believed, and imports it again.
@@ -114,15 +133,23 @@ impl Tab {
             self.failure = Some("The trace's store is damaged, although it was just built. Check the disk that holds the cache.".to_owned());
             return None;
         }
-        let request = self.source.clone().map_or(self.request.clone(), Request::Source);
-        self.loading.is_none().then(|| self.load(request, Trust::Never, ticket))
+        let request = self
+            .source
+            .clone()
+            .map_or(self.request.clone(), Request::Source);
+        self.loading
+            .is_none()
+            .then(|| self.load(request, Trust::Never, ticket))
     }
 
-    /// The two traces differ in their summaries alone, so all that was done with the first still holds.
+    /// The two traces differ in their summaries alone, so all that was done with the first still
+    /// holds.
     pub(super) fn finish_summarizing(&mut self, result: Result<AnyTrace, String>) {
         self.summarizing = None;
         match (&mut self.content, result) {
-            (Some(Content::Thread(document)), Ok(AnyTrace::Thread(thread))) => document.thread = thread,
+            (Some(Content::Thread(document)), Ok(AnyTrace::Thread(thread))) => {
+                document.thread = thread
+            }
             (_, Ok(_)) => {}
             (_, Err(message)) => {
                 self.content = None;
@@ -134,7 +161,12 @@ impl Tab {
     pub(super) fn finish_loading(
         &mut self,
         ticket: Ticket,
-        Loaded { source, project, baseline, result }: Loaded,
+        Loaded {
+            source,
+            project,
+            baseline,
+            result,
+        }: Loaded,
         settings: &mut Settings,
     ) {
         if let Request::Path(path) = &self.request
@@ -147,9 +179,11 @@ impl Tab {
         self.source = source;
         self.loading = None;
         self.summarizing = None;
-        if let (Some([only]), Request::Path(_), None) =
-            (self.located().map(|it| it.dispatches.as_slice()), &self.request, &project)
-        {
+        if let (Some([only]), Request::Path(_), None) = (
+            self.located().map(|it| it.dispatches.as_slice()),
+            &self.request,
+            &project,
+        ) {
             self.title = only.name.clone();
         }
         let mut content = match result {

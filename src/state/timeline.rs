@@ -18,7 +18,8 @@ pub struct Axis {
     bulk: Span,
     pub extent: Span,
     pub shown: Viewport,
-    /// Where `shown` is easing to. Commands act on this, so their effect does not depend on their pace.
+    /// Where `shown` is easing to. Commands act on this, so their effect does not depend on their
+    /// pace.
     pub target: Viewport,
     pub measure: Option<(Time, Time)>,
     pub density: Option<Density>,
@@ -43,8 +44,11 @@ impl Deref for Timeline<'_> {
 
 impl Axis {
     pub fn new(extent: Span, bulk: Span) -> Self {
-        let whole =
-            Viewport::of(Some(extent.intersection(bulk)).filter(|it| !it.is_empty()).unwrap_or(extent));
+        let whole = Viewport::of(
+            Some(extent.intersection(bulk))
+                .filter(|it| !it.is_empty())
+                .unwrap_or(extent),
+        );
         Self {
             bounds: whole.span(),
             bulk: whole.span(),
@@ -57,13 +61,18 @@ impl Axis {
         }
     }
 
-    /// All that some roots cover, with their companions and asides: states begin before a wave's first token.
+    /// All that some roots cover, with their companions and asides: states begin before a wave's
+    /// first token.
     pub fn extent_of(trace: &Trace, roots: &[NodeId]) -> Option<Span> {
         let extent = |&id: &NodeId| {
             let node = trace.node(id);
-            let below =
-                [&node.children, node.companion.as_slice()].map(|nodes| Self::extent_of(trace, nodes));
-            below.into_iter().chain([node.aligned_extent()]).flatten().reduce(Span::hull)
+            let below = [&node.children, node.companion.as_slice()]
+                .map(|nodes| Self::extent_of(trace, nodes));
+            below
+                .into_iter()
+                .chain([node.aligned_extent()])
+                .flatten()
+                .reduce(Span::hull)
         };
         roots.iter().filter_map(extent).reduce(Span::hull)
     }
@@ -72,12 +81,17 @@ impl Axis {
         self.shown != self.target
     }
 
-    /// Those of the frames to come, at 60 a second. The last lies as far again beyond `target`, where a
-    /// zoom that goes on will be.
+    /// Those of the frames to come, at 60 a second. The last lies as far again beyond `target`,
+    /// where a zoom that goes on will be.
     pub fn coming_views(&self) -> impl Iterator<Item = Viewport> {
         let next = |view: &Viewport| (*view != self.target).then(|| self.eased(*view, 1.0 / 60.0));
-        let beyond = self.shown.eased_towards(self.target, 2.0).within(self.bounds);
-        std::iter::successors(next(&self.shown), next).take(MOST_COMING_VIEWS).chain([beyond])
+        let beyond = self
+            .shown
+            .eased_towards(self.target, 2.0)
+            .within(self.bounds);
+        std::iter::successors(next(&self.shown), next)
+            .take(MOST_COMING_VIEWS)
+            .chain([beyond])
     }
 
     pub(super) fn set_extent(&mut self, extent: Span, bulk: Span) {
@@ -96,7 +110,11 @@ impl Axis {
             self.bounds = bounds;
             self.density = None;
             self.density_question = None;
-            self.jump(if was_whole { Viewport::of(bounds) } else { self.target.within(bounds) });
+            self.jump(if was_whole {
+                Viewport::of(bounds)
+            } else {
+                self.target.within(bounds)
+            });
         }
     }
 
@@ -108,7 +126,11 @@ impl Axis {
             TimelineCommand::ResetZoom => return self.set_bounds(self.bulk),
             _ => return,
         };
-        if !self.bulk.with_margin(self.bulk.length()).contains(wanted.intersection(self.extent)) {
+        if !self
+            .bulk
+            .with_margin(self.bulk.length())
+            .contains(wanted.intersection(self.extent))
+        {
             let view = self.target;
             self.set_bounds(self.extent);
             self.target = view.within(self.bounds);
@@ -119,7 +141,8 @@ impl Axis {
     pub fn apply(&mut self, command: TimelineCommand) {
         self.make_room_for(command);
         let bounds = self.bounds;
-        let panned = |view: Viewport, widths: f64| view.shifted(widths * view.length()).within(bounds);
+        let panned =
+            |view: Viewport, widths: f64| view.shifted(widths * view.length()).within(bounds);
         match command {
             TimelineCommand::Zoom { anchor, factor } => {
                 self.target = self.target.zoomed(anchor, factor, bounds)
@@ -194,7 +217,8 @@ pub enum TimelineCommand {
         factor: f64,
     },
     SetRowZoom(RowZoom),
-    /// Folds or unfolds a group, or makes room for the rows of one that is aggregated for lack of it.
+    /// Folds or unfolds a group, or makes room for the rows of one that is aggregated for lack of
+    /// it.
     ToggleGroup(NodeId),
     FoldAll,
     UnfoldAll,

@@ -15,7 +15,11 @@ impl Viewport {
     pub const SHORTEST: f64 = 16.0;
 
     pub fn of(span: Span) -> Self {
-        Self { origin: span.start, fraction: 0.0, length: span.length().as_f64().max(Self::SHORTEST) }
+        Self {
+            origin: span.start,
+            fraction: 0.0,
+            length: span.length().as_f64().max(Self::SHORTEST),
+        }
     }
 
     /// In ticks.
@@ -25,7 +29,10 @@ impl Viewport {
 
     /// The whole ticks that are at least partly in view.
     pub fn span(&self) -> Span {
-        Span::new(self.origin, self.origin + Ticks((self.fraction + self.length).ceil() as i64))
+        Span::new(
+            self.origin,
+            self.origin + Ticks((self.fraction + self.length).ceil() as i64),
+        )
     }
 
     /// How far `time` lies right of the left edge.
@@ -42,13 +49,21 @@ impl Viewport {
 
     pub fn shifted(self, ticks: f64) -> Self {
         let moved = self.fraction + ticks;
-        Self { origin: self.time_after(ticks), fraction: moved - moved.floor(), ..self }
+        Self {
+            origin: self.time_after(ticks),
+            fraction: moved - moved.floor(),
+            ..self
+        }
     }
 
     /// The time at `anchor`, a fraction of the width, stays where it is.
     pub fn zoomed(self, anchor: f64, factor: f64, bounds: Span) -> Self {
         let length = (self.length / factor).clamp(Self::SHORTEST, Self::of(bounds).length);
-        Self { length, ..self.shifted(anchor * (self.length - length)) }.within(bounds)
+        Self {
+            length,
+            ..self.shifted(anchor * (self.length - length))
+        }
+        .within(bounds)
     }
 
     pub fn within(self, bounds: Span) -> Self {
@@ -56,9 +71,17 @@ impl Viewport {
         if self.length >= whole.length {
             whole
         } else if self.origin < bounds.start {
-            Self { length: self.length, ..whole }
+            Self {
+                length: self.length,
+                ..whole
+            }
         } else if self.ticks_to(bounds.end) < self.length {
-            Self { origin: bounds.end, fraction: 0.0, ..self }.shifted(-self.length)
+            Self {
+                origin: bounds.end,
+                fraction: 0.0,
+                ..self
+            }
+            .shifted(-self.length)
         } else {
             self
         }
@@ -73,9 +96,15 @@ impl Viewport {
             return target;
         }
         let length = self.length * (target.length / self.length).powf(share);
-        let travelled =
-            if growth.abs() > self.length * 1e-6 { (length - self.length) / growth } else { share };
-        Self { length, ..self.shifted(distance * travelled) }
+        let travelled = if growth.abs() > self.length * 1e-6 {
+            (length - self.length) / growth
+        } else {
+            share
+        };
+        Self {
+            length,
+            ..self.shifted(distance * travelled)
+        }
     }
 }
 
@@ -103,7 +132,10 @@ mod tests {
     #[test]
     fn a_view_cannot_leave_the_trace() {
         let zoomed = Viewport::of(BOUNDS).zoomed(0.5, 1000.0, BOUNDS);
-        assert_eq!(zoomed.shifted(-1e12).within(BOUNDS).span().start, BOUNDS.start);
+        assert_eq!(
+            zoomed.shifted(-1e12).within(BOUNDS).span().start,
+            BOUNDS.start
+        );
         assert_eq!(zoomed.shifted(1e12).within(BOUNDS).span().end, BOUNDS.end);
         assert_eq!(zoomed.zoomed(0.1, 1e-9, BOUNDS).span(), BOUNDS);
     }

@@ -34,7 +34,10 @@ pub struct State {
 
 impl State {
     pub fn new(settings: Settings) -> Self {
-        Self { settings, ..Self::default() }
+        Self {
+            settings,
+            ..Self::default()
+        }
     }
 
     pub fn tab(&self) -> Option<&Tab> {
@@ -43,7 +46,10 @@ impl State {
 
     /// The trace in view, which is none while its tab loads another.
     pub fn content(&self) -> Option<&Content> {
-        self.tab().filter(|tab| tab.loading.is_none())?.content.as_ref()
+        self.tab()
+            .filter(|tab| tab.loading.is_none())?
+            .content
+            .as_ref()
     }
 
     pub fn document(&self) -> Option<&Document> {
@@ -65,7 +71,10 @@ impl State {
             Command::Open(request) => {
                 self.browse_ended_empty = false;
                 // A second try takes the place of the one that failed.
-                if self.tab().is_some_and(|tab| tab.failure.is_some() && tab.located().is_none()) {
+                if self
+                    .tab()
+                    .is_some_and(|tab| tab.failure.is_some() && tab.located().is_none())
+                {
                     self.tabs.remove(self.active);
                 }
                 self.add_tab(request.clone());
@@ -73,9 +82,15 @@ impl State {
             }
             Command::ChooseDispatch(_) if self.asks_first(self.active, &command) => {}
             Command::ChooseDispatch(chosen) => {
-                let located =
-                    self.tab()?.located().filter(|located| chosen < located.dispatches.len())?.clone();
-                return self.load(Request::Source(Source::Threads(Located { chosen, ..located })));
+                let located = self
+                    .tab()?
+                    .located()
+                    .filter(|located| chosen < located.dispatches.len())?
+                    .clone();
+                return self.load(Request::Source(Source::Threads(Located {
+                    chosen,
+                    ..located
+                })));
             }
             Command::CancelLoading => {
                 let tab = self.tabs.get_mut(self.active)?;
@@ -83,15 +98,21 @@ impl State {
                     return self.apply(Command::CloseTab(self.active));
                 }
             }
-            Command::ActivateTab(index) => self.active = index.min(self.tabs.len().saturating_sub(1)),
+            Command::ActivateTab(index) => {
+                self.active = index.min(self.tabs.len().saturating_sub(1))
+            }
             Command::CloseTab(index) if self.asks_first(index, &command) => {}
             Command::CloseTab(index) => {
                 self.tabs.get(index)?;
                 self.tabs.remove(index);
-                return self.apply(Command::ActivateTab(self.active - usize::from(index < self.active)));
+                return self.apply(Command::ActivateTab(
+                    self.active - usize::from(index < self.active),
+                ));
             }
             Command::SetTheme(theme) => self.settings.theme = theme,
-            Command::Browse { is_folder } => return Some(Job::Browse(Browsing::Trace { is_folder })),
+            Command::Browse { is_folder } => {
+                return Some(Job::Browse(Browsing::Trace { is_folder }));
+            }
             Command::BrowseEndedEmpty => self.browse_ended_empty = true,
             Command::Quit if self.saves_running > 0 => self.put_off = Some(Box::new(command)),
             Command::Quit if (0..self.tabs.len()).any(|tab| self.asks_first(tab, &command)) => {}
@@ -107,7 +128,8 @@ impl State {
                 self.settings.derived_counters = text;
             }
             Command::Document(command) => {
-                let Content::Thread(document) = self.tabs.get_mut(self.active)?.content.as_mut()? else {
+                let Content::Thread(document) = self.tabs.get_mut(self.active)?.content.as_mut()?
+                else {
                     return None;
                 };
                 let before = document.stack.clone();
@@ -117,7 +139,9 @@ impl State {
                 }
             }
             Command::System(command) => {
-                let Content::System(document) = self.content_mut()? else { return None };
+                let Content::System(document) = self.content_mut()? else {
+                    return None;
+                };
                 document.apply(command);
             }
             Command::Inquire(command) => self.content_mut()?.inquire(command),
@@ -131,9 +155,11 @@ impl State {
                 self.message.take_if(|_| self.saves_running == 0);
             }
             Command::File(command) => return self.apply_to_files(command),
-            Command::Answered => {
-                self.tabs.iter_mut().filter_map(|tab| tab.content.as_mut()).for_each(Content::collect_answers)
-            }
+            Command::Answered => self
+                .tabs
+                .iter_mut()
+                .filter_map(|tab| tab.content.as_mut())
+                .for_each(Content::collect_answers),
             Command::JobFailed(cause) => {
                 self.fault = Some(format!(
                     "A view could not be worked out, because of a fault in wavelens itself: {cause}"
@@ -142,26 +168,45 @@ impl State {
             }
             Command::DismissFault => self.fault = None,
             Command::Previewed(ticket, loaded) => {
-                let tab = self.tabs.iter_mut().find(|tab| Loading::is(&tab.loading, ticket))?;
+                let tab = self
+                    .tabs
+                    .iter_mut()
+                    .find(|tab| Loading::is(&tab.loading, ticket))?;
                 let loading = tab.loading.take();
                 tab.finish_loading(ticket, *loaded, &mut self.settings);
                 tab.summarizing = loading;
             }
             Command::Loaded(ticket, loaded) => {
-                if let Some(tab) = self.tabs.iter_mut().find(|tab| Loading::is(&tab.summarizing, ticket)) {
+                if let Some(tab) = self
+                    .tabs
+                    .iter_mut()
+                    .find(|tab| Loading::is(&tab.summarizing, ticket))
+                {
                     tab.finish_summarizing(loaded.result);
                 } else {
-                    let tab = self.tabs.iter_mut().find(|tab| Loading::is(&tab.loading, ticket))?;
+                    let tab = self
+                        .tabs
+                        .iter_mut()
+                        .find(|tab| Loading::is(&tab.loading, ticket))?;
                     tab.finish_loading(ticket, *loaded, &mut self.settings);
                 }
             }
             Command::FoundStale(stale) => {
                 let ticket = self.new_ticket();
-                return self.tabs.iter_mut().find(|tab| tab.ticket == stale)?.rebuild(ticket);
+                return self
+                    .tabs
+                    .iter_mut()
+                    .find(|tab| tab.ticket == stale)?
+                    .rebuild(ticket);
             }
             Command::DensityReady(ticket, axis, question, density) => {
-                let axis =
-                    self.tabs.iter_mut().find(|tab| tab.ticket == ticket)?.content.as_mut()?.axis_mut(axis);
+                let axis = self
+                    .tabs
+                    .iter_mut()
+                    .find(|tab| tab.ticket == ticket)?
+                    .content
+                    .as_mut()?
+                    .axis_mut(axis);
                 if axis.density_question == Some(question) {
                     axis.density = Some(density);
                 }
@@ -184,7 +229,9 @@ impl State {
         }
         let (kind, roots) = content.density_roots();
         let is_asked = |axis: &Axis| {
-            axis.density_question.as_ref().is_some_and(|(asked, span)| asked == roots && *span == axis.bounds)
+            axis.density_question
+                .as_ref()
+                .is_some_and(|(asked, span)| asked == roots && *span == axis.bounds)
         };
         if is_asked(content.axis_of(kind)) || density::awaits_summaries(&trace, roots) {
             return None;
@@ -205,7 +252,11 @@ impl State {
     /// Into the active tab.
     pub(super) fn load(&mut self, request: Request) -> Option<Job> {
         let ticket = self.new_ticket();
-        Some(self.tabs.get_mut(self.active)?.load(request, Trust::SameIndex, ticket))
+        Some(
+            self.tabs
+                .get_mut(self.active)?
+                .load(request, Trust::SameIndex, ticket),
+        )
     }
 
     fn content_mut(&mut self) -> Option<&mut Content> {

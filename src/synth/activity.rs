@@ -15,7 +15,8 @@ pub const COUNTER_NAMES: [&str; 8] = [
     "SQ_ACTIVE_INST_MISC",
 ];
 
-/// The most that each can count in two cycles. The simulation lets waves share a pipe without limit.
+/// The most that each can count in two cycles. The simulation lets waves share a pipe without
+/// limit.
 const MOST_IN_TWO_CYCLES: [i64; 8] = [2, 8, 2, 1, 1, 1, 2, 2];
 
 /// No other token of the kernel takes this long to issue to the vector pipe.
@@ -33,13 +34,18 @@ pub struct Activity {
 
 impl Activity {
     pub(super) fn new(period: i64) -> Self {
-        Self { period, counts: Vec::new() }
+        Self {
+            period,
+            counts: Vec::new(),
+        }
     }
 
     pub fn add_wave(&mut self, wave: &Wave) {
         let [first, last] = [wave.begin, wave.end].map(|time| (time.0 / self.period) as usize);
         self.counts.resize(self.counts.len().max(last + 1), [0; 8]);
-        self.counts[first..=last].iter_mut().for_each(|counts| counts[0] = self.period);
+        self.counts[first..=last]
+            .iter_mut()
+            .for_each(|counts| counts[0] = self.period);
         for token in &wave.tokens {
             let counts = &mut self.counts[(token.time.0 / self.period) as usize];
             let issue = token.duration - token.stall;
@@ -53,25 +59,43 @@ impl Activity {
                 _ => continue,
             };
             counts[counter] += i64::from(issue / 4);
-            counts[1] += if counter == 2 && issue == MATRIX_ISSUE { 16 } else { 0 };
+            counts[1] += if counter == 2 && issue == MATRIX_ISSUE {
+                16
+            } else {
+                0
+            };
         }
     }
 
-    /// The samples of each bank, for the CU that has these slots. The second bank's come half a period later.
+    /// The samples of each bank, for the CU that has these slots. The second bank's come half a
+    /// period later.
     pub fn banks(slots: &[Self]) -> [Bank; 2] {
-        let periods = slots.iter().map(|slot| slot.counts.len()).max().unwrap_or(0);
+        let periods = slots
+            .iter()
+            .map(|slot| slot.counts.len())
+            .max()
+            .unwrap_or(0);
         [0, 1].map(|bank| {
             let sample = |index: usize| {
                 let period = slots[0].period;
                 let values = std::array::from_fn(|column| {
                     let counter = 4 * bank + column;
-                    let sum: i64 =
-                        slots.iter().filter_map(|slot| slot.counts.get(index)).map(|it| it[counter]).sum();
+                    let sum: i64 = slots
+                        .iter()
+                        .filter_map(|slot| slot.counts.get(index))
+                        .map(|it| it[counter])
+                        .sum();
                     sum.min(MOST_IN_TWO_CYCLES[counter] * period / 2) as f64
                 });
-                (Time(index as i64 * period + bank as i64 * period / 2), values)
+                (
+                    Time(index as i64 * period + bank as i64 * period / 2),
+                    values,
+                )
             };
-            (0..periods).map(sample).filter(|(_, values)| *values != [0.0; 4]).collect()
+            (0..periods)
+                .map(sample)
+                .filter(|(_, values)| *values != [0.0; 4])
+                .collect()
         })
     }
 }

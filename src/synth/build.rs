@@ -9,7 +9,9 @@ use super::activity::COUNTER_NAMES;
 use super::kernel::{SOURCE_PATH, SOURCE_TEXT};
 use super::plan::{GFXIP, Gemm, KERNEL_NAMES, TRACED_CU};
 use crate::trace::cache::Cache;
-use crate::trace::thread::{CounterPlace, Header, OccupancyWriter, Origin, ThreadBuilder, ThreadTrace};
+use crate::trace::thread::{
+    CounterPlace, Header, OccupancyWriter, Origin, ThreadBuilder, ThreadTrace,
+};
 use crate::trace::{BuildError, Progress, Stage, Warnings};
 
 /// The store is a scratch file, which goes when the trace is dropped.
@@ -29,13 +31,20 @@ pub fn write_store(gemm: &Gemm, cache: &Cache, progress: &Progress) -> Result<Fi
         builder.add_slot(place, vec![writer.finish()?])?;
         Ok(ran)
     };
-    let (traced, activity): (Vec<_>, Vec<_>) =
-        gemm.places().into_par_iter().map(run_slot).collect::<Result<_, BuildError>>()?;
+    let (traced, activity): (Vec<_>, Vec<_>) = gemm
+        .places()
+        .into_par_iter()
+        .map(run_slot)
+        .collect::<Result<_, BuildError>>()?;
     let names = COUNTER_NAMES.map(str::to_owned);
     for (engine, banks) in gemm.counters(&activity) {
         for (number, records) in [0, 4].into_iter().zip(banks) {
             builder.add_counter_bank(
-                CounterPlace { engine, cu: TRACED_CU.into(), number },
+                CounterPlace {
+                    engine,
+                    cu: TRACED_CU.into(),
+                    number,
+                },
                 &names,
                 &records,
             )?;

@@ -7,8 +7,8 @@ use fastrand::Rng;
 
 use crate::trace::cache::Cache;
 use crate::trace::system::{
-    Branch, BranchKind, Domain, Feed, Field, Header, SheetWriter, Slice, SystemBuilder, Track, TrackKind,
-    TrackPlace,
+    Branch, BranchKind, Domain, Feed, Field, Header, SheetWriter, Slice, SystemBuilder, Track,
+    TrackKind, TrackPlace,
 };
 use crate::trace::{BuildError, Progress, Span, Stage, Time};
 
@@ -31,7 +31,13 @@ struct Writer<'a> {
 pub fn write_store(events: u64, cache: &Cache, progress: &Progress) -> Result<File, BuildError> {
     let (builder, feed) = SystemBuilder::new(cache.scratch_file()?, cache)?;
     let sheet = builder.sheet("Call", vec![Field::Hidden]);
-    let mut writer = Writer { feed, sheet, rng: Rng::with_seed(1), names: Vec::new(), progress };
+    let mut writer = Writer {
+        feed,
+        sheet,
+        rng: Rng::with_seed(1),
+        names: Vec::new(),
+        progress,
+    };
     let tiny_tracks = TINY_TRACKS.min(events / 4 / EVENTS_IN_A_TINY_TRACK);
     let tiny = tiny_tracks * EVENTS_IN_A_TINY_TRACK;
     let nested = events / 4;
@@ -41,11 +47,20 @@ pub fn write_store(events: u64, cache: &Cache, progress: &Progress) -> Result<Fi
     for index in 0..tiny {
         let start = writer.rng.i64(0..=end);
         let length = writer.rng.i64(0..=end >> 8);
-        writer.push(TrackKind::Thread, 1 + (index % tiny_tracks) as i64, start, length)?;
+        writer.push(
+            TrackKind::Thread,
+            1 + (index % tiny_tracks) as i64,
+            start,
+            length,
+        )?;
     }
     let Writer { feed, sheet, .. } = { writer };
     builder.finish_sheet(sheet)?;
-    let header = Header { format: "rocpd".to_owned(), synthetic: true, ..Header::default() };
+    let header = Header {
+        format: "rocpd".to_owned(),
+        synthetic: true,
+        ..Header::default()
+    };
     builder.finish(feed, header, progress)
 }
 
@@ -61,7 +76,12 @@ impl Writer<'_> {
         for _ in 0..events {
             let length = self.heavy_tailed(200, 12);
             self.push(TrackKind::Queue, 0, time, length)?;
-            time += length + if self.rng.u32(..2000) == 0 { self.heavy_tailed(100_000, 16) } else { 20 };
+            time += length
+                + if self.rng.u32(..2000) == 0 {
+                    self.heavy_tailed(100_000, 16)
+                } else {
+                    20
+                };
         }
         Ok(time)
     }
@@ -84,30 +104,68 @@ impl Writer<'_> {
         Ok(())
     }
 
-    fn push(&mut self, kind: TrackKind, id: i64, start: i64, length: i64) -> Result<(), BuildError> {
+    fn push(
+        &mut self,
+        kind: TrackKind,
+        id: i64,
+        start: i64,
+        length: i64,
+    ) -> Result<(), BuildError> {
         let name = match self.names.len() as u64 {
             NAMES => self.names[self.rng.usize(..self.names.len())],
             count => {
-                self.names
-                    .push(self.feed.name(&format!("void step_{count}<float, {}>(float*)", count % 512)));
+                self.names.push(self.feed.name(&format!(
+                    "void step_{count}<float, {}>(float*)",
+                    count % 512
+                )));
                 self.names[count as usize]
             }
         };
-        let place = TrackPlace { kind, source: 0, ids: [id / THREADS_IN_A_PROCESS, id] };
+        let place = TrackPlace {
+            kind,
+            source: 0,
+            ids: [id / THREADS_IN_A_PROCESS, id],
+        };
         let track = self.feed.track(place, |feed| describe(feed, place));
-        let domain = if kind == TrackKind::Queue { Domain::Kernel } else { Domain::Host };
+        let domain = if kind == TrackKind::Queue {
+            Domain::Kernel
+        } else {
+            Domain::Host
+        };
         let span = Span::new(Time(start), Time(start + length));
         let record = self.sheet.push(&[0])?;
-        self.feed.slice(Slice { track, stream: None, span, name, domain, record })?;
+        self.feed.slice(Slice {
+            track,
+            stream: None,
+            span,
+            name,
+            domain,
+            record,
+        })?;
         self.progress.advance(1)
     }
 }
 
-fn describe(feed: &mut Feed, place @ TrackPlace { kind, ids: [process, id], .. }: TrackPlace) -> Track {
+fn describe(
+    feed: &mut Feed,
+    place @ TrackPlace {
+        kind,
+        ids: [process, id],
+        ..
+    }: TrackPlace,
+) -> Track {
     let host = Some(feed.host(Branch::new(BranchKind::Host, None, "node0", "node0")));
     let (branch_kind, owner, label) = match kind {
         TrackKind::Queue => (BranchKind::Agent, "GPU 0".to_owned(), "Queue 0".to_owned()),
-        _ => (BranchKind::Process, format!("Process {process}"), format!("Thread {id}")),
+        _ => (
+            BranchKind::Process,
+            format!("Process {process}"),
+            format!("Thread {id}"),
+        ),
     };
-    Track::new(place, feed.branch(Branch::new(branch_kind, host, &owner, &owner)), label)
+    Track::new(
+        place,
+        feed.branch(Branch::new(branch_kind, host, &owner, &owner)),
+        label,
+    )
 }

@@ -62,7 +62,9 @@ impl Kernel {
     /// The lines that a wave executes.
     pub fn path(&self, iterations: u32) -> impl Iterator<Item = usize> {
         let looped = (0..iterations).flat_map(|_| self.main_loop.clone());
-        (1..self.main_loop.start).chain(looped).chain(self.main_loop.end..self.ops.len())
+        (1..self.main_loop.start)
+            .chain(looped)
+            .chain(self.main_loop.end..self.ops.len())
     }
 
     pub fn path_len(&self, iterations: u32) -> u64 {
@@ -96,9 +98,14 @@ impl Kernel {
     }
 
     fn loop_body(&mut self) {
-        for (source, registers, address, descriptor) in [("next_a = ", 8, 5, 16), ("next_b = ", 16, 6, 20)] {
+        for (source, registers, address, descriptor) in
+            [("next_a = ", 8, 5, 16), ("next_b = ", 16, 6, 20)]
+        {
             self.at(source);
-            self.emit(Op::Vector, format!("v_add_u32_e32 v{address}, 64, v{address}"));
+            self.emit(
+                Op::Vector,
+                format!("v_add_u32_e32 v{address}, 64, v{address}"),
+            );
             for part in 0..2 {
                 let data = range(registers + 4 * part, 4);
                 let descriptor = range(descriptor, 4);
@@ -116,15 +123,23 @@ impl Kernel {
         }
         self.at("__syncthreads");
         self.emit(Op::Barrier, "s_barrier");
-        for (source, outstanding, registers) in
-            [("store_shared(stage_a", 2, 8), ("store_shared(stage_b", 0, 16)]
-        {
+        for (source, outstanding, registers) in [
+            ("store_shared(stage_a", 2, 8),
+            ("store_shared(stage_b", 0, 16),
+        ] {
             self.at(source);
-            self.emit(Op::WaitVm(outstanding), format!("s_waitcnt vmcnt({outstanding})"));
+            self.emit(
+                Op::WaitVm(outstanding),
+                format!("s_waitcnt vmcnt({outstanding})"),
+            );
             for first in [registers, registers + 4] {
                 self.emit(
                     Op::Lds,
-                    format!("ds_write_b128 v4, v{} offset:{}", range(first, 4), (first - 8) * 1024),
+                    format!(
+                        "ds_write_b128 v4, v{} offset:{}",
+                        range(first, 4),
+                        (first - 8) * 1024
+                    ),
                 );
             }
         }
@@ -143,7 +158,10 @@ impl Kernel {
                 let offset = base + 4096 * half_step + 2048 * part;
                 self.emit(
                     Op::Lds,
-                    format!("ds_read_b128 v{}, v3 offset:{offset}", range(registers + 4 * part, 4)),
+                    format!(
+                        "ds_read_b128 v{}, v3 offset:{offset}",
+                        range(registers + 4 * part, 4)
+                    ),
                 );
             }
         }
@@ -155,7 +173,10 @@ impl Kernel {
             let sum = range(4 * (product % 4), 4);
             let left = range(24 + 2 * (product % 4), 2);
             let right = range(32 + 2 * (product / 4), 2);
-            self.emit(Op::Matrix, format!("v_mfma_f32_16x16x16_f16 a{sum}, v{left}, v{right}, a{sum}"));
+            self.emit(
+                Op::Matrix,
+                format!("v_mfma_f32_16x16x16_f16 a{sum}, v{left}, v{right}, a{sum}"),
+            );
         }
     }
 
@@ -163,11 +184,18 @@ impl Kernel {
         self.at("store_global");
         for quad in 0..4 {
             for register in 4 * quad..4 * quad + 4 {
-                self.emit(Op::Vector, format!("v_accvgpr_read_b32 v{}, a{register}", 8 + register));
+                self.emit(
+                    Op::Vector,
+                    format!("v_accvgpr_read_b32 v{}, a{register}", 8 + register),
+                );
             }
             self.emit(
                 Op::GlobalStore,
-                format!("global_store_dwordx4 v5, v{}, s[8:9] offset:{}", range(8 + 4 * quad, 4), 64 * quad),
+                format!(
+                    "global_store_dwordx4 v5, v{}, s[8:9] offset:{}",
+                    range(8 + 4 * quad, 4),
+                    64 * quad
+                ),
             );
         }
         self.source_line += 1;
@@ -175,13 +203,18 @@ impl Kernel {
     }
 
     fn wait_lgkm(&mut self, outstanding: usize) {
-        self.emit(Op::WaitLgkm(outstanding), format!("s_waitcnt lgkmcnt({outstanding})"));
+        self.emit(
+            Op::WaitLgkm(outstanding),
+            format!("s_waitcnt lgkmcnt({outstanding})"),
+        );
     }
 
     /// Attributes what follows to the first source line with this text.
     fn at(&mut self, text: &str) {
-        self.source_line =
-            SOURCE_TEXT.lines().position(|line| line.contains(text)).map_or(0, |index| index + 1);
+        self.source_line = SOURCE_TEXT
+            .lines()
+            .position(|line| line.contains(text))
+            .map_or(0, |index| index + 1);
     }
 
     fn emit(&mut self, op: Op, text: impl Into<String>) {

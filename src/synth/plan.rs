@@ -14,7 +14,12 @@ use crate::trace::{Span, Ticks, Time};
 pub const GFXIP: u32 = 9;
 
 /// By kernel id. Only the GEMM reaches the traced CU.
-pub const KERNEL_NAMES: [&str; 4] = ["0 / 0x0", MANGLED_NAME, "_Z9fill_zeroPfi", "_Z9bias_reluPfPKfi"];
+pub const KERNEL_NAMES: [&str; 4] = [
+    "0 / 0x0",
+    MANGLED_NAME,
+    "_Z9fill_zeroPfi",
+    "_Z9bias_reluPfPKfi",
+];
 
 const SIMDS: u32 = 4;
 const CUS: u8 = 8;
@@ -58,7 +63,8 @@ impl Gemm {
         let slots = (engines * SIMDS * slots_per_simd) as usize;
         let kernel = Kernel::gemm(least_lines);
         let fewest = if least_lines > 0 { 2 } else { 4 };
-        let typical = (tokens / slots as u64 / 5 / kernel.main_loop.len() as u64).clamp(fewest, 128) as u32;
+        let typical =
+            (tokens / slots as u64 / 5 / kernel.main_loop.len() as u64).clamp(fewest, 128) as u32;
         let mut rng = Rng::with_seed(seed);
         let mut waves = vec![Vec::new(); slots];
         // Like the hardware, give each wave to the slot that is free first.
@@ -71,7 +77,13 @@ impl Gemm {
             loads.push(Reverse((load + tokens, slot)));
             left -= tokens;
         }
-        Self { kernel, seed, engines, slots_per_simd, waves }
+        Self {
+            kernel,
+            seed,
+            engines,
+            slots_per_simd,
+            waves,
+        }
     }
 
     pub fn isa(&self) -> Isa {
@@ -99,9 +111,16 @@ impl Gemm {
     ) -> Result<(Vec<Span>, Activity), E> {
         let index = (place.engine * SIMDS + place.simd) * self.slots_per_simd + place.slot;
         let offset = clock_offset(place.engine);
-        let mut simulator =
-            Simulator::new(&self.kernel, self.seed_for(index), DISPATCH_START - offset, offset);
-        let mut wave = Wave { cu: Some(TRACED_CU.into()), ..Wave::default() };
+        let mut simulator = Simulator::new(
+            &self.kernel,
+            self.seed_for(index),
+            DISPATCH_START - offset,
+            offset,
+        );
+        let mut wave = Wave {
+            cu: Some(TRACED_CU.into()),
+            ..Wave::default()
+        };
         let mut activity = Activity::new(if self.slots_per_simd > 2 { 4096 } else { 256 });
         let run = |(planned, wid): (&PlannedWave, u32)| {
             wave.wid = wid;
@@ -109,13 +128,22 @@ impl Gemm {
             activity.add_wave(&wave);
             visit(&wave).map(|()| Span::new(wave.begin, wave.end))
         };
-        let spans = self.waves[index as usize].iter().zip(0..).map(run).collect::<Result<_, E>>()?;
+        let spans = self.waves[index as usize]
+            .iter()
+            .zip(0..)
+            .map(run)
+            .collect::<Result<_, E>>()?;
         Ok((spans, activity))
     }
 
-    /// The two banks of counter samples of each engine, given the activity of each of [`Self::places`].
+    /// The two banks of counter samples of each engine, given the activity of each of
+    /// [`Self::places`].
     pub fn counters(&self, slots: &[Activity]) -> impl Iterator<Item = (u32, [Bank; 2])> {
-        (0..).zip(slots.chunks((SIMDS * self.slots_per_simd) as usize).map(Activity::banks))
+        (0..).zip(
+            slots
+                .chunks((SIMDS * self.slots_per_simd) as usize)
+                .map(Activity::banks),
+        )
     }
 
     /// The occupancy of each engine, given when the waves of each of [`Self::places`] ran.
@@ -124,7 +152,9 @@ impl Gemm {
         traced: &'a [Vec<Span>],
     ) -> impl Iterator<Item = (u32, Vec<OccupancyRecord>)> + 'a {
         let slots = traced.chunks((SIMDS * self.slots_per_simd) as usize);
-        (0..self.engines).zip(slots).map(|(engine, slots)| (engine, self.engine_occupancy(engine, slots)))
+        (0..self.engines)
+            .zip(slots)
+            .map(|(engine, slots)| (engine, self.engine_occupancy(engine, slots)))
     }
 
     pub fn clocks(&self) -> ClockPairs {
@@ -135,7 +165,10 @@ impl Gemm {
             };
             (engine, vec![pair(2_000), pair(4_000_000)])
         };
-        ClockPairs { by_engine: (0..self.engines).map(pairs).collect(), reference_hz: 100e6 }
+        ClockPairs {
+            by_engine: (0..self.engines).map(pairs).collect(),
+            reference_hz: 100e6,
+        }
     }
 
     /// The other CUs run the traced one's waves at their own pace, between two small kernels.
@@ -145,8 +178,11 @@ impl Gemm {
         let mut records = Vec::new();
         for cu in 0..CUS {
             let is_traced = cu == TRACED_CU;
-            let (turn, percent) =
-                if is_traced { (0, 100) } else { (rng.usize(..slots.len()), rng.i64(86..=104)) };
+            let (turn, percent) = if is_traced {
+                (0, 100)
+            } else {
+                (rng.usize(..slots.len()), rng.i64(86..=104))
+            };
             let paced = |time: Time| start + Ticks((time - start).0 * percent / 400 * 4);
             for index in 0..slots.len() {
                 let simd = index as u32 / self.slots_per_simd;
@@ -164,9 +200,12 @@ impl Gemm {
                     }
                 };
                 let waves = &slots[(index + turn) % slots.len()];
-                waves.iter().for_each(|wave| add(1, Span::new(paced(wave.start), paced(wave.end))));
+                waves
+                    .iter()
+                    .for_each(|wave| add(1, Span::new(paced(wave.start), paced(wave.end))));
                 if let (false, Some(last)) = (is_traced, waves.last()) {
-                    let mut lasting = |from: Time| Span::new(from, from + Ticks(4 * rng.i64(1500..3200)));
+                    let mut lasting =
+                        |from: Time| Span::new(from, from + Ticks(4 * rng.i64(1500..3200)));
                     add(2, lasting(start - Ticks(14_000)));
                     add(3, lasting(paced(last.end) + Ticks(400)));
                 }

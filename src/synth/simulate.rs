@@ -44,7 +44,11 @@ impl<'a> Simulator<'a> {
 
         let kernel = self.kernel;
         let mut iterations_left = iterations;
-        for line in kernel.path(iterations).take(tokens as usize - 1).chain([kernel.ops.len() - 1]) {
+        for line in kernel
+            .path(iterations)
+            .take(tokens as usize - 1)
+            .chain([kernel.ops.len() - 1])
+        {
             let op = kernel.ops[line];
             iterations_left -= u32::from(op == Op::LoopBranch);
             let (kind, stall, issue) = self.execute(op, iterations_left > 0);
@@ -58,8 +62,11 @@ impl<'a> Simulator<'a> {
             if matches!(kind, TokenType::Immed | TokenType::Msg) {
                 self.spend(WaveState::Wait, stall + issue, wave);
             } else {
-                let fetch =
-                    if kind == TokenType::Jump { self.cycles(16, 40) } else { self.sometimes(12, 4, 16) };
+                let fetch = if kind == TokenType::Jump {
+                    self.cycles(16, 40)
+                } else {
+                    self.sometimes(12, 4, 16)
+                };
                 self.spend(WaveState::Stall, stall, wave);
                 self.spend(WaveState::Exec, issue + fetch, wave);
             }
@@ -89,12 +96,36 @@ impl<'a> Simulator<'a> {
                 let stall = self.sometimes(2, 4, 60 + congestion / 10);
                 let latency = self.cycles(620, 1400 + congestion) + self.sometimes(400, 1000, 6000);
                 self.vm.push_back(self.now + stall + latency);
-                (if op == Op::BufferLoad { TokenType::Vmem } else { TokenType::Flat }, stall, 8)
+                (
+                    if op == Op::BufferLoad {
+                        TokenType::Vmem
+                    } else {
+                        TokenType::Flat
+                    },
+                    stall,
+                    8,
+                )
             }
-            Op::WaitVm(outstanding) => (TokenType::Immed, drain(&mut self.vm, outstanding, self.now), 0),
-            Op::WaitLgkm(outstanding) => (TokenType::Immed, drain(&mut self.lgkm, outstanding, self.now), 0),
+            Op::WaitVm(outstanding) => (
+                TokenType::Immed,
+                drain(&mut self.vm, outstanding, self.now),
+                0,
+            ),
+            Op::WaitLgkm(outstanding) => (
+                TokenType::Immed,
+                drain(&mut self.lgkm, outstanding, self.now),
+                0,
+            ),
             Op::Barrier => (TokenType::Immed, 4 + self.sometimes(2, 8, 140), 0),
-            Op::LoopBranch => (if loops_again { TokenType::Jump } else { TokenType::Next }, 0, 4),
+            Op::LoopBranch => (
+                if loops_again {
+                    TokenType::Jump
+                } else {
+                    TokenType::Next
+                },
+                0,
+                4,
+            ),
             Op::End => (TokenType::Msg, 0, drain(&mut self.vm, 0, self.now)),
         }
     }
@@ -102,7 +133,8 @@ impl<'a> Simulator<'a> {
     /// Extra memory latency. Swells of several periods give the trace a shape at every zoom.
     fn congestion(&self) -> i64 {
         let time = self.now + self.clock_offset;
-        let swell = |period: i64| ((time % period - period / 2).abs() * 4 - period).max(0) * 1000 / period;
+        let swell =
+            |period: i64| ((time % period - period / 2).abs() * 4 - period).max(0) * 1000 / period;
         2 * swell(47_000) + swell(1_730_000) + swell(11_300_000)
     }
 
@@ -121,7 +153,11 @@ impl<'a> Simulator<'a> {
     }
 
     fn sometimes(&mut self, one_in: u32, least: i64, most: i64) -> i64 {
-        if self.rng.u32(..one_in) == 0 { self.cycles(least, most) } else { 0 }
+        if self.rng.u32(..one_in) == 0 {
+            self.cycles(least, most)
+        } else {
+            0
+        }
     }
 }
 

@@ -28,8 +28,16 @@ pub struct TraceBuilder {
 impl TraceBuilder {
     /// `file` is empty, and open for reading as well as writing.
     pub fn new(file: File, clock: Clock) -> io::Result<Self> {
-        let catalog = Catalog { clock, nodes: Vec::new(), counters: Vec::new(), warnings: Vec::new() };
-        Ok(Self { store: StoreWriter::new(file)?, catalog })
+        let catalog = Catalog {
+            clock,
+            nodes: Vec::new(),
+            counters: Vec::new(),
+            warnings: Vec::new(),
+        };
+        Ok(Self {
+            store: StoreWriter::new(file)?,
+            catalog,
+        })
     }
 
     pub fn lane_writer(&self) -> LaneWriter<'_> {
@@ -37,7 +45,12 @@ impl TraceBuilder {
     }
 
     /// Samples may come in any order.
-    pub fn write_counter(&self, name: &str, track: &str, samples: &mut [Sample]) -> io::Result<Counter> {
+    pub fn write_counter(
+        &self,
+        name: &str,
+        track: &str,
+        samples: &mut [Sample],
+    ) -> io::Result<Counter> {
         Counter::write(&self.store, name, track, samples)
     }
 
@@ -52,7 +65,15 @@ impl TraceBuilder {
     pub fn add_lane(&mut self, label: String, lane: Lane, offset: Ticks) -> NodeId {
         let events = lane.events;
         let extent = lane.extent;
-        self.add_node(Node { label, offset, lanes: 1, events, extent, lane: Some(lane), ..Node::default() })
+        self.add_node(Node {
+            label,
+            offset,
+            lanes: 1,
+            events,
+            extent,
+            lane: Some(lane),
+            ..Node::default()
+        })
     }
 
     /// See [`Node::is_aside`].
@@ -64,19 +85,43 @@ impl TraceBuilder {
 
     /// The children share one clock offset.
     pub fn add_group(&mut self, label: String, children: Vec<NodeId>, busy: Busy) -> NodeId {
-        self.add_node(Node { label, busy, children: children.clone(), ..self.sum_of(&children) })
+        self.add_node(Node {
+            label,
+            busy,
+            children: children.clone(),
+            ..self.sum_of(&children)
+        })
     }
 
     /// The basis of filtered nodes, with no row of its own. `extent` holds that of `lanes`.
     pub fn add_trimmed(&mut self, lanes: Vec<NodeId>, trim: Trim, extent: Option<Span>) -> NodeId {
         let sum = self.sum_of(&lanes);
-        self.add_node(Node { extent, derived: Some(Derived::Trimmed { lanes, trim }), ..sum })
+        self.add_node(Node {
+            extent,
+            derived: Some(Derived::Trimmed { lanes, trim }),
+            ..sum
+        })
     }
 
     /// A lane of the `events` events of `base` that have one of `classes`.
-    pub fn add_filtered(&mut self, label: String, base: NodeId, classes: ClassSet, events: u64) -> NodeId {
-        let derived = Some(Derived::Filtered { bases: vec![base], classes });
-        self.add_node(Node { label, lanes: 1, events, derived, ..self.sum_of(&[base]) })
+    pub fn add_filtered(
+        &mut self,
+        label: String,
+        base: NodeId,
+        classes: ClassSet,
+        events: u64,
+    ) -> NodeId {
+        let derived = Some(Derived::Filtered {
+            bases: vec![base],
+            classes,
+        });
+        self.add_node(Node {
+            label,
+            lanes: 1,
+            events,
+            derived,
+            ..self.sum_of(&[base])
+        })
     }
 
     /// A group of filtered lanes that together show `classes` of `bases`.
@@ -88,7 +133,12 @@ impl TraceBuilder {
         classes: ClassSet,
     ) -> NodeId {
         let sum = self.sum_of(&children);
-        self.add_node(Node { label, children, derived: Some(Derived::Filtered { bases, classes }), ..sum })
+        self.add_node(Node {
+            label,
+            children,
+            derived: Some(Derived::Filtered { bases, classes }),
+            ..sum
+        })
     }
 
     pub fn set_companion(&mut self, id: NodeId, companion: NodeId) {
@@ -100,7 +150,8 @@ impl TraceBuilder {
         Ok(Trace::new(self.store.snapshot()?, self.catalog.clone()))
     }
 
-    /// Builds the pyramid of every node that lacks one, and returns the lanes for passes that derive more from them.
+    /// Builds the pyramid of every node that lacks one, and returns the lanes for passes that
+    /// derive more from them.
     pub fn summarize(&mut self, progress: &Progress) -> Result<Trace, BuildError> {
         self.summarize_where(|_| true, progress)
     }
@@ -115,7 +166,10 @@ impl TraceBuilder {
         let mut nodes: Vec<_> = (0..).map(NodeId).zip(&mut self.catalog.nodes).collect();
         nodes.retain(|(_, node)| node.lacks_pyramid() && only_member(&trace, node).is_none());
         if progress.stage() != Stage::Summarizing {
-            progress.begin(Stage::Summarizing, nodes.iter().map(|(_, node)| node.events).sum());
+            progress.begin(
+                Stage::Summarizing,
+                nodes.iter().map(|(_, node)| node.events).sum(),
+            );
         }
         nodes.retain(|&(id, _)| is_wanted(id));
         // The largest start first, so that no core is left alone with one at the end.
@@ -141,14 +195,23 @@ impl TraceBuilder {
     }
 
     fn sum_of(&self, nodes: &[NodeId]) -> Node {
-        let offset = nodes.first().map_or(Ticks(0), |&first| self.node(first).offset);
-        let members = || nodes.iter().map(|&id| self.node(id)).filter(|member| !member.is_aside);
+        let offset = nodes
+            .first()
+            .map_or(Ticks(0), |&first| self.node(first).offset);
+        let members = || {
+            nodes
+                .iter()
+                .map(|&id| self.node(id))
+                .filter(|member| !member.is_aside)
+        };
         debug_assert!(members().all(|member| member.offset == offset));
         Node {
             offset,
             lanes: members().map(|member| member.lanes).sum(),
             events: members().map(|member| member.events).sum(),
-            extent: members().filter_map(|member| member.extent).reduce(Span::hull),
+            extent: members()
+                .filter_map(|member| member.extent)
+                .reduce(Span::hull),
             ..Node::default()
         }
     }
@@ -165,7 +228,13 @@ impl TraceBuilder {
 
 /// That of a group which adds up the same, and so shares its pyramid.
 fn only_member(trace: &Trace, group: &Node) -> Option<NodeId> {
-    let mut members = group.children.iter().copied().filter(|&id| !trace.node(id).is_aside);
+    let mut members = group
+        .children
+        .iter()
+        .copied()
+        .filter(|&id| !trace.node(id).is_aside);
     let is_plain = group.derived.is_none() && group.busy == Busy::Mean;
-    members.next().filter(|&only| is_plain && trace.node(only).busy == Busy::Mean && members.next().is_none())
+    members
+        .next()
+        .filter(|&only| is_plain && trace.node(only).busy == Busy::Mean && members.next().is_none())
 }

@@ -32,19 +32,26 @@ pub struct PartialStore(Option<NamedTempFile>);
 
 impl Cache {
     pub fn new(folder: PathBuf) -> Self {
-        Self { folder, limit_bytes: bytes_from_gib(DEFAULT_LIMIT_GIB) }
+        Self {
+            folder,
+            limit_bytes: bytes_from_gib(DEFAULT_LIMIT_GIB),
+        }
     }
 
-    /// The user's cache, as `WAVELENS_CACHE_DIR` and `WAVELENS_CACHE_LIMIT_GIB` may have changed it.
+    /// The user's cache, as `WAVELENS_CACHE_DIR` and `WAVELENS_CACHE_LIMIT_GIB` may have changed
+    /// it.
     pub fn of_user() -> Result<Self, String> {
         let chosen = std::env::var_os("WAVELENS_CACHE_DIR").filter(|folder| !folder.is_empty());
-        let usual = || directories::ProjectDirs::from("", "", "wavelens").map(|it| it.cache_dir().to_owned());
+        let usual = || {
+            directories::ProjectDirs::from("", "", "wavelens").map(|it| it.cache_dir().to_owned())
+        };
         let folder = chosen.map(PathBuf::from).or_else(usual);
         let mut cache = Self::new(folder.unwrap_or_else(|| std::env::temp_dir().join("wavelens")));
         if let Ok(text) = std::env::var("WAVELENS_CACHE_LIMIT_GIB") {
             let gib = text.parse().ok().filter(|gib: &f64| *gib >= 0.0);
-            let refusal =
-                || format!("WAVELENS_CACHE_LIMIT_GIB is {text:?}, but must be a number such as 32.");
+            let refusal = || {
+                format!("WAVELENS_CACHE_LIMIT_GIB is {text:?}, but must be a number such as 32.")
+            };
             cache.limit_bytes = bytes_from_gib(gib.ok_or_else(refusal)?);
         }
         Ok(cache)
@@ -54,7 +61,10 @@ impl Cache {
     pub fn find(&self, input: &Path) -> Option<File> {
         let path = self.path_of(input);
         // In a read-only cache the store still serves, only without the mark.
-        let _ = File::options().append(true).open(&path).and_then(|it| it.set_modified(SystemTime::now()));
+        let _ = File::options()
+            .append(true)
+            .open(&path)
+            .and_then(|it| it.set_modified(SystemTime::now()));
         File::open(path).ok()
     }
 
@@ -65,7 +75,8 @@ impl Cache {
             .and_then(|()| NamedTempFile::with_suffix_in(suffix, &self.folder));
         match named {
             Ok(named) => {
-                // The lock tells other processes that this one is alive. Without it the store is only at risk of being removed.
+                // The lock tells other processes that this one is alive. Without it the store is
+                // only at risk of being removed.
                 let _ = named.as_file().try_lock();
                 Ok((named.as_file().try_clone()?, PartialStore(Some(named))))
             }
@@ -73,22 +84,30 @@ impl Cache {
         }
     }
 
-    /// A file that vanishes when it is closed. The system's temporary folder is often held in memory,
-    /// so it comes second.
+    /// A file that vanishes when it is closed. The system's temporary folder is often held in
+    /// memory, so it comes second.
     pub fn scratch_file(&self) -> io::Result<File> {
         fs::create_dir_all(&self.folder)
             .and_then(|()| tempfile::tempfile_in(&self.folder))
             .or_else(|_| tempfile::tempfile())
     }
 
-    /// Gives a finished store its name, and makes room for it. Failing here only costs the next open its speed.
+    /// Gives a finished store its name, and makes room for it. Failing here only costs the next
+    /// open its speed.
     pub fn keep(&self, partial: PartialStore, input: &Path) {
-        // The files of an archive or a pipe go away with the process, and nothing would find their store again.
-        if input.iter().any(|part| part.as_encoded_bytes().starts_with(SCRATCH_PREFIX.as_bytes())) {
+        // The files of an archive or a pipe go away with the process, and nothing would find their
+        // store again.
+        if input.iter().any(|part| {
+            part.as_encoded_bytes()
+                .starts_with(SCRATCH_PREFIX.as_bytes())
+        }) {
             return;
         }
         let path = self.path_of(input);
-        if partial.0.is_some_and(|named| named.persist(&path).map(|file| file.unlock()).is_ok()) {
+        if partial
+            .0
+            .is_some_and(|named| named.persist(&path).map(|file| file.unlock()).is_ok())
+        {
             self.evict(&path);
         }
     }
@@ -100,7 +119,10 @@ impl Cache {
 
     /// Removes every store, and nothing else that may lie in the folder.
     pub fn clear(&self) -> io::Result<()> {
-        self.stores().into_iter().chain(self.abandoned()).try_for_each(|store| fs::remove_file(store.path))
+        self.stores()
+            .into_iter()
+            .chain(self.abandoned())
+            .try_for_each(|store| fs::remove_file(store.path))
     }
 
     fn evict(&self, newest: &Path) {
@@ -117,20 +139,31 @@ impl Cache {
 
     /// Partial stores whose process has died.
     pub fn abandoned(&self) -> impl Iterator<Item = CachedStore> {
-        let is_unlocked =
-            |partial: &CachedStore| File::open(&partial.path).is_ok_and(|file| file.try_lock().is_ok());
-        self.files(PARTIAL_EXTENSION).into_iter().filter(is_unlocked)
+        let is_unlocked = |partial: &CachedStore| {
+            File::open(&partial.path).is_ok_and(|file| file.try_lock().is_ok())
+        };
+        self.files(PARTIAL_EXTENSION)
+            .into_iter()
+            .filter(is_unlocked)
     }
 
     fn files(&self, extension: &str) -> Vec<CachedStore> {
         let describe = |entry: io::Result<fs::DirEntry>| {
             let path = entry.ok()?.path();
-            let metadata =
-                fs::metadata(&path).ok().filter(|_| path.extension() == Some(extension.as_ref()))?;
-            Some(CachedStore { path, bytes: metadata.len(), last_used: metadata.modified().ok()? })
+            let metadata = fs::metadata(&path)
+                .ok()
+                .filter(|_| path.extension() == Some(extension.as_ref()))?;
+            Some(CachedStore {
+                path,
+                bytes: metadata.len(),
+                last_used: metadata.modified().ok()?,
+            })
         };
-        let mut files: Vec<_> =
-            fs::read_dir(&self.folder).into_iter().flatten().filter_map(describe).collect();
+        let mut files: Vec<_> = fs::read_dir(&self.folder)
+            .into_iter()
+            .flatten()
+            .filter_map(describe)
+            .collect();
         files.sort_by_key(|file| std::cmp::Reverse(file.last_used));
         files
     }
@@ -139,9 +172,14 @@ impl Cache {
         let mut key = DefaultHasher::new();
         // The executable stands for the build: any other may lay a store out differently.
         let executable = std::env::current_exe().and_then(fs::metadata).ok();
-        (input, env!("CARGO_PKG_VERSION"), executable.map(|it| (it.len(), it.modified().ok())))
+        (
+            input,
+            env!("CARGO_PKG_VERSION"),
+            executable.map(|it| (it.len(), it.modified().ok())),
+        )
             .hash(&mut key);
-        self.folder.join(format!("{:016x}.{STORE_EXTENSION}", key.finish()))
+        self.folder
+            .join(format!("{:016x}.{STORE_EXTENSION}", key.finish()))
     }
 }
 

@@ -87,7 +87,11 @@ impl Trace {
     }
 
     pub(super) fn new(store: Store, catalog: Catalog) -> Self {
-        Self { store: Arc::new(store), catalog, recent: Arc::default() }
+        Self {
+            store: Arc::new(store),
+            catalog,
+            recent: Arc::default(),
+        }
     }
 
     pub fn clock(&self) -> Clock {
@@ -109,11 +113,19 @@ impl Trace {
 
     /// The events of a node that is a lane.
     pub fn lane(&self, id: NodeId) -> Option<LaneReader<'_>> {
-        self.node(id).lane.as_ref().map(|lane| LaneReader { store: &self.store, lane })
+        self.node(id).lane.as_ref().map(|lane| LaneReader {
+            store: &self.store,
+            lane,
+        })
     }
 
     /// Visits the stored lanes at, below or behind a node that may hold events in `span`.
-    pub fn for_each_lane<'a>(&'a self, id: NodeId, span: Span, visit: &mut impl FnMut(LaneReader<'a>)) {
+    pub fn for_each_lane<'a>(
+        &'a self,
+        id: NodeId,
+        span: Span,
+        visit: &mut impl FnMut(LaneReader<'a>),
+    ) {
         let node = self.node(id);
         if node.extent.is_some_and(|extent| extent.overlaps(span)) {
             if let Some(lane) = self.lane(id) {
@@ -132,7 +144,10 @@ impl Trace {
 
     /// The hull of some nodes on the shared clock.
     pub fn aligned_extent(&self, nodes: &[NodeId]) -> Option<Span> {
-        nodes.iter().filter_map(|&id| self.node(id).aligned_extent()).reduce(Span::hull)
+        nodes
+            .iter()
+            .filter_map(|&id| self.node(id).aligned_extent())
+            .reduce(Span::hull)
     }
 
     pub fn counters(&self) -> &[Counter] {

@@ -27,11 +27,17 @@ pub struct Extremes {
 
 impl Extremes {
     fn of(sample: &Sample) -> Self {
-        Self { min: sample.value, max: sample.value }
+        Self {
+            min: sample.value,
+            max: sample.value,
+        }
     }
 
     pub fn join(self, other: Self) -> Self {
-        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+        Self {
+            min: self.min.min(other.min),
+            max: self.max.max(other.max),
+        }
     }
 }
 
@@ -73,11 +79,19 @@ impl Counter {
         let mut tree = vec![Extremes::default(); block_count];
         let mut blocks = BlockBuffer::default();
         for rows in samples.chunks(BLOCK_ROWS) {
-            let (times, values): (Vec<u64>, Vec<u64>) =
-                rows.iter().map(|row| (row.time.0.cast_unsigned(), row.value.to_bits())).unzip();
+            let (times, values): (Vec<u64>, Vec<u64>) = rows
+                .iter()
+                .map(|row| (row.time.0.cast_unsigned(), row.value.to_bits()))
+                .unzip();
             blocks.push_column(&times);
             blocks.push_column(&values);
-            blocks.end_block(store, SampleBlock { first: rows[0].time, block: BlockRef::default() })?;
+            blocks.end_block(
+                store,
+                SampleBlock {
+                    first: rows[0].time,
+                    block: BlockRef::default(),
+                },
+            )?;
             tree.extend(rows.iter().map(Extremes::of).reduce(Extremes::join));
         }
         for index in (1..block_count).rev() {
@@ -97,7 +111,8 @@ impl Counter {
 impl Trace {
     /// The samples taken in `span`, in order of time.
     pub fn samples(&self, counter: &Counter, span: Span) -> impl Iterator<Item = Sample> {
-        self.blocks_touching(counter, span).flat_map(move |index| self.block_samples(counter, index, span))
+        self.blocks_touching(counter, span)
+            .flat_map(move |index| self.block_samples(counter, index, span))
     }
 
     /// The least and greatest value sampled in `span`. Only the blocks at its ends are unpacked.
@@ -133,8 +148,8 @@ impl Trace {
         found
     }
 
-    /// Visits in order the samples of the blocks that touch `span`. Blocks that lie within `grain` come
-    /// as one, at the time of the first, so that the work follows the pixels.
+    /// Visits in order the samples of the blocks that touch `span`. Blocks that lie within `grain`
+    /// come as one, at the time of the first, so that the work follows the pixels.
     pub fn for_each_extremes(
         &self,
         counter: &Counter,
@@ -142,15 +157,22 @@ impl Trace {
         grain: Ticks,
         mut visit: impl FnMut(Time, Extremes),
     ) {
-        let Range { start: mut index, end } = self.blocks_touching(counter, span);
+        let Range {
+            start: mut index,
+            end,
+        } = self.blocks_touching(counter, span);
         let first_of = |index| self.store.get(counter.blocks, index).first;
         while index < end {
             let first = first_of(index);
             if index + 1 < end && first_of(index + 1) <= first + grain {
-                let next = (self.store.partition_point(counter.blocks, |entry| entry.first <= first + grain)
+                let next = (self
+                    .store
+                    .partition_point(counter.blocks, |entry| entry.first <= first + grain)
                     - 1)
                 .clamp(index + 1, end - 1);
-                self.extremes_of_blocks(counter, index..next).into_iter().for_each(|all| visit(first, all));
+                self.extremes_of_blocks(counter, index..next)
+                    .into_iter()
+                    .for_each(|all| visit(first, all));
                 index = next;
             } else {
                 self.block_samples(counter, index, Span::ALL)
@@ -162,17 +184,25 @@ impl Trace {
 
     /// How many samples were taken before `time`.
     pub fn samples_before(&self, counter: &Counter, time: Time) -> u64 {
-        let Some(block) =
-            self.store.partition_point(counter.blocks, |entry| entry.first < time).checked_sub(1)
+        let Some(block) = self
+            .store
+            .partition_point(counter.blocks, |entry| entry.first < time)
+            .checked_sub(1)
         else {
             return 0;
         };
-        (block * BLOCK_ROWS + self.block_samples(counter, block, Span::new(Span::ALL.start, time)).count())
-            as u64
+        (block * BLOCK_ROWS
+            + self
+                .block_samples(counter, block, Span::new(Span::ALL.start, time))
+                .count()) as u64
     }
 
     /// The samples at some positions, counted from the first.
-    pub fn samples_at(&self, counter: &Counter, positions: Range<u64>) -> impl Iterator<Item = Sample> {
+    pub fn samples_at(
+        &self,
+        counter: &Counter,
+        positions: Range<u64>,
+    ) -> impl Iterator<Item = Sample> {
         let first = positions.start as usize;
         let end = positions.end.min(counter.samples) as usize;
         let blocks = first / BLOCK_ROWS..end.div_ceil(BLOCK_ROWS);
@@ -183,7 +213,10 @@ impl Trace {
     }
 
     fn blocks_touching(&self, counter: &Counter, span: Span) -> Range<usize> {
-        let before = |time| self.store.partition_point(counter.blocks, |entry| entry.first < time);
+        let before = |time| {
+            self.store
+                .partition_point(counter.blocks, |entry| entry.first < time)
+        };
         before(span.start).saturating_sub(1)..before(span.end)
     }
 
@@ -194,7 +227,10 @@ impl Trace {
         span: Span,
     ) -> impl Iterator<Item = Sample> + use<> {
         let rows = (counter.samples as usize - index * BLOCK_ROWS).min(BLOCK_ROWS);
-        let mut unpacker = Unpacker::new(self.store.block(self.store.get(counter.blocks, index).block));
+        let mut unpacker = Unpacker::new(
+            self.store
+                .block(self.store.get(counter.blocks, index).block),
+        );
         let mut times = [0; BLOCK_ROWS];
         let mut values = [0; BLOCK_ROWS];
         unpacker.unpack(rows, &mut times);

@@ -43,9 +43,18 @@ impl Trim {
     #[inline(always)]
     pub fn apply(self, event: Event) -> Event {
         let most = event.length().0.wrapping_sub(self.tick.0).max(0);
-        let cut = if self.brief.contains(event.class) { most } else { event.stall.0.min(most) };
+        let cut = if self.brief.contains(event.class) {
+            most
+        } else {
+            event.stall.0.min(most)
+        };
         let duration = Ticks(event.length().0.wrapping_sub(cut));
-        Event { start: Time(event.start.0.wrapping_add(cut)), duration, stall: Ticks(0), ..event }
+        Event {
+            start: Time(event.start.0.wrapping_add(cut)),
+            duration,
+            stall: Ticks(0),
+            ..event
+        }
     }
 }
 
@@ -53,7 +62,9 @@ impl Trim {
 #[multiversion(targets("x86_64+avx2"))]
 fn trim_block(columns: &mut EventColumns, trim: Trim, classes: ClassSet, end: Time) -> RowSet {
     for row in 0..BLOCK_ROWS {
-        let Event { start, duration, .. } = trim.apply(columns.event(row));
+        let Event {
+            start, duration, ..
+        } = trim.apply(columns.event(row));
         columns.start[row] = start.0.cast_unsigned();
         columns.duration[row] = duration.0.cast_unsigned();
         columns.stall[row] = 0;
@@ -66,7 +77,10 @@ pub enum Derived {
     /// The trimmed events of some lanes. Its pyramid keeps the time of each class, and no counts.
     Trimmed { lanes: Vec<NodeId>, trim: Trim },
     /// Some classes of trimmed nodes, whose pyramids it shares. All of those have one extent.
-    Filtered { bases: Vec<NodeId>, classes: ClassSet },
+    Filtered {
+        bases: Vec<NodeId>,
+        classes: ClassSet,
+    },
 }
 
 impl Trace {
@@ -81,7 +95,10 @@ impl Trace {
     pub fn origin_of(&self, id: NodeId, ordinal: u64) -> (NodeId, u64) {
         match self.node(id).derived {
             None => (id, ordinal),
-            Some(_) => (NodeId((ordinal >> ORDINAL_BITS) as u32), ordinal & ((1 << ORDINAL_BITS) - 1)),
+            Some(_) => (
+                NodeId((ordinal >> ORDINAL_BITS) as u32),
+                ordinal & ((1 << ORDINAL_BITS) - 1),
+            ),
         }
     }
 
@@ -89,7 +106,9 @@ impl Trace {
     pub fn shown_in(&self, id: NodeId, lane: NodeId, event: Event) -> Option<Event> {
         match &self.node(id).derived {
             None => (id == lane).then_some(event),
-            Some(Derived::Trimmed { lanes, trim }) => lanes.contains(&lane).then(|| trim.apply(event)),
+            Some(Derived::Trimmed { lanes, trim }) => {
+                lanes.contains(&lane).then(|| trim.apply(event))
+            }
             Some(Derived::Filtered { bases, classes }) => bases
                 .iter()
                 .find_map(|&base| self.shown_in(base, lane, event))
@@ -110,7 +129,9 @@ impl Trace {
                 lane.for_each_block_in(span, |first, columns, rows| visit(first, columns, rows));
             }),
             Some(Derived::Filtered { bases, classes }) => {
-                bases.iter().for_each(|&base| self.for_each_block(base, *classes, span, visit));
+                bases
+                    .iter()
+                    .for_each(|&base| self.for_each_block(base, *classes, span, visit));
             }
             Some(Derived::Trimmed { lanes, trim }) => {
                 for &lane in lanes {

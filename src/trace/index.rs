@@ -35,7 +35,10 @@ impl<Row: Sortable> IndexWriter<Row> {
     pub fn holding(rows_in_memory: usize, cache: &Cache) -> Self {
         let mut rows = SpillSorter::new(rows_in_memory, cache.clone());
         rows.add_group();
-        Self { rows, cache: cache.clone() }
+        Self {
+            rows,
+            cache: cache.clone(),
+        }
     }
 
     #[inline]
@@ -90,10 +93,12 @@ impl<Row: Pod + AsRef<[i64]>> Index<Row> {
         if key_at(guess) == Some(key) && key_at(guess.wrapping_sub(1)) != Some(key) {
             return Some(guess);
         }
-        Some(rows.partition_point(|row| row.as_ref()[0] < key)).filter(|&at| key_at(at) == Some(key))
+        Some(rows.partition_point(|row| row.as_ref()[0] < key))
+            .filter(|&at| key_at(at) == Some(key))
     }
 
-    /// Like [`Self::position_of`], and quick while keys rise. `near` is kept from one call to the next.
+    /// Like [`Self::position_of`], and quick while keys rise. `near` is kept from one call to the
+    /// next.
     #[inline]
     pub fn position_near(&self, key: i64, near: &mut usize) -> Option<usize> {
         let rows = self.rows();
@@ -102,16 +107,23 @@ impl<Row: Pod + AsRef<[i64]>> Index<Row> {
         let ahead = (*near..*near + NEAR_ROWS).find(|&at| !is_before(at));
         *near = match ahead.filter(|&at| at == 0 || is_before(at - 1)) {
             Some(at) => at,
-            None => {
-                self.position_of(key).unwrap_or_else(|| rows.partition_point(|row| row.as_ref()[0] < key))
-            }
+            None => self
+                .position_of(key)
+                .unwrap_or_else(|| rows.partition_point(|row| row.as_ref()[0] < key)),
         };
         (key_at(*near) == Some(key)).then_some(*near)
     }
 
     pub fn positions_of(&self, key: i64) -> Range<usize> {
-        let Some(first) = self.position_of(key) else { return 0..0 };
-        first..first + self.rows()[first..].iter().take_while(|row| row.as_ref()[0] == key).count()
+        let Some(first) = self.position_of(key) else {
+            return 0..0;
+        };
+        first
+            ..first
+                + self.rows()[first..]
+                    .iter()
+                    .take_while(|row| row.as_ref()[0] == key)
+                    .count()
     }
 
     #[inline]

@@ -36,7 +36,10 @@ impl Event {
 
     /// The ticks at which a query finds the event. One of no length is found at its start.
     pub fn footprint(&self) -> Span {
-        Span::new(self.start, Time(self.start.0.wrapping_add(self.length().0.max(1))))
+        Span::new(
+            self.start,
+            Time(self.start.0.wrapping_add(self.length().0.max(1))),
+        )
     }
 }
 
@@ -99,12 +102,20 @@ impl EventColumns {
     const NAME_POSITION: usize = 3;
 
     pub fn each(&mut self) -> [&mut Column; 5] {
-        [&mut self.start, &mut self.duration, &mut self.stall, &mut self.name, &mut self.class]
+        [
+            &mut self.start,
+            &mut self.duration,
+            &mut self.stall,
+            &mut self.name,
+            &mut self.class,
+        ]
     }
 
     #[inline(always)]
     pub fn length(&self, row: usize) -> i64 {
-        self.duration[row].cast_signed().max(self.stall[row].cast_signed())
+        self.duration[row]
+            .cast_signed()
+            .max(self.stall[row].cast_signed())
     }
 
     #[inline(always)]
@@ -147,7 +158,8 @@ impl LaneReader<'_> {
         });
     }
 
-    /// The same events a block at a time: the ordinal of its first row, its columns, and their rows.
+    /// The same events a block at a time: the ordinal of its first row, its columns, and their
+    /// rows.
     #[inline]
     pub(super) fn for_each_block_in(
         &self,
@@ -178,7 +190,8 @@ impl LaneReader<'_> {
         });
     }
 
-    /// The same events a block at a time: the ordinal of its first row, its columns, and their rows.
+    /// The same events a block at a time: the ordinal of its first row, its columns, and their
+    /// rows.
     #[inline]
     pub(super) fn for_each_block_of(
         &self,
@@ -207,8 +220,10 @@ impl LaneReader<'_> {
     }
 
     pub fn get(&self, ordinal: u64) -> Option<Event> {
-        let (entry, rows) =
-            self.blocks_of(ordinal..ordinal + 1).next().filter(|(_, rows)| !rows.is_empty())?;
+        let (entry, rows) = self
+            .blocks_of(ordinal..ordinal + 1)
+            .next()
+            .filter(|(_, rows)| !rows.is_empty())?;
         let mut unpacker = Unpacker::new(self.store.block(entry.block));
         let [start, duration, stall, name, class] =
             [(); 5].map(|()| unpacker.pick(entry.rows(), rows.start).cast_signed());
@@ -229,24 +244,33 @@ impl LaneReader<'_> {
             let mut unpacker = Unpacker::new(self.store.block(entry.block));
             (0..EventColumns::NAME_POSITION).for_each(|_| unpacker.skip(entry.rows()));
             unpacker.unpack(entry.rows(), &mut names);
-            count += names[rows].iter().filter(|&&other| other == u64::from(name)).count();
+            count += names[rows]
+                .iter()
+                .filter(|&&other| other == u64::from(name))
+                .count();
         }
         count as u64
     }
 
     /// The first of `ordinals` whose event `is_before` rejects.
     pub fn partition_point(&self, ordinals: Range<u64>, is_before: impl Fn(Event) -> bool) -> u64 {
-        partition_point(ordinals, |ordinal| self.get(ordinal).is_some_and(&is_before))
+        partition_point(ordinals, |ordinal| {
+            self.get(ordinal).is_some_and(&is_before)
+        })
     }
 
     /// Roughly how many events lie in `span`, from the index alone. It errs on the low side.
     pub fn estimate(&self, span: Span) -> u64 {
-        let first_at = |time| self.store.partition_point(self.lane.blocks, |entry| entry.floor < time);
+        let first_at = |time| {
+            self.store
+                .partition_point(self.lane.blocks, |entry| entry.floor < time)
+        };
         (first_at(span.end).saturating_sub(first_at(span.start) + 1) * BLOCK_ROWS) as u64
     }
 
     fn first_block_reaching(&self, time: Time) -> usize {
-        self.store.partition_point(self.lane.blocks, |entry| entry.reach <= time)
+        self.store
+            .partition_point(self.lane.blocks, |entry| entry.reach <= time)
     }
 
     fn entries_from(&self, first: usize) -> impl Iterator<Item = LaneBlock> {
@@ -256,12 +280,17 @@ impl LaneReader<'_> {
     /// The blocks that hold `ordinals`, each with the rows that do.
     fn blocks_of(&self, ordinals: Range<u64>) -> impl Iterator<Item = (LaneBlock, Range<usize>)> {
         let Range { start, end } = ordinals;
-        let first = self.store.partition_point(self.lane.blocks, |entry| entry.ordinals().end <= start);
-        self.entries_from(first).take_while(move |entry| entry.ordinals().start < end).map(move |entry| {
-            let held = entry.ordinals();
-            let row = |ordinal: u64| (ordinal.clamp(held.start, held.end) - held.start) as usize;
-            (entry, row(start)..row(end))
-        })
+        let first = self
+            .store
+            .partition_point(self.lane.blocks, |entry| entry.ordinals().end <= start);
+        self.entries_from(first)
+            .take_while(move |entry| entry.ordinals().start < end)
+            .map(move |entry| {
+                let held = entry.ordinals();
+                let row =
+                    |ordinal: u64| (ordinal.clamp(held.start, held.end) - held.start) as usize;
+                (entry, row(start)..row(end))
+            })
     }
 
     fn unpack(&self, entry: &LaneBlock, columns: &mut EventColumns) {
@@ -284,7 +313,13 @@ pub struct LaneCursor<'a> {
 
 impl<'a> LaneCursor<'a> {
     pub fn new(reader: LaneReader<'a>) -> Self {
-        Self { reader, columns: Box::new(EventColumns::EMPTY), first: 0, rows: 0..0, next_block: 0 }
+        Self {
+            reader,
+            columns: Box::new(EventColumns::EMPTY),
+            first: 0,
+            rows: 0..0,
+            next_block: 0,
+        }
     }
 
     /// The event that runs at `time`, or else the next. No time is earlier than the one before.

@@ -29,7 +29,12 @@ pub struct LaneWriter<'a> {
 
 impl<'a> LaneWriter<'a> {
     pub(super) fn new(store: &'a StoreWriter) -> Self {
-        Self { store, columns: EventColumns::EMPTY, rows: 0, blocks: BlockBuffer::default() }
+        Self {
+            store,
+            columns: EventColumns::EMPTY,
+            rows: 0,
+            blocks: BlockBuffer::default(),
+        }
     }
 
     /// The event lies within [`Span::ALL`], and neither of its lengths is negative.
@@ -37,7 +42,11 @@ impl<'a> LaneWriter<'a> {
     pub fn push(&mut self, event: Event) -> io::Result<()> {
         self.set(self.rows % BLOCK_ROWS, event);
         self.rows += 1;
-        if self.rows == BLOCK_ROWS { self.end_block() } else { Ok(()) }
+        if self.rows == BLOCK_ROWS {
+            self.end_block()
+        } else {
+            Ok(())
+        }
     }
 
     /// Like [`Self::push`] for each, in a loop that has no call in it.
@@ -86,8 +95,12 @@ impl<'a> LaneWriter<'a> {
         for column in self.columns.each() {
             self.blocks.push_column(&column[..rows]);
         }
-        let entry =
-            LaneBlock { floor: extent.start, end: extent.end, ordinals: rows as u64, ..LaneBlock::default() };
+        let entry = LaneBlock {
+            floor: extent.start,
+            end: extent.end,
+            ordinals: rows as u64,
+            ..LaneBlock::default()
+        };
         self.blocks.end_block(self.store, entry)
     }
 }
@@ -106,7 +119,10 @@ fn extent_of(columns: &EventColumns, rows: usize) -> Span {
 }
 
 /// Writes the index that makes one lane of `parts`.
-pub fn join_parts(store: &StoreWriter, parts: impl IntoIterator<Item = LanePart>) -> io::Result<Lane> {
+pub fn join_parts(
+    store: &StoreWriter,
+    parts: impl IntoIterator<Item = LanePart>,
+) -> io::Result<Lane> {
     let mut blocks: Vec<LaneBlock> = parts.into_iter().flat_map(|part| part.0).collect();
     let mut events = 0;
     let mut reach = Time(i64::MIN);
@@ -122,5 +138,9 @@ pub fn join_parts(store: &StoreWriter, parts: impl IntoIterator<Item = LanePart>
         block.floor = floor;
     }
     let extent = (events > 0).then_some(Span::new(floor, reach));
-    Ok(Lane { blocks: store.append_array(&blocks)?, events, extent })
+    Ok(Lane {
+        blocks: store.append_array(&blocks)?,
+        events,
+        extent,
+    })
 }

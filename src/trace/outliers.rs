@@ -37,7 +37,10 @@ pub struct Fringes<Place> {
 
 impl<Place: Copy> Fringes<Place> {
     pub fn new() -> Self {
-        Self { times: Vec::new(), total: 0 }
+        Self {
+            times: Vec::new(),
+            total: 0,
+        }
     }
 
     /// Adds the events below a node, on the shared clock.
@@ -48,8 +51,9 @@ impl<Place: Copy> Fringes<Place> {
             self.total += 2 * lane.events();
             for ordinals in ends_of(lane.events()) {
                 lane.for_each_of(ordinals, |_, event| {
-                    self.times
-                        .extend([event.start, event.footprint().end].map(|time| (time + offset, place)));
+                    self.times.extend(
+                        [event.start, event.footprint().end].map(|time| (time + offset, place)),
+                    );
                 });
             }
             // Tokens are in issue order, so the farthest may be any of them.
@@ -62,8 +66,11 @@ impl<Place: Copy> Fringes<Place> {
 
     pub fn add_samples(&mut self, trace: &Trace, counter: &Counter, place: Place) {
         self.total += counter.samples;
-        let samples = ends_of(counter.samples).into_iter().flat_map(|it| trace.samples_at(counter, it));
-        self.times.extend(samples.map(|sample| (sample.time + counter.offset, place)));
+        let samples = ends_of(counter.samples)
+            .into_iter()
+            .flat_map(|it| trace.samples_at(counter, it));
+        self.times
+            .extend(samples.map(|sample| (sample.time + counter.offset, place)));
     }
 
     pub fn add_span(&mut self, span: Span, place: Place) {
@@ -79,7 +86,12 @@ impl<Place: Copy> Fringes<Place> {
     }
 
     /// All time but that of the outliers, which are warned of. A side that has none is open.
-    pub fn bulk(mut self, warnings: &Warnings, clock: Clock, name_of: impl Fn(Place) -> String) -> Span {
+    pub fn bulk(
+        mut self,
+        warnings: &Warnings,
+        clock: Clock,
+        name_of: impl Fn(Place) -> String,
+    ) -> Span {
         // One event has two times.
         let most = (self.total / RARITY).clamp(2, MOST_OUTLIERS) as usize;
         if self.times.len() < 3 * most {
@@ -89,26 +101,49 @@ impl<Place: Copy> Fringes<Place> {
         let time_of = |&(time, _): &(Time, Place)| time;
         let (earliest, _, rest) = self.times.select_nth_unstable_by_key(most, time_of);
         let (_, _, latest) = rest.select_nth_unstable_by_key(rest.len() - most - 1, time_of);
-        [earliest, latest].into_iter().for_each(|end| end.sort_by_key(time_of));
+        [earliest, latest]
+            .into_iter()
+            .for_each(|end| end.sort_by_key(time_of));
         let times = &self.times;
         let mut kept = most..self.times.len() - most;
         let bulk = loop {
             let bulk = Span::new(times[kept.start].0, times[kept.end - 1].0);
-            let gap = bulk.length().0.max(1).saturating_mul(GAP_FACTOR).max(least_gap(clock, self.total));
+            let gap = bulk
+                .length()
+                .0
+                .max(1)
+                .saturating_mul(GAP_FACTOR)
+                .max(least_gap(clock, self.total));
             let reach = bulk.with_margin(Ticks(gap));
-            let grown =
-                times.partition_point(|it| it.0 < reach.start)..times.partition_point(|it| it.0 <= reach.end);
+            let grown = times.partition_point(|it| it.0 < reach.start)
+                ..times.partition_point(|it| it.0 <= reach.end);
             if std::mem::replace(&mut kept, grown) == kept {
                 break bulk;
             }
         };
-        let unit = if clock == Clock::Cycles { "cycles" } else { "ns" };
+        let unit = if clock == Clock::Cycles {
+            "cycles"
+        } else {
+            "ns"
+        };
         for &(time, place) in times[..kept.start].iter().chain(&times[kept.end..]) {
-            warnings.add(FAR_TIME, 1, format_args!("{} at {} {unit}", name_of(place), time.0));
+            warnings.add(
+                FAR_TIME,
+                1,
+                format_args!("{} at {} {unit}", name_of(place), time.0),
+            );
         }
         Span::new(
-            if kept.start > 0 { bulk.start } else { Span::ALL.start },
-            if kept.end < times.len() { bulk.end + Ticks(1) } else { Span::ALL.end },
+            if kept.start > 0 {
+                bulk.start
+            } else {
+                Span::ALL.start
+            },
+            if kept.end < times.len() {
+                bulk.end + Ticks(1)
+            } else {
+                Span::ALL.end
+            },
         )
     }
 }
@@ -116,5 +151,8 @@ impl<Place: Copy> Fringes<Place> {
 /// The first and the last positions of so many, each once, and more of them than can be outliers.
 fn ends_of(count: u64) -> [std::ops::Range<u64>; 2] {
     let head = count.min(2 * MOST_OUTLIERS);
-    [0..head, count.saturating_sub(2 * MOST_OUTLIERS).max(head)..count]
+    [
+        0..head,
+        count.saturating_sub(2 * MOST_OUTLIERS).max(head)..count,
+    ]
 }

@@ -71,8 +71,16 @@ pub fn pack(values: &[u64], out: &mut Vec<u8>) {
     let least = least_of(values, varying_bits);
     let shift = varying_bits.trailing_zeros();
     let mut offsets = [0; BLOCK_ROWS];
-    offsets.iter_mut().zip(values).for_each(|(offset, value)| *offset = (value - least) >> shift);
-    let width = match u64::BITS - offsets.iter().fold(0, |bits, offset| bits | offset).leading_zeros() {
+    offsets
+        .iter_mut()
+        .zip(values)
+        .for_each(|(offset, value)| *offset = (value - least) >> shift);
+    let width = match u64::BITS
+        - offsets
+            .iter()
+            .fold(0, |bits, offset| bits | offset)
+            .leading_zeros()
+    {
         width @ ..=WORD_BITS => width,
         _ => u64::BITS,
     };
@@ -88,14 +96,18 @@ pub fn pack(values: &[u64], out: &mut Vec<u8>) {
     out.extend_from_slice(&payload[..payload_len(values.len(), width)]);
 }
 
-/// Baseline x86-64 compares 32-bit lanes far faster than 64-bit ones, and most columns vary in few bits.
+/// Baseline x86-64 compares 32-bit lanes far faster than 64-bit ones, and most columns vary in few
+/// bits.
 #[inline(always)]
 fn least_of(values: &[u64], varying_bits: u64) -> u64 {
     const LOW_BITS: u64 = i32::MAX as u64;
     if varying_bits > LOW_BITS {
         return values.iter().copied().fold(u64::MAX, u64::min);
     }
-    let least_low = values.iter().map(|value| (value & LOW_BITS) as i32).fold(i32::MAX, i32::min);
+    let least_low = values
+        .iter()
+        .map(|value| (value & LOW_BITS) as i32)
+        .fold(i32::MAX, i32::min);
     values[0] & !LOW_BITS | least_low as u64
 }
 
@@ -110,7 +122,10 @@ fn pack_words(offsets: &Column, width: u32, payload: &mut Payload) {
     let mut leftover = 0_u64;
     let mut bit = 0;
     for group in offsets.chunks_exact(values_per_word(width)) {
-        let joined = group.iter().zip(0..).fold(0, |word, (offset, index)| word | offset << (index * width));
+        let joined = group
+            .iter()
+            .zip(0..)
+            .fold(0, |word, (offset, index)| word | offset << (index * width));
         let word = leftover | joined << (bit % 8);
         let at = bit / 8 % PAYLOAD_BYTES;
         payload[at..at + 8].copy_from_slice(&word.to_le_bytes());
@@ -121,9 +136,17 @@ fn pack_words(offsets: &Column, width: u32, payload: &mut Payload) {
 
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2"))]
 fn unpack_payload(payload: &Payload, (width, shift, least): Header, out: &mut Column) {
-    let (width, mask) = (width.min(u64::BITS) as usize, !u64::MAX.unbounded_shl(width));
-    let value = |word: u64, place: usize| least.wrapping_add((word >> (place % 64) & mask) << (shift % 64));
-    let word_at = |at: usize| u64::from_le(bytemuck::pod_read_unaligned(&payload[at % PAYLOAD_BYTES..][..8]));
+    let (width, mask) = (
+        width.min(u64::BITS) as usize,
+        !u64::MAX.unbounded_shl(width),
+    );
+    let value =
+        |word: u64, place: usize| least.wrapping_add((word >> (place % 64) & mask) << (shift % 64));
+    let word_at = |at: usize| {
+        u64::from_le(bytemuck::pod_read_unaligned(
+            &payload[at % PAYLOAD_BYTES..][..8],
+        ))
+    };
     if width < 16 {
         // Four values lie within one load, and one vector shift parts them.
         let places: [u64; 4] = std::array::from_fn(|nth| (nth * width) as u64);
@@ -134,8 +157,14 @@ fn unpack_payload(payload: &Payload, (width, shift, least): Header, out: &mut Co
         }
     } else {
         // Eight values take `width` whole bytes, so every eight have the same offsets and shifts.
-        for (values, at) in out.as_chunks_mut::<8>().0.iter_mut().zip((0..).map(|eight| eight * width)) {
-            *values = std::array::from_fn(|nth| value(word_at(at + nth * width / 8), nth * width % 8));
+        for (values, at) in out
+            .as_chunks_mut::<8>()
+            .0
+            .iter_mut()
+            .zip((0..).map(|eight| eight * width))
+        {
+            *values =
+                std::array::from_fn(|nth| value(word_at(at + nth * width / 8), nth * width % 8));
         }
     }
 }
@@ -188,7 +217,11 @@ impl<'a> Unpacker<'a> {
         let (width, shift, least) = self.header();
         let payload = self.take(payload_len(rows, width));
         let bit = row * width as usize;
-        let word = payload.iter().skip(bit / 8).take(8).rfold(0, |word, &byte| word << 8 | u64::from(byte));
+        let word = payload
+            .iter()
+            .skip(bit / 8)
+            .take(8)
+            .rfold(0, |word, &byte| word << 8 | u64::from(byte));
         least.wrapping_add((word >> (bit % 8) & !u64::MAX.unbounded_shl(width)) << shift)
     }
 
@@ -217,7 +250,8 @@ impl<'a> Unpacker<'a> {
         (width, (shift % 64).into(), least)
     }
 
-    // A damaged store yields no bytes; reading them as zeros keeps the caller alive until it is rebuilt.
+    // A damaged store yields no bytes; reading them as zeros keeps the caller alive until it is
+    // rebuilt.
     fn byte(&mut self) -> u8 {
         self.take(1).first().copied().unwrap_or(0)
     }

@@ -31,8 +31,14 @@ pub enum Stage {
 }
 
 impl Stage {
-    const ALL: [Self; 6] =
-        [Self::Opening, Self::Unpacking, Self::Reading, Self::AddingCosts, Self::Summarizing, Self::Writing];
+    const ALL: [Self; 6] = [
+        Self::Opening,
+        Self::Unpacking,
+        Self::Reading,
+        Self::AddingCosts,
+        Self::Summarizing,
+        Self::Writing,
+    ];
 
     pub fn label(self) -> &'static str {
         match self {
@@ -78,7 +84,11 @@ impl Progress {
     }
 
     pub fn check(&self) -> Result<(), BuildError> {
-        if self.is_cancelled() { Err(BuildError::Cancelled) } else { Ok(()) }
+        if self.is_cancelled() {
+            Err(BuildError::Cancelled)
+        } else {
+            Ok(())
+        }
     }
 
     pub fn is_cancelled(&self) -> bool {

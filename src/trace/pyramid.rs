@@ -75,13 +75,17 @@ struct Wide<'a> {
 impl Wide<'_> {
     fn take(&mut self, first: u64, columns: &EventColumns, rows: RowSet) -> RowSet {
         let taken = rows & rows_at_least(columns, self.min_length);
-        self.events.extend(bits(taken).map(|row| (first + row as u64, columns.event(row))));
+        self.events
+            .extend(bits(taken).map(|row| (first + row as u64, columns.event(row))));
         taken
     }
 }
 
 pub fn span_of_tiles(level: u32, tiles: Range<i64>) -> Span {
-    Span::new(Time(tiles.start << (level + TILE_BITS)), Time(tiles.end << (level + TILE_BITS)))
+    Span::new(
+        Time(tiles.start << (level + TILE_BITS)),
+        Time(tiles.end << (level + TILE_BITS)),
+    )
 }
 
 pub fn tiles_of_span(level: u32, span: Span) -> Range<i64> {
@@ -112,10 +116,11 @@ impl Trace {
         self.walk(id, level, span, true, out, None);
     }
 
-    /// Like [`Self::summarize_again`] for a lane, and lists in `wide` its events of at least `min_length`.
+    /// Like [`Self::summarize_again`] for a lane, and lists in `wide` its events of at least
+    /// `min_length`.
     ///
-    /// Those are left out of the buckets. A derived lane has them in its crowded tiles instead of the list.
-    /// `min_length` is at least one bucket.
+    /// Those are left out of the buckets. A derived lane has them in its crowded tiles instead of
+    /// the list. `min_length` is at least one bucket.
     pub fn summarize_narrow(
         &self,
         id: NodeId,
@@ -126,11 +131,22 @@ impl Trace {
         wide: &mut Vec<(u64, Event)>,
     ) {
         wide.clear();
-        let packed = self.walk(id, level, span, true, out, Some(Wide { min_length, events: wide }));
+        let packed = self.walk(
+            id,
+            level,
+            span,
+            true,
+            out,
+            Some(Wide {
+                min_length,
+                events: wide,
+            }),
+        );
         if let Some(lane) = self.lane(id).filter(|_| !packed.is_empty()) {
             // A wide event covers the last tick of the bucket in which it starts.
             let lengths = out.longest_lengths().iter().enumerate();
-            let starts_wide = lengths.filter(|(_, length)| **length >= min_length.0.cast_unsigned());
+            let starts_wide =
+                lengths.filter(|(_, length)| **length >= min_length.0.cast_unsigned());
             let last_ticks = starts_wide.map(|(at, _)| out.start_of(at + 1) - Ticks(1));
             for time in last_ticks.chain([span.start]) {
                 lane.for_each_in(Span::instant(time), |ordinal, event| {
@@ -141,7 +157,9 @@ impl Trace {
             wide.dedup_by_key(|(ordinal, _)| *ordinal);
             for run in packed.chunk_by(|left, right| left + 1 == *right) {
                 let counted = span_of_tiles(out.level(), run[0]..run[0] + run.len() as i64);
-                let within = wide.iter().filter(|(_, event)| event.footprint().overlaps(counted));
+                let within = wide
+                    .iter()
+                    .filter(|(_, event)| event.footprint().overlaps(counted));
                 within.for_each(|(_, event)| out.remove(event, counted));
             }
             out.settle();
@@ -149,12 +167,21 @@ impl Trace {
         wide.retain(|(_, event)| event.footprint().overlaps(span));
     }
 
-    /// Does the slow part of [`Self::summarize_again`] ahead of a frame: maps its pages, and adds up its tiles.
+    /// Does the slow part of [`Self::summarize_again`] ahead of a frame: maps its pages, and adds
+    /// up its tiles.
     pub fn prepare(&self, stretch: Stretch, room: &mut Buckets) {
         let Stretch { node, level, span } = self.held_part(stretch);
         if !span.is_empty() && !self.awaits_summaries(node, span) {
             for &base in self.bases_of(&node).0 {
-                self.ready_tiles(Stretch { node: base, level, span }, true, room);
+                self.ready_tiles(
+                    Stretch {
+                        node: base,
+                        level,
+                        span,
+                    },
+                    true,
+                    room,
+                );
             }
         }
     }
@@ -171,7 +198,9 @@ impl Trace {
             // Their stored tiles have no counts.
             let level = level.min(HIGHEST_LEVEL);
             buckets.reset(level, tiles_of_span(level, span));
-            self.add_events(id, ClassSet::ALL, span, &mut buckets, &mut |_, _, rows| rows);
+            self.add_events(id, ClassSet::ALL, span, &mut buckets, &mut |_, _, rows| {
+                rows
+            });
             buckets.settle();
         } else {
             self.summarize(id, level, span, &mut buckets);
@@ -179,11 +208,16 @@ impl Trace {
         buckets.summary(buckets.position_of(span.start)..buckets.position_of(span.end))
     }
 
-    /// Whether the trace is shown ahead of the node's summaries, and `span` holds too many events to
-    /// add up in a frame. Any answer about it is still right, only slow.
+    /// Whether the trace is shown ahead of the node's summaries, and `span` holds too many events
+    /// to add up in a frame. Any answer about it is still right, only slow.
     pub fn awaits_summaries(&self, id: NodeId, span: Span) -> bool {
         let mut events = 0;
-        for &base in self.bases_of(&id).0.iter().filter(|&&base| self.node(base).lacks_pyramid()) {
+        for &base in self
+            .bases_of(&id)
+            .0
+            .iter()
+            .filter(|&&base| self.node(base).lacks_pyramid())
+        {
             self.for_each_lane(base, span, &mut |lane| events += lane.estimate(span));
         }
         events > MOST_UNSUMMARIZED_EVENTS
@@ -195,13 +229,28 @@ impl Trace {
 
     /// Narrows a stretch to the whole buckets that hold anything, on a level that the node has.
     fn held_part(&self, Stretch { node, level, span }: Stretch) -> Stretch {
-        let pyramids = self.bases_of(&node).0.iter().filter_map(|&base| self.node(base).pyramid);
-        let level = pyramids.map(|pyramid| pyramid.top_level).fold(level.min(HIGHEST_LEVEL), u32::min);
+        let pyramids = self
+            .bases_of(&node)
+            .0
+            .iter()
+            .filter_map(|&base| self.node(base).pyramid);
+        let level = pyramids
+            .map(|pyramid| pyramid.top_level)
+            .fold(level.min(HIGHEST_LEVEL), u32::min);
         let span = span.intersection(Span::ALL);
         let extent = self.node(node).extent.unwrap_or_default();
-        let [span, extent] =
-            [span, extent].map(|it| if it.is_empty() { Span::default() } else { it.widened(level) });
-        Stretch { node, level, span: span.intersection(extent) }
+        let [span, extent] = [span, extent].map(|it| {
+            if it.is_empty() {
+                Span::default()
+            } else {
+                it.widened(level)
+            }
+        });
+        Stretch {
+            node,
+            level,
+            span: span.intersection(extent),
+        }
     }
 
     /// With `uses_recent`, first adds up in `room` those that are neither stored nor recent.
@@ -216,7 +265,8 @@ impl Trace {
         let is_unstored = |tile: &i64| stored.binary_search_by_key(tile, |it| it.tile).is_err();
         let unstored = Vec::from_iter(tiles.filter(is_unstored));
         let is_worth_keeping = uses_recent && self.node(node).events >= CROWDED_TILE_EVENTS;
-        let recent = (is_worth_keeping && !unstored.is_empty()).then(|| self.recent.row(node, level));
+        let recent =
+            (is_worth_keeping && !unstored.is_empty()).then(|| self.recent.row(node, level));
         if let Some(row) = &recent {
             lock(row).fill(self, node, level, &unstored, room);
         }
@@ -234,24 +284,36 @@ impl Trace {
         mut wide: Option<Wide<'_>>,
     ) -> Vec<i64> {
         let (bases, classes) = self.bases_of(&id);
-        let Stretch { level, span, .. } = self.held_part(Stretch { node: id, level, span });
+        let Stretch { level, span, .. } = self.held_part(Stretch {
+            node: id,
+            level,
+            span,
+        });
         if span.is_empty() {
             out.reset(level, 0..0);
             return Vec::new();
         }
         let tiles = tiles_of_span(level, span);
         let ready = Vec::from_iter(
-            bases.iter().map(|&node| self.ready_tiles(Stretch { node, level, span }, uses_recent, out)),
+            bases
+                .iter()
+                .map(|&node| self.ready_tiles(Stretch { node, level, span }, uses_recent, out)),
         );
         out.reset(level, tiles.clone());
         let min_length = wide.as_ref().map(|it| it.min_length);
         let mut used = Vec::new();
-        let mut sieve =
-            |first, columns: &_, rows| wide.as_mut().map_or(rows, |it| rows & !it.take(first, columns, rows));
+        let mut sieve = |first, columns: &_, rows| {
+            wide.as_mut()
+                .map_or(rows, |it| rows & !it.take(first, columns, rows))
+        };
         for (&base, ReadyTiles { stored, recent }) in bases.iter().zip(ready) {
             let recent = recent.as_deref().map(lock);
             let mut packed: Vec<PackedTile<'_>> = stored;
-            packed.extend(recent.iter().flat_map(|row| row.tiles(tiles.clone(), min_length)));
+            packed.extend(
+                recent
+                    .iter()
+                    .flat_map(|row| row.tiles(tiles.clone(), min_length)),
+            );
             packed.sort_by_key(|it| it.tile);
             self.add_tiles(base, classes, span, &packed, out, &mut sieve);
             used.extend(packed.iter().map(|it| it.tile));
@@ -260,18 +322,30 @@ impl Trace {
         used
     }
 
-    /// How many of the tiles that `span` touches are read from the store, and not added up from events.
+    /// How many of the tiles that `span` touches are read from the store, and not added up from
+    /// events.
     pub fn stored_tile_count(&self, id: NodeId, level: u32, span: Span) -> usize {
-        self.stored_tiles(id, level, tiles_of_span(level, span)).len()
+        self.stored_tiles(id, level, tiles_of_span(level, span))
+            .len()
     }
 
     fn stored_tiles(&self, id: NodeId, level: u32, tiles: Range<i64>) -> Vec<PackedTile<'_>> {
-        let stored = self.node(id).pyramid.map(|pyramid| pyramid.tiles).unwrap_or_default();
-        let first = self.store.partition_point(stored, |it| (it.level, it.tile) < (level, tiles.start));
+        let stored = self
+            .node(id)
+            .pyramid
+            .map(|pyramid| pyramid.tiles)
+            .unwrap_or_default();
+        let first = self
+            .store
+            .partition_point(stored, |it| (it.level, it.tile) < (level, tiles.start));
         (first..stored.len())
             .map(|index| self.store.get(stored, index))
             .take_while(|it| it.level == level && tiles.contains(&it.tile))
-            .map(|it| PackedTile { tile: it.tile, columns: it.columns, bytes: self.store.block(it.block) })
+            .map(|it| PackedTile {
+                tile: it.tile,
+                columns: it.columns,
+                bytes: self.store.block(it.block),
+            })
             .collect()
     }
 
@@ -286,9 +360,20 @@ impl Trace {
         sieve: &mut Sieve<'_>,
     ) {
         let mut done_until = span.start;
-        for &PackedTile { tile, columns, bytes } in tiles {
+        for &PackedTile {
+            tile,
+            columns,
+            bytes,
+        } in tiles
+        {
             let covered = span_of_tiles(out.level(), tile..tile + 1);
-            self.add_events(id, classes, Span::new(done_until, covered.start), out, sieve);
+            self.add_events(
+                id,
+                classes,
+                Span::new(done_until, covered.start),
+                out,
+                sieve,
+            );
             match self.node(id).derived {
                 Some(_) => out.add_classes_of_tile(tile, columns, classes, bytes),
                 None => out.unpack_tile(tile, columns, bytes),
@@ -317,7 +402,9 @@ impl Trace {
             out.add(columns, rows, clip);
             if wants_union {
                 let events = bits(rows).map(|row| columns.event(row));
-                stretches.extend(events.map(|event| Span::new(event.start, event.end()).intersection(clip)));
+                stretches.extend(
+                    events.map(|event| Span::new(event.start, event.end()).intersection(clip)),
+                );
             }
         });
         // Each lane's are in order already, which a merge sort makes use of.

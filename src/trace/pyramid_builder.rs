@@ -16,7 +16,8 @@ pub const DENSE_TILE_EVENTS: u64 = 1024;
 /// A tile with fewer events is not looked into, since its halves would seldom be dense.
 const REFINED_TILE_EVENTS: u64 = 2 * DENSE_TILE_EVENTS;
 
-/// Spans with more events are split before they are scanned, which keeps the buckets in the CPU's cache.
+/// Spans with more events are split before they are scanned, which keeps the buckets in the CPU's
+/// cache.
 const BATCH_EVENTS: u64 = 32 * DENSE_TILE_EVENTS;
 const MAX_BATCH_LEVELS: u32 = 6;
 
@@ -37,7 +38,8 @@ struct PyramidBuilder<'a> {
 }
 
 impl Node {
-    /// One with too few events for any dense tile needs none, and a filtered one uses those of its bases.
+    /// One with too few events for any dense tile needs none, and a filtered one uses those of its
+    /// bases.
     pub(super) fn lacks_pyramid(&self) -> bool {
         let is_filtered = matches!(self.derived, Some(Derived::Filtered { .. }));
         self.pyramid.is_none() && self.events >= DENSE_TILE_EVENTS && !is_filtered
@@ -55,7 +57,14 @@ pub fn build_pyramid(
         .find(|&level| tiles_of_span(level, extent).size_hint().0 <= 2)
         .unwrap_or(HIGHEST_LEVEL);
     let levels = (0..=top_level).map(|_| BlockBuffer::default()).collect();
-    let mut builder = PyramidBuilder { trace, node: id, store, progress, levels, spare: Vec::new() };
+    let mut builder = PyramidBuilder {
+        trace,
+        node: id,
+        store,
+        progress,
+        levels,
+        spare: Vec::new(),
+    };
     for tile in tiles_of_span(top_level, extent) {
         let root = builder.build(top_level, tile)?;
         builder.spare.push(root);
@@ -64,7 +73,10 @@ pub fn build_pyramid(
     for level in builder.levels {
         tiles.extend(level.finish(store)?);
     }
-    Ok(Pyramid { tiles: store.append_array(&tiles)?, top_level })
+    Ok(Pyramid {
+        tiles: store.append_array(&tiles)?,
+        top_level,
+    })
 }
 
 impl PyramidBuilder<'_> {
@@ -72,7 +84,8 @@ impl PyramidBuilder<'_> {
     fn build(&mut self, level: u32, tile: i64) -> Result<Buckets, BuildError> {
         let span = span_of_tiles(level, tile..tile + 1);
         let mut events = 0;
-        self.trace.for_each_lane(self.node, span, &mut |lane| events += lane.estimate(span));
+        self.trace
+            .for_each_lane(self.node, span, &mut |lane| events += lane.estimate(span));
         if events <= BATCH_EVENTS || level == 0 {
             let buckets = self.scan(level, tile, events)?;
             self.progress.advance(buckets.events_in_tile(tile))?;
@@ -90,14 +103,21 @@ impl PyramidBuilder<'_> {
         Ok(pair)
     }
 
-    /// Like [`Self::build`], by adding the events up at a level where few tiles should need refining.
+    /// Like [`Self::build`], by adding the events up at a level where few tiles should need
+    /// refining.
     fn scan(&mut self, level: u32, tile: i64, expected_events: u64) -> Result<Buckets, BuildError> {
         let fine_tiles = (expected_events / (REFINED_TILE_EVENTS * 5 / 8) + 1).next_power_of_two();
         let depth = fine_tiles.ilog2().min(MAX_BATCH_LEVELS).min(level);
         let mut buckets = self.spare.pop().unwrap_or_default();
         buckets.reset(level - depth, tile << depth..(tile + 1) << depth);
         let span = span_of_tiles(level, tile..tile + 1);
-        self.trace.add_events(self.node, ClassSet::ALL, span, &mut buckets, &mut |_, _, rows| rows);
+        self.trace.add_events(
+            self.node,
+            ClassSet::ALL,
+            span,
+            &mut buckets,
+            &mut |_, _, rows| rows,
+        );
         buckets.settle();
 
         for fine_tile in buckets.tiles() {
@@ -113,7 +133,9 @@ impl PyramidBuilder<'_> {
         }
         while buckets.level() < level {
             buckets.halve();
-            buckets.tiles().try_for_each(|tile| self.store_if_dense(&buckets, tile))?;
+            buckets
+                .tiles()
+                .try_for_each(|tile| self.store_if_dense(&buckets, tile))?;
         }
         Ok(buckets)
     }
@@ -126,6 +148,14 @@ impl PyramidBuilder<'_> {
         let out = &mut self.levels[level as usize];
         let only_classes = self.trace.node(self.node).derived.is_some();
         let columns = buckets.pack_tile(tile, only_classes, |values| out.push_column(values));
-        out.end_block(self.store, StoredTile { level, columns, tile, block: BlockRef::default() })
+        out.end_block(
+            self.store,
+            StoredTile {
+                level,
+                columns,
+                tile,
+                block: BlockRef::default(),
+            },
+        )
     }
 }

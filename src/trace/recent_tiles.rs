@@ -71,30 +71,53 @@ impl RecentTiles {
             // Freeing them takes 2 ms, for which every row of the frame would wait at the lock.
             rayon::spawn(move || drop(unused));
         }
-        Arc::clone(young.entry((id, level)).or_insert_with(|| old.remove(&(id, level)).unwrap_or_default()))
+        Arc::clone(
+            young
+                .entry((id, level))
+                .or_insert_with(|| old.remove(&(id, level)).unwrap_or_default()),
+        )
     }
 
     fn existing_row(&self, id: NodeId, level: u32) -> Option<Arc<Mutex<RecentRow>>> {
-        lock(&self.generations).iter().find_map(|rows| rows.get(&(id, level)).cloned())
+        lock(&self.generations)
+            .iter()
+            .find_map(|rows| rows.get(&(id, level)).cloned())
     }
 }
 
 impl RecentRow {
     /// Works out those of `wanted` that it lacks, in `room`. They are in order.
-    pub fn fill(&mut self, trace: &Trace, id: NodeId, level: u32, wanted: &[i64], room: &mut Buckets) {
+    pub fn fill(
+        &mut self,
+        trace: &Trace,
+        id: NodeId,
+        level: u32,
+        wanted: &[i64],
+        room: &mut Buckets,
+    ) {
         if self.tiles.len() > MOST_TILES_OF_A_ROW.max(2 * wanted.len()) {
             *self = Self::default();
         }
-        let lacking = Vec::from_iter(wanted.iter().copied().filter(|tile| !self.tiles.contains_key(tile)));
+        let lacking = Vec::from_iter(
+            wanted
+                .iter()
+                .copied()
+                .filter(|tile| !self.tiles.contains_key(tile)),
+        );
         if lacking.is_empty() {
             return;
         }
         let bytes_before = self.bytes.len();
         let only_classes = trace.node(id).derived.is_some();
-        let finer = level.checked_sub(1).and_then(|finer| trace.recent.existing_row(id, finer));
+        let finer = level
+            .checked_sub(1)
+            .and_then(|finer| trace.recent.existing_row(id, finer));
         let finer = finer.as_deref().map(lock);
-        let with_halves =
-            |tile: i64| finer.as_deref().filter(|it| it.tiles.range(2 * tile..2 * tile + 2).count() == 2);
+        let with_halves = |tile: i64| {
+            finer
+                .as_deref()
+                .filter(|it| it.tiles.range(2 * tile..2 * tile + 2).count() == 2)
+        };
         for run in lacking.chunk_by(|&left, &right| {
             left + 1 == right && with_halves(left).is_some() == with_halves(right).is_some()
         }) {
@@ -105,8 +128,16 @@ impl RecentRow {
             };
             for (&tile, content) in run.iter().zip(contents) {
                 let offset = self.bytes.len();
-                let columns = room.pack_tile(tile, only_classes, |values| pack(values, &mut self.bytes));
-                self.tiles.insert(tile, RecentTile { content, columns, offset });
+                let columns =
+                    room.pack_tile(tile, only_classes, |values| pack(values, &mut self.bytes));
+                self.tiles.insert(
+                    tile,
+                    RecentTile {
+                        content,
+                        columns,
+                        offset,
+                    },
+                );
             }
         }
         let added = self.bytes.len() - bytes_before + lacking.len() * BYTES_BESIDE_A_TILE;
@@ -127,28 +158,55 @@ impl RecentRow {
         contents
     }
 
-    /// Leaves out the sparse ones with an event of `wide` or longer, which a row draws apart from its strip.
-    pub fn tiles(&self, tiles: Range<i64>, wide: Option<Ticks>) -> impl Iterator<Item = PackedTile<'_>> {
-        let is_usable =
-            move |it: Content| it.events >= CROWDED_TILE_EVENTS || it.longest < wide.unwrap_or(UNUSABLE);
-        let usable = self.tiles.range(tiles).filter(move |(_, it)| is_usable(it.content));
-        usable.map(|(&tile, it)| PackedTile { tile, columns: it.columns, bytes: &self.bytes[it.offset..] })
+    /// Leaves out the sparse ones with an event of `wide` or longer, which a row draws apart from
+    /// its strip.
+    pub fn tiles(
+        &self,
+        tiles: Range<i64>,
+        wide: Option<Ticks>,
+    ) -> impl Iterator<Item = PackedTile<'_>> {
+        let is_usable = move |it: Content| {
+            it.events >= CROWDED_TILE_EVENTS || it.longest < wide.unwrap_or(UNUSABLE)
+        };
+        let usable = self
+            .tiles
+            .range(tiles)
+            .filter(move |(_, it)| is_usable(it.content));
+        usable.map(|(&tile, it)| PackedTile {
+            tile,
+            columns: it.columns,
+            bytes: &self.bytes[it.offset..],
+        })
     }
 }
 
 /// Leaves in `room` the tiles as their events make them.
-fn add_up(trace: &Trace, id: NodeId, level: u32, tiles: Range<i64>, room: &mut Buckets) -> Vec<Content> {
+fn add_up(
+    trace: &Trace,
+    id: NodeId,
+    level: u32,
+    tiles: Range<i64>,
+    room: &mut Buckets,
+) -> Vec<Content> {
     let span = span_of_tiles(level, tiles.clone());
     let mut longest = vec![Ticks(0); tiles.clone().count()];
     let has_counts = trace.node(id).derived.is_none();
     room.reset(level, tiles.clone());
     trace.add_events(id, ClassSet::ALL, span, room, &mut |_, events, rows| {
         // Without counts, an event of no length would leave no mark.
-        let lost = if has_counts { 0 } else { !rows_at_least(events, Ticks(1)) };
-        for event in
-            bits(rows & (lost | rows_at_least(events, Ticks(1 << level)))).map(|row| events.event(row))
+        let lost = if has_counts {
+            0
+        } else {
+            !rows_at_least(events, Ticks(1))
+        };
+        for event in bits(rows & (lost | rows_at_least(events, Ticks(1 << level))))
+            .map(|row| events.event(row))
         {
-            let length = if event.length() == Ticks(0) { UNUSABLE } else { event.length() };
+            let length = if event.length() == Ticks(0) {
+                UNUSABLE
+            } else {
+                event.length()
+            };
             for tile in tiles_of_span(level, event.footprint().intersection(span)) {
                 let longest = &mut longest[(tile - tiles.start) as usize];
                 *longest = length.max(*longest);
@@ -157,5 +215,11 @@ fn add_up(trace: &Trace, id: NodeId, level: u32, tiles: Range<i64>, room: &mut B
         rows
     });
     room.settle();
-    tiles.zip(longest).map(|(tile, longest)| Content { events: room.events_in_tile(tile), longest }).collect()
+    tiles
+        .zip(longest)
+        .map(|(tile, longest)| Content {
+            events: room.events_in_tile(tile),
+            longest,
+        })
+        .collect()
 }

@@ -27,10 +27,15 @@ impl Scratch {
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
         loop {
             let folder = builder.tempdir_in(parent)?;
-            let lock = File::open(folder.path()).ok().filter(|file| file.lock().is_ok());
+            let lock = File::open(folder.path())
+                .ok()
+                .filter(|file| file.lock().is_ok());
             // Another process may have taken it for abandoned before it was locked.
             if folder.path().exists() {
-                return Ok(Self { folder, _lock: lock });
+                return Ok(Self {
+                    folder,
+                    _lock: lock,
+                });
             }
         }
     }
@@ -47,7 +52,10 @@ impl Scratch {
 
 fn remove_abandoned(parent: &Path) {
     for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
-        let is_scratch = entry.file_name().as_encoded_bytes().starts_with(SCRATCH_PREFIX.as_bytes());
+        let is_scratch = entry
+            .file_name()
+            .as_encoded_bytes()
+            .starts_with(SCRATCH_PREFIX.as_bytes());
         if is_scratch
             && entry.file_type().is_ok_and(|kind| kind.is_dir())
             && let Ok(folder) = File::open(entry.path())

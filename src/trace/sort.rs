@@ -18,12 +18,15 @@ pub fn sort<T: Sortable>(records: &mut Vec<T>) {
         return;
     }
     let keys = || records.iter().map(T::key);
-    let (least, most) =
-        keys().fold((i64::MAX, i64::MIN), |(least, most), key| (least.min(key), most.max(key)));
+    let (least, most) = keys().fold((i64::MAX, i64::MIN), |(least, most), key| {
+        (least.min(key), most.max(key))
+    });
     // A word holds as many of a key's high bits as fit above the record's position.
     let position_bits = records.len().ilog2() + 1;
     let dropped_bits = position_bits.saturating_sub(most.abs_diff(least).leading_zeros());
-    let word = |(key, position): (i64, u64)| key.abs_diff(least) >> dropped_bits << position_bits | position;
+    let word = |(key, position): (i64, u64)| {
+        key.abs_diff(least) >> dropped_bits << position_bits | position
+    };
     let mut words = Vec::from_iter(keys().zip(0..).map(word));
     // Records mostly come in long runs, which a merge sort takes as they are.
     words.sort();
@@ -31,7 +34,10 @@ pub fn sort<T: Sortable>(records: &mut Vec<T>) {
     let mut sorted = Vec::with_capacity(records.capacity());
     for ties in words.chunk_by(|left, right| (left ^ right) >> position_bits == 0) {
         let first = sorted.len();
-        sorted.extend(ties.iter().map(|word| records[(word & ((1 << position_bits) - 1)) as usize]));
+        sorted.extend(
+            ties.iter()
+                .map(|word| records[(word & ((1 << position_bits) - 1)) as usize]),
+        );
         sorted[first..].sort();
     }
     *records = sorted;

@@ -49,7 +49,13 @@ pub struct Group<T> {
 impl<T: Sortable> SpillSorter<T> {
     /// Two runs are in memory at a time; the rest wait in the cache's folder.
     pub fn new(first_run_len: usize, cache: Cache) -> Self {
-        Self { first_run_len, room: first_run_len, pending: Vec::new(), spilling: None, cache }
+        Self {
+            first_run_len,
+            room: first_run_len,
+            pending: Vec::new(),
+            spilling: None,
+            cache,
+        }
     }
 
     pub fn add_group(&mut self) -> usize {
@@ -69,31 +75,48 @@ impl<T: Sortable> SpillSorter<T> {
             self.spill()?;
         }
         let Some(Spilled { file, runs, .. }) = self.finish_spilling()? else {
-            let in_memory = |pending| Group { file: None, runs: Vec::new(), pending };
+            let in_memory = |pending| Group {
+                file: None,
+                runs: Vec::new(),
+                pending,
+            };
             return Ok(self.pending.into_iter().map(in_memory).collect());
         };
         let file = Some(Arc::new(Mutex::new(file)));
         Ok(runs
             .into_iter()
-            .map(|(runs, _)| Group { file: file.clone(), runs, pending: Vec::new() })
+            .map(|(runs, _)| Group {
+                file: file.clone(),
+                runs,
+                pending: Vec::new(),
+            })
             .collect())
     }
 
     fn spill(&mut self) -> io::Result<()> {
         let mut spilled = match self.finish_spilling()? {
             Some(spilled) => spilled,
-            None => Spilled { file: self.cache.scratch_file()?, len: 0, runs: Vec::new(), spare: Vec::new() },
+            None => Spilled {
+                file: self.cache.scratch_file()?,
+                len: 0,
+                runs: Vec::new(),
+                spare: Vec::new(),
+            },
         };
         self.room = (spilled.len / 32).clamp(self.first_run_len, self.first_run_len * MOST_GROWTH);
         spilled.spare.resize_with(self.pending.len(), Vec::new);
         std::mem::swap(&mut self.pending, &mut spilled.spare);
-        self.spilling = Some(std::thread::Builder::new().spawn(move || spilled.write().map(|()| spilled))?);
+        self.spilling =
+            Some(std::thread::Builder::new().spawn(move || spilled.write().map(|()| spilled))?);
         Ok(())
     }
 
     fn finish_spilling(&mut self) -> io::Result<Option<Spilled<T>>> {
-        let join =
-            |thread: JoinHandle<_>| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        let join = |thread: JoinHandle<_>| {
+            thread
+                .join()
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        };
         self.spilling.take().map(join).transpose()
     }
 }
@@ -133,7 +156,11 @@ impl<T: Sortable> Group<T> {
 
     /// The file, if it is the sorter's only group and came in order.
     pub fn file_if_sorted(&self) -> io::Result<Option<File>> {
-        self.file.as_ref().filter(|_| self.runs.len() == 1).map(|file| lock(file).try_clone()).transpose()
+        self.file
+            .as_ref()
+            .filter(|_| self.runs.len() == 1)
+            .map(|file| lock(file).try_clone())
+            .transpose()
     }
 
     pub fn for_each_sorted<E: From<io::Error>>(
@@ -141,9 +168,18 @@ impl<T: Sortable> Group<T> {
         mut visit: impl FnMut(T) -> Result<(), E>,
     ) -> Result<(), E> {
         let Some(file) = self.file.take() else {
-            return self.take_unless_spilled().into_iter().flatten().try_for_each(visit);
+            return self
+                .take_unless_spilled()
+                .into_iter()
+                .flatten()
+                .try_for_each(visit);
         };
-        let reader = |unread| RunReader { file: &file, unread, buffer: Vec::new(), at: 0 };
+        let reader = |unread| RunReader {
+            file: &file,
+            unread,
+            buffer: Vec::new(),
+            at: 0,
+        };
         let mut runs = Vec::from_iter(self.runs.into_iter().map(reader));
         let mut heads = BinaryHeap::new();
         for (index, run) in runs.iter_mut().enumerate() {
@@ -185,7 +221,10 @@ impl<T: Pod> RunReader<'_, T> {
     }
 
     fn refill(&mut self) -> io::Result<()> {
-        self.buffer.resize(self.unread.len().min(READ_BYTES / size_of::<T>()), T::zeroed());
+        self.buffer.resize(
+            self.unread.len().min(READ_BYTES / size_of::<T>()),
+            T::zeroed(),
+        );
         let mut file = lock(self.file);
         file.seek(SeekFrom::Start((self.unread.start * size_of::<T>()) as u64))?;
         self.unread.start += self.buffer.len();

@@ -83,7 +83,10 @@ impl Store {
     /// Maps a finished store and says where its catalog is.
     pub fn open(file: &File) -> Result<(Self, Blob), OpenError> {
         let map = map(file)?;
-        let trailer_at = map.len().checked_sub(size_of::<Trailer>()).ok_or(OpenError::Damaged)?;
+        let trailer_at = map
+            .len()
+            .checked_sub(size_of::<Trailer>())
+            .ok_or(OpenError::Damaged)?;
         let trailer: Trailer = bytemuck::pod_read_unaligned(&map[trailer_at..]);
         let body_len = trailer.catalog.offset.saturating_add(trailer.catalog.len);
         let checksums_len = body_len.div_ceil(PAGE_BYTES as u64) * 4;
@@ -103,7 +106,12 @@ impl Store {
     fn new(map: Mmap, body_len: usize, verified: u64) -> Self {
         let words = body_len.div_ceil(PAGE_BYTES * 64);
         let verified_pages = (0..words).map(|_| AtomicU64::new(verified)).collect();
-        Self { map, body_len, verified_pages, damaged: AtomicBool::new(false) }
+        Self {
+            map,
+            body_len,
+            verified_pages,
+            damaged: AtomicBool::new(false),
+        }
     }
 
     pub fn file_len(&self) -> u64 {
@@ -132,7 +140,10 @@ impl Store {
     /// A packed block and the bytes after it, which let its last column be unpacked in place.
     pub fn block(&self, block: BlockRef) -> &[u8] {
         let offset = block.0 >> 16;
-        match self.bytes(Blob { offset, len: block.0 & 0xffff }) {
+        match self.bytes(Blob {
+            offset,
+            len: block.0 & 0xffff,
+        }) {
             [] => &[],
             _ => &self.map[offset as usize..],
         }
@@ -142,13 +153,18 @@ impl Store {
     #[inline]
     pub fn get<T: Pod>(&self, array: Array<T>, index: usize) -> T {
         let len = size_of::<T>() as u64;
-        let bytes = self.bytes(Blob { offset: array.offset + index as u64 * len, len });
+        let bytes = self.bytes(Blob {
+            offset: array.offset + index as u64 * len,
+            len,
+        });
         bytemuck::try_pod_read_unaligned(bytes).unwrap_or_else(|_| T::zeroed())
     }
 
     /// The index of the first record for which `is_before` is false.
     pub fn partition_point<T: Pod>(&self, array: Array<T>, is_before: impl Fn(T) -> bool) -> usize {
-        partition_point(0..array.len as u64, |index| is_before(self.get(array, index as usize))) as usize
+        partition_point(0..array.len as u64, |index| {
+            is_before(self.get(array, index as usize))
+        }) as usize
     }
 
     #[inline]
@@ -169,10 +185,17 @@ impl Store {
 /// The first of `range` that `is_before` rejects, or else its end.
 #[inline]
 pub fn partition_point(range: Range<u64>, mut is_before: impl FnMut(u64) -> bool) -> u64 {
-    let Range { start: mut low, end: mut high } = range;
+    let Range {
+        start: mut low,
+        end: mut high,
+    } = range;
     while low < high {
         let middle = low.midpoint(high);
-        if is_before(middle) { low = middle + 1 } else { high = middle }
+        if is_before(middle) {
+            low = middle + 1
+        } else {
+            high = middle
+        }
     }
     low
 }

@@ -30,7 +30,10 @@ struct Body {
 impl Body {
     fn append(&mut self, bytes: &[u8]) -> io::Result<Blob> {
         self.file.write_all(bytes)?;
-        let blob = Blob { offset: self.len, len: bytes.len() as u64 };
+        let blob = Blob {
+            offset: self.len,
+            len: bytes.len() as u64,
+        };
         let mut rest = bytes;
         while !rest.is_empty() {
             let room = PAGE_BYTES - self.len as usize % PAGE_BYTES;
@@ -65,7 +68,9 @@ impl StoreWriter {
             open_page: Vec::new(),
         };
         body.append(&MAGIC)?;
-        Ok(Self { body: Mutex::new(body) })
+        Ok(Self {
+            body: Mutex::new(body),
+        })
     }
 
     pub fn append(&self, bytes: &[u8]) -> io::Result<Blob> {
@@ -74,7 +79,11 @@ impl StoreWriter {
 
     pub fn append_array<T: Pod>(&self, records: &[T]) -> io::Result<Array<T>> {
         let blob = self.append(bytemuck::cast_slice(records))?;
-        Ok(Array { offset: blob.offset, len: records.len(), record: PhantomData })
+        Ok(Array {
+            offset: blob.offset,
+            len: records.len(),
+            record: PhantomData,
+        })
     }
 
     /// What has been written so far, for the passes that summarise it.
@@ -85,14 +94,22 @@ impl StoreWriter {
     }
 
     pub fn finish(self, catalog: &[u8]) -> io::Result<File> {
-        let mut body = self.body.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let mut body = self
+            .body
+            .into_inner()
+            .unwrap_or_else(PoisonError::into_inner);
         let catalog = body.append(catalog)?;
         if !(body.len as usize).is_multiple_of(PAGE_BYTES) {
             body.close_page();
         }
         body.file.write_all(bytemuck::cast_slice(&body.checksums))?;
-        body.file.write_all(bytemuck::bytes_of(&Trailer { catalog, magic: MAGIC }))?;
-        body.file.into_inner().map_err(io::IntoInnerError::into_error)
+        body.file.write_all(bytemuck::bytes_of(&Trailer {
+            catalog,
+            magic: MAGIC,
+        }))?;
+        body.file
+            .into_inner()
+            .map_err(io::IntoInnerError::into_error)
     }
 }
 
@@ -111,7 +128,12 @@ pub struct BlockBuffer<E> {
 
 impl<E> Default for BlockBuffer<E> {
     fn default() -> Self {
-        Self { bytes: Vec::new(), block_start: 0, entries: Vec::new(), flushed_entries: 0 }
+        Self {
+            bytes: Vec::new(),
+            block_start: 0,
+            entries: Vec::new(),
+            flushed_entries: 0,
+        }
     }
 }
 

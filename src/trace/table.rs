@@ -34,19 +34,27 @@ impl Table {
         self.rows
     }
 
-    /// The cells of one row, without unpacking its neighbours. Zeros past the end, where only a damaged store leads.
+    /// The cells of one row, without unpacking its neighbours. Zeros past the end, where only a
+    /// damaged store leads.
     pub fn cells(self, store: &Store, row: u64) -> impl Iterator<Item = i64> {
         let block = row as usize / BLOCK_ROWS;
-        let mut unpacker = Unpacker::new(if row < self.rows { self.bytes_of(store, block) } else { &[] });
-        (0..self.width)
-            .map(move |_| unpacker.pick(self.rows_in(block), row as usize % BLOCK_ROWS).cast_signed())
+        let mut unpacker = Unpacker::new(if row < self.rows {
+            self.bytes_of(store, block)
+        } else {
+            &[]
+        });
+        (0..self.width).map(move |_| {
+            unpacker
+                .pick(self.rows_in(block), row as usize % BLOCK_ROWS)
+                .cast_signed()
+        })
     }
 
     /// For a table that is sorted by its first column.
     pub fn rows_of(self, store: &Store, key: i64) -> impl Iterator<Item = Vec<i64>> {
         let after = store.partition_point(self.blocks, |entry| entry.first_key < key);
-        let candidates =
-            (after.saturating_sub(1) * BLOCK_ROWS) as u64..((after * BLOCK_ROWS) as u64).min(self.rows);
+        let candidates = (after.saturating_sub(1) * BLOCK_ROWS) as u64
+            ..((after * BLOCK_ROWS) as u64).min(self.rows);
         let first = partition_point(candidates, |row| self.cells(store, row).next() < Some(key));
         (first..self.rows).map_while(move |row| {
             let mut cells = self.cells(store, row).peekable();
@@ -59,7 +67,9 @@ impl Table {
     }
 
     fn rows_in(self, block: usize) -> usize {
-        (self.rows as usize).saturating_sub(block * BLOCK_ROWS).min(BLOCK_ROWS)
+        (self.rows as usize)
+            .saturating_sub(block * BLOCK_ROWS)
+            .min(BLOCK_ROWS)
     }
 }
 
@@ -72,7 +82,12 @@ pub struct TableWriter<'a> {
 
 impl<'a> TableWriter<'a> {
     pub fn new(store: &'a StoreWriter, width: usize) -> Self {
-        Self { store, columns: vec![[0; BLOCK_ROWS]; width], rows: 0, blocks: BlockBuffer::default() }
+        Self {
+            store,
+            columns: vec![[0; BLOCK_ROWS]; width],
+            rows: 0,
+            blocks: BlockBuffer::default(),
+        }
     }
 
     /// Returns the number of the row.
@@ -80,7 +95,10 @@ impl<'a> TableWriter<'a> {
     pub fn push(&mut self, values: &[i64]) -> io::Result<u64> {
         debug_assert_eq!(values.len(), self.columns.len());
         let at = self.rows as usize % BLOCK_ROWS;
-        self.columns.iter_mut().zip(values).for_each(|(column, value)| column[at] = value.cast_unsigned());
+        self.columns
+            .iter_mut()
+            .zip(values)
+            .for_each(|(column, value)| column[at] = value.cast_unsigned());
         self.rows += 1;
         if at + 1 == BLOCK_ROWS {
             self.end_block(BLOCK_ROWS)?;
@@ -93,13 +111,25 @@ impl<'a> TableWriter<'a> {
             self.end_block(rest)?;
         }
         let blocks = self.store.append_array(&self.blocks.finish(self.store)?)?;
-        Ok(Table { blocks, rows: self.rows, width: self.columns.len() })
+        Ok(Table {
+            blocks,
+            rows: self.rows,
+            width: self.columns.len(),
+        })
     }
 
     fn end_block(&mut self, rows: usize) -> io::Result<()> {
-        self.columns.iter().for_each(|column| self.blocks.push_column(&column[..rows]));
+        self.columns
+            .iter()
+            .for_each(|column| self.blocks.push_column(&column[..rows]));
         let first_key = self.columns[0][0].cast_signed();
-        self.blocks.end_block(self.store, TableBlock { first_key, block: BlockRef::default() })
+        self.blocks.end_block(
+            self.store,
+            TableBlock {
+                first_key,
+                block: BlockRef::default(),
+            },
+        )
     }
 }
 
@@ -113,7 +143,12 @@ pub struct TableReader<'a> {
 
 impl<'a> TableReader<'a> {
     pub fn new(store: &'a Store, table: Table) -> Self {
-        Self { store, table, block: None, columns: vec![[0; BLOCK_ROWS]; table.width] }
+        Self {
+            store,
+            table,
+            block: None,
+            columns: vec![[0; BLOCK_ROWS]; table.width],
+        }
     }
 
     /// 0 past the table's end, where only a damaged store leads.
@@ -132,11 +167,15 @@ impl<'a> TableReader<'a> {
     fn unpack(&mut self, block: usize) {
         let rows = self.table.rows_in(block);
         let mut unpacker = Unpacker::new(self.table.bytes_of(self.store, block));
-        self.columns.iter_mut().for_each(|column| unpacker.unpack(rows, column));
+        self.columns
+            .iter_mut()
+            .for_each(|column| unpacker.unpack(rows, column));
     }
 
     pub fn row(&mut self, row: u64) -> Vec<i64> {
-        (0..self.table.width).map(|column| self.get(row, column)).collect()
+        (0..self.table.width)
+            .map(|column| self.get(row, column))
+            .collect()
     }
 
     /// The first row that `is_before` rejects.
@@ -144,13 +183,19 @@ impl<'a> TableReader<'a> {
         partition_point(0..self.table.rows, |row| is_before(&self.row(row)))
     }
 
-    /// A row with this key, in a table that is sorted by its first column. It is quick for keys near the last.
+    /// A row with this key, in a table that is sorted by its first column. It is quick for keys
+    /// near the last.
     pub fn find(&mut self, key: i64) -> Option<u64> {
         let rows = self.table.rows as usize;
         let search = |reader: &Self| {
             let first = reader.block? * BLOCK_ROWS;
             let keys = &reader.columns[0][..(rows - first).min(BLOCK_ROWS)];
-            Some((first + keys.binary_search_by_key(&key, |it| it.cast_signed()).ok()?) as u64)
+            Some(
+                (first
+                    + keys
+                        .binary_search_by_key(&key, |it| it.cast_signed())
+                        .ok()?) as u64,
+            )
         };
         search(self).or_else(|| {
             let block = self

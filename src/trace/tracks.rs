@@ -18,7 +18,9 @@ use super::spill::{Group, SpillSorter};
 use super::table::{Table, TableWriter};
 use super::time::{Ticks, Time};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub struct TrackId(pub usize);
 
 /// Which lane an event takes when others are still running.
@@ -59,10 +61,26 @@ impl Ord for Pending {
     /// A parent comes before the children that start with it.
     #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
-        let rest = |Self { event, record, twin, .. }: &Self| {
-            (Reverse(event.length()), *record, event.name, event.class, event.stall, event.duration, *twin)
+        let rest = |Self {
+                        event,
+                        record,
+                        twin,
+                        ..
+                    }: &Self| {
+            (
+                Reverse(event.length()),
+                *record,
+                event.name,
+                event.class,
+                event.stall,
+                event.duration,
+                *twin,
+            )
         };
-        self.event.start.cmp(&other.event.start).then_with(|| rest(self).cmp(&rest(other)))
+        self.event
+            .start
+            .cmp(&other.event.start)
+            .then_with(|| rest(self).cmp(&rest(other)))
     }
 }
 
@@ -89,11 +107,18 @@ impl TrackSet {
     pub const EVENTS_IN_MEMORY: usize = 1 << 16;
 
     pub fn new(events_in_memory: usize, cache: Cache) -> Self {
-        Self { stackings: Vec::new(), events: SpillSorter::new(events_in_memory, cache), keeps_tags: false }
+        Self {
+            stackings: Vec::new(),
+            events: SpillSorter::new(events_in_memory, cache),
+            keeps_tags: false,
+        }
     }
 
     pub(super) fn with_tags(self) -> Self {
-        Self { keeps_tags: true, ..self }
+        Self {
+            keeps_tags: true,
+            ..self
+        }
     }
 
     pub fn add_track(&mut self, stacking: Stacking) -> TrackId {
@@ -108,13 +133,29 @@ impl TrackSet {
     #[inline]
     pub(super) fn push_tagged(&mut self, track: TrackId, event: Event, tag: Tag) -> io::Result<()> {
         let twin = tag.twin.map_or(0, |twin| twin.0 as u64 + 1);
-        let record = (u64::from(tag.depth) << SHEET_BITS | u64::from(tag.sheet)) << ROW_BITS | tag.row;
-        self.events.push(track.0, Pending { twin, event, record })
+        let record =
+            (u64::from(tag.depth) << SHEET_BITS | u64::from(tag.sheet)) << ROW_BITS | tag.row;
+        self.events.push(
+            track.0,
+            Pending {
+                twin,
+                event,
+                record,
+            },
+        )
     }
 
     /// The lanes of each track, from the top down.
-    pub fn pack(self, builder: &TraceBuilder, progress: &Progress) -> Result<Vec<Vec<Lane>>, BuildError> {
-        Ok(self.pack_tagged(builder, progress)?.into_iter().map(|(lanes, _)| lanes).collect())
+    pub fn pack(
+        self,
+        builder: &TraceBuilder,
+        progress: &Progress,
+    ) -> Result<Vec<Vec<Lane>>, BuildError> {
+        Ok(self
+            .pack_tagged(builder, progress)?
+            .into_iter()
+            .map(|(lanes, _)| lanes)
+            .collect())
     }
 
     pub(super) fn pack_tagged(
@@ -124,27 +165,46 @@ impl TrackSet {
     ) -> Result<Vec<Packed>, BuildError> {
         let pack = |(events, stacking): (Group<Pending>, Stacking)| {
             let (mut lanes, mut stack): (Vec<OpenLane<'_>>, _) = (Vec::new(), Stack::default());
-            events.for_each_sorted(|Pending { twin, event, record }| {
-                let index = stack.place(&event, stacking);
-                if index == MOST_LANES {
-                    return Err(BuildError::TooManyLanes);
-                } else if index == lanes.len() {
-                    let tags = self.keeps_tags.then(|| TableWriter::new(&builder.store, 3));
-                    lanes.push(OpenLane { writer: builder.lane_writer(), tags });
-                }
-                let lane = &mut lanes[index];
-                lane.writer.push(event)?;
-                if let Some(tags) = &mut lane.tags {
-                    tags.push(
-                        &[record >> ROW_BITS & ((1 << SHEET_BITS) - 1), record & ((1 << ROW_BITS) - 1), twin]
+            events.for_each_sorted(
+                |Pending {
+                     twin,
+                     event,
+                     record,
+                 }| {
+                    let index = stack.place(&event, stacking);
+                    if index == MOST_LANES {
+                        return Err(BuildError::TooManyLanes);
+                    } else if index == lanes.len() {
+                        let tags = self.keeps_tags.then(|| TableWriter::new(&builder.store, 3));
+                        lanes.push(OpenLane {
+                            writer: builder.lane_writer(),
+                            tags,
+                        });
+                    }
+                    let lane = &mut lanes[index];
+                    lane.writer.push(event)?;
+                    if let Some(tags) = &mut lane.tags {
+                        tags.push(
+                            &[
+                                record >> ROW_BITS & ((1 << SHEET_BITS) - 1),
+                                record & ((1 << ROW_BITS) - 1),
+                                twin,
+                            ]
                             .map(u64::cast_signed),
-                    )?;
-                }
-                progress.check()
-            })?;
+                        )?;
+                    }
+                    progress.check()
+                },
+            )?;
             Ok(close(&mut lanes)?)
         };
-        self.events.finish()?.into_par_iter().zip(self.stackings).with_max_len(1).map(pack).collect()
+        self.events
+            .finish()?
+            .into_par_iter()
+            .zip(self.stackings)
+            .with_max_len(1)
+            .map(pack)
+            .collect()
     }
 }
 
@@ -169,11 +229,16 @@ impl Stack {
         while ends.pop_if(|end| is_free(end)).is_some() {}
         let is_parent = |end: &Time| !is_free(end) && *end >= event.end();
         let first_allowed = match stacking {
-            Stacking::Nested => ends.iter().rposition(is_parent).map_or(0, |parent| parent + 1),
+            Stacking::Nested => ends
+                .iter()
+                .rposition(is_parent)
+                .map_or(0, |parent| parent + 1),
             Stacking::Flat => 0,
         };
-        let index =
-            ends[first_allowed..].iter().position(is_free).map_or(ends.len(), |at| first_allowed + at);
+        let index = ends[first_allowed..]
+            .iter()
+            .position(is_free)
+            .map_or(ends.len(), |at| first_allowed + at);
         match ends.get_mut(index) {
             Some(end) => *end = event.end(),
             None => ends.push(event.end()),
@@ -188,7 +253,13 @@ fn close(lanes: &mut Vec<OpenLane<'_>>) -> io::Result<Packed> {
         .filter_map(|lane| lane.tags.take())
         .map(TableWriter::finish)
         .collect::<io::Result<_>>()?;
-    Ok((lanes.drain(..).map(|lane| lane.writer.finish()).collect::<io::Result<_>>()?, tags))
+    Ok((
+        lanes
+            .drain(..)
+            .map(|lane| lane.writer.finish())
+            .collect::<io::Result<_>>()?,
+        tags,
+    ))
 }
 
 impl TraceBuilder {
@@ -197,7 +268,10 @@ impl TraceBuilder {
         if lanes.len() <= 1 {
             return self.add_lane(label, lanes.first().copied().unwrap_or_default(), offset);
         }
-        let children = lanes.iter().map(|&lane| self.add_lane(String::new(), lane, offset)).collect();
+        let children = lanes
+            .iter()
+            .map(|&lane| self.add_lane(String::new(), lane, offset))
+            .collect();
         self.add_group(label, children, Busy::Union)
     }
 }

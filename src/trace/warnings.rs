@@ -54,13 +54,29 @@ impl Warnings {
     }
 
     pub fn list(&self) -> Vec<Warning> {
-        let warning = |(&Problem { kind, effect, remedy }, tally): (&Problem, &Tally)| {
+        let warning = |(
+            &Problem {
+                kind,
+                effect,
+                remedy,
+            },
+            tally,
+        ): (&Problem, &Tally)| {
             let places = Vec::from_iter(tally.places.iter().map(String::as_str)).join("; ");
-            let more = if tally.has_more_places { "; and more" } else { "" };
+            let more = if tally.has_more_places {
+                "; and more"
+            } else {
+                ""
+            };
             let message = format!("{effect} ({}): {places}{more}. {remedy}", tally.count);
-            Warning { kind: kind.to_owned(), count: tally.count, message }
+            Warning {
+                kind: kind.to_owned(),
+                count: tally.count,
+                message,
+            }
         };
-        // A fault that occurs once, such as a missing file, is usually the cause of those that occur often.
+        // A fault that occurs once, such as a missing file, is usually the cause of those that
+        // occur often.
         let mut warnings: Vec<Warning> = lock(&self.0).iter().map(warning).collect();
         warnings.sort_by_key(|warning| warning.count);
         warnings

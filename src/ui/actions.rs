@@ -1,4 +1,5 @@
-//! Everything that can be asked for by name. Menus, keys, the palette and the help all read this list.
+//! Everything that can be asked for by name. Menus, keys, the palette and the help all read this
+//! list.
 
 use egui::{Key, KeyboardShortcut, Modifiers};
 
@@ -48,10 +49,16 @@ impl Intents {
         self.send(DocumentCommand::In(view, command));
     }
 
-    pub fn change_system(&mut self, document: &SystemDocument, change: impl FnOnce(&mut SystemOptions)) {
+    pub fn change_system(
+        &mut self,
+        document: &SystemDocument,
+        change: impl FnOnce(&mut SystemOptions),
+    ) {
         // Several widgets may each change an option in one frame.
-        if let Some(Command::System(SystemCommand::SetOptions(options))) =
-            self.commands.iter_mut().rfind(|it| matches!(it, Command::System(SystemCommand::SetOptions(_))))
+        if let Some(Command::System(SystemCommand::SetOptions(options))) = self
+            .commands
+            .iter_mut()
+            .rfind(|it| matches!(it, Command::System(SystemCommand::SetOptions(_))))
         {
             return change(options);
         }
@@ -185,14 +192,31 @@ impl Action {
         Self::Inquire(Topic::GpuTime),
         Self::Inquire(Topic::Query),
     ];
-    pub const MOVE: &[Self] = &[Self::PanLeft, Self::PanRight, Self::ScrollUp, Self::ScrollDown];
-    pub const HELP: &[Self] = &[Self::Palette, Self::SteerPointer, Self::Shortcuts, Self::Warnings];
+    pub const MOVE: &[Self] = &[
+        Self::PanLeft,
+        Self::PanRight,
+        Self::ScrollUp,
+        Self::ScrollDown,
+    ];
+    pub const HELP: &[Self] = &[
+        Self::Palette,
+        Self::SteerPointer,
+        Self::Shortcuts,
+        Self::Warnings,
+    ];
 
     pub fn all() -> impl Iterator<Item = Self> {
-        let listed = [Self::FILE, Self::EDIT, Self::VIEW, Self::GO, Self::MOVE, Self::HELP]
-            .into_iter()
-            .flatten()
-            .copied();
+        let listed = [
+            Self::FILE,
+            Self::EDIT,
+            Self::VIEW,
+            Self::GO,
+            Self::MOVE,
+            Self::HELP,
+        ]
+        .into_iter()
+        .flatten()
+        .copied();
         listed.chain(Self::shows())
     }
 
@@ -201,7 +225,11 @@ impl Action {
     }
 
     pub fn name(self) -> String {
-        let prefix = if let Self::Show(_) = self { "Show " } else { "" };
+        let prefix = if let Self::Show(_) = self {
+            "Show "
+        } else {
+            ""
+        };
         format!("{prefix}{}", self.definition().0)
     }
 
@@ -209,8 +237,8 @@ impl Action {
     pub fn applies(self, state: &State) -> bool {
         use Action::*;
         match self {
-            Show(_) | NextLayout | ResetLayout | NextExecution | PreviousExecution | Back | Forward
-            | TallerRows | ThinnerRows | FitRows | FoldAll => state.system().is_none(),
+            Show(_) | NextLayout | ResetLayout | NextExecution | PreviousExecution | Back
+            | Forward | TallerRows | ThinnerRows | FitRows | FoldAll => state.system().is_none(),
             Export(Target::Rocprofv3Csv)
             | SaveSelection
             | MarkRange
@@ -220,12 +248,18 @@ impl Action {
             | PreviousLinked
             | NextLinked
             | Inquire(_) => state.system().is_some(),
-            OpenWaves => state.system().is_some_and(|document| !document.links.is_empty()),
-            ShowOutliers => state.content().is_some_and(|it| it.axis().bounds != it.axis().extent),
-            Warnings => state.content().is_some_and(|it| !it.trace().trace().warnings().is_empty()),
+            OpenWaves => state
+                .system()
+                .is_some_and(|document| !document.links.is_empty()),
+            ShowOutliers => state
+                .content()
+                .is_some_and(|it| it.axis().bounds != it.axis().extent),
+            Warnings => state
+                .content()
+                .is_some_and(|it| !it.trace().trace().warnings().is_empty()),
             BackToKernel => state.tab().is_some_and(|tab| tab.parent.is_some()),
-            Compare | SaveReport | Save | SaveAs | Export(_) | Undo | Redo | Annotate | ToggleAnnotations
-            | Measure => state.content().is_some(),
+            Compare | SaveReport | Save | SaveAs | Export(_) | Undo | Redo | Annotate
+            | ToggleAnnotations | Measure => state.content().is_some(),
             _ => true,
         }
     }
@@ -234,19 +268,24 @@ impl Action {
         match self {
             Self::Undo => state.tab().is_some_and(|tab| tab.project.can_undo()),
             Self::Redo => state.tab().is_some_and(|tab| tab.project.can_redo()),
-            Self::OpenWaves => state.system().is_some_and(|document| document.selected_link().is_some()),
+            Self::OpenWaves => state
+                .system()
+                .is_some_and(|document| document.selected_link().is_some()),
             _ => true,
         }
     }
 
     /// Its name with its keys.
     pub fn hint(self, context: &egui::Context) -> String {
-        format!("{} ({})", self.name(), self.shortcut_text(context)).trim_end_matches(" ()").to_owned()
+        format!("{} ({})", self.name(), self.shortcut_text(context))
+            .trim_end_matches(" ()")
+            .to_owned()
     }
 
     pub fn shortcuts(self) -> impl Iterator<Item = KeyboardShortcut> {
         let (_, modifiers, keys) = self.definition();
-        keys.iter().map(move |&key| KeyboardShortcut::new(modifiers, key))
+        keys.iter()
+            .map(move |&key| KeyboardShortcut::new(modifiers, key))
     }
 
     pub fn shortcut_text(self, context: &egui::Context) -> String {
@@ -277,7 +316,9 @@ impl Action {
             Self::SaveReport => ("Save Report…", plain, &[]),
             Self::OpenWaves => ("Open the kernel's waves", plain, &[Key::O]),
             Self::BackToKernel => ("Back to the kernel", plain, &[Key::B]),
-            Self::Inquire(Topic::Findings) | Self::Show(ViewKind::Findings) => ("Findings", plain, &[Key::I]),
+            Self::Inquire(Topic::Findings) | Self::Show(ViewKind::Findings) => {
+                ("Findings", plain, &[Key::I])
+            }
             Self::Inquire(topic) => (super::inquiry::title_of(topic), plain, &[]),
             Self::Undo => ("Undo", command, &[Key::Z]),
             Self::Redo => ("Redo", command | Modifiers::SHIFT, &[Key::Z]),
@@ -335,8 +376,13 @@ impl Action {
         let rows = state.document().map(|document| document.timeline().rows);
         let selection = state.document().map(|document| &document.selection);
         let history = selection.map_or(0, |selection| selection.history_position);
-        let row_anchor =
-            rows.map_or(0.0, |rows| if rows.scroll() > 0.0 { rows.view_height() / 2.0 } else { 0.0 });
+        let row_anchor = rows.map_or(0.0, |rows| {
+            if rows.scroll() > 0.0 {
+                rows.view_height() / 2.0
+            } else {
+                0.0
+            }
+        });
         let is_system = state.system().is_some();
         let command: Command = match self {
             Self::Open => return intents.dialog = Some(Dialog::Open),
@@ -367,24 +413,25 @@ impl Action {
             Self::Undo => ProjectCommand::Undo.into(),
             Self::Redo => ProjectCommand::Redo.into(),
             Self::Annotate => return intents.annotates = true,
-            Self::ToggleAnnotations => {
-                ProjectCommand::ShowAnnotations(state.tab().is_some_and(|tab| tab.project.hides_annotations))
-                    .into()
-            }
+            Self::ToggleAnnotations => ProjectCommand::ShowAnnotations(
+                state.tab().is_some_and(|tab| tab.project.hides_annotations),
+            )
+            .into(),
             Self::ClearRange => SystemCommand::SetRange(None).into(),
             Self::ResetTracks => SystemCommand::ResetTracks.into(),
             Self::ToggleFlows => {
-                return state
-                    .system()
-                    .into_iter()
-                    .for_each(|it| intents.change_system(it, |options| options.hides_flows ^= true));
+                return state.system().into_iter().for_each(|it| {
+                    intents.change_system(it, |options| options.hides_flows ^= true)
+                });
             }
-            Self::NextLinked | Self::PreviousLinked => {
-                SystemCommand::FollowFlow { is_forward: self == Self::NextLinked }.into()
+            Self::NextLinked | Self::PreviousLinked => SystemCommand::FollowFlow {
+                is_forward: self == Self::NextLinked,
             }
-            Self::NextMatch | Self::PreviousMatch if is_system => {
-                SystemCommand::NextMatch { is_forward: self == Self::NextMatch }.into()
+            .into(),
+            Self::NextMatch | Self::PreviousMatch if is_system => SystemCommand::NextMatch {
+                is_forward: self == Self::NextMatch,
             }
+            .into(),
             Self::ZoomToSelection if is_system => SystemCommand::ZoomToSelection.into(),
             Self::ClearSelection if is_system => SystemCommand::Clear.into(),
             Self::CloseTab => Command::CloseTab(state.active),
@@ -394,23 +441,42 @@ impl Action {
             Self::NextLayout => Command::SetDock(state.settings.dock().next()),
             Self::ResetLayout => Command::SetDock(Dock::default()),
             Self::Search => return intents.focuses_search = true,
-            Self::NextMatch | Self::PreviousMatch => {
-                SelectionCommand::NextMatch { is_forward: self == Self::NextMatch }.into()
+            Self::NextMatch | Self::PreviousMatch => SelectionCommand::NextMatch {
+                is_forward: self == Self::NextMatch,
             }
+            .into(),
             Self::NextExecution | Self::PreviousExecution => {
-                let Some(line) = selection.and_then(|selection| selection.line) else { return };
-                SelectionCommand::StepExecution { line, is_forward: self == Self::NextExecution }.into()
+                let Some(line) = selection.and_then(|selection| selection.line) else {
+                    return;
+                };
+                SelectionCommand::StepExecution {
+                    line,
+                    is_forward: self == Self::NextExecution,
+                }
+                .into()
             }
             Self::Back => SelectionCommand::History(history.wrapping_sub(1)).into(),
             Self::Forward => SelectionCommand::History(history + 1).into(),
-            Self::ZoomIn => TimelineCommand::Zoom { anchor, factor: KEY_ZOOM }.into(),
-            Self::ZoomOut => TimelineCommand::Zoom { anchor, factor: KEY_ZOOM.recip() }.into(),
+            Self::ZoomIn => TimelineCommand::Zoom {
+                anchor,
+                factor: KEY_ZOOM,
+            }
+            .into(),
+            Self::ZoomOut => TimelineCommand::Zoom {
+                anchor,
+                factor: KEY_ZOOM.recip(),
+            }
+            .into(),
             Self::ZoomToSelection => SelectionCommand::ZoomTo.into(),
             Self::ResetZoom => TimelineCommand::ResetZoom.into(),
             Self::ShowOutliers => TimelineCommand::JumpTo(Span::ALL).into(),
-            Self::MarkRange => SystemCommand::SetRange(state.system().map(|it| it.axis.target.span())).into(),
+            Self::MarkRange => {
+                SystemCommand::SetRange(state.system().map(|it| it.axis.target.span())).into()
+            }
             Self::Measure => {
-                let Some(span) = state.content().map(|it| it.axis().target.span()) else { return };
+                let Some(span) = state.content().map(|it| it.axis().target.span()) else {
+                    return;
+                };
                 TimelineCommand::Measure(span.start, span.end).into()
             }
             Self::Warnings => return intents.dialog = Some(Dialog::Warnings),
@@ -418,10 +484,16 @@ impl Action {
             Self::PanRight => TimelineCommand::Pan(KEY_PAN_WIDTHS).into(),
             Self::ScrollUp => TimelineCommand::Scroll(-KEY_SCROLL_POINTS).into(),
             Self::ScrollDown => TimelineCommand::Scroll(KEY_SCROLL_POINTS).into(),
-            Self::TallerRows => TimelineCommand::ZoomRows { anchor: row_anchor, factor: KEY_ROW_ZOOM }.into(),
-            Self::ThinnerRows => {
-                TimelineCommand::ZoomRows { anchor: row_anchor, factor: KEY_ROW_ZOOM.recip() }.into()
+            Self::TallerRows => TimelineCommand::ZoomRows {
+                anchor: row_anchor,
+                factor: KEY_ROW_ZOOM,
             }
+            .into(),
+            Self::ThinnerRows => TimelineCommand::ZoomRows {
+                anchor: row_anchor,
+                factor: KEY_ROW_ZOOM.recip(),
+            }
+            .into(),
             Self::FitRows if rows.is_some_and(|rows| rows.zoom() == RowZoom::Fit) => {
                 TimelineCommand::SetRowZoom(RowZoom::Readable).into()
             }

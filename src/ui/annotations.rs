@@ -1,8 +1,8 @@
 //! Annotations, as cards pinned to a timeline of either kind.
 
 use egui::{
-    Area, CursorIcon, Frame, Id, Margin, Order, Pos2, Rangef, Rect, Response, Role, Sense, Stroke, TextEdit,
-    Ui, WidgetInfo, pos2, vec2,
+    Area, CursorIcon, Frame, Id, Margin, Order, Pos2, Rangef, Rect, Response, Role, Sense, Stroke,
+    TextEdit, Ui, WidgetInfo, pos2, vec2,
 };
 
 use super::actions::Intents;
@@ -30,10 +30,17 @@ pub struct Ground {
 impl Ground {
     pub fn pin_at(&self, ui: &Ui, point: Pos2) -> Pin {
         let point = self.canvas.shrink(1.0).clamp(point);
-        let row = self.rows.iter().find(|(_, span)| (span.min..span.max).contains(&point.y));
+        let row = self
+            .rows
+            .iter()
+            .find(|(_, span)| (span.min..span.max).contains(&point.y));
         let time = self.scale.nearest_tick(point.x * ui.pixels_per_point());
         let top = row.map_or(self.canvas.top(), |(_, span)| span.min);
-        Pin { time, row: row.map(|(key, _)| key.clone()), y: (point.y - top).round() }
+        Pin {
+            time,
+            row: row.map(|(key, _)| key.clone()),
+            y: (point.y - top).round(),
+        }
     }
 
     /// `None` out of view.
@@ -58,8 +65,14 @@ impl Ground {
             !note.is_hidden && !project.hides_annotations && note.outlook.view == self.view
         };
         for note in project.notes.annotations.iter().filter(is_shown) {
-            let Some(point) = self.point_of(ui, &note.pin) else { continue };
-            ui.painter().vline(point.x + 0.5, self.canvas.y_range(), (1.0, theme.warning.with_alpha(0.6)));
+            let Some(point) = self.point_of(ui, &note.pin) else {
+                continue;
+            };
+            ui.painter().vline(
+                point.x + 0.5,
+                self.canvas.y_range(),
+                (1.0, theme.warning.with_alpha(0.6)),
+            );
             ui.painter().circle(
                 point + vec2(0.5, 0.0),
                 3.5,
@@ -72,23 +85,26 @@ impl Ground {
                 .order(Order::Middle)
                 .fade_in(false)
                 .constrain_to(self.canvas);
-            area.fixed_pos(point + vec2(6.0, -11.0)).show(ui.ctx(), |ui| {
-                let frame = Frame::NONE
-                    .fill(theme.warning.over(theme.background, 0.16).into())
-                    .stroke(Stroke::new(1.0, theme.warning));
-                let handle =
-                    frame.corner_radius(4).inner_margin(Margin::symmetric(SMALL as i8, 2)).show(ui, |ui| {
-                        match note.is_minimized {
+            area.fixed_pos(point + vec2(6.0, -11.0))
+                .show(ui.ctx(), |ui| {
+                    let frame = Frame::NONE
+                        .fill(theme.warning.over(theme.background, 0.16).into())
+                        .stroke(Stroke::new(1.0, theme.warning));
+                    let handle = frame
+                        .corner_radius(4)
+                        .inner_margin(Margin::symmetric(SMALL as i8, 2))
+                        .show(ui, |ui| match note.is_minimized {
                             true => show_label(ui, &mut edited),
                             false => show_card(ui, theme, &mut edited, &mut is_deleted),
-                        }
-                    });
-                if let Some((held, pointer)) =
-                    grip(&handle.inner.on_hover_cursor(CursorIcon::Grab), |origin| origin - point)
-                {
-                    edited.pin = self.pin_at(ui, pointer - held);
-                }
-            });
+                        });
+                    if let Some((held, pointer)) =
+                        grip(&handle.inner.on_hover_cursor(CursorIcon::Grab), |origin| {
+                            origin - point
+                        })
+                    {
+                        edited.pin = self.pin_at(ui, pointer - held);
+                    }
+                });
             if is_deleted {
                 intents.send(ProjectCommand::Delete(note.id));
             } else if edited != *note {
@@ -104,8 +120,16 @@ pub fn text_id(annotation: u64) -> Id {
 
 /// Returns what it is moved by.
 fn show_label(ui: &mut Ui, note: &mut Annotation) -> Response {
-    let title = if note.title.trim().is_empty() { "Note".to_owned() } else { clipped(&note.title, 40) };
-    let response = ui.add(egui::Label::new(title).extend().sense(Sense::CLICK | Sense::DRAG));
+    let title = if note.title.trim().is_empty() {
+        "Note".to_owned()
+    } else {
+        clipped(&note.title, 40)
+    };
+    let response = ui.add(
+        egui::Label::new(title)
+            .extend()
+            .sense(Sense::CLICK | Sense::DRAG),
+    );
     note.is_minimized = !response.clicked();
     response.on_hover_text(format!("{}\nClick to open it.", clipped(&note.text, 600)).trim_start())
 }
@@ -138,14 +162,17 @@ fn show_card(ui: &mut Ui, theme: &Theme, note: &mut Annotation, is_deleted: &mut
         *is_deleted = symbol_button(ui, "×", "Delete the annotation", true);
         handle
     });
-    egui::ScrollArea::vertical().max_height(160.0).show(ui, |ui| {
-        let text = TextEdit::multiline(&mut note.text)
-            .id(text_id(note.id))
-            .frame(Frame::NONE.inner_margin(SMALL))
-            .hint_text("Write here");
-        let response = ui.add(text.desired_rows(2).desired_width(CARD_WIDTH - MEDIUM));
-        response
-            .widget_info(|| WidgetInfo::labeled(Role::MultilineTextInput, true, "Text of the annotation"));
-    });
+    egui::ScrollArea::vertical()
+        .max_height(160.0)
+        .show(ui, |ui| {
+            let text = TextEdit::multiline(&mut note.text)
+                .id(text_id(note.id))
+                .frame(Frame::NONE.inner_margin(SMALL))
+                .hint_text("Write here");
+            let response = ui.add(text.desired_rows(2).desired_width(CARD_WIDTH - MEDIUM));
+            response.widget_info(|| {
+                WidgetInfo::labeled(Role::MultilineTextInput, true, "Text of the annotation")
+            });
+        });
     header.inner
 }

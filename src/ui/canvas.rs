@@ -12,15 +12,28 @@ pub struct Canvas {
 }
 
 /// Returns how many quads the list holds.
-pub fn add_canvas(painter: &egui::Painter, id: CanvasId, rect: egui::Rect, list: DrawList) -> usize {
+pub fn add_canvas(
+    painter: &egui::Painter,
+    id: CanvasId,
+    rect: egui::Rect,
+    list: DrawList,
+) -> usize {
     let quads = list.quad_count();
-    painter.with_clip_rect(rect).add(egui::PaintCallback { rect, callback: Arc::new(Canvas { id, list }) });
+    painter.with_clip_rect(rect).add(egui::PaintCallback {
+        rect,
+        callback: Arc::new(Canvas { id, list }),
+    });
     quads
 }
 
 pub fn px_from_points(rect: egui::Rect, pixels_per_point: f32) -> Rect {
     let px = |points: f32| (points * pixels_per_point).round();
-    Rect::new(px(rect.left()), px(rect.top()), px(rect.right()), px(rect.bottom()))
+    Rect::new(
+        px(rect.left()),
+        px(rect.top()),
+        px(rect.right()),
+        px(rect.bottom()),
+    )
 }
 
 pub fn px_of(position: egui::Pos2, pixels_per_point: f32) -> [f32; 2] {

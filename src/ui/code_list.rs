@@ -23,8 +23,8 @@ pub const TRACK_WIDTH: f32 = HEAT_WIDTH + SCROLLBAR_WIDTH - 1.0;
 /// No pane is wider, and laying out a minified line whole would take long.
 pub const LONGEST_TEXT: usize = 400;
 
-/// Scrolls a list that fills the rest of `ui`. `heat` is where along it the cost lies and how much, both from 0 to 1.
-/// Returns a `Ui` for the rows, and each position in view with its place.
+/// Scrolls a list that fills the rest of `ui`. `heat` is where along it the cost lies and how much,
+/// both from 0 to 1. Returns a `Ui` for the rows, and each position in view with its place.
 pub fn scrolled_rows(
     ui: &mut Ui,
     theme: &Theme,
@@ -43,17 +43,31 @@ pub fn scrolled_rows(
         let top = (track.top() + along * (track.height() - 2.0)).round();
         let color = theme.warning.with_alpha(0.15 + 0.85 * heat.sqrt());
         ui.painter().rect_filled(
-            track.with_max_x(track.left() + HEAT_WIDTH).with_min_y(top).with_max_y(top + 2.0),
+            track
+                .with_max_x(track.left() + HEAT_WIDTH)
+                .with_min_y(top)
+                .with_max_y(top + 2.0),
             0,
             color,
         );
     }
-    let wheel =
-        if ui.rect_contains_pointer(body) { ui.input(|input| input.smooth_scroll_delta.y) } else { 0.0 };
+    let wheel = if ui.rect_contains_pointer(body) {
+        ui.input(|input| input.smooth_scroll_delta.y)
+    } else {
+        0.0
+    };
     let moved = keyboard::rows_to_follow(ui, rows) - f64::from(wheel / ROW);
     let moved = (moved != 0.0).then_some(scroll.top + moved);
-    let name = if list == List::Source { "Scroll the source" } else { "Scroll the instructions" };
-    let scrolled = Scrolled { offset: scroll.top, in_view, total: scroll.total };
+    let name = if list == List::Source {
+        "Scroll the source"
+    } else {
+        "Scroll the instructions"
+    };
+    let scrolled = Scrolled {
+        offset: scroll.top,
+        in_view,
+        total: scroll.total,
+    };
     // The list is filled after the dock, and would lie over the splitter at its edge.
     let mut inside = ui.new_child(UiBuilder::new().id_salt("scrollbar"));
     inside.shrink_clip_rect(body.with_max_x(body.right() - SPLITTER_REACH));
@@ -69,7 +83,9 @@ pub fn scrolled_rows(
     };
     (
         child,
-        (scroll.top as usize..(scroll.top + in_view).ceil().min(scroll.total) as usize).map(place).collect(),
+        (scroll.top as usize..(scroll.top + in_view).ceil().min(scroll.total) as usize)
+            .map(place)
+            .collect(),
     )
 }
 
@@ -78,9 +94,14 @@ pub fn mark_row(ui: &Ui, theme: &Theme, rect: Rect, color: Color, is_strong: boo
     ui.painter().rect_filled(
         rect,
         0,
-        if is_strong { theme.selected(color) } else { color.over(theme.background, 0.1) },
+        if is_strong {
+            theme.selected(color)
+        } else {
+            color.over(theme.background, 0.1)
+        },
     );
-    ui.painter().rect_filled(rect.with_max_x(rect.left() + 3.0), 0, color);
+    ui.painter()
+        .rect_filled(rect.with_max_x(rect.left() + 3.0), 0, color);
 }
 
 /// A line of code in its syntax colours, which fade where it never ran.
@@ -105,11 +126,21 @@ pub fn code_in(
             Word::ScalarRegister | Word::Call => of_token(TokenType::Lds),
             Word::Comment => theme.weak_text,
         };
-        let color =
-            if is_faded { color.over(theme.weak_text, 0.3).over(theme.background, 0.8) } else { color };
+        let color = if is_faded {
+            color.over(theme.weak_text, 0.3).over(theme.background, 0.8)
+        } else {
+            color
+        };
         let shown = text[range.clone()].replace('\t', "    ");
         let right = left + advance * shown.chars().count() as f32;
-        if right + if range.end < text.len() { 2.0 * advance } else { 0.0 } > rect.right() {
+        if right
+            + if range.end < text.len() {
+                2.0 * advance
+            } else {
+                0.0
+            }
+            > rect.right()
+        {
             text_in(
                 ui,
                 rect.with_min_x(left),
@@ -122,7 +153,11 @@ pub fn code_in(
         }
         // Words recur from frame to frame of a scroll, while whole lines would each be shaped anew.
         let galley = ui.painter().layout_no_wrap(shown, CODE, color.into());
-        ui.painter().galley(egui::pos2(left, rect.center().y - galley.size().y / 2.0), galley, color.into());
+        ui.painter().galley(
+            egui::pos2(left, rect.center().y - galley.size().y / 2.0),
+            galley,
+            color.into(),
+        );
         left = right;
     }
 }

@@ -41,7 +41,8 @@ const POINTER_KEYS: &[(&str, &str)] = &[
     ("Begin and end a drag", "Space"),
     ("Stop steering", "Escape"),
 ];
-const BOOKMARK_KEYS: &[(&str, &str)] = &[("Store the view", "Ctrl+0 to 9"), ("Restore it", "0 to 9")];
+const BOOKMARK_KEYS: &[(&str, &str)] =
+    &[("Store the view", "Ctrl+0 to 9"), ("Restore it", "0 to 9")];
 
 const MOUSE_ON_PLOTS: &[(&str, &str)] = &[
     ("Zoom time", "Wheel"),
@@ -57,13 +58,25 @@ pub fn modal(ui: &Ui, dialog: Dialog, content: impl FnOnce(&mut Ui) -> bool) -> 
     let id = Id::unique(("dialog", dialog as u8));
     let screen = ui.ctx().content_rect();
     // Anchored at its top, a dialog stays put while its list changes length.
-    let area = Modal::default_area(id).anchor(Align2::CENTER_TOP, vec2(0.0, (screen.height() * 0.1).round()));
-    let frame = Frame::popup(ui.style()).inner_margin(LARGE).corner_radius(8);
-    let modal = Modal::new(id).area(area).frame(frame).backdrop_color(Color32::from_black_alpha(110));
+    let area = Modal::default_area(id).anchor(
+        Align2::CENTER_TOP,
+        vec2(0.0, (screen.height() * 0.1).round()),
+    );
+    let frame = Frame::popup(ui.style())
+        .inner_margin(LARGE)
+        .corner_radius(8);
+    let modal = Modal::new(id)
+        .area(area)
+        .frame(frame)
+        .backdrop_color(Color32::from_black_alpha(110));
     let shown = modal.show(ui.ctx(), |ui| {
         ui.set_width(
-            if matches!(dialog, Dialog::Shortcuts | Dialog::DerivedCounters) { 680.0_f32 } else { 560.0 }
-                .min(screen.width() - 4.0 * LARGE),
+            if matches!(dialog, Dialog::Shortcuts | Dialog::DerivedCounters) {
+                680.0_f32
+            } else {
+                560.0
+            }
+            .min(screen.width() - 4.0 * LARGE),
         );
         ui.set_max_height(screen.height() * 0.8);
         content(ui)
@@ -87,17 +100,21 @@ pub fn shortcuts(ui: &mut Ui, state: &State) -> bool {
     ui.spacing_mut().item_spacing.x = 2.0 * LARGE;
     ScrollArea::vertical().show(ui, |ui| {
         ui.columns_const(|[left, right]| {
-            keys(left, "Timeline", &[&Action::shows(), Action::VIEW, Action::MOVE]);
+            keys(
+                left,
+                "Timeline",
+                &[&Action::shows(), Action::VIEW, Action::MOVE],
+            );
             keys(left, "Go", &[Action::GO]);
             let mouse = if state.system().is_some() {
                 vec![("Mouse", MOUSE_ON_TRACKS)]
             } else {
                 vec![("Mouse", MOUSE), ("Mouse on a plot", MOUSE_ON_PLOTS)]
             };
-            for (title, gestures) in mouse
-                .into_iter()
-                .chain([("The pointer, after K", POINTER_KEYS), ("Bookmarks", BOOKMARK_KEYS)])
-            {
+            for (title, gestures) in mouse.into_iter().chain([
+                ("The pointer, after K", POINTER_KEYS),
+                ("Bookmarks", BOOKMARK_KEYS),
+            ]) {
                 section_title(right, title);
                 gestures.iter().for_each(|(effect, gesture)| {
                     drop(ListRow::new(theme, effect, gesture).show(right, theme))
@@ -114,18 +131,27 @@ const MOST_FILES_LISTED: usize = 200;
 pub fn warnings(ui: &mut Ui, state: &State, intents: &mut Intents) -> bool {
     ui.heading("Warnings");
     ScrollArea::vertical().show(ui, |ui| {
-        for warning in
-            state.content().map(|content| content.trace()).iter().flat_map(|trace| trace.trace().warnings())
+        for warning in state
+            .content()
+            .map(|content| content.trace())
+            .iter()
+            .flat_map(|trace| trace.trace().warnings())
         {
             section_title(ui, &warning.kind.replace('_', " "));
             ui.add(egui::Label::new(&warning.message).wrap().selectable(true));
         }
-        let left_out = state.system().map_or(&[][..], |document| &document.system.details.header.left_out);
+        let left_out = state
+            .system()
+            .map_or(&[][..], |document| &document.system.details.header.left_out);
         if !left_out.is_empty() {
             section_title(ui, "Files that were left out");
         }
         for file in left_out.iter().take(MOST_FILES_LISTED) {
-            ui.add(egui::Label::new(format!("{} {}.", file.path, file.reason)).wrap().selectable(true));
+            ui.add(
+                egui::Label::new(format!("{} {}.", file.path, file.reason))
+                    .wrap()
+                    .selectable(true),
+            );
         }
         if left_out.len() > MOST_FILES_LISTED {
             ui.weak("`wavelens info` lists all of them.");
@@ -148,11 +174,14 @@ pub fn warnings(ui: &mut Ui, state: &State, intents: &mut Intents) -> bool {
 pub fn show_warning_notices(ui: &mut Ui, state: &State, intents: &mut Intents) {
     let theme = state.settings.theme.theme();
     let trace = state.content().map(|content| content.trace());
-    let text = match trace.as_ref().map_or(&[][..], |trace| trace.trace().warnings()) {
+    let text = match trace
+        .as_ref()
+        .map_or(&[][..], |trace| trace.trace().warnings())
+    {
         [] => None,
-        [only] if only.kind == FAR_TIME.kind => {
-            Some("A few times lie far from the rest, and the view opens without them. Click to see which.")
-        }
+        [only] if only.kind == FAR_TIME.kind => Some(
+            "A few times lie far from the rest, and the view opens without them. Click to see which.",
+        ),
         _ => Some("Parts of this trace were skipped or repaired. Click to see which."),
     };
     if text.is_some_and(|text| notice(ui, theme, text, Sense::click()).clicked()) {

@@ -37,7 +37,11 @@ fn widths(table: &Tabulation) -> Vec<f32> {
             .take(LINES_MEASURED)
             .chain(table.lines.iter().step_by(step))
             .map(|line| heading.unit.readable(&line.cells[column]).chars().count());
-        let letter = if matches!(heading.unit, Unit::Text | Unit::Kernel) { 7.0 } else { 7.3 };
+        let letter = if matches!(heading.unit, Unit::Text | Unit::Kernel) {
+            7.0
+        } else {
+            7.3
+        };
         ((cells.max().unwrap_or(0) + 1) as f32 * letter)
             .max(heading.title.chars().count() as f32 * 6.2 + 12.0)
             .min(WIDEST_TEXT)
@@ -51,83 +55,147 @@ pub fn show(ui: &mut Ui, theme: &Theme, table: &Tabulation, edition: Id, intents
     let mut memory: Memory = ui
         .data(|data| data.get_temp(id))
         .filter(|it: &Memory| it.edition == Some(edition))
-        .unwrap_or_else(|| Memory { edition: Some(edition), widths: widths(table), ..Memory::default() });
+        .unwrap_or_else(|| Memory {
+            edition: Some(edition),
+            widths: widths(table),
+            ..Memory::default()
+        });
     // Texts give way before figures do.
     let room = ui.available_width() - SCROLLBAR_WIDTH - GAP;
     let needed = memory.widths.iter().map(|width| width + GAP).sum::<f32>();
-    let spare =
-        |unit: Unit, width: f32| if unit.is_text() { (width - LEAST_TEXT_WIDTH).max(0.0) } else { 0.0 };
-    let all_spare: f32 =
-        table.shown().zip(&memory.widths).map(|((_, it), &width)| spare(it.unit, width)).sum();
+    let spare = |unit: Unit, width: f32| {
+        if unit.is_text() {
+            (width - LEAST_TEXT_WIDTH).max(0.0)
+        } else {
+            0.0
+        }
+    };
+    let all_spare: f32 = table
+        .shown()
+        .zip(&memory.widths)
+        .map(|((_, it), &width)| spare(it.unit, width))
+        .sum();
     let squeeze = ((needed - room) / all_spare.max(1.0)).clamp(0.0, 1.0);
     let mut right = 0.0;
-    let spans = Vec::from_iter(table.shown().zip(&memory.widths).map(|((column, heading), &width)| {
-        let left = right + GAP;
-        right = (left + width - squeeze * spare(heading.unit, width)).floor();
-        (column, Rangef::new(left, right))
-    }));
+    let spans = Vec::from_iter(table.shown().zip(&memory.widths).map(
+        |((column, heading), &width)| {
+            let left = right + GAP;
+            right = (left + width - squeeze * spare(heading.unit, width)).floor();
+            (column, Rangef::new(left, right))
+        },
+    ));
     ui.spacing_mut().item_spacing.y = 0.0;
-    ScrollArea::horizontal().id_salt(id).auto_shrink(false).show(ui, |ui| {
-        ui.set_width((right + GAP + SCROLLBAR_WIDTH).max(ui.available_width()));
-        let titles = band(ui, ROW);
-        spans.iter().for_each(|&(column, span)| {
-            show_title(ui, theme, table, column, cell_in(titles, span), &mut memory)
-        });
-        ui.painter().hline(titles.x_range(), titles.bottom() - 0.5, (1.0, theme.grid));
-        if table.lines.is_empty() {
-            return drop(ui.indent(id, |ui| hint(ui, "No rows.")));
-        }
-        ScrollArea::vertical().id_salt(edition).auto_shrink(false).min_scrolled_height(ROW).show_rows(
-            ui,
-            ROW,
-            table.lines.len(),
-            |ui, in_view| {
-                for at in in_view
-                    .map(|nth| memory.order.as_ref().map_or(nth, |order| order[nth]))
-                    .collect::<Vec<_>>()
-                {
-                    if show_line(ui, theme, table, &table.lines[at], &spans, memory.chosen == Some(at)) {
-                        memory.chosen = Some(at);
-                        table.lines[at]
-                            .spot
-                            .into_iter()
-                            .for_each(|spot| intents.send(InquiryCommand::GoTo(spot)));
+    ScrollArea::horizontal()
+        .id_salt(id)
+        .auto_shrink(false)
+        .show(ui, |ui| {
+            ui.set_width((right + GAP + SCROLLBAR_WIDTH).max(ui.available_width()));
+            let titles = band(ui, ROW);
+            spans.iter().for_each(|&(column, span)| {
+                show_title(ui, theme, table, column, cell_in(titles, span), &mut memory)
+            });
+            ui.painter()
+                .hline(titles.x_range(), titles.bottom() - 0.5, (1.0, theme.grid));
+            if table.lines.is_empty() {
+                return drop(ui.indent(id, |ui| hint(ui, "No rows.")));
+            }
+            ScrollArea::vertical()
+                .id_salt(edition)
+                .auto_shrink(false)
+                .min_scrolled_height(ROW)
+                .show_rows(ui, ROW, table.lines.len(), |ui, in_view| {
+                    for at in in_view
+                        .map(|nth| memory.order.as_ref().map_or(nth, |order| order[nth]))
+                        .collect::<Vec<_>>()
+                    {
+                        if show_line(
+                            ui,
+                            theme,
+                            table,
+                            &table.lines[at],
+                            &spans,
+                            memory.chosen == Some(at),
+                        ) {
+                            memory.chosen = Some(at);
+                            table.lines[at]
+                                .spot
+                                .into_iter()
+                                .for_each(|spot| intents.send(InquiryCommand::GoTo(spot)));
+                        }
                     }
-                }
-            },
-        );
-    });
+                });
+        });
     ui.data_mut(|data| data.insert_temp(id, memory));
 }
 
 fn cell_in(row: Rect, span: Rangef) -> Rect {
-    row.with_min_x(row.left() + span.min).with_max_x(row.left() + span.max)
+    row.with_min_x(row.left() + span.min)
+        .with_max_x(row.left() + span.max)
 }
 
 fn align_of(unit: Unit) -> Align {
-    if unit.is_text() { Align::Min } else { Align::Max }
+    if unit.is_text() {
+        Align::Min
+    } else {
+        Align::Max
+    }
 }
 
-fn show_title(ui: &Ui, theme: &Theme, table: &Tabulation, column: usize, rect: Rect, memory: &mut Memory) {
+fn show_title(
+    ui: &Ui,
+    theme: &Theme,
+    table: &Tabulation,
+    column: usize,
+    rect: Rect,
+    memory: &mut Memory,
+) {
     let heading = &table.headings[column];
-    let is_reversed = memory.sort.filter(|&(own, _)| own == column).map(|(_, is_reversed)| is_reversed);
-    let response = ui.interact(rect, ui.scope_id().with((table.key, column)), Sense::click());
-    response
-        .widget_info(|| WidgetInfo::labeled(Role::ColumnHeader, true, format!("Sort by {}", heading.title)));
-    let arrow =
-        is_reversed.map_or("", |is_reversed| if is_reversed == heading.unit.is_text() { "↓ " } else { "↑ " });
+    let is_reversed = memory
+        .sort
+        .filter(|&(own, _)| own == column)
+        .map(|(_, is_reversed)| is_reversed);
+    let response = ui.interact(
+        rect,
+        ui.scope_id().with((table.key, column)),
+        Sense::click(),
+    );
+    response.widget_info(|| {
+        WidgetInfo::labeled(
+            Role::ColumnHeader,
+            true,
+            format!("Sort by {}", heading.title),
+        )
+    });
+    let arrow = is_reversed.map_or("", |is_reversed| {
+        if is_reversed == heading.unit.is_text() {
+            "↓ "
+        } else {
+            "↑ "
+        }
+    });
     let color = if is_reversed.is_some() || response.hovered() || response.has_focus() {
         theme.strong_text
     } else {
         theme.weak_text
     };
-    text_in(ui, rect, align_of(heading.unit), format!("{arrow}{}", heading.title), CAPTION, color);
+    text_in(
+        ui,
+        rect,
+        align_of(heading.unit),
+        format!("{arrow}{}", heading.title),
+        CAPTION,
+        color,
+    );
     if response.clicked() {
         // The third click brings the table's own order back.
         memory.sort = (is_reversed != Some(true)).then_some((column, is_reversed.is_some()));
         memory.order = memory.sort.map(|(_, is_reversed)| {
             let order = table.order_by(column).into_iter();
-            if is_reversed { order.rev().collect() } else { order.collect() }
+            if is_reversed {
+                order.rev().collect()
+            } else {
+                order.collect()
+            }
         });
     }
 }
@@ -143,17 +211,22 @@ fn show_line(
 ) -> bool {
     let (id, rect) = ui.allocate_space(vec2(ui.available_width() - SCROLLBAR_WIDTH, ROW));
     let response = keyboard::row(ui, rect, id);
-    let texts = Vec::from_iter(
-        spans
-            .iter()
-            .map(|&(column, _)| clipped(&table.headings[column].unit.readable(&line.cells[column]), 300)),
-    );
+    let texts = Vec::from_iter(spans.iter().map(|&(column, _)| {
+        clipped(
+            &table.headings[column].unit.readable(&line.cells[column]),
+            300,
+        )
+    }));
     response.widget_info(|| WidgetInfo::selected(Role::Row, true, is_chosen, texts.join(" | ")));
     if is_chosen || response.hovered() || response.has_focus() {
         ui.painter().rect_filled(
             rect.shrink2(vec2(MEDIUM / 2.0, 0.0)),
             3,
-            if is_chosen { theme.selected(theme.accent) } else { theme.raised },
+            if is_chosen {
+                theme.selected(theme.accent)
+            } else {
+                theme.raised
+            },
         );
     }
     for (&(column, span), text) in spans.iter().zip(texts) {
@@ -170,23 +243,45 @@ fn show_line(
             cell_in(rect, span),
             align_of(unit),
             text,
-            if matches!(unit, Unit::Text | Unit::Kernel) { BODY } else { CODE },
+            if matches!(unit, Unit::Text | Unit::Kernel) {
+                BODY
+            } else {
+                CODE
+            },
             color,
         );
     }
     keyboard::context_menu(&response, |ui| {
-        for (text, lines) in [("Copy this row", std::slice::from_ref(line)), ("Copy all rows", &table.lines)]
-        {
+        for (text, lines) in [
+            ("Copy this row", std::slice::from_ref(line)),
+            ("Copy all rows", &table.lines),
+        ] {
             if ui.button(text).clicked() {
                 let keys = Vec::from_iter(table.headings.iter().map(|it| it.key.as_str()));
-                let copied =
-                    crate::write::table::csv(&keys, lines.iter().map(|line| line.cells.clone()), b'\t');
-                ui.ctx().copy_text(String::from_utf8_lossy(&copied.unwrap_or_default()).into_owned());
+                let copied = crate::write::table::csv(
+                    &keys,
+                    lines.iter().map(|line| line.cells.clone()),
+                    b'\t',
+                );
+                ui.ctx()
+                    .copy_text(String::from_utf8_lossy(&copied.unwrap_or_default()).into_owned());
             }
         }
     });
-    let long =
-        Vec::from_iter(line.cells.iter().filter_map(|cell| cell.as_str()).filter(|text| text.len() > 30));
-    let whole = |ui: &mut Ui| long.iter().for_each(|text| drop(ui.label(clipped(text, 800))));
-    if long.is_empty() { response } else { response.on_hover_ui_at_pointer(whole) }.clicked()
+    let long = Vec::from_iter(
+        line.cells
+            .iter()
+            .filter_map(|cell| cell.as_str())
+            .filter(|text| text.len() > 30),
+    );
+    let whole = |ui: &mut Ui| {
+        long.iter()
+            .for_each(|text| drop(ui.label(clipped(text, 800))))
+    };
+    if long.is_empty() {
+        response
+    } else {
+        response.on_hover_ui_at_pointer(whole)
+    }
+    .clicked()
 }

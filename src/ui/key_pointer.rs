@@ -20,8 +20,9 @@ pub fn start(context: &Context, near: Pos2) {
 }
 
 pub fn show(ui: &Ui, theme: &Theme) {
-    let Some((Some(position), is_holding)) =
-        ui.ctx().with_plugin(|it: &mut KeyPointer| (it.position, it.is_holding))
+    let Some((Some(position), is_holding)) = ui
+        .ctx()
+        .with_plugin(|it: &mut KeyPointer| (it.position, it.is_holding))
     else {
         return;
     };
@@ -35,9 +36,19 @@ pub fn show(ui: &Ui, theme: &Theme) {
 
 impl KeyPointer {
     /// What a mouse would have sent in place of this key, if it is one that steers.
-    fn events_for(&mut self, context: &Context, key: Key, modifiers: Modifiers) -> Option<Vec<Event>> {
+    fn events_for(
+        &mut self,
+        context: &Context,
+        key: Key,
+        modifiers: Modifiers,
+    ) -> Option<Vec<Event>> {
         let pos = self.position?;
-        let button = |button, pressed| Event::PointerButton { pos, button, pressed, modifiers };
+        let button = |button, pressed| Event::PointerButton {
+            pos,
+            button,
+            pressed,
+            modifiers,
+        };
         let click = |which| Some(vec![button(which, true), button(which, false)]);
         let direction = match key {
             Key::ArrowLeft => Vec2::LEFT,
@@ -51,7 +62,9 @@ impl KeyPointer {
                 return Some(vec![button(PointerButton::Primary, self.is_holding)]);
             }
             Key::Escape => {
-                let release = self.is_holding.then(|| button(PointerButton::Primary, false));
+                let release = self
+                    .is_holding
+                    .then(|| button(PointerButton::Primary, false));
                 *self = Self::default();
                 return Some(release.into_iter().chain([Event::PointerGone]).collect());
             }
@@ -74,9 +87,14 @@ impl egui::Plugin for KeyPointer {
             return;
         }
         let translate = |event: Event| match event {
-            Event::Key { key, pressed: true, modifiers, .. } => {
-                self.events_for(context, key, modifiers).unwrap_or_else(|| vec![event])
-            }
+            Event::Key {
+                key,
+                pressed: true,
+                modifiers,
+                ..
+            } => self
+                .events_for(context, key, modifiers)
+                .unwrap_or_else(|| vec![event]),
             // The mouse takes over.
             Event::PointerMoved(_) => {
                 self.position.take_if(|_| !self.is_holding);
@@ -84,6 +102,9 @@ impl egui::Plugin for KeyPointer {
             }
             _ => vec![event],
         };
-        input.events = std::mem::take(&mut input.events).into_iter().flat_map(translate).collect();
+        input.events = std::mem::take(&mut input.events)
+            .into_iter()
+            .flat_map(translate)
+            .collect();
     }
 }

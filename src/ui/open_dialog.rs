@@ -1,4 +1,5 @@
-//! The path box, and the dialog around it. Both work where the system has no file dialog, as over SSH.
+//! The path box, and the dialog around it. Both work where the system has no file dialog, as over
+//! SSH.
 
 use std::path::{MAIN_SEPARATOR, Path, PathBuf, is_separator};
 
@@ -13,35 +14,54 @@ use crate::state::{Command, Request, State};
 /// A trace's own folder can hold a million files, and this runs on the window's thread.
 const ENTRIES_READ: usize = 5000;
 const FOLDERS_SHOWN: usize = 200;
-const TRACE_EXTENSIONS: [&str; 9] = ["db", "rpd", "rpv", "yaml", "csv", "json", "gz", "pftrace", "proto"];
+const TRACE_EXTENSIONS: [&str; 9] = [
+    "db", "rpd", "rpv", "yaml", "csv", "json", "gz", "pftrace", "proto",
+];
 
 #[derive(Default)]
 pub struct PathBox {
     text: String,
-    /// The folders and traces that the text could go on with, and the text for which they were listed.
+    /// The folders and traces that the text could go on with, and the text for which they were
+    /// listed.
     completions: Option<(String, Vec<String>)>,
     wants_cursor_at_end: bool,
 }
 
 impl PathBox {
     /// Says whether something was opened.
-    pub fn show(&mut self, ui: &mut Ui, state: &State, takes_focus: bool, intents: &mut Intents) -> bool {
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        state: &State,
+        takes_focus: bool,
+        intents: &mut Intents,
+    ) -> bool {
         let line = vec2(ui.available_width(), 28.0);
         let shown = ui.allocate_ui_with_layout(line, Layout::right_to_left(Align::Center), |ui| {
             ui.spacing_mut().button_padding = vec2(12.0, 6.0);
             let browse = [("Folder…", true), ("File…", false)].map(|(text, is_folder)| {
-                ui.button(text).on_hover_text("Choose in the system's dialog").clicked().then_some(is_folder)
+                ui.button(text)
+                    .on_hover_text("Choose in the system's dialog")
+                    .clicked()
+                    .then_some(is_folder)
             });
             let clicked = ui.button("Open").clicked();
-            let edit =
-                TextEdit::singleline(&mut self.text).hint_text("Path of a trace, a project or a folder");
-            let mut edit = edit.desired_width(f32::INFINITY).margin(vec2(MEDIUM, 6.0)).show(ui);
-            edit.response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::TextInput, true, "Path"));
-            let entered = edit.response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+            let edit = TextEdit::singleline(&mut self.text)
+                .hint_text("Path of a trace, a project or a folder");
+            let mut edit = edit
+                .desired_width(f32::INFINITY)
+                .margin(vec2(MEDIUM, 6.0))
+                .show(ui);
+            edit.response
+                .widget_info(|| egui::WidgetInfo::labeled(egui::Role::TextInput, true, "Path"));
+            let entered =
+                edit.response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
             if std::mem::take(&mut self.wants_cursor_at_end) {
                 edit.state
                     .cursor
-                    .set_char_range(Some(CCursorRange::one(CCursor::new(self.text.chars().count()))));
+                    .set_char_range(Some(CCursorRange::one(CCursor::new(
+                        self.text.chars().count(),
+                    ))));
                 edit.state.store(ui.ctx(), edit.response.id);
             }
             if takes_focus && !entered && ui.memory(|memory| memory.focused().is_none()) {
@@ -70,18 +90,27 @@ impl PathBox {
         ui.heading("Open a trace");
         ui.add_space(SMALL);
         let opened = self.show(ui, state, true, intents);
-        let (_, folders) = match self.completions.take().filter(|(text, _)| *text == self.text) {
+        let (_, folders) = match self
+            .completions
+            .take()
+            .filter(|(text, _)| *text == self.text)
+        {
             Some(current) => self.completions.insert(current),
-            None => self.completions.insert((self.text.clone(), completions(&self.text))),
+            None => self
+                .completions
+                .insert((self.text.clone(), completions(&self.text))),
         };
         if !folders.is_empty() {
             section_title(ui, "Folders and traces");
         }
         ScrollArea::vertical().max_height(220.0).show(ui, |ui| {
             for folder in folders.iter() {
-                if (ListRow { is_clickable: true, ..ListRow::new(theme, folder, "") })
-                    .show(ui, theme)
-                    .clicked()
+                if (ListRow {
+                    is_clickable: true,
+                    ..ListRow::new(theme, folder, "")
+                })
+                .show(ui, theme)
+                .clicked()
                 {
                     self.text = format!("{}{folder}", split(&self.text).0);
                     if path_of(&self.text).is_dir() {
@@ -105,13 +134,19 @@ pub fn show_recent(ui: &mut Ui, state: &State, intents: &mut Intents) -> bool {
     }
     let mut opened = false;
     for path in &state.settings.recent {
-        let mut names = Path::new(path).iter().rev().map(|name| name.to_string_lossy());
+        let mut names = Path::new(path)
+            .iter()
+            .rev()
+            .map(|name| name.to_string_lossy());
         let name = names.next().unwrap_or_default();
         let parent = names.next().unwrap_or_default();
-        if (ListRow { is_clickable: true, ..ListRow::new(theme, &name, &parent) })
-            .show(ui, theme)
-            .on_hover_text(path)
-            .clicked()
+        if (ListRow {
+            is_clickable: true,
+            ..ListRow::new(theme, &name, &parent)
+        })
+        .show(ui, theme)
+        .on_hover_text(path)
+        .clicked()
         {
             intents.send(Command::Open(Request::Path(path.into())));
             opened = true;
@@ -136,16 +171,24 @@ fn split(text: &str) -> (&str, &str) {
 
 fn completions(text: &str) -> Vec<String> {
     let (folder, beginning) = split(text);
-    let entries = std::fs::read_dir(Path::new(".").join(path_of(folder))).into_iter().flatten().flatten();
-    let is_trace =
-        |path: PathBuf| path.extension().is_some_and(|own| TRACE_EXTENSIONS.iter().any(|it| own == *it));
-    let folders = entries
-        .take(ENTRIES_READ)
-        .filter(|entry| entry.file_type().is_ok_and(|kind| !kind.is_file()) || is_trace(entry.path()));
-    let is_offered =
-        |name: &String| name.starts_with(beginning) && name.starts_with('.') == beginning.starts_with('.');
-    let mut names: Vec<_> =
-        folders.filter_map(|entry| entry.file_name().into_string().ok()).filter(is_offered).collect();
+    let entries = std::fs::read_dir(Path::new(".").join(path_of(folder)))
+        .into_iter()
+        .flatten()
+        .flatten();
+    let is_trace = |path: PathBuf| {
+        path.extension()
+            .is_some_and(|own| TRACE_EXTENSIONS.iter().any(|it| own == *it))
+    };
+    let folders = entries.take(ENTRIES_READ).filter(|entry| {
+        entry.file_type().is_ok_and(|kind| !kind.is_file()) || is_trace(entry.path())
+    });
+    let is_offered = |name: &String| {
+        name.starts_with(beginning) && name.starts_with('.') == beginning.starts_with('.')
+    };
+    let mut names: Vec<_> = folders
+        .filter_map(|entry| entry.file_name().into_string().ok())
+        .filter(is_offered)
+        .collect();
     names.sort();
     names.truncate(FOLDERS_SHOWN);
     names

@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use egui::{Align, Label, Layout, ProgressBar, Rect, RichText, Stroke, StrokeKind, Ui, UiBuilder, pos2};
+use egui::{
+    Align, Label, Layout, ProgressBar, Rect, RichText, Stroke, StrokeKind, Ui, UiBuilder, pos2,
+};
 
 use super::actions::{Action, Intents};
 use super::open_dialog::{PathBox, show_recent};
@@ -27,9 +29,18 @@ pub const NO_DEBUG_INFORMATION: &str = "The kernel was built without debug infor
 fn page(ui: &mut Ui, content: impl FnOnce(&mut Ui)) {
     let room = ui.available_rect_before_wrap();
     let width = PAGE_WIDTH.min(room.width() - 2.0 * LARGE).max(1.0);
-    let corner = pos2(room.center().x - width / 2.0, room.top() + room.height() * 0.2).round();
+    let corner = pos2(
+        room.center().x - width / 2.0,
+        room.top() + room.height() * 0.2,
+    )
+    .round();
     let column = Rect::from_min_max(corner, pos2(corner.x + width, room.bottom()));
-    ui.scope_builder(UiBuilder::new().max_rect(column).layout(Layout::top_down(Align::Min)), content);
+    ui.scope_builder(
+        UiBuilder::new()
+            .max_rect(column)
+            .layout(Layout::top_down(Align::Min)),
+        content,
+    );
 }
 
 pub fn show_without_trace(
@@ -41,11 +52,19 @@ pub fn show_without_trace(
 ) {
     page(ui, |ui| {
         if let Some((tab, progress)) = state.tab().and_then(|tab| Some((tab, tab.progress()?))) {
-            return loading(ui, state.settings.theme.theme(), &tab.title, progress, intents);
+            return loading(
+                ui,
+                state.settings.theme.theme(),
+                &tab.title,
+                progress,
+                intents,
+            );
         }
         match state.tab().and_then(|tab| tab.failure.as_ref()) {
             Some(failure) => {
-                ui.heading(RichText::new("This could not be opened").color(ui.visuals().error_fg_color));
+                ui.heading(
+                    RichText::new("This could not be opened").color(ui.visuals().error_fg_color),
+                );
                 ui.add(Label::new(failure).wrap().selectable(true));
                 if state.tab().is_some_and(|tab| tab.orphan.is_some())
                     && ui.button("Locate the trace…").clicked()
@@ -69,9 +88,12 @@ pub fn show_without_trace(
             ("A GEMM on four shader engines", Action::OpenDemo),
             ("A training run on four GPUs", Action::OpenTrainingDemo),
         ] {
-            if (ListRow { is_clickable: true, ..ListRow::new(theme, name, "synthetic") })
-                .show(ui, theme)
-                .clicked()
+            if (ListRow {
+                is_clickable: true,
+                ..ListRow::new(theme, name, "synthetic")
+            })
+            .show(ui, theme)
+            .clicked()
             {
                 action.perform(state, 0.5, intents);
             }
@@ -84,10 +106,18 @@ fn loading(ui: &mut Ui, theme: &Theme, title: &str, progress: &Progress, intents
     ui.add_space(MEDIUM);
     ui.scope(|ui| {
         ui.visuals_mut().extreme_bg_color = theme.hovered.into();
-        ui.add(ProgressBar::new(progress.fraction()).desired_height(6.0).fill(theme.accent.into()));
+        ui.add(
+            ProgressBar::new(progress.fraction())
+                .desired_height(6.0)
+                .fill(theme.accent.into()),
+        );
     });
-    ListRow::new(theme, progress.stage().label(), &format!("{:.0}%", 100.0 * progress.fraction()))
-        .show(ui, theme);
+    ListRow::new(
+        theme,
+        progress.stage().label(),
+        &format!("{:.0}%", 100.0 * progress.fraction()),
+    )
+    .show(ui, theme);
     ui.add_space(MEDIUM);
     if ui.button("Cancel").clicked() {
         intents.send(Command::CancelLoading);
@@ -100,10 +130,14 @@ pub fn show_empty_view(ui: &mut Ui, document: &Document, view: ViewKind) {
     let details = &document.thread.details;
     let (title, explanation) = match view {
         ViewKind::Counters => ("No counters", HOW_TO_RECORD_COUNTERS),
-        ViewKind::Global | ViewKind::Occupancy | ViewKind::Dispatches if details.listed_waves > 0 => (
-            "No occupancy",
-            "This view shows occupancy.json, which is missing from the folder or holds no waves.",
-        ),
+        ViewKind::Global | ViewKind::Occupancy | ViewKind::Dispatches
+            if details.listed_waves > 0 =>
+        {
+            (
+                "No occupancy",
+                "This view shows occupancy.json, which is missing from the folder or holds no waves.",
+            )
+        }
         _ if details.listed_waves > 0 => (
             "No traced waves",
             "None of the wave files could be read, or they hold no tokens. The warnings say why.",
@@ -122,14 +156,20 @@ pub fn explain(ui: &mut Ui, title: &str, explanation: &str) {
     page(ui, |ui| {
         ui.spacing_mut().item_spacing.y = MEDIUM;
         ui.heading(title);
-        ui.add(Label::new(RichText::new(explanation).weak()).wrap().selectable(true));
+        ui.add(
+            Label::new(RichText::new(explanation).weak())
+                .wrap()
+                .selectable(true),
+        );
     });
 }
 
 pub fn show_drop_hint(ui: &Ui, theme: &Theme) {
     if ui.input(|input| !input.raw.hovered_files.is_empty()) {
-        let painter =
-            ui.ctx().layer_painter(egui::LayerId::new(egui::Order::Foreground, egui::Id::unique("drop")));
+        let painter = ui.ctx().layer_painter(egui::LayerId::new(
+            egui::Order::Foreground,
+            egui::Id::unique("drop"),
+        ));
         let rect = ui.ctx().content_rect().shrink(MEDIUM);
         painter.rect(
             rect,

@@ -27,23 +27,36 @@ impl Palette {
         edit.request_focus();
         let query = self.query.to_lowercase();
         let is_match = |action: &Action| {
-            query.split_whitespace().all(|word| action.name().to_lowercase().contains(word))
+            query
+                .split_whitespace()
+                .all(|word| action.name().to_lowercase().contains(word))
         };
-        let matches: Vec<Action> =
-            Action::all().filter(|action| action.applies(state)).filter(is_match).collect();
+        let matches: Vec<Action> = Action::all()
+            .filter(|action| action.applies(state))
+            .filter(is_match)
+            .collect();
         let before = if edit.changed() { 0 } else { self.chosen };
-        self.chosen = (before + down).saturating_sub(up).min(matches.len().saturating_sub(1));
+        self.chosen = (before + down)
+            .saturating_sub(up)
+            .min(matches.len().saturating_sub(1));
 
         ui.add_space(SMALL);
         let mut picked = matches.get(self.chosen).copied().filter(|_| enter > 0);
-        for (index, &action) in
-            matches.iter().enumerate().skip((self.chosen + 1).saturating_sub(LISTED)).take(LISTED)
+        for (index, &action) in matches
+            .iter()
+            .enumerate()
+            .skip((self.chosen + 1).saturating_sub(LISTED))
+            .take(LISTED)
         {
             let fill = (index == self.chosen).then(|| theme.selected(theme.accent));
             let shortcut = action.shortcut_text(ui.ctx());
-            if (ListRow { fill, is_clickable: true, ..ListRow::new(theme, &action.name(), &shortcut) })
-                .show(ui, theme)
-                .clicked()
+            if (ListRow {
+                fill,
+                is_clickable: true,
+                ..ListRow::new(theme, &action.name(), &shortcut)
+            })
+            .show(ui, theme)
+            .clicked()
             {
                 picked = Some(action);
             }
@@ -51,6 +64,8 @@ impl Palette {
         if matches.is_empty() {
             ui.weak("No command has these words in its name.");
         }
-        picked.inspect(|action| action.perform(state, 0.5, intents)).is_some()
+        picked
+            .inspect(|action| action.perform(state, 0.5, intents))
+            .is_some()
     }
 }

@@ -43,7 +43,10 @@ pub struct Placement {
 impl Layout {
     /// That of the view with the focus, or else the first.
     pub fn focused(&self, document: &Document) -> Option<&Placement> {
-        self.views.iter().find(|placement| placement.view == document.view).or(self.views.first())
+        self.views
+            .iter()
+            .find(|placement| placement.view == document.view)
+            .or(self.views.first())
     }
 
     /// That of the view over time that has the focus.
@@ -53,23 +56,33 @@ impl Layout {
                 .focused(document)
                 .filter(|it| it.view.axis().is_some())
                 .map(|it| it.sheet(state, document)),
-            Content::System(document) => self.system.as_ref().map(|it| it.sheet(state, document, it.body)),
+            Content::System(document) => self
+                .system
+                .as_ref()
+                .map(|it| it.sheet(state, document, it.body)),
         }
     }
 
     /// What the views of rows will read when their zoom reaches its next level.
     pub fn stretches_ahead(&self, state: &State) -> Vec<Stretch> {
         let ahead = |scene: &Scene<'_>| {
-            scene.scale_of_next_level().map(|it| scene.stretches_at(it)).unwrap_or_default()
+            scene
+                .scale_of_next_level()
+                .map(|it| scene.stretches_at(it))
+                .unwrap_or_default()
         };
         match state.content() {
             Some(Content::Thread(document)) => {
                 let with_rows = self.views.iter().filter(|it| it.view.has_rows());
-                with_rows.flat_map(|it| ahead(&it.scene(state, document))).collect()
+                with_rows
+                    .flat_map(|it| ahead(&it.scene(state, document)))
+                    .collect()
             }
-            Some(Content::System(document)) => {
-                self.system.iter().flat_map(|it| ahead(&it.scene(state, document).scene)).collect()
-            }
+            Some(Content::System(document)) => self
+                .system
+                .iter()
+                .flat_map(|it| ahead(&it.scene(state, document).scene))
+                .collect(),
             None => Vec::new(),
         }
     }
@@ -78,13 +91,20 @@ impl Layout {
     pub(super) fn grounds(&self, state: &State) -> Vec<Ground> {
         let Some(document) = state.document() else {
             return Vec::from_iter(
-                self.system.as_ref().zip(state.system()).map(|(it, document)| it.ground(state, document)),
+                self.system
+                    .as_ref()
+                    .zip(state.system())
+                    .map(|(it, document)| it.ground(state, document)),
             );
         };
         let ground = |placement: &Placement| {
             let view = placement.view;
             let top = placement.body.top();
-            let rows = document.timeline_of(view).rows.in_view().filter(|_| view.has_rows());
+            let rows = document
+                .timeline_of(view)
+                .rows
+                .in_view()
+                .filter(|_| view.has_rows());
             let rows = rows.map(|row| {
                 (
                     row_key(&document.thread.trace, row.node),
@@ -98,12 +118,18 @@ impl Layout {
                 rows: rows.collect(),
             }
         };
-        let mut grounds = Vec::from_iter(self.views.iter().filter(|it| it.view.axis().is_some()).map(ground));
+        let mut grounds = Vec::from_iter(
+            self.views
+                .iter()
+                .filter(|it| it.view.axis().is_some())
+                .map(ground),
+        );
         grounds.sort_by_key(|ground| ground.view != Some(document.view));
         grounds
     }
 
-    /// Returns the number of quads. It calls `meanwhile` whenever this thread would wait for the pool.
+    /// Returns the number of quads. It calls `meanwhile` whenever this thread would wait for the
+    /// pool.
     pub(super) fn paint(&self, ui: &Ui, state: &State, meanwhile: &mut dyn FnMut()) -> usize {
         // A command of this frame may have switched to another view, which the next frame lays out.
         let is_laid_out = |document: &&Document| {
@@ -111,23 +137,41 @@ impl Layout {
                 document.timeline_of(it.view).rows.view_height() == f64::from(it.body.height())
             };
             document.stack.views().eq(self.stack.views())
-                && self.views.iter().filter(|it| it.view.has_rows()).all(has_its_height)
+                && self
+                    .views
+                    .iter()
+                    .filter(|it| it.view.has_rows())
+                    .all(has_its_height)
         };
         let Some(document) = state.document().filter(is_laid_out) else {
             ui.ctx().request_discard("the view changed");
             return 0;
         };
-        let counted =
-            if document.density_counts_waves(document.stack.strip_axis()) { "Wave starts" } else { "Tokens" };
-        let sheet = self.strip.as_ref().map(|strip| strip.sheet(state, document));
+        let counted = if document.density_counts_waves(document.stack.strip_axis()) {
+            "Wave starts"
+        } else {
+            "Tokens"
+        };
+        let sheet = self
+            .strip
+            .as_ref()
+            .map(|strip| strip.sheet(state, document));
         let mut density = None;
         let quads: usize = rayon::in_place_scope(|scope| {
             scope.spawn(|_| density = sheet.map(|sheet| DensityStrip::new(sheet).draw(counted)));
-            self.views.iter().map(|placement| placement.paint(ui, state, document, meanwhile)).sum()
+            self.views
+                .iter()
+                .map(|placement| placement.paint(ui, state, document, meanwhile))
+                .sum()
         });
         quads
             + self.strip.as_ref().zip(density).map_or(0, |(strip, list)| {
-                add_canvas(&strip.painter, CanvasId("density", 0), strip.body.expand2(vec2(SMALL, 0.0)), list)
+                add_canvas(
+                    &strip.painter,
+                    CanvasId("density", 0),
+                    strip.body.expand2(vec2(SMALL, 0.0)),
+                    list,
+                )
             })
     }
 }
@@ -137,18 +181,40 @@ impl Placement {
         let pixels_per_point = ui.pixels_per_point();
         let painter = ui.painter().clone();
         let ruler = body.with_max_y(body.top());
-        Self { view, ruler, body, canvas: body, pixels_per_point, hover: None, area_chosen: None, painter }
+        Self {
+            view,
+            ruler,
+            body,
+            canvas: body,
+            pixels_per_point,
+            hover: None,
+            area_chosen: None,
+            painter,
+        }
     }
 
     /// `None` if that leaves less than `smallest` either way.
-    pub(super) fn place_canvas(self, state: &State, document: &Document, smallest: f32) -> Option<Self> {
-        let canvas = self.body.with_min_x(self.body.left() + self.sheet(state, document).gutter);
+    pub(super) fn place_canvas(
+        self,
+        state: &State,
+        document: &Document,
+        smallest: f32,
+    ) -> Option<Self> {
+        let canvas = self
+            .body
+            .with_min_x(self.body.left() + self.sheet(state, document).gutter);
         (canvas.size().min_elem() >= smallest).then_some(Self { canvas, ..self })
     }
 
     pub fn sheet<'a>(&self, state: &State, document: &'a Document) -> Sheet<'a> {
         let area = px_from_points(self.body, self.pixels_per_point);
-        Sheet::of(document, self.view, state.settings.theme.theme(), area, self.pixels_per_point)
+        Sheet::of(
+            document,
+            self.view,
+            state.settings.theme.theme(),
+            area,
+            self.pixels_per_point,
+        )
     }
 
     pub fn scene<'a>(&self, state: &State, document: &'a Document) -> Scene<'a> {
@@ -172,13 +238,20 @@ impl Placement {
         zoom_anchor(ui, self.canvas.with_min_y(self.ruler.top()))
     }
 
-    fn paint(&self, ui: &Ui, state: &State, document: &Document, meanwhile: &mut dyn FnMut()) -> usize {
+    fn paint(
+        &self,
+        ui: &Ui,
+        state: &State,
+        document: &Document,
+        meanwhile: &mut dyn FnMut(),
+    ) -> usize {
         let sheet = self.sheet(state, document);
         let pointer = self.hover.map(|it| px_of(it, self.pixels_per_point));
         let theme = sheet.theme;
         let mut body = DrawList::default();
-        let card =
-            |content: &dyn Fn(&mut Ui)| show_at_pointer(ui, ui.scope_id().with(("pick", self.view)), content);
+        let card = |content: &dyn Fn(&mut Ui)| {
+            show_at_pointer(ui, ui.scope_id().with(("pick", self.view)), content)
+        };
         // In a view over time, this thread does the tooltip while the pool works on the picture.
         if self.view.has_rows() {
             let scene = self.scene(state, document);
@@ -192,8 +265,9 @@ impl Placement {
         } else if let Some(scene) = PlotScene::of(document, self.view, sheet) {
             rayon::in_place_scope(|scope| {
                 scope.spawn(|_| body = scene.draw());
-                if let Some(readout) =
-                    pointer.filter(|&it| sheet.canvas().contains(it)).map(|[x, _]| scene.read_out(x))
+                if let Some(readout) = pointer
+                    .filter(|&it| sheet.canvas().contains(it))
+                    .map(|[x, _]| scene.read_out(x))
                 {
                     card(&|ui| chart_tooltips::readout(ui, &sheet, &readout));
                 }
@@ -202,21 +276,34 @@ impl Placement {
         } else if self.view == ViewKind::Hotspot {
             let scene = self.hotspot(state, document);
             let hovered = pointer.and_then(|pointer| scene.pick(pointer));
-            hovered
-                .into_iter()
-                .for_each(|bin| card(&|ui| chart_tooltips::bin(ui, theme, document, &document.bins[bin])));
+            hovered.into_iter().for_each(|bin| {
+                card(&|ui| chart_tooltips::bin(ui, theme, document, &document.bins[bin]))
+            });
             body = scene.draw(hovered);
-        } else if let Some(scene) = self.flame(state, document).filter(|_| self.view == ViewKind::Flame) {
+        } else if let Some(scene) = self
+            .flame(state, document)
+            .filter(|_| self.view == ViewKind::Flame)
+        {
             let hovered = pointer.and_then(|pointer| scene.pick(pointer));
-            hovered
-                .into_iter()
-                .for_each(|frame| card(&|ui| chart_tooltips::frame(ui, theme, document, scene.flame, frame)));
+            hovered.into_iter().for_each(|frame| {
+                card(&|ui| chart_tooltips::frame(ui, theme, document, scene.flame, frame))
+            });
             body = scene.draw(hovered);
         }
-        let mut quads = add_canvas(&self.painter, CanvasId("view", self.view as usize), self.body, body);
+        let mut quads = add_canvas(
+            &self.painter,
+            CanvasId("view", self.view as usize),
+            self.body,
+            body,
+        );
         if self.ruler.height() > 0.0 {
             let ruler = sheet.draw_ruler(px_from_points(self.ruler, self.pixels_per_point));
-            quads += add_canvas(&self.painter, CanvasId("ruler", self.view as usize), self.ruler, ruler);
+            quads += add_canvas(
+                &self.painter,
+                CanvasId("ruler", self.view as usize),
+                self.ruler,
+                ruler,
+            );
         }
         if let Some(area) = self.area_chosen {
             self.painter.rect(
@@ -226,10 +313,15 @@ impl Placement {
                 Stroke::new(1.0, theme.accent),
                 StrokeKind::Inside,
             );
-        } else if let Some(pointer) =
-            self.hover.filter(|&it| self.view.plot_index().is_some() && self.canvas.contains(it))
+        } else if let Some(pointer) = self
+            .hover
+            .filter(|&it| self.view.plot_index().is_some() && self.canvas.contains(it))
         {
-            self.painter.vline(pointer.x.floor() + 0.5, self.canvas.y_range(), (1.0, theme.weak_text));
+            self.painter.vline(
+                pointer.x.floor() + 0.5,
+                self.canvas.y_range(),
+                (1.0, theme.weak_text),
+            );
         }
         quads
     }
@@ -237,6 +329,11 @@ impl Placement {
 
 /// Where a zoom holds still: at the pointer, or else in the middle.
 pub(super) fn zoom_anchor(ui: &Ui, canvas: Rect) -> f64 {
-    let pointer = ui.ctx().pointer_hover_pos().filter(|&pointer| canvas.contains(pointer));
-    pointer.map_or(0.5, |pointer| f64::from((pointer.x - canvas.left()) / canvas.width()))
+    let pointer = ui
+        .ctx()
+        .pointer_hover_pos()
+        .filter(|&pointer| canvas.contains(pointer));
+    pointer.map_or(0.5, |pointer| {
+        f64::from((pointer.x - canvas.left()) / canvas.width())
+    })
 }

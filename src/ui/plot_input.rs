@@ -7,7 +7,9 @@ use super::canvas::px_of;
 use super::placement::Placement;
 use super::timeline_input::{grip, interact, resting_pointer};
 use crate::analysis::thread::flame::FrameKind;
-use crate::state::thread::{AxisKind, Document, SelectionCommand, ValueRange, ViewKind, ViewOptions};
+use crate::state::thread::{
+    AxisKind, Document, SelectionCommand, ValueRange, ViewKind, ViewOptions,
+};
 use crate::state::{State, TimelineCommand};
 use crate::trace::Span;
 use crate::view::PlotScene;
@@ -33,40 +35,71 @@ pub fn read_plot(
         return (None, None);
     };
     let response = interact(ui, placement.body.union(placement.ruler), "Plot");
-    let time_at =
-        |position: Pos2| scene.sheet.scale().nearest_tick(canvas.x_range().clamp(position.x) * scale);
+    let time_at = |position: Pos2| {
+        scene
+            .sheet
+            .scale()
+            .nearest_tick(canvas.x_range().clamp(position.x) * scale)
+    };
     // How high a point lies in the band that `origin` is in, from 0 to 1.
     let height = |origin: Pos2, position: Pos2| {
-        scene
-            .band_near(origin.y * scale)
-            .map_or(0.5, |band| f64::from((band.bottom - position.y * scale) / band.height().max(1.0)))
+        scene.band_near(origin.y * scale).map_or(0.5, |band| {
+            f64::from((band.bottom - position.y * scale) / band.height().max(1.0))
+        })
     };
     let mut values = scene.values;
     let mut area = None;
 
-    if let Some(pointer) = ui.ctx().pointer_hover_pos().filter(|_| response.contains_pointer()) {
-        let (scroll, pinch, is_of_values) =
-            ui.input(|it| (it.smooth_scroll_delta, it.zoom_delta(), it.modifiers.command));
+    if let Some(pointer) = ui
+        .ctx()
+        .pointer_hover_pos()
+        .filter(|_| response.contains_pointer())
+    {
+        let (scroll, pinch, is_of_values) = ui.input(|it| {
+            (
+                it.smooth_scroll_delta,
+                it.zoom_delta(),
+                it.modifiers.command,
+            )
+        });
         let factor = f64::from((scroll.y / ZOOM_POINTS).exp2() * pinch);
         if factor != 1.0 && is_of_values {
             values = values.zoomed(height(pointer, pointer).clamp(0.0, 1.0), factor);
         } else if factor != 1.0 {
-            intents.send_to(view, TimelineCommand::Zoom { anchor: placement.zoom_anchor(ui), factor });
+            intents.send_to(
+                view,
+                TimelineCommand::Zoom {
+                    anchor: placement.zoom_anchor(ui),
+                    factor,
+                },
+            );
         }
         if scroll.x != 0.0 {
-            intents.send_to(view, TimelineCommand::Pan(f64::from(-scroll.x / canvas.width())));
+            intents.send_to(
+                view,
+                TimelineCommand::Pan(f64::from(-scroll.x / canvas.width())),
+            );
         }
     }
-    let start = |origin: Pos2| (origin, origin, ui.input(|input| input.pointer.primary_down()));
+    let start = |origin: Pos2| {
+        (
+            origin,
+            origin,
+            ui.input(|input| input.pointer.primary_down()),
+        )
+    };
     if let Some(((origin, previous, chooses), pointer)) = grip(&response, start) {
         let covered = Rect::from_two_pos(origin, pointer).intersect(canvas);
         if !chooses {
             ui.ctx().set_cursor_icon(CursorIcon::Grabbing);
-            intents
-                .send_to(view, TimelineCommand::Drag(f64::from((previous.x - pointer.x) / canvas.width())));
+            intents.send_to(
+                view,
+                TimelineCommand::Drag(f64::from((previous.x - pointer.x) / canvas.width())),
+            );
             let lowered = height(origin, previous) - height(origin, pointer);
             values = values.part(lowered, 1.0 + lowered);
-            ui.ctx().data_mut(|data| data.insert_temp(response.id, Some((origin, pointer, chooses))));
+            ui.ctx()
+                .data_mut(|data| data.insert_temp(response.id, Some((origin, pointer, chooses))));
         } else if response.dragged() {
             area = Some(if covered.height() < SMALLEST_AREA {
                 Rect::from_x_y_ranges(covered.x_range(), canvas.y_range())
@@ -75,21 +108,31 @@ pub fn read_plot(
             });
         } else {
             if covered.width() >= SMALLEST_AREA {
-                intents
-                    .send_to(view, TimelineCommand::ZoomTo(Span::between(time_at(origin), time_at(pointer))));
+                intents.send_to(
+                    view,
+                    TimelineCommand::ZoomTo(Span::between(time_at(origin), time_at(pointer))),
+                );
             }
             if covered.height() >= SMALLEST_AREA {
-                values = values
-                    .part(height(origin, origin).clamp(0.0, 1.0), height(origin, pointer).clamp(0.0, 1.0));
+                values = values.part(
+                    height(origin, origin).clamp(0.0, 1.0),
+                    height(origin, pointer).clamp(0.0, 1.0),
+                );
             }
         }
     }
-    if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) {
+    if let Some(pointer) = response
+        .interact_pointer_pos()
+        .filter(|_| response.clicked())
+    {
         if ui.input(|input| input.modifiers.command) {
             values = ValueRange::WHOLE;
             intents.send_to(view, TimelineCommand::ResetZoom);
         } else if document.stack.axis_of(view) != AxisKind::Waves {
-            intents.send_to(ViewKind::ComputeUnit, TimelineCommand::CentreOn(time_at(pointer)));
+            intents.send_to(
+                ViewKind::ComputeUnit,
+                TimelineCommand::CentreOn(time_at(pointer)),
+            );
         }
     }
     if let Some(index) = view.plot_index().filter(|_| values != scene.values) {
@@ -107,13 +150,20 @@ pub fn read_chart(
     intents: &mut Intents,
 ) -> Option<Pos2> {
     let response = interact(ui, placement.body, "Chart");
-    let click = response.interact_pointer_pos().filter(|_| response.clicked());
+    let click = response
+        .interact_pointer_pos()
+        .filter(|_| response.clicked());
     match click.map(|pointer| px_of(pointer, placement.pixels_per_point)) {
         Some(point) if placement.view == ViewKind::Hotspot => {
-            if let Some(bin) =
-                placement.hotspot(state, document).pick(point).map(|index| &document.bins[index])
+            if let Some(bin) = placement
+                .hotspot(state, document)
+                .pick(point)
+                .map(|index| &document.bins[index])
             {
-                intents.send(SelectionCommand::MarkLines { first: bin.first_line, last: bin.last_line });
+                intents.send(SelectionCommand::MarkLines {
+                    first: bin.first_line,
+                    last: bin.last_line,
+                });
             }
         }
         Some(point) => {
@@ -121,13 +171,18 @@ pub fn read_chart(
             let index = scene.pick(point).unwrap_or(0);
             match scene.flame.0[index].kind {
                 FrameKind::Instruction(row) => {
-                    intents.send(SelectionCommand::RevealLine(document.thread.details.isa.rows()[row].line));
+                    intents.send(SelectionCommand::RevealLine(
+                        document.thread.details.isa.rows()[row].line,
+                    ));
                     return None;
                 }
                 FrameKind::SourceLine(place) => intents.send(SelectionCommand::ShowSource(place)),
                 _ => {}
             }
-            intents.send(ViewOptions { flame_root: index, ..document.options.clone() });
+            intents.send(ViewOptions {
+                flame_root: index,
+                ..document.options.clone()
+            });
         }
         None => {}
     }

@@ -28,7 +28,10 @@ pub fn show(
             let text = typed.get_or_insert_with(|| {
                 // The cursor would otherwise stay where the path before it ended.
                 TextEditState::default().store(ui.ctx(), egui::Id::unique(PATH_FIELD));
-                state.tab().map(|tab| suggestion(state, tab, *purpose)).unwrap_or_default()
+                state
+                    .tab()
+                    .map(|tab| suggestion(state, tab, *purpose))
+                    .unwrap_or_default()
             });
             return ask_for_path(ui, state, *purpose, text, intents);
         }
@@ -43,16 +46,21 @@ pub fn show(
         ),
         Question::ReplaceNewer(path) => (
             "This project is from a newer wavelens",
-            format!("Saving over {} may spoil what this version does not know of.", path.display()),
+            format!(
+                "Saving over {} may spoil what this version does not know of.",
+                path.display()
+            ),
             vec![
                 ("Save a copy…", FileCommand::AskForPath(Purpose::Project)),
                 ("Replace it", FileCommand::ReplaceNewer(path.clone())),
                 ("Cancel", FileCommand::Cancel),
             ],
         ),
-        Question::Failed(message) => {
-            ("Nothing was saved", message.clone(), vec![("Close", FileCommand::Cancel)])
-        }
+        Question::Failed(message) => (
+            "Nothing was saved",
+            message.clone(),
+            vec![("Close", FileCommand::Cancel)],
+        ),
     };
     ui.heading(heading);
     ui.add(Label::new(text).wrap().selectable(true));
@@ -69,7 +77,13 @@ fn buttons(ui: &mut Ui, choices: Vec<(&str, FileCommand)>, intents: &mut Intents
     });
 }
 
-fn ask_for_path(ui: &mut Ui, state: &State, purpose: Purpose, text: &mut String, intents: &mut Intents) {
+fn ask_for_path(
+    ui: &mut Ui,
+    state: &State,
+    purpose: Purpose,
+    text: &mut String,
+    intents: &mut Intents,
+) {
     ui.heading(match purpose {
         Purpose::Project => "Save the project",
         Purpose::Selection => "Save the events of the range",
@@ -107,21 +121,27 @@ fn ask_for_path(ui: &mut Ui, state: &State, purpose: Purpose, text: &mut String,
         ui,
         accept
             .into_iter()
-            .chain([("Browse…", FileCommand::Browse(purpose)), ("Cancel", FileCommand::Cancel)])
+            .chain([
+                ("Browse…", FileCommand::Browse(purpose)),
+                ("Cancel", FileCommand::Cancel),
+            ])
             .collect(),
         intents,
     );
 }
 
 fn suggestion(state: &State, tab: &Tab, purpose: Purpose) -> String {
-    let format = state.system().map_or("", |document| &document.system.details.header.format);
+    let format = state
+        .system()
+        .map_or("", |document| &document.system.details.header.format);
     let ending = match purpose {
         Purpose::Locate | Purpose::Compare => return String::new(),
         Purpose::Report => "-report.html",
         Purpose::Project => ".rpv",
         Purpose::Selection => &format!(
             "-selection{}",
-            Target::of_format(format).map_or(if format == "rpd" { ".rpd" } else { ".db" }, Target::ending)
+            Target::of_format(format)
+                .map_or(if format == "rpd" { ".rpd" } else { ".db" }, Target::ending)
         ),
         Purpose::Export(target) => &format!("-export{}", target.ending()),
         Purpose::Table(Subject::Events) => "-events.csv",
@@ -134,6 +154,13 @@ fn suggestion(state: &State, tab: &Tab, purpose: Purpose) -> String {
         .and_then(Path::parent)
         .map(PathBuf::from)
         .or_else(|| std::env::current_dir().ok());
-    let stem = Path::new(&tab.title).file_stem().unwrap_or_default().display();
-    folder.unwrap_or_default().join(format!("{stem}{ending}")).display().to_string()
+    let stem = Path::new(&tab.title)
+        .file_stem()
+        .unwrap_or_default()
+        .display();
+    folder
+        .unwrap_or_default()
+        .join(format!("{stem}{ending}"))
+        .display()
+        .to_string()
 }

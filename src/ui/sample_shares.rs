@@ -14,7 +14,12 @@ use crate::state::thread::{Document, Pane};
 pub fn show_share(ui: &mut Ui, theme: &Theme, name: &str, [part, whole]: [u64; 2], color: Color) {
     let figure = share_of(part, whole);
     let bar = Some(part as f32 / whole.max(1) as f32);
-    ListRow { swatch: Some(color), bar, ..ListRow::new(theme, name, &figure) }.show(ui, theme);
+    ListRow {
+        swatch: Some(color),
+        bar,
+        ..ListRow::new(theme, name, &figure)
+    }
+    .show(ui, theme);
 }
 
 pub fn show_stalls(ui: &mut Ui, theme: &Theme, issued: u64, reasons: &[&Ranked]) {
@@ -32,7 +37,10 @@ pub fn show_stalls(ui: &mut Ui, theme: &Theme, issued: u64, reasons: &[&Ranked])
     section_title(ui, "Why waves stalled");
     for reason in reasons {
         show_share(ui, theme, &reason.name, [reason.samples, stalled], stalling);
-        REASONS.iter().filter(|(name, _)| *name == reason.name).for_each(|(_, advice)| hint(ui, advice));
+        REASONS
+            .iter()
+            .filter(|(name, _)| *name == reason.name)
+            .for_each(|(_, advice)| hint(ui, advice));
     }
 }
 
@@ -62,12 +70,19 @@ pub fn show_pane(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut 
             left,
             "A count is a share of the waves' time, not of executions. There are no waves to follow, so there is no timeline.",
         );
-        show_stalls(right, theme, issued.first().map_or(0, |it| it.samples), &reasons);
+        show_stalls(
+            right,
+            theme,
+            issued.first().map_or(0, |it| it.samples),
+            &reasons,
+        );
     };
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-        Frame::NONE.inner_margin(Margin::symmetric(12, 0)).show(ui, |ui| {
-            ui.spacing_mut().item_spacing = egui::vec2(24.0, 2.0);
-            ui.columns_const(columns)
-        })
+        Frame::NONE
+            .inner_margin(Margin::symmetric(12, 0))
+            .show(ui, |ui| {
+                ui.spacing_mut().item_spacing = egui::vec2(24.0, 2.0);
+                ui.columns_const(columns)
+            })
     });
 }

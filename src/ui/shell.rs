@@ -11,7 +11,8 @@ use super::thread::dock::Panes;
 use super::thread::{derived_editor, isa_pane, side_panel, source_pane, views_pane};
 use super::widgets::notice;
 use super::{
-    annotations, controls, dialogs, key_pointer, keyboard, pages, questions, status_bar, system, top_bar,
+    annotations, controls, dialogs, key_pointer, keyboard, pages, questions, status_bar, system,
+    top_bar,
 };
 use crate::state::thread::{Document, DocumentCommand, Pane, SelectionCommand, ViewKind};
 use crate::state::{Command, FileCommand, ProjectCommand, Question, Request, State};
@@ -28,7 +29,8 @@ pub struct Shell {
     /// The path in the dialog of a question.
     typed: Option<String>,
     annotating: Option<Annotating>,
-    /// In the frame before. The Escape that leaves a field has taken its focus by the time keys are read.
+    /// In the frame before. The Escape that leaves a field has taken its focus by the time keys are
+    /// read.
     was_typing: bool,
     /// Where the views lay in the latest frame.
     pub layout: Layout,
@@ -50,7 +52,11 @@ enum Annotating {
 impl Shell {
     /// Where the view with the focus shows time.
     pub fn canvas(&self, state: &State) -> Option<egui::Rect> {
-        self.placement(state).map(|it| it.canvas).or(self.layout.system.as_ref().map(|it| it.canvas))
+        self.placement(state).map(|it| it.canvas).or(self
+            .layout
+            .system
+            .as_ref()
+            .map(|it| it.canvas))
     }
 
     /// Where the view with the focus lay in the latest frame.
@@ -58,7 +64,8 @@ impl Shell {
         self.layout.focused(state.document()?)
     }
 
-    /// Lays the window out, and returns what its input asks for. [`Self::paint`] follows once that is applied.
+    /// Lays the window out, and returns what its input asks for. [`Self::paint`] follows once that
+    /// is applied.
     pub fn show(&mut self, ui: &mut Ui, state: &State) -> Vec<Command> {
         let theme = state.settings.theme.theme();
         if ui.ctx().theme() != egui_theme(state.settings.theme) {
@@ -68,7 +75,8 @@ impl Shell {
         let mut intents = Intents::default();
         self.read_keys_and_drops(ui, state, &mut intents);
         let from_keys = std::mem::take(&mut intents.commands);
-        let is_at_rest = !ui.input(|input| input.pointer.any_down()) && !ui.ctx().text_edit_focused();
+        let is_at_rest =
+            !ui.input(|input| input.pointer.any_down()) && !ui.ctx().text_edit_focused();
         if is_at_rest
             && state
                 .tab()
@@ -79,10 +87,16 @@ impl Shell {
         }
 
         let bar = Frame::NONE.inner_margin(Margin::symmetric(MEDIUM as i8, 0));
-        Panel::top("top").frame(bar).exact_size(34.0).show(ui, |ui| top_bar::show(ui, state, &mut intents));
-        Panel::bottom("status").frame(bar).exact_size(26.0).show(ui, |ui| {
-            status_bar::show(ui, state, &self.layout, &mut intents);
-        });
+        Panel::top("top")
+            .frame(bar)
+            .exact_size(34.0)
+            .show(ui, |ui| top_bar::show(ui, state, &mut intents));
+        Panel::bottom("status")
+            .frame(bar)
+            .exact_size(26.0)
+            .show(ui, |ui| {
+                status_bar::show(ui, state, &self.layout, &mut intents);
+            });
         if let Some(fault) = &state.fault {
             Panel::top("fault").frame(Frame::NONE).show(ui, |ui| {
                 let text = format!("{fault}. Click to hide this.");
@@ -91,14 +105,18 @@ impl Shell {
                 }
             });
         }
-        if let Some(tab) = state.tab().filter(|tab| side_panel::has_content(tab, state.document())) {
+        if let Some(tab) = state
+            .tab()
+            .filter(|tab| side_panel::has_content(tab, state.document()))
+        {
             let width = (ui.available_width() * 0.2).clamp(200.0, 264.0).round();
-            Panel::left("side").frame(Frame::NONE).default_size(width).size_range(160.0..=480.0).show(
-                ui,
-                |ui| {
+            Panel::left("side")
+                .frame(Frame::NONE)
+                .default_size(width)
+                .size_range(160.0..=480.0)
+                .show(ui, |ui| {
                     side_panel::show(ui, theme, tab, state.document(), &mut intents);
-                },
-            );
+                });
         }
         self.layout = Layout::default();
         if std::mem::replace(&mut self.tabs, state.tabs.len()) < state.tabs.len() {
@@ -113,7 +131,13 @@ impl Shell {
         } else if let Some(document) = state.system() {
             self.layout.system = system::show(ui, state, document, &mut intents);
         } else {
-            pages::show_without_trace(ui, state, &mut self.path_box, self.dialog.is_none(), &mut intents);
+            pages::show_without_trace(
+                ui,
+                state,
+                &mut self.path_box,
+                self.dialog.is_none(),
+                &mut intents,
+            );
         }
         self.show_dialog(ui, state, &mut intents);
         self.show_question(ui, state, &mut intents);
@@ -121,7 +145,10 @@ impl Shell {
             self.begin_annotating(state, &mut intents);
         }
         if intents.steers_pointer {
-            key_pointer::start(ui.ctx(), self.canvas(state).unwrap_or(ui.max_rect()).center());
+            key_pointer::start(
+                ui.ctx(),
+                self.canvas(state).unwrap_or(ui.max_rect()).center(),
+            );
         }
         key_pointer::show(ui, theme);
         pages::show_drop_hint(ui, theme);
@@ -144,26 +171,40 @@ impl Shell {
         intents.commands
     }
 
-    /// Draws the canvases, what moves with them, and the code. They come last so that they show this frame's
-    /// input, not the one before. Returns what was asked of those parts.
+    /// Draws the canvases, what moves with them, and the code. They come last so that they show
+    /// this frame's input, not the one before. Returns what was asked of those parts.
     pub fn paint(&mut self, ui: &mut Ui, state: &State) -> Vec<Command> {
         let mut intents = Intents::default();
         let mut code_panes = std::mem::take(&mut self.code_panes);
         let mut show_code = |intents: &mut Intents| {
-            let Some(document) = state.document() else { return };
+            let Some(document) = state.document() else {
+                return;
+            };
             for (pane, mut ui) in code_panes.drain(..) {
-                let show = if pane == Pane::Source { source_pane::show } else { isa_pane::show };
+                let show = if pane == Pane::Source {
+                    source_pane::show
+                } else {
+                    isa_pane::show
+                };
                 show(&mut ui, state.settings.theme.theme(), document, intents);
             }
         };
         self.quads = match &self.layout {
             _ if self.skips_canvases => 0,
-            Layout { system: Some(placement), .. } => placement.paint(ui, state, &mut intents),
-            Layout { strip: None, views, .. } if views.is_empty() => 0,
+            Layout {
+                system: Some(placement),
+                ..
+            } => placement.paint(ui, state, &mut intents),
+            Layout {
+                strip: None, views, ..
+            } if views.is_empty() => 0,
             layout => layout.paint(ui, state, &mut || show_code(&mut intents)),
         };
         show_code(&mut intents);
-        if state.document().is_some_and(|document| document.selection.hovered != intents.hovered) {
+        if state
+            .document()
+            .is_some_and(|document| document.selection.hovered != intents.hovered)
+        {
             intents.send(SelectionCommand::Hover(intents.hovered));
         }
         keyboard::show_focus(ui, state.settings.theme.theme());
@@ -176,24 +217,34 @@ impl Shell {
             return intents.commands;
         };
         let grounds = self.layout.grounds(state);
-        grounds
-            .iter()
-            .for_each(|ground| ground.show(ui, state.settings.theme.theme(), project, &mut intents));
+        grounds.iter().for_each(|ground| {
+            ground.show(ui, state.settings.theme.theme(), project, &mut intents)
+        });
         match (self.annotating, grounds.first()) {
             (Some(Annotating::Pinning), Some(ground)) => {
-                let pointer = ui.ctx().pointer_hover_pos().filter(|&pointer| ground.canvas.contains(pointer));
-                intents.send(ProjectCommand::Annotate(
-                    ground.pin_at(ui, pointer.unwrap_or(ground.canvas.lerp_inside(egui::vec2(0.5, 0.15)))),
-                ));
+                let pointer = ui
+                    .ctx()
+                    .pointer_hover_pos()
+                    .filter(|&pointer| ground.canvas.contains(pointer));
+                intents.send(ProjectCommand::Annotate(ground.pin_at(
+                    ui,
+                    pointer.unwrap_or(ground.canvas.lerp_inside(egui::vec2(0.5, 0.15))),
+                )));
                 self.annotating = Some(Annotating::Focusing);
             }
             // A card is laid out unseen at first, and cannot hold the focus then.
             (Some(Annotating::Focusing), _) => {
-                let id = project.notes.annotations.last().map(|note| annotations::text_id(note.id));
-                let is_waiting = id.and_then(|id| ui.ctx().read_response(id)).is_some_and(|field| {
-                    field.request_focus();
-                    !field.enabled()
-                });
+                let id = project
+                    .notes
+                    .annotations
+                    .last()
+                    .map(|note| annotations::text_id(note.id));
+                let is_waiting =
+                    id.and_then(|id| ui.ctx().read_response(id))
+                        .is_some_and(|field| {
+                            field.request_focus();
+                            !field.enabled()
+                        });
                 self.annotating.take_if(|_| !is_waiting);
                 ui.ctx().request_repaint();
             }
@@ -204,8 +255,9 @@ impl Shell {
 
     /// It needs a view over time, which a thread trace may have to open first.
     fn begin_annotating(&mut self, state: &State, intents: &mut Intents) {
-        if let Some(document) =
-            state.document().filter(|it| it.stack.views().all(|view| view.axis().is_none()))
+        if let Some(document) = state
+            .document()
+            .filter(|it| it.stack.views().all(|view| view.axis().is_none()))
         {
             let Some(view) = ViewKind::ALL
                 .into_iter()
@@ -219,8 +271,11 @@ impl Shell {
     }
 
     fn show_question(&mut self, ui: &Ui, state: &State, intents: &mut Intents) {
-        self.typed.take_if(|_| !matches!(state.question, Some(Question::Path(_))));
-        let Some(question) = &state.question else { return };
+        self.typed
+            .take_if(|_| !matches!(state.question, Some(Question::Path(_))));
+        let Some(question) = &state.question else {
+            return;
+        };
         let is_dismissed = dialogs::modal(ui, Dialog::Question, |ui| {
             questions::show(ui, state, question, &mut self.typed, intents);
             false
@@ -230,7 +285,13 @@ impl Shell {
         }
     }
 
-    fn show_panes(&mut self, ui: &mut Ui, state: &State, document: &Document, intents: &mut Intents) {
+    fn show_panes(
+        &mut self,
+        ui: &mut Ui,
+        state: &State,
+        document: &Document,
+        intents: &mut Intents,
+    ) {
         let theme = state.settings.theme.theme();
         let layout = &mut self.layout;
         layout.stack = document.stack.clone();
@@ -243,10 +304,15 @@ impl Shell {
                 super::sample_shares::show_pane(ui, theme, document, intents)
             }
             Pane::Views => views_pane::show(ui, state, document, layout, intents),
-            Pane::Instructions | Pane::Source => self.code_panes.push((pane, ui.new_child(UiBuilder::new()))),
+            Pane::Instructions | Pane::Source => {
+                self.code_panes.push((pane, ui.new_child(UiBuilder::new())))
+            }
         };
         let is_shown = |pane| pane == Pane::Views || shows_code;
-        if let Some(dock) = self.panes.show(ui, theme, state.settings.dock(), is_shown, &mut content) {
+        if let Some(dock) =
+            self.panes
+                .show(ui, theme, state.settings.dock(), is_shown, &mut content)
+        {
             intents.send(Command::SetDock(dock));
         }
     }
@@ -260,29 +326,46 @@ impl Shell {
         }
         let is_typing = self.was_typing || ui.ctx().text_edit_focused();
         let is_busy = self.dialog.is_some() || is_typing || egui::Popup::is_any_open(ui.ctx());
-        let anchor = self.canvas(state).map_or(0.5, |canvas| zoom_anchor(ui, canvas));
+        let anchor = self
+            .canvas(state)
+            .map_or(0.5, |canvas| zoom_anchor(ui, canvas));
         let pressed = |event: &egui::Event| match *event {
-            egui::Event::Key { key, pressed: true, modifiers, .. } => Some((key, modifiers)),
+            egui::Event::Key {
+                key,
+                pressed: true,
+                modifiers,
+                ..
+            } => Some((key, modifiers)),
             _ => None,
         };
         let keys = ui.input(|input| Vec::from_iter(input.events.iter().filter_map(pressed)));
-        for (key, modifiers) in keys.into_iter().filter(|&(key, _)| !keyboard::is_for_focused(ui, key)) {
+        for (key, modifiers) in keys
+            .into_iter()
+            .filter(|&(key, _)| !keyboard::is_for_focused(ui, key))
+        {
             // A text field has an undo of its own.
             let is_free = |action: &Action| {
                 action.applies(state)
-                    && (!is_busy || (modifiers.command && !matches!(action, Action::Undo | Action::Redo)))
+                    && (!is_busy
+                        || (modifiers.command && !matches!(action, Action::Undo | Action::Redo)))
             };
             let shortcuts = Action::all()
                 .filter(is_free)
                 .flat_map(|action| action.shortcuts().map(move |shortcut| (action, shortcut)));
-            let matching = shortcuts
-                .filter(|(_, it)| it.logical_key == key && modifiers.matches_logically(it.modifiers));
-            match (matching.max_by_key(|(_, it)| it.modifiers.shift), key.name().parse()) {
+            let matching = shortcuts.filter(|(_, it)| {
+                it.logical_key == key && modifiers.matches_logically(it.modifiers)
+            });
+            match (
+                matching.max_by_key(|(_, it)| it.modifiers.shift),
+                key.name().parse(),
+            ) {
                 (Some((action, _)), _) => action.perform(state, anchor, intents),
                 (None, Ok(digit)) if !is_busy && modifiers.command => {
                     intents.send(ProjectCommand::StoreBookmark(digit))
                 }
-                (None, Ok(digit)) if !is_busy => intents.send(ProjectCommand::RecallBookmark(digit)),
+                (None, Ok(digit)) if !is_busy => {
+                    intents.send(ProjectCommand::RecallBookmark(digit))
+                }
                 _ => {}
             }
         }

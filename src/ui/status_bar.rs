@@ -15,31 +15,44 @@ use crate::trace::{Clock, Span, Ticks};
 
 pub fn show(ui: &mut Ui, state: &State, views: &Views, intents: &mut Intents) {
     let theme = state.settings.theme.theme();
-    let note = |ui: &mut Ui, text: String| ui.add(Label::new(RichText::new(text).small().weak()).truncate());
+    let note = |ui: &mut Ui, text: String| {
+        ui.add(Label::new(RichText::new(text).small().weak()).truncate())
+    };
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
         ui.spacing_mut().item_spacing.x = LARGE;
         for tab in &state.tabs {
             let loading = tab.progress().map(|progress| ("Loading", progress));
-            if let Some((verb, progress)) = loading.or(tab.summarizing().map(|it| ("Summarizing", it))) {
-                note(ui, format!("{verb} {}: {:.0}%", tab.title, 100.0 * progress.fraction()));
+            if let Some((verb, progress)) =
+                loading.or(tab.summarizing().map(|it| ("Summarizing", it)))
+            {
+                note(
+                    ui,
+                    format!("{verb} {}: {:.0}%", tab.title, 100.0 * progress.fraction()),
+                );
                 ui.ctx().request_repaint_after_secs(0.25);
             }
         }
         if let Some(message) = &state.message {
             note(ui, message.clone());
         }
-        let Some(content) = state.content() else { return };
+        let Some(content) = state.content() else {
+            return;
+        };
         let warnings = content.trace().trace().warnings().len() as u64;
         if warnings > 0
             && quiet_button(
                 ui,
-                RichText::new(format::counted(warnings, "warning")).small().color(theme.warning),
+                RichText::new(format::counted(warnings, "warning"))
+                    .small()
+                    .color(theme.warning),
             )
             .clicked()
         {
             intents.dialog = Some(Dialog::Warnings);
         }
-        let left_out = content.system().map_or(0, |document| document.system.details.header.left_out.len());
+        let left_out = content
+            .system()
+            .map_or(0, |document| document.system.details.header.left_out.len());
         if left_out > 0 {
             let text = format!("{} left out", format::counted(left_out as u64, "file"));
             if quiet_button(ui, RichText::new(text).small().weak()).clicked() {
@@ -51,12 +64,23 @@ pub fn show(ui: &mut Ui, state: &State, views: &Views, intents: &mut Intents) {
                 Clock::Cycles => format::cycles_and_time(ticks, sheet.cycles_hz),
                 clock => format::duration(ticks, clock),
             };
-            note(ui, format!("In view {}", length(Ticks(sheet.axis.shown.length().round() as i64))));
+            note(
+                ui,
+                format!(
+                    "In view {}",
+                    length(Ticks(sheet.axis.shown.length().round() as i64))
+                ),
+            );
             if let Some((from, to)) = sheet.axis.measure {
-                note(ui, format!("Measured {}", length(Span::between(from, to).length())));
+                note(
+                    ui,
+                    format!("Measured {}", length(Span::between(from, to).length())),
+                );
             }
-            let pointer =
-                ui.ctx().pointer_hover_pos().map(|position| px_of(position, sheet.pixels_per_point));
+            let pointer = ui
+                .ctx()
+                .pointer_hover_pos()
+                .map(|position| px_of(position, sheet.pixels_per_point));
             if let Some([x, _]) = pointer.filter(|&point| sheet.canvas().contains(point)) {
                 let time = sheet.scale().time_from_px(x) - sheet.origin;
                 let text = if sheet.clock == Clock::Cycles {
@@ -81,7 +105,11 @@ fn holds_of_thread(document: &Document) -> String {
     }
     let thread = &document.thread;
     let is_global = document.view == ViewKind::Global || document.target.is_none();
-    let roots = if is_global { &thread.details.occupancy_roots } else { &thread.details.token_roots };
+    let roots = if is_global {
+        &thread.details.occupancy_roots
+    } else {
+        &thread.details.token_roots
+    };
     let waves = match is_global {
         false => format!(
             "{} in {}",
@@ -90,7 +118,10 @@ fn holds_of_thread(document: &Document) -> String {
         ),
         true => format::counted(thread.occupancy_wave_count(), "wave"),
     };
-    format!("{waves} on {}", format::counted(roots.len() as u64, "shader engine"))
+    format!(
+        "{waves} on {}",
+        format::counted(roots.len() as u64, "shader engine")
+    )
 }
 
 fn holds_of_system(system: &SystemTrace) -> String {

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use egui::{
-    Color32, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, FontTweak, Margin, Stroke,
-    TextStyle, vec2,
+    Color32, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, FontTweak, Margin,
+    Stroke, TextStyle, vec2,
 };
 
 use crate::draw::{Color, Theme, fonts};
@@ -32,14 +32,24 @@ impl From<Color> for Color32 {
 pub fn install(context: &egui::Context) {
     let mut definitions = FontDefinitions::empty();
     for (name, font) in [("sans", fonts::SANS), ("mono", fonts::MONO)] {
-        // The hinter surveys the whole font anew for each new glyph of another size, which stalls a frame.
-        let unhinted = FontTweak { hinting: Some(false), ..FontTweak::default() };
-        definitions.font_data.insert(name.to_owned(), Arc::new(FontData::from_static(font).tweak(unhinted)));
+        // The hinter surveys the whole font anew for each new glyph of another size, which stalls a
+        // frame.
+        let unhinted = FontTweak {
+            hinting: Some(false),
+            ..FontTweak::default()
+        };
+        definitions.font_data.insert(
+            name.to_owned(),
+            Arc::new(FontData::from_static(font).tweak(unhinted)),
+        );
     }
-    for (family, names) in
-        [(FontFamily::Proportional, ["sans", "mono"]), (FontFamily::Monospace, ["mono", "sans"])]
-    {
-        definitions.families.insert(family, names.map(str::to_owned).into());
+    for (family, names) in [
+        (FontFamily::Proportional, ["sans", "mono"]),
+        (FontFamily::Monospace, ["mono", "sans"]),
+    ] {
+        definitions
+            .families
+            .insert(family, names.map(str::to_owned).into());
     }
     context.set_fonts(definitions);
     for name in [ThemeName::Dark, ThemeName::Light] {
@@ -78,10 +88,20 @@ fn set_metrics(style: &mut egui::Style) {
 }
 
 fn visuals(theme: &Theme) -> egui::Visuals {
-    let mut visuals = if theme.is_dark { egui::Visuals::dark() } else { egui::Visuals::light() };
-    // Panels show the clear colour: on a software driver, filling them costs more than all the rest.
+    let mut visuals = if theme.is_dark {
+        egui::Visuals::dark()
+    } else {
+        egui::Visuals::light()
+    };
+    // Panels show the clear colour: on a software driver, filling them costs more than all the
+    // rest.
     visuals.panel_fill = Color32::TRANSPARENT;
-    visuals.window_fill = if theme.is_dark { theme.raised } else { theme.background }.into();
+    visuals.window_fill = if theme.is_dark {
+        theme.raised
+    } else {
+        theme.background
+    }
+    .into();
     visuals.window_stroke = Stroke::new(1.0, theme.line);
     visuals.window_corner_radius = CornerRadius::same(8);
     visuals.menu_corner_radius = CornerRadius::same(6);
@@ -102,11 +122,31 @@ fn visuals(theme: &Theme) -> egui::Visuals {
     visuals.text_cursor.blink = false;
     let widgets = &mut visuals.widgets;
     for (widget, fill, text, border) in [
-        (&mut widgets.noninteractive, theme.background, theme.text, theme.line),
+        (
+            &mut widgets.noninteractive,
+            theme.background,
+            theme.text,
+            theme.line,
+        ),
         (&mut widgets.inactive, theme.raised, theme.text, theme.line),
-        (&mut widgets.hovered, theme.hovered, theme.strong_text, theme.line),
-        (&mut widgets.active, theme.hovered, theme.strong_text, theme.accent),
-        (&mut widgets.open, theme.hovered, theme.strong_text, theme.line),
+        (
+            &mut widgets.hovered,
+            theme.hovered,
+            theme.strong_text,
+            theme.line,
+        ),
+        (
+            &mut widgets.active,
+            theme.hovered,
+            theme.strong_text,
+            theme.accent,
+        ),
+        (
+            &mut widgets.open,
+            theme.hovered,
+            theme.strong_text,
+            theme.line,
+        ),
     ] {
         widget.bg_fill = fill.into();
         widget.weak_bg_fill = fill.into();

@@ -21,8 +21,11 @@ const EDGE_REACH: f32 = 5.0;
 pub const SPLITTER_REACH: f32 = 3.0;
 
 pub fn interact(ui: &Ui, rect: Rect, name: &str) -> Response {
-    let response =
-        ui.interact(rect.shrink(SPLITTER_REACH), ui.scope_id().with(name), Sense::CLICK | Sense::DRAG);
+    let response = ui.interact(
+        rect.shrink(SPLITTER_REACH),
+        ui.scope_id().with(name),
+        Sense::CLICK | Sense::DRAG,
+    );
     response.widget_info(|| WidgetInfo::labeled(egui::Role::Canvas, true, name));
     response
 }
@@ -35,19 +38,26 @@ pub fn grip<T: Clone + Send + Sync + 'static>(
 ) -> Option<(T, Pos2)> {
     let context = &response.ctx;
     let pointer = context.pointer_latest_pos()?;
-    if let Some(origin) =
-        context.input(|input| input.pointer.press_origin().filter(|_| input.pointer.any_pressed()))
-    {
+    if let Some(origin) = context.input(|input| {
+        input
+            .pointer
+            .press_origin()
+            .filter(|_| input.pointer.any_pressed())
+    }) {
         let held = response.rect.contains(origin).then(|| at_start(origin));
         context.data_mut(|data| data.insert_temp(response.id, held));
     }
-    let held = context.data(|data| data.get_temp::<Option<T>>(response.id)).flatten()?;
+    let held = context
+        .data(|data| data.get_temp::<Option<T>>(response.id))
+        .flatten()?;
     (response.dragged() || response.drag_stopped()).then_some((held, pointer))
 }
 
 /// Where the pointer rests, if a tooltip is in order.
 pub fn resting_pointer(response: &Response) -> Option<Pos2> {
-    response.hover_pos().filter(|_| !response.ctx.input(|input| input.pointer.any_down()))
+    response
+        .hover_pos()
+        .filter(|_| !response.ctx.input(|input| input.pointer.any_down()))
 }
 
 /// Returns where the pointer rests.
@@ -70,7 +80,13 @@ pub fn read_rows(
         read_wheel(ui, placement, intents);
     }
 
-    let start = |origin: Pos2| (time_at(origin), origin, ui.input(|input| input.pointer.secondary_down()));
+    let start = |origin: Pos2| {
+        (
+            time_at(origin),
+            origin,
+            ui.input(|input| input.pointer.secondary_down()),
+        )
+    };
     if let Some(((from, previous, measures), pointer)) = grip(&response, start) {
         if measures {
             intents.send_to(view, TimelineCommand::Measure(from, time_at(pointer)));
@@ -78,37 +94,68 @@ pub fn read_rows(
             ui.ctx().set_cursor_icon(CursorIcon::Grabbing);
             intents.send_to(
                 view,
-                TimelineCommand::Drag(f64::from((previous.x - pointer.x) / placement.canvas.width())),
+                TimelineCommand::Drag(f64::from(
+                    (previous.x - pointer.x) / placement.canvas.width(),
+                )),
             );
-            intents.send_to(view, TimelineCommand::Scroll(f64::from(previous.y - pointer.y)));
-            ui.ctx().data_mut(|data| data.insert_temp(response.id, Some((from, pointer, measures))));
+            intents.send_to(
+                view,
+                TimelineCommand::Scroll(f64::from(previous.y - pointer.y)),
+            );
+            ui.ctx()
+                .data_mut(|data| data.insert_temp(response.id, Some((from, pointer, measures))));
         }
     }
     if response.clicked_by(PointerButton::Secondary) {
         intents.send_to(view, TimelineCommand::ClearMeasure);
     }
-    if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) {
+    if let Some(pointer) = response
+        .interact_pointer_pos()
+        .filter(|_| response.clicked())
+    {
         let scene = placement.scene(state, document);
         let pick = scene.pick_for_click(px_of(pointer, scene.pixels_per_point));
-        read_click(&scene, document, view, pick, response.double_clicked(), intents);
+        read_click(
+            &scene,
+            document,
+            view,
+            pick,
+            response.double_clicked(),
+            intents,
+        );
     }
     resting_pointer(&response)
 }
 
 fn read_wheel(ui: &Ui, placement: &Placement, intents: &mut Intents) {
     let view = placement.view;
-    let (scroll, zoom, changes_rows) =
-        ui.input(|input| (input.smooth_scroll_delta, input.zoom_delta(), input.modifiers.alt));
+    let (scroll, zoom, changes_rows) = ui.input(|input| {
+        (
+            input.smooth_scroll_delta,
+            input.zoom_delta(),
+            input.modifiers.alt,
+        )
+    });
     if zoom != 1.0 {
-        intents
-            .send_to(view, TimelineCommand::Zoom { anchor: placement.zoom_anchor(ui), factor: zoom.into() });
+        intents.send_to(
+            view,
+            TimelineCommand::Zoom {
+                anchor: placement.zoom_anchor(ui),
+                factor: zoom.into(),
+            },
+        );
     }
     if scroll.x != 0.0 {
-        intents.send_to(view, TimelineCommand::Pan(f64::from(-scroll.x / placement.canvas.width())));
+        intents.send_to(
+            view,
+            TimelineCommand::Pan(f64::from(-scroll.x / placement.canvas.width())),
+        );
     }
     if scroll.y != 0.0 && changes_rows {
-        let anchor =
-            ui.ctx().pointer_hover_pos().map_or(0.0, |pointer| (pointer.y - placement.body.top()).max(0.0));
+        let anchor = ui
+            .ctx()
+            .pointer_hover_pos()
+            .map_or(0.0, |pointer| (pointer.y - placement.body.top()).max(0.0));
         intents.send_to(
             view,
             TimelineCommand::ZoomRows {
@@ -136,21 +183,32 @@ fn read_click(
             return intents.send_to(view, TimelineCommand::ToggleGroup(node));
         }
         Some(Pick::Name(_) | Pick::Companion { .. }) => return,
-        Some(Pick::Event { lane, ordinal, event }) => (lane, Some((ordinal, event))),
+        Some(Pick::Event {
+            lane,
+            ordinal,
+            event,
+        }) => (lane, Some((ordinal, event))),
         Some(Pick::Aggregate { node, span, .. }) => (node, scene.main_event(node, span)),
         None => return intents.send(SelectionCommand::Clear),
     };
-    let Some((ordinal, event)) = found else { return };
+    let Some((ordinal, event)) = found else {
+        return;
+    };
     if let Some(token) = document.thread.token_at(lane, ordinal) {
         intents.send(SelectionCommand::Token(token));
-    } else if let Some(wave) =
-        document.thread.traced_wave(lane, &event).filter(|_| !scene.trace.node(lane).is_aside)
+    } else if let Some(wave) = document
+        .thread
+        .traced_wave(lane, &event)
+        .filter(|_| !scene.trace.node(lane).is_aside)
     {
         intents.send(DocumentCommand::SetTarget(wave));
     }
     if is_double {
         let span = event.footprint() + scene.trace.node(lane).offset;
-        intents.send_to(view, TimelineCommand::ZoomTo(span.with_margin(Ticks(span.length().0 / 2 + 20))));
+        intents.send_to(
+            view,
+            TimelineCommand::ZoomTo(span.with_margin(Ticks(span.length().0 / 2 + 20))),
+        );
     }
 }
 
@@ -165,12 +223,19 @@ enum Hold {
 
 pub fn read_density(ui: &Ui, sheet: Sheet<'_>, canvas: Rect) -> Option<TimelineCommand> {
     let strip = DensityStrip::new(sheet);
-    let response =
-        interact(ui, canvas.expand2(egui::vec2(EDGE_REACH + SPLITTER_REACH, 0.0)), "Density strip");
+    let response = interact(
+        ui,
+        canvas.expand2(egui::vec2(EDGE_REACH + SPLITTER_REACH, 0.0)),
+        "Density strip",
+    );
     let window = strip.window();
     let shown = sheet.axis.shown.span();
     let bounds = sheet.axis.bounds;
-    let time_at = |position: Pos2| strip.scale.time_from_px(position.x * sheet.pixels_per_point);
+    let time_at = |position: Pos2| {
+        strip
+            .scale
+            .time_from_px(position.x * sheet.pixels_per_point)
+    };
     let hold_at = |position: Pos2| {
         let x = position.x * sheet.pixels_per_point;
         let reach = EDGE_REACH * sheet.pixels_per_point;
@@ -183,10 +248,13 @@ pub fn read_density(ui: &Ui, sheet: Sheet<'_>, canvas: Rect) -> Option<TimelineC
             _ if (window.right - inner_reach..window.right + reach).contains(&x) => {
                 Hold::End { fixed: shown.start }
             }
-            _ if (window.left..window.right).contains(&x) && shown != bounds => {
-                Hold::Window { grabbed: time_at(position) - shown.start, length: shown.length() }
-            }
-            _ => Hold::End { fixed: time_at(position) },
+            _ if (window.left..window.right).contains(&x) && shown != bounds => Hold::Window {
+                grabbed: time_at(position) - shown.start,
+                length: shown.length(),
+            },
+            _ => Hold::End {
+                fixed: time_at(position),
+            },
         }
     };
     if let Some((hold, pointer)) = grip(&response, hold_at) {
@@ -195,7 +263,10 @@ pub fn read_density(ui: &Ui, sheet: Sheet<'_>, canvas: Rect) -> Option<TimelineC
             Hold::Window { grabbed, length } => Span::new(time - grabbed, time - grabbed + length),
             Hold::End { fixed } => Span::between(fixed, time).intersection(bounds),
         }));
-    } else if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) {
+    } else if let Some(pointer) = response
+        .interact_pointer_pos()
+        .filter(|_| response.clicked())
+    {
         return Some(TimelineCommand::CentreOn(time_at(pointer)));
     } else if let Some(pointer) = response.hover_pos() {
         ui.ctx().set_cursor_icon(match hold_at(pointer) {
@@ -204,8 +275,8 @@ pub fn read_density(ui: &Ui, sheet: Sheet<'_>, canvas: Rect) -> Option<TimelineC
             Hold::End { .. } => CursorIcon::ResizeHorizontal,
         });
         if let Some((span, count)) = strip.bin_at(pointer.x * sheet.pixels_per_point) {
-            let [length, start] =
-                [span.length(), span.start - sheet.origin].map(|it| format::duration(it, sheet.clock));
+            let [length, start] = [span.length(), span.start - sheet.origin]
+                .map(|it| format::duration(it, sheet.clock));
             response.on_hover_text_at_pointer(format!(
                 "{} in the {length} from {start}",
                 format::counted(count, "start")

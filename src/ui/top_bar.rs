@@ -27,7 +27,8 @@ pub fn show(ui: &mut Ui, state: &State, intents: &mut Intents) {
                 ui.spacing_mut().button_padding.x = SMALL;
                 ui.set_min_width(MENU_WIDTH);
                 for action in actions.iter().filter(|action| action.applies(state)) {
-                    let button = Button::new(action.name()).shortcut_text(action.shortcut_text(ui.ctx()));
+                    let button =
+                        Button::new(action.name()).shortcut_text(action.shortcut_text(ui.ctx()));
                     if ui.add_enabled(action.is_enabled(state), button).clicked() {
                         action.perform(state, 0.5, intents);
                     }
@@ -39,8 +40,9 @@ pub fn show(ui: &mut Ui, state: &State, intents: &mut Intents) {
             });
         }
         ui.add_space(LARGE);
-        let tab_width =
-            ((ui.available_width() - RIGHT_WIDTH) / state.tabs.len().max(1) as f32 - 44.0).clamp(48.0, 360.0);
+        let tab_width = ((ui.available_width() - RIGHT_WIDTH) / state.tabs.len().max(1) as f32
+            - 44.0)
+            .clamp(48.0, 360.0);
         for (index, open) in state.tabs.iter().enumerate() {
             let title = format!(
                 "{}{}{}",
@@ -49,17 +51,16 @@ pub fn show(ui: &mut Ui, state: &State, intents: &mut Intents) {
                 if open.is_unsaved() { " •" } else { "" }
             );
             let name = tab(ui, theme, &title, index == state.active, tab_width).on_hover_ui(|ui| {
-                ui.label(
-                    open.source
-                        .as_ref()
-                        .map_or(open.title.clone(), |source| source.path().display().to_string()),
-                );
+                ui.label(open.source.as_ref().map_or(open.title.clone(), |source| {
+                    source.path().display().to_string()
+                }));
             });
             if name.clicked() {
                 intents.send(Command::ActivateTab(index));
             }
             ui.spacing_mut().button_padding.x = SMALL;
-            let close = quiet_button(ui, egui::RichText::new("×").weak()).on_hover_text("Close this trace");
+            let close =
+                quiet_button(ui, egui::RichText::new("×").weak()).on_hover_text("Close this trace");
             if close.clicked() || name.middle_clicked() {
                 intents.send(Command::CloseTab(index));
             }
@@ -69,7 +70,10 @@ pub fn show(ui: &mut Ui, state: &State, intents: &mut Intents) {
             *ui.spacing_mut() = ui.ctx().global_style().spacing.clone();
             let theme_name = if theme.is_dark { "Light" } else { "Dark" };
             for (text, action) in [("?", Action::Shortcuts), (theme_name, Action::SwitchTheme)] {
-                if quiet_button(ui, text).on_hover_text(action.name()).clicked() {
+                if quiet_button(ui, text)
+                    .on_hover_text(action.name())
+                    .clicked()
+                {
                     action.perform(state, 0.5, intents);
                 }
             }
@@ -77,11 +81,16 @@ pub fn show(ui: &mut Ui, state: &State, intents: &mut Intents) {
             super::project_bar::show(ui, state, intents);
             let back = || egui::RichText::new("← Back to the kernel").color(theme.accent);
             if Action::BackToKernel.applies(state)
-                && quiet_button(ui, back()).on_hover_text(Action::BackToKernel.hint(ui.ctx())).clicked()
+                && quiet_button(ui, back())
+                    .on_hover_text(Action::BackToKernel.hint(ui.ctx()))
+                    .clicked()
             {
                 intents.send(Command::BackToKernel);
             }
-            if state.content().is_some_and(|content| content.trace().is_synthetic()) {
+            if state
+                .content()
+                .is_some_and(|content| content.trace().is_synthetic())
+            {
                 badge(ui, theme, "Synthetic trace", theme.warning)
                     .on_hover_text("wavelens made this trace up. No GPU ran it.");
             }

@@ -1,6 +1,7 @@
 //! What the rows will read once an easing zoom has reached its next level.
 //!
-//! That frame finds none of its tiles in memory, and would take several times as long as the others.
+//! That frame finds none of its tiles in memory, and would take several times as long as the
+//! others.
 
 use super::scale::Scale;
 use super::scene::{RowBox, Scene};
@@ -11,8 +12,10 @@ impl Sheet<'_> {
     /// `None` if the zoom ends on the level that it is on.
     pub fn scale_of_next_level(&self) -> Option<Scale> {
         let level = self.scale().level();
-        let mut scales =
-            self.axis.coming_views().map(|view| Scale::new(view, self.axis.bounds.start, self.canvas()));
+        let mut scales = self
+            .axis
+            .coming_views()
+            .map(|view| Scale::new(view, self.axis.bounds.start, self.canvas()));
         scales.find(|scale| scale.level() != level)
     }
 }
@@ -22,12 +25,17 @@ impl Scene<'_> {
     pub fn stretches_at(&self, scale: Scale) -> Vec<Stretch> {
         let stretches_of = |row: RowBox| {
             let own = Some(row.node).filter(|_| !self.draws_each_event(&row));
-            own.into_iter().chain(row.companion.map(|(id, _)| id)).map(move |node| Stretch {
-                node,
-                level: row.scale.level(),
-                span: row.scale.span_of_columns() - self.trace.node(node).offset,
-            })
+            own.into_iter()
+                .chain(row.companion.map(|(id, _)| id))
+                .map(move |node| Stretch {
+                    node,
+                    level: row.scale.level(),
+                    span: row.scale.span_of_columns() - self.trace.node(node).offset,
+                })
         };
-        self.row_boxes_at(scale).into_iter().flat_map(stretches_of).collect()
+        self.row_boxes_at(scale)
+            .into_iter()
+            .flat_map(stretches_of)
+            .collect()
     }
 }

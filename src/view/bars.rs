@@ -43,7 +43,8 @@ impl Scene<'_> {
             || (node.is_lane() && row.scale.ticks_per_px() < 1.0)
     }
 
-    /// Splits a row into bars and the rest, which goes to `buckets`. Says whether there can be a rest.
+    /// Splits a row into bars and the rest, which goes to `buckets`. Says whether there can be a
+    /// rest.
     pub(super) fn split_row(&self, row: &RowBox, buckets: &mut Buckets) -> (Vec<Bar>, bool) {
         let node = self.trace.node(row.node);
         let scale = row.scale;
@@ -52,14 +53,26 @@ impl Scene<'_> {
         let is_lane = node.is_lane();
         let is_exact = self.draws_each_event(row);
         if is_exact {
-            self.trace.for_each_event(row.node, span, &mut |ordinal, event| events.push((ordinal, event)));
+            self.trace
+                .for_each_event(row.node, span, &mut |ordinal, event| {
+                    events.push((ordinal, event))
+                });
         } else if is_lane {
-            let min_width =
-                (MIN_AREA * self.pixels_per_point.powi(2) / row.events.height().max(1.0)).max(MIN_WIDTH_PX);
+            let min_width = (MIN_AREA * self.pixels_per_point.powi(2)
+                / row.events.height().max(1.0))
+            .max(MIN_WIDTH_PX);
             let min_length = Ticks((f64::from(min_width) * scale.ticks_per_px()).ceil() as i64);
-            self.trace.summarize_narrow(row.node, scale.level(), span, min_length, buckets, &mut events);
+            self.trace.summarize_narrow(
+                row.node,
+                scale.level(),
+                span,
+                min_length,
+                buckets,
+                &mut events,
+            );
         } else {
-            self.trace.summarize_again(row.node, scale.level(), span, buckets);
+            self.trace
+                .summarize_again(row.node, scale.level(), span, buckets);
         }
         let narrowest = if node.is_aside { self.px(2.0) } else { 1.0 };
         let bar = |(ordinal, event): (u64, Event)| {
@@ -67,7 +80,11 @@ impl Scene<'_> {
             let left = px(event.start);
             let right = px(event.end());
             // A gap keeps equal neighbours apart.
-            let right = if right - left >= MIN_WIDTH_PX { right - 1.0 } else { right.max(left + narrowest) };
+            let right = if right - left >= MIN_WIDTH_PX {
+                right - 1.0
+            } else {
+                right.max(left + narrowest)
+            };
             Bar {
                 ordinal,
                 event,
@@ -90,23 +107,39 @@ impl Scene<'_> {
         let advance = Font::ADVANCE * self.pixels_per_point;
         let is_aside = self.trace.node(row.node).is_aside;
         for bar in bars {
-            let class = self.look.recolor.as_ref().and_then(|recolor| recolor(row.node, bar.event.name));
-            let [stalled_ink, working_ink] = inks.0[class.unwrap_or(bar.event.class) as usize % CLASSES];
-            let stalled = bar.rect.with_x(bar.rect.left.max(canvas.left), bar.stall_right.min(canvas.right));
-            let working = bar.rect.with_x(bar.stall_right.max(canvas.left), bar.rect.right.min(canvas.right));
+            let class = self
+                .look
+                .recolor
+                .as_ref()
+                .and_then(|recolor| recolor(row.node, bar.event.name));
+            let [stalled_ink, working_ink] =
+                inks.0[class.unwrap_or(bar.event.class) as usize % CLASSES];
+            let stalled = bar.rect.with_x(
+                bar.rect.left.max(canvas.left),
+                bar.stall_right.min(canvas.right),
+            );
+            let working = bar.rect.with_x(
+                bar.stall_right.max(canvas.left),
+                bar.rect.right.min(canvas.right),
+            );
             list.fill(stalled, stalled_ink.fill);
             // Rows too thin for a gap would merge into one slab.
-            let is_tinted = row.is_flush && self.look.tints_neighbours && (bar.ordinal + row.index) % 2 == 1;
+            let is_tinted =
+                row.is_flush && self.look.tints_neighbours && (bar.ordinal + row.index) % 2 == 1;
             list.fill(
                 working,
-                if is_tinted { working_ink.fill.over(self.theme.background, TINT) } else { working_ink.fill },
+                if is_tinted {
+                    working_ink.fill.over(self.theme.background, TINT)
+                } else {
+                    working_ink.fill
+                },
             );
             if !is_aside && Some(bar.event.name) == self.look.highlighted_name {
                 list.outline(bar.rect, self.px(1.0), self.theme.highlight, canvas);
             }
             // Text across both parts could not contrast with both.
-            let [stalled, working] =
-                [stalled, working].map(|part| part.with_x(part.left, part.right.min(bar.covered_from)));
+            let [stalled, working] = [stalled, working]
+                .map(|part| part.with_x(part.left, part.right.min(bar.covered_from)));
             let (part, ink) = if stalled.width() > working.width() {
                 (stalled, stalled_ink)
             } else {
@@ -126,7 +159,13 @@ impl Scene<'_> {
                     (self.look.label)(bar.event.name, bar.event.class)
                 };
                 let (text, ellipsis) = abridge(name, characters);
-                list.label(format_args!("{text}{ellipsis}"), room, Font::Code, Align::Left, ink.text);
+                list.label(
+                    format_args!("{text}{ellipsis}"),
+                    room,
+                    Font::Code,
+                    Align::Left,
+                    ink.text,
+                );
             }
         }
     }
@@ -143,7 +182,10 @@ pub struct Inks([[Ink; 2]; CLASSES]);
 
 impl Inks {
     pub fn new(classes: &[Color; CLASSES], theme: &Theme) -> Self {
-        let ink = |fill: Color| Ink { fill, text: fill.legible_text() };
+        let ink = |fill: Color| Ink {
+            fill,
+            text: fill.legible_text(),
+        };
         Self(classes.map(|color| [ink(theme.stalled(color)), ink(color)]))
     }
 }
@@ -155,7 +197,13 @@ fn abridge(text: &str, characters: usize) -> (&str, &str) {
     let first_word = text.split(' ').next().unwrap_or_default();
     match [text, first_word].into_iter().find(|text| fits(text)) {
         Some(text) => (text, ""),
-        None => (&first_word[..first_word.char_indices().nth(characters - 1).map_or(0, |(at, _)| at)], "…"),
+        None => (
+            &first_word[..first_word
+                .char_indices()
+                .nth(characters - 1)
+                .map_or(0, |(at, _)| at)],
+            "…",
+        ),
     }
 }
 
@@ -175,8 +223,15 @@ fn stack(bars: &mut [Bar]) {
             if !storeys.is_empty() && bar.event.start >= reach {
                 break;
             }
-            let soonest_free = || (0..MAX_STACK).min_by_key(|&storey| ends[storey]).unwrap_or(0);
-            let storey = ends.iter().position(|&end| end <= bar.event.start).unwrap_or_else(soonest_free);
+            let soonest_free = || {
+                (0..MAX_STACK)
+                    .min_by_key(|&storey| ends[storey])
+                    .unwrap_or(0)
+            };
+            let storey = ends
+                .iter()
+                .position(|&end| end <= bar.event.start)
+                .unwrap_or_else(soonest_free);
             if let Some(before) = latest[storey].replace(index) {
                 bars[before].covered_from = bar.rect.left;
             }
@@ -187,7 +242,8 @@ fn stack(bars: &mut [Bar]) {
         if let Some(&highest @ 1..) = storeys.iter().max() {
             for (bar, &storey) in bars[first..].iter_mut().zip(&storeys) {
                 let y = |storey: usize| {
-                    (bar.rect.top + bar.rect.height() * storey as f32 / (highest + 1) as f32).round()
+                    (bar.rect.top + bar.rect.height() * storey as f32 / (highest + 1) as f32)
+                        .round()
                 };
                 bar.rect = bar.rect.with_y(y(storey), y(storey + 1));
             }

@@ -1,7 +1,7 @@
 //! Which buckets each pixel column shows, and adding a value up for all columns at once.
 //!
-//! A column shows one bucket or two. Sums are kept at the place of its first, so that every loop runs
-//! along the buckets and vectorises. Only the finished cells are looked up by column.
+//! A column shows one bucket or two. Sums are kept at the place of its first, so that every loop
+//! runs along the buckets and vectorises. Only the finished cells are looked up by column.
 
 use std::ops::Range;
 
@@ -23,15 +23,21 @@ impl Columns {
         let level = scale.level();
         let start = scale.start_of_column(0);
         let count = scale.columns();
-        let place =
-            |column| (((scale.start_of_column(column) - start).0 >> level) as usize).min(2 * count) as u32;
+        let place = |column| {
+            (((scale.start_of_column(column) - start).0 >> level) as usize).min(2 * count) as u32
+        };
         let mut places = Vec::from_iter((0..=count).map(place));
         let mut joins = vec![0.0; places[count - 1] as usize + 1];
         for &[own, next] in places.array_windows() {
             joins[own as usize] = f32::from(u8::from(next - own > 1));
         }
         places.pop();
-        Self { level, start, places, joins }
+        Self {
+            level,
+            start,
+            places,
+            joins,
+        }
     }
 
     pub fn count(&self) -> usize {
@@ -83,7 +89,9 @@ impl Window<'_> {
     /// That of each column.
     #[inline(always)]
     pub fn places(&self) -> impl Iterator<Item = usize> {
-        self.places.iter().map(|&place| place as usize - self.first_place)
+        self.places
+            .iter()
+            .map(|&place| place as usize - self.first_place)
     }
 
     /// At each place, how many ticks its column spans.
@@ -96,18 +104,29 @@ impl Window<'_> {
     /// The recorded time that the column at a place shows.
     pub fn span_at(&self, place: usize) -> Span {
         let first = self.first + place as i64;
-        Span::new(Time(first << self.level), Time((first + 1 + self.joins[place] as i64) << self.level))
+        Span::new(
+            Time(first << self.level),
+            Time((first + 1 + self.joins[place] as i64) << self.level),
+        )
     }
 
-    /// Gives at each place what its column shows of a value of the buckets. `room` has one place more, and
-    /// holds zeros or what an earlier call left.
+    /// Gives at each place what its column shows of a value of the buckets. `room` has one place
+    /// more, and holds zeros or what an earlier call left.
     #[inline(always)]
-    pub fn sums<'a>(&'a self, values: &[u64], room: &'a mut [f32]) -> impl Iterator<Item = f32> + use<'a> {
+    pub fn sums<'a>(
+        &'a self,
+        values: &[u64],
+        room: &'a mut [f32],
+    ) -> impl Iterator<Item = f32> + use<'a> {
         if self.finer == 0 {
             let lead = self.held.start - self.first;
             let room = room.get_mut(lead.max(0) as usize..);
             let values = values.get((-lead).max(0) as usize..);
-            for (own, &value) in room.unwrap_or_default().iter_mut().zip(values.unwrap_or_default()) {
+            for (own, &value) in room
+                .unwrap_or_default()
+                .iter_mut()
+                .zip(values.unwrap_or_default())
+            {
                 *own = float_of(value);
             }
         } else {
@@ -117,7 +136,10 @@ impl Window<'_> {
                 sum.into_iter().for_each(|sum| *sum += float_of(value));
             }
         }
-        room.iter().zip(&room[1..]).zip(self.joins).map(|((own, next), join)| own + next * join)
+        room.iter()
+            .zip(&room[1..])
+            .zip(self.joins)
+            .map(|((own, next), join)| own + next * join)
     }
 }
 

@@ -22,9 +22,15 @@ pub struct DensityStrip<'a> {
 impl<'a> DensityStrip<'a> {
     pub fn new(sheet: Sheet<'a>) -> Self {
         let rect = sheet.area;
-        let plot = sheet.canvas().with_y(rect.top + sheet.px(6.0), rect.bottom - sheet.px(4.0));
+        let plot = sheet
+            .canvas()
+            .with_y(rect.top + sheet.px(6.0), rect.bottom - sheet.px(4.0));
         let bounds = sheet.axis.bounds;
-        Self { sheet, plot, scale: Scale::new(Viewport::of(bounds), bounds.start, plot) }
+        Self {
+            sheet,
+            plot,
+            scale: Scale::new(Viewport::of(bounds), bounds.start, plot),
+        }
     }
 
     /// The visible range.
@@ -32,10 +38,14 @@ impl<'a> DensityStrip<'a> {
         let span = self.sheet.axis.shown.span();
         let [left, right] = [span.start, span.end].map(|time| self.scale.px_from_time(time));
         let width = (right - left).max(self.sheet.px(MIN_WINDOW_WIDTH));
-        let left = ((left + right - width) / 2.0).round().min(self.plot.right - width).max(self.plot.left);
-        self.plot
-            .with_x(left, left + width)
-            .with_y(self.plot.top - self.sheet.px(2.0), self.plot.bottom + self.sheet.px(2.0))
+        let left = ((left + right - width) / 2.0)
+            .round()
+            .min(self.plot.right - width)
+            .max(self.plot.left);
+        self.plot.with_x(left, left + width).with_y(
+            self.plot.top - self.sheet.px(2.0),
+            self.plot.bottom + self.sheet.px(2.0),
+        )
     }
 
     /// The bin at `x`, and how many events start in it.
@@ -54,21 +64,33 @@ impl<'a> DensityStrip<'a> {
         let theme = sheet.theme;
         let mut list = DrawList::default();
         let caption_rect = plot.with_x(sheet.area.left + sheet.px(8.0), plot.left);
-        list.label(caption, caption_rect, Font::Caption, Align::Left, theme.weak_text);
+        list.label(
+            caption,
+            caption_rect,
+            Font::Caption,
+            Align::Left,
+            theme.weak_text,
+        );
         list.fill_backdrop(window, theme.accent.over(theme.background, 0.1));
         if let Some(density) = &sheet.axis.density {
             self.draw_histogram(&self.fills(density), window, &mut list);
         }
         if let Some(span) = sheet.selected {
             let x = self.scale.px_from_time(span.start);
-            list.fill(plot.with_x(x - 1.0, x + sheet.px(1.0)).intersection(plot), theme.highlight);
+            list.fill(
+                plot.with_x(x - 1.0, x + sheet.px(1.0)).intersection(plot),
+                theme.highlight,
+            );
         }
         // The frame lies outside the range, where it hides no bin.
         let window = window.with_x(window.left - sheet.px(1.0), window.right + sheet.px(1.0));
         list.outline(window, sheet.px(1.0), theme.accent, window);
         let grip = sheet.px(3.0);
         let reach = sheet.px(7.0);
-        for left in [window.left + sheet.px(1.0) - grip, window.right - sheet.px(1.0)] {
+        for left in [
+            window.left + sheet.px(1.0) - grip,
+            window.right - sheet.px(1.0),
+        ] {
             list.fill(
                 Rect::new(
                     left,
@@ -88,11 +110,25 @@ impl<'a> DensityStrip<'a> {
         let inside = theme.accent.over(theme.background, 0.5);
         let outside = theme.weak_text.over(theme.background, 0.3);
         let x_of = |column: usize| plot.left + column as f32;
-        let color_at = |x| if (window.left..window.right).contains(&x) { inside } else { outside };
-        list.cells =
-            fills.iter().enumerate().map(|(column, &fill)| Cell::new(color_at(x_of(column)), fill)).collect();
+        let color_at = |x| {
+            if (window.left..window.right).contains(&x) {
+                inside
+            } else {
+                outside
+            }
+        };
+        list.cells = fills
+            .iter()
+            .enumerate()
+            .map(|(column, &fill)| Cell::new(color_at(x_of(column)), fill))
+            .collect();
         list.cell_columns = fills.len();
-        list.strips.push(Strip { rect: plot, first_column: 0, front_row: 0, back_row: 0 });
+        list.strips.push(Strip {
+            rect: plot,
+            first_column: 0,
+            front_row: 0,
+            back_row: 0,
+        });
         list.fill(plot.with_y(plot.bottom, plot.bottom + 1.0), theme.line);
     }
 
@@ -110,11 +146,20 @@ impl<'a> DensityStrip<'a> {
         let rates: Vec<f64> = (0..self.scale.columns()).map(rate).collect();
         let mut ranked: Vec<f64> = rates.iter().copied().filter(|&rate| rate > 0.0).collect();
         ranked.sort_unstable_by(f64::total_cmp);
-        // All slots fill at once when a kernel starts. That one spike is cut, or it would flatten the rest.
-        let highest = ranked.last().map_or(1.0, |&top| top.min(2.0 * ranked[ranked.len() * 98 / 100]));
+        // All slots fill at once when a kernel starts. That one spike is cut, or it would flatten
+        // the rest.
+        let highest = ranked
+            .last()
+            .map_or(1.0, |&top| top.min(2.0 * ranked[ranked.len() * 98 / 100]));
         rates
             .iter()
-            .map(|&rate| if rate > 0.0 { ((rate / highest) as f32).clamp(LOWEST_FILL, 1.0) } else { 0.0 })
+            .map(|&rate| {
+                if rate > 0.0 {
+                    ((rate / highest) as f32).clamp(LOWEST_FILL, 1.0)
+                } else {
+                    0.0
+                }
+            })
             .collect()
     }
 }

@@ -19,8 +19,17 @@ pub struct FlameScene<'a> {
 }
 
 impl<'a> FlameScene<'a> {
-    pub fn of(document: &'a Document, theme: &'a Theme, area: Rect, pixels_per_point: f32) -> Option<Self> {
-        let flame = document.answers.flame.latest().filter(|flame| flame.0[0].cycles > 0)?;
+    pub fn of(
+        document: &'a Document,
+        theme: &'a Theme,
+        area: Rect,
+        pixels_per_point: f32,
+    ) -> Option<Self> {
+        let flame = document
+            .answers
+            .flame
+            .latest()
+            .filter(|flame| flame.0[0].cycles > 0)?;
         let frames = &flame.0;
         let root = document.options.flame_root.min(flame.0.len() - 1);
         let mut above: Vec<usize> =
@@ -29,8 +38,11 @@ impl<'a> FlameScene<'a> {
         // Each with its depth and its edges.
         let left = f64::from(area.left);
         let right = f64::from(area.right);
-        let mut placed: Vec<_> =
-            above.iter().enumerate().map(|(depth, &frame)| (frame, depth, left, right)).collect();
+        let mut placed: Vec<_> = above
+            .iter()
+            .enumerate()
+            .map(|(depth, &frame)| (frame, depth, left, right))
+            .collect();
         let px_per_cycle = (right - left) / frames[root].cycles.max(1) as f64;
         let mut next = placed.len() - 1;
         while let Some(&(frame, depth, mut left, _)) = placed.get(next) {
@@ -45,16 +57,31 @@ impl<'a> FlameScene<'a> {
             next += 1;
         }
         let rows = placed.last().map_or(1, |&(_, depth, ..)| depth + 1) as f32;
-        let height = (area.height() / rows).min(whole_px(ROW_HEIGHT, pixels_per_point)).floor().max(1.0);
+        let height = (area.height() / rows)
+            .min(whole_px(ROW_HEIGHT, pixels_per_point))
+            .floor()
+            .max(1.0);
         let rect = |(frame, depth, left, right): (usize, usize, f64, f64)| {
             let top = area.top + depth as f32 * height;
-            (frame, Rect::new(left.round() as f32, top, right.round() as f32, top + height))
+            (
+                frame,
+                Rect::new(left.round() as f32, top, right.round() as f32, top + height),
+            )
         };
-        Some(Self { document, flame, theme, pixels_per_point, boxes: placed.into_iter().map(rect).collect() })
+        Some(Self {
+            document,
+            flame,
+            theme,
+            pixels_per_point,
+            boxes: placed.into_iter().map(rect).collect(),
+        })
     }
 
     pub fn pick(&self, point: [f32; 2]) -> Option<usize> {
-        self.boxes.iter().find(|(_, rect)| rect.contains(point)).map(|&(frame, _)| frame)
+        self.boxes
+            .iter()
+            .find(|(_, rect)| rect.contains(point))
+            .map(|&(frame, _)| frame)
     }
 
     pub fn draw(&self, hovered: Option<usize>) -> DrawList {
@@ -78,7 +105,8 @@ impl<'a> FlameScene<'a> {
             let is_selected = match frame.kind {
                 FrameKind::Instruction(row) => selected == Some(row),
                 FrameKind::SourceLine(place) => {
-                    selected_frames.contains(&place) || self.document.selection.pinned == Some(place)
+                    selected_frames.contains(&place)
+                        || self.document.selection.pinned == Some(place)
                 }
                 _ => false,
             };
@@ -86,7 +114,11 @@ impl<'a> FlameScene<'a> {
                 list.outline(
                     rect,
                     px(1.0),
-                    if is_selected { self.theme.highlight } else { self.theme.strong_text },
+                    if is_selected {
+                        self.theme.highlight
+                    } else {
+                        self.theme.strong_text
+                    },
                     rect,
                 );
             }
@@ -94,7 +126,11 @@ impl<'a> FlameScene<'a> {
                 let room = rect.with_x(rect.left + px(4.0), rect.right - px(2.0));
                 let characters = (room.width() / (Font::ADVANCE * self.pixels_per_point)) as usize;
                 let is_cut = frame.name.chars().nth(characters).is_some();
-                let (kept, ellipsis) = if is_cut { (characters - 1, "…") } else { (characters, "") };
+                let (kept, ellipsis) = if is_cut {
+                    (characters - 1, "…")
+                } else {
+                    (characters, "")
+                };
                 list.label(
                     format_args!("{:.kept$}{ellipsis}", frame.name),
                     room,
@@ -110,8 +146,9 @@ impl<'a> FlameScene<'a> {
     /// A file and its lines share a hue.
     fn color(&self, kind: FrameKind) -> Color {
         let theme = self.theme;
-        let of_file =
-            |file: usize, share| theme.kernels[file % theme.kernels.len()].over(theme.background, share);
+        let of_file = |file: usize, share| {
+            theme.kernels[file % theme.kernels.len()].over(theme.background, share)
+        };
         match kind {
             FrameKind::Root | FrameKind::Unassigned => theme.hovered,
             FrameKind::Scope => theme.kernels[3],

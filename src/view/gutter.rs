@@ -31,11 +31,18 @@ impl Scene<'_> {
         for row in rows.iter().filter(|_| !self.label_lengths.is_empty()) {
             let row_depth = self.trace.ancestry(row.node).count() - 1;
             for (node, depth) in self.trace.ancestry(row.node).zip((0..=row_depth).rev()) {
-                match boxes.get_mut(latest_at_depth[depth]).filter(|latest| latest.node == node) {
+                match boxes
+                    .get_mut(latest_at_depth[depth])
+                    .filter(|latest| latest.node == node)
+                {
                     Some(latest) => latest.rect.bottom = row.whole.bottom,
                     None => {
                         let is_open = node != row.node;
-                        let right = if is_open { edges[depth + 1] } else { self.canvas().left };
+                        let right = if is_open {
+                            edges[depth + 1]
+                        } else {
+                            self.canvas().left
+                        };
                         latest_at_depth[depth] = boxes.len();
                         boxes.push(NameBox {
                             node,
@@ -62,8 +69,16 @@ impl Scene<'_> {
                 continue;
             }
             if is_group {
-                let right = if name.depth == 0 { self.area.right } else { self.canvas().left };
-                let color = if name.depth == 0 { theme.line } else { theme.grid };
+                let right = if name.depth == 0 {
+                    self.area.right
+                } else {
+                    self.canvas().left
+                };
+                let color = if name.depth == 0 {
+                    theme.line
+                } else {
+                    theme.grid
+                };
                 let line = Rect::new(rect.left, rect.bottom - 1.0, right, rect.bottom);
                 // Rows too thin for a gap would otherwise run from one engine into the next.
                 list.fill(line, color);
@@ -76,7 +91,11 @@ impl Scene<'_> {
             };
             let top = rect.top.max(self.area.top).min(rect.bottom - height);
             let line = rect.with_y(top, top + height - 1.0);
-            let color = if name.depth == 0 { theme.text } else { theme.weak_text };
+            let color = if name.depth == 0 {
+                theme.text
+            } else {
+                theme.weak_text
+            };
             let indent = self.px(if is_group { 20.0 } else { 6.0 });
             list.label(
                 &node.label,
@@ -86,15 +105,26 @@ impl Scene<'_> {
                 color,
             );
             if is_group {
-                self.draw_chevron([line.left + self.px(11.0), line.middle_y()], name.is_open, list);
+                self.draw_chevron(
+                    [line.left + self.px(11.0), line.middle_y()],
+                    name.is_open,
+                    list,
+                );
             }
         }
     }
 
     fn draw_chevron(&self, [x, y]: [f32; 2], points_down: bool, list: &mut DrawList) {
         let corners = [[-3.0, -1.5], [0.0, 1.5], [3.0, -1.5]].map(|[across, along]: [f32; 2]| {
-            let [right, down] = if points_down { [across, along] } else { [along, across] };
-            [x + right * self.pixels_per_point, y + down * self.pixels_per_point]
+            let [right, down] = if points_down {
+                [across, along]
+            } else {
+                [along, across]
+            };
+            [
+                x + right * self.pixels_per_point,
+                y + down * self.pixels_per_point,
+            ]
         });
         list.stroke(corners, 1.2 * self.pixels_per_point, self.theme.weak_text);
     }

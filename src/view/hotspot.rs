@@ -32,10 +32,18 @@ impl<'a> HotspotScene<'a> {
         let high = document.bins.iter().map(|bin| bin.cycles).fold(1, u64::max) as f64;
         Self {
             bins: &document.bins,
-            marked: selection.marked_lines.clone().or(selection.line.map(|line| line..=line)),
+            marked: selection
+                .marked_lines
+                .clone()
+                .or(selection.line.map(|line| line..=line)),
             theme,
             area,
-            axis: ValueAxis { rect, low: 0.0, high, is_whole_numbers: true },
+            axis: ValueAxis {
+                rect,
+                low: 0.0,
+                high,
+                is_whole_numbers: true,
+            },
             pixels_per_point,
         }
     }
@@ -43,15 +51,22 @@ impl<'a> HotspotScene<'a> {
     /// From the top of the histogram to its bottom.
     pub fn rect_of(&self, index: usize) -> Rect {
         let rect = self.axis.rect;
-        let edge = |index: usize| (rect.left + rect.width() * index as f32 / self.bins.len() as f32).round();
+        let edge = |index: usize| {
+            (rect.left + rect.width() * index as f32 / self.bins.len() as f32).round()
+        };
         rect.with_x(edge(index), edge(index + 1).max(edge(index) + 1.0))
     }
 
     /// Of bins that share a pixel, the tallest.
     pub fn pick(&self, [x, y]: [f32; 2]) -> Option<usize> {
-        let is_under =
-            |&index: &usize| self.rect_of(index).with_y(self.area.top, self.area.bottom).contains([x, y]);
-        (0..self.bins.len()).filter(is_under).max_by_key(|&index| self.bins[index].cycles)
+        let is_under = |&index: &usize| {
+            self.rect_of(index)
+                .with_y(self.area.top, self.area.bottom)
+                .contains([x, y])
+        };
+        (0..self.bins.len())
+            .filter(is_under)
+            .max_by_key(|&index| self.bins[index].cycles)
     }
 
     pub fn draw(&self, hovered: Option<usize>) -> DrawList {
@@ -73,11 +88,17 @@ impl<'a> HotspotScene<'a> {
             let gap = (column.width() / 10.0).round().min(px(4.0));
             let bar = column.with_x(column.left + gap, column.right - gap);
             let mut below = 0;
-            for (kind, cycles) in
-                TokenType::ALL.into_iter().zip(bin.by_type).filter(|&(_, cycles)| cycles > 0)
+            for (kind, cycles) in TokenType::ALL
+                .into_iter()
+                .zip(bin.by_type)
+                .filter(|&(_, cycles)| cycles > 0)
             {
-                let [bottom, top] = [below, below + cycles].map(|cycles| self.axis.y_of(cycles as f64));
-                list.fill(bar.with_y(top.min(plot.bottom - 1.0), bottom), token_color(theme, kind));
+                let [bottom, top] =
+                    [below, below + cycles].map(|cycles| self.axis.y_of(cycles as f64));
+                list.fill(
+                    bar.with_y(top.min(plot.bottom - 1.0), bottom),
+                    token_color(theme, kind),
+                );
                 below += cycles;
             }
             if column.left >= labelled_until {
@@ -90,15 +111,27 @@ impl<'a> HotspotScene<'a> {
                     self.area.bottom - px(4.0),
                 );
                 list.fill(
-                    Rect::new(column.left, plot.bottom, column.left + 1.0, plot.bottom + px(12.0)),
+                    Rect::new(
+                        column.left,
+                        plot.bottom,
+                        column.left + 1.0,
+                        plot.bottom + px(12.0),
+                    ),
                     theme.line,
                 );
                 list.label(text, label, Font::Caption, Align::Left, theme.weak_text);
             }
         }
-        self.axis.draw(self.area.left, theme, self.pixels_per_point, &mut list);
+        self.axis
+            .draw(self.area.left, theme, self.pixels_per_point, &mut list);
         let title = Rect::new(plot.left, self.area.top, plot.right, plot.top - px(4.0));
-        list.label("Cycles, by line of the ISA", title, Font::Caption, Align::Left, theme.weak_text);
+        list.label(
+            "Cycles, by line of the ISA",
+            title,
+            Font::Caption,
+            Align::Left,
+            theme.weak_text,
+        );
         list
     }
 }

@@ -1,4 +1,5 @@
-//! What tells one timeline view from another, its colours and its labels, and the colours of all views.
+//! What tells one timeline view from another, its colours and its labels, and the colours of all
+//! views.
 
 use crate::analysis::thread::plot::Hue;
 use crate::draw::{Color, Theme};
@@ -39,8 +40,13 @@ pub fn token_color(theme: &Theme, kind: TokenType) -> Color {
 /// The colour in a legend. Waits stall from start to end, so they are only ever seen dimmed.
 pub fn token_swatch(theme: &Theme, document: &Document, kind: TokenType) -> Color {
     let color = token_color(theme, kind);
-    let is_dimmed = document.thread.details.records_stall && document.stack.contains(ViewKind::ComputeUnit);
-    if kind == TokenType::Immed && is_dimmed { theme.stalled(color) } else { color }
+    let is_dimmed =
+        document.thread.details.records_stall && document.stack.contains(ViewKind::ComputeUnit);
+    if kind == TokenType::Immed && is_dimmed {
+        theme.stalled(color)
+    } else {
+        color
+    }
 }
 
 pub fn state_color(theme: &Theme, state: WaveState) -> Color {
@@ -88,7 +94,10 @@ fn palette(color: impl Fn(u32) -> Color) -> [Color; CLASSES] {
 
 impl<'a> Look<'a> {
     /// Events in their class's colour, and nothing selected.
-    pub fn plain(classes: [Color; CLASSES], label: impl Fn(u32, u32) -> &'a str + Sync + 'a) -> Self {
+    pub fn plain(
+        classes: [Color; CLASSES],
+        label: impl Fn(u32, u32) -> &'a str + Sync + 'a,
+    ) -> Self {
         Self {
             classes,
             waiting_class: None,
@@ -108,7 +117,9 @@ impl<'a> Look<'a> {
     pub fn of(document: &'a Document, view: ViewKind, theme: &Theme) -> Self {
         let thread = &*document.thread;
         let selection = &document.selection;
-        let target = document.target.map(|wave| (thread.wave(wave).0, thread.wave_span(wave)));
+        let target = document
+            .target
+            .map(|wave| (thread.wave(wave).0, thread.wave_span(wave)));
         let own = if view == ViewKind::Global {
             let kernels = &document.short_kernel_names;
             let label = |kernel, _| kernels.get(&kernel).map_or("", String::as_str);
@@ -119,23 +130,40 @@ impl<'a> Look<'a> {
             }
         } else {
             let label = |line, _| {
-                thread.details.isa.get(line).and_then(|row| row.text.as_deref()).unwrap_or_default()
+                thread
+                    .details
+                    .isa
+                    .get(line)
+                    .and_then(|row| row.text.as_deref())
+                    .unwrap_or_default()
             };
             let retired = selection.wait.iter().flat_map(|wait| &wait.retired);
-            let token_of = |ordinal| thread.token(TokenId { ordinal, ..selection.token? });
+            let token_of = |ordinal| {
+                thread.token(TokenId {
+                    ordinal,
+                    ..selection.token?
+                })
+            };
             Self {
                 waiting_class: (view == ViewKind::ComputeUnit).then_some(TokenType::Immed as usize),
                 highlighted_name: selection.line,
-                waited_for: retired.filter_map(|operation| token_of(operation.ordinal)).collect(),
+                waited_for: retired
+                    .filter_map(|operation| token_of(operation.ordinal))
+                    .collect(),
                 target: target.map(|(slot, span)| (slot.node, span)),
-                ..Self::plain(palette(|class| token_color(theme, TokenType::from_class(class))), label)
+                ..Self::plain(
+                    palette(|class| token_color(theme, TokenType::from_class(class))),
+                    label,
+                )
             }
         };
         Self {
             companion_classes: palette(|class| state_color(theme, WaveState::from_class(class))),
             aside_classes: palette(|class| mark_color(theme, MarkKind::from_class(class))),
             marks: &thread.details.marks,
-            selection: selection.token.and_then(|id| Some((thread.wave(id.wave).0.node, thread.token(id)?))),
+            selection: selection
+                .token
+                .and_then(|id| Some((thread.wave(id.wave).0.node, thread.token(id)?))),
             ..own
         }
     }

@@ -36,30 +36,56 @@ impl Scene<'_> {
         let canvas = self.canvas();
         let rows = self.row_boxes();
         if !canvas.contains(point) {
-            let name = self.name_boxes(&rows).into_iter().find(|name| name.rect.contains(point));
-            return name.filter(|_| self.area.contains(point)).map(|name| Pick::Name(name.node));
+            let name = self
+                .name_boxes(&rows)
+                .into_iter()
+                .find(|name| name.rect.contains(point));
+            return name
+                .filter(|_| self.area.contains(point))
+                .map(|name| Pick::Name(name.node));
         }
-        let row = rows.iter().find(|row| row.whole.contains(point)).filter(|row| !self.is_awaited(row))?;
+        let row = rows
+            .iter()
+            .find(|row| row.whole.contains(point))
+            .filter(|row| !self.is_awaited(row))?;
         let column = (x - canvas.left) as usize;
         let scale = row.scale;
         if let Some((lane, _)) = row.companion.filter(|(_, strip)| y >= strip.top) {
             return Some(match self.pick_column(lane, &scale, column)? {
                 Pick::Event { lane, event, .. } => Pick::Companion { lane, event },
-                Pick::Aggregate { node, span, summary, .. } => {
-                    Pick::Aggregate { node, span, summary, is_companion: true }
-                }
+                Pick::Aggregate {
+                    node,
+                    span,
+                    summary,
+                    ..
+                } => Pick::Aggregate {
+                    node,
+                    span,
+                    summary,
+                    is_companion: true,
+                },
                 other => other,
             });
         }
         let is_lane = self.trace.node(row.node).is_lane();
-        let bars = if is_lane { self.split_row(row, &mut Buckets::default()).0 } else { Vec::new() };
+        let bars = if is_lane {
+            self.split_row(row, &mut Buckets::default()).0
+        } else {
+            Vec::new()
+        };
         let inside = [x, y.min(row.events.bottom - 1.0)];
         let bar_within = |reach: f32| {
             // Later bars are drawn over earlier ones.
             let bar = bars.iter().rfind(|bar| {
-                bar.rect.with_x(bar.rect.left - reach, bar.rect.right + reach).contains(inside)
+                bar.rect
+                    .with_x(bar.rect.left - reach, bar.rect.right + reach)
+                    .contains(inside)
             })?;
-            Some(Pick::Event { lane: row.node, ordinal: bar.ordinal, event: bar.event })
+            Some(Pick::Event {
+                lane: row.node,
+                ordinal: bar.ordinal,
+                event: bar.event,
+            })
         };
         bar_within(0.0)
             .or_else(|| self.pick_column(row.node, &scale, column))
@@ -68,20 +94,27 @@ impl Scene<'_> {
 
     /// Like [`Self::pick`], but the thin strip below a row counts as part of that row.
     pub fn pick_for_click(&self, point @ [x, y]: [f32; 2]) -> Option<Pick> {
-        let row = self.row_boxes().into_iter().find(|row| row.whole.contains(point));
-        self.pick([x, row.map_or(y, |row| y.min(row.events.bottom - 1.0).max(self.area.top))])
+        let row = self
+            .row_boxes()
+            .into_iter()
+            .find(|row| row.whole.contains(point));
+        self.pick([
+            x,
+            row.map_or(y, |row| y.min(row.events.bottom - 1.0).max(self.area.top)),
+        ])
     }
 
     /// The event that a click on an aggregated pixel of a lane means: the one with most time in it.
     pub fn main_event(&self, lane: NodeId, span: Span) -> Option<(u64, Event)> {
         let span = span - self.trace.node(lane).offset;
         let mut best = None;
-        self.trace.for_each_event(lane, span, &mut |ordinal, event| {
-            let overlap = event.footprint().intersection(span).length();
-            if best.is_none_or(|(most, _)| overlap > most) {
-                best = Some((overlap, (ordinal, event)));
-            }
-        });
+        self.trace
+            .for_each_event(lane, span, &mut |ordinal, event| {
+                let overlap = event.footprint().intersection(span).length();
+                if best.is_none_or(|(most, _)| overlap > most) {
+                    best = Some((overlap, (ordinal, event)));
+                }
+            });
         best.map(|(_, found)| found)
     }
 
@@ -92,17 +125,25 @@ impl Scene<'_> {
         let [start, end] = [shifted.start, shifted.end].map(|time| time.rounded_down(level));
         let span = Span::new(start, end);
         let mut summary = self.trace.summary(node, level, span);
-        self.trace.for_each_event(node, Span::instant(start), &mut |_, event| {
-            if event.start < start {
-                summary.count += 1;
-                summary.longest = summary.longest.max(Longest { length: event.length(), name: event.name });
-            }
-        });
+        self.trace
+            .for_each_event(node, Span::instant(start), &mut |_, event| {
+                if event.start < start {
+                    summary.count += 1;
+                    summary.longest = summary.longest.max(Longest {
+                        length: event.length(),
+                        name: event.name,
+                    });
+                }
+            });
         if summary.count == 1
             && self.trace.node(node).is_lane()
             && let Some((ordinal, event)) = self.main_event(node, span + offset)
         {
-            return Some(Pick::Event { lane: node, ordinal, event });
+            return Some(Pick::Event {
+                lane: node,
+                ordinal,
+                event,
+            });
         }
         (summary.count > 0).then_some(Pick::Aggregate {
             node,

@@ -53,7 +53,14 @@ impl BandBox<'_> {
         let count = self.series.len() as f32;
         let edge = |nth: usize| (rect.top + rect.height() * nth as f32 / count).round();
         let lane = rect.with_y(edge(nth) + 2.0, edge(nth + 1).max(edge(nth) + 3.0));
-        ValueAxis { rect: if has_lanes(self.band, &self.series) { lane } else { rect }, ..self.axis }
+        ValueAxis {
+            rect: if has_lanes(self.band, &self.series) {
+                lane
+            } else {
+                rect
+            },
+            ..self.axis
+        }
     }
 }
 
@@ -85,33 +92,66 @@ impl<'a> PlotScene<'a> {
     }
 
     fn bands(&self) -> Vec<BandBox<'a>> {
-        let shown =
-            |band: &'a Band| Vec::from_iter(band.series.iter().filter(|it| !self.hidden.contains(&it.name)));
-        let bands = self.plot.bands.iter().map(|band| (band, shown(band))).enumerate();
-        let bands: Vec<_> = bands.filter(|(_, (_, series))| !series.is_empty()).collect();
+        let shown = |band: &'a Band| {
+            Vec::from_iter(
+                band.series
+                    .iter()
+                    .filter(|it| !self.hidden.contains(&it.name)),
+            )
+        };
+        let bands = self
+            .plot
+            .bands
+            .iter()
+            .map(|band| (band, shown(band)))
+            .enumerate();
+        let bands: Vec<_> = bands
+            .filter(|(_, (_, series))| !series.is_empty())
+            .collect();
         // A band of lanes gets twice the height.
-        let weights =
-            bands.iter().map(|(_, (band, series))| 1.0 + f32::from(u8::from(has_lanes(band, series))));
+        let weights = bands
+            .iter()
+            .map(|(_, (band, series))| 1.0 + f32::from(u8::from(has_lanes(band, series))));
         let canvas = self.sheet.canvas();
         let weights = Vec::from_iter(weights);
         let edge = |nth: usize| {
-            (canvas.top + canvas.height() * weights[..nth].iter().sum::<f32>() / weights.iter().sum::<f32>())
-                .round()
+            (canvas.top
+                + canvas.height() * weights[..nth].iter().sum::<f32>()
+                    / weights.iter().sum::<f32>())
+            .round()
         };
-        let band_box = |(nth, (index, (band, series))): (usize, (usize, (&'a Band, Vec<&'a Series>)))| {
-            let room = canvas.with_y(edge(nth), edge(nth + 1));
-            let margin = |points| self.sheet.px(points).min((room.height() / 4.0).round());
-            let all = series.iter().map(|it| it.curve.overall()).fold(Spread::of(0.0), Spread::join);
-            let low = f64::from(all.min);
-            let high = if all.max > all.min { all.max.into() } else { 1.0 };
-            let axis = ValueAxis {
-                rect: room.with_y(room.top + margin(TITLE_HEIGHT), room.bottom - margin(FOOT_HEIGHT)),
-                low: low + (high - low) * self.values.low,
-                high: low + (high - low) * self.values.high,
-                is_whole_numbers: all.min.fract() == 0.0 && all.max.fract() == 0.0 && all.max > 1.0,
+        let band_box =
+            |(nth, (index, (band, series))): (usize, (usize, (&'a Band, Vec<&'a Series>)))| {
+                let room = canvas.with_y(edge(nth), edge(nth + 1));
+                let margin = |points| self.sheet.px(points).min((room.height() / 4.0).round());
+                let all = series
+                    .iter()
+                    .map(|it| it.curve.overall())
+                    .fold(Spread::of(0.0), Spread::join);
+                let low = f64::from(all.min);
+                let high = if all.max > all.min {
+                    all.max.into()
+                } else {
+                    1.0
+                };
+                let axis = ValueAxis {
+                    rect: room.with_y(
+                        room.top + margin(TITLE_HEIGHT),
+                        room.bottom - margin(FOOT_HEIGHT),
+                    ),
+                    low: low + (high - low) * self.values.low,
+                    high: low + (high - low) * self.values.high,
+                    is_whole_numbers: all.min.fract() == 0.0
+                        && all.max.fract() == 0.0
+                        && all.max > 1.0,
+                };
+                BandBox {
+                    index,
+                    band,
+                    series,
+                    axis,
+                }
             };
-            BandBox { index, band, series, axis }
-        };
         bands.into_iter().enumerate().map(band_box).collect()
     }
 
@@ -132,24 +172,42 @@ impl<'a> PlotScene<'a> {
     /// What gives exact curves, where the plot's own have buckets of over two pixels.
     fn finer(&self) -> Option<&'a WaveStates> {
         let coarsest = (2.0 * self.sheet.scale().ticks_per_px()).max(1.0);
-        self.plot.states.as_ref().filter(|it| it.resolution.as_f64() > coarsest)
+        self.plot
+            .states
+            .as_ref()
+            .filter(|it| it.resolution.as_f64() > coarsest)
     }
 
     pub fn read_out(&self, x: f32) -> Readout<'a> {
         let column = self.column_span(&self.sheet.scale(), x.floor());
-        let finer =
-            self.finer().map(|it| it.kept(column).unwrap_or_else(|| it.exact(self.trace, column).into()));
+        let finer = self.finer().map(|it| {
+            it.kept(column)
+                .unwrap_or_else(|| it.exact(self.trace, column).into())
+        });
         // Curves that are kept by buckets are exact over whole ones.
         let in_buckets = self.plot.states.as_ref().filter(|_| finer.is_none());
         let span = in_buckets.map_or(column, |states| column.widened(states.resolution.0.ilog2()));
         let middle = Span::instant(span.start + Ticks(span.length().0 / 2));
         let mut values = Vec::new();
-        for BandBox { index, band, series, .. } in self.bands() {
-            let total: f32 = band.series.iter().map(|it| it.curve.over(middle).max.max(0.0)).sum();
+        for BandBox {
+            index,
+            band,
+            series,
+            ..
+        } in self.bands()
+        {
+            let total: f32 = band
+                .series
+                .iter()
+                .map(|it| it.curve.over(middle).max.max(0.0))
+                .sum();
             values.extend(series.into_iter().map(|series| {
                 Reading {
                     series,
-                    spread: finer.as_ref().map_or(&series.curve, |finer| &finer[index]).over(span),
+                    spread: finer
+                        .as_ref()
+                        .map_or(&series.curve, |finer| &finer[index])
+                        .over(span),
                     share: (band.has_shares && band.series.len() > 1 && total > 0.0)
                         .then(|| series.curve.over(middle).max / total),
                 }
@@ -164,9 +222,12 @@ impl<'a> PlotScene<'a> {
         let canvas = self.sheet.canvas();
         let theme = sheet.theme;
         let mut list = DrawList::default();
-        let columns: Vec<_> =
-            (0..scale.columns()).map(|it| self.column_span(&scale, canvas.left + it as f32)).collect();
-        let finer = self.finer().map(|it| it.exact_around(self.trace, scale.span_of_columns()));
+        let columns: Vec<_> = (0..scale.columns())
+            .map(|it| self.column_span(&scale, canvas.left + it as f32))
+            .collect();
+        let finer = self
+            .finer()
+            .map(|it| it.exact_around(self.trace, scale.span_of_columns()));
         let highlighted = self.highlighted.map(|span| {
             let [left, right] = [span.start, span.end].map(|time| scale.px_from_time(time));
             canvas.with_x(left, right.max(left + sheet.px(2.0)))
@@ -174,22 +235,38 @@ impl<'a> PlotScene<'a> {
         sheet.draw_grid(&scale, &mut list);
         list.cell_columns = columns.len();
         let bands = self.bands();
-        bands.iter().for_each(|band| self.draw_axis(band, &mut list));
+        bands
+            .iter()
+            .for_each(|band| self.draw_axis(band, &mut list));
         let trace_curve = |&(band, nth): &(&BandBox<'_>, usize)| {
-            let is_filled =
-                (band.series.len() == 1 || has_lanes(band.band, &band.series)) && band.axis.low >= 0.0;
+            let is_filled = (band.series.len() == 1 || has_lanes(band.band, &band.series))
+                && band.axis.low >= 0.0;
             let series = band.series[nth];
             let axis = band.axis_of(nth);
             let color = hue_color(theme, series.hue);
-            let curve = finer.as_ref().map_or(&series.curve, |finer| &finer[band.index]);
+            let curve = finer
+                .as_ref()
+                .map_or(&series.curve, |finer| &finer[band.index]);
             let parts = columns.par_chunks(COLUMNS_IN_A_JOB);
-            let spreads: Vec<Spread> =
-                parts.flat_map_iter(|part| curve.over_each(part.iter().copied())).collect();
-            let cells = if is_filled { self.fill_below(&spreads, &axis, color) } else { Vec::new() };
-            (outline(&spreads, &axis, color, sheet.px(1.0), !is_filled), cells, axis.rect)
+            let spreads: Vec<Spread> = parts
+                .flat_map_iter(|part| curve.over_each(part.iter().copied()))
+                .collect();
+            let cells = if is_filled {
+                self.fill_below(&spreads, &axis, color)
+            } else {
+                Vec::new()
+            };
+            (
+                outline(&spreads, &axis, color, sheet.px(1.0), !is_filled),
+                cells,
+                axis.rect,
+            )
         };
-        let curves =
-            Vec::from_iter(bands.iter().flat_map(|band| (0..band.series.len()).map(move |nth| (band, nth))));
+        let curves = Vec::from_iter(
+            bands
+                .iter()
+                .flat_map(|band| (0..band.series.len()).map(move |nth| (band, nth))),
+        );
         for (quads, cells, rect) in curves.par_iter().map(trace_curve).collect::<Vec<_>>() {
             let front_row = (list.cells.len() / columns.len()) as u32;
             list.strips.extend((!cells.is_empty()).then_some(Strip {
@@ -202,16 +279,28 @@ impl<'a> PlotScene<'a> {
             list.cells.extend(cells);
         }
         if let Some(rect) = highlighted {
-            list.fill(rect.intersection(canvas), theme.strong_text.with_alpha(0.05));
             list.fill(
-                rect.with_y(canvas.top, canvas.top + sheet.px(3.0)).intersection(canvas),
+                rect.intersection(canvas),
+                theme.strong_text.with_alpha(0.05),
+            );
+            list.fill(
+                rect.with_y(canvas.top, canvas.top + sheet.px(3.0))
+                    .intersection(canvas),
                 theme.weak_text,
             );
         }
         if let Some(span) = sheet.selected {
             let [left, right] = [span.start, span.end].map(|time| scale.px_from_time(time));
-            list.fill(canvas.with_x(left, right).intersection(canvas), theme.accent.with_alpha(0.25));
-            list.fill(canvas.with_x(left, left + sheet.px(2.0)).intersection(canvas), theme.accent);
+            list.fill(
+                canvas.with_x(left, right).intersection(canvas),
+                theme.accent.with_alpha(0.25),
+            );
+            list.fill(
+                canvas
+                    .with_x(left, left + sheet.px(2.0))
+                    .intersection(canvas),
+                theme.accent,
+            );
         }
         sheet.draw_measured_band(&scale, &mut list);
         list
@@ -227,8 +316,9 @@ impl<'a> PlotScene<'a> {
                 format::decimal(band.axis.low),
                 format::decimal(band.axis.high)
             );
-            let named = (sheet.px(MIN_NAMED_LANE) * band.series.len() as f32 / rect.height().max(1.0)).ceil()
-                as usize;
+            let named = (sheet.px(MIN_NAMED_LANE) * band.series.len() as f32
+                / rect.height().max(1.0))
+            .ceil() as usize;
             for (nth, series) in band.series.iter().enumerate().step_by(named.max(1)) {
                 let y = band.axis_of(nth).rect.middle_y();
                 let name = Rect::new(
@@ -237,21 +327,40 @@ impl<'a> PlotScene<'a> {
                     rect.left - sheet.px(4.0),
                     y + sheet.px(8.0),
                 );
-                list.label(&series.name, name, Font::Caption, Align::Left, sheet.theme.weak_text);
+                list.label(
+                    &series.name,
+                    name,
+                    Font::Caption,
+                    Align::Left,
+                    sheet.theme.weak_text,
+                );
             }
         } else {
-            band.axis.draw(sheet.area.left, sheet.theme, sheet.pixels_per_point, list);
+            band.axis
+                .draw(sheet.area.left, sheet.theme, sheet.pixels_per_point, list);
         }
-        let room =
-            Rect::new(rect.left + sheet.px(6.0), rect.top - sheet.px(18.0), rect.right, rect.top - 2.0);
+        let room = Rect::new(
+            rect.left + sheet.px(6.0),
+            rect.top - sheet.px(18.0),
+            rect.right,
+            rect.top - 2.0,
+        );
         if room.top >= sheet.area.top - sheet.px(2.0) {
-            list.label(title, room, Font::Caption, Align::Left, sheet.theme.weak_text);
+            list.label(
+                title,
+                room,
+                Font::Caption,
+                Align::Left,
+                sheet.theme.weak_text,
+            );
         }
     }
 
-    /// The two rows of a strip: a strong one up to each column's least value, and a faint one up to its greatest.
+    /// The two rows of a strip: a strong one up to each column's least value, and a faint one up to
+    /// its greatest.
     fn fill_below(&self, spreads: &[Spread], axis: &ValueAxis, color: Color) -> Vec<Cell> {
-        let [strong, faint] = [0.42, 0.22].map(|share| color.over(self.sheet.theme.background, share));
+        let [strong, faint] =
+            [0.42, 0.22].map(|share| color.over(self.sheet.theme.background, share));
         let cell = |value: f32, color| match axis.height_of(value.into()) {
             height @ 0.0.. => Cell::new(color, height.min(1.0)),
             _ => Cell::EMPTY,
@@ -272,10 +381,15 @@ pub(super) fn outline(
     width: f32,
     shows_spread: bool,
 ) -> Vec<Quad> {
-    let clip = axis.rect.with_y(axis.rect.top - width, axis.rect.bottom + width);
+    let clip = axis
+        .rect
+        .with_y(axis.rect.top - width, axis.rect.bottom + width);
     let mut veil = Vec::<Quad>::new();
     let mut line = Vec::<Quad>::new();
-    let add = |quads: &mut Vec<Quad>, rect: Rect, color| match (quads.last_mut(), rect.intersection(clip)) {
+    let add = |quads: &mut Vec<Quad>, rect: Rect, color| match (
+        quads.last_mut(),
+        rect.intersection(clip),
+    ) {
         (_, rect) if rect.is_empty() => {}
         (Some(last), rect) if last.rect.with_x(last.rect.right, rect.right) == rect => {
             last.rect.right = rect.right
@@ -289,9 +403,17 @@ pub(super) fn outline(
             let x = axis.rect.left + column as f32;
             let before = before.unwrap_or(y);
             let bottom = axis.y_of(spread.min.into());
-            add(&mut line, Rect::new(x, y.min(before) - width, x + 1.0, y.max(before) + 1.0), color);
+            add(
+                &mut line,
+                Rect::new(x, y.min(before) - width, x + 1.0, y.max(before) + 1.0),
+                color,
+            );
             if shows_spread && bottom > y.max(before) {
-                add(&mut veil, Rect::new(x, y + 1.0, x + 1.0, bottom + 1.0), color.with_alpha(0.2));
+                add(
+                    &mut veil,
+                    Rect::new(x, y + 1.0, x + 1.0, bottom + 1.0),
+                    color.with_alpha(0.2),
+                );
             }
         }
         before = y;

@@ -51,10 +51,17 @@ fn bands_of(rows: &[RowBox]) -> Vec<Band<'_>> {
     let mut bands = Vec::new();
     for row in rows {
         let own = (None, row.events, 1 + u32::from(row.is_detailed));
-        for (companion, rect, cell_rows) in
-            [own].into_iter().chain(row.companion.map(|(id, rect)| (Some(id), rect, 1)))
+        for (companion, rect, cell_rows) in [own]
+            .into_iter()
+            .chain(row.companion.map(|(id, rect)| (Some(id), rect, 1)))
         {
-            bands.push(Band { row, companion, rect, first_cell_row: next_cell_row, cell_rows });
+            bands.push(Band {
+                row,
+                companion,
+                rect,
+                first_cell_row: next_cell_row,
+                cell_rows,
+            });
             next_cell_row += cell_rows;
         }
     }
@@ -67,23 +74,38 @@ impl Scene<'_> {
         let scale = self.scale();
         let rows = self.row_boxes();
         let bands = bands_of(&rows);
-        let cell_count = scale.columns() * bands.iter().map(|band| band.cell_rows as usize).sum::<usize>();
+        let cell_count = scale.columns()
+            * bands
+                .iter()
+                .map(|band| band.cell_rows as usize)
+                .sum::<usize>();
         let mut list = DrawList::default();
         list.cell_columns = scale.columns();
         let (shared, ()) = rayon::join(
             || self.shared(scale),
-            || list.cells.par_extend(repeat_n(Cell::EMPTY, cell_count).with_min_len(CELLS_IN_A_JOB)),
+            || {
+                list.cells
+                    .par_extend(repeat_n(Cell::EMPTY, cell_count).with_min_len(CELLS_IN_A_JOB))
+            },
         );
 
         let mut unclaimed = list.cells.as_mut_slice();
-        let claim = |band: &Band<'_>| unclaimed.split_off_mut(..band.cell_rows as usize * scale.columns());
+        let claim =
+            |band: &Band<'_>| unclaimed.split_off_mut(..band.cell_rows as usize * scale.columns());
         let cells: Vec<&mut [Cell]> = bands.iter().filter_map(claim).collect();
-        let work_out =
-            |(band, cells)| SCRATCH.with_borrow_mut(|scratch| self.work_out(band, &shared, cells, scratch));
-        let contents: Vec<BandContent> = bands.par_iter().zip(cells).with_max_len(1).map(work_out).collect();
+        let work_out = |(band, cells)| {
+            SCRATCH.with_borrow_mut(|scratch| self.work_out(band, &shared, cells, scratch))
+        };
+        let contents: Vec<BandContent> = bands
+            .par_iter()
+            .zip(cells)
+            .with_max_len(1)
+            .map(work_out)
+            .collect();
 
         self.draw_grid(&scale, &mut list);
-        list.quads.reserve(contents.iter().map(|it| it.bars.quads.len()).sum());
+        list.quads
+            .reserve(contents.iter().map(|it| it.bars.quads.len()).sum());
         for (band, content) in bands.iter().zip(contents) {
             list.strips.extend(band.strip(content.filled_columns));
             list.add_quads_and_labels(content.bars);
@@ -106,11 +128,25 @@ impl Scene<'_> {
     }
 
     /// A blank row would say that nothing ran.
-    fn draw_placeholder(&self, Band { row, companion, rect, .. }: &Band<'_>) -> DrawList {
+    fn draw_placeholder(
+        &self,
+        Band {
+            row,
+            companion,
+            rect,
+            ..
+        }: &Band<'_>,
+    ) -> DrawList {
         let mut list = DrawList::default();
         list.fill(*rect, self.theme.raised);
         if row.is_detailed && companion.is_none() {
-            list.label("Summarizing…", row.whole, Font::Caption, Align::Centre, self.theme.weak_text);
+            list.label(
+                "Summarizing…",
+                row.whole,
+                Font::Caption,
+                Align::Centre,
+                self.theme.weak_text,
+            );
         }
         list
     }
@@ -123,7 +159,10 @@ impl Scene<'_> {
         (buckets, shader): &mut (Buckets, Shader),
     ) -> BandContent {
         if self.is_awaited(band.row) {
-            return BandContent { bars: self.draw_placeholder(band), filled_columns: 0..0 };
+            return BandContent {
+                bars: self.draw_placeholder(band),
+                filled_columns: 0..0,
+            };
         }
         let row = band.row;
         let node = self.trace.node(band.companion.unwrap_or(band.row.node));
@@ -154,17 +193,32 @@ impl Scene<'_> {
             0..0
         };
         let mut list = DrawList::default();
-        self.draw_bars(row, &bars, &mut list, &shared.inks[usize::from(node.is_aside)]);
-        BandContent { bars: list, filled_columns }
+        self.draw_bars(
+            row,
+            &bars,
+            &mut list,
+            &shared.inks[usize::from(node.is_aside)],
+        );
+        BandContent {
+            bars: list,
+            filled_columns,
+        }
     }
 }
 
 impl Band<'_> {
     fn strip(&self, columns: Range<usize>) -> Option<Strip> {
-        let rect =
-            self.rect.with_x(self.rect.left + columns.start as f32, self.rect.left + columns.end as f32);
+        let rect = self.rect.with_x(
+            self.rect.left + columns.start as f32,
+            self.rect.left + columns.end as f32,
+        );
         let front_row = self.first_cell_row;
         let back_row = self.first_cell_row + self.cell_rows - 1;
-        (!rect.is_empty()).then_some(Strip { rect, first_column: columns.start as u32, front_row, back_row })
+        (!rect.is_empty()).then_some(Strip {
+            rect,
+            first_column: columns.start as u32,
+            front_row,
+            back_row,
+        })
     }
 }

@@ -38,9 +38,13 @@ impl Scale {
         self.ticks_per_px
     }
 
-    /// The same scale with buckets just over a pixel, which halves the work for rows too thin to show the difference.
+    /// The same scale with buckets just over a pixel, which halves the work for rows too thin to
+    /// show the difference.
     pub fn coarser(self) -> Self {
-        Self { level: self.level + u32::from(self.ticks_per_px > 1.0), ..self }
+        Self {
+            level: self.level + u32::from(self.ticks_per_px > 1.0),
+            ..self
+        }
     }
 
     /// The level of the buckets, which are just under a pixel.
@@ -52,26 +56,31 @@ impl Scale {
         self.viewport.span()
     }
 
-    /// A whole pixel. Far times are held a little outside the canvas, where an `f32` is still exact.
+    /// A whole pixel. Far times are held a little outside the canvas, where an `f32` is still
+    /// exact.
     #[inline]
     pub fn px_from_time(&self, time: Time) -> f32 {
-        let column =
-            (self.viewport.ticks_to(time) / self.ticks_per_px).clamp(-4096.0, self.columns as f64 + 4096.0);
+        let column = (self.viewport.ticks_to(time) / self.ticks_per_px)
+            .clamp(-4096.0, self.columns as f64 + 4096.0);
         self.left_px + (column + 4096.5) as u32 as f32 - 4096.0
     }
 
     pub fn time_from_px(&self, x: f32) -> Time {
-        self.viewport.time_after(f64::from(x - self.left_px) * self.ticks_per_px)
+        self.viewport
+            .time_after(f64::from(x - self.left_px) * self.ticks_per_px)
     }
 
     /// The boundary between ticks that is nearest to `x`.
     pub fn nearest_tick(&self, x: f32) -> Time {
-        self.viewport.time_after(f64::from(x - self.left_px) * self.ticks_per_px + 0.5)
+        self.viewport
+            .time_after(f64::from(x - self.left_px) * self.ticks_per_px + 0.5)
     }
 
     /// The view, widened to whole buckets.
     pub fn span_of_columns(&self) -> Span {
-        self.span_of_column(0).hull(self.span_of_column(self.columns - 1)).hull(self.span())
+        self.span_of_column(0)
+            .hull(self.span_of_column(self.columns - 1))
+            .hull(self.span())
     }
 
     /// The whole buckets that a pixel column shows: at least one, and each in only one column
@@ -83,7 +92,10 @@ impl Scale {
 
     #[inline]
     pub fn start_of_column(&self, column: usize) -> Time {
-        // The nudge keeps an edge that falls exactly on a tick from rounding either way as the view pans.
-        self.viewport.time_after((column as f64 + 1e-4) * self.ticks_per_px).rounded_down(self.level)
+        // The nudge keeps an edge that falls exactly on a tick from rounding either way as the view
+        // pans.
+        self.viewport
+            .time_after((column as f64 + 1e-4) * self.ticks_per_px)
+            .rounded_down(self.level)
     }
 }

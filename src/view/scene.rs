@@ -10,7 +10,8 @@ use crate::state::thread::{Document, ViewKind};
 use crate::state::{PlacedRow, Rows};
 use crate::trace::{NodeId, Trace};
 
-/// Below this height, in points, a row has no companion strip and does not show its stalled share apart.
+/// Below this height, in points, a row has no companion strip and does not show its stalled share
+/// apart.
 const DETAILED_ROW: f32 = 11.0;
 const SPACED_ROW: f32 = 3.5;
 const ROOMY_ROW: f32 = 18.0;
@@ -51,9 +52,12 @@ pub(super) struct RowBox {
 /// The width of the names at each depth, in points. All but the last have a chevron.
 pub(super) fn gutter_columns(label_lengths: &[usize]) -> impl Iterator<Item = f32> {
     let depths = label_lengths.len();
-    label_lengths.iter().enumerate().map(move |(depth, &length)| {
-        (length as f32 * Font::ADVANCE).ceil() + if depth + 1 < depths { 26.0 } else { 16.0 }
-    })
+    label_lengths
+        .iter()
+        .enumerate()
+        .map(move |(depth, &length)| {
+            (length as f32 * Font::ADVANCE).ceil() + if depth + 1 < depths { 26.0 } else { 16.0 }
+        })
 }
 
 /// The width of the names, in points.
@@ -76,7 +80,9 @@ impl<'a> Scene<'a> {
     /// Whether a row cannot be drawn or picked in until its summaries are built.
     pub(super) fn is_awaited(&self, row: &RowBox) -> bool {
         let span = row.scale.span_of_columns() - self.trace.node(row.node).offset;
-        let mut nodes = [row.node].into_iter().chain(row.companion.map(|(id, _)| id));
+        let mut nodes = [row.node]
+            .into_iter()
+            .chain(row.companion.map(|(id, _)| id));
         nodes.any(|id| self.trace.awaits_summaries(id, span))
     }
 
@@ -93,8 +99,9 @@ impl<'a> Scene<'a> {
             let is_detailed = height >= DETAILED_ROW;
             let is_flush = height < SPACED_ROW;
             let node = self.trace.node(row.node);
-            let ends_group =
-                node.parent.is_none_or(|parent| self.trace.node(parent).children.last() == Some(&row.node));
+            let ends_group = node
+                .parent
+                .is_none_or(|parent| self.trace.node(parent).children.last() == Some(&row.node));
             // The gap below the row, the height of its companion, and the gap above that.
             let [gap, strip_height, inner_gap] = match height {
                 ..SPACED_ROW => [f32::from(u8::from(ends_group)), 0.0, 0.0],
@@ -104,8 +111,14 @@ impl<'a> Scene<'a> {
             let bottom = whole.bottom - gap;
             let strip = whole.with_y(bottom - strip_height, bottom);
             let companion = node.companion.filter(|_| is_detailed).map(|id| (id, strip));
-            let events =
-                whole.with_y(whole.top, if companion.is_some() { strip.top - inner_gap } else { bottom });
+            let events = whole.with_y(
+                whole.top,
+                if companion.is_some() {
+                    strip.top - inner_gap
+                } else {
+                    bottom
+                },
+            );
             RowBox {
                 node: row.node,
                 whole,

@@ -1,4 +1,5 @@
-//! Turning buckets into the cells of a strip: the class with most time, shaded by how busy the pixel is.
+//! Turning buckets into the cells of a strip: the class with most time, shaded by how busy the
+//! pixel is.
 
 use std::ops::Range;
 
@@ -32,8 +33,15 @@ impl Palette {
                 Cell::full(color.over(theme.background, step as f32 / (SHADES - 1) as f32))
             })
         };
-        let cells = classes.iter().chain([&theme.weak_text]).flat_map(ramp).chain([Cell::EMPTY]);
-        Self { cells: cells.collect(), waiting_class }
+        let cells = classes
+            .iter()
+            .chain([&theme.weak_text])
+            .flat_map(ramp)
+            .chain([Cell::EMPTY]);
+        Self {
+            cells: cells.collect(),
+            waiting_class,
+        }
     }
 }
 
@@ -49,8 +57,8 @@ fn steps_of(share: f32, steps: u32) -> u32 {
     (share * steps as f32 + (1 << 23) as f32).to_bits() & steps
 }
 
-/// The bits of ticks, which order as they do, with a class in the lowest. `max` then picks the class with
-/// most time, and of equals the first.
+/// The bits of ticks, which order as they do, with a class in the lowest. `max` then picks the
+/// class with most time, and of equals the first.
 #[derive(Clone, Copy, Default)]
 struct Leader(u32);
 
@@ -59,16 +67,23 @@ impl Leader {
 
     #[inline(always)]
     fn contest(&mut self, ticks: f32, class: usize) {
-        self.0 = self.0.max((ticks.to_bits() | Self::CLASS_BITS) ^ class as u32);
+        self.0 = self
+            .0
+            .max((ticks.to_bits() | Self::CLASS_BITS) ^ class as u32);
     }
 
     #[inline(always)]
     fn class(self) -> u32 {
-        if self.0 > Self::CLASS_BITS { !self.0 & Self::CLASS_BITS } else { NO_CLASS }
+        if self.0 > Self::CLASS_BITS {
+            !self.0 & Self::CLASS_BITS
+        } else {
+            NO_CLASS
+        }
     }
 }
 
-/// Room that one thread reuses from row to row. Each list has a value for each place of a [`Window`].
+/// Room that one thread reuses from row to row. Each list has a value for each place of a
+/// [`Window`].
 #[derive(Default)]
 pub struct Shader {
     room: Vec<f32>,
@@ -87,19 +102,31 @@ pub struct Shader {
 }
 
 impl Shader {
-    pub fn add_up(&mut self, node: &Node, buckets: &Buckets, window: &Window<'_>, palette: &Palette) {
+    pub fn add_up(
+        &mut self,
+        node: &Node,
+        buckets: &Buckets,
+        window: &Window<'_>,
+        palette: &Palette,
+    ) {
         add_up(self, node.busy, buckets, window, palette.waiting_class);
     }
 
-    /// Gives each column the class of the longest event that starts in it, or else that of the column before.
-    pub fn recolor(&mut self, buckets: &Buckets, window: &Window<'_>, class_of: impl Fn(u32) -> Option<u32>) {
+    /// Gives each column the class of the longest event that starts in it, or else that of the
+    /// column before.
+    pub fn recolor(
+        &mut self,
+        buckets: &Buckets,
+        window: &Window<'_>,
+        class_of: impl Fn(u32) -> Option<u32>,
+    ) {
         let mut name = None;
         let mut class = None;
         for place in window.places() {
             if self.counts[place] > 0.0
                 && let span = window.span_at(place)
-                && let Some(longest) =
-                    buckets.longest_of(buckets.position_of(span.start)..buckets.position_of(span.end))
+                && let Some(longest) = buckets
+                    .longest_of(buckets.position_of(span.start)..buckets.position_of(span.end))
                 && name.replace(longest.name) != Some(longest.name)
             {
                 class = class_of(longest.name);
@@ -111,7 +138,8 @@ impl Shader {
         }
     }
 
-    /// After [`Self::add_up`], fills `front`, and returns the columns from the first that holds anything to the last.
+    /// After [`Self::add_up`], fills `front`, and returns the columns from the first that holds
+    /// anything to the last.
     ///
     /// With `back`, the stalled share of a pixel shows there, dimmed, above its working share.
     /// Without, the two are mixed.
@@ -141,8 +169,13 @@ impl Shader {
             }
         };
         let is_filled = |cell: &Cell| *cell != Cell::EMPTY;
-        let ends = shown.iter().position(is_filled).zip(shown.iter().rposition(is_filled));
-        ends.map_or(0..0, |(first, last)| columns.start + first..columns.start + last + 1)
+        let ends = shown
+            .iter()
+            .position(is_filled)
+            .zip(shown.iter().rposition(is_filled));
+        ends.map_or(0..0, |(first, last)| {
+            columns.start + first..columns.start + last + 1
+        })
     }
 }
 
@@ -154,12 +187,25 @@ fn add_up(
     window: &Window<'_>,
     waiting_class: Option<usize>,
 ) {
-    let Shader { room, total, stalled, counts, union, leaders, working_leaders, .. } = shader;
+    let Shader {
+        room,
+        total,
+        stalled,
+        counts,
+        union,
+        leaders,
+        working_leaders,
+        ..
+    } = shader;
     let count = window.place_count();
     blank(room, count + 1);
     let unions = (busy == Busy::Union).then(|| (union, buckets.union_ticks()));
-    for (sums, values) in
-        [(counts, buckets.counts()), (stalled, buckets.stalled_ticks())].into_iter().chain(unions)
+    for (sums, values) in [
+        (counts, buckets.counts()),
+        (stalled, buckets.stalled_ticks()),
+    ]
+    .into_iter()
+    .chain(unions)
     {
         sums.resize(count, 0.0);
         for (own, sum) in sums.iter_mut().zip(window.sums(values, room)) {
@@ -168,17 +214,28 @@ fn add_up(
     }
     blank(total, count);
     blank(working_leaders, count);
-    for (class, values) in buckets.class_ticks().filter(|&(class, _)| Some(class) != waiting_class) {
-        for ((total, leader), ticks) in
-            total.iter_mut().zip(working_leaders.iter_mut()).zip(window.sums(values, room))
+    for (class, values) in buckets
+        .class_ticks()
+        .filter(|&(class, _)| Some(class) != waiting_class)
+    {
+        for ((total, leader), ticks) in total
+            .iter_mut()
+            .zip(working_leaders.iter_mut())
+            .zip(window.sums(values, room))
         {
             *total += ticks;
             leader.contest(ticks, class);
         }
     }
     leaders.clone_from(working_leaders);
-    if let Some((class, values)) = buckets.class_ticks().find(|&(class, _)| Some(class) == waiting_class) {
-        let places = total.iter_mut().zip(leaders.iter_mut()).zip(shader.stalled.iter_mut());
+    if let Some((class, values)) = buckets
+        .class_ticks()
+        .find(|&(class, _)| Some(class) == waiting_class)
+    {
+        let places = total
+            .iter_mut()
+            .zip(leaders.iter_mut())
+            .zip(shader.stalled.iter_mut());
         for (((total, leader), stalled), ticks) in places.zip(window.sums(values, room)) {
             *total += ticks;
             leader.contest(ticks, class);
@@ -195,12 +252,15 @@ fn choose_shades(shader: &mut Shader, node: &Node, window: &Window<'_>, has_back
         Busy::Union => (&shader.union[..count], 1.0),
         Busy::Mean => (&shader.total[..count], node.lanes as f32),
     };
-    let [total, stalled, counts] = [&shader.total, &shader.stalled, &shader.counts].map(|it| &it[..count]);
-    let [leaders, working_leaders] = [&shader.leaders, &shader.working_leaders].map(|it| &it[..count]);
-    let [fronts, backs, fills] = [&mut shader.fronts, &mut shader.backs, &mut shader.fills].map(|list| {
-        list.resize(count, 0);
-        &mut list[..count]
-    });
+    let [total, stalled, counts] =
+        [&shader.total, &shader.stalled, &shader.counts].map(|it| &it[..count]);
+    let [leaders, working_leaders] =
+        [&shader.leaders, &shader.working_leaders].map(|it| &it[..count]);
+    let [fronts, backs, fills] =
+        [&mut shader.fronts, &mut shader.backs, &mut shader.fills].map(|list| {
+            list.resize(count, 0);
+            &mut list[..count]
+        });
     for (at, length) in (0..count).zip(window.lengths()) {
         let is_filled = total[at] + counts[at] > 0.0;
         let shade = FAINTEST + (1.0 - FAINTEST) * lesser(busy[at] / (length * lanes), 1.0);
@@ -211,7 +271,11 @@ fn choose_shades(shader: &mut Shader, node: &Node, window: &Window<'_>, has_back
         let mixed = place_in_palette(leaders[at], shade + (dimmed - shade) * stalled, is_filled);
         fronts[at] = if has_back { working } else { mixed };
         backs[at] = place_in_palette(leaders[at], dimmed, is_filled);
-        fills[at] = if is_filled { steps_of(1.0 - stalled, u8::MAX.into()) } else { 0 };
+        fills[at] = if is_filled {
+            steps_of(1.0 - stalled, u8::MAX.into())
+        } else {
+            0
+        };
     }
 }
 

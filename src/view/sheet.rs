@@ -45,7 +45,11 @@ impl<'a> Sheet<'a> {
             axis: document.axis_of(view),
             theme,
             area,
-            gutter: document.stack.views().map(gutter_of).fold(VALUE_GUTTER, f32::max),
+            gutter: document
+                .stack
+                .views()
+                .map(gutter_of)
+                .fold(VALUE_GUTTER, f32::max),
             pixels_per_point,
             origin: details.span.start,
             clock: document.thread.trace.clock(),

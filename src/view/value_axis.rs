@@ -24,20 +24,31 @@ impl ValueAxis {
     /// A whole pixel, held just outside `rect` for values that lie further out.
     pub fn y_of(&self, value: f64) -> f32 {
         let y = self.rect.bottom - self.height_of(value) * self.rect.height();
-        // Baseline x86-64 has no instruction for `round`, and a plot asks for every column of every curve.
+        // Baseline x86-64 has no instruction for `round`, and a plot asks for every column of every
+        // curve.
         (y.clamp(self.rect.top - 4.0, self.rect.bottom + 4.0) + 4096.5) as i32 as f32 - 4096.0
     }
 
     /// Lines across `rect` at round values, with their figures between `left` and it.
     pub fn draw(&self, left: f32, theme: &Theme, pixels_per_point: f32, list: &mut DrawList) {
         let px = |points| whole_px(points, pixels_per_point);
-        let least = (self.high - self.low) * f64::from(px(MIN_STEP_POINTS) / self.rect.height().max(1.0));
+        let least =
+            (self.high - self.low) * f64::from(px(MIN_STEP_POINTS) / self.rect.height().max(1.0));
         // However low the axis is, some figure beside 0 must give its scale.
         let least = least.min((self.high - self.low) / 2.5);
-        let least = if self.is_whole_numbers { least.max(1.0) } else { least };
+        let least = if self.is_whole_numbers {
+            least.max(1.0)
+        } else {
+            least
+        };
         let power = 10_f64.powf(least.log10().floor());
-        let step = power * [1.0, 2.0, 5.0].into_iter().find(|digit| digit * power >= least).unwrap_or(10.0);
-        let multiples = ((self.low / step).ceil() as i64..=(self.high / step).floor() as i64).take(200);
+        let step = power
+            * [1.0, 2.0, 5.0]
+                .into_iter()
+                .find(|digit| digit * power >= least)
+                .unwrap_or(10.0);
+        let multiples =
+            ((self.low / step).ceil() as i64..=(self.high / step).floor() as i64).take(200);
         let mut labelled = f32::INFINITY;
         for value in multiples.map(|multiple| multiple as f64 * step) {
             let y = self.y_of(value);
@@ -50,7 +61,13 @@ impl ValueAxis {
             }
             labelled = y;
             let label = Rect::new(left, y - px(8.0), self.rect.left - px(8.0), y + px(8.0));
-            list.label(format::compact(value), label, Font::Caption, Align::Right, theme.weak_text);
+            list.label(
+                format::compact(value),
+                label,
+                Font::Caption,
+                Align::Right,
+                theme.weak_text,
+            );
         }
     }
 }
@@ -62,9 +79,17 @@ mod tests {
     #[test]
     fn the_figures_of_a_low_axis_do_not_overlap() {
         let rect = Rect::new(100.0, 0.0, 400.0, 18.0);
-        let axis = ValueAxis { rect, low: 0.0, high: 12.0, is_whole_numbers: true };
+        let axis = ValueAxis {
+            rect,
+            low: 0.0,
+            high: 12.0,
+            is_whole_numbers: true,
+        };
         let mut list = DrawList::default();
         axis.draw(0.0, crate::state::ThemeName::Dark.theme(), 1.0, &mut list);
-        assert_eq!(Vec::from_iter(list.labels.iter().map(|it| it.rect.middle_y())), [18.0, 3.0]);
+        assert_eq!(
+            Vec::from_iter(list.labels.iter().map(|it| it.rect.middle_y())),
+            [18.0, 3.0]
+        );
     }
 }

@@ -27,7 +27,9 @@ impl FileKind {
             (_, Some(kind)) => self == Self::Trace(kind),
             (Self::Page, None) => head.is_web_page(),
             (Self::Picture, None) => head.is_picture(),
-            (Self::Table, None) => head.is_text() && path.to_string_lossy().to_lowercase().contains(".csv"),
+            (Self::Table, None) => {
+                head.is_text() && path.to_string_lossy().to_lowercase().contains(".csv")
+            }
             (Self::Project, None) => ProjectFile::read(path).is_ok(),
             (Self::Settings, None) => true,
             (Self::Trace(_), None) => false,

@@ -22,5 +22,9 @@ pub use ui_output::write_ui_output;
 
 /// The message for a file that could not be written.
 pub fn failure(path: &std::path::Path, cause: &dyn std::fmt::Display) -> String {
-    format!("{} could not be written: {}.", path.display(), cause.to_string().trim_end_matches('.'))
+    format!(
+        "{} could not be written: {}.",
+        path.display(),
+        cause.to_string().trim_end_matches('.')
+    )
 }

@@ -37,7 +37,10 @@ enum Destination {
 
 impl Output {
     pub fn new(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into(), force: false }
+        Self {
+            path: path.into(),
+            force: false,
+        }
     }
 
     pub fn is_standard_output(&self) -> bool {
@@ -84,15 +87,21 @@ impl Output {
     }
 
     /// Takes the place of an empty folder or of an earlier export, but of no other.
-    pub(super) fn write_folder(&self, fill: impl FnOnce(&Path) -> io::Result<()>) -> io::Result<()> {
+    pub(super) fn write_folder(
+        &self,
+        fill: impl FnOnce(&Path) -> io::Result<()>,
+    ) -> io::Result<()> {
         if self.is_standard_output() || self.is_gzipped() {
-            return Err(io::Error::other("this format is a folder of files, and cannot be one stream"));
+            return Err(io::Error::other(
+                "this format is a folder of files, and cannot be one stream",
+            ));
         }
         let path = follow_links(&self.path)?;
         let earlier = fs::metadata(&path).ok();
         let is_empty = fs::read_dir(&path).is_ok_and(|mut entries| entries.next().is_none());
         if earlier.is_some() && !is_empty && !is_export_folder(&path) {
-            let cause = "it exists already, and is neither an empty folder nor an earlier export alone";
+            let cause =
+                "it exists already, and is neither an empty folder nor an earlier export alone";
             return Err(io::Error::new(io::ErrorKind::AlreadyExists, cause));
         }
         fs::create_dir_all(folder_of(&path))?;
@@ -108,22 +117,32 @@ impl Output {
     }
 
     fn is_gzipped(&self) -> bool {
-        self.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
+        self.path
+            .extension()
+            .is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
     }
 
     fn destination(&self, kind: FileKind) -> io::Result<Destination> {
         if self.is_standard_output() {
             return Ok(Destination::StandardOutput);
         }
-        if self.path.to_string_lossy().ends_with(std::path::is_separator) {
-            return Err(io::Error::other("that is the name of a folder, and this result is one file"));
+        if self
+            .path
+            .to_string_lossy()
+            .ends_with(std::path::is_separator)
+        {
+            return Err(io::Error::other(
+                "that is the name of a folder, and this result is one file",
+            ));
         }
         if self
             .path
             .extension()
             .is_some_and(|extension| OTHER_COMPRESSIONS.iter().any(|other| extension == *other))
         {
-            return Err(io::Error::other("wavelens compresses only with gzip, for a name in .gz"));
+            return Err(io::Error::other(
+                "wavelens compresses only with gzip, for a name in .gz",
+            ));
         }
         let path = follow_links(&self.path)?;
         let earlier = match fs::metadata(&path) {
@@ -143,7 +162,10 @@ impl Output {
             None
         };
         if let Some(objection) = objection.filter(|_| !self.force) {
-            return Err(io::Error::new(io::ErrorKind::AlreadyExists, Occupied(objection)));
+            return Err(io::Error::new(
+                io::ErrorKind::AlreadyExists,
+                Occupied(objection),
+            ));
         }
         if earlier.is_file() && !is_descriptor(&path) {
             Ok(Destination::File(path, Some(Box::new(earlier))))
@@ -202,11 +224,15 @@ impl Destination {
 }
 
 fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    path.parent()
+        .filter(|parent| !parent.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
 }
 
 fn is_descriptor(path: &Path) -> bool {
-    DESCRIPTOR_FOLDERS.iter().any(|folder| path.starts_with(folder))
+    DESCRIPTOR_FOLDERS
+        .iter()
+        .any(|folder| path.starts_with(folder))
 }
 
 /// Unlike `canonicalize`, this also follows a link to a file that does not exist yet.

@@ -16,7 +16,11 @@ impl Picture {
         let mut bytes = Vec::new();
         let mut encoder = png::Encoder::new(&mut bytes, self.width, self.height);
         encoder.set_color(png::ColorType::Rgb);
-        let rgb: Vec<u8> = self.rgba.iter().flat_map(|&[red, green, blue, _]| [red, green, blue]).collect();
+        let rgb: Vec<u8> = self
+            .rgba
+            .iter()
+            .flat_map(|&[red, green, blue, _]| [red, green, blue])
+            .collect();
         let mut writer = encoder.write_header()?;
         writer.write_image_data(&rgb)?;
         writer.finish()?;

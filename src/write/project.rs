@@ -26,27 +26,50 @@ pub fn write_project(
     if !may_replace_newer && ProjectFile::is_newer_at(path) {
         return Err(ProjectError::Newer);
     }
-    let folder = std::path::absolute(path)?.with_file_name("").canonicalize()?;
+    let folder = std::path::absolute(path)?
+        .with_file_name("")
+        .canonicalize()?;
     let not_text = || io::Error::other("the trace's path is not valid Unicode");
-    let names: Vec<String> =
-        traces.iter().map(|trace| relative(trace, &folder)).collect::<Option<_>>().ok_or_else(not_text)?;
+    let names: Vec<String> = traces
+        .iter()
+        .map(|trace| relative(trace, &folder))
+        .collect::<Option<_>>()
+        .ok_or_else(not_text)?;
     match &names[..] {
         [only] => json["general"]["trace_path"] = only.as_str().into(),
         _ => json["general"]["compare_files"] = names.into(),
     }
     let text = serde_json::to_vec_pretty(&json).map_err(io::Error::from)?;
-    let output = Output { path: path.to_owned(), force: may_replace_newer };
+    let output = Output {
+        path: path.to_owned(),
+        force: may_replace_newer,
+    };
     Ok(output.write_bytes(FileKind::Project, &text)?)
 }
 
 /// With `/`, and absolute where the two share no folder.
 fn relative(trace: &Path, folder: &Path) -> Option<String> {
-    let shared =
-        trace.components().zip(folder.components()).take_while(|(left, right)| left == right).count();
-    if !trace.components().take(shared).any(|part| matches!(part, Component::Normal(_))) {
+    let shared = trace
+        .components()
+        .zip(folder.components())
+        .take_while(|(left, right)| left == right)
+        .count();
+    if !trace
+        .components()
+        .take(shared)
+        .any(|part| matches!(part, Component::Normal(_)))
+    {
         return Some(trace.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"));
     }
     let up = folder.iter().skip(shared).map(|_| Some(".."));
-    let parts: Option<Vec<&str>> = up.chain(trace.iter().skip(shared).map(|part| part.to_str())).collect();
-    parts.map(|parts| if parts.is_empty() { ".".to_owned() } else { parts.join("/") })
+    let parts: Option<Vec<&str>> = up
+        .chain(trace.iter().skip(shared).map(|part| part.to_str()))
+        .collect();
+    parts.map(|parts| {
+        if parts.is_empty() {
+            ".".to_owned()
+        } else {
+            parts.join("/")
+        }
+    })
 }

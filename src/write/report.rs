@@ -26,7 +26,10 @@ fn text(text: &str) -> String {
 }
 
 fn bar(share: f64) -> String {
-    format!(r#"<div class="bar"><span style="width:{:.1}%"></span></div>"#, 100.0 * share)
+    format!(
+        r#"<div class="bar"><span style="width:{:.1}%"></span></div>"#,
+        100.0 * share
+    )
 }
 
 pub fn report_page(title: &str, trace: &AnyTrace, report: &Report) -> io::Result<Vec<u8>> {
@@ -40,14 +43,29 @@ pub fn report_page(title: &str, trace: &AnyTrace, report: &Report) -> io::Result
         "<title>{title} · wavelens</title>\n<style>\n{}</style>\n<h1>{title}</h1>",
         include_str!("../../assets/report.css")
     )?;
-    let synthetic = trace.is_synthetic().then_some("wavelens made this trace up. No GPU ran it.");
-    let warnings = trace.trace().warnings().iter().map(|warning| warning.message.as_str());
-    for note in synthetic.into_iter().chain(warnings).chain(report.notes.iter().map(String::as_str)) {
+    let synthetic = trace
+        .is_synthetic()
+        .then_some("wavelens made this trace up. No GPU ran it.");
+    let warnings = trace
+        .trace()
+        .warnings()
+        .iter()
+        .map(|warning| warning.message.as_str());
+    for note in synthetic
+        .into_iter()
+        .chain(warnings)
+        .chain(report.notes.iter().map(String::as_str))
+    {
         writeln!(page, r#"<p class="warning">{}</p>"#, text(note))?;
     }
-    writeln!(page, r#"<h2>Findings</h2><p class="weak">{}</p>"#, report.closing())?;
+    writeln!(
+        page,
+        r#"<h2>Findings</h2><p class="weak">{}</p>"#,
+        report.closing()
+    )?;
     for finding in &report.findings {
-        let [title, evidence, advice] = [&finding.title, &finding.evidence, finding.advice].map(text);
+        let [title, evidence, advice] =
+            [&finding.title, &finding.evidence, finding.advice].map(text);
         writeln!(
             page,
             r#"<div class="finding"><div class="share">{:.0}%{}</div>"#,
@@ -72,7 +90,11 @@ fn write_gpus(page: &mut Vec<u8>, gpus: &[GpuTime]) -> io::Result<()> {
         let legend = GpuTime::PARTS.iter().zip(0..).map(|(name, part)| {
             format!(r#"<span class="legend"><span class="part part{part}"></span>{name}</span>"#)
         });
-        writeln!(page, r#"<h2>Where the time went</h2><p class="weak">{}</p>"#, String::from_iter(legend))?;
+        writeln!(
+            page,
+            r#"<h2>Where the time went</h2><p class="weak">{}</p>"#,
+            String::from_iter(legend)
+        )?;
     }
     for gpu in gpus {
         write!(
@@ -94,7 +116,13 @@ fn write_gpus(page: &mut Vec<u8>, gpus: &[GpuTime]) -> io::Result<()> {
 }
 
 fn write_table(page: &mut Vec<u8>, table: &Tabulation) -> io::Result<()> {
-    let class = |unit: Unit| if unit.is_text() { r#" class="text""# } else { "" };
+    let class = |unit: Unit| {
+        if unit.is_text() {
+            r#" class="text""#
+        } else {
+            ""
+        }
+    };
     write!(
         page,
         r#"<h2>{}</h2><p class="weak">{}</p><div class="table"><table><tr>"#,
@@ -102,16 +130,28 @@ fn write_table(page: &mut Vec<u8>, table: &Tabulation) -> io::Result<()> {
         text(table.note)
     )?;
     table.shown().try_for_each(|(_, heading)| {
-        write!(page, "<th{}>{}</th>", class(heading.unit), text(&heading.title))
+        write!(
+            page,
+            "<th{}>{}</th>",
+            class(heading.unit),
+            text(&heading.title)
+        )
     })?;
     for line in table.lines.iter().take(LINES_SHOWN) {
         write!(page, "</tr>\n<tr>")?;
-        for (unit, cell) in table.shown().map(|(column, heading)| (heading.unit, &line.cells[column])) {
+        for (unit, cell) in table
+            .shown()
+            .map(|(column, heading)| (heading.unit, &line.cells[column]))
+        {
             let whole = cell
                 .as_str()
                 .map(|whole| format!(r#" title="{}""#, text(&clipped(whole, 2000))))
                 .unwrap_or_default();
-            let chart = cell.as_f64().filter(|_| unit == Unit::Share).map(bar).unwrap_or_default();
+            let chart = cell
+                .as_f64()
+                .filter(|_| unit == Unit::Share)
+                .map(bar)
+                .unwrap_or_default();
             write!(
                 page,
                 "<td{}{whole}>{}{chart}</td>",

@@ -15,8 +15,14 @@ use crate::trace::{Progress, Stage};
 const TABLES: [(&str, &str); 20] = [
     ("metadata", "tag: value:"),
     ("string", "string:"),
-    ("info_node", "hash machine_id: system_name: hostname: release: version: hardware_name: domain_name:"),
-    ("info_process", "nid ppid pid init fini start end command: environment:"),
+    (
+        "info_node",
+        "hash machine_id: system_name: hostname: release: version: hardware_name: domain_name:",
+    ),
+    (
+        "info_process",
+        "nid ppid pid init fini start end command: environment:",
+    ),
     ("info_thread", "nid ppid pid tid name: start end"),
     (
         "info_agent",
@@ -28,12 +34,18 @@ const TABLES: [(&str, &str); 20] = [
         "info_pmc",
         "nid pid agent_id target_arch: event_code instance_id name: symbol: description: long_description: component: units: value_type: block: expression: is_constant is_derived",
     ),
-    ("info_code_object", "nid pid agent_id uri: load_base load_size load_delta storage_type:"),
+    (
+        "info_code_object",
+        "nid pid agent_id uri: load_base load_size load_delta storage_type:",
+    ),
     (
         "info_kernel_symbol",
         "nid pid code_object_id kernel_name: display_name: kernel_object kernarg_segment_size kernarg_segment_alignment group_segment_size private_segment_size sgpr_count arch_vgpr_count accum_vgpr_count",
     ),
-    ("event", "category_id stack_id parent_stack_id correlation_id call_stack: line_info:"),
+    (
+        "event",
+        "category_id stack_id parent_stack_id correlation_id call_stack: line_info:",
+    ),
     ("arg", "event_id position type: name: value:"),
     ("region", "nid pid tid start end name_id event_id"),
     (
@@ -56,12 +68,17 @@ const TABLES: [(&str, &str); 20] = [
 /// `path` must not exist.
 pub fn write_rocpd(training: &Training, path: &Path, progress: &Progress) -> io::Result<()> {
     if path.symlink_metadata().is_ok() {
-        return Err(io::Error::new(io::ErrorKind::AlreadyExists, "it exists already"));
+        return Err(io::Error::new(
+            io::ErrorKind::AlreadyExists,
+            "it exists already",
+        ));
     }
     std::fs::create_dir_all(std::path::absolute(path)?.with_file_name(""))?;
     progress.begin(Stage::Writing, training.events);
     let fill = |database: &Connection| Ok::<_, TrimError>(write(training, database, progress)?);
-    Output::new(path).write_database(fill).map_err(io::Error::other)
+    Output::new(path)
+        .write_database(fill)
+        .map_err(io::Error::other)
 }
 
 fn write(training: &Training, database: &Connection, progress: &Progress) -> rusqlite::Result<()> {
@@ -84,7 +101,13 @@ fn write(training: &Training, database: &Connection, progress: &Progress) -> rus
         let selects = Vec::from_iter(
             (0..training.ranks).map(|rank| format!("SELECT * FROM rocpd_{stem}{}", suffix(rank))),
         );
-        database.execute(&format!("CREATE VIEW rocpd_{stem} AS {}", selects.join(" UNION ALL ")), [])?;
+        database.execute(
+            &format!(
+                "CREATE VIEW rocpd_{stem} AS {}",
+                selects.join(" UNION ALL ")
+            ),
+            [],
+        )?;
     }
     database.execute_batch("COMMIT")
 }
@@ -105,19 +128,28 @@ impl SetWriter<'_> {
                 format!("{name} TEXT DEFAULT '{{}}'")
             }
             Some(name) => format!("\"{name}\" TEXT"),
-            None if column == "nid" => format!("nid INTEGER DEFAULT {}", training::host_of(rank) + 1),
-            None if matches!(column, "pid" | "agent_id" | "dst_agent_id" | "code_object_id") => {
+            None if column == "nid" => {
+                format!("nid INTEGER DEFAULT {}", training::host_of(rank) + 1)
+            }
+            None if matches!(
+                column,
+                "pid" | "agent_id" | "dst_agent_id" | "code_object_id"
+            ) =>
+            {
                 format!("{column} INTEGER DEFAULT 1")
             }
             None if column == "value" => "value REAL".to_owned(),
             None => format!("\"{column}\" INTEGER"),
         };
         for (stem, columns) in TABLES {
-            let columns = Vec::from_iter(columns.split(' ').chain(["extdata:"]).map(define)).join(", ");
+            let columns =
+                Vec::from_iter(columns.split(' ').chain(["extdata:"]).map(define)).join(", ");
             let suffix = &self.suffix;
             let guid = format!("guid TEXT DEFAULT '{}'", &suffix[1..]);
             self.database.execute(
-                &format!("CREATE TABLE rocpd_{stem}{suffix} (id INTEGER PRIMARY KEY, {guid}, {columns})"),
+                &format!(
+                    "CREATE TABLE rocpd_{stem}{suffix} (id INTEGER PRIMARY KEY, {guid}, {columns})"
+                ),
                 [],
             )?;
         }
@@ -125,10 +157,17 @@ impl SetWriter<'_> {
     }
 
     /// All rows of one table have the same `columns`. Returns the row's id.
-    fn insert(&mut self, stem: &'static str, columns: &str, values: impl Params) -> rusqlite::Result<i64> {
+    fn insert(
+        &mut self,
+        stem: &'static str,
+        columns: &str,
+        values: impl Params,
+    ) -> rusqlite::Result<i64> {
         let statement = self.statements.entry(stem).or_insert_with(|| {
-            let (names, marks): (Vec<_>, Vec<_>) =
-                columns.split(' ').map(|name| (format!("\"{name}\""), "?")).unzip();
+            let (names, marks): (Vec<_>, Vec<_>) = columns
+                .split(' ')
+                .map(|name| (format!("\"{name}\""), "?"))
+                .unzip();
             format!(
                 "INSERT INTO rocpd_{stem}{} ({}) VALUES ({})",
                 self.suffix,
@@ -154,10 +193,22 @@ impl SetWriter<'_> {
         let node = training::host_of(rank) + 1;
         self.insert("metadata", "tag value", ["schema_version", "3"])?;
         self.insert("metadata", "tag value", ["synthetic", "true"])?;
-        self.insert("info_node", "id hash machine_id hostname", params![node, node, host, host])?;
-        self.insert("info_process", "pid command", params![pid, training::COMMAND])?;
+        self.insert(
+            "info_node",
+            "id hash machine_id hostname",
+            params![node, node, host, host],
+        )?;
+        self.insert(
+            "info_process",
+            "pid command",
+            params![pid, training::COMMAND],
+        )?;
         let agent = params!["GPU", gpu, gpu, gpu, "gfx942", training::PRODUCT];
-        self.insert("info_agent", "type absolute_index logical_index type_index name product_name", agent)?;
+        self.insert(
+            "info_agent",
+            "type absolute_index logical_index type_index name product_name",
+            agent,
+        )?;
         self.insert("info_code_object", "storage_type", ["MEMORY"])?;
         self.insert("track", "tid", [1])?;
         for (name, tid) in training::THREADS.into_iter().zip(pid..) {
@@ -168,7 +219,11 @@ impl SetWriter<'_> {
             self.insert("info_stream", "name", [format!("Stream {queue}")])?;
         }
         for (name, unit) in training::COUNTERS {
-            self.insert("info_pmc", "name symbol units value_type", [name, name, unit, "ABS"])?;
+            self.insert(
+                "info_pmc",
+                "name symbol units value_type",
+                [name, name, unit, "ABS"],
+            )?;
         }
         for kernel in &training::KERNELS {
             self.insert(
@@ -180,25 +235,51 @@ impl SetWriter<'_> {
         Ok(())
     }
 
-    fn add(&mut self, Item { span, correlation, kind }: Item) -> rusqlite::Result<()> {
+    fn add(
+        &mut self,
+        Item {
+            span,
+            correlation,
+            kind,
+        }: Item,
+    ) -> rusqlite::Result<()> {
         let (category, extra) = match kind {
-            Kind::Call { name, domain: Domain::Marker, .. } => {
-                ("MARKER_CORE_RANGE_API", serde_json::json!({ "message": name }).to_string())
-            }
-            Kind::Call { domain: Domain::Rccl, .. } => ("RCCL_API", "{}".to_owned()),
+            Kind::Call {
+                name,
+                domain: Domain::Marker,
+                ..
+            } => (
+                "MARKER_CORE_RANGE_API",
+                serde_json::json!({ "message": name }).to_string(),
+            ),
+            Kind::Call {
+                domain: Domain::Rccl,
+                ..
+            } => ("RCCL_API", "{}".to_owned()),
             Kind::Call { .. } => ("HIP_RUNTIME_API", "{}".to_owned()),
             Kind::Kernel { .. } => ("KERNEL_DISPATCH", "{}".to_owned()),
             Kind::Copy { .. } => ("MEMORY_COPY", "{}".to_owned()),
             Kind::Sample { .. } => ("amd_smi", "{}".to_owned()),
         };
         let category = self.string(category)?;
-        let event =
-            self.insert("event", "category_id stack_id extdata", params![category, correlation, extra])?;
+        let event = self.insert(
+            "event",
+            "category_id stack_id extdata",
+            params![category, correlation, extra],
+        )?;
         let start = span.start.0;
         let end = span.end.0;
         match kind {
-            Kind::Call { thread, name, domain } => {
-                let name = self.string(if domain == Domain::Marker { "roctxThreadRangeA" } else { name })?;
+            Kind::Call {
+                thread,
+                name,
+                domain,
+            } => {
+                let name = self.string(if domain == Domain::Marker {
+                    "roctxThreadRangeA"
+                } else {
+                    name
+                })?;
                 self.insert(
                     "region",
                     "tid start end name_id event_id",
@@ -206,13 +287,17 @@ impl SetWriter<'_> {
                 )
             }
             Kind::Kernel { queue, kernel } => {
-                let training::Kernel { grid, lds_bytes, .. } = training::KERNELS[kernel];
+                let training::Kernel {
+                    grid, lds_bytes, ..
+                } = training::KERNELS[kernel];
                 let columns = "kernel_id dispatch_id queue_id stream_id start end event_id \
                     group_segment_size grid_size_x grid_size_y grid_size_z \
                     workgroup_size_x workgroup_size_y workgroup_size_z";
                 let id = kernel as i64 + 1;
                 let group = training::WORKGROUP;
-                let values = [id, event, queue, queue, start, end, event, lds_bytes, grid, 1, 1, group, 1, 1];
+                let values = [
+                    id, event, queue, queue, start, end, event, lds_bytes, grid, 1, 1, group, 1, 1,
+                ];
                 self.insert("kernel_dispatch", columns, values)
             }
             Kind::Copy { bytes } => {
@@ -225,7 +310,11 @@ impl SetWriter<'_> {
             }
             Kind::Sample { counter, value } => {
                 self.insert("sample", "track_id timestamp event_id", [1, start, event])?;
-                self.insert("pmc_event", "event_id pmc_id value", params![event, counter as i64 + 1, value])
+                self.insert(
+                    "pmc_event",
+                    "event_id pmc_id value",
+                    params![event, counter as i64 + 1, value],
+                )
             }
         }
         .map(drop)

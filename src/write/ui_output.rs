@@ -11,7 +11,9 @@ use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
 use super::Output;
-use crate::synth::{Bank, COUNTER_NAMES, GFXIP, Gemm, KERNEL_NAMES, SOURCE_PATH, SOURCE_TEXT, TRACED_CU};
+use crate::synth::{
+    Bank, COUNTER_NAMES, GFXIP, Gemm, KERNEL_NAMES, SOURCE_PATH, SOURCE_TEXT, TRACED_CU,
+};
 use crate::trace::thread::{Isa, OccupancyRecord, SlotPlace, Wave};
 use crate::trace::{Progress, Span, Stage};
 
@@ -23,7 +25,10 @@ type Totals = [[AtomicU64; 4]];
 
 pub fn write_ui_output(gemm: &Gemm, path: &Path, progress: &Progress) -> io::Result<()> {
     if path.symlink_metadata().is_ok() {
-        return Err(io::Error::new(io::ErrorKind::AlreadyExists, "it exists already"));
+        return Err(io::Error::new(
+            io::ErrorKind::AlreadyExists,
+            "it exists already",
+        ));
     }
     Output::new(path).write_folder(|folder| {
         let isa = gemm.isa();
@@ -73,7 +78,10 @@ fn add_totals(wave: &Wave, totals: &Totals) {
         let idle = (token.time.0 - finished).max(0).cast_unsigned();
         finished = finished.max(token.time.0 + i64::from(token.duration));
         let figures = [1, token.duration.into(), token.stall.into(), idle];
-        own[token.line as usize].iter_mut().zip(figures).for_each(|(total, figure)| *total += figure);
+        own[token.line as usize]
+            .iter_mut()
+            .zip(figures)
+            .for_each(|(total, figure)| *total += figure);
     }
     for (total, figure) in totals.as_flattened().iter().zip(own.into_flattened()) {
         total.fetch_add(figure, Relaxed);
@@ -105,7 +113,10 @@ struct WaveBody {
 
 impl WaveFile {
     fn new(place: SlotPlace, wave: &Wave) -> Self {
-        let tokens = wave.tokens.iter().map(|it| (it.time.0, it.kind, it.stall, it.duration, it.line));
+        let tokens = wave
+            .tokens
+            .iter()
+            .map(|it| (it.time.0, it.kind, it.stall, it.duration, it.line));
         Self {
             name: format!("SE{}", place.engine),
             duration: (wave.end - wave.begin).0,
@@ -119,7 +130,11 @@ impl WaveFile {
                 begin: wave.begin.0,
                 end: wave.end.0,
                 instructions: tokens.collect(),
-                timeline: wave.states.iter().map(|&(state, cycles)| (state as u8, cycles)).collect(),
+                timeline: wave
+                    .states
+                    .iter()
+                    .map(|&(state, cycles)| (state as u8, cycles))
+                    .collect(),
                 waitcnt: [],
             },
         }
@@ -131,7 +146,9 @@ fn index(places: &[SlotPlace], traced: &[Vec<Span>]) -> Value {
     for (&place, waves) in places.iter().zip(traced) {
         for (wid, wave) in waves.iter().enumerate() {
             let keys = [place.engine, place.simd, place.slot, wid as u32];
-            let entry = keys.iter().fold(&mut files, |map, key| &mut map[key.to_string()]);
+            let entry = keys
+                .iter()
+                .fold(&mut files, |map, key| &mut map[key.to_string()]);
             *entry = json!([wave_file_name(place, wid), wave.start, wave.end]);
         }
     }
@@ -152,9 +169,24 @@ fn counter_file(banks: &[Bank]) -> Value {
 }
 
 fn code(isa: &Isa, totals: &Totals) -> Value {
-    let rows = isa.rows().iter().zip(totals).map(|(row, [hits, latency, stall, idle])| {
-        json!([row.text, 0, row.line, row.source, row.code_object, row.address, hits, latency, stall, idle])
-    });
+    let rows = isa
+        .rows()
+        .iter()
+        .zip(totals)
+        .map(|(row, [hits, latency, stall, idle])| {
+            json!([
+                row.text,
+                0,
+                row.line,
+                row.source,
+                row.code_object,
+                row.address,
+                hits,
+                latency,
+                stall,
+                idle
+            ])
+        });
     let header = "ISA, _, LineNumber, Source, Codeobj, Vaddr, Hit, Latency, Stall, Idle";
     json!({"code": rows.collect::<Value>(), "header": header, "version": VERSION})
 }
@@ -174,15 +206,31 @@ enum OccupancyMember {
 
 impl Serialize for Occupancy<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let row = |it: OccupancyRecord| (it.time.0, it.cu, it.simd, it.slot, it.is_start.into(), it.kernel);
+        let row = |it: OccupancyRecord| {
+            (
+                it.time.0,
+                it.cu,
+                it.simd,
+                it.slot,
+                it.is_start.into(),
+                it.kernel,
+            )
+        };
         let engines = self.gemm.occupancy(self.traced).map(|(engine, records)| {
-            (engine.to_string(), OccupancyMember::Records(records.into_iter().map(row).collect()))
+            (
+                engine.to_string(),
+                OccupancyMember::Records(records.into_iter().map(row).collect()),
+            )
         });
-        let names: Value =
-            KERNEL_NAMES.iter().enumerate().map(|(id, name)| (id.to_string(), *name)).collect();
+        let names: Value = KERNEL_NAMES
+            .iter()
+            .enumerate()
+            .map(|(id, name)| (id.to_string(), *name))
+            .collect();
         let others = [("dispatches", names), ("version", json!(VERSION))];
         serializer.collect_map(
-            engines.chain(others.map(|(key, value)| (key.to_owned(), OccupancyMember::Other(value)))),
+            engines
+                .chain(others.map(|(key, value)| (key.to_owned(), OccupancyMember::Other(value)))),
         )
     }
 }
@@ -190,9 +238,14 @@ impl Serialize for Occupancy<'_> {
 fn realtime(gemm: &Gemm) -> Map<String, Value> {
     let clocks = gemm.clocks();
     let engines = clocks.by_engine.iter().map(|(engine, pairs)| {
-        (format!("SE{engine}"), pairs.iter().map(|pair| json!([pair.shader, pair.reference])).collect())
+        (
+            format!("SE{engine}"),
+            pairs
+                .iter()
+                .map(|pair| json!([pair.shader, pair.reference]))
+                .collect(),
+        )
     });
-    let metadata =
-        json!({"descriptor": "[gfx_clock, realtime_clock]", "frequency": clocks.reference_hz as u64});
+    let metadata = json!({"descriptor": "[gfx_clock, realtime_clock]", "frequency": clocks.reference_hz as u64});
     engines.chain([("metadata".to_owned(), metadata)]).collect()
 }

@@ -15,7 +15,14 @@ fn a_second_open_imports_nothing() {
     let fixture = Fixture::new();
     let cancelled = Progress::default();
     cancelled.cancel();
-    let open = || read::open(&fixture.folder, &fixture.cache(), Trust::SameFiles, &cancelled);
+    let open = || {
+        read::open(
+            &fixture.folder,
+            &fixture.cache(),
+            Trust::SameFiles,
+            &cancelled,
+        )
+    };
     assert_eq!(open().err().unwrap().to_string(), "Loading was cancelled.");
     assert_eq!(fs::read_dir(fixture.cache().folder).unwrap().count(), 0);
     fixture.open();
@@ -54,14 +61,20 @@ fn a_store_that_is_cut_or_overwritten_anywhere_is_rebuilt() {
     let store = fixture.cache().stores().remove(0).path;
     let whole = fs::read(&store).unwrap();
     let mut rebuilds = 0;
-    for at in (0..whole.len()).step_by(whole.len() / 24).chain([whole.len() - 20, whole.len() - 1]) {
+    for at in (0..whole.len())
+        .step_by(whole.len() / 24)
+        .chain([whole.len() - 20, whole.len() - 1])
+    {
         let mut damaged = whole.clone();
         damaged[at] ^= 0x55;
         fs::write(&store, &damaged).unwrap();
         assert_eq!(ask(), right, "byte {at}");
         rebuilds += usize::from(fs::read(&store).unwrap() != damaged);
     }
-    assert!(rebuilds >= 10, "only {rebuilds} of the damaged bytes were met");
+    assert!(
+        rebuilds >= 10,
+        "only {rebuilds} of the damaged bytes were met"
+    );
     for length in [0, whole.len() / 2, whole.len() - 1] {
         fs::write(&store, &whole[..length]).unwrap();
         assert_eq!(ask(), right);
@@ -73,13 +86,19 @@ fn the_least_recently_used_store_goes_first() {
     let fixture = Fixture::new();
     let [first, second, third] = ["a", "b", "c"].map(|name| fixture.copy_to(name));
     let store_bytes = fixture.open().trace.store_bytes();
-    let cache = Cache { limit_bytes: store_bytes * 5 / 2, folder: fixture.root.path().join("small") };
+    let cache = Cache {
+        limit_bytes: store_bytes * 5 / 2,
+        folder: fixture.root.path().join("small"),
+    };
     for folder in [&first, &second, &first, &third] {
         // File times can be as coarse as the scheduler's tick.
         std::thread::sleep(std::time::Duration::from_millis(30));
         read::open(folder, &cache, Trust::SameFiles, &Progress::default()).unwrap();
     }
-    assert_eq!([first, second, third].map(|folder| cache.find(&folder).is_some()), [true, false, true]);
+    assert_eq!(
+        [first, second, third].map(|folder| cache.find(&folder).is_some()),
+        [true, false, true]
+    );
 }
 
 #[test]
@@ -109,7 +128,13 @@ fn a_partial_store_is_cleared_once_its_process_is_gone() {
     let abandoned = cache.folder.join("dead.wlpartial");
     fs::write(&abandoned, "half").unwrap();
     cache.clear().unwrap();
-    assert_eq!((abandoned.exists(), fs::read_dir(&cache.folder).unwrap().count()), (false, 1));
+    assert_eq!(
+        (
+            abandoned.exists(),
+            fs::read_dir(&cache.folder).unwrap().count()
+        ),
+        (false, 1)
+    );
 }
 
 #[test]
@@ -119,7 +144,12 @@ fn a_change_that_keeps_the_size_and_the_modification_time_is_seen() {
     let rewrite = |path: std::path::PathBuf, from: &str, to: &str| {
         let modified = path.metadata().unwrap().modified().unwrap();
         fs::write(&path, fs::read_to_string(&path).unwrap().replace(from, to)).unwrap();
-        fs::File::options().write(true).open(&path).unwrap().set_modified(modified).unwrap();
+        fs::File::options()
+            .write(true)
+            .open(&path)
+            .unwrap()
+            .set_modified(modified)
+            .unwrap();
     };
     assert_contains(&fixture.run("stats prof").stdout, "sum");
     assert_contains(&fixture.run("isa TRACE").stdout, "s_endpgm");

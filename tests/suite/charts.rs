@@ -10,7 +10,10 @@ use crate::support::fixture::Fixture;
 
 fn on_plot(driver: &Driver, cycles: i64, down: f32) -> Pos2 {
     let placement = driver.placement();
-    let x = placement.sheet(driver.state(), driver.document()).scale().px_from_time(driver.time(cycles));
+    let x = placement
+        .sheet(driver.state(), driver.document())
+        .scale()
+        .px_from_time(driver.time(cycles));
     pos2(x, placement.canvas.lerp_inside(vec2(0.0, down)).y)
 }
 
@@ -25,7 +28,14 @@ fn utilization_has_a_lane_for_each_pipe_and_hides_stalls() {
     driver.click_on("Utilization");
     assert_eq!(
         driver.rows()[..6],
-        ["SE 0/VALU0", "SE 0/VALU2", "SE 0/SCAL0", "SE 0/SCAL2", "SE 0/MSG0", "SE 0/MSG2"]
+        [
+            "SE 0/VALU0",
+            "SE 0/VALU2",
+            "SE 0/SCAL0",
+            "SE 0/SCAL2",
+            "SE 0/MSG0",
+            "SE 0/MSG2"
+        ]
     );
     let theme = ThemeName::Dark.theme();
     assert_eq!(
@@ -33,8 +43,15 @@ fn utilization_has_a_lane_for_each_pipe_and_hides_stalls() {
         [theme.background, theme.tokens["MATRIX"]]
     );
     driver.click(driver.point(1, 296));
-    assert_eq!((driver.token(), driver.document().selection.line), (Some((2, 2)), Some(3)));
-    driver.drag(PointerButton::Secondary, driver.point(0, 100), driver.point(0, 350));
+    assert_eq!(
+        (driver.token(), driver.document().selection.line),
+        (Some((2, 2)), Some(3))
+    );
+    driver.drag(
+        PointerButton::Secondary,
+        driver.point(0, 100),
+        driver.point(0, 350),
+    );
     driver.assert_shows(&["Measured 250 cyc"]);
     driver.click_on("Show IMMED");
     assert_eq!(driver.rows()[6..8], ["SE 0/IMMED0", "SE 0/IMMED2"]);
@@ -64,11 +81,18 @@ fn a_click_on_a_bin_marks_exactly_its_lines() {
     driver.enter("Last line", "5");
     let second = driver.placement().canvas.lerp_inside(vec2(0.75, 0.5));
     driver.hover(second);
-    driver.assert_shows(&["Lines 4 to 5", "Cycles 64", "VALU 32 · 50.0%", "JUMP 16", "NEXT 16"]);
+    driver.assert_shows(&[
+        "Lines 4 to 5",
+        "Cycles 64",
+        "VALU 32 · 50.0%",
+        "JUMP 16",
+        "NEXT 16",
+    ]);
     driver.click(second);
     let highlight = ThemeName::Dark.theme().highlight;
-    let marked = (3..7)
-        .filter(|&line| driver.color_at(driver.isa_row(line).left_center() + vec2(2.0, 0.0)) == highlight);
+    let marked = (3..7).filter(|&line| {
+        driver.color_at(driver.isa_row(line).left_center() + vec2(2.0, 0.0)) == highlight
+    });
     assert_eq!(marked.collect::<Vec<_>>(), [4, 5]);
 }
 
@@ -96,14 +120,31 @@ fn plots_zoom_pan_select_an_area_and_reset() {
     driver.wheel(on_plot(&driver, 500, 0.5), Modifiers::NONE, vec2(0.0, 4.0));
     let zoomed = driver.view();
     assert!(zoomed.1 < 600.0 && values(&driver) == ValueRange::WHOLE);
-    driver.wheel(on_plot(&driver, 500, 0.5), Modifiers::COMMAND, vec2(0.0, 4.0));
+    driver.wheel(
+        on_plot(&driver, 500, 0.5),
+        Modifiers::COMMAND,
+        vec2(0.0, 4.0),
+    );
     let close = values(&driver);
     assert!(driver.view() == zoomed && close.low > 0.2 && close.high < 0.8);
-    driver.drag(PointerButton::Secondary, on_plot(&driver, 500, 0.4), on_plot(&driver, 400, 0.6));
-    assert!((driver.view().0 - zoomed.0 - 100.0).abs() < 1.0 && values(&driver).low > close.low + 0.05);
+    driver.drag(
+        PointerButton::Secondary,
+        on_plot(&driver, 500, 0.4),
+        on_plot(&driver, 400, 0.6),
+    );
+    assert!(
+        (driver.view().0 - zoomed.0 - 100.0).abs() < 1.0 && values(&driver).low > close.low + 0.05
+    );
     driver.click_holding(Modifiers::COMMAND, on_plot(&driver, 500, 0.5));
-    assert_eq!((driver.view(), values(&driver)), ((0.0, 1008.0), ValueRange::WHOLE));
-    driver.drag(PointerButton::Primary, on_plot(&driver, 200, 0.01), on_plot(&driver, 300, 0.5));
+    assert_eq!(
+        (driver.view(), values(&driver)),
+        ((0.0, 1008.0), ValueRange::WHOLE)
+    );
+    driver.drag(
+        PointerButton::Primary,
+        on_plot(&driver, 200, 0.01),
+        on_plot(&driver, 300, 0.5),
+    );
     assert!(
         driver.view() == (200.0, 100.0)
             && (values(&driver).low - 0.5).abs() < 0.03
@@ -120,7 +161,9 @@ fn plots_mark_what_compute_unit_shows_and_the_selected_token() {
     driver.press(&[Key::W, Key::W]);
     driver.click_on("Dispatches");
     let theme = ThemeName::Dark.theme();
-    let top = |driver: &mut Driver, cycles| driver.color_at(on_plot(driver, cycles, 0.0) + vec2(0.0, 1.0));
+    let top = |driver: &mut Driver, cycles| {
+        driver.color_at(on_plot(driver, cycles, 0.0) + vec2(0.0, 1.0))
+    };
     assert_eq!(
         [430, 470, 908].map(|cycles| top(&mut driver, cycles)),
         [theme.weak_text, theme.background, theme.accent]
@@ -133,16 +176,26 @@ fn plots_mark_what_compute_unit_shows_and_the_selected_token() {
 fn a_peak_of_one_cycle_reaches_the_top_of_a_plot_of_millions() {
     let fixture = Fixture::new();
     fixture.edit("occupancy.json", |file| {
-        let waves = (0..20).map(|cu| (cu + 8, 5_000_000, 5_000_001)).chain([(7, 9_000_000, 9_000_100)]);
-        let records = waves.flat_map(|(cu, start, end)| [[start, cu, 0, 0, 1, 1], [end, cu, 0, 0, 0, 1]]);
-        file["0"].as_array_mut().unwrap().extend(records.map(|record| serde_json::json!(record)));
+        let waves = (0..20)
+            .map(|cu| (cu + 8, 5_000_000, 5_000_001))
+            .chain([(7, 9_000_000, 9_000_100)]);
+        let records =
+            waves.flat_map(|(cu, start, end)| [[start, cu, 0, 0, 1, 1], [end, cu, 0, 0, 0, 1]]);
+        file["0"]
+            .as_array_mut()
+            .unwrap()
+            .extend(records.map(|record| serde_json::json!(record)));
     });
     let mut driver = Driver::roomy(&fixture);
     driver.click_on("Dispatches");
     let document = driver.document();
     let peak = on_plot(&driver, 4_999_000, 0.0);
-    let scene =
-        PlotScene::of(document, document.view, driver.placement().sheet(driver.state(), document)).unwrap();
+    let scene = PlotScene::of(
+        document,
+        document.view,
+        driver.placement().sheet(driver.state(), document),
+    )
+    .unwrap();
     let color = ThemeName::Dark.theme().kernels[0];
     let highest = scene
         .draw()
@@ -152,7 +205,8 @@ fn a_peak_of_one_cycle_reaches_the_top_of_a_plot_of_millions() {
         .min_by_key(|quad| quad.rect.top as i32)
         .unwrap();
     assert!(
-        (highest.rect.left - peak.x).abs() <= 1.0 && highest.rect.top <= scene.band_near(0.0).unwrap().top
+        (highest.rect.left - peak.x).abs() <= 1.0
+            && highest.rect.top <= scene.band_near(0.0).unwrap().top
     );
 }
 
@@ -170,18 +224,27 @@ fn a_curve_that_adds_unaligned_engines_says_so() {
 #[test]
 fn counters_are_filtered_by_name_engine_and_cu() {
     let fixture = Fixture::new().with_activity();
-    fixture.write("se10_perfcounter.json", &serde_json::json!({"data": [[600, 1000, 0, 0, 0, 1, 0]]}));
+    fixture.write(
+        "se10_perfcounter.json",
+        &serde_json::json!({"data": [[600, 1000, 0, 0, 0, 1, 0]]}),
+    );
     let mut driver = Driver::roomy(&fixture);
     driver.click_on("Counters");
     let read = |driver: &mut Driver, cycles, texts: &[&str]| {
         driver.hover(on_plot(driver, cycles, 0.9));
         driver.assert_shows(texts);
     };
-    read(&mut driver, 125, &["BUSY_CU_CYCLES 1,200", "INSTS_SALU:4 7", "VALU_util 6.667"]);
+    read(
+        &mut driver,
+        125,
+        &["BUSY_CU_CYCLES 1,200", "INSTS_SALU:4 7", "VALU_util 6.667"],
+    );
     read(&mut driver, 350, &["BUSY_CU_CYCLES 50"]);
-    for (unticked, text) in
-        [("SE 10", "BUSY_CU_CYCLES 200"), ("CU 2", "BUSY_CU_CYCLES 100"), ("BUSY_CU_CYCLES", "VALU_util 50")]
-    {
+    for (unticked, text) in [
+        ("SE 10", "BUSY_CU_CYCLES 200"),
+        ("CU 2", "BUSY_CU_CYCLES 100"),
+        ("BUSY_CU_CYCLES", "VALU_util 50"),
+    ] {
         driver.choose("Counters shown", unticked);
         driver.press(&[Key::Escape]);
         read(&mut driver, 125, &[text]);
@@ -206,7 +269,10 @@ fn the_editor_points_at_an_error_and_plots_what_is_right() {
     driver.click_on("Close");
     driver.hover(on_plot(&driver, 150, 0.9));
     driver.assert_shows(&["twice 80"]);
-    assert_eq!(driver.state().settings.derived_counters, "twice := 2 * VALU_util");
+    assert_eq!(
+        driver.state().settings.derived_counters,
+        "twice := 2 * VALU_util"
+    );
 }
 
 #[test]
@@ -247,12 +313,22 @@ fn the_flame_graph_stacks_inlined_lines_zooms_and_selects() {
     let mut driver = Driver::roomy(&fixture);
     driver.click_on("Flame");
     let find = |driver: &Driver, name: &str| {
-        let scene = driver.placement().flame(driver.state(), driver.document()).unwrap();
-        let &(index, rect) =
-            scene.boxes.iter().find(|(index, _)| scene.flame.0[*index].name.starts_with(name)).unwrap();
-        let path =
-            std::iter::successors(Some(index), |&it| Some(scene.flame.0[it].parent).filter(|&it| it > 0));
-        let path = path.map(|it| scene.flame.0[it].name.as_str()).collect::<Vec<_>>().join(" < ");
+        let scene = driver
+            .placement()
+            .flame(driver.state(), driver.document())
+            .unwrap();
+        let &(index, rect) = scene
+            .boxes
+            .iter()
+            .find(|(index, _)| scene.flame.0[*index].name.starts_with(name))
+            .unwrap();
+        let path = std::iter::successors(Some(index), |&it| {
+            Some(scene.flame.0[it].parent).filter(|&it| it > 0)
+        });
+        let path = path
+            .map(|it| scene.flame.0[it].name.as_str())
+            .collect::<Vec<_>>()
+            .join(" < ");
         (
             path,
             scene.flame.0[index].cycles,
@@ -261,17 +337,24 @@ fn the_flame_graph_stacks_inlined_lines_zooms_and_selects() {
     };
     let (path, cycles, _) = find(&driver, "v_mfma");
     assert!(
-        path.ends_with("0 < mma.h:2 sum = mfma(a, b); < 3: mma(); // twice < tiny.hip") && cycles == 304,
+        path.ends_with("0 < mma.h:2 sum = mfma(a, b); < 3: mma(); // twice < tiny.hip")
+            && cycles == 304,
         "{path}"
     );
     assert_eq!(
         [find(&driver, "s_endpgm").0, find(&driver, "s_cbranch").0],
-        ["s_endpgm < [Unassigned]", "s_cbranch_scc1 65532 < gone.h:? < gone.h"]
+        [
+            "s_endpgm < [Unassigned]",
+            "s_cbranch_scc1 65532 < gone.h:? < gone.h"
+        ]
     );
     driver.click_on("Count idle");
     assert_eq!(find(&driver, "v_mfma").1, 224);
     driver.click(find(&driver, "mma.h:2").2.center());
-    assert_eq!(find(&driver, "v_mfma").2.width(), driver.placement().body.width());
+    assert_eq!(
+        find(&driver, "v_mfma").2.width(),
+        driver.placement().body.width()
+    );
     driver.click(find(&driver, "v_mfma").2.center());
     assert_eq!(driver.document().selection.line, Some(3));
 }

@@ -16,7 +16,12 @@ line  text                  hits  latency  stall  idle  source
    2  s_waitcnt lgkmcnt(0)     4      800    800     0  /src/./tiny.hip:2
    6  s_endpgm                 4      400      0     0  /src/./tiny.hip:6
 ";
-    assert_eq!(Fixture::new().run("isa TRACE --sort latency --top 2").stdout, expected);
+    assert_eq!(
+        Fixture::new()
+            .run("isa TRACE --sort latency --top 2")
+            .stdout,
+        expected
+    );
 }
 
 #[test]
@@ -26,10 +31,17 @@ fn a_range_keeps_what_overlaps_it_unclipped_on_the_shared_clock() {
     let isa = fixture.json("isa TRACE --range 212..216");
     assert_eq!(column(&isa, "latency"), json!([0, 0, 400, 48, 0, 0, 0]));
     assert_eq!(fixture.json("isa TRACE --range 106ns..0.108us"), isa);
-    assert_eq!(fixture.json("isa TRACE --range .."), fixture.json("isa TRACE"));
-    fixture.run("isa TRACE --range 9..5").assert_refused(2, "must end after it starts");
+    assert_eq!(
+        fixture.json("isa TRACE --range .."),
+        fixture.json("isa TRACE")
+    );
+    fixture
+        .run("isa TRACE --range 9..5")
+        .assert_refused(2, "must end after it starts");
     fixture.remove("realtime.json");
-    fixture.run("isa TRACE --range ..1us").assert_refused(1, "give the range in cycles");
+    fixture
+        .run("isa TRACE --range ..1us")
+        .assert_refused(1, "give the range in cycles");
 }
 
 #[test]
@@ -41,7 +53,10 @@ se,cu,simd,slot,wid,begin,end,tokens
 0,1,2,6,0,1040,1448,9
 10,1,1,0,0,504,912,9
 ";
-    assert_eq!(Fixture::new().run("waves TRACE --format csv").stdout, expected);
+    assert_eq!(
+        Fixture::new().run("waves TRACE --format csv").stdout,
+        expected
+    );
 }
 
 #[test]
@@ -51,14 +66,22 @@ fn text_from_a_trace_stays_text() {
     fixture.edit("code.json", |code| code["code"][1][0] = json!(hostile));
     assert_eq!(fixture.json("isa TRACE")[1]["text"], hostile);
     assert_contains(&fixture.run("isa TRACE").stdout, r"=SUM(A1) \u{1b}[2J");
-    assert_contains(&fixture.run("isa TRACE --format csv").stdout, r"1,'=SUM(A1) \u{1b}[2J,");
+    assert_contains(
+        &fixture.run("isa TRACE --format csv").stdout,
+        r"1,'=SUM(A1) \u{1b}[2J,",
+    );
 }
 
 #[test]
 fn a_parent_folder_opens_its_first_dispatch_with_waves_and_offers_the_others() {
     let fixture = Fixture::new();
     assert_eq!(fixture.run("info .").stderr, "");
-    fs::remove_file(fixture.copy_to("ui_output_agent_7_dispatch_10").join(FIRST_WAVE)).unwrap();
+    fs::remove_file(
+        fixture
+            .copy_to("ui_output_agent_7_dispatch_10")
+            .join(FIRST_WAVE),
+    )
+    .unwrap();
     fixture.copy_to("ui_output_agent_7_dispatch_9");
     let fixture = fixture.without_waves();
     assert_contains(
@@ -74,7 +97,9 @@ fn a_parent_folder_opens_its_first_dispatch_with_waves_and_offers_the_others() {
         ],
         [4, 3, 0]
     );
-    fixture.run("info run --dispatch 4").assert_refused(1, "has no dispatch 4");
+    fixture
+        .run("info run --dispatch 4")
+        .assert_refused(1, "has no dispatch 4");
     assert_eq!(waves("info run/ui_output_agent_7_dispatch_10/code.json"), 3);
 }
 
@@ -99,17 +124,31 @@ fn a_closed_pipe_ends_a_command_quietly() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
     let fixture = Fixture::new();
-    let output =
-        fixture.command().args(["isa", "run"]).stdout(writer).stderr(Stdio::piped()).output().unwrap();
-    assert_eq!((output.status.code(), output.stderr.as_slice()), (Some(0), &b""[..]));
+    let output = fixture
+        .command()
+        .args(["isa", "run"])
+        .stdout(writer)
+        .stderr(Stdio::piped())
+        .output()
+        .unwrap();
+    assert_eq!(
+        (output.status.code(), output.stderr.as_slice()),
+        (Some(0), &b""[..])
+    );
 }
 
 #[test]
-#[cfg_attr(not(target_os = "linux"), ignore = "only Linux can be without a display")]
+#[cfg_attr(
+    not(target_os = "linux"),
+    ignore = "only Linux can be without a display"
+)]
 fn without_a_display_the_window_gives_way_to_info() {
     let fixture = Fixture::new();
     let ran = fixture.run("TRACE");
-    assert_eq!((ran.status, &ran.stdout), (Some(0), &fixture.run("info TRACE").stdout));
+    assert_eq!(
+        (ran.status, &ran.stdout),
+        (Some(0), &fixture.run("info TRACE").stdout)
+    );
     assert_contains(&ran.stderr, "wavelens render");
     assert_eq!(fixture.json("demo")["synthetic"], true);
 }
@@ -120,9 +159,13 @@ fn render_draws_the_view_theme_and_range_that_it_is_asked_for() {
     let render = |flags: &str| {
         let ran = fixture.run(&format!("render TRACE -o out.png --size 900x500 {flags}"));
         assert_eq!(ran.status, Some(0), "{}", ran.stderr);
-        let picture = image::open(fixture.root.path().join("out.png")).unwrap().into_rgba8();
+        let picture = image::open(fixture.root.path().join("out.png"))
+            .unwrap()
+            .into_rgba8();
         assert_eq!(picture.dimensions(), (900, 500));
-        move |color: wavelens::draw::Color| picture.pixels().filter(|pixel| pixel.0 == color.0).count()
+        move |color: wavelens::draw::Color| {
+            picture.pixels().filter(|pixel| pixel.0 == color.0).count()
+        }
     };
     let dark = ThemeName::Dark.theme();
     let light = ThemeName::Light.theme();
@@ -136,8 +179,12 @@ fn render_draws_the_view_theme_and_range_that_it_is_asked_for() {
 #[test]
 fn render_refuses_what_it_cannot_honour() {
     let fixture = Fixture::new();
-    fixture.run("render run -o run/ui_output_agent_7_dispatch_3/a.png").assert_refused(1, "never writes to");
-    fixture.run("render TRACE -o a.png --range 5000..6000").assert_refused(1, "covers 0..1008 cycles");
+    fixture
+        .run("render run -o run/ui_output_agent_7_dispatch_3/a.png")
+        .assert_refused(1, "never writes to");
+    fixture
+        .run("render TRACE -o a.png --range 5000..6000")
+        .assert_refused(1, "covers 0..1008 cycles");
     fixture
         .run("render TRACE -o missing/a.png --size 320x240")
         .assert_refused(1, "a.png could not be written");
@@ -146,11 +193,19 @@ fn render_refuses_what_it_cannot_honour() {
 #[test]
 fn bench_reaches_single_events_and_reports_every_key() {
     let fixture = Fixture::new();
-    let bench =
-        |flags: &str| fixture.json(&format!("bench --tokens 200K --size 800x500 --frames 120{flags}"));
+    let bench = |flags: &str| {
+        fixture.json(&format!(
+            "bench --tokens 200K --size 800x500 --frames 120{flags}"
+        ))
+    };
     let report = bench("");
     assert_eq!(
-        [&report["items"], &report["frames"], &report["width"], &report["height"]],
+        [
+            &report["items"],
+            &report["frames"],
+            &report["width"],
+            &report["height"]
+        ],
         [200_000, 120, 800, 500]
     );
     assert!(report["closest_view_ticks"].as_i64().unwrap() < 400);
@@ -175,22 +230,32 @@ fn bench_reaches_single_events_and_reports_every_key() {
         "/build_s",
         "/store_bytes",
     ] {
-        assert!(report.pointer(key).unwrap().as_f64().unwrap() > 0.0, "{key}");
+        assert!(
+            report.pointer(key).unwrap().as_f64().unwrap() > 0.0,
+            "{key}"
+        );
     }
-    let most_quads = |report: &serde_json::Value| report["quads_per_frame"]["max"].as_u64().unwrap();
+    let most_quads =
+        |report: &serde_json::Value| report["quads_per_frame"]["max"].as_u64().unwrap();
     assert!(most_quads(&bench(" --no-lod")) > 10 * most_quads(&report));
 }
 
 #[test]
 fn bench_plays_every_view_and_irregular_events() {
-    let bench =
-        |flags: &str| Fixture::new().json(&format!("bench --size 800x500 --frames 2 --every-view {flags}"));
+    let bench = |flags: &str| {
+        Fixture::new().json(&format!(
+            "bench --size 800x500 --frames 2 --every-view {flags}"
+        ))
+    };
     let views = crate::support::fixture::column(&bench("--tokens 20K")["views"], "view");
     assert_eq!(
         views.as_array().unwrap()[..4],
         ["compute-unit", "compute-unit", "utilization", "utilization"]
     );
     let irregular = bench("--events 20K --irregular");
-    assert_eq!((&irregular["items"], &irregular["views"][1]["fits_rows"]), (&20_000.into(), &true.into()));
+    assert_eq!(
+        (&irregular["items"], &irregular["views"][1]["fits_rows"]),
+        (&20_000.into(), &true.into())
+    );
     assert!(irregular["hide_track_ms"]["max"].as_f64().unwrap() > 0.0);
 }

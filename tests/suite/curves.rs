@@ -10,7 +10,12 @@ use wavelens::trace::{Buckets, Progress, Span, Ticks, Time};
 use crate::support::fixture::Fixture;
 
 fn build(tokens: u64) -> ThreadTrace {
-    synth::build(&Gemm::new(tokens, 5), &Fixture::new().cache(), &Progress::default()).unwrap()
+    synth::build(
+        &Gemm::new(tokens, 5),
+        &Fixture::new().cache(),
+        &Progress::default(),
+    )
+    .unwrap()
 }
 
 proptest! {
@@ -51,18 +56,23 @@ fn wave_states_keep_every_peak_however_coarsely_they_are_held() {
             columns.flat_map(|column| curves.iter().enumerate().map(move |it| (column, it)))
         {
             let ticks = &counts[(column.start - whole.start).0 as usize..][..width as usize];
-            let expected = ticks.iter().map(|counts| Spread::of(counts[state].into())).reduce(Spread::join);
+            let expected = ticks
+                .iter()
+                .map(|counts| Spread::of(counts[state].into()))
+                .reduce(Spread::join);
             assert_eq!(Some(curve.over(column)), expected, "{state} {column:?}");
         }
     };
-    let [exact, coarse] =
-        [u64::MAX, 2000].map(|most| WaveStates::of(&thread, Scope::All, most, &Progress::default()));
+    let [exact, coarse] = [u64::MAX, 2000]
+        .map(|most| WaveStates::of(&thread, Scope::All, most, &Progress::default()));
     assert!(exact.resolution == Ticks(1) && coarse.resolution >= Ticks(256));
     check(&exact.curves, whole, 7);
     check(&coarse.curves, whole, coarse.resolution.0);
     let part = Span::new(whole.start + Ticks(50_000), whole.start + Ticks(53_000));
     let buckets = part.widened(coarse.resolution.0.ilog2());
-    assert!(buckets.contains(part) && buckets.length().0 < part.length().0 + 2 * coarse.resolution.0);
+    assert!(
+        buckets.contains(part) && buckets.length().0 < part.length().0 + 2 * coarse.resolution.0
+    );
     for (coarse, exact) in coarse.curves.iter().zip(&exact.curves) {
         assert_eq!(coarse.over(buckets), exact.over(buckets));
     }
@@ -74,7 +84,12 @@ fn the_summaries_of_utilization_equal_the_issue_time_of_the_tokens() {
     let thread = build(900_000);
     let trace = &thread.trace;
     let engine = thread.details.pipe_roots[&PipeOptions::default()][1];
-    let lane = *trace.node(engine).children.iter().find(|&&id| trace.node(id).label == "VMEM2").unwrap();
+    let lane = *trace
+        .node(engine)
+        .children
+        .iter()
+        .find(|&&id| trace.node(id).label == "VMEM2")
+        .unwrap();
     let memory = [TokenType::Vmem, TokenType::Flat, TokenType::Lds].map(|kind| kind as u32);
     for (node, level) in [(lane, 3), (lane, 11), (engine, 6), (engine, 12)] {
         let mut buckets = Buckets::default();
@@ -85,19 +100,28 @@ fn the_summaries_of_utilization_equal_the_issue_time_of_the_tokens() {
             thread.for_each_token(wave, |_, token| {
                 let is_in_lane = place.simd == 2 && memory.contains(&token.class);
                 if place.engine == 1
-                    && if node == lane { is_in_lane } else { token.class != TokenType::Immed as u32 }
+                    && if node == lane {
+                        is_in_lane
+                    } else {
+                        token.class != TokenType::Immed as u32
+                    }
                 {
                     let from = if token.class == TokenType::Msg as u32 {
                         token.end() - Ticks(4)
                     } else {
                         token.start + token.stall
                     };
-                    (from.0..token.end().0).for_each(|tick| expected[buckets.position_of(Time(tick))] += 1);
+                    (from.0..token.end().0)
+                        .for_each(|tick| expected[buckets.position_of(Time(tick))] += 1);
                 }
             });
         }
-        let found: Vec<u64> =
-            (0..expected.len()).map(|at| buckets.summary(at..at + 1).total_ticks()).collect();
-        assert!(found == expected && expected.iter().sum::<u64>() > 10_000, "level {level}");
+        let found: Vec<u64> = (0..expected.len())
+            .map(|at| buckets.summary(at..at + 1).total_ticks())
+            .collect();
+        assert!(
+            found == expected && expected.iter().sum::<u64>() > 10_000,
+            "level {level}"
+        );
     }
 }

@@ -49,9 +49,15 @@ fn damaged(clean: &[u8], rng: &mut Rng) -> Vec<u8> {
         _ => {
             for _ in 0..rng.u32(1..4) {
                 let from = rng.usize(..bytes.len());
-                let start = (from..bytes.len()).find(|&at| bytes[at].is_ascii_digit()).unwrap_or(from);
-                let start = (0..start).rfind(|&at| !bytes[at].is_ascii_digit()).map_or(0, |at| at + 1);
-                let end = (start..bytes.len()).find(|&at| !bytes[at].is_ascii_digit()).unwrap_or(start);
+                let start = (from..bytes.len())
+                    .find(|&at| bytes[at].is_ascii_digit())
+                    .unwrap_or(from);
+                let start = (0..start)
+                    .rfind(|&at| !bytes[at].is_ascii_digit())
+                    .map_or(0, |at| at + 1);
+                let end = (start..bytes.len())
+                    .find(|&at| !bytes[at].is_ascii_digit())
+                    .unwrap_or(start);
                 bytes.splice(start..end, rng.choice(ODD_VALUES).unwrap().bytes());
             }
         }
@@ -67,8 +73,17 @@ fn look_at_every_view(mut state: State, context: &egui::Context) {
         commands.push(DocumentCommand::Show(ViewKind::ComputeUnit).into());
     }
     if let Some(document) = state.system() {
-        let tabs = [SystemTab::Summary, SystemTab::PcSamples, SystemTab::Inquiry(Topic::GpuTime)];
-        let options = tabs.map(|tab| Box::new(SystemOptions { tab, ..document.options.clone() }));
+        let tabs = [
+            SystemTab::Summary,
+            SystemTab::PcSamples,
+            SystemTab::Inquiry(Topic::GpuTime),
+        ];
+        let options = tabs.map(|tab| {
+            Box::new(SystemOptions {
+                tab,
+                ..document.options.clone()
+            })
+        });
         commands.extend(options.map(|options| SystemCommand::SetOptions(options).into()));
         commands.push(SystemCommand::ToggleTracks(document.system.details.order.clone()).into());
     }
@@ -82,11 +97,23 @@ fn look_at_every_view(mut state: State, context: &egui::Context) {
                 state.apply(Command::Answered);
             }
         }
-        let screen_rect = Some(egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(900.0, 700.0)));
-        let mut output = context.run_ui(egui::RawInput { screen_rect, ..Default::default() }, |ui| {
-            shell.show(ui, &state).into_iter().for_each(|command| drop(state.apply(command)));
-            shell.paint(ui, &state);
-        });
+        let screen_rect = Some(egui::Rect::from_min_size(
+            egui::Pos2::ZERO,
+            egui::vec2(900.0, 700.0),
+        ));
+        let mut output = context.run_ui(
+            egui::RawInput {
+                screen_rect,
+                ..Default::default()
+            },
+            |ui| {
+                shell
+                    .show(ui, &state)
+                    .into_iter()
+                    .for_each(|command| drop(state.apply(command)));
+                shell.paint(ui, &state);
+            },
+        );
         output.textures_delta.clear();
     }
 }
@@ -106,7 +133,10 @@ fn survives(fixture: &Fixture, path: &Path, mut damage: impl FnMut(&mut Rng) -> 
         match result.unwrap_or_else(|_| panic!("seed {seed} panics: {done}")) {
             Ok(_) => opened += 1,
             Err(refusal) => {
-                assert!(refusal.contains(&*fixture.path("").to_string_lossy()), "{refusal}: {done}")
+                assert!(
+                    refusal.contains(&*fixture.path("").to_string_lossy()),
+                    "{refusal}: {done}"
+                )
             }
         }
     }
@@ -114,20 +144,35 @@ fn survives(fixture: &Fixture, path: &Path, mut damage: impl FnMut(&mut Rng) -> 
 }
 
 fn files_in(path: &Path) -> Vec<(PathBuf, Vec<u8>)> {
-    let listed = fs::read_dir(path).map(|entries| entries.flatten().map(|entry| entry.path()).collect());
+    let listed =
+        fs::read_dir(path).map(|entries| entries.flatten().map(|entry| entry.path()).collect());
     let mut paths: Vec<PathBuf> = listed.unwrap_or(vec![path.into()]);
     paths.sort();
-    paths.into_iter().map(|path| (path.clone(), fs::read(path).unwrap())).collect()
+    paths
+        .into_iter()
+        .map(|path| (path.clone(), fs::read(path).unwrap()))
+        .collect()
 }
 
 fn survives_damaged_bytes(fixture: &Fixture, path: &Path) {
     let files = files_in(path);
     survives(fixture, path, |rng| {
-        files.iter().for_each(|(path, clean)| fs::write(path, clean).unwrap());
+        files
+            .iter()
+            .for_each(|(path, clean)| fs::write(path, clean).unwrap());
         let (path, clean) = rng.choice(&files).unwrap();
         let bytes = damaged(clean, rng);
-        if rng.u32(..20) == 0 { fs::remove_file(path) } else { fs::write(path, &bytes) }.unwrap();
-        format!("{} {}", path.display(), String::from_utf8_lossy(&bytes[..bytes.len().min(3000)]))
+        if rng.u32(..20) == 0 {
+            fs::remove_file(path)
+        } else {
+            fs::write(path, &bytes)
+        }
+        .unwrap();
+        format!(
+            "{} {}",
+            path.display(),
+            String::from_utf8_lossy(&bytes[..bytes.len().min(3000)])
+        )
     });
 }
 
@@ -136,20 +181,28 @@ fn survives_odd_cells(fixture: &Fixture, path: &Path) {
     survives(fixture, path, |rng| {
         fs::write(path, &clean).unwrap();
         let database = Connection::open(path).unwrap();
-        let listing =
-            "SELECT t.name, c.name FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table'";
+        let listing = "SELECT t.name, c.name FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table'";
         let mut listing = database.prepare(listing).unwrap();
-        let columns = listing.query_map([], |row| Ok([row.get::<_, String>(0)?, row.get(1)?])).unwrap();
+        let columns = listing
+            .query_map([], |row| Ok([row.get::<_, String>(0)?, row.get(1)?]))
+            .unwrap();
         let columns = Vec::from_iter(columns.flatten());
         let mut change = |_| {
             let [table, column] = rng.choice(&columns).unwrap();
-            let value =
-                rng.choice(ODD_VALUES).unwrap().replace('"', "'").replace("[]", "CAST(x'ff00fe' AS TEXT)");
-            format!("UPDATE OR IGNORE `{table}` SET `{column}` = {value} WHERE rowid % 3 = {};", rng.u32(..3))
+            let value = rng
+                .choice(ODD_VALUES)
+                .unwrap()
+                .replace('"', "'")
+                .replace("[]", "CAST(x'ff00fe' AS TEXT)");
+            format!(
+                "UPDATE OR IGNORE `{table}` SET `{column}` = {value} WHERE rowid % 3 = {};",
+                rng.u32(..3)
+            )
         };
         let changes = String::from_iter((0..12).map(&mut change));
-        let _ = database
-            .execute_batch(&format!("PRAGMA synchronous = OFF; PRAGMA foreign_keys = OFF; {changes}"));
+        let _ = database.execute_batch(&format!(
+            "PRAGMA synchronous = OFF; PRAGMA foreign_keys = OFF; {changes}"
+        ));
         changes
     });
 }
@@ -157,7 +210,12 @@ fn survives_odd_cells(fixture: &Fixture, path: &Path) {
 /// The small database, in another format.
 fn exported(fixture: &Fixture, format: &str) -> PathBuf {
     fixture.rocpd("");
-    assert_eq!(fixture.run(&format!("export db/t.db --to {format} -o exported")).status, Some(0));
+    assert_eq!(
+        fixture
+            .run(&format!("export db/t.db --to {format} -o exported"))
+            .status,
+        Some(0)
+    );
     fixture.path("exported")
 }
 
@@ -178,7 +236,10 @@ fn databases_survive() {
 
 #[test]
 fn the_files_of_rocprofv3_survive() {
-    for fixture in [Fixture::new().with_csv_run().with_csv_samples(), Fixture::new().with_json_run()] {
+    for fixture in [
+        Fixture::new().with_csv_run().with_csv_samples(),
+        Fixture::new().with_json_run(),
+    ] {
         survives_damaged_bytes(&fixture, &fixture.path("prof"));
     }
 }
@@ -216,11 +277,15 @@ fn a_cut_file_never_passes_for_a_whole_one() {
         let whole = items(&exercise(&path, &fixture.cache()).1.unwrap());
         for length in (0..clean.len()).step_by(clean.len() / rounds() as usize + 1) {
             fs::write(&path, &clean[..length]).unwrap();
-            let Ok(trace) = exercise(&path, &fixture.cache()).1 else { continue };
+            let Ok(trace) = exercise(&path, &fixture.cache()).1 else {
+                continue;
+            };
             // Perfetto has no mark at its end, so a cut between two packets leaves a sound file.
             let is_between_packets = std::ptr::eq(fixture, &perfetto) && clean[length] == b'\n';
             assert!(
-                items(&trace) == whole || !trace.trace().warnings().is_empty() || is_between_packets,
+                items(&trace) == whole
+                    || !trace.trace().warnings().is_empty()
+                    || is_between_packets,
                 "{} cut at {length}",
                 path.display()
             );

@@ -22,7 +22,10 @@ struct Bench {
 impl Bench {
     fn new(lanes: &[Vec<Event>], busy: Busy, offset: Ticks) -> Self {
         let group = Group::new(lanes, busy, offset);
-        let axis = Axis::new(Axis::extent_of(&group.trace, &[group.id]).unwrap_or_default(), Span::ALL);
+        let axis = Axis::new(
+            Axis::extent_of(&group.trace, &[group.id]).unwrap_or_default(),
+            Span::ALL,
+        );
         let rows = Rows::new(&group.trace, vec![group.id], RowZoom::Height(ROW_HEIGHT));
         let mut bench = Self { group, axis, rows };
         bench.apply(TimelineCommand::Resize { height: 200.0 });
@@ -69,7 +72,11 @@ impl Bench {
 }
 
 fn bars(list: &DrawList) -> Vec<Rect> {
-    list.quads.iter().filter(|quad| COLORS.contains(&quad.color)).map(|quad| quad.rect).collect()
+    list.quads
+        .iter()
+        .filter(|quad| COLORS.contains(&quad.color))
+        .map(|quad| quad.rect)
+        .collect()
 }
 
 proptest! {
@@ -165,27 +172,42 @@ proptest! {
 
 #[test]
 fn a_dense_lane_is_one_strip_however_many_events_it_has() {
-    let list = Bench::of((0..500_000).map(|index| event(4 * index, 4, 0))).scene().draw_rows();
+    let list = Bench::of((0..500_000).map(|index| event(4 * index, 4, 0)))
+        .scene()
+        .draw_rows();
     assert_eq!((list.strips.len(), bars(&list).len()), (1, 0));
 }
 
 #[test]
 fn a_picture_does_not_depend_on_those_drawn_before() {
-    // Too sparse for stored tiles, and dense enough for reused ones, with a wide event now and then.
+    // Too sparse for stored tiles, and dense enough for reused ones, with a wide event now and
+    // then.
     let lane = || {
-        (0..30_000).map(|index| event(40 * index, if index % 997 == 0 { 4000 } else { 4 }, index as u32 % 2))
+        (0..30_000).map(|index| {
+            event(
+                40 * index,
+                if index % 997 == 0 { 4000 } else { 4 },
+                index as u32 % 2,
+            )
+        })
     };
-    let view =
-        |start: i64| TimelineCommand::JumpTo(Span::new(Time(start), Time(start + 300 * COLUMNS as i64)));
+    let view = |start: i64| {
+        TimelineCommand::JumpTo(Span::new(Time(start), Time(start + 300 * COLUMNS as i64)))
+    };
     let mut used = Bench::of(lane());
     for start in [0, 70_000, 400_000, 200_000] {
         used.apply(view(start));
         assert!(!bars(&used.scene().draw_rows()).is_empty());
     }
-    let wider = TimelineCommand::JumpTo(Span::new(Time(100_000), Time(100_000 + 600 * COLUMNS as i64)));
+    let wider = TimelineCommand::JumpTo(Span::new(
+        Time(100_000),
+        Time(100_000 + 600 * COLUMNS as i64),
+    ));
     for view in [view(200_000), wider] {
         let mut fresh = Bench::of(lane());
-        [&mut fresh, &mut used].into_iter().for_each(|bench| bench.apply(view));
+        [&mut fresh, &mut used]
+            .into_iter()
+            .for_each(|bench| bench.apply(view));
         assert_eq!(used.scene().draw_rows(), fresh.scene().draw_rows());
     }
 }
@@ -193,9 +215,17 @@ fn a_picture_does_not_depend_on_those_drawn_before() {
 #[test]
 fn a_lane_far_narrower_than_the_view_shows_at_its_own_pixel() {
     let burst = Vec::from_iter((0..4000).map(|index| event((1 << 39) + index, 1, 1)));
-    let bench = Bench::new(&[burst, vec![event(0, 1, 0), event(1 << 40, 1, 0)]], Busy::Mean, Ticks(0));
-    let filled =
-        Vec::from_iter((0..).zip(bench.cells()).filter(|(_, cell)| *cell != [0; 4]).map(|(at, _)| at));
+    let bench = Bench::new(
+        &[burst, vec![event(0, 1, 0), event(1 << 40, 1, 0)]],
+        Busy::Mean,
+        Ticks(0),
+    );
+    let filled = Vec::from_iter(
+        (0..)
+            .zip(bench.cells())
+            .filter(|(_, cell)| *cell != [0; 4])
+            .map(|(at, _)| at),
+    );
     assert!(
         matches!(filled[..], [only] if bench.scene().scale().span_of_column(only).overlaps(Span::instant(Time(1 << 39))))
     );
@@ -203,7 +233,13 @@ fn a_lane_far_narrower_than_the_view_shows_at_its_own_pixel() {
 
 #[test]
 fn a_pixel_takes_the_class_with_most_time_not_most_events() {
-    let period = |start| [event(start, 1, 0), event(start + 1, 1, 0), event(start + 2, 6, 1)];
+    let period = |start| {
+        [
+            event(start, 1, 0),
+            event(start + 1, 1, 0),
+            event(start + 2, 6, 1),
+        ]
+    };
     let cells = Bench::of((0..16_000).flat_map(|index| period(8 * index))).cells();
     assert!(cells.iter().all(|&cell| cell == COLORS[1].0));
 }
@@ -211,7 +247,8 @@ fn a_pixel_takes_the_class_with_most_time_not_most_events() {
 #[test]
 fn a_nearly_idle_lane_is_faint_but_visible() {
     let red = |spacing: i64| {
-        Bench::of((0..4_096_000 / spacing).map(|index| event(index * spacing, 1, 0))).cells()[500][0]
+        Bench::of((0..4_096_000 / spacing).map(|index| event(index * spacing, 1, 0))).cells()[500]
+            [0]
     };
     let background = ThemeName::Dark.theme().background.0[0];
     assert!((background + 50..110).contains(&red(1000)), "{}", red(1000));
@@ -221,7 +258,11 @@ fn a_nearly_idle_lane_is_faint_but_visible() {
 #[test]
 fn a_folded_track_is_as_busy_as_the_union_of_its_lanes_and_a_folded_simd_as_their_mean() {
     let red = |busy| {
-        let mut bench = Bench::new(&[vec![event(0, 64_000, 0)], vec![event(0, 10, 0)]], busy, Ticks(0));
+        let mut bench = Bench::new(
+            &[vec![event(0, 64_000, 0)], vec![event(0, 10, 0)]],
+            busy,
+            Ticks(0),
+        );
         bench.apply(TimelineCommand::FoldAll);
         bench.cells()[500][0]
     };
@@ -232,9 +273,13 @@ fn a_folded_track_is_as_busy_as_the_union_of_its_lanes_and_a_folded_simd_as_thei
 #[test]
 fn a_pan_moves_the_picture_without_changing_it() {
     let mut rng = Rng::with_seed(1);
-    let mut bench =
-        Bench::of((0..200_000).map(|index| event((1 << 60) + 10 * index, rng.i64(0..10), rng.u32(..2))));
-    bench.apply(TimelineCommand::JumpTo(Span::new(Time((1 << 60) + 300_001), Time((1 << 60) + 1_000_778))));
+    let mut bench = Bench::of(
+        (0..200_000).map(|index| event((1 << 60) + 10 * index, rng.i64(0..10), rng.u32(..2))),
+    );
+    bench.apply(TimelineCommand::JumpTo(Span::new(
+        Time((1 << 60) + 300_001),
+        Time((1 << 60) + 1_000_778),
+    )));
     let before = bench.cells();
     bench.apply(TimelineCommand::Drag(0.0173));
     let after = bench.cells();
@@ -245,18 +290,37 @@ fn a_pan_moves_the_picture_without_changing_it() {
 #[test]
 fn a_wide_event_among_dense_ones_is_an_exact_labelled_quad() {
     let dense = |start: i64| (0..50_000).map(move |index| event(start + index, 1, 0));
-    let list = Bench::of(dense(0).chain([event(50_000, 25_000, 1)]).chain(dense(75_000))).scene().draw_rows();
+    let list = Bench::of(
+        dense(0)
+            .chain([event(50_000, 25_000, 1)])
+            .chain(dense(75_000)),
+    )
+    .scene()
+    .draw_rows();
     assert_eq!(bars(&list), [Rect::new(400.0, 0.0, 599.0, 22.0)]);
-    assert!(list.labels.iter().any(|label| list.text_of(label) == "v_mfma_f32 a[0:3], v0, v2"));
+    assert!(
+        list.labels
+            .iter()
+            .any(|label| list.text_of(label) == "v_mfma_f32 a[0:3], v0, v2")
+    );
 }
 
 #[test]
 fn labels_shorten_to_the_mnemonic_and_then_go() {
-    let list = Bench::of([event(0, 100, 0), event(100, 50, 0), event(150, 20, 0), event(999, 1, 0)])
-        .scene()
-        .draw_rows();
-    let labels: Vec<_> =
-        list.labels.iter().filter(|label| label.rect.left > 0.0).map(|label| list.text_of(label)).collect();
+    let list = Bench::of([
+        event(0, 100, 0),
+        event(100, 50, 0),
+        event(150, 20, 0),
+        event(999, 1, 0),
+    ])
+    .scene()
+    .draw_rows();
+    let labels: Vec<_> = list
+        .labels
+        .iter()
+        .filter(|label| label.rect.left > 0.0)
+        .map(|label| list.text_of(label))
+        .collect();
     assert_eq!(labels, ["v_mfma_f32", "v_mfm…"]);
 }
 
@@ -270,17 +334,32 @@ fn overlapping_events_share_the_height_and_can_each_be_picked() {
         Rect::new(600.0, 0.0, 999.0, 22.0),
     ];
     assert_eq!(bars(&scene.draw_rows()), expected);
-    assert!(matches!(scene.pick([200.0, 5.0]), Some(Pick::Event { ordinal: 0, .. })));
-    assert!(matches!(scene.pick([200.0, 15.0]), Some(Pick::Event { ordinal: 1, .. })));
+    assert!(matches!(
+        scene.pick([200.0, 5.0]),
+        Some(Pick::Event { ordinal: 0, .. })
+    ));
+    assert!(matches!(
+        scene.pick([200.0, 15.0]),
+        Some(Pick::Event { ordinal: 1, .. })
+    ));
 }
 
 #[test]
 fn a_single_nanosecond_above_2_to_the_53_lands_on_its_own_pixels() {
     let epoch = 1_798_000_000_000_000_001;
-    let mut bench =
-        Bench::of([event(epoch - 5_000_000_000, 1, 1), event(epoch + 7, 1, 0), event(epoch + 100, 1, 1)]);
-    bench.apply(TimelineCommand::JumpTo(Span::new(Time(epoch), Time(epoch + 20))));
-    assert_eq!(bars(&bench.scene().draw_rows()), [Rect::new(350.0, 0.0, 399.0, 22.0)]);
+    let mut bench = Bench::of([
+        event(epoch - 5_000_000_000, 1, 1),
+        event(epoch + 7, 1, 0),
+        event(epoch + 100, 1, 1),
+    ]);
+    bench.apply(TimelineCommand::JumpTo(Span::new(
+        Time(epoch),
+        Time(epoch + 20),
+    )));
+    assert_eq!(
+        bars(&bench.scene().draw_rows()),
+        [Rect::new(350.0, 0.0, 399.0, 22.0)]
+    );
 }
 
 #[test]
@@ -288,7 +367,12 @@ fn a_label_stops_where_a_fifth_overlapping_event_covers_its_bar() {
     let mut bench = Bench::of([0, 1, 2, 3, 100].map(|start| event(start, 900, 0)));
     bench.apply(TimelineCommand::SetRowZoom(RowZoom::Height(60.0)));
     let list = bench.scene().draw_rows();
-    let labels: Vec<_> = list.labels.iter().map(|label| label.rect).filter(|rect| rect.left > 0.0).collect();
+    let labels: Vec<_> = list
+        .labels
+        .iter()
+        .map(|label| label.rect)
+        .filter(|rect| rect.left > 0.0)
+        .collect();
     assert_eq!(labels.len(), 5);
     assert!(labels[0].top == labels[4].top && labels[0].right <= labels[4].left);
 }

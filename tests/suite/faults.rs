@@ -29,7 +29,12 @@ fn names_in(folder: &Path) -> Vec<String> {
 
 /// Kills a command as soon as it has a file open in `folder`.
 fn kill_while_writing(fixture: &Fixture, line: &str, folder: &Path) {
-    let mut child = fixture.command().args(line.split(' ')).stdout(Stdio::null()).spawn().unwrap();
+    let mut child = fixture
+        .command()
+        .args(line.split(' '))
+        .stdout(Stdio::null())
+        .spawn()
+        .unwrap();
     let descriptors = format!("/proc/{}/fd", child.id());
     let is_writing = || {
         let mut open = fs::read_dir(&descriptors).into_iter().flatten().flatten();
@@ -51,12 +56,22 @@ fn a_kill_loses_nothing_and_leaves_nothing_that_passes_for_a_trace() {
     assert_eq!(names_in(&fixture.cache().folder).len(), 1);
 
     fs::create_dir(fixture.path("out")).unwrap();
-    kill_while_writing(&fixture, "trim db --range 0.. -o out/part.db", &fixture.path("out"));
+    kill_while_writing(
+        &fixture,
+        "trim db --range 0.. -o out/part.db",
+        &fixture.path("out"),
+    );
     assert!(!fixture.path("out/part.db").exists() || fixture.json("stats out/part.db") == stats);
-    assert_eq!(fixture.run("trim db --range ..1ms -o out/part.db").status, Some(0));
+    assert_eq!(
+        fixture.run("trim db --range ..1ms -o out/part.db").status,
+        Some(0)
+    );
     assert_eq!(names_in(&fixture.path("out")), ["part.db"]);
 
-    fixture.put("db/.wavelens-partial-1/content/7_kernel_trace.csv", crate::support::profiles::KERNELS);
+    fixture.put(
+        "db/.wavelens-partial-1/content/7_kernel_trace.csv",
+        crate::support::profiles::KERNELS,
+    );
     assert_eq!(fixture.json("stats db"), stats);
     assert!(fs::read(fixture.path("db/t.db")).unwrap() == input);
 }
@@ -64,7 +79,14 @@ fn a_kill_loses_nothing_and_leaves_nothing_that_passes_for_a_trace() {
 #[test]
 fn two_processes_import_one_trace_at_once() {
     let fixture = with_large_database();
-    let start = || fixture.command().args(["stats", "db"]).stdout(Stdio::piped()).spawn().unwrap();
+    let start = || {
+        fixture
+            .command()
+            .args(["stats", "db"])
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap()
+    };
     let [first, second] = [start(), start()].map(|child| child.wait_with_output().unwrap().stdout);
     let third = fixture.run("stats db").stdout.into_bytes();
     assert!(!third.is_empty() && first == third && second == third);
@@ -79,9 +101,11 @@ fn a_full_disk_is_named_and_leaves_no_trace() {
     let run_on_full_disk = |line: &str| -> crate::support::fixture::Ran {
         let wavelens = fixture.command();
         let mut shell = std::process::Command::new("sh");
-        shell
-            .current_dir(fixture.root.path())
-            .envs(wavelens.get_envs().filter_map(|(key, value)| Some((key, value?))));
+        shell.current_dir(fixture.root.path()).envs(
+            wavelens
+                .get_envs()
+                .filter_map(|(key, value)| Some((key, value?))),
+        );
         shell
             .arg("-c")
             .arg(format!("trap '' XFSZ; ulimit -f 200; exec \"$0\" {line}"))
@@ -93,10 +117,16 @@ fn a_full_disk_is_named_and_leaves_no_trace() {
     assert_eq!(fixture.run("info db").status, Some(0));
 
     fixture.put("out/kept", "an earlier one");
-    for line in ["trim db --range 0.. -o out/kept", "export db --to chrome-json -o out/kept"] {
+    for line in [
+        "trim db --range 0.. -o out/kept",
+        "export db --to chrome-json -o out/kept",
+    ] {
         run_on_full_disk(line).assert_refused(1, "could not be written");
         assert_eq!(names_in(&fixture.path("out")), ["kept"]);
-        assert_eq!(fs::read(fixture.path("out/kept")).unwrap(), b"an earlier one");
+        assert_eq!(
+            fs::read(fixture.path("out/kept")).unwrap(),
+            b"an earlier one"
+        );
     }
 }
 
@@ -116,7 +146,9 @@ fn a_trace_stays_open_when_its_input_goes() {
 fn a_lost_device_is_replaced_and_unsaved_work_can_be_rescued() {
     let fixture = Fixture::new();
     let mut window = Headless::new([900, 600], 1.0, fixture.cache(), State::default()).unwrap();
-    window.session.apply(Command::Open(Request::Path(fixture.rocpd(""))));
+    window
+        .session
+        .apply(Command::Open(Request::Path(fixture.rocpd(""))));
     window.picture().unwrap();
     let folder = fixture.path("config");
     assert_eq!(rescue(&window.session.state, &folder), None);
@@ -133,7 +165,10 @@ fn a_lost_device_is_replaced_and_unsaved_work_can_be_rescued() {
         assert_contains(&rescue(&window.session.state, &folder).unwrap(), name);
         let reopened = Driver::on_file(&fixture, folder.join(name));
         let stored = &window.session.state.tab().unwrap().project.notes.bookmarks[&3];
-        assert_eq!(reopened.project().notes.bookmarks[&3].outlook, stored.outlook);
+        assert_eq!(
+            reopened.project().notes.bookmarks[&3].outlook,
+            stored.outlook
+        );
     }
 }
 
@@ -141,8 +176,14 @@ fn a_lost_device_is_replaced_and_unsaved_work_can_be_rescued() {
 fn a_job_that_panics_shows_an_error_until_it_is_dismissed() {
     let fixture = Fixture::new();
     let mut driver = crate::support::driver::Driver::on_rocpd(&fixture);
-    driver.session().apply(wavelens::state::Command::JobFailed("planted".to_owned()));
+    driver
+        .session()
+        .apply(wavelens::state::Command::JobFailed("planted".to_owned()));
     driver.settle();
-    driver.click(driver.rect_holding("a fault in wavelens itself: planted").center());
+    driver.click(
+        driver
+            .rect_holding("a fault in wavelens itself: planted")
+            .center(),
+    );
     assert!(!driver.shows("planted"));
 }

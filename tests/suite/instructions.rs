@@ -9,8 +9,18 @@ use crate::support::fixture::Fixture;
 
 fn figures(driver: &Driver, line: usize) -> [Option<u64>; 5] {
     let document = driver.document();
-    let columns = [Column::Hits, Column::Latency, Column::Stall, Column::Idle, Column::Charged];
-    columns.map(|column| document.listing.figure(&document.thread.details.isa, line, column))
+    let columns = [
+        Column::Hits,
+        Column::Latency,
+        Column::Stall,
+        Column::Idle,
+        Column::Charged,
+    ];
+    columns.map(|column| {
+        document
+            .listing
+            .figure(&document.thread.details.isa, line, column)
+    })
 }
 
 fn order(driver: &Driver) -> Vec<usize> {
@@ -37,8 +47,16 @@ fn each_cost_mode_adds_the_executions_up_in_its_own_way() {
         ("One iteration", [1, 48, 40, 0], 200),
     ] {
         driver.choose("How costs are added up", mode);
-        assert_eq!(figures(&driver, 3), [Some(hits), Some(latency), Some(stall), Some(idle), None], "{mode}");
-        assert_eq!((figures(&driver, 1)[4], figures(&driver, 2)[4]), (Some(charged), None), "{mode}");
+        assert_eq!(
+            figures(&driver, 3),
+            [Some(hits), Some(latency), Some(stall), Some(idle), None],
+            "{mode}"
+        );
+        assert_eq!(
+            (figures(&driver, 1)[4], figures(&driver, 2)[4]),
+            (Some(charged), None),
+            "{mode}"
+        );
     }
     driver.enter("Iteration listed", "1");
     assert_eq!(
@@ -70,7 +88,13 @@ fn the_controls_on_a_line_step_through_its_executions() {
     for (which, ordinal) in [("Next", 3), ("Next", 6), ("Next", 6), ("Previous", 3)] {
         driver.click_on(&format!("{which} execution of line 4 in the target wave"));
         assert_eq!(driver.token(), Some((0, ordinal)));
-        assert!(driver.timeline().shown.span().contains(driver.document().selected_span().unwrap().1));
+        assert!(
+            driver
+                .timeline()
+                .shown
+                .span()
+                .contains(driver.document().selected_span().unwrap().1)
+        );
     }
 }
 
@@ -100,34 +124,82 @@ fn waits_and_branches_of_the_target_wave_have_arrows_beside_the_bars() {
     // Between two rows nothing else is drawn.
     let crosses = |line| {
         let row = driver.isa_row(line);
-        (40..100)
-            .any(|x| picture.get_pixel(row.left() as u32 + x, row.bottom() as u32).0 != theme.background.0)
+        (40..100).any(|x| {
+            picture
+                .get_pixel(row.left() as u32 + x, row.bottom() as u32)
+                .0
+                != theme.background.0
+        })
     };
-    assert_eq!([1, 2, 3, 4, 5].map(crosses), [true, false, true, true, false]);
-    let bar = egui::pos2(driver.rect_of("Sort by Cost").center().x, driver.isa_row(2).center().y);
+    assert_eq!(
+        [1, 2, 3, 4, 5].map(crosses),
+        [true, false, true, true, false]
+    );
+    let bar = egui::pos2(
+        driver.rect_of("Sort by Cost").center().x,
+        driver.isa_row(2).center().y,
+    );
     assert_eq!(driver.color_at(bar), theme.states["STALL"]);
 }
 
 #[test]
 fn a_selected_wait_shows_the_very_tokens_that_it_waited_for() {
-    let program =
-        ["buffer_load v0", "buffer_load v1", "buffer_load v2", "s_waitcnt vmcnt(1)", "s_waitcnt vmcnt(1)"];
+    let program = [
+        "buffer_load v0",
+        "buffer_load v1",
+        "buffer_load v2",
+        "s_waitcnt vmcnt(1)",
+        "s_waitcnt vmcnt(1)",
+    ];
     let fixture = Fixture::running(9, &program);
     let mut driver = Driver::roomy(&fixture);
-    let arrows =
-        |driver: &Driver| driver.placement().scene(driver.state(), driver.document()).look.waited_for;
+    let arrows = |driver: &Driver| {
+        driver
+            .placement()
+            .scene(driver.state(), driver.document())
+            .look
+            .waited_for
+    };
     driver.click(driver.point(0, 420));
-    assert_eq!(arrows(&driver).iter().map(|token| token.start.0).collect::<Vec<_>>(), [1100, 1200]);
-    let strokes = driver.placement().scene(driver.state(), driver.document()).draw_rows().strokes;
-    assert!(strokes.iter().any(|stroke| stroke.color == ThemeName::Dark.theme().warning));
-    driver.assert_shows(&["IT WAITED FOR", "2 buffer_load v1 40 cyc", "Last one to the wait 200 cyc"]);
+    assert_eq!(
+        arrows(&driver)
+            .iter()
+            .map(|token| token.start.0)
+            .collect::<Vec<_>>(),
+        [1100, 1200]
+    );
+    let strokes = driver
+        .placement()
+        .scene(driver.state(), driver.document())
+        .draw_rows()
+        .strokes;
+    assert!(
+        strokes
+            .iter()
+            .any(|stroke| stroke.color == ThemeName::Dark.theme().warning)
+    );
+    driver.assert_shows(&[
+        "IT WAITED FOR",
+        "2 buffer_load v1 40 cyc",
+        "Last one to the wait 200 cyc",
+    ]);
     driver.press(&[Key::W; 6]);
     driver.press(&[Key::Period]);
-    assert!(driver.view().0 <= 100.0 && driver.view().1 > 340.0, "the wait and its loads are in view");
+    assert!(
+        driver.view().0 <= 100.0 && driver.view().1 > 340.0,
+        "the wait and its loads are in view"
+    );
     driver.click(driver.point(0, 520));
-    assert_eq!((arrows(&driver), figures(&driver, 5)[4]), (vec![], Some(50)));
+    assert_eq!(
+        (arrows(&driver), figures(&driver, 5)[4]),
+        (vec![], Some(50))
+    );
     driver.click(edge(driver.isa_row(4)) + vec2(20.0, 0.0));
-    driver.assert_shows(&["LINE 4 WAITS FOR", "2 buffer_load v1 40 cyc", "Load to wait, mean 200 cyc"]);
+    driver.assert_shows(&[
+        "LINE 4 WAITS FOR",
+        "2 buffer_load v1 40 cyc",
+        "Load to wait, mean 200 cyc",
+    ]);
 }
 
 #[test]
@@ -136,9 +208,12 @@ fn hover_and_clicks_link_source_and_instructions() {
     let mut driver = Driver::roomy(&fixture);
     let theme = ThemeName::Dark.theme();
     let lit = |driver: &mut Driver| {
-        Vec::from_iter((1..7).filter(|&line| driver.color_at(edge(driver.isa_row(line))) == theme.accent))
+        Vec::from_iter(
+            (1..7).filter(|&line| driver.color_at(edge(driver.isa_row(line))) == theme.accent),
+        )
     };
-    let [first, third] = ["Source line 1, 16 cyc", "Source line 3, 256 cyc"].map(|name| driver.rect_of(name));
+    let [first, third] =
+        ["Source line 1, 16 cyc", "Source line 3, 256 cyc"].map(|name| driver.rect_of(name));
     driver.hover(third.center());
     assert_eq!(lit(&mut driver), [3, 4]);
     driver.hover(driver.isa_row(1).center());
@@ -183,5 +258,9 @@ fn hidden_and_memory_latency_have_columns() {
     driver.click_on("Hidden latency");
     driver.hover(driver.isa_row(1).center());
     driver.harness.run_steps(30);
-    driver.assert_shows(&["Sort by Hidden", "Memory latency 80 ± 231 cyc", "Not hidden 104"]);
+    driver.assert_shows(&[
+        "Sort by Hidden",
+        "Memory latency 80 ± 231 cyc",
+        "Not hidden 104",
+    ]);
 }

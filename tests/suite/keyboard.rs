@@ -11,7 +11,8 @@ use crate::support::fixture::{FIRST_WAVE, Fixture};
 
 fn focused(driver: &Driver) -> String {
     let node = driver.harness.query_all_by(|node| node.is_focused()).last();
-    node.and_then(|node| node.accesskit_node().label()).unwrap_or_default()
+    node.and_then(|node| node.accesskit_node().label())
+        .unwrap_or_default()
 }
 
 fn tab_to(driver: &mut Driver, label: &str) {
@@ -31,7 +32,10 @@ fn assert_tab_goes_round(driver: &mut Driver, view: &str) {
     let mut stops = Vec::new();
     while stops.iter().filter(|&stop| stop == "File").count() < 2 {
         driver.press(&[Key::Tab]);
-        let has_focus = driver.harness.ctx.memory(|memory| memory.focused().is_some());
+        let has_focus = driver
+            .harness
+            .ctx
+            .memory(|memory| memory.focused().is_some());
         assert!(has_focus && stops.len() < 400, "{view}: {stops:?}");
         stops.push(focused(driver));
     }
@@ -76,7 +80,10 @@ fn arrows_walk_the_instructions_past_the_edge_of_their_pane() {
     driver.press(&[Key::ArrowDown; 30]);
     driver.press(&[Key::Enter]);
     assert_eq!(driver.document().selection.line, Some(30));
-    assert_eq!((driver.view(), driver.timeline().rows.scroll()), (view, 0.0));
+    assert_eq!(
+        (driver.view(), driver.timeline().rows.scroll()),
+        (view, 0.0)
+    );
 
     driver.press_with(Modifiers::SHIFT, Key::F10);
     driver.press(&[Key::ArrowDown]);
@@ -84,7 +91,11 @@ fn arrows_walk_the_instructions_past_the_edge_of_their_pane() {
     driver.harness.key_down(Key::Enter);
     driver.harness.step();
     let commands = &driver.harness.output().platform_output.commands;
-    assert!(commands.iter().any(|it| matches!(it, OutputCommand::CopyText(_))));
+    assert!(
+        commands
+            .iter()
+            .any(|it| matches!(it, OutputCommand::CopyText(_)))
+    );
 }
 
 #[test]
@@ -104,7 +115,8 @@ fn a_track_is_hidden_and_an_event_selected() {
 #[test]
 fn the_track_with_the_focus_moves_and_grows() {
     let mut driver = Driver::on_rocpd(&Fixture::new());
-    let order = |driver: &Driver| Vec::from_iter(driver.shown_tracks().into_iter().map(str::to_owned));
+    let order =
+        |driver: &Driver| Vec::from_iter(driver.shown_tracks().into_iter().map(str::to_owned));
     let before = order(&driver);
     let label = format!("Track {}", before[0]);
     tab_to(&mut driver, &label);
@@ -112,7 +124,10 @@ fn the_track_with_the_focus_moves_and_grows() {
     driver.press(&[Key::Plus, Key::Plus, Key::Minus]);
     assert_eq!(driver.rect_of(&label).height(), height + 16.0);
     driver.press_with(Modifiers::ALT, Key::ArrowDown);
-    assert_eq!(driver.shown_tracks()[..3], [&before[1], &before[0], &before[2]]);
+    assert_eq!(
+        driver.shown_tracks()[..3],
+        [&before[1], &before[0], &before[2]]
+    );
     (0..2).for_each(|_| driver.press_with(Modifiers::ALT, Key::ArrowUp));
     assert_eq!(order(&driver), before);
 }
@@ -132,15 +147,22 @@ fn keys_measure_the_view_and_arrange_the_panes() {
     driver.run_action("Arrange the panes another way");
     tab_to(&mut driver, "Source");
     driver.press(&[Key::Enter]);
-    assert!(matches!(driver.state().settings.dock(), Dock::Tabs { shown: 2, .. }));
+    assert!(matches!(
+        driver.state().settings.dock(),
+        Dock::Tabs { shown: 2, .. }
+    ));
     driver.run_action("Arrange the panes another way");
     assert_eq!(grip(&driver), below);
 }
 
 fn steer_to(driver: &mut Driver, goal: egui::Pos2) {
     driver.press(&[Key::ArrowLeft]);
-    for (axis, keys) in
-        [[Key::ArrowLeft, Key::ArrowRight], [Key::ArrowUp, Key::ArrowDown]].into_iter().enumerate()
+    for (axis, keys) in [
+        [Key::ArrowLeft, Key::ArrowRight],
+        [Key::ArrowUp, Key::ArrowDown],
+    ]
+    .into_iter()
+    .enumerate()
     {
         let way = (goal - driver.harness.ctx.pointer_latest_pos().unwrap())[axis];
         let key = keys[usize::from(way > 0.0)];
@@ -159,7 +181,11 @@ fn keys_steer_the_pointer_to_drag_and_to_click() {
     driver.press(&[Key::K]);
     steer_to(&mut driver, before + egui::vec2(400.0, -15.5));
     driver.press(&[Key::Space, Key::ArrowUp, Key::ArrowUp, Key::Space]);
-    assert!((before.y - grip(&driver).y - 48.0).abs() <= 3.0, "{before:?} to {:?}", grip(&driver));
+    assert!(
+        (before.y - grip(&driver).y - 48.0).abs() <= 3.0,
+        "{before:?} to {:?}",
+        grip(&driver)
+    );
 
     let tab = driver.rect_of("Utilization").center();
     steer_to(&mut driver, tab);

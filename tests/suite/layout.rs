@@ -13,7 +13,14 @@ fn open_views(driver: &Driver) -> Vec<ViewKind> {
 }
 
 fn canvases(driver: &mut Driver) -> Vec<egui::Rect> {
-    driver.session().shell.layout.views.iter().map(|placement| placement.canvas).collect()
+    driver
+        .session()
+        .shell
+        .layout
+        .views
+        .iter()
+        .map(|placement| placement.canvas)
+        .collect()
 }
 
 #[test]
@@ -22,10 +29,21 @@ fn ctrl_click_stacks_views_on_one_time_axis() {
     let mut driver = Driver::roomy(&fixture);
     driver.open_beside("Wave States");
     driver.open_beside("Utilization");
-    assert_eq!(open_views(&driver), [ViewKind::ComputeUnit, ViewKind::Utilization, ViewKind::WaveStates]);
-    let [upper, middle, plot] = canvases(&mut driver)[..] else { panic!() };
+    assert_eq!(
+        open_views(&driver),
+        [
+            ViewKind::ComputeUnit,
+            ViewKind::Utilization,
+            ViewKind::WaveStates
+        ]
+    );
+    let [upper, middle, plot] = canvases(&mut driver)[..] else {
+        panic!()
+    };
     assert!(
-        upper.x_range() == plot.x_range() && upper.bottom() < middle.top() && middle.bottom() < plot.top()
+        upper.x_range() == plot.x_range()
+            && upper.bottom() < middle.top()
+            && middle.bottom() < plot.top()
     );
 
     driver.wheel(plot.center(), Modifiers::NONE, vec2(0.0, 4.0));
@@ -43,7 +61,10 @@ fn ctrl_click_stacks_views_on_one_time_axis() {
     driver.drag(PointerButton::Primary, divider, divider + vec2(0.0, 50.0));
     assert!((canvases(&mut driver)[0].height() - upper.height() - 50.0).abs() <= 1.0);
     driver.open_beside("Utilization");
-    assert_eq!(open_views(&driver), [ViewKind::ComputeUnit, ViewKind::WaveStates]);
+    assert_eq!(
+        open_views(&driver),
+        [ViewKind::ComputeUnit, ViewKind::WaveStates]
+    );
     driver.click_on("Hotspot");
     assert_eq!(open_views(&driver), [ViewKind::Hotspot]);
 }
@@ -75,9 +96,17 @@ fn panes_resize_and_dock_and_the_next_run_has_them_there() {
     };
     let before = grips(&driver);
     let splitter = before[1] + vec2(400.0, -15.5);
-    driver.drag(PointerButton::Primary, splitter, splitter - vec2(0.0, 100.0));
+    driver.drag(
+        PointerButton::Primary,
+        splitter,
+        splitter - vec2(0.0, 100.0),
+    );
     assert!((before[1].y - grips(&driver)[1].y - 100.0).abs() <= 2.0);
-    driver.drag(PointerButton::Primary, grips(&driver)[2], egui::pos2(1500.0, 300.0));
+    driver.drag(
+        PointerButton::Primary,
+        grips(&driver)[2],
+        egui::pos2(1500.0, 300.0),
+    );
     let docked = grips(&driver);
     assert!(docked[2].y < 100.0 && docked[2].x > 800.0, "{docked:?}");
     driver.open_beside("Counters");
@@ -88,14 +117,23 @@ fn panes_resize_and_dock_and_the_next_run_has_them_there() {
     let mut next = Driver::empty(&fixture, [1600.0, 1100.0], 1.0);
     next.session().state = State::new(SettingsFile::load(path).saved);
     let mut next = next.opening(Request::Path(fixture.folder.clone()));
-    assert_eq!((grips(&next), next.state().settings.theme), (docked, ThemeName::Light));
-    assert_eq!(open_views(&next), [ViewKind::ComputeUnit, ViewKind::Counters]);
+    assert_eq!(
+        (grips(&next), next.state().settings.theme),
+        (docked, ThemeName::Light)
+    );
+    assert_eq!(
+        open_views(&next),
+        [ViewKind::ComputeUnit, ViewKind::Counters]
+    );
 
     next.run_action("Put the panes back");
     assert_eq!(grips(&next), before);
 
     fixture.remove("se0_perfcounter.json");
-    assert_eq!(open_views(&next.opening(Request::Path(fixture.copy_to("plain")))), [ViewKind::ComputeUnit]);
+    assert_eq!(
+        open_views(&next.opening(Request::Path(fixture.copy_to("plain")))),
+        [ViewKind::ComputeUnit]
+    );
 }
 
 #[test]
@@ -103,9 +141,15 @@ fn a_layout_that_cannot_be_followed_costs_no_other_setting() {
     for panes in [r#"{"pane": "source"}"#, r#"{"pane": "later"}"#, "7"] {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("settings.json");
-        std::fs::write(&path, format!(r#"{{"theme": "light", "panes": {panes}, "views": {panes}}}"#))
-            .unwrap();
+        std::fs::write(
+            &path,
+            format!(r#"{{"theme": "light", "panes": {panes}, "views": {panes}}}"#),
+        )
+        .unwrap();
         let settings = SettingsFile::load(path).saved;
-        assert_eq!((settings.theme, settings.dock()), (ThemeName::Light, Dock::default()));
+        assert_eq!(
+            (settings.theme, settings.dock()),
+            (ThemeName::Light, Dock::default())
+        );
     }
 }

@@ -24,12 +24,17 @@ fn file_open_takes_a_typed_path_and_remembers_it() {
     let mut driver = welcome(&fixture);
     driver.click_on("File");
     driver.click_on("Open… Ctrl+O");
-    driver.type_text(&format!("{}/ui_", fixture.folder.parent().unwrap().display()));
+    driver.type_text(&format!(
+        "{}/ui_",
+        fixture.folder.parent().unwrap().display()
+    ));
     driver.click_on("ui_output_agent_7_dispatch_3");
     driver.press(&[Key::Enter]);
     driver.assert_shows(&["36 tokens in 4 waves on 2 shader engines"]);
 
-    driver.harness.key_press_modifiers(Modifiers::COMMAND, Key::W);
+    driver
+        .harness
+        .key_press_modifiers(Modifiers::COMMAND, Key::W);
     driver.settle();
     assert!(driver.state().tabs.is_empty());
     driver.click_on("ui_output_agent_7_dispatch_3 run");
@@ -68,9 +73,19 @@ fn a_drop_opens_another_tab_and_each_keeps_its_view() {
     let fixture = Fixture::new();
     let mut driver = Driver::on(&fixture);
     driver.press(&[Key::W]);
-    driver.harness.input_mut().dropped_files.push(Arc::new(Dropped(fixture.copy_to("second"))));
+    driver
+        .harness
+        .input_mut()
+        .dropped_files
+        .push(Arc::new(Dropped(fixture.copy_to("second"))));
     driver.settle();
-    assert_eq!((driver.state().tab().unwrap().title.as_str(), driver.view().1), ("second", 1008.0));
+    assert_eq!(
+        (
+            driver.state().tab().unwrap().title.as_str(),
+            driver.view().1
+        ),
+        ("second", 1008.0)
+    );
     driver.click_on("ui_output_agent_7_dispatch_3");
     assert_eq!(driver.view().1, 672.0);
 }
@@ -80,29 +95,57 @@ fn loading_shows_progress_and_a_cancelled_result_is_dropped() {
     let fixture = Fixture::new();
     let mut driver = welcome(&fixture);
     // The test plays the job, so that it stays unfinished for as long as needed.
-    let job = driver.session().state.apply(Command::Open(Request::Path(fixture.folder.clone())));
-    let Some(Job::Load { ticket, request, trust, progress }) = job else {
+    let job = driver
+        .session()
+        .state
+        .apply(Command::Open(Request::Path(fixture.folder.clone())));
+    let Some(Job::Load {
+        ticket,
+        request,
+        trust,
+        progress,
+    }) = job
+    else {
         panic!("opening asks for no load")
     };
-    let loaded = load(request, wavelens::read::Preference::Threads, &fixture.cache(), trust, &progress);
+    let loaded = load(
+        request,
+        wavelens::read::Preference::Threads,
+        &fixture.cache(),
+        trust,
+        &progress,
+    );
     progress.begin(Stage::Reading, 100);
     progress.advance(50).unwrap();
     driver.settle();
     driver.assert_shows(&["Reading 30%"]);
     driver.click_on("Cancel");
     assert!(progress.check().is_err());
-    driver.session().apply(Command::Loaded(ticket, Box::new(loaded)));
+    driver
+        .session()
+        .apply(Command::Loaded(ticket, Box::new(loaded)));
     assert!(driver.state().tabs.is_empty());
 }
 
 #[test]
 fn a_parent_folder_offers_its_dispatches() {
     let fixture = Fixture::new();
-    fs::remove_file(fixture.copy_to("ui_output_agent_7_dispatch_12").join(FIRST_WAVE)).unwrap();
+    fs::remove_file(
+        fixture
+            .copy_to("ui_output_agent_7_dispatch_12")
+            .join(FIRST_WAVE),
+    )
+    .unwrap();
     let mut driver = welcome(&fixture).opening(Request::Path(fixture.root.path().into()));
     assert_eq!(driver.document().thread.wave_count(), 4);
     driver.click_on("Dispatch 12 agent 7");
-    assert_eq!((driver.state().tabs.len(), driver.document().thread.wave_count()), (1, 3));
+    assert_eq!(
+        (
+            driver.state().tabs.len(),
+            driver.document().thread.wave_count()
+        ),
+        (1, 3)
+    );
     driver.click_on("1 warning");
     driver.assert_shows(&[FIRST_WAVE]);
 }
@@ -120,7 +163,10 @@ fn a_folder_that_is_no_trace_says_what_was_expected() {
 fn a_trace_with_only_occupancy_opens_on_global_view_and_says_why() {
     let fixture = Fixture::new().without_waves();
     let mut driver = Driver::on(&fixture);
-    assert_eq!((driver.document().view, driver.rows().len()), (ViewKind::Global, 4));
+    assert_eq!(
+        (driver.document().view, driver.rows().len()),
+        (ViewKind::Global, 4)
+    );
     driver.assert_shows(&["the target CU got no work"]);
     driver.click_on("Compute Unit");
     driver.assert_shows(&["No traced waves", "--att-target-cu"]);
@@ -160,9 +206,19 @@ fn a_stale_store_is_replaced_behind_the_picture() {
 fn a_store_that_drawing_finds_damaged_is_rebuilt() {
     let fixture = Fixture::new();
     let folder = fixture.folder.with_file_name("made");
-    wavelens::write::write_ui_output(&wavelens::synth::Gemm::new(20_000, 1), &folder, &Default::default())
-        .unwrap();
-    let open = || welcome(&fixture).opening(Request::Path(folder.clone())).harness.render().unwrap();
+    wavelens::write::write_ui_output(
+        &wavelens::synth::Gemm::new(20_000, 1),
+        &folder,
+        &Default::default(),
+    )
+    .unwrap();
+    let open = || {
+        welcome(&fixture)
+            .opening(Request::Path(folder.clone()))
+            .harness
+            .render()
+            .unwrap()
+    };
     let right = open();
     let store = fixture.cache().stores().remove(0).path;
     let mut bytes = fs::read(&store).unwrap();
@@ -192,13 +248,25 @@ fn a_click_in_the_frame_of_a_tab_switch_stays_with_the_trace_that_was_clicked() 
         repeat: false,
         modifiers: Modifiers::COMMAND,
     };
-    driver.harness.input_mut().events.extend([key, button(true), button(false)]);
+    driver
+        .harness
+        .input_mut()
+        .events
+        .extend([key, button(true), button(false)]);
     driver.settle();
     let lines: Vec<_> = driver
         .state()
         .tabs
         .iter()
-        .map(|tab| tab.content.as_ref().unwrap().thread().unwrap().selection.line)
+        .map(|tab| {
+            tab.content
+                .as_ref()
+                .unwrap()
+                .thread()
+                .unwrap()
+                .selection
+                .line
+        })
         .collect();
     assert_eq!((driver.state().active, lines), (0, vec![None, Some(2)]));
 }
@@ -213,5 +281,11 @@ fn a_mistyped_path_can_be_mended_in_place() {
     driver.assert_shows(&["does not exist"]);
     driver.click_on("Path");
     driver.press(&[Key::End, Key::Backspace, Key::Enter]);
-    assert_eq!((driver.state().tabs.len(), driver.document().thread.token_count()), (1, 36));
+    assert_eq!(
+        (
+            driver.state().tabs.len(),
+            driver.document().thread.token_count()
+        ),
+        (1, 36)
+    );
 }

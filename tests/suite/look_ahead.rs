@@ -23,7 +23,12 @@ fn a_zoom_prepares_what_its_first_frame_on_another_level_reads() {
     for factor in [4.0, 0.3] {
         assert_eq!(stretches_ahead(&mut driver), []);
         let level = stretches_now(&driver)[0].level;
-        driver.session().apply(Command::Timeline(TimelineCommand::Zoom { anchor: 0.3, factor }));
+        driver
+            .session()
+            .apply(Command::Timeline(TimelineCommand::Zoom {
+                anchor: 0.3,
+                factor,
+            }));
         let prepared = stretches_ahead(&mut driver);
         while stretches_now(&driver)[0].level == level {
             assert!(driver.timeline().is_easing());
@@ -38,9 +43,16 @@ fn a_zoom_prepares_what_its_first_frame_on_another_level_reads() {
 fn a_pan_prepares_nothing() {
     let fixture = Fixture::new();
     let mut driver = Driver::empty(&fixture, [1200.0, 600.0], 1.0).opening(Request::Demo);
-    driver.session().apply(Command::Timeline(TimelineCommand::Zoom { anchor: 0.3, factor: 4.0 }));
+    driver
+        .session()
+        .apply(Command::Timeline(TimelineCommand::Zoom {
+            anchor: 0.3,
+            factor: 4.0,
+        }));
     driver.settle();
-    driver.session().apply(Command::Timeline(TimelineCommand::Pan(0.2)));
+    driver
+        .session()
+        .apply(Command::Timeline(TimelineCommand::Pan(0.2)));
     assert!(driver.timeline().is_easing());
     assert_eq!(stretches_ahead(&mut driver), []);
 }

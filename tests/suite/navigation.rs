@@ -12,7 +12,10 @@ use crate::support::fixture::Fixture;
 
 #[track_caller]
 fn assert_near(found: f64, expected: f64, tolerance: f64) {
-    assert!((found - expected).abs() <= tolerance, "{found} is not within {tolerance} of {expected}");
+    assert!(
+        (found - expected).abs() <= tolerance,
+        "{found} is not within {tolerance} of {expected}"
+    );
 }
 
 /// The demo, in a window too low for its 32 rows.
@@ -24,17 +27,26 @@ fn demo(fixture: &Fixture) -> Driver {
 fn it_opens_on_the_whole_trace_with_a_row_for_each_slot_of_every_engine() {
     let fixture = Fixture::new();
     let mut driver = Driver::on(&fixture);
-    assert_eq!(driver.rows(), ["SE 0/SIMD 0/0-0", "SE 0/SIMD 2/2-6", "SE 10/SIMD 1/1-0"]);
+    assert_eq!(
+        driver.rows(),
+        ["SE 0/SIMD 0/0-0", "SE 0/SIMD 2/2-6", "SE 10/SIMD 1/1-0"]
+    );
     assert_eq!(driver.view(), (0.0, 1008.0));
     assert!(!driver.shows("Synthetic") && !driver.shows("not aligned"));
 
     let theme = ThemeName::Dark.theme();
     let matrix = theme.tokens["MATRIX"];
-    assert_eq!(driver.color_at(driver.point(0, 230) - vec2(0.0, 9.0)), theme.stalled(matrix));
+    assert_eq!(
+        driver.color_at(driver.point(0, 230) - vec2(0.0, 9.0)),
+        theme.stalled(matrix)
+    );
     assert_eq!(driver.color_at(driver.point(0, 255)), matrix);
     // SE 10 recorded this token at 756..764, on its own clock.
     assert_eq!(driver.color_at(driver.point(2, 260)), matrix);
-    assert_eq!(driver.color_at(driver.point(0, 230) + vec2(0.0, 19.0)), theme.states["STALL"]);
+    assert_eq!(
+        driver.color_at(driver.point(0, 230) + vec2(0.0, 19.0)),
+        theme.states["STALL"]
+    );
 }
 
 #[test]
@@ -62,19 +74,37 @@ fn a_click_on_a_token_highlights_its_line_in_green() {
     let fixture = Fixture::new();
     let mut driver = Driver::on(&fixture);
     let line_color = |driver: &mut Driver| {
-        let row = driver.harness.get_by_role_and_label(egui::Role::Row, "6 s_endpgm").rect();
+        let row = driver
+            .harness
+            .get_by_role_and_label(egui::Role::Row, "6 s_endpgm")
+            .rect();
         driver.color_at(pos2(row.left() + 10.0, row.top() + 3.0)).0
     };
-    assert_eq!(line_color(&mut driver), ThemeName::Dark.theme().background.0);
+    assert_eq!(
+        line_color(&mut driver),
+        ThemeName::Dark.theme().background.0
+    );
     driver.click(driver.point(0, 950));
-    assert_eq!(driver.document().selection.token, Some(TokenId { wave: WaveId(1), ordinal: 8 }));
+    assert_eq!(
+        driver.document().selection.token,
+        Some(TokenId {
+            wave: WaveId(1),
+            ordinal: 8
+        })
+    );
     let [red, green, blue, _] = line_color(&mut driver);
     assert!(green > 2 * red && green > blue + 15, "{red} {green} {blue}");
 
     driver.press(&[Key::Z]);
     assert!(driver.view().0 > 600.0 && driver.view().1 < 400.0);
     driver.press(&[Key::Escape]);
-    assert_eq!((driver.document().selection.token, driver.document().selection.line), (None, None));
+    assert_eq!(
+        (
+            driver.document().selection.token,
+            driver.document().selection.line
+        ),
+        (None, None)
+    );
 }
 
 #[test]
@@ -84,7 +114,10 @@ fn a_click_in_an_aggregated_row_picks_a_token_and_scrolls_the_isa_to_it() {
     for cycles in [30_000, 60_000, 90_000] {
         driver.click(driver.point(2, cycles));
         let (_, span) = driver.document().selected_span().unwrap();
-        assert!(span.with_margin(Ticks(1500)).overlaps(Span::instant(driver.time(cycles))));
+        assert!(
+            span.with_margin(Ticks(1500))
+                .overlaps(Span::instant(driver.time(cycles)))
+        );
         let document = driver.document();
         let line = f64::from(document.selection.line.unwrap());
         assert!(
@@ -119,7 +152,10 @@ fn ctrl_wheel_zooms_under_the_pointer_down_to_single_cycles() {
         driver.wheel(pointer, Modifiers::COMMAND, vec2(0.0, 10.0));
         assert_near(under_pointer(&driver), before, 0.01);
     }
-    assert_eq!((driver.view().1, driver.timeline().rows.scroll()), (16.0, 0.0));
+    assert_eq!(
+        (driver.view().1, driver.timeline().rows.scroll()),
+        (16.0, 0.0)
+    );
     driver.click_on("Whole trace");
     assert_eq!(driver.timeline().shown.span(), driver.timeline().bounds);
 }
@@ -134,7 +170,11 @@ fn a_pinch_zooms_and_a_sideways_scroll_pans() {
     assert_near(driver.view().1, 252.0, 0.01);
     let start = driver.view().0;
     driver.wheel(driver.point(0, 504), Modifiers::NONE, vec2(-1.0, 0.0));
-    assert_near(driver.view().0 - start, 252.0 * 60.0 / f64::from(driver.placement().canvas.width()), 0.1);
+    assert_near(
+        driver.view().0 - start,
+        252.0 * 60.0 / f64::from(driver.placement().canvas.width()),
+        0.1,
+    );
 }
 
 #[test]
@@ -164,13 +204,20 @@ fn the_wheel_and_the_arrows_scroll_rows_and_a_drag_moves_both_ways() {
     let whole = driver.view();
     driver.wheel(centre, Modifiers::NONE, vec2(0.0, -2.0));
     assert_near(driver.timeline().rows.scroll(), 120.0, 0.1);
-    assert_eq!((driver.view(), driver.rows()[0].as_str()), (whole, "SE 0/SIMD 3/3-0"));
+    assert_eq!(
+        (driver.view(), driver.rows()[0].as_str()),
+        (whole, "SE 0/SIMD 3/3-0")
+    );
     driver.press(&[Key::ArrowUp, Key::ArrowUp, Key::ArrowDown, Key::W, Key::W]);
     assert_near(driver.timeline().rows.scroll(), 63.0, 0.1);
 
     let (start, length) = driver.view();
     driver.drag(PointerButton::Primary, centre, centre - vec2(100.0, 30.0));
-    assert_near(driver.view().0 - start, length * 100.0 / f64::from(driver.placement().canvas.width()), 1.0);
+    assert_near(
+        driver.view().0 - start,
+        length * 100.0 / f64::from(driver.placement().canvas.width()),
+        1.0,
+    );
     assert_near(driver.timeline().rows.scroll(), 93.0, 0.1);
     assert_eq!(driver.document().selection.token, None);
 
@@ -182,18 +229,30 @@ fn the_wheel_and_the_arrows_scroll_rows_and_a_drag_moves_both_ways() {
 fn a_right_drag_measures_cycles_in_both_views() {
     let fixture = Fixture::new();
     let mut driver = Driver::on(&fixture);
-    for (key, from, to, text) in
-        [(Key::C, 412, 612, "Measured 200 cyc · 100 ns"), (Key::G, 600, 500, "Measured 100 cyc · 50 ns")]
-    {
+    for (key, from, to, text) in [
+        (Key::C, 412, 612, "Measured 200 cyc · 100 ns"),
+        (Key::G, 600, 500, "Measured 100 cyc · 50 ns"),
+    ] {
         driver.press(&[key]);
         driver.hover(driver.point(0, 504));
         driver.press(&[Key::W, Key::W, Key::W]);
         let view = driver.view();
-        driver.drag(PointerButton::Secondary, driver.point(0, from), driver.point(1, to));
-        assert_eq!(driver.timeline().measure, Some((driver.time(from), driver.time(to))));
+        driver.drag(
+            PointerButton::Secondary,
+            driver.point(0, from),
+            driver.point(1, to),
+        );
+        assert_eq!(
+            driver.timeline().measure,
+            Some((driver.time(from), driver.time(to)))
+        );
         driver.assert_shows(&[text]);
         assert_eq!(driver.view(), view);
-        driver.drag(PointerButton::Secondary, driver.point(0, 500), driver.point(0, 500));
+        driver.drag(
+            PointerButton::Secondary,
+            driver.point(0, 500),
+            driver.point(0, 500),
+        );
         assert_eq!(driver.timeline().measure, None);
     }
 }
@@ -221,10 +280,18 @@ fn global_view_colours_waves_by_kernel_and_names_them() {
     assert_eq!(driver.document().view, ViewKind::Global);
     assert_eq!(
         driver.rows(),
-        ["SE 0/CU 1/SIMD 0/0-0", "SE 0/CU 1/SIMD 2/2-6", "SE 0/CU 5/SIMD 3/3-2", "SE 10/CU 1/SIMD 1/1-0"]
+        [
+            "SE 0/CU 1/SIMD 0/0-0",
+            "SE 0/CU 1/SIMD 2/2-6",
+            "SE 0/CU 5/SIMD 3/3-2",
+            "SE 10/CU 1/SIMD 1/1-0"
+        ]
     );
     let kernels = &ThemeName::Dark.theme().kernels;
-    assert_eq!([0, 2].map(|row| driver.color_at(driver.point(row, 380))), kernels[..2]);
+    assert_eq!(
+        [0, 2].map(|row| driver.color_at(driver.point(row, 380))),
+        kernels[..2]
+    );
     driver.hover(driver.point(3, 200));
     driver.assert_shows(&[
         "tiny(float*)",
@@ -240,16 +307,26 @@ fn global_view_fits_32_engines_on_one_screen_and_opens_a_row_on_a_click() {
     fixture.edit("occupancy.json", |occupancy| {
         for engine in 0..32 {
             let slots = (0..256).flat_map(|it| {
-                [[1000, it / 32, it / 8 % 4, it % 8, 1, 1], [2000, it / 32, it / 8 % 4, it % 8, 0, 1]]
+                [
+                    [1000, it / 32, it / 8 % 4, it % 8, 1, 1],
+                    [2000, it / 32, it / 8 % 4, it % 8, 0, 1],
+                ]
             });
             occupancy[engine.to_string()] = serde_json::json!(slots.collect::<Vec<_>>());
         }
     });
     let mut driver = Driver::on(&fixture);
     let rows = driver.rows();
-    assert_eq!((rows.len(), rows[0].as_str(), rows[255].as_str()), (256, "SE 0/CU 0", "SE 31/CU 7"));
+    assert_eq!(
+        (rows.len(), rows[0].as_str(), rows[255].as_str()),
+        (256, "SE 0/CU 0", "SE 31/CU 7")
+    );
     driver.hover(driver.point(100, 500));
-    driver.assert_shows(&["32 waves in these", "Place SE 12 · CU 4", "32.0 in 32 slots"]);
+    driver.assert_shows(&[
+        "32 waves in these",
+        "Place SE 12 · CU 4",
+        "32.0 in 32 slots",
+    ]);
     driver.click(driver.point(100, 500));
     assert_eq!(driver.rows()[0], "SE 12/CU 4/SIMD 0/0-0");
 }
@@ -258,7 +335,17 @@ fn global_view_fits_32_engines_on_one_screen_and_opens_a_row_on_a_click() {
 fn the_density_strip_counts_every_token_and_its_range_can_be_drawn_dragged_and_resized() {
     let fixture = Fixture::new();
     let mut driver = Driver::on(&fixture);
-    assert_eq!(driver.timeline().density.as_ref().unwrap().counts.iter().sum::<u64>(), 36);
+    assert_eq!(
+        driver
+            .timeline()
+            .density
+            .as_ref()
+            .unwrap()
+            .counts
+            .iter()
+            .sum::<u64>(),
+        36
+    );
     let canvas = driver.placement().canvas;
     let y = driver.strip().body.center().y;
     let at = |cycles: f32| pos2(canvas.left() + canvas.width() * cycles / 1008.0, y);
@@ -282,13 +369,18 @@ fn the_density_strip_counts_every_token_and_its_range_can_be_drawn_dragged_and_r
 fn the_palette_runs_a_command_by_name_and_the_help_lists_the_keys() {
     let fixture = Fixture::new();
     let mut driver = Driver::on(&fixture);
-    driver.harness.key_press_modifiers(Modifiers::COMMAND, Key::P);
+    driver
+        .harness
+        .key_press_modifiers(Modifiers::COMMAND, Key::P);
     driver.settle();
     // Typed into the palette, W must not zoom.
     driver.press(&[Key::W]);
     driver.type_text("dark light");
     driver.press(&[Key::Enter]);
-    assert_eq!((driver.state().settings.theme, driver.view()), (ThemeName::Light, (0.0, 1008.0)));
+    assert_eq!(
+        (driver.state().settings.theme, driver.view()),
+        (ThemeName::Light, (0.0, 1008.0))
+    );
     driver.press(&[Key::Questionmark]);
     driver.assert_shows(&["Zoom in W", "Measure Right-drag"]);
 }

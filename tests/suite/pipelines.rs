@@ -30,13 +30,23 @@ fn pixel(picture: &Picture, x: u32, y: u32) -> Color {
 /// The hull of the pixels that `wanted` accepts, and their number.
 fn hull(picture: &Picture, wanted: impl Fn(Color) -> bool) -> (Rect, usize) {
     let all = (0..picture.height).flat_map(|y| (0..picture.width).map(move |x| (x, y)));
-    let found = all.filter(|&(x, y)| wanted(pixel(picture, x, y))).map(|(x, y)| (x as f32, y as f32));
-    found.fold((Rect::new(1e3, 1e3, 0.0, 0.0), 0), |(hull, count), (x, y)| {
-        (
-            Rect::new(hull.left.min(x), hull.top.min(y), hull.right.max(x + 1.0), hull.bottom.max(y + 1.0)),
-            count + 1,
-        )
-    })
+    let found = all
+        .filter(|&(x, y)| wanted(pixel(picture, x, y)))
+        .map(|(x, y)| (x as f32, y as f32));
+    found.fold(
+        (Rect::new(1e3, 1e3, 0.0, 0.0), 0),
+        |(hull, count), (x, y)| {
+            (
+                Rect::new(
+                    hull.left.min(x),
+                    hull.top.min(y),
+                    hull.right.max(x + 1.0),
+                    hull.bottom.max(y + 1.0),
+                ),
+                count + 1,
+            )
+        },
+    )
 }
 
 #[test]
@@ -74,8 +84,17 @@ fn quads_beyond_one_buffer_are_all_drawn() {
 fn a_strip_shows_a_cell_in_each_column_up_to_its_fill() {
     let mut list = DrawList::default();
     list.cell_columns = 4;
-    let front = [Cell::full(WHITE), Cell::full(RED), Cell::new(RED, 0.25), Cell::EMPTY];
-    list.cells = [front, [Cell::EMPTY, Cell::EMPTY, Cell::full(BLUE), Cell::EMPTY]].concat();
+    let front = [
+        Cell::full(WHITE),
+        Cell::full(RED),
+        Cell::new(RED, 0.25),
+        Cell::EMPTY,
+    ];
+    list.cells = [
+        front,
+        [Cell::EMPTY, Cell::EMPTY, Cell::full(BLUE), Cell::EMPTY],
+    ]
+    .concat();
     list.strips.push(Strip {
         rect: Rect::new(50.0, 10.0, 53.0, 30.0),
         first_column: 1,
@@ -83,8 +102,14 @@ fn a_strip_shows_a_cell_in_each_column_up_to_its_fill() {
         back_row: 1,
     });
     let picture = draw(&list, 1.0);
-    assert_eq!(hull(&picture, |color| color == RED), (Rect::new(50.0, 10.0, 52.0, 30.0), 25));
-    assert_eq!(hull(&picture, |color| color == BLUE), (Rect::new(51.0, 10.0, 52.0, 25.0), 15));
+    assert_eq!(
+        hull(&picture, |color| color == RED),
+        (Rect::new(50.0, 10.0, 52.0, 30.0), 25)
+    );
+    assert_eq!(
+        hull(&picture, |color| color == BLUE),
+        (Rect::new(51.0, 10.0, 52.0, 25.0), 15)
+    );
     assert_eq!(hull(&picture, |color| color != BLACK).1, 40);
 }
 
@@ -93,8 +118,14 @@ fn a_stroke_follows_its_points_with_soft_edges() {
     let mut list = DrawList::default();
     list.stroke([[10.0, 10.0], [50.0, 10.0], [90.0, 50.0]], 4.0, WHITE);
     let picture = draw(&list, 1.0);
-    assert_eq!([7, 8, 11, 12].map(|y| pixel(&picture, 30, y)), [BLACK, WHITE, WHITE, BLACK]);
-    assert_eq!([pixel(&picture, 70, 30), pixel(&picture, 40, 30)], [WHITE, BLACK]);
+    assert_eq!(
+        [7, 8, 11, 12].map(|y| pixel(&picture, 30, y)),
+        [BLACK, WHITE, WHITE, BLACK]
+    );
+    assert_eq!(
+        [pixel(&picture, 70, 30), pixel(&picture, 40, 30)],
+        [WHITE, BLACK]
+    );
     assert!(hull(&picture, |color| color != BLACK && color != WHITE).1 > 40);
 }
 
@@ -102,12 +133,21 @@ fn a_stroke_follows_its_points_with_soft_edges() {
 fn a_label_is_as_wide_as_views_reckon_and_is_cut_at_its_rectangle() {
     let ink = |right: f32, scale: f32| {
         let mut list = DrawList::default();
-        list.label("MMMMMM", Rect::new(10.0, 10.0, right, 50.0), Font::Code, Align::Left, WHITE);
+        list.label(
+            "MMMMMM",
+            Rect::new(10.0, 10.0, right, 50.0),
+            Font::Code,
+            Align::Left,
+            WHITE,
+        );
         hull(&draw(&list, scale), |color| color != BLACK).0
     };
     for scale in [1.0, 2.0] {
         let whole = ink(100.0, scale);
-        assert!((whole.width() - 6.0 * Font::ADVANCE * scale).abs() <= 2.0 * scale, "{whole:?}");
+        assert!(
+            (whole.width() - 6.0 * Font::ADVANCE * scale).abs() <= 2.0 * scale,
+            "{whole:?}"
+        );
         assert!((whole.middle_y() - 30.0).abs() <= scale, "{whole:?}");
     }
     assert_eq!(ink(27.0, 2.0).right, 27.0);
@@ -117,7 +157,13 @@ fn a_label_is_as_wide_as_views_reckon_and_is_cut_at_its_rectangle() {
 fn captions_are_proportional() {
     let width = |text| {
         let mut list = DrawList::default();
-        list.label(text, Rect::new(0.0, 0.0, 100.0, 20.0), Font::Caption, Align::Centre, WHITE);
+        list.label(
+            text,
+            Rect::new(0.0, 0.0, 100.0, 20.0),
+            Font::Caption,
+            Align::Centre,
+            WHITE,
+        );
         hull(&draw(&list, 1.0), |color| color != BLACK).0.width()
     };
     assert!(width("WWWW") > 2.0 * width("iiii"));
@@ -138,8 +184,8 @@ fn the_next_adapter_is_tried_when_one_fails() {
         Ok(attempts)
     });
     assert_eq!(chosen.unwrap(), 3);
-    let refusal =
-        Gpu::first_usable_of::<()>(adapters(), |_| Err(GpuError::failed("no surface"))).unwrap_err();
+    let refusal = Gpu::first_usable_of::<()>(adapters(), |_| Err(GpuError::failed("no surface")))
+        .unwrap_err();
     assert_contains(&refusal.to_string(), "failed: no surface. Install");
 }
 

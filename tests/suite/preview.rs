@@ -21,8 +21,12 @@ use crate::support::fixture::Fixture;
 fn with_large_trace() -> Fixture {
     let mut fixture = Fixture::new();
     fixture.folder = fixture.root.path().join("large");
-    write_ui_output(&Gemm::new(LEAST_PREVIEWED_TOKENS * 9 / 8, 1), &fixture.folder, &Progress::default())
-        .unwrap();
+    write_ui_output(
+        &Gemm::new(LEAST_PREVIEWED_TOKENS * 9 / 8, 1),
+        &fixture.folder,
+        &Progress::default(),
+    )
+    .unwrap();
     fixture.remove("se7_sm3_sl3_wv0.json");
     fixture
 }
@@ -42,23 +46,39 @@ fn load(fixture: &Fixture, rows: FirstRows, progress: &Progress) -> (Option<Load
     (preview.take(), whole)
 }
 
-/// Plays the job as far as the preview, in a window that last showed `view`, and returns what ends it.
+/// Plays the job as far as the preview, in a window that last showed `view`, and returns what ends
+/// it.
 fn preview(fixture: &Fixture, view: &str) -> (Driver, Ticket, Arc<Progress>, Box<Loaded>) {
     fixture.cache().clear().unwrap();
     let mut driver = Driver::empty(fixture, [1200.0, 760.0], 1.0).opening(Request::Demo);
     driver.click_tab(view);
     driver.session().apply(Command::CloseTab(0));
-    let job = driver.session().state.apply(Command::Open(Request::Path(fixture.folder.clone())));
-    let Some(Job::Load { ticket, progress, .. }) = job else { panic!("opening asks for no load") };
-    let (preview, whole) = load(fixture, driver.state().settings.views.first_rows(), &progress);
-    driver.session().apply(Command::Previewed(ticket, Box::new(preview.unwrap())));
+    let job = driver
+        .session()
+        .state
+        .apply(Command::Open(Request::Path(fixture.folder.clone())));
+    let Some(Job::Load {
+        ticket, progress, ..
+    }) = job
+    else {
+        panic!("opening asks for no load")
+    };
+    let (preview, whole) = load(
+        fixture,
+        driver.state().settings.views.first_rows(),
+        &progress,
+    );
+    driver
+        .session()
+        .apply(Command::Previewed(ticket, Box::new(preview.unwrap())));
     driver.settle();
     (driver, ticket, progress, Box::new(whole))
 }
 
 fn canvas(driver: &mut Driver) -> RgbaImage {
     let rect = driver.placement().canvas;
-    let [x, y, width, height] = [rect.left(), rect.top(), rect.width(), rect.height()].map(|it| it as u32);
+    let [x, y, width, height] =
+        [rect.left(), rect.top(), rect.width(), rect.height()].map(|it| it as u32);
     image::imageops::crop_imm(&driver.harness.render().unwrap(), x, y, width, height).to_image()
 }
 
@@ -76,15 +96,24 @@ fn a_preview_has_every_figure_and_only_a_long_import_gives_one() {
         (preview.token_count(), &preview.details.totals),
         (whole.token_count(), &whole.details.totals)
     );
-    assert_eq!((preview.trace.warnings(), whole.trace.warnings().len()), (whole.trace.warnings(), 1));
+    assert_eq!(
+        (preview.trace.warnings(), whole.trace.warnings().len()),
+        (whole.trace.warnings(), 1)
+    );
     for &engine in &whole.details.token_roots {
         assert!(preview.trace.awaits_summaries(engine, Span::ALL));
         assert!(!whole.trace.awaits_summaries(engine, Span::ALL));
         let span = whole.trace.node(engine).extent.unwrap();
-        assert_eq!(preview.trace.summary(engine, 10, span), whole.trace.summary(engine, 10, span));
+        assert_eq!(
+            preview.trace.summary(engine, 10, span),
+            whole.trace.summary(engine, 10, span)
+        );
     }
 
-    assert!(load(&fixture, FirstRows::Slots, progress).0.is_none(), "it is in the cache");
+    assert!(
+        load(&fixture, FirstRows::Slots, progress).0.is_none(),
+        "it is in the cache"
+    );
     let small = Fixture::new();
     assert!(load(&small, FirstRows::Slots, progress).0.is_none());
 }
@@ -100,7 +129,10 @@ fn the_first_rows_are_final_and_others_wait_without_losing_the_view() {
     driver.click_on("Fold all");
     driver.press(&[Key::W]);
     let view = driver.view();
-    let point = driver.placement().canvas.lerp_inside(egui::vec2(0.25, 0.04));
+    let point = driver
+        .placement()
+        .canvas
+        .lerp_inside(egui::vec2(0.25, 0.04));
     let placeholder = ThemeName::Dark.theme().raised;
     assert_eq!(driver.color_at(point), placeholder);
     driver.session().apply(Command::Loaded(ticket, whole));
@@ -140,7 +172,14 @@ fn the_window_ends_with_all_summaries_and_the_store_in_the_cache() {
     let fixture = with_large_trace();
     let driver = Driver::on(&fixture);
     let thread = &driver.document().thread;
-    assert!(!thread.trace.awaits_summaries(thread.details.token_roots[0], Span::ALL));
+    assert!(
+        !thread
+            .trace
+            .awaits_summaries(thread.details.token_roots[0], Span::ALL)
+    );
     assert!(driver.state().tab().unwrap().summarizing().is_none());
-    assert_eq!(fixture.cache().stores()[0].bytes, thread.trace.store_bytes());
+    assert_eq!(
+        fixture.cache().stores()[0].bytes,
+        thread.trace.store_bytes()
+    );
 }

@@ -22,7 +22,10 @@ fn after_a_change(content: &str) -> (ThemeName, Vec<String>, String) {
 #[test]
 fn format_version_1_opens_whole() {
     let (theme, recent, _) = after_a_change(include_str!("../fixtures/settings-v1.json"));
-    assert_eq!((theme, recent[0].as_str()), (ThemeName::Light, "/traces/ui_output_agent_1_dispatch_2"));
+    assert_eq!(
+        (theme, recent[0].as_str()),
+        (ThemeName::Light, "/traces/ui_output_agent_1_dispatch_2")
+    );
 }
 
 #[test]

@@ -12,7 +12,13 @@ fn target(driver: &Driver) -> u32 {
 }
 
 fn hits(driver: &Driver) -> Vec<u64> {
-    driver.document().listing.costs.iter().map(|line| line.cost.hits).collect()
+    driver
+        .document()
+        .listing
+        .costs
+        .iter()
+        .map(|line| line.cost.hits)
+        .collect()
 }
 
 #[test]
@@ -50,18 +56,30 @@ fn views_and_costs_cover_all_engines_one_engine_or_one_wave() {
     driver.press(&[Key::U]);
     assert_eq!(driver.rows(), ["SE 0/VALU0", "SE 0/SCAL0", "SE 0/MSG0"]);
     driver.click_on("All engines");
-    assert_eq!((driver.rows().len(), hits(&driver)[1], driver.view()), (9, 4, (0.0, 1008.0)));
+    assert_eq!(
+        (driver.rows().len(), hits(&driver)[1], driver.view()),
+        (9, 4, (0.0, 1008.0))
+    );
 }
 
 #[test]
 fn a_new_target_wave_needs_no_job_to_show() {
     let fixture = Fixture::new();
-    fixture.edit("se10_sm1_sl0_wv0.json", |file| file["wave"]["instructions"][8][3] = 77.into());
+    fixture.edit("se10_sm1_sl0_wv0.json", |file| {
+        file["wave"]["instructions"][8][3] = 77.into()
+    });
     let mut driver = Driver::roomy(&fixture);
-    driver.session().apply(DocumentCommand::SetReach(Reach::Wave));
-    driver.session().apply(DocumentCommand::SetTarget(WaveId(3)));
+    driver
+        .session()
+        .apply(DocumentCommand::SetReach(Reach::Wave));
+    driver
+        .session()
+        .apply(DocumentCommand::SetTarget(WaveId(3)));
     assert_eq!(
-        (driver.document().listing.costs[6].cost.latency, driver.document().listing_is_updating()),
+        (
+            driver.document().listing.costs[6].cost.latency,
+            driver.document().listing_is_updating()
+        ),
         (77, false)
     );
 }
@@ -72,7 +90,10 @@ fn the_clock_range_is_typed_or_taken_from_the_target_and_bounds_the_wave_views()
     let mut driver = Driver::roomy(&fixture);
     driver.enter("Start of the clock range", "440");
     driver.enter("End of the clock range", "0.35us");
-    assert_eq!((driver.view(), hits(&driver)), ((440.0, 260.0), vec![0, 1, 1, 0, 0, 0, 1]));
+    assert_eq!(
+        (driver.view(), hits(&driver)),
+        ((440.0, 260.0), vec![0, 1, 1, 0, 0, 0, 1])
+    );
     driver.press(&[Key::S, Key::A, Key::U]);
     assert_eq!(driver.view(), (440.0, 260.0));
     driver.press(&[Key::H]);
@@ -81,7 +102,10 @@ fn the_clock_range_is_typed_or_taken_from_the_target_and_bounds_the_wave_views()
     driver.enter("End of the clock range", "12");
     driver.assert_shows(&["it must end after it starts"]);
     driver.click_on("Target wave");
-    assert_eq!((driver.view(), driver.shows("it must end")), ((0.0, 408.0), false));
+    assert_eq!(
+        (driver.view(), driver.shows("it must end")),
+        ((0.0, 408.0), false)
+    );
     driver.click_on("Whole trace");
     assert_eq!((driver.view(), hits(&driver)[1]), ((0.0, 1008.0), 4));
 }
@@ -91,15 +115,24 @@ fn the_zoom_controls_act_each_on_its_own_views() {
     let fixture = Fixture::new();
     let mut driver = Driver::roomy(&fixture);
     let lengths = |driver: &Driver| {
-        [AxisKind::Waves, AxisKind::Global].map(|axis| driver.document().axis(axis).shown.length().round())
+        [AxisKind::Waves, AxisKind::Global]
+            .map(|axis| driver.document().axis(axis).shown.length().round())
     };
-    for button in ["Zoom Wave views in", "Zoom Global View in", "Zoom Global View in"] {
+    for button in [
+        "Zoom Wave views in",
+        "Zoom Global View in",
+        "Zoom Global View in",
+    ] {
         driver.click_on(button);
     }
     assert_eq!(lengths(&driver), [504.0, 252.0]);
     driver.click_on("Zoom Global View out");
     let slider = driver.rect_of("Zoom of Wave views");
-    driver.drag(PointerButton::Primary, slider.center(), slider.right_center());
+    driver.drag(
+        PointerButton::Primary,
+        slider.center(),
+        slider.right_center(),
+    );
     assert_eq!(lengths(&driver), [16.0, 504.0]);
 }
 
@@ -108,9 +141,15 @@ fn editing_the_iteration_goes_to_the_same_instruction_there() {
     let fixture = Fixture::new();
     let mut driver = Driver::roomy(&fixture);
     driver.click(driver.point(1, 280));
-    assert_eq!((driver.token(), driver.document().selection.iteration), (Some((2, 2)), 0));
+    assert_eq!(
+        (driver.token(), driver.document().selection.iteration),
+        (Some((2, 2)), 0)
+    );
     driver.enter("Go to iteration", "9");
-    assert_eq!((driver.token(), driver.document().selection.iteration), (Some((2, 5)), 1));
+    assert_eq!(
+        (driver.token(), driver.document().selection.iteration),
+        (Some((2, 5)), 1)
+    );
 }
 
 #[test]
@@ -118,7 +157,9 @@ fn search_goes_round_the_matches_in_any_letter_case() {
     let fixture = Fixture::new();
     let mut driver = Driver::roomy(&fixture);
     let line = |driver: &Driver| driver.document().selection.line.unwrap();
-    driver.harness.key_press_modifiers(Modifiers::COMMAND, Key::F);
+    driver
+        .harness
+        .key_press_modifiers(Modifiers::COMMAND, Key::F);
     driver.settle();
     driver.type_text("V_");
     assert_eq!(line(&driver), 3);
@@ -146,5 +187,8 @@ fn the_history_lists_tokens_and_goes_back_and_forward() {
     driver.click_on("Forward");
     assert_eq!(driver.token(), Some((2, 8)));
     driver.click_on("3 v_mfma_f32_4x4x4_f16 a[0:3], v0, v2, 0 at 216");
-    assert_eq!((driver.token(), driver.document().selection.history.len()), (Some((3, 2)), 3));
+    assert_eq!(
+        (driver.token(), driver.document().selection.history.len()),
+        (Some((3, 2)), 3)
+    );
 }

@@ -9,7 +9,10 @@ use crate::support::fixture::Fixture;
 
 fn assert_matches(driver: &mut Driver, name: &str) {
     // Versions of Mesa round the edges of glyphs a little differently.
-    driver.harness.snapshot_options(name, &SnapshotOptions::new().threshold(2.0).max_failed_pixels(20));
+    driver.harness.snapshot_options(
+        name,
+        &SnapshotOptions::new().threshold(2.0).max_failed_pixels(20),
+    );
 }
 
 #[test]
@@ -18,7 +21,11 @@ fn compute_unit_with_a_selection_and_a_measure() {
     let mut driver =
         Driver::empty(&fixture, [900.0, 480.0], 1.0).opening(Request::Path(fixture.folder.clone()));
     driver.click(driver.point(0, 230));
-    driver.drag(PointerButton::Secondary, driver.point(2, 500), driver.point(2, 950));
+    driver.drag(
+        PointerButton::Secondary,
+        driver.point(2, 500),
+        driver.point(2, 950),
+    );
     assert_matches(&mut driver, "compute_unit_dark");
 }
 
@@ -42,7 +49,8 @@ fn the_demo_folded_into_aggregated_rows() {
 #[test]
 fn a_system_trace_with_flows_and_a_range() {
     let fixture = Fixture::new();
-    let mut driver = Driver::empty(&fixture, [1100.0, 700.0], 1.0).opening(Request::Path(fixture.rocpd("")));
+    let mut driver =
+        Driver::empty(&fixture, [1100.0, 700.0], 1.0).opening(Request::Path(fixture.rocpd("")));
     driver.mark_range(240, 840);
     driver.click(driver.spot("Thread 4242", 1, 320));
     assert_matches(&mut driver, "system_dark");

@@ -4,17 +4,24 @@ use fastrand::Rng;
 use proptest::prelude::*;
 use wavelens::trace::cache::Cache;
 use wavelens::trace::{
-    Buckets, Busy, ClassSet, Event, Longest, Progress, Sample, Span, Stacking, Stretch, Summary, Ticks, Time,
-    TrackSet, Trim,
+    Buckets, Busy, ClassSet, Event, Longest, Progress, Sample, Span, Stacking, Stretch, Summary,
+    Ticks, Time, TrackSet, Trim,
 };
 
 use crate::support::lanes::{Group, event, finish, new_builder, scan, shapes, touches};
 
 /// A span of up to 300 buckets of some level, around some event.
 fn some_window(events: &[Event], rng: &mut Rng) -> (u32, Span) {
-    let level = if rng.bool() { rng.u32(0..14) } else { rng.u32(0..40) };
+    let level = if rng.bool() {
+        rng.u32(0..14)
+    } else {
+        rng.u32(0..40)
+    };
     let centre = rng.choice(events).map_or(Time(0), |event| event.start);
-    (level, Span::instant(centre).with_margin(Ticks(rng.i64(0..150 << level))))
+    (
+        level,
+        Span::instant(centre).with_margin(Ticks(rng.i64(0..150 << level))),
+    )
 }
 
 proptest! {
@@ -156,13 +163,22 @@ proptest! {
 fn host_calls_nest_below_their_parent_and_gpu_work_takes_any_free_lane() {
     // Event 1 outlives 0 without lying inside it, and 2 lies inside 1 after 0 has ended.
     let events = [event(0, 10, 0), event(5, 95, 1), event(20, 10, 2)];
-    for (stacking, expected) in [(Stacking::Nested, vec![1, 1, 1]), (Stacking::Flat, vec![2, 1])] {
+    for (stacking, expected) in [
+        (Stacking::Nested, vec![1, 1, 1]),
+        (Stacking::Flat, vec![2, 1]),
+    ] {
         let mut set = TrackSet::new(100, Cache::new(std::env::temp_dir()));
         let track = set.add_track(stacking);
-        events.iter().rev().for_each(|&event| set.push(track, event).unwrap());
+        events
+            .iter()
+            .rev()
+            .for_each(|&event| set.push(track, event).unwrap());
         let mut builder = new_builder();
         let lanes = set.pack(&builder, &Progress::default()).unwrap().remove(0);
-        assert_eq!(lanes.iter().map(|lane| lane.events).collect::<Vec<_>>(), expected);
+        assert_eq!(
+            lanes.iter().map(|lane| lane.events).collect::<Vec<_>>(),
+            expected
+        );
         let node = builder.add_track(String::new(), &lanes, Ticks(0));
         let summary = finish(builder).summary(node, 8, Span::instant(Time(0)));
         assert_eq!((summary.total_ticks(), summary.union_ticks), (115, 100));
@@ -172,7 +188,9 @@ fn host_calls_nest_below_their_parent_and_gpu_work_takes_any_free_lane() {
 #[test]
 fn events_at_both_ends_of_time_share_a_pyramid() {
     let burst = |start: i64| (0..2000).map(move |index| event(start + 2 * index, 1, 1));
-    let lane = burst(1 - Time::LIMIT).chain(burst(Time::LIMIT - 4001)).collect();
+    let lane = burst(1 - Time::LIMIT)
+        .chain(burst(Time::LIMIT - 4001))
+        .collect();
     let group = Group::new(&[lane], Busy::Mean, Ticks(0));
     let summary = group.trace.summary(group.id, 52, Span::ALL);
     assert_eq!((summary.count, summary.total_ticks()), (4000, 4000));
@@ -187,7 +205,14 @@ fn a_trimmed_event_of_no_length_still_counts_in_a_frame() {
     let classes = ClassSet::from_iter([1]);
     let extent = lane.extent;
     let lane = builder.add_lane(String::new(), lane, Ticks(0));
-    let base = builder.add_trimmed(vec![lane], Trim { tick: Ticks(1), brief: ClassSet::default() }, extent);
+    let base = builder.add_trimmed(
+        vec![lane],
+        Trim {
+            tick: Ticks(1),
+            brief: ClassSet::default(),
+        },
+        extent,
+    );
     let pipe = builder.add_filtered(String::new(), base, classes, 1000);
     let mut buckets = Buckets::default();
     finish(builder).summarize_again(pipe, 10, extent.unwrap(), &mut buckets);

@@ -1,7 +1,8 @@
 //! Random input, in windows of random sizes.
 
 use egui::{
-    Event, Key, Modifiers, MouseWheelSource, MouseWheelUnit, PointerButton, Pos2, TouchPhase, pos2, vec2,
+    Event, Key, Modifiers, MouseWheelSource, MouseWheelUnit, PointerButton, Pos2, TouchPhase, pos2,
+    vec2,
 };
 use fastrand::Rng;
 use wavelens::state::thread::{DocumentCommand, ViewKind};
@@ -39,8 +40,14 @@ const KEYS: [Key; 24] = [
 ];
 
 fn some_event(rng: &mut Rng, pointer: &mut Pos2, size: egui::Vec2) -> Event {
-    let modifiers =
-        rng.choice([Modifiers::NONE, Modifiers::NONE, Modifiers::COMMAND, Modifiers::ALT]).unwrap();
+    let modifiers = rng
+        .choice([
+            Modifiers::NONE,
+            Modifiers::NONE,
+            Modifiers::COMMAND,
+            Modifiers::ALT,
+        ])
+        .unwrap();
     match rng.u32(..10) {
         0..3 => {
             // Below the menus, whose items would open dialogs of the system.
@@ -48,8 +55,17 @@ fn some_event(rng: &mut Rng, pointer: &mut Pos2, size: egui::Vec2) -> Event {
             Event::PointerMoved(*pointer)
         }
         3..6 => {
-            let button = if rng.u32(..4) == 0 { PointerButton::Secondary } else { PointerButton::Primary };
-            Event::PointerButton { pos: *pointer, button, pressed: rng.bool(), modifiers }
+            let button = if rng.u32(..4) == 0 {
+                PointerButton::Secondary
+            } else {
+                PointerButton::Primary
+            };
+            Event::PointerButton {
+                pos: *pointer,
+                button,
+                pressed: rng.bool(),
+                modifiers,
+            }
         }
         6 => Event::MouseWheel {
             unit: MouseWheelUnit::Line,
@@ -61,8 +77,18 @@ fn some_event(rng: &mut Rng, pointer: &mut Pos2, size: egui::Vec2) -> Event {
         7 => Event::ModifiersChanged(modifiers),
         _ => {
             let key = rng.choice(KEYS).unwrap();
-            let modifiers = if key == Key::PageDown { Modifiers::COMMAND } else { Modifiers::NONE };
-            Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers }
+            let modifiers = if key == Key::PageDown {
+                Modifiers::COMMAND
+            } else {
+                Modifiers::NONE
+            };
+            Event::Key {
+                key,
+                physical_key: None,
+                pressed: true,
+                repeat: false,
+                modifiers,
+            }
         }
     }
 }
@@ -83,12 +109,20 @@ fn no_input_moves_a_view_off_its_trace() {
             driver.harness.set_size(size);
         }
         if frame % 25 == 0 {
-            driver.session().apply(DocumentCommand::ToggleOpen(rng.choice(ViewKind::ALL).unwrap()));
+            driver.session().apply(DocumentCommand::ToggleOpen(
+                rng.choice(ViewKind::ALL).unwrap(),
+            ));
         }
-        let events: Vec<_> = (0..rng.u32(..6)).map(|_| some_event(&mut rng, &mut pointer, size)).collect();
+        let events: Vec<_> = (0..rng.u32(..6))
+            .map(|_| some_event(&mut rng, &mut pointer, size))
+            .collect();
         driver.harness.input_mut().events.extend(events);
         driver.harness.step();
-        if let Some(timeline) = driver.state().document().map(|document| document.timeline()) {
+        if let Some(timeline) = driver
+            .state()
+            .document()
+            .map(|document| document.timeline())
+        {
             let shown = timeline.shown;
             let rows = timeline.rows;
             assert!(
@@ -96,7 +130,8 @@ fn no_input_moves_a_view_off_its_trace() {
                     && shown.ticks_to(timeline.bounds.end) > shown.length() - 0.01
             );
             assert!(
-                (0.0..=(rows.total_height() - rows.view_height()).max(0.0) + 0.01).contains(&rows.scroll())
+                (0.0..=(rows.total_height() - rows.view_height()).max(0.0) + 0.01)
+                    .contains(&rows.scroll())
             );
             views_checked += 1;
         }
@@ -108,7 +143,9 @@ fn no_input_moves_a_view_off_its_trace() {
 fn no_input_moves_a_system_timeline_off_its_trace() {
     let fixture = Fixture::new();
     let empty = fixture.sql("empty.db", "CREATE TABLE rocpd_info_process_a (id)");
-    let mut driver = Driver::on_rocpd(&fixture).opening(Request::Path(empty)).opening(Request::TrainingDemo);
+    let mut driver = Driver::on_rocpd(&fixture)
+        .opening(Request::Path(empty))
+        .opening(Request::TrainingDemo);
     let mut rng = Rng::with_seed(2);
     let mut pointer = pos2(600.0, 300.0);
     let mut size = vec2(1500.0, 1000.0);
@@ -119,15 +156,26 @@ fn no_input_moves_a_system_timeline_off_its_trace() {
         }
         if frame % 50 == 0 {
             driver.session().apply(FileCommand::Cancel);
-            driver.harness.key_press(rng.choice([Key::N, Key::Escape]).unwrap());
+            driver
+                .harness
+                .key_press(rng.choice([Key::N, Key::Escape]).unwrap());
         }
-        let events: Vec<_> = (0..rng.u32(..6)).map(|_| some_event(&mut rng, &mut pointer, size)).collect();
+        let events: Vec<_> = (0..rng.u32(..6))
+            .map(|_| some_event(&mut rng, &mut pointer, size))
+            .collect();
         driver.harness.input_mut().events.extend(events);
         driver.harness.step();
         let axis = &driver.system().axis;
         let tracks = &driver.system().tracks;
-        assert!(axis.bounds.with_margin(Ticks(1)).contains(axis.shown.span()));
-        assert!((0.0..=(tracks.total_height() - tracks.view_height()).max(0.0)).contains(&tracks.scroll()));
+        assert!(
+            axis.bounds
+                .with_margin(Ticks(1))
+                .contains(axis.shown.span())
+        );
+        assert!(
+            (0.0..=(tracks.total_height() - tracks.view_height()).max(0.0))
+                .contains(&tracks.scroll())
+        );
     }
 }
 
@@ -147,27 +195,60 @@ fn input_during_loading_leaves_every_trace_whole() {
     let mut frames_while_loading = 0;
     for frame in 0..400 {
         if frame % 20 == 0 {
-            driver.session().apply(Command::Open(requests[frame / 20 % requests.len()].clone()));
+            driver
+                .session()
+                .apply(Command::Open(requests[frame / 20 % requests.len()].clone()));
         }
-        frames_while_loading += usize::from(driver.state().tabs.iter().any(|tab| tab.progress().is_some()));
-        let events: Vec<_> = (0..rng.u32(..6)).map(|_| some_event(&mut rng, &mut pointer, size)).collect();
+        frames_while_loading += usize::from(
+            driver
+                .state()
+                .tabs
+                .iter()
+                .any(|tab| tab.progress().is_some()),
+        );
+        let events: Vec<_> = (0..rng.u32(..6))
+            .map(|_| some_event(&mut rng, &mut pointer, size))
+            .collect();
         driver.harness.input_mut().events.extend(events);
         driver.harness.step();
     }
     driver.session().finish_jobs();
     assert!(frames_while_loading >= 20);
-    assert!(driver.state().tabs.iter().all(|tab| tab.failure.is_none() && tab.content.is_some()));
+    assert!(
+        driver
+            .state()
+            .tabs
+            .iter()
+            .all(|tab| tab.failure.is_none() && tab.content.is_some())
+    );
 }
 
 #[test]
 fn a_burst_of_zooms_ends_on_the_picture_of_slow_ones() {
-    let keys = [Key::W, Key::W, Key::D, Key::W, Key::W, Key::S, Key::A, Key::W, Key::W, Key::W, Key::D];
+    let keys = [
+        Key::W,
+        Key::W,
+        Key::D,
+        Key::W,
+        Key::W,
+        Key::S,
+        Key::A,
+        Key::W,
+        Key::W,
+        Key::W,
+        Key::D,
+    ];
     for request in [Request::Demo, Request::TrainingDemo] {
         let fixture = Fixture::new();
         let [burst, slow] = [keys.len(), 1].map(|at_once| {
             let mut driver = Driver::empty(&fixture, [1000.0, 700.0], 1.0).opening(request.clone());
             keys.chunks(at_once).for_each(|keys| driver.press(keys));
-            assert!(driver.state().content().is_some_and(|it| it.axis().shown.span() != it.axis().bounds));
+            assert!(
+                driver
+                    .state()
+                    .content()
+                    .is_some_and(|it| it.axis().shown.span() != it.axis().bounds)
+            );
             driver.harness.render().unwrap()
         });
         assert!(burst == slow);

@@ -12,14 +12,22 @@ use wavelens::trace::{Progress, Span, Ticks};
 use crate::support::fixture::{Fixture, column};
 
 fn build(tokens: u64, seed: u64) -> ThreadTrace {
-    synth::build(&Gemm::new(tokens, seed), &Fixture::new().cache(), &Progress::default()).unwrap()
+    synth::build(
+        &Gemm::new(tokens, seed),
+        &Fixture::new().cache(),
+        &Progress::default(),
+    )
+    .unwrap()
 }
 
 #[test]
 fn it_has_exactly_the_tokens_asked_for() {
     for tokens in [1, 2, 777, 50_000, 1_000_001] {
         let thread = build(tokens, 1);
-        assert_eq!((thread.token_count(), thread.trace.warnings()), (tokens, &[][..]));
+        assert_eq!(
+            (thread.token_count(), thread.trace.warnings()),
+            (tokens, &[][..])
+        );
     }
 }
 
@@ -27,24 +35,57 @@ fn it_has_exactly_the_tokens_asked_for() {
 fn it_is_a_gemm_of_unequal_waves_on_aligned_engines() {
     let thread = build(400_000, 1);
     let info = wavelens::analysis::thread::info(&thread);
-    assert_eq!((info.synthetic, info.aligned, info.shader_engines, info.source_files), (true, true, 4, 1));
-    assert!(["VMEM", "IMMED", "LDS", "MATRIX", "JUMP"].iter().all(|kind| info.tokens_by_type[*kind] > 1000));
-    assert!(wave_rows(&thread).iter().map(|wave| wave.tokens).collect::<BTreeSet<_>>().len() > 10);
+    assert_eq!(
+        (
+            info.synthetic,
+            info.aligned,
+            info.shader_engines,
+            info.source_files
+        ),
+        (true, true, 4, 1)
+    );
     assert!(
-        isa_rows(&thread.details.isa, &thread.details.totals, IsaColumn::Latency)[0]
-            .text
-            .unwrap()
-            .starts_with("s_waitcnt vmcnt")
+        ["VMEM", "IMMED", "LDS", "MATRIX", "JUMP"]
+            .iter()
+            .all(|kind| info.tokens_by_type[*kind] > 1000)
+    );
+    assert!(
+        wave_rows(&thread)
+            .iter()
+            .map(|wave| wave.tokens)
+            .collect::<BTreeSet<_>>()
+            .len()
+            > 10
+    );
+    assert!(
+        isa_rows(
+            &thread.details.isa,
+            &thread.details.totals,
+            IsaColumn::Latency
+        )[0]
+        .text
+        .unwrap()
+        .starts_with("s_waitcnt vmcnt")
     );
 }
 
 #[test]
 fn a_generated_folder_reads_back_as_the_same_trace_and_agrees_with_its_own_totals() {
     let fixture = Fixture::new();
-    assert_eq!(fixture.run("generate made --tokens 0.06M --seed 7").status, Some(0));
+    assert_eq!(
+        fixture.run("generate made --tokens 0.06M --seed 7").status,
+        Some(0)
+    );
     let isa = fixture.json("isa made");
     let direct = build(60_000, 7);
-    assert_eq!(isa, json!(isa_rows(&direct.details.isa, &direct.details.totals, IsaColumn::Line)));
+    assert_eq!(
+        isa,
+        json!(isa_rows(
+            &direct.details.isa,
+            &direct.details.totals,
+            IsaColumn::Line
+        ))
+    );
     assert_eq!(fixture.json("waves made"), json!(wave_rows(&direct)));
     assert_ne!(wave_rows(&direct), wave_rows(&build(60_000, 8)));
     let info = fixture.json("info made");
@@ -54,13 +95,20 @@ fn a_generated_folder_reads_back_as_the_same_trace_and_agrees_with_its_own_total
     );
 
     let code: Value =
-        serde_json::from_slice(&fs::read(fixture.root.path().join("made/code.json")).unwrap()).unwrap();
+        serde_json::from_slice(&fs::read(fixture.root.path().join("made/code.json")).unwrap())
+            .unwrap();
     for (key, position) in [("hits", 6), ("latency", 7), ("stall", 8), ("idle", 9)] {
-        let stated: Value =
-            code["code"].as_array().unwrap().iter().map(|row| row[position].clone()).collect();
+        let stated: Value = code["code"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|row| row[position].clone())
+            .collect();
         assert_eq!(column(&isa, key), stated);
     }
-    fixture.run("generate made --tokens 5").assert_refused(1, "exists already");
+    fixture
+        .run("generate made --tokens 5")
+        .assert_refused(1, "exists already");
 }
 
 #[test]
@@ -69,7 +117,8 @@ fn costs_from_checkpoints_equal_a_scan_of_every_token() {
     let thread = build(5_000_000, 3);
     let whole = thread.details.span;
     let mut rng = fastrand::Rng::with_seed(2);
-    let mut some_time = |from: i64, to: i64| whole.start + Ticks(whole.length().0 * rng.i64(from..to) / 1000);
+    let mut some_time =
+        |from: i64, to: i64| whole.start + Ticks(whole.length().0 * rng.i64(from..to) / 1000);
     let spans = [
         whole,
         Span::new(some_time(0, 1), some_time(550, 900)),
@@ -81,19 +130,30 @@ fn costs_from_checkpoints_equal_a_scan_of_every_token() {
         for (slot, wave) in (0..thread.wave_count()).map(|id| thread.wave(WaveId(id))) {
             let span = span - thread.trace.node(slot.node).offset;
             let mut finished = wave.begin;
-            thread.trace.lane(slot.node).unwrap().for_each_of(wave.ordinals(), |_, token| {
-                if token.start < span.end && token.end() > span.start {
-                    let cost = &mut expected[token.name as usize];
-                    cost.hits += 1;
-                    cost.latency += token.duration.0 as u64;
-                    cost.cycles += token.duration.0 as u64;
-                    cost.stall += token.stall.0 as u64;
-                    cost.idle += (token.start - finished).0 as u64;
-                }
-                finished = token.end();
-            });
+            thread
+                .trace
+                .lane(slot.node)
+                .unwrap()
+                .for_each_of(wave.ordinals(), |_, token| {
+                    if token.start < span.end && token.end() > span.start {
+                        let cost = &mut expected[token.name as usize];
+                        cost.hits += 1;
+                        cost.latency += token.duration.0 as u64;
+                        cost.cycles += token.duration.0 as u64;
+                        cost.stall += token.stall.0 as u64;
+                        cost.idle += (token.start - finished).0 as u64;
+                    }
+                    finished = token.end();
+                });
         }
-        let totals = thread.totals(Subset { span, ..Subset::ALL }, Cut::Tokens, &Progress::default());
+        let totals = thread.totals(
+            Subset {
+                span,
+                ..Subset::ALL
+            },
+            Cut::Tokens,
+            &Progress::default(),
+        );
         assert_eq!(totals.by_row(&thread.details.isa), expected);
     }
 }

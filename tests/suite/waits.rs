@@ -16,11 +16,21 @@ fn pairs(fixture: &Fixture) -> String {
             if stall > 0 { "*" } else { "" }
         )
     };
-    fixture.json("waits TRACE").as_array().unwrap().iter().map(pair).collect::<Vec<_>>().join(" ")
+    fixture
+        .json("waits TRACE")
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(pair)
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 fn rebuilt(gfxip: u32, program: &str) -> String {
-    pairs(&Fixture::running(gfxip, &program.split("; ").collect::<Vec<_>>()))
+    pairs(&Fixture::running(
+        gfxip,
+        &program.split("; ").collect::<Vec<_>>(),
+    ))
 }
 
 #[test]
@@ -33,7 +43,10 @@ fn gfx9_counts_loads_and_stores_together_and_retires_the_oldest() {
 #[test]
 fn scalar_and_flat_operations_finish_in_any_order() {
     assert_eq!(
-        rebuilt(9, "ds_read v0; s_load s0; s_waitcnt lgkmcnt(1); s_waitcnt lgkmcnt(0)"),
+        rebuilt(
+            9,
+            "ds_read v0; s_load s0; s_waitcnt lgkmcnt(1); s_waitcnt lgkmcnt(0)"
+        ),
         "3:-* 4:1 4:2*"
     );
     let flat = "flat_load v0; buffer_load v1; s_waitcnt vmcnt(1); s_waitcnt lgkmcnt(0); s_waitcnt vmcnt(0)";
@@ -47,7 +60,10 @@ fn gfx10_and_11_count_stores_apart() {
     for gfxip in [10, 11] {
         assert_eq!(rebuilt(gfxip, program), "4:1* 6:2 6:3* 9:7 9:8*");
     }
-    assert_eq!(rebuilt(11, "ds_load v3; s_sendmsg_rtn_b32 s0; s_waitcnt lgkmcnt(2)"), "3:1*");
+    assert_eq!(
+        rebuilt(11, "ds_load v3; s_sendmsg_rtn_b32 s0; s_waitcnt lgkmcnt(2)"),
+        "3:1*"
+    );
 }
 
 #[test]
@@ -62,8 +78,15 @@ fn gfx12_has_a_counter_for_each_kind() {
 
 #[test]
 fn a_files_own_list_wins_where_the_rules_give_another() {
-    let fixture =
-        Fixture::running(9, &["image_load v0", "buffer_load v1", "s_waitcnt vmcnt(1)", "s_waitcnt vmcnt(0)"]);
+    let fixture = Fixture::running(
+        9,
+        &[
+            "image_load v0",
+            "buffer_load v1",
+            "s_waitcnt vmcnt(1)",
+            "s_waitcnt vmcnt(0)",
+        ],
+    );
     let reproduced = |fixture: &Fixture| {
         let info = fixture.json("info TRACE");
         json!([
@@ -72,11 +95,21 @@ fn a_files_own_list_wins_where_the_rules_give_another() {
             info["warnings"].as_array().unwrap().len()
         ])
     };
-    assert_eq!((pairs(&fixture), reproduced(&fixture)), ("3:-* 4:2*".into(), json!([0, 0, 0])));
-    fixture.edit(FIRST_WAVE, |file| file["wave"]["waitcnt"] = json!([[4, [[2, 0]]]]));
+    assert_eq!(
+        (pairs(&fixture), reproduced(&fixture)),
+        ("3:-* 4:2*".into(), json!([0, 0, 0]))
+    );
+    fixture.edit(FIRST_WAVE, |file| {
+        file["wave"]["waitcnt"] = json!([[4, [[2, 0]]]])
+    });
     assert_eq!(reproduced(&fixture), json!([1, 0, 0]));
-    fixture.edit(FIRST_WAVE, |file| file["wave"]["waitcnt"] = json!([[3, [[1, 0]]], ["x"], [4, [[2, 0]]]]));
-    assert_eq!((pairs(&fixture), reproduced(&fixture)), ("3:1* 4:2*".into(), json!([1, 1, 1])));
+    fixture.edit(FIRST_WAVE, |file| {
+        file["wave"]["waitcnt"] = json!([[3, [[1, 0]]], ["x"], [4, [[2, 0]]]])
+    });
+    assert_eq!(
+        (pairs(&fixture), reproduced(&fixture)),
+        ("3:1* 4:2*".into(), json!([1, 1, 1]))
+    );
 }
 
 #[test]
@@ -86,16 +119,23 @@ fn all_waves_add_up_and_a_range_keeps_the_waits_in_it() {
     assert_eq!(fixture.json("waits TRACE"), row(4));
     assert_eq!(fixture.json("waits TRACE --range 220..620"), row(2));
     assert_eq!(fixture.json("waits TRACE --se 10"), row(1));
-    fixture.run("waits TRACE --se 3").assert_refused(1, "no SE 3. It has 0, 10.");
+    fixture
+        .run("waits TRACE --se 3")
+        .assert_refused(1, "no SE 3. It has 0, 10.");
 }
 
 #[test]
 fn without_a_recorded_stall_the_duration_counts() {
     let fixture = Fixture::running(9, &["buffer_load v0", "s_waitcnt vmcnt(0)"]);
-    fixture.edit(FIRST_WAVE, |file| file["wave"]["instructions"][1][2] = json!(0));
+    fixture.edit(FIRST_WAVE, |file| {
+        file["wave"]["instructions"][1][2] = json!(0)
+    });
     assert_eq!(pairs(&fixture), "2:1");
     fixture.edit("filenames.json", |index| {
-        index.as_object_mut().unwrap().retain(|key, _| key == "wave_filenames")
+        index
+            .as_object_mut()
+            .unwrap()
+            .retain(|key, _| key == "wave_filenames")
     });
     assert_eq!(pairs(&fixture), "2:1*");
 }

@@ -53,10 +53,20 @@ fn the_window_draws_a_trace_takes_a_click_and_quits() {
             "-fbdir",
         ])
         .arg(fixture.root.path());
-    let mut server =
-        KilledOnDrop(server.stdout(Stdio::piped()).spawn().expect("Xvfb is needed; `make test` installs it"));
-    let display =
-        format!(":{}", BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap());
+    let mut server = KilledOnDrop(
+        server
+            .stdout(Stdio::piped())
+            .spawn()
+            .expect("Xvfb is needed; `make test` installs it"),
+    );
+    let display = format!(
+        ":{}",
+        BufReader::new(server.0.stdout.take().unwrap())
+            .lines()
+            .next()
+            .unwrap()
+            .unwrap()
+    );
     let mut window = fixture.command();
     // Only the software driver can present to Xvfb.
     window
@@ -67,22 +77,34 @@ fn the_window_draws_a_trace_takes_a_click_and_quits() {
     let mut window = KilledOnDrop(window.spawn().unwrap());
 
     let xdotool = |line: &str| {
-        let ran = Command::new("xdotool").env("DISPLAY", &display).args(line.split(' ')).status();
-        assert!(ran.expect("xdotool is needed; `make test` installs it").success(), "xdotool {line}");
+        let ran = Command::new("xdotool")
+            .env("DISPLAY", &display)
+            .args(line.split(' '))
+            .status();
+        assert!(
+            ran.expect("xdotool is needed; `make test` installs it")
+                .success(),
+            "xdotool {line}"
+        );
     };
-    // The screen is the end of that file, as blue, green, red and padding. Finds the last run of a colour.
+    // The screen is the end of that file, as blue, green, red and padding. Finds the last run of a
+    // colour.
     let find = |Color([red, green, blue, _]): Color| {
         let file = std::fs::read(fixture.root.path().join("Xvfb_screen0")).ok()?;
         let pixels: &[[u8; 4]] = file[file.len() - WIDTH * HEIGHT * 4..].as_chunks().0;
-        let at =
-            pixels.windows(30).rposition(|run| run.iter().all(|pixel| pixel[..3] == [blue, green, red]))?;
+        let at = pixels
+            .windows(30)
+            .rposition(|run| run.iter().all(|pixel| pixel[..3] == [blue, green, red]))?;
         Some((at % WIDTH, at / WIDTH))
     };
     let theme = ThemeName::Dark.theme();
     let (x, y) = wait_for("an s_endpgm token", || find(theme.tokens["MSG"]));
     let highlight = theme.highlight.over(theme.background, 0.25);
     assert_eq!(find(highlight), None);
-    xdotool(&format!("search --name dispatch_3 windowfocus mousemove {x} {} sleep 0.3 click 1", y - 4));
+    xdotool(&format!(
+        "search --name dispatch_3 windowfocus mousemove {x} {} sleep 0.3 click 1",
+        y - 4
+    ));
     wait_for("a highlighted line", || find(highlight));
 
     xdotool("key ctrl+q");

@@ -45,12 +45,21 @@ impl Report {
     /// A system trace has no scope. Once `progress` is cancelled, the result is incomplete.
     pub fn of(trace: &AnyTrace, subset: Subset, progress: &Progress) -> Self {
         let mut report = match trace {
-            AnyTrace::System(system) => super::system::report::report(system, subset.span, progress),
+            AnyTrace::System(system) => {
+                super::system::report::report(system, subset.span, progress)
+            }
             AnyTrace::Thread(thread) => super::thread::report::report(thread, subset, progress),
         };
-        report.findings.retain(|finding| finding.share >= LEAST_SHARE);
-        report.findings.iter_mut().for_each(|finding| finding.share = finding.share.min(1.0));
-        report.findings.sort_by(|left, right| right.share.total_cmp(&left.share));
+        report
+            .findings
+            .retain(|finding| finding.share >= LEAST_SHARE);
+        report
+            .findings
+            .iter_mut()
+            .for_each(|finding| finding.share = finding.share.min(1.0));
+        report
+            .findings
+            .sort_by(|left, right| right.share.total_cmp(&left.share));
         report
     }
 
@@ -87,10 +96,24 @@ pub(super) fn listed(items: impl IntoIterator<Item = String>) -> String {
 }
 
 /// `global_load_dword (line 12, softmax.hip:30)`
-pub(super) fn instruction_in_words(row: &crate::trace::thread::Instruction, has_lines: bool) -> String {
-    let mnemonic = row.text.as_deref().and_then(|text| text.split_whitespace().next()).unwrap_or("?");
-    let source = Some(super::names::short_source(&row.source).to_owned()).filter(|it| !it.is_empty());
-    match Vec::from_iter(has_lines.then(|| format!("line {}", row.line)).into_iter().chain(source)).join(", ")
+pub(super) fn instruction_in_words(
+    row: &crate::trace::thread::Instruction,
+    has_lines: bool,
+) -> String {
+    let mnemonic = row
+        .text
+        .as_deref()
+        .and_then(|text| text.split_whitespace().next())
+        .unwrap_or("?");
+    let source =
+        Some(super::names::short_source(&row.source).to_owned()).filter(|it| !it.is_empty());
+    match Vec::from_iter(
+        has_lines
+            .then(|| format!("line {}", row.line))
+            .into_iter()
+            .chain(source),
+    )
+    .join(", ")
     {
         place if place.is_empty() => mnemonic.to_owned(),
         place => format!("{mnemonic} ({place})"),

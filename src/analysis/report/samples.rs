@@ -16,35 +16,63 @@ const WAITCNT: usize = 3;
 
 /// `has_lines` says whether the trace itself lists this code.
 pub fn stalls(code: &[Instruction], has_lines: bool) -> Vec<Finding> {
-    let sampled = || code.iter().filter_map(|row| Some((row, row.samples.as_deref()?)));
+    let sampled = || {
+        code.iter()
+            .filter_map(|row| Some((row, row.samples.as_deref()?)))
+    };
     let total = sampled().fold(0_u64, |total, (_, it)| total.saturating_add(it.count()));
     let finding = |id, title: String, advice, count_of: &dyn Fn(&Instruction, &Sampled) -> u64| {
         let mut rows = Vec::from_iter(
-            sampled().map(|(row, it)| (row, count_of(row, it))).filter(|&(_, count)| count > 0),
+            sampled()
+                .map(|(row, it)| (row, count_of(row, it)))
+                .filter(|&(_, count)| count > 0),
         );
         rows.sort_by_key(|&(_, count)| Reverse(count));
-        let count = rows.iter().fold(0_u64, |sum, &(_, count)| sum.saturating_add(count));
+        let count = rows
+            .iter()
+            .fold(0_u64, |sum, &(_, count)| sum.saturating_add(count));
         let line = rows.first()?.0.line;
         let places = rows.iter().take(3).map(|&(row, own)| {
-            format!("{} with {}", instruction_in_words(row, has_lines), percent(own, total))
+            format!(
+                "{} with {}",
+                instruction_in_words(row, has_lines),
+                percent(own, total)
+            )
         });
         (total >= LEAST_SAMPLES && ratio(count, total) >= LEAST_REASON_SHARE).then(|| Finding {
             id,
             title,
             share: ratio(count, total),
-            evidence: format!("{} of {} samples, led by {}.", grouped(count), grouped(total), listed(places)),
+            evidence: format!(
+                "{} of {} samples, led by {}.",
+                grouped(count),
+                grouped(total),
+                listed(places)
+            ),
             advice,
-            spot: Some(if has_lines { Spot::Lines { first: line, last: line } } else { Spot::PcSamples }),
+            spot: Some(if has_lines {
+                Spot::Lines {
+                    first: line,
+                    last: line,
+                }
+            } else {
+                Spot::PcSamples
+            }),
         })
     };
     let of_reason = |(number, &(name, advice)): (usize, &(&str, &'static str))| {
-        finding("stall_reason", format!("Waves stall on {name}"), advice, &|_, it| {
-            it.reasons.get(number).copied().unwrap_or(0)
-        })
+        finding(
+            "stall_reason",
+            format!("Waves stall on {name}"),
+            advice,
+            &|_, it| it.reasons.get(number).copied().unwrap_or(0),
+        )
     };
     // Host-trap samples have no reason, but a wave at a wait is waiting.
     let is_wait = |row: &Instruction| {
-        row.text.as_deref().is_some_and(|text| text.starts_with("s_wait") && text.contains("cnt"))
+        row.text
+            .as_deref()
+            .is_some_and(|text| text.starts_with("s_wait") && text.contains("cnt"))
     };
     let at_waits = finding(
         "sampled_waits",
@@ -65,11 +93,20 @@ pub fn stalls(code: &[Instruction], has_lines: bool) -> Vec<Finding> {
             }
         },
     );
-    REASONS.iter().enumerate().skip(1).filter_map(of_reason).chain(at_waits).chain(at_others).collect()
+    REASONS
+        .iter()
+        .enumerate()
+        .skip(1)
+        .filter_map(of_reason)
+        .chain(at_waits)
+        .chain(at_others)
+        .collect()
 }
 
 pub fn idle_lanes(samples: &SampleReport) -> Option<Finding> {
-    let (count, active, Some(all)) = samples.lanes else { return None };
+    let (count, active, Some(all)) = samples.lanes else {
+        return None;
+    };
     (count >= LEAST_SAMPLES && ratio(active, all) < LOW_LANE_USE).then(|| Finding {
         id: "idle_lanes",
         title: "Vector instructions leave lanes idle".to_owned(),

@@ -19,7 +19,8 @@ pub use tables::TABLES;
 const STEPS_BETWEEN_CHECKS: i32 = 10_000;
 const LONGEST_VALUE_BYTES: i32 = 64 << 20;
 
-/// Stops soon after `progress` is cancelled. Rows that are for a window have a limit, and their spots.
+/// Stops soon after `progress` is cancelled. Rows that are for a window have a limit, and their
+/// spots.
 pub fn query(
     trace: &AnyTrace,
     sql: &str,
@@ -31,8 +32,13 @@ pub fn query(
             "Only a SELECT can be run: a query cannot write or attach anything.".to_owned()
         }
         Some(rusqlite::ErrorCode::OperationInterrupted) => "The query was cancelled.".to_owned(),
-        _ if ["no such table", "no such column"].iter().any(|start| error.to_string().starts_with(start)) => {
-            let tables = TABLES.map(|(name, columns)| format!("{name} ({columns})")).join(", ");
+        _ if ["no such table", "no such column"]
+            .iter()
+            .any(|start| error.to_string().starts_with(start)) =>
+        {
+            let tables = TABLES
+                .map(|(name, columns)| format!("{name} ({columns})"))
+                .join(", ");
             format!(
                 "The query failed: {}. The tables are {tables}.",
                 error.to_string().split(" in ").next().unwrap_or_default()
@@ -40,7 +46,10 @@ pub fn query(
         }
         _ => format!("The query failed: {error}."),
     };
-    if sql.trim_matches(|letter: char| letter.is_whitespace() || letter == ';').is_empty() {
+    if sql
+        .trim_matches(|letter: char| letter.is_whitespace() || letter == ';')
+        .is_empty()
+    {
         return Err("The query is empty. Try: SELECT * FROM events LIMIT 10".to_owned());
     }
     run(trace, sql, most_rows, Arc::clone(progress)).map_err(failure)
@@ -65,12 +74,24 @@ fn run(
         _ => Authorization::Deny,
     }))?;
     let mut statement = connection.prepare(sql)?;
-    let mut table = Tabulation { key: "rows", title: "Rows", ..Tabulation::default() };
+    let mut table = Tabulation {
+        key: "rows",
+        title: "Rows",
+        ..Tabulation::default()
+    };
     for name in statement.column_names() {
         // Two columns of one name would be one key in JSON.
-        let mut keys = [name.to_owned()].into_iter().chain((2..).map(|nth| format!("{name}:{nth}")));
-        let key = keys.find(|key| table.headings.iter().all(|other| other.key != *key)).unwrap_or_default();
-        table.headings.push(Heading { title: key.clone(), key, unit: Unit::Any });
+        let mut keys = [name.to_owned()]
+            .into_iter()
+            .chain((2..).map(|nth| format!("{name}:{nth}")));
+        let key = keys
+            .find(|key| table.headings.iter().all(|other| other.key != *key))
+            .unwrap_or_default();
+        table.headings.push(Heading {
+            title: key.clone(),
+            key,
+            unit: Unit::Any,
+        });
     }
     let mut rows = statement.query([])?;
     while most_rows.is_none_or(|most| table.lines.len() < most)
@@ -84,7 +105,11 @@ fn run(
         table.push(cells, spot);
     }
     for (column, heading) in table.headings.iter_mut().enumerate() {
-        heading.unit = if table.lines.iter().any(|line| line.cells[column].is_string()) {
+        heading.unit = if table
+            .lines
+            .iter()
+            .any(|line| line.cells[column].is_string())
+        {
             Unit::Text
         } else {
             Unit::Any
@@ -112,28 +137,39 @@ fn spot_of<'a>(trace: &AnyTrace, cell: impl Fn(&str) -> Option<&'a Value>) -> Op
     };
     let line = number(&["line"])
         .and_then(|line| u32::try_from(line).ok())
-        .map(|line| Spot::Lines { first: line, last: line });
+        .map(|line| Spot::Lines {
+            first: line,
+            last: line,
+        });
     let Some(start) = number(&["start_ns", "time_ns", "begin", "time"]) else {
         return line.filter(|_| matches!(trace, AnyTrace::Thread(_)));
     };
-    let end = number(&["end_ns", "end"]).or_else(|| start.checked_add(number(&["duration_ns", "duration"])?));
+    let end = number(&["end_ns", "end"])
+        .or_else(|| start.checked_add(number(&["duration_ns", "duration"])?));
     let span = Span::between(Time(start), Time(end.unwrap_or(start)));
     match trace {
         AnyTrace::System(system) => {
-            let named = cell("track").and_then(|name| system.tracks().find(|(_, track)| track.name == *name));
+            let named = cell("track")
+                .and_then(|name| system.tracks().find(|(_, track)| track.name == *name));
             let Some((id, track)) = named else {
                 return (!system.has_several_hosts()).then_some(Spot::Span(span, None));
             };
-            let event = system
-                .running_at(id, span.start)
-                .find(|it| it.event.start == span.start && end.is_none_or(|_| it.event.end() == span.end));
-            Some(event.map_or(Spot::Span(span + track.offset, Some(id)), |found| Spot::Event(found.id)))
+            let event = system.running_at(id, span.start).find(|it| {
+                it.event.start == span.start && end.is_none_or(|_| it.event.end() == span.end)
+            });
+            Some(
+                event.map_or(Spot::Span(span + track.offset, Some(id)), |found| {
+                    Spot::Event(found.id)
+                }),
+            )
         }
         AnyTrace::Thread(thread) => {
-            let engine = number(&["se"])
-                .or((thread.details.token_roots.len() == 1)
-                    .then(|| thread.details.slots[0].place.engine.into()))?;
-            Some(Spot::Span(span + thread.details.alignment.offset(engine.try_into().ok()?), None))
+            let engine = number(&["se"]).or((thread.details.token_roots.len() == 1)
+                .then(|| thread.details.slots[0].place.engine.into()))?;
+            Some(Spot::Span(
+                span + thread.details.alignment.offset(engine.try_into().ok()?),
+                None,
+            ))
         }
     }
 }

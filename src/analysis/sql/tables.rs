@@ -11,10 +11,19 @@ use crate::trace::{AnyTrace, Counter, Event, LaneReader, Trace, TrackId};
 
 /// Each with its columns.
 pub const TABLES: [(&str, &str); 6] = [
-    ("events", "name, domain, track, start_ns, end_ns, duration_ns, process"),
+    (
+        "events",
+        "name, domain, track, start_ns, end_ns, duration_ns, process",
+    ),
     ("counters", "name, track, unit, time_ns, value"),
-    ("samples", "instruction, stall, source, kernel, time_ns, track, dispatch_id, type, samples"),
-    ("tokens", "se, cu, simd, slot, wid, time, duration, stall, type, line"),
+    (
+        "samples",
+        "instruction, stall, source, kernel, time_ns, track, dispatch_id, type, samples",
+    ),
+    (
+        "tokens",
+        "se, cu, simd, slot, wid, time, duration, stall, type, line",
+    ),
     ("waves", "se, cu, simd, slot, wid, begin, end, tokens"),
     ("isa", "line, text, hits, latency, stall, idle, source"),
 ];
@@ -36,16 +45,23 @@ fn int(number: impl TryInto<i64>) -> ValueRef<'static> {
     number.try_into().map_or(ValueRef::Null, ValueRef::Integer)
 }
 
-fn events_of(lane: Option<LaneReader<'_>>, ordinals: std::ops::Range<u64>) -> impl Iterator<Item = Event> {
-    ordinals.clone().step_by(EVENTS_READ_AT_ONCE as usize).flat_map(move |first| {
-        let mut events = Vec::new();
-        lane.iter().for_each(|lane| {
-            lane.for_each_of(first..ordinals.end.min(first + EVENTS_READ_AT_ONCE), |_, event| {
-                events.push(event)
-            })
-        });
-        events
-    })
+fn events_of(
+    lane: Option<LaneReader<'_>>,
+    ordinals: std::ops::Range<u64>,
+) -> impl Iterator<Item = Event> {
+    ordinals
+        .clone()
+        .step_by(EVENTS_READ_AT_ONCE as usize)
+        .flat_map(move |first| {
+            let mut events = Vec::new();
+            lane.iter().for_each(|lane| {
+                lane.for_each_of(
+                    first..ordinals.end.min(first + EVENTS_READ_AT_ONCE),
+                    |_, event| events.push(event),
+                )
+            });
+            events
+        })
 }
 
 /// `words` are its name, track and unit.
@@ -57,7 +73,15 @@ fn samples_of<'a>(
     let [name, track, unit] = words.map(text);
     trace
         .samples_at(counter, 0..counter.samples)
-        .map(move |sample| row([name, track, unit, int(sample.time.0), ValueRef::Real(sample.value)]))
+        .map(move |sample| {
+            row([
+                name,
+                track,
+                unit,
+                int(sample.time.0),
+                ValueRef::Real(sample.value),
+            ])
+        })
 }
 
 pub fn rows<'a>(trace: &'a AnyTrace, table: &str) -> Rows<'a> {
@@ -72,8 +96,18 @@ fn event_rows(system: &SystemTrace, id: TrackId, lane: usize) -> impl Iterator<I
     let node = track.lanes[lane];
     let events = events_of(system.trace.lane(node), 0..system.trace.node(node).events);
     events.zip(0..).map(move |(event, ordinal)| {
-        let is_measured = system.is_measured(EventId { track: id, lane, ordinal });
-        let measured = |number: i64| if is_measured { int(number) } else { ValueRef::Null };
+        let is_measured = system.is_measured(EventId {
+            track: id,
+            lane,
+            ordinal,
+        });
+        let measured = |number: i64| {
+            if is_measured {
+                int(number)
+            } else {
+                ValueRef::Null
+            }
+        };
         row([
             text(system.name(event.name)),
             text(Domain::from_class(event.class).name()),
@@ -91,7 +125,9 @@ fn of_system<'a>(system: &'a SystemTrace, table: &str) -> Rows<'a> {
     let tracks = system.tracks().map(|(_, track)| track);
     match table {
         "events" => {
-            let own = system.tracks().filter(|(_, track)| track.kind().has_own_events());
+            let own = system
+                .tracks()
+                .filter(|(_, track)| track.kind().has_own_events());
             Box::new(own.flat_map(move |(id, track)| {
                 (0..track.lanes.len()).flat_map(move |lane| event_rows(system, id, lane))
             }))
@@ -111,9 +147,15 @@ fn of_system<'a>(system: &'a SystemTrace, table: &str) -> Rows<'a> {
             let site = system.details.sites.get(sample.site as usize)?;
             let track = system.track(TrackId(sample.track as usize));
             let stall = unstored(sample.issued).map_or(ValueRef::Null, |issued| {
-                text(if issued == 0 { system.text(sample.reason) } else { "ISSUED" })
+                text(if issued == 0 {
+                    system.text(sample.reason)
+                } else {
+                    "ISSUED"
+                })
             });
-            let kernel = site.kernel.map_or(ValueRef::Null, |name| text(system.name(name)));
+            let kernel = site
+                .kernel
+                .map_or(ValueRef::Null, |name| text(system.name(name)));
             let dispatch = unstored(sample.dispatch).map_or(ValueRef::Null, int);
             let source = text(innermost_source(&site.comment));
             Some(row([
@@ -136,22 +178,33 @@ fn of_thread<'a>(thread: &'a ThreadTrace, table: &str) -> Rows<'a> {
     let trace = &thread.trace;
     let isa = &thread.details.isa;
     let null = ValueRef::Null;
-    let waves = (0..thread.wave_count()).map(|id| thread.wave(WaveId(id))).map(move |(slot, wave)| {
-        (
-            slot,
-            wave,
-            [
-                int(slot.place.engine),
-                wave.cu().map_or(null, int),
-                int(slot.place.simd),
-                int(slot.place.slot),
-                int(wave.wid),
-            ],
-        )
-    });
+    let waves = (0..thread.wave_count())
+        .map(|id| thread.wave(WaveId(id)))
+        .map(move |(slot, wave)| {
+            (
+                slot,
+                wave,
+                [
+                    int(slot.place.engine),
+                    wave.cu().map_or(null, int),
+                    int(slot.place.simd),
+                    int(slot.place.slot),
+                    int(wave.wid),
+                ],
+            )
+        });
     match table {
         "waves" => Box::new(waves.map(|(_, wave, [se, cu, simd, slot, wid])| {
-            row([se, cu, simd, slot, wid, int(wave.begin.0), int(wave.end.0), int(wave.tokens)])
+            row([
+                se,
+                cu,
+                simd,
+                slot,
+                wid,
+                int(wave.begin.0),
+                int(wave.end.0),
+                int(wave.tokens),
+            ])
         })),
         "tokens" => Box::new(waves.flat_map(|(own, wave, [se, cu, simd, slot, wid])| {
             events_of(trace.lane(own.node), wave.ordinals()).map(move |it| {
@@ -169,38 +222,46 @@ fn of_thread<'a>(thread: &'a ThreadTrace, table: &str) -> Rows<'a> {
                 ]
             })
         })),
-        "isa" => {
-            Box::new(isa.rows().iter().zip(thread.details.totals.by_row(isa)).map(move |(own, cost)| {
-                row([
-                    int(own.line),
-                    own.text.as_deref().map_or(null, text),
-                    int(cost.hits),
-                    int(cost.latency),
-                    int(cost.stall),
-                    int(cost.idle),
-                    text(&own.source),
-                ])
-            }))
-        }
-        "counters" => {
-            Box::new(trace.counters().iter().flat_map(|it| samples_of(trace, it, [&it.name, &it.track, ""])))
-        }
+        "isa" => Box::new(
+            isa.rows()
+                .iter()
+                .zip(thread.details.totals.by_row(isa))
+                .map(move |(own, cost)| {
+                    row([
+                        int(own.line),
+                        own.text.as_deref().map_or(null, text),
+                        int(cost.hits),
+                        int(cost.latency),
+                        int(cost.stall),
+                        int(cost.idle),
+                        text(&own.source),
+                    ])
+                }),
+        ),
+        "counters" => Box::new(
+            trace
+                .counters()
+                .iter()
+                .flat_map(|it| samples_of(trace, it, [&it.name, &it.track, ""])),
+        ),
         // A folder has counts, not single samples.
-        "samples" => Box::new(crate::analysis::system::sampled_code::counts_of_code(isa).map(
-            move |(own, kernel, state, count)| {
-                row([
-                    text(own.text.as_deref().unwrap_or_default().trim()),
-                    text(state),
-                    text(innermost_source(&own.source)),
-                    text(kernel),
-                    null,
-                    null,
-                    null,
-                    null,
-                    int(count),
-                ])
-            },
-        )),
+        "samples" => Box::new(
+            crate::analysis::system::sampled_code::counts_of_code(isa).map(
+                move |(own, kernel, state, count)| {
+                    row([
+                        text(own.text.as_deref().unwrap_or_default().trim()),
+                        text(state),
+                        text(innermost_source(&own.source)),
+                        text(kernel),
+                        null,
+                        null,
+                        null,
+                        null,
+                        int(count),
+                    ])
+                },
+            ),
+        ),
         _ => Box::new(empty()),
     }
 }
@@ -208,7 +269,12 @@ fn of_thread<'a>(thread: &'a ThreadTrace, table: &str) -> Rows<'a> {
 /// Roughly.
 pub fn row_count(trace: &AnyTrace, table: &str) -> u64 {
     match (trace, table) {
-        (_, "counters") => trace.trace().counters().iter().map(|counter| counter.samples).sum(),
+        (_, "counters") => trace
+            .trace()
+            .counters()
+            .iter()
+            .map(|counter| counter.samples)
+            .sum(),
         (AnyTrace::System(system), "events") => system.event_count(),
         (AnyTrace::System(system), "samples") => system.details.pc_samples,
         (AnyTrace::Thread(thread), "tokens") => thread.token_count(),

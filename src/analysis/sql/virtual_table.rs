@@ -7,7 +7,8 @@ use std::hash::{Hash, Hasher};
 
 use rusqlite::types::ValueRef;
 use rusqlite::vtab::{
-    Context, Filters, IndexConstraint, IndexConstraintOp, IndexInfo, Module, VTab, VTabConnection, VTabCursor,
+    Context, Filters, IndexConstraint, IndexConstraintOp, IndexInfo, Module, VTab, VTabConnection,
+    VTabCursor,
 };
 use rusqlite::{Connection, Result, ffi};
 use rustc_hash::{FxHashMap, FxHasher};
@@ -54,12 +55,21 @@ unsafe impl VTab for Table {
         _: &[&str],
     ) -> Result<(Cow<'static, CStr>, Self)> {
         let source = source.cloned().ok_or(rusqlite::Error::InvalidQuery)?;
-        let schema =
-            CString::new(format!("CREATE TABLE x(\"{}\")", TABLES[source.1].1.replace(", ", "\", \"")))?;
-        Ok((schema.into(), Self { base: ffi::sqlite3_vtab::default(), source }))
+        let schema = CString::new(format!(
+            "CREATE TABLE x(\"{}\")",
+            TABLES[source.1].1.replace(", ", "\", \"")
+        ))?;
+        Ok((
+            schema.into(),
+            Self {
+                base: ffi::sqlite3_vtab::default(),
+                source,
+            },
+        ))
     }
 
-    /// A join looks rows up by the columns that it compares, or else would scan the table for each of its own.
+    /// A join looks rows up by the columns that it compares, or else would scan the table for each
+    /// of its own.
     fn best_index(&self, info: &mut IndexInfo) -> Result<bool> {
         let rows = row_count(&self.source.0, TABLES[self.source.1].0).max(1);
         let is_key = |at: usize, it: &IndexConstraint<'_>| {
@@ -68,10 +78,14 @@ unsafe impl VTab for Table {
                 && it.operator() == IndexConstraintOp::SQLITE_INDEX_CONSTRAINT_EQ
                 && info.collation(at) == Ok("BINARY")
         };
-        let keys =
-            info.constraints().enumerate().filter(|(at, it)| rows <= MOST_INDEXED_ROWS && is_key(*at, it));
+        let keys = info
+            .constraints()
+            .enumerate()
+            .filter(|(at, it)| rows <= MOST_INDEXED_ROWS && is_key(*at, it));
         let keys = BTreeMap::from_iter(keys.map(|(at, it)| (it.column(), at)));
-        keys.values().zip(1..).for_each(|(&at, argument)| info.constraint_usage(at).set_argv_index(argument));
+        keys.values()
+            .zip(1..)
+            .for_each(|(&at, argument)| info.constraint_usage(at).set_argv_index(argument));
         info.set_idx_num(keys.keys().fold(0, |columns, column| columns | 1 << column));
         let visited = if keys.is_empty() { rows } else { rows.isqrt() };
         info.set_estimated_cost(visited as f64);
@@ -136,11 +150,20 @@ unsafe impl VTabCursor for Cursor<'_> {
                         .zip(0..)
                         .filter(|(_, column)| columns >> column & 1 == 1)
                         .map(|(value, _)| value);
-                    index.entry(hash_of(key)).or_insert_with(|| Vec::with_capacity(1)).push((number, row));
+                    index
+                        .entry(hash_of(key))
+                        .or_insert_with(|| Vec::with_capacity(1))
+                        .push((number, row));
                 }
                 index
             });
-            Box::new(index.get(&hash_of(key.iter())).cloned().unwrap_or_default().into_iter())
+            Box::new(
+                index
+                    .get(&hash_of(key.iter()))
+                    .cloned()
+                    .unwrap_or_default()
+                    .into_iter(),
+            )
         };
         self.next()
     }
@@ -155,7 +178,9 @@ unsafe impl VTabCursor for Cursor<'_> {
     }
 
     fn column(&self, context: &mut Context, column: c_int) -> Result<()> {
-        self.row.iter().try_for_each(|(_, row)| context.set_result(row[column as usize]))
+        self.row
+            .iter()
+            .try_for_each(|(_, row)| context.set_result(row[column as usize]))
     }
 
     fn rowid(&self) -> Result<i64> {

@@ -9,7 +9,9 @@ pub fn how_to_record_gpu_work(recorder: Option<Recorder>) -> &'static str {
         }
         Some(Recorder::RocprofV1) => "Record them with rocprof --hip-trace or --hsa-trace.",
         Some(Recorder::RocprofV2) => "Record them with rocprofv2 --kernel-trace --hip-trace.",
-        Some(Recorder::Rpd) => "Record them with runTracer.sh, around the process that uses the GPU.",
+        Some(Recorder::Rpd) => {
+            "Record them with runTracer.sh, around the process that uses the GPU."
+        }
         Some(Recorder::PyTorch) => {
             "Record them with ProfilerActivity.CUDA among the activities of torch.profiler."
         }
@@ -33,6 +35,8 @@ pub fn how_to_record_calls(recorder: Option<Recorder>) -> &'static str {
         Some(Recorder::RocprofSystems) => {
             "Record the host's calls too, with hip_runtime_api in ROCPROFSYS_ROCM_DOMAINS."
         }
-        Some(Recorder::Rpd) | None => "Record the host's calls too, from before the first launch on.",
+        Some(Recorder::Rpd) | None => {
+            "Record the host's calls too, from before the first launch on."
+        }
     }
 }

@@ -8,29 +8,37 @@ use crate::trace::system::{Basis, Domain, RunChoice, SystemTrace};
 
 const NO_EVENTS: &str = "This trace has no events.";
 const NO_GPU_WORK: &str = "This trace has no GPU work: no kernels, copies or allocations.";
-const ONLY_STATISTICS: &str =
-    "These files hold statistics and no trace. The figures are the profiler's own, and there is no timeline.";
-const HOSTS_APART: &str =
-    "No file says how the clocks of these hosts relate, so the first events of all are put side by side.";
+const ONLY_STATISTICS: &str = "These files hold statistics and no trace. The figures are the profiler's own, and there is no timeline.";
+const HOSTS_APART: &str = "No file says how the clocks of these hosts relate, so the first events of all are put side by side.";
 
 impl SystemTrace {
     pub fn caveats(&self) -> Vec<String> {
         let header = &self.details.header;
-        let has_work =
-            Domain::ALL.into_iter().any(|domain| domain.is_device_work() && self.has_domain(domain));
+        let has_work = Domain::ALL
+            .into_iter()
+            .any(|domain| domain.is_device_work() && self.has_domain(domain));
         let mut caveats = Vec::new();
         if self.event_count() == 0 && !header.statistics.is_empty() {
             caveats.push(ONLY_STATISTICS.to_owned());
         } else if self.details.tracks.is_empty() && header.recorder.is_none() {
             caveats.push(NO_EVENTS.to_owned());
         } else if self.details.tracks.is_empty() {
-            caveats.push(format!("{NO_EVENTS} {}", how_to_record_gpu_work(header.recorder)));
+            caveats.push(format!(
+                "{NO_EVENTS} {}",
+                how_to_record_gpu_work(header.recorder)
+            ));
         } else if !has_work {
-            caveats.push(format!("{NO_GPU_WORK} {}", how_to_record_gpu_work(header.recorder)));
+            caveats.push(format!(
+                "{NO_GPU_WORK} {}",
+                how_to_record_gpu_work(header.recorder)
+            ));
         }
         let untraced = Domain::ALL.into_iter().filter(|&domain| {
             !self.has_domain(domain)
-                && header.statistics.iter().any(|statistic| statistic.class == domain as u32)
+                && header
+                    .statistics
+                    .iter()
+                    .any(|statistic| statistic.class == domain as u32)
         });
         let untraced = Vec::from_iter(untraced.map(Domain::name));
         if self.event_count() > 0 && !untraced.is_empty() {
@@ -39,7 +47,12 @@ impl SystemTrace {
                 untraced.join(", ")
             ));
         }
-        if self.details.clocks.values().any(|clock| clock.basis == Basis::FirstEvents) {
+        if self
+            .details
+            .clocks
+            .values()
+            .any(|clock| clock.basis == Basis::FirstEvents)
+        {
             caveats.push(HOSTS_APART.to_owned());
         }
         caveats
@@ -47,8 +60,14 @@ impl SystemTrace {
 
     pub fn processes_of_run(&self, run: usize) -> Vec<&str> {
         let sources = &self.details.runs[run].sources;
-        let own = self.details.tracks.iter().filter(|track| sources.contains(&track.place.source));
-        let names = own.map(|track| track.process.as_str()).filter(|name| !name.is_empty());
+        let own = self
+            .details
+            .tracks
+            .iter()
+            .filter(|track| sources.contains(&track.place.source));
+        let names = own
+            .map(|track| track.process.as_str())
+            .filter(|name| !name.is_empty());
         BTreeSet::from_iter(names).into_iter().collect()
     }
 
@@ -81,7 +100,11 @@ impl SystemTrace {
                 let run = &self.details.runs[position];
                 let siblings = self.runs_of_side(run.side);
                 let number = siblings.clone().filter(|&other| other <= position).count();
-                let side = if sides.is_empty() { String::new() } else { format!("{}: ", letter(run.side)) };
+                let side = if sides.is_empty() {
+                    String::new()
+                } else {
+                    format!("{}: ", letter(run.side))
+                };
                 format!(
                     "{side}Run {number} of {}, {} long",
                     siblings.count(),

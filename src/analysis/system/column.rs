@@ -45,7 +45,11 @@ impl Subject {
     }
 
     pub fn noun(self) -> &'static str {
-        if self == Self::Events { "event" } else { "sample" }
+        if self == Self::Events {
+            "event"
+        } else {
+            "sample"
+        }
     }
 
     /// Takes any letter case, a name without its `_ns`, and Optiq's names such as `avg_duration`.
@@ -76,7 +80,13 @@ impl Column {
     }
 
     fn wording(self, subject: Subject) -> (&'static str, &'static str) {
-        let either = |of_events, of_samples| if subject == Subject::Events { of_events } else { of_samples };
+        let either = |of_events, of_samples| {
+            if subject == Subject::Events {
+                of_events
+            } else {
+                of_samples
+            }
+        };
         match self {
             Self::Name => ("name", "Name"),
             Self::Domain => ("domain", "Domain"),

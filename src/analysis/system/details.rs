@@ -7,7 +7,8 @@ use super::samples::dispatch_of;
 use crate::analysis::format::{self, decimal, exact_nanoseconds, grouped};
 use crate::analysis::names::demangled;
 use crate::trace::system::{
-    Domain, Facts, Field, Flows, Located, PIPES, SystemTrace, TrackKind, Unmeasured, Value, unstored,
+    Domain, Facts, Field, Flows, Located, PIPES, SystemTrace, TrackKind, Unmeasured, Value,
+    unstored,
 };
 use crate::trace::{Ticks, TrackId};
 
@@ -42,17 +43,26 @@ impl Sections {
         let fact = (name.to_owned(), value);
         match self.0.iter_mut().find(|section| section.title == title) {
             Some(section) => section.facts.push(fact),
-            None => self.0.push(Section { title: title.to_owned(), facts: vec![fact] }),
+            None => self.0.push(Section {
+                title: title.to_owned(),
+                facts: vec![fact],
+            }),
         }
     }
 
     /// Nested keys are joined by dots. Profilers put JSON into the strings of JSON.
     fn add_json(&mut self, title: &str, name: &str, json: &Json) {
-        let below = |key: &str| if name.is_empty() { key.to_owned() } else { format!("{name}.{key}") };
-        match json {
-            Json::Object(members) => {
-                members.iter().for_each(|(key, member)| self.add_json(title, &below(key), member))
+        let below = |key: &str| {
+            if name.is_empty() {
+                key.to_owned()
+            } else {
+                format!("{name}.{key}")
             }
+        };
+        match json {
+            Json::Object(members) => members
+                .iter()
+                .for_each(|(key, member)| self.add_json(title, &below(key), member)),
             Json::Array(items) => items
                 .iter()
                 .zip(0..)
@@ -68,17 +78,24 @@ impl Sections {
 
     fn add_cells(&mut self, system: &SystemTrace, cells: &[Value<'_>], duration: Ticks) {
         let mut row_name = "";
-        for run in
-            cells.chunk_by(|left, right| matches!(left.field, Field::Extent(_)) && left.field == right.field)
-        {
-            let Value { section, field, value } = run[0];
+        for run in cells.chunk_by(|left, right| {
+            matches!(left.field, Field::Extent(_)) && left.field == right.field
+        }) {
+            let Value {
+                section,
+                field,
+                value,
+            } = run[0];
             let figure = |show: fn(i64) -> String| unstored(value).map(show).unwrap_or_default();
             match field {
                 Field::Key | Field::Link(_) | Field::Flow(_) | Field::Hidden => {}
                 Field::Mask => self.add(
                     section,
                     "Exec mask",
-                    format!("{value:#x} · {}", format::counted(value.count_ones(), "lane")),
+                    format!(
+                        "{value:#x} · {}",
+                        format::counted(value.count_ones(), "lane")
+                    ),
                 ),
                 Field::Pipes(name) => self.add(section, name, figure(pipe_names)),
                 Field::Site => {
@@ -86,14 +103,18 @@ impl Sections {
                         self.add(
                             section,
                             "Kernel",
-                            site.kernel.map(|name| demangled(system.name(name))).unwrap_or_default(),
+                            site.kernel
+                                .map(|name| demangled(system.name(name)))
+                                .unwrap_or_default(),
                         );
                         self.add(section, "Source", site.comment.clone());
                         self.add(
                             section,
                             "Address",
                             site.address
-                                .map(|(object, offset)| format!("{offset:#x} in code object {object}"))
+                                .map(|(object, offset)| {
+                                    format!("{offset:#x} in code object {object}")
+                                })
                                 .unwrap_or_default(),
                         );
                     }
@@ -101,18 +122,29 @@ impl Sections {
                 Field::Name => row_name = system.text(value),
                 Field::Number(name) => self.add(section, name, figure(grouped)),
                 Field::Bytes(name) => self.add(section, name, figure(size)),
-                Field::Address(name) => self.add(section, name, figure(|address| format!("{address:#x}"))),
-                Field::Real => self.add(section, row_name, decimal(f64::from_bits(value.cast_unsigned()))),
-                Field::Text(name) if name.is_empty() => {
-                    self.add(section, std::mem::take(&mut row_name), system.text(value).to_owned())
+                Field::Address(name) => {
+                    self.add(section, name, figure(|address| format!("{address:#x}")))
                 }
+                Field::Real => self.add(
+                    section,
+                    row_name,
+                    decimal(f64::from_bits(value.cast_unsigned())),
+                ),
+                Field::Text(name) if name.is_empty() => self.add(
+                    section,
+                    std::mem::take(&mut row_name),
+                    system.text(value).to_owned(),
+                ),
                 Field::Text(name) => self.add(section, name, system.text(value).to_owned()),
                 Field::Extent(name) => {
                     self.add(
                         section,
                         name,
-                        Vec::from_iter(run.iter().filter_map(|cell| unstored(cell.value).map(grouped)))
-                            .join(" × "),
+                        Vec::from_iter(
+                            run.iter()
+                                .filter_map(|cell| unstored(cell.value).map(grouped)),
+                        )
+                        .join(" × "),
                     );
                 }
                 Field::Moved => {
@@ -123,12 +155,17 @@ impl Sections {
                     self.add(
                         section,
                         "Bandwidth",
-                        rate.map(|rate| format!("{} GB/s", decimal(rate))).unwrap_or_default(),
+                        rate.map(|rate| format!("{} GB/s", decimal(rate)))
+                            .unwrap_or_default(),
                     );
                 }
                 Field::Object(title) => {
                     let text = system.text(value);
-                    self.add_json(title, "", &serde_json::from_str(text).unwrap_or_else(|_| text.into()));
+                    self.add_json(
+                        title,
+                        "",
+                        &serde_json::from_str(text).unwrap_or_else(|_| text.into()),
+                    );
                 }
             }
         }
@@ -136,13 +173,23 @@ impl Sections {
 }
 
 pub(super) fn pipe_names(bits: i64) -> String {
-    Vec::from_iter(PIPES.into_iter().zip(0..).filter(|(_, bit)| bits >> bit & 1 == 1).map(|(name, _)| name))
-        .join(" ")
+    Vec::from_iter(
+        PIPES
+            .into_iter()
+            .zip(0..)
+            .filter(|(_, bit)| bits >> bit & 1 == 1)
+            .map(|(name, _)| name),
+    )
+    .join(" ")
 }
 
 fn size(bytes: i64) -> String {
     match bytes {
-        1024.. => format!("{} · {} B", format::bytes(bytes.cast_unsigned()), grouped(bytes)),
+        1024.. => format!(
+            "{} · {} B",
+            format::bytes(bytes.cast_unsigned()),
+            grouped(bytes)
+        ),
         _ => format!("{} B", grouped(bytes)),
     }
 }
@@ -151,16 +198,21 @@ impl EventDetails {
     /// Adds the counters that the same dispatch has in other passes.
     pub fn with_passes(mut self, system: &SystemTrace, passes: &Passes) -> Self {
         let mut sections = Sections(self.sections);
-        let others =
-            dispatch_of(system, &self.event).map(|(source, dispatch)| passes.others(source, dispatch));
-        for other in others.into_iter().flatten().filter_map(|id| system.locate(id)) {
+        let others = dispatch_of(system, &self.event)
+            .map(|(source, dispatch)| passes.others(source, dispatch));
+        for other in others
+            .into_iter()
+            .flatten()
+            .filter_map(|id| system.locate(id))
+        {
             let counters = system
                 .values(other.record)
                 .into_iter()
                 .filter(|cell| matches!(cell.field, Field::Name | Field::Real));
-            let cells = Vec::from_iter(
-                counters.map(|cell| Value { section: "Counters of the other passes", ..cell }),
-            );
+            let cells = Vec::from_iter(counters.map(|cell| Value {
+                section: "Counters of the other passes",
+                ..cell
+            }));
             sections.add_cells(system, &cells, other.span.length());
         }
         self.sections = sections.0;
@@ -175,21 +227,37 @@ impl EventDetails {
         let mut fact = |name, value| sections.add("", name, value);
         fact("Domain", domain.name().to_owned());
         fact("Track", track.name.clone());
-        fact("Also on", event.twin.map(|twin| system.track(twin).name.clone()).unwrap_or_default());
-        fact("Start", exact_nanoseconds(event.span.start - system.details.span.start));
+        fact(
+            "Also on",
+            event
+                .twin
+                .map(|twin| system.track(twin).name.clone())
+                .unwrap_or_default(),
+        );
+        fact(
+            "Start",
+            exact_nanoseconds(event.span.start - system.details.span.start),
+        );
         let unmeasured = system.details.unmeasured.get(&event.id);
         if unmeasured.is_none() {
-            fact("End", exact_nanoseconds(event.span.end - system.details.span.start));
+            fact(
+                "End",
+                exact_nanoseconds(event.span.end - system.details.span.start),
+            );
             fact("Duration", exact_nanoseconds(event.span.length()));
         }
         if let Some(call) = flows.calls.last().filter(|_| domain.is_device_work()) {
-            fact("After its call began", exact_nanoseconds(event.span.start - call.span.start));
+            fact(
+                "After its call began",
+                exact_nanoseconds(event.span.start - call.span.start),
+            );
         }
         match unmeasured {
             Some(Unmeasured::NeverEnds) => fact("Its end", "was never recorded".to_owned()),
-            Some(Unmeasured::FarTime) => {
-                fact("Recorded end", format!("{}, too far from its start", event.event.end().0))
-            }
+            Some(Unmeasured::FarTime) => fact(
+                "Recorded end",
+                format!("{}, too far from its start", event.event.end().0),
+            ),
             None => {}
         }
         fact("Recorded start", event.event.start.0.to_string());
@@ -197,7 +265,9 @@ impl EventDetails {
 
         let around = system.running_at(event.id.track, event.event.start);
         let encloses = |other: &Located| {
-            track.kind().is_thread() && other.id.lane < event.id.lane && other.span.contains(event.span)
+            track.kind().is_thread()
+                && other.id.lane < event.id.lane
+                && other.span.contains(event.span)
         };
         Self {
             twin: system.twin_of(&event),
@@ -219,11 +289,20 @@ impl SystemTrace {
     /// How long a queue or stream has work, and how long its run takes.
     pub fn busy_time(&self, id: TrackId) -> Option<[u64; 2]> {
         let track = self.track(id);
-        let is_queue = matches!(track.kind(), TrackKind::Queue | TrackKind::Stream | TrackKind::Copies);
-        if !is_queue || self.unmeasured_on(id).any(|(_, cause)| cause == Unmeasured::FarTime) {
+        let is_queue = matches!(
+            track.kind(),
+            TrackKind::Queue | TrackKind::Stream | TrackKind::Copies
+        );
+        if !is_queue
+            || self
+                .unmeasured_on(id)
+                .any(|(_, cause)| cause == Unmeasured::FarTime)
+        {
             return None;
         }
-        let whole = self.details.runs[self.run_of(track.place.source)?].span.length();
+        let whole = self.details.runs[self.run_of(track.place.source)?]
+            .span
+            .length();
         Some([track.busy.min(whole), whole].map(|ticks| ticks.0.cast_unsigned()))
     }
 }
@@ -235,7 +314,11 @@ pub fn track_sections(system: &SystemTrace, id: TrackId) -> Vec<Section> {
     let mut fact = |name: &str, value| sections.add(&track.name, name, value);
     fact("Kind", track.kind().name().to_owned());
     fact(
-        if track.counter.is_some() || track.kind() == TrackKind::PcSamples { "Samples" } else { "Events" },
+        if track.counter.is_some() || track.kind() == TrackKind::PcSamples {
+            "Samples"
+        } else {
+            "Events"
+        },
         grouped(system.count_of(track)),
     );
     if let Some(counter) = &track.counter {
@@ -264,13 +347,25 @@ pub fn track_sections(system: &SystemTrace, id: TrackId) -> Vec<Section> {
     );
     fact(
         "Ran on",
-        Vec::from_iter(track.queues.iter().map(|&queue| system.track(queue).name.as_str())).join(", "),
+        Vec::from_iter(
+            track
+                .queues
+                .iter()
+                .map(|&queue| system.track(queue).name.as_str()),
+        )
+        .join(", "),
     );
-    track.facts.iter().for_each(|(name, value)| fact(name, value.clone()));
-    for branch in
-        std::iter::successors(Some(system.branch(track.branch)), |branch| Some(system.branch(branch.parent?)))
-    {
-        branch.facts.iter().for_each(|(name, value)| sections.add(&branch.name, name, value.clone()));
+    track
+        .facts
+        .iter()
+        .for_each(|(name, value)| fact(name, value.clone()));
+    for branch in std::iter::successors(Some(system.branch(track.branch)), |branch| {
+        Some(system.branch(branch.parent?))
+    }) {
+        branch
+            .facts
+            .iter()
+            .for_each(|(name, value)| sections.add(&branch.name, name, value.clone()));
     }
     sections.0
 }

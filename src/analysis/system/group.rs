@@ -47,7 +47,11 @@ impl Group {
         let count = row.calls as f64;
         let deviation = row.spread.and_then(|spread| spread.deviation);
         Self {
-            first: Row { name: row.name, class: row.class, ..Row::default() },
+            first: Row {
+                name: row.name,
+                class: row.class,
+                ..Row::default()
+            },
             count: row.calls,
             total: row.total.into(),
             least: row.spread.map_or(0, |spread| spread.least),
@@ -78,7 +82,8 @@ impl Group {
     /// That of a sample, as `rocprofv3 --stats` gives it.
     pub fn deviation(&self) -> Option<f64> {
         let count = self.count as f64;
-        let variance = (self.squares - self.sum * self.sum / count).max(0.0) / (count - 1.0).max(1.0);
+        let variance =
+            (self.squares - self.sum * self.sum / count).max(0.0) / (count - 1.0).max(1.0);
         self.has_deviation.then_some(variance.sqrt())
     }
 

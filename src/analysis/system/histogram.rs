@@ -25,7 +25,11 @@ pub struct Bin {
 impl Bin {
     fn join(&mut self, other: Self) {
         self.count += other.count;
-        self.longest = self.longest.into_iter().chain(other.longest).max_by_key(|row| (row.amount, row.id));
+        self.longest = self
+            .longest
+            .into_iter()
+            .chain(other.longest)
+            .max_by_key(|row| (row.amount, row.id));
     }
 }
 
@@ -35,21 +39,34 @@ impl Histogram {
         let low = group.least.max(1) as f64;
         let high = group.most.max(1) as f64;
         let inner = (1..BINS).map(|bin| {
-            ((low * (high / low).powf(bin as f64 / BINS as f64)) as i64).clamp(group.least, group.most)
+            ((low * (high / low).powf(bin as f64 / BINS as f64)) as i64)
+                .clamp(group.least, group.most)
         });
-        let mut edges: Vec<i64> = [group.least].into_iter().chain(inner).chain([group.most + 1]).collect();
+        let mut edges: Vec<i64> = [group.least]
+            .into_iter()
+            .chain(inner)
+            .chain([group.most + 1])
+            .collect();
         edges.dedup();
         let shares = extract.fold(system, progress, |bins: &mut Vec<Bin>, row| {
-            if row.name == group.first.name && row.class == group.first.class && row.amount != Row::UNMEASURED
+            if row.name == group.first.name
+                && row.class == group.first.class
+                && row.amount != Row::UNMEASURED
             {
                 bins.resize(edges.len() - 1, Bin::default());
-                bins[edges[1..edges.len() - 1].partition_point(|&edge| edge <= row.amount)]
-                    .join(Bin { count: 1, longest: Some(row) });
+                bins[edges[1..edges.len() - 1].partition_point(|&edge| edge <= row.amount)].join(
+                    Bin {
+                        count: 1,
+                        longest: Some(row),
+                    },
+                );
             }
         });
         let mut bins = vec![Bin::default(); edges.len() - 1];
         for share in shares {
-            bins.iter_mut().zip(share).for_each(|(bin, part)| bin.join(part));
+            bins.iter_mut()
+                .zip(share)
+                .for_each(|(bin, part)| bin.join(part));
         }
         Self { group, edges, bins }
     }

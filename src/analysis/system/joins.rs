@@ -27,7 +27,10 @@ fn for_each_dispatch(
     mut visit: impl FnMut(usize, i64, u32, EventId),
 ) {
     let mut figures = FigureReader::new(system);
-    for (queue, track) in system.tracks().filter(|(_, track)| track.kind() == TrackKind::Queue) {
+    for (queue, track) in system
+        .tracks()
+        .filter(|(_, track)| track.kind() == TrackKind::Queue)
+    {
         system.for_each_on(queue, Span::ALL, |id, event, record| {
             if Domain::from_class(event.class) <= Domain::Collective
                 && is_wanted(track.place.source, event.name)
@@ -44,15 +47,22 @@ fn for_each_dispatch(
 
 /// The profiler may have cut a name down to its own part.
 fn is_of(code: &TracedCode, name: &str) -> bool {
-    code.kernels.iter().any(|kernel| canonical(kernel) == canonical(name) || short(kernel) == canonical(name))
+    code.kernels
+        .iter()
+        .any(|kernel| canonical(kernel) == canonical(name) || short(kernel) == canonical(name))
 }
 
-/// The number in a folder's name must be the id of a dispatch of its kernel, in exactly one process beside it.
+/// The number in a folder's name must be the id of a dispatch of its kernel, in exactly one process
+/// beside it.
 pub fn thread_links(system: &SystemTrace) -> Vec<ThreadLink> {
     let header = &system.details.header;
     let mut found = BTreeMap::<i64, Vec<_>>::new();
-    let numbers =
-        BTreeSet::from_iter(header.thread_traces.iter().filter_map(|code| i64::try_from(code.number?).ok()));
+    let numbers = BTreeSet::from_iter(
+        header
+            .thread_traces
+            .iter()
+            .filter_map(|code| i64::try_from(code.number?).ok()),
+    );
     if !numbers.is_empty() {
         for_each_dispatch(
             system,
@@ -67,7 +77,9 @@ pub fn thread_links(system: &SystemTrace) -> Vec<ThreadLink> {
     let link = |code: &TracedCode| {
         let number = code.number.and_then(|number| i64::try_from(number).ok());
         let is_beside = |source: usize| {
-            code.folder.parent().is_some_and(|folder| header.sources[source].0.starts_with(folder))
+            code.folder
+                .parent()
+                .is_some_and(|folder| header.sources[source].0.starts_with(folder))
         };
         let mut candidates = number
             .and_then(|it| found.get(&it))
@@ -78,7 +90,12 @@ pub fn thread_links(system: &SystemTrace) -> Vec<ThreadLink> {
         ThreadLink {
             path: code.path.clone(),
             kernel: only.map_or_else(
-                || code.kernels.first().map(|it| canonical(it)).unwrap_or_default(),
+                || {
+                    code.kernels
+                        .first()
+                        .map(|it| canonical(it))
+                        .unwrap_or_default()
+                },
                 |&(_, name, _)| system.name(name).to_owned(),
             ),
             dispatch_id: only.and(number),
@@ -94,17 +111,30 @@ pub struct Passes(FxHashMap<usize, FxHashMap<i64, (u32, EventId)>>);
 
 fn pass_folder(file: &Path) -> Option<&Path> {
     let is_pass = |name: &str| {
-        ["pmc_", "pass_"]
-            .iter()
-            .any(|start| name.strip_prefix(start).is_some_and(|it| it.parse::<u32>().is_ok()))
+        ["pmc_", "pass_"].iter().any(|start| {
+            name.strip_prefix(start)
+                .is_some_and(|it| it.parse::<u32>().is_ok())
+        })
     };
-    file.ancestors().find(|folder| folder.file_name().and_then(|name| name.to_str()).is_some_and(is_pass))
+    file.ancestors().find(|folder| {
+        folder
+            .file_name()
+            .and_then(|name| name.to_str())
+            .is_some_and(is_pass)
+    })
 }
 
 impl Passes {
     /// None unless each is one process, and all launch the same kernels under the same ids.
     pub fn of(system: &SystemTrace) -> Self {
-        let folders = Vec::from_iter(system.details.header.sources.iter().map(|(file, _)| pass_folder(file)));
+        let folders = Vec::from_iter(
+            system
+                .details
+                .header
+                .sources
+                .iter()
+                .map(|(file, _)| pass_folder(file)),
+        );
         let passes = BTreeSet::from_iter(folders.iter().flatten());
         let mut runs = FxHashMap::<_, FxHashMap<_, _>>::default();
         if passes.len() > 1
@@ -114,21 +144,32 @@ impl Passes {
             for_each_dispatch(
                 system,
                 |source, _| folders[source].is_some(),
-                |source, dispatch, name, id| _ = runs.entry(source).or_default().insert(dispatch, (name, id)),
+                |source, dispatch, name, id| {
+                    _ = runs.entry(source).or_default().insert(dispatch, (name, id))
+                },
             );
         }
         let agree = |first: &FxHashMap<i64, (u32, EventId)>| {
             runs.values().all(|run| {
                 run.len() == first.len()
-                    && run.iter().all(|(id, (name, _))| first.get(id).is_some_and(|it| it.0 == *name))
+                    && run
+                        .iter()
+                        .all(|(id, (name, _))| first.get(id).is_some_and(|it| it.0 == *name))
             })
         };
-        if runs.values().next().is_some_and(agree) { Self(runs) } else { Self::default() }
+        if runs.values().next().is_some_and(agree) {
+            Self(runs)
+        } else {
+            Self::default()
+        }
     }
 
     /// The same dispatch in the other passes, in their order.
     pub fn others(&self, source: usize, dispatch: i64) -> Vec<EventId> {
-        let others = self.0.iter().filter(|&(&other, _)| other != source && self.0.contains_key(&source));
+        let others = self
+            .0
+            .iter()
+            .filter(|&(&other, _)| other != source && self.0.contains_key(&source));
         BTreeMap::from_iter(others.filter_map(|(other, run)| Some((other, run.get(&dispatch)?.1))))
             .into_values()
             .collect()

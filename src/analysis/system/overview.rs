@@ -62,12 +62,22 @@ fn runs(system: &SystemTrace) -> Vec<RunInfo> {
             processes: system.processes_of_run(position).join(", "),
         }
     };
-    if system.runs().count() > 1 { system.runs().map(describe).collect() } else { Vec::new() }
+    if system.runs().count() > 1 {
+        system.runs().map(describe).collect()
+    } else {
+        Vec::new()
+    }
 }
 
 pub fn info(system: &SystemTrace) -> SystemInfo {
     let details = &system.details;
-    let count = |kind| details.branches.iter().filter(|branch| branch.kind == kind).count();
+    let count = |kind| {
+        details
+            .branches
+            .iter()
+            .filter(|branch| branch.kind == kind)
+            .count()
+    };
     SystemInfo {
         kind: "system-trace",
         format: details.header.format.clone(),
@@ -88,13 +98,10 @@ pub fn info(system: &SystemTrace) -> SystemInfo {
         tracks: details.tracks.len(),
         thread_traces: thread_links(system),
         runs: runs(system),
-        left_out: Vec::from_iter(
-            details
-                .header
-                .left_out
-                .iter()
-                .map(|file| LeftOutInfo { path: file.path.clone(), reason: file.reason.clone() }),
-        ),
+        left_out: Vec::from_iter(details.header.left_out.iter().map(|file| LeftOutInfo {
+            path: file.path.clone(),
+            reason: file.reason.clone(),
+        })),
         store_bytes: system.trace.store_bytes(),
         warnings: system.trace.warnings().to_vec(),
     }
@@ -118,7 +125,10 @@ pub fn counter_rows<'a>(system: &'a SystemTrace) -> Vec<CounterRow<'a>> {
             mean,
         })
     };
-    let mut rows: Vec<_> = system.tracks().filter_map(|(_, track)| row(track)).collect();
+    let mut rows: Vec<_> = system
+        .tracks()
+        .filter_map(|(_, track)| row(track))
+        .collect();
     rows.sort_by_key(|row| (row.name, row.track));
     rows
 }

@@ -24,7 +24,11 @@ impl<'a> Predicate<'a> {
             Filter::Not(inner) => Self::Not(Box::new(Self::new(inner, cells))),
             Filter::Test(column, test) if column.is_text() => Self::Texts(
                 *column,
-                cells.texts(*column).into_par_iter().map(|text| test.passes(Cell::Text(text))).collect(),
+                cells
+                    .texts(*column)
+                    .into_par_iter()
+                    .map(|text| test.passes(Cell::Text(text)))
+                    .collect(),
             ),
             Filter::Test(column, test) => Self::Figure(*column, test),
         }
@@ -36,7 +40,9 @@ impl<'a> Predicate<'a> {
             Self::All(parts) => parts.iter().all(|part| part.passes(row, cells)),
             Self::Any(parts) => parts.iter().any(|part| part.passes(row, cells)),
             Self::Not(inner) => !inner.passes(row, cells),
-            Self::Texts(column, passing) => passing.get(cells.text_index(row, *column)) == Some(&true),
+            Self::Texts(column, passing) => {
+                passing.get(cells.text_index(row, *column)) == Some(&true)
+            }
             Self::Figure(column, test) => test.passes(cells.of(row, *column)),
         }
     }

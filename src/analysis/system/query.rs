@@ -105,26 +105,46 @@ impl Query {
         match self.grouping {
             None => subject.columns().into(),
             Some(Grouping::By(column)) => [&[column], subject.figures()].concat(),
-            Some(Grouping::NameInDomain) => [&[Column::Domain, Column::Name], subject.figures()].concat(),
+            Some(Grouping::NameInDomain) => {
+                [&[Column::Domain, Column::Name], subject.figures()].concat()
+            }
         }
     }
 
     pub fn order(&self) -> Sort {
-        let column = if self.grouping.is_some() { Column::Total } else { Column::Start };
-        self.sort.unwrap_or(Sort { column, is_reversed: false })
+        let column = if self.grouping.is_some() {
+            Column::Total
+        } else {
+            Column::Start
+        };
+        self.sort.unwrap_or(Sort {
+            column,
+            is_reversed: false,
+        })
     }
 
     pub fn run(self, system: &SystemTrace, progress: &Progress) -> Result<Table, String> {
-        let mut table = Table { query: self, count: 0, rows: Vec::new(), groups: Vec::new() };
+        let mut table = Table {
+            query: self,
+            count: 0,
+            rows: Vec::new(),
+            groups: Vec::new(),
+        };
         match table.query.grouping {
             None => (table.count, table.rows) = table.query.rows(system, progress),
-            Some(grouping) => (table.count, table.groups) = table.query.groups(grouping, system, progress)?,
+            Some(grouping) => {
+                (table.count, table.groups) = table.query.groups(grouping, system, progress)?
+            }
         }
         Ok(table)
     }
 
     fn cells<'a>(&self, system: &'a SystemTrace) -> Cells<'a> {
-        Cells { system, subject: self.extract.subject, origin: self.origin }
+        Cells {
+            system,
+            subject: self.extract.subject,
+            origin: self.origin,
+        }
     }
 
     fn rows(&self, system: &SystemTrace, progress: &Progress) -> (u64, Vec<Row>) {
@@ -133,11 +153,13 @@ impl Query {
         let predicate = Predicate::new(&self.filter, cells);
         let key = cells.keys(order.column);
         let flip = -i64::from(order.is_descending());
-        let shares = self.extract.fold(system, progress, |leaders: &mut Leaders, row| {
-            if predicate.passes(&row, &cells) {
-                leaders.add((key(&row) ^ flip, row), self.limit);
-            }
-        });
+        let shares = self
+            .extract
+            .fold(system, progress, |leaders: &mut Leaders, row| {
+                if predicate.passes(&row, &cells) {
+                    leaders.add((key(&row) ^ flip, row), self.limit);
+                }
+            });
         let count = shares.iter().map(|share| share.count).sum();
         let mut rows: Vec<(i64, Row)> = shares.into_iter().flat_map(|share| share.rows).collect();
         if rows.len() > self.limit {
@@ -161,21 +183,38 @@ impl Query {
             order.column = Column::Total;
         }
         let names_a_figure = |part: &Filter| part.columns().into_iter().any(Column::is_of_group);
-        let (of_groups, of_rows) = self.filter.conjuncts().into_iter().partition(names_a_figure);
+        let (of_groups, of_rows) = self
+            .filter
+            .conjuncts()
+            .into_iter()
+            .partition(names_a_figure);
         let of_groups = Filter::All(of_groups);
         let of_rows = Filter::All(of_rows);
-        if let Some(lacking) =
-            of_groups.columns().into_iter().chain([order.column]).find(|it| !columns.contains(it))
+        if let Some(lacking) = of_groups
+            .columns()
+            .into_iter()
+            .chain([order.column])
+            .find(|it| !columns.contains(it))
         {
-            return Err(format!("These groups have no column {}.", lacking.key(cells.subject)));
+            return Err(format!(
+                "These groups have no column {}.",
+                lacking.key(cells.subject)
+            ));
         }
 
-        let mut groups = self.gather(grouping, &Predicate::new(&of_rows, cells), cells, progress)?;
+        let mut groups =
+            self.gather(grouping, &Predicate::new(&of_rows, cells), cells, progress)?;
         let whole_of = |group: &Group| {
-            if grouping == Grouping::NameInDomain { group.first.class as usize % CLASSES } else { 0 }
+            if grouping == Grouping::NameInDomain {
+                group.first.class as usize % CLASSES
+            } else {
+                0
+            }
         };
         let mut wholes = [0; CLASSES];
-        groups.iter().for_each(|(_, group)| wholes[whole_of(group)] += group.total);
+        groups
+            .iter()
+            .for_each(|(_, group)| wholes[whole_of(group)] += group.total);
         groups.iter_mut().for_each(|(_, group)| {
             group.percent = 100.0 * group.total as f64 / wholes[whole_of(group)].max(1) as f64
         });
@@ -184,14 +223,32 @@ impl Query {
         let domain_of = |group: &Group| {
             (grouping == Grouping::NameInDomain).then(|| cells.of(&group.first, Column::Domain))
         };
-        let mut places =
-            Vec::from_iter(groups.iter().map(|(key, group)| (group.cell(cells, order.column), key, group)));
-        places.par_sort_unstable_by(|(left, left_key, left_group), (right, right_key, right_group)| {
-            let first = if order.is_descending() { right.order(*left) } else { left.order(*right) };
-            let by_domain = || Some(domain_of(left_group)?.order(domain_of(right_group)?));
-            first.then_with(|| by_domain().unwrap_or(Ordering::Equal)).then(left_key.cmp(right_key))
-        });
-        Ok((places.len() as u64, places.iter().take(self.limit).map(|&(_, _, group)| *group).collect()))
+        let mut places = Vec::from_iter(
+            groups
+                .iter()
+                .map(|(key, group)| (group.cell(cells, order.column), key, group)),
+        );
+        places.par_sort_unstable_by(
+            |(left, left_key, left_group), (right, right_key, right_group)| {
+                let first = if order.is_descending() {
+                    right.order(*left)
+                } else {
+                    left.order(*right)
+                };
+                let by_domain = || Some(domain_of(left_group)?.order(domain_of(right_group)?));
+                first
+                    .then_with(|| by_domain().unwrap_or(Ordering::Equal))
+                    .then(left_key.cmp(right_key))
+            },
+        );
+        Ok((
+            places.len() as u64,
+            places
+                .iter()
+                .take(self.limit)
+                .map(|&(_, _, group)| *group)
+                .collect(),
+        ))
     }
 
     /// Each with its key.
@@ -220,7 +277,10 @@ impl Query {
         let system = cells.system;
         let is_by_name = (column, cells.subject) == (Column::Name, Subject::Events)
             && (system.name_count() as u64).min(system.event_count()) > MANY_NAMES;
-        let room = GroupRoom { made: is_by_name.then(AtomicUsize::default), overflows: false.into() };
+        let room = GroupRoom {
+            made: is_by_name.then(AtomicUsize::default),
+            overflows: false.into(),
+        };
         let add_row = |groups: &mut _, row: Row| {
             let is_measured = row.amount != Row::UNMEASURED || cells.subject == Subject::Samples;
             if is_measured && predicate.passes(&row, &cells) {
@@ -228,16 +288,28 @@ impl Query {
             }
         };
         let groups = if is_by_name {
-            self.extract.fold_by_name(system, progress, add_row).into_iter().flatten().collect()
+            self.extract
+                .fold_by_name(system, progress, add_row)
+                .into_iter()
+                .flatten()
+                .collect()
         } else {
             let mut shares = self.extract.fold(system, progress, add_row).into_iter();
             let mut groups = shares.next().unwrap_or_default();
-            shares.flatten().for_each(|(key, group)| room.add(&mut groups, key, group));
+            shares
+                .flatten()
+                .for_each(|(key, group)| room.add(&mut groups, key, group));
             if grouping == Grouping::NameInDomain
                 && system.event_count() == 0
                 && self.extract.span == Span::ALL
             {
-                for group in system.details.header.statistics.iter().map(Group::of_recorded) {
+                for group in system
+                    .details
+                    .header
+                    .statistics
+                    .iter()
+                    .map(Group::of_recorded)
+                {
                     room.add(&mut groups, group_key(&group.first), group);
                 }
             }
@@ -266,7 +338,10 @@ impl GroupRoom {
         if let Some(earlier) = groups.get_mut(&key) {
             return earlier.join(&group);
         }
-        let others = self.made.as_ref().map_or(groups.len(), |made| made.fetch_add(1, Relaxed));
+        let others = self
+            .made
+            .as_ref()
+            .map_or(groups.len(), |made| made.fetch_add(1, Relaxed));
         if others < MOST_GROUPS && !self.overflows.load(Relaxed) {
             groups.insert(key, group);
         } else {
@@ -287,9 +362,10 @@ impl Table {
 
     pub fn cell<'a>(&self, system: &'a SystemTrace, index: usize, column: Column) -> Cell<'a> {
         let cells = self.query.cells(system);
-        self.groups
-            .get(index)
-            .map_or_else(|| cells.of(&self.rows[index], column), |group| group.cell(cells, column))
+        self.groups.get(index).map_or_else(
+            || cells.of(&self.rows[index], column),
+            |group| group.cell(cells, column),
+        )
     }
 
     /// The cells of some columns, line by line.
@@ -299,11 +375,18 @@ impl Table {
         columns: &'a [Column],
         rows: std::ops::Range<usize>,
     ) -> impl Iterator<Item = Vec<serde_json::Value>> {
-        (rows.start..rows.end.min(self.listed()))
-            .map(move |index| columns.iter().map(|&column| self.cell(system, index, column).into()).collect())
+        (rows.start..rows.end.min(self.listed())).map(move |index| {
+            columns
+                .iter()
+                .map(|&column| self.cell(system, index, column).into())
+                .collect()
+        })
     }
 
     pub fn keys(&self, columns: &[Column]) -> Vec<&'static str> {
-        columns.iter().map(|column| column.key(self.subject())).collect()
+        columns
+            .iter()
+            .map(|column| column.key(self.subject()))
+            .collect()
     }
 }

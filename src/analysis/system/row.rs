@@ -60,7 +60,9 @@ impl Cell<'_> {
     pub fn as_f64(self) -> f64 {
         match self {
             Self::Text(_) | Self::Unknown => f64::NAN,
-            Self::Whole(number) => i64::try_from(number).map_or_else(|_| number as f64, |small| small as f64),
+            Self::Whole(number) => {
+                i64::try_from(number).map_or_else(|_| number as f64, |small| small as f64)
+            }
             Self::Real(number) => number,
         }
     }
@@ -70,7 +72,9 @@ impl Cell<'_> {
         match (self, other) {
             (Self::Text(left), Self::Text(right)) => left.cmp(right),
             (Self::Whole(left), Self::Whole(right)) => left.cmp(&right),
-            (Self::Unknown, _) | (_, Self::Unknown) => (self != Self::Unknown).cmp(&(other != Self::Unknown)),
+            (Self::Unknown, _) | (_, Self::Unknown) => {
+                (self != Self::Unknown).cmp(&(other != Self::Unknown))
+            }
             _ => self.as_f64().total_cmp(&other.as_f64()),
         }
     }
@@ -103,7 +107,9 @@ impl<'a> Cells<'a> {
     #[inline]
     pub fn of(self, row: &Row, column: Column) -> Cell<'a> {
         match column {
-            Column::Name if self.subject == Subject::Events => Cell::Text(self.system.name(row.name)),
+            Column::Name if self.subject == Subject::Events => {
+                Cell::Text(self.system.name(row.name))
+            }
             Column::Domain => Cell::Text(Domain::from_class(row.class).name()),
             Column::Name | Column::Track | Column::Process | Column::Unit => {
                 Cell::Text(text_of_track(self.system.track(row.id.track), column))
@@ -122,18 +128,26 @@ impl<'a> Cells<'a> {
 
     #[inline]
     fn time(self, row: &Row, time: Time) -> i64 {
-        self.origin
-            .map_or_else(|| (time - self.system.track(row.id.track).offset).0, |origin| (time - origin).0)
+        self.origin.map_or_else(
+            || (time - self.system.track(row.id.track).offset).0,
+            |origin| (time - origin).0,
+        )
     }
 
     /// Every text that a column can hold, each at its [`Self::text_index`].
     pub fn texts(self, column: Column) -> Vec<&'a str> {
         match column {
-            Column::Name if self.subject == Subject::Events => {
-                (0..self.system.name_count() as u32).map(|name| self.system.name(name)).collect()
-            }
+            Column::Name if self.subject == Subject::Events => (0..self.system.name_count() as u32)
+                .map(|name| self.system.name(name))
+                .collect(),
             Column::Domain => Domain::NAMES.into(),
-            _ => self.system.details.tracks.iter().map(|track| text_of_track(track, column)).collect(),
+            _ => self
+                .system
+                .details
+                .tracks
+                .iter()
+                .map(|track| text_of_track(track, column))
+                .collect(),
         }
     }
 
@@ -148,15 +162,23 @@ impl<'a> Cells<'a> {
 
     /// Gives each row an integer that orders as its cell does.
     pub fn keys(self, column: Column) -> impl Fn(&Row) -> i64 + Sync + use<'a> {
-        let texts = if column.is_text() { self.texts(column) } else { Vec::new() };
+        let texts = if column.is_text() {
+            self.texts(column)
+        } else {
+            Vec::new()
+        };
         let mut ranks = vec![0; texts.len()];
         let mut sorted = Vec::from_iter(texts.into_iter().zip(0..));
         sorted.par_sort_unstable();
         for (rank, equals) in sorted.chunk_by(|left, right| left.0 == right.0).enumerate() {
-            equals.iter().for_each(|&(_, index): &(_, usize)| ranks[index] = rank);
+            equals
+                .iter()
+                .for_each(|&(_, index): &(_, usize)| ranks[index] = rank);
         }
         move |row| match column {
-            _ if column.is_text() => ranks.get(self.text_index(row, column)).map_or(0, |&rank| rank as i64),
+            _ if column.is_text() => ranks
+                .get(self.text_index(row, column))
+                .map_or(0, |&rank| rank as i64),
             Column::Start => self.time(row, row.start),
             Column::End => self.time(row, row.start + Ticks(row.amount)),
             _ => row.amount,

@@ -37,13 +37,22 @@ pub const REASONS: [(&str, &str); 10] = [
         "BARRIER_WAIT",
         "Other waves of its workgroup have not arrived. Even out their work, or use fewer barriers.",
     ),
-    ("ARBITER_NOT_WIN", "Another wave got the pipe. That pipe is the limit, and more waves will not help."),
+    (
+        "ARBITER_NOT_WIN",
+        "Another wave got the pipe. That pipe is the limit, and more waves will not help.",
+    ),
     (
         "ARBITER_WIN_EX_STALL",
         "The pipe is full. Use fewer and wider memory operations, and avoid LDS bank conflicts.",
     ),
-    ("OTHER_WAIT", "Something else holds it, such as a page fault. Check whether managed memory migrates."),
-    ("SLEEP_WAIT", "It sleeps. Look at the spin loop around the s_sleep."),
+    (
+        "OTHER_WAIT",
+        "Something else holds it, such as a page fault. Check whether managed memory migrates.",
+    ),
+    (
+        "SLEEP_WAIT",
+        "It sleeps. Look at the spin loop around the s_sleep.",
+    ),
 ];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -86,7 +95,8 @@ pub struct SampleReport {
     pub issued: u64,
     pub reasons: Vec<Ranked>,
     pub kinds: Vec<Ranked>,
-    /// Of vector instructions: the samples, their active lanes, and the lanes that they have, if each's is known.
+    /// Of vector instructions: the samples, their active lanes, and the lanes that they have, if
+    /// each's is known.
     pub lanes: (u64, u64, Option<u64>),
     /// The samples that tell, and their sum.
     pub waves_on_cu: (u64, u64),
@@ -132,18 +142,24 @@ pub fn ranked<'a>(counts: impl IntoIterator<Item = (&'a str, [u64; 2])>) -> Vec<
 
 /// The source and the id of a dispatch.
 pub fn dispatch_of(system: &SystemTrace, event: &Located) -> Option<(usize, i64)> {
-    Some((system.track(event.id.track).place.source, FigureReader::new(system).read(event.record).dispatch?))
+    Some((
+        system.track(event.id.track).place.source,
+        FigureReader::new(system).read(event.record).dispatch?,
+    ))
 }
 
 impl SampleQuery {
     pub fn run(&self, system: &SystemTrace, progress: &Progress) -> SampleReport {
         let sites = &system.details.sites;
-        let mut report = SampleReport { lanes: (0, 0, Some(0)), ..SampleReport::default() };
-        let is_focused = Vec::from_iter(
-            sites
-                .iter()
-                .map(|site| self.focus.as_ref().is_none_or(|name| name == self.by.name_of(system, site))),
-        );
+        let mut report = SampleReport {
+            lanes: (0, 0, Some(0)),
+            ..SampleReport::default()
+        };
+        let is_focused = Vec::from_iter(sites.iter().map(|site| {
+            self.focus
+                .as_ref()
+                .is_none_or(|name| name == self.by.name_of(system, site))
+        }));
         let mut by_site = vec![Sampled::default(); sites.len()];
         let mut reasons = FxHashMap::<i64, u64>::default();
         let mut kinds = FxHashMap::<i64, u64>::default();
@@ -154,7 +170,9 @@ impl SampleQuery {
             let is_chosen = |&(source, id): &(usize, i64)| {
                 source == track.place.source && unstored(sample.dispatch) == Some(id)
             };
-            if !self.span.overlaps(Span::instant(Time(sample.time) + track.offset))
+            if !self
+                .span
+                .overlaps(Span::instant(Time(sample.time) + track.offset))
                 || !(self.dispatches.is_empty() || self.dispatches.iter().any(is_chosen))
             {
                 continue;
@@ -164,14 +182,23 @@ impl SampleQuery {
             if is_focused[site] {
                 report.add(&sample, &sites[site]);
                 issued.into_iter().for_each(|issued| {
-                    *if issued == 0 { reasons.entry(sample.reason) } else { kinds.entry(sample.kind) }
-                        .or_default() += 1
+                    *if issued == 0 {
+                        reasons.entry(sample.reason)
+                    } else {
+                        kinds.entry(sample.kind)
+                    }
+                    .or_default() += 1
                 });
             }
         }
         report.issued = kinds.values().sum();
-        [report.reasons, report.kinds] = [reasons, kinds]
-            .map(|counts| ranked(counts.into_iter().map(|(text, count)| (system.text(text), [count, 0]))));
+        [report.reasons, report.kinds] = [reasons, kinds].map(|counts| {
+            ranked(
+                counts
+                    .into_iter()
+                    .map(|(text, count)| (system.text(text), [count, 0])),
+            )
+        });
         report.ranking = match self.by {
             By::Stall => ranked(
                 report
@@ -199,7 +226,10 @@ fn count_in(sampled: &mut Sampled, issued: Option<i64>, reason: &str) {
         Some(0) => {
             sampled.stalled += 1;
             sampled.reasons.resize(REASONS.len(), 0);
-            sampled.reasons[REASONS.iter().position(|&(name, _)| name == reason).unwrap_or(0)] += 1;
+            sampled.reasons[REASONS
+                .iter()
+                .position(|&(name, _)| name == reason)
+                .unwrap_or(0)] += 1;
         }
         Some(_) => sampled.issued += 1,
     }
@@ -208,7 +238,8 @@ fn count_in(sampled: &mut Sampled, issued: Option<i64>, reason: &str) {
 impl SampleReport {
     fn add(&mut self, sample: &PcSample, site: &Site) {
         self.focused += 1;
-        self.listed.extend((self.listed.len() < LISTED).then_some(*sample));
+        self.listed
+            .extend((self.listed.len() < LISTED).then_some(*sample));
         // Scalar instructions ignore the mask.
         if let Some(size) = unstored(sample.wave_size)
             .filter(|_| !site.instruction.is_empty() && !site.instruction.starts_with("s_"))
@@ -217,11 +248,15 @@ impl SampleReport {
             self.lanes = (
                 count + 1,
                 active + u64::from(sample.exec_mask.count_ones()),
-                all.filter(|_| size > 0).map(|all| all + size.cast_unsigned()),
+                all.filter(|_| size > 0)
+                    .map(|all| all + size.cast_unsigned()),
             );
         }
         if let Some(waves) = unstored(sample.waves_on_cu) {
-            self.waves_on_cu = (self.waves_on_cu.0 + 1, self.waves_on_cu.1.saturating_add_signed(waves));
+            self.waves_on_cu = (
+                self.waves_on_cu.0 + 1,
+                self.waves_on_cu.1.saturating_add_signed(waves),
+            );
         }
         if let Some(issuing) = unstored(sample.pipes_issuing) {
             let taking = issuing & !unstored(sample.pipes_refusing).unwrap_or(0);
@@ -233,26 +268,46 @@ impl SampleReport {
                 .for_each(|(count, bit)| *count += (taking >> bit & 1).cast_unsigned());
         }
         if let [Some(die), Some(engine), Some(array), Some(unit), ..] = sample.place.map(unstored) {
-            *self.chip.entry([die, engine]).or_default().entry([array, unit]).or_default() += 1;
+            *self
+                .chip
+                .entry([die, engine])
+                .or_default()
+                .entry([array, unit])
+                .or_default() += 1;
         }
     }
 }
 
 /// The title and the text of each field of a sample. One that was not recorded is empty.
 pub fn fields_of(system: &SystemTrace, sample: &PcSample) -> [(&'static str, String); 17] {
-    let site = system.details.sites.get(sample.site as usize).cloned().unwrap_or_default();
+    let site = system
+        .details
+        .sites
+        .get(sample.site as usize)
+        .cloned()
+        .unwrap_or_default();
     let joined = |values: &[i64], by: &str| {
-        Vec::from_iter(values.iter().filter_map(|&it| Some(unstored(it)?.to_string()))).join(by)
+        Vec::from_iter(
+            values
+                .iter()
+                .filter_map(|&it| Some(unstored(it)?.to_string())),
+        )
+        .join(by)
     };
     let pipes = |bits| unstored(bits).map(pipe_names).unwrap_or_default();
-    let time =
-        Time(sample.time) + system.track(TrackId(sample.track as usize)).offset - system.details.span.start;
+    let time = Time(sample.time) + system.track(TrackId(sample.track as usize)).offset
+        - system.details.span.start;
     [
         ("Time, ns", crate::analysis::format::grouped(time.0)),
         ("Instruction", site.instruction),
         (
             "State",
-            if unstored(sample.issued) == Some(1) { ISSUED } else { system.text(sample.reason) }.to_owned(),
+            if unstored(sample.issued) == Some(1) {
+                ISSUED
+            } else {
+                system.text(sample.reason)
+            }
+            .to_owned(),
         ),
         ("Type", system.text(sample.kind).to_owned()),
         ("Dispatch", joined(&[sample.dispatch], "")),
@@ -260,17 +315,29 @@ pub fn fields_of(system: &SystemTrace, sample: &PcSample) -> [(&'static str, Str
         ("Wave in it", joined(&[sample.wave_in_workgroup], "")),
         (
             "Exec mask",
-            unstored(sample.wave_size).map(|_| format!("{:#x}", sample.exec_mask)).unwrap_or_default(),
+            unstored(sample.wave_size)
+                .map(|_| format!("{:#x}", sample.exec_mask))
+                .unwrap_or_default(),
         ),
         ("Waves on CU", joined(&[sample.waves_on_cu], "")),
         ("Die.SE.array.CU.SIMD.slot", joined(&sample.place, ".")),
         ("Group slot.pipe.queue.ME.VM", joined(&sample.queue, ".")),
         (
             "Issuing",
-            pipes(sample.pipes_issuing) + if unstored(sample.dual_issue) == Some(1) { " (dual)" } else { "" },
+            pipes(sample.pipes_issuing)
+                + if unstored(sample.dual_issue) == Some(1) {
+                    " (dual)"
+                } else {
+                    ""
+                },
         ),
         ("Refusing", pipes(sample.pipes_refusing)),
-        ("Address", site.address.map(|(object, offset)| format!("{object}:{offset:#x}")).unwrap_or_default()),
+        (
+            "Address",
+            site.address
+                .map(|(object, offset)| format!("{object}:{offset:#x}"))
+                .unwrap_or_default(),
+        ),
         ("Correlation", joined(&[sample.correlation], "")),
         ("Memory counters", system.text(sample.rest).to_owned()),
         ("Source", site.comment),

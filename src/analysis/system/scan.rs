@@ -34,7 +34,12 @@ struct Piece {
 
 impl Extract {
     pub fn all(subject: Subject) -> Self {
-        Self { subject, tracks: BTreeSet::new(), span: Span::ALL, is_contained: false }
+        Self {
+            subject,
+            tracks: BTreeSet::new(),
+            span: Span::ALL,
+            is_contained: false,
+        }
     }
 
     /// Adds each row to one of a few accumulators.
@@ -47,15 +52,25 @@ impl Extract {
         let pieces = self.pieces(system);
         let fold_share = |share: usize| {
             let mut sum = T::default();
-            for piece in pieces.iter().skip(share).step_by(SHARES).take_while(|_| !progress.is_cancelled()) {
+            for piece in pieces
+                .iter()
+                .skip(share)
+                .step_by(SHARES)
+                .take_while(|_| !progress.is_cancelled())
+            {
                 self.visit(system, piece, |row| add(&mut sum, row));
             }
             sum
         };
-        (0..SHARES.min(pieces.len())).into_par_iter().with_max_len(1).map(fold_share).collect()
+        (0..SHARES.min(pieces.len()))
+            .into_par_iter()
+            .with_max_len(1)
+            .map(fold_share)
+            .collect()
     }
 
-    /// Like [`Self::fold`], with all events of a name in one accumulator. Each core scans every row for that.
+    /// Like [`Self::fold`], with all events of a name in one accumulator. Each core scans every row
+    /// for that.
     pub fn fold_by_name<T: Default + Send>(
         &self,
         system: &SystemTrace,
@@ -75,7 +90,11 @@ impl Extract {
             }
             sum
         };
-        (0..shares).into_par_iter().with_max_len(1).map(fold_share).collect()
+        (0..shares)
+            .into_par_iter()
+            .with_max_len(1)
+            .map(fold_share)
+            .collect()
     }
 
     fn pieces(&self, system: &SystemTrace) -> Vec<Piece> {
@@ -94,16 +113,19 @@ impl Extract {
                 if span.contains(track.extent?) {
                     return Some(all);
                 }
-                let first = lane.partition_point(all.clone(), |event| event.footprint().end <= span.start);
+                let first =
+                    lane.partition_point(all.clone(), |event| event.footprint().end <= span.start);
                 Some(first..lane.partition_point(all, |event| event.start < span.end))
             };
             let ranges: Vec<Range<u64>> = match (self.subject, system.counter_of(track)) {
-                (Subject::Events, _) if is_chosen => {
-                    track.lanes.iter().map(|node| of_lane(node).unwrap_or(0..0)).collect()
-                }
+                (Subject::Events, _) if is_chosen => track
+                    .lanes
+                    .iter()
+                    .map(|node| of_lane(node).unwrap_or(0..0))
+                    .collect(),
                 (Subject::Samples, Some(counter)) if is_chosen => {
-                    let [first, end] =
-                        [span.start, span.end].map(|time| system.trace.samples_before(counter, time));
+                    let [first, end] = [span.start, span.end]
+                        .map(|time| system.trace.samples_before(counter, time));
                     std::iter::once(first..end).collect()
                 }
                 _ => continue,
@@ -124,12 +146,25 @@ impl Extract {
     fn visit(&self, system: &SystemTrace, piece: &Piece, mut visit: impl FnMut(Row)) {
         let track = system.track(piece.track);
         let ordinals = piece.ordinals.clone();
-        let id = |ordinal| EventId { track: piece.track, lane: piece.lane, ordinal };
+        let id = |ordinal| EventId {
+            track: piece.track,
+            lane: piece.lane,
+            ordinal,
+        };
         if let Some(counter) = system.counter_of(track) {
-            for (sample, ordinal) in system.trace.samples_at(counter, ordinals.clone()).zip(ordinals) {
+            for (sample, ordinal) in system
+                .trace
+                .samples_at(counter, ordinals.clone())
+                .zip(ordinals)
+            {
                 let start = sample.time + track.offset;
                 let amount = amount_of_value(sample.value);
-                visit(Row { start, id: id(ordinal), amount, ..Row::default() });
+                visit(Row {
+                    start,
+                    id: id(ordinal),
+                    amount,
+                    ..Row::default()
+                });
             }
         } else if let Some(lane) = system.trace.lane(track.lanes[piece.lane]) {
             let mut twins =

@@ -11,7 +11,8 @@ use crate::trace::system::{EventId, Located, SystemTrace};
 use crate::trace::{NodeId, Progress, Span, Ticks, Time};
 
 const LISTED: usize = 10_000;
-/// Matches this close along a lane share a hull, which bounds the memory and the work to tell them apart.
+/// Matches this close along a lane share a hull, which bounds the memory and the work to tell them
+/// apart.
 const HULL_BITS: u32 = 6;
 
 #[derive(Default)]
@@ -29,12 +30,19 @@ impl Matches {
         let filter = Filter::name_holding(text);
         let is_match = |name| filter.passes(&|_| Cell::Text(system.name(name)));
         let mut matches = Self {
-            names: (0..system.name_count() as u32).into_par_iter().map(is_match).collect(),
+            names: (0..system.name_count() as u32)
+                .into_par_iter()
+                .map(is_match)
+                .collect(),
             ..Self::default()
         };
         if matches.names.contains(&true) {
             let hulls_of = |&lane: &NodeId| {
-                if progress.is_cancelled() { Vec::new() } else { matches.hulls_of(system, lane) }
+                if progress.is_cancelled() {
+                    Vec::new()
+                } else {
+                    matches.hulls_of(system, lane)
+                }
             };
             matches.hulls = system
                 .details
@@ -42,9 +50,15 @@ impl Matches {
                 .par_iter()
                 .map(|track| track.lanes.par_iter().map(hulls_of).collect())
                 .collect();
-            let query = Query { filter, limit: LISTED, ..Query::new(Extract::all(Subject::Events)) };
-            (matches.count, matches.first) =
-                query.run(system, progress).map(|table| (table.count, table.rows)).unwrap_or_default();
+            let query = Query {
+                filter,
+                limit: LISTED,
+                ..Query::new(Extract::all(Subject::Events))
+            };
+            (matches.count, matches.first) = query
+                .run(system, progress)
+                .map(|table| (table.count, table.rows))
+                .unwrap_or_default();
         }
         matches
     }
@@ -57,23 +71,32 @@ impl Matches {
     fn hulls_of(&self, system: &SystemTrace, lane: NodeId) -> Vec<Span> {
         let mut hulls = Vec::<Span>::new();
         let mut latest = None;
-        system.trace.for_each_event(lane, Span::ALL, &mut |ordinal, event| {
-            if self.has_name(event.name) {
-                match (latest.replace(ordinal >> HULL_BITS) == Some(ordinal >> HULL_BITS), hulls.last_mut()) {
-                    (true, Some(hull)) => hull.end = event.footprint().end,
-                    _ => hulls.push(event.footprint()),
+        system
+            .trace
+            .for_each_event(lane, Span::ALL, &mut |ordinal, event| {
+                if self.has_name(event.name) {
+                    match (
+                        latest.replace(ordinal >> HULL_BITS) == Some(ordinal >> HULL_BITS),
+                        hulls.last_mut(),
+                    ) {
+                        (true, Some(hull)) => hull.end = event.footprint().end,
+                        _ => hulls.push(event.footprint()),
+                    }
                 }
-            }
-        });
+            });
         hulls
     }
 
     fn hulls(&self, system: &SystemTrace, lane: NodeId) -> &[Span] {
         let EventId { track, lane, .. } = system.id_at(lane, 0);
-        self.hulls.get(track.0).and_then(|lanes| lanes.get(lane)).map_or(&[], Vec::as_slice)
+        self.hulls
+            .get(track.0)
+            .and_then(|lanes| lanes.get(lane))
+            .map_or(&[], Vec::as_slice)
     }
 
-    /// Visits in order the matches of a lane in `span`. Those that lie within `grain` may come as one.
+    /// Visits in order the matches of a lane in `span`. Those that lie within `grain` may come as
+    /// one.
     pub fn for_each_in(
         &self,
         system: &SystemTrace,
@@ -89,18 +112,25 @@ impl Matches {
             if within_grain > 0 {
                 visit(first.hull(rest[within_grain - 1]));
             } else {
-                system.trace.for_each_event(lane, first.intersection(span), &mut |_, event| {
-                    if self.has_name(event.name) {
-                        visit(event.footprint());
-                    }
-                });
+                system
+                    .trace
+                    .for_each_event(lane, first.intersection(span), &mut |_, event| {
+                        if self.has_name(event.name) {
+                            visit(event.footprint());
+                        }
+                    });
             }
             rest = &rest[within_grain.max(1)..];
         }
     }
 
     /// The next match in order of time, or the one before. After the last comes the first.
-    pub fn step(&self, system: &SystemTrace, from: (Time, EventId), is_forward: bool) -> Option<Located> {
+    pub fn step(
+        &self,
+        system: &SystemTrace,
+        from: (Time, EventId),
+        is_forward: bool,
+    ) -> Option<Located> {
         let nearest = |from: (Time, EventId)| {
             let lanes = system
                 .tracks()
@@ -113,8 +143,16 @@ impl Matches {
                 candidates.filter(|it| *it < from).max()
             }
         };
-        let far_end = if is_forward { Span::ALL.start } else { Span::ALL.end };
-        system.locate(nearest(from).or_else(|| nearest((far_end, EventId::default())))?.1)
+        let far_end = if is_forward {
+            Span::ALL.start
+        } else {
+            Span::ALL.end
+        };
+        system.locate(
+            nearest(from)
+                .or_else(|| nearest((far_end, EventId::default())))?
+                .1,
+        )
     }
 
     /// The matches of a lane that start at a time, and some on both sides of it.
@@ -122,15 +160,22 @@ impl Matches {
         let hulls = self.hulls(system, lane);
         let offset = system.trace.node(lane).offset;
         let mut found = Vec::new();
-        let first = hulls.partition_point(|hull| hull.start + offset < time).saturating_sub(1);
-        let end = hulls.len().min(hulls.partition_point(|hull| hull.start + offset <= time) + 1);
+        let first = hulls
+            .partition_point(|hull| hull.start + offset < time)
+            .saturating_sub(1);
+        let end = hulls
+            .len()
+            .min(hulls.partition_point(|hull| hull.start + offset <= time) + 1);
         let id = system.id_at(lane, 0);
         for &hull in &hulls[first..end] {
-            system.trace.for_each_event(lane, hull, &mut |ordinal, event| {
-                found.extend(
-                    self.has_name(event.name).then_some((event.start + offset, EventId { ordinal, ..id })),
-                );
-            });
+            system
+                .trace
+                .for_each_event(lane, hull, &mut |ordinal, event| {
+                    found.extend(
+                        self.has_name(event.name)
+                            .then_some((event.start + offset, EventId { ordinal, ..id })),
+                    );
+                });
         }
         found
     }

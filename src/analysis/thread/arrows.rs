@@ -36,32 +36,59 @@ pub fn arrows(thread: &ThreadTrace, wave: WaveId) -> Arrows {
     thread.walk_wave(wave, |step| {
         let line = step.token.name;
         let kind = TokenType::from_class(step.token.class);
-        waits.extend(step.wait.iter().flat_map(|wait| wait.retired).map(|operation| (line, operation.line)));
+        waits.extend(
+            step.wait
+                .iter()
+                .flat_map(|wait| wait.retired)
+                .map(|operation| (line, operation.line)),
+        );
         branches.extend(jumped_from.map(|from| (line, from)));
         let sets_pc = || {
-            let text = isa.get(line).and_then(|row| row.text.as_deref()).unwrap_or_default().trim_start();
-            ["s_setpc", "s_swappc", "s_set_pc", "s_swap_pc"].iter().any(|prefix| text.starts_with(prefix))
+            let text = isa
+                .get(line)
+                .and_then(|row| row.text.as_deref())
+                .unwrap_or_default()
+                .trim_start();
+            ["s_setpc", "s_swappc", "s_set_pc", "s_swap_pc"]
+                .iter()
+                .any(|prefix| text.starts_with(prefix))
         };
         let is_vector = matches!(kind, TokenType::Valu | TokenType::Matrix);
         jumped_from = (kind == TokenType::Jump || (!is_vector && sets_pc())).then_some(line);
     });
     let (waits, branches) = rayon::join(|| lay_out(isa, waits), || lay_out(isa, branches));
-    let tracks =
-        [&branches, &waits].map(|arrows| arrows.iter().map(|arrow| arrow.track + 1).max().unwrap_or(0));
-    Arrows { waits, branches, tracks }
+    let tracks = [&branches, &waits].map(|arrows| {
+        arrows
+            .iter()
+            .map(|arrow| arrow.track + 1)
+            .max()
+            .unwrap_or(0)
+    });
+    Arrows {
+        waits,
+        branches,
+        tracks,
+    }
 }
 
 /// `pairs` are the lines that an arrow leads to and from. Short arrows get the inner tracks.
 fn lay_out(isa: &Isa, pairs: FxHashSet<(u32, u32)>) -> Vec<Arrow> {
     let mut by_target = BTreeMap::<usize, Vec<usize>>::new();
-    for (to, from) in
-        pairs.into_iter().filter_map(|(to, from)| isa.position_of(to).zip(isa.position_of(from)))
+    for (to, from) in pairs
+        .into_iter()
+        .filter_map(|(to, from)| isa.position_of(to).zip(isa.position_of(from)))
     {
         by_target.entry(to).or_default().push(from);
     }
     let arrow = |(to, mut from): (usize, Vec<usize>)| {
         from.sort_unstable();
-        Arrow { first_row: from[0].min(to), last_row: from[from.len() - 1].max(to), from, to, track: 0 }
+        Arrow {
+            first_row: from[0].min(to),
+            last_row: from[from.len() - 1].max(to),
+            from,
+            to,
+            track: 0,
+        }
     };
     let mut arrows: Vec<Arrow> = by_target.into_iter().map(arrow).collect();
     arrows.sort_by_key(|arrow| arrow.last_row - arrow.first_row);
@@ -69,7 +96,10 @@ fn lay_out(isa: &Isa, pairs: FxHashSet<(u32, u32)>) -> Vec<Arrow> {
     let mut taken = vec![BTreeMap::new(); MOST_TRACKS];
     for arrow in &mut arrows {
         let is_free = |track: &BTreeMap<usize, usize>| {
-            track.range(..=arrow.last_row).next_back().is_none_or(|(_, &last)| last < arrow.first_row)
+            track
+                .range(..=arrow.last_row)
+                .next_back()
+                .is_none_or(|(_, &last)| last < arrow.first_row)
         };
         arrow.track = taken.iter().position(is_free).unwrap_or(MOST_TRACKS - 1);
         taken[arrow.track].insert(arrow.first_row, arrow.last_row);

@@ -20,19 +20,29 @@ const SAME_MOMENT: Ticks = Ticks(4);
 
 /// Of the recorded samples, in order of name and place.
 pub fn counter_rows(trace: &Trace) -> Vec<CounterRow<'_>> {
-    let mut rows: Vec<_> =
-        trace.counters().iter().filter_map(|counter| counter_row(trace, counter)).collect();
+    let mut rows: Vec<_> = trace
+        .counters()
+        .iter()
+        .filter_map(|counter| counter_row(trace, counter))
+        .collect();
     rows.sort_by_key(|row| row.name);
     rows
 }
 
 fn counter_row<'a>(trace: &Trace, counter: &'a Counter) -> Option<CounterRow<'a>> {
     let extremes = trace.extremes(counter, Span::ALL)?;
-    let sum: f64 = trace.samples(counter, Span::ALL).map(|sample| sample.value).sum();
+    let sum: f64 = trace
+        .samples(counter, Span::ALL)
+        .map(|sample| sample.value)
+        .sum();
     Some(CounterRow {
         name: &counter.name,
         track: &counter.track,
-        unit: if counter.name.contains("_LEVEL") { "level" } else { "count" },
+        unit: if counter.name.contains("_LEVEL") {
+            "level"
+        } else {
+            "count"
+        },
         samples: counter.samples,
         min: extremes.min,
         max: extremes.max,
@@ -74,17 +84,28 @@ impl Counters {
         let trace = &thread.trace;
         let places = &thread.details.counter_places;
         let load = |(counter, &place): (&Counter, &CounterPlace)| {
-            let aligned = |sample: Sample| Sample { time: sample.time + counter.offset, ..sample };
-            Series { place, samples: trace.samples(counter, Span::ALL).map(aligned).collect() }
+            let aligned = |sample: Sample| Sample {
+                time: sample.time + counter.offset,
+                ..sample
+            };
+            Series {
+                place,
+                samples: trace.samples(counter, Span::ALL).map(aligned).collect(),
+            }
         };
         let series: Vec<Series> = trace.counters().par_iter().zip(places).map(load).collect();
         let names = places.iter().zip(trace.counters());
         let period = period(&series);
-        let extents =
-            series.iter().filter_map(|it| Some(Span::new(it.samples.first()?.time, it.samples.last()?.time)));
-        let span = extents.reduce(Span::hull).map(|span| Span::new(span.start, span.end + period));
+        let extents = series
+            .iter()
+            .filter_map(|it| Some(Span::new(it.samples.first()?.time, it.samples.last()?.time)));
+        let span = extents
+            .reduce(Span::hull)
+            .map(|span| Span::new(span.start, span.end + period));
         Self {
-            names: names.map(|(place, it)| (place.number, short_name(&it.name).to_owned())).collect(),
+            names: names
+                .map(|(place, it)| (place.number, short_name(&it.name).to_owned()))
+                .collect(),
             series,
             period,
             span: span.unwrap_or_default(),
@@ -95,16 +116,23 @@ impl Counters {
     pub fn retain(&mut self, span: Span, is_wanted: impl Fn(CounterPlace) -> bool) {
         self.series.retain(|series| is_wanted(series.place));
         for series in &mut self.series {
-            series.samples.retain(|sample| span.overlaps(Span::instant(sample.time)));
+            series
+                .samples
+                .retain(|sample| span.overlaps(Span::instant(sample.time)));
         }
     }
 
     pub fn number_of(&self, name: &str) -> Option<u32> {
-        self.names.iter().find(|(_, other)| *other == short_name(name)).map(|(&number, _)| number)
+        self.names
+            .iter()
+            .find(|(_, other)| *other == short_name(name))
+            .map(|(&number, _)| number)
     }
 
     pub fn series_of(&self, number: u32) -> impl Iterator<Item = &Series> {
-        self.series.iter().filter(move |series| series.place.number == number)
+        self.series
+            .iter()
+            .filter(move |series| series.place.number == number)
     }
 
     /// The sum over all CUs of each one's latest value.
@@ -121,11 +149,19 @@ impl Counters {
 }
 
 /// Files leave out samples that are all zeros. This puts one at the start of each such gap.
-pub fn with_zeros(samples: &[Sample], period: Ticks, ending: Ending) -> impl Iterator<Item = (Time, f64)> {
+pub fn with_zeros(
+    samples: &[Sample],
+    period: Ticks,
+    ending: Ending,
+) -> impl Iterator<Item = (Time, f64)> {
     samples.iter().enumerate().flat_map(move |(index, sample)| {
         let due = sample.time + period;
-        let is_missing = samples.get(index + 1).map_or(ending == Ending::Zero, |next| next.time > due);
-        [(sample.time, sample.value)].into_iter().chain(is_missing.then_some((due, 0.0)))
+        let is_missing = samples
+            .get(index + 1)
+            .map_or(ending == Ending::Zero, |next| next.time > due);
+        [(sample.time, sample.value)]
+            .into_iter()
+            .chain(is_missing.then_some((due, 0.0)))
     })
 }
 
@@ -133,16 +169,29 @@ fn period(series: &[Series]) -> Ticks {
     let mut shortest = BTreeMap::<u32, BTreeMap<u32, Ticks>>::new();
     for Series { place, samples } in series {
         let gaps = samples.windows(2).map(|pair| pair[1].time - pair[0].time);
-        let of_engine =
-            shortest.entry(place.number / 4).or_default().entry(place.engine).or_insert(LONGEST_PERIOD);
-        *of_engine = gaps.filter(|&gap| gap >= SHORTEST_PERIOD).fold(*of_engine, Ticks::min);
+        let of_engine = shortest
+            .entry(place.number / 4)
+            .or_default()
+            .entry(place.engine)
+            .or_insert(LONGEST_PERIOD);
+        *of_engine = gaps
+            .filter(|&gap| gap >= SHORTEST_PERIOD)
+            .fold(*of_engine, Ticks::min);
     }
-    likelier(shortest.into_values().map(|engines| likelier(engines.into_values().collect())).collect())
+    likelier(
+        shortest
+            .into_values()
+            .map(|engines| likelier(engines.into_values().collect()))
+            .collect(),
+    )
 }
 
 /// One late sample makes the next gap a little short, so a slightly longer runner-up wins.
 fn likelier(periods: BTreeSet<Ticks>) -> Ticks {
     let mut periods = periods.into_iter();
     let shortest = periods.next().unwrap_or(LONGEST_PERIOD);
-    periods.next().filter(|next| next.0 * 7 <= shortest.0 * 8).unwrap_or(shortest)
+    periods
+        .next()
+        .filter(|next| next.0 * 7 <= shortest.0 * 8)
+        .unwrap_or(shortest)
 }

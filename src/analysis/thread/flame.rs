@@ -70,10 +70,23 @@ pub fn flame(
     options: FlameOptions,
     progress: &Progress,
 ) -> Flame {
-    let root =
-        Frame { name: "All".to_owned(), kind: FrameKind::Root, cycles: 0, parent: 0, children: Vec::new() };
-    let texts = (0..sources.paths.len()).map(|file| Some(text_of(thread, file)?.lines().collect())).collect();
-    let mut builder = Builder { thread, sources, texts, frames: vec![root], known: FxHashMap::default() };
+    let root = Frame {
+        name: "All".to_owned(),
+        kind: FrameKind::Root,
+        cycles: 0,
+        parent: 0,
+        children: Vec::new(),
+    };
+    let texts = (0..sources.paths.len())
+        .map(|file| Some(text_of(thread, file)?.lines().collect()))
+        .collect();
+    let mut builder = Builder {
+        thread,
+        sources,
+        texts,
+        frames: vec![root],
+        known: FxHashMap::default(),
+    };
     let isa = &thread.details.isa;
     match options.stacking {
         Stacking::Source => {
@@ -82,12 +95,27 @@ pub fn flame(
             } else {
                 HiddenLatency::default()
             };
-            for (row, cost) in
-                thread.totals(subset, Cut::Tokens, progress).by_row(isa).into_iter().enumerate()
+            for (row, cost) in thread
+                .totals(subset, Cut::Tokens, progress)
+                .by_row(isa)
+                .into_iter()
+                .enumerate()
             {
-                let hidden = hidden.lines.get(&isa.rows()[row].line).copied().unwrap_or_default();
-                let idle = if options.counts_idle { cost.idle.saturating_sub(hidden.idle) } else { 0 };
-                builder.add_row(0, row, cost.latency.saturating_sub(hidden.stall + hidden.issue) + idle);
+                let hidden = hidden
+                    .lines
+                    .get(&isa.rows()[row].line)
+                    .copied()
+                    .unwrap_or_default();
+                let idle = if options.counts_idle {
+                    cost.idle.saturating_sub(hidden.idle)
+                } else {
+                    0
+                };
+                builder.add_row(
+                    0,
+                    row,
+                    cost.latency.saturating_sub(hidden.stall + hidden.issue) + idle,
+                );
             }
         }
         Stacking::MarkersAndSource => builder.add_tokens(subset, options.counts_idle, progress),
@@ -95,7 +123,11 @@ pub fn flame(
     }
     let mut frames = builder.frames;
     let mut index = 0;
-    frames[0].cycles = frames[0].children.iter().map(|&child| frames[child].cycles).sum();
+    frames[0].cycles = frames[0]
+        .children
+        .iter()
+        .map(|&child| frames[child].cycles)
+        .sum();
     while let Some(frame) = frames.get_mut(index) {
         let mut children = std::mem::take(&mut frame.children);
         children.sort_by_key(|&child| Reverse(frames[child].cycles));
@@ -114,12 +146,22 @@ impl<'a> Builder<'a> {
         text: &'a str,
         name: impl FnOnce(&Self) -> String,
     ) -> usize {
-        let key = (parent, Some(kind).filter(|kind| !matches!(kind, FrameKind::Instruction(_))), text);
+        let key = (
+            parent,
+            Some(kind).filter(|kind| !matches!(kind, FrameKind::Instruction(_))),
+            text,
+        );
         if let Some(&index) = self.known.get(&key) {
             return index;
         }
         let index = self.frames.len();
-        self.frames.push(Frame { name: name(self), kind, cycles: 0, parent, children: Vec::new() });
+        self.frames.push(Frame {
+            name: name(self),
+            kind,
+            cycles: 0,
+            parent,
+            children: Vec::new(),
+        });
         self.frames[parent].children.push(index);
         self.known.insert(key, index);
         index
@@ -135,17 +177,27 @@ impl<'a> Builder<'a> {
             Some(outermost) => self.frame(scope, FrameKind::File(outermost.file), "", |_| {
                 sources.file_name(outermost.file).to_owned()
             }),
-            None => self.frame(scope, FrameKind::Unassigned, "source", |_| "[Unassigned]".to_owned()),
+            None => self.frame(scope, FrameKind::Unassigned, "source", |_| {
+                "[Unassigned]".to_owned()
+            }),
         };
         let mut file_above = frames.last().map(|outermost| outermost.file);
         for &place in frames.iter().rev() {
             // Narrow frames would show nothing but the name of the file above them.
             let is_in_same_file = file_above.replace(place.file) == Some(place.file);
-            let place =
-                Place { line: if self.texts[place.file].is_some() { place.line } else { 0 }, ..place };
+            let place = Place {
+                line: if self.texts[place.file].is_some() {
+                    place.line
+                } else {
+                    0
+                },
+                ..place
+            };
             leaf = self.frame(leaf, FrameKind::SourceLine(place), "", |builder| {
                 let lines = builder.texts[place.file].as_deref().unwrap_or_default();
-                let text = lines.get((place.line as usize).wrapping_sub(1)).map_or("", |text| text.trim());
+                let text = lines
+                    .get((place.line as usize).wrapping_sub(1))
+                    .map_or("", |text| text.trim());
                 let name = if is_in_same_file && place.line > 0 {
                     format!("{}:", place.line)
                 } else {
@@ -154,8 +206,13 @@ impl<'a> Builder<'a> {
                 format!("{name} {text}").trim_end().to_owned()
             });
         }
-        // Unlike ROCprof Compute Viewer, list instructions without source too: they are all such a kernel has.
-        let text = self.thread.details.isa.rows()[row].text.as_deref().unwrap_or("unknown").trim();
+        // Unlike ROCprof Compute Viewer, list instructions without source too: they are all such a
+        // kernel has.
+        let text = self.thread.details.isa.rows()[row]
+            .text
+            .as_deref()
+            .unwrap_or("unknown")
+            .trim();
         leaf = self.frame(leaf, FrameKind::Instruction(row), text, |_| text.to_owned());
         while leaf != 0 {
             self.frames[leaf].cycles += cycles;
@@ -168,17 +225,33 @@ impl<'a> Builder<'a> {
         let thread = self.thread;
         let mut scopes = Vec::new();
         for &lane in lanes {
-            thread.trace.for_each_event(lane, span - thread.trace.node(lane).offset, &mut |_, event| {
-                scopes.extend(MarkKind::from_class(event.class).is_scope().then_some((event, 0)));
-            });
+            thread.trace.for_each_event(
+                lane,
+                span - thread.trace.node(lane).offset,
+                &mut |_, event| {
+                    scopes.extend(
+                        MarkKind::from_class(event.class)
+                            .is_scope()
+                            .then_some((event, 0)),
+                    );
+                },
+            );
         }
         scopes.sort_by_key(|(scope, _)| scope.start);
         let mut open = Vec::<(Event, usize)>::new();
         for (scope, frame) in &mut scopes {
             open.retain(|(outer, _)| outer.end() > scope.start);
-            let name = thread.details.marks.get(scope.name as usize).map_or("", |mark| &mark.name);
-            *frame =
-                self.frame(open.last().map_or(0, |it| it.1), FrameKind::Scope, name, |_| names::short(name));
+            let name = thread
+                .details
+                .marks
+                .get(scope.name as usize)
+                .map_or("", |mark| &mark.name);
+            *frame = self.frame(
+                open.last().map_or(0, |it| it.1),
+                FrameKind::Scope,
+                name,
+                |_| names::short(name),
+            );
             open.push((*scope, *frame));
         }
         scopes
@@ -199,22 +272,36 @@ impl<'a> Builder<'a> {
         };
         for lanes in slots {
             for (scope, frame) in self.scopes(lanes, span) {
-                self.frames[frame].cycles +=
-                    if end_is_known(&scope) { scope.duration.0.cast_unsigned() } else { 1 };
+                self.frames[frame].cycles += if end_is_known(&scope) {
+                    scope.duration.0.cast_unsigned()
+                } else {
+                    1
+                };
             }
         }
-        // A scope that never closed weighs 1, yet must hold those inside it. Children come after parents.
+        // A scope that never closed weighs 1, yet must hold those inside it. Children come after
+        // parents.
         for index in (1..self.frames.len()).rev() {
-            let inside = self.frames[index].children.iter().map(|&child| self.frames[child].cycles).sum();
+            let inside = self.frames[index]
+                .children
+                .iter()
+                .map(|&child| self.frames[child].cycles)
+                .sum();
             self.frames[index].cycles = self.frames[index].cycles.max(inside);
         }
     }
 
     fn add_tokens(&mut self, subset: Subset, counts_idle: bool, progress: &Progress) {
         let thread = self.thread;
-        let outside = self.frame(0, FrameKind::Unassigned, "scope", |_| "[no scope]".to_owned());
+        let outside = self.frame(0, FrameKind::Unassigned, "scope", |_| {
+            "[no scope]".to_owned()
+        });
         let mut weights = FxHashMap::<(usize, u32), u64>::default();
-        for (slot, waves) in thread.waves_in(subset).into_iter().take_while(|_| !progress.is_cancelled()) {
+        for (slot, waves) in thread
+            .waves_in(subset)
+            .into_iter()
+            .take_while(|_| !progress.is_cancelled())
+        {
             let span = subset.span - thread.trace.node(slot.node).offset;
             let mut scopes = self.scopes(&slot.marks, Span::ALL).into_iter().peekable();
             let mut open = Vec::new();
@@ -225,8 +312,8 @@ impl<'a> Builder<'a> {
                     }));
                     open.retain(|(scope, _)| scope.end() > step.token.start);
                     if step.token.footprint().overlaps(span) {
-                        let cycles =
-                            step.token.length().0.cast_unsigned() + if counts_idle { step.idle } else { 0 };
+                        let cycles = step.token.length().0.cast_unsigned()
+                            + if counts_idle { step.idle } else { 0 };
                         *weights
                             .entry((open.last().map_or(outside, |it| it.1), step.token.name))
                             .or_default() += cycles.max(1);
@@ -237,7 +324,11 @@ impl<'a> Builder<'a> {
         let mut weights = Vec::from_iter(weights);
         weights.sort_unstable();
         for ((scope, line), cycles) in weights {
-            self.add_row(scope, thread.details.isa.position_of(line).unwrap_or(0), cycles);
+            self.add_row(
+                scope,
+                thread.details.isa.position_of(line).unwrap_or(0),
+                cycles,
+            );
         }
     }
 }

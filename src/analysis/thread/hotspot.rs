@@ -19,7 +19,11 @@ impl Binning {
     pub fn whole(isa: &Isa) -> Self {
         let [first_line, last_line] =
             [isa.rows().first(), isa.rows().last()].map(|row| row.map_or(0, |it| it.line));
-        Self { bins: Self::USUAL_BINS, first_line, last_line }
+        Self {
+            bins: Self::USUAL_BINS,
+            first_line,
+            last_line,
+        }
     }
 }
 
@@ -33,15 +37,32 @@ pub struct Bin {
 }
 
 /// At most `binning.bins` bins, all but the last of one width.
-pub fn hotspot(totals: &Totals, Binning { bins, first_line, last_line }: Binning) -> Vec<Bin> {
+pub fn hotspot(
+    totals: &Totals,
+    Binning {
+        bins,
+        first_line,
+        last_line,
+    }: Binning,
+) -> Vec<Bin> {
     let lines = (u64::from(last_line) + 1).saturating_sub(first_line.into());
     let step = lines.div_ceil(bins.max(1).into()).max(1);
     let bin = |first: u32| {
         let last_line = (u64::from(first) + step - 1).min(last_line.into()) as u32;
-        Bin { first_line: first, last_line, ..Bin::default() }
+        Bin {
+            first_line: first,
+            last_line,
+            ..Bin::default()
+        }
     };
-    let mut bins: Vec<Bin> = (first_line..=last_line).step_by(step as usize).map(bin).collect();
-    for (line, kind, cost) in totals.lines().filter(|(line, ..)| (first_line..=last_line).contains(line)) {
+    let mut bins: Vec<Bin> = (first_line..=last_line)
+        .step_by(step as usize)
+        .map(bin)
+        .collect();
+    for (line, kind, cost) in totals
+        .lines()
+        .filter(|(line, ..)| (first_line..=last_line).contains(line))
+    {
         let bin = &mut bins[(u64::from(line - first_line) / step) as usize];
         bin.cycles += cost.cycles;
         bin.by_type[kind as usize] += cost.cycles;

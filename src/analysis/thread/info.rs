@@ -24,7 +24,8 @@ pub struct Info {
     pub instructions: usize,
     pub counter_samples: u64,
     pub source_files: usize,
-    /// The waves whose file lists their waits, and those of them whose list differs from the rebuilt one.
+    /// The waves whose file lists their waits, and those of them whose list differs from the
+    /// rebuilt one.
     pub wait_lists: u64,
     pub wait_lists_not_reproduced: u64,
     /// From the first event to the last, on the axis that ranges count along.
@@ -37,8 +38,14 @@ pub struct Info {
 
 pub fn info(thread: &ThreadTrace) -> Info {
     let details = &thread.details;
-    let named = TokenType::ALL.iter().map(|kind| kind.name().to_owned()).zip(details.tokens_by_class);
-    let unnamed = details.tokens_of_unknown_type.iter().map(|(kind, &count)| (format!("TYPE_{kind}"), count));
+    let named = TokenType::ALL
+        .iter()
+        .map(|kind| kind.name().to_owned())
+        .zip(details.tokens_by_class);
+    let unnamed = details
+        .tokens_of_unknown_type
+        .iter()
+        .map(|(kind, &count)| (format!("TYPE_{kind}"), count));
     Info {
         kind: "thread-trace",
         synthetic: details.synthetic,
@@ -47,16 +54,32 @@ pub fn info(thread: &ThreadTrace) -> Info {
         aligned: details.alignment.caveat().is_none(),
         waves: thread.wave_count(),
         tokens: thread.token_count(),
-        tokens_by_type: named.chain(unnamed).filter(|(_, count)| *count > 0).collect(),
+        tokens_by_type: named
+            .chain(unnamed)
+            .filter(|(_, count)| *count > 0)
+            .collect(),
         occupancy_waves: thread.occupancy_wave_count(),
-        instructions: details.isa.rows().iter().filter(|row| row.text.is_some()).count(),
+        instructions: details
+            .isa
+            .rows()
+            .iter()
+            .filter(|row| row.text.is_some())
+            .count(),
         counter_samples: details.counter_records,
-        source_files: details.sources.iter().filter(|source| source.is_present()).count(),
+        source_files: details
+            .sources
+            .iter()
+            .filter(|source| source.is_present())
+            .count(),
         wait_lists: details.wait_lists,
         wait_lists_not_reproduced: details.wait_lists_not_reproduced,
         cycles: details.span.length().0,
         shader_hz: details.shader_hz.map(|hz| hz.round() as u64),
-        kernels: details.kernels.values().map(|kernel| kernel.name.clone()).collect(),
+        kernels: details
+            .kernels
+            .values()
+            .map(|kernel| kernel.name.clone())
+            .collect(),
         store_bytes: thread.trace.store_bytes(),
         warnings: thread.trace.warnings().to_vec(),
     }

@@ -44,9 +44,23 @@ pub fn isa_rows<'a>(isa: &'a Isa, totals: &Totals, order: IsaColumn) -> Vec<IsaR
 }
 
 fn row((instruction, cost): (&Instruction, Cost)) -> IsaRow<'_> {
-    let Cost { hits, latency, stall, idle, .. } = cost;
+    let Cost {
+        hits,
+        latency,
+        stall,
+        idle,
+        ..
+    } = cost;
     let line = instruction.line;
     let text = instruction.text.as_deref();
     let source = &instruction.source;
-    IsaRow { line, text, hits, latency, stall, idle, source }
+    IsaRow {
+        line,
+        text,
+        hits,
+        latency,
+        stall,
+        idle,
+        source,
+    }
 }

@@ -32,14 +32,25 @@ impl LineCost {
 
 /// Rounded to the nearest.
 pub fn mean(sum: u64, count: u64) -> u64 {
-    sum.saturating_add(count / 2).checked_div(count).unwrap_or(0)
+    sum.saturating_add(count / 2)
+        .checked_div(count)
+        .unwrap_or(0)
 }
 
 pub fn line_costs(totals: &Totals, isa: &Isa) -> Vec<LineCost> {
-    let mut rows: Vec<_> =
-        totals.by_row(isa).into_iter().map(|cost| LineCost { cost, ..LineCost::default() }).collect();
+    let mut rows: Vec<_> = totals
+        .by_row(isa)
+        .into_iter()
+        .map(|cost| LineCost {
+            cost,
+            ..LineCost::default()
+        })
+        .collect();
     for (wait, load, cost) in totals.waits() {
-        if let Some((wait, load)) = isa.position_of(wait).zip(isa.position_of(load.unwrap_or(wait))) {
+        if let Some((wait, load)) = isa
+            .position_of(wait)
+            .zip(isa.position_of(load.unwrap_or(wait)))
+        {
             rows[wait].waited += cost.stall;
             rows[load].charged += cost.stall;
         }
@@ -77,7 +88,11 @@ pub enum Fold {
 pub fn wave_line_costs(thread: &ThreadTrace, wave: WaveId, fold: Fold) -> Vec<LineCost> {
     let isa = &thread.details.isa;
     let offset = thread.trace.node(thread.wave(wave).0.node).offset;
-    let operation = if let Fold::Max(_) = fold { u64::max } else { u64::wrapping_add };
+    let operation = if let Fold::Max(_) = fold {
+        u64::max
+    } else {
+        u64::wrapping_add
+    };
     let mut rows = vec![LineCost::default(); isa.rows().len()];
     let mut runs = vec![0_u32; rows.len()];
     let mut is_counted = Vec::new();
@@ -100,10 +115,16 @@ pub fn wave_line_costs(thread: &ThreadTrace, wave: WaveId, fold: Fold) -> Vec<Li
             rows[row].cost.hits = hits;
         }
         if let Some(wait) = step.wait {
-            let (line, ordinal) =
-                wait.retired.last().map_or((step.token.name, step.ordinal), |it| (it.line, it.ordinal));
+            let (line, ordinal) = wait
+                .retired
+                .last()
+                .map_or((step.token.name, step.ordinal), |it| (it.line, it.ordinal));
             // A range counts the waits that lie in it, and an iteration the loads that it issued.
-            if if let Fold::Iteration(_) = fold { is_counted[ordinal as usize] } else { counts } {
+            if if let Fold::Iteration(_) = fold {
+                is_counted[ordinal as usize]
+            } else {
+                counts
+            } {
                 let charged = &mut rows[isa.position_of(line).unwrap_or(0)].charged;
                 *charged = operation(*charged, wait.cycles);
             }

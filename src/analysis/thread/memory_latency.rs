@@ -7,8 +7,10 @@ use crate::trace::thread::{Scope, Subset, ThreadTrace, TokenType, WaveId};
 use crate::trace::{Event, Ticks, Time};
 
 /// Each counter with the tokens that it counts.
-const LEVELS: [(&str, &[TokenType]); 2] =
-    [("INST_LEVEL_VMEM", &[TokenType::Vmem, TokenType::Flat]), ("INST_LEVEL_LDS", &[TokenType::Lds])];
+const LEVELS: [(&str, &[TokenType]); 2] = [
+    ("INST_LEVEL_VMEM", &[TokenType::Vmem, TokenType::Flat]),
+    ("INST_LEVEL_LDS", &[TokenType::Lds]),
+];
 
 /// In cycles.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,7 +26,11 @@ pub struct MemoryLatency {
 
 pub fn records_memory_levels(thread: &ThreadTrace) -> bool {
     let is_level = |name| LEVELS.iter().any(|&(level, _)| level == short_name(name));
-    thread.trace.counters().iter().any(|counter| is_level(&counter.name))
+    thread
+        .trace
+        .counters()
+        .iter()
+        .any(|counter| is_level(&counter.name))
 }
 
 struct Access {
@@ -40,8 +46,13 @@ pub fn memory_latencies(thread: &ThreadTrace, subset: Subset) -> FxHashMap<u32, 
     let period = counters.period.as_f64();
     let mut lines = FxHashMap::<u32, Vec<(f64, Event)>>::default();
     for (name, kinds) in LEVELS {
-        let all_series = counters.number_of(name).into_iter().flat_map(|number| counters.series_of(number));
-        for series in all_series.filter(|series| only.is_none_or(|only| only == series.place.engine)) {
+        let all_series = counters
+            .number_of(name)
+            .into_iter()
+            .flat_map(|number| counters.series_of(number));
+        for series in
+            all_series.filter(|series| only.is_none_or(|only| only == series.place.engine))
+        {
             let accesses = accesses(thread, series.place.engine, series.place.cu, kinds);
             let mut issued = 0;
             let mut finished = 0;
@@ -52,18 +63,27 @@ pub fn memory_latencies(thread: &ThreadTrace, subset: Subset) -> FxHashMap<u32, 
                 }
                 // They finish in order, on average half a period before the sample that shows it.
                 let now_finished = issued.saturating_sub(level as usize).max(finished);
-                for access in &accesses[std::mem::replace(&mut finished, now_finished)..now_finished] {
-                    let is_counted = !matches!(subset.scope, Scope::Wave(wave) if wave != access.wave);
+                for access in
+                    &accesses[std::mem::replace(&mut finished, now_finished)..now_finished]
+                {
+                    let is_counted =
+                        !matches!(subset.scope, Scope::Wave(wave) if wave != access.wave);
                     if is_counted && access.token.footprint().overlaps(subset.span) {
                         let age = (time - access.accepted).as_f64();
                         let latency = age - age.min(period) / 2.0;
-                        lines.entry(access.token.name).or_default().push((latency, access.token));
+                        lines
+                            .entry(access.token.name)
+                            .or_default()
+                            .push((latency, access.token));
                     }
                 }
             }
         }
     }
-    lines.into_iter().map(|(line, measured)| (line, statistics(&measured, period))).collect()
+    lines
+        .into_iter()
+        .map(|(line, measured)| (line, statistics(&measured, period)))
+        .collect()
 }
 
 /// Those of one CU, on the shared clock, in the order in which its pipe took them.
@@ -71,12 +91,22 @@ fn accesses(thread: &ThreadTrace, engine: u32, cu: u32, kinds: &[TokenType]) -> 
     let mut accesses = Vec::new();
     for (slot, _) in thread.slots_in(Scope::Engine(engine)) {
         let offset = thread.trace.node(slot.node).offset;
-        for wave in slot.wave_ids().filter(|&wave| thread.wave(wave).1.cu() == Some(cu)) {
+        for wave in slot
+            .wave_ids()
+            .filter(|&wave| thread.wave(wave).1.cu() == Some(cu))
+        {
             thread.for_each_token(wave, |_, token| {
                 if kinds.contains(&TokenType::from_class(token.class)) {
-                    let token = Event { start: token.start + offset, ..token };
+                    let token = Event {
+                        start: token.start + offset,
+                        ..token
+                    };
                     let accepted = token.start + token.stall + Ticks(slot.place.simd.into());
-                    accesses.push(Access { accepted, token, wave });
+                    accesses.push(Access {
+                        accepted,
+                        token,
+                        wave,
+                    });
                 }
             });
         }
@@ -87,10 +117,16 @@ fn accesses(thread: &ThreadTrace, engine: u32, cu: u32, kinds: &[TokenType]) -> 
 
 fn statistics(measured: &[(f64, Event)], period: f64) -> MemoryLatency {
     let count = measured.len() as f64;
-    let mean_of = |figure: &dyn Fn(&(f64, Event)) -> f64| measured.iter().map(figure).sum::<f64>() / count;
+    let mean_of =
+        |figure: &dyn Fn(&(f64, Event)) -> f64| measured.iter().map(figure).sum::<f64>() / count;
     let mean = mean_of(&|(latency, _)| *latency);
-    let variance = mean_of(&|(latency, _)| (latency - mean).powi(2)) * count / (count - 1.0).max(1.0);
-    let divisor = if measured.len() == 1 { 0.1 } else { (count - 1.5).sqrt() };
+    let variance =
+        mean_of(&|(latency, _)| (latency - mean).powi(2)) * count / (count - 1.0).max(1.0);
+    let divisor = if measured.len() == 1 {
+        0.1
+    } else {
+        (count - 1.5).sqrt()
+    };
     MemoryLatency {
         count: measured.len(),
         mean,

@@ -8,7 +8,8 @@ use crate::analysis::curve::Curve;
 use crate::trace::thread::{Scope, ThreadTrace};
 use crate::trace::{Event, Span, Ticks, Time};
 
-/// A curve for each key that `key` gives the waves of the scope's engines, from an engine and a wave.
+/// A curve for each key that `key` gives the waves of the scope's engines, from an engine and a
+/// wave.
 pub fn running_waves(
     thread: &ThreadTrace,
     scope: Scope,
@@ -18,7 +19,10 @@ pub fn running_waves(
     let details = &thread.details;
     let only = thread.engine_of(scope);
     let mut changes = BTreeMap::<u32, Vec<(Time, f64)>>::new();
-    let engines = details.occupancy_engines.iter().zip(&details.occupancy_roots);
+    let engines = details
+        .occupancy_engines
+        .iter()
+        .zip(&details.occupancy_roots);
     for (&engine, &root) in engines.filter(|&(&engine, _)| only.is_none_or(|only| only == engine)) {
         let offset = trace.node(root).offset;
         trace.for_each_event(root, Span::ALL, &mut |_, wave| {

@@ -24,7 +24,10 @@ pub enum Subject {
     WaveStates,
     Occupancy,
     Dispatches,
-    Counters { filter: CounterFilter, derived: String },
+    Counters {
+        filter: CounterFilter,
+        derived: String,
+    },
 }
 
 /// What a curve's colour stands for.
@@ -67,15 +70,33 @@ pub fn plot(thread: &ThreadTrace, scope: Scope, subject: &Subject, progress: &Pr
     let adds_engines = scope == Scope::All && details.occupancy_roots.len() > 1;
     let mut plot = match subject {
         Subject::WaveStates => wave_states(thread, scope, progress),
-        Subject::Occupancy => Plot { bands: occupancy(thread, scope), adds_engines, ..Plot::default() },
+        Subject::Occupancy => Plot {
+            bands: occupancy(thread, scope),
+            adds_engines,
+            ..Plot::default()
+        },
         Subject::Dispatches => {
             let series = |(id, curve)| {
-                let name = details.kernels.get(&id).map(|kernel| names::short(&kernel.name));
-                Series { name: format!("{id}-{}", name.unwrap_or_default()), hue: Hue::Kernel(id), curve }
+                let name = details
+                    .kernels
+                    .get(&id)
+                    .map(|kernel| names::short(&kernel.name));
+                Series {
+                    name: format!("{id}-{}", name.unwrap_or_default()),
+                    hue: Hue::Kernel(id),
+                    curve,
+                }
             };
-            let series = running_waves(thread, scope, |_, wave| wave.name).into_iter().map(series).collect();
+            let series = running_waves(thread, scope, |_, wave| wave.name)
+                .into_iter()
+                .map(series)
+                .collect();
             Plot {
-                bands: vec![Band { title: "Waves of each kernel", series, has_shares: true }],
+                bands: vec![Band {
+                    title: "Waves of each kernel",
+                    series,
+                    has_shares: true,
+                }],
                 adds_engines,
                 ..Plot::default()
             }
@@ -90,11 +111,19 @@ fn wave_states(thread: &ThreadTrace, scope: Scope, progress: &Progress) -> Plot 
     let mut states = WaveStates::of(thread, scope, MOST_EXACT_STATES, progress);
     let band = |(state, curve): (WaveState, Curve)| Band {
         title: state.name(),
-        series: vec![Series { name: state.name().to_owned(), hue: Hue::State(state), curve }],
+        series: vec![Series {
+            name: state.name().to_owned(),
+            hue: Hue::State(state),
+            curve,
+        }],
         has_shares: false,
     };
     Plot {
-        bands: PLOTTED_STATES.into_iter().zip(std::mem::take(&mut states.curves)).map(band).collect(),
+        bands: PLOTTED_STATES
+            .into_iter()
+            .zip(std::mem::take(&mut states.curves))
+            .map(band)
+            .collect(),
         states: Some(states),
         adds_engines: scope == Scope::All && thread.details.token_roots.len() > 1,
         ..Plot::default()
@@ -102,15 +131,36 @@ fn wave_states(thread: &ThreadTrace, scope: Scope, progress: &Progress) -> Plot 
 }
 
 fn occupancy(thread: &ThreadTrace, scope: Scope) -> Vec<Band> {
-    let series =
-        |(engine, curve)| Series { name: format!("SE {engine}"), hue: Hue::Nth(engine as usize), curve };
-    let engines: Vec<_> = running_waves(thread, scope, |engine, _| engine).into_iter().map(series).collect();
-    let total = if engines.len() > 1 { running_waves(thread, scope, |_, _| 0) } else { Vec::new() };
-    let total =
-        total.into_iter().map(|(_, curve)| Series { name: "All engines".to_owned(), hue: Hue::Total, curve });
+    let series = |(engine, curve)| Series {
+        name: format!("SE {engine}"),
+        hue: Hue::Nth(engine as usize),
+        curve,
+    };
+    let engines: Vec<_> = running_waves(thread, scope, |engine, _| engine)
+        .into_iter()
+        .map(series)
+        .collect();
+    let total = if engines.len() > 1 {
+        running_waves(thread, scope, |_, _| 0)
+    } else {
+        Vec::new()
+    };
+    let total = total.into_iter().map(|(_, curve)| Series {
+        name: "All engines".to_owned(),
+        hue: Hue::Total,
+        curve,
+    });
     vec![
-        Band { title: "Waves on all engines", series: total.collect(), has_shares: false },
-        Band { title: "Waves on each engine", series: engines, has_shares: true },
+        Band {
+            title: "Waves on all engines",
+            series: total.collect(),
+            has_shares: false,
+        },
+        Band {
+            title: "Waves on each engine",
+            series: engines,
+            has_shares: true,
+        },
     ]
 }
 
@@ -122,7 +172,11 @@ fn counters(thread: &ThreadTrace, scope: Scope, filter: &CounterFilter, text: &s
             filter.hidden_engines.contains(&place.engine) || filter.hidden_cus.contains(&place.cu);
         !is_hidden && only.is_none_or(|only| only == place.engine)
     });
-    let series = |(nth, (name, curve))| Series { name, hue: Hue::Nth(nth), curve };
+    let series = |(nth, (name, curve))| Series {
+        name,
+        hue: Hue::Nth(nth),
+        curve,
+    };
     let recorded: Vec<_> = counters
         .names
         .par_iter()
@@ -139,7 +193,10 @@ fn counters(thread: &ThreadTrace, scope: Scope, filter: &CounterFilter, text: &s
             .series
             .iter()
             .any(|series| series.place.engine != counters.series[0].place.engine),
-        bands: vec![band("Counts in a sample", recorded), band("Derived", derived.curves)],
+        bands: vec![
+            band("Counts in a sample", recorded),
+            band("Derived", derived.curves),
+        ],
         states: None,
         span: Some(counters.span),
         faults: derived.faults,

@@ -23,21 +23,37 @@ pub struct SourceMap {
 
 impl SourceMap {
     pub fn of(thread: &ThreadTrace) -> Self {
-        let mut paths: Vec<&str> = thread.details.sources.iter().map(|source| source.path.as_str()).collect();
+        let mut paths: Vec<&str> = thread
+            .details
+            .sources
+            .iter()
+            .map(|source| source.path.as_str())
+            .collect();
         let mut files: FxHashMap<&str, usize> = paths.iter().copied().zip(0..).collect();
         let mut frames = Vec::new();
         let mut ends = Vec::new();
         for row in thread.details.isa.rows() {
             // A label has its function's name in that column.
-            for reference in row.source.split(" -> ").filter(|it| !it.is_empty() && row.label().is_none()) {
+            for reference in row
+                .source
+                .split(" -> ")
+                .filter(|it| !it.is_empty() && row.label().is_none())
+            {
                 let (path, line) = reference.rsplit_once(':').unwrap_or((reference, ""));
                 let file = *files.entry(path).or_insert(paths.len());
                 paths.extend((file == paths.len()).then_some(path));
-                frames.push(Place { file, line: line.trim().parse().unwrap_or(0) });
+                frames.push(Place {
+                    file,
+                    line: line.trim().parse().unwrap_or(0),
+                });
             }
             ends.push(frames.len());
         }
-        Self { paths: paths.into_iter().map(str::to_owned).collect(), frames, ends }
+        Self {
+            paths: paths.into_iter().map(str::to_owned).collect(),
+            frames,
+            ends,
+        }
     }
 
     /// Whether the kernel was built without debug information.
@@ -55,12 +71,23 @@ impl SourceMap {
     }
 
     pub fn file_name(&self, file: usize) -> &str {
-        self.paths[file].rsplit(['/', '\\']).next().unwrap_or_default()
+        self.paths[file]
+            .rsplit(['/', '\\'])
+            .next()
+            .unwrap_or_default()
     }
 
     /// `file:line`
     pub fn describe(&self, Place { file, line }: Place) -> String {
-        format!("{}:{}", self.file_name(file), if line == 0 { "?".to_owned() } else { line.to_string() })
+        format!(
+            "{}:{}",
+            self.file_name(file),
+            if line == 0 {
+                "?".to_owned()
+            } else {
+                line.to_string()
+            }
+        )
     }
 }
 
@@ -82,12 +109,17 @@ impl SourceCosts {
         for (row, cycles) in cycles_by_row.enumerate().filter(|&(_, cycles)| cycles > 0) {
             let frames = map.frames(row);
             for (depth, place) in frames.iter().enumerate() {
-                *places.entry(*place).or_default() +=
-                    if frames[..depth].contains(place) { 0 } else { cycles };
+                *places.entry(*place).or_default() += if frames[..depth].contains(place) {
+                    0
+                } else {
+                    cycles
+                };
             }
         }
         let mut lines = vec![Vec::new(); map.paths.len()];
-        places.into_iter().for_each(|(place, cycles)| lines[place.file].push((place.line, cycles)));
+        places
+            .into_iter()
+            .for_each(|(place, cycles)| lines[place.file].push((place.line, cycles)));
         lines.iter_mut().for_each(|lines| lines.sort_unstable());
         Self { lines }
     }
@@ -98,13 +130,22 @@ impl SourceCosts {
 
     pub fn of_line(&self, place: Place) -> u64 {
         let lines = self.lines_of(place.file);
-        lines.binary_search_by_key(&place.line, |&(line, _)| line).map_or(0, |index| lines[index].1)
+        lines
+            .binary_search_by_key(&place.line, |&(line, _)| line)
+            .map_or(0, |index| lines[index].1)
     }
 
     /// The first line, in a file that costs nothing.
     pub fn costliest_line(&self, file: usize) -> Place {
-        let costliest = self.lines_of(file).iter().rev().max_by_key(|&&(_, cycles)| cycles);
-        Place { file, line: costliest.map_or(1, |&(line, _)| line) }
+        let costliest = self
+            .lines_of(file)
+            .iter()
+            .rev()
+            .max_by_key(|&&(_, cycles)| cycles);
+        Place {
+            file,
+            line: costliest.map_or(1, |&(line, _)| line),
+        }
     }
 
     pub fn of_file(&self, file: usize) -> u64 {
@@ -130,18 +171,34 @@ pub fn source_tree(map: &SourceMap) -> Vec<TreeRow> {
         };
         for group in files.chunk_by(|left, right| same_folder(skipped, &left.0, &right.0)) {
             let (parts, file) = &group[0];
-            let is_shared = |&level: &usize| group.iter().all(|(other, _)| same_folder(level, parts, other));
+            let is_shared = |&level: &usize| {
+                group
+                    .iter()
+                    .all(|(other, _)| same_folder(level, parts, other))
+            };
             match (skipped..).take_while(is_shared).last() {
-                None => rows.push(TreeRow { depth, name: parts[skipped].to_owned(), file: Some(*file) }),
+                None => rows.push(TreeRow {
+                    depth,
+                    name: parts[skipped].to_owned(),
+                    file: Some(*file),
+                }),
                 Some(last) => {
-                    rows.push(TreeRow { depth, name: parts[skipped..=last].join("/") + "/", file: None });
+                    rows.push(TreeRow {
+                        depth,
+                        name: parts[skipped..=last].join("/") + "/",
+                        file: None,
+                    });
                     list(group, last + 1, depth + 1, rows);
                 }
             }
         }
     }
-    let mut files: Vec<_> =
-        map.paths.iter().map(|path| path.split(['/', '\\']).collect::<Vec<_>>()).zip(0..).collect();
+    let mut files: Vec<_> = map
+        .paths
+        .iter()
+        .map(|path| path.split(['/', '\\']).collect::<Vec<_>>())
+        .zip(0..)
+        .collect();
     files.sort();
     let mut rows = Vec::new();
     list(&files, 0, 0, &mut rows);

@@ -27,7 +27,11 @@ pub struct Percents(pub Vec<(&'static str, f64)>);
 
 impl Serialize for Percents {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.iter().map(|&(pipe, percent)| (pipe, (percent * 1e4).round() / 1e4)))
+        serializer.collect_map(
+            self.0
+                .iter()
+                .map(|&(pipe, percent)| (pipe, (percent * 1e4).round() / 1e4)),
+        )
     }
 }
 
@@ -69,8 +73,15 @@ pub fn summary(thread: &ThreadTrace, subset: Subset, progress: &Progress) -> Sum
     let sum = thread.totals(subset, Cut::Tokens, progress).sum();
     let mut counters = Counters::of(thread);
     let (engine, span) = thread.engine_and_span(subset);
-    counters.retain(span, |place| engine.is_none_or(|engine| engine == place.engine));
-    Summary { idle: sum.idle, stall: sum.stall, issue: sum.issue(), activity: activity(&counters) }
+    counters.retain(span, |place| {
+        engine.is_none_or(|engine| engine == place.engine)
+    });
+    Summary {
+        idle: sum.idle,
+        stall: sum.stall,
+        issue: sum.issue(),
+        activity: activity(&counters),
+    }
 }
 
 /// A figure for each counter, by number.
@@ -82,26 +93,51 @@ fn activity(counters: &Counters) -> Option<Activity> {
     let mut units = BTreeMap::<(u32, u32), Figures>::new();
     for series in &counters.series {
         let place = series.place;
-        let total = series.samples.iter().map(|sample| sample.value).sum::<f64>();
+        let total = series
+            .samples
+            .iter()
+            .map(|sample| sample.value)
+            .sum::<f64>();
         *totals.entry(place.number).or_default() += total;
-        units.entry((place.engine, place.cu)).or_default().insert(place.number, total);
+        units
+            .entry((place.engine, place.cu))
+            .or_default()
+            .insert(place.number, total);
     }
-    let peak = |&number| (number, counters.curve(number, Ending::LastValue).overall().max.into());
+    let peak = |&number| {
+        (
+            number,
+            counters
+                .curve(number, Ending::LastValue)
+                .overall()
+                .max
+                .into(),
+        )
+    };
     let peaks: Figures = counters.names.keys().map(peak).collect();
 
     let figure = |figures: &Figures, number| figures.get(&number).copied().unwrap_or(0.0);
     let percents = |figures: &Figures| {
         let percent = |&(pipe, counter, scale): &(_, _, f64)| {
-            let percent =
-                100.0 * scale * figure(figures, counters.number_of(counter)?) / figure(figures, busy);
+            let percent = 100.0 * scale * figure(figures, counters.number_of(counter)?)
+                / figure(figures, busy);
             Some((pipe, if percent.is_finite() { percent } else { 0.0 }))
         };
         Percents(PIPES.iter().filter_map(percent).collect())
     };
     // Where a count stands for two cycles, the table shows cycles.
     let counts = |figures: &Figures| {
-        let scale = |name: &str| PIPES.iter().find(|pipe| pipe.1 == name).map_or(1.0, |pipe| pipe.2.max(1.0));
-        counters.names.iter().map(|(&number, name)| (scale(name) * figure(figures, number)) as u64).collect()
+        let scale = |name: &str| {
+            PIPES
+                .iter()
+                .find(|pipe| pipe.1 == name)
+                .map_or(1.0, |pipe| pipe.2.max(1.0))
+        };
+        counters
+            .names
+            .iter()
+            .map(|(&number, name)| (scale(name) * figure(figures, number)) as u64)
+            .collect()
     };
     units.retain(|_, figures| figures.values().any(|&total| total > 0.0));
     let unit = |(&(engine, cu), figures)| Unit {

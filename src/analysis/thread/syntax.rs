@@ -98,7 +98,9 @@ fn split(text: &str, mut next: impl FnMut(&str) -> (Word, usize)) -> Vec<(Word, 
     while at < text.len() {
         let (word, length) = next(&text[at..]);
         let end = text.ceil_char_boundary(at + length.max(1));
-        let start = words.pop_if(|(last, _)| *last == word).map_or(at, |(_, range)| range.start);
+        let start = words
+            .pop_if(|(last, _)| *last == word)
+            .map_or(at, |(_, range)| range.start);
         words.push((word, start..end));
         at = end;
     }
@@ -113,12 +115,18 @@ pub fn isa_words(text: &str) -> Vec<(Word, Range<usize>)> {
     split(text, |rest| {
         let (word, after) = rest.split_at(word_length(rest));
         let bank = word.trim_end_matches(|letter: char| letter.is_ascii_digit());
-        let range = if after.starts_with('[') { after.find(']').map_or(0, |end| end + 1) } else { 0 };
+        let range = if after.starts_with('[') {
+            after.find(']').map_or(0, |end| end + 1)
+        } else {
+            0
+        };
         let is_numbered = bank.len() < word.len() || range > 0;
         match bank {
             _ if rest.starts_with(';') || rest.starts_with("//") => (Word::Comment, rest.len()),
             _ if rest.len() == text.len() => (Word::Keyword, word.len()),
-            _ if word.starts_with(|letter: char| letter.is_ascii_digit()) => (Word::Number, word.len()),
+            _ if word.starts_with(|letter: char| letter.is_ascii_digit()) => {
+                (Word::Number, word.len())
+            }
             "v" | "a" | "acc" if is_numbered => (Word::VectorRegister, word.len() + range),
             "s" | "m" | "ttmp" if is_numbered => (Word::ScalarRegister, word.len() + range),
             "vcc" | "vcc_lo" | "vcc_hi" | "exec" | "exec_lo" | "exec_hi" | "scc" => {
@@ -129,7 +137,8 @@ pub fn isa_words(text: &str) -> Vec<(Word, Range<usize>)> {
     })
 }
 
-/// Colours the lines of one file in order. Python is told by the file's name, and all else is read as C++.
+/// Colours the lines of one file in order. Python is told by the file's name, and all else is read
+/// as C++.
 #[derive(Clone, Copy, Debug)]
 pub struct SourceLexer {
     is_python: bool,
@@ -139,7 +148,10 @@ pub struct SourceLexer {
 
 impl SourceLexer {
     pub fn for_file(path: &str) -> Self {
-        Self { is_python: path.ends_with(".py"), open: None }
+        Self {
+            is_python: path.ends_with(".py"),
+            open: None,
+        }
     }
 
     pub fn words(&mut self, line: &str) -> Vec<(Word, Range<usize>)> {
@@ -160,13 +172,19 @@ impl SourceLexer {
             }
             let (word, after) = rest.split_at(word_length(rest));
             match rest.as_bytes()[0] {
-                _ if rest.starts_with(if self.is_python { "#" } else { "//" }) => (Word::Comment, rest.len()),
+                _ if rest.starts_with(if self.is_python { "#" } else { "//" }) => {
+                    (Word::Comment, rest.len())
+                }
                 quote @ (b'"' | b'\'') => (Word::Text, quoted_length(rest.as_bytes(), quote)),
                 b'#' | b'@' => (Word::Keyword, 1 + word_length(&rest[1..])),
-                b'0'..=b'9' => {
-                    (Word::Number, rest.find(|it| !is_word(it) && !".'".contains(it)).unwrap_or(rest.len()))
-                }
-                _ if KEYWORDS.contains(&word) || (word.starts_with("__") && word.ends_with("__")) => {
+                b'0'..=b'9' => (
+                    Word::Number,
+                    rest.find(|it| !is_word(it) && !".'".contains(it))
+                        .unwrap_or(rest.len()),
+                ),
+                _ if KEYWORDS.contains(&word)
+                    || (word.starts_with("__") && word.ends_with("__")) =>
+                {
                     (Word::Keyword, word.len())
                 }
                 _ if !word.is_empty() && after.starts_with('(') => (Word::Call, word.len()),
@@ -215,8 +233,19 @@ mod tests {
         let mut words = |text| coloured(text, lexer.words(text));
         assert_eq!(
             words("f(\"é\\\"/*\") /* if"),
-            [(Word::Call, "f"), (Word::Text, "\"é\\\"/*\""), (Word::Comment, "/* if")]
+            [
+                (Word::Call, "f"),
+                (Word::Text, "\"é\\\"/*\""),
+                (Word::Comment, "/* if")
+            ]
         );
-        assert_eq!(words("x */ if 'é"), [(Word::Comment, "x */"), (Word::Keyword, "if"), (Word::Text, "'é")]);
+        assert_eq!(
+            words("x */ if 'é"),
+            [
+                (Word::Comment, "x */"),
+                (Word::Keyword, "if"),
+                (Word::Text, "'é")
+            ]
+        );
     }
 }

@@ -26,13 +26,18 @@ pub fn token_facts(thread: &ThreadTrace, id: TokenId) -> Option<TokenFacts<'_>> 
         kind: TokenType::from_class(event.class),
         instruction: thread.details.isa.get(event.name)?,
         wave: WaveRow::of(thread, id.wave),
-        iteration: thread.trace.lane(slot.node)?.count_named(earlier, event.name),
+        iteration: thread
+            .trace
+            .lane(slot.node)?
+            .count_named(earlier, event.name),
     })
 }
 
 /// The ordinals of a wave's tokens of one line, by iteration.
 pub fn executions(thread: &ThreadTrace, wave: WaveId, line: u32) -> Vec<u32> {
     let mut ordinals = Vec::new();
-    thread.for_each_token(wave, |ordinal, token| ordinals.extend((token.name == line).then_some(ordinal)));
+    thread.for_each_token(wave, |ordinal, token| {
+        ordinals.extend((token.name == line).then_some(ordinal))
+    });
     ordinals
 }

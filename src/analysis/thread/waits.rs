@@ -24,7 +24,11 @@ pub fn wait_rows(totals: &Totals) -> Vec<WaitRow> {
 
 /// Those in which a line is the wait or the operation.
 pub fn wait_rows_of_line(totals: &Totals, line: u32) -> Vec<WaitRow> {
-    sorted_rows(totals.waits().filter(|&(wait, operation, _)| wait == line || operation == Some(line)))
+    sorted_rows(
+        totals
+            .waits()
+            .filter(|&(wait, operation, _)| wait == line || operation == Some(line)),
+    )
 }
 
 fn sorted_rows<'a>(waits: impl Iterator<Item = (u32, Option<u32>, &'a WaitCost)>) -> Vec<WaitRow> {
@@ -57,7 +61,11 @@ pub fn wait_group(thread: &ThreadTrace, id: TokenId) -> Option<WaitGroup> {
     thread.walk_wave(id.wave, |step| {
         if let (true, Some(wait)) = (step.ordinal == id.ordinal, step.wait) {
             let lead = wait.retired.last().map(|last| step.token.start - last.time);
-            group = Some(WaitGroup { retired: wait.retired.to_vec(), cycles: wait.cycles, lead });
+            group = Some(WaitGroup {
+                retired: wait.retired.to_vec(),
+                cycles: wait.cycles,
+                lead,
+            });
         }
     });
     group

@@ -35,5 +35,7 @@ impl WaveRow {
 }
 
 pub fn wave_rows(thread: &ThreadTrace) -> Vec<WaveRow> {
-    (0..thread.wave_count()).map(|id| WaveRow::of(thread, WaveId(id))).collect()
+    (0..thread.wave_count())
+        .map(|id| WaveRow::of(thread, WaveId(id)))
+        .collect()
 }

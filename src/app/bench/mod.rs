@@ -47,8 +47,16 @@ pub struct Report {
 #[derive(Debug, Serialize)]
 #[serde(untagged)]
 pub enum OfKind {
-    Thread { isa_lines: usize, target_wave_ms: Spread, clock_range_ms: Spread },
-    System { tracks: usize, query_ms: queries::QueryTimes, hide_track_ms: Spread },
+    Thread {
+        isa_lines: usize,
+        target_wave_ms: Spread,
+        clock_range_ms: Spread,
+    },
+    System {
+        tracks: usize,
+        query_ms: queries::QueryTimes,
+        hide_track_ms: Spread,
+    },
 }
 
 #[derive(Debug, Serialize)]
@@ -76,8 +84,13 @@ impl Spread {
     /// By nearest rank, of at least one value.
     fn of(mut values: Vec<f64>) -> Self {
         values.sort_by(f64::total_cmp);
-        let percentile = |percent: usize| thousandths(values[(values.len() * percent).div_ceil(100) - 1]);
-        Self { p50: percentile(50), p99: percentile(99), max: percentile(100) }
+        let percentile =
+            |percent: usize| thousandths(values[(values.len() * percent).div_ceil(100) - 1]);
+        Self {
+            p50: percentile(50),
+            p99: percentile(99),
+            max: percentile(100),
+        }
     }
 }
 

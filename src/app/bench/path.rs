@@ -14,7 +14,8 @@ const CLOSEST_VIEW_CYCLES: f64 = 200.0;
 /// And a call of 14 µs about 100.
 const CLOSEST_VIEW_NS: f64 = 200_000.0;
 
-/// The share of the frames that zoom in. As many zoom out, and those between stay at the deepest zoom.
+/// The share of the frames that zoom in. As many zoom out, and those between stay at the deepest
+/// zoom.
 const ZOOMING_SHARE: f64 = 0.45;
 
 const PAN_POINTS: f32 = 7.0;
@@ -28,16 +29,20 @@ impl Path {
         Self { frames }
     }
 
-    /// What no pointer over the timeline can scroll. The list of instructions passes by once, so in a
-    /// long one every frame has new text to lay out.
+    /// What no pointer over the timeline can scroll. The list of instructions passes by once, so in
+    /// a long one every frame has new text to lay out.
     pub fn scroll(&self, frame: usize, session: &Session) -> Command {
         if let Some(tracks) = session.state.system().map(|document| &document.tracks) {
             return TimelineCommand::Scroll(
-                self.scroll_at(frame, tracks.total_height() - tracks.view_height()) - tracks.scroll(),
+                self.scroll_at(frame, tracks.total_height() - tracks.view_height())
+                    - tracks.scroll(),
             )
             .into();
         }
-        let rows = session.state.document().map_or(0.0, |document| document.listing.scroll.total);
+        let rows = session
+            .state
+            .document()
+            .map_or(0.0, |document| document.listing.scroll.total);
         DocumentCommand::Scroll(List::Instructions, rows * frame as f64 / self.frames as f64).into()
     }
 
@@ -54,18 +59,26 @@ impl Path {
         let state = &session.state;
         let layout = &session.shell.layout;
         // A view of lists has no canvas. Its first rows lie this far below the strip.
-        let lists = layout
-            .strip
-            .as_ref()
-            .map(|strip| strip.body.translate(vec2(0.0, 150.0)).expand2(vec2(0.0, 40.0)));
-        let (Some(content), Some(canvas)) = (state.content(), session.shell.canvas(state).or(lists)) else {
+        let lists = layout.strip.as_ref().map(|strip| {
+            strip
+                .body
+                .translate(vec2(0.0, 150.0))
+                .expand2(vec2(0.0, 40.0))
+        });
+        let (Some(content), Some(canvas)) =
+            (state.content(), session.shell.canvas(state).or(lists))
+        else {
             return Vec::new();
         };
         let timeline = content.axis();
         let along = self.along(frame);
         let depth = (along.min(1.0 - along) / ZOOMING_SHARE).min(1.0);
         let whole = timeline.bounds.length().as_f64();
-        let closest = if content.system().is_some() { CLOSEST_VIEW_NS } else { CLOSEST_VIEW_CYCLES };
+        let closest = if content.system().is_some() {
+            CLOSEST_VIEW_NS
+        } else {
+            CLOSEST_VIEW_CYCLES
+        };
         let length = whole * (closest / whole).powf(depth);
         let rows = content
             .thread()
@@ -87,7 +100,10 @@ impl Path {
             Event::PointerMoved(pointer),
             Event::Zoom((timeline.target.length() / length) as f32),
             wheel(TouchPhase::Start, egui::Vec2::ZERO),
-            wheel(TouchPhase::Move, vec2(PAN_POINTS * swing(5.0), scrolled as f32)),
+            wheel(
+                TouchPhase::Move,
+                vec2(PAN_POINTS * swing(5.0), scrolled as f32),
+            ),
         ]
     }
 }

@@ -82,10 +82,17 @@ pub fn play(window: &mut Headless, frames: usize, opening: Instant) -> Result<Pl
             gpu: spread(&full, |it| it.finished - it.submitted),
         },
         empty_frame_ms: spread(&empty, |it| it.finished),
-        quads_per_frame: QuadSpread { p50: quads.p50 as u64, max: quads.max as u64 },
+        quads_per_frame: QuadSpread {
+            p50: quads.p50 as u64,
+            max: quads.max as u64,
+        },
         first_picture_ms,
         view_ready_ms,
-        closest_view_ticks: full.iter().map(|it| it.view_ticks).min().unwrap_or_default(),
+        closest_view_ticks: full
+            .iter()
+            .map(|it| it.view_ticks)
+            .min()
+            .unwrap_or_default(),
     })
 }
 
@@ -103,8 +110,10 @@ fn follow_path(window: &mut Headless, frames: usize) -> Result<Vec<Frame>, GpuEr
         window.gpu().finish()?;
         let finished = start.elapsed();
         let session = &window.session;
-        let view_ticks =
-            session.state.content().map_or(i64::MAX, |it| it.axis().shown.length().round() as i64);
+        let view_ticks = session
+            .state
+            .content()
+            .map_or(i64::MAX, |it| it.axis().shown.length().round() as i64);
         Ok(Frame {
             laid_out,
             submitted,

@@ -1,4 +1,5 @@
-//! How long the tables and the search of a system trace take, from the command until the answer is in.
+//! How long the tables and the search of a system trace take, from the command until the answer is
+//! in.
 
 use std::time::Instant;
 
@@ -22,13 +23,20 @@ pub struct QueryTimes {
 }
 
 pub fn time(window: &mut Headless) -> QueryTimes {
-    let first = window.session.state.system().map(|document| document.options.clone()).unwrap_or_default();
+    let first = window
+        .session
+        .state
+        .system()
+        .map(|document| document.options.clone())
+        .unwrap_or_default();
     let mut median = |change: &dyn Fn(&mut SystemOptions, &str)| {
         let times = WORDS.map(|word| {
             let mut options = first.clone();
             change(&mut options, word);
             let start = Instant::now();
-            window.session.apply(SystemCommand::SetOptions(Box::new(options)));
+            window
+                .session
+                .apply(SystemCommand::SetOptions(Box::new(options)));
             window.session.finish_jobs();
             start.elapsed().as_secs_f64() * 1e3
         });
@@ -43,7 +51,13 @@ pub fn time(window: &mut Headless) -> QueryTimes {
     };
     QueryTimes {
         filter: median(&table(None, None)),
-        sort: median(&table(Some(Sort { column: Column::Amount, is_reversed: false }), None)),
+        sort: median(&table(
+            Some(Sort {
+                column: Column::Amount,
+                is_reversed: false,
+            }),
+            None,
+        )),
         group: median(&table(None, Some(Column::Name))),
         search: median(&|options, word| word.clone_into(&mut options.search)),
     }

@@ -4,7 +4,9 @@ use std::time::Instant;
 
 use crate::analysis::density::{Grid, Samples};
 use crate::draw::{Color, DrawList, Rect};
-use crate::gpu::{CanvasId, CanvasRenderer, DensityPass, Gpu, GpuError, Histogram, Target, begin_pass};
+use crate::gpu::{
+    CanvasId, CanvasRenderer, DensityPass, Gpu, GpuError, Histogram, Target, begin_pass,
+};
 use crate::trace::{NodeId, Span, Trace};
 
 const RUNS: usize = 5;
@@ -37,7 +39,12 @@ pub fn quads_per_second(gpu: &Gpu, target: &Target, quad_width: u32) -> Result<f
     for index in 0..count {
         let left = index % columns * quad_width;
         let top = index / columns % rows * QUAD_HEIGHT;
-        let rect = Rect::new(left as f32, top as f32, (left + quad_width) as f32, (top + QUAD_HEIGHT) as f32);
+        let rect = Rect::new(
+            left as f32,
+            top as f32,
+            (left + quad_width) as f32,
+            (top + QUAD_HEIGHT) as f32,
+        );
         list.fill(rect, Color([index as u8, 140, 255, 255]));
     }
     let mut renderer = CanvasRenderer::new(gpu, Target::FORMAT);
@@ -46,7 +53,10 @@ pub fn quads_per_second(gpu: &Gpu, target: &Target, quad_width: u32) -> Result<f
     renderer.prepare(id, &list, 1.0);
     rate(list.quads.len(), || {
         let mut encoder = gpu.encoder();
-        renderer.paint(id, &mut begin_pass(&mut encoder, &target.view, Color::default()));
+        renderer.paint(
+            id,
+            &mut begin_pass(&mut encoder, &target.view, Color::default()),
+        );
         gpu.submit([encoder.finish()]);
         gpu.finish()
     })
@@ -62,7 +72,12 @@ pub struct DensityRates {
 }
 
 /// On raw starts of the trace.
-pub fn density(gpu: &Gpu, trace: &Trace, roots: &[NodeId], span: Span) -> Result<DensityRates, GpuError> {
+pub fn density(
+    gpu: &Gpu,
+    trace: &Trace,
+    roots: &[NodeId],
+    span: Span,
+) -> Result<DensityRates, GpuError> {
     let grid = Grid::covering(span);
     let limit = if gpu.is_software() { 1 << 20 } else { 16 << 20 };
     let mut positions = Vec::new();
@@ -77,13 +92,19 @@ pub fn density(gpu: &Gpu, trace: &Trace, roots: &[NodeId], span: Span) -> Result
     let pass = DensityPass::new(gpu);
     let whole = rate(positions.len(), || {
         let mut histogram = pass.begin(grid.bins, grid.position_shift());
-        histogram.add(Samples { positions: &positions, weights: None });
+        histogram.add(Samples {
+            positions: &positions,
+            weights: None,
+        });
         histogram.finish().map(drop)
     })?;
     let positions = &positions[..positions.len().min(Histogram::SAMPLES_PER_DISPATCH)];
     let mut histogram = pass.begin(grid.bins, grid.position_shift());
     let upload_bytes = rate(size_of_val(positions), || {
-        histogram.upload(Samples { positions, weights: None });
+        histogram.upload(Samples {
+            positions,
+            weights: None,
+        });
         gpu.submit([]);
         gpu.finish()
     })?;
@@ -92,5 +113,9 @@ pub fn density(gpu: &Gpu, trace: &Trace, roots: &[NodeId], span: Span) -> Result
         (0..repeats).for_each(|_| histogram.dispatch());
         gpu.finish()
     })?;
-    Ok(DensityRates { whole, pass, upload_bytes })
+    Ok(DensityRates {
+        whole,
+        pass,
+        upload_bytes,
+    })
 }

@@ -25,12 +25,18 @@ pub struct Capture {
 impl Capture {
     /// Its thread traces, if it has any.
     pub fn thread_traces(&self) -> Option<Located> {
-        let located = (!self.dispatches.is_empty()).then(|| Located::among(self.dispatches.clone()))?;
-        Some(Located { unpacked: self.unpacked.clone(), ..located })
+        let located =
+            (!self.dispatches.is_empty()).then(|| Located::among(self.dispatches.clone()))?;
+        Some(Located {
+            unpacked: self.unpacked.clone(),
+            ..located
+        })
     }
 
     /// A path of one of its files, as the user knows it.
     pub fn outer_path(&self, path: &Path) -> PathBuf {
-        self.unpacked.as_ref().map_or_else(|| path.to_owned(), |unpacked| unpacked.outer_path(path))
+        self.unpacked
+            .as_ref()
+            .map_or_else(|| path.to_owned(), |unpacked| unpacked.outer_path(path))
     }
 }

@@ -1,4 +1,5 @@
-//! What wavelens's exports say of hosts, processes and GPUs where their formats have no place for it.
+//! What wavelens's exports say of hosts, processes and GPUs where their formats have no place for
+//! it.
 //!
 //! Other tools pass over it. Without it, an export opens like any file of its format.
 
@@ -11,7 +12,9 @@ use serde::{Deserialize, Serialize};
 use super::file_names::FileName;
 use super::import::Import;
 use crate::trace::TrackId;
-use crate::trace::system::{Branch, BranchId, BranchKind, Facts, Feed, SystemTrace, Track, TrackPlace};
+use crate::trace::system::{
+    Branch, BranchId, BranchKind, Facts, Feed, SystemTrace, Track, TrackPlace,
+};
 
 /// Lies beside the files of a CSV export.
 pub const MANIFEST_FILE: &str = ".wavelens-export.json";
@@ -26,7 +29,10 @@ pub struct ExportedHost {
 
 impl ExportedHost {
     pub fn of(host: &Branch) -> Self {
-        Self { key: host.key.clone(), name: host.name.clone() }
+        Self {
+            key: host.key.clone(),
+            name: host.name.clone(),
+        }
     }
 
     pub(super) fn add_to(&self, feed: &mut Feed) -> BranchId {
@@ -53,14 +59,21 @@ impl ExportedAgent {
 
     /// One that has no tracks.
     pub fn named(name: &str) -> Self {
-        Self { name: name.to_owned(), ..Self::default() }
+        Self {
+            name: name.to_owned(),
+            ..Self::default()
+        }
     }
 
     pub(super) fn add_to(&self, feed: &mut Feed, source: usize, host: BranchId) -> BranchId {
         let branch = Branch::new(BranchKind::Agent, Some(host), &self.name, &self.name);
         feed.agent(
             source,
-            Branch { description: self.description.clone(), facts: self.facts.clone(), ..branch },
+            Branch {
+                description: self.description.clone(),
+                facts: self.facts.clone(),
+                ..branch
+            },
         )
     }
 }
@@ -88,7 +101,12 @@ impl ExportedTrack {
         let branch = system.branch(track.branch);
         Self {
             place: track.place,
-            rank: system.details.header.ranks.get(&track.place.source).copied(),
+            rank: system
+                .details
+                .header
+                .ranks
+                .get(&track.place.source)
+                .copied(),
             host: ExportedHost::of(system.branch(system.host_of(track))),
             owner: match branch.kind {
                 BranchKind::Agent => Owner::Agent(ExportedAgent::of(branch, track.place.source)),
@@ -96,11 +114,16 @@ impl ExportedTrack {
             },
             process: track.process.clone(),
             label: track.label.clone(),
-            unit: track.counter.as_ref().map(|counter| counter.unit.clone()).unwrap_or_default(),
+            unit: track
+                .counter
+                .as_ref()
+                .map(|counter| counter.unit.clone())
+                .unwrap_or_default(),
         }
     }
 
-    /// Gives each process of the export a source of its own again. `file_source` is that of the file.
+    /// Gives each process of the export a source of its own again. `file_source` is that of the
+    /// file.
     pub(super) fn add_sources<'a>(
         tracks: impl Iterator<Item = &'a mut Self>,
         file_source: usize,
@@ -110,14 +133,24 @@ impl ExportedTrack {
         tracks.sort_by_key(|track| track.place.source);
         let file = import.header.sources[file_source].0.clone();
         let format = import.formats[file_source];
-        for (nth, process) in
-            tracks.chunk_by_mut(|left, right| left.place.source == right.place.source).enumerate()
+        for (nth, process) in tracks
+            .chunk_by_mut(|left, right| left.place.source == right.place.source)
+            .enumerate()
         {
-            let source = if nth == 0 { file_source } else { import.add_source(&file, "", format) };
+            let source = if nth == 0 {
+                file_source
+            } else {
+                import.add_source(&file, "", format)
+            };
             import.header.is_aligned = true;
             import.header.shared_flows.insert(source, file_source);
-            import.header.ranks.extend(process[0].rank.map(|rank| (source, rank)));
-            process.iter_mut().for_each(|track| track.place.source = source);
+            import
+                .header
+                .ranks
+                .extend(process[0].rank.map(|rank| (source, rank)));
+            process
+                .iter_mut()
+                .for_each(|track| track.place.source = source);
         }
     }
 
@@ -139,9 +172,15 @@ impl ExportedTrack {
                     name,
                 )),
             };
-            let track =
-                Track { process: self.process.clone(), ..Track::new(self.place, branch, &self.label) };
-            if is_counter { track.measured_in(&self.unit) } else { track }
+            let track = Track {
+                process: self.process.clone(),
+                ..Track::new(self.place, branch, &self.label)
+            };
+            if is_counter {
+                track.measured_in(&self.unit)
+            } else {
+                track
+            }
         }))
     }
 }
@@ -175,25 +214,35 @@ impl Manifest {
     }
 
     pub(super) fn process_of(file: &Path) -> Option<ExportedProcess> {
-        Self::in_folder(file.parent()?)?.processes.remove(&FileName::of(file).prefix())
+        Self::in_folder(file.parent()?)?
+            .processes
+            .remove(&FileName::of(file).prefix())
     }
 }
 
 /// Whether it holds a CSV export and nothing else.
 pub fn is_export_folder(folder: &Path) -> bool {
-    let Some(manifest) = Manifest::in_folder(folder) else { return false };
+    let Some(manifest) = Manifest::in_folder(folder) else {
+        return false;
+    };
     let is_part = |file: &Path| {
         let length = manifest.files.get(&crate::read::paths::file_name(file));
-        let is_table = file.metadata().is_ok_and(|metadata| length == Some(&metadata.len()));
+        let is_table = file
+            .metadata()
+            .is_ok_and(|metadata| length == Some(&metadata.len()));
         file.is_file() && (is_table || file.ends_with(MANIFEST_FILE))
     };
-    fs::read_dir(folder)
-        .is_ok_and(|mut entries| entries.all(|entry| entry.is_ok_and(|entry| is_part(&entry.path()))))
+    fs::read_dir(folder).is_ok_and(|mut entries| {
+        entries.all(|entry| entry.is_ok_and(|entry| is_part(&entry.path())))
+    })
 }
 
-/// Whether a spreadsheet would run the text, or it would read back as one that was guarded against that.
+/// Whether a spreadsheet would run the text, or it would read back as one that was guarded against
+/// that.
 pub fn needs_guard(text: &str) -> bool {
-    text.trim_start_matches('\'').trim_start().starts_with(['=', '+', '-', '@'])
+    text.trim_start_matches('\'')
+        .trim_start()
+        .starts_with(['=', '+', '-', '@'])
 }
 
 /// The text behind the apostrophe that an export put before it, if it did.

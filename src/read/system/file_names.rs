@@ -37,8 +37,12 @@ const DOMAINS: [&str; 19] = [
     "marker",
 ];
 /// How rocprof v1 ends the stems of its statistics, and the domain of each.
-const V1_STATISTICS: [(&str, &str); 4] =
-    [(".stats", "kernel"), (".copy_stats", "memory_copy"), (".hip_stats", "hip"), (".hsa_stats", "hsa")];
+const V1_STATISTICS: [(&str, &str); 4] = [
+    (".stats", "kernel"),
+    (".copy_stats", "memory_copy"),
+    (".hip_stats", "hip"),
+    (".hsa_stats", "hsa"),
+];
 /// How rocprofiler-systems and rocprofv2 begin their names.
 const BEGINNINGS: [&str; 8] = [
     "perfetto-trace-",
@@ -51,7 +55,8 @@ const BEGINNINGS: [&str; 8] = [
     "roctx_trace_",
 ];
 
-/// A file's name in its parts. `7_kernel_trace (1).csv.gz` has the stem `7_kernel_trace`, the mark ` (1)` and the extension `csv`.
+/// A file's name in its parts. `7_kernel_trace (1).csv.gz` has the stem `7_kernel_trace`, the mark
+/// ` (1)` and the extension `csv`.
 pub struct FileName {
     pub stem: String,
     /// What a browser or a file manager adds to a copy.
@@ -64,7 +69,9 @@ pub struct FileName {
 impl FileName {
     pub fn of(path: &Path) -> Self {
         let name = crate::read::paths::file_name(path);
-        let unpacked = COMPRESSIONS.iter().find_map(|ending| name.strip_suffix(ending));
+        let unpacked = COMPRESSIONS
+            .iter()
+            .find_map(|ending| name.strip_suffix(ending));
         let plain = unpacked.unwrap_or(&name);
         let (marked, extension) = plain.rsplit_once('.').unwrap_or((plain, ""));
         let stem = without_copy_mark(marked);
@@ -94,7 +101,10 @@ impl FileName {
     pub fn unmarked_prefix(&self) -> &str {
         match split_stem(&self.stem) {
             Some((prefix, _)) => prefix,
-            None => BEGINNINGS.iter().find_map(|start| self.stem.strip_prefix(start)).unwrap_or(&self.stem),
+            None => BEGINNINGS
+                .iter()
+                .find_map(|start| self.stem.strip_prefix(start))
+                .unwrap_or(&self.stem),
         }
     }
 }
@@ -106,10 +116,15 @@ pub fn run_of(file: &Path) -> (&Path, String) {
 
 fn without_copy_mark(stem: &str) -> &str {
     let without_number = |text| str::trim_end_matches(text, |letter: char| letter.is_ascii_digit());
-    let numbered = stem.strip_suffix(')').and_then(|rest| without_number(rest).strip_suffix('('));
+    let numbered = stem
+        .strip_suffix(')')
+        .and_then(|rest| without_number(rest).strip_suffix('('));
     let rest = numbered.map_or(stem, str::trim_end);
     let words = [" - Copy", " (copy)", " copy", "-Copy", "-checkpoint"];
-    words.iter().find_map(|word| without_number(rest).trim_end().strip_suffix(word)).unwrap_or(rest)
+    words
+        .iter()
+        .find_map(|word| without_number(rest).trim_end().strip_suffix(word))
+        .unwrap_or(rest)
 }
 
 /// The prefix of its run, and its domain or an empty text.
@@ -122,8 +137,11 @@ fn split_stem(stem: &str) -> Option<(&str, &str)> {
     }
     let suffix = SUFFIXES.into_iter().find(|suffix| stem.ends_with(suffix))?;
     let rest = &stem[..stem.len() - suffix.len()];
-    let domain =
-        if suffix.starts_with('_') { DOMAINS.into_iter().find(|domain| rest.ends_with(domain))? } else { "" };
+    let domain = if suffix.starts_with('_') {
+        DOMAINS.into_iter().find(|domain| rest.ends_with(domain))?
+    } else {
+        ""
+    };
     let prefix = &rest[..rest.len() - domain.len()];
     Some((prefix.strip_suffix('_').unwrap_or(prefix), domain))
 }

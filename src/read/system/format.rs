@@ -64,7 +64,10 @@ pub trait Format: Sync {
 
     /// Fails for a file of a folder that cannot be part of its trace.
     fn inspect(&self, _file: &Path, head: &Head) -> Result<Contents, ReadError> {
-        Ok(Contents { is_derived: head.is_derived(), ..Contents::default() })
+        Ok(Contents {
+            is_derived: head.is_derived(),
+            ..Contents::default()
+        })
     }
 
     /// Why a file that comes close to this format is not of it.

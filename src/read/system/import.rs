@@ -49,14 +49,24 @@ impl Import<'_> {
     /// Begins a set of rows with ids of their own, which is usually a process.
     pub fn add_source(&mut self, file: &Path, suffix: &str, format: &'static str) -> usize {
         self.formats.push(format);
-        self.header.sources.push((file.to_owned(), suffix.to_owned()));
+        self.header
+            .sources
+            .push((file.to_owned(), suffix.to_owned()));
         self.header.sources.len() - 1
     }
 
     /// Notes a CSV file that has been read. The profiler names it by the id of its process.
     pub fn add_table(&mut self, file: &Path, sketch: Sketch) {
-        let owner = FileName::of(file).unmarked_prefix().parse::<u64>().ok().map(|pid| pid.to_string());
-        self.sketched.push(SketchedFile { path: file.to_owned(), owner, sketch });
+        let owner = FileName::of(file)
+            .unmarked_prefix()
+            .parse::<u64>()
+            .ok()
+            .map(|pid| pid.to_string());
+        self.sketched.push(SketchedFile {
+            path: file.to_owned(),
+            owner,
+            sketch,
+        });
     }
 
     /// The first file that tells decides.
@@ -66,8 +76,15 @@ impl Import<'_> {
 
     /// Notes a file in the header, and warns of one that the user would miss.
     pub(super) fn leave_out(&mut self, folder: &Path, file: &LeftOut) {
-        let relative = file.path.strip_prefix(folder).ok().filter(|name| !name.as_os_str().is_empty());
-        let name = relative.map_or_else(|| file_name(&file.path), |name| name.to_string_lossy().into_owned());
+        let relative = file
+            .path
+            .strip_prefix(folder)
+            .ok()
+            .filter(|name| !name.as_os_str().is_empty());
+        let name = relative.map_or_else(
+            || file_name(&file.path),
+            |name| name.to_string_lossy().into_owned(),
+        );
         let problem = match file.omission {
             Omission::Unreadable => Some(UNREADABLE_FILE),
             Omission::UnfitTable => Some(UNFIT_TABLE),
@@ -75,7 +92,9 @@ impl Import<'_> {
             Omission::Separate | Omission::Redundant | Omission::Unrelated => None,
         };
         if let Some(problem) = problem {
-            self.builder.warnings.add(problem, 1, format_args!("{name} {}", file.reason));
+            self.builder
+                .warnings
+                .add(problem, 1, format_args!("{name} {}", file.reason));
         }
         self.header.left_out.push(LeftOutFile {
             path: name,

@@ -27,6 +27,10 @@ pub struct LeftOut {
 
 impl LeftOut {
     pub fn new(path: PathBuf, omission: Omission, reason: impl ToString) -> Self {
-        Self { path, omission, reason: reason.to_string() }
+        Self {
+            path,
+            omission,
+            reason: reason.to_string(),
+        }
     }
 }

@@ -1,4 +1,5 @@
-//! Opening a system trace: from the cache, or by importing its files, each with the reader of its format.
+//! Opening a system trace: from the cache, or by importing its files, each with the reader of its
+//! format.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
@@ -27,8 +28,14 @@ use crate::trace::system::{Header, SystemBuilder, SystemTrace, TracedCode};
 use crate::trace::{BuildError, Progress, Stage};
 
 /// The kinds of warning that tell of lost records.
-const LOSSES: [&str; 6] =
-    ["broken_record", "cut_file", "invalid_record", "unfit_row", "unread_table", "never_begins"];
+const LOSSES: [&str; 6] = [
+    "broken_record",
+    "cut_file",
+    "invalid_record",
+    "unfit_row",
+    "unread_table",
+    "never_begins",
+];
 
 enum Imported {
     Whole(File),
@@ -45,9 +52,17 @@ fn import(
     progress: &Progress,
 ) -> Result<Imported, ReadError> {
     let files = captures.iter().flat_map(|capture| &capture.files);
-    progress.begin(Stage::Reading, files.filter_map(|file| Some(file.metadata().ok()?.len())).sum());
+    progress.begin(
+        Stage::Reading,
+        files
+            .filter_map(|file| Some(file.metadata().ok()?.len()))
+            .sum(),
+    );
     let (builder, feed) = SystemBuilder::new(store, cache)?;
-    let header = Header { fingerprint, ..Header::default() };
+    let header = Header {
+        fingerprint,
+        ..Header::default()
+    };
     let mut import = Import {
         builder: &builder,
         progress,
@@ -63,7 +78,10 @@ fn import(
     let mut has_copies = false;
     for (capture, letter) in captures.iter_mut().zip(('A'..='Z').cycle()) {
         if is_comparison {
-            import.header.sides.push((file_name(&capture.path), import.header.sources.len()));
+            import
+                .header
+                .sides
+                .push((file_name(&capture.path), import.header.sources.len()));
             import.feed.side = Some(letter);
             import.processes.clear();
         }
@@ -83,22 +101,40 @@ fn import(
         return Ok(Imported::FoundCopies);
     }
     csv::warn_of_deviations(&import);
-    let Import { feed, mut header, formats, .. } = import;
-    header.format = reported_name(formats.into_iter()).unwrap_or_default().to_owned();
+    let Import {
+        feed,
+        mut header,
+        formats,
+        ..
+    } = import;
+    header.format = reported_name(formats.into_iter())
+        .unwrap_or_default()
+        .to_owned();
     let Some(last) = captures.last() else {
         return Ok(Imported::Whole(builder.finish(feed, header, progress)?));
     };
     let has_nothing = feed.is_empty() && header.statistics.is_empty() && last.dispatches.is_empty();
-    let loss = builder.warnings.list().into_iter().find(|warning| LOSSES.contains(&warning.kind.as_str()));
+    let loss = builder
+        .warnings
+        .list()
+        .into_iter()
+        .find(|warning| LOSSES.contains(&warning.kind.as_str()));
     if let Some(loss) = loss.filter(|_| has_nothing) {
-        let cause = format!("nothing in it could be used. {}", loss.message.trim_end_matches('.'));
-        return Err(ReadError::Refused { path: last.path.clone(), cause });
+        let cause = format!(
+            "nothing in it could be used. {}",
+            loss.message.trim_end_matches('.')
+        );
+        return Err(ReadError::Refused {
+            path: last.path.clone(),
+            cause,
+        });
     }
     match builder.finish(feed, header, progress) {
         Ok(store) => Ok(Imported::Whole(store)),
-        Err(error @ BuildError::TooManyLanes) => {
-            Err(ReadError::Refused { path: last.path.clone(), cause: error.to_string() })
-        }
+        Err(error @ BuildError::TooManyLanes) => Err(ReadError::Refused {
+            path: last.path.clone(),
+            cause: error.to_string(),
+        }),
         Err(error) => Err(error.into()),
     }
 }
@@ -106,14 +142,21 @@ fn import(
 /// Fails with the first error if no file with records is left.
 fn leave_out_damaged(capture: &mut Capture, mut failures: Vec<ReadError>) -> Result<(), ReadError> {
     for error in &failures {
-        let position = capture.files.iter().position(|file| Some(file.as_path()) == error.file());
-        let Some(position) = position else { return Err(failures.remove(0)) };
+        let position = capture
+            .files
+            .iter()
+            .position(|file| Some(file.as_path()) == error.file());
+        let Some(position) = position else {
+            return Err(failures.remove(0));
+        };
         let file = capture.files.remove(position);
-        capture.left_out.push(LeftOut::new(file, Omission::Unreadable, error.reason()));
+        capture
+            .left_out
+            .push(LeftOut::new(file, Omission::Unreadable, error.reason()));
     }
     let lists_agents = |file: &PathBuf| {
-        let contents =
-            Head::of(file).and_then(|head| Match::of_named(file, &head)?.format().inspect(file, &head));
+        let contents = Head::of(file)
+            .and_then(|head| Match::of_named(file, &head)?.format().inspect(file, &head));
         contents.is_ok_and(|contents| contents.holds == Holds::Agents)
     };
     if !failures.is_empty() && capture.files.iter().all(lists_agents) {
@@ -136,9 +179,10 @@ fn read_capture(capture: &Capture, import: &mut Import<'_>) -> Result<Vec<ReadEr
     for file in &capture.files {
         log::debug!("reading {}", file.display());
         match Head::of(file).and_then(|head| Match::of_named(file, &head)) {
-            Ok(found) if found.format().is_split() => {
-                split_files.entry((run_of(file), found.position)).or_default().push(file)
-            }
+            Ok(found) if found.format().is_split() => split_files
+                .entry((run_of(file), found.position))
+                .or_default()
+                .push(file),
             Ok(found) => note(read_file(file, found, import))?,
             Err(error) => note(Err(error))?,
         }
@@ -152,16 +196,23 @@ fn read_capture(capture: &Capture, import: &mut Import<'_>) -> Result<Vec<ReadEr
     for file in std::mem::take(&mut import.repeated) {
         import.leave_out(
             &capture.path,
-            &LeftOut::new(file, Omission::Redundant, "holds only processes that another database has too"),
+            &LeftOut::new(
+                file,
+                Omission::Redundant,
+                "holds only processes that another database has too",
+            ),
         );
     }
-    import.header.thread_traces.par_extend(capture.dispatches.par_iter().map(|dispatch| TracedCode {
-        folder: dispatch.folder.clone(),
-        path: capture.outer_path(&dispatch.folder),
-        name: dispatch.name.clone(),
-        number: dispatch.number(),
-        kernels: thread::kernels_in(&dispatch.folder),
-    }));
+    import
+        .header
+        .thread_traces
+        .par_extend(capture.dispatches.par_iter().map(|dispatch| TracedCode {
+            folder: dispatch.folder.clone(),
+            path: capture.outer_path(&dispatch.folder),
+            name: dispatch.name.clone(),
+            number: dispatch.number(),
+            kernels: thread::kernels_in(&dispatch.folder),
+        }));
     Ok(failures)
 }
 
@@ -171,10 +222,19 @@ fn read_file(file: &Path, found: Match, import: &mut Import<'_>) -> Result<(), R
     found.format().read(&[file], import)?;
     if !found.format().is_database() {
         // A file that names no host has this one.
-        let host = import.feed.host_of_source(source).filter(|host| !host.ends_with("Host"));
-        let owner = host.filter(|_| import.header.has_wall_clock).map(str::to_owned);
+        let host = import
+            .feed
+            .host_of_source(source)
+            .filter(|host| !host.ends_with("Host"));
+        let owner = host
+            .filter(|_| import.header.has_wall_clock)
+            .map(str::to_owned);
         let sketch = std::mem::take(&mut import.feed.sketch);
-        import.sketched.push(SketchedFile { path: file.to_owned(), owner, sketch });
+        import.sketched.push(SketchedFile {
+            path: file.to_owned(),
+            owner,
+            sketch,
+        });
     }
     Ok(())
 }
@@ -191,7 +251,10 @@ pub fn open_system(
     let mut may_miss_a_change = false;
     for capture in captures {
         for file in files_behind(capture) {
-            let stamp = file.metadata().ok().map(|metadata| FileStamp::of(&metadata));
+            let stamp = file
+                .metadata()
+                .ok()
+                .map(|metadata| FileStamp::of(&metadata));
             may_miss_a_change |= stamp.is_some_and(|stamp| stamp.may_miss_a_change());
             (stamp, file).hash(&mut hasher);
         }
@@ -201,7 +264,9 @@ pub fn open_system(
     }
     let fingerprint = hasher.finish();
     let key = PathBuf::from(key);
-    let cached = (trust != Trust::Never).then(|| SystemTrace::open(&cache.find(&key)?).ok()).flatten();
+    let cached = (trust != Trust::Never)
+        .then(|| SystemTrace::open(&cache.find(&key)?).ok())
+        .flatten();
     if let Some(trace) = cached.filter(|trace| trace.details.header.fingerprint == fingerprint) {
         log::info!("{} is in the cache", key.display());
         return Ok(trace);

@@ -14,12 +14,25 @@ use crate::read::foreign;
 use crate::read::head::Head;
 
 /// Where a process was written in several, the first is read.
-pub const FORMATS: [&dyn Format; 6] =
-    [&Rocprofv3Json, &Rocprofv3Csv, &Sqlite, &Perfetto, &ChromeJson, &RocprofCsv];
+pub const FORMATS: [&dyn Format; 6] = [
+    &Rocprofv3Json,
+    &Rocprofv3Csv,
+    &Sqlite,
+    &Perfetto,
+    &ChromeJson,
+    &RocprofCsv,
+];
 
 /// What `info` calls a trace with files in several formats. A name that is not here comes last.
-const REPORTED_FIRST: [&str; 7] =
-    ["rocprofv3-csv", "rocprofv3-json", "rocpd", "rpd", "rocprof-db", "perfetto", "chrome-json"];
+const REPORTED_FIRST: [&str; 7] = [
+    "rocprofv3-csv",
+    "rocprofv3-json",
+    "rocpd",
+    "rpd",
+    "rocprof-db",
+    "perfetto",
+    "chrome-json",
+];
 
 /// A format, and how sure its reader is of a file.
 #[derive(Clone, Copy)]
@@ -32,11 +45,17 @@ pub struct Match {
 impl Match {
     /// The surest, and of those the first. `None` unless it reaches `least`.
     pub fn of(head: &Head, least: Confidence) -> Option<Self> {
-        let mut best = Self { position: 0, confidence: Confidence::None };
+        let mut best = Self {
+            position: 0,
+            confidence: Confidence::None,
+        };
         for (position, format) in FORMATS.into_iter().enumerate() {
             let confidence = format.confidence(head);
             if confidence > best.confidence {
-                best = Self { position, confidence };
+                best = Self {
+                    position,
+                    confidence,
+                };
             }
             if confidence == Confidence::Certain {
                 break;
@@ -65,7 +84,10 @@ pub fn why_no_trace(file: &Path, head: &Head) -> ReadError {
     if head.0.is_empty() {
         ReadError::Empty(path)
     } else if let Some(foreign) = foreign::describe(head) {
-        ReadError::Foreign { path, what: foreign.what }
+        ReadError::Foreign {
+            path,
+            what: foreign.what,
+        }
     } else if let Some(cause) = FORMATS.iter().find_map(|format| format.flaw_in(head)) {
         ReadError::Refused { path, cause }
     } else {
@@ -74,7 +96,9 @@ pub fn why_no_trace(file: &Path, head: &Head) -> ReadError {
 }
 
 pub fn format_by_extension(name: &FileName) -> Option<&'static dyn Format> {
-    FORMATS.into_iter().find(|format| format.extensions().contains(&name.extension.as_str()))
+    FORMATS
+        .into_iter()
+        .find(|format| format.extensions().contains(&name.extension.as_str()))
 }
 
 /// A bare `trace.gz` has lost its own.
@@ -84,9 +108,16 @@ pub fn has_trace_extension(name: &FileName) -> bool {
 
 /// Every file beside `file` that a reader may look at.
 pub fn companions_of(file: &Path) -> impl Iterator<Item = std::path::PathBuf> {
-    FORMATS.into_iter().flat_map(|format| format.companions(file))
+    FORMATS
+        .into_iter()
+        .flat_map(|format| format.companions(file))
 }
 
 pub fn reported_name<'a>(names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    names.min_by_key(|name| REPORTED_FIRST.iter().position(|known| known == name).unwrap_or(usize::MAX))
+    names.min_by_key(|name| {
+        REPORTED_FIRST
+            .iter()
+            .position(|known| known == name)
+            .unwrap_or(usize::MAX)
+    })
 }

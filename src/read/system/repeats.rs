@@ -1,4 +1,5 @@
-//! Finding the files whose records another file has too: copies that were cut, sorted or saved again.
+//! Finding the files whose records another file has too: copies that were cut, sorted or saved
+//! again.
 //!
 //! Times in nanoseconds do not come out the same in two runs.
 
@@ -33,21 +34,33 @@ pub fn find(mut files: Vec<SketchedFile>) -> Vec<LeftOut> {
     files.sort_by_cached_key(|file| {
         let name = FileName::of(&file.path);
         let looks_like_a_copy = !name.copy_mark.is_empty() || !name.is_of_profiler();
-        (Reverse(file.sketch.records), looks_like_a_copy, file.path.as_os_str().len())
+        (
+            Reverse(file.sketch.records),
+            looks_like_a_copy,
+            file.path.as_os_str().len(),
+        )
     });
     let mut holders = FxHashMap::<RecordHash, Vec<usize>>::default();
     let mut repeats = Vec::new();
     for (position, file) in files.iter().enumerate() {
         let suspects = BTreeSet::from_iter(
-            file.sketch.hashes().filter_map(|hash| holders.get(&hash)).flatten().copied(),
+            file.sketch
+                .hashes()
+                .filter_map(|hash| holders.get(&hash))
+                .flatten()
+                .copied(),
         );
-        if let Some(original) =
-            suspects.into_iter().map(|other| &files[other]).find(|other| file.repeats(other))
+        if let Some(original) = suspects
+            .into_iter()
+            .map(|other| &files[other])
+            .find(|other| file.repeats(other))
         {
             let reason = format!("repeats the records of {}", file_name(&original.path));
             repeats.push(LeftOut::new(file.path.clone(), Omission::Copy, reason));
         } else {
-            file.sketch.hashes().for_each(|hash| holders.entry(hash).or_default().push(position));
+            file.sketch
+                .hashes()
+                .for_each(|hash| holders.entry(hash).or_default().push(position));
         }
     }
     repeats

@@ -1,5 +1,5 @@
-//! The slices of Chrome and Perfetto traces. They wait on disk until the file has ended, since their
-//! ends may come before their begins, and the names of their tracks after both.
+//! The slices of Chrome and Perfetto traces. They wait on disk until the file has ended, since
+//! their ends may come before their begins, and the names of their tracks after both.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io;
@@ -7,8 +7,8 @@ use std::io;
 use super::exported::ExportedTrack;
 use super::import::Import;
 use crate::trace::system::{
-    Branch, BranchKind, Domain, Facts, Feed, Field, LinkPoint, Role, Slice, SystemBuilder, Texts, Track,
-    TrackKind, TrackPlace, stored, unstored,
+    Branch, BranchKind, Domain, Facts, Feed, Field, LinkPoint, Role, Slice, SystemBuilder, Texts,
+    Track, TrackKind, TrackPlace, stored, unstored,
 };
 use crate::trace::{IndexWriter, Problem, Span, Time, TrackId};
 
@@ -49,7 +49,8 @@ pub enum Phase {
     Endless,
 }
 
-/// Where the slices or samples of one of a reader's own lanes go. Lanes with equal seats share a track.
+/// Where the slices or samples of one of a reader's own lanes go. Lanes with equal seats share a
+/// track.
 #[derive(Clone, Default)]
 pub struct Seat {
     /// Left out, all files share one.
@@ -69,8 +70,18 @@ pub struct Seat {
 }
 
 impl Seat {
-    pub fn track(&self, feed: &mut Feed, source: usize, kind: TrackKind, unit: Option<&str>) -> TrackId {
-        if let Some(track) = self.exported.as_ref().and_then(|track| track.add_to(feed, unit.is_some())) {
+    pub fn track(
+        &self,
+        feed: &mut Feed,
+        source: usize,
+        kind: TrackKind,
+        unit: Option<&str>,
+    ) -> TrackId {
+        if let Some(track) = self
+            .exported
+            .as_ref()
+            .and_then(|track| track.add_to(feed, unit.is_some()))
+        {
             return track;
         }
         // The ranks of one branch lead, and the rest of each id tells seats apart.
@@ -78,7 +89,10 @@ impl Seat {
         let place = TrackPlace {
             kind,
             source,
-            ids: [self.rank[0], self.rank[1].clamp(-(1 << 38), 1 << 38) << 24 | tail],
+            ids: [
+                self.rank[0],
+                self.rank[1].clamp(-(1 << 38), 1 << 38) << 24 | tail,
+            ],
         };
         feed.track(place, |feed| {
             let host = self.host.as_deref().unwrap_or("Host");
@@ -88,7 +102,11 @@ impl Seat {
                     let agent = Branch::new(BranchKind::Agent, host, name, name);
                     feed.agent(
                         source,
-                        Branch { description: description.clone(), facts: self.hardware.clone(), ..agent },
+                        Branch {
+                            description: description.clone(),
+                            facts: self.hardware.clone(),
+                            ..agent
+                        },
                     )
                 }
                 None => feed.branch(Branch::new(
@@ -98,8 +116,15 @@ impl Seat {
                     &self.process,
                 )),
             };
-            let track = Track { process: self.process.clone(), ..Track::new(place, branch, &self.label) };
-            if let Some(unit) = unit { track.measured_in(unit) } else { track }
+            let track = Track {
+                process: self.process.clone(),
+                ..Track::new(place, branch, &self.label)
+            };
+            if let Some(unit) = unit {
+                track.measured_in(unit)
+            } else {
+                track
+            }
         })
     }
 }
@@ -125,7 +150,14 @@ impl<'a> Slices<'a> {
     pub fn new(builder: &'a SystemBuilder) -> Self {
         let edges = IndexWriter::new(&builder.cache);
         let points = IndexWriter::new(&builder.cache);
-        Self { builder, texts: builder.texts(), edges, count: 0, points, domains: Vec::new() }
+        Self {
+            builder,
+            texts: builder.texts(),
+            edges,
+            count: 0,
+            points,
+            domains: Vec::new(),
+        }
     }
 
     #[inline]
@@ -158,7 +190,8 @@ impl<'a> Slices<'a> {
         self.points.push(point.row(lane))
     }
 
-    /// `seat_of` is told whether a lane has GPU work. With `correlates`, a call and work of one correlation id are linked.
+    /// `seat_of` is told whether a lane has GPU work. With `correlates`, a call and work of one
+    /// correlation id are linked.
     pub fn place(
         self,
         import: &mut Import<'_>,
@@ -169,85 +202,127 @@ impl<'a> Slices<'a> {
         let builder = self.builder;
         let feed = &mut import.feed;
         let mut flows = self.builder.flows();
-        let objects = ["Arguments", "Arguments at its end"].map(|title| Field::Object(title.into()));
+        let objects =
+            ["Arguments", "Arguments at its end"].map(|title| Field::Object(title.into()));
         let mut sheet = builder.sheet(
             "Event",
-            [Field::Flow(flows.id()), Field::Text("Category".into()), Field::Moved]
-                .into_iter()
-                .chain(objects)
-                .collect(),
+            [
+                Field::Flow(flows.id()),
+                Field::Text("Category".into()),
+                Field::Moved,
+            ]
+            .into_iter()
+            .chain(objects)
+            .collect(),
         );
         let mut tracks = vec![None; self.domains.len()];
         let mut seat = (-1, Seat::default(), TrackKind::Thread);
         let mut open = Vec::<[i64; 10]>::new();
-        let mut emit = |(_, seat, kind): &(i64, Seat, TrackKind), row: [i64; 10], end: Option<[i64; 2]>| {
-            let [lane, start, .., named, category, arguments, correlation, bytes] = row;
-            let track = *tracks[lane as usize].get_or_insert_with(|| seat.track(feed, source, *kind, None));
-            let span = Span::new(Time(start), Time(end.map_or(start, |[time, _]| time)));
-            let own = Domain::from_class(named as u32 & 0xff);
-            let name = (named >> 8) as u32;
-            let domain =
-                seat.work.filter(|_| !own.is_device_work() && seat.exported.is_none()).unwrap_or(own);
-            let record = sheet.push(&[
-                correlation,
-                category,
-                bytes,
-                arguments,
-                end.map_or(0, |[_, arguments]| arguments),
-            ])?;
-            if end.is_none() {
-                builder.warnings.add(NEVER_ENDS, 1, &seat.label);
-                feed.open_ended.push((track, span.start, record));
-            }
-            if let Some(key) = unstored(correlation).filter(|_| correlates && domain != Domain::GpuAnnotation)
-            {
-                flows.push(
-                    key,
-                    if domain.is_device_work() { Role::Work } else { feed.role_of_call(name) },
+        let mut emit =
+            |(_, seat, kind): &(i64, Seat, TrackKind), row: [i64; 10], end: Option<[i64; 2]>| {
+                let [
+                    lane,
+                    start,
+                    ..,
+                    named,
+                    category,
+                    arguments,
+                    correlation,
+                    bytes,
+                ] = row;
+                let track = *tracks[lane as usize]
+                    .get_or_insert_with(|| seat.track(feed, source, *kind, None));
+                let span = Span::new(Time(start), Time(end.map_or(start, |[time, _]| time)));
+                let own = Domain::from_class(named as u32 & 0xff);
+                let name = (named >> 8) as u32;
+                let domain = seat
+                    .work
+                    .filter(|_| !own.is_device_work() && seat.exported.is_none())
+                    .unwrap_or(own);
+                let record = sheet.push(&[
+                    correlation,
+                    category,
+                    bytes,
+                    arguments,
+                    end.map_or(0, |[_, arguments]| arguments),
+                ])?;
+                if end.is_none() {
+                    builder.warnings.add(NEVER_ENDS, 1, &seat.label);
+                    feed.open_ended.push((track, span.start, record));
+                }
+                if let Some(key) =
+                    unstored(correlation).filter(|_| correlates && domain != Domain::GpuAnnotation)
+                {
+                    flows.push(
+                        key,
+                        if domain.is_device_work() {
+                            Role::Work
+                        } else {
+                            feed.role_of_call(name)
+                        },
+                        track,
+                        span,
+                        record,
+                    )?;
+                }
+                feed.slice(Slice {
                     track,
+                    stream: None,
                     span,
+                    name,
+                    domain,
                     record,
-                )?;
-            }
-            feed.slice(Slice { track, stream: None, span, name, domain, record })
-        };
-        self.edges.for_each_sorted(|row @ [lane, time, _, phase, end, _, _, arguments, ..]| {
-            if lane != seat.0 {
-                open.drain(..).try_for_each(|begin| emit(&seat, begin, None))?;
-                let has = |domain: Domain| self.domains[lane as usize] >> domain as u16 & 1 == 1;
-                let own = seat_of(
-                    lane as usize,
-                    Domain::ALL.into_iter().any(|domain| domain.is_device_work() && has(domain)),
-                );
-                let kind = match own.work {
-                    _ if own.agent.is_none() => TrackKind::Thread,
-                    _ if has(Domain::Kernel) || has(Domain::Collective) => TrackKind::Queue,
-                    Some(Domain::Kernel) => TrackKind::Queue,
-                    work if has(Domain::Copy) || work.is_some() => TrackKind::Copies,
-                    _ if has(Domain::Allocation) || has(Domain::Scratch) => TrackKind::Allocations,
-                    _ => TrackKind::Thread,
-                };
-                seat = (lane, own, kind);
-            }
-            match phase {
-                0 => emit(&seat, row, Some([end, 0]))?,
-                1 => open.push(row),
-                3 => emit(&seat, row, None)?,
-                _ => match open.pop() {
-                    Some(begin) => emit(&seat, begin, Some([time, arguments]))?,
-                    None => builder.warnings.add(NEVER_BEGINS, 1, &seat.1.label),
-                },
-            }
-            import.progress.check()
-        })?;
-        open.into_iter().try_for_each(|begin| emit(&seat, begin, None))?;
+                })
+            };
+        self.edges
+            .for_each_sorted(|row @ [lane, time, _, phase, end, _, _, arguments, ..]| {
+                if lane != seat.0 {
+                    open.drain(..)
+                        .try_for_each(|begin| emit(&seat, begin, None))?;
+                    let has =
+                        |domain: Domain| self.domains[lane as usize] >> domain as u16 & 1 == 1;
+                    let own = seat_of(
+                        lane as usize,
+                        Domain::ALL
+                            .into_iter()
+                            .any(|domain| domain.is_device_work() && has(domain)),
+                    );
+                    let kind = match own.work {
+                        _ if own.agent.is_none() => TrackKind::Thread,
+                        _ if has(Domain::Kernel) || has(Domain::Collective) => TrackKind::Queue,
+                        Some(Domain::Kernel) => TrackKind::Queue,
+                        work if has(Domain::Copy) || work.is_some() => TrackKind::Copies,
+                        _ if has(Domain::Allocation) || has(Domain::Scratch) => {
+                            TrackKind::Allocations
+                        }
+                        _ => TrackKind::Thread,
+                    };
+                    seat = (lane, own, kind);
+                }
+                match phase {
+                    0 => emit(&seat, row, Some([end, 0]))?,
+                    1 => open.push(row),
+                    3 => emit(&seat, row, None)?,
+                    _ => match open.pop() {
+                        Some(begin) => emit(&seat, begin, Some([time, arguments]))?,
+                        None => builder.warnings.add(NEVER_BEGINS, 1, &seat.1.label),
+                    },
+                }
+                import.progress.check()
+            })?;
+        open.into_iter()
+            .try_for_each(|begin| emit(&seat, begin, None))?;
         builder.finish_sheet(sheet)?;
         let links = builder.finish_links(source, self.points, |lane| *tracks.get(lane)?)?;
-        Ok(Placed { correlated_pairs: builder.join_flows(flows)?, links })
+        Ok(Placed {
+            correlated_pairs: builder.join_flows(flows)?,
+            links,
+        })
     }
 }
 
-/// From a category of Kineto, of ROCm's Perfetto traces, or of wavelens's own exports, and else from the name.
+/// From a category of Kineto, of ROCm's Perfetto traces, or of wavelens's own exports, and else
+/// from the name.
 pub fn domain_of(category: &str, name: &str) -> Domain {
     match category.trim_start_matches("rocm_") {
         "kernel" | "Kernel" | "kernel_dispatch" | "collective" => Domain::of_kernel(name),

@@ -20,14 +20,26 @@ struct CodeFile {
 }
 
 pub fn read(import: &Import<'_>) -> (Isa, MarkerMap) {
-    let file: CodeFile = import.or_warn(CODE_FILE, import.folder.json(CODE_FILE)).unwrap_or_default();
+    let file: CodeFile = import
+        .or_warn(CODE_FILE, import.folder.json(CODE_FILE))
+        .unwrap_or_default();
     let mut positions = 0..;
 
-    let [issued, stalled, reasons] =
-        SAMPLE_COLUMNS.map(|name| file.header.as_ref()?.as_array()?.iter().position(|it| it == name));
+    let [issued, stalled, reasons] = SAMPLE_COLUMNS.map(|name| {
+        file.header
+            .as_ref()?
+            .as_array()?
+            .iter()
+            .position(|it| it == name)
+    });
     let sampled = |row: &Value| {
-        let reasons = reasons.and_then(|column| row[column].as_array()).into_iter().flatten();
-        let reasons = reasons.map(|count| count.whole_u64().unwrap_or_default()).collect();
+        let reasons = reasons
+            .and_then(|column| row[column].as_array())
+            .into_iter()
+            .flatten();
+        let reasons = reasons
+            .map(|count| count.whole_u64().unwrap_or_default())
+            .collect();
         Some(Box::new(Sampled {
             issued: row[issued?].whole_u64()?,
             stalled: row[stalled?].whole_u64()?,
@@ -37,7 +49,11 @@ pub fn read(import: &Import<'_>) -> (Isa, MarkerMap) {
     };
     let instruction = |row: &Value| {
         let position = positions.next()?;
-        let line = if import.index.is_rocprofv2() { position } else { small_number(&row[2])? };
+        let line = if import.index.is_rocprofv2() {
+            position
+        } else {
+            small_number(&row[2])?
+        };
         Some(Instruction {
             line,
             text: Some(row[0].as_str()?.to_owned()),
@@ -48,7 +64,9 @@ pub fn read(import: &Import<'_>) -> (Isa, MarkerMap) {
         })
     };
     let markers = MarkerMap {
-        markers: table(import, file.sqtt_funcmap, |row| Some((marker_key(row)?, marker(row)?))),
+        markers: table(import, file.sqtt_funcmap, |row| {
+            Some((marker_key(row)?, marker(row)?))
+        }),
         payloads: table(import, file.sqtt_funcmap_payloads, |row| {
             Some((marker_key(row)?, row[2].whole_u64()?))
         }),
@@ -67,10 +85,15 @@ fn table<Row, Table: FromIterator<Row>>(
 ) -> Table {
     let read_or_count = |row| {
         let read = read(&row);
-        import.warnings.add(INVALID_RECORD, read.is_none().into(), CODE_FILE);
+        import
+            .warnings
+            .add(INVALID_RECORD, read.is_none().into(), CODE_FILE);
         read
     };
-    rows.into_iter().flatten().filter_map(read_or_count).collect()
+    rows.into_iter()
+        .flatten()
+        .filter_map(read_or_count)
+        .collect()
 }
 
 fn small_number(value: &Value) -> Option<u32> {
@@ -89,6 +112,13 @@ fn marker(row: &Value) -> Option<Mark> {
         _ => MarkKind::Scope,
     };
     let source = row[4].as_str().filter(|source| !source.is_empty());
-    let facts = source.map(|source| ("Source".to_owned(), source.to_owned())).into_iter().collect();
-    Some(Mark { kind, name: row[3].as_str()?.to_owned(), facts })
+    let facts = source
+        .map(|source| ("Source".to_owned(), source.to_owned()))
+        .into_iter()
+        .collect();
+    Some(Mark {
+        kind,
+        name: row[3].as_str()?.to_owned(),
+        facts,
+    })
 }

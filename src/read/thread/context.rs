@@ -28,12 +28,20 @@ pub(super) struct Import<'a> {
 impl Import<'_> {
     /// Turns the failure of one file into a warning.
     pub(super) fn or_warn<T>(&self, name: &str, result: Result<T, FileError>) -> Option<T> {
-        result.map_err(|error| self.warnings.add(UNREADABLE_FILE, 1, format_args!("{name} {error}"))).ok()
+        result
+            .map_err(|error| {
+                self.warnings
+                    .add(UNREADABLE_FILE, 1, format_args!("{name} {error}"))
+            })
+            .ok()
     }
 
     /// A file that a sound trace may lack.
     pub(super) fn optional_json<T: serde::de::DeserializeOwned>(&self, name: &str) -> Option<T> {
-        self.folder.contains(name).then(|| self.or_warn(name, self.folder.json(name))).flatten()
+        self.folder
+            .contains(name)
+            .then(|| self.or_warn(name, self.folder.json(name)))
+            .flatten()
     }
 }
 

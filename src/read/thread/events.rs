@@ -37,10 +37,19 @@ const FACTS: [(&str, &str); 7] = [
 pub fn read(import: &Import<'_>, builder: &ThreadBuilder<'_>, file: &str, events: &Value) {
     for (engine, events) in events.as_object().into_iter().flatten() {
         let events = events.as_array().map_or(&[][..], Vec::as_slice);
-        let losses = events.iter().filter(|event| mark(event).kind == MarkKind::PacketLoss).count();
-        import.warnings.add(PACKET_LOSS, losses as u64, format_args!("SE {engine}"));
+        let losses = events
+            .iter()
+            .filter(|event| mark(event).kind == MarkKind::PacketLoss)
+            .count();
+        import
+            .warnings
+            .add(PACKET_LOSS, losses as u64, format_args!("SE {engine}"));
         for event in events {
-            match engine.parse().ok().zip(event["time"].whole_i64().and_then(checked_time)) {
+            match engine
+                .parse()
+                .ok()
+                .zip(event["time"].whole_i64().and_then(checked_time))
+            {
                 Some((engine, time)) => builder.add_event(engine, time, mark(event)),
                 None => import.warnings.add(INVALID_RECORD, 1, file),
             }
@@ -64,10 +73,15 @@ fn mark(event: &Value) -> Mark {
         facts.push(("Workgroup".to_owned(), format!("{x} × {y} × {z}")));
     }
     facts.extend(
-        FACTS.iter().filter_map(|&(key, name)| Some((name.to_owned(), event[key].whole_u64()?.to_string()))),
+        FACTS.iter().filter_map(|&(key, name)| {
+            Some((name.to_owned(), event[key].whole_u64()?.to_string()))
+        }),
     );
     let flags = event["flags"].whole_u64().unwrap_or(0);
-    let set = flag_names.iter().enumerate().filter(|(bit, _)| flags >> bit & 1 == 1);
+    let set = flag_names
+        .iter()
+        .enumerate()
+        .filter(|(bit, _)| flags >> bit & 1 == 1);
     facts.extend(set.map(|(_, &name)| ("Flag".to_owned(), name.to_owned())));
     Mark { kind, name, facts }
 }

@@ -40,7 +40,11 @@ pub enum FileError {
 
 impl From<serde_json::Error> for FileError {
     fn from(error: serde_json::Error) -> Self {
-        if error.is_eof() { Self::Cut } else { Self::Malformed(error.to_string()) }
+        if error.is_eof() {
+            Self::Cut
+        } else {
+            Self::Malformed(error.to_string())
+        }
     }
 }
 
@@ -65,12 +69,18 @@ impl Folder {
 
     fn with_files(path: &Path, names: Vec<String>) -> Self {
         let describe = |name: String| {
-            let metadata = fs::metadata(path.join(&name)).ok().filter(fs::Metadata::is_file)?;
+            let metadata = fs::metadata(path.join(&name))
+                .ok()
+                .filter(fs::Metadata::is_file)?;
             Some((name, FileStamp::of(&metadata)))
         };
         Self {
             path: path.to_owned(),
-            files: names.into_par_iter().with_min_len(2048).filter_map(describe).collect(),
+            files: names
+                .into_par_iter()
+                .with_min_len(2048)
+                .filter_map(describe)
+                .collect(),
             met_read_error: AtomicBool::new(false),
         }
     }
@@ -109,7 +119,9 @@ impl Folder {
 
     /// Reads a file into `buffer`. A byte-order mark decides the encoding; without one it is UTF-8.
     pub fn text<'a>(&self, name: &str, buffer: &'a mut Vec<u8>) -> Result<Cow<'a, str>, FileError> {
-        let is_plain = Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
+        let is_plain = Path::new(name)
+            .components()
+            .all(|part| matches!(part, Component::Normal(_)));
         match self.files.get(name) {
             Some(entry) if entry.bytes > MOST_FILE_BYTES => return Err(FileError::TooLarge),
             Some(_) => {}
@@ -123,9 +135,17 @@ impl Folder {
     }
 
     /// Like [`Self::text`], for a file that must hold something.
-    pub fn content<'a>(&self, name: &str, buffer: &'a mut Vec<u8>) -> Result<Cow<'a, str>, FileError> {
+    pub fn content<'a>(
+        &self,
+        name: &str,
+        buffer: &'a mut Vec<u8>,
+    ) -> Result<Cow<'a, str>, FileError> {
         let text = self.text(name, buffer)?;
-        if text.trim_start().is_empty() { Err(FileError::Empty) } else { Ok(text) }
+        if text.trim_start().is_empty() {
+            Err(FileError::Empty)
+        } else {
+            Ok(text)
+        }
     }
 
     pub fn json<T: DeserializeOwned>(&self, name: &str) -> Result<T, FileError> {
@@ -142,8 +162,13 @@ mod tests {
         let path = tempfile::tempdir().unwrap();
         fs::write(path.path().join("a.json"), "1").unwrap();
         let folder = Folder::list(path.path()).unwrap();
-        assert!(matches!(folder.json::<u8>("b.json"), Err(FileError::Missing)) && !folder.met_read_error());
+        assert!(
+            matches!(folder.json::<u8>("b.json"), Err(FileError::Missing))
+                && !folder.met_read_error()
+        );
         fs::remove_file(path.path().join("a.json")).unwrap();
-        assert!(matches!(folder.json::<u8>("a.json"), Err(FileError::Io(_))) && folder.met_read_error());
+        assert!(
+            matches!(folder.json::<u8>("a.json"), Err(FileError::Io(_))) && folder.met_read_error()
+        );
     }
 }

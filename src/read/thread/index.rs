@@ -21,11 +21,10 @@ struct ListedFile(String);
 impl From<Value> for ListedFile {
     /// An entry without a name is reported as a missing file, under its own text.
     fn from(entry: Value) -> Self {
-        Self(
-            entry[0]
-                .as_str()
-                .map_or_else(|| format!("the index's entry {:.40}", entry.to_string()), str::to_owned),
-        )
+        Self(entry[0].as_str().map_or_else(
+            || format!("the index's entry {:.40}", entry.to_string()),
+            str::to_owned,
+        ))
     }
 }
 
@@ -51,10 +50,17 @@ pub struct Index {
 
 impl Index {
     pub fn read(folder: &Folder) -> Result<Self, ReadError> {
-        let refusal = |cause| ReadError::BadIndex { path: folder.path().join(INDEX_FILE), cause };
-        let index: Self = folder.json(INDEX_FILE).map_err(|error| refusal(format!("it {error}")))?;
+        let refusal = |cause| ReadError::BadIndex {
+            path: folder.path().join(INDEX_FILE),
+            cause,
+        };
+        let index: Self = folder
+            .json(INDEX_FILE)
+            .map_err(|error| refusal(format!("it {error}")))?;
         if index.gfxip.is_none() && index.gfxv.is_none() && index.wave_filenames.is_none() {
-            return Err(refusal("it has none of the keys wave_filenames, gfxip and gfxv".to_owned()));
+            return Err(refusal(
+                "it has none of the keys wave_filenames, gfxip and gfxv".to_owned(),
+            ));
         }
         Ok(index)
     }
@@ -65,11 +71,18 @@ impl Index {
     }
 
     pub fn is_pc_sampling(&self) -> bool {
-        self.pc_sampling == Some(true) && self.thread_trace != Some(true) && self.slots().next().is_none()
+        self.pc_sampling == Some(true)
+            && self.thread_trace != Some(true)
+            && self.slots().next().is_none()
     }
 
     pub fn gfxip(&self) -> u32 {
-        self.gfxip.unwrap_or(if self.gfxv.as_deref() == Some("navi") { 10 } else { 9 })
+        self.gfxip
+            .unwrap_or(if self.gfxv.as_deref() == Some("navi") {
+                10
+            } else {
+                9
+            })
     }
 
     pub fn counter_names(&self) -> &[String] {
@@ -86,20 +99,28 @@ impl Index {
 
     /// Each slot with the number and file name of its waves, in order.
     pub fn slots(&self) -> impl Iterator<Item = (SlotPlace, Vec<(u32, &str)>)> {
-        self.wave_filenames.iter().flat_map(|engines| &engines.0).flat_map(|(&engine, simds)| {
-            simds.0.iter().flat_map(move |(&simd, slots)| {
-                slots.0.iter().map(move |(&slot, waves)| {
-                    let files = waves.0.iter().map(|(&wid, file)| (wid, file.0.as_str()));
-                    (SlotPlace { engine, simd, slot }, files.collect())
+        self.wave_filenames
+            .iter()
+            .flat_map(|engines| &engines.0)
+            .flat_map(|(&engine, simds)| {
+                simds.0.iter().flat_map(move |(&simd, slots)| {
+                    slots.0.iter().map(move |(&slot, waves)| {
+                        let files = waves.0.iter().map(|(&wid, file)| (wid, file.0.as_str()));
+                        (SlotPlace { engine, simd, slot }, files.collect())
+                    })
                 })
             })
-        })
     }
 }
 
 fn names_by_engine(files: Option<&FilesByEngine>) -> impl Iterator<Item = (u32, Vec<&str>)> {
     let engines = files.into_iter().flat_map(|engines| &engines.0);
-    engines.map(|(&engine, files)| (engine, files.iter().flatten().map(|file| file.0.as_str()).collect()))
+    engines.map(|(&engine, files)| {
+        (
+            engine,
+            files.iter().flatten().map(|file| file.0.as_str()).collect(),
+        )
+    })
 }
 
 pub fn lists_waves(folder: &Path) -> bool {

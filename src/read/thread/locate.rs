@@ -6,7 +6,9 @@ use std::sync::Arc;
 
 use super::index::{INDEX_FILE, lists_waves};
 use crate::read::error::ReadError;
-use crate::read::paths::{SEARCH_DEPTH, entries, has_extension, is_hidden, resolved_but_for_its_name};
+use crate::read::paths::{
+    SEARCH_DEPTH, entries, has_extension, is_hidden, resolved_but_for_its_name,
+};
 use crate::read::unpacked::Unpacked;
 
 /// The folder of one traced dispatch.
@@ -30,7 +32,10 @@ impl Dispatch {
 
     fn number_after(&self, marker: &str) -> Option<u64> {
         let (_, rest) = self.name.rsplit_once(marker)?;
-        rest.split(|letter: char| !letter.is_ascii_digit()).next()?.parse().ok()
+        rest.split(|letter: char| !letter.is_ascii_digit())
+            .next()?
+            .parse()
+            .ok()
     }
 }
 
@@ -49,9 +54,16 @@ impl Located {
     pub(in crate::read) fn among(dispatches: Vec<Dispatch>) -> Self {
         let chosen = match dispatches.len() {
             1 => 0,
-            _ => dispatches.iter().position(|dispatch| lists_waves(&dispatch.folder)).unwrap_or(0),
+            _ => dispatches
+                .iter()
+                .position(|dispatch| lists_waves(&dispatch.folder))
+                .unwrap_or(0),
         };
-        Self { dispatches, chosen, unpacked: None }
+        Self {
+            dispatches,
+            chosen,
+            unpacked: None,
+        }
     }
 
     pub fn dispatch(&self) -> &Dispatch {
@@ -59,22 +71,38 @@ impl Located {
     }
 }
 
-/// `path` is a trace's folder, one of its JSON files, or a folder above traces. `None` if it has none.
+/// `path` is a trace's folder, one of its JSON files, or a folder above traces. `None` if it has
+/// none.
 pub fn locate(path: &Path) -> Result<Option<Located>, ReadError> {
     let resolved = resolved_but_for_its_name(path)?;
     let is_json_file = resolved.is_file() && has_extension(&resolved, "json");
-    let own_folder = if is_json_file { resolved.parent().unwrap_or(&resolved) } else { &resolved };
+    let own_folder = if is_json_file {
+        resolved.parent().unwrap_or(&resolved)
+    } else {
+        &resolved
+    };
     let mut dispatches = Vec::new();
     if is_trace(own_folder) {
-        let name = own_folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        dispatches.push(Dispatch { folder: own_folder.to_owned(), name });
+        let name = own_folder
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned();
+        dispatches.push(Dispatch {
+            folder: own_folder.to_owned(),
+            name,
+        });
     } else if resolved.is_dir() {
         fs::read_dir(&resolved).map_err(|cause| ReadError::of_path(path, cause))?;
         search(&resolved, &resolved, SEARCH_DEPTH, &mut dispatches);
     }
     // A link to a folder is another name of the same trace.
-    dispatches
-        .sort_by_cached_key(|dispatch| (dispatch.folder.clone(), !dispatch.folder.ends_with(&dispatch.name)));
+    dispatches.sort_by_cached_key(|dispatch| {
+        (
+            dispatch.folder.clone(),
+            !dispatch.folder.ends_with(&dispatch.name),
+        )
+    });
     dispatches.dedup_by(|later, earlier| later.folder == earlier.folder);
     dispatches.sort_by_cached_key(|dispatch| (dispatch.number(), dispatch.name.clone()));
     Ok((!dispatches.is_empty()).then(|| Located::among(dispatches)))
@@ -83,7 +111,11 @@ pub fn locate(path: &Path) -> Result<Option<Located>, ReadError> {
 fn search(root: &Path, folder: &Path, depth: usize, found: &mut Vec<Dispatch>) {
     for entry in entries(folder).filter(|entry| entry.is_dir() && !is_hidden(entry)) {
         if is_trace(&entry) {
-            let name = entry.strip_prefix(root).unwrap_or(&entry).to_string_lossy().into_owned();
+            let name = entry
+                .strip_prefix(root)
+                .unwrap_or(&entry)
+                .to_string_lossy()
+                .into_owned();
             found.extend(entry.canonicalize().map(|folder| Dispatch { folder, name }));
         } else if depth > 1 {
             search(root, &entry, depth - 1, found);

@@ -44,14 +44,24 @@ pub fn import(
 ) -> Result<Unsummarized, ReadError> {
     let index = Index::read(folder)?;
     let warnings = Warnings::default();
-    let import = Import { folder, index: &index, warnings: &warnings, progress };
+    let import = Import {
+        folder,
+        index: &index,
+        warnings: &warnings,
+        progress,
+    };
     let (isa, markers) = code::read(&import);
-    let builder = ThreadBuilder::new(file, isa, index.gfxip(), progress).map_err(BuildError::from)?;
+    let builder =
+        ThreadBuilder::new(file, isa, index.gfxip(), progress).map_err(BuildError::from)?;
     builder.set_marker_map(markers);
 
     progress.begin(
         Stage::Reading,
-        index.slots().flat_map(|(_, waves)| waves).map(|(_, name)| folder.size_of(name)).sum(),
+        index
+            .slots()
+            .flat_map(|(_, waves)| waves)
+            .map(|(_, name)| folder.size_of(name))
+            .sum(),
     );
     let read_the_rest = || {
         occupancy::read(&import, &builder, cache)?;

@@ -23,7 +23,11 @@ enum Stop {
     Build(#[from] BuildError),
 }
 
-pub fn read(import: &Import<'_>, builder: &ThreadBuilder<'_>, cache: &Cache) -> Result<(), BuildError> {
+pub fn read(
+    import: &Import<'_>,
+    builder: &ThreadBuilder<'_>,
+    cache: &Cache,
+) -> Result<(), BuildError> {
     if import.index.is_pc_sampling() && !import.folder.contains(OCCUPANCY_FILE) {
         return Ok(());
     }
@@ -34,9 +38,11 @@ pub fn read(import: &Import<'_>, builder: &ThreadBuilder<'_>, cache: &Cache) -> 
         Err(Stop::File(error)) => drop(import.or_warn::<()>(OCCUPANCY_FILE, Err(error))),
         Err(Stop::Build(error)) => return Err(error),
     }
-    builder.set_occupancy(writer, |id| match names.0.get(&id).and_then(Option::as_deref) {
-        Some(name) => resolve(name, builder.isa()).unwrap_or(name).to_owned(),
-        None => format!("kernel {id}"),
+    builder.set_occupancy(writer, |id| {
+        match names.0.get(&id).and_then(Option::as_deref) {
+            Some(name) => resolve(name, builder.isa()).unwrap_or(name).to_owned(),
+            None => format!("kernel {id}"),
+        }
     })
 }
 
@@ -48,7 +54,11 @@ fn scan(
 ) -> Result<(), Stop> {
     let mut buffer = Vec::new();
     let text = import.folder.content(OCCUPANCY_FILE, &mut buffer)?;
-    let engines = if import.index.is_rocprofv2() { engines_by_position(&text) } else { Vec::new() };
+    let engines = if import.index.is_rocprofv2() {
+        engines_by_position(&text)
+    } else {
+        Vec::new()
+    };
     let mut records = Vec::new();
     let mut scanner = Scanner::new(&text);
     scanner.object::<Stop>(|scanner, key| {
@@ -76,8 +86,14 @@ fn scan(
             Ok(())
         });
         import.warnings.add(INVALID_RECORD, invalid, OCCUPANCY_FILE);
-        let engine = engines.get(number as usize).copied().flatten().unwrap_or(number);
-        writer.add_engine(engine, &mut records, import.warnings).map_err(BuildError::from)?;
+        let engine = engines
+            .get(number as usize)
+            .copied()
+            .flatten()
+            .unwrap_or(number);
+        writer
+            .add_engine(engine, &mut records, import.warnings)
+            .map_err(BuildError::from)?;
         Ok(scanned?)
     })?;
     Ok(scanner.finish()?)
@@ -86,7 +102,14 @@ fn scan(
 /// Before ROCm 7 a record is one integer.
 fn unpack(packed: i64) -> [i64; 6] {
     let bits = |first: u32, count: u32| packed >> first & ((1 << count) - 1);
-    [(packed >> 23) * 8, bits(19, 4), bits(12, 2), bits(14, 4), bits(18, 1), bits(0, 12)]
+    [
+        (packed >> 23) * 8,
+        bits(19, 4),
+        bits(12, 2),
+        bits(14, 4),
+        bits(18, 1),
+        bits(0, 12),
+    ]
 }
 
 fn record([time, cu, simd, slot, start, kernel]: [i64; 6]) -> Option<OccupancyRecord> {
@@ -106,12 +129,25 @@ fn engines_by_position(text: &str) -> Vec<Option<u32>> {
     struct Files {
         names: Vec<String>,
     }
-    let engine = |name: &String| name.strip_suffix(".att")?.rsplit_once("_se")?.1.parse().ok();
-    serde_json::from_str(text).map_or(Vec::new(), |files: Files| files.names.iter().map(engine).collect())
+    let engine = |name: &String| {
+        name.strip_suffix(".att")?
+            .rsplit_once("_se")?
+            .1
+            .parse()
+            .ok()
+    };
+    serde_json::from_str(text).map_or(Vec::new(), |files: Files| {
+        files.names.iter().map(engine).collect()
+    })
 }
 
 /// Finds the function behind a name of the form `<code object> / 0x<address>`.
 fn resolve<'a>(name: &str, isa: &'a Isa) -> Option<&'a str> {
-    let (code_object, address) = name.split_once(" / 0x").filter(|_| name != UNKNOWN_KERNEL)?;
-    isa.function_at(code_object.parse().ok()?, u64::from_str_radix(address, 16).ok()?)
+    let (code_object, address) = name
+        .split_once(" / 0x")
+        .filter(|_| name != UNKNOWN_KERNEL)?;
+    isa.function_at(
+        code_object.parse().ok()?,
+        u64::from_str_radix(address, 16).ok()?,
+    )
 }

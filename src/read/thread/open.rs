@@ -30,7 +30,9 @@ pub fn open_with_preview(
     show: Option<(FirstRows, impl FnOnce(ThreadTrace))>,
 ) -> Result<ThreadTrace, ReadError> {
     let index = Folder::with_only(folder, INDEX_FILE).fingerprint();
-    let cached = (trust != Trust::Never).then(|| cache.find(folder)).flatten();
+    let cached = (trust != Trust::Never)
+        .then(|| cache.find(folder))
+        .flatten();
     if let Some(trace) = cached.and_then(|file| ThreadTrace::open(&file).ok())
         && matches!(trace.details.origin, Origin::Files(stamp) if stamp.index == index)
         && (trust == Trust::SameIndex || is_current(&trace, folder))
@@ -40,7 +42,10 @@ pub fn open_with_preview(
     }
     // Stamped before reading, so that a file which changes meanwhile makes the store stale.
     let files = Folder::list(folder)?;
-    let stamp = Stamp { index, all_files: files.fingerprint() };
+    let stamp = Stamp {
+        index,
+        all_files: files.fingerprint(),
+    };
     let may_miss_a_change = files.may_miss_a_change();
     log::info!("importing {}", folder.display());
     let (file, partial) = cache.create()?;

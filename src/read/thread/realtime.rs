@@ -12,20 +12,34 @@ const REALTIME_FILE: &str = "realtime.json";
 const USUAL_REFERENCE_HZ: f64 = 100e6;
 
 pub fn read(import: &Import<'_>) -> ClockPairs {
-    let file =
-        import.optional_json::<Option<Map<String, Value>>>(REALTIME_FILE).flatten().unwrap_or_default();
+    let file = import
+        .optional_json::<Option<Map<String, Value>>>(REALTIME_FILE)
+        .flatten()
+        .unwrap_or_default();
     let engine_pairs = |(key, rows): (&String, &Value)| {
         let engine = key.strip_prefix("SE")?.parse().ok()?;
         let rows = rows.as_array()?;
-        let pair =
-            |row: &Value| Some(ClockPair { shader: row[0].whole_i64()?, reference: row[1].whole_u64()? });
+        let pair = |row: &Value| {
+            Some(ClockPair {
+                shader: row[0].whole_i64()?,
+                reference: row[1].whole_u64()?,
+            })
+        };
         let pairs: Vec<_> = rows.iter().filter_map(pair).collect();
-        import.warnings.add(INVALID_RECORD, (rows.len() - pairs.len()) as u64, REALTIME_FILE);
+        import.warnings.add(
+            INVALID_RECORD,
+            (rows.len() - pairs.len()) as u64,
+            REALTIME_FILE,
+        );
         Some((engine, pairs))
     };
-    let recorded_hz = file.get("metadata").and_then(|metadata| metadata["frequency"].as_f64());
+    let recorded_hz = file
+        .get("metadata")
+        .and_then(|metadata| metadata["frequency"].as_f64());
     ClockPairs {
         by_engine: file.iter().filter_map(engine_pairs).collect(),
-        reference_hz: recorded_hz.filter(|&hz| hz > 0.0).unwrap_or(USUAL_REFERENCE_HZ),
+        reference_hz: recorded_hz
+            .filter(|&hz| hz > 0.0)
+            .unwrap_or(USUAL_REFERENCE_HZ),
     }
 }

@@ -21,8 +21,15 @@ pub fn read(import: &Import<'_>, builder: &ThreadBuilder<'_>) -> Result<(), Buil
                 ["time", "duration", "category"],
                 |[time, duration, kind]| {
                     let duration = Ticks(u32::try_from(duration).ok()?.into());
-                    let class = u32::try_from(kind).ok().filter(|&kind| kind < TokenType::Matrix as u32)?;
-                    events.push(Event { start: checked_time(time)?, duration, class, ..Event::default() });
+                    let class = u32::try_from(kind)
+                        .ok()
+                        .filter(|&kind| kind < TokenType::Matrix as u32)?;
+                    events.push(Event {
+                        start: checked_time(time)?,
+                        duration,
+                        class,
+                        ..Event::default()
+                    });
                     Some(())
                 },
             );
@@ -33,18 +40,28 @@ pub fn read(import: &Import<'_>, builder: &ThreadBuilder<'_>) -> Result<(), Buil
         for name in files {
             import.progress.check()?;
             let columns = ["time", "value", "cu", "simd", "wave_id", "flags"];
-            read_table(import, name, "records", columns, |[time, value, cu, simd, slot, flags]| {
-                let kind = match flags & 3 {
-                    0 => MarkKind::Data,
-                    1 => MarkKind::ImmediateData,
-                    _ => MarkKind::TrapData,
-                };
-                let [cu, simd, slot] =
-                    [cu, simd, slot].map(|number| u8::try_from(number).ok().map(u32::from));
-                let record = ShaderRecord { time: checked_time(time)?, value: value.try_into().ok()?, kind };
-                builder.add_shader_record([engine, cu?, simd?, slot?], record);
-                Some(())
-            });
+            read_table(
+                import,
+                name,
+                "records",
+                columns,
+                |[time, value, cu, simd, slot, flags]| {
+                    let kind = match flags & 3 {
+                        0 => MarkKind::Data,
+                        1 => MarkKind::ImmediateData,
+                        _ => MarkKind::TrapData,
+                    };
+                    let [cu, simd, slot] =
+                        [cu, simd, slot].map(|number| u8::try_from(number).ok().map(u32::from));
+                    let record = ShaderRecord {
+                        time: checked_time(time)?,
+                        value: value.try_into().ok()?,
+                        kind,
+                    };
+                    builder.add_shader_record([engine, cu?, simd?, slot?], record);
+                    Some(())
+                },
+            );
         }
     }
     Ok(())
@@ -63,15 +80,25 @@ fn read_table<const N: usize>(
     let scanned = import.folder.content(name, &mut buffer).and_then(|text| {
         // The schema may come after the rows.
         let mut schema: Vec<String> = columns.map(str::to_owned).into();
-        for_member(&text, &format!("{key}_schema"), |scanner| scanner.value().map(|names| schema = names))?;
+        for_member(&text, &format!("{key}_schema"), |scanner| {
+            scanner.value().map(|names| schema = names)
+        })?;
         let positions = columns.map(|column| schema.iter().position(|other| other == column));
         let mut add_row = |row: Value| {
             let cells = positions.map(|position| row[position?].whole_i64());
-            if cells.contains(&None) { None } else { add(cells.map(Option::unwrap_or_default)) }
+            if cells.contains(&None) {
+                None
+            } else {
+                add(cells.map(Option::unwrap_or_default))
+            }
         };
         for_member(&text, key, |scanner| {
             scanner.list(|scanner| {
-                import.warnings.add(INVALID_RECORD, add_row(scanner.value()?).is_none().into(), name);
+                import.warnings.add(
+                    INVALID_RECORD,
+                    add_row(scanner.value()?).is_none().into(),
+                    name,
+                );
                 Ok(())
             })
         })
@@ -85,6 +112,12 @@ fn for_member(
     mut read: impl FnMut(&mut Scanner<'_>) -> Result<(), FileError>,
 ) -> Result<(), FileError> {
     let mut scanner = Scanner::new(text);
-    scanner.object(|scanner, key| if key == wanted { read(scanner) } else { scanner.skip() })?;
+    scanner.object(|scanner, key| {
+        if key == wanted {
+            read(scanner)
+        } else {
+            scanner.skip()
+        }
+    })?;
     scanner.finish()
 }

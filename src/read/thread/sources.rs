@@ -8,7 +8,9 @@ use crate::trace::BuildError;
 use crate::trace::thread::ThreadBuilder;
 
 pub fn read(import: &Import<'_>, builder: &ThreadBuilder<'_>) -> Result<(), BuildError> {
-    let tree = import.optional_json("snapshots.json").unwrap_or(Value::Null);
+    let tree = import
+        .optional_json("snapshots.json")
+        .unwrap_or(Value::Null);
     let mut files = Vec::new();
     collect(&tree, String::new(), &mut files);
     files.sort();
@@ -28,7 +30,11 @@ fn collect<'a>(tree: &'a Value, path: String, files: &mut Vec<(String, &'a str)>
     match tree {
         Value::String(name) => files.push((path, name)),
         Value::Object(children) => {
-            let separator = if path.is_empty() || path.ends_with('/') { "" } else { "/" };
+            let separator = if path.is_empty() || path.ends_with('/') {
+                ""
+            } else {
+                "/"
+            };
             for (component, child) in children {
                 collect(child, format!("{path}{separator}{component}"), files);
             }

@@ -32,18 +32,23 @@ const DAMAGED_WAVE: Problem = Problem {
 pub fn read(import: &Import<'_>, builder: &ThreadBuilder<'_>) -> Result<(), BuildError> {
     let budget = Budget::new(FILE_BYTES_IN_MEMORY);
     let slots: Vec<_> = import.index.slots().collect();
-    slots.par_iter().with_max_len(1).try_for_each(|(place, files)| {
-        let mut run_bytes = 0;
-        let same_run = |(_, name): &(u32, &str), _: &_| {
-            run_bytes += import.folder.size_of(name);
-            let is_full = run_bytes >= RUN_BYTES;
-            run_bytes *= u64::from(!is_full);
-            !is_full
-        };
-        let runs: Vec<_> = files.chunk_by(same_run).collect();
-        let runs = runs.into_par_iter().map(|files| read_run(import, builder, &budget, files));
-        Ok(builder.add_slot(*place, runs.collect::<Result<_, _>>()?)?)
-    })
+    slots
+        .par_iter()
+        .with_max_len(1)
+        .try_for_each(|(place, files)| {
+            let mut run_bytes = 0;
+            let same_run = |(_, name): &(u32, &str), _: &_| {
+                run_bytes += import.folder.size_of(name);
+                let is_full = run_bytes >= RUN_BYTES;
+                run_bytes *= u64::from(!is_full);
+                !is_full
+            };
+            let runs: Vec<_> = files.chunk_by(same_run).collect();
+            let runs = runs
+                .into_par_iter()
+                .map(|files| read_run(import, builder, &budget, files));
+            Ok(builder.add_slot(*place, runs.collect::<Result<_, _>>()?)?)
+        })
 }
 
 fn read_run(
@@ -52,22 +57,33 @@ fn read_run(
     budget: &Budget,
     files: &[(u32, &str)],
 ) -> Result<WaveRun, BuildError> {
-    let largest = files.iter().map(|(_, name)| import.folder.size_of(name)).max().unwrap_or(0);
+    let largest = files
+        .iter()
+        .map(|(_, name)| import.folder.size_of(name))
+        .max()
+        .unwrap_or(0);
     let _reservation = budget.reserve(largest);
     let mut writer = builder.wave_writer();
     let mut buffer = Vec::new();
     let mut wave = Wave::default();
-    wave.tokens.reserve((largest.min(RUN_BYTES) / LEAST_TOKEN_BYTES) as usize);
+    wave.tokens
+        .reserve((largest.min(RUN_BYTES) / LEAST_TOKEN_BYTES) as usize);
     for &(wid, name) in files {
         import.progress.check()?;
         wave.wid = wid;
-        match import.folder.content(name, &mut buffer).and_then(|text| parse_wave(&text, &mut wave)) {
+        match import
+            .folder
+            .content(name, &mut buffer)
+            .and_then(|text| parse_wave(&text, &mut wave))
+        {
             Ok(invalid) => {
                 import.warnings.add(INVALID_RECORD, invalid, name);
                 writer.push(&wave)?;
             }
             Err(FileError::Missing) => import.warnings.add(MISSING_WAVE, 1, name),
-            Err(error) => import.warnings.add(DAMAGED_WAVE, 1, format_args!("{name} {error}")),
+            Err(error) => import
+                .warnings
+                .add(DAMAGED_WAVE, 1, format_args!("{name} {error}")),
         }
         import.progress.advance(import.folder.size_of(name))?;
     }

@@ -1,4 +1,5 @@
-//! A project as the JSON of an `.rpv`. A save writes over what was read, so that unknown keys survive.
+//! A project as the JSON of an `.rpv`. A save writes over what was read, so that unknown keys
+//! survive.
 
 use serde_json::{Value, json};
 
@@ -10,11 +11,20 @@ use crate::read::ProjectFile;
 use crate::state::content::Content;
 
 impl Project {
-    pub(in crate::state) fn open(ProjectFile { path, json }: ProjectFile, content: &mut Content) -> Self {
-        let arrangement = content.system().map(|document| tracks::read(&json, &document.system));
-        arrangement.into_iter().for_each(|arrangement| content.arrange(&arrangement));
-        let frame =
-            Frame { content, numbering: Numbering::of_file(&json, content.system().map(|it| &*it.system)) };
+    pub(in crate::state) fn open(
+        ProjectFile { path, json }: ProjectFile,
+        content: &mut Content,
+    ) -> Self {
+        let arrangement = content
+            .system()
+            .map(|document| tracks::read(&json, &document.system));
+        arrangement
+            .into_iter()
+            .for_each(|arrangement| content.arrange(&arrangement));
+        let frame = Frame {
+            content,
+            numbering: Numbering::of_file(&json, content.system().map(|it| &*it.system)),
+        };
         let (notes, unread) = frame.read(&json);
         let mut project = Self {
             notes,
@@ -32,8 +42,11 @@ impl Project {
     /// It lacks only the trace's path, which depends on where it is saved.
     pub(in crate::state) fn to_json(&self, content: &Content) -> Value {
         let system = content.system().map(|document| &*document.system);
-        let (_, unread) =
-            Frame { content, numbering: Numbering::of_file(&self.read, system) }.read(&self.read);
+        let (_, unread) = Frame {
+            content,
+            numbering: Numbering::of_file(&self.read, system),
+        }
+        .read(&self.read);
         let own = json!({
             "general": { "version": self.read["general"]["version"].as_str().unwrap_or("1.0") },
             "wavelens": { "version": ProjectFile::VERSION, "hides_annotations": self.hides_annotations },
@@ -41,8 +54,14 @@ impl Project {
         let tracks = system
             .zip(content.arrangement())
             .map(|(system, arrangement)| tracks::write(&self.read, system, arrangement));
-        let notes =
-            Frame { content, numbering: Numbering::of_optiq(system) }.write(&self.notes, &self.read, unread);
-        [own, notes].into_iter().chain(tracks).fold(self.read.clone(), merged)
+        let notes = Frame {
+            content,
+            numbering: Numbering::of_optiq(system),
+        }
+        .write(&self.notes, &self.read, unread);
+        [own, notes]
+            .into_iter()
+            .chain(tracks)
+            .fold(self.read.clone(), merged)
     }
 }

@@ -4,8 +4,14 @@ use serde_json::{Map, Value};
 
 /// Puts the members of `new` into `old`, at any depth. A null removes its key.
 pub(super) fn merged(old: Value, new: Value) -> Value {
-    let Value::Object(members) = new else { return new };
-    let mut all = if let Value::Object(old) = old { old } else { Map::new() };
+    let Value::Object(members) = new else {
+        return new;
+    };
+    let mut all = if let Value::Object(old) = old {
+        old
+    } else {
+        Map::new()
+    };
     for (key, member) in members {
         if member.is_null() {
             all.shift_remove(&key);

@@ -89,7 +89,8 @@ impl Project {
     }
 
     fn differs_from(&self, other: &Snapshot, content: &Content) -> bool {
-        let is_another = |own: &Arc<_>| !Arc::ptr_eq(own, &other.arrangement) && *own != other.arrangement;
+        let is_another =
+            |own: &Arc<_>| !Arc::ptr_eq(own, &other.arrangement) && *own != other.arrangement;
         self.notes != other.notes || content.arrangement().is_some_and(is_another)
     }
 
@@ -113,14 +114,22 @@ impl Project {
     }
 
     pub(super) fn apply(&mut self, command: ProjectCommand, content: &mut Content) {
-        let Notes { bookmarks, annotations } = &mut self.notes;
+        let Notes {
+            bookmarks,
+            annotations,
+        } = &mut self.notes;
         match command {
-            ProjectCommand::StoreBookmark(key) => {
-                drop(bookmarks.insert(key, Bookmark { outlook: content.outlook(), read: Value::Null }))
-            }
-            ProjectCommand::RecallBookmark(key) => {
-                bookmarks.get(&key).into_iter().for_each(|it| content.look_at(it.outlook, None))
-            }
+            ProjectCommand::StoreBookmark(key) => drop(bookmarks.insert(
+                key,
+                Bookmark {
+                    outlook: content.outlook(),
+                    read: Value::Null,
+                },
+            )),
+            ProjectCommand::RecallBookmark(key) => bookmarks
+                .get(&key)
+                .into_iter()
+                .for_each(|it| content.look_at(it.outlook, None)),
             ProjectCommand::RemoveBookmark(key) => drop(bookmarks.remove(&key)),
             ProjectCommand::Annotate(pin) => {
                 let id = annotation::free_id(annotations);
@@ -139,20 +148,34 @@ impl Project {
                 });
                 self.hides_annotations = false;
             }
-            ProjectCommand::Edit(edited) => {
-                annotations.iter_mut().filter(|it| it.id == edited.id).for_each(|it| it.clone_from(&edited))
-            }
+            ProjectCommand::Edit(edited) => annotations
+                .iter_mut()
+                .filter(|it| it.id == edited.id)
+                .for_each(|it| it.clone_from(&edited)),
             ProjectCommand::Delete(id) => annotations.retain(|annotation| annotation.id != id),
             ProjectCommand::Reveal(id) => {
-                let Some(Annotation { pin, outlook, is_hidden, .. }) =
-                    annotations.iter_mut().find(|it| it.id == id)
+                let Some(Annotation {
+                    pin,
+                    outlook,
+                    is_hidden,
+                    ..
+                }) = annotations.iter_mut().find(|it| it.id == id)
                 else {
                     return;
                 };
-                let around = Span::instant(pin.time).with_margin(Ticks(outlook.span.length().0 / 2));
-                let span = if outlook.span.contains(Span::instant(pin.time)) { outlook.span } else { around };
+                let around =
+                    Span::instant(pin.time).with_margin(Ticks(outlook.span.length().0 / 2));
+                let span = if outlook.span.contains(Span::instant(pin.time)) {
+                    outlook.span
+                } else {
+                    around
+                };
                 content.look_at(
-                    Outlook { span, scroll: content.outlook().scroll, ..*outlook },
+                    Outlook {
+                        span,
+                        scroll: content.outlook().scroll,
+                        ..*outlook
+                    },
                     pin.row.as_deref(),
                 );
                 *is_hidden = false;
@@ -161,7 +184,8 @@ impl Project {
             ProjectCommand::ShowAnnotations(shows) => self.hides_annotations = !shows,
             ProjectCommand::EndEdit if self.is_being_edited(content) => {
                 let now = self.snapshot(content);
-                self.done.drain(..(self.done.len() + 1).saturating_sub(MOST_UNDO_STEPS));
+                self.done
+                    .drain(..(self.done.len() + 1).saturating_sub(MOST_UNDO_STEPS));
                 self.done.push(std::mem::replace(&mut self.settled, now));
                 self.undone.clear();
             }

@@ -24,8 +24,13 @@ pub(super) struct Frame<'a> {
 
 pub(super) fn time(origin: Time, value: &Value) -> Option<Time> {
     Some(
-        (origin + Ticks(value.as_i64().or(value.as_f64().map(|it| it.round() as i64))?))
-            .clamp(Span::ALL.start, Span::ALL.end),
+        (origin
+            + Ticks(
+                value
+                    .as_i64()
+                    .or(value.as_f64().map(|it| it.round() as i64))?,
+            ))
+        .clamp(Span::ALL.start, Span::ALL.end),
     )
 }
 
@@ -33,21 +38,26 @@ pub(super) fn outlook(origin: Time, entry: &Value, own: &Value) -> Option<Outloo
     let start = time(origin, &entry[BOOKMARK_START]).or(time(origin, &entry["view_start_ns"]))?;
     let span = Span::between(start, time(origin, &entry["view_end_ns"])?);
     let scroll = entry["y"].as_f64().unwrap_or(0.0);
-    Some(Outlook { view: serde_json::from_value(own["view"].clone()).ok(), span, scroll })
+    Some(Outlook {
+        view: serde_json::from_value(own["view"].clone()).ok(),
+        span,
+        scroll,
+    })
 }
 
 impl Frame<'_> {
     /// Optiq starts each process at 0.
     fn origin_of(&self, track: Option<TrackId>) -> Time {
-        let of_process = self.content.system().zip(track).and_then(|(document, id)| {
-            let tracks = document
-                .system
-                .details
-                .tracks
-                .iter()
-                .filter(|other| other.place.source == document.system.track(id).place.source);
-            tracks.filter_map(|track| Some(track.extent?.start + track.offset)).min()
-        });
+        let of_process =
+            self.content.system().zip(track).and_then(|(document, id)| {
+                let tracks =
+                    document.system.details.tracks.iter().filter(|other| {
+                        other.place.source == document.system.track(id).place.source
+                    });
+                tracks
+                    .filter_map(|track| Some(track.extent?.start + track.offset))
+                    .min()
+            });
         of_process.unwrap_or(self.content.project_origin())
     }
 
@@ -63,21 +73,34 @@ impl Frame<'_> {
             match key.and_then(|key| {
                 Some((
                     key,
-                    outlook(self.origin_of(None), entry, &json["wavelens"]["bookmarks"][key.to_string()])?,
+                    outlook(
+                        self.origin_of(None),
+                        entry,
+                        &json["wavelens"]["bookmarks"][key.to_string()],
+                    )?,
                 ))
             }) {
-                Some((key, outlook)) => {
-                    drop(notes.bookmarks.insert(key, Bookmark { outlook, read: entry.clone() }))
-                }
+                Some((key, outlook)) => drop(notes.bookmarks.insert(
+                    key,
+                    Bookmark {
+                        outlook,
+                        read: entry.clone(),
+                    },
+                )),
                 None => unread[0].push(entry.clone()),
             }
         }
         for entry in items(&json["annotations"]) {
-            let is_free =
-                |&id: &u64| id < u32::MAX.into() && notes.annotations.iter().all(|other| other.id != id);
+            let is_free = |&id: &u64| {
+                id < u32::MAX.into() && notes.annotations.iter().all(|other| other.id != id)
+            };
             let written = entry["id"].whole_u64();
-            let id = written.filter(is_free).unwrap_or_else(|| free_id(&notes.annotations));
-            let own = written.map_or(&Value::Null, |id| &json["wavelens"]["annotations"][id.to_string()]);
+            let id = written
+                .filter(is_free)
+                .unwrap_or_else(|| free_id(&notes.annotations));
+            let own = written.map_or(&Value::Null, |id| {
+                &json["wavelens"]["annotations"][id.to_string()]
+            });
             match self.annotation(id, entry, own) {
                 Some(annotation) => notes.annotations.push(annotation),
                 None => unread[1].push(entry.clone()),
@@ -88,8 +111,12 @@ impl Frame<'_> {
 
     fn annotation(&self, id: u64, entry: &Value, own: &Value) -> Option<Annotation> {
         // A default in place of one of these would overwrite it at the next save.
-        let numbers = ["track_id", "y_offset", "view_start_ns", "view_end_ns"].map(|key| &entry[key]);
-        if !numbers.iter().all(|value| value.is_number() || value.is_null()) {
+        let numbers =
+            ["track_id", "y_offset", "view_start_ns", "view_end_ns"].map(|key| &entry[key]);
+        if !numbers
+            .iter()
+            .all(|value| value.is_number() || value.is_null())
+        {
             return None;
         }
         let track = self.numbering.track(&entry["track_id"]);
@@ -108,15 +135,22 @@ impl Frame<'_> {
                 row,
                 y: entry["y_offset"].as_f64().unwrap_or(0.0).clamp(0.0, 1e4) as f32,
             },
-            outlook: outlook(origin, entry, own)
-                .unwrap_or(Outlook { span: self.content.axis().bounds, ..self.content.outlook() }),
+            outlook: outlook(origin, entry, own).unwrap_or(Outlook {
+                span: self.content.axis().bounds,
+                ..self.content.outlook()
+            }),
             is_hidden: own["hidden"] == true,
             is_minimized: entry["is_minimized"] != false,
             read: entry.clone(),
         })
     }
 
-    pub fn write(&self, notes: &Notes, read: &Value, [mut bookmarks, mut annotations]: Unread) -> Value {
+    pub fn write(
+        &self,
+        notes: &Notes,
+        read: &Value,
+        [mut bookmarks, mut annotations]: Unread,
+    ) -> Value {
         // The entries of what has been deleted go too.
         let gone = |section: &str| {
             Map::from_iter(
@@ -130,29 +164,62 @@ impl Frame<'_> {
         let mut own_bookmarks = gone("bookmarks");
         let mut own_annotations = gone("annotations");
         let count = |origin: Time, time: Time| (time - origin).as_f64();
-        for (key, Bookmark { outlook: Outlook { view, span, scroll }, read }) in &notes.bookmarks {
+        for (
+            key,
+            Bookmark {
+                outlook: Outlook { view, span, scroll },
+                read,
+            },
+        ) in &notes.bookmarks
+        {
             let origin = self.origin_of(None);
-            let zoom = self.content.axis().bounds.length().as_f64() / span.length().as_f64().max(1.0);
+            let zoom =
+                self.content.axis().bounds.length().as_f64() / span.length().as_f64().max(1.0);
             let entry = json!({ "key": key, BOOKMARK_START: count(origin, span.start), "view_end_ns": count(origin, span.end), "y": scroll, "z": zoom });
             bookmarks.push(merged(read.clone(), entry));
             own_bookmarks.insert(key.to_string(), json!({ "view": view }));
         }
         let numbers = self.numbering.numbers();
-        for Annotation { id, title, text, pin, outlook, is_hidden, is_minimized, read } in &notes.annotations
+        for Annotation {
+            id,
+            title,
+            text,
+            pin,
+            outlook,
+            is_hidden,
+            is_minimized,
+            read,
+        } in &notes.annotations
         {
-            let mut tracks = self.content.system().into_iter().flat_map(|document| document.system.tracks());
-            let track = tracks.find(|(_, track)| Some(&track.key) == pin.row.as_ref()).map(|(id, _)| id);
+            let mut tracks = self
+                .content
+                .system()
+                .into_iter()
+                .flat_map(|document| document.system.tracks());
+            let track = tracks
+                .find(|(_, track)| Some(&track.key) == pin.row.as_ref())
+                .map(|(id, _)| id);
             let origin = self.origin_of(track);
             let number = track.map_or(-1, |id| numbers[&id] as i64);
             let entry = json!({
                 "id": id, "title": title, "text": text, "time_ns": count(origin, pin.time), "track_id": number, "y_offset": pin.y,
                 "view_start_ns": count(origin, outlook.span.start), "view_end_ns": count(origin, outlook.span.end), "is_minimized": is_minimized,
             });
-            let unused = json!({ "size_x": NOTE_SIZE[0], "size_y": NOTE_SIZE[1], "is_locked": false });
-            annotations.push(merged(if read.is_object() { read.clone() } else { unused }, entry));
+            let unused =
+                json!({ "size_x": NOTE_SIZE[0], "size_y": NOTE_SIZE[1], "is_locked": false });
+            annotations.push(merged(
+                if read.is_object() {
+                    read.clone()
+                } else {
+                    unused
+                },
+                entry,
+            ));
             let row = pin.row.as_ref().filter(|_| self.content.system().is_none());
-            own_annotations
-                .insert(id.to_string(), json!({ "hidden": is_hidden, "view": outlook.view, "row": row }));
+            own_annotations.insert(
+                id.to_string(),
+                json!({ "hidden": is_hidden, "view": outlook.view, "row": row }),
+            );
         }
         json!({
             "timeline": { "bookmarks": bookmarks },

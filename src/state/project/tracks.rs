@@ -30,10 +30,22 @@ impl Numbering {
     pub fn of_file(json: &Value, system: Option<&SystemTrace>) -> Self {
         let named = items(&json["wavelens"]["tracks"]);
         let ids = FxHashMap::from_iter(
-            system.into_iter().flat_map(SystemTrace::tracks).map(|(id, track)| (track.key.as_str(), id)),
+            system
+                .into_iter()
+                .flat_map(SystemTrace::tracks)
+                .map(|(id, track)| (track.key.as_str(), id)),
         );
-        let by_name = Self(named.iter().map(|entry| ids.get(entry["name"].as_str()?).copied()).collect());
-        if named.is_empty() { Self::of_optiq(system) } else { by_name }
+        let by_name = Self(
+            named
+                .iter()
+                .map(|entry| ids.get(entry["name"].as_str()?).copied())
+                .collect(),
+        );
+        if named.is_empty() {
+            Self::of_optiq(system)
+        } else {
+            by_name
+        }
     }
 
     pub fn track(&self, number: &Value) -> Option<TrackId> {
@@ -41,7 +53,11 @@ impl Numbering {
     }
 
     pub fn numbers(&self) -> FxHashMap<TrackId, usize> {
-        self.0.iter().zip(0..).filter_map(|(id, number)| Some(((*id)?, number))).collect()
+        self.0
+            .iter()
+            .zip(0..)
+            .filter_map(|(id, number)| Some(((*id)?, number)))
+            .collect()
     }
 
     fn order(&self) -> Vec<TrackId> {
@@ -55,37 +71,59 @@ pub(super) fn read(json: &Value, system: &SystemTrace) -> Arrangement {
     let mut arrangement = Arrangement::first(system);
     for (id, number) in numbering.numbers() {
         let style = &mut arrangement.styles[id.0];
-        *style = read_style(&timeline["tracks"][number], &json["wavelens"]["tracks"][number], *style);
+        *style = read_style(
+            &timeline["tracks"][number],
+            &json["wavelens"]["tracks"][number],
+            *style,
+        );
     }
     let listed = match timeline["sort_mode"].whole_u64() {
         Some(LOAD_ORDER) => numbering.order(),
-        Some(CUSTOM_ORDER) => {
-            items(&timeline["order"]).iter().filter_map(|number| numbering.track(number)).collect()
-        }
+        Some(CUSTOM_ORDER) => items(&timeline["order"])
+            .iter()
+            .filter_map(|number| numbering.track(number))
+            .collect(),
         _ => Vec::new(),
     };
     arrangement.offsets = host_offsets(json, system);
     let positions = FxHashMap::from_iter(listed.into_iter().zip(0..));
-    arrangement.order.sort_by_key(|id| positions.get(id).copied().unwrap_or(usize::MAX));
+    arrangement
+        .order
+        .sort_by_key(|id| positions.get(id).copied().unwrap_or(usize::MAX));
     arrangement
 }
 
 /// The offsets that a project has set by hand.
 pub fn host_offsets(json: &Value, system: &SystemTrace) -> BTreeMap<BranchId, Ticks> {
     let stored = &json["wavelens"]["host_offsets_ns"];
-    let offset_of = |&host: &BranchId| Some((host, Ticks(stored[&system.branch(host).key].whole_i64()?)));
+    let offset_of =
+        |&host: &BranchId| Some((host, Ticks(stored[&system.branch(host).key].whole_i64()?)));
     system.details.clocks.keys().filter_map(offset_of).collect()
 }
 
 /// How many settings are text, where [`read`] takes a number or a truth value.
 pub(super) fn count_texts(json: &Value) -> usize {
-    const KEYS: [&str; 7] =
-        ["display", "height", "color", "compact_mode", "box_plot", "color_min", "color_max"];
+    const KEYS: [&str; 7] = [
+        "display",
+        "height",
+        "color",
+        "compact_mode",
+        "box_plot",
+        "color_min",
+        "color_max",
+    ];
     let timeline = &json["timeline"];
-    let styles =
-        items(&timeline["tracks"]).iter().flat_map(|entry| KEYS.iter().chain(&MARKS).map(|key| &entry[key]));
-    let offsets = json["wavelens"]["host_offsets_ns"].as_object().into_iter().flat_map(|it| it.values());
-    let settings = styles.chain(items(&timeline["order"])).chain([&timeline["sort_mode"]]).chain(offsets);
+    let styles = items(&timeline["tracks"])
+        .iter()
+        .flat_map(|entry| KEYS.iter().chain(&MARKS).map(|key| &entry[key]));
+    let offsets = json["wavelens"]["host_offsets_ns"]
+        .as_object()
+        .into_iter()
+        .flat_map(|it| it.values());
+    let settings = styles
+        .chain(items(&timeline["order"]))
+        .chain([&timeline["sort_mode"]])
+        .chain(offsets);
     settings.filter(|setting| setting.is_string()).count()
 }
 
@@ -93,7 +131,10 @@ fn read_style(entry: &Value, own: &Value, first: TrackStyle) -> TrackStyle {
     let bound = |key: &str, end: usize| entry[key].as_f64().unwrap_or(first.highlighted[end]);
     TrackStyle {
         is_hidden: entry["display"] == false,
-        height: entry["height"].as_f64().filter(|_| own["fits_lanes"] != true).map(|height| height as f32),
+        height: entry["height"]
+            .as_f64()
+            .filter(|_| own["fits_lanes"] != true)
+            .map(|height| height as f32),
         coloring: match entry["color"].whole_u64() {
             Some(0) => Coloring::None,
             _ if own["colors_by_domain"] == true => Coloring::Domain,
@@ -114,23 +155,33 @@ pub(super) fn write(read: &Value, system: &SystemTrace, arrangement: &Arrangemen
         let track = system.track(id);
         let style = &arrangement.styles[id.0];
         let old = |section: &str| {
-            before.get(&id).map_or(Value::Null, |&number| read[section]["tracks"][number].clone())
+            before.get(&id).map_or(Value::Null, |&number| {
+                read[section]["tracks"][number].clone()
+            })
         };
         let own = json!({ "name": track.key, "fits_lanes": style.height.is_none(), "colors_by_domain": style.coloring == Coloring::Domain });
-        (write_style(old("timeline"), track, style), merged(old("wavelens"), own))
+        (
+            write_style(old("timeline"), track, style),
+            merged(old("wavelens"), own),
+        )
     };
-    let (shared, own): (Vec<Value>, Vec<Value>) = numbering.order().into_iter().map(entries).unzip();
+    let (shared, own): (Vec<Value>, Vec<Value>) =
+        numbering.order().into_iter().map(entries).unzip();
     let numbers = numbering.numbers();
     let (sort_mode, order) = match &arrangement.order {
         order if *order == system.details.order => (TOPOLOGY_ORDER, None),
         order if *order == numbering.order() => (LOAD_ORDER, None),
-        order => (CUSTOM_ORDER, Some(Vec::from_iter(order.iter().map(|id| numbers[id])))),
+        order => (
+            CUSTOM_ORDER,
+            Some(Vec::from_iter(order.iter().map(|id| numbers[id]))),
+        ),
     };
-    let offsets = system
-        .details
-        .clocks
-        .keys()
-        .map(|host| (&system.branch(*host).key, arrangement.offsets.get(host).map(|it| it.0)));
+    let offsets = system.details.clocks.keys().map(|host| {
+        (
+            &system.branch(*host).key,
+            arrangement.offsets.get(host).map(|it| it.0),
+        )
+    });
     let offsets = (!arrangement.offsets.is_empty()).then(|| Value::from_iter(offsets));
     json!({
         "timeline": { "tracks": shared, "sort_mode": sort_mode, "order": order },
@@ -138,7 +189,8 @@ pub(super) fn write(read: &Value, system: &SystemTrace, arrangement: &Arrangemen
     })
 }
 
-/// Optiq ignores an entry that lacks one of its keys, so those that wavelens has no use for get a value too.
+/// Optiq ignores an entry that lacks one of its keys, so those that wavelens has no use for get a
+/// value too.
 fn write_style(old: Value, track: &Track, style: &TrackStyle) -> Value {
     let (unused, own) = if track.counter.is_some() {
         let [min, max, mean] = style.marks;
@@ -146,12 +198,21 @@ fn write_style(old: Value, track: &Track, style: &TrackStyle) -> Value {
         let own = json!({
             "color": style.highlights, "color_min": low, "color_max": high, "box_plot": !style.is_line, "min": min, "max": max, "mean": mean,
         });
-        (json!({ "box_plot_stripes": false, "standard_deviation": false }), own)
+        (
+            json!({ "box_plot_stripes": false, "standard_deviation": false }),
+            own,
+        )
     } else {
         // Optiq has further ways to colour, which are shown by name and kept.
-        let color =
-            if style.coloring == Coloring::None { 0 } else { old["color"].whole_u64().unwrap_or(1).max(1) };
-        (json!({ "queue_utilization": true }), json!({ "color": color, "compact_mode": style.is_compact }))
+        let color = if style.coloring == Coloring::None {
+            0
+        } else {
+            old["color"].whole_u64().unwrap_or(1).max(1)
+        };
+        (
+            json!({ "queue_utilization": true }),
+            json!({ "color": color, "compact_mode": style.is_compact }),
+        )
     };
     let shared = json!({ "display": !style.is_hidden, "height": style.height_of(track) });
     let old = if old.is_object() { old } else { json!({}) };

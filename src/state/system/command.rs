@@ -96,12 +96,13 @@ pub struct SystemOptions {
 impl TableOptions {
     /// Never none.
     pub fn shown_columns(&self, query: &Query) -> Vec<Column> {
-        let shown = Vec::from_iter(
-            query
-                .columns()
-                .into_iter()
-                .filter(|&column| !self.hidden_columns.contains(&column) || self.grouping == Some(column)),
-        );
-        if shown.is_empty() { query.columns() } else { shown }
+        let shown = Vec::from_iter(query.columns().into_iter().filter(|&column| {
+            !self.hidden_columns.contains(&column) || self.grouping == Some(column)
+        }));
+        if shown.is_empty() {
+            query.columns()
+        } else {
+            shown
+        }
     }
 }

@@ -29,7 +29,11 @@ pub enum RangeFilter {
 
 impl RangeFilter {
     pub fn span(self) -> Option<Span> {
-        if let Self::Set(span) = self { Some(span) } else { None }
+        if let Self::Set(span) = self {
+            Some(span)
+        } else {
+            None
+        }
     }
 }
 
@@ -73,14 +77,16 @@ impl SystemDocument {
         options.tables[0].hidden_columns.insert(Column::Process);
         // Counters would otherwise push the processes out of the tree's first screen.
         let mut counts = vec![[0; 2]; system.details.branches.len()];
-        system
-            .tracks()
-            .for_each(|(_, track)| counts[track.branch.0][usize::from(track.kind().is_counter())] += 1);
+        system.tracks().for_each(|(_, track)| {
+            counts[track.branch.0][usize::from(track.kind().is_counter())] += 1
+        });
         for (branch, [others, counters]) in counts.into_iter().enumerate() {
+            options.folded.extend(
+                (counters > MOST_UNFOLDED_COUNTERS).then_some((BranchId(branch), "Counters")),
+            );
             options
                 .folded
-                .extend((counters > MOST_UNFOLDED_COUNTERS).then_some((BranchId(branch), "Counters")));
-            options.folded.extend((counters > 0 && others == 0).then_some((BranchId(branch), "")));
+                .extend((counters > 0 && others == 0).then_some((BranchId(branch), "")));
         }
         let mut document = Self {
             axis: Axis::new(system.details.extent, system.details.bulk),
@@ -103,7 +109,9 @@ impl SystemDocument {
             inquiry: Inquiry::default(),
             system,
         };
-        document.tracks.rearrange(&document.system, |all| *all = Arrangement::first(&document.system));
+        document.tracks.rearrange(&document.system, |all| {
+            *all = Arrangement::first(&document.system)
+        });
         document.choose(document.first_choice());
         document.ask();
         document
@@ -123,8 +131,12 @@ impl SystemDocument {
     }
 
     fn spelling(&self, name: u32, which: usize) -> &str {
-        let spell = || Box::new([names::demangled, names::short].map(|spell| spell(self.system.name(name))));
-        self.spellings.get(name as usize).map_or("", |spellings| &spellings.get_or_init(spell)[which])
+        let spell = || {
+            Box::new([names::demangled, names::short].map(|spell| spell(self.system.name(name))))
+        };
+        self.spellings
+            .get(name as usize)
+            .map_or("", |spellings| &spellings.get_or_init(spell)[which])
     }
 
     pub(in crate::state) fn navigate(&mut self, command: TimelineCommand) {
@@ -133,7 +145,9 @@ impl SystemDocument {
             TimelineCommand::Resize { height } => self.tracks.resize(height),
             _ => {
                 match command {
-                    TimelineCommand::ZoomTo(span) | TimelineCommand::JumpTo(span) => self.choose_run_at(span),
+                    TimelineCommand::ZoomTo(span) | TimelineCommand::JumpTo(span) => {
+                        self.choose_run_at(span)
+                    }
                     TimelineCommand::CentreOn(time) => self.choose_run_at(Span::instant(time)),
                     _ => {}
                 }
@@ -145,9 +159,9 @@ impl SystemDocument {
     pub fn apply(&mut self, command: SystemCommand) {
         let system = &*self.system;
         match command {
-            SystemCommand::SetStyle(id, style) => {
-                self.tracks.rearrange(system, |all| all.styles[id.0] = style)
-            }
+            SystemCommand::SetStyle(id, style) => self
+                .tracks
+                .rearrange(system, |all| all.styles[id.0] = style),
             SystemCommand::SpreadStyle(id) => self.tracks.rearrange(system, |all| {
                 let model = all.styles[id.0];
                 let is_counter = system.track(id).kind().is_counter();
@@ -168,21 +182,29 @@ impl SystemDocument {
                 }
             }),
             SystemCommand::ShowTracks(ids, shows) => {
-                self.tracks
-                    .rearrange(system, |all| ids.iter().for_each(|id| all.styles[id.0].is_hidden = !shows));
+                self.tracks.rearrange(system, |all| {
+                    ids.iter()
+                        .for_each(|id| all.styles[id.0].is_hidden = !shows)
+                });
             }
             SystemCommand::MoveTrack(id, before) if before == Some(id) => {}
             SystemCommand::MoveTrack(id, before) => {
                 self.tracks.rearrange(system, |Arrangement { order, .. }| {
                     order.retain(|&other| other != id);
                     order.insert(
-                        order.iter().position(|&other| Some(other) == before).unwrap_or(order.len()),
+                        order
+                            .iter()
+                            .position(|&other| Some(other) == before)
+                            .unwrap_or(order.len()),
                         id,
                     );
                 })
             }
             SystemCommand::ResetTracks => self.tracks.rearrange(system, |all| {
-                *all = Arrangement { offsets: std::mem::take(&mut all.offsets), ..Arrangement::first(system) }
+                *all = Arrangement {
+                    offsets: std::mem::take(&mut all.offsets),
+                    ..Arrangement::first(system)
+                }
             }),
             SystemCommand::ChooseRun(choice) => self.choose(choice),
             SystemCommand::AlignHost(host, offset) => self.tracks.rearrange(system, |all| {
@@ -191,13 +213,20 @@ impl SystemDocument {
             }),
             SystemCommand::ScrollToTrack(id) => {
                 self.reveal_track(id);
-                self.tracks.scroll_by(self.tracks.place_of(id).map_or(0.0, |track| track.top));
+                self.tracks
+                    .scroll_by(self.tracks.place_of(id).map_or(0.0, |track| track.top));
             }
-            SystemCommand::ToggleTracks(ids) if ids.iter().all(|id| self.selected_tracks.contains(id)) => {
-                ids.iter().for_each(|id| _ = self.selected_tracks.remove(id));
+            SystemCommand::ToggleTracks(ids)
+                if ids.iter().all(|id| self.selected_tracks.contains(id)) =>
+            {
+                ids.iter()
+                    .for_each(|id| _ = self.selected_tracks.remove(id));
             }
             SystemCommand::ToggleTracks(ids) => self.selected_tracks.extend(ids),
-            SystemCommand::ToggleEvent { event, keeps_others } => self.toggle_event(event, keeps_others),
+            SystemCommand::ToggleEvent {
+                event,
+                keeps_others,
+            } => self.toggle_event(event, keeps_others),
             SystemCommand::DeselectEvents => self.selected.clear(),
             SystemCommand::GoToEvent(id) => self.go_to(self.system.locate(id)),
             SystemCommand::GoToSample(track, time) => {
@@ -218,12 +247,16 @@ impl SystemDocument {
             SystemCommand::MarkRange(time) => {
                 self.range = match self.range {
                     RangeFilter::None => RangeFilter::Started(time),
-                    RangeFilter::Started(from) if from != time => RangeFilter::Set(Span::between(from, time)),
+                    RangeFilter::Started(from) if from != time => {
+                        RangeFilter::Set(Span::between(from, time))
+                    }
                     _ => RangeFilter::None,
                 };
             }
             SystemCommand::SetRange(span) => {
-                self.range = span.filter(|span| !span.is_empty()).map_or(RangeFilter::None, RangeFilter::Set)
+                self.range = span
+                    .filter(|span| !span.is_empty())
+                    .map_or(RangeFilter::None, RangeFilter::Set)
             }
             SystemCommand::SetOptions(options) => self.set_options(*options),
             SystemCommand::NextMatch { is_forward } => self.go_to_match(is_forward),
@@ -232,7 +265,8 @@ impl SystemDocument {
         self.ask();
     }
 
-    /// Follows the offsets of the arrangement. Every answer has times, and so goes with the old ones.
+    /// Follows the offsets of the arrangement. Every answer has times, and so goes with the old
+    /// ones.
     pub(in crate::state) fn realign(&mut self) {
         let (loaded, applied) = &mut self.loaded;
         let wanted = &self.tracks.arrangement().offsets;
@@ -248,22 +282,26 @@ impl SystemDocument {
 
     /// The position among the links of the selected kernel's thread trace, or else of the only one.
     pub fn selected_link(&self) -> Option<usize> {
-        let ids = self.details().map(|details| [Some(details.event.id), details.twin.map(|twin| twin.id)]);
-        let selected = self
-            .links
-            .iter()
-            .position(|link| link.event.is_some() && ids.is_some_and(|ids| ids.contains(&link.event)));
+        let ids = self
+            .details()
+            .map(|details| [Some(details.event.id), details.twin.map(|twin| twin.id)]);
+        let selected = self.links.iter().position(|link| {
+            link.event.is_some() && ids.is_some_and(|ids| ids.contains(&link.event))
+        });
         selected.or((self.links.len() == 1 && ids.is_none()).then_some(0))
     }
 
     fn set_options(&mut self, options: SystemOptions) {
         let before = std::mem::replace(&mut self.options, options);
         for (table, old) in self.options.tables.iter_mut().zip(&before.tables) {
-            if (&table.filter, table.grouping, table.sort) != (&old.filter, old.grouping, old.sort) {
+            if (&table.filter, table.grouping, table.sort) != (&old.filter, old.grouping, old.sort)
+            {
                 table.top = 0.0;
             }
         }
-        if (&before.tree_filter, &before.folded) != (&self.options.tree_filter, &self.options.folded) {
+        if (&before.tree_filter, &before.folded)
+            != (&self.options.tree_filter, &self.options.folded)
+        {
             self.tree = tree::tree_rows(self.on_timeline(), &self.options);
         }
     }

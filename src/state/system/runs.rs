@@ -13,12 +13,21 @@ impl SystemDocument {
         if !self.system.details.header.sides.is_empty() {
             return RunChoice::Side(1);
         }
-        self.choices.iter().copied().rfind(|choice| matches!(choice, RunChoice::Run(_))).unwrap_or_default()
+        self.choices
+            .iter()
+            .copied()
+            .rfind(|choice| matches!(choice, RunChoice::Run(_)))
+            .unwrap_or_default()
     }
 
-    /// A run has the timeline to itself. The sides of a comparison share it, since they lie over each other.
+    /// A run has the timeline to itself. The sides of a comparison share it, since they lie over
+    /// each other.
     pub fn on_timeline(&self) -> &Arc<SystemTrace> {
-        if matches!(self.choice, RunChoice::Run(_)) { &self.counted } else { &self.system }
+        if matches!(self.choice, RunChoice::Run(_)) {
+            &self.counted
+        } else {
+            &self.system
+        }
     }
 
     pub(super) fn choose(&mut self, choice: RunChoice) {
@@ -29,9 +38,14 @@ impl SystemDocument {
         self.recount();
         let timeline = Arc::clone(self.on_timeline());
         let is_shown = |id: TrackId| timeline.counts(timeline.track(id).place.source);
-        self.selected.retain(|details| is_shown(details.event.id.track));
+        self.selected
+            .retain(|details| is_shown(details.event.id.track));
         self.selected_tracks.retain(|&id| is_shown(id));
-        if self.range.span().is_some_and(|range| !range.overlaps(self.axis.extent)) {
+        if self
+            .range
+            .span()
+            .is_some_and(|range| !range.overlaps(self.axis.extent))
+        {
             self.range = super::document::RangeFilter::None;
         }
         self.tracks.leave_out(&self.system, |id| !is_shown(id));
@@ -48,12 +62,18 @@ impl SystemDocument {
         let details = &self.system.details;
         match self.choice {
             RunChoice::Run(run) => {
-                let extents =
-                    self.counted.tracks().filter_map(|(_, track)| Some(track.extent? + track.offset));
-                self.axis
-                    .set_extent(extents.reduce(Span::hull).unwrap_or_default(), details.runs[run].extent);
+                let extents = self
+                    .counted
+                    .tracks()
+                    .filter_map(|(_, track)| Some(track.extent? + track.offset));
+                self.axis.set_extent(
+                    extents.reduce(Span::hull).unwrap_or_default(),
+                    details.runs[run].extent,
+                );
             }
-            RunChoice::All | RunChoice::Side(_) => self.axis.set_extent(details.extent, details.bulk),
+            RunChoice::All | RunChoice::Side(_) => {
+                self.axis.set_extent(details.extent, details.bulk)
+            }
         }
         self.axis.density = None;
         self.axis.density_question = None;
@@ -65,16 +85,25 @@ impl SystemDocument {
     pub(super) fn choose_run_of(&mut self, track: TrackId) {
         let source = self.system.track(track).place.source;
         if !self.on_timeline().counts(source) {
-            self.choose(self.system.run_of(source).map_or(RunChoice::All, RunChoice::Run));
+            self.choose(
+                self.system
+                    .run_of(source)
+                    .map_or(RunChoice::All, RunChoice::Run),
+            );
         }
     }
 
     /// So does going to a time, as a bookmark does.
     pub(super) fn choose_run_at(&mut self, span: Span) {
-        let RunChoice::Run(shown) = self.choice else { return };
+        let RunChoice::Run(shown) = self.choice else {
+            return;
+        };
         let runs = &self.system.details.runs;
         let siblings = || self.system.runs_of_side(runs[shown].side);
-        let is_of_several = siblings().filter(|&run| span.contains(runs[run].span)).count() > 1;
+        let is_of_several = siblings()
+            .filter(|&run| span.contains(runs[run].span))
+            .count()
+            > 1;
         // All of time is asked for to see the far times of this run.
         if is_of_several && span != Span::ALL {
             self.choose(RunChoice::All);

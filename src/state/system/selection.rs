@@ -22,15 +22,23 @@ impl SystemDocument {
     /// The event on its own track or on its twin's, whichever is shown.
     pub fn shown_as(&self, event: &Located) -> Option<Located> {
         if self.tracks.style(event.id.track).is_hidden {
-            self.system.twin_of(event).filter(|twin| !self.tracks.style(twin.id.track).is_hidden)
+            self.system
+                .twin_of(event)
+                .filter(|twin| !self.tracks.style(twin.id.track).is_hidden)
         } else {
             Some(*event)
         }
     }
 
     pub(super) fn toggle_event(&mut self, id: EventId, keeps_others: bool) {
-        let Some(event) = self.system.locate(id) else { return };
-        match self.selected.iter().position(|other| other.event.record == event.record) {
+        let Some(event) = self.system.locate(id) else {
+            return;
+        };
+        match self
+            .selected
+            .iter()
+            .position(|other| other.event.record == event.record)
+        {
             Some(position) => drop(self.selected.remove(position)),
             None => self.select(event, keeps_others),
         }
@@ -39,17 +47,22 @@ impl SystemDocument {
     fn select(&mut self, event: Located, keeps_others: bool) {
         self.selected.retain(|_| keeps_others);
         let passes = self.passes.get_or_init(|| Passes::of(&self.system));
-        self.selected.push(EventDetails::of(&self.system, event).with_passes(&self.system, passes));
+        self.selected
+            .push(EventDetails::of(&self.system, event).with_passes(&self.system, passes));
         self.options.ranked = Some((event.event.name, event.event.class));
     }
 
     pub(super) fn go_to(&mut self, event: Option<Located>) {
-        let Some(event) = event.map(|event| self.shown_as(&event).unwrap_or(event)) else { return };
+        let Some(event) = event.map(|event| self.shown_as(&event).unwrap_or(event)) else {
+            return;
+        };
         self.reveal_track(event.id.track);
         self.select(event, false);
         if let Some(track) = self.tracks.place_of(event.id.track) {
-            let [top, bottom] =
-                track.lanes(event.id.lane..event.id.lane + 1, self.system.track(track.id).lanes.len());
+            let [top, bottom] = track.lanes(
+                event.id.lane..event.id.lane + 1,
+                self.system.track(track.id).lanes.len(),
+            );
             self.tracks.bring_into_view(top, bottom);
         }
         self.reveal_span(event.span);
@@ -60,8 +73,11 @@ impl SystemDocument {
             Spot::Event(id) => self.go_to(self.system.locate(id)),
             Spot::Span(span, track) => {
                 track.into_iter().for_each(|track| self.reveal_track(track));
-                self.axis.apply(TimelineCommand::Measure(span.start, span.end));
-                self.axis.apply(TimelineCommand::ZoomTo(span.with_margin(Ticks(span.length().0 / 4 + 1000))));
+                self.axis
+                    .apply(TimelineCommand::Measure(span.start, span.end));
+                self.axis.apply(TimelineCommand::ZoomTo(
+                    span.with_margin(Ticks(span.length().0 / 4 + 1000)),
+                ));
             }
             Spot::PcSamples => self.options.tab = SystemTab::PcSamples,
             Spot::Lines { .. } | Spot::Wave(_) | Spot::Occupancy(_) => {}
@@ -78,13 +94,17 @@ impl SystemDocument {
             _ if self.axis.target.span().contains(span) => return,
             _ => in_view.max(own * 1.2),
         };
-        self.axis.apply(TimelineCommand::ZoomTo(span.with_margin(Ticks(((length - own) / 2.0) as i64))));
+        self.axis.apply(TimelineCommand::ZoomTo(
+            span.with_margin(Ticks(((length - own) / 2.0) as i64)),
+        ));
     }
 
     pub(in crate::state) fn reveal_track(&mut self, id: TrackId) {
         self.choose_run_of(id);
         if self.tracks.style(id).is_hidden {
-            self.tracks.rearrange(&self.system, |arrangement| arrangement.styles[id.0].is_hidden = false);
+            self.tracks.rearrange(&self.system, |arrangement| {
+                arrangement.styles[id.0].is_hidden = false
+            });
         }
         self.tracks
             .place_of(id)
@@ -94,24 +114,46 @@ impl SystemDocument {
 
     /// From a call through its work, and round to the call again.
     pub(super) fn follow_flow(&mut self, is_forward: bool) {
-        let Some(details) = self.details() else { return };
+        let Some(details) = self.details() else {
+            return;
+        };
         let chain: Vec<&Located> = details.chain().collect();
         // A flow too long to list may not hold the event itself.
-        let position = chain.iter().position(|other| other.record == details.event.record);
-        let next = position.map_or(0, |at| (at + if is_forward { 1 } else { chain.len() - 1 }) % chain.len());
+        let position = chain
+            .iter()
+            .position(|other| other.record == details.event.record);
+        let next = position.map_or(0, |at| {
+            (at + if is_forward { 1 } else { chain.len() - 1 }) % chain.len()
+        });
         self.go_to(chain.get(next).map(|&&event| event));
     }
 
     pub(super) fn go_to_match(&mut self, is_forward: bool) {
-        let Some(matches) = self.matches() else { return };
+        let Some(matches) = self.matches() else {
+            return;
+        };
         let view = self.axis.target.span();
-        let edge = (if is_forward { view.start - Ticks(1) } else { view.end }, EventId::default());
-        let current = self.details().filter(|details| matches.has_name(details.event.event.name));
+        let edge = (
+            if is_forward {
+                view.start - Ticks(1)
+            } else {
+                view.end
+            },
+            EventId::default(),
+        );
+        let current = self
+            .details()
+            .filter(|details| matches.has_name(details.event.event.name));
         let on_queue = |details: &EventDetails| {
-            details.twin.filter(|_| !self.system.track(details.event.id.track).queues.is_empty())
+            details
+                .twin
+                .filter(|_| !self.system.track(details.event.id.track).queues.is_empty())
         };
         let from = current.map_or(edge, |details| {
-            (details.event.span.start, on_queue(details).unwrap_or(details.event).id)
+            (
+                details.event.span.start,
+                on_queue(details).unwrap_or(details.event).id,
+            )
         });
         self.go_to(matches.step(self.on_timeline(), from, is_forward));
     }
@@ -119,9 +161,15 @@ impl SystemDocument {
     /// To the measured span, else to the selected events, else to the range.
     pub(super) fn zoom_to_selection(&mut self) {
         let measured = self.axis.measure.map(|(from, to)| Span::between(from, to));
-        let events = self.selected.iter().map(|details| details.event.span).reduce(Span::hull);
+        let events = self
+            .selected
+            .iter()
+            .map(|details| details.event.span)
+            .reduce(Span::hull);
         if let Some(span) = measured.or(events).or(self.range.span()) {
-            self.axis.apply(TimelineCommand::ZoomTo(span.with_margin(Ticks(span.length().0 / 10 + 100))));
+            self.axis.apply(TimelineCommand::ZoomTo(
+                span.with_margin(Ticks(span.length().0 / 10 + 100)),
+            ));
         }
     }
 }

@@ -1,4 +1,5 @@
-//! The tracks of a system timeline: their order, how each is drawn, and which are in view. Lengths are points.
+//! The tracks of a system timeline: their order, how each is drawn, and which are in view. Lengths
+//! are points.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -45,7 +46,8 @@ impl TrackStyle {
     pub const HEIGHTS: [f32; 2] = [20.0, 2000.0];
 
     pub fn height_of(&self, track: &Track) -> f32 {
-        let lanes = |height: f32| track.lanes.len().min(MOST_FULL_LANES) as f32 * height + 2.0 * PADDING;
+        let lanes =
+            |height: f32| track.lanes.len().min(MOST_FULL_LANES) as f32 * height + 2.0 * PADDING;
         let usual = if self.is_compact {
             lanes(COMPACT_LANE)
         } else if track.counter.is_some() {
@@ -53,7 +55,10 @@ impl TrackStyle {
         } else {
             lanes(LANE).max(LOWEST_USUAL)
         };
-        self.height.unwrap_or(usual).clamp(Self::HEIGHTS[0], Self::HEIGHTS[1]).round()
+        self.height
+            .unwrap_or(usual)
+            .clamp(Self::HEIGHTS[0], Self::HEIGHTS[1])
+            .round()
     }
 }
 
@@ -70,7 +75,10 @@ pub struct Arrangement {
 impl Arrangement {
     pub fn first(system: &SystemTrace) -> Self {
         let style = |track: &Track| TrackStyle {
-            highlighted: track.counter.as_ref().map_or([0.0; 2], |counter| [counter.mean, counter.max]),
+            highlighted: track
+                .counter
+                .as_ref()
+                .map_or([0.0; 2], |counter| [counter.mean, counter.max]),
             ..TrackStyle::default()
         };
         Self {
@@ -94,7 +102,8 @@ impl PlacedTrack {
     pub fn lanes(&self, lanes: Range<usize>, count: usize) -> [f64; 2] {
         let room = self.bottom - self.top - 2.0 * f64::from(PADDING);
         let height = (room / count.max(1) as f64).min(TALLEST_LANE);
-        let top = self.top + f64::from(PADDING) + ((room - height * count as f64) / 2.0).min(4.0).floor();
+        let top =
+            self.top + f64::from(PADDING) + ((room - height * count as f64) / 2.0).min(4.0).floor();
         [lanes.start, lanes.end].map(|lane| top + height * lane as f64)
     }
 }
@@ -150,7 +159,9 @@ impl TrackList {
     }
 
     pub fn in_view(&self) -> impl Iterator<Item = PlacedTrack> {
-        let first = self.shown.partition_point(|track| track.bottom <= self.scroll);
+        let first = self
+            .shown
+            .partition_point(|track| track.bottom <= self.scroll);
         self.shown[first..]
             .iter()
             .map(|&track| self.scrolled(track))
@@ -159,7 +170,11 @@ impl TrackList {
 
     fn scrolled(&self, track: PlacedTrack) -> PlacedTrack {
         let scroll = self.scroll.round();
-        PlacedTrack { top: track.top - scroll, bottom: track.bottom - scroll, ..track }
+        PlacedTrack {
+            top: track.top - scroll,
+            bottom: track.bottom - scroll,
+            ..track
+        }
     }
 
     pub(in crate::state) fn rearrange(
@@ -171,8 +186,18 @@ impl TrackList {
         self.lay_out(system);
     }
 
-    pub(super) fn leave_out(&mut self, system: &SystemTrace, is_left_out: impl Fn(TrackId) -> bool) {
-        self.left_out = system.details.order.iter().copied().filter(|&id| is_left_out(id)).collect();
+    pub(super) fn leave_out(
+        &mut self,
+        system: &SystemTrace,
+        is_left_out: impl Fn(TrackId) -> bool,
+    ) {
+        self.left_out = system
+            .details
+            .order
+            .iter()
+            .copied()
+            .filter(|&id| is_left_out(id))
+            .collect();
         self.lay_out(system);
     }
 
@@ -180,7 +205,10 @@ impl TrackList {
         let Arrangement { order, styles, .. } = &*self.arrangement;
         self.shown = Vec::new();
         self.positions = vec![None; styles.len()];
-        for &id in order.iter().filter(|id| !styles[id.0].is_hidden && !self.left_out.contains(id)) {
+        for &id in order
+            .iter()
+            .filter(|id| !styles[id.0].is_hidden && !self.left_out.contains(id))
+        {
             let top = self.total_height();
             self.positions[id.0] = Some(self.shown.len());
             self.shown.push(PlacedTrack {
@@ -189,8 +217,9 @@ impl TrackList {
                 bottom: top + f64::from(styles[id.0].height_of(system.track(id))),
             });
         }
-        let repeats =
-            |queues: &[TrackId]| !queues.is_empty() && queues.iter().all(|queue| !styles[queue.0].is_hidden);
+        let repeats = |queues: &[TrackId]| {
+            !queues.is_empty() && queues.iter().all(|queue| !styles[queue.0].is_hidden)
+        };
         self.density_roots = self
             .shown()
             .map(|id| system.track(id))
@@ -206,7 +235,9 @@ impl TrackList {
     }
 
     pub(super) fn scroll_by(&mut self, points: f64) {
-        self.scroll = (self.scroll + points).min(self.total_height() - self.view_height).max(0.0);
+        self.scroll = (self.scroll + points)
+            .min(self.total_height() - self.view_height)
+            .max(0.0);
     }
 
     /// Scrolls as little as brings a stretch of the view's own coordinates into it.

@@ -36,9 +36,14 @@ pub fn tree_rows(system: &SystemTrace, options: &SystemOptions) -> Vec<TreeRow> 
     let mut members = vec![Vec::new(); branches.len()];
     for (id, track) in system.tracks() {
         let branch = system.branch(track.branch);
-        let words =
-            format!("{} {} {} {}", track.name, branch.name, branch.description, group_of(system, track))
-                .to_lowercase();
+        let words = format!(
+            "{} {} {} {}",
+            track.name,
+            branch.name,
+            branch.description,
+            group_of(system, track)
+        )
+        .to_lowercase();
         if filter.split_whitespace().all(|word| words.contains(word)) {
             [Some(track.branch), branch.parent]
                 .into_iter()
@@ -48,7 +53,8 @@ pub fn tree_rows(system: &SystemTrace, options: &SystemOptions) -> Vec<TreeRow> 
     }
     let mut rows = Vec::new();
     let mut add = |depth, name: &str, note: &str, fold: Option<_>, tracks: &[TrackId]| {
-        let is_open = fold.is_some_and(|fold| !filter.trim().is_empty() || !options.folded.contains(&fold));
+        let is_open =
+            fold.is_some_and(|fold| !filter.trim().is_empty() || !options.folded.contains(&fold));
         let row = || TreeRow {
             depth,
             name: name.to_owned(),
@@ -62,15 +68,27 @@ pub fn tree_rows(system: &SystemTrace, options: &SystemOptions) -> Vec<TreeRow> 
     };
     let below = |parent| {
         let mut ids = Vec::from_iter(
-            (0..branches.len()).map(BranchId).filter(|&id| system.branch(id).parent == parent),
+            (0..branches.len())
+                .map(BranchId)
+                .filter(|&id| system.branch(id).parent == parent),
         );
         ids.sort_by_key(|&id| {
-            (system.branch(id).kind, system.branch(id).name.len(), &system.branch(id).name)
+            (
+                system.branch(id).kind,
+                system.branch(id).name.len(),
+                &system.branch(id).name,
+            )
         });
         ids
     };
     for host in below(None) {
-        let is_open = add(0, &system.branch(host).name, "", Some((host, "")), &members[host.0]);
+        let is_open = add(
+            0,
+            &system.branch(host).name,
+            "",
+            Some((host, "")),
+            &members[host.0],
+        );
         for id in below(Some(host)).into_iter().filter(|_| is_open) {
             let is_open = add(
                 1,
@@ -81,14 +99,29 @@ pub fn tree_rows(system: &SystemTrace, options: &SystemOptions) -> Vec<TreeRow> 
             );
             for group in GROUPS.into_iter().filter(|_| is_open) {
                 let tracks = Vec::from_iter(
-                    members[id.0].iter().copied().filter(|&it| group_of(system, system.track(it)) == group),
-                );
-                if add(2, group, &tracks.len().to_string(), Some((id, group)), &tracks) {
-                    let is_shared = tracks
+                    members[id.0]
                         .iter()
-                        .any(|&track| system.track(track).process != system.track(tracks[0]).process);
+                        .copied()
+                        .filter(|&it| group_of(system, system.track(it)) == group),
+                );
+                if add(
+                    2,
+                    group,
+                    &tracks.len().to_string(),
+                    Some((id, group)),
+                    &tracks,
+                ) {
+                    let is_shared = tracks.iter().any(|&track| {
+                        system.track(track).process != system.track(tracks[0]).process
+                    });
                     for (&id, track) in tracks.iter().map(|id| (id, system.track(*id))) {
-                        add(3, &track.label, if is_shared { &track.process } else { "" }, None, &[id]);
+                        add(
+                            3,
+                            &track.label,
+                            if is_shared { &track.process } else { "" },
+                            None,
+                            &[id],
+                        );
                     }
                 }
             }

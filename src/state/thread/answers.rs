@@ -34,7 +34,9 @@ impl Answers {
             ViewKind::Summary => self.summary.is_running(),
             ViewKind::Explorer => self.totals.is_running(),
             ViewKind::Flame => self.flame.is_running(),
-            _ => view.plot_index().is_some_and(|index| self.plots[index].is_running()),
+            _ => view
+                .plot_index()
+                .is_some_and(|index| self.plots[index].is_running()),
         }
     }
 

@@ -15,7 +15,9 @@ use crate::trace::thread::{Cut, Scope, Subset};
 
 impl ViewKind {
     pub fn plot_index(self) -> Option<usize> {
-        (Self::WaveStates..=Self::Counters).contains(&self).then(|| self as usize - Self::WaveStates as usize)
+        (Self::WaveStates..=Self::Counters)
+            .contains(&self)
+            .then(|| self as usize - Self::WaveStates as usize)
     }
 }
 
@@ -29,7 +31,9 @@ impl Document {
         let thread = || Arc::clone(&self.thread);
         let ask_totals = |memo: &mut Memo<_, _>, cut| {
             let thread = thread();
-            memo.ask(subset, move |&subset, progress| thread.totals(subset, cut, progress))
+            memo.ask(subset, move |&subset, progress| {
+                thread.totals(subset, cut, progress)
+            })
         };
         let mut works = vec![ask_totals(&mut answers.totals, Cut::Tokens)];
         if self.stack.contains(ViewKind::Hotspot) {
@@ -42,19 +46,30 @@ impl Document {
         }
         if self.listing.options.shows_hidden {
             let thread = thread();
-            works
-                .push(answers.hidden.ask(listed, move |&it, progress| hidden_latency(&thread, it, progress)));
+            works.push(answers.hidden.ask(listed, move |&it, progress| {
+                hidden_latency(&thread, it, progress)
+            }));
         }
         if self.has_memory_levels {
             let thread = thread();
-            works.push(answers.memory.ask(listed, move |&subset, _| memory_latencies(&thread, subset)));
+            works.push(
+                answers
+                    .memory
+                    .ask(listed, move |&subset, _| memory_latencies(&thread, subset)),
+            );
         }
-        for view in self.stack.views().filter(|view| view.has_content(&self.thread)) {
+        for view in self
+            .stack
+            .views()
+            .filter(|view| view.has_content(&self.thread))
+        {
             let thread = thread();
             let subject = match view {
                 ViewKind::Summary => {
                     works.push(
-                        answers.summary.ask(subset, move |&it, progress| summary(&thread, it, progress)),
+                        answers
+                            .summary
+                            .ask(subset, move |&it, progress| summary(&thread, it, progress)),
                     );
                     continue;
                 }
@@ -78,9 +93,11 @@ impl Document {
                 _ => continue,
             };
             let memo = &mut answers.plots[view.plot_index().unwrap_or(0)];
-            works.push(memo.ask((subset.scope, subject), move |(scope, it), progress| {
-                plot(&thread, *scope, it, progress)
-            }));
+            works.push(
+                memo.ask((subset.scope, subject), move |(scope, it), progress| {
+                    plot(&thread, *scope, it, progress)
+                }),
+            );
         }
         for topic in self.stack.views().filter_map(ViewKind::topic) {
             works.push(self.inquiry.ask(topic, AnyTrace::Thread(thread()), subset));

@@ -32,7 +32,10 @@ pub enum Dock {
 
 impl Default for Dock {
     fn default() -> Self {
-        let code = Self::Row(vec![(0.64, Self::Pane(Pane::Instructions)), (0.36, Self::Pane(Pane::Source))]);
+        let code = Self::Row(vec![
+            (0.64, Self::Pane(Pane::Instructions)),
+            (0.36, Self::Pane(Pane::Source)),
+        ]);
         Self::Column(vec![(0.62, Self::Pane(Pane::Views)), (0.38, code)])
     }
 }
@@ -40,13 +43,20 @@ impl Default for Dock {
 impl Dock {
     /// The code beside the views, each pane on a tab, and the code below the views, in turn.
     pub fn next(&self) -> Self {
-        let [views, instructions, source] = [Pane::Views, Pane::Instructions, Pane::Source].map(Self::Pane);
+        let [views, instructions, source] =
+            [Pane::Views, Pane::Instructions, Pane::Source].map(Self::Pane);
         match self {
             Self::Column(_) => Self::Row(vec![
                 (0.55, views),
-                (0.45, Self::Column(vec![(0.64, instructions), (0.36, source)])),
+                (
+                    0.45,
+                    Self::Column(vec![(0.64, instructions), (0.36, source)]),
+                ),
             ]),
-            Self::Row(_) => Self::Tabs { shown: 0, tabs: vec![views, instructions, source] },
+            Self::Row(_) => Self::Tabs {
+                shown: 0,
+                tabs: vec![views, instructions, source],
+            },
             _ => Self::default(),
         }
     }

@@ -15,7 +15,9 @@ use crate::analysis::system::sampled_code::ranking_of_code;
 use crate::analysis::system::samples::{By, Ranked};
 use crate::analysis::thread::arrows::Arrows;
 use crate::analysis::thread::hotspot::{Bin, Binning, hotspot};
-use crate::analysis::thread::line_costs::{Fold, LineCost, line_costs, mean, sample_costs, wave_line_costs};
+use crate::analysis::thread::line_costs::{
+    Fold, LineCost, line_costs, mean, sample_costs, wave_line_costs,
+};
 use crate::analysis::thread::memory_latency::records_memory_levels;
 use crate::analysis::thread::source::{SourceMap, TreeRow, source_tree};
 use crate::state::memo::Work;
@@ -71,7 +73,11 @@ pub struct Document {
 impl Document {
     /// The name of a line's cost, and its unit.
     pub fn cost_words(&self) -> [&'static str; 2] {
-        if self.thread.details.pc_sampling { ["share", "samples"] } else { ["latency", "cyc"] }
+        if self.thread.details.pc_sampling {
+            ["share", "samples"]
+        } else {
+            ["latency", "cyc"]
+        }
     }
 
     pub fn new(thread: Arc<ThreadTrace>, settings: &Settings) -> Self {
@@ -97,7 +103,8 @@ impl Document {
                 .map(|(&id, it)| (id, names::short(&it.name)))
                 .collect(),
             has_memory_levels: records_memory_levels(&thread),
-            sample_rankings: [By::Kernel, By::Stall].map(|by| ranking_of_code(&thread.details.isa, by)),
+            sample_rankings: [By::Kernel, By::Stall]
+                .map(|by| ranking_of_code(&thread.details.isa, by)),
             view: stack.open()[0].view,
             stack,
             axes: std::array::from_fn(|_| Axis::new(Span::default(), Span::ALL)),
@@ -123,10 +130,15 @@ impl Document {
         document.bound_views();
         document.refresh();
         let costliest = document.listing.costliest.iter().copied();
-        document.listing.scroll.reveal(costliest.clone().next().unwrap_or(0));
+        document
+            .listing
+            .scroll
+            .reveal(costliest.clone().next().unwrap_or(0));
         let mut rows = costliest.chain(0..document.listing.costs.len());
         if let Some(row) = rows.find(|&row| !document.sources.frames(row).is_empty()) {
-            document.source.follow(&document.thread, &document.sources, row);
+            document
+                .source
+                .follow(&document.thread, &document.sources, row);
         }
         document
     }
@@ -149,7 +161,10 @@ impl Document {
 
     /// A view without rows of its own gives those of Compute Unit.
     pub fn timeline_of(&self, view: ViewKind) -> Timeline<'_> {
-        Timeline { axis: self.axis_of(view), rows: self.rows.get(view as usize).unwrap_or(&self.rows[0]) }
+        Timeline {
+            axis: self.axis_of(view),
+            rows: self.rows.get(view as usize).unwrap_or(&self.rows[0]),
+        }
     }
 
     pub fn timeline(&self) -> Timeline<'_> {
@@ -180,7 +195,9 @@ impl Document {
             DocumentCommand::Focus(view) if self.stack.contains(view) => self.view = view,
             DocumentCommand::Focus(_) => {}
             DocumentCommand::ShareAxis(shares) => self.stack.shares_axis = shares,
-            DocumentCommand::MoveDivider { above, fraction } => self.stack.move_divider(above, fraction),
+            DocumentCommand::MoveDivider { above, fraction } => {
+                self.stack.move_divider(above, fraction)
+            }
             DocumentCommand::SetTarget(wave) => {
                 self.set_target(wave);
                 self.reveal_target();
@@ -237,20 +254,30 @@ impl Document {
         self.refresh();
     }
 
-    /// Asks for what the views now need, and makes anew what follows from anything that has changed.
+    /// Asks for what the views now need, and makes anew what follows from anything that has
+    /// changed.
     pub(in crate::state) fn refresh(&mut self) {
         let works = self.ask();
         self.works.extend(works);
         self.refresh_listing();
         let inputs = (self.options.binning, self.answers.hotspot.generation);
         if self.binned.replace(inputs) != Some(inputs) {
-            self.bins = self.answers.hotspot.latest().map_or(Vec::new(), |totals| hotspot(totals, inputs.0));
+            self.bins = self
+                .answers
+                .hotspot
+                .latest()
+                .map_or(Vec::new(), |totals| hotspot(totals, inputs.0));
         }
     }
 
     /// Whether the figures of the listing are about to be replaced.
     pub fn listing_is_updating(&self) -> bool {
-        let Answers { totals, hidden, memory, .. } = &self.answers;
+        let Answers {
+            totals,
+            hidden,
+            memory,
+            ..
+        } = &self.answers;
         (totals.is_running() && !self.listing.options.mode.is_of_target())
             || hidden.is_running()
             || memory.is_running()
@@ -262,7 +289,11 @@ impl Document {
         if (before.sorted_by, before.is_reversed) != (options.sorted_by, options.is_reversed) {
             self.listing.scroll.go_to(0.0);
             let costliest = self.listing.costliest.first().copied();
-            if let Some(row) = self.selected_row().or(costliest).filter(|_| options.is_in_program_order()) {
+            if let Some(row) = self
+                .selected_row()
+                .or(costliest)
+                .filter(|_| options.is_in_program_order())
+            {
                 self.listing.scroll.reveal(row);
             }
         }
@@ -278,7 +309,11 @@ impl Document {
             CostMode::WaveMax => Some(Fold::Max(self.range)),
             CostMode::Iteration => Some(Fold::Iteration(self.selection.iteration)),
         };
-        let generations = [answers.totals.generation, answers.hidden.generation, answers.memory.generation];
+        let generations = [
+            answers.totals.generation,
+            answers.hidden.generation,
+            answers.memory.generation,
+        ];
         let inputs = (options, self.target.zip(fold), generations);
         if self.listed.replace(inputs) == Some(inputs) {
             return;
@@ -289,16 +324,30 @@ impl Document {
             (None, totals) => line_costs(totals.unwrap_or(&self.thread.details.totals), isa),
         };
         self.listing.hidden.clear();
-        if let Some(hidden) =
-            answers.hidden.latest().filter(|_| options.shows_hidden && options.mode.has_hidden())
+        if let Some(hidden) = answers
+            .hidden
+            .latest()
+            .filter(|_| options.shows_hidden && options.mode.has_hidden())
         {
-            self.listing.hidden.extend(isa.rows().iter().zip(&costs).map(|(row, cost)| {
-                let cycles = hidden.lines.get(&row.line).map_or(0, |hidden| hidden.total());
-                if options.mode.is_mean() { mean(cycles, cost.cost.hits) } else { cycles }
-            }));
+            self.listing
+                .hidden
+                .extend(isa.rows().iter().zip(&costs).map(|(row, cost)| {
+                    let cycles = hidden
+                        .lines
+                        .get(&row.line)
+                        .map_or(0, |hidden| hidden.total());
+                    if options.mode.is_mean() {
+                        mean(cycles, cost.cost.hits)
+                    } else {
+                        cycles
+                    }
+                }));
         }
         if options.mode.is_mean() {
-            costs.iter_mut().filter(|cost| cost.cost.hits > 1).for_each(|cost| *cost = LineCost::mean(*cost));
+            costs
+                .iter_mut()
+                .filter(|cost| cost.cost.hits > 1)
+                .for_each(|cost| *cost = LineCost::mean(*cost));
         }
         self.listing.costs = costs;
         self.listing.memory = answers.memory.latest().cloned().unwrap_or_default();

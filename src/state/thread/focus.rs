@@ -1,4 +1,5 @@
-//! The part of the trace that the views show: the target wave, how far beyond it they reach, and the clock range.
+//! The part of the trace that the views show: the target wave, how far beyond it they reach, and
+//! the clock range.
 
 use super::document::Document;
 use super::options::Reach;
@@ -18,13 +19,21 @@ impl Document {
     }
 
     pub fn subset(&self) -> Subset {
-        Subset { scope: self.scope(), span: self.range }
+        Subset {
+            scope: self.scope(),
+            span: self.range,
+        }
     }
 
     /// What the list of instructions adds up.
     pub(super) fn listed_subset(&self) -> Subset {
-        let target = self.target.filter(|_| self.listing.options.mode.is_of_target());
-        Subset { scope: target.map_or(self.scope(), Scope::Wave), span: self.range }
+        let target = self
+            .target
+            .filter(|_| self.listing.options.mode.is_of_target());
+        Subset {
+            scope: target.map_or(self.scope(), Scope::Wave),
+            span: self.range,
+        }
     }
 
     pub(super) fn set_target(&mut self, wave: WaveId) {
@@ -44,16 +53,23 @@ impl Document {
     pub(super) fn reveal_target(&mut self) {
         let Some(wave) = self.target else { return };
         let span = self.thread.wave_span(wave);
-        self.rows[ViewKind::ComputeUnit as usize].reveal(&self.thread.trace, self.thread.wave(wave).0.node);
+        self.rows[ViewKind::ComputeUnit as usize]
+            .reveal(&self.thread.trace, self.thread.wave(wave).0.node);
         let axis = &mut self.axes[AxisKind::Waves as usize];
         if !axis.target.span().overlaps(span) {
-            axis.apply(crate::state::timeline::TimelineCommand::CentreOn(span.start));
+            axis.apply(crate::state::timeline::TimelineCommand::CentreOn(
+                span.start,
+            ));
         }
     }
 
     /// A range that holds the whole trace is [`Span::ALL`].
     pub(super) fn set_range(&mut self, range: Span) {
-        self.range = if range.contains(self.thread.details.span) { Span::ALL } else { range };
+        self.range = if range.contains(self.thread.details.span) {
+            Span::ALL
+        } else {
+            range
+        };
         self.bound_views();
     }
 
@@ -65,38 +81,60 @@ impl Document {
         let details = &thread.details;
         let label = thread.engine_of(scope).map(|engine| format!("SE {engine}"));
         let in_scope = |roots: &[NodeId]| -> Vec<NodeId> {
-            let is_shown =
-                |&root: &NodeId| label.as_ref().is_none_or(|label| trace.node(root).label == *label);
+            let is_shown = |&root: &NodeId| {
+                label
+                    .as_ref()
+                    .is_none_or(|label| trace.node(root).label == *label)
+            };
             roots.iter().copied().filter(is_shown).collect()
         };
-        let wave = if let Scope::Wave(wave) = scope { Some(wave) } else { None };
+        let wave = if let Scope::Wave(wave) = scope {
+            Some(wave)
+        } else {
+            None
+        };
         let slot = wave.map(|wave| thread.wave(wave).0);
         let shows_slot = |id: NodeId| {
-            let any_class =
-                (0..crate::trace::CLASSES as u32).map(|class| Event { class, ..Event::default() });
+            let any_class = (0..crate::trace::CLASSES as u32).map(|class| Event {
+                class,
+                ..Event::default()
+            });
             slot.is_none_or(|slot| {
                 slot.marks.contains(&id) || { any_class }
                     .any(|event| trace.shown_in(id, slot.node, event).is_some())
             })
         };
-        let [tokens, pipes, occupancy] =
-            [&details.token_roots, &details.pipe_roots[&self.options.pipes], &details.occupancy_roots]
-                .map(|it| in_scope(it));
-        let [of_tokens, of_occupancy] = [&tokens, &occupancy].map(|roots| Axis::extent_of(trace, roots));
+        let [tokens, pipes, occupancy] = [
+            &details.token_roots,
+            &details.pipe_roots[&self.options.pipes],
+            &details.occupancy_roots,
+        ]
+        .map(|it| in_scope(it));
+        let [of_tokens, of_occupancy] =
+            [&tokens, &occupancy].map(|roots| Axis::extent_of(trace, roots));
         self.rows[ViewKind::ComputeUnit as usize].set_roots(trace, tokens, shows_slot);
         self.rows[ViewKind::Utilization as usize].set_roots(trace, pipes, shows_slot);
         self.rows[ViewKind::Global as usize].set_roots(trace, occupancy, |_| true);
 
         let wave = wave.map(|wave| thread.wave_span(wave));
         let neighbours = Vec::from_iter(details.other_simd.values().copied());
-        let neighbours = trace.aligned_extent(&neighbours).filter(|_| scope == Scope::All);
-        let of_waves =
-            wave.or(of_tokens.into_iter().chain(neighbours).reduce(Span::hull)).unwrap_or_default();
+        let neighbours = trace
+            .aligned_extent(&neighbours)
+            .filter(|_| scope == Scope::All);
+        let of_waves = wave
+            .or(of_tokens.into_iter().chain(neighbours).reduce(Span::hull))
+            .unwrap_or_default();
         let in_range = Some(of_waves.intersection(self.range))
             .filter(|span| !span.is_empty() || self.range == Span::ALL);
-        let of_counters =
-            self.answers.plot(ViewKind::Counters).and_then(|plot| plot.span).filter(|_| scope == Scope::All);
-        let of_plots = [of_tokens, of_occupancy, of_counters].into_iter().flatten().reduce(Span::hull);
+        let of_counters = self
+            .answers
+            .plot(ViewKind::Counters)
+            .and_then(|plot| plot.span)
+            .filter(|_| scope == Scope::All);
+        let of_plots = [of_tokens, of_occupancy, of_counters]
+            .into_iter()
+            .flatten()
+            .reduce(Span::hull);
         let bounds = [
             in_range.unwrap_or(self.range),
             of_occupancy.unwrap_or_default(),

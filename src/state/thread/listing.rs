@@ -28,8 +28,14 @@ pub enum CostMode {
 }
 
 impl CostMode {
-    pub const ALL: [Self; 6] =
-        [Self::Sum, Self::Mean, Self::WaveSum, Self::WaveMean, Self::WaveMax, Self::Iteration];
+    pub const ALL: [Self; 6] = [
+        Self::Sum,
+        Self::Mean,
+        Self::WaveSum,
+        Self::WaveMean,
+        Self::WaveMax,
+        Self::Iteration,
+    ];
 
     pub fn title(self) -> &'static str {
         match self {
@@ -99,7 +105,8 @@ pub struct Listing {
     pub costs: Vec<LineCost>,
     pub hidden: Vec<u64>,
     pub memory: FxHashMap<u32, MemoryLatency>,
-    /// The rows in the order shown, and where each row stands in it. Both are empty in program order.
+    /// The rows in the order shown, and where each row stands in it. Both are empty in program
+    /// order.
     order: Vec<u32>,
     ranks: Vec<u32>,
     /// The greatest of each figure, and of latency with idle.
@@ -116,11 +123,15 @@ pub struct Listing {
 impl Listing {
     /// The row of the ISA that is shown at a position of the list.
     pub fn row_at(&self, position: usize) -> usize {
-        self.order.get(position).map_or(position, |&row| row as usize)
+        self.order
+            .get(position)
+            .map_or(position, |&row| row as usize)
     }
 
     pub fn position_of(&self, row: usize) -> usize {
-        self.ranks.get(row).map_or(row, |&position| position as usize)
+        self.ranks
+            .get(row)
+            .map_or(row, |&position| position as usize)
     }
 
     /// `None` for a column of text, and where a row has no such figure.
@@ -144,17 +155,29 @@ impl Listing {
     pub(super) fn arrange(&mut self, isa: &Isa, sources: &SourceMap) {
         let costs = &self.costs;
         let charges = self.options.charges_waits_to_loads;
-        let mut hit: Vec<usize> = (0..costs.len()).filter(|&row| costs[row].cost.hits > 0).collect();
+        let mut hit: Vec<usize> = (0..costs.len())
+            .filter(|&row| costs[row].cost.hits > 0)
+            .collect();
         self.most = LineCost::default();
         self.longest_bar = 0;
         self.total_latency = 0;
-        for cost in costs.iter().filter(|cost| cost.cost.hits + cost.charged > 0) {
+        for cost in costs
+            .iter()
+            .filter(|cost| cost.cost.hits + cost.charged > 0)
+        {
             combine(&mut self.most, cost, u64::max);
-            self.longest_bar = self.longest_bar.max(cost.cost.latency.saturating_add(cost.cost.idle));
+            self.longest_bar = self
+                .longest_bar
+                .max(cost.cost.latency.saturating_add(cost.cost.idle));
             self.total_latency = self.total_latency.saturating_add(cost.cost.latency);
         }
-        let cycles =
-            costs.iter().map(|cost| if charges { cost.charged_latency() } else { cost.cost.latency });
+        let cycles = costs.iter().map(|cost| {
+            if charges {
+                cost.charged_latency()
+            } else {
+                cost.cost.latency
+            }
+        });
         self.sources = SourceCosts::new(sources, cycles);
         self.sort(isa);
 
@@ -187,19 +210,26 @@ impl Listing {
         let mut order: Vec<u32> = (0..isa.rows().len() as u32).collect();
         match self.options.sorted_by {
             Column::Line => {}
-            Column::Address => order.sort_by_key(|index| (row(index).code_object, row(index).address)),
+            Column::Address => {
+                order.sort_by_key(|index| (row(index).code_object, row(index).address))
+            }
             Column::Text => order.sort_by_key(|index| row(index).text.as_deref()),
             Column::Source => order.sort_by_cached_key(|index| {
                 let innermost = innermost_source(&row(index).source).rsplit_once(':');
                 innermost.map(|(path, line)| (path, line.parse::<u32>().ok()))
             }),
-            column => order.sort_by_cached_key(|&index| Reverse(self.figure(isa, index as usize, column))),
+            column => {
+                order.sort_by_cached_key(|&index| Reverse(self.figure(isa, index as usize, column)))
+            }
         }
         if self.options.is_reversed {
             order.reverse();
         }
         self.ranks = vec![0; order.len()];
-        order.iter().zip(0..).for_each(|(&row, position)| self.ranks[row as usize] = position);
+        order
+            .iter()
+            .zip(0..)
+            .for_each(|(&row, position)| self.ranks[row as usize] = position);
         self.order = order;
     }
 }

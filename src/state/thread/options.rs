@@ -31,7 +31,11 @@ impl ViewOptions {
         Self {
             pipes: PipeOptions::default(),
             binning: Binning::whole(isa),
-            flame: FlameOptions { stacking: Stacking::Source, counts_idle: true, without_hidden: false },
+            flame: FlameOptions {
+                stacking: Stacking::Source,
+                counts_idle: true,
+                without_hidden: false,
+            },
             flame_root: 0,
             counters: CounterFilter::default(),
             hidden_curves: BTreeSet::new(),
@@ -49,14 +53,20 @@ pub struct ValueRange {
 }
 
 impl ValueRange {
-    pub const WHOLE: Self = Self { low: 0.0, high: 1.0 };
+    pub const WHOLE: Self = Self {
+        low: 0.0,
+        high: 1.0,
+    };
 
     /// The part between two heights, which are fractions of this one and may lie outside it.
     pub fn part(self, from: f64, to: f64) -> Self {
         let shown = self.high - self.low;
         let length = (shown * (to - from).abs()).clamp(NARROWEST_VALUES, 1.0);
         let low = (self.low + shown * from.min(to)).clamp(0.0, 1.0 - length);
-        Self { low, high: low + length }
+        Self {
+            low,
+            high: low + length,
+        }
     }
 
     /// The value at the height `anchor` stays there.

@@ -13,7 +13,8 @@ use crate::trace::{NodeId, Span, Ticks};
 
 const LONGEST_HISTORY: usize = 200;
 
-/// Going to a token zooms in until this many of its lengths fill the view, but no further than `CLOSE_VIEW`.
+/// Going to a token zooms in until this many of its lengths fill the view, but no further than
+/// `CLOSE_VIEW`.
 const LENGTHS_IN_VIEW: i64 = 12;
 
 const CLOSE_VIEW: Ticks = Ticks(1200);
@@ -24,7 +25,10 @@ impl Document {
         let id = self.selection.token?;
         let node = self.thread.wave(id.wave).0.node;
         let token = self.thread.token(id)?;
-        Some((node, Span::new(token.start, token.end()) + self.thread.trace.node(node).offset))
+        Some((
+            node,
+            Span::new(token.start, token.end()) + self.thread.trace.node(node).offset,
+        ))
     }
 
     pub fn selected_row(&self) -> Option<usize> {
@@ -64,10 +68,19 @@ impl Document {
                 self.selection.token = None;
                 self.selection.wait = None;
                 self.selection.marked_lines = Some(first..=last);
-                let row = self.thread.details.isa.rows().partition_point(|row| row.line < first);
-                self.listing.scroll.go_to(self.listing.position_of(row) as f64 - 1.0);
+                let row = self
+                    .thread
+                    .details
+                    .isa
+                    .rows()
+                    .partition_point(|row| row.line < first);
+                self.listing
+                    .scroll
+                    .go_to(self.listing.position_of(row) as f64 - 1.0);
             }
-            SelectionCommand::StepExecution { line, is_forward } => self.step_execution(line, is_forward),
+            SelectionCommand::StepExecution { line, is_forward } => {
+                self.step_execution(line, is_forward)
+            }
             SelectionCommand::Iteration(iteration) => self.go_to_iteration(iteration),
             SelectionCommand::History(position) => {
                 if let Some(&id) = self.selection.history.get(position) {
@@ -79,8 +92,13 @@ impl Document {
             SelectionCommand::NextMatch { is_forward } => self.go_to_match(is_forward, false),
             SelectionCommand::Hover(hovered) => self.selection.hovered = hovered,
             SelectionCommand::Pin(place) => {
-                self.selection.pinned = Some(place).filter(|&place| self.selection.pinned != Some(place));
-                let rows = self.selection.pinned.into_iter().flat_map(|place| self.sources.rows_of(place));
+                self.selection.pinned =
+                    Some(place).filter(|&place| self.selection.pinned != Some(place));
+                let rows = self
+                    .selection
+                    .pinned
+                    .into_iter()
+                    .flat_map(|place| self.sources.rows_of(place));
                 self.reveal_row(
                     rows.min_by_key(|&row| std::cmp::Reverse(self.listing.costs[row].cost.latency)),
                 );
@@ -125,7 +143,10 @@ impl Document {
             if !self.stack.contains(view) {
                 self.apply(DocumentCommand::ToggleOpen(view));
             }
-            self.apply_to(view, TimelineCommand::ZoomTo(span.with_margin(Ticks(span.length().0 / 4 + 40))));
+            self.apply_to(
+                view,
+                TimelineCommand::ZoomTo(span.with_margin(Ticks(span.length().0 / 4 + 40))),
+            );
             self.apply_to(view, TimelineCommand::Measure(span.start, span.end));
         }
         self.refresh();
@@ -138,7 +159,9 @@ impl Document {
     }
 
     fn select_token(&mut self, id: TokenId) {
-        let Some(facts) = token_facts(&self.thread, id) else { return };
+        let Some(facts) = token_facts(&self.thread, id) else {
+            return;
+        };
         let line = facts.event.name;
         let iteration = facts.iteration;
         self.set_target(id.wave);
@@ -152,7 +175,12 @@ impl Document {
     }
 
     fn remember_token(&mut self) {
-        let Selection { token, history, history_position, .. } = &mut self.selection;
+        let Selection {
+            token,
+            history,
+            history_position,
+            ..
+        } = &mut self.selection;
         if let Some(id) = token.filter(|id| history.get(*history_position) != Some(id)) {
             history.drain(..(history.len() + 1).saturating_sub(LONGEST_HISTORY));
             *history_position = history.len();
@@ -164,11 +192,26 @@ impl Document {
         self.select_token(id);
         if let Some((_, span)) = self.selected_span() {
             let in_view = self.axis(AxisKind::Waves).target.length() as i64;
-            let length = in_view.min(CLOSE_VIEW.0.max(span.length().0.saturating_mul(LENGTHS_IN_VIEW)));
+            let length = in_view.min(
+                CLOSE_VIEW
+                    .0
+                    .max(span.length().0.saturating_mul(LENGTHS_IN_VIEW)),
+            );
             // A wait is understood only with its loads in view.
-            let first = self.selection.wait.as_ref().and_then(|wait| wait.retired.first());
-            let first = first.and_then(|load| self.thread.token(TokenId { ordinal: load.ordinal, ..id }));
-            let lead = first.zip(self.thread.token(id)).map_or(0, |(load, wait)| (wait.start - load.start).0);
+            let first = self
+                .selection
+                .wait
+                .as_ref()
+                .and_then(|wait| wait.retired.first());
+            let first = first.and_then(|load| {
+                self.thread.token(TokenId {
+                    ordinal: load.ordinal,
+                    ..id
+                })
+            });
+            let lead = first
+                .zip(self.thread.token(id))
+                .map_or(0, |(load, wait)| (wait.start - load.start).0);
             let needed = lead.saturating_add(lead / 8 + span.length().0 / 8);
             self.show_selected_token(Ticks(((length - span.length().0) / 2).max(needed)));
         }
@@ -176,32 +219,44 @@ impl Document {
 
     /// Brings it to the middle of the wave views, with `margin` on both sides.
     fn show_selected_token(&mut self, margin: Ticks) {
-        let Some(((lane, span), token)) = self.selected_span().zip(self.selection.token) else { return };
+        let Some(((lane, span), token)) = self.selected_span().zip(self.selection.token) else {
+            return;
+        };
         if !self.range.overlaps(span.hull(Span::instant(span.start))) {
             self.set_range(Span::ALL);
         }
         let trace = &self.thread.trace;
         let event = self.thread.token(token).unwrap_or_default();
         for rows in &mut self.rows[..=ViewKind::Utilization as usize] {
-            if let Some(shown) = rows.lane_where(|id| trace.shown_in(id, lane, event).is_some(), trace) {
+            if let Some(shown) =
+                rows.lane_where(|id| trace.shown_in(id, lane, event).is_some(), trace)
+            {
                 rows.reveal(trace, shown);
             }
         }
-        self.axes[AxisKind::Waves as usize].apply(TimelineCommand::ZoomTo(span.with_margin(margin)));
+        self.axes[AxisKind::Waves as usize]
+            .apply(TimelineCommand::ZoomTo(span.with_margin(margin)));
     }
 
-    /// To the measured span if there is one, else to the selected token, or to the selected line's first.
+    /// To the measured span if there is one, else to the selected token, or to the selected line's
+    /// first.
     fn zoom_to_selection(&mut self) {
         if let Some((from, to)) = self.axis_of(self.view).measure {
             let span = Span::between(from, to);
-            return self
-                .apply_to(self.view, TimelineCommand::ZoomTo(span.with_margin(Ticks(span.length().0 / 10))));
+            return self.apply_to(
+                self.view,
+                TimelineCommand::ZoomTo(span.with_margin(Ticks(span.length().0 / 10))),
+            );
         }
         if let (None, Some(line)) = (self.selection.token, self.selection.line) {
             self.step_execution(line, true);
         }
         if let Some((_, span)) = self.selected_span() {
-            if self.stack.views().all(|view| view.axis() != Some(AxisKind::Waves)) {
+            if self
+                .stack
+                .views()
+                .all(|view| view.axis() != Some(AxisKind::Waves))
+            {
                 self.show(ViewKind::ComputeUnit);
             }
             self.show_selected_token(Ticks(span.length().0 + 40));
@@ -214,8 +269,14 @@ impl Document {
         let ordinals = executions(&self.thread, wave, line);
         let from = self.selection.token.map(|token| token.ordinal);
         let found = match is_forward {
-            true => ordinals.iter().find(|&&it| from.is_none_or(|from| it > from)).or(ordinals.last()),
-            false => ordinals.iter().rfind(|&&it| from.is_none_or(|from| it < from)).or(ordinals.first()),
+            true => ordinals
+                .iter()
+                .find(|&&it| from.is_none_or(|from| it > from))
+                .or(ordinals.last()),
+            false => ordinals
+                .iter()
+                .rfind(|&&it| from.is_none_or(|from| it < from))
+                .or(ordinals.first()),
         };
         match found {
             Some(&ordinal) => self.select(SelectionCommand::GoToToken(TokenId { wave, ordinal })),
@@ -226,7 +287,9 @@ impl Document {
     /// An iteration past the line's last is its last.
     fn go_to_iteration(&mut self, iteration: u64) {
         self.selection.iteration = iteration;
-        let Some((wave, line)) = self.target.zip(self.selection.line) else { return };
+        let Some((wave, line)) = self.target.zip(self.selection.line) else {
+            return;
+        };
         let ordinals = executions(&self.thread, wave, line);
         if let Some(&ordinal) = ordinals.get(iteration as usize).or(ordinals.last()) {
             self.select(SelectionCommand::GoToToken(TokenId { wave, ordinal }));
@@ -235,10 +298,14 @@ impl Document {
 
     fn search(&mut self, text: String) {
         let wanted = text.trim().as_bytes();
-        let holds =
-            |text: &str| text.as_bytes().windows(wanted.len()).any(|part| part.eq_ignore_ascii_case(wanted));
+        let holds = |text: &str| {
+            text.as_bytes()
+                .windows(wanted.len())
+                .any(|part| part.eq_ignore_ascii_case(wanted))
+        };
         let rows = self.thread.details.isa.rows().iter().enumerate();
-        let matching = rows.filter(|(_, row)| !wanted.is_empty() && row.text.as_deref().is_some_and(holds));
+        let matching =
+            rows.filter(|(_, row)| !wanted.is_empty() && row.text.as_deref().is_some_and(holds));
         self.selection.matches = matching.map(|(row, _)| row).collect();
         self.selection.search = text;
         self.go_to_match(true, true);
@@ -252,12 +319,17 @@ impl Document {
         let distance = |&&row: &&usize| {
             let position = listing.position_of(row);
             match is_forward {
-                true => (position + count - from.map_or(0, |from| from + usize::from(!may_stay))) % count,
+                true => {
+                    (position + count - from.map_or(0, |from| from + usize::from(!may_stay)))
+                        % count
+                }
                 false => (from.unwrap_or(0) + count - 1 - position) % count,
             }
         };
         if let Some(&row) = self.selection.matches.iter().min_by_key(distance) {
-            self.select(SelectionCommand::RevealLine(self.thread.details.isa.rows()[row].line));
+            self.select(SelectionCommand::RevealLine(
+                self.thread.details.isa.rows()[row].line,
+            ));
         }
     }
 }

@@ -26,18 +26,32 @@ impl SourceView {
                 start += text.len();
                 line
             };
-            self.lines =
-                text_of(thread, place.file).unwrap_or_default().split_inclusive('\n').map(line).collect();
-            self.scroll = Scroll { top: 0.0, total: self.lines.len() as f64, ..self.scroll };
+            self.lines = text_of(thread, place.file)
+                .unwrap_or_default()
+                .split_inclusive('\n')
+                .map(line)
+                .collect();
+            self.scroll = Scroll {
+                top: 0.0,
+                total: self.lines.len() as f64,
+                ..self.scroll
+            };
         }
         self.scroll.reveal(place.line.saturating_sub(1) as usize);
     }
 
-    /// Shows where a row of the ISA came from: in the same file if it can, and else in the kernel's own.
+    /// Shows where a row of the ISA came from: in the same file if it can, and else in the kernel's
+    /// own.
     pub(super) fn follow(&mut self, thread: &ThreadTrace, sources: &SourceMap, row: usize) {
         let frames = sources.frames(row);
-        let here = frames.iter().find(|place| Some(place.file) == self.file && !self.lines.is_empty());
-        let with_copy = || frames.iter().rfind(|place| text_of(thread, place.file).is_some());
+        let here = frames
+            .iter()
+            .find(|place| Some(place.file) == self.file && !self.lines.is_empty());
+        let with_copy = || {
+            frames
+                .iter()
+                .rfind(|place| text_of(thread, place.file).is_some())
+        };
         if let Some(&place) = here.or_else(with_copy).or(frames.last()) {
             self.show(thread, sources, place);
         }

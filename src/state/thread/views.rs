@@ -9,7 +9,17 @@ use crate::trace::thread::{FirstRows, ThreadTrace};
 const SMALLEST_SHARE: f32 = 0.25;
 
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, clap::ValueEnum,
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    clap::ValueEnum,
 )]
 #[serde(rename_all = "kebab-case")]
 pub enum ViewKind {
@@ -68,23 +78,40 @@ impl ViewKind {
 
     fn wording(self) -> (&'static str, &'static str) {
         match self {
-            Self::ComputeUnit => ("Compute Unit", "Every instruction of the traced CU of each shader engine"),
-            Self::Utilization => {
-                ("Utilization", "When each pipe of each SIMD issues, without stalls, so that bubbles show")
-            }
+            Self::ComputeUnit => (
+                "Compute Unit",
+                "Every instruction of the traced CU of each shader engine",
+            ),
+            Self::Utilization => (
+                "Utilization",
+                "When each pipe of each SIMD issues, without stalls, so that bubbles show",
+            ),
             Self::Global => ("Global View", "Every wave of every CU, coloured by kernel"),
-            Self::WaveStates => {
-                ("Wave States", "How many traced waves are idle, executing, waiting and stalled")
-            }
+            Self::WaveStates => (
+                "Wave States",
+                "How many traced waves are idle, executing, waiting and stalled",
+            ),
             Self::Occupancy => ("Occupancy", "How many waves run on each shader engine"),
             Self::Dispatches => ("Dispatches", "How many waves of each kernel run"),
             Self::Counters => ("Counters", "Sampled and derived counters over time"),
             Self::Hotspot => ("Hotspot", "Cycles over the lines of the ISA, by type"),
-            Self::Summary => ("Summary", "Idle, stall and issue, and how busy each pipe was"),
+            Self::Summary => (
+                "Summary",
+                "Idle, stall and issue, and how busy each pipe was",
+            ),
             Self::Explorer => ("Explorer", "The source files and their costliest lines"),
-            Self::Flame => ("Flame", "Cost by file, inlined call and instruction, or by marker"),
-            Self::Findings => ("Findings", "Why this kernel is slow, the largest cause first"),
-            Self::Comparison => ("Comparison", "This trace, as B, against the one that it is compared with"),
+            Self::Flame => (
+                "Flame",
+                "Cost by file, inlined call and instruction, or by marker",
+            ),
+            Self::Findings => (
+                "Findings",
+                "Why this kernel is slow, the largest cause first",
+            ),
+            Self::Comparison => (
+                "Comparison",
+                "This trace, as B, against the one that it is compared with",
+            ),
             Self::Query => ("Query", "SQL over the tokens, the waves and the ISA"),
             Self::Annotations => ("Annotations", "Your notes on this trace"),
         }
@@ -95,7 +122,9 @@ impl ViewKind {
         match self {
             Self::ComputeUnit | Self::Utilization => Some(AxisKind::Waves),
             Self::Global => Some(AxisKind::Global),
-            Self::WaveStates | Self::Occupancy | Self::Dispatches | Self::Counters => Some(AxisKind::Plots),
+            Self::WaveStates | Self::Occupancy | Self::Dispatches | Self::Counters => {
+                Some(AxisKind::Plots)
+            }
             _ => None,
         }
     }
@@ -118,7 +147,9 @@ impl ViewKind {
         let details = &thread.details;
         match self {
             Self::ComputeUnit | Self::WaveStates => !details.token_roots.is_empty(),
-            Self::Global | Self::Occupancy | Self::Dispatches => !details.occupancy_roots.is_empty(),
+            Self::Global | Self::Occupancy | Self::Dispatches => {
+                !details.occupancy_roots.is_empty()
+            }
             Self::Counters => !details.counter_places.is_empty(),
             // None of these is one to open a trace on.
             Self::Annotations | Self::Comparison | Self::Query => false,
@@ -147,16 +178,26 @@ pub struct Stack {
 
 impl Default for Stack {
     fn default() -> Self {
-        Self { open: vec![OpenView { view: ViewKind::ComputeUnit, height: 1.0 }], shares_axis: true }
+        Self {
+            open: vec![OpenView {
+                view: ViewKind::ComputeUnit,
+                height: 1.0,
+            }],
+            shares_axis: true,
+        }
     }
 }
 
 impl Stack {
     /// The views of this stack that have something to show of a trace, or else the first that has.
     pub fn usable_for(&self, thread: &ThreadTrace) -> Self {
-        let is_usable =
-            |open: &&OpenView| open.view.has_content(thread) && (0.01..=100.0).contains(&open.height);
-        let mut stack = Self { open: self.open.iter().filter(is_usable).copied().collect(), ..*self };
+        let is_usable = |open: &&OpenView| {
+            open.view.has_content(thread) && (0.01..=100.0).contains(&open.height)
+        };
+        let mut stack = Self {
+            open: self.open.iter().filter(is_usable).copied().collect(),
+            ..*self
+        };
         stack.open.sort_by_key(|open| open.view);
         stack.open.dedup_by_key(|open| open.view);
         if stack.open.is_empty() {
@@ -181,8 +222,13 @@ impl Stack {
 
     /// Those that a preview should have ready.
     pub fn first_rows(&self) -> FirstRows {
-        let shows_pipes_alone = self.contains(ViewKind::Utilization) && !self.contains(ViewKind::ComputeUnit);
-        if shows_pipes_alone { FirstRows::Pipes } else { FirstRows::Slots }
+        let shows_pipes_alone =
+            self.contains(ViewKind::Utilization) && !self.contains(ViewKind::ComputeUnit);
+        if shows_pipes_alone {
+            FirstRows::Pipes
+        } else {
+            FirstRows::Slots
+        }
     }
 
     pub fn contains(&self, view: ViewKind) -> bool {
@@ -191,14 +237,19 @@ impl Stack {
 
     /// A view that does not show time has the axis of the wave views.
     pub fn axis_of(&self, view: ViewKind) -> AxisKind {
-        let shared =
-            self.views().filter_map(ViewKind::axis).min().filter(|_| self.shares_axis && self.contains(view));
+        let shared = self
+            .views()
+            .filter_map(ViewKind::axis)
+            .min()
+            .filter(|_| self.shares_axis && self.contains(view));
         shared.or(view.axis()).unwrap_or(AxisKind::Waves)
     }
 
     /// The view that the density strip belongs to: the first that shows time.
     pub fn strip_view(&self) -> ViewKind {
-        self.views().find(|view| view.axis().is_some()).unwrap_or(ViewKind::ComputeUnit)
+        self.views()
+            .find(|view| view.axis().is_some())
+            .unwrap_or(ViewKind::ComputeUnit)
     }
 
     pub fn strip_axis(&self) -> AxisKind {
@@ -214,7 +265,13 @@ impl Stack {
         match self.open.binary_search_by_key(&view, |open| open.view) {
             Ok(_) if self.open.len() == 1 => {}
             Ok(index) => drop(self.open.remove(index)),
-            Err(index) => self.open.insert(index, OpenView { view, height: self.mean_height() }),
+            Err(index) => self.open.insert(
+                index,
+                OpenView {
+                    view,
+                    height: self.mean_height(),
+                },
+            ),
         }
     }
 

@@ -26,19 +26,73 @@ pub struct Kernel {
     usual_ns: i64,
 }
 
-const fn kernel(name: &'static str, usual_ns: i64, workgroups: i64, lds_bytes: i64, vgprs: i64) -> Kernel {
-    Kernel { name, grid: workgroups * WORKGROUP, lds_bytes, vgprs, usual_ns }
+const fn kernel(
+    name: &'static str,
+    usual_ns: i64,
+    workgroups: i64,
+    lds_bytes: i64,
+    vgprs: i64,
+) -> Kernel {
+    Kernel {
+        name,
+        grid: workgroups * WORKGROUP,
+        lds_bytes,
+        vgprs,
+        usual_ns,
+    }
 }
 
 pub const KERNELS: [Kernel; 9] = [
-    kernel("void rms_norm<bf16, 4096>(bf16*, bf16 const*, float)", 21_000, 2048, 1024, 40),
+    kernel(
+        "void rms_norm<bf16, 4096>(bf16*, bf16 const*, float)",
+        21_000,
+        2048,
+        1024,
+        40,
+    ),
     kernel("gemm_bf16_256x256x64", 182_000, 1216, 65_536, 256),
-    kernel("void attention_forward<bf16, 128>(AttentionArgs)", 236_000, 1024, 49_152, 224),
-    kernel("void swiglu<bf16>(bf16*, bf16 const*, int)", 34_000, 8192, 0, 24),
-    kernel("gemm_bf16_128x256x64_transposed", 318_000, 2432, 49_152, 208),
-    kernel("void attention_backward<bf16, 128>(AttentionArgs)", 540_000, 1024, 65_536, 256),
-    kernel("void add_in_place<bf16>(bf16*, bf16 const*, int)", 12_000, 4096, 0, 16),
-    kernel("void adam_step<float>(float*, float*, float*, AdamArgs)", 14_000, 1024, 0, 48),
+    kernel(
+        "void attention_forward<bf16, 128>(AttentionArgs)",
+        236_000,
+        1024,
+        49_152,
+        224,
+    ),
+    kernel(
+        "void swiglu<bf16>(bf16*, bf16 const*, int)",
+        34_000,
+        8192,
+        0,
+        24,
+    ),
+    kernel(
+        "gemm_bf16_128x256x64_transposed",
+        318_000,
+        2432,
+        49_152,
+        208,
+    ),
+    kernel(
+        "void attention_backward<bf16, 128>(AttentionArgs)",
+        540_000,
+        1024,
+        65_536,
+        256,
+    ),
+    kernel(
+        "void add_in_place<bf16>(bf16*, bf16 const*, int)",
+        12_000,
+        4096,
+        0,
+        16,
+    ),
+    kernel(
+        "void adam_step<float>(float*, float*, float*, AdamArgs)",
+        14_000,
+        1024,
+        0,
+        48,
+    ),
     kernel("ncclDevKernel_AllReduce_Sum_bf16_RING", 0, 32, 20_480, 128),
 ];
 
@@ -52,10 +106,22 @@ pub struct Item {
 
 #[derive(Clone, Copy)]
 pub enum Kind {
-    Call { thread: usize, name: &'static str, domain: Domain },
-    Kernel { queue: i64, kernel: usize },
-    Copy { bytes: i64 },
-    Sample { counter: usize, value: f64 },
+    Call {
+        thread: usize,
+        name: &'static str,
+        domain: Domain,
+    },
+    Kernel {
+        queue: i64,
+        kernel: usize,
+    },
+    Copy {
+        bytes: i64,
+    },
+    Sample {
+        counter: usize,
+        value: f64,
+    },
 }
 
 pub struct Training {
@@ -83,7 +149,11 @@ pub fn pid_of(rank: usize) -> i64 {
 
 impl Training {
     pub fn new(events: u64, seed: u64) -> Self {
-        Self { events, seed, ranks: (events / EVENTS_IN_A_RANK).clamp(4, 200).min(events) as usize }
+        Self {
+            events,
+            seed,
+            ranks: (events / EVENTS_IN_A_RANK).clamp(4, 200).min(events) as usize,
+        }
     }
 
     pub fn demo() -> Self {
@@ -91,7 +161,11 @@ impl Training {
     }
 
     /// Visits the rank's share of the events, and the samples between them.
-    pub fn run_rank<E>(&self, rank: usize, mut visit: impl FnMut(Item) -> Result<(), E>) -> Result<(), E> {
+    pub fn run_rank<E>(
+        &self,
+        rank: usize,
+        mut visit: impl FnMut(Item) -> Result<(), E>,
+    ) -> Result<(), E> {
         let ranks = self.ranks as u64;
         let mut left = self.events / ranks + u64::from((rank as u64) < self.events % ranks);
         let mut simulation = step::Rank::new(rank, self.seed);

@@ -9,8 +9,14 @@ use crate::trace::{Span, Time};
 const LAYERS: i64 = 12;
 const LAYERS_IN_A_BUCKET: i64 = 3;
 /// Operators, each with its kernel.
-const FORWARD: [(&str, usize); 6] =
-    [("rms_norm", 0), ("linear", 1), ("attention", 2), ("linear", 1), ("swiglu", 3), ("linear", 1)];
+const FORWARD: [(&str, usize); 6] = [
+    ("rms_norm", 0),
+    ("linear", 1),
+    ("attention", 2),
+    ("linear", 1),
+    ("swiglu", 3),
+    ("linear", 1),
+];
 const BACKWARD: [(&str, usize); 5] = [
     ("linear_backward", 4),
     ("swiglu_backward", 3),
@@ -67,7 +73,11 @@ impl Rank {
         self.steps += 1;
         // Every fifth batch is late, and the GPUs wait for it.
         let start = self.step_start;
-        let loading = if self.steps % 5 == 0 { 9_000_000 } else { 900_000 };
+        let loading = if self.steps % 5 == 0 {
+            9_000_000
+        } else {
+            900_000
+        };
         let mut reduced = 0;
         self.host = start;
         self.marker(MAIN, "train_step", |rank| {
@@ -79,10 +89,12 @@ impl Rank {
                 for done in 1..=LAYERS {
                     rank.layer(AUTOGRAD, "TransformerBlock backward", &BACKWARD);
                     if done % LAYERS_IN_A_BUCKET == 0 {
-                        let slowest = (LAYERS * usual_ns(&FORWARD) + done * usual_ns(&BACKWARD)) as f64
+                        let slowest = (LAYERS * usual_ns(&FORWARD) + done * usual_ns(&BACKWARD))
+                            as f64
                             * SLOW_PACE
                             * 1.03;
-                        reduced = rank.all_reduce(reduced, start + loading + slowest as i64 + 2_200_000);
+                        reduced =
+                            rank.all_reduce(reduced, start + loading + slowest as i64 + 2_200_000);
                     }
                 }
             });
@@ -90,7 +102,12 @@ impl Rank {
             rank.marker(MAIN, "optimizer", |rank| {
                 let launch = rank.call(MAIN, "hipGraphLaunch", Domain::Hip, 90_000);
                 (0..GRAPH_KERNELS).for_each(|_| rank.run(ADAM, launch));
-                rank.call(MAIN, "hipStreamSynchronize", Domain::Hip, rank.gpu - rank.host + 12_000);
+                rank.call(
+                    MAIN,
+                    "hipStreamSynchronize",
+                    Domain::Hip,
+                    rank.gpu - rank.host + 12_000,
+                );
             });
         });
         self.step_start = reduced + 3_000_000;
@@ -103,7 +120,11 @@ impl Rank {
     }
 
     fn add(&mut self, start: i64, end: i64, correlation: i64, kind: Kind) {
-        self.items.push(Item { span: Span::new(Time(start), Time(end)), correlation, kind });
+        self.items.push(Item {
+            span: Span::new(Time(start), Time(end)),
+            correlation,
+            kind,
+        });
     }
 
     fn marker(&mut self, thread: usize, name: &'static str, inside: impl FnOnce(&mut Self)) {
@@ -111,7 +132,16 @@ impl Rank {
         self.host += self.about(9_000, 0.5);
         inside(self);
         self.host += self.about(6_000, 0.5);
-        self.add(start, self.host, 0, Kind::Call { thread, name, domain: Domain::Marker });
+        self.add(
+            start,
+            self.host,
+            0,
+            Kind::Call {
+                thread,
+                name,
+                domain: Domain::Marker,
+            },
+        );
         self.host += self.about(30_000, 0.5);
     }
 
@@ -119,18 +149,36 @@ impl Rank {
     fn call(&mut self, thread: usize, name: &'static str, domain: Domain, length: i64) -> i64 {
         self.correlation += 1;
         self.host += length;
-        self.add(self.host - length, self.host, self.correlation, Kind::Call { thread, name, domain });
+        self.add(
+            self.host - length,
+            self.host,
+            self.correlation,
+            Kind::Call {
+                thread,
+                name,
+                domain,
+            },
+        );
         self.correlation
     }
 
     fn run(&mut self, kernel: usize, correlation: i64) {
         let start = (self.gpu + 1_200).max(self.host + 4_000);
         self.gpu = start + self.about((KERNELS[kernel].usual_ns as f64 * self.pace) as i64, 0.06);
-        self.add(start, self.gpu, correlation, Kind::Kernel { queue: 1, kernel });
+        self.add(
+            start,
+            self.gpu,
+            correlation,
+            Kind::Kernel { queue: 1, kernel },
+        );
     }
 
     fn load_batch(&mut self, loading: i64) {
-        let marker = Kind::Call { thread: LOADER, name: "load_batch", domain: Domain::Marker };
+        let marker = Kind::Call {
+            thread: LOADER,
+            name: "load_batch",
+            domain: Domain::Marker,
+        };
         self.add(self.host, self.host + loading, 0, marker);
         self.host += loading;
         let copy = self.call(MAIN, "hipMemcpyAsync", Domain::Hip, 18_000);
@@ -157,7 +205,10 @@ impl Rank {
             self.gpu.max(queue_is_free + 1_200).min(end),
             end,
             call,
-            Kind::Kernel { queue: 2, kernel: ALL_REDUCE },
+            Kind::Kernel {
+                queue: 2,
+                kernel: ALL_REDUCE,
+            },
         );
         end
     }
@@ -165,7 +216,14 @@ impl Rank {
     fn sample(&mut self, step_start: i64, work_start: i64) {
         for time in (step_start..self.host).step_by(SAMPLE_NS as usize) {
             let along = ((time - work_start) as f64 / (self.host - work_start) as f64).max(0.0);
-            let power = self.about(if (0.001..0.86).contains(&along) { 690 } else { 210 }, 0.05);
+            let power = self.about(
+                if (0.001..0.86).contains(&along) {
+                    690
+                } else {
+                    210
+                },
+                0.05,
+            );
             // Activations pile up going forward, and are freed going back.
             let memory = 38_000.0 + 64_000.0 * (along / 0.3).min((0.9 - along) / 0.6).max(0.0);
             for (counter, value) in [power as f64, memory.round()].into_iter().enumerate() {
@@ -176,5 +234,8 @@ impl Rank {
 }
 
 fn usual_ns(operators: &[(&str, usize)]) -> i64 {
-    operators.iter().map(|&(_, kernel)| KERNELS[kernel].usual_ns).sum()
+    operators
+        .iter()
+        .map(|&(_, kernel)| KERNELS[kernel].usual_ns)
+        .sum()
 }

@@ -11,7 +11,8 @@ use crate::trace::{Event, Span, Time};
 
 /// Times are right only once [`Self::settle`] has run.
 impl Buckets {
-    /// Adds the parts of some events that lie within `clip`, which is whole buckets. All of them overlap it.
+    /// Adds the parts of some events that lie within `clip`, which is whole buckets. All of them
+    /// overlap it.
     pub(in crate::trace) fn add(&mut self, events: &EventColumns, rows: RowSet, clip: Span) {
         let classes = add_rows(self, events, rows, clip);
         if classes != 0 {
@@ -36,14 +37,18 @@ impl Buckets {
         let stride = self.stride;
         let offset = |time: Time| time.clamp(clip.start, clip.end).0.abs_diff(origin.0);
         for (column, end) in [(class, event.end()), (STALLED, event.start + event.stall)] {
-            self.adder().cover_times(-1, column * stride, offset(event.start), offset(end));
+            self.adder()
+                .cover_times(-1, column * stride, offset(event.start), offset(end));
         }
         if event.start >= clip.start {
             let cell = COUNT * stride + self.position_of(event.start);
             self.values[cell] = self.values[cell].saturating_sub(1);
         }
         self.used |= 1 << class | 1 << STALLED;
-        self.unsettle(1 << class | 1 << STALLED, clip.intersection(event.footprint()));
+        self.unsettle(
+            1 << class | 1 << STALLED,
+            clip.intersection(event.footprint()),
+        );
     }
 
     fn unsettle(&mut self, columns: u32, span: Span) {
@@ -61,7 +66,14 @@ impl Buckets {
         let (lengths, rest) = rest.split_at_mut(stride);
         let names = &mut rest[..stride];
         let opened = &mut self.opened[..COUNT * stride];
-        Adder { level: self.level % 64, times, opened, counts, lengths, names }
+        Adder {
+            level: self.level % 64,
+            times,
+            opened,
+            counts,
+            lengths,
+            names,
+        }
     }
 }
 
@@ -70,7 +82,10 @@ impl Buckets {
 pub fn longer(left: (u64, u64), right: (u64, u64)) -> (u64, u64) {
     let rank = |(length, name): (u64, u64)| u128::from(length) << 64 | u128::from(name);
     let is_right = rank(right) > rank(left);
-    (select_unpredictable(is_right, right.0, left.0), select_unpredictable(is_right, right.1, left.1))
+    (
+        select_unpredictable(is_right, right.0, left.0),
+        select_unpredictable(is_right, right.1, left.1),
+    )
 }
 
 /// A column of `times` is named by its first cell. Ticks count from the first bucket.
@@ -121,7 +136,12 @@ fn add_rows(buckets: &mut Buckets, events: &EventColumns, rows: RowSet, clip: Sp
     let stride = buckets.stride;
     let origin = buckets.start_of(0).0;
     let mut adder = buckets.adder();
-    let offset = |time: i64| time.max(clip.start.0).min(clip.end.0).wrapping_sub(origin).cast_unsigned();
+    let offset = |time: i64| {
+        time.max(clip.start.0)
+            .min(clip.end.0)
+            .wrapping_sub(origin)
+            .cast_unsigned()
+    };
     // Most events lie within one bucket, and need neither clipping nor a mark at each end.
     let level = adder.level;
     let first = clip.start.0.cast_unsigned();
@@ -150,7 +170,11 @@ fn add_rows(buckets: &mut Buckets, events: &EventColumns, rows: RowSet, clip: Sp
         classes |= 1 << class;
         adder.cover(class * stride, from, to);
         if event.stall.0 > 0 {
-            adder.cover(STALLED * stride, from, offset(event.start.0.wrapping_add(event.stall.0)));
+            adder.cover(
+                STALLED * stride,
+                from,
+                offset(event.start.0.wrapping_add(event.stall.0)),
+            );
         }
         if event.start >= clip.start {
             adder.add_start((from >> level) as usize, (lengths[row], events.name[row]));

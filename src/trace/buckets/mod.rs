@@ -50,11 +50,14 @@ pub struct Summary {
 
 impl Summary {
     pub fn total_ticks(&self) -> u64 {
-        self.class_ticks.iter().fold(0, |total, &ticks| total.saturating_add(ticks))
+        self.class_ticks
+            .iter()
+            .fold(0, |total, &ticks| total.saturating_add(ticks))
     }
 }
 
-/// Reusable room for whole tiles of one level. Bucket `b` covers the ticks `t` with `t >> level == b`.
+/// Reusable room for whole tiles of one level. Bucket `b` covers the ticks `t` with `t >> level ==
+/// b`.
 #[derive(Default)]
 pub struct Buckets {
     level: u32,
@@ -91,7 +94,9 @@ impl Buckets {
     /// The position of the bucket that holds `time`, or of the nearer end.
     #[inline]
     pub fn position_of(&self, time: Time) -> usize {
-        (time.0 >> self.level).saturating_sub(self.first).clamp(0, self.len as i64) as usize
+        (time.0 >> self.level)
+            .saturating_sub(self.first)
+            .clamp(0, self.len as i64) as usize
     }
 
     pub fn start_of(&self, position: usize) -> Time {
@@ -122,20 +127,29 @@ impl Buckets {
     /// The longest of the events that start in some buckets.
     #[inline]
     pub fn longest_of(&self, positions: Range<usize>) -> Option<Longest> {
-        positions.filter(|&at| self.counts()[at] > 0).map(|at| self.longest(at)).max()
+        positions
+            .filter(|&at| self.counts()[at] > 0)
+            .map(|at| self.longest(at))
+            .max()
     }
 
     pub fn summary(&self, positions: Range<usize>) -> Summary {
         let sum = |column| {
             let values = &self.column(column)[positions.clone()];
-            values.iter().fold(0_u64, |sum, &value| sum.wrapping_add(value))
+            values
+                .iter()
+                .fold(0_u64, |sum, &value| sum.wrapping_add(value))
         };
         Summary {
             count: sum(COUNT),
             class_ticks: std::array::from_fn(sum),
             stalled_ticks: sum(STALLED),
             union_ticks: sum(UNION),
-            longest: positions.clone().map(|at| self.longest(at)).max().unwrap_or_default(),
+            longest: positions
+                .clone()
+                .map(|at| self.longest(at))
+                .max()
+                .unwrap_or_default(),
         }
     }
 
@@ -159,7 +173,8 @@ impl Buckets {
         // An event that ends with the last bucket closes in one more.
         self.touched = self.len + SETTLED_TOGETHER;
         if self.stride < self.touched {
-            // Fresh pages are dear, so grow seldom. The odd length keeps columns in different cache sets.
+            // Fresh pages are dear, so grow seldom. The odd length keeps columns in different cache
+            // sets.
             self.stride = self.len.next_power_of_two() + SETTLED_TOGETHER;
             self.values = vec![0; self.stride * COLUMNS];
             self.opened = vec![0; self.stride * COUNT];
@@ -168,11 +183,18 @@ impl Buckets {
 
     /// Gives each bucket the time of the events that span it.
     pub(super) fn settle(&mut self) {
-        let Some(hull) = self.unsettled_hull.take() else { return };
+        let Some(hull) = self.unsettled_hull.take() else {
+            return;
+        };
         let [first, last] = [hull.start, hull.end].map(|at| at - at % SETTLED_TOGETHER);
         for column in bits(std::mem::take(&mut self.unsettled)) {
-            let cells = column * self.stride + first..column * self.stride + last + SETTLED_TOGETHER;
-            settle_column(&mut self.values[cells.clone()], &mut self.opened[cells], self.level);
+            let cells =
+                column * self.stride + first..column * self.stride + last + SETTLED_TOGETHER;
+            settle_column(
+                &mut self.values[cells.clone()],
+                &mut self.opened[cells],
+                self.level,
+            );
         }
     }
 
@@ -193,9 +215,21 @@ impl Buckets {
     }
 
     /// Packs the columns of a tile that are not all zeros, and says which those are.
-    pub(super) fn pack_tile(&self, tile: i64, only_classes: bool, mut pack: impl FnMut(&[u64])) -> u32 {
+    pub(super) fn pack_tile(
+        &self,
+        tile: i64,
+        only_classes: bool,
+        mut pack: impl FnMut(&[u64]),
+    ) -> u32 {
         let mut packed = 0;
-        for column in bits(self.used & if only_classes { CLASS_COLUMNS } else { u32::MAX }) {
+        for column in bits(
+            self.used
+                & if only_classes {
+                    CLASS_COLUMNS
+                } else {
+                    u32::MAX
+                },
+        ) {
             let values = &self.column(column)[self.positions_of_tile(tile)];
             if values.iter().fold(0, |bits, value| bits | value) != 0 {
                 pack(values);
@@ -213,14 +247,22 @@ impl Buckets {
     }
 
     /// Adds the time of some classes from a packed tile that holds nothing but classes.
-    pub(super) fn add_classes_of_tile(&mut self, tile: i64, columns: u32, classes: ClassSet, bytes: &[u8]) {
+    pub(super) fn add_classes_of_tile(
+        &mut self,
+        tile: i64,
+        columns: u32,
+        classes: ClassSet,
+        bytes: &[u8],
+    ) {
         let mut unpacker = Unpacker::new(bytes);
         let mut ticks = [0; BLOCK_ROWS];
         for column in bits(columns & CLASS_COLUMNS) {
             if classes.contains(column as u32) {
                 unpacker.unpack(BLOCK_ROWS, &mut ticks);
                 let totals = self.tile_column_mut(tile, column).iter_mut();
-                totals.zip(ticks).for_each(|(total, ticks)| *total = total.wrapping_add(ticks));
+                totals
+                    .zip(ticks)
+                    .for_each(|(total, ticks)| *total = total.wrapping_add(ticks));
             } else {
                 unpacker.skip(BLOCK_ROWS);
             }
@@ -289,8 +331,10 @@ fn join_pairs(values: &mut [u64], stride: usize, len: usize, used: u32) {
         let names = pairs(values, LONGEST_NAME);
         let mut joined_names = [0; BLOCK_ROWS];
         for at in 0..BLOCK_ROWS {
-            (joined[at], joined_names[at]) =
-                longer((lengths[at][0], names[at][0]), (lengths[at][1], names[at][1]));
+            (joined[at], joined_names[at]) = longer(
+                (lengths[at][0], names[at][0]),
+                (lengths[at][1], names[at][1]),
+            );
         }
         store(values, LONGEST_LENGTH, &joined);
         store(values, LONGEST_NAME, &joined_names);

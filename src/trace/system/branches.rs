@@ -1,4 +1,5 @@
-//! Collecting hosts, processes and agents, so that each of them is one branch however many files name it.
+//! Collecting hosts, processes and agents, so that each of them is one branch however many files
+//! name it.
 
 use rustc_hash::FxHashMap;
 
@@ -19,10 +20,13 @@ impl Branches {
 
     /// One with the parent and key of an earlier one is that one.
     pub fn add(&mut self, branch: Branch) -> BranchId {
-        *self.ids.entry((branch.parent, branch.key.clone())).or_insert_with(|| {
-            self.all.push(branch);
-            BranchId(self.all.len() - 1)
-        })
+        *self
+            .ids
+            .entry((branch.parent, branch.key.clone()))
+            .or_insert_with(|| {
+                self.all.push(branch);
+                BranchId(self.all.len() - 1)
+            })
     }
 
     /// A container image can give one machine id to every node, so the name counts too.
@@ -55,11 +59,18 @@ impl Branches {
     fn find_agent(&self, source: usize, agent: &Branch) -> Option<BranchId> {
         let siblings = self.agents.get(&agent.parent)?;
         let name_here = |id: &BranchId| self.all[id.0].known_as.get(&source);
-        if let Some(&id) = siblings.iter().find(|id| name_here(id) == Some(&agent.name)) {
+        if let Some(&id) = siblings
+            .iter()
+            .find(|id| name_here(id) == Some(&agent.name))
+        {
             return Some(id);
         }
-        // The partitions of one GPU can share its identity. Two names in one process are two agents.
-        let unused = siblings.iter().copied().filter(|id| name_here(id).is_none());
+        // The partitions of one GPU can share its identity. Two names in one process are two
+        // agents.
+        let unused = siblings
+            .iter()
+            .copied()
+            .filter(|id| name_here(id).is_none());
         let alike = unused.filter(|id| is_same_device(&self.all[id.0], agent));
         alike.min_by_key(|id| self.all[id.0].name != agent.name)
     }
@@ -71,8 +82,14 @@ impl Branches {
             for (position, id) in siblings.iter().enumerate() {
                 let agent = &mut self.all[id.0];
                 if names.iter().filter(|&name| *name == agent.name).count() > 1 {
-                    let identity = agent.fact(PCI_LOCATION).or(agent.fact(UUID)).map(str::to_owned);
-                    agent.name += &format!(" ({})", identity.unwrap_or_else(|| (position + 1).to_string()));
+                    let identity = agent
+                        .fact(PCI_LOCATION)
+                        .or(agent.fact(UUID))
+                        .map(str::to_owned);
+                    agent.name += &format!(
+                        " ({})",
+                        identity.unwrap_or_else(|| (position + 1).to_string())
+                    );
                 }
             }
         }
@@ -83,5 +100,9 @@ impl Branches {
 /// By the identities that both state, or else by name.
 fn is_same_device(left: &Branch, right: &Branch) -> bool {
     let agreements = [PCI_LOCATION, UUID].map(|fact| Some(left.fact(fact)? == right.fact(fact)?));
-    agreements.into_iter().flatten().reduce(|all, one| all && one).unwrap_or(left.name == right.name)
+    agreements
+        .into_iter()
+        .flatten()
+        .reduce(|all, one| all && one)
+        .unwrap_or(left.name == right.name)
 }

@@ -20,7 +20,9 @@ use crate::trace::index::IndexWriter;
 use crate::trace::store_writer::lock;
 use crate::trace::table::{Table, TableWriter};
 use crate::trace::tracks::Tag;
-use crate::trace::{Clock, Event, Problem, Span, Stacking, Time, TraceBuilder, TrackId, TrackSet, Warnings};
+use crate::trace::{
+    Clock, Event, Problem, Span, Stacking, Time, TraceBuilder, TrackId, TrackSet, Warnings,
+};
 
 const IMPOSSIBLE_TIME: Problem = Problem {
     kind: "invalid_record",
@@ -89,8 +91,15 @@ impl SystemBuilder {
     pub fn sheet(&self, title: &str, fields: Vec<Field>) -> SheetWriter<'_> {
         let mut sheets = lock(&self.sheets);
         let rows = TableWriter::new(&self.builder.store, fields.len());
-        sheets.push(Sheet { title: title.to_owned(), fields, table: Table::default() });
-        SheetWriter { id: SheetId(sheets.len() - 1), rows }
+        sheets.push(Sheet {
+            title: title.to_owned(),
+            fields,
+            table: Table::default(),
+        });
+        SheetWriter {
+            id: SheetId(sheets.len() - 1),
+            rows,
+        }
     }
 
     /// For the counter values of dispatches.
@@ -107,7 +116,10 @@ impl SystemBuilder {
     pub fn flows(&self) -> FlowWriter {
         let mut flows = lock(&self.flows);
         flows.push(Default::default());
-        FlowWriter { id: FlowsId(flows.len() - 1), ends: IndexWriter::new(&self.cache) }
+        FlowWriter {
+            id: FlowsId(flows.len() - 1),
+            ends: IndexWriter::new(&self.cache),
+        }
     }
 
     pub fn finish_flows(&self, flows: FlowWriter) -> io::Result<()> {
@@ -120,11 +132,14 @@ impl SystemBuilder {
         let id = flows.id;
         let joined = flows.join(&self.builder.store)?;
         lock(&self.flows)[id.0] = (joined.tables, joined.pairs);
-        lock(&self.suspects).lone_launches.extend(joined.lone_launches);
+        lock(&self.suspects)
+            .lone_launches
+            .extend(joined.lone_launches);
         Ok(joined.pairs)
     }
 
-    /// For a source whose flows have no keys, so that their join cannot tell which launches have none.
+    /// For a source whose flows have no keys, so that their join cannot tell which launches have
+    /// none.
     pub fn look_for_lost_kernels(&self, source: usize) {
         lock(&self.suspects).sources_without_keys.insert(source);
     }
@@ -136,14 +151,20 @@ impl SystemBuilder {
         points: IndexWriter<[i64; 5]>,
         track_of: impl Fn(usize) -> Option<TrackId>,
     ) -> io::Result<u64> {
-        let (tables, count) = super::links::join(points, track_of, &self.builder.store, &self.cache)?;
+        let (tables, count) =
+            super::links::join(points, track_of, &self.builder.store, &self.cache)?;
         lock(&self.links).insert(source, tables);
         Ok(count)
     }
 
     /// Repairs or refuses recorded times, and counts that. `place` names the row.
     #[inline]
-    pub fn span(&self, start: Option<i64>, end: Option<i64>, place: impl Fn() -> String) -> Option<Span> {
+    pub fn span(
+        &self,
+        start: Option<i64>,
+        end: Option<i64>,
+        place: impl Fn() -> String,
+    ) -> Option<Span> {
         self.signed_span(start.filter(|&start| start >= 0), end, place)
     }
 
@@ -157,10 +178,13 @@ impl SystemBuilder {
     ) -> Option<Span> {
         // Half the limit leaves room for the offset between two hosts.
         let usable = |time: Option<i64>| {
-            time.filter(|time| (-Time::LIMIT / 8..Time::LIMIT / 2).contains(time)).map(Time)
+            time.filter(|time| (-Time::LIMIT / 8..Time::LIMIT / 2).contains(time))
+                .map(Time)
         };
-        let (Some(start), Some(end)) = (usable(start), usable(end.map(|end| end.max(-Time::LIMIT / 8))))
-        else {
+        let (Some(start), Some(end)) = (
+            usable(start),
+            usable(end.map(|end| end.max(-Time::LIMIT / 8))),
+        ) else {
             self.skip(place());
             return None;
         };
@@ -196,7 +220,8 @@ pub struct Feed {
     /// By name.
     call_roles: Vec<Role>,
     pub(super) events: TrackSet,
-    /// Track, time, a count that keeps samples of one time in their order, and the bits of the value.
+    /// Track, time, a count that keeps samples of one time in their order, and the bits of the
+    /// value.
     pub(super) samples: IndexWriter<[i64; 4]>,
     sample_count: i64,
     pub(super) events_by_track: Vec<DomainCounts>,
@@ -233,23 +258,38 @@ impl Feed {
 
     /// `describe` is called for the first event of a track only.
     #[inline(always)]
-    pub fn track(&mut self, place: TrackPlace, describe: impl FnOnce(&mut Self) -> Track) -> TrackId {
+    pub fn track(
+        &mut self,
+        place: TrackPlace,
+        describe: impl FnOnce(&mut Self) -> Track,
+    ) -> TrackId {
         let which = usize::from(place.kind == TrackKind::Stream);
         if let Some((latest, id)) = self.latest_tracks[which]
             && latest == place
         {
             return id;
         }
-        let id = self.track_ids.get(&place).copied().unwrap_or_else(|| self.add_track(place, describe));
+        let id = self
+            .track_ids
+            .get(&place)
+            .copied()
+            .unwrap_or_else(|| self.add_track(place, describe));
         self.latest_tracks[which] = Some((place, id));
         id
     }
 
     #[cold]
-    fn add_track(&mut self, place: TrackPlace, describe: impl FnOnce(&mut Self) -> Track) -> TrackId {
+    fn add_track(
+        &mut self,
+        place: TrackPlace,
+        describe: impl FnOnce(&mut Self) -> Track,
+    ) -> TrackId {
         let track = describe(self);
-        let id =
-            self.events.add_track(if place.kind.is_thread() { Stacking::Nested } else { Stacking::Flat });
+        let id = self.events.add_track(if place.kind.is_thread() {
+            Stacking::Nested
+        } else {
+            Stacking::Flat
+        });
         self.tracks.push(track);
         self.events_by_track.push(DomainCounts::default());
         self.track_ids.insert(place, id);
@@ -262,17 +302,34 @@ impl Feed {
         }
         let name = self.names.len() as u32;
         self.names.insert(text.into(), name);
-        self.call_roles.push(if is_launch(text) { Role::Launch } else { Role::Call });
+        self.call_roles.push(if is_launch(text) {
+            Role::Launch
+        } else {
+            Role::Call
+        });
         name
     }
 
     #[inline]
     pub fn role_of_call(&self, name: u32) -> Role {
-        self.call_roles.get(name as usize).copied().unwrap_or(Role::Call)
+        self.call_roles
+            .get(name as usize)
+            .copied()
+            .unwrap_or(Role::Call)
     }
 
     #[inline]
-    pub fn slice(&mut self, Slice { track, stream, span, name, domain, record }: Slice) -> io::Result<()> {
+    pub fn slice(
+        &mut self,
+        Slice {
+            track,
+            stream,
+            span,
+            name,
+            domain,
+            record,
+        }: Slice,
+    ) -> io::Result<()> {
         let event = Event {
             start: span.start,
             duration: span.length(),
@@ -280,14 +337,21 @@ impl Feed {
             class: domain as u32,
             ..Event::default()
         };
-        let tag =
-            |twin: Option<TrackId>| Tag { sheet: record.sheet.0 as u32, row: record.row, twin, depth: 0 };
+        let tag = |twin: Option<TrackId>| Tag {
+            sheet: record.sheet.0 as u32,
+            row: record.row,
+            twin,
+            depth: 0,
+        };
         self.events_by_track[track.0][domain as usize] += 1;
         self.sketch.add([span.start.0, span.end.0], || {
             // A file that is cut may lack the names of its tracks, but not their numbers.
             let track = &self.tracks[track.0];
             let branch = self.branches.get(track.branch);
-            (name, [&track.process, &branch.name, &track.label].map(|text| number_in(text)))
+            (
+                name,
+                [&track.process, &branch.name, &track.label].map(|text| number_in(text)),
+            )
         });
         self.recorded = Some(self.recorded.map_or(span, |all| all.hull(span)));
         if let Some(stream) = stream {
@@ -299,8 +363,18 @@ impl Feed {
 
     /// The name of the host that a source's first track is on.
     pub fn host_of_source(&self, source: usize) -> Option<&str> {
-        let track = self.tracks.iter().rev().take_while(|track| track.place.source >= source).last()?;
-        Some(&self.branches.get(self.branches.get(track.branch).parent?).name)
+        let track = self
+            .tracks
+            .iter()
+            .rev()
+            .take_while(|track| track.place.source >= source)
+            .last()?;
+        Some(
+            &self
+                .branches
+                .get(self.branches.get(track.branch).parent?)
+                .name,
+        )
     }
 
     pub fn has_events(&self) -> bool {
@@ -317,13 +391,28 @@ impl Feed {
         *self.sites.entry(site).or_insert(next)
     }
 
-    pub fn pc_sample(&mut self, track: TrackId, start: Time, name: u32, record: Record) -> io::Result<()> {
+    pub fn pc_sample(
+        &mut self,
+        track: TrackId,
+        start: Time,
+        name: u32,
+        record: Record,
+    ) -> io::Result<()> {
         self.pc_samples += 1;
-        let event = Event { start, name, class: Domain::PcSample as u32, ..Event::default() };
+        let event = Event {
+            start,
+            name,
+            class: Domain::PcSample as u32,
+            ..Event::default()
+        };
         self.events.push_tagged(
             track,
             event,
-            Tag { sheet: record.sheet.0 as u32, row: record.row, ..Tag::default() },
+            Tag {
+                sheet: record.sheet.0 as u32,
+                row: record.row,
+                ..Tag::default()
+            },
         )
     }
 
@@ -331,6 +420,11 @@ impl Feed {
     #[inline]
     pub fn sample(&mut self, track: TrackId, time: Time, value: f64) -> io::Result<()> {
         self.sample_count += 1;
-        self.samples.push([track.0 as i64, time.0, self.sample_count, value.to_bits().cast_signed()])
+        self.samples.push([
+            track.0 as i64,
+            time.0,
+            self.sample_count,
+            value.to_bits().cast_signed(),
+        ])
     }
 }

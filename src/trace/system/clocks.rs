@@ -32,7 +32,10 @@ pub struct HostClock {
 pub(super) fn relate(system: &SystemTrace) -> BTreeMap<BranchId, HostClock> {
     let header = &system.details.header;
     let mut firsts = Vec::<(BranchId, usize, (bool, Time))>::new();
-    for (track, extent) in system.tracks().filter_map(|(_, track)| Some((track, track.usual_extent()?))) {
+    for (track, extent) in system
+        .tracks()
+        .filter_map(|(_, track)| Some((track, track.usual_extent()?)))
+    {
         let host = system.host_of(track);
         let own = (track.kind().is_counter(), extent.start);
         match firsts.iter_mut().rfind(|(other, ..)| *other == host) {
@@ -40,29 +43,51 @@ pub(super) fn relate(system: &SystemTrace) -> BTreeMap<BranchId, HostClock> {
             None => firsts.push((host, header.side_of(track.place.source), own)),
         }
     }
-    let collectives =
-        if firsts.len() > 1 && !header.is_aligned { Collectives::of(system) } else { Collectives::default() };
+    let collectives = if firsts.len() > 1 && !header.is_aligned {
+        Collectives::of(system)
+    } else {
+        Collectives::default()
+    };
     let first_kernel = |side: usize| {
         let &(host, ..) = firsts.iter().find(|it| it.1 == side)?;
         let queues = system
             .tracks()
             .filter(|(_, track)| track.kind() == TrackKind::Queue && system.host_of(track) == host);
-        queues.filter_map(|(_, track)| Some(track.usual_extent()?.start)).min()
+        queues
+            .filter_map(|(_, track)| Some(track.usual_extent()?.start))
+            .min()
     };
     let mut clocks = BTreeMap::new();
     let mut side_offsets = BTreeMap::new();
-    while let Some(&(host, side, (_, first))) = firsts.iter().find(|(host, ..)| !clocks.contains_key(host)) {
-        let leader =
-            firsts.iter().find(|it| it.1 == side).and_then(|it| Some(it.2.1 + *side_offsets.get(&side)?));
+    while let Some(&(host, side, (_, first))) =
+        firsts.iter().find(|(host, ..)| !clocks.contains_key(host))
+    {
+        let leader = firsts
+            .iter()
+            .find(|it| it.1 == side)
+            .and_then(|it| Some(it.2.1 + *side_offsets.get(&side)?));
         let beside = leader.unwrap_or(firsts[0].2.1) - first;
         let clock = match side_offsets.get(&side) {
-            _ if clocks.is_empty() => HostClock { offset: Ticks(0), basis: Basis::Reference },
-            None if let Some((first, own)) = first_kernel(0).zip(first_kernel(side)) => {
-                HostClock { offset: first - own, basis: Basis::FirstKernels }
-            }
-            Some(&offset) if header.is_aligned => HostClock { offset, basis: Basis::Exported },
-            Some(&offset) if header.has_wall_clock => HostClock { offset, basis: Basis::WallClock },
-            _ => HostClock { offset: beside, basis: Basis::FirstEvents },
+            _ if clocks.is_empty() => HostClock {
+                offset: Ticks(0),
+                basis: Basis::Reference,
+            },
+            None if let Some((first, own)) = first_kernel(0).zip(first_kernel(side)) => HostClock {
+                offset: first - own,
+                basis: Basis::FirstKernels,
+            },
+            Some(&offset) if header.is_aligned => HostClock {
+                offset,
+                basis: Basis::Exported,
+            },
+            Some(&offset) if header.has_wall_clock => HostClock {
+                offset,
+                basis: Basis::WallClock,
+            },
+            _ => HostClock {
+                offset: beside,
+                basis: Basis::FirstEvents,
+            },
         };
         side_offsets.entry(side).or_insert(clock.offset);
         clocks.insert(host, clock);
@@ -88,12 +113,19 @@ fn by_collectives(
 ) -> Option<HostClock> {
     let mut offsets = Vec::new();
     for series in series.iter().filter(|series| series.matched().is_some()) {
-        let own = series.calls.iter().find(|&(&rank, _)| ranks[rank].host == host);
-        let other =
-            series.calls.iter().find_map(|(&rank, calls)| Some((known.get(&ranks[rank].host)?, calls)));
+        let own = series
+            .calls
+            .iter()
+            .find(|&(&rank, _)| ranks[rank].host == host);
+        let other = series
+            .calls
+            .iter()
+            .find_map(|(&rank, calls)| Some((known.get(&ranks[rank].host)?, calls)));
         if let Some(((_, own), (clock, other))) = own.zip(other) {
             offsets.extend(
-                own.iter().zip(other).map(|((own, _), (other, _))| other.end + clock.offset - own.end),
+                own.iter()
+                    .zip(other)
+                    .map(|((own, _), (other, _))| other.end + clock.offset - own.end),
             );
         }
     }
@@ -110,23 +142,38 @@ impl SystemTrace {
         let details = &mut self.details;
         let catalog = &mut self.trace.catalog;
         for track in &mut details.tracks {
-            let host = details.branches[track.branch.0].parent.unwrap_or(track.branch);
-            track.offset = details.clocks.get(&host).map_or(Ticks(0), |clock| clock.offset);
+            let host = details.branches[track.branch.0]
+                .parent
+                .unwrap_or(track.branch);
+            track.offset = details
+                .clocks
+                .get(&host)
+                .map_or(Ticks(0), |clock| clock.offset);
             track
                 .lanes
                 .iter()
                 .chain(&track.node)
                 .for_each(|node| catalog.nodes[node.0 as usize].offset = track.offset);
-            track.counter.iter().for_each(|counter| catalog.counters[counter.index].offset = track.offset);
+            track
+                .counter
+                .iter()
+                .for_each(|counter| catalog.counters[counter.index].offset = track.offset);
         }
         let hull = |of_samples: bool| {
-            let chosen =
-                details.tracks.iter().filter(|track| of_samples || track.kind() < TrackKind::PcSamples);
-            chosen.filter_map(|track| Some(track.extent? + track.offset)).reduce(Span::hull)
+            let chosen = details
+                .tracks
+                .iter()
+                .filter(|track| of_samples || track.kind() < TrackKind::PcSamples);
+            chosen
+                .filter_map(|track| Some(track.extent? + track.offset))
+                .reduce(Span::hull)
         };
         details.span = hull(false).or(hull(true)).unwrap_or_default();
         details.extent = hull(true).unwrap_or_default();
-        let usual = details.tracks.iter().filter_map(|track| Some(track.usual_extent()? + track.offset));
+        let usual = details
+            .tracks
+            .iter()
+            .filter_map(|track| Some(track.usual_extent()? + track.offset));
         details.bulk = usual.reduce(Span::hull).unwrap_or(details.extent);
         runs::place(&mut details.runs, &details.tracks);
         self
@@ -135,7 +182,9 @@ impl SystemTrace {
     /// In the order of the tracks.
     pub fn clocks(&self) -> Vec<(BranchId, HostClock)> {
         let mut left = self.details.clocks.clone();
-        self.tracks().filter_map(|(_, track)| left.remove_entry(&self.host_of(track))).collect()
+        self.tracks()
+            .filter_map(|(_, track)| left.remove_entry(&self.host_of(track)))
+            .collect()
     }
 
     /// The same trace, with these offsets for some of its hosts.
@@ -143,7 +192,13 @@ impl SystemTrace {
         let mut copy = self.clone();
         for (&host, offset) in offsets {
             let offset = Ticks(offset.0.clamp(-Time::LIMIT / 2, Time::LIMIT / 2));
-            copy.details.clocks.insert(host, HostClock { offset, basis: Basis::Hand });
+            copy.details.clocks.insert(
+                host,
+                HostClock {
+                    offset,
+                    basis: Basis::Hand,
+                },
+            );
         }
         copy.aligned()
     }

@@ -13,7 +13,8 @@ use crate::trace::store::Blob;
 use crate::trace::store_writer::StoreWriter;
 use crate::trace::table::{Table, TableWriter};
 
-/// Texts are shared within about this many bytes of recent ones, so that memory does not grow with a trace.
+/// Texts are shared within about this many bytes of recent ones, so that memory does not grow with
+/// a trace.
 const RECENT_TEXT_BYTES: usize = 4 << 20;
 const BYTES_BESIDE_A_TEXT: usize = 32;
 const LENGTH_BYTES: usize = size_of::<u32>();
@@ -96,7 +97,10 @@ impl SheetWriter<'_> {
 
     #[inline]
     pub fn push(&mut self, values: &[i64]) -> io::Result<Record> {
-        Ok(Record { sheet: self.id, row: self.rows.push(values)? })
+        Ok(Record {
+            sheet: self.id,
+            row: self.rows.push(values)?,
+        })
     }
 }
 
@@ -110,7 +114,11 @@ pub struct Texts<'a> {
 
 impl<'a> Texts<'a> {
     pub(super) fn new(store: &'a StoreWriter) -> Self {
-        Self { store, recent: Vec::new(), places: FxHashMap::default() }
+        Self {
+            store,
+            recent: Vec::new(),
+            places: FxHashMap::default(),
+        }
     }
 
     /// Returns where the text lies, which is 0 for an empty one. Invalid UTF-8 becomes U+FFFD.
@@ -132,8 +140,18 @@ impl<'a> Texts<'a> {
         let start = self.recent.len();
         self.recent.extend((text.len() as u32).to_le_bytes());
         self.recent.extend_from_slice(text.as_bytes());
-        let place = self.store.append(&self.recent[start..])?.offset.cast_signed();
-        self.places.insert(hash, ([start + LENGTH_BYTES, self.recent.len()].map(|at| at as u32), place));
+        let place = self
+            .store
+            .append(&self.recent[start..])?
+            .offset
+            .cast_signed();
+        self.places.insert(
+            hash,
+            (
+                [start + LENGTH_BYTES, self.recent.len()].map(|at| at as u32),
+                place,
+            ),
+        );
         Ok(place)
     }
 }
@@ -160,28 +178,40 @@ impl SystemTrace {
     pub fn text(&self, place: i64) -> &str {
         let store = &self.trace.store;
         let offset = place.cast_unsigned();
-        let length = (place != 0).then(|| store.bytes(Blob { offset, len: 4 }).try_into().ok()).flatten();
-        let bytes =
-            store.bytes(Blob { offset: offset + 4, len: length.map_or(0, u32::from_le_bytes).into() });
+        let length = (place != 0)
+            .then(|| store.bytes(Blob { offset, len: 4 }).try_into().ok())
+            .flatten();
+        let bytes = store.bytes(Blob {
+            offset: offset + 4,
+            len: length.map_or(0, u32::from_le_bytes).into(),
+        });
         str::from_utf8(bytes).unwrap_or_default()
     }
 
     /// The cells of a record's own row.
     pub(super) fn own_values(&self, record: Record) -> Vec<Value<'_>> {
-        let Some(sheet) = self.details.sheets.get(record.sheet.0) else { return Vec::new() };
-        sheet.values(sheet.table.cells(&self.trace.store, record.row)).collect()
+        let Some(sheet) = self.details.sheets.get(record.sheet.0) else {
+            return Vec::new();
+        };
+        sheet
+            .values(sheet.table.cells(&self.trace.store, record.row))
+            .collect()
     }
 
     /// Those, and then the cells of the rows that they link to.
     pub fn values(&self, record: Record) -> Vec<Value<'_>> {
         let mut values = self.own_values(record);
         for at in 0..values.len() {
-            let (Field::Link(sheets), Some(key)) = (values[at].field, unstored(values[at].value)) else {
+            let (Field::Link(sheets), Some(key)) = (values[at].field, unstored(values[at].value))
+            else {
                 continue;
             };
             for sheet in sheets.iter().map(|id| &self.details.sheets[id.0]) {
                 let rows = sheet.table.rows_of(&self.trace.store, key);
-                values.extend(rows.take(MOST_LINKED_ROWS).flat_map(|row| sheet.values(row)));
+                values.extend(
+                    rows.take(MOST_LINKED_ROWS)
+                        .flat_map(|row| sheet.values(row)),
+                );
             }
         }
         values
@@ -190,6 +220,10 @@ impl SystemTrace {
 
 impl Sheet {
     fn values(&self, row: impl IntoIterator<Item = i64>) -> impl Iterator<Item = Value<'_>> {
-        self.fields.iter().zip(row).map(|(field, value)| Value { section: &self.title, field, value })
+        self.fields.iter().zip(row).map(|(field, value)| Value {
+            section: &self.title,
+            field,
+            value,
+        })
     }
 }

@@ -29,7 +29,8 @@ impl Series {
     /// How many each rank has, if there are several and they agree.
     pub fn matched(&self) -> Option<usize> {
         let count = self.calls.values().next()?.len();
-        (self.calls.len() > 1 && self.calls.values().all(|calls| calls.len() == count)).then_some(count)
+        (self.calls.len() > 1 && self.calls.values().all(|calls| calls.len() == count))
+            .then_some(count)
     }
 }
 
@@ -45,10 +46,9 @@ impl Collectives {
         let mut figures = FigureReader::new(system);
         let mut found = FxHashMap::<_, Vec<_>>::default();
         let mut owners = BTreeMap::new();
-        for (id, track) in system
-            .tracks()
-            .filter(|(_, track)| track.kind() == TrackKind::Queue && system.has_domain(Domain::Collective))
-        {
+        for (id, track) in system.tracks().filter(|(_, track)| {
+            track.kind() == TrackKind::Queue && system.has_domain(Domain::Collective)
+        }) {
             let source = track.place.source;
             // The runs are not known yet while the clocks are being related.
             let run = system.run_of(source).unwrap_or(header.side_of(source));
@@ -73,30 +73,55 @@ impl Collectives {
                 .entry((owner.0, group, system.name(name), operation))
                 .or_default()
                 .insert(rank_of[&owner], calls);
-            members.entry((owner.0, group)).or_default().insert(rank_of[&owner]);
+            members
+                .entry((owner.0, group))
+                .or_default()
+                .insert(rank_of[&owner]);
         }
-        let series = series.into_iter().map(|((run, group, name, operation), mut calls)| {
-            // A member that lacks a name has another count of it.
-            members[&(run, group)].iter().for_each(|&rank| _ = calls.entry(rank).or_default());
-            Series {
-                name: if operation.is_empty() { name } else { operation }.to_owned(),
-                group: group.to_owned(),
-                calls,
-            }
-        });
+        let series = series
+            .into_iter()
+            .map(|((run, group, name, operation), mut calls)| {
+                // A member that lacks a name has another count of it.
+                members[&(run, group)]
+                    .iter()
+                    .for_each(|&rank| _ = calls.entry(rank).or_default());
+                Series {
+                    name: if operation.is_empty() {
+                        name
+                    } else {
+                        operation
+                    }
+                    .to_owned(),
+                    group: group.to_owned(),
+                    calls,
+                }
+            });
         let rank = |(&(run, stated, gpu), track): (&Owner<'_>, &&Track)| {
             let own = stated.map_or_else(|_| track.process.clone(), |rank| format!("Rank {rank}"));
-            let has_more_gpus = owners.keys().filter(|other| (other.0, other.1) == (run, stated)).count() > 1;
+            let has_more_gpus = owners
+                .keys()
+                .filter(|other| (other.0, other.1) == (run, stated))
+                .count()
+                > 1;
             let gpu = (has_more_gpus || own.is_empty()).then(|| system.branch(gpu).name.clone());
-            let name = Vec::from_iter([own].into_iter().chain(gpu).filter(|it| !it.is_empty())).join(" · ");
+            let name = Vec::from_iter([own].into_iter().chain(gpu).filter(|it| !it.is_empty()))
+                .join(" · ");
             // Processes of two hosts can have one id.
             let host = system.host_of(track);
-            let is_ambiguous = stated.is_err() && system.has_several_hosts() || !header.sides.is_empty();
+            let is_ambiguous =
+                stated.is_err() && system.has_several_hosts() || !header.sides.is_empty();
             Rank {
-                name: if is_ambiguous { format!("{} · {name}", system.branch(host).name) } else { name },
+                name: if is_ambiguous {
+                    format!("{} · {name}", system.branch(host).name)
+                } else {
+                    name
+                },
                 host,
             }
         };
-        Self { series: series.collect(), ranks: owners.iter().map(rank).collect() }
+        Self {
+            series: series.collect(),
+            ranks: owners.iter().map(rank).collect(),
+        }
     }
 }

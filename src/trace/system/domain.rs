@@ -58,7 +58,10 @@ impl Domain {
     ];
 
     pub fn from_class(class: u32) -> Self {
-        Self::ALL.get(class as usize).copied().unwrap_or(Self::PcSample)
+        Self::ALL
+            .get(class as usize)
+            .copied()
+            .unwrap_or(Self::PcSample)
     }
 
     pub fn name(self) -> &'static str {
@@ -87,7 +90,11 @@ impl Domain {
             })
         };
         let is_collective = memchr::memchr2_iter(b'l', b'L', own).any(ends_library);
-        if is_collective { Self::Collective } else { Self::Kernel }
+        if is_collective {
+            Self::Collective
+        } else {
+            Self::Kernel
+        }
     }
 
     /// From a category, which is free text such as `HIP_RUNTIME_API_EXT` or `rocm_hip_api`.
@@ -99,15 +106,20 @@ impl Domain {
             _ => {}
         }
         let others = [("roctx", Self::Marker), ("user", Self::Marker)];
-        let known =
-            Self::NAMES.into_iter().zip(Self::ALL).filter(|(_, it)| (Self::Marker..Self::Host).contains(it));
-        category.as_bytes().split(|&byte| byte == b'_' || byte == b' ').find_map(|word| {
-            known
-                .clone()
-                .chain(others)
-                .find(|(name, _)| word.eq_ignore_ascii_case(name.as_bytes()))
-                .map(|it| it.1)
-        })
+        let known = Self::NAMES
+            .into_iter()
+            .zip(Self::ALL)
+            .filter(|(_, it)| (Self::Marker..Self::Host).contains(it));
+        category
+            .as_bytes()
+            .split(|&byte| byte == b'_' || byte == b' ')
+            .find_map(|word| {
+                known
+                    .clone()
+                    .chain(others)
+                    .find(|(name, _)| word.eq_ignore_ascii_case(name.as_bytes()))
+                    .map(|it| it.1)
+            })
     }
 
     /// From the name of a function, where no category tells.
@@ -127,7 +139,10 @@ impl Domain {
             let rest = name.trim_start_matches('_').strip_prefix(prefix);
             rest.is_some_and(|rest| prefix.ends_with('_') || rest.starts_with(char::is_uppercase))
         };
-        libraries.into_iter().find(|(prefix, _)| has_prefix(prefix)).map_or(Self::Host, |(_, domain)| domain)
+        libraries
+            .into_iter()
+            .find(|(prefix, _)| has_prefix(prefix))
+            .map_or(Self::Host, |(_, domain)| domain)
     }
 }
 
@@ -137,15 +152,28 @@ mod tests {
 
     #[test]
     fn names_and_categories_tell_the_domain() {
-        let kernels = ["ncclDevKernel_Generic(ncclDevComm*)", "mscclKernel_Sum", "pack<ncclBfloat>(int)"];
-        assert_eq!(kernels.map(Domain::of_kernel), [Domain::Collective, Domain::Collective, Domain::Kernel]);
+        let kernels = [
+            "ncclDevKernel_Generic(ncclDevComm*)",
+            "mscclKernel_Sum",
+            "pack<ncclBfloat>(int)",
+        ];
+        assert_eq!(
+            kernels.map(Domain::of_kernel),
+            [Domain::Collective, Domain::Collective, Domain::Kernel]
+        );
         let calls = ["__hipPushCallConfiguration", "hipblasSgemm", "hsa_init"];
-        assert_eq!(calls.map(Domain::of_call), [Domain::Hip, Domain::Host, Domain::Hsa]);
+        assert_eq!(
+            calls.map(Domain::of_call),
+            [Domain::Hip, Domain::Host, Domain::Hsa]
+        );
         assert_eq!(
             ["cuLaunchKernel", "cudaFree", "cumsum"].map(Domain::of_call),
             [Domain::Hip, Domain::Hip, Domain::Host]
         );
         let categories = ["rocm_hip_api", "MARKER_CORE_RANGE_API", "ownership"];
-        assert_eq!(categories.map(Domain::of_category), [Some(Domain::Hip), Some(Domain::Marker), None]);
+        assert_eq!(
+            categories.map(Domain::of_category),
+            [Some(Domain::Hip), Some(Domain::Marker), None]
+        );
     }
 }

@@ -16,7 +16,8 @@ pub(super) fn find(system: &mut SystemTrace, warnings: &Warnings) {
         by_host.entry(system.host_of(track)).or_default().push(id);
     }
     for tracks in by_host.into_values() {
-        let extent_of = |&id: &TrackId| Some((system.track(id).place.source, system.track(id).extent?));
+        let extent_of =
+            |&id: &TrackId| Some((system.track(id).place.source, system.track(id).extent?));
         for run in runs::find(&system.details.header, tracks.iter().filter_map(extent_of)) {
             let is_own = |&id: &TrackId| run.sources.contains(&system.track(id).place.source);
             let own = Vec::from_iter(tracks.iter().copied().filter(is_own));

@@ -53,7 +53,10 @@ impl Figures<'_> {
         }
         let grid = self.called_grid?;
         if !Self::counts_work_items(call) {
-            return Some(Grid { workgroups: grid, workgroup: self.workgroup });
+            return Some(Grid {
+                workgroups: grid,
+                workgroup: self.workgroup,
+            });
         }
         // Some versions of PyTorch swap the two sizes of this call.
         match self.workgroup? {
@@ -96,7 +99,10 @@ pub struct FigureReader<'a> {
 
 impl<'a> FigureReader<'a> {
     pub fn new(system: &'a SystemTrace) -> Self {
-        Self { system, sheets: FxHashMap::default() }
+        Self {
+            system,
+            sheets: FxHashMap::default(),
+        }
     }
 
     pub fn read(&mut self, record: Record) -> Figures<'a> {
@@ -107,26 +113,33 @@ impl<'a> FigureReader<'a> {
 
     fn reader(&mut self, SheetId(sheet): SheetId) -> &mut TableReader<'a> {
         let system = self.system;
-        self.sheets
-            .entry(sheet)
-            .or_insert_with(|| TableReader::new(&system.trace.store, system.details.sheets[sheet].table))
+        self.sheets.entry(sheet).or_insert_with(|| {
+            TableReader::new(&system.trace.store, system.details.sheets[sheet].table)
+        })
     }
 
     fn add(&mut self, Record { sheet, row }: Record, figures: &mut Figures<'a>) {
         let system = self.system;
         let sheets = &self.system.details.sheets;
-        for (column, field) in sheets.get(sheet.0).into_iter().flat_map(|it| &it.fields).enumerate() {
+        for (column, field) in sheets
+            .get(sheet.0)
+            .into_iter()
+            .flat_map(|it| &it.fields)
+            .enumerate()
+        {
             let value = self.reader(sheet).get(row, column);
             match (field, unstored(value)) {
                 (_, None) => {}
-                (Field::Number(key) | Field::Bytes(key) | Field::Extent(key), Some(number @ 0..)) => {
-                    figures.set(key, number.cast_unsigned())
-                }
+                (
+                    Field::Number(key) | Field::Bytes(key) | Field::Extent(key),
+                    Some(number @ 0..),
+                ) => figures.set(key, number.cast_unsigned()),
                 (Field::Text(key), _) if key == "From" => figures.from = system.text(value),
                 (Field::Object(_), _) => add_arguments(system.text(value), figures),
                 (Field::Link(linked), Some(key)) => {
-                    for &sheet in
-                        linked.iter().filter(|id| matches!(&*sheets[id.0].title, "Kernel" | "Launch"))
+                    for &sheet in linked
+                        .iter()
+                        .filter(|id| matches!(&*sheets[id.0].title, "Kernel" | "Launch"))
                     {
                         self.reader(sheet)
                             .find(key)
@@ -141,7 +154,8 @@ impl<'a> FigureReader<'a> {
 }
 
 fn add_arguments<'a>(json: &'a str, figures: &mut Figures<'a>) {
-    for (key, value) in serde_json::from_str::<FxHashMap<&str, &RawValue>>(json).unwrap_or_default() {
+    for (key, value) in serde_json::from_str::<FxHashMap<&str, &RawValue>>(json).unwrap_or_default()
+    {
         let text = value.get().trim_matches('"');
         match key {
             "Process Group Name" => figures.group = text,

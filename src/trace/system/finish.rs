@@ -24,7 +24,12 @@ const DEEP_STACK: usize = 14;
 const LARGE_TRACE_EVENTS: u64 = 100;
 
 impl SystemBuilder {
-    pub fn finish(self, feed: Feed, header: Header, progress: &Progress) -> Result<File, BuildError> {
+    pub fn finish(
+        self,
+        feed: Feed,
+        header: Header,
+        progress: &Progress,
+    ) -> Result<File, BuildError> {
         let Feed {
             branches,
             mut tracks,
@@ -46,17 +51,23 @@ impl SystemBuilder {
             unjoined.map(|flows| self.join_flows(flows)).transpose()?;
             write_counters(&self.builder, samples, &mut tracks)
         };
-        let (counters, packed) = rayon::join(join_and_count, || events.pack_tagged(&self.builder, progress));
+        let (counters, packed) = rayon::join(join_and_count, || {
+            events.pack_tagged(&self.builder, progress)
+        });
         let packed = packed?;
         let counters = counters?;
         let mut builder = self.builder;
         add_nodes(&mut builder, &mut tracks, packed);
-        counters.into_iter().for_each(|counter| builder.add_counter(counter));
-        streams.into_iter().for_each(|(stream, queue)| tracks[stream.0].queues.push(queue));
+        counters
+            .into_iter()
+            .for_each(|counter| builder.add_counter(counter));
+        streams
+            .into_iter()
+            .for_each(|(stream, queue)| tracks[stream.0].queues.push(queue));
         let mut entries = vec![0; names.len()];
         for (text, id) in names {
-            entries[id as usize] =
-                write_text(&builder.store, &text)? << 8 | i64::from(crc32fast::hash(text.as_bytes()) as u8);
+            entries[id as usize] = write_text(&builder.store, &text)? << 8
+                | i64::from(crc32fast::hash(text.as_bytes()) as u8);
         }
         let flows = lock(&self.flows);
         let mut sites = Vec::from_iter(sites);
@@ -87,36 +98,70 @@ impl SystemBuilder {
         let mut system = SystemTrace::new(builder.snapshot()?, details);
         for (track, start, record) in open_ended {
             let id = system.find(track, start, record).map(|found| found.id);
-            system.details.unmeasured.extend(id.map(|id| (id, Unmeasured::NeverEnds)));
+            system
+                .details
+                .unmeasured
+                .extend(id.map(|id| (id, Unmeasured::NeverEnds)));
         }
         far_times::find(&mut system, &self.warnings);
         let suspects = std::mem::take(&mut *lock(&self.suspects));
-        let derive = || rayon::join(|| project(&system, &self.cache, progress), || relate(&system));
-        let summarize =
-            || rayon::join(|| builder.summarize(progress), || lost::find(&system, suspects, &self.warnings));
+        let derive = || {
+            rayon::join(
+                || project(&system, &self.cache, progress),
+                || relate(&system),
+            )
+        };
+        let summarize = || {
+            rayon::join(
+                || builder.summarize(progress),
+                || lost::find(&system, suspects, &self.warnings),
+            )
+        };
         let ((projected, clocks), (summarized, lost_launches)) = rayon::join(derive, summarize);
         summarized?;
         let (mut ranges, events) = projected?;
-        let mut details = SystemDetails { clocks, lost_launches, ..system.details };
+        let mut details = SystemDetails {
+            clocks,
+            lost_launches,
+            ..system.details
+        };
         details.runs = runs_of(&details);
         let packed = events.pack_tagged(&builder, progress)?;
         add_nodes(&mut builder, &mut ranges, packed);
         details.tracks.extend(ranges);
-        details.order = first_order(&builder, &details.header, &details.branches, &details.tracks);
+        details.order = first_order(
+            &builder,
+            &details.header,
+            &details.branches,
+            &details.tracks,
+        );
         name_tracks(&details.branches, &mut details.tracks);
 
         builder.summarize(progress)?;
         let trace = builder.snapshot()?;
-        details.tracks.iter_mut().for_each(|track| track.busy = busy_time(&trace, track));
+        details
+            .tracks
+            .iter_mut()
+            .for_each(|track| track.busy = busy_time(&trace, track));
         Ok(builder.finish(self.warnings, &details)?)
     }
 }
 
 fn add_nodes(builder: &mut TraceBuilder, tracks: &mut [Track], packed: Vec<Packed>) {
-    for (track, (lanes, tags)) in tracks.iter_mut().zip(packed).filter(|(_, (lanes, _))| !lanes.is_empty()) {
+    for (track, (lanes, tags)) in tracks
+        .iter_mut()
+        .zip(packed)
+        .filter(|(_, (lanes, _))| !lanes.is_empty())
+    {
         let node = builder.add_track(String::new(), &lanes, Ticks(0));
-        let Node { children, extent, .. } = builder.node(node);
-        track.lanes = if children.is_empty() { vec![node] } else { children.clone() };
+        let Node {
+            children, extent, ..
+        } = builder.node(node);
+        track.lanes = if children.is_empty() {
+            vec![node]
+        } else {
+            children.clone()
+        };
         track.node = Some(node);
         track.tags = tags;
         track.extent = *extent;
@@ -134,7 +179,10 @@ fn events_by_source(tracks: &[Track], by_track: &[DomainCounts]) -> BTreeMap<usi
 
 fn runs_of(details: &SystemDetails) -> Vec<Run> {
     let extent_of = |track: &Track| {
-        let offset = details.clocks.get(&host_of(&details.branches, track))?.offset;
+        let offset = details
+            .clocks
+            .get(&host_of(&details.branches, track))?
+            .offset;
         Some((track.place.source, track.usual_extent()? + offset))
     };
     runs::find(&details.header, details.tracks.iter().filter_map(extent_of))
@@ -147,7 +195,11 @@ fn write_counters(
     tracks: &mut [Track],
 ) -> io::Result<Vec<Counter>> {
     let mut counters = Vec::new();
-    for rows in samples.finish()?.rows().chunk_by(|left, right| left[0] == right[0]) {
+    for rows in samples
+        .finish()?
+        .rows()
+        .chunk_by(|left, right| left[0] == right[0])
+    {
         let sample = |&[_, time, _, bits]: &[i64; 4]| Sample {
             time: Time(time),
             value: f64::from_bits(bits.cast_unsigned()),
@@ -166,8 +218,9 @@ fn write_counters(
             deviation: (squares / (samples.len() as f64 - 1.0).max(1.0)).sqrt(),
             ..track.counter.take().unwrap_or_default()
         });
-        track.extent =
-            Some(Span::instant(samples[0].time).hull(Span::instant(samples[samples.len() - 1].time)));
+        track.extent = Some(
+            Span::instant(samples[0].time).hull(Span::instant(samples[samples.len() - 1].time)),
+        );
         counters.push(builder.write_counter(&track.label, "", &mut samples)?);
     }
     Ok(counters)
@@ -181,20 +234,36 @@ fn name_tracks(branches: &[Branch], tracks: &mut [Track]) {
     let count = |kind| branches.iter().filter(|branch| branch.kind == kind).count();
     let hosts = count(BranchKind::Host);
     let processes = count(BranchKind::Process);
-    let users = BTreeSet::from_iter(tracks.iter().map(|track| (track.branch, track.place.source)));
+    let users = BTreeSet::from_iter(
+        tracks
+            .iter()
+            .map(|track| (track.branch, track.place.source)),
+    );
     let mut keys = BTreeMap::new();
     let mut names = BTreeMap::new();
     for track in tracks {
         let branch = &branches[track.branch.0];
         let host = &branches[host_of(branches, track).0];
         let owner = &track.process;
-        let is_shared = users.range((track.branch, 0)..=(track.branch, usize::MAX)).nth(1).is_some();
-        let shows_branch =
-            branch.kind == BranchKind::Agent || (branch.kind == BranchKind::Process && processes > 1);
-        let parts =
-            [(hosts > 1, &host.name), (shows_branch, &branch.name), (is_shared, owner), (true, &track.label)];
-        track.name =
-            Vec::from_iter(parts.into_iter().filter(|part| part.0).map(|part| part.1.as_str())).join(" · ");
+        let is_shared = users
+            .range((track.branch, 0)..=(track.branch, usize::MAX))
+            .nth(1)
+            .is_some();
+        let shows_branch = branch.kind == BranchKind::Agent
+            || (branch.kind == BranchKind::Process && processes > 1);
+        let parts = [
+            (hosts > 1, &host.name),
+            (shows_branch, &branch.name),
+            (is_shared, owner),
+            (true, &track.label),
+        ];
+        track.name = Vec::from_iter(
+            parts
+                .into_iter()
+                .filter(|part| part.0)
+                .map(|part| part.1.as_str()),
+        )
+        .join(" · ");
         let [_, id] = track.place.ids;
         let key = format!(
             "{}/{}/{owner}/{} {id}",
@@ -202,10 +271,21 @@ fn name_tracks(branches: &[Branch], tracks: &mut [Track]) {
             branch.name_in(track.place.source),
             track.kind().name()
         );
-        let earlier = keys.entry(key.clone()).and_modify(|count| *count += 1).or_insert(0);
-        track.key = if *earlier == 0 { key } else { format!("{key}/{earlier}") };
+        let earlier = keys
+            .entry(key.clone())
+            .and_modify(|count| *count += 1)
+            .or_insert(0);
+        track.key = if *earlier == 0 {
+            key
+        } else {
+            format!("{key}/{earlier}")
+        };
         // Processes in containers can have one id.
-        if let count @ 2.. = *names.entry(track.name.clone()).and_modify(|count| *count += 1).or_insert(1) {
+        if let count @ 2.. = *names
+            .entry(track.name.clone())
+            .and_modify(|count| *count += 1)
+            .or_insert(1)
+        {
             track.name += &format!(" ({count})");
         }
     }
@@ -226,7 +306,10 @@ fn first_order(
         let track = &tracks[id.0];
         let kind = tracks[id.0].kind();
         let source = tracks[id.0].place.source;
-        let is_flat = track.counter.as_ref().is_some_and(|counter| counter.min == counter.max);
+        let is_flat = track
+            .counter
+            .as_ref()
+            .is_some_and(|counter| counter.min == counter.max);
         // Ranges lie over the queue of their work, and samples under it.
         let is_on_gpu = kind.is_thread() && branches[track.branch.0].kind == BranchKind::Agent;
         let beside = if is_on_gpu || matches!(kind, TrackKind::PcSamples | TrackKind::Ranges) {
@@ -236,18 +319,41 @@ fn first_order(
         };
         // A thread with Python's frames would push the queues off the screen.
         let is_deep = beside.is_thread() && track.lanes.len() > DEEP_STACK;
-        let is_behind = !header.sides.is_empty() && !matches!(beside, TrackKind::Queue | TrackKind::Copies);
-        let run = (header.side_of(source), header.ranks.get(&source), host_of(branches, track), source);
+        let is_behind =
+            !header.sides.is_empty() && !matches!(beside, TrackKind::Queue | TrackKind::Copies);
+        let run = (
+            header.side_of(source),
+            header.ranks.get(&source),
+            host_of(branches, track),
+            source,
+        );
         // PyTorch notes the start and end of its recording on threads of their own.
         let is_slight = is_large && beside.is_thread() && events_of(track) == 1;
-        let rank = (!kind.is_counter()).then_some((kind == TrackKind::Stream, is_slight, is_deep, beside));
-        ((kind.is_counter(), is_flat, is_behind), run, rank, track.place.ids, kind != TrackKind::Ranges, kind)
+        let rank =
+            (!kind.is_counter()).then_some((kind == TrackKind::Stream, is_slight, is_deep, beside));
+        (
+            (kind.is_counter(), is_flat, is_behind),
+            run,
+            rank,
+            track.place.ids,
+            kind != TrackKind::Ranges,
+            kind,
+        )
     });
     order
 }
 
 fn busy_time(trace: &Trace, track: &Track) -> Ticks {
-    let Some(node) = track.node else { return Ticks(0) };
+    let Some(node) = track.node else {
+        return Ticks(0);
+    };
     let summary = trace.summary(node, HIGHEST_LEVEL, track.extent.unwrap_or_default());
-    Ticks(if track.lanes.len() > 1 { summary.union_ticks } else { summary.total_ticks() }.cast_signed())
+    Ticks(
+        if track.lanes.len() > 1 {
+            summary.union_ticks
+        } else {
+            summary.total_ticks()
+        }
+        .cast_signed(),
+    )
 }

@@ -55,8 +55,18 @@ impl FlowWriter {
         record: Record,
     ) -> io::Result<()> {
         let record = (record.sheet.0 as i64) << ROW_BITS | record.row.cast_signed();
-        let length = if role == Role::Work { span.length().0 } else { 0 };
-        self.ends.push([key, (role as i64) << TRACK_BITS | track.0 as i64, span.start.0, record, length])
+        let length = if role == Role::Work {
+            span.length().0
+        } else {
+            0
+        };
+        self.ends.push([
+            key,
+            (role as i64) << TRACK_BITS | track.0 as i64,
+            span.start.0,
+            record,
+            length,
+        ])
     }
 
     /// The tables leave out a call that caused nothing, and work without a call.
@@ -69,36 +79,50 @@ impl FlowWriter {
         let mut pairs = 0;
         let mut lone_launches = Vec::new();
         let mut lone_before_key = 0;
-        self.ends.for_each_sorted(|[key, role_and_track, start, record, length]| {
-            if current_key != Some(key) {
-                current_key = Some(key);
-                waiting.clear();
-                callers = 0;
-                lone_before_key = lone_launches.len();
-            }
-            let low = |value: i64, bits: u32| value & ((1 << bits) - 1);
-            let role = role_and_track >> TRACK_BITS;
-            let track = low(role_and_track, TRACK_BITS);
-            let row = [key, track, start, record >> ROW_BITS, low(record, ROW_BITS), length];
-            if role == Role::Launch as i64 {
-                lone_launches.push((TrackId(track as usize), Time(start)));
-            }
-            if role != Role::Work as i64 {
-                waiting.push(row);
-                callers += 1;
-            } else if callers > 0 {
-                lone_launches.truncate(lone_before_key);
-                waiting.drain(..).try_for_each(|call| calls.push(&call).map(drop))?;
-                work.push(&row)?;
-                pairs += callers;
-            }
-            io::Result::Ok(())
-        })?;
+        self.ends
+            .for_each_sorted(|[key, role_and_track, start, record, length]| {
+                if current_key != Some(key) {
+                    current_key = Some(key);
+                    waiting.clear();
+                    callers = 0;
+                    lone_before_key = lone_launches.len();
+                }
+                let low = |value: i64, bits: u32| value & ((1 << bits) - 1);
+                let role = role_and_track >> TRACK_BITS;
+                let track = low(role_and_track, TRACK_BITS);
+                let row = [
+                    key,
+                    track,
+                    start,
+                    record >> ROW_BITS,
+                    low(record, ROW_BITS),
+                    length,
+                ];
+                if role == Role::Launch as i64 {
+                    lone_launches.push((TrackId(track as usize), Time(start)));
+                }
+                if role != Role::Work as i64 {
+                    waiting.push(row);
+                    callers += 1;
+                } else if callers > 0 {
+                    lone_launches.truncate(lone_before_key);
+                    waiting
+                        .drain(..)
+                        .try_for_each(|call| calls.push(&call).map(drop))?;
+                    work.push(&row)?;
+                    pairs += callers;
+                }
+                io::Result::Ok(())
+            })?;
         // Without any pair, the kernels were not asked for.
         if pairs == 0 {
             lone_launches.clear();
         }
-        Ok(Joined { tables: [calls.finish()?, work.finish()?], pairs, lone_launches })
+        Ok(Joined {
+            tables: [calls.finish()?, work.finish()?],
+            pairs,
+            lone_launches,
+        })
     }
 }
 
@@ -112,20 +136,29 @@ pub struct Flows {
 impl SystemTrace {
     /// Those that an event is part of, with at most `limit` events of each kind.
     pub fn flows(&self, event: &Located, limit: usize) -> Flows {
-        let by_key = Some(self.flows_by_key(event.record, limit)).filter(|flows| !flows.calls.is_empty());
-        by_key.or_else(|| self.linked(event, limit)).unwrap_or_default()
+        let by_key =
+            Some(self.flows_by_key(event.record, limit)).filter(|flows| !flows.calls.is_empty());
+        by_key
+            .or_else(|| self.linked(event, limit))
+            .unwrap_or_default()
     }
 
     /// The record of the first call that shares a record's key, without a search for its event.
     pub fn first_call(&self, record: Record) -> Option<Record> {
         let ([calls, _], key) = self.flow_key(record)?;
-        calls.rows_of(&self.trace.store, key).next().map(|row| record_in(&row))
+        calls
+            .rows_of(&self.trace.store, key)
+            .next()
+            .map(|row| record_in(&row))
     }
 
     fn flows_by_key(&self, record: Record, limit: usize) -> Flows {
-        let Some((tables, key)) = self.flow_key(record) else { return Flows::default() };
+        let Some((tables, key)) = self.flow_key(record) else {
+            return Flows::default();
+        };
         let [calls, work] = tables.map(|table| {
-            let locate = |row: Vec<i64>| self.find(TrackId(row[1] as usize), Time(row[2]), record_in(&row));
+            let locate =
+                |row: Vec<i64>| self.find(TrackId(row[1] as usize), Time(row[2]), record_in(&row));
             let rows = table.rows_of(&self.trace.store, key);
             let mut events: Vec<Located> = rows.take(limit).filter_map(locate).collect();
             events.sort_by_key(|found| found.span.start);
@@ -135,13 +168,18 @@ impl SystemTrace {
     }
 
     fn flow_key(&self, record: Record) -> Option<([Table; 2], i64)> {
-        self.own_values(record).into_iter().find_map(|cell| match cell.field {
-            Field::Flow(id) => Some((self.details.flow_tables[id.0], unstored(cell.value)?)),
-            _ => None,
-        })
+        self.own_values(record)
+            .into_iter()
+            .find_map(|cell| match cell.field {
+                Field::Flow(id) => Some((self.details.flow_tables[id.0], unstored(cell.value)?)),
+                _ => None,
+            })
     }
 }
 
 fn record_in(row: &[i64]) -> Record {
-    Record { sheet: SheetId(row[3] as usize), row: row[4].cast_unsigned() }
+    Record {
+        sheet: SheetId(row[3] as usize),
+        row: row[4].cast_unsigned(),
+    }
 }

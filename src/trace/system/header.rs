@@ -20,7 +20,8 @@ pub struct Header {
     pub counter_samples: u64,
     /// Links that no table of flows counts.
     pub further_flows: u64,
-    /// Where one file holds several sources: for each, the source under which the file's flows are kept.
+    /// Where one file holds several sources: for each, the source under which the file's flows are
+    /// kept.
     pub shared_flows: BTreeMap<usize, usize>,
     /// From files of statistics. They are shown if there are no events to add up.
     pub statistics: Vec<RecordedStatistic>,
@@ -37,7 +38,10 @@ pub struct Header {
 
 impl Header {
     pub fn side_of(&self, source: usize) -> usize {
-        self.sides.iter().rposition(|&(_, first)| first <= source).unwrap_or(0)
+        self.sides
+            .iter()
+            .rposition(|&(_, first)| first <= source)
+            .unwrap_or(0)
     }
 
     pub(super) fn source_of_flows(&self, source: usize) -> usize {

@@ -28,10 +28,16 @@ impl SystemTrace {
         let mut has_keys = false;
         let is_queue = |id: i64| {
             tracks.get(id as usize).is_some_and(|track| {
-                track.place.source == source && matches!(track.kind(), TrackKind::Queue | TrackKind::Copies)
+                track.place.source == source
+                    && matches!(track.kind(), TrackKind::Queue | TrackKind::Copies)
             })
         };
-        for &tables in self.details.flow_tables.iter().filter(|[_, work]| work.rows() > 0) {
+        for &tables in self
+            .details
+            .flow_tables
+            .iter()
+            .filter(|[_, work]| work.rows() > 0)
+        {
             let [mut calls, mut work] = tables.map(|table| TableReader::new(store, table));
             if tracks
                 .get(work.get(0, 1) as usize)
@@ -46,7 +52,11 @@ impl SystemTrace {
                 // Of several calls with one key, the latest is the innermost.
                 while next_call < tables[0].rows() && calls.get(next_call, 0) <= key {
                     let other = [0, 2, 1].map(|column| calls.get(next_call, column));
-                    call = if next_call == 0 { other } else { call.max(other) };
+                    call = if next_call == 0 {
+                        other
+                    } else {
+                        call.max(other)
+                    };
                     next_call += 1;
                 }
                 if is_queue(queue) && (call[2] as usize) < tracks.len() {
@@ -62,7 +72,12 @@ impl SystemTrace {
             has_keys = true;
         }
         // A file that has both gives each launch both ways.
-        let Some(&[by_chain, _]) = self.details.link_tables.get(&file_source).filter(|_| !has_keys) else {
+        let Some(&[by_chain, _]) = self
+            .details
+            .link_tables
+            .get(&file_source)
+            .filter(|_| !has_keys)
+        else {
             return Ok(());
         };
         let mut points = TableReader::new(store, by_chain);
@@ -76,11 +91,17 @@ impl SystemTrace {
                 Some((_, thread, at)) if is_queue(track) => {
                     let mut work = None::<Event>;
                     for node in self.track(id).node.iter().filter(|_| binding == 0) {
-                        self.trace.for_each_event(*node, Span::instant(time), &mut |_, event| {
-                            work = work.into_iter().chain([event]).max_by_key(|event| event.start);
-                        });
+                        self.trace
+                            .for_each_event(*node, Span::instant(time), &mut |_, event| {
+                                work = work
+                                    .into_iter()
+                                    .chain([event])
+                                    .max_by_key(|event| event.start);
+                            });
                     }
-                    if let Some(event) = work.or_else(|| Some(self.bound_at(id, time, binding)?.event)) {
+                    if let Some(event) =
+                        work.or_else(|| Some(self.bound_at(id, time, binding)?.event))
+                    {
                         visit(Launch {
                             thread,
                             time: at,
@@ -111,9 +132,18 @@ pub struct CallStack<'a> {
 
 impl<'a> CallStack<'a> {
     pub fn new(system: &'a SystemTrace, track: TrackId) -> Self {
-        let lanes =
-            system.track(track).lanes.iter().filter_map(|&node| system.trace.lane(node)).map(LaneCursor::new);
-        Self { track, lanes: lanes.collect(), running: Vec::new(), until: Time(i64::MIN) }
+        let lanes = system
+            .track(track)
+            .lanes
+            .iter()
+            .filter_map(|&node| system.trace.lane(node))
+            .map(LaneCursor::new);
+        Self {
+            track,
+            lanes: lanes.collect(),
+            running: Vec::new(),
+            until: Time(i64::MIN),
+        }
     }
 
     pub fn move_to(&mut self, time: Time) {
@@ -123,11 +153,22 @@ impl<'a> CallStack<'a> {
         self.running.clear();
         self.until = Time(i64::MAX);
         for (lane, cursor) in self.lanes.iter_mut().enumerate() {
-            let Some((ordinal, event)) = cursor.seek(time) else { continue };
-            self.until = self.until.min(if event.start > time { event.start } else { event.footprint().end });
-            self.running.extend(
-                (event.start <= time).then_some((EventId { track: self.track, lane, ordinal }, event)),
-            );
+            let Some((ordinal, event)) = cursor.seek(time) else {
+                continue;
+            };
+            self.until = self.until.min(if event.start > time {
+                event.start
+            } else {
+                event.footprint().end
+            });
+            self.running.extend((event.start <= time).then_some((
+                EventId {
+                    track: self.track,
+                    lane,
+                    ordinal,
+                },
+                event,
+            )));
         }
     }
 }

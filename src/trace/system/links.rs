@@ -1,4 +1,5 @@
-//! Flows that a file gives as points on tracks. The event behind a point is found when it is asked for.
+//! Flows that a file gives as points on tracks. The event behind a point is found when it is asked
+//! for.
 
 use std::io;
 
@@ -40,7 +41,8 @@ pub struct LinkPoint {
 }
 
 impl LinkPoint {
-    /// Sorts by key, then with the starts first and the others in order of time. `place` is the reader's own.
+    /// Sorts by key, then with the starts first and the others in order of time. `place` is the
+    /// reader's own.
     pub fn row(self, place: usize) -> [i64; 5] {
         [
             self.key,
@@ -52,7 +54,8 @@ impl LinkPoint {
     }
 }
 
-/// Returns the points by chain and by time, and the number of links. A point without a track is left out.
+/// Returns the points by chain and by time, and the number of links. A point without a track is
+/// left out.
 pub(super) fn join(
     points: IndexWriter<[i64; 5]>,
     track_of: impl Fn(usize) -> Option<TrackId>,
@@ -93,12 +96,19 @@ pub(super) fn join(
 
 impl SystemTrace {
     fn links_of(&self, track: TrackId) -> Option<&[Table; 2]> {
-        self.details.link_tables.get(&self.details.header.source_of_flows(self.track(track).place.source))
+        self.details.link_tables.get(
+            &self
+                .details
+                .header
+                .source_of_flows(self.track(track).place.source),
+        )
     }
 
     /// The recorded times of the linked points on a track, in order.
     pub(super) fn link_times(&self, track: TrackId) -> Vec<Time> {
-        let Some(&[_, by_place]) = self.links_of(track) else { return Vec::new() };
+        let Some(&[_, by_place]) = self.links_of(track) else {
+            return Vec::new();
+        };
         let mut points = TableReader::new(&self.trace.store, by_place);
         let first = points.partition_point(|row| row[0] < track.0 as i64);
         let end = points.partition_point(|row| row[0] <= track.0 as i64);
@@ -113,8 +123,9 @@ impl SystemTrace {
         let &[by_chain, by_place] = self.links_of(track)?;
         let mut points = TableReader::new(store, by_place);
         // A point that only lies near the event comes just before or after those inside it.
-        let first =
-            points.partition_point(|row| (row[0], row[1]) < (track.0 as i64, own.start.0)).saturating_sub(1);
+        let first = points
+            .partition_point(|row| (row[0], row[1]) < (track.0 as i64, own.start.0))
+            .saturating_sub(1);
         let mut is_past = false;
         let rows = (first..by_place.rows())
             .map(|row| points.row(row))
@@ -126,34 +137,46 @@ impl SystemTrace {
         // Most points under a long event lie in one of its children, which one lane tells.
         let is_in_child = |row: &[i64]| {
             let mut is_found = false;
-            if let Some(&below) =
-                self.track(track).lanes.get(event.id.lane + 1).filter(|_| row[3] == Binding::Enclosing as i64)
+            if let Some(&below) = self
+                .track(track)
+                .lanes
+                .get(event.id.lane + 1)
+                .filter(|_| row[3] == Binding::Enclosing as i64)
             {
-                self.trace.for_each_event(below, Span::instant(Time(row[1])), &mut |_, child| {
-                    is_found |= child.start >= own.start
-                });
+                self.trace
+                    .for_each_event(below, Span::instant(Time(row[1])), &mut |_, child| {
+                        is_found |= child.start >= own.start
+                    });
             }
             is_found
         };
         let chain = near.find(|row| {
             !is_in_child(row)
-                && self.bound_at(track, Time(row[1]), row[3]).is_some_and(|found| found.id == event.id)
+                && self
+                    .bound_at(track, Time(row[1]), row[3])
+                    .is_some_and(|found| found.id == event.id)
         })?[2];
         let rows = by_chain.rows_of(store, chain).take(limit);
-        let mut events: Vec<Located> =
-            rows.filter_map(|row| self.bound_at(TrackId(row[2] as usize), Time(row[1]), row[3])).collect();
+        let mut events: Vec<Located> = rows
+            .filter_map(|row| self.bound_at(TrackId(row[2] as usize), Time(row[1]), row[3]))
+            .collect();
         events.dedup();
-        Some(Flows { work: events.split_off(1.min(events.len())), calls: events })
+        Some(Flows {
+            work: events.split_off(1.min(events.len())),
+            calls: events,
+        })
     }
 
-    /// By the number of each linked event's record, that of its chain's first. Far quicker than asking for every event.
+    /// By the number of each linked event's record, that of its chain's first. Far quicker than
+    /// asking for every event.
     pub fn chain_starts(&self) -> FxHashMap<i64, i64> {
         let mut starts = FxHashMap::default();
         for &[by_chain, _] in self.details.link_tables.values() {
             let mut points = TableReader::new(&self.trace.store, by_chain);
             let mut latest = None;
             for row in (0..by_chain.rows()).map(|row| points.row(row)) {
-                let Some(found) = self.bound_at(TrackId(row[2] as usize), Time(row[1]), row[3]) else {
+                let Some(found) = self.bound_at(TrackId(row[2] as usize), Time(row[1]), row[3])
+                else {
                     continue;
                 };
                 latest.take_if(|&mut (chain, _)| chain != row[0]);
@@ -172,16 +195,24 @@ impl SystemTrace {
             .max_by_key(|found| (found.event.start, found.id.lane))
             .filter(|_| !wants_next);
         enclosing.or_else(|| {
-            let neighbours = self.details.tracks.get(track.0)?.lanes.iter().filter_map(|&node| {
-                let next = self
-                    .trace
-                    .lane(node)?
-                    .partition_point(0..self.trace.node(node).events, |event| event.start < time);
-                Some(
-                    [Some(next), next.checked_sub(1).filter(|_| !wants_next)]
-                        .map(|ordinal| self.locate(self.id_at(node, ordinal?))),
-                )
-            });
+            let neighbours = self
+                .details
+                .tracks
+                .get(track.0)?
+                .lanes
+                .iter()
+                .filter_map(|&node| {
+                    let next = self
+                        .trace
+                        .lane(node)?
+                        .partition_point(0..self.trace.node(node).events, |event| {
+                            event.start < time
+                        });
+                    Some(
+                        [Some(next), next.checked_sub(1).filter(|_| !wants_next)]
+                            .map(|ordinal| self.locate(self.id_at(node, ordinal?))),
+                    )
+                });
             neighbours
                 .flatten()
                 .flatten()

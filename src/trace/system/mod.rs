@@ -36,5 +36,6 @@ pub use pc_samples::{PIPES, PcSample, Site};
 pub use runs::{Run, RunChoice};
 pub use sketch::{RecordHash, Sketch};
 pub use topology::{
-    Branch, BranchId, BranchKind, Facts, PCI_LOCATION, Track, TrackKind, TrackPlace, UUID, number_in,
+    Branch, BranchId, BranchKind, Facts, PCI_LOCATION, Track, TrackKind, TrackPlace, UUID,
+    number_in,
 };

@@ -33,7 +33,8 @@ pub struct SystemDetails {
     pub clocks: BTreeMap<BranchId, HostClock>,
     /// As the timeline first shows them.
     pub order: Vec<TrackId>,
-    /// From the first event to the last, or else of the samples. On the shared clock, as is `extent`.
+    /// From the first event to the last, or else of the samples. On the shared clock, as is
+    /// `extent`.
     pub span: Span,
     /// With the samples.
     pub extent: Span,
@@ -108,9 +109,19 @@ impl SystemTrace {
     pub(super) fn new(trace: Trace, details: SystemDetails) -> Self {
         let mut owners = vec![TrackId(0); trace.catalog.nodes.len()];
         for (index, track) in details.tracks.iter().enumerate() {
-            track.lanes.iter().chain(&track.node).for_each(|node| owners[node.0 as usize] = TrackId(index));
+            track
+                .lanes
+                .iter()
+                .chain(&track.node)
+                .for_each(|node| owners[node.0 as usize] = TrackId(index));
         }
-        Self { trace, details, owners, chosen_sources: None }.aligned()
+        Self {
+            trace,
+            details,
+            owners,
+            chosen_sources: None,
+        }
+        .aligned()
     }
 
     pub fn track(&self, id: TrackId) -> &Track {
@@ -148,18 +159,31 @@ impl SystemTrace {
     }
 
     pub fn unmeasured_on(&self, track: TrackId) -> impl Iterator<Item = (EventId, Unmeasured)> {
-        let from_first = self.details.unmeasured.range(EventId { track, lane: 0, ordinal: 0 }..);
-        from_first.take_while(move |(id, _)| id.track == track).map(|(&id, &cause)| (id, cause))
+        let from_first = self.details.unmeasured.range(
+            EventId {
+                track,
+                lane: 0,
+                ordinal: 0,
+            }..,
+        );
+        from_first
+            .take_while(move |(id, _)| id.track == track)
+            .map(|(&id, &cause)| (id, cause))
     }
 
     pub fn counter_of(&self, track: &Track) -> Option<&Counter> {
-        track.counter.as_ref().map(|counter| &self.trace.counters()[counter.index])
+        track
+            .counter
+            .as_ref()
+            .map(|counter| &self.trace.counters()[counter.index])
     }
 
     /// Its events, or its samples.
     pub fn count_of(&self, track: &Track) -> u64 {
         let samples = self.counter_of(track).map_or(0, |counter| counter.samples);
-        track.node.map_or(samples, |node| self.trace.node(node).events)
+        track
+            .node
+            .map_or(samples, |node| self.trace.node(node).events)
     }
 
     pub fn event_count(&self) -> u64 {
@@ -168,7 +192,12 @@ impl SystemTrace {
 
     /// Whether there are hosts whose clocks have nothing to do with each other.
     pub fn has_several_hosts(&self) -> bool {
-        self.details.branches.iter().filter(|branch| branch.parent.is_none()).count() > 1
+        self.details
+            .branches
+            .iter()
+            .filter(|branch| branch.parent.is_none())
+            .count()
+            > 1
     }
 
     pub fn name_count(&self) -> usize {
@@ -198,7 +227,12 @@ impl SystemTrace {
         let track = self.track_of(node);
         EventId {
             track,
-            lane: self.track(track).lanes.iter().position(|&lane| lane == node).unwrap_or(0),
+            lane: self
+                .track(track)
+                .lanes
+                .iter()
+                .position(|&lane| lane == node)
+                .unwrap_or(0),
             ordinal,
         }
     }
@@ -209,9 +243,19 @@ impl SystemTrace {
         let event = self.trace.lane(node)?.get(id.ordinal)?;
         let mut tags = track.tags[id.lane].cells(&self.trace.store, id.ordinal);
         let [sheet, row, twin] = [(); 3].map(|()| tags.next().unwrap_or(0));
-        let record = Record { sheet: SheetId(sheet as usize), row: row.cast_unsigned() };
+        let record = Record {
+            sheet: SheetId(sheet as usize),
+            row: row.cast_unsigned(),
+        };
         let span = Span::new(event.start, event.end()) + track.offset;
-        Some(Located { id, node, event, span, record, twin: twin_of(twin) })
+        Some(Located {
+            id,
+            node,
+            event,
+            span,
+            record,
+            twin: twin_of(twin),
+        })
     }
 
     /// Gives the twin of each event of a lane, by its ordinal.
@@ -230,24 +274,46 @@ impl SystemTrace {
     }
 
     /// Visits the events of a track that overlap a span of the shared clock, lane by lane.
-    pub fn for_each_on(&self, id: TrackId, span: Span, mut visit: impl FnMut(EventId, Event, Record)) {
+    pub fn for_each_on(
+        &self,
+        id: TrackId,
+        span: Span,
+        mut visit: impl FnMut(EventId, Event, Record),
+    ) {
         let track = self.track(id);
-        for (lane, reader) in track.lanes.iter().filter_map(|&node| self.trace.lane(node)).enumerate() {
+        for (lane, reader) in track
+            .lanes
+            .iter()
+            .filter_map(|&node| self.trace.lane(node))
+            .enumerate()
+        {
             let mut record_of = self.records(id, lane);
             reader.for_each_in(span - track.offset, |ordinal, event| {
-                visit(EventId { track: id, lane, ordinal }, event, record_of(ordinal))
+                visit(
+                    EventId {
+                        track: id,
+                        lane,
+                        ordinal,
+                    },
+                    event,
+                    record_of(ordinal),
+                )
             });
         }
     }
 
     /// The events of a track that run at a recorded time, from the top down.
     pub fn running_at(&self, track: TrackId, time: Time) -> impl Iterator<Item = Located> {
-        self.ids_at(track, time, |_| true).into_iter().filter_map(|id| self.locate(id))
+        self.ids_at(track, time, |_| true)
+            .into_iter()
+            .filter_map(|id| self.locate(id))
     }
 
     pub fn find(&self, track: TrackId, start: Time, record: Record) -> Option<Located> {
         let ids = self.ids_at(track, start, |event| event.start == start);
-        ids.into_iter().filter_map(|id| self.locate(id)).find(|found| found.record == record)
+        ids.into_iter()
+            .filter_map(|id| self.locate(id))
+            .find(|found| found.record == record)
     }
 
     /// The same event on its other track.
@@ -255,13 +321,29 @@ impl SystemTrace {
         self.find(event.twin?, event.event.start, event.record)
     }
 
-    fn ids_at(&self, track: TrackId, time: Time, is_wanted: impl Fn(Event) -> bool) -> Vec<EventId> {
+    fn ids_at(
+        &self,
+        track: TrackId,
+        time: Time,
+        is_wanted: impl Fn(Event) -> bool,
+    ) -> Vec<EventId> {
         let mut ids = Vec::new();
-        for (lane, &node) in self.details.tracks.get(track.0).into_iter().flat_map(|it| &it.lanes).enumerate()
+        for (lane, &node) in self
+            .details
+            .tracks
+            .get(track.0)
+            .into_iter()
+            .flat_map(|it| &it.lanes)
+            .enumerate()
         {
-            self.trace.for_each_event(node, Span::instant(time), &mut |ordinal, event| {
-                ids.extend(is_wanted(event).then_some(EventId { track, lane, ordinal }));
-            });
+            self.trace
+                .for_each_event(node, Span::instant(time), &mut |ordinal, event| {
+                    ids.extend(is_wanted(event).then_some(EventId {
+                        track,
+                        lane,
+                        ordinal,
+                    }));
+                });
         }
         ids
     }

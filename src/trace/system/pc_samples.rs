@@ -7,8 +7,18 @@ use super::{Field, SheetWriter, SystemBuilder, SystemTrace};
 use crate::trace::table::TableReader;
 
 /// In the order of the bits of [`PcSample::pipes_issuing`].
-pub const PIPES: [&str; 10] =
-    ["valu", "matrix", "lds", "lds_direct", "scalar", "vmem_tex", "flat", "exp", "misc", "brmsg"];
+pub const PIPES: [&str; 10] = [
+    "valu",
+    "matrix",
+    "lds",
+    "lds_direct",
+    "scalar",
+    "vmem_tex",
+    "flat",
+    "exp",
+    "misc",
+    "brmsg",
+];
 
 /// An instruction of one kernel. Without an address, equal texts from one source line are one site.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -56,17 +66,34 @@ impl SystemBuilder {
     pub fn pc_sample_sheet(&self) -> SheetWriter<'_> {
         let numbers = |names: &'static [&str]| names.iter().map(|&name| Field::Number(name.into()));
         let mut fields = vec![Field::Hidden, Field::Hidden, Field::Site, Field::Mask];
-        fields.extend(numbers(&["Dispatch id", "Correlation id", "Wave size", "Issued"]));
+        fields.extend(numbers(&[
+            "Dispatch id",
+            "Correlation id",
+            "Wave size",
+            "Issued",
+        ]));
         fields.extend([
             Field::Text("Type".into()),
             Field::Text("Stall reason".into()),
             Field::Number("Waves on the CU".into()),
         ]);
         fields.extend(
-            ["Workgroup x", "Workgroup y", "Workgroup z", "Wave in the workgroup"]
-                .map(|name| Field::Number(name.into())),
+            [
+                "Workgroup x",
+                "Workgroup y",
+                "Workgroup z",
+                "Wave in the workgroup",
+            ]
+            .map(|name| Field::Number(name.into())),
         );
-        fields.extend(numbers(&["Die", "Engine", "Array", "Compute unit", "SIMD", "Slot"]));
+        fields.extend(numbers(&[
+            "Die",
+            "Engine",
+            "Array",
+            "Compute unit",
+            "SIMD",
+            "Slot",
+        ]));
         fields.extend(numbers(&[
             "Workgroup slot",
             "Pipe",
@@ -74,8 +101,14 @@ impl SystemBuilder {
             "Micro engine",
             "Address space",
         ]));
-        fields.extend([Field::Pipes("Pipes that issued".into()), Field::Pipes("Pipes that refused".into())]);
-        fields.extend([Field::Number("Dual issue".into()), Field::Object("Memory counters".into())]);
+        fields.extend([
+            Field::Pipes("Pipes that issued".into()),
+            Field::Pipes("Pipes that refused".into()),
+        ]);
+        fields.extend([
+            Field::Number("Dual issue".into()),
+            Field::Object("Memory counters".into()),
+        ]);
         self.sheet("PC sample", fields)
     }
 }
@@ -83,19 +116,28 @@ impl SystemBuilder {
 impl SystemTrace {
     /// In the order of their files.
     pub fn pc_samples(&self) -> impl Iterator<Item = PcSample> {
-        let sheets = self.details.sheets.iter().filter(|sheet| sheet.fields.get(2) == Some(&Field::Site));
+        let sheets = self
+            .details
+            .sheets
+            .iter()
+            .filter(|sheet| sheet.fields.get(2) == Some(&Field::Site));
         let all = sheets.flat_map(|sheet| {
             let mut reader = TableReader::new(&self.trace.store, sheet.table);
             (0..sheet.table.rows()).map(move |row| {
                 let mut sample = PcSample::default();
                 let cells: &mut [i64] = bytemuck::cast_slice_mut(std::slice::from_mut(&mut sample));
-                cells.iter_mut().enumerate().for_each(|(column, cell)| *cell = reader.get(row, column));
+                cells
+                    .iter_mut()
+                    .enumerate()
+                    .for_each(|(column, cell)| *cell = reader.get(row, column));
                 sample
             })
         });
         let tracks = &self.details.tracks;
         all.filter(|sample| {
-            tracks.get(sample.track as usize).is_some_and(|track| self.counts(track.place.source))
+            tracks
+                .get(sample.track as usize)
+                .is_some_and(|track| self.counts(track.place.source))
         })
     }
 }

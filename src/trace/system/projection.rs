@@ -33,7 +33,9 @@ pub(super) fn project(
         for (Open { id, name, hulls }, depth) in open.drain(kept..).zip(kept..) {
             let record = records
                 .entry((id.track, id.lane))
-                .or_insert_with(|| system.records(id.track, id.lane))(id.ordinal);
+                .or_insert_with(|| system.records(id.track, id.lane))(
+                id.ordinal
+            );
             for (queue, span) in hulls {
                 let track = *by_queue.entry(queue).or_insert_with(|| {
                     tracks.push(track_over(system.track(queue)));
@@ -50,21 +52,35 @@ pub(super) fn project(
                 events.push_tagged(
                     track,
                     event,
-                    Tag { sheet: record.sheet.0 as u32, row: record.row, twin: None, depth },
+                    Tag {
+                        sheet: record.sheet.0 as u32,
+                        row: record.row,
+                        twin: None,
+                        depth,
+                    },
                 )?;
             }
         }
         io::Result::Ok(())
     };
-    let with_ranges = system.details.tracks.iter().filter(|_| system.has_domain(Domain::Marker));
+    let with_ranges = system
+        .details
+        .tracks
+        .iter()
+        .filter(|_| system.has_domain(Domain::Marker));
     for source in BTreeSet::from_iter(with_ranges.map(|track| track.place.source)) {
         // Each thread's launches come nearly in order, so they sort faster apart.
         let mut launches = SpillSorter::new(TrackSet::EVENTS_IN_MEMORY, cache.clone());
         let mut groups = BTreeMap::new();
         system.for_each_launch(source, |it| match system.track(it.queue).kind() {
             TrackKind::Queue => {
-                let group = *groups.entry(it.thread).or_insert_with(|| launches.add_group());
-                launches.push(group, [it.time.0, it.queue.0 as i64, it.work.start.0, it.work.end.0])
+                let group = *groups
+                    .entry(it.thread)
+                    .or_insert_with(|| launches.add_group());
+                launches.push(
+                    group,
+                    [it.time.0, it.queue.0 as i64, it.work.start.0, it.work.end.0],
+                )
             }
             _ => Ok(()),
         })?;
@@ -76,8 +92,15 @@ pub(super) fn project(
             let mut open = Vec::<Open>::new();
             launches.for_each_sorted(|[time, queue, start, end]| {
                 stack.move_to(Time(time));
-                let ranges = stack.running.iter().filter(|(_, event)| event.class == Domain::Marker as u32);
-                let kept = ranges.clone().zip(&open).take_while(|((id, _), open)| *id == open.id).count();
+                let ranges = stack
+                    .running
+                    .iter()
+                    .filter(|(_, event)| event.class == Domain::Marker as u32);
+                let kept = ranges
+                    .clone()
+                    .zip(&open)
+                    .take_while(|((id, _), open)| *id == open.id)
+                    .count();
                 close(&mut open, kept)?;
                 open.extend(ranges.skip(kept).map(|&(id, event)| Open {
                     id,
@@ -101,7 +124,10 @@ pub(super) fn project(
 }
 
 fn track_over(queue: &Track) -> Track {
-    let place = TrackPlace { kind: TrackKind::Ranges, ..queue.place };
+    let place = TrackPlace {
+        kind: TrackKind::Ranges,
+        ..queue.place
+    };
     Track {
         process: queue.process.clone(),
         bulk: queue.bulk,

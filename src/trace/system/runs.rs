@@ -37,7 +37,10 @@ pub enum RunChoice {
 pub(super) fn find(header: &Header, extents: impl Iterator<Item = (usize, Span)>) -> Vec<Run> {
     let mut by_source = BTreeMap::<usize, Span>::new();
     for (source, extent) in extents {
-        by_source.entry(source).and_modify(|all| *all = all.hull(extent)).or_insert(extent);
+        by_source
+            .entry(source)
+            .and_modify(|all| *all = all.hull(extent))
+            .or_insert(extent);
     }
     let mut sources = Vec::from_iter(by_source);
     sources.sort_by_key(|&(source, extent)| (header.side_of(source), extent.start));
@@ -46,14 +49,20 @@ pub(super) fn find(header: &Header, extents: impl Iterator<Item = (usize, Span)>
         let side = header.side_of(source);
         let goes_on = |run: &&mut Run| {
             run.side == side
-                && (extent.start - run.extent.end < LEAST_PAUSE || is_further_rank(header, run, source))
+                && (extent.start - run.extent.end < LEAST_PAUSE
+                    || is_further_rank(header, run, source))
         };
         match runs.last_mut().filter(goes_on) {
             Some(run) => {
                 run.sources.insert(source);
                 run.extent = run.extent.hull(extent);
             }
-            None => runs.push(Run { side, sources: BTreeSet::from([source]), span: extent, extent }),
+            None => runs.push(Run {
+                side,
+                sources: BTreeSet::from([source]),
+                span: extent,
+                extent,
+            }),
         }
     }
     runs
@@ -61,17 +70,25 @@ pub(super) fn find(header: &Header, extents: impl Iterator<Item = (usize, Span)>
 
 /// The ranks of a job are one run, wherever their clocks put them.
 fn is_further_rank(header: &Header, run: &Run, source: usize) -> bool {
-    let Some(rank) = header.ranks.get(&source) else { return false };
-    run.sources.iter().all(|other| header.ranks.get(other).is_some_and(|other| other != rank))
+    let Some(rank) = header.ranks.get(&source) else {
+        return false;
+    };
+    run.sources
+        .iter()
+        .all(|other| header.ranks.get(other).is_some_and(|other| other != rank))
 }
 
 /// Gives runs the times that follow from the offsets of their tracks.
 pub(super) fn place(runs: &mut [Run], tracks: &[Track]) {
     for run in runs {
         let hull = |with_samples: bool| {
-            let own = tracks.iter().filter(|track| run.sources.contains(&track.place.source));
+            let own = tracks
+                .iter()
+                .filter(|track| run.sources.contains(&track.place.source));
             let chosen = own.filter(|track| with_samples || track.kind() < TrackKind::PcSamples);
-            chosen.filter_map(|track| Some(track.usual_extent()? + track.offset)).reduce(Span::hull)
+            chosen
+                .filter_map(|track| Some(track.usual_extent()? + track.offset))
+                .reduce(Span::hull)
         };
         let extent = hull(true).unwrap_or_default();
         run.span = hull(false).unwrap_or(extent);
@@ -82,7 +99,10 @@ pub(super) fn place(runs: &mut [Run], tracks: &[Track]) {
 impl SystemTrace {
     /// A position in [`SystemDetails::runs`](super::SystemDetails::runs).
     pub fn run_of(&self, source: usize) -> Option<usize> {
-        self.details.runs.iter().position(|run| run.sources.contains(&source))
+        self.details
+            .runs
+            .iter()
+            .position(|run| run.sources.contains(&source))
     }
 
     /// The positions of the runs that count.
@@ -92,15 +112,19 @@ impl SystemTrace {
     }
 
     pub fn runs_of_side(&self, side: usize) -> impl Iterator<Item = usize> + Clone {
-        self.runs().filter(move |&run| self.details.runs[run].side == side)
+        self.runs()
+            .filter(move |&run| self.details.runs[run].side == side)
     }
 
     #[inline]
     pub fn counts(&self, source: usize) -> bool {
-        self.chosen_sources.as_ref().is_none_or(|sources| sources.contains(&source))
+        self.chosen_sources
+            .as_ref()
+            .is_none_or(|sources| sources.contains(&source))
     }
 
-    /// The same trace, in which only a part counts. Its ids and its origin of time stay as they are.
+    /// The same trace, in which only a part counts. Its ids and its origin of time stay as they
+    /// are.
     pub fn only(&self, choice: RunChoice) -> Self {
         let header = &self.details.header;
         let mut part = self.clone();
@@ -108,16 +132,31 @@ impl SystemTrace {
             RunChoice::All => return part,
             RunChoice::Side(side) => {
                 let all = self.details.tracks.iter().map(|track| track.place.source);
-                (side, BTreeSet::from_iter(all.filter(|&source| header.side_of(source) == side)))
+                (
+                    side,
+                    BTreeSet::from_iter(all.filter(|&source| header.side_of(source) == side)),
+                )
             }
-            RunChoice::Run(run) => (self.details.runs[run].side, self.details.runs[run].sources.clone()),
+            RunChoice::Run(run) => (
+                self.details.runs[run].side,
+                self.details.runs[run].sources.clone(),
+            ),
         };
         sources.retain(|&source| self.counts(source));
         let details = &mut part.details;
-        details.order.retain(|&id| sources.contains(&self.track(id).place.source));
-        details.header.statistics.retain(|statistic| statistic.side == side);
-        details.lost_launches.retain(|source, _| sources.contains(source));
-        details.events_by_source.retain(|source, _| sources.contains(source));
+        details
+            .order
+            .retain(|&id| sources.contains(&self.track(id).place.source));
+        details
+            .header
+            .statistics
+            .retain(|statistic| statistic.side == side);
+        details
+            .lost_launches
+            .retain(|source, _| sources.contains(source));
+        details
+            .events_by_source
+            .retain(|source, _| sources.contains(source));
         details.events_by_domain = sum(details.events_by_source.values());
         let sampled = details
             .order
@@ -131,5 +170,7 @@ impl SystemTrace {
 }
 
 pub(super) fn sum<'a>(parts: impl Iterator<Item = &'a DomainCounts>) -> DomainCounts {
-    parts.fold(DomainCounts::default(), |sum, part| std::array::from_fn(|domain| sum[domain] + part[domain]))
+    parts.fold(DomainCounts::default(), |sum, part| {
+        std::array::from_fn(|domain| sum[domain] + part[domain])
+    })
 }

@@ -10,7 +10,8 @@ const RECORDS_KEPT: usize = 256;
 /// The hashes of a record's times and of the rest.
 pub type RecordHash = [u64; 2];
 
-/// Keeps the records whose times have the lowest hashes, so that two files keep the same ones in any order.
+/// Keeps the records whose times have the lowest hashes, so that two files keep the same ones in
+/// any order.
 #[derive(Clone, Debug)]
 pub struct Sketch {
     kept: BTreeSet<RecordHash>,
@@ -23,7 +24,12 @@ pub struct Sketch {
 
 impl Default for Sketch {
     fn default() -> Self {
-        Self { kept: BTreeSet::new(), bound: u64::MAX, first: None, records: 0 }
+        Self {
+            kept: BTreeSet::new(),
+            bound: u64::MAX,
+            first: None,
+            records: 0,
+        }
     }
 }
 
@@ -56,7 +62,9 @@ impl Sketch {
     /// Whether `whole` has its records. A cut may have spoilt a few.
     pub fn is_within(&self, whole: &Self) -> bool {
         let comparable = || self.kept.iter().filter(|&&[hash, _]| hash < whole.bound);
-        let shared = comparable().filter(|record| whole.kept.contains(*record)).count();
+        let shared = comparable()
+            .filter(|record| whole.kept.contains(*record))
+            .count();
         match comparable().count() {
             0 => self.first.is_some() && self.first == whole.first,
             count => shared * 10 >= count * 9,
@@ -80,7 +88,11 @@ mod tests {
         for part in [of(0..3), of(50_000..60_000), of((0..100_000).rev())] {
             assert!(part.is_within(&whole));
         }
-        for other in [of(100_000..100_003), of(100_000..150_000), of(50_000..150_000)] {
+        for other in [
+            of(100_000..100_003),
+            of(100_000..150_000),
+            of(50_000..150_000),
+        ] {
             assert!(!other.is_within(&whole));
         }
     }

@@ -44,7 +44,12 @@ pub struct Branch {
 }
 
 impl Branch {
-    pub fn new(kind: BranchKind, parent: Option<BranchId>, key: impl ToString, name: impl ToString) -> Self {
+    pub fn new(
+        kind: BranchKind,
+        parent: Option<BranchId>,
+        key: impl ToString,
+        name: impl ToString,
+    ) -> Self {
         Self {
             kind,
             parent,
@@ -62,7 +67,10 @@ impl Branch {
     }
 
     pub fn fact(&self, name: &str) -> Option<&str> {
-        self.facts.iter().find(|(own, _)| own == name).map(|(_, value)| value.as_str())
+        self.facts
+            .iter()
+            .find(|(own, _)| own == name)
+            .map(|(_, value)| value.as_str())
     }
 }
 
@@ -159,7 +167,9 @@ pub struct Track {
 impl Track {
     /// Its extent without outliers, in recorded time.
     pub(super) fn usual_extent(&self) -> Option<Span> {
-        self.extent.map(|extent| extent.intersection(self.bulk)).filter(|extent| !extent.is_empty())
+        self.extent
+            .map(|extent| extent.intersection(self.bulk))
+            .filter(|extent| !extent.is_empty())
     }
 
     pub fn new(place: TrackPlace, branch: BranchId, label: impl ToString) -> Self {
@@ -184,7 +194,13 @@ impl Track {
     }
 
     pub fn measured_in(self, unit: &str) -> Self {
-        Self { counter: Some(CounterTrack { unit: unit.to_owned(), ..CounterTrack::default() }), ..self }
+        Self {
+            counter: Some(CounterTrack {
+                unit: unit.to_owned(),
+                ..CounterTrack::default()
+            }),
+            ..self
+        }
     }
 
     pub fn kind(&self) -> TrackKind {
@@ -194,5 +210,9 @@ impl Track {
 
 /// The first in a label such as `Thread 4242 worker`.
 pub fn number_in(label: &str) -> Option<i64> {
-    label.split(|letter: char| !letter.is_ascii_digit()).find(|digits| !digits.is_empty())?.parse().ok()
+    label
+        .split(|letter: char| !letter.is_ascii_digit())
+        .find(|digits| !digits.is_empty())?
+        .parse()
+        .ok()
 }

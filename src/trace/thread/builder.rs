@@ -87,7 +87,15 @@ impl<'a> ThreadBuilder<'a> {
         let builder = TraceBuilder::new(file, Clock::Cycles)?;
         let roles = Roles::new(&isa, gfxip);
         let row_traits = RowTraits::of_each(&isa, &roles);
-        Ok(Self { builder, isa, gfxip, row_traits, roles, collected: Mutex::default(), progress })
+        Ok(Self {
+            builder,
+            isa,
+            gfxip,
+            row_traits,
+            roles,
+            collected: Mutex::default(),
+            progress,
+        })
     }
 
     pub fn isa(&self) -> &Isa {
@@ -118,7 +126,11 @@ impl<'a> ThreadBuilder<'a> {
             wave.first_token = next_token;
             next_token = wave.ordinals().end;
         }
-        let Some(extent) = waves.iter().map(|wave| Span::new(wave.begin, wave.end)).reduce(Span::hull) else {
+        let Some(extent) = waves
+            .iter()
+            .map(|wave| Span::new(wave.begin, wave.end))
+            .reduce(Span::hull)
+        else {
             return Ok(());
         };
         let store = &self.builder.store;
@@ -140,11 +152,19 @@ impl<'a> ThreadBuilder<'a> {
         kernel_name: impl Fn(u32) -> String,
     ) -> Result<(), BuildError> {
         let mut lanes = writer.tracks.pack(&self.builder, self.progress)?;
-        let slots = writer.slots.into_iter().map(|(slot, track)| (slot, std::mem::take(&mut lanes[track.0])));
-        let kernels = writer
-            .waves_by_kernel
+        let slots = writer
+            .slots
             .into_iter()
-            .map(|(id, waves)| (id, Kernel { name: kernel_name(id), waves }));
+            .map(|(slot, track)| (slot, std::mem::take(&mut lanes[track.0])));
+        let kernels = writer.waves_by_kernel.into_iter().map(|(id, waves)| {
+            (
+                id,
+                Kernel {
+                    name: kernel_name(id),
+                    waves,
+                },
+            )
+        });
         let mut collected = lock(&self.collected);
         collected.occupancy = slots.collect();
         collected.kernels = kernels.collect();
@@ -159,8 +179,13 @@ impl<'a> ThreadBuilder<'a> {
         records: &[(Time, [f64; 4])],
     ) -> io::Result<()> {
         for (column, number) in (first.number..first.number + 4).enumerate() {
-            let mut samples: Vec<_> =
-                records.iter().map(|&(time, values)| Sample { time, value: values[column] }).collect();
+            let mut samples: Vec<_> = records
+                .iter()
+                .map(|&(time, values)| Sample {
+                    time,
+                    value: values[column],
+                })
+                .collect();
             let name = match names.get(number as usize) {
                 Some(name) => name.clone(),
                 None if samples.iter().all(|sample| sample.value == 0.0) => continue,
@@ -168,7 +193,9 @@ impl<'a> ThreadBuilder<'a> {
             };
             let track = format!("SE {} {}", first.engine, unit_name(first.cu, self.gfxip));
             let counter = self.builder.write_counter(&name, &track, &mut samples)?;
-            lock(&self.collected).counters.insert(CounterPlace { number, ..first }, counter);
+            lock(&self.collected)
+                .counters
+                .insert(CounterPlace { number, ..first }, counter);
         }
         lock(&self.collected).counter_records += records.len() as u64;
         Ok(())
@@ -182,12 +209,22 @@ impl<'a> ThreadBuilder<'a> {
         for &event in events.iter() {
             // They have no line, and share the pipe of vector memory whatever their type.
             let is_flat = event.class == TokenType::Flat as u32;
-            let class = if is_flat { TokenType::Flat } else { TokenType::Vmem } as u32;
+            let class = if is_flat {
+                TokenType::Flat
+            } else {
+                TokenType::Vmem
+            } as u32;
             by_class[class as usize] += 1;
-            writer.push(Event { name: u32::MAX, class, ..event })?;
+            writer.push(Event {
+                name: u32::MAX,
+                class,
+                ..event
+            })?;
         }
         let lane = writer.finish()?;
-        lock(&self.collected).other_simd.extend((lane.events > 0).then_some((engine, (lane, by_class))));
+        lock(&self.collected)
+            .other_simd
+            .extend((lane.events > 0).then_some((engine, (lane, by_class))));
         Ok(())
     }
 
@@ -197,20 +234,37 @@ impl<'a> ThreadBuilder<'a> {
 
     /// `place` is an engine, CU, SIMD and slot.
     pub fn add_shader_record(&self, place: [u32; 4], record: ShaderRecord) {
-        lock(&self.collected).marks.records.entry(place).or_default().push(record);
+        lock(&self.collected)
+            .marks
+            .records
+            .entry(place)
+            .or_default()
+            .push(record);
     }
 
     pub fn add_event(&self, engine: u32, time: Time, mark: Mark) {
-        lock(&self.collected).marks.events.entry(engine).or_default().push((time, mark));
+        lock(&self.collected)
+            .marks
+            .events
+            .entry(engine)
+            .or_default()
+            .push((time, mark));
     }
 
     pub fn add_source(&self, path: String, text: Option<&str>) -> io::Result<()> {
-        let text = text.map(|text| self.builder.store.append(text.as_bytes())).transpose()?;
+        let text = text
+            .map(|text| self.builder.store.append(text.as_bytes()))
+            .transpose()?;
         lock(&self.collected).sources.push(Source { path, text });
         Ok(())
     }
 
-    pub fn finish(self, header: Header, cache: &Cache, warnings: Warnings) -> Result<File, BuildError> {
+    pub fn finish(
+        self,
+        header: Header,
+        cache: &Cache,
+        warnings: Warnings,
+    ) -> Result<File, BuildError> {
         let progress = self.progress;
         self.assemble(header, cache, warnings)?.finish(progress)
     }
@@ -221,13 +275,28 @@ impl<'a> ThreadBuilder<'a> {
         cache: &Cache,
         warnings: Warnings,
     ) -> Result<Unsummarized, BuildError> {
-        let Self { mut builder, isa, gfxip, collected, progress, .. } = self;
+        let Self {
+            mut builder,
+            isa,
+            gfxip,
+            collected,
+            progress,
+            ..
+        } = self;
         let mut collected = std::mem::take(&mut *lock(&collected));
         let alignment = header.clocks.align(&collected.engines());
         let pending = std::mem::take(&mut collected.marks);
-        let context = Context { builder: &builder, collected: &collected, isa: &isa };
+        let context = Context {
+            builder: &builder,
+            collected: &collected,
+            isa: &isa,
+        };
         let marks = pending.pack(&context, cache, &warnings, progress)?;
-        let mut trees = Trees { builder: &mut builder, alignment: &alignment, marks: &marks };
+        let mut trees = Trees {
+            builder: &mut builder,
+            alignment: &alignment,
+            marks: &marks,
+        };
         let occupancy = trees.add_occupancy(&collected.occupancy, gfxip);
         let (token_roots, mut slots) = trees.add_tokens(&collected.slots, &occupancy);
         let (simds, other_simd) = collected.simd_sources(&mut builder, &slots, &alignment);
@@ -242,8 +311,20 @@ impl<'a> ThreadBuilder<'a> {
         let census = collected.census;
         let isa = isa.with_unlisted_lines(census.unlisted_lines.iter().copied());
         let roles = Roles::new(&isa, gfxip);
-        let walker = Walker { trace: &trace, isa: &isa, roles: &roles, records_stall: header.records_stall };
-        progress.begin(Stage::AddingCosts, collected.slots.values().map(|slot| slot.tokens.events).sum());
+        let walker = Walker {
+            trace: &trace,
+            isa: &isa,
+            roles: &roles,
+            records_stall: header.records_stall,
+        };
+        progress.begin(
+            Stage::AddingCosts,
+            collected
+                .slots
+                .values()
+                .map(|slot| slot.tokens.events)
+                .sum(),
+        );
         let slot_totals = slots.par_iter_mut().with_max_len(1).map(|slot| {
             let (checkpoints, totals) = write_checkpoints(walker, slot, &builder.store, progress)?;
             slot.checkpoints = checkpoints;
@@ -252,21 +333,36 @@ impl<'a> ThreadBuilder<'a> {
         let totals = slot_totals.try_reduce(Totals::default, |left, right| Ok(left.plus(right)))?;
         warn_of_odd_tokens(&census, &isa, &totals.by_row(&isa), &warnings);
 
-        let (occupancy_engines, occupancy_roots): (_, Vec<_>) = occupancy.engines.into_iter().unzip();
-        let waves = collected.slots.iter().map(|(place, slot)| slot.extent + alignment.offset(place.engine));
+        let (occupancy_engines, occupancy_roots): (_, Vec<_>) =
+            occupancy.engines.into_iter().unzip();
+        let waves = collected
+            .slots
+            .iter()
+            .map(|(place, slot)| slot.extent + alignment.offset(place.engine));
         let neighbours = Vec::from_iter(other_simd.values().copied());
-        let lanes = [&token_roots, &occupancy_roots, &neighbours].map(|roots| trace.aligned_extent(roots));
-        let span = waves.chain(lanes.into_iter().flatten()).reduce(Span::hull).unwrap_or_default();
+        let lanes =
+            [&token_roots, &occupancy_roots, &neighbours].map(|roots| trace.aligned_extent(roots));
+        let span = waves
+            .chain(lanes.into_iter().flatten())
+            .reduce(Span::hull)
+            .unwrap_or_default();
         let mut fringes = Fringes::new();
-        slots.iter().for_each(|slot| fringes.add_events(&trace, slot.node, (slot.place.engine, "a token")));
-        for (&engine, &root) in std::iter::zip::<&Vec<u32>, _>(&occupancy_engines, &occupancy_roots) {
+        slots
+            .iter()
+            .for_each(|slot| fringes.add_events(&trace, slot.node, (slot.place.engine, "a token")));
+        for (&engine, &root) in std::iter::zip::<&Vec<u32>, _>(&occupancy_engines, &occupancy_roots)
+        {
             fringes.add_events(&trace, root, (engine, "a wave of Global View"));
         }
         for (place, slot) in &collected.slots {
-            fringes.add_span(slot.extent + alignment.offset(place.engine), (place.engine, "a traced wave"));
+            fringes.add_span(
+                slot.extent + alignment.offset(place.engine),
+                (place.engine, "a traced wave"),
+            );
         }
-        let bulk = fringes
-            .bulk(&warnings, crate::trace::Clock::Cycles, |(engine, what)| format!("{what} of SE {engine}"));
+        let bulk = fringes.bulk(&warnings, crate::trace::Clock::Cycles, |(engine, what)| {
+            format!("{what} of SE {engine}")
+        });
         let details = Details {
             bulk,
             origin: header.origin,
@@ -298,18 +394,26 @@ impl<'a> ThreadBuilder<'a> {
             counter_places,
             sources: collected.sources,
         };
-        Ok(Unsummarized { builder, warnings, details })
+        Ok(Unsummarized {
+            builder,
+            warnings,
+            details,
+        })
     }
 }
 
 impl Collected {
-    /// What ran on each SIMD of each engine. Also adds and returns the lanes of the untraced neighbours.
+    /// What ran on each SIMD of each engine. Also adds and returns the lanes of the untraced
+    /// neighbours.
     fn simd_sources(
         &self,
         builder: &mut TraceBuilder,
         slots: &[Slot],
         alignment: &Alignment,
-    ) -> (BTreeMap<u32, BTreeMap<u32, SimdSources>>, BTreeMap<u32, NodeId>) {
+    ) -> (
+        BTreeMap<u32, BTreeMap<u32, SimdSources>>,
+        BTreeMap<u32, NodeId>,
+    ) {
         let mut simds = BTreeMap::<u32, BTreeMap<u32, SimdSources>>::new();
         for (slot, written) in slots.iter().zip(self.slots.values()) {
             simds
@@ -340,10 +444,17 @@ impl Collected {
 }
 
 fn warn_of_odd_tokens(census: &Census, isa: &Isa, costs: &[Cost], warnings: &Warnings) {
-    let hits = |line| isa.position_of(line).map_or(0, |position| costs[position].hits);
+    let hits = |line| {
+        isa.position_of(line)
+            .map_or(0, |position| costs[position].hits)
+    };
     if let Some(first) = census.unlisted_lines.first() {
         let tokens = census.unlisted_lines.iter().map(|&line| hits(line)).sum();
-        warnings.add(UNLISTED_LINE, tokens, format_args!("the first is line {first}"));
+        warnings.add(
+            UNLISTED_LINE,
+            tokens,
+            format_args!("the first is line {first}"),
+        );
     }
     if isa.line_zero_is_unmatched() {
         warnings.add(UNMATCHED_TOKEN, hits(0), "line 0");

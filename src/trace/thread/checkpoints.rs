@@ -1,5 +1,5 @@
-//! Totals over a part of the trace. Each slot keeps running totals at checkpoints between its waves,
-//! so a range scans only the waves near its two ends.
+//! Totals over a part of the trace. Each slot keeps running totals at checkpoints between its
+//! waves, so a range scans only the waves near its two ends.
 
 use std::io;
 use std::ops::Range;
@@ -50,8 +50,15 @@ impl SlotScan<'_> {
     fn add_waves(&self, waves: Range<usize>, tally: &mut Tally<'_>) {
         for wave in waves.map(|index| self.walker.trace.store.get(self.slot.waves, index)) {
             let is_whole = self.cut == Cut::WholeWaves;
-            if self.span.overlaps(if is_whole { wave.span() } else { wave.extent }) {
-                tally.add_wave(self.slot, &wave, if is_whole { wave.extent } else { self.span });
+            if self
+                .span
+                .overlaps(if is_whole { wave.span() } else { wave.extent })
+            {
+                tally.add_wave(
+                    self.slot,
+                    &wave,
+                    if is_whole { wave.extent } else { self.span },
+                );
             }
         }
     }
@@ -80,7 +87,8 @@ impl SlotScan<'_> {
         if let Some(from) = from {
             // Before the first checkpoint there are no bytes, and no totals.
             let unpack = |checkpoint: Checkpoint| {
-                postcard::from_bytes(self.walker.trace.store.bytes(checkpoint.totals)).unwrap_or_default()
+                postcard::from_bytes(self.walker.trace.store.bytes(checkpoint.totals))
+                    .unwrap_or_default()
             };
             totals.merge(&unpack(to), u64::wrapping_add);
             totals.merge(&unpack(from), u64::wrapping_sub);
@@ -106,9 +114,14 @@ pub fn write_checkpoints(
         progress.advance(wave.tokens.into())?;
         extent = extent.hull(wave.extent);
         tokens += u64::from(wave.tokens);
-        if tokens >= (tally.entries() as u64 * TOKENS_PER_ENTRY).max(MIN_TOKENS_BETWEEN_CHECKPOINTS) {
+        if tokens >= (tally.entries() as u64 * TOKENS_PER_ENTRY).max(MIN_TOKENS_BETWEEN_CHECKPOINTS)
+        {
             let bytes = postcard::to_stdvec(tally.settle()).map_err(io::Error::other)?;
-            checkpoints.push(Checkpoint { waves: index as u64 + 1, extent, totals: store.append(&bytes)? });
+            checkpoints.push(Checkpoint {
+                waves: index as u64 + 1,
+                extent,
+                totals: store.append(&bytes)?,
+            });
             extent = nothing;
             tokens = 0;
         }
@@ -126,7 +139,12 @@ impl ThreadTrace {
             let mut tally = Tally::new(self.walker());
             for (slot, waves) in slots.iter().take_while(|_| !progress.is_cancelled()) {
                 let span = subset.span - self.trace.node(slot.node).offset;
-                let scan = SlotScan { walker: self.walker(), slot, span, cut };
+                let scan = SlotScan {
+                    walker: self.walker(),
+                    slot,
+                    span,
+                    cut,
+                };
                 match subset.scope {
                     Scope::Wave(_) => scan.add_waves(waves.clone(), &mut tally),
                     _ => scan.add_all(&mut tally),
@@ -135,7 +153,14 @@ impl ThreadTrace {
             tally.finish()
         };
         let slots = self.slots_in(subset.scope);
-        let share = slots.len().div_ceil(2 * rayon::current_num_threads()).max(1);
-        slots.par_chunks(share).map(add_slots).reduce_with(Totals::plus).unwrap_or_default()
+        let share = slots
+            .len()
+            .div_ceil(2 * rayon::current_num_threads())
+            .max(1);
+        slots
+            .par_chunks(share)
+            .map(add_slots)
+            .reduce_with(Totals::plus)
+            .unwrap_or_default()
     }
 }

@@ -49,7 +49,9 @@ impl Alignment {
                 format!("realtime.json has no usable clock pairs for SE {engine}")
             }
         };
-        Some(format!("Shader engines are not aligned: {cause}. Compare times within one engine only."))
+        Some(format!(
+            "Shader engines are not aligned: {cause}. Compare times within one engine only."
+        ))
     }
 }
 
@@ -73,9 +75,14 @@ impl ClockPairs {
             let ticks = i64::try_from(origin.checked_sub(*earliest)? / reference_elapsed).ok()?;
             (ticks < Time::LIMIT / 2).then_some(Ticks(ticks))
         };
-        let offsets: BTreeMap<_, _> =
-            origins.iter().filter_map(|(&engine, origin)| Some((engine, offset(origin)?))).collect();
-        match engines_with_data.iter().find(|engine| !offsets.contains_key(engine)) {
+        let offsets: BTreeMap<_, _> = origins
+            .iter()
+            .filter_map(|(&engine, origin)| Some((engine, offset(origin)?)))
+            .collect();
+        match engines_with_data
+            .iter()
+            .find(|engine| !offsets.contains_key(engine))
+        {
             Some(&engine) => Alignment::EngineLacksPairs(engine),
             None => Alignment::Offsets(offsets),
         }
@@ -83,7 +90,10 @@ impl ClockPairs {
 
     /// Shader and reference ticks from each engine's first pair to its last, added up.
     fn elapsed(&self) -> (i128, i128) {
-        let ends = self.by_engine.values().filter_map(|pairs| pairs.first().zip(pairs.last()));
+        let ends = self
+            .by_engine
+            .values()
+            .filter_map(|pairs| pairs.first().zip(pairs.last()));
         ends.fold((0, 0), |(shader, reference), (first, last)| {
             (
                 shader + i128::from(last.shader) - i128::from(first.shader),
@@ -99,13 +109,17 @@ impl ClockPairs {
         (25 + shader.max(0), 1 + reference.max(0))
     }
 
-    /// When each engine's clock read 0, in cycles times the rate's reference ticks, which keeps it whole.
+    /// When each engine's clock read 0, in cycles times the rate's reference ticks, which keeps it
+    /// whole.
     fn origins(&self) -> BTreeMap<u32, i128> {
         let (shader_rate, reference_rate) = self.rate();
         let origin = |first: &ClockPair| {
             let reference = i128::from(first.reference).checked_mul(shader_rate)?;
             reference.checked_sub(i128::from(first.shader).checked_mul(reference_rate)?)
         };
-        self.by_engine.iter().filter_map(|(&engine, pairs)| Some((engine, origin(pairs.first()?)?))).collect()
+        self.by_engine
+            .iter()
+            .filter_map(|(&engine, pairs)| Some((engine, origin(pairs.first()?)?)))
+            .collect()
     }
 }

@@ -30,7 +30,9 @@ pub struct Sampled {
 
 impl Sampled {
     pub fn count(&self) -> u64 {
-        self.issued.saturating_add(self.stalled).saturating_add(self.unexplained)
+        self.issued
+            .saturating_add(self.stalled)
+            .saturating_add(self.unexplained)
     }
 }
 
@@ -42,7 +44,9 @@ impl Instruction {
 
     pub fn is_matrix(&self) -> bool {
         let text = self.text.as_deref().unwrap_or_default().trim_start();
-        MATRIX_PREFIXES.iter().any(|prefix| text.starts_with(prefix))
+        MATRIX_PREFIXES
+            .iter()
+            .any(|prefix| text.starts_with(prefix))
     }
 }
 
@@ -57,8 +61,14 @@ pub struct Isa {
 impl Isa {
     pub fn new(mut rows: Vec<Instruction>) -> Self {
         rows.sort_by_key(|row| row.line);
-        let lines_are_positions = rows.iter().zip(0..).all(|(row, position)| row.line == position);
-        Self { rows, lines_are_positions }
+        let lines_are_positions = rows
+            .iter()
+            .zip(0..)
+            .all(|(row, position)| row.line == position);
+        Self {
+            rows,
+            lines_are_positions,
+        }
     }
 
     pub fn rows(&self) -> &[Instruction] {
@@ -71,7 +81,10 @@ impl Isa {
         if self.lines_are_positions {
             return Some(line as usize).filter(|&position| position < self.rows.len());
         }
-        let last = self.rows.partition_point(|row| row.line <= line).checked_sub(1);
+        let last = self
+            .rows
+            .partition_point(|row| row.line <= line)
+            .checked_sub(1);
         last.filter(|&position| self.rows[position].line == line)
     }
 
@@ -87,15 +100,24 @@ impl Isa {
     /// The name of the function whose instructions span this address.
     pub fn function_at(&self, code_object: u64, address: u64) -> Option<&str> {
         let spans_address = |rows: &&[Instruction]| {
-            let addresses =
-                || rows.iter().filter(|row| row.code_object == code_object).map(|row| row.address);
+            let addresses = || {
+                rows.iter()
+                    .filter(|row| row.code_object == code_object)
+                    .map(|row| row.address)
+            };
             addresses().any(|other| other <= address) && addresses().any(|other| other >= address)
         };
-        self.rows.chunk_by(|_, next| next.label().is_none()).rfind(spans_address)?[0].label()
+        self.rows
+            .chunk_by(|_, next| next.label().is_none())
+            .rfind(spans_address)?[0]
+            .label()
     }
 
     pub(super) fn with_unlisted_lines(mut self, lines: impl IntoIterator<Item = u32>) -> Self {
-        self.rows.extend(lines.into_iter().map(|line| Instruction { line, ..Instruction::default() }));
+        self.rows.extend(lines.into_iter().map(|line| Instruction {
+            line,
+            ..Instruction::default()
+        }));
         Self::new(self.rows)
     }
 }

@@ -83,7 +83,10 @@ impl WaveState {
     pub const ALL: [Self; 5] = [Self::Empty, Self::Idle, Self::Exec, Self::Wait, Self::Stall];
 
     pub fn from_class(class: u32) -> Self {
-        Self::ALL.get(class as usize).copied().unwrap_or(Self::Empty)
+        Self::ALL
+            .get(class as usize)
+            .copied()
+            .unwrap_or(Self::Empty)
     }
 
     pub fn name(self) -> &'static str {

@@ -92,13 +92,25 @@ impl MarkNames {
     /// An event of no length.
     pub fn event(&mut self, mark: &Mark, start: Time) -> Event {
         let next = self.0.len() as u32;
-        let name = self.0.get(mark).copied().unwrap_or_else(|| *self.0.entry(mark.clone()).or_insert(next));
-        Event { start, name, class: mark.kind as u32, ..Event::default() }
+        let name = self
+            .0
+            .get(mark)
+            .copied()
+            .unwrap_or_else(|| *self.0.entry(mark.clone()).or_insert(next));
+        Event {
+            start,
+            name,
+            class: mark.kind as u32,
+            ..Event::default()
+        }
     }
 
     pub fn into_list(self) -> Vec<Mark> {
-        let by_number: BTreeMap<u32, Mark> =
-            self.0.into_iter().map(|(mark, number)| (number, mark)).collect();
+        let by_number: BTreeMap<u32, Mark> = self
+            .0
+            .into_iter()
+            .map(|(mark, number)| (number, mark))
+            .collect();
         by_number.into_values().collect()
     }
 }
@@ -135,7 +147,10 @@ pub struct SlotRecords<'a> {
 impl MarkerMap {
     pub fn object_of_kernel(&self, name: &str) -> Option<u64> {
         let is_kernel = |mark: &Mark| mark.kind == MarkKind::Kernel && mark.name == name;
-        self.markers.iter().find(|(_, mark)| is_kernel(mark)).map(|(&(object, _), _)| object)
+        self.markers
+            .iter()
+            .find(|(_, mark)| is_kernel(mark))
+            .map(|(&(object, _), _)| object)
     }
 
     /// A scope that is never closed is stored as stalled throughout, which draws it dimmed.
@@ -153,18 +168,29 @@ impl MarkerMap {
         for &ShaderRecord { time, value, kind } in slot.records {
             if self.markers.is_empty() || payload_left > 0 || kind == MarkKind::TrapData {
                 payload_left -= u64::from(payload_left > 0 && kind != MarkKind::TrapData);
-                push(Event { start: time, name: value, class: kind as u32, ..Event::default() })?;
+                push(Event {
+                    start: time,
+                    name: value,
+                    class: kind as u32,
+                    ..Event::default()
+                })?;
                 continue;
             }
             let object = (slot.code_object_at)(time);
-            let clock_bits = object.and_then(|object| self.clock_bits.get(&object)).copied().unwrap_or(0);
+            let clock_bits = object
+                .and_then(|object| self.clock_bits.get(&object))
+                .copied()
+                .unwrap_or(0);
             let value = value & u32::MAX.checked_shr(clock_bits).unwrap_or(0);
             let id = value >> 2;
             let closes = value & 1 == 1;
             let opens = value & 2 == 2;
             if closes {
                 match open.pop() {
-                    Some(scope) => push(Event { duration: time - scope.start, ..scope })?,
+                    Some(scope) => push(Event {
+                        duration: time - scope.start,
+                        ..scope
+                    })?,
                     None => unopened += 1,
                 }
                 if !opens {
@@ -172,24 +198,42 @@ impl MarkerMap {
                 }
             }
             let key = object.map(|object| (object, id));
-            payload_left = key.and_then(|key| self.payloads.get(&key)).copied().unwrap_or(0);
-            let mut mark = key.and_then(|key| self.markers.get(&key)).cloned().unwrap_or_else(|| {
-                unknown += 1;
-                Mark { kind: MarkKind::Scope, name: format!("marker {id}"), facts: Vec::new() }
-            });
+            payload_left = key
+                .and_then(|key| self.payloads.get(&key))
+                .copied()
+                .unwrap_or(0);
+            let mut mark = key
+                .and_then(|key| self.markers.get(&key))
+                .cloned()
+                .unwrap_or_else(|| {
+                    unknown += 1;
+                    Mark {
+                        kind: MarkKind::Scope,
+                        name: format!("marker {id}"),
+                        facts: Vec::new(),
+                    }
+                });
             match (opens, mark.kind.is_scope()) {
                 (true, false) => mark.kind = MarkKind::Scope,
                 (false, true) => mark.kind = MarkKind::Point,
                 _ => {}
             }
             let event = names.event(&mark, time);
-            if opens { open.push(event) } else { push(event)? }
+            if opens {
+                open.push(event)
+            } else {
+                push(event)?
+            }
         }
         warnings.add(UNKNOWN_MARKER, unknown, &slot.place);
         warnings.add(MARKER_NEVER_OPENED, unopened, &slot.place);
         open.into_iter().try_for_each(|scope| {
             let duration = (slot.end - scope.start).max(Ticks(1));
-            push(Event { duration, stall: duration, ..scope })
+            push(Event {
+                duration,
+                stall: duration,
+                ..scope
+            })
         })
     }
 }

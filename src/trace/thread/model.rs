@@ -187,10 +187,12 @@ pub struct Details {
     pub isa: Isa,
     /// Over all waves.
     pub totals: Totals,
-    /// The waves whose file has a list of waits, and those of them whose list the rules do not reproduce.
+    /// The waves whose file has a list of waits, and those of them whose list the rules do not
+    /// reproduce.
     pub wait_lists: u64,
     pub wait_lists_not_reproduced: u64,
-    /// The tokens of each [`TokenType`](super::TokenType), and of types that have no name, by number.
+    /// The tokens of each [`TokenType`](super::TokenType), and of types that have no name, by
+    /// number.
     pub tokens_by_class: [u64; 14],
     pub tokens_of_unknown_type: BTreeMap<u32, u64>,
     /// The kernels that have waves, by id.
@@ -209,18 +211,28 @@ pub struct ThreadTrace {
 
 impl ThreadTrace {
     pub fn open(file: &File) -> Result<Self, OpenError> {
-        Trace::open(file).map(|(trace, details)| Self { trace, details, roles: OnceLock::new() })
+        Trace::open(file).map(|(trace, details)| Self {
+            trace,
+            details,
+            roles: OnceLock::new(),
+        })
     }
 
     pub fn wave_count(&self) -> u32 {
-        self.details.slots.last().map_or(0, |slot| slot.first_wave + slot.waves.len() as u32)
+        self.details
+            .slots
+            .last()
+            .map_or(0, |slot| slot.first_wave + slot.waves.len() as u32)
     }
 
     /// Those with waves, occupancy or counters.
     pub fn engines(&self) -> BTreeSet<u32> {
         let traced = self.details.slots.iter().map(|slot| slot.place.engine);
         let counted = self.details.counter_places.iter().map(|place| place.engine);
-        traced.chain(counted).chain(self.details.occupancy_engines.iter().copied()).collect()
+        traced
+            .chain(counted)
+            .chain(self.details.occupancy_engines.iter().copied())
+            .collect()
     }
 
     pub fn token_count(&self) -> u64 {
@@ -228,7 +240,11 @@ impl ThreadTrace {
     }
 
     pub fn occupancy_wave_count(&self) -> u64 {
-        self.details.kernels.values().map(|kernel| kernel.waves).sum()
+        self.details
+            .kernels
+            .values()
+            .map(|kernel| kernel.waves)
+            .sum()
     }
 
     /// From the first event to the last. Where engines are not aligned that distance means nothing,
@@ -236,8 +252,13 @@ impl ThreadTrace {
     pub fn length(&self) -> Ticks {
         let details = &self.details;
         let roots = details.token_roots.iter().chain(&details.occupancy_roots);
-        let longest_engine = roots.filter_map(|&root| self.trace.node(root).extent).map(Span::length).max();
-        longest_engine.filter(|_| details.alignment.caveat().is_some()).unwrap_or(details.span.length())
+        let longest_engine = roots
+            .filter_map(|&root| self.trace.node(root).extent)
+            .map(Span::length)
+            .max();
+        longest_engine
+            .filter(|_| details.alignment.caveat().is_some())
+            .unwrap_or(details.span.length())
     }
 
     /// Whether waves ran, but none where instructions were being traced.
@@ -249,7 +270,12 @@ impl ThreadTrace {
     pub fn wave(&self, id: WaveId) -> (&Slot, WaveRecord) {
         let slots = &self.details.slots;
         let slot = &slots[slots.partition_point(|slot| slot.first_wave <= id.0) - 1];
-        (slot, self.trace.store.get(slot.waves, (id.0 - slot.first_wave) as usize))
+        (
+            slot,
+            self.trace
+                .store
+                .get(slot.waves, (id.0 - slot.first_wave) as usize),
+        )
     }
 
     /// From its begin to the end of its last token, on the shared clock.
@@ -265,14 +291,21 @@ impl ThreadTrace {
 
     /// The traced wave behind one in the tree of occupancy.
     pub fn traced_wave(&self, lane: NodeId, wave: &Event) -> Option<WaveId> {
-        let is_slot = |slot: &&Slot| self.trace.ancestry(lane).take(2).any(|id| Some(id) == slot.occupancy);
+        let is_slot = |slot: &&Slot| {
+            self.trace
+                .ancestry(lane)
+                .take(2)
+                .any(|id| Some(id) == slot.occupancy)
+        };
         let waves = self.details.slots.iter().find(is_slot)?.wave_ids();
         { waves }.find(|&id| self.wave(id).1.span().overlaps(wave.footprint()))
     }
 
     pub fn token(&self, id: TokenId) -> Option<Event> {
         let (slot, wave) = self.wave(id.wave);
-        self.trace.lane(slot.node)?.get(wave.first_token + u64::from(id.ordinal))
+        self.trace
+            .lane(slot.node)?
+            .get(wave.first_token + u64::from(id.ordinal))
     }
 
     /// Visits a wave's tokens with their ordinals, in the order of issue.
@@ -291,10 +324,16 @@ impl ThreadTrace {
         let (node, ordinal) = self.trace.origin_of(node, ordinal);
         let slots = &self.details.slots;
         let slot = &slots[slots.binary_search_by_key(&node, |slot| slot.node).ok()?];
-        let index = self.trace.store.partition_point(slot.waves, |wave| wave.ordinals().end <= ordinal);
+        let index = self
+            .trace
+            .store
+            .partition_point(slot.waves, |wave| wave.ordinals().end <= ordinal);
         let wave = (index < slot.waves.len()).then(|| self.trace.store.get(slot.waves, index))?;
         let ordinal = ordinal.checked_sub(wave.first_token)? as u32;
-        Some(TokenId { wave: WaveId(slot.first_wave + index as u32), ordinal })
+        Some(TokenId {
+            wave: WaveId(slot.first_wave + index as u32),
+            ordinal,
+        })
     }
 
     pub fn source_text(&self, source: &Source) -> Option<&str> {

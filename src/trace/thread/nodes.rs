@@ -36,14 +36,26 @@ pub struct Occupancy {
 }
 
 impl Trees<'_> {
-    pub fn add_occupancy(&mut self, tracks: &BTreeMap<[u32; 4], Vec<Lane>>, gfxip: u32) -> Occupancy {
+    pub fn add_occupancy(
+        &mut self,
+        tracks: &BTreeMap<[u32; 4], Vec<Lane>>,
+        gfxip: u32,
+    ) -> Occupancy {
         let mut placed = Placed::new();
         let mut slots = BTreeMap::new();
         let mut marks = BTreeMap::new();
-        let places: BTreeSet<_> = tracks.keys().chain(self.marks.slots.keys()).copied().collect();
+        let places: BTreeSet<_> = tracks
+            .keys()
+            .chain(self.marks.slots.keys())
+            .copied()
+            .collect();
         for place @ [engine, _, simd, slot] in places {
             let lanes = tracks.get(&place).map_or(&[][..], Vec::as_slice);
-            let node = self.builder.add_track(format!("{simd}-{slot}"), lanes, self.alignment.offset(engine));
+            let node = self.builder.add_track(
+                format!("{simd}-{slot}"),
+                lanes,
+                self.alignment.offset(engine),
+            );
             let asides = self.add_asides("marks", self.marks.slots.get(&place), engine);
             placed.extend([node].iter().chain(&asides).map(|&id| (place.to_vec(), id)));
             slots.insert(place, node);
@@ -51,7 +63,11 @@ impl Trees<'_> {
         }
         let simds = self.group(&placed, |simd| format!("SIMD {simd}"));
         let units = self.group(&simds, |cu| unit_name(cu, gfxip));
-        Occupancy { engines: self.group_engines(units, self.marks.engines.keys().copied()), slots, marks }
+        Occupancy {
+            engines: self.group_engines(units, self.marks.engines.keys().copied()),
+            slots,
+            marks,
+        }
     }
 
     pub fn add_tokens(
@@ -69,8 +85,17 @@ impl Trees<'_> {
             let states = self.builder.add_lane(label, written.states, offset);
             self.builder.set_companion(node, states);
             let on_chip = written.cu.map(|cu| [engine, cu, simd, slot]);
-            let marks = self.add_asides("marks", on_chip.and_then(|it| self.marks.slots.get(&it)), engine);
-            lanes.extend([node].iter().chain(&marks).map(|&id| (vec![engine, simd, slot], id)));
+            let marks = self.add_asides(
+                "marks",
+                on_chip.and_then(|it| self.marks.slots.get(&it)),
+                engine,
+            );
+            lanes.extend(
+                [node]
+                    .iter()
+                    .chain(&marks)
+                    .map(|&id| (vec![engine, simd, slot], id)),
+            );
             slots.push(Slot {
                 place,
                 node,
@@ -84,7 +109,12 @@ impl Trees<'_> {
         }
         let simds = self.group(&lanes, |simd| format!("SIMD {simd}"));
         let engines: BTreeSet<u32> = written.keys().map(|place| place.engine).collect();
-        (self.group_engines(simds, engines.into_iter()).into_values().collect(), slots)
+        (
+            self.group_engines(simds, engines.into_iter())
+                .into_values()
+                .collect(),
+            slots,
+        )
     }
 
     /// Puts the events of `with_events` above their other rows.
@@ -101,7 +131,10 @@ impl Trees<'_> {
         placed.extend(rows);
         placed.sort_by_key(|(place, _)| place[0]);
         let engines = self.group(&placed, |engine| format!("SE {engine}"));
-        engines.into_iter().map(|(place, id)| (place[0], id)).collect()
+        engines
+            .into_iter()
+            .map(|(place, id)| (place[0], id))
+            .collect()
     }
 
     /// Only the first is named, since the others are its deeper levels.
@@ -109,7 +142,9 @@ impl Trees<'_> {
         let labels = [label].into_iter().chain(std::iter::repeat(""));
         let offset = self.alignment.offset(engine);
         let lanes = lanes.into_iter().flatten().zip(labels);
-        lanes.map(|(&lane, label)| self.builder.add_aside(label.to_owned(), lane, offset)).collect()
+        lanes
+            .map(|(&lane, label)| self.builder.add_aside(label.to_owned(), lane, offset))
+            .collect()
     }
 
     /// Groups the nodes whose places differ only in the last number, which is then dropped.
@@ -118,10 +153,15 @@ impl Trees<'_> {
         let add_group = |members: &[(Vec<u32>, NodeId)]| {
             let place = parent(&members[0].0);
             let children = members.iter().map(|(_, id)| *id).collect();
-            let id = self.builder.add_group(label(place[place.len() - 1]), children, Busy::Mean);
+            let id = self
+                .builder
+                .add_group(label(place[place.len() - 1]), children, Busy::Mean);
             (place, id)
         };
-        nodes.chunk_by(|left, right| parent(&left.0) == parent(&right.0)).map(add_group).collect()
+        nodes
+            .chunk_by(|left, right| parent(&left.0) == parent(&right.0))
+            .map(add_group)
+            .collect()
     }
 }
 

@@ -43,7 +43,8 @@ pub fn kernel_class(kernel: u32) -> u32 {
     kernel.wrapping_sub(1) % KERNEL_CLASSES
 }
 
-/// A wave or a marker's scope whose end was lost is stored as stalled throughout, which draws it dimmed.
+/// A wave or a marker's scope whose end was lost is stored as stalled throughout, which draws it
+/// dimmed.
 pub fn end_is_known(wave: &Event) -> bool {
     wave.stall == Ticks(0)
 }
@@ -58,7 +59,11 @@ pub struct OccupancyWriter {
 impl OccupancyWriter {
     pub fn new(cache: Cache) -> Self {
         let tracks = TrackSet::new(TrackSet::EVENTS_IN_MEMORY, cache);
-        Self { tracks, slots: BTreeMap::new(), waves_by_kernel: BTreeMap::new() }
+        Self {
+            tracks,
+            slots: BTreeMap::new(),
+            waves_by_kernel: BTreeMap::new(),
+        }
     }
 
     pub fn add_engine(
@@ -76,12 +81,18 @@ impl OccupancyWriter {
             let time = records[index].time;
             if records[index].is_start && running.contains_key(&slot) {
                 // The end of the wave before may be listed later in the same cycle.
-                let mut same_cycle = records[index..].iter().take_while(|other| other.time == time);
+                let mut same_cycle = records[index..]
+                    .iter()
+                    .take_while(|other| other.time == time);
                 let end = same_cycle.position(|other| !other.is_start && other.place() == slot);
                 records.swap(index, index + end.unwrap_or(0));
             }
             let record = records[index];
-            let earlier = if record.is_start { running.insert(slot, record) } else { running.remove(&slot) };
+            let earlier = if record.is_start {
+                running.insert(slot, record)
+            } else {
+                running.remove(&slot)
+            };
             match earlier {
                 Some(start) => {
                     endless += u64::from(record.is_start);
@@ -92,7 +103,9 @@ impl OccupancyWriter {
         }
         endless += running.len() as u64;
         let last = records.last().map_or(Time(0), |record| record.time);
-        running.into_values().try_for_each(|start| self.push(engine, &start, last, false))?;
+        running
+            .into_values()
+            .try_for_each(|start| self.push(engine, &start, last, false))?;
         warnings.add(WAVE_NEVER_ENDS, endless, format_args!("SE {engine}"));
         warnings.add(WAVE_NEVER_STARTS, startless, format_args!("SE {engine}"));
         Ok(())
@@ -105,12 +118,33 @@ impl OccupancyWriter {
         end: Time,
         end_is_known: bool,
     ) -> io::Result<()> {
-        let slot = [engine, start.cu.into(), start.simd.into(), start.slot.into()];
-        let track = *self.slots.entry(slot).or_insert_with(|| self.tracks.add_track(Stacking::Flat));
+        let slot = [
+            engine,
+            start.cu.into(),
+            start.simd.into(),
+            start.slot.into(),
+        ];
+        let track = *self
+            .slots
+            .entry(slot)
+            .or_insert_with(|| self.tracks.add_track(Stacking::Flat));
         *self.waves_by_kernel.entry(start.kernel).or_default() += 1;
         let duration = end - start.time;
-        let stall = if end_is_known { Ticks(0) } else { duration.max(Ticks(1)) };
+        let stall = if end_is_known {
+            Ticks(0)
+        } else {
+            duration.max(Ticks(1))
+        };
         let class = kernel_class(start.kernel);
-        self.tracks.push(track, Event { start: start.time, duration, stall, name: start.kernel, class })
+        self.tracks.push(
+            track,
+            Event {
+                start: start.time,
+                duration,
+                stall,
+                name: start.kernel,
+                class,
+            },
+        )
     }
 }

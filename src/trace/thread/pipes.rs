@@ -10,7 +10,8 @@ use crate::trace::{ClassSet, NodeId, Span, Ticks, TraceBuilder, Trim};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct PipeOptions {
     pub shows_immed: bool,
-    /// On gfx9, where LDS shares its issue port with vector memory. Later GPUs always have it apart.
+    /// On gfx9, where LDS shares its issue port with vector memory. Later GPUs always have it
+    /// apart.
     pub lds_apart: bool,
 }
 
@@ -24,11 +25,16 @@ pub struct SimdSources {
 impl SimdSources {
     pub fn add(&mut self, lane: NodeId, by_class: [u64; TokenType::ALL.len()]) {
         self.lanes.push(lane);
-        self.by_class.iter_mut().zip(by_class).for_each(|(count, more)| *count += more);
+        self.by_class
+            .iter_mut()
+            .zip(by_class)
+            .for_each(|(count, more)| *count += more);
     }
 }
 
-const PIPES: [&str; 9] = ["WMMA", "VALU", "LDS", "VMEM", "RAY", "SCAL", "JUMP", "MSG", "IMMED"];
+const PIPES: [&str; 9] = [
+    "WMMA", "VALU", "LDS", "VMEM", "RAY", "SCAL", "JUMP", "MSG", "IMMED",
+];
 
 /// The finest step of a GPU's trace clock.
 pub fn base_tick(gfxip: u32) -> Ticks {
@@ -44,7 +50,9 @@ fn pipe_of(kind: TokenType, gfxip: u32, options: PipeOptions) -> &'static str {
         TokenType::Bvh if is_rdna => "RAY",
         TokenType::Lds | TokenType::Bvh | TokenType::Vmem | TokenType::Flat => "VMEM",
         TokenType::Jump | TokenType::Next if is_rdna => "JUMP",
-        TokenType::Smem | TokenType::Salu | TokenType::None | TokenType::Jump | TokenType::Next => "SCAL",
+        TokenType::Smem | TokenType::Salu | TokenType::None | TokenType::Jump | TokenType::Next => {
+            "SCAL"
+        }
         TokenType::Immed | TokenType::Trap => "IMMED",
         TokenType::Msg => "MSG",
     }
@@ -56,17 +64,29 @@ pub fn add_pipe_nodes(
     simds: &BTreeMap<u32, BTreeMap<u32, SimdSources>>,
     gfxip: u32,
 ) -> BTreeMap<PipeOptions, Vec<NodeId>> {
-    let brief = [TokenType::Immed, TokenType::Trap, TokenType::Msg].into_iter().map(|kind| kind as u32);
-    let trim = Trim { tick: base_tick(gfxip), brief: brief.collect() };
-    let choices = [false, true]
+    let brief = [TokenType::Immed, TokenType::Trap, TokenType::Msg]
         .into_iter()
-        .flat_map(|shows_immed| [false, true].map(|lds_apart| PipeOptions { shows_immed, lds_apart }));
+        .map(|kind| kind as u32);
+    let trim = Trim {
+        tick: base_tick(gfxip),
+        brief: brief.collect(),
+    };
+    let choices = [false, true].into_iter().flat_map(|shows_immed| {
+        [false, true].map(|lds_apart| PipeOptions {
+            shows_immed,
+            lds_apart,
+        })
+    });
     let mut roots: BTreeMap<_, _> = choices.map(|options| (options, Vec::new())).collect();
     for (engine, simds) in simds {
         let lanes = simds.values().flat_map(|simd| &simd.lanes);
-        let extent = lanes.filter_map(|&lane| builder.node(lane).extent).reduce(Span::hull);
-        let bases: Vec<NodeId> =
-            simds.values().map(|simd| builder.add_trimmed(simd.lanes.clone(), trim, extent)).collect();
+        let extent = lanes
+            .filter_map(|&lane| builder.node(lane).extent)
+            .reduce(Span::hull);
+        let bases: Vec<NodeId> = simds
+            .values()
+            .map(|simd| builder.add_trimmed(simd.lanes.clone(), trim, extent))
+            .collect();
         for (&options, roots) in &mut roots {
             let classes_of = |pipes: &[&str]| {
                 let kinds = TokenType::ALL.into_iter();
@@ -80,16 +100,28 @@ pub fn add_pipe_nodes(
             for pipe in pipes {
                 let classes: ClassSet = classes_of(&[pipe]);
                 for ((simd, sources), &base) in simds.iter().zip(&bases) {
-                    let counts = (0..).zip(sources.by_class).filter(|&(class, _)| classes.contains(class));
+                    let counts = (0..)
+                        .zip(sources.by_class)
+                        .filter(|&(class, _)| classes.contains(class));
                     let events = counts.map(|(_, count)| count).sum();
                     if events > 0 {
-                        children.push(builder.add_filtered(format!("{pipe}{simd}"), base, classes, events));
+                        children.push(builder.add_filtered(
+                            format!("{pipe}{simd}"),
+                            base,
+                            classes,
+                            events,
+                        ));
                     }
                 }
             }
             if !children.is_empty() {
                 let label = format!("SE {engine}");
-                roots.push(builder.add_filtered_group(label, children, bases.clone(), classes_of(pipes)));
+                roots.push(builder.add_filtered_group(
+                    label,
+                    children,
+                    bases.clone(),
+                    classes_of(pipes),
+                ));
             }
         }
     }

@@ -15,8 +15,12 @@ impl ThreadTrace {
         cache: &Cache,
         progress: &Progress,
     ) -> Result<Self, BuildError> {
-        let builder =
-            ThreadBuilder::new(cache.scratch_file()?, Isa::new(rows.to_vec()), ANY_GFXIP, progress)?;
+        let builder = ThreadBuilder::new(
+            cache.scratch_file()?,
+            Isa::new(rows.to_vec()),
+            ANY_GFXIP,
+            progress,
+        )?;
         let header = Header {
             origin: Origin::Samples,
             synthetic: false,
@@ -25,6 +29,9 @@ impl ThreadTrace {
             listed_waves: 0,
             clocks: ClockPairs::default(),
         };
-        Ok(Self::open(&builder.finish(header, cache, Warnings::default())?).map_err(io::Error::other)?)
+        Ok(
+            Self::open(&builder.finish(header, cache, Warnings::default())?)
+                .map_err(io::Error::other)?,
+        )
     }
 }

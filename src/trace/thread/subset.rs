@@ -20,7 +20,10 @@ pub struct Subset {
 }
 
 impl Subset {
-    pub const ALL: Self = Self { scope: Scope::All, span: Span::ALL };
+    pub const ALL: Self = Self {
+        scope: Scope::All,
+        span: Span::ALL,
+    };
 }
 
 impl ThreadTrace {
@@ -35,7 +38,11 @@ impl ThreadTrace {
 
     /// For what is recorded by engine, a wave stands for its engine while it runs.
     pub fn engine_and_span(&self, subset: Subset) -> (Option<u32>, Span) {
-        let own = if let Scope::Wave(wave) = subset.scope { self.wave_span(wave) } else { Span::ALL };
+        let own = if let Scope::Wave(wave) = subset.scope {
+            self.wave_span(wave)
+        } else {
+            Span::ALL
+        };
         (self.engine_of(subset.scope), subset.span.intersection(own))
     }
 
@@ -44,10 +51,24 @@ impl ThreadTrace {
         let touching = |(slot, waves): (_, Range<usize>)| {
             let slot: &Slot = slot;
             let span = subset.span - self.trace.node(slot.node).offset;
-            let waves = waves.filter(|&index| self.trace.store.get(slot.waves, index).extent.overlaps(span));
-            (slot, waves.map(|index| WaveId(slot.first_wave + index as u32)).collect())
+            let waves = waves.filter(|&index| {
+                self.trace
+                    .store
+                    .get(slot.waves, index)
+                    .extent
+                    .overlaps(span)
+            });
+            (
+                slot,
+                waves
+                    .map(|index| WaveId(slot.first_wave + index as u32))
+                    .collect(),
+            )
         };
-        self.slots_in(subset.scope).into_iter().map(touching).collect()
+        self.slots_in(subset.scope)
+            .into_iter()
+            .map(touching)
+            .collect()
     }
 
     /// Each slot of a scope, with the positions of its waves that belong to it.
@@ -58,7 +79,11 @@ impl ThreadTrace {
             return vec![(slot, index..index + 1)];
         }
         let engine = self.engine_of(scope);
-        let slots = self.details.slots.iter().filter(|slot| engine.is_none_or(|it| it == slot.place.engine));
+        let slots = self
+            .details
+            .slots
+            .iter()
+            .filter(|slot| engine.is_none_or(|it| it == slot.place.engine));
         slots.map(|slot| (slot, 0..slot.waves.len())).collect()
     }
 }

@@ -27,23 +27,39 @@ pub(super) struct Tally<'a> {
 impl<'a> Tally<'a> {
     pub fn new(walker: Walker<'a>) -> Self {
         let rows = vec![(UNUSED, Cost::default()); walker.isa.rows().len()];
-        Self { walker, rows, used: Vec::new(), totals: Totals::default() }
+        Self {
+            walker,
+            rows,
+            used: Vec::new(),
+            totals: Totals::default(),
+        }
     }
 
-    /// Adds what [`Walker::walk`] visits within `span`, with the few waits in a loop apart from the many costs.
+    /// Adds what [`Walker::walk`] visits within `span`, with the few waits in a loop apart from the
+    /// many costs.
     pub fn add_wave(&mut self, slot: &Slot, wave: &WaveRecord, span: Span) {
         let walker = self.walker;
-        let Some(lane) = walker.trace.lane(slot.node) else { return };
+        let Some(lane) = walker.trace.lane(slot.node) else {
+            return;
+        };
         let extras = WaveExtras::of(walker.trace, wave);
         let mut waits = WaitTracker::new(&extras.waits);
         let mut gaps = Gaps::new(walker.isa, wave);
         lane.for_each_block_of(wave.ordinals(), |first, columns, rows| {
-            let counted =
-                if span.contains(wave.extent) { RowSet::MAX } else { rows_overlapping(columns, span) };
+            let counted = if span.contains(wave.extent) {
+                RowSet::MAX
+            } else {
+                rows_overlapping(columns, span)
+            };
             for row in bits(self.add_costs(columns, rows, counted, &mut gaps, &waits)) {
                 let token = columns.event(row);
                 let ordinal = (first + row as u64 - wave.first_token) as u32;
-                let wait = walker.follow(&mut waits, ordinal, &token, walker.isa.position_of(token.name));
+                let wait = walker.follow(
+                    &mut waits,
+                    ordinal,
+                    &token,
+                    walker.isa.position_of(token.name),
+                );
                 if let Some(wait) = wait.filter(|_| counted >> row & 1 == 1) {
                     self.totals.add_wait(token.name, token.start, wait);
                 }
@@ -82,12 +98,17 @@ impl<'a> Tally<'a> {
     /// The first token of a row, or one of another class than that.
     #[cold]
     fn add_unusual(&mut self, isa: &Isa, token: Event, idle: u64) {
-        match isa.position_of(token.name).filter(|&position| self.rows[position].0 == UNUSED) {
+        match isa
+            .position_of(token.name)
+            .filter(|&position| self.rows[position].0 == UNUSED)
+        {
             Some(position) => {
                 self.rows[position] = (token.class, Cost::of(&token, idle));
                 self.used.push(position as u32);
             }
-            None => self.totals.add_cost(token.name, token.class, &Cost::of(&token, idle)),
+            None => self
+                .totals
+                .add_cost(token.name, token.class, &Cost::of(&token, idle)),
         }
     }
 
@@ -99,8 +120,10 @@ impl<'a> Tally<'a> {
     /// The totals so far.
     pub fn settle(&mut self) -> &Totals {
         for position in self.used.drain(..).map(|position| position as usize) {
-            let (class, cost) = std::mem::replace(&mut self.rows[position], (UNUSED, Cost::default()));
-            self.totals.add_cost(self.walker.isa.rows()[position].line, class, &cost);
+            let (class, cost) =
+                std::mem::replace(&mut self.rows[position], (UNUSED, Cost::default()));
+            self.totals
+                .add_cost(self.walker.isa.rows()[position].line, class, &cost);
         }
         &self.totals
     }

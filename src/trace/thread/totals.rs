@@ -20,7 +20,8 @@ pub struct Cost {
     pub stall: u64,
     /// The sum of the gaps before the tokens.
     pub idle: u64,
-    /// The sum of the lengths that the tokens are drawn at, which a stall past the duration extends.
+    /// The sum of the lengths that the tokens are drawn at, which a stall past the duration
+    /// extends.
     pub cycles: u64,
 }
 
@@ -29,7 +30,13 @@ impl Cost {
     pub fn of(token: &Event, idle: u64) -> Self {
         let [latency, stall, cycles] =
             [token.duration, token.stall, token.length()].map(|ticks| ticks.0.cast_unsigned());
-        Self { hits: 1, latency, stall, idle, cycles }
+        Self {
+            hits: 1,
+            latency,
+            stall,
+            idle,
+            cycles,
+        }
     }
 
     pub fn issue(&self) -> u64 {
@@ -42,7 +49,8 @@ impl Cost {
 #[repr(C)]
 pub struct WaitCost {
     pub count: u64,
-    /// How often the operation was the last-issued of its group. The other figures are of those times.
+    /// How often the operation was the last-issued of its group. The other figures are of those
+    /// times.
     pub times_last: u64,
     pub stall: u64,
     /// The cycles from the operation's start to the wait's.
@@ -53,7 +61,10 @@ pub struct WaitCost {
 #[inline(always)]
 pub fn combine<T: Pod>(total: &mut T, other: &T, operation: impl Fn(u64, u64) -> u64) {
     let other: &[u64] = bytemuck::cast_slice(std::slice::from_ref(other));
-    for (total, &figure) in bytemuck::cast_slice_mut(std::slice::from_mut(total)).iter_mut().zip(other) {
+    for (total, &figure) in bytemuck::cast_slice_mut(std::slice::from_mut(total))
+        .iter_mut()
+        .zip(other)
+    {
         *total = operation(*total, figure);
     }
 }
@@ -67,18 +78,32 @@ pub struct Totals {
 
 impl Totals {
     pub(super) fn add_cost(&mut self, line: u32, class: u32, cost: &Cost) {
-        combine(self.lines.entry((line, class)).or_default(), cost, u64::wrapping_add);
+        combine(
+            self.lines.entry((line, class)).or_default(),
+            cost,
+            u64::wrapping_add,
+        );
     }
 
     pub(super) fn add_wait(&mut self, line: u32, start: Time, wait: Waited<'_>) {
         let last = wait.retired.last();
         for earlier in &wait.retired[..wait.retired.len().saturating_sub(1)] {
-            self.waits.entry((line, Some(earlier.line))).or_default().count += 1;
+            self.waits
+                .entry((line, Some(earlier.line)))
+                .or_default()
+                .count += 1;
         }
         let lead = last.map_or(0, |last| (start - last.time).0.max(0).cast_unsigned());
-        let charged = WaitCost { count: 1, times_last: 1, stall: wait.cycles, lead };
+        let charged = WaitCost {
+            count: 1,
+            times_last: 1,
+            stall: wait.cycles,
+            lead,
+        };
         combine(
-            self.waits.entry((line, last.map(|last| last.line))).or_default(),
+            self.waits
+                .entry((line, last.map(|last| last.line)))
+                .or_default(),
             &charged,
             u64::wrapping_add,
         );
@@ -92,9 +117,9 @@ impl Totals {
             operation: fn(u64, u64) -> u64,
         ) {
             totals.reserve(other.len().saturating_sub(totals.len()));
-            other
-                .iter()
-                .for_each(|(&key, figures)| combine(totals.entry(key).or_default(), figures, operation));
+            other.iter().for_each(|(&key, figures)| {
+                combine(totals.entry(key).or_default(), figures, operation)
+            });
         }
         merge(&mut self.lines, &other.lines, operation);
         merge(&mut self.waits, &other.waits, operation);
@@ -107,14 +132,17 @@ impl Totals {
 
     /// Each line with each type that it ran as, in no order.
     pub fn lines(&self) -> impl Iterator<Item = (u32, TokenType, &Cost)> {
-        self.lines.iter().map(|(&(line, class), cost)| (line, TokenType::from_class(class), cost))
+        self.lines
+            .iter()
+            .map(|(&(line, class), cost)| (line, TokenType::from_class(class), cost))
     }
 
     /// One for each row of the ISA.
     pub fn by_row(&self, isa: &Isa) -> Vec<Cost> {
         let mut rows = vec![Cost::default(); isa.rows().len()];
-        for (position, cost) in
-            self.lines().filter_map(|(line, _, cost)| Some((isa.position_of(line)?, cost)))
+        for (position, cost) in self
+            .lines()
+            .filter_map(|(line, _, cost)| Some((isa.position_of(line)?, cost)))
         {
             combine(&mut rows[position], cost, u64::wrapping_add);
         }
@@ -123,12 +151,17 @@ impl Totals {
 
     pub fn sum(&self) -> Cost {
         let mut sum = Cost::default();
-        self.lines.values().for_each(|cost| combine(&mut sum, cost, u64::saturating_add));
+        self.lines
+            .values()
+            .for_each(|cost| combine(&mut sum, cost, u64::saturating_add));
         sum
     }
 
     /// The line of each wait, with that of each operation that it retired, in no order.
     pub fn waits(&self) -> impl Iterator<Item = (u32, Option<u32>, &WaitCost)> {
-        self.waits.iter().filter(|(_, cost)| cost.count > 0).map(|(&(wait, load), cost)| (wait, load, cost))
+        self.waits
+            .iter()
+            .filter(|(_, cost)| cost.count > 0)
+            .map(|(&(wait, load), cost)| (wait, load, cost))
     }
 }

@@ -1,5 +1,5 @@
-//! The end of a thread trace's import. Summaries take a third of its time, and no figure needs them,
-//! so a window can show the trace while they are built.
+//! The end of a thread trace's import. Summaries take a third of its time, and no figure needs
+//! them, so a window can show the trace while they are built.
 
 use std::fs::File;
 
@@ -33,8 +33,16 @@ impl Unsummarized {
         rows: FirstRows,
         progress: &Progress,
     ) -> Result<Option<ThreadTrace>, BuildError> {
-        let Self { builder, warnings, details } = self;
-        if details.slots.iter().map(|slot| builder.node(slot.node).events).sum::<u64>()
+        let Self {
+            builder,
+            warnings,
+            details,
+        } = self;
+        if details
+            .slots
+            .iter()
+            .map(|slot| builder.node(slot.node).events)
+            .sum::<u64>()
             < LEAST_PREVIEWED_TOKENS
         {
             return Ok(None);
@@ -42,8 +50,14 @@ impl Unsummarized {
         let rows: Vec<NodeId> = match rows {
             FirstRows::Slots => details.slots.iter().map(|slot| slot.node).collect(),
             FirstRows::Pipes => {
-                let engines = details.pipe_roots.get(&PipeOptions::default()).into_iter().flatten();
-                engines.flat_map(|&engine| builder.node(engine).children.clone()).collect()
+                let engines = details
+                    .pipe_roots
+                    .get(&PipeOptions::default())
+                    .into_iter()
+                    .flatten();
+                engines
+                    .flat_map(|&engine| builder.node(engine).children.clone())
+                    .collect()
             }
         };
         let mut summarized = Vec::new();
@@ -54,7 +68,11 @@ impl Unsummarized {
         builder.summarize_where(|id| summarized.contains(&id), progress)?;
         let mut trace = builder.snapshot()?;
         trace.catalog.warnings = warnings.list();
-        Ok(Some(ThreadTrace { trace, details: details.clone(), roles: Default::default() }))
+        Ok(Some(ThreadTrace {
+            trace,
+            details: details.clone(),
+            roles: Default::default(),
+        }))
     }
 
     pub fn finish(mut self, progress: &Progress) -> Result<File, BuildError> {

@@ -1,4 +1,5 @@
-//! Which hardware counter counts an instruction, and which counters a wait names, in each generation.
+//! Which hardware counter counts an instruction, and which counters a wait names, in each
+//! generation.
 
 pub const QUEUES: usize = 9;
 
@@ -22,7 +23,10 @@ const FLAT_STORES: usize = 1;
 type Counter = (&'static str, usize, &'static [usize]);
 
 // In the order in which the profiler writes the entries of one wait.
-const GFX9_COUNTERS: &[Counter] = &[("lgkmcnt", DS, &[FLAT_LOADS]), ("vmcnt", LOAD, &[FLAT_LOADS])];
+const GFX9_COUNTERS: &[Counter] = &[
+    ("lgkmcnt", DS, &[FLAT_LOADS]),
+    ("vmcnt", LOAD, &[FLAT_LOADS]),
+];
 const GFX10_COUNTERS: &[Counter] = &[
     ("vscnt", STORE, &[FLAT_STORES]),
     ("vmcnt", LOAD, &[FLAT_LOADS]),
@@ -51,8 +55,15 @@ pub struct Limit {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Role {
     Other,
-    Counted { queue: usize, is_unordered: bool, times: usize },
-    Flat { list: usize, queues: [usize; 2] },
+    Counted {
+        queue: usize,
+        is_unordered: bool,
+        times: usize,
+    },
+    Flat {
+        list: usize,
+        queues: [usize; 2],
+    },
     Wait(Box<[Limit]>),
 }
 
@@ -61,18 +72,35 @@ impl Role {
         let text = text.trim();
         let mnemonic = text.split_whitespace().next().unwrap_or_default();
         let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| mnemonic.starts_with(prefix));
-        let counted = |queue| Self::Counted { queue, is_unordered: false, times: 1 };
+        let counted = |queue| Self::Counted {
+            queue,
+            is_unordered: false,
+            times: 1,
+        };
         let (is_gfx12, scalar_queue) = if gfxip >= 12 { (true, KM) } else { (false, DS) };
-        let is_store = gfxip >= 10 && (mnemonic.contains("store") || (is_gfx12 && starts(&["global_wb"])));
-        let (vector_queue, list) = if is_store { (STORE, FLAT_STORES) } else { (LOAD, FLAT_LOADS) };
+        let is_store =
+            gfxip >= 10 && (mnemonic.contains("store") || (is_gfx12 && starts(&["global_wb"])));
+        let (vector_queue, list) = if is_store {
+            (STORE, FLAT_STORES)
+        } else {
+            (LOAD, FLAT_LOADS)
+        };
         if starts(&["v_", "s_wait_alu", "s_waitcnt_depctr"]) {
             Self::Other
         } else if starts(&["s_wait"]) {
             Self::Wait(limits(text, mnemonic, gfxip))
         } else if starts(&["s_load", "s_store"]) {
-            Self::Counted { queue: scalar_queue, is_unordered: true, times: 1 }
+            Self::Counted {
+                queue: scalar_queue,
+                is_unordered: true,
+                times: 1,
+            }
         } else if starts(&["s_sendmsg_rtn"]) {
-            Self::Counted { queue: scalar_queue, is_unordered: false, times: 2 }
+            Self::Counted {
+                queue: scalar_queue,
+                is_unordered: false,
+                times: 2,
+            }
         } else if starts(&["s_sendmsg"]) {
             counted(scalar_queue)
         } else if is_gfx12 && mnemonic.contains("_bvh") {
@@ -90,7 +118,10 @@ impl Role {
         } else if starts(&["global_", "buffer_", "tbuffer_", "scratch_"]) {
             counted(vector_queue)
         } else if starts(&["flat_"]) {
-            Self::Flat { list, queues: [DS, vector_queue] }
+            Self::Flat {
+                list,
+                queues: [DS, vector_queue],
+            }
         } else {
             Self::Other
         }
@@ -104,7 +135,11 @@ fn limits(text: &str, mnemonic: &str, gfxip: u32) -> Box<[Limit]> {
         _ => GFX12_COUNTERS,
     };
     let limit = |&(name, queue, flat_lists): &Counter| {
-        let after = if mnemonic == "s_wait_idle" { "" } else { text.split_once(name)?.1 };
+        let after = if mnemonic == "s_wait_idle" {
+            ""
+        } else {
+            text.split_once(name)?.1
+        };
         let at_most = match after.strip_prefix('(') {
             Some(inside) => number(inside.split(')').next()),
             None => number(after.rsplit([' ', ',']).next()),
@@ -115,12 +150,18 @@ fn limits(text: &str, mnemonic: &str, gfxip: u32) -> Box<[Limit]> {
             (true, _) => at_most >> 8,
             (false, _) => at_most,
         };
-        Some(Limit { queue, at_most, flat_lists })
+        Some(Limit {
+            queue,
+            at_most,
+            flat_lists,
+        })
     };
     counters.iter().filter_map(limit).collect()
 }
 
 fn number(text: Option<&str>) -> usize {
     let text = text.unwrap_or_default().trim();
-    text.strip_prefix("0x").map_or(text.parse(), |digits| usize::from_str_radix(digits, 16)).unwrap_or(0)
+    text.strip_prefix("0x")
+        .map_or(text.parse(), |digits| usize::from_str_radix(digits, 16))
+        .unwrap_or(0)
 }

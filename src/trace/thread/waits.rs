@@ -16,7 +16,8 @@ pub struct Issued {
     pub time: Time,
 }
 
-/// A wave file's `waitcnt`, end to end: for each entry its wait's line, a count, and that many lines.
+/// A wave file's `waitcnt`, end to end: for each entry its wait's line, a count, and that many
+/// lines.
 pub type WaitList = Vec<u32>;
 
 /// The hardware's counters, as queues of the operations that they count.
@@ -25,7 +26,8 @@ pub struct Queues {
     outstanding: [VecDeque<Issued>; QUEUES],
     /// Such a queue finishes in any order, so only a wait for all of it says what has finished.
     is_unordered: [bool; QUEUES],
-    /// A flat operation counts on two queues, and is retired by the first of them that is waited for.
+    /// A flat operation counts on two queues, and is retired by the first of them that is waited
+    /// for.
     flat: [Vec<Issued>; 2],
 }
 
@@ -41,19 +43,28 @@ impl Queues {
     ) {
         match *role {
             Role::Other => {}
-            Role::Counted { queue, is_unordered, times } => {
+            Role::Counted {
+                queue,
+                is_unordered,
+                times,
+            } => {
                 (0..times).for_each(|_| self.outstanding[queue].push_back(token));
                 self.is_unordered[queue] |= is_unordered;
             }
             Role::Flat { list, queues } => {
                 self.flat[list].push(token);
-                queues.into_iter().for_each(|queue| self.is_unordered[queue] = true);
+                queues
+                    .into_iter()
+                    .for_each(|queue| self.is_unordered[queue] = true);
             }
             Role::Wait(ref limits) => {
                 for limit in limits {
                     self.is_unordered[limit.queue] &= limit.at_most > 0;
                     if !self.is_unordered[limit.queue] {
-                        limit.flat_lists.iter().for_each(|&list| retired.append(&mut self.flat[list]));
+                        limit
+                            .flat_lists
+                            .iter()
+                            .for_each(|&list| retired.append(&mut self.flat[list]));
                         let queue = &mut self.outstanding[limit.queue];
                         while queue.len() > limit.at_most
                             && let Some(oldest) = queue.pop_front()
@@ -75,7 +86,16 @@ pub fn rebuild_wait_list<'a>(tokens: impl Iterator<Item = (u32, &'a Role)>) -> W
     let mut retired = Vec::new();
     let mut ends = Vec::new();
     for (line, role) in tokens {
-        queues.step(role, Issued { ordinal: 0, line, time: Time(0) }, &mut retired, |end| ends.push(end));
+        queues.step(
+            role,
+            Issued {
+                ordinal: 0,
+                line,
+                time: Time(0),
+            },
+            &mut retired,
+            |end| ends.push(end),
+        );
         let mut start = 0;
         for end in ends.drain(..) {
             if end > start {
@@ -104,14 +124,25 @@ fn first_entry(list: &[u32]) -> Option<(u32, &[u32], &[u32])> {
 
 impl Recorded<'_> {
     fn step(&mut self, role: &Role, token: Issued, retired: &mut Vec<Issued>) {
-        let counters = if let Role::Wait(limits) = role { limits.len().max(1) } else { 1 };
+        let counters = if let Role::Wait(limits) = role {
+            limits.len().max(1)
+        } else {
+            1
+        };
         for _ in 0..counters {
             // An entry whose operations have not run yet belongs to a later execution of this wait.
-            let has_run = |line| self.outstanding.get(line).is_some_and(|queue| !queue.is_empty());
+            let has_run = |line| {
+                self.outstanding
+                    .get(line)
+                    .is_some_and(|queue| !queue.is_empty())
+            };
             match first_entry(self.rest) {
                 Some((wait, lines, rest)) if wait == token.line && lines.iter().all(has_run) => {
-                    retired
-                        .extend(lines.iter().filter_map(|line| self.outstanding.get_mut(line)?.pop_front()));
+                    retired.extend(
+                        lines
+                            .iter()
+                            .filter_map(|line| self.outstanding.get_mut(line)?.pop_front()),
+                    );
                     self.rest = rest;
                 }
                 _ => break,
@@ -134,16 +165,28 @@ impl<'a> WaitTracker<'a> {
     /// `list` is empty unless the file has one that the rules do not reproduce.
     pub fn new(list: &'a [u32]) -> Self {
         let entries = std::iter::successors(first_entry(list), |(_, _, rest)| first_entry(rest));
-        let outstanding = entries.flat_map(|(_, lines, _)| lines).map(|&line| (line, VecDeque::new()));
-        let recorded =
-            (!list.is_empty()).then(|| Recorded { rest: list, outstanding: outstanding.collect() });
-        Self { queues: Queues::default(), recorded, retired: Vec::new() }
+        let outstanding = entries
+            .flat_map(|(_, lines, _)| lines)
+            .map(|&line| (line, VecDeque::new()));
+        let recorded = (!list.is_empty()).then(|| Recorded {
+            rest: list,
+            outstanding: outstanding.collect(),
+        });
+        Self {
+            queues: Queues::default(),
+            recorded,
+            retired: Vec::new(),
+        }
     }
 
     /// If the token is a wait, what it retires, in the order of issue.
     #[inline]
     pub fn step(&mut self, role: &Role, token: Issued) -> Option<&[Issued]> {
-        if self.is_concerned(role) { self.follow(role, token) } else { None }
+        if self.is_concerned(role) {
+            self.follow(role, token)
+        } else {
+            None
+        }
     }
 
     /// Most tokens are of no concern to any counter.
@@ -161,8 +204,12 @@ impl<'a> WaitTracker<'a> {
         if self.retired.is_empty() && !matches!(role, Role::Wait(_)) {
             return None;
         }
-        if !self.retired.is_sorted_by(|left, right| left.ordinal < right.ordinal) {
-            self.retired.sort_unstable_by_key(|operation| operation.ordinal);
+        if !self
+            .retired
+            .is_sorted_by(|left, right| left.ordinal < right.ordinal)
+        {
+            self.retired
+                .sort_unstable_by_key(|operation| operation.ordinal);
             self.retired.dedup();
         }
         Some(&self.retired)

@@ -32,12 +32,19 @@ pub struct Roles(Vec<Role>);
 
 impl Roles {
     pub fn new(isa: &Isa, gfxip: u32) -> Self {
-        Self(isa.rows().iter().map(|row| Role::of(row.text.as_deref().unwrap_or_default(), gfxip)).collect())
+        Self(
+            isa.rows()
+                .iter()
+                .map(|row| Role::of(row.text.as_deref().unwrap_or_default(), gfxip))
+                .collect(),
+        )
     }
 
     #[inline]
     pub fn at(&self, position: Option<usize>) -> &Role {
-        position.and_then(|position| self.0.get(position)).unwrap_or(&Role::Other)
+        position
+            .and_then(|position| self.0.get(position))
+            .unwrap_or(&Role::Other)
     }
 }
 
@@ -53,7 +60,9 @@ pub struct Walker<'a> {
 impl Walker<'_> {
     #[inline]
     pub fn walk(&self, slot: &Slot, wave: &WaveRecord, mut visit: impl FnMut(Step<'_>)) {
-        let Some(lane) = self.trace.lane(slot.node) else { return };
+        let Some(lane) = self.trace.lane(slot.node) else {
+            return;
+        };
         let extras = WaveExtras::of(self.trace, wave);
         let mut waits = WaitTracker::new(&extras.waits);
         let mut gaps = Gaps::new(self.isa, wave);
@@ -61,7 +70,13 @@ impl Walker<'_> {
             let ordinal = (ordinal - wave.first_token) as u32;
             let position = self.isa.position_of(token.name);
             let wait = self.follow(&mut waits, ordinal, &token, position);
-            visit(Step { ordinal, token, position, idle: gaps.before(&token), wait });
+            visit(Step {
+                ordinal,
+                token,
+                position,
+                idle: gaps.before(&token),
+                wait,
+            });
         });
     }
 
@@ -73,9 +88,21 @@ impl Walker<'_> {
         token: &Event,
         position: Option<usize>,
     ) -> Option<Waited<'a>> {
-        let issued = Issued { ordinal, line: token.name, time: token.start };
-        let cycles = if self.records_stall { token.stall } else { token.duration }.0.cast_unsigned();
-        waits.step(self.roles.at(position), issued).map(|retired| Waited { retired, cycles })
+        let issued = Issued {
+            ordinal,
+            line: token.name,
+            time: token.start,
+        };
+        let cycles = if self.records_stall {
+            token.stall
+        } else {
+            token.duration
+        }
+        .0
+        .cast_unsigned();
+        waits
+            .step(self.roles.at(position), issued)
+            .map(|retired| Waited { retired, cycles })
     }
 }
 
@@ -87,7 +114,10 @@ pub(super) struct Gaps {
 
 impl Gaps {
     pub fn new(isa: &Isa, wave: &WaveRecord) -> Self {
-        Self { finished: wave.begin.0, skips_line_zero: isa.line_zero_is_unmatched() }
+        Self {
+            finished: wave.begin.0,
+            skips_line_zero: isa.line_zero_is_unmatched(),
+        }
     }
 
     #[inline(always)]
@@ -97,7 +127,9 @@ impl Gaps {
             return 0;
         }
         let idle = token.start.0.wrapping_sub(self.finished).max(0);
-        self.finished = self.finished.max(token.start.0.wrapping_add(token.duration.0));
+        self.finished = self
+            .finished
+            .max(token.start.0.wrapping_add(token.duration.0));
         idle.cast_unsigned()
     }
 }
@@ -111,7 +143,14 @@ impl ThreadTrace {
     pub(super) fn walker(&self) -> Walker<'_> {
         let trace = &self.trace;
         let isa = &self.details.isa;
-        let roles = self.roles.get_or_init(|| Roles::new(isa, self.details.gfxip));
-        Walker { trace, isa, roles, records_stall: self.details.records_stall }
+        let roles = self
+            .roles
+            .get_or_init(|| Roles::new(isa, self.details.gfxip));
+        Walker {
+            trace,
+            isa,
+            roles,
+            records_stall: self.details.records_stall,
+        }
     }
 }

@@ -165,15 +165,25 @@ impl<'a> WaveWriter<'a> {
     pub fn finish(self) -> io::Result<WaveRun> {
         let tokens = self.tokens.finish_part()?;
         let states = self.states.finish_part()?;
-        Ok(WaveRun { tokens, states, waves: self.waves, census: self.census })
+        Ok(WaveRun {
+            tokens,
+            states,
+            waves: self.waves,
+            census: self.census,
+        })
     }
 
     fn write_extras(&mut self, wave: &Wave) -> io::Result<Blob> {
-        let mut extras = WaveExtras { waits: WaitList::new(), launch: wave.launch.clone() };
+        let mut extras = WaveExtras {
+            waits: WaitList::new(),
+            launch: wave.launch.clone(),
+        };
         if !wave.waits.is_empty() {
             self.census.wait_lists += 1;
-            let tokens =
-                self.counter_lines.iter().map(|&line| (line, self.roles.at(self.isa.position_of(line))));
+            let tokens = self
+                .counter_lines
+                .iter()
+                .map(|&line| (line, self.roles.at(self.isa.position_of(line))));
             if rebuild_wait_list(tokens) != wave.waits {
                 self.census.wait_lists_not_reproduced += 1;
                 extras.waits.clone_from(&wave.waits);
@@ -182,10 +192,12 @@ impl<'a> WaveWriter<'a> {
         if extras == WaveExtras::default() {
             return Ok(Blob::default());
         }
-        self.store.append(&postcard::to_stdvec(&extras).map_err(io::Error::other)?)
+        self.store
+            .append(&postcard::to_stdvec(&extras).map_err(io::Error::other)?)
     }
 
-    /// Returns the hull of the wave and its tokens. What differs from token to token is no branch here.
+    /// Returns the hull of the wave and its tokens. What differs from token to token is no branch
+    /// here.
     #[inline(never)]
     fn push_tokens(&mut self, wave: &Wave) -> io::Result<Span> {
         let mut extent = Span::between(wave.begin, wave.end).hull(Span::instant(wave.begin));
@@ -197,9 +209,18 @@ impl<'a> WaveWriter<'a> {
         let row_traits = self.row_traits;
         let counter_lines = self.counter_lines.as_mut_slice();
         self.tokens.extend(wave.tokens.iter().map(|token| {
-            let row = isa.position_of(token.line).and_then(|position| row_traits.get(position));
-            let RowTraits { is_matrix, concerns_counters } = row.copied().unwrap_or_default();
-            let known = if token.has_known_kind() { token.kind } else { TokenType::None as u32 };
+            let row = isa
+                .position_of(token.line)
+                .and_then(|position| row_traits.get(position));
+            let RowTraits {
+                is_matrix,
+                concerns_counters,
+            } = row.copied().unwrap_or_default();
+            let known = if token.has_known_kind() {
+                token.kind
+            } else {
+                TokenType::None as u32
+            };
             let class = select_unpredictable(
                 is_matrix & (known == TokenType::Valu as u32),
                 TokenType::Matrix as u32,
@@ -211,25 +232,44 @@ impl<'a> WaveWriter<'a> {
             kept += usize::from(concerns_counters);
             let duration = Ticks(token.duration.into());
             let stall = Ticks(token.stall.into());
-            let event = Event { start: token.time, duration, stall, name: token.line, class };
+            let event = Event {
+                start: token.time,
+                duration,
+                stall,
+                name: token.line,
+                class,
+            };
             extent = extent.hull(event.footprint());
             event
         }))?;
         self.counter_lines.truncate(kept);
-        self.census.by_class.iter_mut().zip(by_class).for_each(|(count, more)| *count += more);
+        self.census
+            .by_class
+            .iter_mut()
+            .zip(by_class)
+            .for_each(|(count, more)| *count += more);
         if has_odd_token {
-            wave.tokens.iter().for_each(|token| self.census.note_if_odd(token, isa));
+            wave.tokens
+                .iter()
+                .for_each(|token| self.census.note_if_odd(token, isa));
         }
         Ok(extent)
     }
 
     /// Files have entries of no length and equal neighbours; one stretch in a state is one event.
     fn push_states(&mut self, wave: &Wave) -> io::Result<()> {
-        let mut open = Event { start: wave.begin, ..Event::default() };
+        let mut open = Event {
+            start: wave.begin,
+            ..Event::default()
+        };
         for &(state, cycles) in wave.states.iter().filter(|(_, cycles)| *cycles > 0) {
             if open.class != state as u32 {
                 self.push_state(open)?;
-                open = Event { start: open.end(), class: state as u32, ..Event::default() };
+                open = Event {
+                    start: open.end(),
+                    class: state as u32,
+                    ..Event::default()
+                };
             }
             open.duration.0 += i64::from(cycles);
         }

@@ -27,24 +27,37 @@ pub fn show(ui: &mut Ui, theme: &Theme, system: &SystemTrace, intents: &mut Inte
                 ) {
                     intents.send(SystemCommand::AlignHost(host, None));
                 }
-                if let Some(parsed) =
-                    typed(ui, &format!("Offset of {name}"), 140.0, exact_nanoseconds(clock.offset))
-                        .map(|text| parse_offset(&text))
+                if let Some(parsed) = typed(
+                    ui,
+                    &format!("Offset of {name}"),
+                    140.0,
+                    exact_nanoseconds(clock.offset),
+                )
+                .map(|text| parse_offset(&text))
                 {
-                    parsed
-                        .iter()
-                        .for_each(|&offset| intents.send(SystemCommand::AlignHost(host, Some(offset))));
+                    parsed.iter().for_each(|&offset| {
+                        intents.send(SystemCommand::AlignHost(host, Some(offset)))
+                    });
                     ui.data_mut(|data| data.insert_temp(fault_id, parsed.err()));
                 }
                 ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                     ui.add(Label::new(name).truncate());
-                    ui.add(Label::new(RichText::new(basis_in_words(clock.basis)).small().weak()).truncate());
+                    ui.add(
+                        Label::new(RichText::new(basis_in_words(clock.basis)).small().weak())
+                            .truncate(),
+                    );
                 });
             })
         });
     }
-    match ui.data(|data| data.get_temp::<Option<String>>(fault_id)).flatten() {
+    match ui
+        .data(|data| data.get_temp::<Option<String>>(fault_id))
+        .flatten()
+    {
         Some(fault) => drop(ui.colored_label(theme.error, fault)),
-        None => hint(ui, "To align a host by hand, type an offset such as -1.5ms."),
+        None => hint(
+            ui,
+            "To align a host by hand, type an offset such as -1.5ms.",
+        ),
     }
 }

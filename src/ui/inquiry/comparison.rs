@@ -14,8 +14,9 @@ impl Pane<'_> {
     pub(super) fn show_comparison(self, ui: &mut Ui, intents: &mut Intents) {
         let inquiry = self.inquiry;
         let answer = self.inquiry.comparison.latest();
-        let with_pair =
-            |pair: String| InquiryCommand::SetPairs(inquiry.pairs.iter().cloned().chain([pair]).collect());
+        let with_pair = |pair: String| {
+            InquiryCommand::SetPairs(inquiry.pairs.iter().cloned().chain([pair]).collect())
+        };
         let Some(answer) = answer else {
             let text = if inquiry.comparison.is_running() {
                 "Working it out…"
@@ -29,21 +30,47 @@ impl Pane<'_> {
         header(ui, self.theme, |ui| {
             ui.add_space(MEDIUM);
             answer.iter().for_each(|it| {
-                drop(ui.add(Label::new(RichText::new(&it.headline).color(self.theme.strong_text)).truncate()))
+                drop(
+                    ui.add(
+                        Label::new(RichText::new(&it.headline).color(self.theme.strong_text))
+                            .truncate(),
+                    ),
+                )
             });
-            let Some(sides) = self.content.system().map(|document| &document.system.details.header.sides)
+            let Some(sides) = self
+                .content
+                .system()
+                .map(|document| &document.system.details.header.sides)
             else {
                 return;
             };
-            let name = |side: usize| sides.get(side).map_or(String::new(), |(name, _)| name.clone());
+            let name = |side: usize| {
+                sides
+                    .get(side)
+                    .map_or(String::new(), |(name, _)| name.clone())
+            };
             if sides.len() > 2
-                && let Some(side) =
-                    choice(ui, "The run B", 160.0, inquiry.compared_side(), || 1..sides.len(), name)
+                && let Some(side) = choice(
+                    ui,
+                    "The run B",
+                    160.0,
+                    inquiry.compared_side(),
+                    || 1..sides.len(),
+                    name,
+                )
             {
                 intents.send(InquiryCommand::CompareWith(side));
             }
-            let mut typed: String = ui.data_mut(|data| data.remove_temp(self.id)).unwrap_or_default();
-            let field = text_field(ui, "Pair two names", "Pair two names: old=new", 180.0, &mut typed);
+            let mut typed: String = ui
+                .data_mut(|data| data.remove_temp(self.id))
+                .unwrap_or_default();
+            let field = text_field(
+                ui,
+                "Pair two names",
+                "Pair two names: old=new",
+                180.0,
+                &mut typed,
+            );
             if field.lost_focus()
                 && ui.input(|input| input.key_pressed(egui::Key::Enter))
                 && !typed.is_empty()
@@ -65,7 +92,8 @@ impl Pane<'_> {
                 }
                 if let Some([went, came]) = comparison.suggested.first() {
                     let [of_a, of_b] = [went, came].map(|name| clipped(&short(name), 70));
-                    let text = format!("{of_a} went, and the like {of_b} came. Click to pair them.");
+                    let text =
+                        format!("{of_a} went, and the like {of_b} came. Click to pair them.");
                     if notice(ui, self.theme, &text, Sense::click())
                         .on_hover_cursor(egui::CursorIcon::PointingHand)
                         .clicked()

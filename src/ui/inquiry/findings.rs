@@ -20,14 +20,28 @@ pub fn show_findings(ui: &mut Ui, theme: &Theme, report: &Report, intents: &mut 
     for finding in &report.findings {
         let card = ui.scope_builder(UiBuilder::new().sense(Sense::click()), |ui| {
             let is_lit = ui.response().hovered() || ui.response().has_focus();
-            let frame = Frame::NONE.corner_radius(4).inner_margin(Margin::symmetric(SMALL as i8, 6));
-            if is_lit { frame.fill(theme.raised.into()) } else { frame }
-                .show(ui, |ui| show_card(ui, theme, finding));
+            let frame = Frame::NONE
+                .corner_radius(4)
+                .inner_margin(Margin::symmetric(SMALL as i8, 6));
+            if is_lit {
+                frame.fill(theme.raised.into())
+            } else {
+                frame
+            }
+            .show(ui, |ui| show_card(ui, theme, finding));
         });
-        card.response
-            .widget_info(|| WidgetInfo::labeled(Role::Button, true, format!("Go to: {}", finding.title)));
-        if card.response.on_hover_cursor(egui::CursorIcon::PointingHand).clicked() {
-            finding.spot.into_iter().for_each(|spot| intents.send(InquiryCommand::GoTo(spot)));
+        card.response.widget_info(|| {
+            WidgetInfo::labeled(Role::Button, true, format!("Go to: {}", finding.title))
+        });
+        if card
+            .response
+            .on_hover_cursor(egui::CursorIcon::PointingHand)
+            .clicked()
+        {
+            finding
+                .spot
+                .into_iter()
+                .for_each(|spot| intents.send(InquiryCommand::GoTo(spot)));
         }
     }
     hint(ui, report.closing());
@@ -37,7 +51,9 @@ fn show_card(ui: &mut Ui, theme: &Theme, finding: &Finding) {
     ui.set_width(ui.available_width());
     ui.horizontal_top(|ui| {
         let (rect, _) = ui.allocate_exact_size(vec2(SHARE_WIDTH, ROW + SMALL), Sense::hover());
-        let (figure, bar) = rect.with_max_x(rect.right() - MEDIUM).split_top_bottom_at_y(rect.bottom() - 3.0);
+        let (figure, bar) = rect
+            .with_max_x(rect.right() - MEDIUM)
+            .split_top_bottom_at_y(rect.bottom() - 3.0);
         text_in(
             ui,
             figure.translate(vec2(0.0, -2.0)),
@@ -65,14 +81,20 @@ fn show_card(ui: &mut Ui, theme: &Theme, finding: &Finding) {
 }
 
 pub fn show_gpus(ui: &mut Ui, theme: &Theme, gpus: &[GpuTime]) {
-    let [compute, communication, copies] =
-        [Domain::Kernel, Domain::Collective, Domain::Copy].map(|domain| domain_color(theme, domain));
-    let parts = || GpuTime::PARTS.into_iter().zip([compute, communication, copies, theme.line]);
+    let [compute, communication, copies] = [Domain::Kernel, Domain::Collective, Domain::Copy]
+        .map(|domain| domain_color(theme, domain));
+    let parts = || {
+        GpuTime::PARTS
+            .into_iter()
+            .zip([compute, communication, copies, theme.line])
+    };
     section_title(ui, "Where the time went");
     if gpus.is_empty() {
         return hint(ui, "No GPU works in this range.");
     }
-    ui.horizontal_wrapped(|ui| parts().for_each(|(name, color)| chip_label(ui, theme, name, color)));
+    ui.horizontal_wrapped(|ui| {
+        parts().for_each(|(name, color)| chip_label(ui, theme, name, color))
+    });
     for (nth, gpu) in gpus.iter().enumerate() {
         let rect = band(ui, 2.0 * ROW);
         let whole = gpu.length().max(1);
@@ -97,19 +119,30 @@ pub fn show_gpus(ui: &mut Ui, theme: &Theme, gpus: &[GpuTime]) {
             CAPTION,
             theme.weak_text,
         );
-        text_in(ui, line.with_max_x(line.right() - taken - MEDIUM), Align::Min, &gpu.agent, BODY, theme.text);
+        text_in(
+            ui,
+            line.with_max_x(line.right() - taken - MEDIUM),
+            Align::Min,
+            &gpu.agent,
+            BODY,
+            theme.text,
+        );
         let mut left = bar.left();
         for ((_, color), ticks) in parts().zip(gpu.parts) {
             let right = left + bar.width() * (ticks as f64 / whole as f64) as f32;
             ui.painter().rect_filled(
-                bar.with_min_x(left).with_max_x(right).with_max_y(bar.bottom() - SMALL),
+                bar.with_min_x(left)
+                    .with_max_x(right)
+                    .with_max_y(bar.bottom() - SMALL),
                 0,
                 color,
             );
             left = right;
         }
         let words = Vec::from_iter(
-            parts().zip(gpu.parts).map(|((name, _), ticks)| format!("{name} {}", share(ticks))),
+            parts()
+                .zip(gpu.parts)
+                .map(|((name, _), ticks)| format!("{name} {}", share(ticks))),
         )
         .join(", ");
         named(

@@ -35,7 +35,9 @@ struct Pane<'a> {
 }
 
 pub fn show(ui: &mut Ui, state: &State, topic: Topic, intents: &mut Intents) {
-    let Some((tab, content)) = state.tab().zip(state.content()) else { return };
+    let Some((tab, content)) = state.tab().zip(state.content()) else {
+        return;
+    };
     let pane = Pane {
         theme: state.settings.theme.theme(),
         content,
@@ -53,9 +55,17 @@ pub fn show(ui: &mut Ui, state: &State, topic: Topic, intents: &mut Intents) {
 }
 
 fn padded(ui: &mut Ui, content: impl FnOnce(&mut Ui)) {
-    let frame = egui::Frame::NONE.inner_margin(egui::Margin { left: 12, right: 14, top: 4, bottom: 8 });
+    let frame = egui::Frame::NONE.inner_margin(egui::Margin {
+        left: 12,
+        right: 14,
+        top: 4,
+        bottom: 8,
+    });
     ui.spacing_mut().item_spacing = egui::vec2(MEDIUM, 2.0);
-    ScrollArea::vertical().auto_shrink(false).min_scrolled_height(0.0).show(ui, |ui| frame.show(ui, content));
+    ScrollArea::vertical()
+        .auto_shrink(false)
+        .min_scrolled_height(0.0)
+        .show(ui, |ui| frame.show(ui, content));
 }
 
 impl Pane<'_> {
@@ -79,14 +89,24 @@ impl Pane<'_> {
                         intents.send(TimelineCommand::ZoomTo(span));
                     }
                 }
-                let [mut left, mut right] =
-                    self.split(ui, if content.system().is_some() { 0.68 } else { 0.55 });
-                padded(&mut left, |ui| show_findings(ui, self.theme, report, intents));
+                let [mut left, mut right] = self.split(
+                    ui,
+                    if content.system().is_some() {
+                        0.68
+                    } else {
+                        0.55
+                    },
+                );
+                padded(&mut left, |ui| {
+                    show_findings(ui, self.theme, report, intents)
+                });
                 match content {
-                    Content::System(_) => {
-                        padded(&mut right, |ui| findings::show_gpus(ui, self.theme, &report.gpus))
+                    Content::System(_) => padded(&mut right, |ui| {
+                        findings::show_gpus(ui, self.theme, &report.gpus)
+                    }),
+                    Content::Thread(_) => {
+                        self.show_tables(&mut right, &report.tables, edition, intents)
                     }
-                    Content::Thread(_) => self.show_tables(&mut right, &report.tables, edition, intents),
                 }
             }
             (Topic::Ranks, Content::System(document)) => {
@@ -96,9 +116,21 @@ impl Pane<'_> {
                     .skip(report.busiest.is_some().into())
                     .take(3)
                     .for_each(|note| drop(notice(ui, self.theme, note, Sense::hover())));
-                let [mut left, mut right] =
-                    self.split(ui, if document.system.has_several_hosts() { 0.64 } else { 1.0 });
-                match &Vec::from_iter(report.rank_tables.iter().filter(|table| table.key != "clocks"))[..] {
+                let [mut left, mut right] = self.split(
+                    ui,
+                    if document.system.has_several_hosts() {
+                        0.64
+                    } else {
+                        1.0
+                    },
+                );
+                match &Vec::from_iter(
+                    report
+                        .rank_tables
+                        .iter()
+                        .filter(|table| table.key != "clocks"),
+                )[..]
+                {
                     [] => padded(&mut left, |ui| {
                         hint(
                             ui,
@@ -108,7 +140,9 @@ impl Pane<'_> {
                     tables => self.show_tables(&mut left, tables.iter().copied(), edition, intents),
                 }
                 if document.system.has_several_hosts() {
-                    padded(&mut right, |ui| clocks::show(ui, self.theme, &document.system, intents));
+                    padded(&mut right, |ui| {
+                        clocks::show(ui, self.theme, &document.system, intents)
+                    });
                 }
             }
             _ => self.show_tables(ui, &report.tables, edition, intents),
@@ -118,8 +152,10 @@ impl Pane<'_> {
     /// The left has `share` of the width.
     fn split(self, ui: &mut Ui, share: f32) -> [Ui; 2] {
         let room = ui.available_rect_before_wrap();
-        let (left, right) = room.split_left_right_at_x((room.left() + room.width() * share).round());
-        ui.painter().vline(left.right() + 0.5, room.y_range(), (1.0, self.theme.line));
+        let (left, right) =
+            room.split_left_right_at_x((room.left() + room.width() * share).round());
+        ui.painter()
+            .vline(left.right() + 0.5, room.y_range(), (1.0, self.theme.line));
         [("left", left), ("right", right)].map(|(name, rect)| {
             let mut part = ui.new_child(UiBuilder::new().id_salt((self.id, name)).max_rect(rect));
             part.shrink_clip_rect(rect);
@@ -137,14 +173,21 @@ impl Pane<'_> {
     ) {
         let tables = Vec::from_iter(tables);
         let key = ui.data(|data| data.get_temp::<&str>(self.id));
-        let Some(&shown) = tables.iter().find(|table| Some(table.key) == key).or(tables.first()) else {
+        let Some(&shown) = tables
+            .iter()
+            .find(|table| Some(table.key) == key)
+            .or(tables.first())
+        else {
             return;
         };
         header(ui, self.theme, |ui| {
             ui.spacing_mut().item_spacing.x = SMALL;
             for table in tables
                 .iter()
-                .filter(|table| ui.selectable_label(table.key == shown.key, table.title).clicked())
+                .filter(|table| {
+                    ui.selectable_label(table.key == shown.key, table.title)
+                        .clicked()
+                })
                 .collect::<Vec<_>>()
             {
                 ui.data_mut(|data| data.insert_temp(self.id, table.key));

@@ -24,23 +24,39 @@ const OF_THREADS: [&str; 2] = [
 impl Pane<'_> {
     pub(super) fn show_query(self, ui: &mut Ui, intents: &mut Intents) {
         let rows = &self.inquiry.rows;
-        let mut sql = ui.data_mut(|data| data.remove_temp::<String>(self.id)).unwrap_or_default();
+        let mut sql = ui
+            .data_mut(|data| data.remove_temp::<String>(self.id))
+            .unwrap_or_default();
         let answer = rows.latest().filter(|_| !rows.is_running());
         header(ui, self.theme, |ui| {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 ui.add_space(SMALL);
-                let is_clicked = ui.button(if rows.is_running() { "Cancel" } else { "Run" }).clicked();
+                let is_clicked = ui
+                    .button(if rows.is_running() { "Cancel" } else { "Run" })
+                    .clicked();
                 if let Some(Ok(table)) = answer {
-                    let first = if table.lines.len() == MOST_QUERY_ROWS { "The first " } else { "" };
+                    let first = if table.lines.len() == MOST_QUERY_ROWS {
+                        "The first "
+                    } else {
+                        ""
+                    };
                     ui.label(
-                        RichText::new(format!("{first}{}", counted(table.lines.len() as u64, "row")))
-                            .small()
-                            .weak(),
+                        RichText::new(format!(
+                            "{first}{}",
+                            counted(table.lines.len() as u64, "row")
+                        ))
+                        .small()
+                        .weak(),
                     );
                 }
                 ui.style_mut().override_font_id = Some(CODE);
-                let field =
-                    text_field(ui, "SQL", "SELECT …", (ui.available_width() - SMALL).max(0.0), &mut sql);
+                let field = text_field(
+                    ui,
+                    "SQL",
+                    "SELECT …",
+                    (ui.available_width() - SMALL).max(0.0),
+                    &mut sql,
+                );
                 if is_clicked && rows.is_running() {
                     intents.send(InquiryCommand::CancelQuery);
                 } else if is_clicked
@@ -52,7 +68,13 @@ impl Pane<'_> {
         });
         match answer {
             _ if rows.is_running() => padded(ui, |ui| hint(ui, "Running…")),
-            Some(Ok(table)) => grid::show(ui, self.theme, table, self.id.with(rows.generation), intents),
+            Some(Ok(table)) => grid::show(
+                ui,
+                self.theme,
+                table,
+                self.id.with(rows.generation),
+                intents,
+            ),
             _ => {
                 answer
                     .iter()
@@ -72,9 +94,13 @@ impl Pane<'_> {
         };
         section_title(ui, "Try");
         for example in examples {
-            if (ListRow { is_clickable: true, name_font: CODE, ..ListRow::new(self.theme, example, "") })
-                .show(ui, self.theme)
-                .clicked()
+            if (ListRow {
+                is_clickable: true,
+                name_font: CODE,
+                ..ListRow::new(self.theme, example, "")
+            })
+            .show(ui, self.theme)
+            .clicked()
             {
                 example.clone_into(sql);
                 intents.send(InquiryCommand::Run(sql.clone()));
@@ -82,9 +108,15 @@ impl Pane<'_> {
         }
         section_title(ui, "Tables");
         for (name, columns) in tables {
-            ListRow { name_font: CODE, ..ListRow::fact(self.theme, &format!("{name} ({columns})"), "") }
-                .show(ui, self.theme);
+            ListRow {
+                name_font: CODE,
+                ..ListRow::fact(self.theme, &format!("{name} ({columns})"), "")
+            }
+            .show(ui, self.theme);
         }
-        hint(ui, "A click on a row with a time goes there. Where clocks differ, select its track or se too.");
+        hint(
+            ui,
+            "A click on a row with a time goes there. Where clocks differ, select its track or se too.",
+        );
     }
 }

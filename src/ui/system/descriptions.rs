@@ -1,8 +1,8 @@
 //! The description beside each track, by which it is selected, moved and resized.
 
 use egui::{
-    Align, CursorIcon, Id, Key, Modifiers, Popup, PopupCloseBehavior, Rect, Role, Sense, Ui, UiBuilder,
-    WidgetInfo, pos2, vec2,
+    Align, CursorIcon, Id, Key, Modifiers, Popup, PopupCloseBehavior, Rect, Role, Sense, Ui,
+    UiBuilder, WidgetInfo, pos2, vec2,
 };
 
 use super::Parts;
@@ -26,16 +26,30 @@ const BUSY_BAR_WIDTH: f32 = 36.0;
 const KEY_RESIZE: f32 = 16.0;
 
 impl Parts<'_> {
-    pub(super) fn show_descriptions(self, ui: &mut Ui, placement: &SystemPlacement, intents: &mut Intents) {
+    pub(super) fn show_descriptions(
+        self,
+        ui: &mut Ui,
+        placement: &SystemPlacement,
+        intents: &mut Intents,
+    ) {
         let body = placement.body;
         let area = placement.descriptions();
-        let mut ui = ui.new_child(UiBuilder::new().scope_id(Id::unique("descriptions")).max_rect(body));
+        let mut ui = ui.new_child(
+            UiBuilder::new()
+                .scope_id(Id::unique("descriptions"))
+                .max_rect(body),
+        );
         ui.set_clip_rect(body);
         let rect_of = |track: PlacedTrack| {
-            area.with_min_y(body.top() + track.top as f32).with_max_y(body.top() + track.bottom as f32)
+            area.with_min_y(body.top() + track.top as f32)
+                .with_max_y(body.top() + track.bottom as f32)
         };
-        let rects: Vec<(TrackId, Rect)> =
-            self.document.tracks.in_view().map(|track| (track.id, rect_of(track))).collect();
+        let rects: Vec<(TrackId, Rect)> = self
+            .document
+            .tracks
+            .in_view()
+            .map(|track| (track.id, rect_of(track)))
+            .collect();
         for &(id, rect) in &rects {
             if self.document.selected_tracks.contains(&id) {
                 ui.painter().rect_filled(
@@ -43,22 +57,34 @@ impl Parts<'_> {
                     0,
                     self.theme.accent.over(self.theme.background, 0.12),
                 );
-                ui.painter().rect_filled(rect.with_max_x(rect.left() + 3.0), 0, self.theme.accent);
+                ui.painter()
+                    .rect_filled(rect.with_max_x(rect.left() + 3.0), 0, self.theme.accent);
             }
-            ui.painter().hline(body.x_range(), rect.bottom() - 0.5, (1.0, self.theme.line));
+            ui.painter()
+                .hline(body.x_range(), rect.bottom() - 0.5, (1.0, self.theme.line));
             self.show_description(&ui, id, rect, intents);
         }
         // They reach into the next description, so they come after it.
-        rects.iter().for_each(|&(id, rect)| self.show_separator(&ui, id, rect, intents));
+        rects
+            .iter()
+            .for_each(|&(id, rect)| self.show_separator(&ui, id, rect, intents));
         self.show_move(&ui, body, &rects, intents);
-        ui.painter().vline(area.right() - 0.5, body.y_range(), (1.0, self.theme.line));
+        ui.painter()
+            .vline(area.right() - 0.5, body.y_range(), (1.0, self.theme.line));
         if rects.is_empty() {
             let text = if self.document.system.details.tracks.is_empty() {
                 "This trace is empty."
             } else {
                 "All tracks are hidden. Click an eye in the tree."
             };
-            text_in(&ui, placement.canvas, Align::Center, text, BODY, self.theme.weak_text);
+            text_in(
+                &ui,
+                placement.canvas,
+                Align::Center,
+                text,
+                BODY,
+                self.theme.weak_text,
+            );
         }
     }
 
@@ -69,15 +95,26 @@ impl Parts<'_> {
         let response = keyboard::row(ui, rect, own);
         let is_selected = self.document.selected_tracks.contains(&id);
         response.widget_info(|| {
-            WidgetInfo::selected(Role::Row, true, is_selected, format!("Track {}", track.name))
+            WidgetInfo::selected(
+                Role::Row,
+                true,
+                is_selected,
+                format!("Track {}", track.name),
+            )
         });
         // The name of a tall track stays in view while any of it is.
-        let height = if rect.height() >= TWO_LINES { TWO_LINES } else { ROW };
+        let height = if rect.height() >= TWO_LINES {
+            TWO_LINES
+        } else {
+            ROW
+        };
         let top = (rect.top() + (rect.height() - height).min(SMALL) / 2.0)
             .max(ui.clip_rect().top())
             .min(rect.bottom() - height);
         let line = rect.with_min_y(top).with_max_y(top + ROW);
-        let text = line.with_min_x(line.left() + GRIP_WIDTH).with_max_x(line.right() - 24.0);
+        let text = line
+            .with_min_x(line.left() + GRIP_WIDTH)
+            .with_max_x(line.right() - 24.0);
         let [first, second] = self.lines_of(track);
         text_in(
             ui,
@@ -85,14 +122,19 @@ impl Parts<'_> {
             Align::Min,
             first,
             BODY,
-            if response.hovered() { theme.strong_text } else { theme.text },
+            if response.hovered() {
+                theme.strong_text
+            } else {
+                theme.text
+            },
         );
         if height > ROW {
             self.show_second_line(
                 ui,
                 id,
                 second,
-                text.translate(vec2(0.0, 16.0)).with_max_x(line.right() - MEDIUM),
+                text.translate(vec2(0.0, 16.0))
+                    .with_max_x(line.right() - MEDIUM),
             );
         }
         let response = response.on_hover_text(&track.name);
@@ -128,7 +170,11 @@ impl Parts<'_> {
         let tracks = &self.document.tracks;
         let is_pressed = |modifiers, key| ui.input_mut(|input| input.consume_key(modifiers, key));
         let before = if is_pressed(Modifiers::ALT, Key::ArrowUp) {
-            tracks.shown().take_while(|&other| other != id).last().map(Some)
+            tracks
+                .shown()
+                .take_while(|&other| other != id)
+                .last()
+                .map(Some)
         } else {
             is_pressed(Modifiers::ALT, Key::ArrowDown)
                 .then(|| tracks.shown().skip_while(|&other| other != id).nth(2))
@@ -137,29 +183,55 @@ impl Parts<'_> {
             intents.send(SystemCommand::MoveTrack(id, before));
             intents.send(SystemCommand::ScrollToTrack(id));
         }
-        for (action, step) in [(Action::TallerRows, KEY_RESIZE), (Action::ThinnerRows, -KEY_RESIZE)] {
-            if action.shortcuts().any(|it| is_pressed(it.modifiers, it.logical_key)) {
+        for (action, step) in [
+            (Action::TallerRows, KEY_RESIZE),
+            (Action::ThinnerRows, -KEY_RESIZE),
+        ] {
+            if action
+                .shortcuts()
+                .any(|it| is_pressed(it.modifiers, it.logical_key))
+            {
                 self.resize(id, Some(height + step), intents);
             }
         }
     }
 
     fn resize(self, id: TrackId, height: Option<f32>, intents: &mut Intents) {
-        let height = height.map(|height| height.clamp(TrackStyle::HEIGHTS[0], TrackStyle::HEIGHTS[1]));
-        intents.send(SystemCommand::SetStyle(id, TrackStyle { height, ..*self.document.tracks.style(id) }));
+        let height =
+            height.map(|height| height.clamp(TrackStyle::HEIGHTS[0], TrackStyle::HEIGHTS[1]));
+        intents.send(SystemCommand::SetStyle(
+            id,
+            TrackStyle {
+                height,
+                ..*self.document.tracks.style(id)
+            },
+        ));
     }
 
     /// What tells a track from its neighbours comes first.
     fn lines_of(self, track: &Track) -> [String; 2] {
         let system = &self.document.system;
-        let place = track.name.rsplit_once(&track.label).map_or("", |(place, _)| place);
+        let place = track
+            .name
+            .rsplit_once(&track.label)
+            .map_or("", |(place, _)| place);
         let figures = match &track.counter {
-            Some(it) if it.min == it.max => format!("always {}", format::measured(it.max, &it.unit)),
+            Some(it) if it.min == it.max => {
+                format!("always {}", format::measured(it.max, &it.unit))
+            }
             Some(it) if it.unit == "B" => format!("up to {}", format::measured(it.max, &it.unit)),
-            Some(it) => format!("{} to {}", format::decimal(it.min), format::measured(it.max, &it.unit)),
+            Some(it) => format!(
+                "{} to {}",
+                format::decimal(it.min),
+                format::measured(it.max, &it.unit)
+            ),
             None => format::counted(
                 system.count_of(track),
-                if track.kind() == TrackKind::PcSamples { "sample" } else { "event" },
+                if track.kind() == TrackKind::PcSamples {
+                    "sample"
+                } else {
+                    "event"
+                },
             ),
         };
         [track.label.clone(), format!("{place}{figures}")]
@@ -176,21 +248,40 @@ impl Parts<'_> {
             );
             let share = busy as f32 / whole.max(1) as f32;
             ui.painter().rect_filled(bar, 0, theme.line);
-            ui.painter().rect_filled(bar.with_max_x(bar.left() + bar.width() * share), 0, theme.accent);
-            let figure = room.with_min_x(bar.left() - MEDIUM).translate(vec2(0.0, -1.0));
+            ui.painter().rect_filled(
+                bar.with_max_x(bar.left() + bar.width() * share),
+                0,
+                theme.accent,
+            );
+            let figure = room
+                .with_min_x(bar.left() - MEDIUM)
+                .translate(vec2(0.0, -1.0));
             text_in(ui, figure, Align::Max, &percent, CAPTION, theme.text);
-            let response = ui.interact(figure, ui.scope_id().with(&system.track(id).key), Sense::hover());
-            crate::ui::controls::named(response, Role::Label, &format!("Busy for {percent} of the run"));
+            let response = ui.interact(
+                figure,
+                ui.scope_id().with(&system.track(id).key),
+                Sense::hover(),
+            );
+            crate::ui::controls::named(
+                response,
+                Role::Label,
+                &format!("Busy for {percent} of the run"),
+            );
             room.max.x = bar.left() - SMALL;
         }
         text_in(ui, room, Align::Min, text, CAPTION, theme.weak_text);
     }
 
     fn show_separator(self, ui: &Ui, id: TrackId, rect: Rect, intents: &mut Intents) {
-        let edge =
-            rect.with_min_y(rect.bottom() - SEPARATOR_REACH).with_max_y(rect.bottom() + SEPARATOR_REACH);
+        let edge = rect
+            .with_min_y(rect.bottom() - SEPARATOR_REACH)
+            .with_max_y(rect.bottom() + SEPARATOR_REACH);
         let response = ui
-            .interact(edge, ui.scope_id().with((id, "edge")), Sense::CLICK | Sense::DRAG)
+            .interact(
+                edge,
+                ui.scope_id().with((id, "edge")),
+                Sense::CLICK | Sense::DRAG,
+            )
             .on_hover_cursor(CursorIcon::ResizeVertical);
         response.widget_info(|| {
             WidgetInfo::labeled(
@@ -200,7 +291,11 @@ impl Parts<'_> {
             )
         });
         if response.hovered() || response.dragged() {
-            ui.painter().hline(rect.x_range(), rect.bottom() - 0.5, (2.0, self.theme.accent));
+            ui.painter().hline(
+                rect.x_range(),
+                rect.bottom() - 0.5,
+                (2.0, self.theme.accent),
+            );
         }
         let dragged = grip(&response, |origin| rect.height() - origin.y)
             .map(|(held, pointer)| (held + pointer.y).round());
@@ -211,29 +306,34 @@ impl Parts<'_> {
 
     /// The drag is kept apart from its grip, which may scroll out of view.
     fn show_move(self, ui: &Ui, body: Rect, rects: &[(TrackId, Rect)], intents: &mut Intents) {
-        let (Some(moved), Some(pointer)) =
-            (ui.data(|data| data.get_temp::<TrackId>(ui.scope_id())), ui.ctx().pointer_latest_pos())
-        else {
+        let (Some(moved), Some(pointer)) = (
+            ui.data(|data| data.get_temp::<TrackId>(ui.scope_id())),
+            ui.ctx().pointer_latest_pos(),
+        ) else {
             return;
         };
         let above = rects.iter().rfind(|(_, rect)| rect.center().y < pointer.y);
         let before = match above {
-            Some(&(above, _)) => self.document.tracks.shown().skip_while(|&id| id != above).nth(1),
+            Some(&(above, _)) => self
+                .document
+                .tracks
+                .shown()
+                .skip_while(|&id| id != above)
+                .nth(1),
             None => rects.first().map(|&(id, _)| id),
         };
         let y = above.map_or(body.top() + 1.0, |(_, rect)| rect.bottom());
-        ui.ctx().layer_painter(egui::LayerId::new(egui::Order::Middle, ui.scope_id())).hline(
-            body.x_range(),
-            y,
-            (2.0, self.theme.accent),
-        );
+        ui.ctx()
+            .layer_painter(egui::LayerId::new(egui::Order::Middle, ui.scope_id()))
+            .hline(body.x_range(), y, (2.0, self.theme.accent));
         ui.ctx().set_cursor_icon(CursorIcon::Grabbing);
         if !ui.input(|input| input.pointer.primary_down()) {
             ui.data_mut(|data| data.remove::<TrackId>(ui.scope_id()));
             intents.send(SystemCommand::MoveTrack(moved, before));
         } else if !body.y_range().contains(pointer.y) {
-            intents
-                .send(TimelineCommand::Scroll(f64::from(pointer.y - body.y_range().clamp(pointer.y)) / 2.0));
+            intents.send(TimelineCommand::Scroll(
+                f64::from(pointer.y - body.y_range().clamp(pointer.y)) / 2.0,
+            ));
         }
     }
 }

@@ -25,7 +25,12 @@ const WIDEST_NAMES: f32 = 200.0;
 
 pub(super) fn scrolled(ui: &mut Ui, name: &str, content: impl FnOnce(&mut Ui)) {
     ui.spacing_mut().item_spacing = vec2(MEDIUM, 2.0);
-    let margin = Margin { left: 12, right: 14, top: 0, bottom: 8 };
+    let margin = Margin {
+        left: 12,
+        right: 14,
+        top: 0,
+        bottom: 8,
+    };
     ScrollArea::vertical()
         .id_salt(name)
         .auto_shrink(false)
@@ -49,8 +54,11 @@ impl Parts<'_> {
             });
         });
         scrolled(ui, "event", |ui| {
-            if let Some(span) =
-                selected.iter().map(|it| it.event.span).reduce(Span::hull).filter(|_| selected.len() > 1)
+            if let Some(span) = selected
+                .iter()
+                .map(|it| it.event.span)
+                .reduce(Span::hull)
+                .filter(|_| selected.len() > 1)
             {
                 hint(
                     ui,
@@ -63,9 +71,13 @@ impl Parts<'_> {
             }
             if self.document.selected_link().is_some() {
                 ui.add_space(MEDIUM);
-                let button =
-                    ui.button(RichText::new("Open its waves, ISA and source").color(self.theme.accent));
-                if button.on_hover_text(Action::OpenWaves.hint(ui.ctx())).clicked() {
+                let button = ui.button(
+                    RichText::new("Open its waves, ISA and source").color(self.theme.accent),
+                );
+                if button
+                    .on_hover_text(Action::OpenWaves.hint(ui.ctx()))
+                    .clicked()
+                {
                     Action::OpenWaves.perform(self.state, 0.5, intents);
                 }
             }
@@ -81,15 +93,27 @@ impl Parts<'_> {
     fn show_event(self, ui: &mut Ui, details: &EventDetails, intents: &mut Intents) {
         ui.add_space(MEDIUM);
         let title = RichText::new(clipped(
-            self.document.short_name(details.event.event.name, details.event.event.class),
+            self.document
+                .short_name(details.event.event.name, details.event.event.class),
             200,
         ));
-        ui.add(Label::new(title.color(self.theme.strong_text)).wrap().selectable(true));
-        if self.document.short_name(details.event.event.name, details.event.event.class) != details.name {
+        ui.add(
+            Label::new(title.color(self.theme.strong_text))
+                .wrap()
+                .selectable(true),
+        );
+        if self
+            .document
+            .short_name(details.event.event.name, details.event.event.class)
+            != details.name
+        {
             self.show_facts(ui, &vec![("Full name".to_owned(), details.name.clone())]);
         }
-        let linked: Vec<Located> =
-            details.chain().filter(|other| other.record != details.event.record).copied().collect();
+        let linked: Vec<Located> = details
+            .chain()
+            .filter(|other| other.record != details.event.record)
+            .copied()
+            .collect();
         let title = format::counted(linked.len() as u64, "linked event");
         let is_short = linked.len() <= MOST_LINKS_ON_TOP;
         for (index, section) in details.sections.iter().enumerate() {
@@ -113,11 +137,21 @@ impl Parts<'_> {
                 ui.allocate_space(vec2(1.0, ROW - 2.0));
                 continue;
             }
-            let name = clipped(self.document.short_name(found.event.name, found.event.class), 200);
+            let name = clipped(
+                self.document
+                    .short_name(found.event.name, found.event.class),
+                200,
+            );
             let length = format::duration(found.span.length(), Clock::Nanoseconds);
-            let response = ListRow { is_clickable: true, ..ListRow::new(self.theme, &name, &length) }
-                .show(ui, self.theme);
-            if response.on_hover_text(&self.document.system.track(found.id.track).name).clicked() {
+            let response = ListRow {
+                is_clickable: true,
+                ..ListRow::new(self.theme, &name, &length)
+            }
+            .show(ui, self.theme);
+            if response
+                .on_hover_text(&self.document.system.track(found.id.track).name)
+                .clicked()
+            {
                 intents.send(SystemCommand::GoToEvent(found.id));
             }
         }
@@ -135,7 +169,8 @@ impl Parts<'_> {
         for (name, value) in facts {
             let (id, rect) = ui.allocate_space(vec2(ui.available_width(), ROW - 2.0));
             let response = keyboard::row(ui, rect, id);
-            response.widget_info(|| WidgetInfo::labeled(Role::Label, true, format!("{name} {value}")));
+            response
+                .widget_info(|| WidgetInfo::labeled(Role::Label, true, format!("{name} {value}")));
             if !ui.is_rect_visible(rect) {
                 continue;
             }
@@ -149,7 +184,14 @@ impl Parts<'_> {
                 BODY,
                 self.theme.weak_text,
             );
-            text_in(ui, right, Align::Min, clipped(value, 200), BODY, self.theme.text);
+            text_in(
+                ui,
+                right,
+                Align::Min,
+                clipped(value, 200),
+                BODY,
+                self.theme.text,
+            );
             let whole = |ui: &mut Ui| {
                 ui.label(format!("{}: {}", clipped(name, 200), clipped(value, 1200)));
                 ui.weak("Click to copy.");
@@ -168,23 +210,36 @@ impl Parts<'_> {
                 return hint(ui, "Click a track's description, or its name in the tree.");
             }
             if selected.len() > MOST_SHOWN {
-                hint(ui, &format!("These are the first {MOST_SHOWN} of {} selected tracks.", selected.len()));
+                hint(
+                    ui,
+                    &format!(
+                        "These are the first {MOST_SHOWN} of {} selected tracks.",
+                        selected.len()
+                    ),
+                );
             }
             let mut sections = Vec::new();
-            for section in selected.iter().take(MOST_SHOWN).flat_map(|&id| track_sections(system, id)) {
+            for section in selected
+                .iter()
+                .take(MOST_SHOWN)
+                .flat_map(|&id| track_sections(system, id))
+            {
                 if !sections.contains(&section) {
                     sections.push(section);
                 }
             }
-            let mut branches =
-                BTreeSet::from_iter(selected.iter().take(MOST_SHOWN).map(|&id| system.track(id).branch));
+            let mut branches = BTreeSet::from_iter(
+                selected
+                    .iter()
+                    .take(MOST_SHOWN)
+                    .map(|&id| system.track(id).branch),
+            );
             branches.retain(|&branch| system.branch(branch).environment.is_some());
             let count = ((ui.available_width() / COLUMN_WIDTH) as usize).max(1);
             ui.columns(count, |columns| {
-                sections
-                    .iter()
-                    .zip(0..)
-                    .for_each(|(section, nth)| self.show_section(&mut columns[nth % count], section));
+                sections.iter().zip(0..).for_each(|(section, nth)| {
+                    self.show_section(&mut columns[nth % count], section)
+                });
                 for (branch, nth) in branches.into_iter().zip(sections.len()..) {
                     self.show_environment(&mut columns[nth % count], branch, intents);
                 }
@@ -195,21 +250,36 @@ impl Parts<'_> {
     fn show_environment(self, ui: &mut Ui, branch: BranchId, intents: &mut Intents) {
         let is_asked_for = self.document.options.environment == Some(branch);
         let answer = &self.document.answers.environment;
-        section_title(ui, &format!("Environment of {}", self.document.system.branch(branch).name));
+        section_title(
+            ui,
+            &format!(
+                "Environment of {}",
+                self.document.system.branch(branch).name
+            ),
+        );
         let button = ui
             .horizontal(|ui| {
-                ui.button(if is_asked_for { "Hide the environment" } else { "Show the environment" })
+                ui.button(if is_asked_for {
+                    "Hide the environment"
+                } else {
+                    "Show the environment"
+                })
             })
             .inner;
         if button
-            .on_hover_text("It may hold secrets. It is read from the trace each time, and never stored.")
+            .on_hover_text(
+                "It may hold secrets. It is read from the trace each time, and never stored.",
+            )
             .clicked()
         {
             intents.change_system(self.document, |options| {
                 options.environment = (!is_asked_for).then_some(branch)
             });
         }
-        match answer.latest().filter(|_| is_asked_for && !answer.is_running()) {
+        match answer
+            .latest()
+            .filter(|_| is_asked_for && !answer.is_running())
+        {
             Some(Ok(variables)) if variables.is_empty() => hint(ui, "The trace has none."),
             Some(Ok(variables)) => self.show_facts(ui, variables),
             Some(Err(message)) => drop(ui.colored_label(self.theme.error, message)),

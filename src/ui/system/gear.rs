@@ -26,16 +26,18 @@ impl Parts<'_> {
         ui.set_width(230.0);
         match &system.track(id).counter {
             Some(counter) => show_counter_options(ui, counter, &mut style),
-            None => COLORINGS
-                .into_iter()
-                .for_each(|(coloring, text)| drop(ui.radio_value(&mut style.coloring, coloring, text))),
+            None => COLORINGS.into_iter().for_each(|(coloring, text)| {
+                drop(ui.radio_value(&mut style.coloring, coloring, text))
+            }),
         }
         if style.coloring == Coloring::Domain {
             let present = Domain::ALL
                 .into_iter()
                 .filter(|&domain| system.details.events_by_domain[domain as usize] > 0);
             ui.horizontal_wrapped(|ui| {
-                present.for_each(|it| chip_label(ui, self.theme, it.name(), domain_color(self.theme, it)))
+                present.for_each(|it| {
+                    chip_label(ui, self.theme, it.name(), domain_color(self.theme, it))
+                })
             });
         }
         if ui.checkbox(&mut style.is_compact, "Compact").changed() {
@@ -56,15 +58,24 @@ impl Parts<'_> {
 fn show_counter_options(ui: &mut Ui, counter: &CounterTrack, style: &mut TrackStyle) {
     ui.radio_value(&mut style.is_line, false, "Bars");
     ui.radio_value(&mut style.is_line, true, "Line");
-    let figures = [("Minimum", counter.min), ("Maximum", counter.max), ("Mean", counter.mean)];
+    let figures = [
+        ("Minimum", counter.min),
+        ("Maximum", counter.max),
+        ("Mean", counter.mean),
+    ];
     for ((name, value), is_marked) in figures.into_iter().zip(&mut style.marks) {
-        ui.checkbox(is_marked, format!("{name}, {}", measured(value, &counter.unit)));
+        ui.checkbox(
+            is_marked,
+            format!("{name}, {}", measured(value, &counter.unit)),
+        );
     }
     ui.checkbox(&mut style.highlights, "Highlight a range of values");
     if style.highlights {
         ui.horizontal(|ui| {
-            for (bound, name) in
-                style.highlighted.iter_mut().zip(["Least value to highlight", "Greatest value to highlight"])
+            for (bound, name) in style
+                .highlighted
+                .iter_mut()
+                .zip(["Least value to highlight", "Greatest value to highlight"])
             {
                 let field = DragValue::new(bound)
                     .speed((counter.max - counter.min) / 200.0)

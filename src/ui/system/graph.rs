@@ -17,7 +17,9 @@ use crate::ui::plot_input::ZOOM_POINTS;
 use crate::ui::style::SMALL;
 use crate::ui::thread::views_pane::{DENSITY_HEIGHT, RULER_HEIGHT};
 use crate::ui::timeline_input::{grip, interact, read_density, resting_pointer};
-use crate::ui::widgets::{SCROLLBAR_WIDTH, Scrolled, band, header, notice, scrollbar, show_at_pointer};
+use crate::ui::widgets::{
+    SCROLLBAR_WIDTH, Scrolled, band, header, notice, scrollbar, show_at_pointer,
+};
 use crate::view::{DensityStrip, Sheet, SystemScene};
 
 const DESCRIPTION_WIDTH: f32 = 250.0;
@@ -43,7 +45,11 @@ enum Drag {
 }
 
 impl Parts<'_> {
-    pub(super) fn show_timeline(self, ui: &mut Ui, intents: &mut Intents) -> Option<SystemPlacement> {
+    pub(super) fn show_timeline(
+        self,
+        ui: &mut Ui,
+        intents: &mut Intents,
+    ) -> Option<SystemPlacement> {
         ui.spacing_mut().item_spacing.y = 0.0;
         header(ui, self.theme, |ui| self.show_toolbar(ui, intents));
         show_warning_notices(ui, self.state, intents);
@@ -53,7 +59,8 @@ impl Parts<'_> {
         let [strip, ruler] = [DENSITY_HEIGHT, RULER_HEIGHT].map(|height| band(ui, height));
         let room = ui.available_rect_before_wrap();
         let body = Rect::from_min_max(room.min, room.max - vec2(SCROLLBAR_WIDTH, SCROLLBAR_WIDTH));
-        let canvas = body.with_min_x(body.left() + DESCRIPTION_WIDTH.min(body.width() * 0.35).round());
+        let canvas =
+            body.with_min_x(body.left() + DESCRIPTION_WIDTH.min(body.width() * 0.35).round());
         if canvas.size().min_elem() < 8.0 {
             return None;
         }
@@ -71,7 +78,9 @@ impl Parts<'_> {
             placement.sheet(self.state, self.document, strip),
             strip.with_min_x(canvas.left()),
         );
-        dragged.into_iter().for_each(|command| intents.send(command));
+        dragged
+            .into_iter()
+            .for_each(|command| intents.send(command));
         self.show_scrollbars(ui, room, canvas, intents);
         let response = interact(ui, canvas.with_min_y(ruler.top()), "Timeline");
         self.read_wheel(ui, &placement, &response, intents);
@@ -87,7 +96,11 @@ impl Parts<'_> {
         if height != tracks.view_height() {
             intents.send(TimelineCommand::Resize { height });
         }
-        let down = Scrolled { offset: tracks.scroll(), in_view: height, total: tracks.total_height() };
+        let down = Scrolled {
+            offset: tracks.scroll(),
+            in_view: height,
+            total: tracks.total_height(),
+        };
         let track = Rect::from_x_y_ranges(canvas.right()..=room.right(), canvas.y_range());
         if let Some(offset) = scrollbar(ui, self.theme, "Scroll the tracks", track, down) {
             intents.send(TimelineCommand::Scroll(offset - down.offset));
@@ -98,13 +111,24 @@ impl Parts<'_> {
             total: axis.bounds.length().as_f64(),
         };
         // The edge of the panel below takes the last points for its splitter.
-        let track = Rect::from_x_y_ranges(canvas.x_range(), canvas.bottom() - 2.0..=room.bottom() - 2.0);
+        let track = Rect::from_x_y_ranges(
+            canvas.x_range(),
+            canvas.bottom() - 2.0..=room.bottom() - 2.0,
+        );
         if let Some(offset) = scrollbar(ui, self.theme, "Scroll the time", track, across) {
-            intents.send(TimelineCommand::Drag((offset - across.offset) / across.in_view));
+            intents.send(TimelineCommand::Drag(
+                (offset - across.offset) / across.in_view,
+            ));
         }
     }
 
-    fn read_wheel(self, ui: &Ui, placement: &SystemPlacement, response: &Response, intents: &mut Intents) {
+    fn read_wheel(
+        self,
+        ui: &Ui,
+        placement: &SystemPlacement,
+        response: &Response,
+        intents: &mut Intents,
+    ) {
         let (scroll, pinch) = ui.input(|input| (input.smooth_scroll_delta, input.zoom_delta()));
         if response.contains_pointer() {
             let factor = f64::from((scroll.y / ZOOM_POINTS).exp2() * pinch);
@@ -115,20 +139,31 @@ impl Parts<'_> {
                 });
             }
             if scroll.x != 0.0 {
-                intents.send(TimelineCommand::Pan(f64::from(-scroll.x / placement.canvas.width())));
+                intents.send(TimelineCommand::Pan(f64::from(
+                    -scroll.x / placement.canvas.width(),
+                )));
             }
         } else if scroll.y != 0.0 && ui.rect_contains_pointer(placement.descriptions()) {
             intents.send(TimelineCommand::Scroll(f64::from(-scroll.y)));
         }
     }
 
-    fn read_buttons(self, ui: &Ui, placement: &SystemPlacement, response: &Response, intents: &mut Intents) {
+    fn read_buttons(
+        self,
+        ui: &Ui,
+        placement: &SystemPlacement,
+        response: &Response,
+        intents: &mut Intents,
+    ) {
         let canvas = placement.canvas;
-        let scale = placement.sheet(self.state, self.document, placement.body).scale();
+        let scale = placement
+            .sheet(self.state, self.document, placement.body)
+            .scale();
         let time_at = |position: Pos2| {
             scale.nearest_tick(canvas.x_range().clamp(position.x) * placement.pixels_per_point)
         };
-        let (modifiers, is_secondary) = ui.input(|input| (input.modifiers, input.pointer.secondary_down()));
+        let (modifiers, is_secondary) =
+            ui.input(|input| (input.modifiers, input.pointer.secondary_down()));
         let start = |origin: Pos2| {
             if is_secondary {
                 Drag::Measure(time_at(origin))
@@ -142,31 +177,42 @@ impl Parts<'_> {
             Some((Drag::Measure(from), pointer)) => {
                 intents.send(TimelineCommand::Measure(from, time_at(pointer)))
             }
-            Some((Drag::Range(from), pointer)) => {
-                intents.send(SystemCommand::SetRange(Some(Span::between(from, time_at(pointer)))))
-            }
+            Some((Drag::Range(from), pointer)) => intents.send(SystemCommand::SetRange(Some(
+                Span::between(from, time_at(pointer)),
+            ))),
             Some((Drag::Pan(previous), pointer)) => {
                 ui.ctx().set_cursor_icon(CursorIcon::Grabbing);
-                intents.send(TimelineCommand::Drag(f64::from((previous.x - pointer.x) / canvas.width())));
+                intents.send(TimelineCommand::Drag(f64::from(
+                    (previous.x - pointer.x) / canvas.width(),
+                )));
                 intents.send(TimelineCommand::Scroll(f64::from(previous.y - pointer.y)));
-                ui.ctx().data_mut(|data| data.insert_temp(response.id, Some(Drag::Pan(pointer))));
+                ui.ctx()
+                    .data_mut(|data| data.insert_temp(response.id, Some(Drag::Pan(pointer))));
             }
             None => {}
         }
         if response.clicked_by(PointerButton::Secondary) {
             intents.send(TimelineCommand::ClearMeasure);
         }
-        let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) else { return };
+        let Some(pointer) = response
+            .interact_pointer_pos()
+            .filter(|_| response.clicked())
+        else {
+            return;
+        };
         let scene = placement.scene(self.state, self.document);
         let picked = scene
             .scene
             .pick_for_click(px_of(pointer, placement.pixels_per_point))
             .and_then(|pick| scene.event_of(&pick));
         match picked {
-            _ if response.double_clicked() => intents.send(SystemCommand::MarkRange(time_at(pointer))),
-            Some(event) => {
-                intents.send(SystemCommand::ToggleEvent { event: event.id, keeps_others: modifiers.command })
+            _ if response.double_clicked() => {
+                intents.send(SystemCommand::MarkRange(time_at(pointer)))
             }
+            Some(event) => intents.send(SystemCommand::ToggleEvent {
+                event: event.id,
+                keeps_others: modifiers.command,
+            }),
             None if modifiers.command => {}
             None => intents.send(SystemCommand::DeselectEvents),
         }
@@ -182,19 +228,31 @@ impl SystemPlacement {
     pub fn sheet<'a>(&self, state: &State, document: &'a SystemDocument, area: Rect) -> Sheet<'a> {
         let area = px_from_points(area, self.pixels_per_point);
         let gutter = self.descriptions().width();
-        Sheet::of_system(document, state.settings.theme.theme(), area, gutter, self.pixels_per_point)
+        Sheet::of_system(
+            document,
+            state.settings.theme.theme(),
+            area,
+            gutter,
+            self.pixels_per_point,
+        )
     }
 
     pub fn scene<'a>(&self, state: &State, document: &'a SystemDocument) -> SystemScene<'a> {
-        SystemScene::new(document, self.sheet(state, document, self.body), state.draws_every_event)
+        SystemScene::new(
+            document,
+            self.sheet(state, document, self.body),
+            state.draws_every_event,
+        )
     }
 
     pub(in crate::ui) fn ground(&self, state: &State, document: &SystemDocument) -> Ground {
         let y = |points: f64| self.body.top() + points as f32;
-        let rows = document
-            .tracks
-            .in_view()
-            .map(|it| (document.system.track(it.id).key.clone(), Rangef::new(y(it.top), y(it.bottom))));
+        let rows = document.tracks.in_view().map(|it| {
+            (
+                document.system.track(it.id).key.clone(),
+                Rangef::new(y(it.top), y(it.bottom)),
+            )
+        });
         Ground {
             view: None,
             canvas: self.canvas,
@@ -205,14 +263,20 @@ impl SystemPlacement {
 
     /// Returns the number of quads.
     pub(in crate::ui) fn paint(&self, ui: &mut Ui, state: &State, intents: &mut Intents) -> usize {
-        // A command of this frame may have switched to another trace, which the next frame lays out.
-        let Some(document) =
-            state.system().filter(|it| it.tracks.view_height() == f64::from(self.body.height()))
+        // A command of this frame may have switched to another trace, which the next frame lays
+        // out.
+        let Some(document) = state
+            .system()
+            .filter(|it| it.tracks.view_height() == f64::from(self.body.height()))
         else {
             ui.ctx().request_discard("the trace changed");
             return 0;
         };
-        let parts = Parts { state, theme: state.settings.theme.theme(), document };
+        let parts = Parts {
+            state,
+            theme: state.settings.theme.theme(),
+            document,
+        };
         let scene = self.scene(state, document);
         let pointer = self.hover.map(|it| px_of(it, self.pixels_per_point));
         let [mut density, mut ruler, mut body]: [DrawList; 3] = Default::default();
@@ -222,26 +286,36 @@ impl SystemPlacement {
             scope.spawn(|_| body = scene.draw(pointer));
             scope.spawn(|_| {
                 density = draw_density(strip, document);
-                ruler = scene.scene.draw_ruler(px_from_points(self.ruler, self.pixels_per_point));
+                ruler = scene
+                    .scene
+                    .draw_ruler(px_from_points(self.ruler, self.pixels_per_point));
             });
             parts.show_descriptions(ui, self, intents);
             if let Some(content) = pointer.and_then(|pointer| parts.tooltip(&scene, pointer)) {
                 show_at_pointer(ui, egui::Id::unique("system pick"), content);
             }
         });
-        let lists =
-            [(self.strip.expand2(vec2(SMALL, 0.0)), density), (self.ruler, ruler), (self.canvas, body)];
+        let lists = [
+            (self.strip.expand2(vec2(SMALL, 0.0)), density),
+            (self.ruler, ruler),
+            (self.canvas, body),
+        ];
         lists
             .into_iter()
             .enumerate()
-            .map(|(index, (rect, list))| add_canvas(ui.painter(), CanvasId("system", index), rect, list))
+            .map(|(index, (rect, list))| {
+                add_canvas(ui.painter(), CanvasId("system", index), rect, list)
+            })
             .sum()
     }
 }
 
 fn draw_density(sheet: Sheet<'_>, document: &SystemDocument) -> DrawList {
     let strip = DensityStrip::new(sheet);
-    let range = document.range.span().map_or(RangeFilter::None, RangeFilter::Set);
+    let range = document
+        .range
+        .span()
+        .map_or(RangeFilter::None, RangeFilter::Set);
     let mut list = strip.draw("Events of the shown tracks");
     sheet.draw_range(range, None, &strip.scale, &mut list);
     list

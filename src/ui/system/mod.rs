@@ -59,7 +59,11 @@ pub fn show(
     document: &SystemDocument,
     intents: &mut Intents,
 ) -> Option<SystemPlacement> {
-    let parts = Parts { state, theme: state.settings.theme.theme(), document };
+    let parts = Parts {
+        state,
+        theme: state.settings.theme.theme(),
+        document,
+    };
     let room = ui.available_size();
     // Samples are read below the timeline rather than on it.
     let (id, height) = if document.system.details.pc_samples > 0 {
@@ -69,24 +73,32 @@ pub fn show(
     } else {
         ("tables", (room.y * 0.3).clamp(120.0, 300.0))
     };
-    let bottom = Panel::bottom(id).frame(Frame::NONE).resizable(true).default_size(height.round());
-    bottom.size_range(31.0..=(room.y - 140.0).max(31.0)).show(ui, |ui| {
-        ui.take_available_space();
-        if !document.selected.is_empty() {
-            let details = Panel::right("event")
-                .frame(Frame::NONE)
-                .default_size((room.x * 0.28).clamp(220.0, 440.0).round());
-            details
-                .size_range(180.0..=(room.x * 0.6).max(180.0))
-                .show(ui, |ui| parts.show_event_details(ui, intents));
-        }
-        ui.scope_builder(egui::UiBuilder::new().scope_id(egui::Id::unique("tabs")), |ui| {
-            parts.show_tabs(ui, intents)
+    let bottom = Panel::bottom(id)
+        .frame(Frame::NONE)
+        .resizable(true)
+        .default_size(height.round());
+    bottom
+        .size_range(31.0..=(room.y - 140.0).max(31.0))
+        .show(ui, |ui| {
+            ui.take_available_space();
+            if !document.selected.is_empty() {
+                let details = Panel::right("event")
+                    .frame(Frame::NONE)
+                    .default_size((room.x * 0.28).clamp(220.0, 440.0).round());
+                details
+                    .size_range(180.0..=(room.x * 0.6).max(180.0))
+                    .show(ui, |ui| parts.show_event_details(ui, intents));
+            }
+            ui.scope_builder(
+                egui::UiBuilder::new().scope_id(egui::Id::unique("tabs")),
+                |ui| parts.show_tabs(ui, intents),
+            );
         });
-    });
-    let tree =
-        Panel::left("tree").frame(Frame::NONE).default_size((room.x * 0.16).clamp(150.0, 260.0).round());
-    tree.size_range(120.0..=480.0).show(ui, |ui| parts.show_tree(ui, intents));
+    let tree = Panel::left("tree")
+        .frame(Frame::NONE)
+        .default_size((room.x * 0.16).clamp(150.0, 260.0).round());
+    tree.size_range(120.0..=480.0)
+        .show(ui, |ui| parts.show_tree(ui, intents));
     parts.show_timeline(ui, intents)
 }
 
@@ -104,14 +116,16 @@ impl Parts<'_> {
                         SystemTab::Inquiry(Topic::Ranks) => {
                             system.has_several_hosts() || system.has_domain(Domain::Collective)
                         }
-                        SystemTab::Inquiry(Topic::Comparison) => !system.details.header.sides.is_empty(),
+                        SystemTab::Inquiry(Topic::Comparison) => {
+                            !system.details.header.sides.is_empty()
+                        }
                         _ => true,
                     }
             });
             strip(ui, |ui| {
-                for (chosen, _) in offered
-                    .filter(|&(own, title)| tab_in_strip(ui, self.theme, title, own == shown).clicked())
-                {
+                for (chosen, _) in offered.filter(|&(own, title)| {
+                    tab_in_strip(ui, self.theme, title, own == shown).clicked()
+                }) {
                     intents.change_system(self.document, |options| options.tab = chosen);
                 }
             });
@@ -119,7 +133,9 @@ impl Parts<'_> {
                 self.show_scope(ui, intents);
             } else if !matches!(
                 shown,
-                SystemTab::Inquiry(Topic::Comparison) | SystemTab::TrackDetails | SystemTab::Annotations
+                SystemTab::Inquiry(Topic::Comparison)
+                    | SystemTab::TrackDetails
+                    | SystemTab::Annotations
             ) {
                 self.show_counted_run(ui);
             }

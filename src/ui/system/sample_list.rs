@@ -28,18 +28,24 @@ impl Parts<'_> {
                 .step_by(listed.len().div_ceil(SAMPLES_MEASURED).max(1))
                 .map(|it| fields_of(system, it)),
         );
-        let Some(titles) =
-            measured.first().map(|fields| fields.each_ref().map(|(title, _)| (*title).to_owned()))
+        let Some(titles) = measured
+            .first()
+            .map(|fields| fields.each_ref().map(|(title, _)| (*title).to_owned()))
         else {
             return;
         };
         let longest = |column: usize| {
-            measured.iter().map(|fields| fields[column].1.len()).max().filter(|&length| length > 0)
+            measured
+                .iter()
+                .map(|fields| fields[column].1.len())
+                .max()
+                .filter(|&length| length > 0)
         };
         let width_of = |column: usize| {
             Some((
                 column,
-                (longest(column)? + 2).clamp(titles[column].len(), MOST_CHARACTERS) as f32 * DIGIT_WIDTH,
+                (longest(column)? + 2).clamp(titles[column].len(), MOST_CHARACTERS) as f32
+                    * DIGIT_WIDTH,
             ))
         };
         let columns = Vec::from_iter((0..titles.len()).filter_map(width_of));
@@ -64,8 +70,11 @@ impl Parts<'_> {
                     Vec::from_iter(columns.iter().map(|&(it, _)| &*cells[it])).join(" | "),
                 )
             });
-            let (font, color) =
-                if is_title { (CAPTION, self.theme.weak_text) } else { (CODE, self.theme.text) };
+            let (font, color) = if is_title {
+                (CAPTION, self.theme.weak_text)
+            } else {
+                (CODE, self.theme.text)
+            };
             let mut left = rect.left();
             for &(column, width) in &columns {
                 let cell = Rect::from_x_y_ranges(left..=left + width, rect.y_range());
@@ -89,7 +98,9 @@ impl Parts<'_> {
             ScrollArea::vertical().show_rows(ui, ROW, listed.len(), |ui, in_view| {
                 for sample in &listed[in_view] {
                     let track = TrackId(sample.track as usize);
-                    if show_row(ui, &fields_of(system, sample).map(|(_, text)| text), false).clicked() {
+                    if show_row(ui, &fields_of(system, sample).map(|(_, text)| text), false)
+                        .clicked()
+                    {
                         intents.send(SystemCommand::GoToSample(
                             track,
                             Time(sample.time) + system.track(track).offset,

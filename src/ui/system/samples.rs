@@ -16,8 +16,11 @@ use crate::ui::style::{BODY, CAPTION, CODE, MEDIUM, ROW};
 use crate::ui::thread::part_colors;
 use crate::ui::widgets::{ListRow, band, header, hint, section_title, text_in};
 
-const RANKINGS: [(By, &str); 3] =
-    [(By::Kernel, "Kernels"), (By::Instruction, "Instructions"), (By::Source, "Source lines")];
+const RANKINGS: [(By, &str); 3] = [
+    (By::Kernel, "Kernels"),
+    (By::Instruction, "Instructions"),
+    (By::Source, "Source lines"),
+];
 const WITHOUT_ADDRESSES: &str = "A CSV has no addresses, so instructions of equal text count as one, and their order is unknown. \
     It also lacks the pipes and the places on the chip. --output-format json has them.";
 
@@ -25,12 +28,14 @@ impl Parts<'_> {
     pub(super) fn show_samples(self, ui: &mut Ui, intents: &mut Intents) {
         let document = self.document;
         let options = &self.document.options;
-        let Some(report) = document.answers.samples.latest() else { return };
+        let Some(report) = document.answers.samples.latest() else {
+            return;
+        };
         header(ui, self.theme, |ui| {
-            for (by, _) in RANKINGS
-                .into_iter()
-                .filter(|&(by, title)| ui.selectable_label(options.samples_by == by, title).clicked())
-            {
+            for (by, _) in RANKINGS.into_iter().filter(|&(by, title)| {
+                ui.selectable_label(options.samples_by == by, title)
+                    .clicked()
+            }) {
                 intents.change_system(document, |options| {
                     options.samples_by = by;
                     options.sample_focus = None;
@@ -42,17 +47,25 @@ impl Parts<'_> {
             }
             if ui
                 .button("Open the code")
-                .on_hover_text("These samples in the panes of instructions and source, in a new tab")
+                .on_hover_text(
+                    "These samples in the panes of instructions and source, in a new tab",
+                )
                 .clicked()
             {
-                intents.send(Command::Open(Request::SampledCode(std::sync::Arc::clone(&report.code))));
+                intents.send(Command::Open(Request::SampledCode(std::sync::Arc::clone(
+                    &report.code,
+                ))));
             }
             let dispatches = if document.sample_query().dispatches.is_empty() {
                 ""
             } else {
                 " of the selected dispatches"
             };
-            let range = if document.range.span().is_some() { " in the range" } else { "" };
+            let range = if document.range.span().is_some() {
+                " in the range"
+            } else {
+                ""
+            };
             let text = if document.answers.samples.is_running() {
                 "Updating…".to_owned()
             } else {
@@ -71,8 +84,12 @@ impl Parts<'_> {
         if options.lists_samples {
             return self.list_samples(&mut part(0.41, 1.0), report, intents);
         }
-        scrolled(&mut part(0.4, 0.7), "states", |ui| self.show_states(ui, report));
-        scrolled(&mut part(0.7, 1.0), "hardware", |ui| self.show_hardware(ui, report));
+        scrolled(&mut part(0.4, 0.7), "states", |ui| {
+            self.show_states(ui, report)
+        });
+        scrolled(&mut part(0.7, 1.0), "hardware", |ui| {
+            self.show_hardware(ui, report)
+        });
     }
 
     fn show_ranking(self, ui: &mut Ui, report: &SampleReport, intents: &mut Intents) {
@@ -86,7 +103,12 @@ impl Parts<'_> {
             report.ranking.len(),
             |ui, in_view| {
                 ui.set_width((ui.available_width() - 12.0).max(0.0));
-                for Ranked { name, samples, stalled } in &report.ranking[in_view] {
+                for Ranked {
+                    name,
+                    samples,
+                    stalled,
+                } in &report.ranking[in_view]
+                {
                     let shown = match options.samples_by {
                         By::Kernel if name.is_empty() => "(dispatch not traced)".to_owned(),
                         By::Source if name.is_empty() => "(no debug information)".to_owned(),
@@ -98,7 +120,11 @@ impl Parts<'_> {
                     let is_focused = options.sample_focus.as_ref() == Some(name);
                     let figure = share_of(*samples, report.total);
                     let row = ListRow {
-                        name_font: if options.samples_by == By::Instruction { CODE } else { BODY },
+                        name_font: if options.samples_by == By::Instruction {
+                            CODE
+                        } else {
+                            BODY
+                        },
                         bar: Some(*samples as f32 / report.ranking[0].samples as f32),
                         fill: is_focused.then(|| theme.selected(theme.accent)),
                         is_clickable: true,
@@ -127,15 +153,25 @@ impl Parts<'_> {
     }
 
     fn show_states(self, ui: &mut Ui, report: &SampleReport) {
-        show_stalls(ui, self.theme, report.issued, &Vec::from_iter(&report.reasons));
+        show_stalls(
+            ui,
+            self.theme,
+            report.issued,
+            &Vec::from_iter(&report.reasons),
+        );
         if !report.kinds.is_empty() {
             section_title(ui, "What was issued");
         }
         let [(_, issuing), ..] = part_colors(self.theme);
-        report
-            .kinds
-            .iter()
-            .for_each(|kind| show_share(ui, self.theme, &kind.name, [kind.samples, report.issued], issuing));
+        report.kinds.iter().for_each(|kind| {
+            show_share(
+                ui,
+                self.theme,
+                &kind.name,
+                [kind.samples, report.issued],
+                issuing,
+            )
+        });
     }
 
     fn show_hardware(self, ui: &mut Ui, report: &SampleReport) {
@@ -146,7 +182,8 @@ impl Parts<'_> {
             let figure = format!(
                 "{}{}",
                 mean(active, count),
-                all.map(|all| format!(" · {}", percent(active, all))).unwrap_or_default()
+                all.map(|all| format!(" · {}", percent(active, all)))
+                    .unwrap_or_default()
             );
             ListRow::fact(theme, "Active lanes", &figure)
                 .show(ui, theme)
@@ -155,7 +192,14 @@ impl Parts<'_> {
         if let (count @ 1.., sum) = report.waves_on_cu {
             ListRow::fact(theme, "Waves on the CU", &mean(sum, count)).show(ui, theme);
         }
-        if self.document.system.details.sites.iter().any(|site| site.address.is_none()) {
+        if self
+            .document
+            .system
+            .details
+            .sites
+            .iter()
+            .any(|site| site.address.is_none())
+        {
             hint(ui, WITHOUT_ADDRESSES);
         }
         if let (count @ 1.., taking) = report.pipes {
@@ -174,14 +218,28 @@ impl Parts<'_> {
 
     /// A row for each engine of each die, and a cell for each compute unit.
     fn show_chip(self, ui: &mut Ui, report: &SampleReport) {
-        let units =
-            std::collections::BTreeSet::from_iter(report.chip.values().flat_map(|units| units.keys()));
-        let most = report.chip.values().flat_map(|units| units.values().copied()).fold(1, u64::max);
+        let units = std::collections::BTreeSet::from_iter(
+            report.chip.values().flat_map(|units| units.keys()),
+        );
+        let most = report
+            .chip
+            .values()
+            .flat_map(|units| units.values().copied())
+            .fold(1, u64::max);
         ui.spacing_mut().item_spacing.y = 0.0;
         for ([die, engine], counts) in &report.chip {
             let row = band(ui, 13.0);
-            text_in(ui, row, Align::Min, format!("Die {die} SE {engine}"), CAPTION, self.theme.weak_text);
-            let width = ((row.width() - 72.0 - MEDIUM) / units.len() as f32).clamp(2.0, 28.0).floor();
+            text_in(
+                ui,
+                row,
+                Align::Min,
+                format!("Die {die} SE {engine}"),
+                CAPTION,
+                self.theme.weak_text,
+            );
+            let width = ((row.width() - 72.0 - MEDIUM) / units.len() as f32)
+                .clamp(2.0, 28.0)
+                .floor();
             for (&&[array, unit], column) in units.iter().zip(0..) {
                 let cell = Rect::from_min_size(
                     row.min + vec2(80.0 + width * column as f32, 0.0),
@@ -189,16 +247,25 @@ impl Parts<'_> {
                 );
                 let count = counts.get(&[array, unit]);
                 let color = count.map_or(self.theme.raised, |&count| {
-                    self.theme.warning.over(self.theme.background, 0.2 + 0.8 * count as f32 / most as f32)
+                    self.theme.warning.over(
+                        self.theme.background,
+                        0.2 + 0.8 * count as f32 / most as f32,
+                    )
                 });
                 ui.painter().rect_filled(cell, 1, color);
                 if let Some(&count) = count.filter(|_| ui.is_rect_visible(cell)) {
-                    let response =
-                        ui.interact(cell, ui.scope_id().with([*die, *engine, array, unit]), Sense::hover());
+                    let response = ui.interact(
+                        cell,
+                        ui.scope_id().with([*die, *engine, array, unit]),
+                        Sense::hover(),
+                    );
                     named(
                         response,
                         Role::Label,
-                        &format!("Die {die}, SE {engine}, array {array}, CU {unit}: {}", grouped(count)),
+                        &format!(
+                            "Die {die}, SE {engine}, array {array}, CU {unit}: {}",
+                            grouped(count)
+                        ),
                     );
                 }
             }

@@ -14,7 +14,10 @@ use crate::ui::style::{BODY, CAPTION, LARGE, MEDIUM, ROW, SMALL};
 use crate::ui::widgets::{ListRow, band, hint, section_title, text_in};
 use crate::view::event_color;
 
-const TITLES: [&str; 2] = ["GPU work, by total time", "Calls and markers, by total time"];
+const TITLES: [&str; 2] = [
+    "GPU work, by total time",
+    "Calls and markers, by total time",
+];
 
 fn time(nanoseconds: f64) -> String {
     format::seconds(nanoseconds * 1e-9)
@@ -25,8 +28,8 @@ impl Parts<'_> {
         let room = ui.available_rect_before_wrap();
         let answers = &self.document.answers;
         let mut column = |index: usize| {
-            let [left, right] =
-                [index, index + 1].map(|edge| (room.left() + room.width() * edge as f32 / 3.0).round());
+            let [left, right] = [index, index + 1]
+                .map(|edge| (room.left() + room.width() * edge as f32 / 3.0).round());
             let mut ui = ui.new_child(
                 UiBuilder::new()
                     .id_salt(index)
@@ -64,11 +67,22 @@ impl Parts<'_> {
         }
     }
 
-    fn show_rank(self, ui: &mut Ui, group: &Group, most: i128, is_chosen: bool, intents: &mut Intents) {
+    fn show_rank(
+        self,
+        ui: &mut Ui,
+        group: &Group,
+        most: i128,
+        is_chosen: bool,
+        intents: &mut Intents,
+    ) {
         let theme = self.theme;
         let first = group.first;
         let name = clipped(self.document.short_name(first.name, first.class), 200);
-        let figure = format!("{}× · {}", format::grouped(group.count), time(group.total as f64));
+        let figure = format!(
+            "{}× · {}",
+            format::grouped(group.count),
+            time(group.total as f64)
+        );
         let row = ListRow {
             swatch: Some(event_color(theme, self.document, first.name)),
             bar: (ui.available_width() > 380.0).then_some(group.total as f32 / most.max(1) as f32),
@@ -85,7 +99,9 @@ impl Parts<'_> {
             ));
         });
         if response.clicked() {
-            intents.change_system(self.document, |options| options.ranked = Some((first.name, first.class)));
+            intents.change_system(self.document, |options| {
+                options.ranked = Some((first.name, first.class))
+            });
         }
     }
 
@@ -96,24 +112,36 @@ impl Parts<'_> {
         intents: &mut Intents,
     ) {
         let theme = self.theme;
-        let name = clipped(self.document.short_name(group.first.name, group.first.class), 200);
+        let name = clipped(
+            self.document
+                .short_name(group.first.name, group.first.class),
+            200,
+        );
         ui.set_width((ui.available_width() - MEDIUM).max(0.0));
         ui.add_space(MEDIUM);
         ui.add(
-            egui::Label::new(RichText::new(format!("Durations of {name}")).color(theme.strong_text))
-                .truncate(),
+            egui::Label::new(
+                RichText::new(format!("Durations of {name}")).color(theme.strong_text),
+            )
+            .truncate(),
         );
         let mean = time(group.total as f64 / group.count as f64);
-        let deviation = group.deviation().map(|deviation| format!(", deviation {}", time(deviation)));
-        let figures =
-            format!("{}, mean {mean}{}", format::counted(group.count, "call"), deviation.unwrap_or_default());
+        let deviation = group
+            .deviation()
+            .map(|deviation| format!(", deviation {}", time(deviation)));
+        let figures = format!(
+            "{}, mean {mean}{}",
+            format::counted(group.count, "call"),
+            deviation.unwrap_or_default()
+        );
         ui.add(egui::Label::new(RichText::new(figures).small().weak()).truncate());
         if !group.has_extremes {
             return;
         }
         let room = band(ui, ui.available_height().max(0.0));
-        let (plot, axis) =
-            room.with_min_y(room.top() + MEDIUM).split_top_bottom_at_y(room.bottom() - LARGE - MEDIUM);
+        let (plot, axis) = room
+            .with_min_y(room.top() + MEDIUM)
+            .split_top_bottom_at_y(room.bottom() - LARGE - MEDIUM);
         let most = bins.iter().map(|bin| bin.count).fold(1, u64::max);
         let color = event_color(theme, self.document, group.first.name);
         for (index, bin) in bins.iter().enumerate() {
@@ -132,7 +160,11 @@ impl Parts<'_> {
             ui.painter().rect_filled(
                 column.with_min_y(plot.bottom() - height),
                 0,
-                if response.hovered() { theme.strong_text } else { color },
+                if response.hovered() {
+                    theme.strong_text
+                } else {
+                    color
+                },
             );
             let tooltip = |ui: &mut Ui| {
                 ui.label(words());
@@ -142,10 +174,32 @@ impl Parts<'_> {
                 intents.send(SystemCommand::GoToEvent(longest.id));
             }
         }
-        ui.painter().hline(plot.x_range(), plot.bottom() + 0.5, (1.0, theme.line));
+        ui.painter()
+            .hline(plot.x_range(), plot.bottom() + 0.5, (1.0, theme.line));
         let axis = axis.shrink2(vec2(0.0, 2.0));
-        text_in(ui, axis, Align::Min, time(group.least as f64), BODY, theme.text);
-        text_in(ui, axis, Align::Center, "logarithmic", CAPTION, theme.weak_text);
-        text_in(ui, axis, Align::Max, time(group.most as f64), BODY, theme.text);
+        text_in(
+            ui,
+            axis,
+            Align::Min,
+            time(group.least as f64),
+            BODY,
+            theme.text,
+        );
+        text_in(
+            ui,
+            axis,
+            Align::Center,
+            "logarithmic",
+            CAPTION,
+            theme.weak_text,
+        );
+        text_in(
+            ui,
+            axis,
+            Align::Max,
+            time(group.most as f64),
+            BODY,
+            theme.text,
+        );
     }
 }

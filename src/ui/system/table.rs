@@ -26,7 +26,11 @@ fn least_width(column: Column) -> f32 {
 }
 
 fn align_of(column: Column) -> Align {
-    if column.is_text() { Align::Min } else { Align::Max }
+    if column.is_text() {
+        Align::Min
+    } else {
+        Align::Max
+    }
 }
 
 fn text_of(cell: Cell<'_>, column: Column, subject: Subject) -> String {
@@ -46,10 +50,19 @@ impl Parts<'_> {
         let answer = self.document.answers.tables[subject as usize].latest();
         let table = answer.and_then(|answer| answer.as_ref().ok());
         let mut options = before.clone();
-        let fault =
-            self.document.query(subject).err().or(answer.and_then(|answer| answer.as_ref().err().cloned()));
+        let fault = self
+            .document
+            .query(subject)
+            .err()
+            .or(answer.and_then(|answer| answer.as_ref().err().cloned()));
         header(ui, self.theme, |ui| {
-            self.show_table_bar(ui, subject, table.filter(|_| fault.is_none()), &mut options, intents)
+            self.show_table_bar(
+                ui,
+                subject,
+                table.filter(|_| fault.is_none()),
+                &mut options,
+                intents,
+            )
         });
         if let Some(fault) = &fault {
             notice(ui, self.theme, fault, Sense::hover());
@@ -73,30 +86,52 @@ impl Parts<'_> {
         }
     }
 
-    fn show_rows(self, ui: &mut Ui, table: &Table, options: &mut TableOptions, intents: &mut Intents) {
+    fn show_rows(
+        self,
+        ui: &mut Ui,
+        table: &Table,
+        options: &mut TableOptions,
+        intents: &mut Intents,
+    ) {
         let room = ui.available_rect_before_wrap();
         let columns = options.shown_columns(&table.query);
         let in_view = f64::from((room.height() - ROW).max(0.0) / ROW);
         let total = table.count.min(ROW_LIMITS[2] as u64) as f64;
-        let wheel =
-            if ui.rect_contains_pointer(room) { ui.input(|input| input.smooth_scroll_delta.y) } else { 0.0 };
-        let track = room.with_min_x(room.right() - SCROLLBAR_WIDTH).with_min_y(room.top() + ROW);
-        let followed = keyboard::rows_to_follow(ui, room.with_min_y(track.top()).with_max_x(track.left()));
+        let wheel = if ui.rect_contains_pointer(room) {
+            ui.input(|input| input.smooth_scroll_delta.y)
+        } else {
+            0.0
+        };
+        let track = room
+            .with_min_x(room.right() - SCROLLBAR_WIDTH)
+            .with_min_y(room.top() + ROW);
+        let followed =
+            keyboard::rows_to_follow(ui, room.with_min_y(track.top()).with_max_x(track.left()));
         let dragged = scrollbar(
             ui,
             self.theme,
             "Scroll the table",
             track,
-            Scrolled { offset: options.top, in_view, total },
+            Scrolled {
+                offset: options.top,
+                in_view,
+                total,
+            },
         );
-        options.top =
-            dragged.unwrap_or(options.top - f64::from(wheel / ROW) + followed).min(total - in_view).max(0.0);
+        options.top = dragged
+            .unwrap_or(options.top - f64::from(wheel / ROW) + followed)
+            .min(total - in_view)
+            .max(0.0);
 
-        let needed: f32 = columns.iter().map(|&column| least_width(column) + GAP).sum();
+        let needed: f32 = columns
+            .iter()
+            .map(|&column| least_width(column) + GAP)
+            .sum();
         let width = (needed + GAP).max(room.width() - SCROLLBAR_WIDTH);
-        ScrollArea::horizontal().max_width(room.width() - SCROLLBAR_WIDTH).auto_shrink(false).show(
-            ui,
-            |ui| {
+        ScrollArea::horizontal()
+            .max_width(room.width() - SCROLLBAR_WIDTH)
+            .auto_shrink(false)
+            .show(ui, |ui| {
                 ui.set_width(width);
                 let titles = band(ui, ROW);
                 let body = band(ui, (room.height() - ROW).max(0.0));
@@ -106,21 +141,39 @@ impl Parts<'_> {
                     right += GAP + least_width(column);
                     (column, Rangef::new(left, right))
                 };
-                let spans: Vec<(Column, Rangef)> = columns.iter().enumerate().map(span_of).collect();
+                let spans: Vec<(Column, Rangef)> =
+                    columns.iter().enumerate().map(span_of).collect();
                 spans.iter().for_each(|&(column, span)| {
-                    self.show_title(ui, table, column, Rect::from_x_y_ranges(span, titles.y_range()), options)
+                    self.show_title(
+                        ui,
+                        table,
+                        column,
+                        Rect::from_x_y_ranges(span, titles.y_range()),
+                        options,
+                    )
                 });
-                ui.painter().hline(titles.x_range(), titles.bottom() - 0.5, (1.0, self.theme.grid));
+                ui.painter().hline(
+                    titles.x_range(),
+                    titles.bottom() - 0.5,
+                    (1.0, self.theme.grid),
+                );
                 ui.shrink_clip_rect(body);
                 if table.count == 0 {
                     let text = format!(
                         "No {} of these tracks lies in this range and passes the filter.",
                         table.subject().noun()
                     );
-                    text_in(ui, body.intersect(room), Align::Center, text, BODY, self.theme.weak_text);
+                    text_in(
+                        ui,
+                        body.intersect(room),
+                        Align::Center,
+                        text,
+                        BODY,
+                        self.theme.weak_text,
+                    );
                 }
-                for index in
-                    options.top as usize..((options.top + in_view).ceil() as usize).min(table.listed())
+                for index in options.top as usize
+                    ..((options.top + in_view).ceil() as usize).min(table.listed())
                 {
                     let top = body.top() + ((index as f64 - options.top) as f32 * ROW).round();
                     self.show_row(
@@ -132,17 +185,30 @@ impl Parts<'_> {
                         intents,
                     );
                 }
-            },
-        );
+            });
     }
 
-    fn show_title(self, ui: &Ui, table: &Table, column: Column, rect: Rect, options: &mut TableOptions) {
+    fn show_title(
+        self,
+        ui: &Ui,
+        table: &Table,
+        column: Column,
+        rect: Rect,
+        options: &mut TableOptions,
+    ) {
         let subject = table.subject();
         let order = table.query.order();
-        let response =
-            ui.interact(rect.expand2(vec2(GAP / 2.0, 0.0)), ui.scope_id().with(column), Sense::click());
+        let response = ui.interact(
+            rect.expand2(vec2(GAP / 2.0, 0.0)),
+            ui.scope_id().with(column),
+            Sense::click(),
+        );
         response.widget_info(|| {
-            WidgetInfo::labeled(Role::ColumnHeader, true, format!("Sort by {}", column.title(subject)))
+            WidgetInfo::labeled(
+                Role::ColumnHeader,
+                true,
+                format!("Sort by {}", column.title(subject)),
+            )
         });
         let arrow = if order.column != column {
             ""
@@ -151,8 +217,11 @@ impl Parts<'_> {
         } else {
             "↑ "
         };
-        let title =
-            format!("{arrow}{}{}", column.title(subject), if column.is_time(subject) { ", ns" } else { "" });
+        let title = format!(
+            "{arrow}{}{}",
+            column.title(subject),
+            if column.is_time(subject) { ", ns" } else { "" }
+        );
         let color = if order.column == column || response.hovered() {
             self.theme.strong_text
         } else {
@@ -176,10 +245,15 @@ impl Parts<'_> {
                 options.sort = None;
             }
         });
-        let hint =
-            format!("{} in a filter. Click to sort, and right-click to choose columns.", column.key(subject));
+        let hint = format!(
+            "{} in a filter. Click to sort, and right-click to choose columns.",
+            column.key(subject)
+        );
         if response.on_hover_text(hint).clicked() {
-            options.sort = Some(Sort { column, is_reversed: order.column == column && !order.is_reversed });
+            options.sort = Some(Sort {
+                column,
+                is_reversed: order.column == column && !order.is_reversed,
+            });
         }
     }
 
@@ -195,13 +269,20 @@ impl Parts<'_> {
         let theme = self.theme;
         let subject = table.subject();
         let row = table.rows.get(index);
-        let cell = |column| match (column, subject, row.or(table.groups.get(index).map(|group| &group.first)))
-        {
-            (Column::Name, Subject::Events, Some(row)) => Cell::Text(self.document.full_name(row.name)),
+        let cell = |column| match (
+            column,
+            subject,
+            row.or(table.groups.get(index).map(|group| &group.first)),
+        ) {
+            (Column::Name, Subject::Events, Some(row)) => {
+                Cell::Text(self.document.full_name(row.name))
+            }
             _ => table.cell(&self.document.system, index, column),
         };
-        let texts: Vec<String> =
-            spans.iter().map(|&(column, _)| text_of(cell(column), column, subject)).collect();
+        let texts: Vec<String> = spans
+            .iter()
+            .map(|&(column, _)| text_of(cell(column), column, subject))
+            .collect();
         let event = row.filter(|_| subject == Subject::Events).map(|row| row.id);
         let is_selected = self
             .document
@@ -211,12 +292,17 @@ impl Parts<'_> {
             .flatten()
             .any(|it| Some(it.id) == event);
         let response = keyboard::row(ui, rect, ui.scope_id().with(("row", index)));
-        response.widget_info(|| WidgetInfo::selected(Role::Row, true, is_selected, texts.join(" | ")));
+        response
+            .widget_info(|| WidgetInfo::selected(Role::Row, true, is_selected, texts.join(" | ")));
         if is_selected || response.hovered() {
             ui.painter().rect_filled(
                 rect.shrink2(vec2(MEDIUM / 2.0, 0.0)),
                 3,
-                if is_selected { theme.selected(theme.accent) } else { theme.raised },
+                if is_selected {
+                    theme.selected(theme.accent)
+                } else {
+                    theme.raised
+                },
             );
         }
         for (position, (&(column, span), text)) in spans.iter().zip(&texts).enumerate() {
@@ -232,11 +318,20 @@ impl Parts<'_> {
             );
         }
         let go_to = row.map(|row| {
-            event.map_or(SystemCommand::GoToSample(row.id.track, row.start), SystemCommand::GoToEvent)
+            event.map_or(
+                SystemCommand::GoToSample(row.id.track, row.start),
+                SystemCommand::GoToEvent,
+            )
         });
         keyboard::context_menu(&response, |ui| {
             if let Some(command) = go_to.clone()
-                && ui.button(if event.is_some() { "Go To Event" } else { "Go To Sample" }).clicked()
+                && ui
+                    .button(if event.is_some() {
+                        "Go To Event"
+                    } else {
+                        "Go To Sample"
+                    })
+                    .clicked()
             {
                 intents.send(command);
             }
@@ -249,8 +344,11 @@ impl Parts<'_> {
                 );
             }
         });
-        let response =
-            if texts[0].len() > 40 { response.on_hover_text_at_pointer(&texts[0]) } else { response };
+        let response = if texts[0].len() > 40 {
+            response.on_hover_text_at_pointer(&texts[0])
+        } else {
+            response
+        };
         match (go_to, event) {
             (Some(command), _) if response.double_clicked() => intents.send(command),
             (_, Some(event)) if response.clicked() => {

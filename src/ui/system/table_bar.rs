@@ -22,9 +22,10 @@ impl Parts<'_> {
         let document = self.document;
         let options = &self.document.options;
         let (tracks, is_running) = match options.tab {
-            SystemTab::Table(subject) => {
-                (document.selected_tracks.len(), document.answers.tables[subject as usize].is_running())
-            }
+            SystemTab::Table(subject) => (
+                document.selected_tracks.len(),
+                document.answers.tables[subject as usize].is_running(),
+            ),
             _ => (0, document.answers.ranking.is_running()),
         };
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
@@ -32,12 +33,21 @@ impl Parts<'_> {
             ui.add_space(MEDIUM);
             let has_range = document.range.span().is_some();
             let mut includes = options.includes_overlap;
-            let hint = "Also count the events that lie partly outside the range, at their whole length";
-            if has_range && ui.checkbox(&mut includes, "Include overlapping").on_hover_text(hint).changed() {
+            let hint =
+                "Also count the events that lie partly outside the range, at their whole length";
+            if has_range
+                && ui
+                    .checkbox(&mut includes, "Include overlapping")
+                    .on_hover_text(hint)
+                    .changed()
+            {
                 intents.change_system(document, |options| options.includes_overlap = includes);
             }
-            let tracks =
-                if tracks == 0 { "All tracks".to_owned() } else { counted(tracks as u64, "selected track") };
+            let tracks = if tracks == 0 {
+                "All tracks".to_owned()
+            } else {
+                counted(tracks as u64, "selected track")
+            };
             let text = match is_running {
                 true => RichText::new("Updating…").color(self.theme.warning),
                 false => RichText::new(format!(
@@ -62,8 +72,10 @@ impl Parts<'_> {
         let document = self.document;
         if !document.choices.is_empty() {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                let text =
-                    RichText::new(format!("Shows {}", document.system.name_of_choice(document.choice)));
+                let text = RichText::new(format!(
+                    "Shows {}",
+                    document.system.name_of_choice(document.choice)
+                ));
                 ui.add_space(MEDIUM);
                 ui.add(egui::Label::new(text.small().color(self.theme.accent)).truncate());
             });
@@ -85,17 +97,43 @@ impl Parts<'_> {
             "value > 100 and name like '%power%'"
         };
         let width = (ui.available_width() - 450.0).clamp(120.0, 480.0);
-        text_field(ui, "Filter the rows", &format!("Filter, as in {example}"), width, &mut options.filter);
-        let groupings = || [None].into_iter().chain(subject.columns().iter().copied().map(Some));
-        let title = |it: Option<Column>| {
-            it.map_or("No grouping".to_owned(), |it| format!("By {}", it.title(subject).to_lowercase()))
+        text_field(
+            ui,
+            "Filter the rows",
+            &format!("Filter, as in {example}"),
+            width,
+            &mut options.filter,
+        );
+        let groupings = || {
+            [None]
+                .into_iter()
+                .chain(subject.columns().iter().copied().map(Some))
         };
-        if let Some(grouping) = choice(ui, "Group the rows", 110.0, options.grouping, groupings, title) {
+        let title = |it: Option<Column>| {
+            it.map_or("No grouping".to_owned(), |it| {
+                format!("By {}", it.title(subject).to_lowercase())
+            })
+        };
+        if let Some(grouping) = choice(
+            ui,
+            "Group the rows",
+            110.0,
+            options.grouping,
+            groupings,
+            title,
+        ) {
             options.grouping = grouping;
             options.sort = None;
         }
         let Some(table) = table else { return };
-        ui.weak(counted(table.count, if table.query.grouping.is_some() { "group" } else { subject.noun() }));
+        ui.weak(counted(
+            table.count,
+            if table.query.grouping.is_some() {
+                "group"
+            } else {
+                subject.noun()
+            },
+        ));
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             if quiet_button(ui, "Save CSV…")
                 .on_hover_text("All rows, with the columns that are shown")
@@ -109,15 +147,27 @@ impl Parts<'_> {
                 "Copy".to_owned()
             };
             if quiet_button(ui, copy).clicked() {
-                self.copy_rows(ui, table, &options.shown_columns(&table.query), 0..MOST_COPIED);
+                self.copy_rows(
+                    ui,
+                    table,
+                    &options.shown_columns(&table.query),
+                    0..MOST_COPIED,
+                );
             }
         });
     }
 
-    pub(super) fn copy_rows(self, ui: &Ui, table: &Table, columns: &[Column], rows: std::ops::Range<usize>) {
+    pub(super) fn copy_rows(
+        self,
+        ui: &Ui,
+        table: &Table,
+        columns: &[Column],
+        rows: std::ops::Range<usize>,
+    ) {
         let lines = table.lines(&self.document.system, columns, rows);
         if let Ok(text) = csv(&table.keys(columns), lines, b'\t') {
-            ui.ctx().copy_text(String::from_utf8_lossy(&text).into_owned());
+            ui.ctx()
+                .copy_text(String::from_utf8_lossy(&text).into_owned());
         }
     }
 }

@@ -22,7 +22,10 @@ impl Parts<'_> {
         let options = &self.document.options;
         ui.spacing_mut().item_spacing.x = SMALL;
         self.show_runs(ui, intents);
-        if quiet_button(ui, "Reset View").on_hover_text(Action::ResetZoom.hint(ui.ctx())).clicked() {
+        if quiet_button(ui, "Reset View")
+            .on_hover_text(Action::ResetZoom.hint(ui.ctx()))
+            .clicked()
+        {
             Action::ResetZoom.perform(self.state, 0.5, intents);
         }
         ui.add_space(SMALL);
@@ -38,17 +41,26 @@ impl Parts<'_> {
             ("Chain", true, "From each linked event to the next"),
         ] {
             let button = egui::Button::selectable(options.chains_flows == chains, text);
-            if ui.add_enabled(!options.hides_flows, button).on_hover_text(meaning).clicked() {
+            if ui
+                .add_enabled(!options.hides_flows, button)
+                .on_hover_text(meaning)
+                .clicked()
+            {
                 intents.change_system(self.document, |options| options.chains_flows = chains);
             }
         }
         self.show_links(ui, intents);
         ui.add_space(LARGE);
-        let size = vec2(SEARCH_WIDTH.min(ui.available_width()).max(0.0), ui.available_height());
+        let size = vec2(
+            SEARCH_WIDTH.min(ui.available_width()).max(0.0),
+            ui.available_height(),
+        );
         ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
             self.show_search(ui, intents)
         });
-        ui.with_layout(Layout::right_to_left(Align::Center), |ui| self.show_range(ui, intents));
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            self.show_range(ui, intents)
+        });
     }
 
     fn show_runs(self, ui: &mut Ui, intents: &mut Intents) {
@@ -58,11 +70,20 @@ impl Parts<'_> {
         }
         let is_comparison = !document.system.details.header.sides.is_empty();
         ui.add_space(SMALL);
-        ui.weak(if is_comparison { "Tabs show" } else { "Showing" });
+        ui.weak(if is_comparison {
+            "Tabs show"
+        } else {
+            "Showing"
+        });
         let name = |choice| document.system.name_of_choice(choice);
-        if let Some(chosen) =
-            choice(ui, "Run", RUNS_WIDTH, document.choice, || document.choices.clone(), name)
-        {
+        if let Some(chosen) = choice(
+            ui,
+            "Run",
+            RUNS_WIDTH,
+            document.choice,
+            || document.choices.clone(),
+            name,
+        ) {
             intents.send(SystemCommand::ChooseRun(chosen));
         }
     }
@@ -74,27 +95,41 @@ impl Parts<'_> {
         }
         let button = quiet_button(
             ui,
-            RichText::new(format::counted(links.len() as u64, "thread trace")).color(self.theme.accent),
+            RichText::new(format::counted(links.len() as u64, "thread trace"))
+                .color(self.theme.accent),
         );
-        Popup::menu(&button.on_hover_text("Their kernels have a flag on the timeline")).show(|ui| {
-            ui.set_width(440.0);
-            ScrollArea::vertical().max_height(16.0 * ROW).show(ui, |ui| {
-                for (position, link) in links.iter().enumerate() {
-                    let name = clipped(&names::short(&link.kernel), 200);
-                    let place = link
-                        .dispatch_id
-                        .map_or("no dispatch fits it".to_owned(), |id| format!("dispatch {id}"));
-                    let row = ListRow { is_clickable: true, ..ListRow::new(self.theme, &name, &place) };
-                    if row.show(ui, self.theme).on_hover_text(link.path.display().to_string()).clicked() {
-                        intents.send(
-                            link.event.map_or(Command::OpenWaves(position), |id| {
-                                SystemCommand::GoToEvent(id).into()
-                            }),
-                        );
-                    }
-                }
-            });
-        });
+        Popup::menu(&button.on_hover_text("Their kernels have a flag on the timeline")).show(
+            |ui| {
+                ui.set_width(440.0);
+                ScrollArea::vertical()
+                    .max_height(16.0 * ROW)
+                    .show(ui, |ui| {
+                        for (position, link) in links.iter().enumerate() {
+                            let name = clipped(&names::short(&link.kernel), 200);
+                            let place = link
+                                .dispatch_id
+                                .map_or("no dispatch fits it".to_owned(), |id| {
+                                    format!("dispatch {id}")
+                                });
+                            let row = ListRow {
+                                is_clickable: true,
+                                ..ListRow::new(self.theme, &name, &place)
+                            };
+                            if row
+                                .show(ui, self.theme)
+                                .on_hover_text(link.path.display().to_string())
+                                .clicked()
+                            {
+                                intents.send(
+                                    link.event.map_or(Command::OpenWaves(position), |id| {
+                                        SystemCommand::GoToEvent(id).into()
+                                    }),
+                                );
+                            }
+                        }
+                    });
+            },
+        );
     }
 
     fn show_range(self, ui: &mut Ui, intents: &mut Intents) {
@@ -118,9 +153,13 @@ impl Parts<'_> {
         let matches = self.document.matches();
         let mut text = self.document.options.search.clone();
         let width = (ui.available_width() - 170.0).max(60.0);
-        if let Some(is_forward) =
-            search_field(ui, &mut text, "Search by name", width, matches.is_some_and(|it| it.count > 0))
-        {
+        if let Some(is_forward) = search_field(
+            ui,
+            &mut text,
+            "Search by name",
+            width,
+            matches.is_some_and(|it| it.count > 0),
+        ) {
             intents.send(SystemCommand::NextMatch { is_forward });
         }
         if text != self.document.options.search {
@@ -129,10 +168,16 @@ impl Parts<'_> {
         if self.document.answers.matches.is_running() {
             ui.weak("Searching…");
         } else if let Some(matches) = matches {
-            let selected =
-                self.document.details().map(|details| (details.event.span.start, details.event.id));
-            let position = selected
-                .and_then(|own| matches.first.binary_search_by_key(&own, |row| (row.start, row.id)).ok());
+            let selected = self
+                .document
+                .details()
+                .map(|details| (details.event.span.start, details.event.id));
+            let position = selected.and_then(|own| {
+                matches
+                    .first
+                    .binary_search_by_key(&own, |row| (row.start, row.id))
+                    .ok()
+            });
             let count = format!(
                 "{} match{}",
                 format::grouped(matches.count),
@@ -140,7 +185,9 @@ impl Parts<'_> {
             );
             let button = quiet_button(
                 ui,
-                position.map_or(count.clone(), |at| format!("{} of {count}", format::grouped(at as u64 + 1))),
+                position.map_or(count.clone(), |at| {
+                    format!("{} of {count}", format::grouped(at as u64 + 1))
+                }),
             );
             Popup::menu(&button.on_hover_text("Click to list them"))
                 .show(|ui| self.list_matches(ui, matches, intents));
@@ -163,9 +210,12 @@ impl Parts<'_> {
                         system.track(row.id.track).name,
                         exact_nanoseconds(row.start - system.details.span.start)
                     );
-                    if (ListRow { is_clickable: true, ..ListRow::new(self.theme, &name, &place) })
-                        .show(ui, self.theme)
-                        .clicked()
+                    if (ListRow {
+                        is_clickable: true,
+                        ..ListRow::new(self.theme, &name, &place)
+                    })
+                    .show(ui, self.theme)
+                    .clicked()
                     {
                         intents.send(SystemCommand::GoToEvent(row.id));
                     }

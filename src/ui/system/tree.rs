@@ -19,20 +19,35 @@ impl Parts<'_> {
         let mut filter = self.document.options.tree_filter.clone();
         ui.spacing_mut().item_spacing.y = 0.0;
         if header(ui, self.theme, |ui| {
-            text_field(ui, "Filter the tracks", "Filter the tracks", f32::INFINITY, &mut filter)
+            text_field(
+                ui,
+                "Filter the tracks",
+                "Filter the tracks",
+                f32::INFINITY,
+                &mut filter,
+            )
         })
         .changed()
         {
             intents.change_system(self.document, |options| options.tree_filter = filter);
         }
-        Frame::NONE.inner_margin(Margin::same(SMALL as i8)).show(ui, |ui| {
-            if rows.is_empty() {
-                hint(ui, "No track has this name.");
-            }
-            ScrollArea::vertical().auto_shrink(false).show_rows(ui, ROW, rows.len(), |ui, in_view| {
-                rows[in_view].iter().for_each(|row| self.show_tree_row(ui, row, intents));
+        Frame::NONE
+            .inner_margin(Margin::same(SMALL as i8))
+            .show(ui, |ui| {
+                if rows.is_empty() {
+                    hint(ui, "No track has this name.");
+                }
+                ScrollArea::vertical().auto_shrink(false).show_rows(
+                    ui,
+                    ROW,
+                    rows.len(),
+                    |ui, in_view| {
+                        rows[in_view]
+                            .iter()
+                            .for_each(|row| self.show_tree_row(ui, row, intents));
+                    },
+                );
             });
-        });
     }
 
     fn show_tree_row(self, ui: &mut Ui, row: &TreeRow, intents: &mut Intents) {
@@ -40,22 +55,36 @@ impl Parts<'_> {
         let document = self.document;
         let rect = ui.allocate_space(vec2(ui.available_width(), ROW)).1;
         let response = keyboard::row(ui, rect, ui.scope_id().with((row.fold, row.tracks[0])));
-        let name = if row.fold.is_some() { &row.name } else { &document.system.track(row.tracks[0]).name };
+        let name = if row.fold.is_some() {
+            &row.name
+        } else {
+            &document.system.track(row.tracks[0]).name
+        };
         let is_selected = row.fold.is_none() && document.selected_tracks.contains(&row.tracks[0]);
-        let is_shown = row.tracks.iter().any(|&id| !document.tracks.style(id).is_hidden);
+        let is_shown = row
+            .tracks
+            .iter()
+            .any(|&id| !document.tracks.style(id).is_hidden);
         response.widget_info(|| WidgetInfo::selected(Role::TreeItem, true, is_selected, name));
         if is_selected || response.hovered() {
             ui.painter().rect_filled(
                 rect,
                 4,
-                if is_selected { theme.selected(theme.accent) } else { theme.hovered },
+                if is_selected {
+                    theme.selected(theme.accent)
+                } else {
+                    theme.hovered
+                },
             );
         }
         let (mut text, eye) = rect
             .with_min_x(rect.left() + INDENT * row.depth as f32 + 16.0)
             .split_left_right_at_x(rect.right() - 30.0);
         if row.fold.is_some() {
-            Icon::Chevron { is_open: row.is_open }.paint(
+            Icon::Chevron {
+                is_open: row.is_open,
+            }
+            .paint(
                 ui.painter(),
                 text.left_center() - vec2(MEDIUM, 0.0),
                 theme.weak_text,
@@ -89,9 +118,15 @@ impl Parts<'_> {
             Some(fold) if row.is_open => {
                 intents.change_system(document, |options| _ = options.folded.insert(fold))
             }
-            Some(fold) => intents.change_system(document, |options| _ = options.folded.remove(&fold)),
-            None if response.double_clicked() => intents.send(SystemCommand::ScrollToTrack(row.tracks[0])),
-            None if response.clicked() => intents.send(SystemCommand::ToggleTracks(row.tracks.clone())),
+            Some(fold) => {
+                intents.change_system(document, |options| _ = options.folded.remove(&fold))
+            }
+            None if response.double_clicked() => {
+                intents.send(SystemCommand::ScrollToTrack(row.tracks[0]))
+            }
+            None if response.clicked() => {
+                intents.send(SystemCommand::ToggleTracks(row.tracks.clone()))
+            }
             None => {}
         }
     }

@@ -22,24 +22,43 @@ const MOST_COLUMNS: usize = 3;
 pub fn readout(ui: &mut Ui, sheet: &Sheet<'_>, readout: &Readout<'_>) {
     let theme = sheet.theme;
     let length = readout.span.length();
-    let columns = readout.values.len().div_ceil(READINGS_IN_A_COLUMN).clamp(1, MOST_COLUMNS);
-    ui.set_width(if columns == 1 { CARD_WIDTH } else { 220.0 * columns as f32 });
+    let columns = readout
+        .values
+        .len()
+        .div_ceil(READINGS_IN_A_COLUMN)
+        .clamp(1, MOST_COLUMNS);
+    ui.set_width(if columns == 1 {
+        CARD_WIDTH
+    } else {
+        220.0 * columns as f32
+    });
     ui.spacing_mut().item_spacing = egui::vec2(LARGE, 0.0);
     let start = format::duration(readout.span.start - sheet.origin, sheet.clock);
     let title = if length > Ticks(1) {
-        format!("In the {} from {start}", format::duration(length, sheet.clock))
+        format!(
+            "In the {} from {start}",
+            format::duration(length, sheet.clock)
+        )
     } else {
         format!("At {start}")
     };
     ui.label(RichText::new(title).color(theme.strong_text));
     ui.add_space(SMALL);
-    let rows = readout.values.len().div_ceil(columns).clamp(1, READINGS_IN_A_COLUMN);
+    let rows = readout
+        .values
+        .len()
+        .div_ceil(columns)
+        .clamp(1, READINGS_IN_A_COLUMN);
     ui.columns(columns, |columns| {
         for (ui, readings) in columns.iter_mut().zip(readout.values.chunks(rows)) {
             for reading in readings {
                 let swatch = Some(hue_color(theme, reading.series.hue));
                 let figure = figure_of(reading);
-                ListRow { swatch, ..ListRow::fact(theme, &reading.series.name, &figure) }.show(ui, theme);
+                ListRow {
+                    swatch,
+                    ..ListRow::fact(theme, &reading.series.name, &figure)
+                }
+                .show(ui, theme);
             }
         }
     });
@@ -56,7 +75,9 @@ fn figure_of(Reading { spread, share, .. }: &Reading<'_>) -> String {
     };
     share
         .filter(|share| share.is_finite())
-        .map_or(value.clone(), |share| format!("{value} · {:.1}%", 100.0 * share))
+        .map_or(value.clone(), |share| {
+            format!("{value} · {:.1}%", 100.0 * share)
+        })
 }
 
 pub fn bin(ui: &mut Ui, theme: &Theme, document: &Document, bin: &Bin) {
@@ -67,11 +88,18 @@ pub fn bin(ui: &mut Ui, theme: &Theme, document: &Document, bin: &Bin) {
     }));
     let total = document.bins.iter().map(|bin| bin.cycles).sum();
     card.fact("Cycles", &format::share_of(bin.cycles, total));
-    let mut kinds: Vec<_> =
-        TokenType::ALL.into_iter().zip(bin.by_type).filter(|&(_, cycles)| cycles > 0).collect();
+    let mut kinds: Vec<_> = TokenType::ALL
+        .into_iter()
+        .zip(bin.by_type)
+        .filter(|&(_, cycles)| cycles > 0)
+        .collect();
     kinds.sort_by_key(|&(_, cycles)| Reverse(cycles));
     for (kind, cycles) in kinds {
-        card.entry(token_color(theme, kind), kind.name(), &format::share_of(cycles, bin.cycles));
+        card.entry(
+            token_color(theme, kind),
+            kind.name(),
+            &format::share_of(cycles, bin.cycles),
+        );
     }
     card.hint("Click to mark these lines.");
 }
@@ -87,5 +115,9 @@ pub fn frame(ui: &mut Ui, theme: &Theme, document: &Document, flame: &Flame, ind
         _ => {}
     }
     let is_instruction = matches!(frame.kind, FrameKind::Instruction(_));
-    card.hint(if is_instruction { "Click to select its line." } else { "Click to fill the width with it." });
+    card.hint(if is_instruction {
+        "Click to select its line."
+    } else {
+        "Click to fill the width with it."
+    });
 }

@@ -20,30 +20,58 @@ const CONTEXT: usize = 40;
 pub fn show(ui: &mut Ui, state: &State, intents: &mut Intents) -> bool {
     let theme = state.settings.theme.theme();
     let mut text = state.settings.derived_counters.clone();
-    let plot = state.document().and_then(|document| document.answers.plot(ViewKind::Counters));
+    let plot = state
+        .document()
+        .and_then(|document| document.answers.plot(ViewKind::Counters));
     ui.heading("Derived counters");
     ui.add(Label::new(RichText::new(HELP).weak()).wrap());
     ui.add_space(MEDIUM);
     ScrollArea::vertical().show(ui, |ui| {
-        let editor =
-            TextEdit::multiline(&mut text).code_editor().desired_width(f32::INFINITY).desired_rows(7);
+        let editor = TextEdit::multiline(&mut text)
+            .code_editor()
+            .desired_width(f32::INFINITY)
+            .desired_rows(7);
         let response = ui.add(editor.hint_text(EXAMPLE));
-        response.widget_info(|| WidgetInfo::labeled(egui::Role::MultilineTextInput, true, "Definitions"));
+        response.widget_info(|| {
+            WidgetInfo::labeled(egui::Role::MultilineTextInput, true, "Definitions")
+        });
         if ui.memory(|memory| memory.focused().is_none()) {
             response.request_focus();
         }
-        for Fault { line, column, message } in plot.iter().flat_map(|plot| &plot.faults) {
-            ui.colored_label(theme.error, format!("Line {line}, column {column}: {message}."));
+        for Fault {
+            line,
+            column,
+            message,
+        } in plot.iter().flat_map(|plot| &plot.faults)
+        {
+            ui.colored_label(
+                theme.error,
+                format!("Line {line}, column {column}: {message}."),
+            );
             let skipped = column.saturating_sub(CONTEXT + 1);
-            let part = text.lines().nth(line - 1).unwrap_or_default().chars().skip(skipped).take(2 * CONTEXT);
-            let part: String = part.map(|letter| if letter == '\t' { ' ' } else { letter }).collect();
+            let part = text
+                .lines()
+                .nth(line - 1)
+                .unwrap_or_default()
+                .chars()
+                .skip(skipped)
+                .take(2 * CONTEXT);
+            let part: String = part
+                .map(|letter| if letter == '\t' { ' ' } else { letter })
+                .collect();
             ui.add(
-                Label::new(RichText::new(format!("{part}\n{:>1$}", "^", column - skipped)).monospace())
-                    .extend(),
+                Label::new(
+                    RichText::new(format!("{part}\n{:>1$}", "^", column - skipped)).monospace(),
+                )
+                .extend(),
             );
         }
         ui.collapsing("Built in, where the trace has their counters", |ui| {
-            ui.add(Label::new(RichText::new(BUILT_IN).monospace().weak()).selectable(true).wrap());
+            ui.add(
+                Label::new(RichText::new(BUILT_IN).monospace().weak())
+                    .selectable(true)
+                    .wrap(),
+            );
         });
     });
     if text != state.settings.derived_counters {

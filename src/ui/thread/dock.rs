@@ -2,8 +2,8 @@
 
 use egui::{Color32, CursorIcon, Sense, Stroke, Ui, WidgetInfo, WidgetText, vec2};
 use egui_tiles::{
-    Behavior, Container, EditAction, Linear, LinearDir, ResizeState, TabState, Tabs, Tile, TileId, Tiles,
-    Tree, UiResponse,
+    Behavior, Container, EditAction, Linear, LinearDir, ResizeState, TabState, Tabs, Tile, TileId,
+    Tiles, Tree, UiResponse,
 };
 
 use crate::draw::Theme;
@@ -36,11 +36,25 @@ impl Panes {
             (dock, Tree::new(egui::Id::unique("panes"), root, tiles))
         });
         for id in Vec::from_iter(tree.tiles.tile_ids()) {
-            tree.set_visible(id, tree.tiles.get_pane(&id).is_none_or(|&pane| is_shown(pane)));
+            tree.set_visible(
+                id,
+                tree.tiles.get_pane(&id).is_none_or(|&pane| is_shown(pane)),
+            );
         }
-        tree.ui(&mut Host { theme, content, is_edited: &mut self.is_edited }, ui);
-        let is_done = !ui.input(|input| input.pointer.any_down()) && std::mem::take(&mut self.is_edited);
-        is_done.then(|| describe(&tree.tiles, tree.root()?)).flatten().filter(Dock::is_whole)
+        tree.ui(
+            &mut Host {
+                theme,
+                content,
+                is_edited: &mut self.is_edited,
+            },
+            ui,
+        );
+        let is_done =
+            !ui.input(|input| input.pointer.any_down()) && std::mem::take(&mut self.is_edited);
+        is_done
+            .then(|| describe(&tree.tiles, tree.root()?))
+            .flatten()
+            .filter(Dock::is_whole)
     }
 }
 
@@ -60,7 +74,10 @@ fn insert(dock: &Dock, tiles: &mut Tiles<Pane>) -> TileId {
         Dock::Pane(pane) => tiles.insert_pane(*pane),
         Dock::Tabs { shown, tabs } => {
             let children: Vec<_> = tabs.iter().map(|tab| insert(tab, tiles)).collect();
-            tiles.insert_container(Tabs { active: children.get(*shown).copied(), children })
+            tiles.insert_container(Tabs {
+                active: children.get(*shown).copied(),
+                children,
+            })
         }
     }
 }
@@ -74,11 +91,21 @@ fn describe(tiles: &Tiles<Pane>, id: TileId) -> Option<Dock> {
                 .iter()
                 .filter_map(|&id| Some((linear.shares[id], describe(tiles, id)?)))
                 .collect();
-            if linear.dir == LinearDir::Horizontal { Dock::Row(parts) } else { Dock::Column(parts) }
+            if linear.dir == LinearDir::Horizontal {
+                Dock::Row(parts)
+            } else {
+                Dock::Column(parts)
+            }
         }
         Tile::Container(Container::Tabs(Tabs { children, active })) => Dock::Tabs {
-            shown: children.iter().position(|id| Some(id) == active.as_ref()).unwrap_or(0),
-            tabs: children.iter().filter_map(|&id| describe(tiles, id)).collect(),
+            shown: children
+                .iter()
+                .position(|id| Some(id) == active.as_ref())
+                .unwrap_or(0),
+            tabs: children
+                .iter()
+                .filter_map(|&id| describe(tiles, id))
+                .collect(),
         },
         Tile::Container(Container::Grid(_)) => return None,
     })
@@ -114,15 +141,33 @@ impl Behavior<Pane> for Host<'_> {
     }
 
     fn resize_stroke(&self, _: &egui::Style, state: ResizeState) -> Stroke {
-        Stroke::new(1.0, if state == ResizeState::Idle { self.theme.line } else { self.theme.accent })
+        Stroke::new(
+            1.0,
+            if state == ResizeState::Idle {
+                self.theme.line
+            } else {
+                self.theme.accent
+            },
+        )
     }
 
     fn tab_bar_color(&self, _: &egui::Visuals) -> Color32 {
         self.theme.raised.into()
     }
 
-    fn tab_bg_color(&self, _: &egui::Visuals, _: &Tiles<Pane>, _: TileId, state: &TabState) -> Color32 {
-        if state.active { self.theme.background } else { self.theme.raised }.into()
+    fn tab_bg_color(
+        &self,
+        _: &egui::Visuals,
+        _: &Tiles<Pane>,
+        _: TileId,
+        state: &TabState,
+    ) -> Color32 {
+        if state.active {
+            self.theme.background
+        } else {
+            self.theme.raised
+        }
+        .into()
     }
 }
 
@@ -135,9 +180,17 @@ pub fn grip(ui: &mut Ui, theme: &Theme, pane: Pane) {
     let (_, rect) = ui.allocate_space(vec2(12.0, HEADER_HEIGHT - 8.0));
     let response = ui.interact(rect, grip_id(pane), Sense::DRAG);
     response.widget_info(|| {
-        WidgetInfo::labeled(egui::Role::Button, true, format!("Move the pane {}", pane.title()))
+        WidgetInfo::labeled(
+            egui::Role::Button,
+            true,
+            format!("Move the pane {}", pane.title()),
+        )
     });
-    let color = theme.weak_text.over(theme.background, if response.hovered() { 1.0 } else { 0.5 });
+    let color = theme
+        .weak_text
+        .over(theme.background, if response.hovered() { 1.0 } else { 0.5 });
     crate::ui::icons::Icon::Grip.paint(ui.painter(), rect.center(), color);
-    response.on_hover_cursor(CursorIcon::Grab).on_hover_text("Drag to dock this pane elsewhere");
+    response
+        .on_hover_cursor(CursorIcon::Grab)
+        .on_hover_text("Drag to dock this pane elsewhere");
 }

@@ -20,26 +20,40 @@ pub fn show(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Inten
     if document.sources.is_empty() {
         return explain(ui, "No source files", NO_DEBUG_INFORMATION);
     }
-    let totals: Vec<u64> =
-        (0..document.sources.paths.len()).map(|file| document.listing.sources.of_file(file)).collect();
-    let costliest = (0..totals.len()).min_by_key(|&file| Reverse(totals[file])).unwrap_or(0);
-    let chosen = document.options.explored_file.filter(|&file| file < totals.len()).unwrap_or(costliest);
+    let totals: Vec<u64> = (0..document.sources.paths.len())
+        .map(|file| document.listing.sources.of_file(file))
+        .collect();
+    let costliest = (0..totals.len())
+        .min_by_key(|&file| Reverse(totals[file]))
+        .unwrap_or(0);
+    let chosen = document
+        .options
+        .explored_file
+        .filter(|&file| file < totals.len())
+        .unwrap_or(costliest);
     ui.spacing_mut().item_spacing = egui::vec2(0.0, 2.0);
     ui.columns_const(|[files, lines]| {
         column(files, "Files, by the latency of their lines", |ui| {
             show_tree(ui, theme, document, &totals, chosen, intents)
         });
-        column(lines, "Its costliest lines", |ui| show_lines(ui, theme, document, chosen, intents));
+        column(lines, "Its costliest lines", |ui| {
+            show_lines(ui, theme, document, chosen, intents)
+        });
     });
 }
 
 fn column(ui: &mut Ui, title: &str, content: impl FnOnce(&mut Ui)) {
-    ScrollArea::vertical().id_salt(title).auto_shrink(false).show(ui, |ui| {
-        Frame::NONE.inner_margin(Margin::symmetric(LARGE as i8, 0)).show(ui, |ui| {
-            section_title(ui, title);
-            content(ui);
+    ScrollArea::vertical()
+        .id_salt(title)
+        .auto_shrink(false)
+        .show(ui, |ui| {
+            Frame::NONE
+                .inner_margin(Margin::symmetric(LARGE as i8, 0))
+                .show(ui, |ui| {
+                    section_title(ui, title);
+                    content(ui);
+                });
         });
-    });
 }
 
 fn show_tree(
@@ -61,10 +75,14 @@ fn show_tree(
         let Some(file) = row.file else {
             let is_folded = ui.data(|data| data.get_temp(id)).unwrap_or(false);
             let name = format!("{} {}", if is_folded { "▸" } else { "▾" }, row.name);
-            if (ListRow { indent, is_clickable: true, ..ListRow::fact(theme, &name, "") })
-                .show(ui, theme)
-                .on_hover_text(&row.name)
-                .clicked()
+            if (ListRow {
+                indent,
+                is_clickable: true,
+                ..ListRow::fact(theme, &name, "")
+            })
+            .show(ui, theme)
+            .on_hover_text(&row.name)
+            .clicked()
             {
                 ui.data_mut(|data| data.insert_temp(id, !is_folded));
             }
@@ -75,11 +93,22 @@ fn show_tree(
         let figure = format::grouped(totals[file]);
         let bar = Some(totals[file] as f32 / most as f32);
         let fill = (file == chosen).then(|| theme.selected(theme.accent));
-        let line =
-            ListRow { indent, bar, fill, is_clickable: true, ..ListRow::new(theme, &row.name, &figure) };
-        if line.show(ui, theme).on_hover_text(&document.sources.paths[file]).clicked() {
+        let line = ListRow {
+            indent,
+            bar,
+            fill,
+            is_clickable: true,
+            ..ListRow::new(theme, &row.name, &figure)
+        };
+        if line
+            .show(ui, theme)
+            .on_hover_text(&document.sources.paths[file])
+            .clicked()
+        {
             intents.change_options(document, |options| options.explored_file = Some(file));
-            intents.send(SelectionCommand::ShowSource(document.listing.sources.costliest_line(file)));
+            intents.send(SelectionCommand::ShowSource(
+                document.listing.sources.costliest_line(file),
+            ));
         }
     }
 }
@@ -90,9 +119,14 @@ fn show_lines(ui: &mut Ui, theme: &Theme, document: &Document, file: usize, inte
     if costs.is_empty() {
         ui.weak("No line of this file ran.");
     }
-    let texts: Vec<&str> = text_of(&document.thread, file).unwrap_or_default().lines().collect();
+    let texts: Vec<&str> = text_of(&document.thread, file)
+        .unwrap_or_default()
+        .lines()
+        .collect();
     for &(line, cycles) in costs.iter().take(LINES_LISTED) {
-        let text = texts.get((line as usize).wrapping_sub(1)).map_or("", |text| text.trim());
+        let text = texts
+            .get((line as usize).wrapping_sub(1))
+            .map_or("", |text| text.trim());
         let name = if line == 0 {
             "    ? no line recorded".to_owned()
         } else {
@@ -102,9 +136,15 @@ fn show_lines(ui: &mut Ui, theme: &Theme, document: &Document, file: usize, inte
         let figure = format::grouped(cycles);
         let fill = (document.selection.pinned == Some(place)).then(|| theme.selected(theme.accent));
         let bar = Some(cycles as f32 / costs[0].1 as f32);
-        if (ListRow { name_font: CODE, bar, fill, is_clickable: true, ..ListRow::new(theme, &name, &figure) })
-            .show(ui, theme)
-            .clicked()
+        if (ListRow {
+            name_font: CODE,
+            bar,
+            fill,
+            is_clickable: true,
+            ..ListRow::new(theme, &name, &figure)
+        })
+        .show(ui, theme)
+        .clicked()
         {
             intents.send(SelectionCommand::ShowSource(place));
             intents.send(SelectionCommand::Pin(place));

@@ -26,11 +26,15 @@ pub struct Columns {
 
 fn wording(column: Column, is_sampled: bool) -> (&'static str, &'static str) {
     match column {
-        Column::Latency if is_sampled => {
-            ("Samples", "How often a wave was found here: a share of the time, not of executions")
-        }
+        Column::Latency if is_sampled => (
+            "Samples",
+            "How often a wave was found here: a share of the time, not of executions",
+        ),
         Column::Stall if is_sampled => ("Stalled", "The samples in which it could not issue"),
-        Column::Bar if is_sampled => ("Share", "Its samples against those of the most sampled line"),
+        Column::Bar if is_sampled => (
+            "Share",
+            "Its samples against those of the most sampled line",
+        ),
         Column::Line => ("Line", "The index of the line in the disassembly"),
         Column::Address => ("Address", "The code object, and the address in it"),
         Column::Text => (
@@ -45,12 +49,14 @@ fn wording(column: Column, is_sampled: bool) -> (&'static str, &'static str) {
             "Waited for",
             "The stall of waits, charged to the last-issued operation that each retired. A wait that retired nothing keeps its own",
         ),
-        Column::Hidden => {
-            ("Hidden", "The part of its idle, stall and issue during which the SIMD did other work")
-        }
-        Column::Memory => {
-            ("Memory", "The mean cycles until the operation finished, from the counter of those in flight")
-        }
+        Column::Hidden => (
+            "Hidden",
+            "The part of its idle, stall and issue during which the SIMD did other work",
+        ),
+        Column::Memory => (
+            "Memory",
+            "The mean cycles until the operation finished, from the counter of those in flight",
+        ),
         Column::Bar => ("Cost", "Issue, stall and idle against the costliest line"),
         Column::Source => ("Source", "The innermost source line"),
     }
@@ -73,23 +79,47 @@ impl Columns {
             )
         };
         let figure = |column, most: u64| width(column, format::grouped(most).len());
-        let line = width(Column::Line, details.isa.rows().last().map_or(0, |row| row.line).to_string().len());
-        let before = [Some(line), options.shows_addresses.then(|| width(Column::Address, 12))];
+        let line = width(
+            Column::Line,
+            details
+                .isa
+                .rows()
+                .last()
+                .map_or(0, |row| row.line)
+                .to_string()
+                .len(),
+        );
+        let before = [
+            Some(line),
+            options.shows_addresses.then(|| width(Column::Address, 12)),
+        ];
         let figures = [
             (!is_sampled).then(|| figure(Column::Hits, most.cost.hits)),
             Some(figure(Column::Latency, most.cost.latency)),
-            (if is_sampled { most.cost.stall > 0 } else { details.records_stall })
-                .then(|| figure(Column::Stall, most.cost.stall)),
+            (if is_sampled {
+                most.cost.stall > 0
+            } else {
+                details.records_stall
+            })
+            .then(|| figure(Column::Stall, most.cost.stall)),
             (!is_sampled).then(|| figure(Column::Idle, most.cost.idle)),
             (!is_sampled).then(|| figure(Column::Charged, most.charged)),
             (!listing.hidden.is_empty()).then(|| figure(Column::Hidden, listing.longest_bar)),
             document.has_memory_levels.then(|| width(Column::Memory, 6)),
         ];
-        let gutters = document
-            .arrows
-            .tracks
-            .map(|tracks| if options.is_in_program_order() { ArrowGutter::width_for(tracks) } else { 0.0 });
-        let fixed: f32 = before.iter().chain(&figures).flatten().map(|(_, width)| width + GAP).sum();
+        let gutters = document.arrows.tracks.map(|tracks| {
+            if options.is_in_program_order() {
+                ArrowGutter::width_for(tracks)
+            } else {
+                0.0
+            }
+        });
+        let fixed: f32 = before
+            .iter()
+            .chain(&figures)
+            .flatten()
+            .map(|(_, width)| width + GAP)
+            .sum();
         let spare = span.span() - fixed - gutters[0] - gutters[1] - GAP - 2.0 * MEDIUM;
         let bar = ((spare - NARROWEST_TEXT) * 0.3).clamp(24.0, WIDEST_BAR);
         let has_source = !document.sources.is_empty() && spare - bar >= USUAL_TEXT + SOURCE_WIDTH;
@@ -101,13 +131,26 @@ impl Columns {
             left += width + gap;
             Rangef::new(left - gap - width, left - gap)
         };
-        let mut spans: Vec<_> =
-            before.into_iter().flatten().map(|(column, width)| (column, take(width, GAP - 4.0))).collect();
+        let mut spans: Vec<_> = before
+            .into_iter()
+            .flatten()
+            .map(|(column, width)| (column, take(width, GAP - 4.0)))
+            .collect();
         let gutters = gutters.map(|width| take(width, 2.0));
-        let after =
-            [Some((Column::Text, text))].into_iter().chain(figures).chain([Some((Column::Bar, bar)), source]);
-        spans.extend(after.flatten().map(|(column, width)| (column, take(width, GAP))));
-        Self { spans, gutters, is_sampled }
+        let after = [Some((Column::Text, text))]
+            .into_iter()
+            .chain(figures)
+            .chain([Some((Column::Bar, bar)), source]);
+        spans.extend(
+            after
+                .flatten()
+                .map(|(column, width)| (column, take(width, GAP))),
+        );
+        Self {
+            spans,
+            gutters,
+            is_sampled,
+        }
     }
 
     pub fn show_header(
@@ -126,7 +169,10 @@ impl Columns {
                 WidgetInfo::labeled(egui::Role::ColumnHeader, true, format!("Sort by {title}"))
             });
             let is_sorted = options.sorted_by == column && !options.is_in_program_order();
-            let is_text = matches!(column, Column::Line | Column::Address | Column::Text | Column::Source);
+            let is_text = matches!(
+                column,
+                Column::Line | Column::Address | Column::Text | Column::Source
+            );
             let arrow = if !is_sorted {
                 ""
             } else if is_text == options.is_reversed {
@@ -134,9 +180,23 @@ impl Columns {
             } else {
                 "↑"
             };
-            let color = if is_sorted || response.hovered() { theme.strong_text } else { theme.weak_text };
-            text_in(ui, cell, align_of(column), format!("{arrow}{title}"), CAPTION, color);
-            if response.on_hover_text(format!("{meaning}. Click to sort.")).clicked() {
+            let color = if is_sorted || response.hovered() {
+                theme.strong_text
+            } else {
+                theme.weak_text
+            };
+            text_in(
+                ui,
+                cell,
+                align_of(column),
+                format!("{arrow}{title}"),
+                CAPTION,
+                color,
+            );
+            if response
+                .on_hover_text(format!("{meaning}. Click to sort."))
+                .clicked()
+            {
                 let is_reversed = options.sorted_by == column && !options.is_reversed;
                 intents.send(DocumentCommand::SetListing(ListingOptions {
                     sorted_by: column,
@@ -145,10 +205,15 @@ impl Columns {
                 }));
             }
         }
-        ui.painter().hline(rect.x_range(), rect.bottom() - 0.5, (1.0, theme.grid));
+        ui.painter()
+            .hline(rect.x_range(), rect.bottom() - 0.5, (1.0, theme.grid));
     }
 }
 
 pub fn align_of(column: Column) -> Align {
-    if matches!(column, Column::Text | Column::Bar | Column::Source) { Align::Min } else { Align::Max }
+    if matches!(column, Column::Text | Column::Bar | Column::Source) {
+        Align::Min
+    } else {
+        Align::Max
+    }
 }

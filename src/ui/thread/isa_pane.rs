@@ -7,7 +7,9 @@ use super::isa_columns::Columns;
 use super::isa_row::{Row, part_colors, selected_text};
 use crate::draw::{DrawList, Theme};
 use crate::gpu::CanvasId;
-use crate::state::thread::{CostMode, Document, DocumentCommand, Hovered, List, Pane, SelectionCommand};
+use crate::state::thread::{
+    CostMode, Document, DocumentCommand, Hovered, List, Pane, SelectionCommand,
+};
 use crate::trace::thread::TokenType;
 use crate::ui::actions::Intents;
 use crate::ui::canvas::{add_canvas, px_from_points};
@@ -28,7 +30,10 @@ pub fn show(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Inten
         show_options(ui, theme, document, intents);
     });
     let titles = band(ui, TITLES_HEIGHT);
-    let columns = Columns::new(titles.with_max_x(titles.right() - TRACK_WIDTH).x_range(), document);
+    let columns = Columns::new(
+        titles.with_max_x(titles.right() - TRACK_WIDTH).x_range(),
+        document,
+    );
     columns.show_header(ui, theme, titles, listing.options, intents);
 
     let heat = listing
@@ -38,14 +43,20 @@ pub fn show(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Inten
         .map(|(cell, &heat)| ((cell as f32 + 0.5) / listing.heat.len() as f32, heat));
     let (mut list, rows) = scrolled_rows(ui, theme, (document, List::Instructions), heat, intents);
     for (position, rect) in rows {
-        Row { theme, document, columns: &columns, row: listing.row_at(position), rect }
-            .show(&mut list, intents);
+        Row {
+            theme,
+            document,
+            columns: &columns,
+            row: listing.row_at(position),
+            rect,
+        }
+        .show(&mut list, intents);
     }
     if listing.options.is_in_program_order() {
         draw_arrows(&list, theme, document, &columns);
     }
-    let wants_copy =
-        ui.input(|input| input.events.contains(&egui::Event::Copy)) && !ui.ctx().text_edit_focused();
+    let wants_copy = ui.input(|input| input.events.contains(&egui::Event::Copy))
+        && !ui.ctx().text_edit_focused();
     if let Some(text) = wants_copy.then(|| selected_text(document)).flatten() {
         ui.ctx().copy_text(text);
     }
@@ -55,7 +66,10 @@ fn show_options(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut I
     let mut options = document.listing.options;
     ui.label(RichText::new(Pane::Instructions.title()).color(theme.strong_text));
     if document.thread.details.pc_sampling {
-        if ui.checkbox(&mut options.shows_addresses, "Addresses").changed() {
+        if ui
+            .checkbox(&mut options.shows_addresses, "Addresses")
+            .changed()
+        {
             intents.send(DocumentCommand::SetListing(options));
         }
         return;
@@ -85,7 +99,10 @@ fn show_options(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut I
     }
     if ui.available_width() >= LEGEND_WIDTH {
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            part_colors(theme).into_iter().rev().for_each(|(name, color)| chip_label(ui, theme, name, color));
+            part_colors(theme)
+                .into_iter()
+                .rev()
+                .for_each(|(name, color)| chip_label(ui, theme, name, color));
         });
     }
     if options != document.listing.options {
@@ -96,9 +113,16 @@ fn show_options(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut I
 fn draw_arrows(ui: &Ui, theme: &Theme, document: &Document, columns: &Columns) {
     let scale = ui.pixels_per_point();
     let mut list = DrawList::default();
-    let hovered = if let Some(Hovered::Row(row)) = document.selection.hovered { Some(row) } else { None };
+    let hovered = if let Some(Hovered::Row(row)) = document.selection.hovered {
+        Some(row)
+    } else {
+        None
+    };
     let lit: Vec<usize> = hovered.into_iter().chain(document.selected_row()).collect();
-    let kinds = [(&document.arrows.branches, TokenType::Next), (&document.arrows.waits, TokenType::Vmem)];
+    let kinds = [
+        (&document.arrows.branches, TokenType::Next),
+        (&document.arrows.waits, TokenType::Vmem),
+    ];
     for ((arrows, kind), span) in kinds.into_iter().zip(columns.gutters) {
         let gutter = ArrowGutter {
             rect: px_from_points(Rect::from_x_y_ranges(span, ui.max_rect().y_range()), scale),
@@ -110,7 +134,10 @@ fn draw_arrows(ui: &Ui, theme: &Theme, document: &Document, columns: &Columns) {
         gutter.draw(
             arrows,
             &lit,
-            [color.over(theme.background, 0.55), color.over(theme.strong_text, 0.8)],
+            [
+                color.over(theme.background, 0.55),
+                color.over(theme.strong_text, 0.8),
+            ],
             &mut list,
         );
     }

@@ -22,19 +22,36 @@ const STEPPER_WIDTH: f32 = 44.0;
 
 /// The parts of a cost, in the order of a bar.
 pub fn part_colors(theme: &Theme) -> [(&'static str, Color); 3] {
-    [("Issue", WaveState::Exec), ("Stall", WaveState::Stall), ("Idle", WaveState::Idle)]
-        .map(|(name, it)| (name, state_color(theme, it)))
+    [
+        ("Issue", WaveState::Exec),
+        ("Stall", WaveState::Stall),
+        ("Idle", WaveState::Idle),
+    ]
+    .map(|(name, it)| (name, state_color(theme, it)))
 }
 
 pub fn text_of(instruction: &Instruction) -> &str {
-    instruction.text.as_deref().unwrap_or("(not in the disassembly)").trim()
+    instruction
+        .text
+        .as_deref()
+        .unwrap_or("(not in the disassembly)")
+        .trim()
 }
 
 /// The marked lines, or else the selected one.
 pub fn selected_text(document: &Document) -> Option<String> {
-    let lines =
-        document.selection.marked_lines.clone().or(document.selection.line.map(|line| line..=line))?;
-    let rows = document.thread.details.isa.rows().iter().filter(|row| lines.contains(&row.line));
+    let lines = document
+        .selection
+        .marked_lines
+        .clone()
+        .or(document.selection.line.map(|line| line..=line))?;
+    let rows = document
+        .thread
+        .details
+        .isa
+        .rows()
+        .iter()
+        .filter(|row| lines.contains(&row.line));
     Some(rows.map(text_of).collect::<Vec<_>>().join("\n"))
 }
 
@@ -58,7 +75,10 @@ impl Row<'_> {
         let line = instruction.line;
         let is_hovered = ui.rect_contains_pointer(self.rect);
         let is_selected = selection.line == Some(line)
-            || selection.marked_lines.as_ref().is_some_and(|it| it.contains(&line));
+            || selection
+                .marked_lines
+                .as_ref()
+                .is_some_and(|it| it.contains(&line));
         let response = keyboard::row(ui, self.rect, ui.scope_id().with(self.row));
         response.widget_info(|| {
             WidgetInfo::selected(
@@ -89,13 +109,19 @@ impl Row<'_> {
                 ("Copy this line", Some(text_of(instruction).to_owned())),
                 ("Copy the selected lines", selected_text(self.document)),
             ];
-            for (name, text) in copied.into_iter().filter_map(|(name, text)| Some((name, text?))) {
+            for (name, text) in copied
+                .into_iter()
+                .filter_map(|(name, text)| Some((name, text?)))
+            {
                 if ui.button(name).clicked() {
                     ui.ctx().copy_text(text);
                 }
             }
         });
-        if response.on_hover_ui_at_pointer(|ui| self.describe(ui)).clicked() {
+        if response
+            .on_hover_ui_at_pointer(|ui| self.describe(ui))
+            .clicked()
+        {
             let extends = ui.input(|input| input.modifiers.shift);
             intents.send(if extends {
                 SelectionCommand::ExtendTo(line)
@@ -111,9 +137,13 @@ impl Row<'_> {
         let frames = self.document.sources.frames(self.row);
         if is_selected {
             mark_row(ui, theme, self.rect, theme.highlight, true);
-        } else if selection.pinned.is_some_and(|place| frames.contains(&place)) {
+        } else if selection
+            .pinned
+            .is_some_and(|place| frames.contains(&place))
+        {
             mark_row(ui, theme, self.rect, theme.accent, true);
-        } else if matches!(selection.hovered, Some(Hovered::Source(place)) if frames.contains(&place)) {
+        } else if matches!(selection.hovered, Some(Hovered::Source(place)) if frames.contains(&place))
+        {
             mark_row(ui, theme, self.rect, theme.accent, false);
         } else if selection.matches.binary_search(&self.row).is_ok() {
             mark_row(ui, theme, self.rect, theme.warning, false);
@@ -157,24 +187,43 @@ impl Row<'_> {
                 CODE,
                 theme.weak_text,
             ),
-            (Column::Text, Some(label)) => {
-                plain(format!("; {:.LONGEST_TEXT$}", names::demangled(label)), CODE, theme.strong_text)
-            }
+            (Column::Text, Some(label)) => plain(
+                format!("; {:.LONGEST_TEXT$}", names::demangled(label)),
+                CODE,
+                theme.strong_text,
+            ),
             (Column::Text, None) => {
                 let text = text_of(instruction);
                 let text = &text[..text.floor_char_boundary(LONGEST_TEXT)];
-                code_in(ui, theme, cell, text, isa_words(text), listing.costs[self.row].cost.hits == 0);
+                code_in(
+                    ui,
+                    theme,
+                    cell,
+                    text,
+                    isa_words(text),
+                    listing.costs[self.row].cost.hits == 0,
+                );
             }
-            (Column::Source, None) => {
-                plain(names::short_source(&instruction.source).to_owned(), CAPTION, theme.weak_text)
-            }
+            (Column::Source, None) => plain(
+                names::short_source(&instruction.source).to_owned(),
+                CAPTION,
+                theme.weak_text,
+            ),
             (Column::Bar, _) => self.show_bar(ui, cell.shrink2(vec2(0.0, 5.0))),
             _ => match listing.figure(&self.document.thread.details.isa, self.row, column) {
-                Some(0) => plain("0".to_owned(), CODE, theme.weak_text.over(theme.background, 0.55)),
+                Some(0) => plain(
+                    "0".to_owned(),
+                    CODE,
+                    theme.weak_text.over(theme.background, 0.55),
+                ),
                 Some(figure) => plain(
                     format::grouped(figure),
                     CODE,
-                    if column == Column::Charged { theme.warning } else { theme.text },
+                    if column == Column::Charged {
+                        theme.warning
+                    } else {
+                        theme.text
+                    },
                 ),
                 None => {}
             },
@@ -185,13 +234,19 @@ impl Row<'_> {
         let listing = &self.document.listing;
         let mut left = room.left();
         let cost = listing.costs[self.row].cost;
-        for (cycles, (_, color)) in
-            [cost.issue(), cost.stall.min(cost.latency), cost.idle].into_iter().zip(part_colors(self.theme))
+        for (cycles, (_, color)) in [cost.issue(), cost.stall.min(cost.latency), cost.idle]
+            .into_iter()
+            .zip(part_colors(self.theme))
         {
             let width = room.width() * cycles as f32 / listing.longest_bar.max(1) as f32;
             // A line that ran at all shows.
-            let width = if cycles > 0 && left == room.left() { width.max(1.0) } else { width };
-            ui.painter().rect_filled(room.with_min_x(left).with_max_x(left + width), 0, color);
+            let width = if cycles > 0 && left == room.left() {
+                width.max(1.0)
+            } else {
+                width
+            };
+            ui.painter()
+                .rect_filled(room.with_min_x(left).with_max_x(left + width), 0, color);
             left += width;
         }
     }
@@ -204,25 +259,47 @@ impl Row<'_> {
         let cost = listing.costs[self.row].cost;
         card.title(RichText::new(format!("{:.LONGEST_TEXT$}", text_of(instruction))).monospace());
         if let Some(sampled) = &instruction.samples {
-            card.fact("Samples", &format::share_of(sampled.count(), listing.total_latency));
-            for ((reason, _), &count) in REASONS.iter().zip(&sampled.reasons).filter(|(_, count)| **count > 0)
+            card.fact(
+                "Samples",
+                &format::share_of(sampled.count(), listing.total_latency),
+            );
+            for ((reason, _), &count) in REASONS
+                .iter()
+                .zip(&sampled.reasons)
+                .filter(|(_, count)| **count > 0)
             {
                 card.fact(reason, &format::share_of(count, sampled.count()));
             }
         } else if cost.hits > 0 {
-            card.fact("Latency", &format::share_of(cost.latency, listing.total_latency));
+            card.fact(
+                "Latency",
+                &format::share_of(cost.latency, listing.total_latency),
+            );
             if matches!(listing.options.mode, CostMode::Sum | CostMode::WaveSum) {
-                card.fact("For each hit", &format!("{:.1} cyc", cost.latency as f64 / cost.hits as f64));
+                card.fact(
+                    "For each hit",
+                    &format!("{:.1} cyc", cost.latency as f64 / cost.hits as f64),
+                );
             }
         }
         if let Some(&hidden) = listing.hidden.get(self.row).filter(|_| cost.hits > 0) {
-            card.fact("Not hidden", &format::grouped((cost.latency + cost.idle).saturating_sub(hidden)));
+            card.fact(
+                "Not hidden",
+                &format::grouped((cost.latency + cost.idle).saturating_sub(hidden)),
+            );
         }
         if let Some(memory) = listing.memory.get(&instruction.line) {
-            card.fact("Memory latency", &format!("{:.0} ± {:.0} cyc", memory.mean, memory.error));
+            card.fact(
+                "Memory latency",
+                &format!("{:.0} ± {:.0} cyc", memory.mean, memory.error),
+            );
             card.fact(
                 "Its deviation",
-                &format!("{:.0} cyc over {}", memory.deviation, format::counted(memory.count as u64, "run")),
+                &format!(
+                    "{:.0} cyc over {}",
+                    memory.deviation,
+                    format::counted(memory.count as u64, "run")
+                ),
             );
             card.fact(
                 "Their issue, stall",
@@ -230,7 +307,10 @@ impl Row<'_> {
             );
         }
         for (depth, &place) in document.sources.frames(self.row).iter().enumerate() {
-            card.fact(if depth == 0 { "Source" } else { "inlined at" }, &document.sources.describe(place));
+            card.fact(
+                if depth == 0 { "Source" } else { "inlined at" },
+                &document.sources.describe(place),
+            );
         }
     }
 }

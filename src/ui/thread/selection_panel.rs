@@ -24,15 +24,21 @@ pub fn search(ui: &mut Ui, document: &Document, intents: &mut Intents) {
     section_title(ui, "Search the ISA");
     ui.horizontal(|ui| {
         let width = ui.available_width() - 54.0;
-        if let Some(is_forward) =
-            search_field(ui, &mut text, "Text to find", width, !selection.matches.is_empty())
-        {
+        if let Some(is_forward) = search_field(
+            ui,
+            &mut text,
+            "Text to find",
+            width,
+            !selection.matches.is_empty(),
+        ) {
             intents.send(SelectionCommand::NextMatch { is_forward });
         }
     });
     if !selection.search.trim().is_empty() {
         let count = format::counted(selection.matches.len() as u64, "line");
-        let current = document.selected_row().and_then(|row| selection.matches.binary_search(&row).ok());
+        let current = document
+            .selected_row()
+            .and_then(|row| selection.matches.binary_search(&row).ok());
         ui.weak(current.map_or(format!("Found in {count}"), |index| {
             format!("{} of {count}", format::grouped(index as u64 + 1))
         }));
@@ -53,29 +59,53 @@ pub fn instruction_row(
 ) -> egui::Response {
     let isa = &document.thread.details.isa;
     let text = isa.get(line).map_or("", text_of);
-    let digits = isa.rows().last().map_or(0, |last| last.line.to_string().len());
+    let digits = isa
+        .rows()
+        .last()
+        .map_or(0, |last| last.line.to_string().len());
     let name = format!("{line:>digits$} {text:.200}");
     let fill = is_chosen.then(|| theme.selected(theme.highlight));
-    let row = ListRow { name_font: CODE, fill, is_clickable: true, ..ListRow::new(theme, &name, figure) };
-    row.show(ui, theme).on_hover_ui(|ui| drop(ui.monospace(&name)))
+    let row = ListRow {
+        name_font: CODE,
+        fill,
+        is_clickable: true,
+        ..ListRow::new(theme, &name, figure)
+    };
+    row.show(ui, theme)
+        .on_hover_ui(|ui| drop(ui.monospace(&name)))
 }
 
 pub fn selected(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Intents) {
     let selection = &document.selection;
-    let Some((id, token)) = selection.token.and_then(|id| Some((id, token_facts(&document.thread, id)?)))
+    let Some((id, token)) = selection
+        .token
+        .and_then(|id| Some((id, token_facts(&document.thread, id)?)))
     else {
-        return selection.line.into_iter().for_each(|line| waits_of_line(ui, theme, document, line, intents));
+        return selection
+            .line
+            .into_iter()
+            .for_each(|line| waits_of_line(ui, theme, document, line, intents));
     };
     section_title(ui, "Selected token");
     let text = text_of(token.instruction);
     let swatch = Some(token_swatch(theme, document, token.kind));
-    let row = ListRow { swatch, name_font: CODE, is_clickable: true, ..ListRow::new(theme, text, "") };
-    if row.show(ui, theme).on_hover_text(format!("{text}\nClick to zoom to it.")).clicked() {
+    let row = ListRow {
+        swatch,
+        name_font: CODE,
+        is_clickable: true,
+        ..ListRow::new(theme, text, "")
+    };
+    if row
+        .show(ui, theme)
+        .on_hover_text(format!("{text}\nClick to zoom to it."))
+        .clicked()
+    {
         intents.send(SelectionCommand::ZoomTo);
     }
     ui.horizontal(|ui| {
         let mut iteration = token.iteration;
-        ui.weak("Iteration").on_hover_text("How often the wave ran this line before");
+        ui.weak("Iteration")
+            .on_hover_text("How often the wave ran this line before");
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
             if number(ui, "Go to iteration", &mut iteration, 0..=u32::MAX.into()) {
                 intents.send(SelectionCommand::Iteration(iteration));
@@ -104,34 +134,66 @@ fn waited_for(
             String::new()
         };
         if instruction_row(ui, theme, document, operation.line, &charged, false).clicked() {
-            intents.send(SelectionCommand::GoToToken(TokenId { ordinal: operation.ordinal, ..id }));
+            intents.send(SelectionCommand::GoToToken(TokenId {
+                ordinal: operation.ordinal,
+                ..id
+            }));
         }
     }
     match wait.lead {
         Some(lead) => drop(
-            ListRow::fact(theme, "Last one to the wait", &format!("{} cyc", format::grouped(lead.0)))
-                .show(ui, theme),
+            ListRow::fact(
+                theme,
+                "Last one to the wait",
+                &format!("{} cyc", format::grouped(lead.0)),
+            )
+            .show(ui, theme),
         ),
         None => drop(ui.weak("Nothing: it keeps its own stall.")),
     }
 }
 
 /// Over all waves in scope: the group of a wait, or the waits for an operation.
-fn waits_of_line(ui: &mut Ui, theme: &Theme, document: &Document, line: u32, intents: &mut Intents) {
-    let rows = document.answers.totals.latest().map_or(Vec::new(), |totals| wait_rows_of_line(totals, line));
+fn waits_of_line(
+    ui: &mut Ui,
+    theme: &Theme,
+    document: &Document,
+    line: u32,
+    intents: &mut Intents,
+) {
+    let rows = document
+        .answers
+        .totals
+        .latest()
+        .map_or(Vec::new(), |totals| wait_rows_of_line(totals, line));
     let Some(first) = rows.first() else { return };
     section_title(
         ui,
-        &format!("Line {line} {}", if first.wait_line == line { "waits for" } else { "is waited for by" }),
+        &format!(
+            "Line {line} {}",
+            if first.wait_line == line {
+                "waits for"
+            } else {
+                "is waited for by"
+            }
+        ),
     );
     for row in &rows {
         let stall = format!("{} cyc", format::grouped(row.stall));
         let Some(memory_line) = row.memory_line else {
-            ListRow::new(theme, &format!("Nothing, {}", format::counted(row.count, "time")), &stall)
-                .show(ui, theme);
+            ListRow::new(
+                theme,
+                &format!("Nothing, {}", format::counted(row.count, "time")),
+                &stall,
+            )
+            .show(ui, theme);
             continue;
         };
-        let other = if row.wait_line == line { memory_line } else { row.wait_line };
+        let other = if row.wait_line == line {
+            memory_line
+        } else {
+            row.wait_line
+        };
         let response = instruction_row(
             ui,
             theme,
@@ -140,12 +202,18 @@ fn waits_of_line(ui: &mut Ui, theme: &Theme, document: &Document, line: u32, int
             if row.mean_lead.is_some() { &stall } else { "" },
             false,
         );
-        if response.on_hover_text(format::counted(row.count, "time")).clicked() {
+        if response
+            .on_hover_text(format::counted(row.count, "time"))
+            .clicked()
+        {
             intents.send(SelectionCommand::RevealLine(other));
         }
         if let Some(lead) = row.mean_lead {
             let figure = format!("{} cyc", format::grouped(lead));
-            let fact = ListRow { indent: 2.0 * SMALL, ..ListRow::fact(theme, "Load to wait, mean", &figure) };
+            let fact = ListRow {
+                indent: 2.0 * SMALL,
+                ..ListRow::fact(theme, "Load to wait, mean", &figure)
+            };
             fact.show(ui, theme)
                 .on_hover_text("From the start of the last-issued operation to that of the wait");
         }
@@ -163,9 +231,10 @@ pub fn history(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut In
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Max), |ui| {
             ui.spacing_mut().item_spacing.x = 2.0;
             ui.spacing_mut().button_padding.x = 2.0;
-            for (symbol, name, wanted) in
-                [("→", "Forward", position + 1), ("←", "Back", position.wrapping_sub(1))]
-            {
+            for (symbol, name, wanted) in [
+                ("→", "Forward", position + 1),
+                ("←", "Back", position.wrapping_sub(1)),
+            ] {
                 if symbol_button(ui, symbol, name, wanted < history.len()) {
                     intents.send(SelectionCommand::History(wanted));
                 }
@@ -180,7 +249,9 @@ pub fn history(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut In
         for index in in_view.map(|from_latest| history.len() - 1 - from_latest) {
             let thread = &document.thread;
             let id = history[index];
-            let Some(token) = thread.token(id) else { continue };
+            let Some(token) = thread.token(id) else {
+                continue;
+            };
             let start = token.start + thread.trace.node(thread.wave(id.wave).0.node).offset
                 - thread.details.span.start;
             if instruction_row(

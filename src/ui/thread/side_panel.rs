@@ -1,4 +1,5 @@
-//! The side panel: the choice of dispatch, the facts of the trace, its costliest lines, and the legend.
+//! The side panel: the choice of dispatch, the facts of the trace, its costliest lines, and the
+//! legend.
 
 use std::cmp::Reverse;
 
@@ -26,7 +27,13 @@ pub fn has_content(tab: &Tab, document: Option<&Document>) -> bool {
     document.is_some() || choice_of(tab).is_some()
 }
 
-pub fn show(ui: &mut Ui, theme: &Theme, tab: &Tab, document: Option<&Document>, intents: &mut Intents) {
+pub fn show(
+    ui: &mut Ui,
+    theme: &Theme,
+    tab: &Tab,
+    document: Option<&Document>,
+    intents: &mut Intents,
+) {
     let content = |ui: &mut Ui| {
         ui.spacing_mut().item_spacing.y = 2.0;
         if let Some(located) = choice_of(tab) {
@@ -43,10 +50,18 @@ pub fn show(ui: &mut Ui, theme: &Theme, tab: &Tab, document: Option<&Document>, 
             costliest_lines(ui, theme, document, intents);
         }
         // What comes and goes has ids of its own, so that a field below it keeps the keyboard.
-        ui.push_id("selected", |ui| selection_panel::selected(ui, theme, document, intents));
-        ui.push_id("history", |ui| selection_panel::history(ui, theme, document, intents));
-        let is_of_kernels =
-            |view| matches!(view, ViewKind::Global | ViewKind::Dispatches | ViewKind::Occupancy);
+        ui.push_id("selected", |ui| {
+            selection_panel::selected(ui, theme, document, intents)
+        });
+        ui.push_id("history", |ui| {
+            selection_panel::history(ui, theme, document, intents)
+        });
+        let is_of_kernels = |view| {
+            matches!(
+                view,
+                ViewKind::Global | ViewKind::Dispatches | ViewKind::Occupancy
+            )
+        };
         if document.thread.token_count() > 0 && !document.stack.views().all(is_of_kernels) {
             token_legend(ui, theme, document);
         }
@@ -54,7 +69,12 @@ pub fn show(ui: &mut Ui, theme: &Theme, tab: &Tab, document: Option<&Document>, 
             kernel_legend(ui, theme, document);
         }
     };
-    let margin = Margin { left: 12, right: 12, top: 0, bottom: 12 };
+    let margin = Margin {
+        left: 12,
+        right: 12,
+        top: 0,
+        bottom: 12,
+    };
     ScrollArea::vertical()
         .auto_shrink(false)
         .show(ui, |ui| Frame::NONE.inner_margin(margin).show(ui, content));
@@ -62,14 +82,26 @@ pub fn show(ui: &mut Ui, theme: &Theme, tab: &Tab, document: Option<&Document>, 
 
 fn dispatches(ui: &mut Ui, theme: &Theme, located: &Located, intents: &mut Intents) {
     section_title(ui, "Dispatches");
-    let list = ScrollArea::vertical().id_salt("dispatches").max_height(DISPATCHES_IN_VIEW * ROW);
+    let list = ScrollArea::vertical()
+        .id_salt("dispatches")
+        .max_height(DISPATCHES_IN_VIEW * ROW);
     list.show_rows(ui, ROW - 2.0, located.dispatches.len(), |ui, in_view| {
         for (index, dispatch) in in_view.clone().zip(&located.dispatches[in_view]) {
-            let name = dispatch.number().map_or(dispatch.name.clone(), |number| format!("Dispatch {number}"));
-            let agent = dispatch.agent().map_or(String::new(), |agent| format!("agent {agent}"));
+            let name = dispatch
+                .number()
+                .map_or(dispatch.name.clone(), |number| format!("Dispatch {number}"));
+            let agent = dispatch
+                .agent()
+                .map_or(String::new(), |agent| format!("agent {agent}"));
             let fill = (index == located.chosen).then(|| theme.selected(theme.accent));
-            let row = ListRow { fill, is_clickable: true, ..ListRow::new(theme, &name, &agent) };
-            if row.show(ui, theme).on_hover_text(&dispatch.name).clicked() && index != located.chosen {
+            let row = ListRow {
+                fill,
+                is_clickable: true,
+                ..ListRow::new(theme, &name, &agent)
+            };
+            if row.show(ui, theme).on_hover_text(&dispatch.name).clicked()
+                && index != located.chosen
+            {
                 intents.send(Command::ChooseDispatch(index));
             }
         }
@@ -80,7 +112,11 @@ fn facts(ui: &mut Ui, theme: &Theme, document: &Document) {
     let thread = &document.thread;
     let details = &document.thread.details;
     section_title(ui, "Trace");
-    if let Some((id, kernel)) = details.kernels.iter().min_by_key(|(_, kernel)| Reverse(kernel.waves)) {
+    if let Some((id, kernel)) = details
+        .kernels
+        .iter()
+        .min_by_key(|(_, kernel)| Reverse(kernel.waves))
+    {
         let row = ListRow {
             name_color: theme.strong_text,
             ..ListRow::new(theme, &document.short_kernel_names[id], "")
@@ -88,9 +124,15 @@ fn facts(ui: &mut Ui, theme: &Theme, document: &Document) {
         kernel_name_row(ui, theme, row, &kernel.name);
     }
     let mut fact = |name: &str, figure: String, meaning: &str| {
-        drop(ListRow::fact(theme, name, &figure).show(ui, theme).on_hover_text(meaning))
+        drop(
+            ListRow::fact(theme, name, &figure)
+                .show(ui, theme)
+                .on_hover_text(meaning),
+        )
     };
-    let rate = details.shader_hz.map_or(String::new(), |hz| format!(" at {:.2} GHz", hz / 1e9));
+    let rate = details
+        .shader_hz
+        .map_or(String::new(), |hz| format!(" at {:.2} GHz", hz / 1e9));
     fact(
         "GPU",
         format!("gfx{}{rate}", details.gfxip),
@@ -99,14 +141,21 @@ fn facts(ui: &mut Ui, theme: &Theme, document: &Document) {
     if !details.span.is_empty() {
         let length = format::cycles_and_time(thread.length(), details.shader_hz);
         fact(
-            if details.alignment.caveat().is_some() { "Longest engine" } else { "Length" },
+            if details.alignment.caveat().is_some() {
+                "Longest engine"
+            } else {
+                "Length"
+            },
             length,
             "From the first wave's start to the last one's end, on any CU",
         );
         let traced = thread.wave_count();
         let all = thread.occupancy_wave_count();
-        let of_all =
-            if all >= traced.into() { format!(" of {}", format::grouped(all)) } else { String::new() };
+        let of_all = if all >= traced.into() {
+            format!(" of {}", format::grouped(all))
+        } else {
+            String::new()
+        };
         let waves = format!("{}{of_all}", format::grouped(traced));
         fact(
             "Traced waves",
@@ -116,9 +165,11 @@ fn facts(ui: &mut Ui, theme: &Theme, document: &Document) {
     }
     match details.alignment {
         Alignment::NotNeeded => {}
-        Alignment::Offsets(_) => {
-            fact("Engine clocks", "aligned".to_owned(), "Aligned by the clock pairs of realtime.json")
-        }
+        Alignment::Offsets(_) => fact(
+            "Engine clocks",
+            "aligned".to_owned(),
+            "Aligned by the clock pairs of realtime.json",
+        ),
         _ => fact(
             "Engine clocks",
             "not aligned".to_owned(),
@@ -128,7 +179,12 @@ fn facts(ui: &mut Ui, theme: &Theme, document: &Document) {
 }
 
 fn kernel_name_row(ui: &mut Ui, theme: &Theme, row: ListRow<'_>, name: &str) {
-    let response = ListRow { is_clickable: true, ..row }.show(ui, theme).on_hover_ui(|ui| {
+    let response = ListRow {
+        is_clickable: true,
+        ..row
+    }
+    .show(ui, theme)
+    .on_hover_ui(|ui| {
         ui.label(names::demangled(name));
         ui.weak("Click to copy.");
     });
@@ -139,9 +195,16 @@ fn kernel_name_row(ui: &mut Ui, theme: &Theme, row: ListRow<'_>, name: &str) {
 
 /// Who launched the target wave, where its file says so.
 fn launch(ui: &mut Ui, theme: &Theme, document: &Document) {
-    for (key, value) in document.target.into_iter().flat_map(|wave| document.thread.wave_launch(wave)) {
+    for (key, value) in document
+        .target
+        .into_iter()
+        .flat_map(|wave| document.thread.wave_launch(wave))
+    {
         let (name, figure) = match key.as_str() {
-            "dispatcher" => ("Dispatcher", format!("micro engine {}, pipe {}", value >> 4 & 7, value & 15)),
+            "dispatcher" => (
+                "Dispatcher",
+                format!("micro engine {}, pipe {}", value >> 4 & 7, value & 15),
+            ),
             "me_id" => ("Micro engine", value.to_string()),
             "pipe_id" => ("Pipe", value.to_string()),
             "cluster_id" => ("Cluster", value.to_string()),
@@ -161,7 +224,8 @@ fn costliest_lines(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mu
         let latency = listing.costs[row].cost.latency;
         let share = format::percent(latency, listing.total_latency);
         let is_selected = document.selection.line == Some(line);
-        let response = selection_panel::instruction_row(ui, theme, document, line, &share, is_selected);
+        let response =
+            selection_panel::instruction_row(ui, theme, document, line, &share, is_selected);
         if response
             .on_hover_text(format!(
                 "{} {}, {share} of all",
@@ -177,28 +241,52 @@ fn costliest_lines(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mu
 
 fn token_legend(ui: &mut Ui, theme: &Theme, document: &Document) {
     let details = &document.thread.details;
-    let mut counts: Vec<(TokenType, u64)> = TokenType::ALL.into_iter().zip(details.tokens_by_class).collect();
+    let mut counts: Vec<(TokenType, u64)> = TokenType::ALL
+        .into_iter()
+        .zip(details.tokens_by_class)
+        .collect();
     counts[TokenType::None as usize].1 += details.tokens_of_unknown_type.values().sum::<u64>();
     counts.sort_by_key(|&(_, count)| Reverse(count));
     let entry = |ui: &mut Ui, color, name: &str, figure: &str, meaning: &str| {
-        ListRow { swatch: Some(color), ..ListRow::new(theme, name, figure) }
-            .show(ui, theme)
-            .on_hover_text(meaning);
+        ListRow {
+            swatch: Some(color),
+            ..ListRow::new(theme, name, figure)
+        }
+        .show(ui, theme)
+        .on_hover_text(meaning);
     };
     section_title(ui, "Tokens");
     for &(kind, count) in counts.iter().filter(|(_, count)| *count > 0) {
-        entry(ui, token_swatch(theme, document, kind), kind.name(), &format::grouped(count), kind.meaning());
+        entry(
+            ui,
+            token_swatch(theme, document, kind),
+            kind.name(),
+            &format::grouped(count),
+            kind.meaning(),
+        );
     }
     if !document.stack.contains(ViewKind::ComputeUnit) {
         return;
     }
     if details.records_stall {
         let meaning = "The part of a token before its pipe accepts it. Zoomed out, a pixel is dimmed from the top by its stalled share";
-        entry(ui, theme.stalled(token_color(theme, counts[0].0)), "Dimmed: stalled", "", meaning);
+        entry(
+            ui,
+            theme.stalled(token_color(theme, counts[0].0)),
+            "Dimmed: stalled",
+            "",
+            meaning,
+        );
     }
     section_title(ui, "Wave state, below each row");
     for &state in &WaveState::ALL[1..] {
-        entry(ui, state_color(theme, state), state.name(), "", state.meaning());
+        entry(
+            ui,
+            state_color(theme, state),
+            state.name(),
+            "",
+            state.meaning(),
+        );
     }
 }
 
@@ -209,7 +297,10 @@ fn kernel_legend(ui: &mut Ui, theme: &Theme, document: &Document) {
     for (id, kernel) in &document.thread.details.kernels {
         let swatch = Some(kernel_color(theme, kernel_class(*id)));
         let waves = format::counted(kernel.waves, "wave");
-        let row = ListRow { swatch, ..ListRow::new(theme, &document.short_kernel_names[id], &waves) };
+        let row = ListRow {
+            swatch,
+            ..ListRow::new(theme, &document.short_kernel_names[id], &waves)
+        };
         kernel_name_row(ui, theme, row, &kernel.name);
     }
 }

@@ -17,12 +17,16 @@ use crate::ui::style::{CAPTION, CODE, MEDIUM, SMALL};
 use crate::ui::widgets::{header, quiet_button, text_in};
 
 pub fn show(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Intents) {
-    let file = document.source.file.filter(|_| !document.sources.is_empty());
+    let file = document
+        .source
+        .file
+        .filter(|_| !document.sources.is_empty());
     ui.spacing_mut().item_spacing.y = 0.0;
     header(ui, theme, |ui| {
         dock::grip(ui, theme, Pane::Source);
         ui.label(RichText::new(Pane::Source.title()).color(theme.strong_text));
-        file.into_iter().for_each(|file| show_options(ui, document, file, intents));
+        file.into_iter()
+            .for_each(|file| show_options(ui, document, file, intents));
     });
     let Some(file) = file else {
         explain(ui, "No source", NO_DEBUG_INFORMATION);
@@ -57,9 +61,9 @@ fn show_options(ui: &mut Ui, document: &Document, file: usize, intents: &mut Int
         files
     };
     let width = (ui.available_width() - 170.0).clamp(90.0, 260.0);
-    if let Some(file) =
-        choice(ui, "Source file", width, file, by_cost, |file| sources.file_name(file).to_owned())
-    {
+    if let Some(file) = choice(ui, "Source file", width, file, by_cost, |file| {
+        sources.file_name(file).to_owned()
+    }) {
         intents.send(SelectionCommand::ShowSource(costs.costliest_line(file)));
     }
     let hint = "Count a wait's stall on the source line of the load that it waited for";
@@ -73,18 +77,32 @@ fn show_options(ui: &mut Ui, document: &Document, file: usize, intents: &mut Int
     }
 }
 
-/// From the kernel's own line down to the innermost. It keeps its height, so that the lines below stay put.
+/// From the kernel's own line down to the innermost. It keeps its height, so that the lines below
+/// stay put.
 fn show_inline_stack(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Intents) {
-    let frames = document.selected_row().map_or(&[][..], |row| document.sources.frames(row));
+    let frames = document
+        .selected_row()
+        .map_or(&[][..], |row| document.sources.frames(row));
     let rect = crate::ui::widgets::band(ui, 22.0);
-    ui.painter().hline(rect.x_range(), rect.bottom() - 0.5, (1.0, theme.grid));
+    ui.painter()
+        .hline(rect.x_range(), rect.bottom() - 0.5, (1.0, theme.grid));
     if frames.is_empty() {
         let hint = "Click a line to pin its instructions";
-        text_in(ui, rect.shrink2(vec2(MEDIUM, 0.0)), Align::Min, hint, CAPTION, theme.weak_text);
+        text_in(
+            ui,
+            rect.shrink2(vec2(MEDIUM, 0.0)),
+            Align::Min,
+            hint,
+            CAPTION,
+            theme.weak_text,
+        );
         return;
     }
-    let mut ui = ui
-        .new_child(egui::UiBuilder::new().max_rect(rect).layout(egui::Layout::left_to_right(Align::Center)));
+    let mut ui = ui.new_child(
+        egui::UiBuilder::new()
+            .max_rect(rect)
+            .layout(egui::Layout::left_to_right(Align::Center)),
+    );
     ui.spacing_mut().item_spacing.x = 0.0;
     ui.spacing_mut().button_padding = vec2(SMALL, 1.0);
     ui.style_mut().always_scroll_the_only_direction = true;
@@ -93,10 +111,18 @@ fn show_inline_stack(ui: &mut Ui, theme: &Theme, document: &Document, intents: &
         .show(&mut ui, |ui| {
             for (depth, &place) in frames.iter().rev().enumerate() {
                 ui.label(RichText::new(if depth == 0 { " " } else { "›" }).weak());
-                let color =
-                    if Some(place.file) == document.source.file { theme.text } else { theme.weak_text };
-                let text = RichText::new(document.sources.describe(place)).small().color(color);
-                if quiet_button(ui, text).on_hover_text(&document.sources.paths[place.file]).clicked() {
+                let color = if Some(place.file) == document.source.file {
+                    theme.text
+                } else {
+                    theme.weak_text
+                };
+                let text = RichText::new(document.sources.describe(place))
+                    .small()
+                    .color(color);
+                if quiet_button(ui, text)
+                    .on_hover_text(&document.sources.paths[place.file])
+                    .clicked()
+                {
                     intents.send(SelectionCommand::ShowSource(place));
                 }
             }
@@ -116,25 +142,45 @@ fn show_lines(
     let lines = &document.source.lines;
     let [cost_name, unit] = document.cost_words();
     let most = costs.of_line(costs.costliest_line(file)).max(1);
-    let heat = costs
-        .lines_of(file)
-        .iter()
-        .map(|&(line, cycles)| (line as f32 / lines.len() as f32, cycles as f32 / most as f32));
-    let (ui, rows) =
-        scrolled_rows(ui, theme, (document, List::Source), heat.filter(|&(along, _)| along <= 1.0), intents);
+    let heat = costs.lines_of(file).iter().map(|&(line, cycles)| {
+        (
+            line as f32 / lines.len() as f32,
+            cycles as f32 / most as f32,
+        )
+    });
+    let (ui, rows) = scrolled_rows(
+        ui,
+        theme,
+        (document, List::Source),
+        heat.filter(|&(along, _)| along <= 1.0),
+        intents,
+    );
     let frames_of = |row: Option<usize>| row.map_or(&[][..], |row| document.sources.frames(row));
-    let hovered = frames_of(if let Some(Hovered::Row(row)) = selection.hovered { Some(row) } else { None });
+    let hovered = frames_of(if let Some(Hovered::Row(row)) = selection.hovered {
+        Some(row)
+    } else {
+        None
+    });
     let [number_width, cost_width] = [lines.len().to_string(), format::grouped(most)]
         .map(|text| text.len().max(3) as f32 * DIGIT_WIDTH + 1.5 * MEDIUM);
     for (position, rect) in rows {
-        let place = Place { file, line: position as u32 + 1 };
+        let place = Place {
+            file,
+            line: position as u32 + 1,
+        };
         let (range, mut lexer) = lines[position].clone();
         let whole_line = text.get(range).unwrap_or_default();
         let cycles = costs.of_line(place);
         let line = &whole_line[..whole_line.floor_char_boundary(LONGEST_TEXT)];
         let is_pinned = selection.pinned == Some(place);
         let response = keyboard::row(&ui, rect, ui.scope_id().with(position));
-        let name = || format!("Source line {}, {} {unit}", place.line, format::grouped(cycles));
+        let name = || {
+            format!(
+                "Source line {}, {} {unit}",
+                place.line,
+                format::grouped(cycles)
+            )
+        };
         response.widget_info(|| WidgetInfo::selected(egui::Role::Row, true, is_pinned, name()));
         if is_pinned {
             mark_row(&ui, theme, rect, theme.accent, true);
@@ -146,7 +192,8 @@ fn show_lines(
             ui.painter().rect_filled(rect, 0, theme.raised);
         }
         let (number, rest) = rect.split_left_right_at_x(rect.left() + number_width);
-        let (cost, code): (Rect, Rect) = rest.split_left_right_at_x(rest.left() + cost_width + MEDIUM);
+        let (cost, code): (Rect, Rect) =
+            rest.split_left_right_at_x(rest.left() + cost_width + MEDIUM);
         text_in(
             &ui,
             number.shrink2(vec2(SMALL, 0.0)),
@@ -157,8 +204,10 @@ fn show_lines(
         );
         if cycles > 0 {
             let cost = cost.shrink2(vec2(SMALL, 2.0));
-            let bar = cost.with_min_x(cost.right() - (cost.width() * cycles as f32 / most as f32).max(1.0));
-            ui.painter().rect_filled(bar, 0, theme.warning.with_alpha(0.3));
+            let bar = cost
+                .with_min_x(cost.right() - (cost.width() * cycles as f32 / most as f32).max(1.0));
+            ui.painter()
+                .rect_filled(bar, 0, theme.warning.with_alpha(0.3));
             text_in(
                 &ui,
                 cost.shrink2(vec2(SMALL, 0.0)),
@@ -168,7 +217,14 @@ fn show_lines(
                 theme.text,
             );
         }
-        code_in(&ui, theme, code.shrink2(vec2(SMALL, 0.0)), line, lexer.words(line), false);
+        code_in(
+            &ui,
+            theme,
+            code.shrink2(vec2(SMALL, 0.0)),
+            line,
+            lexer.words(line),
+            false,
+        );
         if response.hovered() {
             intents.hovered = Some(Hovered::Source(place));
         }
@@ -179,7 +235,10 @@ fn show_lines(
         });
         let response = response.on_hover_ui_at_pointer(|ui| {
             ui.monospace(line.trim_start());
-            let instructions = format::counted(document.sources.rows_of(place).count() as u64, "instruction");
+            let instructions = format::counted(
+                document.sources.rows_of(place).count() as u64,
+                "instruction",
+            );
             ui.weak(format!(
                 "{instructions}, with a {cost_name} of {}",
                 format::share_of(cycles, document.listing.total_latency)

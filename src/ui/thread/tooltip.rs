@@ -25,15 +25,34 @@ pub struct Card<'a> {
     is_global: bool,
 }
 
-pub fn show(ui: &mut Ui, theme: &Theme, document: &Document, view: ViewKind, look: &Look<'_>, pick: &Pick) {
-    let mut card = Card { is_global: view == ViewKind::Global, ..Card::new(ui, theme, document) };
+pub fn show(
+    ui: &mut Ui,
+    theme: &Theme,
+    document: &Document,
+    view: ViewKind,
+    look: &Look<'_>,
+    pick: &Pick,
+) {
+    let mut card = Card {
+        is_global: view == ViewKind::Global,
+        ..Card::new(ui, theme, document)
+    };
     let thread = &document.thread;
     match *pick {
         Pick::Name(node) => card.name(node, view),
-        Pick::Event { lane, event, .. } if thread.trace.node(lane).is_aside => card.mark(lane, &event),
+        Pick::Event { lane, event, .. } if thread.trace.node(lane).is_aside => {
+            card.mark(lane, &event)
+        }
         Pick::Event { lane, event, .. } if card.is_global => card.wave(lane, &event),
-        Pick::Event { lane, ordinal, event } => {
-            match thread.token_at(lane, ordinal).and_then(|id| token_facts(thread, id)) {
+        Pick::Event {
+            lane,
+            ordinal,
+            event,
+        } => {
+            match thread
+                .token_at(lane, ordinal)
+                .and_then(|id| token_facts(thread, id))
+            {
                 Some(token) => card.token(&token),
                 None => {
                     card.title(RichText::new("Vector memory of the neighbour SIMD"));
@@ -43,22 +62,35 @@ pub fn show(ui: &mut Ui, theme: &Theme, document: &Document, view: ViewKind, loo
             }
         }
         Pick::Companion { lane, event } => card.state(lane, &event),
-        Pick::Aggregate { node, span, ref summary, .. } if thread.trace.node(node).is_aside => {
+        Pick::Aggregate {
+            node,
+            span,
+            ref summary,
+            ..
+        } if thread.trace.node(node).is_aside => {
             card.title(RichText::new(format!(
                 "{} in these {}",
                 format::counted(summary.count, "mark"),
                 card.cycles(span.length())
             )));
         }
-        Pick::Aggregate { node, span, ref summary, is_companion } => {
-            card.aggregate(look, node, span, summary, is_companion)
-        }
+        Pick::Aggregate {
+            node,
+            span,
+            ref summary,
+            is_companion,
+        } => card.aggregate(look, node, span, summary, is_companion),
     }
 }
 
 /// The figures of a token, which the side panel shows too.
 pub fn token_figures(ui: &mut Ui, theme: &Theme, document: &Document, token: &TokenFacts<'_>) {
-    let mut card = Card { ui, theme, document, is_global: false };
+    let mut card = Card {
+        ui,
+        theme,
+        document,
+        is_global: false,
+    };
     let event = token.event;
     let wave = token.wave;
     card.times(token.node, &event);
@@ -66,34 +98,67 @@ pub fn token_figures(ui: &mut Ui, theme: &Theme, document: &Document, token: &To
         card.fact("Stall", &card.cycles(event.stall));
     }
     card.fact("ISA line", &event.name.to_string());
-    let cu =
-        wave.cu.map_or(String::new(), |cu| format!(" · {}", unit_name(cu, document.thread.details.gfxip)));
-    card.fact("Wave", &format!("SE {}{cu} · {}-{} · WID {}", wave.se, wave.simd, wave.slot, wave.wid));
+    let cu = wave.cu.map_or(String::new(), |cu| {
+        format!(" · {}", unit_name(cu, document.thread.details.gfxip))
+    });
+    card.fact(
+        "Wave",
+        &format!(
+            "SE {}{cu} · {}-{} · WID {}",
+            wave.se, wave.simd, wave.slot, wave.wid
+        ),
+    );
 }
 
 impl<'a> Card<'a> {
     pub fn new(ui: &'a mut Ui, theme: &'a Theme, document: &'a Document) -> Self {
         widgets::card(ui);
-        Self { ui, theme, document, is_global: false }
+        Self {
+            ui,
+            theme,
+            document,
+            is_global: false,
+        }
     }
 
     fn token(&mut self, token: &TokenFacts<'_>) {
         self.title(
-            RichText::new(token.instruction.text.as_deref().unwrap_or("Not in the disassembly")).monospace(),
+            RichText::new(
+                token
+                    .instruction
+                    .text
+                    .as_deref()
+                    .unwrap_or("Not in the disassembly"),
+            )
+            .monospace(),
         );
         let source = names::short_source(&token.instruction.source);
-        self.entry(token_swatch(self.theme, self.document, token.kind), token.kind.name(), source);
+        self.entry(
+            token_swatch(self.theme, self.document, token.kind),
+            token.kind.name(),
+            source,
+        );
         token_figures(self.ui, self.theme, self.document, token);
         self.fact("Iteration", &format::grouped(token.iteration));
     }
 
     fn mark(&mut self, lane: NodeId, event: &Event) {
         let kind = MarkKind::from_class(event.class);
-        let mark = self.document.thread.details.marks.get(event.name as usize).filter(|_| !kind.is_data());
-        let name = mark.map_or(format!("{:#010x} = {0}", event.name), |mark| names::demangled(&mark.name));
+        let mark = self
+            .document
+            .thread
+            .details
+            .marks
+            .get(event.name as usize)
+            .filter(|_| !kind.is_data());
+        let name = mark.map_or(format!("{:#010x} = {0}", event.name), |mark| {
+            names::demangled(&mark.name)
+        });
         self.title(RichText::new(format!("{name:.LONGEST_NAME_SHOWN$}")));
         self.entry(mark_color(self.theme, kind), kind.name(), "");
-        mark.into_iter().flat_map(|mark| &mark.facts).for_each(|(name, value)| self.fact(name, value));
+        mark.into_iter()
+            .flat_map(|mark| &mark.facts)
+            .for_each(|(name, value)| self.fact(name, value));
         self.times(lane, event);
         if !end_is_known(event) {
             self.hint("It was never closed, and is drawn to the end of its slot's last wave.");
@@ -101,8 +166,13 @@ impl<'a> Card<'a> {
     }
 
     fn wave(&mut self, lane: NodeId, wave: &Event) {
-        let name =
-            self.document.thread.details.kernels.get(&wave.name).map(|kernel| names::demangled(&kernel.name));
+        let name = self
+            .document
+            .thread
+            .details
+            .kernels
+            .get(&wave.name)
+            .map(|kernel| names::demangled(&kernel.name));
         let name = name.unwrap_or_default();
         self.title(RichText::new(widgets::clipped(&name, LONGEST_NAME_SHOWN)));
         self.fact("Place", &self.place(lane));
@@ -128,29 +198,51 @@ impl<'a> Card<'a> {
     fn name(&mut self, id: NodeId, view: ViewKind) {
         let node = self.document.thread.trace.node(id);
         self.title(RichText::new(self.place(id)));
-        self.fact("Holds", &format::counted(node.events, if node.is_aside { "mark" } else { self.noun() }));
+        self.fact(
+            "Holds",
+            &format::counted(
+                node.events,
+                if node.is_aside { "mark" } else { self.noun() },
+            ),
+        );
         if node.offset != Ticks(0) {
             self.fact("Clock offset", &format!("+{}", self.cycles(node.offset)));
         }
         self.hint(match view {
             _ if !node.is_lane() => "Click to fold or unfold.",
-            _ if node.is_aside => "The engine's events, or the shader data and markers of the slot above.",
+            _ if node.is_aside => {
+                "The engine's events, or the shader data and markers of the slot above."
+            }
             ViewKind::Utilization => "A row is named by its pipe and its SIMD.",
             _ => "A row is named by its SIMD and its slot.",
         });
     }
 
-    fn aggregate(&mut self, look: &Look<'_>, id: NodeId, span: Span, summary: &Summary, is_companion: bool) {
+    fn aggregate(
+        &mut self,
+        look: &Look<'_>,
+        id: NodeId,
+        span: Span,
+        summary: &Summary,
+        is_companion: bool,
+    ) {
         let thread = &self.document.thread;
         let total = summary.total_ticks();
-        let noun = if is_companion { "wave state" } else { self.noun() };
+        let noun = if is_companion {
+            "wave state"
+        } else {
+            self.noun()
+        };
 
         self.title(RichText::new(format!(
             "{} in these {}",
             format::counted(summary.count, noun),
             self.cycles(span.length())
         )));
-        let mut classes: Vec<_> = (0..).zip(summary.class_ticks).filter(|&(_, ticks)| ticks > 0).collect();
+        let mut classes: Vec<_> = (0..)
+            .zip(summary.class_ticks)
+            .filter(|&(_, ticks)| ticks > 0)
+            .collect();
         classes.sort_by_key(|&(_, ticks)| Reverse(ticks));
         for &(class, ticks) in classes.iter().take(CLASSES_LISTED) {
             let (name, color) = self.legend_entry(class, is_companion);
@@ -167,17 +259,34 @@ impl<'a> Card<'a> {
             let mean = total as f64 / span.length().as_f64();
             self.fact(
                 "Running, on average",
-                &format!("{mean:.1} in {}", format::counted(thread.trace.node(id).lanes, "slot")),
+                &format!(
+                    "{mean:.1} in {}",
+                    format::counted(thread.trace.node(id).lanes, "slot")
+                ),
             );
         } else if look.waiting_class.is_none() {
-            let capacity = span.length().0.cast_unsigned().saturating_mul(thread.trace.node(id).lanes.into());
+            let capacity = span
+                .length()
+                .0
+                .cast_unsigned()
+                .saturating_mul(thread.trace.node(id).lanes.into());
             self.fact("Issue cycles", &format::share_of(total, capacity));
         } else if thread.details.records_stall {
             self.fact("Stalled", &format::percent(summary.stalled_ticks, total));
         }
-        let name = (look.label)(summary.longest.name, 0).split(' ').next().unwrap_or_default();
-        let name = if self.is_global && classes.len() == 1 { "" } else { name };
-        self.fact(format!("Longest {name}").trim_end(), &self.cycles(summary.longest.length));
+        let name = (look.label)(summary.longest.name, 0)
+            .split(' ')
+            .next()
+            .unwrap_or_default();
+        let name = if self.is_global && classes.len() == 1 {
+            ""
+        } else {
+            name
+        };
+        self.fact(
+            format!("Longest {name}").trim_end(),
+            &self.cycles(summary.longest.length),
+        );
         if !thread.trace.node(id).children.is_empty() {
             self.hint("This row stands for several. Click to see each.");
         }
@@ -189,12 +298,21 @@ impl<'a> Card<'a> {
         let kind = TokenType::from_class(class);
         match self.is_global {
             _ if is_companion => (state.name().to_owned(), state_color(theme, state)),
-            false => (kind.name().to_owned(), token_swatch(theme, self.document, kind)),
+            false => (
+                kind.name().to_owned(),
+                token_swatch(theme, self.document, kind),
+            ),
             true => {
-                let kernels =
-                    self.document.short_kernel_names.iter().filter(|(id, _)| kernel_class(**id) == class);
+                let kernels = self
+                    .document
+                    .short_kernel_names
+                    .iter()
+                    .filter(|(id, _)| kernel_class(**id) == class);
                 (
-                    kernels.map(|(_, name)| name.as_str()).collect::<Vec<_>>().join(" or "),
+                    kernels
+                        .map(|(_, name)| name.as_str())
+                        .collect::<Vec<_>>()
+                        .join(" or "),
                     kernel_color(theme, class),
                 )
             }
@@ -206,14 +324,23 @@ impl<'a> Card<'a> {
         let details = &self.document.thread.details;
         let start = event.start + thread.trace.node(lane).offset - details.span.start;
         self.fact("Start", &self.cycles(start));
-        self.fact("End", &self.cycles(Ticks(start.0.saturating_add(event.duration.0))));
-        self.fact("Duration", &format::cycles_and_time(event.duration, details.shader_hz));
+        self.fact(
+            "End",
+            &self.cycles(Ticks(start.0.saturating_add(event.duration.0))),
+        );
+        self.fact(
+            "Duration",
+            &format::cycles_and_time(event.duration, details.shader_hz),
+        );
         self.fact("Recorded start", &format::grouped(event.start.0));
     }
 
     fn place(&self, id: NodeId) -> String {
         let trace = &self.document.thread.trace;
-        let mut labels: Vec<&str> = trace.ancestry(id).map(|id| trace.node(id).label.as_str()).collect();
+        let mut labels: Vec<&str> = trace
+            .ancestry(id)
+            .map(|id| trace.node(id).label.as_str())
+            .collect();
         labels.reverse();
         labels.join(" · ")
     }
@@ -235,7 +362,11 @@ impl<'a> Card<'a> {
     }
 
     pub fn entry(&mut self, color: Color, name: &str, figure: &str) {
-        ListRow { swatch: Some(color), ..ListRow::new(self.theme, name, figure) }.show(self.ui, self.theme);
+        ListRow {
+            swatch: Some(color),
+            ..ListRow::new(self.theme, name, figure)
+        }
+        .show(self.ui, self.theme);
     }
 
     pub fn fact(&mut self, name: &str, figure: &str) {

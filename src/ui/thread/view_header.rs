@@ -26,7 +26,13 @@ const STACKINGS: [(Stacking, &str); 3] = [
     (Stacking::Markers, "Markers of all waves"),
 ];
 
-pub fn show(ui: &mut Ui, state: &State, document: &Document, view: ViewKind, intents: &mut Intents) {
+pub fn show(
+    ui: &mut Ui,
+    state: &State,
+    document: &Document,
+    view: ViewKind,
+    intents: &mut Intents,
+) {
     let theme = state.settings.theme.theme();
     let mut options = document.options.clone();
     let margin = egui::Margin::symmetric(MEDIUM as i8, 3);
@@ -41,16 +47,31 @@ pub fn show(ui: &mut Ui, state: &State, document: &Document, view: ViewKind, int
                 ViewKind::Hotspot => binning(ui, document, &mut options.binning),
                 ViewKind::Flame => flame(ui, document, &mut options),
                 ViewKind::Counters => counters(ui, theme, document, &mut options, intents),
-                ViewKind::Summary | ViewKind::Explorer | ViewKind::ComputeUnit | ViewKind::Global => {
+                ViewKind::Summary
+                | ViewKind::Explorer
+                | ViewKind::ComputeUnit
+                | ViewKind::Global => {
                     ui.label(RichText::new(view.meaning()).small().weak());
                 }
                 _ => {}
             }
-            for series in
-                document.answers.plot(view).iter().flat_map(|plot| &plot.bands).flat_map(|band| &band.series)
+            for series in document
+                .answers
+                .plot(view)
+                .iter()
+                .flat_map(|plot| &plot.bands)
+                .flat_map(|band| &band.series)
             {
                 let is_shown = !options.hidden_curves.contains(&series.name);
-                if chip(ui, theme, &series.name, hue_color(theme, series.hue), is_shown).clicked() {
+                if chip(
+                    ui,
+                    theme,
+                    &series.name,
+                    hue_color(theme, series.hue),
+                    is_shown,
+                )
+                .clicked()
+                {
                     toggle(&mut options.hidden_curves, series.name.clone());
                 }
             }
@@ -75,13 +96,33 @@ fn toggle<T: Ord>(set: &mut BTreeSet<T>, item: T) {
     }
 }
 
-fn row_buttons(ui: &mut Ui, state: &State, document: &Document, view: ViewKind, intents: &mut Intents) {
+fn row_buttons(
+    ui: &mut Ui,
+    state: &State,
+    document: &Document,
+    view: ViewKind,
+    intents: &mut Intents,
+) {
     let rows = document.timeline_of(view).rows;
     ui.spacing_mut().item_spacing.x = SMALL;
     for (text, action) in [
         ("Zoom out", Action::ResetZoom),
-        (if rows.zoom() == RowZoom::Fit { "Readable rows" } else { "Fit rows" }, Action::FitRows),
-        (if rows.all_are_folded() { "Unfold all" } else { "Fold all" }, Action::FoldAll),
+        (
+            if rows.zoom() == RowZoom::Fit {
+                "Readable rows"
+            } else {
+                "Fit rows"
+            },
+            Action::FitRows,
+        ),
+        (
+            if rows.all_are_folded() {
+                "Unfold all"
+            } else {
+                "Fold all"
+            },
+            Action::FoldAll,
+        ),
     ] {
         let hint = |ui: &mut Ui| drop(ui.label(action.hint(ui.ctx())));
         if ui.available_width() > 100.0 && quiet_button(ui, text).on_hover_ui(hint).clicked() {
@@ -104,12 +145,28 @@ fn binning(ui: &mut Ui, document: &Document, binning: &mut Binning) {
     ui.weak("Bins");
     number(ui, "Number of bins", &mut binning.bins, 1..=MOST_BINS);
     ui.weak("Lines");
-    number(ui, "First line", &mut binning.first_line, whole.first_line..=binning.last_line);
+    number(
+        ui,
+        "First line",
+        &mut binning.first_line,
+        whole.first_line..=binning.last_line,
+    );
     ui.weak("to");
-    number(ui, "Last line", &mut binning.last_line, binning.first_line..=whole.last_line);
+    number(
+        ui,
+        "Last line",
+        &mut binning.last_line,
+        binning.first_line..=whole.last_line,
+    );
     let marked = document.selection.marked_lines.clone();
-    let choices = [("Marked lines", marked), ("All lines", Some(whole.first_line..=whole.last_line))];
-    for (text, lines) in choices.into_iter().filter_map(|(text, lines)| Some((text, lines?))) {
+    let choices = [
+        ("Marked lines", marked),
+        ("All lines", Some(whole.first_line..=whole.last_line)),
+    ];
+    for (text, lines) in choices
+        .into_iter()
+        .filter_map(|(text, lines)| Some((text, lines?)))
+    {
         if lines != (binning.first_line..=binning.last_line) && quiet_button(ui, text).clicked() {
             (binning.first_line, binning.last_line) = lines.into_inner();
         }
@@ -117,21 +174,45 @@ fn binning(ui: &mut Ui, document: &Document, binning: &mut Binning) {
 }
 
 fn flame(ui: &mut Ui, document: &Document, ViewOptions { flame, .. }: &mut ViewOptions) {
-    if document.thread.details.marks.iter().any(|mark| MarkKind::is_scope(mark.kind)) {
+    if document
+        .thread
+        .details
+        .marks
+        .iter()
+        .any(|mark| MarkKind::is_scope(mark.kind))
+    {
         let title = |stacking| {
-            STACKINGS.iter().find(|(other, _)| *other == stacking).map_or("", |it| it.1).to_owned()
+            STACKINGS
+                .iter()
+                .find(|(other, _)| *other == stacking)
+                .map_or("", |it| it.1)
+                .to_owned()
         };
-        flame.stacking = choice(ui, "Stacking", 170.0, flame.stacking, || STACKINGS.map(|it| it.0), title)
-            .unwrap_or(flame.stacking);
+        flame.stacking = choice(
+            ui,
+            "Stacking",
+            170.0,
+            flame.stacking,
+            || STACKINGS.map(|it| it.0),
+            title,
+        )
+        .unwrap_or(flame.stacking);
     }
     if flame.stacking != Stacking::Markers {
-        ui.checkbox(&mut flame.counts_idle, "Count idle").on_hover_text("The gaps before the tokens");
+        ui.checkbox(&mut flame.counts_idle, "Count idle")
+            .on_hover_text("The gaps before the tokens");
     }
     if flame.stacking == Stacking::Source {
         let hint = "Leave out the cycles in which the SIMD did other work anyway";
-        ui.checkbox(&mut flame.without_hidden, "Without hidden latency").on_hover_text(hint);
+        ui.checkbox(&mut flame.without_hidden, "Without hidden latency")
+            .on_hover_text(hint);
     }
-    if document.answers.flame.latest().is_some_and(|flame| flame.0[0].cycles == 0) {
+    if document
+        .answers
+        .flame
+        .latest()
+        .is_some_and(|flame| flame.0[0].cycles == 0)
+    {
         ui.weak("Nothing lies in the clock range.");
     }
 }
@@ -145,8 +226,8 @@ fn counters(
 ) {
     let details = &document.thread.details;
     let plot = document.answers.plot(ViewKind::Counters);
-    let menu =
-        Popup::menu(&ui.button("Counters shown")).close_behavior(PopupCloseBehavior::CloseOnClickOutside);
+    let menu = Popup::menu(&ui.button("Counters shown"))
+        .close_behavior(PopupCloseBehavior::CloseOnClickOutside);
     menu.show(|ui| {
         ui.horizontal_top(|ui| {
             let names = plot
@@ -154,20 +235,39 @@ fn counters(
                 .flat_map(|plot| &plot.bands)
                 .flat_map(|band| &band.series)
                 .map(|it| it.name.clone());
-            checklist(ui, "Counters", names.collect(), &mut options.hidden_curves, String::clone);
+            checklist(
+                ui,
+                "Counters",
+                names.collect(),
+                &mut options.hidden_curves,
+                String::clone,
+            );
             let places = details.counter_places.iter();
-            let engines = BTreeSet::from_iter(places.clone().map(|place| place.engine)).into_iter().collect();
-            checklist(ui, "Engines", engines, &mut options.counters.hidden_engines, |engine| {
-                format!("SE {engine}")
+            let engines = BTreeSet::from_iter(places.clone().map(|place| place.engine))
+                .into_iter()
+                .collect();
+            checklist(
+                ui,
+                "Engines",
+                engines,
+                &mut options.counters.hidden_engines,
+                |engine| format!("SE {engine}"),
+            );
+            let cus = BTreeSet::from_iter(places.map(|place| place.cu))
+                .into_iter()
+                .collect();
+            checklist(ui, "CUs", cus, &mut options.counters.hidden_cus, |&cu| {
+                unit_name(cu, details.gfxip)
             });
-            let cus = BTreeSet::from_iter(places.map(|place| place.cu)).into_iter().collect();
-            checklist(ui, "CUs", cus, &mut options.counters.hidden_cus, |&cu| unit_name(cu, details.gfxip));
         });
     });
     let text = match plot.map_or(0, |plot| plot.faults.len() as u64) {
         0 => RichText::new("Derived counters…"),
-        faults => RichText::new(format!("Derived counters: {}", format::counted(faults, "error")))
-            .color(theme.error),
+        faults => RichText::new(format!(
+            "Derived counters: {}",
+            format::counted(faults, "error")
+        ))
+        .color(theme.error),
     };
     if ui.button(text).clicked() {
         intents.dialog = Some(Dialog::DerivedCounters);
@@ -184,10 +284,14 @@ fn checklist<T: Ord>(
     ui.vertical(|ui| {
         section_title(ui, title);
         let mut shows_all = !items.iter().any(|item| hidden.contains(item));
-        let sets_all = ui.checkbox(&mut shows_all, format!("All {title}")).changed();
-        ScrollArea::vertical().id_salt(title).min_scrolled_height(16.0 * ROW).max_height(16.0 * ROW).show(
-            ui,
-            |ui| {
+        let sets_all = ui
+            .checkbox(&mut shows_all, format!("All {title}"))
+            .changed();
+        ScrollArea::vertical()
+            .id_salt(title)
+            .min_scrolled_height(16.0 * ROW)
+            .max_height(16.0 * ROW)
+            .show(ui, |ui| {
                 for item in items {
                     let mut is_shown = !hidden.contains(&item);
                     if ui.checkbox(&mut is_shown, name(&item)).changed()
@@ -196,7 +300,6 @@ fn checklist<T: Ord>(
                         toggle(hidden, item);
                     }
                 }
-            },
-        );
+            });
     });
 }

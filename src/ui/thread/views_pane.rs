@@ -24,20 +24,30 @@ const SMALLEST_CANVAS: f32 = 8.0;
 const ADDS_UNALIGNED_ENGINES: &str = "Curves that add engines up mix clocks that are not aligned, so their shape is \
     that of no real moment. Choose Engine in the side panel for a true one.";
 
-pub fn show(ui: &mut Ui, state: &State, document: &Document, layout: &mut Layout, intents: &mut Intents) {
+pub fn show(
+    ui: &mut Ui,
+    state: &State,
+    document: &Document,
+    layout: &mut Layout,
+    intents: &mut Intents,
+) {
     let theme = state.settings.theme.theme();
     let stack = &document.stack;
     ui.spacing_mut().item_spacing.y = 0.0;
     let density = band(ui, DENSITY_HEIGHT);
     if stack.strip_view().has_content(&document.thread) {
-        let strip =
-            Placement::new(ui, stack.strip_view(), density.with_max_x(density.right() - SCROLLBAR_WIDTH));
+        let strip = Placement::new(
+            ui,
+            stack.strip_view(),
+            density.with_max_x(density.right() - SCROLLBAR_WIDTH),
+        );
         layout.strip = strip.place_canvas(state, document, SMALLEST_CANVAS);
-        let command = layout
-            .strip
-            .as_ref()
-            .and_then(|strip| timeline_input::read_density(ui, strip.sheet(state, document), strip.canvas));
-        command.into_iter().for_each(|command| intents.send_to(stack.strip_view(), command));
+        let command = layout.strip.as_ref().and_then(|strip| {
+            timeline_input::read_density(ui, strip.sheet(state, document), strip.canvas)
+        });
+        command
+            .into_iter()
+            .for_each(|command| intents.send_to(stack.strip_view(), command));
     }
     header(ui, theme, |ui| {
         dock::grip(ui, theme, Pane::Views);
@@ -54,7 +64,9 @@ pub fn show(ui: &mut Ui, state: &State, document: &Document, layout: &mut Layout
     let edge = |height: f32| (room.top() + room.height() * height / total).round();
     let mut dividers = Vec::new();
     for open in stack.open() {
-        let rect = room.with_min_y(edge(above)).with_max_y(edge(above + open.height));
+        let rect = room
+            .with_min_y(edge(above))
+            .with_max_y(edge(above + open.height));
         above += open.height;
         dividers.push(rect.bottom());
         let mut ui = ui.new_child(UiBuilder::new().id_salt(open.view).max_rect(rect));
@@ -63,17 +75,33 @@ pub fn show(ui: &mut Ui, state: &State, document: &Document, layout: &mut Layout
         if ui.rect_contains_pointer(rect.shrink(1.0)) && open.view != document.view {
             intents.send(DocumentCommand::Focus(open.view));
         }
-        layout.views.extend(show_view(&mut ui, state, document, open.view, &mut axis_above, intents));
+        layout.views.extend(show_view(
+            &mut ui,
+            state,
+            document,
+            open.view,
+            &mut axis_above,
+            intents,
+        ));
     }
     dividers.pop();
     for (above, y) in dividers.into_iter().enumerate() {
-        let rect = room.with_min_y(y - DIVIDER_REACH).with_max_y(y + DIVIDER_REACH);
+        let rect = room
+            .with_min_y(y - DIVIDER_REACH)
+            .with_max_y(y + DIVIDER_REACH);
         let response = ui.interact(rect, ui.scope_id().with(("divider", above)), Sense::DRAG);
         let name = || format!("Resize {}", stack.open()[above].view.title());
         response.widget_info(|| WidgetInfo::labeled(egui::Role::Splitter, true, name()));
-        let color = if response.hovered() || response.dragged() { theme.accent } else { theme.line };
+        let color = if response.hovered() || response.dragged() {
+            theme.accent
+        } else {
+            theme.line
+        };
         ui.painter().hline(room.x_range(), y - 0.5, (1.0, color));
-        if let Some(pointer) = response.on_hover_cursor(CursorIcon::ResizeVertical).interact_pointer_pos() {
+        if let Some(pointer) = response
+            .on_hover_cursor(CursorIcon::ResizeVertical)
+            .interact_pointer_pos()
+        {
             intents.send(DocumentCommand::MoveDivider {
                 above,
                 fraction: (pointer.y - y).round() / room.height(),
@@ -88,8 +116,8 @@ fn show_tabs(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Inte
             .into_iter()
             .filter(|&view| view != ViewKind::Comparison || document.inquiry.baseline.is_some())
         {
-            let response =
-                tab_in_strip(ui, theme, view.title(), document.stack.contains(view)).on_hover_ui(|ui| {
+            let response = tab_in_strip(ui, theme, view.title(), document.stack.contains(view))
+                .on_hover_ui(|ui| {
                     ui.label(view.meaning());
                     ui.weak("Ctrl+click opens it beside the others.");
                 });
@@ -106,7 +134,11 @@ fn show_tabs(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Inte
             let mut shares = document.stack.shares_axis;
             ui.add_space(2.0 * SMALL);
             let hint = "Without it, plots keep their own zoom and mark what Compute Unit shows";
-            if ui.checkbox(&mut shares, "One time axis").on_hover_text(hint).changed() {
+            if ui
+                .checkbox(&mut shares, "One time axis")
+                .on_hover_text(hint)
+                .changed()
+            {
                 intents.send(DocumentCommand::ShareAxis(shares));
             }
         }
@@ -115,12 +147,22 @@ fn show_tabs(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Inte
 
 /// In a comparison, all views but Comparison show one side.
 fn show_side(ui: &mut Ui, state: &State, document: &Document, intents: &mut Intents) {
-    let sides = state.tab().and_then(|tab| tab.source.as_ref()).map_or(&[][..], Source::sides);
+    let sides = state
+        .tab()
+        .and_then(|tab| tab.source.as_ref())
+        .map_or(&[][..], Source::sides);
     let [a, b, ..] = sides else { return };
-    if document.stack.views().all(|view| view == ViewKind::Comparison) {
+    if document
+        .stack
+        .views()
+        .all(|view| view == ViewKind::Comparison)
+    {
         return;
     }
-    let text = format!("This shows B, {}. Click to open A in a tab of its own.", file_name(&b.path()));
+    let text = format!(
+        "This shows B, {}. Click to open A in a tab of its own.",
+        file_name(&b.path())
+    );
     if notice(ui, state.settings.theme.theme(), &text, Sense::click()).clicked() {
         intents.send(Command::Open(Request::Source(a.clone())));
     }
@@ -133,10 +175,20 @@ fn show_notices(ui: &mut Ui, theme: &Theme, document: &Document) {
     if thread.target_cu_got_no_work() && views.clone().any(|view| view.has_content(thread)) {
         notice(ui, theme, NO_WORK_ON_TARGET_CU, Sense::hover());
     }
-    let Some(caveat) = thread.details.alignment.caveat().filter(|_| document.scope() == Scope::All) else {
+    let Some(caveat) = thread
+        .details
+        .alignment
+        .caveat()
+        .filter(|_| document.scope() == Scope::All)
+    else {
         return;
     };
-    if views.clone().any(|view| document.answers.plot(view).is_some_and(|plot| plot.adds_engines)) {
+    if views.clone().any(|view| {
+        document
+            .answers
+            .plot(view)
+            .is_some_and(|plot| plot.adds_engines)
+    }) {
         notice(ui, theme, ADDS_UNALIGNED_ENGINES, Sense::hover()).on_hover_text(caveat);
     } else if views.any(|view| view.axis().is_some()) || document.range != crate::trace::Span::ALL {
         notice(ui, theme, &caveat, Sense::hover());
@@ -156,8 +208,9 @@ fn show_view(
     if view == ViewKind::Annotations {
         crate::ui::annotation_list::show(ui, state, intents);
         return None;
-    } else if let Some(topic) =
-        view.topic().filter(|_| view != ViewKind::Findings || view.has_content(&document.thread))
+    } else if let Some(topic) = view
+        .topic()
+        .filter(|_| view != ViewKind::Findings || view.has_content(&document.thread))
     {
         *axis_above = None;
         crate::ui::inquiry::show(ui, state, topic, intents);
@@ -196,7 +249,8 @@ fn show_view(
         }
         _ => {
             let hover;
-            (hover, placement.area_chosen) = plot_input::read_plot(ui, state, document, &placement, intents);
+            (hover, placement.area_chosen) =
+                plot_input::read_plot(ui, state, document, &placement, intents);
             hover
         }
     };
@@ -216,7 +270,11 @@ fn scroll_rows(
     if height != rows.view_height() {
         intents.send_to(view, TimelineCommand::Resize { height });
     }
-    let scrolled = Scrolled { offset: rows.scroll(), in_view: height, total: rows.total_height() };
+    let scrolled = Scrolled {
+        offset: rows.scroll(),
+        in_view: height,
+        total: rows.total_height(),
+    };
     if let Some(offset) = scrollbar(ui, theme, "Scroll the rows", track, scrolled) {
         intents.send_to(view, TimelineCommand::Scroll(offset - scrolled.offset));
     }

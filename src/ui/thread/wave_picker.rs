@@ -14,8 +14,12 @@ use crate::ui::controls::{choice, symbol_button, typed};
 use crate::ui::style::SMALL;
 use crate::ui::widgets::section_title;
 
-const PICKERS: [(&str, &str); 4] =
-    [("Shader engine", "SE"), ("SIMD", "SIMD"), ("Wave slot", "Slot"), ("Wave of that slot", "WID")];
+const PICKERS: [(&str, &str); 4] = [
+    ("Shader engine", "SE"),
+    ("SIMD", "SIMD"),
+    ("Wave slot", "Slot"),
+    ("Wave of that slot", "WID"),
+];
 const ZOOM_STEP: f64 = 2.0;
 
 pub fn show(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Intents) {
@@ -27,10 +31,16 @@ pub fn show(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Inten
         section_title(ui, "Clock range");
         show_range(ui, theme, document, target, intents);
     }
-    if ViewKind::ALL.iter().any(|view| view.has_rows() && view.has_content(&document.thread)) {
+    if ViewKind::ALL
+        .iter()
+        .any(|view| view.has_rows() && view.has_content(&document.thread))
+    {
         section_title(ui, "Zoom");
     }
-    for (view, name) in [(ViewKind::ComputeUnit, "Wave views"), (ViewKind::Global, "Global View")] {
+    for (view, name) in [
+        (ViewKind::ComputeUnit, "Wave views"),
+        (ViewKind::Global, "Global View"),
+    ] {
         if view.has_content(&document.thread) {
             show_zoom(ui, document, view, name, intents);
         }
@@ -38,21 +48,27 @@ pub fn show(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Inten
 }
 
 fn place_of(thread: &ThreadTrace, wave: WaveId) -> [u32; 4] {
-    let WaveRow { se, simd, slot, wid, .. } = WaveRow::of(thread, wave);
+    let WaveRow {
+        se,
+        simd,
+        slot,
+        wid,
+        ..
+    } = WaveRow::of(thread, wave);
     [se, simd, slot, wid]
 }
 
 fn show_pickers(ui: &mut Ui, thread: &ThreadTrace, target: WaveId, intents: &mut Intents) {
     let current = place_of(thread, target);
     let width = ((ui.available_width() - SMALL) / 2.0).floor();
-    // The waves that agree with the target before `level`. Of other slots than its own, the first stands for all.
+    // The waves that agree with the target before `level`. Of other slots than its own, the first
+    // stands for all.
     let candidates = |level: usize| {
         let own = thread.wave(target).0.place;
-        let waves = thread
-            .details
-            .slots
-            .iter()
-            .flat_map(move |it| it.wave_ids().take(if it.place == own { usize::MAX } else { 1 }));
+        let waves = thread.details.slots.iter().flat_map(move |it| {
+            it.wave_ids()
+                .take(if it.place == own { usize::MAX } else { 1 })
+        });
         waves
             .map(|wave| (wave, place_of(thread, wave)))
             .filter(move |(_, place)| place[..level] == current[..level])
@@ -66,9 +82,9 @@ fn show_pickers(ui: &mut Ui, thread: &ThreadTrace, target: WaveId, intents: &mut
                         .map(|(_, place)| place[level])
                         .collect::<std::collections::BTreeSet<_>>()
                 };
-                let Some(number) =
-                    choice(ui, name, width, current[level], options, |it| format!("{prefix} {it}"))
-                else {
+                let Some(number) = choice(ui, name, width, current[level], options, |it| {
+                    format!("{prefix} {it}")
+                }) else {
                     continue;
                 };
                 // Keep as much of the rest as exists there.
@@ -77,7 +93,9 @@ fn show_pickers(ui: &mut Ui, thread: &ThreadTrace, target: WaveId, intents: &mut
                 let chosen = candidates(level)
                     .filter(|(_, place)| place[level] == number)
                     .min_by_key(|&(_, it)| differences(it));
-                chosen.into_iter().for_each(|(wave, _)| intents.send(DocumentCommand::SetTarget(wave)));
+                chosen
+                    .into_iter()
+                    .for_each(|(wave, _)| intents.send(DocumentCommand::SetTarget(wave)));
             }
         });
     }
@@ -88,45 +106,87 @@ fn show_reach(ui: &mut Ui, document: &Document, intents: &mut Intents) {
         ui.spacing_mut().item_spacing.x = 2.0;
         ui.spacing_mut().button_padding.x = 6.0;
         for (reach, name, meaning) in [
-            (Reach::AllEngines, "All engines", "Views and costs cover every shader engine"),
-            (Reach::Engine, "Engine", "Views and costs cover the target wave's shader engine"),
-            (Reach::Wave, "Wave", "Views and costs cover the target wave alone"),
+            (
+                Reach::AllEngines,
+                "All engines",
+                "Views and costs cover every shader engine",
+            ),
+            (
+                Reach::Engine,
+                "Engine",
+                "Views and costs cover the target wave's shader engine",
+            ),
+            (
+                Reach::Wave,
+                "Wave",
+                "Views and costs cover the target wave alone",
+            ),
         ] {
-            if ui.selectable_label(document.reach == reach, name).on_hover_text(meaning).clicked() {
+            if ui
+                .selectable_label(document.reach == reach, name)
+                .on_hover_text(meaning)
+                .clicked()
+            {
                 intents.send(DocumentCommand::SetReach(reach));
             }
         }
     });
 }
 
-fn show_range(ui: &mut Ui, theme: &Theme, document: &Document, target: WaveId, intents: &mut Intents) {
+fn show_range(
+    ui: &mut Ui,
+    theme: &Theme,
+    document: &Document,
+    target: WaveId,
+    intents: &mut Intents,
+) {
     let thread = &document.thread;
     let error_id = ui.scope_id().with("range error");
     let whole = thread.details.span;
-    let range = if document.range == Span::ALL { whole } else { document.range };
+    let range = if document.range == Span::ALL {
+        whole
+    } else {
+        document.range
+    };
     let ends = [range.start, range.end].map(|time| format::grouped((time - whole.start).0));
     let mut wanted = None;
     ui.horizontal(|ui| {
         let width = ((ui.available_width() - SMALL) / 2.0).floor();
-        let [from, to] = [(0, "Start of the clock range"), (1, "End of the clock range")]
-            .map(|(end, name)| typed(ui, name, width, ends[end].clone()));
+        let [from, to] = [
+            (0, "Start of the clock range"),
+            (1, "End of the clock range"),
+        ]
+        .map(|(end, name)| typed(ui, name, width, ends[end].clone()));
         if from.is_some() || to.is_some() {
-            let text = format!("{}..{}", from.as_ref().unwrap_or(&ends[0]), to.as_ref().unwrap_or(&ends[1]));
+            let text = format!(
+                "{}..{}",
+                from.as_ref().unwrap_or(&ends[0]),
+                to.as_ref().unwrap_or(&ends[1])
+            );
             let spec = format::without_grouping(&text)
                 .parse::<RangeSpec>()
                 .map_err(|cause| format!("Not a range: {cause}."));
             wanted = Some(spec.and_then(|spec| spec.resolve(thread)).and_then(|span| {
-                span.overlaps(whole)
-                    .then_some(span)
-                    .ok_or(format!("The trace ends at {}.", format::grouped(whole.length().0)))
+                span.overlaps(whole).then_some(span).ok_or(format!(
+                    "The trace ends at {}.",
+                    format::grouped(whole.length().0)
+                ))
             }));
         }
     });
     ui.horizontal(|ui| {
         ui.spacing_mut().button_padding.x = 6.0;
-        for (name, span) in [("Target wave", thread.wave_span(target)), ("Whole trace", Span::ALL)] {
+        for (name, span) in [
+            ("Target wave", thread.wave_span(target)),
+            ("Whole trace", Span::ALL),
+        ] {
             let hint = "The clock range bounds Compute Unit, Utilization, Hotspot and all costs";
-            wanted = ui.button(name).on_hover_text(hint).clicked().then_some(Ok(span)).or(wanted.take());
+            wanted = ui
+                .button(name)
+                .on_hover_text(hint)
+                .clicked()
+                .then_some(Ok(span))
+                .or(wanted.take());
         }
     });
     match wanted {
@@ -156,7 +216,12 @@ fn show_zoom(ui: &mut Ui, document: &Document, view: ViewKind, name: &str, inten
         let label = ui.weak(name);
         ui.add_space((72.0 - label.rect.width()).max(0.0));
         wanted -= ZOOM_STEP.log2()
-            * f64::from(u8::from(symbol_button(ui, "−", &format!("Zoom {name} out"), now > 1e-9)));
+            * f64::from(u8::from(symbol_button(
+                ui,
+                "−",
+                &format!("Zoom {name} out"),
+                now > 1e-9,
+            )));
         ui.spacing_mut().slider_width = (room - 124.0).max(16.0);
         let slider = Slider::new(&mut wanted, 0.0..=deepest)
             .show_value(false)
@@ -165,9 +230,20 @@ fn show_zoom(ui: &mut Ui, document: &Document, view: ViewKind, name: &str, inten
         ui.add(slider.trailing_fill(true))
             .widget_info(|| WidgetInfo::slider(true, now, format!("Zoom of {name}")));
         wanted += ZOOM_STEP.log2()
-            * f64::from(u8::from(symbol_button(ui, "+", &format!("Zoom {name} in"), now < deepest)));
+            * f64::from(u8::from(symbol_button(
+                ui,
+                "+",
+                &format!("Zoom {name} in"),
+                now < deepest,
+            )));
     });
     if wanted != now {
-        intents.send_to(view, TimelineCommand::Zoom { anchor: 0.5, factor: (wanted - now).exp2() });
+        intents.send_to(
+            view,
+            TimelineCommand::Zoom {
+                anchor: 0.5,
+                factor: (wanted - now).exp2(),
+            },
+        );
     }
 }

@@ -22,21 +22,37 @@ impl SystemScene<'_> {
             let track = system.track(placed.id);
             Some((placed, track.counter.as_ref()?, system.counter_of(track)?))
         };
-        let tracks: Vec<_> = self.document.tracks.in_view().filter_map(of_track).collect();
+        let tracks: Vec<_> = self
+            .document
+            .tracks
+            .in_view()
+            .filter_map(of_track)
+            .collect();
         let drawn: Vec<_> = tracks
             .par_iter()
             .map(|&(placed, figures, counter)| self.work_out(placed, figures, counter, scale))
             .collect();
         for ((placed, figures, _), (axis, quads, cells)) in tracks.into_iter().zip(drawn) {
             let front_row = (list.cells.len() / scale.columns()) as u32;
-            list.strips.push(Strip { rect: axis.rect, first_column: 0, front_row, back_row: front_row + 1 });
+            list.strips.push(Strip {
+                rect: axis.rect,
+                first_column: 0,
+                front_row,
+                back_row: front_row + 1,
+            });
             list.cells.extend(cells);
             list.quads.extend(quads);
-            self.draw_marks(self.document.tracks.style(placed.id).marks, figures, &axis, list);
+            self.draw_marks(
+                self.document.tracks.style(placed.id).marks,
+                figures,
+                &axis,
+                list,
+            );
         }
     }
 
-    /// The axis, the line along the top, and two rows of cells: up to the least value, and up to the greatest.
+    /// The axis, the line along the top, and two rows of cells: up to the least value, and up to
+    /// the greatest.
     fn work_out(
         &self,
         placed: PlacedTrack,
@@ -46,12 +62,22 @@ impl SystemScene<'_> {
     ) -> (ValueAxis, Vec<Quad>, Vec<Cell>) {
         let sheet = &self.scene.sheet;
         let style = self.document.tracks.style(placed.id);
-        let low = if style.is_line && figures.min < figures.max { figures.min } else { figures.min.min(0.0) };
-        let rect = sheet.canvas().with_y(self.y_of(placed.top + 6.0), self.y_of(placed.bottom - 4.0));
+        let low = if style.is_line && figures.min < figures.max {
+            figures.min
+        } else {
+            figures.min.min(0.0)
+        };
+        let rect = sheet
+            .canvas()
+            .with_y(self.y_of(placed.top + 6.0), self.y_of(placed.bottom - 4.0));
         let axis = ValueAxis {
             rect,
             low,
-            high: if figures.max > low { figures.max } else { low + 1.0 },
+            high: if figures.max > low {
+                figures.max
+            } else {
+                low + 1.0
+            },
             is_whole_numbers: false,
         };
         let theme = sheet.theme;
@@ -68,15 +94,20 @@ impl SystemScene<'_> {
                 axis.height_of(value.into()).clamp(0.04, 1.0),
             ),
             false if style.is_line => Cell::EMPTY,
-            false => {
-                Cell::new(color.over(theme.background, share), axis.height_of(value.into()).clamp(0.0, 1.0))
-            }
+            false => Cell::new(
+                color.over(theme.background, share),
+                axis.height_of(value.into()).clamp(0.0, 1.0),
+            ),
         };
         let cells = spreads
             .iter()
             .map(|it| cell(it, it.min, 0.38))
             .chain(spreads.iter().map(|it| cell(it, it.max, 0.22)));
-        (axis, outline(&spreads, &axis, color, sheet.px(1.0) - 1.0, style.is_line), cells.collect())
+        (
+            axis,
+            outline(&spreads, &axis, color, sheet.px(1.0) - 1.0, style.is_line),
+            cells.collect(),
+        )
     }
 
     /// Between two samples a line runs straight, and a bar holds its value.
@@ -90,26 +121,44 @@ impl SystemScene<'_> {
         let mut add = |time: Time, Extremes { min, max }: Extremes| {
             let column = column_of(time);
             if let Some((since, held)) = before.replace((time, max)) {
-                let slope = if is_line { (max - held) / (time - since).as_f64().max(1.0) } else { 0.0 };
+                let slope = if is_line {
+                    (max - held) / (time - since).as_f64().max(1.0)
+                } else {
+                    0.0
+                };
                 for between in (column_of(since) + 1).max(0)..column.min(spreads.len() as i64) {
                     let elapsed = (scale.time_from_px(left + between as f32) - counter.offset)
                         .clamp(since, time)
                         - since;
-                    spreads[between as usize] = Spread::of((held + slope * elapsed.as_f64()) as f32);
+                    spreads[between as usize] =
+                        Spread::of((held + slope * elapsed.as_f64()) as f32);
                 }
             }
-            if let Some(spread) = usize::try_from(column).ok().and_then(|column| spreads.get_mut(column)) {
-                *spread = spread.join(Spread { min: min as f32, max: max as f32 });
+            if let Some(spread) = usize::try_from(column)
+                .ok()
+                .and_then(|column| spreads.get_mut(column))
+            {
+                *spread = spread.join(Spread {
+                    min: min as f32,
+                    max: max as f32,
+                });
             }
         };
         let mut latest = Span::ALL.start;
-        trace.for_each_extremes(counter, span, Ticks(scale.ticks_per_px() as i64), |time, extremes| {
-            latest = time;
-            add(time, extremes);
-        });
+        trace.for_each_extremes(
+            counter,
+            span,
+            Ticks(scale.ticks_per_px() as i64),
+            |time, extremes| {
+                latest = time;
+                add(time, extremes);
+            },
+        );
         let passed = trace.samples_before(counter, span.end);
-        let next =
-            trace.samples_at(counter, passed..passed + 1).next().map(|sample| (sample.time, sample.value));
+        let next = trace
+            .samples_at(counter, passed..passed + 1)
+            .next()
+            .map(|sample| (sample.time, sample.value));
         let last = || {
             trace
                 .samples_at(counter, passed.saturating_sub(1)..passed)
@@ -118,21 +167,38 @@ impl SystemScene<'_> {
                 .map(|it| (span.end, it.value))
         };
         if let Some((time, value)) = next.or_else(last).filter(|&(time, _)| time > latest) {
-            add(time, Extremes { min: value, max: value });
+            add(
+                time,
+                Extremes {
+                    min: value,
+                    max: value,
+                },
+            );
         }
         spreads
     }
 
-    fn draw_marks(&self, marks: [bool; 3], figures: &CounterTrack, axis: &ValueAxis, list: &mut DrawList) {
+    fn draw_marks(
+        &self,
+        marks: [bool; 3],
+        figures: &CounterTrack,
+        axis: &ValueAxis,
+        list: &mut DrawList,
+    ) {
         let sheet = &self.scene.sheet;
         let rect = axis.rect;
         let mut left = axis.rect.left;
-        let named = MARK_NAMES.into_iter().zip([figures.min, figures.max, figures.mean]).zip(marks);
+        let named = MARK_NAMES
+            .into_iter()
+            .zip([figures.min, figures.max, figures.mean])
+            .zip(marks);
         for ((name, value), _) in named.filter(|&(_, is_shown)| is_shown) {
             let y = axis.y_of(value);
             let text = format!("{name} {}", measured(value, &figures.unit));
             list.fill(rect.with_y(y, y + 1.0), sheet.theme.text.with_alpha(0.5));
-            let top = (y - sheet.px(7.0)).min(rect.bottom - sheet.px(12.0)).max(rect.top - sheet.px(4.0));
+            let top = (y - sheet.px(7.0))
+                .min(rect.bottom - sheet.px(12.0))
+                .max(rect.top - sheet.px(4.0));
             let plate = Rect::new(
                 left + sheet.px(8.0),
                 top,

@@ -18,17 +18,23 @@ impl SystemScene<'_> {
         let sheet = &self.scene.sheet;
         let flows = &details.flows;
         let place = |event| {
-            Some((self.rect_of(&self.document.shown_as(event)?)?, event.record == details.event.record))
+            Some((
+                self.rect_of(&self.document.shown_as(event)?)?,
+                event.record == details.event.record,
+            ))
         };
         let [calls, work]: [Vec<(Rect, bool)>; 2] =
             [&flows.calls, &flows.work].map(|events| events.iter().filter_map(place).collect());
-        let pairs: Vec<[(Rect, bool); 2]> = match (self.document.options.chains_flows, calls.split_last()) {
-            (false, Some((&launch, _))) => {
-                calls.array_windows().copied().chain(work.iter().map(|&to| [launch, to])).collect()
-            }
-            (false, None) => Vec::new(),
-            (true, _) => [calls, work].concat().array_windows().copied().collect(),
-        };
+        let pairs: Vec<[(Rect, bool); 2]> =
+            match (self.document.options.chains_flows, calls.split_last()) {
+                (false, Some((&launch, _))) => calls
+                    .array_windows()
+                    .copied()
+                    .chain(work.iter().map(|&to| [launch, to]))
+                    .collect(),
+                (false, None) => Vec::new(),
+                (true, _) => [calls, work].concat().array_windows().copied().collect(),
+            };
         let canvas = sheet.canvas();
         let scale = sheet.pixels_per_point;
         let mut drawn = FxHashSet::default();
@@ -62,7 +68,11 @@ impl SystemScene<'_> {
             }
             let [x, y] = points[points.len() - 2];
             let length = (end[0] - x).hypot(end[1] - y).max(1e-3);
-            list.stroke(points.iter().copied(), 3.5 * scale, sheet.theme.background.with_alpha(0.7));
+            list.stroke(
+                points.iter().copied(),
+                3.5 * scale,
+                sheet.theme.background.with_alpha(0.7),
+            );
             list.stroke(points, 1.3 * scale, color);
             arrowhead(
                 end,
@@ -82,8 +92,15 @@ fn curve(start: [f32; 2], end: [f32; 2], hop: f32) -> Vec<[f32; 2]> {
     let down = end[1] - start[1];
     let point = |segment: u16| {
         let along = f32::from(segment) / f32::from(SEGMENTS);
-        let lift = if down == 0.0 { 4.0 * along * (1.0 - along) * hop.min(across.abs()) } else { 0.0 };
-        [start[0] + across * along, start[1] + down * along * along * (3.0 - 2.0 * along) - lift]
+        let lift = if down == 0.0 {
+            4.0 * along * (1.0 - along) * hop.min(across.abs())
+        } else {
+            0.0
+        };
+        [
+            start[0] + across * along,
+            start[1] + down * along * along * (3.0 - 2.0 * along) - lift,
+        ]
     };
     (0..=SEGMENTS).map(point).collect()
 }

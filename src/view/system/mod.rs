@@ -1,4 +1,5 @@
-//! The timeline of a system trace: the rows of [`Scene`], with counters, matches, flows and the range over them.
+//! The timeline of a system trace: the rows of [`Scene`], with counters, matches, flows and the
+//! range over them.
 
 mod counter;
 mod flows;
@@ -20,7 +21,9 @@ const MOST_OPEN_ENDS: usize = 256;
 /// By [`Domain`].
 const HUES: [TokenType; Domain::ALL.len()] = {
     use TokenType::*;
-    [Matrix, Flat, Vmem, Smem, Bvh, Next, Valu, Salu, Lds, Jump, Msg, Immed, Next]
+    [
+        Matrix, Flat, Vmem, Smem, Bvh, Next, Valu, Salu, Lds, Jump, Msg, Immed, Next,
+    ]
 };
 /// Grey. Names take the hues before it.
 const UNCOLORED: u32 = Domain::Host as u32;
@@ -33,8 +36,11 @@ fn class_color(theme: &Theme, class: u32) -> Color {
         MATCHED => theme.warning,
         UNMATCHED => theme.weak_text.over(theme.background, 0.3),
         // Slices fill far more of the window than tokens do, and would glare at full strength.
-        _ => token_color(theme, *HUES.get(class as usize).unwrap_or(&TokenType::Immed))
-            .over(theme.background, 0.84),
+        _ => token_color(
+            theme,
+            *HUES.get(class as usize).unwrap_or(&TokenType::Immed),
+        )
+        .over(theme.background, 0.84),
     }
 }
 
@@ -89,9 +95,15 @@ impl<'a> Sheet<'a> {
         };
         let canvas = self.canvas();
         let [left, right] = [span.start, span.end].map(|time| scale.px_from_time(time));
-        list.fill(canvas.with_x(left, right).intersection(canvas), self.theme.highlight.with_alpha(0.1));
+        list.fill(
+            canvas.with_x(left, right).intersection(canvas),
+            self.theme.highlight.with_alpha(0.1),
+        );
         for x in [left, right] {
-            list.fill(canvas.with_x(x, x + self.px(1.0)).intersection(canvas), self.theme.highlight);
+            list.fill(
+                canvas.with_x(x, x + self.px(1.0)).intersection(canvas),
+                self.theme.highlight,
+            );
         }
     }
 }
@@ -105,9 +117,15 @@ impl<'a> SystemScene<'a> {
     pub fn new(document: &'a SystemDocument, sheet: Sheet<'a>, draws_every_event: bool) -> Self {
         let system = &*document.system;
         let matches = document.matches();
-        let recolor = move |node, name| match (matches, document.tracks.style(system.track_of(node)).coloring)
-        {
-            (Some(matches), _) => Some(if matches.has_name(name) { MATCHED } else { UNMATCHED }),
+        let recolor = move |node, name| match (
+            matches,
+            document.tracks.style(system.track_of(node)).coloring,
+        ) {
+            (Some(matches), _) => Some(if matches.has_name(name) {
+                MATCHED
+            } else {
+                UNMATCHED
+            }),
             (None, Coloring::Name) => Some(class_of_name(document, name)),
             (None, Coloring::Domain) => None,
             (None, Coloring::None) => Some(UNCOLORED),
@@ -117,10 +135,22 @@ impl<'a> SystemScene<'a> {
             recolor: Some(Box::new(recolor)),
             ..Look::plain(classes, |name, class| document.short_name(name, class))
         };
-        let rows = document.tracks.in_view().flat_map(|track| rows_of(document, track));
-        let rows = rows.filter(|row| row.bottom > 0.0 && row.top < document.tracks.view_height()).collect();
+        let rows = document
+            .tracks
+            .in_view()
+            .flat_map(|track| rows_of(document, track));
+        let rows = rows
+            .filter(|row| row.bottom > 0.0 && row.top < document.tracks.view_height())
+            .collect();
         Self {
-            scene: Scene { sheet, trace: &system.trace, rows, label_lengths: &[], look, draws_every_event },
+            scene: Scene {
+                sheet,
+                trace: &system.trace,
+                rows,
+                label_lengths: &[],
+                look,
+                draws_every_event,
+            },
             document,
         }
     }
@@ -133,16 +163,25 @@ impl<'a> SystemScene<'a> {
         self.draw_open_ends(&mut list);
         if let Some(matches) = self.document.matches() {
             let rows = self.scene.row_boxes();
-            list.quads
-                .par_extend(rows.par_iter().flat_map_iter(|row| self.marks(matches, row.node, row.events)));
+            list.quads.par_extend(
+                rows.par_iter()
+                    .flat_map_iter(|row| self.marks(matches, row.node, row.events)),
+            );
         }
-        sheet.draw_range(self.document.range, pointer.map(|[x, _]| scale.nearest_tick(x)), &scale, &mut list);
+        sheet.draw_range(
+            self.document.range,
+            pointer.map(|[x, _]| scale.nearest_tick(x)),
+            &scale,
+            &mut list,
+        );
         for details in &self.document.selected {
             if !self.document.options.hides_flows {
                 self.draw_flows(details, &mut list);
             }
-            for rect in
-                [Some(details.event), details.twin].iter().flatten().filter_map(|event| self.rect_of(event))
+            for rect in [Some(details.event), details.twin]
+                .iter()
+                .flatten()
+                .filter_map(|event| self.rect_of(event))
             {
                 list.outline(
                     rect.grown(sheet.px(2.0)),
@@ -162,7 +201,14 @@ impl<'a> SystemScene<'a> {
         let (lane, ordinal) = match *pick {
             Pick::Event { lane, ordinal, .. } => (lane, ordinal),
             Pick::Aggregate { node, span, .. } => {
-                let lane = self.scene.trace.node(node).children.first().copied().unwrap_or(node);
+                let lane = self
+                    .scene
+                    .trace
+                    .node(node)
+                    .children
+                    .first()
+                    .copied()
+                    .unwrap_or(node);
                 (lane, self.scene.main_event(lane, span)?.0)
             }
             _ => return None,
@@ -174,8 +220,10 @@ impl<'a> SystemScene<'a> {
     pub fn rect_of(&self, event: &Located) -> Option<Rect> {
         let track = self.document.tracks.place_of(event.id.track)?;
         let scale = self.scene.scale();
-        let [top, bottom] =
-            track.lanes(event.id.lane..event.id.lane + 1, self.document.system.track(track.id).lanes.len());
+        let [top, bottom] = track.lanes(
+            event.id.lane..event.id.lane + 1,
+            self.document.system.track(track.id).lanes.len(),
+        );
         let [left, right] = [event.span.start, event.span.end].map(|time| scale.px_from_time(time));
         Some(Rect::new(
             left,
@@ -185,7 +233,8 @@ impl<'a> SystemScene<'a> {
         ))
     }
 
-    /// An event without an end has no length, and a faint band from its start to the end of the view.
+    /// An event without an end has no length, and a faint band from its start to the end of the
+    /// view.
     fn draw_open_ends(&self, list: &mut DrawList) {
         let system = &self.document.system;
         let canvas = self.scene.canvas();
@@ -196,42 +245,67 @@ impl<'a> SystemScene<'a> {
             .in_view()
             .flat_map(|track| system.unmeasured_on(track.id).take(MOST_OPEN_ENDS));
         for (id, _) in unmeasured.filter(|&(_, cause)| cause == Unmeasured::NeverEnds) {
-            let Some(found) = system.locate(id) else { continue };
-            let Some(rect) = self.rect_of(&found) else { continue };
+            let Some(found) = system.locate(id) else {
+                continue;
+            };
+            let Some(rect) = self.rect_of(&found) else {
+                continue;
+            };
             let band = rect.with_x(rect.left, canvas.right).intersection(canvas);
             let color = event_color(theme, self.document, found.event.name);
             list.fill_backdrop(band, color.over(theme.background, 0.25));
-            list.fill(band.with_y(rect.bottom, rect.bottom + 1.0).intersection(canvas), color);
-            list.fill(rect.with_x(rect.left, rect.left + self.scene.px(3.0)).intersection(canvas), color);
+            list.fill(
+                band.with_y(rect.bottom, rect.bottom + 1.0)
+                    .intersection(canvas),
+                color,
+            );
+            list.fill(
+                rect.with_x(rect.left, rect.left + self.scene.px(3.0))
+                    .intersection(canvas),
+                color,
+            );
         }
     }
 
-    /// A flag at each kernel that has a thread trace. Flags that would overlap keep only their pole.
+    /// A flag at each kernel that has a thread trace. Flags that would overlap keep only their
+    /// pole.
     fn draw_thread_trace_flags(&self, list: &mut DrawList) {
         const TEXT: &str = "thread trace";
         let sheet = &self.scene.sheet;
         let canvas = self.scene.canvas();
         let mut taken = Vec::<Rect>::new();
-        let found = self
-            .document
-            .links
-            .iter()
-            .filter_map(|link| self.document.shown_as(&self.document.system.locate(link.event?)?));
+        let found = self.document.links.iter().filter_map(|link| {
+            self.document
+                .shown_as(&self.document.system.locate(link.event?)?)
+        });
         for rect in found
             .filter_map(|event| self.rect_of(&event))
             .filter(|rect| !rect.intersection(canvas).is_empty())
         {
             let left = rect.left.max(canvas.left);
             let top = rect.bottom + sheet.px(2.0);
-            let flag =
-                Rect::new(left, top, left + sheet.text_width(TEXT) + sheet.px(8.0), top + sheet.px(13.0));
+            let flag = Rect::new(
+                left,
+                top,
+                left + sheet.text_width(TEXT) + sheet.px(8.0),
+                top + sheet.px(13.0),
+            );
             list.fill(
                 Rect::new(left, rect.top, left + sheet.px(2.0), flag.bottom).intersection(canvas),
                 sheet.theme.accent,
             );
-            if taken.iter().all(|other| other.intersection(flag).is_empty()) {
+            if taken
+                .iter()
+                .all(|other| other.intersection(flag).is_empty())
+            {
                 list.fill(flag.intersection(canvas), sheet.theme.accent);
-                list.label(TEXT, flag, Font::Caption, Align::Centre, sheet.theme.background);
+                list.label(
+                    TEXT,
+                    flag,
+                    Font::Caption,
+                    Align::Centre,
+                    sheet.theme.background,
+                );
                 taken.push(flag);
             }
         }
@@ -248,16 +322,26 @@ impl<'a> SystemScene<'a> {
         let mut quads = Vec::<Quad>::new();
         let span = scale.span_of_columns() - own.offset;
         let grain = Ticks(scale.ticks_per_px() as i64);
-        for &lane in if own.is_lane() { std::slice::from_ref(&node) } else { &own.children } {
+        for &lane in if own.is_lane() {
+            std::slice::from_ref(&node)
+        } else {
+            &own.children
+        } {
             matches.for_each_in(&self.document.system, lane, span, grain, |found| {
                 let [left, right] =
                     [found.start, found.end].map(|time| scale.px_from_time(time + own.offset));
-                let rect = room.with_x(left, (right - 1.0).max(left + 1.0)).intersection(room);
-                match quads.last_mut().filter(|last| (last.rect.left..=last.rect.right).contains(&rect.left))
+                let rect = room
+                    .with_x(left, (right - 1.0).max(left + 1.0))
+                    .intersection(room);
+                match quads
+                    .last_mut()
+                    .filter(|last| (last.rect.left..=last.rect.right).contains(&rect.left))
                 {
                     Some(last) => last.rect.right = last.rect.right.max(rect.right),
-                    None => quads
-                        .extend((!rect.is_empty()).then_some(Quad { rect, color: self.scene.theme.warning })),
+                    None => quads.extend((!rect.is_empty()).then_some(Quad {
+                        rect,
+                        color: self.scene.theme.warning,
+                    })),
                 }
             });
         }
@@ -270,11 +354,21 @@ fn rows_of(document: &SystemDocument, placed: PlacedTrack) -> Vec<PlacedRow> {
     let count = track.lanes.len();
     let [top, bottom] = placed.lanes(0..track.lanes.len(), track.lanes.len());
     if bottom - top < THINNEST_LANE * count as f64 {
-        return Vec::from_iter(track.node.map(|node| PlacedRow { index: 0, node, top, bottom }));
+        return Vec::from_iter(track.node.map(|node| PlacedRow {
+            index: 0,
+            node,
+            top,
+            bottom,
+        }));
     }
     let row = |(index, &node): (usize, &NodeId)| {
         let [top, bottom] = placed.lanes(index..index + 1, count);
-        PlacedRow { index, node, top, bottom }
+        PlacedRow {
+            index,
+            node,
+            top,
+            bottom,
+        }
     };
     track.lanes.iter().enumerate().map(row).collect()
 }

@@ -26,9 +26,16 @@ pub fn write(listing: &Listing<'_>, out: &mut dyn Write) -> io::Result<()> {
     for (line, tid) in listing.lines.iter().zip(1..) {
         let place = format!("\"pid\":{},\"tid\":{tid}", line.group);
         let mut describe = |separator: &str, what: &str, arguments: Value| {
-            write!(out, "{separator}\n{{\"ph\":\"M\",{place},\"name\":\"{what}\",\"args\":{arguments}}}")
+            write!(
+                out,
+                "{separator}\n{{\"ph\":\"M\",{place},\"name\":\"{what}\",\"args\":{arguments}}}"
+            )
         };
-        describe(if tid > 1 { "," } else { "" }, "process_name", json!({ "name": line.group_name }))?;
+        describe(
+            if tid > 1 { "," } else { "" },
+            "process_name",
+            json!({ "name": line.group_name }),
+        )?;
         describe(",", "thread_name", json!({ "name": line.label }))?;
         if let Some(track) = &line.exported {
             describe(",", TRACK_METADATA, json!(track))?;

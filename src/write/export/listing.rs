@@ -82,18 +82,29 @@ impl<'a> Listing<'a> {
                     .map(line)
                     .collect()
             }
-            Exportable::Thread(thread) => Vec::from_iter(thread.details.slots.iter().map(|slot| Line {
-                group: slot.place.engine as usize + 1,
-                group_name: format!("SE {}", slot.place.engine),
-                label: format!("SIMD {} slot {}", slot.place.simd, slot.place.slot),
-                track: None,
-                exported: None,
-                lanes: std::slice::from_ref(&slot.node),
-            })),
+            Exportable::Thread(thread) => {
+                Vec::from_iter(thread.details.slots.iter().map(|slot| Line {
+                    group: slot.place.engine as usize + 1,
+                    group_name: format!("SE {}", slot.place.engine),
+                    label: format!("SIMD {} slot {}", slot.place.simd, slot.place.slot),
+                    track: None,
+                    exported: None,
+                    lanes: std::slice::from_ref(&slot.node),
+                }))
+            }
         };
-        let chain_starts =
-            if let Exportable::System(system) = trace { system.chain_starts() } else { FxHashMap::default() };
-        Self { trace, span, lines, progress, chain_starts }
+        let chain_starts = if let Exportable::System(system) = trace {
+            system.chain_starts()
+        } else {
+            FxHashMap::default()
+        };
+        Self {
+            trace,
+            span,
+            lines,
+            progress,
+            chain_starts,
+        }
     }
 
     fn store(&self) -> &'a Trace {
@@ -104,7 +115,10 @@ impl<'a> Listing<'a> {
     }
 
     pub fn event_count(&self) -> u64 {
-        self.lines.iter().map(|line| self.store().events_under(line.lanes)).sum()
+        self.lines
+            .iter()
+            .map(|line| self.store().events_under(line.lanes))
+            .sum()
     }
 
     /// Lane by lane, from the top down.
@@ -147,12 +161,16 @@ impl<'a> Listing<'a> {
         counter.into_iter().flat_map(|it| {
             self.store()
                 .samples(it, self.span - it.offset)
-                .map(|sample| Sample { time: sample.time + it.offset, ..sample })
+                .map(|sample| Sample {
+                    time: sample.time + it.offset,
+                    ..sample
+                })
         })
     }
 
     fn listed(&self, lane: NodeId, ordinal: u64, event: Event) -> Listed<'a> {
-        let span = Span::new(event.start, event.start + event.duration) + self.store().node(lane).offset;
+        let span =
+            Span::new(event.start, event.start + event.duration) + self.store().node(lane).offset;
         let plain = |name, category, domain| Listed {
             name,
             category,
@@ -177,7 +195,11 @@ impl<'a> Listing<'a> {
                     .map(|(key, value)| (key.to_owned(), value));
                 Listed {
                     arguments: arguments.into_iter().collect(),
-                    ..plain(text, TokenType::from_class(event.class).name(), Domain::Host)
+                    ..plain(
+                        text,
+                        TokenType::from_class(event.class).name(),
+                        Domain::Host,
+                    )
                 }
             }
             Exportable::System(system) => {
@@ -194,12 +216,19 @@ impl<'a> Listing<'a> {
 }
 
 impl<'a> Listed<'a> {
-    fn add_details(&mut self, system: &'a SystemTrace, event: &Located, chain_starts: &FxHashMap<i64, i64>) {
+    fn add_details(
+        &mut self,
+        system: &'a SystemTrace,
+        event: &Located,
+        chain_starts: &FxHashMap<i64, i64>,
+    ) {
         self.located = Some(*event);
         self.never_ends = system.details.unmeasured.get(&event.id) == Some(&Unmeasured::NeverEnds);
         let own = event.record.number();
         let call = system.first_call(event.record);
-        let start = call.map(Record::number).or_else(|| chain_starts.get(&own).copied());
+        let start = call
+            .map(Record::number)
+            .or_else(|| chain_starts.get(&own).copied());
         self.flow = start.map(|start| (start, start == own));
         let arguments = &mut self.arguments;
         let mut row_name = "";
@@ -210,14 +239,24 @@ impl<'a> Listed<'a> {
                 Field::Number(key) | Field::Bytes(key) => (key, number.map(Value::from)),
                 Field::Moved => ("bytes", number.map(Value::from)),
                 Field::Flow(_) => (CORRELATION, number.map(Value::from)),
-                Field::Address(key) => (key, number.map(|address| format!("{address:#018x}").into())),
+                Field::Address(key) => {
+                    (key, number.map(|address| format!("{address:#018x}").into()))
+                }
                 Field::Text(key) if key.is_empty() => {
                     (std::mem::take(&mut row_name), text().map(Value::from))
                 }
                 Field::Text(key) => (key, text().map(Value::from)),
                 Field::Extent(key) => {
-                    let earlier = arguments.get(key).and_then(Value::as_array).into_iter().flatten().cloned();
-                    (key, number.map(|size| earlier.chain([size.into()]).collect()))
+                    let earlier = arguments
+                        .get(key)
+                        .and_then(Value::as_array)
+                        .into_iter()
+                        .flatten()
+                        .cloned();
+                    (
+                        key,
+                        number.map(|size| earlier.chain([size.into()]).collect()),
+                    )
                 }
                 Field::Object(_) => {
                     arguments.extend(
@@ -232,17 +271,29 @@ impl<'a> Listed<'a> {
                     continue;
                 }
                 Field::Real => {
-                    self.counters.push((row_name, f64::from_bits(cell.value.cast_unsigned())));
-                    (row_name, Some(f64::from_bits(cell.value.cast_unsigned()).into()))
+                    self.counters
+                        .push((row_name, f64::from_bits(cell.value.cast_unsigned())));
+                    (
+                        row_name,
+                        Some(f64::from_bits(cell.value.cast_unsigned()).into()),
+                    )
                 }
                 _ => continue,
             };
-            arguments.extend(value.filter(|_| !key.is_empty()).map(|value| (key.to_owned(), value)));
+            arguments.extend(
+                value
+                    .filter(|_| !key.is_empty())
+                    .map(|value| (key.to_owned(), value)),
+            );
         }
-        if let Some(stream) = event.twin.and_then(|twin| number_in(&system.track(twin).label)) {
+        if let Some(stream) = event
+            .twin
+            .and_then(|twin| number_in(&system.track(twin).label))
+        {
             arguments.insert("stream".to_owned(), stream.into());
         }
         // The profilers' exact times would overrule those of the export.
-        arguments.retain(|key, _| !matches!(key.as_str(), "BeginNs" | "EndNs" | "begin_ns" | "end_ns"));
+        arguments
+            .retain(|key, _| !matches!(key.as_str(), "BeginNs" | "EndNs" | "begin_ns" | "end_ns"));
     }
 }

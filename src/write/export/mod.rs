@@ -45,14 +45,14 @@ pub fn export(
         (Target::Rocprofv3Csv, Exportable::System(system)) => {
             output.write_folder(|folder| rocprofv3::write(system, &listing, folder))
         }
-        (Target::Rocprofv3Csv, Exportable::Thread(_)) => {
-            Err(io::Error::other("rocprofv3's CSV files have no place for a thread trace"))
-        }
-        (Target::ChromeJson, _) => {
-            output.write(FileKind::Trace(ChromeJson.name()), |out| chrome::write(&listing, out))
-        }
-        (Target::Perfetto, _) => {
-            output.write(FileKind::Trace(Perfetto.name()), |out| perfetto::write(&listing, out))
-        }
+        (Target::Rocprofv3Csv, Exportable::Thread(_)) => Err(io::Error::other(
+            "rocprofv3's CSV files have no place for a thread trace",
+        )),
+        (Target::ChromeJson, _) => output.write(FileKind::Trace(ChromeJson.name()), |out| {
+            chrome::write(&listing, out)
+        }),
+        (Target::Perfetto, _) => output.write(FileKind::Trace(Perfetto.name()), |out| {
+            perfetto::write(&listing, out)
+        }),
     }
 }

@@ -1,4 +1,5 @@
-//! Perfetto's protobuf. Its slices must nest, so those that overlap go to sibling tracks of one name.
+//! Perfetto's protobuf. Its slices must nest, so those that overlap go to sibling tracks of one
+//! name.
 
 use std::io::{self, Write};
 
@@ -10,8 +11,8 @@ use serde_json::Value;
 use super::listing::{Line, Listed, Listing};
 use crate::read::DERIVED_MARK;
 use crate::read::perfetto_messages::{
-    Annotation, BEGIN, CLEARS_STATE, COUNTER, Counter, END, Interned, InternedData, PACKET_TAG, Packet,
-    Process, TrackDescriptor, TrackEvent,
+    Annotation, BEGIN, CLEARS_STATE, COUNTER, Counter, END, Interned, InternedData, PACKET_TAG,
+    Packet, Process, TrackDescriptor, TrackEvent,
 };
 use crate::trace::{Span, Time};
 
@@ -32,12 +33,27 @@ fn bytes(text: &str) -> Option<Bytes> {
 }
 
 pub fn write(listing: &Listing<'_>, out: &mut dyn Write) -> io::Result<()> {
-    let mut writer = Writer { out, buffer: Vec::new(), names: FxHashMap::default(), tracks: FIRST_TRACK };
+    let mut writer = Writer {
+        out,
+        buffer: Vec::new(),
+        names: FxHashMap::default(),
+        tracks: FIRST_TRACK,
+    };
     let mut groups = FxHashSet::default();
     // No event has this name. It comes first so that the file is known by its head.
-    let mark = Interned { iid: Some(u64::MAX), text: bytes(DERIVED_MARK) };
-    let interned = Some(Box::new(InternedData { names: vec![mark], ..InternedData::default() }));
-    writer.put(Packet { sequence_flags: Some(CLEARS_STATE), interned, ..Packet::default() })?;
+    let mark = Interned {
+        iid: Some(u64::MAX),
+        text: bytes(DERIVED_MARK),
+    };
+    let interned = Some(Box::new(InternedData {
+        names: vec![mark],
+        ..InternedData::default()
+    }));
+    writer.put(Packet {
+        sequence_flags: Some(CLEARS_STATE),
+        interned,
+        ..Packet::default()
+    })?;
     for line in &listing.lines {
         if groups.insert(line.group) {
             let process = Some(Process {
@@ -54,19 +70,28 @@ pub fn write(listing: &Listing<'_>, out: &mut dyn Write) -> io::Result<()> {
         // Each with the time from which it is free.
         let mut levels: Vec<(u64, Time)> = Vec::new();
         listing.for_each_event(line, |event| {
-            let level = levels.iter().position(|&(_, free)| free <= event.span.start).unwrap_or(levels.len());
+            let level = levels
+                .iter()
+                .position(|&(_, free)| free <= event.span.start)
+                .unwrap_or(levels.len());
             if level == levels.len() {
                 levels.push((writer.add_track(line, None)?, event.span.end));
             }
-            levels[level].1 = if event.never_ends { Span::ALL.end } else { event.span.end };
+            levels[level].1 = if event.never_ends {
+                Span::ALL.end
+            } else {
+                event.span.end
+            };
             writer.slice(levels[level].0, &event)
         })?;
         if let Some(counter) = line.track.and_then(|track| track.counter.as_ref()) {
-            let track =
-                Some(writer.add_track(
-                    line,
-                    Some(Counter { unit_name: bytes(&counter.unit), ..Counter::default() }),
-                )?);
+            let track = Some(writer.add_track(
+                line,
+                Some(Counter {
+                    unit_name: bytes(&counter.unit),
+                    ..Counter::default()
+                }),
+            )?);
             for sample in listing.samples(line) {
                 writer.event(
                     sample.time,
@@ -88,12 +113,19 @@ impl<'b> Writer<'_, 'b> {
     fn put(&mut self, packet: Packet) -> io::Result<()> {
         self.buffer.clear();
         self.buffer.push(PACKET_TAG);
-        Packet { sequence: Some(1), ..packet }.encode_length_delimited(&mut self.buffer)?;
+        Packet {
+            sequence: Some(1),
+            ..packet
+        }
+        .encode_length_delimited(&mut self.buffer)?;
         self.out.write_all(&self.buffer)
     }
 
     fn describe(&mut self, track: TrackDescriptor) -> io::Result<()> {
-        self.put(Packet { track: Some(track.into()), ..Packet::default() })
+        self.put(Packet {
+            track: Some(track.into()),
+            ..Packet::default()
+        })
     }
 
     fn add_track(&mut self, line: &Line<'_>, counter: Option<Counter>) -> io::Result<u64> {
@@ -104,16 +136,27 @@ impl<'b> Writer<'_, 'b> {
             uuid,
             parent,
             name: bytes(&line.label),
-            description: line.exported.as_ref().map(|track| serde_json::json!(track).to_string().into()),
+            description: line
+                .exported
+                .as_ref()
+                .map(|track| serde_json::json!(track).to_string().into()),
             counter,
             ..TrackDescriptor::default()
         })
         .map(|()| self.tracks)
     }
 
-    fn event(&mut self, time: Time, event: TrackEvent, interned: Option<InternedData>) -> io::Result<()> {
-        let timestamp =
-            Some(time.0.try_into().map_err(|_| io::Error::other("Perfetto's format has no times before 0"))?);
+    fn event(
+        &mut self,
+        time: Time,
+        event: TrackEvent,
+        interned: Option<InternedData>,
+    ) -> io::Result<()> {
+        let timestamp = Some(
+            time.0
+                .try_into()
+                .map_err(|_| io::Error::other("Perfetto's format has no times before 0"))?,
+        );
         self.put(Packet {
             timestamp,
             event: Some(event),
@@ -127,7 +170,10 @@ impl<'b> Writer<'_, 'b> {
         let next = self.names.len() as u64 + 1;
         let iid = *self.names.entry(event.name).or_insert(next);
         let interned = (iid == next).then(|| InternedData {
-            names: vec![Interned { iid: Some(iid), text: bytes(event.name) }],
+            names: vec![Interned {
+                iid: Some(iid),
+                text: bytes(event.name),
+            }],
             ..InternedData::default()
         });
         let begin = TrackEvent {
@@ -135,7 +181,11 @@ impl<'b> Writer<'_, 'b> {
             track: Some(track),
             name_iid: Some(iid),
             categories: Vec::from_iter(bytes(event.category)),
-            annotations: event.arguments.iter().map(|(name, value)| annotation(name, value)).collect(),
+            annotations: event
+                .arguments
+                .iter()
+                .map(|(name, value)| annotation(name, value))
+                .collect(),
             flows: Vec::from_iter(event.flow.map(|(id, _)| id.cast_unsigned())),
             ..TrackEvent::default()
         };
@@ -145,18 +195,37 @@ impl<'b> Writer<'_, 'b> {
         }
         self.event(
             event.span.end,
-            TrackEvent { kind: Some(END), track: Some(track), ..TrackEvent::default() },
+            TrackEvent {
+                kind: Some(END),
+                track: Some(track),
+                ..TrackEvent::default()
+            },
             None,
         )
     }
 }
 
 fn annotation(name: &str, value: &Value) -> Annotation {
-    let named = Annotation { name: bytes(name), ..Annotation::default() };
+    let named = Annotation {
+        name: bytes(name),
+        ..Annotation::default()
+    };
     match value {
-        Value::Number(number) if number.is_i64() => Annotation { signed: number.as_i64(), ..named },
-        Value::Number(number) if number.is_f64() => Annotation { real: number.as_f64(), ..named },
-        Value::String(text) => Annotation { text: bytes(text), ..named },
-        other => Annotation { text: bytes(&other.to_string()), ..named },
+        Value::Number(number) if number.is_i64() => Annotation {
+            signed: number.as_i64(),
+            ..named
+        },
+        Value::Number(number) if number.is_f64() => Annotation {
+            real: number.as_f64(),
+            ..named
+        },
+        Value::String(text) => Annotation {
+            text: bytes(text),
+            ..named
+        },
+        other => Annotation {
+            text: bytes(&other.to_string()),
+            ..named
+        },
     }
 }

@@ -1,5 +1,5 @@
-//! A smaller database with the rows of a range. They go into a new file, since one with rows deleted
-//! would keep their bytes.
+//! A smaller database with the rows of a range. They go into a new file, since one with rows
+//! deleted would keep their bytes.
 
 mod rules;
 
@@ -40,10 +40,22 @@ struct Views {
     aliases: BTreeMap<String, Vec<(String, Vec<String>)>>,
 }
 
-/// Keeps what overlaps `span`, which is on the shared clock. A trace that is no database is exported.
-pub fn trim(system: &SystemTrace, span: Span, output: &Output, progress: &Progress) -> Result<(), TrimError> {
+/// Keeps what overlaps `span`, which is on the shared clock. A trace that is no database is
+/// exported.
+pub fn trim(
+    system: &SystemTrace,
+    span: Span,
+    output: &Output,
+    progress: &Progress,
+) -> Result<(), TrimError> {
     if let Some(target) = Target::of_format(&system.details.header.format) {
-        return Ok(export(Exportable::System(system), target, span, output, progress)?);
+        return Ok(export(
+            Exportable::System(system),
+            target,
+            span,
+            output,
+            progress,
+        )?);
     }
     let sources = &system.details.header.sources;
     let files: Vec<_> = sources.chunk_by(|left, right| left.0 == right.0).collect();
@@ -63,28 +75,50 @@ pub fn trim(system: &SystemTrace, span: Span, output: &Output, progress: &Progre
             let database = Database::open(&sets[0].0)?;
             copy.execute("ATTACH ? AS whole", [&database.uri])?;
             let is_repeated = |suffix: &String| sets.iter().all(|(_, own)| own != suffix);
-            let repeated: Vec<String> =
-                Schema::of(&database)?.suffixes().into_iter().filter(is_repeated).collect();
+            let repeated: Vec<String> = Schema::of(&database)?
+                .suffixes()
+                .into_iter()
+                .filter(is_repeated)
+                .collect();
             let indexes = create_tables(copy, &database, &repeated, &mut views)?;
             for (_, suffix) in *sets {
-                let track = system.details.tracks.iter().find(|track| track.place.source == source);
-                let set = TableSet { database: &database, suffix, progress };
-                copy_set(copy, set, span - track.map_or(Ticks(0), |track| track.offset), &mut views)?;
+                let track = system
+                    .details
+                    .tracks
+                    .iter()
+                    .find(|track| track.place.source == source);
+                let set = TableSet {
+                    database: &database,
+                    suffix,
+                    progress,
+                };
+                copy_set(
+                    copy,
+                    set,
+                    span - track.map_or(Ticks(0), |track| track.offset),
+                    &mut views,
+                )?;
                 source += 1;
                 progress.advance(1)?;
             }
-            indexes.iter().try_for_each(|definition| copy.execute(definition, []).map(drop))?;
+            indexes
+                .iter()
+                .try_for_each(|definition| copy.execute(definition, []).map(drop))?;
             copy.execute_batch("DETACH whole")?;
         }
         if files.len() > 1 {
             views.join_aliases();
         }
-        views.definitions.values().try_for_each(|definition| copy.execute(definition, []).map(drop))?;
+        views
+            .definitions
+            .values()
+            .try_for_each(|definition| copy.execute(definition, []).map(drop))?;
         Ok(())
     })
 }
 
-/// Leaves out Optiq's caches, and the sets that came from another file. Returns the definitions of the indexes.
+/// Leaves out Optiq's caches, and the sets that came from another file. Returns the definitions of
+/// the indexes.
 fn create_tables(
     copy: &Connection,
     database: &Database,
@@ -93,11 +127,14 @@ fn create_tables(
 ) -> Result<Vec<String>, TrimError> {
     let query = "SELECT type, name, tbl_name, sql FROM whole.sqlite_master WHERE sql IS NOT NULL \
         AND tbl_name NOT GLOB 'sqlite_*' AND tbl_name NOT GLOB 'roc_optiq_*' AND name NOT IN (SELECT name FROM main.sqlite_master)";
-    let entries: Vec<(String, String, String, String)> =
-        copy.prepare(query)?.query_map([], |row| row.try_into())?.collect::<Result<_, _>>()?;
+    let entries: Vec<(String, String, String, String)> = copy
+        .prepare(query)?
+        .query_map([], |row| row.try_into())?
+        .collect::<Result<_, _>>()?;
     let mut indexes = Vec::new();
     for (kind, name, table, definition) in entries {
-        let is_kept = database.has(&table) && !repeated.iter().any(|suffix| table.ends_with(suffix));
+        let is_kept =
+            database.has(&table) && !repeated.iter().any(|suffix| table.ends_with(suffix));
         match &*kind {
             "table" if is_kept => drop(copy.execute(&definition, [])?),
             "index" if is_kept => indexes.push(definition),
@@ -108,7 +145,12 @@ fn create_tables(
     Ok(indexes)
 }
 
-fn copy_set(copy: &Connection, set: TableSet<'_>, span: Span, views: &mut Views) -> Result<(), TrimError> {
+fn copy_set(
+    copy: &Connection,
+    set: TableSet<'_>,
+    span: Span,
+    views: &mut Views,
+) -> Result<(), TrimError> {
     let rules = match Schema::of(set.database)? {
         Schema::Rpd => rules::of_rpd(set, span),
         Schema::Rocpd(_) => rules::of_rocpd(set, span),
@@ -116,7 +158,10 @@ fn copy_set(copy: &Connection, set: TableSet<'_>, span: Span, views: &mut Views)
     };
     for (stem, condition) in rules {
         let table = set.table(stem);
-        let columns: Vec<String> = set.database.tables[&table].iter().map(|column| quoted(column)).collect();
+        let columns: Vec<String> = set.database.tables[&table]
+            .iter()
+            .map(|column| quoted(column))
+            .collect();
         // The environment of a process may hold secrets.
         let value = |column: &String| {
             if column.eq_ignore_ascii_case("\"environment\"") {
@@ -134,7 +179,11 @@ fn copy_set(copy: &Connection, set: TableSet<'_>, span: Span, views: &mut Views)
             ),
             [],
         )?;
-        views.aliases.entry(format!("rocpd_{stem}")).or_default().push((table, columns));
+        views
+            .aliases
+            .entry(format!("rocpd_{stem}"))
+            .or_default()
+            .push((table, columns));
         set.progress.check()?;
     }
     Ok(())
@@ -149,11 +198,18 @@ impl Views {
                 .iter()
                 .filter(|column| tables.iter().all(|(_, columns)| columns.contains(column)));
             let shared = Vec::from_iter(shared.map(String::as_str)).join(", ");
-            let selects =
-                Vec::from_iter(tables.iter().map(|(table, _)| format!("SELECT {shared} FROM {table}")));
+            let selects = Vec::from_iter(
+                tables
+                    .iter()
+                    .map(|(table, _)| format!("SELECT {shared} FROM {table}")),
+            );
             self.definitions.insert(
                 alias.clone(),
-                format!("CREATE VIEW {} AS {}", quoted(alias), selects.join(" UNION ALL ")),
+                format!(
+                    "CREATE VIEW {} AS {}",
+                    quoted(alias),
+                    selects.join(" UNION ALL ")
+                ),
             );
         }
     }

@@ -18,11 +18,19 @@ fn write_run(fixture: &Fixture, folder: &str, third: &str) {
 #[test]
 fn a_thread_trace_is_linked_only_by_id_and_name_in_one_process() {
     let fixture = Fixture::new();
-    let linked = || picked(&fixture.json("info run")["thread_traces"], "kernel dispatch_id");
+    let linked = || {
+        picked(
+            &fixture.json("info run")["thread_traces"],
+            "kernel dispatch_id",
+        )
+    };
     write_run(&fixture, "run/host", "tiny(float*)");
     assert_eq!(linked(), json!([["tiny(float*)", 3]]));
     let mut second = Run::default();
-    second.kernel("tiny(float*)", [11, 20]).kernel("other", [30, 40]).kernel("tiny(float*)", [50, 60]);
+    second
+        .kernel("tiny(float*)", [11, 20])
+        .kernel("other", [30, 40])
+        .kernel("tiny(float*)", [50, 60]);
     second.write(&fixture, "run/second");
     assert_eq!(linked(), json!([["tiny(float*)", null]]));
     write_run(&fixture, "run/second", "not tiny");
@@ -41,7 +49,13 @@ fn one_action_opens_the_waves_of_a_kernel_and_one_leads_back() {
     driver.click(driver.spot("GPU 0 · Queue 1", 0, 45));
     for _ in 0..2 {
         driver.click_on("Open its waves, ISA and source");
-        assert_eq!((driver.document().thread.wave_count(), driver.state().tabs.len()), (4, 2));
+        assert_eq!(
+            (
+                driver.document().thread.wave_count(),
+                driver.state().tabs.len()
+            ),
+            (4, 2)
+        );
         driver.click_on("← Back to the kernel");
         assert_eq!(driver.selected(), [41]);
     }
@@ -64,6 +78,9 @@ fn counter_passes_are_joined_if_they_launch_the_same_kernels() {
         let mut driver = Driver::on_file(&fixture, fixture.path("prof"));
         let track = driver.shown_tracks()[0].to_owned();
         driver.click(driver.spot(&track, 0, 10));
-        assert_eq!([driver.shows("SQ_WAVES 11"), driver.shows("FETCH_SIZE 21")], [true, is_joined]);
+        assert_eq!(
+            [driver.shows("SQ_WAVES 11"), driver.shows("FETCH_SIZE 21")],
+            [true, is_joined]
+        );
     }
 }

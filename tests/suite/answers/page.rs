@@ -44,20 +44,35 @@ fn a_browser_shows_the_page_with_names_as_text() {
         String::from_utf8(ran.expect("the package chromium is installed").stdout).unwrap()
     };
     let page = browse("--dump-dom".to_owned());
-    assert_contains(&page, "<h3>The GPU idles while the host does its own work</h3>");
+    assert_contains(
+        &page,
+        "<h3>The GPU idles while the host does its own work</h3>",
+    );
     assert_contains(
         &page,
         ">&lt;/td&gt;&lt;script&gt;document.title='ran'&lt;/script&gt;&lt;img src=x onerror=alert(1)&gt;&amp;lt;</td>",
     );
-    assert!(["<title>ran", "><script", "\"><img", "http:", "https:"].iter().all(|mark| !page.contains(mark)));
+    assert!(
+        ["<title>ran", "><script", "\"><img", "http:", "https:"]
+            .iter()
+            .all(|mark| !page.contains(mark))
+    );
 
-    browse(format!("--screenshot={}", fixture.path("page.png").display()));
+    browse(format!(
+        "--screenshot={}",
+        fixture.path("page.png").display()
+    ));
     let picture = image::open(fixture.path("page.png")).unwrap().into_rgb8();
-    let widest =
-        picture.rows().map(|row| row.filter(|pixel| pixel.0 == [0x2e, 0x9e, 0x78]).count()).max().unwrap();
+    let widest = picture
+        .rows()
+        .map(|row| row.filter(|pixel| pixel.0 == [0x2e, 0x9e, 0x78]).count())
+        .max()
+        .unwrap();
     assert!(
         widest.abs_diff(68 * 16 * 2 / 5) <= 2,
         "compute is two fifths of the bar, and not {widest} pixels"
     );
-    fixture.run("report prof -o prof/7_kernel_trace.csv").assert_refused(1, "never writes to");
+    fixture
+        .run("report prof -o prof/7_kernel_trace.csv")
+        .assert_refused(1, "never writes to");
 }

@@ -29,7 +29,8 @@ fn write_rank(fixture: &Fixture, rank: usize, groups: &[&str]) {
     // The names of the files are in another order than the ranks.
     fixture.put(
         &format!("job/{}.json", 9 - rank),
-        json!({"distributedInfo": {"rank": rank}, "traceEvents": Value::from_iter(events)}).to_string(),
+        json!({"distributedInfo": {"rank": rank}, "traceEvents": Value::from_iter(events)})
+            .to_string(),
     );
 }
 
@@ -45,17 +46,37 @@ fn hosts_are_aligned_on_collectives_and_the_straggler_is_named() {
     let report = fixture.json("report job");
     assert_eq!(
         picked(&report["clocks"], "host offset_ns"),
-        json!([["Rank 0", 0], ["Rank 1", -7_000_000_000_i64], ["Rank 2", 2_500_000]])
+        json!([
+            ["Rank 0", 0],
+            ["Rank 1", -7_000_000_000_i64],
+            ["Rank 2", 2_500_000]
+        ])
     );
     let ranks = json!([
         ["Rank 1", 0, 500_000, 5, 3_000_000],
         ["Rank 0", 1_500_000, 500_000, 0, 0],
         ["Rank 2", 1_500_000, 500_000, 0, 0]
     ]);
-    assert_eq!(picked(&report["ranks"], "rank waiting_ns transfer_ns times_last caused_waiting_ns"), ranks);
-    assert_eq!(picked(&report["collectives"], "name calls straggler"), json!([["allreduce", 5, "Rank 1"]]));
-    assert_eq!(found(&report), json!([["exposed_communication", 30], ["straggler", 20]]));
-    assert_eq!(fixture.json("info job")["end_ns"], 8_005_000_000_i64, "recorded times stay as they are");
+    assert_eq!(
+        picked(
+            &report["ranks"],
+            "rank waiting_ns transfer_ns times_last caused_waiting_ns"
+        ),
+        ranks
+    );
+    assert_eq!(
+        picked(&report["collectives"], "name calls straggler"),
+        json!([["allreduce", 5, "Rank 1"]])
+    );
+    assert_eq!(
+        found(&report),
+        json!([["exposed_communication", 30], ["straggler", 20]])
+    );
+    assert_eq!(
+        fixture.json("info job")["end_ns"],
+        8_005_000_000_i64,
+        "recorded times stay as they are"
+    );
 }
 
 #[test]
@@ -64,7 +85,13 @@ fn ranks_that_take_turns_at_being_last_have_no_straggler() {
     for rank in 0..2 {
         let mut run = crate::support::runs::Run::default();
         (0..4).for_each(|step| {
-            _ = run.kernel("ncclKernel", [1000 * step + 10 + 900 * ((step + rank) % 2), 1000 * step + 1000])
+            _ = run.kernel(
+                "ncclKernel",
+                [
+                    1000 * step + 10 + 900 * ((step + rank) % 2),
+                    1000 * step + 1000,
+                ],
+            )
         });
         run.write(&fixture, &format!("job/{rank}/host"));
     }
@@ -93,20 +120,37 @@ fn differing_counts_match_nothing_and_groups_match_apart() {
         .enumerate()
         .for_each(|(rank, groups)| write_rank(&fixture, rank, groups));
     let report = fixture.json("report job");
-    assert_eq!(picked(&report["collectives"], "group ranks calls"), json!([["x", 2, 2], ["y", 2, 1]]));
+    assert_eq!(
+        picked(&report["collectives"], "group ranks calls"),
+        json!([["x", 2, 2], ["y", 2, 1]])
+    );
     assert_eq!(report["clocks"][1]["offset_ns"], -7_000_000_000_i64);
 }
 
 #[test]
 fn an_offset_by_hand_moves_the_host_and_is_saved() {
     let fixture = job();
-    let arguments = ["report", "job", "--format", "json", "--offset", "Rank 2=2.55ms"];
+    let arguments = [
+        "report",
+        "job",
+        "--format",
+        "json",
+        "--offset",
+        "Rank 2=2.55ms",
+    ];
     let report: Value =
-        serde_json::from_slice(&fixture.command().args(arguments).output().unwrap().stdout).unwrap();
-    assert_eq!(picked(&report["ranks"], "rank waiting_ns")[2], json!(["Rank 2", 1_250_000]));
+        serde_json::from_slice(&fixture.command().args(arguments).output().unwrap().stdout)
+            .unwrap();
+    assert_eq!(
+        picked(&report["ranks"], "rank waiting_ns")[2],
+        json!(["Rank 2", 1_250_000])
+    );
 
     let mut driver = Driver::on_file(&fixture, fixture.path("job"));
-    assert_eq!(driver.shown_tracks(), [0, 1, 2].map(|rank| format!("Rank {rank} · GPU 0 · Stream 0")));
+    assert_eq!(
+        driver.shown_tracks(),
+        [0, 1, 2].map(|rank| format!("Rank {rank} · GPU 0 · Stream 0"))
+    );
     driver.click_tab("Ranks");
     driver.assert_shows(&["the ends of 5 collectives", "Rank 2 | Rank 2 | 5 | 1.50 ms"]);
     driver.enter("Offset of Rank 2", "2.55 ms");
@@ -116,7 +160,13 @@ fn an_offset_by_hand_moves_the_host_and_is_saved() {
     driver.use_menu("Edit", "Undo");
     assert_eq!(driver.system().system.details.span.length().0, 5_000_000);
     assert_eq!(
-        Driver::on_file(&fixture, fixture.path("job.rpv")).system().system.details.span.length().0,
+        Driver::on_file(&fixture, fixture.path("job.rpv"))
+            .system()
+            .system
+            .details
+            .span
+            .length()
+            .0,
         5_050_000
     );
 }

@@ -10,7 +10,12 @@ use crate::support::fixture::{Fixture, Ran};
 use crate::support::runs::picked;
 
 fn run(fixture: &Fixture, path: &str, query: &str) -> Ran {
-    fixture.command().args(["sql", path, query, "--format", "json"]).output().unwrap().into()
+    fixture
+        .command()
+        .args(["sql", path, query, "--format", "json"])
+        .output()
+        .unwrap()
+        .into()
 }
 
 fn rows(fixture: &Fixture, path: &str, query: &str) -> Value {
@@ -22,11 +27,17 @@ fn rows(fixture: &Fixture, path: &str, query: &str) -> Value {
 fn the_tables_hold_what_the_commands_print() {
     let fixture = Fixture::new().with_csv_run().with_csv_samples();
     fixture.rocpd("");
-    let events =
-        "SELECT name, domain, track, start_ns, end_ns, duration_ns FROM events ORDER BY start_ns, track DESC";
-    assert_eq!(rows(&fixture, "db/t.db", events), fixture.json("events db/t.db"));
+    let events = "SELECT name, domain, track, start_ns, end_ns, duration_ns FROM events ORDER BY start_ns, track DESC";
     assert_eq!(
-        rows(&fixture, "db/t.db", "SELECT avg(value) AS mean FROM counters WHERE name = 'Power'"),
+        rows(&fixture, "db/t.db", events),
+        fixture.json("events db/t.db")
+    );
+    assert_eq!(
+        rows(
+            &fixture,
+            "db/t.db",
+            "SELECT avg(value) AS mean FROM counters WHERE name = 'Power'"
+        ),
         json!([{"mean": 200.0}])
     );
     assert_eq!(
@@ -50,7 +61,9 @@ fn the_tables_hold_what_the_commands_print() {
     );
     assert_eq!(
         picked(&joined, "line latency").as_array().unwrap()[..],
-        picked(&fixture.json("isa run"), "line latency").as_array().unwrap()[1..]
+        picked(&fixture.json("isa run"), "line latency")
+            .as_array()
+            .unwrap()[1..]
     );
     assert_eq!(
         rows(&fixture, "run", "SELECT count(*) AS n, 2 AS n FROM events;"),
@@ -85,7 +98,9 @@ fn an_endless_query_stops_when_it_is_cancelled() {
     let progress = Arc::<Progress>::default();
     progress.cancel();
     assert_eq!(
-        wavelens::analysis::sql::query(&trace, ENDLESS, None, &progress).err().unwrap(),
+        wavelens::analysis::sql::query(&trace, ENDLESS, None, &progress)
+            .err()
+            .unwrap(),
         "The query was cancelled."
     );
 }
@@ -95,7 +110,10 @@ fn the_query_tab_leads_to_the_timeline_and_can_cancel() {
     let fixture = Fixture::new();
     let mut driver = Driver::on_rocpd(&fixture);
     driver.click_tab("Query");
-    driver.enter("SQL", "SELECT name, track, start_ns FROM events WHERE name = 'hipMalloc'");
+    driver.enter(
+        "SQL",
+        "SELECT name, track, start_ns FROM events WHERE name = 'hipMalloc'",
+    );
     driver.click(driver.rect_holding("hipMalloc | Thread").center());
     assert_eq!(driver.system().details().unwrap().name, "hipMalloc");
 
@@ -114,7 +132,9 @@ fn a_join_through_an_index_equals_one_without() {
         rows(
             &fixture,
             "run",
-            &format!("SELECT count(*) AS n, sum(b.stall) AS stall FROM tokens a JOIN tokens b ON {join}"),
+            &format!(
+                "SELECT count(*) AS n, sum(b.stall) AS stall FROM tokens a JOIN tokens b ON {join}"
+            ),
         )
     };
     for join in [
@@ -124,7 +144,11 @@ fn a_join_through_an_index_equals_one_without() {
         "lower(a.type) = b.type COLLATE NOCASE",
     ] {
         // A unary plus keeps SQLite from using an index.
-        assert_eq!(count(join), count(&join.replace("a.", "+a.").replace("b.", "+b.")), "{join}");
+        assert_eq!(
+            count(join),
+            count(&join.replace("a.", "+a.").replace("b.", "+b.")),
+            "{join}"
+        );
         assert!(count(join)[0]["n"].as_u64() > Some(36));
     }
 }

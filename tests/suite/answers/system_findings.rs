@@ -17,11 +17,10 @@ fn mixed() -> Run {
     run.call("hipMemcpyAsync", [120, 121])
         .copy_to_host([140, 200])
         .kernel("__amd_rocclr_fillBufferAligned", [200, 210]);
-    run.range("load", [220, 320]).call("hipStreamSynchronize", [330, 360]).launch(390).work(
-        "gemm",
-        [400, 500],
-        HEALTHY,
-    );
+    run.range("load", [220, 320])
+        .call("hipStreamSynchronize", [330, 360])
+        .launch(390)
+        .work("gemm", [400, 500], HEALTHY);
     run
 }
 
@@ -35,7 +34,10 @@ fn the_four_parts_add_up_and_a_range_clips_them() {
         json!([["GPU 0", 490_000, 200_000, 50_000, 50_000, 190_000]])
     );
     let part = fixture.json("report prof --range 100us..450us");
-    assert_eq!(picked(&part["gpu_time"], keys), json!([["GPU 0", 350_000, 60_000, 50_000, 50_000, 190_000]]));
+    assert_eq!(
+        picked(&part["gpu_time"], keys),
+        json!([["GPU 0", 350_000, 60_000, 50_000, 50_000, 190_000]])
+    );
 }
 
 #[test]
@@ -47,14 +49,20 @@ fn idle_time_falls_to_the_innermost_call_and_work_to_its_ranges() {
         ["hipStreamSynchronize", 30_000, 0],
         ["hipLaunchKernel", 1000, 0]
     ]);
-    assert_eq!(picked(&report["idle"], "name idle_ns after_launch_ns"), idle);
+    assert_eq!(
+        picked(&report["idle"], "name idle_ns after_launch_ns"),
+        idle
+    );
     assert_eq!(
         picked(&report["gaps"], "during next start_ns duration_ns"),
         json!([["load", "gemm", 210_000, 190_000]])
     );
     assert_eq!(
         picked(&report["ranges"], "name launches gpu_ns inclusive_ns"),
-        json!([["forward", 2, 200_000, 200_000], ["step", 3, 170_000, 370_000]])
+        json!([
+            ["forward", 2, 200_000, 200_000],
+            ["step", 3, 170_000, 370_000]
+        ])
     );
 }
 
@@ -71,13 +79,20 @@ fn gpu_time_agrees_with_a_count_of_microseconds() {
             2 => run.launch(5).copy_to_host(times),
             _ => run.kernel(["k", "ncclKernel"][part], times),
         };
-        (times[0]..times[1]).for_each(|time| busiest[time as usize] = part.min(busiest[time as usize]));
+        (times[0]..times[1])
+            .for_each(|time| busiest[time as usize] = part.min(busiest[time as usize]));
     }
-    let used = &busiest
-        [busiest.iter().position(|&it| it < 3).unwrap()..=busiest.iter().rposition(|&it| it < 3).unwrap()];
+    let used = &busiest[busiest.iter().position(|&it| it < 3).unwrap()
+        ..=busiest.iter().rposition(|&it| it < 3).unwrap()];
     let report = run.report();
     let counted = [0, 1, 2, 3].map(|part| 1000 * used.iter().filter(|&&it| it == part).count());
-    assert_eq!(picked(&report["gpu_time"], "compute_ns communication_ns copy_ns idle_ns"), json!([counted]));
+    assert_eq!(
+        picked(
+            &report["gpu_time"],
+            "compute_ns communication_ns copy_ns idle_ns"
+        ),
+        json!([counted])
+    );
     assert_eq!(
         report["idle"]
             .as_array()
@@ -108,11 +123,13 @@ fn short_kernels_are_launch_bound_and_longer_ones_wait_for_the_host() {
 #[test]
 fn synchronising_costs_only_while_the_gpu_idles() {
     assert_eq!(
-        with_gaps(400, |run, end| _ = run.call("hipDeviceSynchronize", [end - 300, end + 98])),
+        with_gaps(400, |run, end| _ =
+            run.call("hipDeviceSynchronize", [end - 300, end + 98])),
         json!([["synchronisation", 19]])
     );
     assert_eq!(
-        with_gaps(400, |run, end| _ = run.call("hipDeviceSynchronize", [end - 300, end + 2])),
+        with_gaps(400, |run, end| _ =
+            run.call("hipDeviceSynchronize", [end - 300, end + 2])),
         json!([["host_work", 19]])
     );
 }
@@ -124,7 +141,10 @@ fn queued_work_blames_no_host() {
     (0..20).for_each(|nth| _ = run.work("k", [10 + 50 * nth, 50 + 50 * nth], HEALTHY));
     let report = run.call("hipDeviceSynchronize", [6, 1000]).report();
     assert_eq!(
-        (found(&report), picked(&report["idle"], "idle_ns after_launch_ns")),
+        (
+            found(&report),
+            picked(&report["idle"], "idle_ns after_launch_ns")
+        ),
         (json!([]), json!([[190_000, 190_000]]))
     );
 }
@@ -133,10 +153,20 @@ fn queued_work_blames_no_host() {
 fn allocations_count_inside_the_loop_and_not_before_it() {
     let allocating = |until: i64| {
         with_gaps(400, move |run, end| {
-            _ = run.call(if end < until { "hipMalloc" } else { "hipEventRecord" }, [end, end + 99])
+            _ = run.call(
+                if end < until {
+                    "hipMalloc"
+                } else {
+                    "hipEventRecord"
+                },
+                [end, end + 99],
+            )
         })
     };
-    assert_eq!(allocating(i64::MAX), json!([["allocations_in_loop", 15], ["runtime_calls", 4]]));
+    assert_eq!(
+        allocating(i64::MAX),
+        json!([["allocations_in_loop", 15], ["runtime_calls", 4]])
+    );
     assert_eq!(allocating(2000), json!([["runtime_calls", 19]]));
 }
 
@@ -152,7 +182,10 @@ fn copies_and_collectives_count_where_no_kernel_covers_them() {
     };
     assert_eq!(
         [report(510), report(20)],
-        [json!([["exposed_copies", 30], ["exposed_communication", 20]]), json!([])]
+        [
+            json!([["exposed_copies", 30], ["exposed_communication", 20]]),
+            json!([])
+        ]
     );
 }
 
@@ -160,26 +193,47 @@ fn copies_and_collectives_count_where_no_kernel_covers_them() {
 fn an_outlier_is_one_among_calls_of_its_grid_and_kind_of_launch() {
     let report = |call: &str, shape: Shape| {
         let mut run = Run::of_lengths("k", [100; 19]);
-        found(&run.call(call, [1900, 1901]).work("k", [1910, 3010], shape).report())
+        found(
+            &run.call(call, [1900, 1901])
+                .work("k", [1910, 3010], shape)
+                .report(),
+        )
     };
-    assert_eq!(report("hipLaunchKernel", HEALTHY), json!([["outlier_calls", 33]]));
     assert_eq!(
-        [report("hipLaunchKernel", [40_960, 0, 0, 32]), report("hipGraphLaunch", HEALTHY)],
+        report("hipLaunchKernel", HEALTHY),
+        json!([["outlier_calls", 33]])
+    );
+    assert_eq!(
+        [
+            report("hipLaunchKernel", [40_960, 0, 0, 32]),
+            report("hipGraphLaunch", HEALTHY)
+        ],
         [json!([]), json!([])]
     );
-    assert_eq!(found(&Run::of_lengths("k", [100, 1000].repeat(10)).report()), json!([]));
+    assert_eq!(
+        found(&Run::of_lengths("k", [100, 1000].repeat(10)).report()),
+        json!([])
+    );
 }
 
 fn of_one_kernel(name: &str, shape: Shape) -> Value {
-    Run::default().launch(1).work(name, [10, 110], shape).report()
+    Run::default()
+        .launch(1)
+        .work(name, [10, 110], shape)
+        .report()
 }
 
 #[test]
 fn a_small_grid_counts_unless_kernels_run_side_by_side() {
-    assert_eq!(found(&of_one_kernel("k", [76, 0, 0, 32])), json!([["small_grid", 75]]));
+    assert_eq!(
+        found(&of_one_kernel("k", [76, 0, 0, 32])),
+        json!([["small_grid", 75]])
+    );
     assert_eq!(found(&of_one_kernel("k", [160, 0, 0, 32])), json!([]));
     let mut run = Run::default();
-    run.launch(1).work("k", [10, 110], [76, 0, 0, 32]).work("k", [20, 120], [76, 0, 0, 32]);
+    run.launch(1)
+        .work("k", [10, 110], [76, 0, 0, 32])
+        .work("k", [20, 120], [76, 0, 0, 32]);
     assert_eq!(found(&run.report()), json!([]));
 }
 
@@ -215,20 +269,42 @@ fn registers_and_lds_limit_the_occupancy() {
 fn what_the_trace_cannot_tell_is_not_blamed() {
     let fixture = Fixture::new();
     let mut run = Run::default();
-    run.work("k", [10, 110], HEALTHY).work("k", [210, 310], HEALTHY).write(&fixture, "kernels");
-    assert_eq!(found(&fixture.json("report kernels")), json!([["unexplained_idle", 33]]));
+    run.work("k", [10, 110], HEALTHY)
+        .work("k", [210, 310], HEALTHY)
+        .write(&fixture, "kernels");
+    assert_eq!(
+        found(&fixture.json("report kernels")),
+        json!([["unexplained_idle", 33]])
+    );
 
-    let report =
-        Run::default().launch(1).copy_to_host([10, 20]).launch(400).copy_to_host([500, 510]).report();
+    let report = Run::default()
+        .launch(1)
+        .copy_to_host([10, 20])
+        .launch(400)
+        .copy_to_host([500, 510])
+        .report();
     assert_eq!(found(&report), json!([]));
-    assert_contains(report["notes"][0].as_str().unwrap(), "No kernels were traced");
+    assert_contains(
+        report["notes"][0].as_str().unwrap(),
+        "No kernels were traced",
+    );
 
-    Run::default().kernel("k", [10, 110]).write(&fixture, "passes/a/host");
-    Run::default().kernel("k", [9010, 9110]).write(&fixture, "passes/b/host");
+    Run::default()
+        .kernel("k", [10, 110])
+        .write(&fixture, "passes/a/host");
+    Run::default()
+        .kernel("k", [9010, 9110])
+        .write(&fixture, "passes/b/host");
     let report = fixture.json("report passes");
     assert_eq!(found(&report), json!([]));
-    assert_eq!(picked(&report["gpu_time"], "span_ns idle_ns"), json!([[200_000, 0]]));
-    assert_contains(report["notes"][0].as_str().unwrap(), "gaps between two processes");
+    assert_eq!(
+        picked(&report["gpu_time"], "span_ns idle_ns"),
+        json!([[200_000, 0]])
+    );
+    assert_contains(
+        report["notes"][0].as_str().unwrap(),
+        "gaps between two processes",
+    );
 }
 
 #[test]
@@ -251,22 +327,34 @@ fn samples_give_stall_reasons_and_idle_lanes() {
         fixture.json("report prof")
     };
     let fired = report(60, 0xffff);
-    assert_eq!(found(&fired), json!([["stall_reason", 60], ["idle_lanes", 30]]));
-    assert_contains(fired["findings"][0]["evidence"].as_str().unwrap(), "s_waitcnt (a.hip:4)");
+    assert_eq!(
+        found(&fired),
+        json!([["stall_reason", 60], ["idle_lanes", 30]])
+    );
+    assert_contains(
+        fired["findings"][0]["evidence"].as_str().unwrap(),
+        "s_waitcnt (a.hip:4)",
+    );
     assert_eq!(found(&report(9, u64::MAX >> 16)), json!([]));
 }
 
 #[test]
 fn the_planted_faults_of_the_demos_are_found() {
     let fixture = Fixture::new();
-    assert_eq!(fixture.run("generate train.db --events 25000").status, Some(0));
+    assert_eq!(
+        fixture.run("generate train.db --events 25000").status,
+        Some(0)
+    );
     let report = fixture.json("report train.db");
     assert_eq!(
         picked(&report["findings"], "id"),
         json!([["straggler"], ["exposed_communication"], ["host_work"]])
     );
     assert_eq!(report["ranks"][0]["rank"], "Process 4120");
-    assert_eq!(fixture.json("report demo")["loads"][0]["source"], "/synthetic/gemm.hip:17");
+    assert_eq!(
+        fixture.json("report demo")["loads"][0]["source"],
+        "/synthetic/gemm.hip:17"
+    );
 }
 
 #[test]
@@ -277,10 +365,23 @@ fn the_window_leads_from_a_finding_to_its_place_and_follows_the_range() {
     let document = driver.system();
     let ranges = driver.track("GPU 0 · Ranges over Queue 1");
     let mut drawn = Vec::new();
-    document.system.for_each_on(ranges, wavelens::trace::Span::ALL, |id, event, _| {
-        drawn.push((id.lane, document.system.name(event.name), event.start.0, event.end().0))
-    });
-    assert_eq!(drawn, [(0, "step", 10_000, 500_000), (1, "forward", 10_000, 160_000)]);
+    document
+        .system
+        .for_each_on(ranges, wavelens::trace::Span::ALL, |id, event, _| {
+            drawn.push((
+                id.lane,
+                document.system.name(event.name),
+                event.start.0,
+                event.end().0,
+            ))
+        });
+    assert_eq!(
+        drawn,
+        [
+            (0, "step", 10_000, 500_000),
+            (1, "forward", 10_000, 160_000)
+        ]
+    );
 
     driver.press(&[egui::Key::I]);
     driver.click_on("Go to: The GPU idles while the host does its own work");
@@ -290,12 +391,18 @@ fn the_window_leads_from_a_finding_to_its_place_and_follows_the_range() {
     driver.click_on("Sort by With inner ranges");
     assert_eq!(driver.first_cells(), ["step", "forward"]);
     driver.click(driver.rect_holding("step | 3").center());
-    assert_eq!(driver.system().details().unwrap().event.span.length().0, 100_000, "its longest work");
+    assert_eq!(
+        driver.system().details().unwrap().event.span.length().0,
+        100_000,
+        "its longest work"
+    );
 
     let origin = driver.system().system.details.span.start;
-    driver.session().apply(wavelens::state::system::SystemCommand::SetRange(Some(
-        wavelens::trace::Span::new(origin, origin + wavelens::trace::Ticks(50_000)),
-    )));
+    driver
+        .session()
+        .apply(wavelens::state::system::SystemCommand::SetRange(Some(
+            wavelens::trace::Span::new(origin, origin + wavelens::trace::Ticks(50_000)),
+        )));
     driver.click_tab("Findings");
     driver.assert_shows(&["No rule finds", "GPU 0: Compute 100.0%"]);
 }
@@ -306,7 +413,12 @@ fn a_copy_to_the_host_falls_to_the_only_gpu_even_if_it_names_none() {
     mixed().write(&fixture, "prof");
     let expected = fixture.json("report prof")["gpu_time"].clone();
     let copies = "prof/7_memory_copy_trace.csv";
-    fixture.put(copies, std::fs::read_to_string(fixture.path(copies)).unwrap().replace("Agent 1", "Agent 0"));
+    fixture.put(
+        copies,
+        std::fs::read_to_string(fixture.path(copies))
+            .unwrap()
+            .replace("Agent 1", "Agent 0"),
+    );
     assert_eq!(fixture.json("report prof")["gpu_time"], expected);
     assert_contains(
         &fixture.run("report prof --range 300us..310us").stdout,
@@ -321,7 +433,9 @@ fn copies_that_were_not_traced_are_not_taken_for_waiting() {
         json!([["blocking_copies", 19]])
     );
     assert_eq!(
-        with_gaps(400, |run, end| _ = run.call("hipMemcpy", [end, end + 99]).copy_to_host([end, end + 1])),
+        with_gaps(400, |run, end| _ = run
+            .call("hipMemcpy", [end, end + 99])
+            .copy_to_host([end, end + 1])),
         json!([["synchronisation", 19]])
     );
 }

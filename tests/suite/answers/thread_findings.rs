@@ -45,14 +45,20 @@ fn each_kind_of_stall_fires_from_four_percent() {
             ["barrier_imbalance", 5]
         ])
     );
-    assert_eq!(picked(&all["loads"], "line waiting lead"), json!([[1, 130, 354]]));
+    assert_eq!(
+        picked(&all["loads"], "line waiting lead"),
+        json!([[1, 130, 354]])
+    );
     assert_eq!(found(&report(&[straight([39; 4])])), json!([]));
 }
 
 #[test]
 fn a_barrier_tells_the_early_waves_from_the_late() {
     let report = report(&[straight([0, 1, 400, 1]), straight([0, 1, 4, 1])]);
-    assert_contains(report["findings"][0]["evidence"].as_str().unwrap(), "from 4 to 400 cycles on average.");
+    assert_contains(
+        report["findings"][0]["evidence"].as_str().unwrap(),
+        "from 4 to 400 cycles on average.",
+    );
 }
 
 #[test]
@@ -69,14 +75,23 @@ fn the_hot_loop_counts_unless_its_matrix_pipe_is_busy() {
 
 #[test]
 fn a_long_tail_and_more_work_are_told_from_slower_work() {
-    let with_last = |last: Vec<[i64; 3]>| report(&[vec![vec![[4, 0, 100]; 10]; 7], vec![last]].concat());
+    let with_last =
+        |last: Vec<[i64; 3]>| report(&[vec![vec![[4, 0, 100]; 10]; 7], vec![last]].concat());
     let more = with_last(vec![[4, 0, 100]; 20]);
     let slower = with_last(vec![[4, 0, 200]; 10]);
-    for (report, title, split) in [(more, "more work", [1000.0, 0.0]), (slower, "more slowly", [0.0, 1000.0])]
-    {
-        assert_eq!(found(&report), json!([["slowest_wave", 50], ["long_tail", 44]]));
+    for (report, title, split) in [
+        (more, "more work", [1000.0, 0.0]),
+        (slower, "more slowly", [0.0, 1000.0]),
+    ] {
+        assert_eq!(
+            found(&report),
+            json!([["slowest_wave", 50], ["long_tail", 44]])
+        );
         assert_contains(report["findings"][0]["title"].as_str().unwrap(), title);
-        assert_eq!(picked(&report["slowest_wave"], "more_work slower_work"), json!([split]));
+        assert_eq!(
+            picked(&report["slowest_wave"], "more_work slower_work"),
+            json!([split])
+        );
     }
     assert_eq!(found(&with_last(vec![[4, 0, 110]; 10])), json!([]));
 }
@@ -92,14 +107,24 @@ fn findings_do_not_depend_on_how_engines_are_aligned() {
 
 #[test]
 fn a_click_on_a_finding_selects_its_line_or_its_wave() {
-    let fixture =
-        Fixture::of_waves(&PROGRAM, &[straight([0, 500, 1, 1]), straight([0, 500, 1, 1]).repeat(3)]);
+    let fixture = Fixture::of_waves(
+        &PROGRAM,
+        &[straight([0, 500, 1, 1]), straight([0, 500, 1, 1]).repeat(3)],
+    );
     let mut driver = Driver::roomy(&fixture);
     driver.click_tab("Findings");
     driver.click_on("Go to: Waves wait for memory");
     assert_eq!(driver.document().selection.line, Some(1));
     driver.click_on("Go to: The slowest wave has more work than the rest");
     assert_eq!(driver.document().target.map(|wave| wave.0), Some(1));
-    assert_eq!(Vec::from_iter(driver.document().stack.views()), [ViewKind::ComputeUnit, ViewKind::Findings]);
-    assert_eq!(fixture.run("render TRACE --view findings -o findings.png --size 800x600").status, Some(0));
+    assert_eq!(
+        Vec::from_iter(driver.document().stack.views()),
+        [ViewKind::ComputeUnit, ViewKind::Findings]
+    );
+    assert_eq!(
+        fixture
+            .run("render TRACE --view findings -o findings.png --size 800x600")
+            .status,
+        Some(0)
+    );
 }

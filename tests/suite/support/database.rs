@@ -27,7 +27,9 @@ impl Fixture {
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         Connection::open(&path)
             .unwrap()
-            .execute_batch(&format!("PRAGMA synchronous = OFF; PRAGMA foreign_keys = OFF; {statements}"))
+            .execute_batch(&format!(
+                "PRAGMA synchronous = OFF; PRAGMA foreign_keys = OFF; {statements}"
+            ))
             .unwrap();
         path
     }
@@ -36,7 +38,8 @@ impl Fixture {
     pub fn add_set(&self, name: &str, suffix: &str, changes: &str) -> PathBuf {
         self.sql(
             name,
-            &format!("{}{changes}", include_str!("../../fixtures/tiny-rocpd.sql")).replace('@', suffix),
+            &format!("{}{changes}", include_str!("../../fixtures/tiny-rocpd.sql"))
+                .replace('@', suffix),
         )
     }
 
@@ -47,13 +50,25 @@ impl Fixture {
 
     /// `db/t.rpd`
     pub fn rpd(&self, changes: &str) -> PathBuf {
-        self.sql("t.rpd", &format!("{}{changes}", include_str!("../../fixtures/tiny-rpd.sql")))
+        self.sql(
+            "t.rpd",
+            &format!("{}{changes}", include_str!("../../fixtures/tiny-rpd.sql")),
+        )
     }
 
     pub fn open_database(&self, path: &Path) -> SystemTrace {
-        let capture =
-            read::Capture { path: path.into(), files: vec![path.into()], ..read::Capture::default() };
-        read::open_system(&[&capture], &self.cache(), Trust::SameFiles, &Progress::default()).unwrap()
+        let capture = read::Capture {
+            path: path.into(),
+            files: vec![path.into()],
+            ..read::Capture::default()
+        };
+        read::open_system(
+            &[&capture],
+            &self.cache(),
+            Trust::SameFiles,
+            &Progress::default(),
+        )
+        .unwrap()
     }
 }
 
@@ -72,17 +87,33 @@ pub const SCHEMA_4: &str = r#"
 
 /// Of the first event with this name: each fact as `section/name: value`.
 pub fn facts_of(system: &SystemTrace, name: &str) -> Vec<String> {
-    let rows = Query::new(Extract::all(Subject::Events)).run(system, &Progress::default()).unwrap().rows;
-    let event = system.locate(rows.iter().find(|row| system.name(row.name) == name).unwrap().id).unwrap();
+    let rows = Query::new(Extract::all(Subject::Events))
+        .run(system, &Progress::default())
+        .unwrap()
+        .rows;
+    let event = system
+        .locate(
+            rows.iter()
+                .find(|row| system.name(row.name) == name)
+                .unwrap()
+                .id,
+        )
+        .unwrap();
     let sections = EventDetails::of(system, event).sections;
     sections
         .iter()
         .flat_map(|section| {
-            section.facts.iter().map(|(name, value)| format!("{}/{name}: {value}", section.title))
+            section
+                .facts
+                .iter()
+                .map(|(name, value)| format!("{}/{name}: {value}", section.title))
         })
         .collect()
 }
 
 pub fn holds(file: &Path, text: &str) -> bool {
-    fs::read(file).unwrap().windows(text.len()).any(|part| part == text.as_bytes())
+    fs::read(file)
+        .unwrap()
+        .windows(text.len())
+        .any(|part| part == text.as_bytes())
 }

@@ -1,7 +1,8 @@
 //! The real overlay and renderer under `egui_kittest`, driven by input events.
 
 use egui::{
-    Event, Key, Modifiers, MouseWheelSource, MouseWheelUnit, PointerButton, Pos2, TouchPhase, Vec2, pos2,
+    Event, Key, Modifiers, MouseWheelSource, MouseWheelUnit, PointerButton, Pos2, TouchPhase, Vec2,
+    pos2,
 };
 use egui_kittest::kittest::{NodeT, Queryable};
 use egui_kittest::{Harness, TestRenderer};
@@ -24,12 +25,19 @@ impl TestRenderer for OwnRenderer {
         self.0.update_textures(delta);
     }
 
-    fn render(&mut self, context: &egui::Context, output: &egui::FullOutput) -> Result<RgbaImage, String> {
+    fn render(
+        &mut self,
+        context: &egui::Context,
+        output: &egui::FullOutput,
+    ) -> Result<RgbaImage, String> {
         let size = context.content_rect().size() * context.pixels_per_point();
         let target = Target::new(gpu(), [size.x.round() as u32, size.y.round() as u32]);
         self.0.paint(context, output.shapes.clone(), &target.view);
         let picture = target.picture(gpu()).map_err(|error| error.to_string())?;
-        Ok(RgbaImage::from_vec(picture.width, picture.height, picture.rgba.into_flattened()).unwrap())
+        Ok(
+            RgbaImage::from_vec(picture.width, picture.height, picture.rgba.into_flattened())
+                .unwrap(),
+        )
     }
 }
 
@@ -45,10 +53,17 @@ impl Driver {
             // Fonts take effect in the frame after the one that installs them.
             None => *session = Some(Session::new(ui.ctx(), cache.clone(), State::default())),
         };
-        let builder = Harness::builder().with_size(size).with_pixels_per_point(pixels_per_point);
-        let builder = builder.with_step_dt(1.0 / 30.0).with_max_steps(200).with_render_cursor(false);
+        let builder = Harness::builder()
+            .with_size(size)
+            .with_pixels_per_point(pixels_per_point);
+        let builder = builder
+            .with_step_dt(1.0 / 30.0)
+            .with_max_steps(200)
+            .with_render_cursor(false);
         let renderer = OwnRenderer(Painter::new(gpu(), Target::FORMAT));
-        let mut driver = Self { harness: builder.renderer(renderer).build_ui_state(frame, None) };
+        let mut driver = Self {
+            harness: builder.renderer(renderer).build_ui_state(frame, None),
+        };
         driver.settle();
         driver
     }
@@ -94,16 +109,33 @@ impl Driver {
     }
 
     pub fn placement(&self) -> &Placement {
-        self.harness.state().as_ref().unwrap().shell.placement(self.state()).unwrap()
+        self.harness
+            .state()
+            .as_ref()
+            .unwrap()
+            .shell
+            .placement(self.state())
+            .unwrap()
     }
 
     pub fn strip(&self) -> &Placement {
-        self.harness.state().as_ref().unwrap().shell.layout.strip.as_ref().unwrap()
+        self.harness
+            .state()
+            .as_ref()
+            .unwrap()
+            .shell
+            .layout
+            .strip
+            .as_ref()
+            .unwrap()
     }
 
     /// The selected token's wave, and its ordinal there.
     pub fn token(&self) -> Option<(u32, u32)> {
-        self.document().selection.token.map(|token| (token.wave.0, token.ordinal))
+        self.document()
+            .selection
+            .token
+            .map(|token| (token.wave.0, token.ordinal))
     }
 
     pub fn rect_of(&self, label: &str) -> egui::Rect {
@@ -114,7 +146,10 @@ impl Driver {
     pub fn isa_row(&self, line: usize) -> egui::Rect {
         let rows = self.harness.query_all_by_role(egui::Role::Row);
         let is_line = |row: &egui_kittest::Node<'_>| {
-            row.accesskit_node().label().unwrap().starts_with(&format!("{line} "))
+            row.accesskit_node()
+                .label()
+                .unwrap()
+                .starts_with(&format!("{line} "))
         };
         { rows }.find(is_line).unwrap().rect()
     }
@@ -122,7 +157,10 @@ impl Driver {
     /// The view's start, in cycles from the first event, and its length.
     pub fn view(&self) -> (f64, f64) {
         let shown = self.timeline().shown;
-        (-shown.ticks_to(self.document().thread.details.span.start), shown.length())
+        (
+            -shown.ticks_to(self.document().thread.details.span.start),
+            shown.length(),
+        )
     }
 
     /// The names of the rows in view, each with those of the groups above it.
@@ -134,7 +172,11 @@ impl Driver {
                 .map(|id| trace.node(id).label.clone())
                 .reduce(|below, above| format!("{above}/{below}"))
         };
-        self.timeline().rows.in_view().filter_map(|row| name(row.node)).collect()
+        self.timeline()
+            .rows
+            .in_view()
+            .filter_map(|row| name(row.node))
+            .collect()
     }
 
     pub fn time(&self, cycles: i64) -> Time {
@@ -146,7 +188,10 @@ impl Driver {
         let scene = self.placement().sheet(self.state(), self.document());
         let row = self.timeline().rows.in_view().nth(row).unwrap();
         let y = self.placement().body.top() + (row.top + (row.bottom - row.top) / 3.0) as f32;
-        pos2(scene.scale().px_from_time(self.time(cycles)) / scene.pixels_per_point, y)
+        pos2(
+            scene.scale().px_from_time(self.time(cycles)) / scene.pixels_per_point,
+            y,
+        )
     }
 
     pub fn hover(&mut self, point: Pos2) {
@@ -172,7 +217,9 @@ impl Driver {
     }
 
     pub fn click_tab(&mut self, name: &str) {
-        self.harness.get_by_role_and_label(egui::Role::Tab, name).click();
+        self.harness
+            .get_by_role_and_label(egui::Role::Tab, name)
+            .click();
         self.settle();
     }
 
@@ -193,13 +240,20 @@ impl Driver {
     }
 
     pub fn open_beside(&mut self, view: &str) {
-        let tab = self.harness.get_by_role_and_label(egui::Role::Tab, view).rect();
+        let tab = self
+            .harness
+            .get_by_role_and_label(egui::Role::Tab, view)
+            .rect();
         self.click_holding(Modifiers::COMMAND, tab.center());
     }
 
     pub fn choose(&mut self, list: &str, option: &str) {
         self.click_on(list);
-        self.harness.query_all_by_label(option).last().unwrap().click();
+        self.harness
+            .query_all_by_label(option)
+            .last()
+            .unwrap()
+            .click();
         self.settle();
     }
 
@@ -218,10 +272,17 @@ impl Driver {
     pub fn drag(&mut self, button: PointerButton, from: Pos2, to: Pos2) {
         // Long enough that this press and the one before are no double click.
         self.harness.run_steps(20);
-        let press = |pos, pressed| Event::PointerButton { pos, button, pressed, modifiers: Modifiers::NONE };
+        let press = |pos, pressed| Event::PointerButton {
+            pos,
+            button,
+            pressed,
+            modifiers: Modifiers::NONE,
+        };
         let moves = [from.lerp(to, 0.5), to].map(Event::PointerMoved);
-        for event in
-            [Event::PointerMoved(from), press(from, true)].into_iter().chain(moves).chain([press(to, false)])
+        for event in [Event::PointerMoved(from), press(from, true)]
+            .into_iter()
+            .chain(moves)
+            .chain([press(to, false)])
         {
             self.harness.event(event);
         }
@@ -234,7 +295,13 @@ impl Driver {
         let phase = TouchPhase::Move;
         let source = MouseWheelSource::Wheel;
         self.harness.event(Event::ModifiersChanged(modifiers));
-        self.harness.event(Event::MouseWheel { unit, delta: notches, phase, source, modifiers });
+        self.harness.event(Event::MouseWheel {
+            unit,
+            delta: notches,
+            phase,
+            source,
+            modifiers,
+        });
         self.settle();
         self.harness.event(Event::ModifiersChanged(Modifiers::NONE));
         self.settle();
@@ -251,17 +318,30 @@ impl Driver {
     }
 
     pub fn shows(&self, text: &str) -> bool {
-        self.harness.query_all_by_label_contains(text).next().is_some()
+        self.harness
+            .query_all_by_label_contains(text)
+            .next()
+            .is_some()
     }
 
     #[track_caller]
     pub fn assert_shows(&self, texts: &[&str]) {
         for text in texts {
-            assert!(self.shows(text), "{text:?} is not on the screen: {:#?}", self.harness.root());
+            assert!(
+                self.shows(text),
+                "{text:?} is not on the screen: {:#?}",
+                self.harness.root()
+            );
         }
     }
 
     pub fn color_at(&mut self, point: Pos2) -> Color {
-        Color(self.harness.render().unwrap().get_pixel(point.x as u32, point.y as u32).0)
+        Color(
+            self.harness
+                .render()
+                .unwrap()
+                .get_pixel(point.x as u32, point.y as u32)
+                .0,
+        )
     }
 }

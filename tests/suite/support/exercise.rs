@@ -19,21 +19,28 @@ pub fn exercise(path: &Path, cache: &Cache) -> (State, Result<AnyTrace, String>)
     let request = Request::Path(path.into());
     let progress = Progress::default();
     let mut state = State::default();
-    let loaded: Loaded =
-        wavelens::app::load(request.clone(), Preference::System, cache, Trust::Never, &progress);
+    let loaded: Loaded = wavelens::app::load(
+        request.clone(),
+        Preference::System,
+        cache,
+        Trust::Never,
+        &progress,
+    );
     let result = loaded.result.clone();
     match &result {
         Ok(AnyTrace::Thread(thread)) => drop(analysis::thread::info(thread)),
         Ok(AnyTrace::System(system)) => drop(analysis::system::info(system)),
         Err(_) => {}
     }
-    result.iter().for_each(|trace| drop(Report::of(trace, Subset::ALL, &progress)));
+    result
+        .iter()
+        .for_each(|trace| drop(Report::of(trace, Subset::ALL, &progress)));
     state.adopt(request, loaded);
     (state, result)
 }
 
-/// Where the fuzzer's inputs are tried. Each has a first line that says what the rest is: the name of a file
-/// in a thread trace, `trace`, `trace.rpv`, or else a text that users type.
+/// Where the fuzzer's inputs are tried. Each has a first line that says what the rest is: the name
+/// of a file in a thread trace, `trace`, `trace.rpv`, or else a text that users type.
 pub struct Bench {
     pub threads: PathBuf,
     root: tempfile::TempDir,
@@ -60,13 +67,18 @@ impl Bench {
             fs::write(self.root.path().join(name), content).unwrap();
             Some(exercise(&self.root.path().join(name), &self.cache()).1)
         } else if name.ends_with(".json")
-            && name.bytes().all(|it| it.is_ascii_alphanumeric() || b"_.".contains(&it))
+            && name
+                .bytes()
+                .all(|it| it.is_ascii_alphanumeric() || b"_.".contains(&it))
         {
             let before = fs::read(&in_threads).ok();
             fs::write(&in_threads, content).ok()?;
             let (_, result) = exercise(&self.threads, &self.cache());
             before
-                .map_or_else(|| fs::remove_file(&in_threads), |bytes| fs::write(&in_threads, bytes))
+                .map_or_else(
+                    || fs::remove_file(&in_threads),
+                    |bytes| fs::write(&in_threads, bytes),
+                )
                 .unwrap();
             Some(result)
         } else {
@@ -77,6 +89,14 @@ impl Bench {
 }
 
 fn parse_as_typed(text: &str) {
-    let _ = (Filter::parse(text, Subject::Events), text.parse::<RangeSpec>(), analysis::parse_offset(text));
-    let _ = (derived::parse(text), names::short(text), syntax::isa_words(text));
+    let _ = (
+        Filter::parse(text, Subject::Events),
+        text.parse::<RangeSpec>(),
+        analysis::parse_offset(text),
+    );
+    let _ = (
+        derived::parse(text),
+        names::short(text),
+        syntax::isa_words(text),
+    );
 }

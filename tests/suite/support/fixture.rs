@@ -1,6 +1,7 @@
 //! A thread trace small enough to add up by hand, in the shape of ROCm 7.
 //!
-//! Four waves run the same nine tokens in 408 cycles. The clock of SE 10 is 500 cycles behind that of SE 0.
+//! Four waves run the same nine tokens in 408 cycles. The clock of SE 10 is 500 cycles behind that
+//! of SE 0.
 
 use std::fs;
 use std::path::PathBuf;
@@ -14,8 +15,12 @@ use wavelens::trace::cache::Cache;
 use wavelens::trace::thread::ThreadTrace;
 
 /// Engine, SIMD, slot, number and begin.
-pub const WAVES: [[i64; 5]; 4] =
-    [[0, 0, 0, 0, 1000], [0, 0, 0, 1, 1600], [0, 2, 6, 0, 1040], [10, 1, 0, 0, 504]];
+pub const WAVES: [[i64; 5]; 4] = [
+    [0, 0, 0, 0, 1000],
+    [0, 0, 0, 1, 1600],
+    [0, 2, 6, 0, 1040],
+    [10, 1, 0, 0, 504],
+];
 pub const WAVE_CYCLES: i64 = 408;
 
 /// Time from the wave's begin, type, stall, duration and line.
@@ -55,13 +60,33 @@ pub fn wave_file([engine, simd, slot, number, _]: [i64; 5]) -> String {
 impl Fixture {
     pub fn new() -> Self {
         let root = TempDir::new().unwrap();
-        let folder = root.path().canonicalize().unwrap().join("run").join("ui_output_agent_7_dispatch_3");
+        let folder = root
+            .path()
+            .canonicalize()
+            .unwrap()
+            .join("run")
+            .join("ui_output_agent_7_dispatch_3");
         fs::create_dir_all(&folder).unwrap();
         let fixture = Self { root, folder };
         fixture.write_waves_and_occupancy();
         let row = |(line, text): (usize, &&str)| {
-            let source = if line == 0 { String::new() } else { format!("/src/./tiny.hip:{line}") };
-            json!([text, 0, line, source, 3, 0x1600 + 4 * line.saturating_sub(1), 0, 0, 0, 0])
+            let source = if line == 0 {
+                String::new()
+            } else {
+                format!("/src/./tiny.hip:{line}")
+            };
+            json!([
+                text,
+                0,
+                line,
+                source,
+                3,
+                0x1600 + 4 * line.saturating_sub(1),
+                0,
+                0,
+                0,
+                0
+            ])
         };
         fixture.write(
             "code.json",
@@ -73,34 +98,57 @@ impl Fixture {
             "realtime.json",
             &json!({"SE0": pairs(600), "SE10": pairs(100), "metadata": {"frequency": 0}}),
         );
-        let samples = json!([[1100, 5, 0, 0, 0, 1, 0], [1150, 9, 0, 0, 0, 1, 1], [1200, 7, 1, 0, 0, 1, 0]]);
+        let samples = json!([
+            [1100, 5, 0, 0, 0, 1, 0],
+            [1150, 9, 0, 0, 0, 1, 1],
+            [1200, 7, 1, 0, 0, 1, 0]
+        ]);
         fixture.write("se0_perfcounter.json", &json!({"data": samples}));
         fixture.write(
             "snapshots.json",
             &json!({"/": {"src": {".": {"tiny.hip": "source_0_tiny.hip"}, "gone.h": "source_1_gone.h"}}}),
         );
-        fs::write(fixture.folder.join("source_0_tiny.hip"), "void tiny(float*);\n").unwrap();
+        fs::write(
+            fixture.folder.join("source_0_tiny.hip"),
+            "void tiny(float*);\n",
+        )
+        .unwrap();
         fixture
     }
 
     fn write_waves_and_occupancy(&self) {
         let mut files = Value::Null;
-        let mut occupancy =
-            json!({"0": [], "10": [], "dispatches": {"0": "0 / 0x0", "1": "3 / 0x1608", "2": "other"}});
+        let mut occupancy = json!({"0": [], "10": [], "dispatches": {"0": "0 / 0x0", "1": "3 / 0x1608", "2": "other"}});
         for wave @ [engine, simd, slot, number, begin] in WAVES {
             let end = begin + WAVE_CYCLES;
-            let tokens =
-                TOKENS.map(|[time, kind, stall, duration, line]| [begin + time, kind, stall, duration, line]);
-            let timeline = json!([[1, 8], [2, 4], [3, 0], [3, 200], [4, 40], [2, 20], [2, 36], [3, 100]]);
+            let tokens = TOKENS.map(|[time, kind, stall, duration, line]| {
+                [begin + time, kind, stall, duration, line]
+            });
+            let timeline = json!([
+                [1, 8],
+                [2, 4],
+                [3, 0],
+                [3, 200],
+                [4, 40],
+                [2, 20],
+                [2, 36],
+                [3, 100]
+            ]);
             let body = json!({
                 "cu": 1, "simd": simd, "slot": slot, "id": number, "begin": begin, "end": end,
                 "instructions": tokens, "timeline": timeline, "waitcnt": [[2, [[1, 0]]]],
             });
-            self.write(&wave_file(wave), &json!({"name": format!("SE{engine}"), "wave": body}));
+            self.write(
+                &wave_file(wave),
+                &json!({"name": format!("SE{engine}"), "wave": body}),
+            );
             files[engine.to_string()][simd.to_string()][slot.to_string()][number.to_string()] =
                 json!([wave_file(wave), begin, end]);
             let records = occupancy[engine.to_string()].as_array_mut().unwrap();
-            records.extend([json!([begin, 1, simd, slot, 1, 1]), json!([end, 1, simd, slot, 0, 1])]);
+            records.extend([
+                json!([begin, 1, simd, slot, 1, 1]),
+                json!([end, 1, simd, slot, 0, 1]),
+            ]);
         }
         occupancy["0"]
             .as_array_mut()
@@ -128,19 +176,23 @@ impl Fixture {
 
     /// What the profiler writes when the target CU gets no work.
     pub fn without_waves(self) -> Self {
-        self.edit("filenames.json", |index| index["wave_filenames"] = Value::Null);
+        self.edit("filenames.json", |index| {
+            index["wave_filenames"] = Value::Null
+        });
         self.write("code.json", &json!({"code": null}));
         self
     }
 
-    /// One wave that runs these instructions once, from line 1. Line `n` starts `100 n` cycles after the
-    /// wave does, and a wait on it stalls for `10 n`.
+    /// One wave that runs these instructions once, from line 1. Line `n` starts `100 n` cycles
+    /// after the wave does, and a wait on it stalls for `10 n`.
     pub fn running(gfxip: u32, program: &[&str]) -> Self {
         let fixture = Self::new();
         let texts = ["; kernel"].iter().chain(program).enumerate();
         fixture.write("code.json", &json!({"code": texts.map(|(line, text)| json!([text, 0, line, "", 3, 4 * line])).collect::<Value>()}));
         let token = |(line, text): (usize, &&str)| match &text[..2] {
-            _ if text.starts_with("s_wait") => json!([1000 + 100 * line, 9, 10 * line, 10 * line, line]),
+            _ if text.starts_with("s_wait") => {
+                json!([1000 + 100 * line, 9, 10 * line, 10 * line, line])
+            }
             "ds" => json!([1000 + 100 * line, 5, 0, 4, line]),
             "s_" => json!([1000 + 100 * line, 1, 0, 4, line]),
             "v_" => json!([1000 + 100 * line, 6, 0, 4, line]),
@@ -153,15 +205,19 @@ impl Fixture {
             &json!({"wave": {"cu": 1, "begin": 1000, "end": end, "instructions": tokens}}),
         );
         fixture.edit("filenames.json", |index| {
-            (index["gfxip"], index["wave_filenames"]) =
-                (json!(gfxip), json!({"0": {"0": {"0": {"0": [FIRST_WAVE]}}}}));
+            (index["gfxip"], index["wave_filenames"]) = (
+                json!(gfxip),
+                json!({"0": {"0": {"0": {"0": [FIRST_WAVE]}}}}),
+            );
         });
         fixture
     }
 
     /// Rows are a time, four values, a CU and a bank, all on SE 0.
     pub fn with_counters(self, names: &[&str], rows: Value) -> Self {
-        self.edit("filenames.json", |index| index["counter_names"] = json!(names));
+        self.edit("filenames.json", |index| {
+            index["counter_names"] = json!(names)
+        });
         self.write("se0_perfcounter.json", &json!({"data": rows}));
         self
     }
@@ -186,8 +242,8 @@ impl Fixture {
         self.with_counters(&names, rows)
     }
 
-    /// Lines 1 and 2 come from lines 1 and 2 of `tiny.hip`, 3 and 4 from a header inlined at its line 3,
-    /// and 5 from a file without a copy. Line 6 has no source.
+    /// Lines 1 and 2 come from lines 1 and 2 of `tiny.hip`, 3 and 4 from a header inlined at its
+    /// line 3, and 5 from a file without a copy. Line 6 has no source.
     pub fn with_inlined_source(self) -> Self {
         let inlined = |line| format!("/src/inc/mma.h:{line} -> /src/./tiny.hip:3");
         let sources = [
@@ -199,12 +255,23 @@ impl Fixture {
             String::new(),
         ];
         self.edit("code.json", |code| {
-            (1..).zip(sources).for_each(|(line, source)| code["code"][line][3] = json!(source))
+            (1..)
+                .zip(sources)
+                .for_each(|(line, source)| code["code"][line][3] = json!(source))
         });
-        self.edit("snapshots.json", |tree| tree["/"]["src"]["inc"] = json!({"mma.h": "source_2_mma.h"}));
-        fs::write(self.folder.join("source_0_tiny.hip"), "int n = *p;\r\nuse(n);\r\nmma(); // twice\r\n")
-            .unwrap();
-        fs::write(self.folder.join("source_2_mma.h"), "step += 4;\nsum = mfma(a, b);").unwrap();
+        self.edit("snapshots.json", |tree| {
+            tree["/"]["src"]["inc"] = json!({"mma.h": "source_2_mma.h"})
+        });
+        fs::write(
+            self.folder.join("source_0_tiny.hip"),
+            "int n = *p;\r\nuse(n);\r\nmma(); // twice\r\n",
+        )
+        .unwrap();
+        fs::write(
+            self.folder.join("source_2_mma.h"),
+            "step += 4;\nsum = mfma(a, b);",
+        )
+        .unwrap();
         self
     }
 
@@ -223,13 +290,22 @@ impl Fixture {
     }
 
     pub fn open(&self) -> ThreadTrace {
-        read::open(&self.folder, &self.cache(), Trust::SameFiles, &Progress::default()).unwrap()
+        read::open(
+            &self.folder,
+            &self.cache(),
+            Trust::SameFiles,
+            &Progress::default(),
+        )
+        .unwrap()
     }
 
     /// The executable, with no display and with a cache and settings of its own.
     pub fn command(&self) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_wavelens"));
-        command.current_dir(self.root.path()).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+        command
+            .current_dir(self.root.path())
+            .env_remove("DISPLAY")
+            .env_remove("WAYLAND_DISPLAY");
         command
             .env("WAVELENS_CACHE_DIR", self.cache().folder)
             .env("WAVELENS_CONFIG_DIR", self.root.path().join("config"));
@@ -238,8 +314,13 @@ impl Fixture {
 
     /// Runs a command line in which `TRACE` is the trace's folder.
     pub fn run(&self, line: &str) -> Ran {
-        let arguments =
-            line.split(' ').map(|word| if word == "TRACE" { self.folder.as_os_str() } else { word.as_ref() });
+        let arguments = line.split(' ').map(|word| {
+            if word == "TRACE" {
+                self.folder.as_os_str()
+            } else {
+                word.as_ref()
+            }
+        });
         self.command().args(arguments).output().unwrap().into()
     }
 
@@ -259,20 +340,34 @@ pub struct Ran {
 
 impl From<Output> for Ran {
     fn from(output: Output) -> Self {
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Self { status: output.status.code(), stdout, stderr }
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Self {
+            status: output.status.code(),
+            stdout,
+            stderr,
+        }
     }
 }
 
 impl Ran {
     #[track_caller]
     pub fn assert_refused(&self, status: i32, cause: &str) {
-        assert_eq!((self.status, self.stdout.as_str()), (Some(status), ""), "{}", self.stderr);
+        assert_eq!(
+            (self.status, self.stdout.as_str()),
+            (Some(status), ""),
+            "{}",
+            self.stderr
+        );
         super::assert_contains(&self.stderr, cause);
     }
 }
 
 /// The values of one key in a list of rows.
 pub fn column(rows: &Value, key: &str) -> Value {
-    rows.as_array().unwrap().iter().map(|row| row[key].clone()).collect()
+    rows.as_array()
+        .unwrap()
+        .iter()
+        .map(|row| row[key].clone())
+        .collect()
 }

@@ -11,7 +11,13 @@ pub struct Kineto {
 }
 
 impl Kineto {
-    fn add(&mut self, category: &str, name: &str, [start, end]: [i64; 2], arguments: Value) -> &mut Self {
+    fn add(
+        &mut self,
+        category: &str,
+        name: &str,
+        [start, end]: [i64; 2],
+        arguments: Value,
+    ) -> &mut Self {
         let is_on_gpu = category == "kernel" || category.starts_with("gpu_");
         let [pid, tid] = if is_on_gpu { [0, 7] } else { [5, 5] };
         self.events.push(json!({
@@ -26,12 +32,27 @@ impl Kineto {
 
     pub fn call(&mut self, name: &str, times: [i64; 2]) -> &mut Self {
         self.correlation += 1;
-        let category = if name.starts_with("cuL") { "cuda_driver" } else { "cuda_runtime" };
-        self.add(category, name, times, json!({"correlation": self.correlation}))
+        let category = if name.starts_with("cuL") {
+            "cuda_driver"
+        } else {
+            "cuda_runtime"
+        };
+        self.add(
+            category,
+            name,
+            times,
+            json!({"correlation": self.correlation}),
+        )
     }
 
     /// Of the latest call.
-    pub fn work(&mut self, category: &str, name: &str, times: [i64; 2], mut arguments: Value) -> &mut Self {
+    pub fn work(
+        &mut self,
+        category: &str,
+        name: &str,
+        times: [i64; 2],
+        mut arguments: Value,
+    ) -> &mut Self {
         arguments["correlation"] = self.correlation.into();
         arguments["device"] = 0.into();
         arguments["stream"] = 7.into();
@@ -40,7 +61,12 @@ impl Kineto {
 
     /// With a launch in the microsecond before it.
     pub fn kernel(&mut self, name: &str, times: [i64; 2]) -> &mut Self {
-        self.call("hipLaunchKernel", [times[0] - 1, times[0]]).work("kernel", name, times, json!({}))
+        self.call("hipLaunchKernel", [times[0] - 1, times[0]]).work(
+            "kernel",
+            name,
+            times,
+            json!({}),
+        )
     }
 
     pub fn json(&self) -> Value {

@@ -3,8 +3,8 @@
 use fastrand::Rng;
 use proptest::prelude::*;
 use wavelens::trace::{
-    Busy, CLASSES, Clock, Event, Longest, NodeId, Progress, Span, Summary, Ticks, Time, Trace, TraceBuilder,
-    Warnings,
+    Busy, CLASSES, Clock, Event, Longest, NodeId, Progress, Span, Summary, Ticks, Time, Trace,
+    TraceBuilder, Warnings,
 };
 
 pub fn new_builder() -> TraceBuilder {
@@ -13,11 +13,19 @@ pub fn new_builder() -> TraceBuilder {
 
 pub fn finish(mut builder: TraceBuilder) -> Trace {
     builder.summarize(&Progress::default()).unwrap();
-    Trace::open::<()>(&builder.finish(Warnings::default(), &()).unwrap()).unwrap().0
+    Trace::open::<()>(&builder.finish(Warnings::default(), &()).unwrap())
+        .unwrap()
+        .0
 }
 
 pub fn event(start: i64, duration: i64, class: u32) -> Event {
-    Event { start: Time(start), duration: Ticks(duration), stall: Ticks(0), name: class, class }
+    Event {
+        start: Time(start),
+        duration: Ticks(duration),
+        stall: Ticks(0),
+        name: class,
+        class,
+    }
 }
 
 /// Lanes in one group.
@@ -38,11 +46,16 @@ impl Group {
         };
         let lanes: Vec<_> = lanes.iter().map(add_lane).collect();
         let id = builder.add_group("group".to_owned(), lanes.clone(), busy);
-        Self { trace: finish(builder), lanes, id }
+        Self {
+            trace: finish(builder),
+            lanes,
+            id,
+        }
     }
 }
 
-/// What lanes are like. The events themselves come from `seed`, which keeps a failure short to print.
+/// What lanes are like. The events themselves come from `seed`, which keeps a failure short to
+/// print.
 #[derive(Clone, Debug)]
 pub struct Shape {
     origin: i64,
@@ -52,11 +65,25 @@ pub struct Shape {
 }
 
 pub fn shapes() -> impl Strategy<Value = Shape> {
-    let origin = prop_oneof![Just(0), Just(-40_000), Just((1 << 53) + 1), Just(1_798_000_000_000_000_123)];
-    let length =
-        prop_oneof![1 => Just(0_usize), 2 => 1..200_usize, 4 => 1000..6000_usize, 1 => 20_000..40_000_usize];
-    (origin, prop::collection::vec(length, 1..4), any::<bool>(), any::<u64>())
-        .prop_map(|(origin, lengths, is_messy, seed)| Shape { origin, lengths, is_messy, seed })
+    let origin = prop_oneof![
+        Just(0),
+        Just(-40_000),
+        Just((1 << 53) + 1),
+        Just(1_798_000_000_000_000_123)
+    ];
+    let length = prop_oneof![1 => Just(0_usize), 2 => 1..200_usize, 4 => 1000..6000_usize, 1 => 20_000..40_000_usize];
+    (
+        origin,
+        prop::collection::vec(length, 1..4),
+        any::<bool>(),
+        any::<u64>(),
+    )
+        .prop_map(|(origin, lengths, is_messy, seed)| Shape {
+            origin,
+            lengths,
+            is_messy,
+            seed,
+        })
 }
 
 impl Shape {
@@ -76,13 +103,25 @@ impl Shape {
                     10 => rng.i64(0..=300 * pace),
                     _ => rng.i64(0..=pace),
                 };
-                let stall = if rng.bool() { 0 } else { rng.i64(0..=duration + i64::from(self.is_messy)) };
+                let stall = if rng.bool() {
+                    0
+                } else {
+                    rng.i64(0..=duration + i64::from(self.is_messy))
+                };
                 let name = rng.u32(..50);
                 let class = rng.u32(..5) * 3;
-                let event =
-                    Event { start: Time(now), duration: Ticks(duration), stall: Ticks(stall), name, class };
-                now +=
-                    if self.is_messy { rng.i64(-pace / 4..=pace) } else { duration + rng.i64(0..=pace / 2) };
+                let event = Event {
+                    start: Time(now),
+                    duration: Ticks(duration),
+                    stall: Ticks(stall),
+                    name,
+                    class,
+                };
+                now += if self.is_messy {
+                    rng.i64(-pace / 4..=pace)
+                } else {
+                    duration + rng.i64(0..=pace / 2)
+                };
                 event
             };
             (0..length).map(next).collect()
@@ -98,7 +137,10 @@ pub fn touches(event: &Event, span: Span) -> bool {
 pub fn scan<'a>(events: impl IntoIterator<Item = &'a Event>, span: Span, busy: Busy) -> Summary {
     let clipped = |from: Time, to: Time| (to.min(span.end) - from.max(span.start)).0.max(0) as u64;
     let mut summary = Summary::default();
-    let mut touching: Vec<_> = events.into_iter().filter(|event| touches(event, span)).collect();
+    let mut touching: Vec<_> = events
+        .into_iter()
+        .filter(|event| touches(event, span))
+        .collect();
     touching.sort_by_key(|event| event.start);
     let mut reach = span.start;
     for event in touching {
@@ -110,7 +152,10 @@ pub fn scan<'a>(events: impl IntoIterator<Item = &'a Event>, span: Span, busy: B
         }
         if event.start >= span.start {
             summary.count += 1;
-            summary.longest = summary.longest.max(Longest { length: event.length(), name: event.name });
+            summary.longest = summary.longest.max(Longest {
+                length: event.length(),
+                name: event.name,
+            });
         }
     }
     summary

@@ -16,9 +16,11 @@ use wavelens::gpu::{Gpu, new_instance};
 /// Without any driver the test fails, with the message that says what to install.
 pub fn gpu() -> &'static Gpu {
     static GPU: LazyLock<Gpu> = LazyLock::new(|| {
-        let mut adapters = pollster::block_on(new_instance().enumerate_adapters(wgpu::Backends::all()));
+        let mut adapters =
+            pollster::block_on(new_instance().enumerate_adapters(wgpu::Backends::all()));
         adapters.sort_by_key(|adapter| adapter.get_info().device_type != wgpu::DeviceType::Cpu);
-        Gpu::first_usable_of(adapters, |gpu| Ok(gpu.clone())).unwrap_or_else(|error| panic!("{error}"))
+        Gpu::first_usable_of(adapters, |gpu| Ok(gpu.clone()))
+            .unwrap_or_else(|error| panic!("{error}"))
     });
     &GPU
 }

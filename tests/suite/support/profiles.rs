@@ -37,8 +37,8 @@ impl Fixture {
 
     pub fn with_csv_samples(self) -> Self {
         let header = "Sample_Timestamp,Exec_Mask,Dispatch_Id,Instruction,Instruction_Comment,Correlation_Id,Wave_Issued_Instruction,Instruction_Type,Stall_Reason,Wave_Count";
-        let [kind, reason] =
-            ["TYPE", "NOT_ISSUED_REASON"].map(|it| format!("ROCPROFILER_PC_SAMPLING_INSTRUCTION_{it}"));
+        let [kind, reason] = ["TYPE", "NOT_ISSUED_REASON"]
+            .map(|it| format!("ROCPROFILER_PC_SAMPLING_INSTRUCTION_{it}"));
         let rows = format!(
             "{header}
 9007199254742101,255,1,s_waitcnt vmcnt(0),a.hip:4,1,0,{kind}_NO_INST,{reason}_WAITCNT,8

@@ -19,7 +19,10 @@ pub struct Run {
 impl Run {
     fn add_call(&mut self, domain: &str, name: &str, [start, end]: [i64; 2]) -> &mut Self {
         self.correlation += 1;
-        self.rows[0] += &format!("{domain},{name},7,7,{},{start}000,{end}000\n", self.correlation);
+        self.rows[0] += &format!(
+            "{domain},{name},7,7,{},{start}000,{end}000\n",
+            self.correlation
+        );
         self
     }
 
@@ -56,34 +59,45 @@ impl Run {
     }
 
     pub fn copy_to_host(&mut self, [start, end]: [i64; 2]) -> &mut Self {
-        self.rows[2] +=
-            &format!("MEMORY_COPY,DEVICE_TO_HOST,Agent 1,Agent 0,{},{start}000,{end}000\n", self.correlation);
+        self.rows[2] += &format!(
+            "MEMORY_COPY,DEVICE_TO_HOST,Agent 1,Agent 0,{},{start}000,{end}000\n",
+            self.correlation
+        );
         self
     }
 
     /// One after the other, from 10.
     pub fn of_lengths(name: &str, lengths: impl IntoIterator<Item = i64>) -> Self {
         let mut run = Self::default();
-        lengths
-            .into_iter()
-            .fold(10, |start, length| (run.kernel(name, [start, start + length]), start + length).1);
+        lengths.into_iter().fold(10, |start, length| {
+            (run.kernel(name, [start, start + length]), start + length).1
+        });
         run
     }
 
     pub fn write(&self, fixture: &Fixture, folder: &str) {
         let times = "Correlation_Id,Start_Timestamp,End_Timestamp";
         let headers = [
-            ("hip_api", format!("Domain,Function,Process_Id,Thread_Id,{times}")),
+            (
+                "hip_api",
+                format!("Domain,Function,Process_Id,Thread_Id,{times}"),
+            ),
             (
                 "kernel",
                 format!(
                     "Kind,Agent_Id,Queue_Id,Dispatch_Id,Kernel_Name,{times},LDS_Block_Size,Scratch_Size,VGPR_Count,Workgroup_Size_X,Grid_Size_X"
                 ),
             ),
-            ("memory_copy", format!("Kind,Direction,Source_Agent_Id,Destination_Agent_Id,{times}")),
+            (
+                "memory_copy",
+                format!("Kind,Direction,Source_Agent_Id,Destination_Agent_Id,{times}"),
+            ),
         ];
         for ((name, header), rows) in headers.iter().zip(&self.rows) {
-            fixture.put(&format!("{folder}/7_{name}_trace.csv"), format!("{header}\n{rows}"));
+            fixture.put(
+                &format!("{folder}/7_{name}_trace.csv"),
+                format!("{header}\n{rows}"),
+            );
         }
         fixture.put(&format!("{folder}/7_agent_info.csv"), "Node_Id,Logical_Node_Id,Agent_Type,Cu_Count,Name,Wave_Front_Size\n0,0,CPU,8,x86,0\n1,1,GPU,304,gfx942,64\n");
     }
@@ -101,7 +115,12 @@ pub fn found(report: &Value) -> Value {
         .as_array()
         .unwrap()
         .iter()
-        .map(|it| json!([it["id"], (100.0 * it["share"].as_f64().unwrap()).round() as i64]))
+        .map(|it| {
+            json!([
+                it["id"],
+                (100.0 * it["share"].as_f64().unwrap()).round() as i64
+            ])
+        })
         .collect()
 }
 
@@ -114,7 +133,8 @@ pub fn picked(rows: &Value, keys: &str) -> Value {
 }
 
 impl Fixture {
-    /// A wave on each of as many slots. A step is a line of `program`, from 1, with its stall and its whole length.
+    /// A wave on each of as many slots. A step is a line of `program`, from 1, with its stall and
+    /// its whole length.
     pub fn of_waves(program: &[&str], waves: &[Vec<[i64; 3]>]) -> Self {
         let fixture = Self::running(9, program);
         let mut files = Value::Null;
@@ -130,7 +150,11 @@ impl Fixture {
                 ("ds_", 5),
                 ("", 3),
             ];
-            kinds.into_iter().find(|(start, _)| program[line as usize - 1].starts_with(start)).unwrap().1
+            kinds
+                .into_iter()
+                .find(|(start, _)| program[line as usize - 1].starts_with(start))
+                .unwrap()
+                .1
         };
         for (steps, nth) in waves.iter().zip(0..) {
             let mut time = 1000;
@@ -146,10 +170,16 @@ impl Fixture {
                 &json!({"wave": {"cu": 1, "begin": 1000, "end": time, "instructions": tokens}}),
             );
             files["0"][simd.to_string()][slot.to_string()]["0"] = json!([name]);
-            occupancy.extend([json!([1000, 1, simd, slot, 1, 1]), json!([time, 1, simd, slot, 0, 1])]);
+            occupancy.extend([
+                json!([1000, 1, simd, slot, 1, 1]),
+                json!([time, 1, simd, slot, 0, 1]),
+            ]);
         }
         fixture.edit("filenames.json", |index| index["wave_filenames"] = files);
-        fixture.write("occupancy.json", &json!({"0": occupancy, "dispatches": {"1": "kernel"}}));
+        fixture.write(
+            "occupancy.json",
+            &json!({"0": occupancy, "dispatches": {"1": "kernel"}}),
+        );
         fixture.remove("realtime.json");
         fixture.remove("se0_perfcounter.json");
         fixture

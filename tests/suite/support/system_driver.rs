@@ -28,7 +28,9 @@ impl Driver {
     }
 
     pub fn system(&self) -> &SystemDocument {
-        self.state().system().unwrap_or_else(|| panic!("{:?}", self.state().tab().map(|tab| &tab.failure)))
+        self.state()
+            .system()
+            .unwrap_or_else(|| panic!("{:?}", self.state().tab().map(|tab| &tab.failure)))
     }
 
     pub fn project(&self) -> &Project {
@@ -36,15 +38,32 @@ impl Driver {
     }
 
     pub fn graph(&self) -> &SystemPlacement {
-        self.harness.state().as_ref().unwrap().shell.layout.system.as_ref().unwrap()
+        self.harness
+            .state()
+            .as_ref()
+            .unwrap()
+            .shell
+            .layout
+            .system
+            .as_ref()
+            .unwrap()
     }
 
     pub fn track(&self, name: &str) -> TrackId {
-        self.system().system.tracks().find(|(_, track)| track.name == name).unwrap().0
+        self.system()
+            .system
+            .tracks()
+            .find(|(_, track)| track.name == name)
+            .unwrap()
+            .0
     }
 
     pub fn shown_tracks(&self) -> Vec<&str> {
-        self.system().tracks.shown().map(|id| self.system().system.track(id).name.as_str()).collect()
+        self.system()
+            .tracks
+            .shown()
+            .map(|id| self.system().system.track(id).name.as_str())
+            .collect()
     }
 
     /// The middle of a lane at a time.
@@ -65,8 +84,9 @@ impl Driver {
     }
 
     pub fn microseconds(&self, span: Span) -> [i64; 2] {
-        [span.start, span.end]
-            .map(|time| ((time - self.system().system.details.span.start).as_f64() / 1e3).round() as i64)
+        [span.start, span.end].map(|time| {
+            ((time - self.system().system.details.span.start).as_f64() / 1e3).round() as i64
+        })
     }
 
     pub fn in_view(&self) -> [i64; 2] {
@@ -75,18 +95,27 @@ impl Driver {
 
     /// The starts of the selected events.
     pub fn selected(&self) -> Vec<i64> {
-        self.system().selected.iter().map(|details| self.microseconds(details.event.span)[0]).collect()
+        self.system()
+            .selected
+            .iter()
+            .map(|details| self.microseconds(details.event.span)[0])
+            .collect()
     }
 
     /// Each with its cells joined by ` | `.
     pub fn table_rows(&self) -> Vec<String> {
-        let labels =
-            self.harness.query_all_by_role(egui::Role::Row).filter_map(|row| row.accesskit_node().label());
+        let labels = self
+            .harness
+            .query_all_by_role(egui::Role::Row)
+            .filter_map(|row| row.accesskit_node().label());
         labels.filter(|label| label.contains(" | ")).collect()
     }
 
     pub fn first_cells(&self) -> Vec<String> {
-        self.table_rows().iter().map(|row| row.split(" | ").next().unwrap().to_owned()).collect()
+        self.table_rows()
+            .iter()
+            .map(|row| row.split(" | ").next().unwrap().to_owned())
+            .collect()
     }
 
     pub fn rect_holding(&self, text: &str) -> egui::Rect {
@@ -121,8 +150,13 @@ impl Driver {
     }
 
     pub fn mark_range(&mut self, from: i64, to: i64) {
-        self.harness.event(Event::ModifiersChanged(Modifiers::SHIFT));
-        self.drag(PointerButton::Primary, self.spot(WORKER, 0, from), self.spot(WORKER, 0, to));
+        self.harness
+            .event(Event::ModifiersChanged(Modifiers::SHIFT));
+        self.drag(
+            PointerButton::Primary,
+            self.spot(WORKER, 0, from),
+            self.spot(WORKER, 0, to),
+        );
         self.harness.event(Event::ModifiersChanged(Modifiers::NONE));
         self.settle();
     }

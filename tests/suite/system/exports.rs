@@ -30,15 +30,25 @@ fn name() -> impl Strategy<Value = String> {
 }
 
 fn process() -> impl Strategy<Value = Process> {
-    (0..2_u8, 1..4_u8, any::<bool>(), name(), name())
-        .prop_map(|(host, bus, uses_both, kernel, range)| Process { host, bus, uses_both, kernel, range })
+    (0..2_u8, 1..4_u8, any::<bool>(), name(), name()).prop_map(
+        |(host, bus, uses_both, kernel, range)| Process {
+            host,
+            bus,
+            uses_both,
+            kernel,
+            range,
+        },
+    )
 }
 
 impl Process {
     fn write(&self, fixture: &Fixture, nth: usize) {
         // `@` stands for the suffix in the fixture's statements, so texts go in as bytes.
         let literal = |text: &str| {
-            format!("CAST(x'{}' AS TEXT)", String::from_iter(text.bytes().map(|byte| format!("{byte:02x}"))))
+            format!(
+                "CAST(x'{}' AS TEXT)",
+                String::from_iter(text.bytes().map(|byte| format!("{byte:02x}")))
+            )
         };
         let hardware = |bus: u8| format!(r#"'{{"location_id": {}}}'"#, u32::from(bus) << 8);
         let changes = format!(
@@ -63,7 +73,13 @@ impl Process {
 
 /// Its events, and the figures of its GPUs in any order and under any name.
 fn contents(fixture: &Fixture, path: &str) -> (Value, Vec<String>) {
-    let ran = Ran::from(fixture.command().args(["sql", path, EVENTS, "--format", "json"]).output().unwrap());
+    let ran = Ran::from(
+        fixture
+            .command()
+            .args(["sql", path, EVENTS, "--format", "json"])
+            .output()
+            .unwrap(),
+    );
     assert_eq!(ran.status, Some(0), "{}", ran.stderr);
     assert!(!ran.stderr.contains("warning"), "{}", ran.stderr);
     let report = fixture.json(&format!("report {path}"));
@@ -101,12 +117,20 @@ proptest! {
 #[test]
 fn the_csv_export_is_valid_csv_whose_text_is_no_formula() {
     let fixture = Fixture::new();
-    fixture.rocpd(r#"UPDATE rocpd_info_kernel_symbol@ SET display_name = 'load<"a", 2>' WHERE id = 2;"#);
+    fixture.rocpd(
+        r#"UPDATE rocpd_info_kernel_symbol@ SET display_name = 'load<"a", 2>' WHERE id = 2;"#,
+    );
     fixture.run("export db --to rocprofv3-csv -o out");
     let mut cells = Vec::new();
-    for file in fs::read_dir(fixture.path("out")).unwrap().map(|entry| entry.unwrap().path()) {
+    for file in fs::read_dir(fixture.path("out"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+    {
         if file.extension().is_some_and(|extension| extension == "csv") {
-            let rows = csv::Reader::from_path(file).unwrap().into_records().map(Result::unwrap);
+            let rows = csv::Reader::from_path(file)
+                .unwrap()
+                .into_records()
+                .map(Result::unwrap);
             cells.extend(rows.flat_map(|row| Vec::from_iter(row.iter().map(str::to_owned))));
         }
     }
@@ -120,12 +144,22 @@ fn a_slice_without_an_end_gets_none_from_an_export() {
     let fixture = Fixture::new();
     fixture.put("t.json", ONE_WITHOUT_AN_END);
     for target in TARGETS {
-        let said = fixture.run(&format!("export t.json --to {target} -o {target}")).stderr;
-        assert_eq!(fixture.json(&format!("stats {target}")), fixture.json("stats t.json"), "{target}");
+        let said = fixture
+            .run(&format!("export t.json --to {target} -o {target}"))
+            .stderr;
+        assert_eq!(
+            fixture.json(&format!("stats {target}")),
+            fixture.json("stats t.json"),
+            "{target}"
+        );
         if target == "rocprofv3-csv" {
             assert_contains(&said, "those are left out");
         } else {
-            assert_eq!(fixture.json(&format!("info {target}"))["events"], 2, "{target}");
+            assert_eq!(
+                fixture.json(&format!("info {target}"))["events"],
+                2,
+                "{target}"
+            );
         }
     }
 }
@@ -133,8 +167,16 @@ fn a_slice_without_an_end_gets_none_from_an_export() {
 #[test]
 fn a_grid_that_the_trace_lacks_is_not_small_in_its_export() {
     let fixture = Fixture::new();
-    crate::support::kineto::Kineto::default().kernel("k", [10, 110]).write(&fixture, "t.json");
+    crate::support::kineto::Kineto::default()
+        .kernel("k", [10, 110])
+        .write(&fixture, "t.json");
     fixture.run("export t.json --to rocprofv3-csv -o csv");
-    assert_eq!(fixture.json("report csv")["findings"], serde_json::json!([]));
-    assert_eq!(fixture.json("info csv")["processes"], fixture.json("info t.json")["processes"]);
+    assert_eq!(
+        fixture.json("report csv")["findings"],
+        serde_json::json!([])
+    );
+    assert_eq!(
+        fixture.json("info csv")["processes"],
+        fixture.json("info t.json")["processes"]
+    );
 }

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use wavelens::analysis::system::{Column, Extract, Filter, Grouping, Matches, Query, Row, Sort, Subject};
+use wavelens::analysis::system::{
+    Column, Extract, Filter, Grouping, Matches, Query, Row, Sort, Subject,
+};
 use wavelens::synth::irregular;
 use wavelens::synth::training::{Item, Kind, Training};
 use wavelens::trace::system::{EventId, SystemTrace};
@@ -45,7 +47,10 @@ fn filters_choose_the_rows_that_they_say() {
         ("name like 'gemm'", 0),
         ("name not like 'hip%'", 9),
         ("domain = KERNEL", 3),
-        ("domain != 'hip' and not (domain = kernel or domain = \"marker\")", 4),
+        (
+            "domain != 'hip' and not (domain = kernel or domain = \"marker\")",
+            4,
+        ),
         ("domain = hip or domain = kernel and duration > 150us", 5),
         ("name = 'it''s'", 0),
         ("track like '%queue 1'", 3),
@@ -53,9 +58,21 @@ fn filters_choose_the_rows_that_they_say() {
         (&format!("start = {}", ORIGIN - 1), 0),
         (&format!("end > {}", ORIGIN + 999_999), 1),
     ] {
-        assert_eq!(count(&system, Subject::Events, filter, None), Ok(expected), "{filter}");
+        assert_eq!(
+            count(&system, Subject::Events, filter, None),
+            Ok(expected),
+            "{filter}"
+        );
     }
-    assert_eq!(count(&system, Subject::Samples, "value > 150.5 and unit = W", None), Ok(2));
+    assert_eq!(
+        count(
+            &system,
+            Subject::Samples,
+            "value > 150.5 and unit = W",
+            None
+        ),
+        Ok(2)
+    );
 }
 
 #[test]
@@ -66,7 +83,10 @@ fn figures_choose_groups_and_other_columns_choose_their_rows() {
     assert_eq!(groups("domain = kernel and min_duration > 150us"), Ok(0));
     assert_eq!(groups("domain = kernel and duration > 150us"), Ok(1));
     assert_eq!(groups("calls > 1 or name = relu"), Ok(2));
-    assert_eq!(groups("calls > 1 or domain = hip"), Err("These groups have no column domain.".to_owned()));
+    assert_eq!(
+        groups("calls > 1 or domain = hip"),
+        Err("These groups have no column domain.".to_owned())
+    );
 }
 
 #[test]
@@ -81,7 +101,10 @@ fn a_fault_in_a_filter_names_its_place() {
         ("duration > nan", "Expected a number"),
         (&"(".repeat(10_000), "nested too deeply"),
     ] {
-        assert_contains(&Filter::parse(filter, Subject::Events).unwrap_err(), message);
+        assert_contains(
+            &Filter::parse(filter, Subject::Events).unwrap_err(),
+            message,
+        );
     }
 }
 
@@ -100,7 +123,12 @@ fn training(fixture: &Fixture) -> (SystemTrace, Vec<(Span, &'static str)>) {
         };
         training.run_rank(rank, add).unwrap();
     }
-    (training.build(&fixture.cache(), &Progress::default()).unwrap(), events)
+    (
+        training
+            .build(&fixture.cache(), &Progress::default())
+            .unwrap(),
+        events,
+    )
 }
 
 #[test]
@@ -122,17 +150,31 @@ fn tables_agree_with_a_plain_scan() {
             ..Extract::all(Subject::Events)
         };
         let is_inside = |span: Span| {
-            if extract.is_contained { extract.span.contains(span) } else { extract.span.overlaps(span) }
+            if extract.is_contained {
+                extract.span.contains(span)
+            } else {
+                extract.span.overlaps(span)
+            }
         };
         let inside = Vec::from_iter(events.iter().filter(|(span, _)| is_inside(*span)));
         let mut lengths = Vec::from_iter(inside.iter().map(|(span, _)| span.length().0));
         lengths.sort_by_key(|&length| -length);
-        let sort = Some(Sort { column: Column::Amount, is_reversed: false });
-        let table = Query { sort, limit: 37, ..Query::new(extract.clone()) }
-            .run(&system, &Progress::default())
-            .unwrap();
+        let sort = Some(Sort {
+            column: Column::Amount,
+            is_reversed: false,
+        });
+        let table = Query {
+            sort,
+            limit: 37,
+            ..Query::new(extract.clone())
+        }
+        .run(&system, &Progress::default())
+        .unwrap();
         assert_eq!(
-            (table.count as usize, Vec::from_iter(table.rows.iter().map(|row| row.amount))),
+            (
+                table.count as usize,
+                Vec::from_iter(table.rows.iter().map(|row| row.amount))
+            ),
             (lengths.len(), lengths[..37.min(lengths.len())].into())
         );
 
@@ -140,19 +182,37 @@ fn tables_agree_with_a_plain_scan() {
         inside
             .iter()
             .filter(|(_, name)| !name.is_empty())
-            .for_each(|(span, name)| by_name.entry(name).or_default().push(span.length().as_f64()));
-        let groups = Query { grouping: Some(Grouping::NameInDomain), ..Query::new(extract) }
-            .run(&system, &Progress::default())
-            .unwrap()
-            .groups;
+            .for_each(|(span, name)| {
+                by_name
+                    .entry(name)
+                    .or_default()
+                    .push(span.length().as_f64())
+            });
+        let groups = Query {
+            grouping: Some(Grouping::NameInDomain),
+            ..Query::new(extract)
+        }
+        .run(&system, &Progress::default())
+        .unwrap()
+        .groups;
         for (name, lengths) in by_name {
-            let group = groups.iter().find(|group| system.name(group.first.name) == name).unwrap();
+            let group = groups
+                .iter()
+                .find(|group| system.name(group.first.name) == name)
+                .unwrap();
             let total = lengths.iter().sum::<f64>();
-            let squares: f64 =
-                lengths.iter().map(|length| (length - total / lengths.len() as f64).powi(2)).sum();
-            assert_eq!((group.count as usize, group.total as f64), (lengths.len(), total));
+            let squares: f64 = lengths
+                .iter()
+                .map(|length| (length - total / lengths.len() as f64).powi(2))
+                .sum();
+            assert_eq!(
+                (group.count as usize, group.total as f64),
+                (lengths.len(), total)
+            );
             assert!(
-                (group.deviation().unwrap() - (squares / (lengths.len() as f64 - 1.0).max(1.0)).sqrt()).abs()
+                (group.deviation().unwrap()
+                    - (squares / (lengths.len() as f64 - 1.0).max(1.0)).sqrt())
+                .abs()
                     < 1e-3
             );
         }
@@ -172,23 +232,47 @@ fn groups_of_a_million_names_agree_with_their_rows() {
         *total += i128::from(row.amount);
     }
     assert_eq!(expected.len(), 1_000_000);
-    let groups =
-        Query { grouping: Some(Grouping::By(Column::Name)), ..all }.run(&system, progress).unwrap().groups;
+    let groups = Query {
+        grouping: Some(Grouping::By(Column::Name)),
+        ..all
+    }
+    .run(&system, progress)
+    .unwrap()
+    .groups;
     assert_eq!(groups.len(), expected.len());
-    assert!(groups.iter().all(|group| expected[&group.first.name] == (group.count, group.total)));
+    assert!(
+        groups
+            .iter()
+            .all(|group| expected[&group.first.name] == (group.count, group.total))
+    );
 }
 
 #[test]
 fn a_search_steps_through_every_match_and_marks_each_at_any_zoom() {
     let (system, events) = training(&Fixture::new());
     let matches = Matches::find(&system, "SWIGLU_b", &Progress::default());
-    assert_eq!(matches.count as usize, events.iter().filter(|(_, name)| *name == "swiglu_backward").count());
+    assert_eq!(
+        matches.count as usize,
+        events
+            .iter()
+            .filter(|(_, name)| *name == "swiglu_backward")
+            .count()
+    );
     let key = |row: &Row| (row.start, row.id);
     let step = |from: (Time, EventId), is_forward| {
-        matches.step(&system, from, is_forward).map(|found| (found.span.start, found.id))
+        matches
+            .step(&system, from, is_forward)
+            .map(|found| (found.span.start, found.id))
     };
-    for (row, next) in matches.first.iter().zip(matches.first.iter().cycle().skip(1)) {
-        assert_eq!([step(key(row), true), step(key(next), false)], [Some(key(next)), Some(key(row))]);
+    for (row, next) in matches
+        .first
+        .iter()
+        .zip(matches.first.iter().cycle().skip(1))
+    {
+        assert_eq!(
+            [step(key(row), true), step(key(next), false)],
+            [Some(key(next)), Some(key(row))]
+        );
     }
     let lane = system.locate(matches.first[0].id).unwrap().node;
     let own = Vec::from_iter(
@@ -202,7 +286,14 @@ fn a_search_steps_through_every_match_and_marks_each_at_any_zoom() {
     for grain in [0, 1_000_000, 50_000_000].map(Ticks) {
         let mut marks = Vec::new();
         matches.for_each_in(&system, lane, Span::ALL, grain, |span| marks.push(span));
-        assert!(own.iter().all(|span| marks.iter().any(|mark| mark.contains(*span))));
-        assert!(marks.iter().all(|mark| mark.length() <= grain || own.contains(mark)));
+        assert!(
+            own.iter()
+                .all(|span| marks.iter().any(|mark| mark.contains(*span)))
+        );
+        assert!(
+            marks
+                .iter()
+                .all(|mark| mark.length() <= grain || own.contains(mark))
+        );
     }
 }

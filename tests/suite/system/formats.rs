@@ -17,10 +17,19 @@ fn counts(info: &Value) -> Value {
 fn csv_files_of_a_run_are_linked_by_correlation() {
     let fixture = Fixture::new().with_csv_run();
     let info = fixture.json("info prof");
-    assert_eq!([counts(&info), warnings(&info)], [json!([4, 2, 0]), json!([])]);
+    assert_eq!(
+        [counts(&info), warnings(&info)],
+        [json!([4, 2, 0]), json!([])]
+    );
     let kernels = fixture.json("events prof --where domain=kernel");
-    assert_eq!(column(&kernels, "name"), json!(["scale(float*, int)", "sum"]));
-    assert_eq!(column(&kernels, "start_ns"), json!([9_007_199_254_742_001_i64, 9_007_199_254_744_001_i64]));
+    assert_eq!(
+        column(&kernels, "name"),
+        json!(["scale(float*, int)", "sum"])
+    );
+    assert_eq!(
+        column(&kernels, "start_ns"),
+        json!([9_007_199_254_742_001_i64, 9_007_199_254_744_001_i64])
+    );
 }
 
 #[test]
@@ -29,19 +38,28 @@ fn a_csv_as_a_spreadsheet_saves_it_reads_the_same() {
     fixture.put("clean/7_hip_api_trace.csv", CALLS);
     let expected = fixture.json("events clean");
     assert_eq!(column(&expected, "duration_ns"), json!([500, 700]));
-    let utf16 =
-        format!("\u{feff}{}", CALLS.replace(',', "\t")).encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf16 = format!("\u{feff}{}", CALLS.replace(',', "\t"))
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
     let forms: [Vec<u8>; 6] = [
         format!("\u{feff}{}", CALLS.replace('\n', "\r\n")).into(),
         CALLS.replace(',', ";").into(),
-        CALLS.replace("_Timestamp", "_TIMESTAMP").replace(",7,", ",\"7\",").into(),
+        CALLS
+            .replace("_Timestamp", "_TIMESTAMP")
+            .replace(",7,", ",\"7\",")
+            .into(),
         CALLS.replace('\n', "\n\n,,,,,,\n").into(),
         utf16,
         gzipped(CALLS.as_bytes()),
     ];
     for (index, form) in forms.iter().enumerate() {
         fixture.put(&format!("{index}/7_hip_api_trace.csv"), form);
-        assert_eq!(fixture.json(&format!("events {index}")), expected, "form {index}");
+        assert_eq!(
+            fixture.json(&format!("events {index}")),
+            expected,
+            "form {index}"
+        );
     }
 }
 
@@ -52,12 +70,19 @@ fn rounded_times_and_unfit_rows_are_named_with_their_line() {
         "rounded/7_hip_api_trace.csv",
         format!("{CALLS}HIP_RUNTIME_API,hipFree,7,7,3,9.0072E+15,9.0072E+15\n"),
     );
-    fixture
-        .run("info rounded")
-        .assert_refused(1, "line 4 has the time 9.0072E+15, which a spreadsheet has rounded");
-    fixture.put("unfit/7_hip_api_trace.csv", format!("{CALLS}HIP_RUNTIME_API,hipFree,7\n"));
+    fixture.run("info rounded").assert_refused(
+        1,
+        "line 4 has the time 9.0072E+15, which a spreadsheet has rounded",
+    );
+    fixture.put(
+        "unfit/7_hip_api_trace.csv",
+        format!("{CALLS}HIP_RUNTIME_API,hipFree,7\n"),
+    );
     let info = fixture.json("info unfit");
-    assert_eq!([&info["events"], &warnings(&info)], [&json!(2), &json!([["unfit_row", 1]])]);
+    assert_eq!(
+        [&info["events"], &warnings(&info)],
+        [&json!(2), &json!([["unfit_row", 1]])]
+    );
     crate::support::assert_contains(info["warnings"][0]["message"].as_str().unwrap(), "line 4");
 }
 
@@ -67,7 +92,10 @@ fn times_that_end_in_0_are_suspect_only_in_a_file_that_was_saved_again() {
     let header = CALLS.lines().next().unwrap();
     let rows = "HIP_RUNTIME_API,hipFree,7,7,0,9007199254741010,9007199254741520\n".repeat(20);
     fixture.put("saved/7_hip_api_trace.csv", format!("{header}\n{rows}"));
-    fixture.put("own/7_hip_api_trace.csv", format!("\"{}\"\n{rows}", header.replace(',', "\",\"")));
+    fixture.put(
+        "own/7_hip_api_trace.csv",
+        format!("\"{}\"\n{rows}", header.replace(',', "\",\"")),
+    );
     assert_eq!(
         ["saved", "own"].map(|name| warnings(&fixture.json(&format!("info {name}")))),
         [json!([["rounded_times", 40]]), json!([])]
@@ -77,8 +105,10 @@ fn times_that_end_in_0_are_suspect_only_in_a_file_that_was_saved_again() {
 #[test]
 fn a_row_of_totals_is_no_event() {
     let fixture = Fixture::new();
-    fixture
-        .put("prof/7_hip_api_trace.csv", format!("{CALLS}Total,,,,,18014398509483002,18014398509484202\n"));
+    fixture.put(
+        "prof/7_hip_api_trace.csv",
+        format!("{CALLS}Total,,,,,18014398509483002,18014398509484202\n"),
+    );
     let info = fixture.json("info prof");
     assert_eq!([&info["events"], &warnings(&info)], [&json!(2), &json!([])]);
 }
@@ -111,12 +141,27 @@ fn an_agent_whose_numbers_gained_a_point_is_the_same_gpu() {
     let branches = |numbers: &str| {
         let fixture = Fixture::new().with_json_run();
         let path = fixture.path("prof/7_results.json");
-        fs::write(&path, fs::read_to_string(&path).unwrap().replace(r#""type": 2"#, numbers)).unwrap();
+        fs::write(
+            &path,
+            fs::read_to_string(&path)
+                .unwrap()
+                .replace(r#""type": 2"#, numbers),
+        )
+        .unwrap();
         let branches = &fixture.open_database(&path).details.branches;
-        Vec::from_iter(branches.iter().map(|branch| (branch.name.clone(), branch.facts.clone())))
+        Vec::from_iter(
+            branches
+                .iter()
+                .map(|branch| (branch.name.clone(), branch.facts.clone())),
+        )
     };
     let clean = branches(r#""type": 2, "cu_count": 304"#);
-    assert!(clean.iter().any(|(name, facts)| name.starts_with("GPU") && facts[0].1 == "304"), "{clean:?}");
+    assert!(
+        clean
+            .iter()
+            .any(|(name, facts)| name.starts_with("GPU") && facts[0].1 == "304"),
+        "{clean:?}"
+    );
     assert_eq!(branches(r#""type": 2.0, "cu_count": 304.0"#), clean);
 }
 
@@ -132,7 +177,10 @@ fn chrome_json_keeps_nanoseconds_overlaps_and_the_kernels_of_a_graph() {
     fixture.put("t.json", CHROME);
     fixture.put("packed.bin", gzipped(CHROME.as_bytes()));
     for name in ["t.json", "packed.bin"] {
-        assert_eq!(counts(&fixture.json(&format!("info {name}"))), json!([3, 2, 0]));
+        assert_eq!(
+            counts(&fixture.json(&format!("info {name}"))),
+            json!([3, 2, 0])
+        );
         let kernels = fixture.json(&format!("events {name} --where domain=kernel"));
         assert_eq!(
             column(&kernels, "start_ns"),
@@ -145,16 +193,26 @@ fn chrome_json_keeps_nanoseconds_overlaps_and_the_kernels_of_a_graph() {
 #[test]
 fn a_fault_in_chrome_json_costs_its_event_alone() {
     let fixture = Fixture::new();
-    let unfinished = CHROME.replace(r#""ph":"X","cat":"cuda_runtime""#, r#""ph":"B","cat":"cuda_runtime""#);
+    let unfinished = CHROME.replace(
+        r#""ph":"X","cat":"cuda_runtime""#,
+        r#""ph":"B","cat":"cuda_runtime""#,
+    );
     let cases = [
-        (CHROME.replace(r#""name":"a""#, r#""name":"a" "b""#), 2, "broken_record"),
+        (
+            CHROME.replace(r#""name":"a""#, r#""name":"a" "b""#),
+            2,
+            "broken_record",
+        ),
         (CHROME[..CHROME.len() - 20].to_owned(), 2, "cut_file"),
         (unfinished, 3, "never_ends"),
     ];
     for (text, events, kind) in cases {
         fixture.put(kind, text);
         let info = fixture.json(&format!("info {kind}"));
-        assert_eq!([&info["events"], &warnings(&info)], [&json!(events), &json!([[kind, 1]])]);
+        assert_eq!(
+            [&info["events"], &warnings(&info)],
+            [&json!(events), &json!([[kind, 1]])]
+        );
     }
 }
 
@@ -164,7 +222,10 @@ fn endless_nesting_and_endless_expansion_are_refused() {
     fixture.put("deep.json", format!(r#"{{"other":{}"#, "[".repeat(100_000)));
     fixture.run("info deep.json").assert_refused(1, "128");
     let spaces = gzipped(&vec![b' '; 1 << 20]).repeat(200);
-    fixture.put("bomb.gz", [gzipped(br#"{"traceEvents":["#), spaces].concat());
+    fixture.put(
+        "bomb.gz",
+        [gzipped(br#"{"traceEvents":["#), spaces].concat(),
+    );
     fixture.run("info bomb.gz").assert_refused(1, "300 times");
 }
 
@@ -173,46 +234,68 @@ fn exports_reopen_with_the_same_events() {
     let fixture = Fixture::new();
     fixture.rocpd("");
     fixture.put("t.json", CHROME);
-    for (input, to) in
-        ["db/t.db", "t.json"].into_iter().flat_map(|input| [(input, "chrome-json"), (input, "perfetto")])
+    for (input, to) in ["db/t.db", "t.json"]
+        .into_iter()
+        .flat_map(|input| [(input, "chrome-json"), (input, "perfetto")])
     {
-        let events =
-            |path: &str| {
-                let rows = fixture.json(&format!("events {path}"));
-                let mut rows =
-                    Vec::from_iter(rows.as_array().unwrap().iter().map(|it| {
-                        json!([it["start_ns"], it["end_ns"], it["name"], it["domain"]]).to_string()
-                    }));
-                rows.sort();
-                (rows, fixture.json(&format!("info {path}"))["flows"].clone())
-            };
+        let events = |path: &str| {
+            let rows = fixture.json(&format!("events {path}"));
+            let mut rows = Vec::from_iter(rows.as_array().unwrap().iter().map(|it| {
+                json!([it["start_ns"], it["end_ns"], it["name"], it["domain"]]).to_string()
+            }));
+            rows.sort();
+            (rows, fixture.json(&format!("info {path}"))["flows"].clone())
+        };
         let out = format!("{to}-{}", input.len());
-        assert_eq!(fixture.run(&format!("export {input} --to {to} -o {out}")).status, Some(0));
+        assert_eq!(
+            fixture
+                .run(&format!("export {input} --to {to} -o {out}"))
+                .status,
+            Some(0)
+        );
         assert_eq!(events(&out), events(input), "{input} as {to}");
     }
 }
 
 #[test]
 fn a_thread_trace_exports_a_slice_for_each_token() {
-    let fixture = Fixture::running(9, &["v_add_f32 v0, v0, v1", "v_add_f32 v0, v0, v1", "s_endpgm"]);
+    let fixture = Fixture::running(
+        9,
+        &["v_add_f32 v0, v0, v1", "v_add_f32 v0, v0, v1", "s_endpgm"],
+    );
     let tokens = fixture.json("info TRACE")["tokens"].clone();
     for to in ["chrome-json", "perfetto"] {
-        assert_eq!(fixture.run(&format!("export TRACE --to {to} -o {to}")).status, Some(0));
+        assert_eq!(
+            fixture
+                .run(&format!("export TRACE --to {to} -o {to}"))
+                .status,
+            Some(0)
+        );
         assert_eq!(fixture.json(&format!("info {to}"))["events"], tokens);
     }
-    fixture.run("export TRACE --to rocprofv3-csv -o csv").assert_refused(1, "no place for a thread trace");
+    fixture
+        .run("export TRACE --to rocprofv3-csv -o csv")
+        .assert_refused(1, "no place for a thread trace");
 }
 
 #[test]
 fn the_csv_export_has_a_right_deviation_past_32_bits() {
     let fixture = Fixture::new();
     let rows = "HIP_RUNTIME_API,hipFree,7,7,1,1000,4000001000\nHIP_RUNTIME_API,hipFree,7,7,2,5000000000,11000000000\n";
-    fixture.put("prof/7_hip_api_trace.csv", format!("{}\n{rows}", CALLS.lines().next().unwrap()));
-    assert_eq!(fixture.run("export prof --to rocprofv3-csv -o out").status, Some(0));
+    fixture.put(
+        "prof/7_hip_api_trace.csv",
+        format!("{}\n{rows}", CALLS.lines().next().unwrap()),
+    );
+    assert_eq!(
+        fixture.run("export prof --to rocprofv3-csv -o out").status,
+        Some(0)
+    );
     let stats = fs::read_to_string(fixture.path("out/7_hip_api_stats.csv")).unwrap();
     assert_eq!(
         stats.lines().nth(1),
-        Some(r#""hipFree",2,10000000000,5000000000.000000,100.00,4000000000,6000000000,1414213562.373095"#)
+        Some(
+            r#""hipFree",2,10000000000,5000000000.000000,100.00,4000000000,6000000000,1414213562.373095"#
+        )
     );
     assert_eq!(fixture.json("events out"), fixture.json("events prof"));
 }
@@ -222,14 +305,27 @@ fn a_folder_does_not_count_its_own_trims_and_exports() {
     let fixture = Fixture::new();
     fixture.rocpd("");
     let expected = fixture.json("stats db");
-    assert_eq!(fixture.run("trim db/t.db --range 0..600us -o part.db").status, Some(0));
-    assert_eq!(fixture.run("export db/t.db --to chrome-json -o part.json").status, Some(0));
+    assert_eq!(
+        fixture
+            .run("trim db/t.db --range 0..600us -o part.db")
+            .status,
+        Some(0)
+    );
+    assert_eq!(
+        fixture
+            .run("export db/t.db --to chrome-json -o part.json")
+            .status,
+        Some(0)
+    );
     for name in ["part.db", "part.json"] {
         fs::rename(fixture.path(name), fixture.path("db").join(name)).unwrap();
     }
     fixture.put("db/killed.db", "");
     assert_eq!(fixture.json("stats db"), expected);
-    assert_eq!(warnings(&fixture.json("info db")), json!([["unreadable_file", 1]]));
+    assert_eq!(
+        warnings(&fixture.json("info db")),
+        json!([["unreadable_file", 1]])
+    );
 }
 
 #[test]
@@ -242,14 +338,25 @@ fn the_menus_export_a_trace_and_save_a_selection_of_a_stream() {
     assert_eq!(counts(&fixture.json("info all.pftrace")), json!([3, 2, 0]));
 
     let track = driver.shown_tracks()[0].to_owned();
-    driver.harness.event(egui::Event::ModifiersChanged(egui::Modifiers::SHIFT));
-    driver.drag(egui::PointerButton::Primary, driver.spot(&track, 0, 7), driver.spot(&track, 0, 13));
-    driver.harness.event(egui::Event::ModifiersChanged(egui::Modifiers::NONE));
+    driver
+        .harness
+        .event(egui::Event::ModifiersChanged(egui::Modifiers::SHIFT));
+    driver.drag(
+        egui::PointerButton::Primary,
+        driver.spot(&track, 0, 7),
+        driver.spot(&track, 0, 13),
+    );
+    driver
+        .harness
+        .event(egui::Event::ModifiersChanged(egui::Modifiers::NONE));
     driver.settle();
     driver.use_menu("Edit", "Save Trace Selection");
     driver.give_path(&fixture.path("part.json"));
     assert_eq!(fixture.json("info part.json")["format"], "chrome-json");
-    assert_eq!(column(&fixture.json("events part.json"), "name"), json!(["a"]));
+    assert_eq!(
+        column(&fixture.json("events part.json"), "name"),
+        json!(["a"])
+    );
 }
 
 #[test]
@@ -257,8 +364,11 @@ fn a_long_chrome_trace_reads_alike_wherever_it_is_cut_into_pieces() {
     let fixture = Fixture::new();
     // Each holds what looks like the start of an event, in a list and in a string.
     let event = |nth: i64| {
-        let decoys =
-            if nth % 3000 < 2900 { "" } else { r#""list":[{},{"ph":"X","ts":1}],"text":"},{\"ph\":1}""# };
+        let decoys = if nth % 3000 < 2900 {
+            ""
+        } else {
+            r#""list":[{},{"ph":"X","ts":1}],"text":"},{\"ph\":1}""#
+        };
         format!(
             r#"{{"ph":"X","name":"n{}","pid":1,"tid":1,"ts":{},"dur":{},"args":{{{decoys}}}}}"#,
             nth % 3,
@@ -268,8 +378,10 @@ fn a_long_chrome_trace_reads_alike_wherever_it_is_cut_into_pieces() {
     };
     let sound = format!("[{}]", Vec::from_iter((0..90_000).map(event)).join(",\n"));
     let broken = sound.replace(r#""ts":600000,"#, r#""ts":600000"#);
-    for (text, calls, faults) in [(sound, 30_000, json!([])), (broken, 29_999, json!([["broken_record", 1]]))]
-    {
+    for (text, calls, faults) in [
+        (sound, 30_000, json!([])),
+        (broken, 29_999, json!([["broken_record", 1]])),
+    ] {
         fixture.put("t.json", text);
         assert_eq!(
             column(&fixture.json("stats t.json"), "total_ns"),
@@ -282,14 +394,23 @@ fn a_long_chrome_trace_reads_alike_wherever_it_is_cut_into_pieces() {
 #[test]
 fn calls_of_every_library_have_their_domain() {
     let fixture = Fixture::new();
-    for (library, call) in
-        [("rccl", "ncclAllReduce"), ("rocdecode", "rocDecDecodeFrame"), ("rocjpeg", "rocJpegDecode")]
-    {
-        let row = format!("{}_API_EXT,{call},7,7,0,10,{}", library.to_uppercase(), 100 - library.len());
+    for (library, call) in [
+        ("rccl", "ncclAllReduce"),
+        ("rocdecode", "rocDecDecodeFrame"),
+        ("rocjpeg", "rocJpegDecode"),
+    ] {
+        let row = format!(
+            "{}_API_EXT,{call},7,7,0,10,{}",
+            library.to_uppercase(),
+            100 - library.len()
+        );
         fixture.put(
             &format!("prof/7_{library}_api_trace.csv"),
             format!("{}\n{row}\n", CALLS.lines().next().unwrap()),
         );
     }
-    assert_eq!(column(&fixture.json("stats prof"), "domain"), json!(["rccl", "rocjpeg", "rocdecode"]));
+    assert_eq!(
+        column(&fixture.json("stats prof"), "domain"),
+        json!(["rccl", "rocjpeg", "rocdecode"])
+    );
 }

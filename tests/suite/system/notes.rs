@@ -8,7 +8,13 @@ use crate::support::fixture::Fixture;
 use crate::support::system_driver::{QUEUE, WORKER};
 
 fn texts(driver: &Driver) -> Vec<&str> {
-    driver.project().notes.annotations.iter().map(|note| note.text.as_str()).collect()
+    driver
+        .project()
+        .notes
+        .annotations
+        .iter()
+        .map(|note| note.text.as_str())
+        .collect()
 }
 
 #[test]
@@ -23,7 +29,10 @@ fn bookmarks_are_stored_and_recalled_by_digit_and_from_the_list() {
     driver.choose("Bookmarks", "Bookmark 1 667 µs from 250 µs");
     assert_eq!(driver.in_view(), [250, 917]);
     driver.choose("Bookmarks", "Remove bookmark 7");
-    assert_eq!(Vec::from_iter(driver.project().notes.bookmarks.keys()), [&1]);
+    assert_eq!(
+        Vec::from_iter(driver.project().notes.bookmarks.keys()),
+        [&1]
+    );
     driver.press_with(Modifiers::COMMAND, Key::Z);
     assert_eq!(driver.project().notes.bookmarks.len(), 2);
 }
@@ -33,11 +42,17 @@ fn an_annotation_is_added_edited_moved_and_deleted_and_each_can_be_undone() {
     let mut driver = Driver::on_rocpd(&Fixture::new());
     let place = |driver: &Driver| {
         let pin = &driver.project().notes.annotations[0].pin;
-        (driver.microseconds(wavelens::trace::Span::instant(pin.time))[0], pin.row.clone().unwrap())
+        (
+            driver.microseconds(wavelens::trace::Span::instant(pin.time))[0],
+            pin.row.clone().unwrap(),
+        )
     };
     let key = |driver: &Driver, name| driver.system().system.track(driver.track(name)).key.clone();
     driver.annotate(driver.spot(WORKER, 0, 250), "a gap");
-    assert_eq!((texts(&driver), place(&driver)), (vec!["a gap"], (250, key(&driver, WORKER))));
+    assert_eq!(
+        (texts(&driver), place(&driver)),
+        (vec!["a gap"], (250, key(&driver, WORKER)))
+    );
     driver.enter("Title of the annotation", "Why");
     let grip = driver.rect_of("Move the annotation").center();
     driver.drag(
@@ -51,7 +66,13 @@ fn an_annotation_is_added_edited_moved_and_deleted_and_each_can_be_undone() {
     driver.click_on("Delete the annotation");
     assert_eq!(texts(&driver), [""; 0]);
     (0..4).for_each(|_| driver.press_with(Modifiers::COMMAND, Key::Z));
-    assert_eq!((place(&driver).0, driver.project().notes.annotations[0].title.as_str()), (250, "Why"));
+    assert_eq!(
+        (
+            place(&driver).0,
+            driver.project().notes.annotations[0].title.as_str()
+        ),
+        (250, "Why")
+    );
     driver.press_with(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z);
     assert_eq!(place(&driver).0, 500);
 }
@@ -89,8 +110,13 @@ fn a_thread_trace_has_both_and_keeps_them_in_a_project() {
     let mut driver = Driver::on_file(&fixture, fixture.path("thread.rpv"));
     assert_eq!(driver.project().notes.annotations[0].pin, notes);
     driver.press(&[Key::Num0]);
-    assert_eq!((driver.document().view, driver.timeline().shown.span()), (ViewKind::Global, span));
+    assert_eq!(
+        (driver.document().view, driver.timeline().shown.span()),
+        (ViewKind::Global, span)
+    );
     driver.click_tab("Annotations");
     driver.click(driver.rect_holding("Note 1: stalls at 300 cyc").center());
-    assert!(driver.document().view == ViewKind::ComputeUnit && driver.shows("Text of the annotation"));
+    assert!(
+        driver.document().view == ViewKind::ComputeUnit && driver.shows("Text of the annotation")
+    );
 }

@@ -13,9 +13,13 @@ use crate::support::warnings;
 
 #[test]
 fn an_odd_value_costs_no_event() {
-    for (written, read) in
-        [("0,75", Some("0.75")), ("inf", None), ("-nan", None), ("NaN", None), ("-Infinity", None)]
-    {
+    for (written, read) in [
+        ("0,75", Some("0.75")),
+        ("inf", None),
+        ("-nan", None),
+        ("NaN", None),
+        ("-Infinity", None),
+    ] {
         let fixture = Fixture::new();
         let mut trace = Kineto::default();
         for start in [10, 30, 50] {
@@ -26,16 +30,28 @@ fn an_odd_value_costs_no_event() {
                 json!({"rate": "ODD", "queued": 4}),
             );
         }
-        fixture.put("t.json", trace.json().to_string().replace(r#""ODD""#, written));
+        fixture.put(
+            "t.json",
+            trace.json().to_string().replace(r#""ODD""#, written),
+        );
         assert_eq!(
             picked(&fixture.json("stats t.json"), "calls total_ns")[0],
             json!([3, 30_000]),
             "{written}"
         );
         let facts = facts_of(&fixture.open_database(&fixture.path("t.json")), "k");
-        assert!(facts.iter().any(|fact| fact == "Arguments/queued: 4"), "{facts:?}");
-        let rate = facts.iter().find_map(|fact| fact.strip_prefix("Arguments/rate: "));
-        assert_eq!(rate.filter(|rate| rate.parse::<f64>().is_ok_and(f64::is_finite)), read, "{written}");
+        assert!(
+            facts.iter().any(|fact| fact == "Arguments/queued: 4"),
+            "{facts:?}"
+        );
+        let rate = facts
+            .iter()
+            .find_map(|fact| fact.strip_prefix("Arguments/rate: "));
+        assert_eq!(
+            rate.filter(|rate| rate.parse::<f64>().is_ok_and(f64::is_finite)),
+            read,
+            "{written}"
+        );
     }
 }
 
@@ -47,7 +63,10 @@ fn a_counter_value_that_is_no_number_costs_that_value_alone() {
             r#"{{"ph": "C", "name": "gpu", "pid": 1, "ts": {time}, "args": {{"clock": {clock}, "heat": 60}}}}"#
         )
     };
-    fixture.put("t.json", format!("[{}, {}]", sample(1, "nan"), sample(2, "1700")));
+    fixture.put(
+        "t.json",
+        format!("[{}, {}]", sample(1, "nan"), sample(2, "1700")),
+    );
     assert_eq!(
         picked(&fixture.json("counters t.json"), "name samples"),
         json!([["gpu clock", 1], ["gpu heat", 2]])
@@ -58,14 +77,27 @@ fn a_counter_value_that_is_no_number_costs_that_value_alone() {
 fn a_lost_quote_costs_its_own_record() {
     let fixture = Fixture::new();
     let slice = |name: &str, start: i64| {
-        format!(r#"{{"ph": "X", "name": {name}, "pid": "main", "tid": "1", "ts": {start}, "dur": 2}}"#)
+        format!(
+            r#"{{"ph": "X", "name": {name}, "pid": "main", "tid": "1", "ts": {start}, "dur": 2}}"#
+        )
     };
     fixture.put(
         "t.json",
-        format!("[\n{},\n{},\n{}\n]", slice(r#""a""#, 1), slice(r#""b"#, 4), slice(r#""c""#, 7)),
+        format!(
+            "[\n{},\n{},\n{}\n]",
+            slice(r#""a""#, 1),
+            slice(r#""b"#, 4),
+            slice(r#""c""#, 7)
+        ),
     );
-    assert_eq!(column(&fixture.json("events t.json"), "name"), json!(["a", "c"]));
-    assert_eq!(warnings(&fixture.json("info t.json")), json!([["broken_record", 1]]));
+    assert_eq!(
+        column(&fixture.json("events t.json"), "name"),
+        json!(["a", "c"])
+    );
+    assert_eq!(
+        warnings(&fixture.json("info t.json")),
+        json!([["broken_record", 1]])
+    );
 }
 
 #[test]
@@ -94,8 +126,14 @@ fn the_environment_of_a_job_reaches_no_cache_or_export() {
     fixture.put("t.json", trace.to_string());
     fixture.run("export t.json --to chrome-json -o out.json");
     assert!(holds(&fixture.path("out.json"), "hipLaunchKernel"));
-    let stores = fs::read_dir(fixture.cache().folder).unwrap().map(|entry| entry.unwrap().path());
-    assert!(!stores.chain([fixture.path("out.json")]).any(|file| holds(&file, "swordfish")));
+    let stores = fs::read_dir(fixture.cache().folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    assert!(
+        !stores
+            .chain([fixture.path("out.json")])
+            .any(|file| holds(&file, "swordfish"))
+    );
 }
 
 #[test]
@@ -112,10 +150,18 @@ fn lost_kernels_are_counted_and_their_gap_is_not_blamed_on_the_host() {
     fixture.run("export prof --to perfetto -o t.pftrace");
     fixture.run("export prof --to chrome-json -o t.json");
     for path in ["prof", "t.pftrace", "t.json"] {
-        assert_eq!(warnings(&fixture.json(&format!("info {path}"))), json!([["lost_kernels", 3]]), "{path}");
+        assert_eq!(
+            warnings(&fixture.json(&format!("info {path}"))),
+            json!([["lost_kernels", 3]]),
+            "{path}"
+        );
         let report = fixture.json(&format!("report {path}"));
         assert_eq!(found(&report), json!([]), "{path}");
-        assert_eq!(picked(&report["gpu_time"], "idle_ns unknown_ns"), json!([[300_000, 300_000]]), "{path}");
+        assert_eq!(
+            picked(&report["gpu_time"], "idle_ns unknown_ns"),
+            json!([[300_000, 300_000]]),
+            "{path}"
+        );
     }
     assert_eq!(fixture.run("diff prof prof --fail-above 5").status, Some(1));
 }
@@ -123,18 +169,32 @@ fn lost_kernels_are_counted_and_their_gap_is_not_blamed_on_the_host() {
 #[test]
 fn launches_into_a_graph_and_after_the_last_kernel_are_not_lost() {
     let mut trace = Kineto::default();
-    trace.kernel("k", [10, 20]).call("hipStreamBeginCapture", [30, 31]).call("hipLaunchKernel", [32, 33]);
-    trace.call("hipStreamEndCapture", [34, 35]).kernel("k", [40, 50]).call("hipLaunchKernel", [51, 52]);
+    trace
+        .kernel("k", [10, 20])
+        .call("hipStreamBeginCapture", [30, 31])
+        .call("hipLaunchKernel", [32, 33]);
+    trace
+        .call("hipStreamEndCapture", [34, 35])
+        .kernel("k", [40, 50])
+        .call("hipLaunchKernel", [51, 52]);
     assert_eq!(warnings(&trace.answer("info")), json!([]));
-    trace.call("hipDeviceSynchronize", [53, 70]).call("hipFree", [71, 72]);
-    assert_eq!(warnings(&trace.answer("info")), json!([["lost_kernels", 1]]));
+    trace
+        .call("hipDeviceSynchronize", [53, 70])
+        .call("hipFree", [71, 72]);
+    assert_eq!(
+        warnings(&trace.answer("info")),
+        json!([["lost_kernels", 1]])
+    );
 }
 
 #[test]
 fn a_slice_without_an_end_has_no_duration_anywhere() {
     let fixture = Fixture::new();
     fixture.put("t.json", ONE_WITHOUT_AN_END);
-    assert_eq!(picked(&fixture.json("stats t.json"), "calls mean_ns min_ns"), json!([[1, 8000.0, 8000]]));
+    assert_eq!(
+        picked(&fixture.json("stats t.json"), "calls mean_ns min_ns"),
+        json!([[1, 8000.0, 8000]])
+    );
     assert_eq!(
         picked(&fixture.json("events t.json"), "end_ns duration_ns"),
         json!([[9000, 8000], [null, null]])
@@ -142,7 +202,13 @@ fn a_slice_without_an_end_has_no_duration_anywhere() {
     assert_eq!(fixture.json("diff t.json t.json")[0]["median_ns_a"], 8000);
     let mean = fixture
         .command()
-        .args(["sql", "t.json", "SELECT avg(duration_ns) AS mean FROM events", "--format", "csv"])
+        .args([
+            "sql",
+            "t.json",
+            "SELECT avg(duration_ns) AS mean FROM events",
+            "--format",
+            "csv",
+        ])
         .output();
     assert_eq!(mean.unwrap().stdout, b"mean\n8000.0\n");
 }
@@ -157,18 +223,28 @@ fn one_far_time_is_neither_idle_time_nor_a_duration() {
             run.work("k", [DAY + 100 * nth, DAY + 100 * nth + 100], HEALTHY);
         }
         run.work("k", stray, HEALTHY).write(&fixture, "prof");
-        assert_eq!(column(&fixture.json("info prof")["warnings"], "kind"), json!(["far_time"]), "{stray:?}");
+        assert_eq!(
+            column(&fixture.json("info prof")["warnings"], "kind"),
+            json!(["far_time"]),
+            "{stray:?}"
+        );
         let report = fixture.json("report prof");
         assert_eq!(found(&report), json!([]), "{stray:?}");
         assert_eq!(report["gpu_time"][0]["idle_ns"], 0, "{stray:?}");
-        assert_eq!(fixture.json("stats prof")[0]["max_ns"], 100_000, "{stray:?}");
+        assert_eq!(
+            fixture.json("stats prof")[0]["max_ns"],
+            100_000,
+            "{stray:?}"
+        );
     }
 }
 
 #[test]
 fn two_short_kernels_with_a_pause_between_them_are_sound() {
     let mut trace = Kineto::default();
-    trace.kernel("k", [10, 12]).kernel("k", [3_000_000, 3_000_002]);
+    trace
+        .kernel("k", [10, 12])
+        .kernel("k", [3_000_000, 3_000_002]);
     assert_eq!(warnings(&trace.answer("info")), json!([]));
     assert_eq!(found(&trace.answer("report")), json!([["host_work", 100]]));
 }
@@ -176,10 +252,15 @@ fn two_short_kernels_with_a_pause_between_them_are_sound() {
 #[test]
 fn a_slice_without_a_duration_is_no_call_of_0_ns() {
     let fixture = Fixture::new();
-    let mut trace =
-        Kineto::default().range("cpu_op", "read", [10, 20]).range("cpu_op", "read", [30, 40]).json();
+    let mut trace = Kineto::default()
+        .range("cpu_op", "read", [10, 20])
+        .range("cpu_op", "read", [30, 40])
+        .json();
     trace["traceEvents"][1]["dur"].take();
     fixture.put("t.json", trace.to_string());
     assert_eq!(fixture.json("stats t.json")[0]["min_ns"], 10_000);
-    assert_eq!(warnings(&fixture.json("info t.json")), json!([["never_ends", 1]]));
+    assert_eq!(
+        warnings(&fixture.json("info t.json")),
+        json!([["never_ends", 1]])
+    );
 }

@@ -21,7 +21,10 @@ fn the_csv_of_rocprof_v1_has_kernels_on_their_gpus_and_counters() {
     let info = fixture.json("info v1");
     assert_eq!(info["format"], "rocprof-csv");
     assert_eq!(warnings(&info), json!([]));
-    assert_eq!(picked(&fixture.json("stats v1"), "domain calls total_ns"), json!([["kernel", 2, 6000]]));
+    assert_eq!(
+        picked(&fixture.json("stats v1"), "domain calls total_ns"),
+        json!([["kernel", 2, 6000]])
+    );
     assert_eq!(
         picked(&fixture.json("report v1")["gpu_time"], "agent compute_ns"),
         json!([["GPU 2", 2000], ["GPU 3", 4000]])
@@ -36,7 +39,10 @@ fn the_csv_of_rocprof_v1_has_kernels_on_their_gpus_and_counters() {
 fn its_statistics_have_no_spread_and_none_is_made_up() {
     let fixture = Fixture::new();
     fixture.put("results.stats.csv", V1_STATISTICS);
-    let row = picked(&fixture.json("stats results.stats.csv"), "domain mean_ns min_ns max_ns stddev_ns");
+    let row = picked(
+        &fixture.json("stats results.stats.csv"),
+        "domain mean_ns min_ns max_ns stddev_ns",
+    );
     assert_eq!(row, json!([["kernel", 3000.0, null, null, null]]));
 }
 
@@ -53,7 +59,10 @@ fn its_database_links_calls_to_their_work() {
         INSERT INTO OPS VALUES (1200, 3200, 2, 0, '"add(float*, int)"', 7, 7, 2);"#,
     );
     let info = fixture.json("info db");
-    assert_eq!(info["events_by_domain"], json!({"copy": 1, "hip": 2, "kernel": 1}));
+    assert_eq!(
+        info["events_by_domain"],
+        json!({"copy": 1, "hip": 2, "kernel": 1})
+    );
     assert_eq!(info["flows"], 2);
     assert_eq!(fixture.json("stats db")[0]["name"], "add(float*, int)");
 }
@@ -74,7 +83,10 @@ fn the_csv_files_of_rocprofv2_are_one_run() {
     assert_eq!(info["format"], "rocprofv2-csv");
     assert_eq!(info["events_by_domain"], json!({"hip": 1, "kernel": 1}));
     assert_eq!(info["flows"], 1);
-    assert_contains(&fixture.run("info v2/hip_api_trace_run.csv").stderr, "rocprofv2 --kernel-trace");
+    assert_contains(
+        &fixture.run("info v2/hip_api_trace_run.csv").stderr,
+        "rocprofv2 --kernel-trace",
+    );
 }
 
 #[test]
@@ -90,7 +102,10 @@ fn copies_and_fills_from_rpd2tracing_are_no_kernels() {
     ];
     fixture.put("t.json", json!({"traceEvents": events}).to_string());
     assert_eq!(
-        picked(&fixture.json("report t.json")["gpu_time"], "compute_ns copy_ns"),
+        picked(
+            &fixture.json("report t.json")["gpu_time"],
+            "compute_ns copy_ns"
+        ),
         json!([[10_000, 20_000]])
     );
 }

@@ -1,4 +1,5 @@
-//! Perfetto's protobuf, written field by field so that the reader's own messages have no part in it.
+//! Perfetto's protobuf, written field by field so that the reader's own messages have no part in
+//! it.
 
 use serde_json::json;
 
@@ -30,24 +31,46 @@ fn packet(fields: &[Vec<u8>]) -> Vec<u8> {
 fn slice(track: u64, [start, end]: [u64; 2], fields: &[Vec<u8>]) -> Vec<u8> {
     let begin = message(11, &[number(9, 1), number(11, track), fields.concat()]);
     let finish = message(11, &[number(9, 2), number(11, track)]);
-    [packet(&[number(8, start), begin]), packet(&[number(8, end), finish])].concat()
+    [
+        packet(&[number(8, start), begin]),
+        packet(&[number(8, end), finish]),
+    ]
+    .concat()
 }
 
 /// One call with an interned name, which takes as many nanoseconds as the process has for its id.
 fn process(pid: u64, name: &str) -> Vec<u8> {
-    let track = message(60, &[number(1, pid), message(4, &[number(1, pid), number(2, pid)])]);
+    let track = message(
+        60,
+        &[
+            number(1, pid),
+            message(4, &[number(1, pid), number(2, pid)]),
+        ],
+    );
     let names = message(12, &[message(2, &[number(1, 1), text(2, name)])]);
-    [packet(&[number(13, 1), number(42, 1), names, track]), slice(pid, [1000, 1000 + pid], &[number(10, 1)])]
-        .concat()
+    [
+        packet(&[number(13, 1), number(42, 1), names, track]),
+        slice(pid, [1000, 1000 + pid], &[number(10, 1)]),
+    ]
+    .concat()
 }
 
 #[test]
 fn merged_ranks_keep_their_own_interned_names() {
     let fixture = Fixture::new();
-    fixture.put("merged.proto", [process(8, "hipMalloc"), process(7, "hipFree")].concat());
+    fixture.put(
+        "merged.proto",
+        [process(8, "hipMalloc"), process(7, "hipFree")].concat(),
+    );
     assert_eq!(
-        picked(&fixture.json("events merged.proto --sort duration"), "name track duration_ns"),
-        json!([["hipMalloc", "Process 8 · Thread 8", 8], ["hipFree", "Process 7 · Thread 7", 7]])
+        picked(
+            &fixture.json("events merged.proto --sort duration"),
+            "name track duration_ns"
+        ),
+        json!([
+            ["hipMalloc", "Process 8 · Thread 8", 8],
+            ["hipFree", "Process 7 · Thread 7", 7]
+        ])
     );
     assert_eq!(warnings(&fixture.json("info merged.proto")), json!([]));
 }
@@ -57,8 +80,14 @@ fn dropped_packets_and_overwritten_chunks_are_warned_of() {
     let fixture = Fixture::new();
     let dropped = packet(&[number(42, 1)]);
     let statistics = packet(&[message(35, &[message(1, &[number(3, 5)])])]);
-    fixture.put("t.pftrace", [process(7, "hipFree"), dropped, statistics].concat());
-    assert_eq!(warnings(&fixture.json("info t.pftrace")), json!([["packet_loss", 1], ["lost_chunks", 5]]));
+    fixture.put(
+        "t.pftrace",
+        [process(7, "hipFree"), dropped, statistics].concat(),
+    );
+    assert_eq!(
+        warnings(&fixture.json("info t.pftrace")),
+        json!([["packet_loss", 1], ["lost_chunks", 5]])
+    );
 }
 
 #[test]
@@ -66,14 +95,36 @@ fn the_kernels_on_one_stream_track_keep_their_own_gpus_and_their_true_times() {
     let fixture = Fixture::new();
     let kernel = |agent: u64, drawn: [u64; 2], [begin, end]: [u64; 2]| {
         let annotation = |name: &str, value: u64| message(4, &[text(10, name), number(3, value)]);
-        let annotations =
-            [annotation("begin_ns", begin), annotation("end_ns", end), annotation("agent", agent)];
-        slice(9, drawn, &[text(22, "kernel_dispatch"), text(23, "k"), annotations.concat()])
+        let annotations = [
+            annotation("begin_ns", begin),
+            annotation("end_ns", end),
+            annotation("agent", agent),
+        ];
+        slice(
+            9,
+            drawn,
+            &[
+                text(22, "kernel_dispatch"),
+                text(23, "k"),
+                annotations.concat(),
+            ],
+        )
     };
-    let track = packet(&[number(13, 1), message(60, &[number(1, 9), text(2, "STREAM [\" 0 \"] ")])]);
+    let track = packet(&[
+        number(13, 1),
+        message(60, &[number(1, 9), text(2, "STREAM [\" 0 \"] ")]),
+    ]);
     fixture.put(
         "t.pftrace",
-        [track, kernel(2, [1000, 2500], [1000, 3000]), kernel(3, [2501, 6000], [2000, 6000])].concat(),
+        [
+            track,
+            kernel(2, [1000, 2500], [1000, 3000]),
+            kernel(3, [2501, 6000], [2000, 6000]),
+        ]
+        .concat(),
     );
-    assert_eq!(picked(&fixture.json("report t.pftrace")["gpu_time"], "compute_ns"), json!([[2000], [4000]]));
+    assert_eq!(
+        picked(&fixture.json("report t.pftrace")["gpu_time"], "compute_ns"),
+        json!([[2000], [4000]])
+    );
 }

@@ -29,15 +29,23 @@ fn assert_is_the_first_project(driver: &mut Driver) {
     let style = |name| *driver.system().tracks.style(driver.track(name));
     assert_eq!(driver.shown_tracks()[..2], [QUEUE, MAIN]);
     assert!(
-        style(WORKER).is_hidden && style(MAIN).coloring == Coloring::Domain && style(MAIN).height.is_none()
+        style(WORKER).is_hidden
+            && style(MAIN).coloring == Coloring::Domain
+            && style(MAIN).height.is_none()
     );
     assert!(style(POWER).is_line && style(POWER).marks == [false, true, false]);
     let note = &driver.project().notes.annotations[0];
     assert_eq!(
         (note.text.as_str(), note.pin.row.as_ref()),
-        ("slow", Some(&driver.system().system.track(driver.track(QUEUE)).key))
+        (
+            "slow",
+            Some(&driver.system().system.track(driver.track(QUEUE)).key)
+        )
     );
-    assert_eq!(driver.microseconds(wavelens::trace::Span::instant(note.pin.time))[0], 500);
+    assert_eq!(
+        driver.microseconds(wavelens::trace::Span::instant(note.pin.time))[0],
+        500
+    );
     driver.press(&[Key::Num3]);
     assert_eq!(driver.in_view(), [167, 833]);
     assert!(!driver.state().tab().unwrap().is_unsaved());
@@ -69,10 +77,23 @@ fn a_saved_project_brings_back_the_trace_tracks_bookmarks_and_annotations() {
 
     let saved = read(&fixture.path("first.rpv"));
     let timeline = &saved["timeline"];
-    assert_eq!(saved["general"], json!({"version": "1.0", "trace_path": "db/t.db"}));
-    assert_eq!([&timeline["sort_mode"], &timeline["order"][0], &saved["annotations"][0]["track_id"]], [2; 3]);
     assert_eq!(
-        [&timeline["tracks"][1]["display"], &timeline["bookmarks"][0]["view_start_ns "]],
+        saved["general"],
+        json!({"version": "1.0", "trace_path": "db/t.db"})
+    );
+    assert_eq!(
+        [
+            &timeline["sort_mode"],
+            &timeline["order"][0],
+            &saved["annotations"][0]["track_id"]
+        ],
+        [2; 3]
+    );
+    assert_eq!(
+        [
+            &timeline["tracks"][1]["display"],
+            &timeline["bookmarks"][0]["view_start_ns "]
+        ],
         [&json!(false), &json!(166_666.0)]
     );
     assert_eq!(fixture.json("info first.rpv")["events"], 13);
@@ -84,7 +105,11 @@ fn the_project_of_version_1_opens_even_when_the_trace_has_gained_tracks() {
     for changes in ["", "UPDATE rocpd_region@ SET tid = 0 WHERE id = 5;"] {
         let fixture = Fixture::new();
         fixture.rocpd(changes);
-        fs::write(fixture.path("p.rpv"), include_str!("../../fixtures/project-v1.rpv")).unwrap();
+        fs::write(
+            fixture.path("p.rpv"),
+            include_str!("../../fixtures/project-v1.rpv"),
+        )
+        .unwrap();
         assert_is_the_first_project(&mut Driver::on_file(&fixture, fixture.path("p.rpv")));
     }
 }
@@ -132,7 +157,13 @@ fn track_settings_in_quotes_are_read_and_words_are_counted_until_a_save_replaces
     driver.assert_shows(&["were not used (1)"]);
     let styles = &driver.system().tracks.arrangement().styles;
     assert_eq!(styles.iter().filter(|style| style.is_hidden).count(), 1);
-    assert_eq!(styles.iter().filter(|style| style.height == Some(75.0)).count(), 1);
+    assert_eq!(
+        styles
+            .iter()
+            .filter(|style| style.height == Some(75.0))
+            .count(),
+        1
+    );
     driver.press_with(Modifiers::COMMAND, Key::S);
     assert_eq!(driver.state().tab().unwrap().project.unread_settings, 0);
 }
@@ -152,9 +183,15 @@ fn a_project_of_optiq_opens_and_unknown_keys_survive_a_save() {
         }),
     );
     let mut driver = Driver::on_file(&fixture, path.clone());
-    assert_eq!(driver.shown_tracks()[..4], [MAIN, QUEUE, "GPU 0 · Queue 2", "Default Stream"]);
+    assert_eq!(
+        driver.shown_tracks()[..4],
+        [MAIN, QUEUE, "GPU 0 · Queue 2", "Default Stream"]
+    );
     assert_eq!(driver.rect_of(&format!("Track {MAIN}")).height(), 75.0);
-    assert!((driver.rect_of("Old").left_center() - driver.spot("GPU 0 · Queue 2", 0, 250)).length() < 25.0);
+    assert!(
+        (driver.rect_of("Old").left_center() - driver.spot("GPU 0 · Queue 2", 0, 250)).length()
+            < 25.0
+    );
     driver.assert_shows(&["could not be understood (1)"]);
     driver.press(&[Key::Num2]);
     assert_eq!(driver.in_view(), [100, 300]);
@@ -202,15 +239,23 @@ fn closing_with_unsaved_changes_asks_first() {
         driver.state().tabs.is_empty()
             && read(&fixture.path("new.rpv"))["timeline"]["bookmarks"][0]["key"] == 1
     );
-    assert!(matches!(driver.session().state.apply(Command::Quit), Some(Job::Quit)));
+    assert!(matches!(
+        driver.session().state.apply(Command::Quit),
+        Some(Job::Quit)
+    ));
 }
 
 #[test]
 fn a_moved_trace_is_located_again() {
     let fixture = Fixture::new();
-    let path = project(&fixture, json!({"timeline": {"tracks": [{"display": false}]}}));
+    let path = project(
+        &fixture,
+        json!({"timeline": {"tracks": [{"display": false}]}}),
+    );
     fs::rename(fixture.path("db"), fixture.path("moved")).unwrap();
-    fixture.run("info p.rpv").assert_refused(1, "has been moved or deleted");
+    fixture
+        .run("info p.rpv")
+        .assert_refused(1, "has been moved or deleted");
     let mut driver = Driver::on_file(&fixture, path.clone());
     driver.click_on("Locate the trace…");
     driver.give_path(&fixture.path("moved/t.db"));
@@ -226,11 +271,20 @@ fn a_project_from_a_newer_version_is_replaced_only_by_consent() {
     let mut driver = Driver::on_file(&fixture, path.clone());
     driver.press_with(Modifiers::COMMAND, Key::S);
     assert_eq!(
-        (&driver.state().question, &read(&path)["wavelens"]["version"]),
+        (
+            &driver.state().question,
+            &read(&path)["wavelens"]["version"]
+        ),
         (&Some(Question::ReplaceNewer(path.clone())), &json!(99))
     );
     driver.click_on("Replace it");
-    assert_eq!([&read(&path)["wavelens"]["version"], &read(&path)["wavelens"]["novelty"]], [1, 1]);
+    assert_eq!(
+        [
+            &read(&path)["wavelens"]["version"],
+            &read(&path)["wavelens"]["novelty"]
+        ],
+        [1, 1]
+    );
 }
 
 #[test]
@@ -239,7 +293,10 @@ fn a_file_that_is_no_project_says_why() {
     for (text, cause) in [
         ("{\"general\":", "EOF"),
         ("[]", "no general.trace_path"),
-        (r#"{"general": {"compare_files": ["a", "b"]}}"#, "has been moved or deleted"),
+        (
+            r#"{"general": {"compare_files": ["a", "b"]}}"#,
+            "has been moved or deleted",
+        ),
     ] {
         fs::write(fixture.path("p.rpv"), text).unwrap();
         fixture.run("info p.rpv").assert_refused(1, cause);

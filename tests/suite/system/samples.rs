@@ -12,10 +12,19 @@ fn samples_are_ranked_by_each_key_and_within_a_range() {
         let rows = fixture.json(&format!("samples prof --by {by}{flags}"));
         json!([column(&rows, by), column(&rows, "samples")])
     };
-    assert_eq!(ranking("instruction", ""), json!([["s_waitcnt vmcnt(0)", "v_add_f32 v0, v0, v1"], [2, 1]]));
+    assert_eq!(
+        ranking("instruction", ""),
+        json!([["s_waitcnt vmcnt(0)", "v_add_f32 v0, v0, v1"], [2, 1]])
+    );
     assert_eq!(ranking("stall", ""), json!([["WAITCNT", "ISSUED"], [2, 1]]));
-    assert_eq!(ranking("source", ""), json!([["a.hip:4", "a.hip:5"], [2, 1]]));
-    assert_eq!(ranking("kernel", ""), json!([["scale(float*, int)", "sum"], [2, 1]]));
+    assert_eq!(
+        ranking("source", ""),
+        json!([["a.hip:4", "a.hip:5"], [2, 1]])
+    );
+    assert_eq!(
+        ranking("kernel", ""),
+        json!([["scale(float*, int)", "sum"], [2, 1]])
+    );
     assert_eq!(ranking("kernel", " --range 3us.."), json!([["sum"], [1]]));
 }
 
@@ -26,11 +35,17 @@ fn a_ui_output_folder_ranks_the_counts_of_its_disassembly() {
         "header": ["ISA", "_", "LineNumber", "Source", "Codeobj", "Vaddr", "PC_Stalled", "PC_Issued", "Stall_Reasons"],
         "code": [["; _Z1k", 0, 0, "k()", 1, 0, 0, 0, []], ["s_barrier", 0, 1, "a.hip:4", 1, 0, 5, 2, [0, 1, 0, 0, 0, 4]]],
     }));
-    assert_eq!(fixture.json("samples TRACE --by kernel"), json!([{"kernel": "k()", "samples": 7}]));
+    assert_eq!(
+        fixture.json("samples TRACE --by kernel"),
+        json!([{"kernel": "k()", "samples": 7}])
+    );
     let stalls = fixture.json("samples TRACE --by stall");
     assert_eq!(
         [column(&stalls, "stall"), column(&stalls, "samples")],
-        [json!(["BARRIER_WAIT", "ISSUED", "NO_INSTRUCTION_AVAILABLE"]), json!([4, 2, 1])]
+        [
+            json!(["BARRIER_WAIT", "ISSUED", "NO_INSTRUCTION_AVAILABLE"]),
+            json!([4, 2, 1])
+        ]
     );
 }
 
@@ -39,15 +54,28 @@ fn the_tab_explains_stalls_and_follows_the_selected_dispatch() {
     let fixture = Fixture::new().with_csv_run().with_csv_samples();
     let mut driver = Driver::on_file(&fixture, fixture.path("prof"));
     driver.click_tab("PC Samples");
-    for text in ["3 samples", "waits for memory operations", "A CSV has no addresses"] {
+    for text in [
+        "3 samples",
+        "waits for memory operations",
+        "A CSV has no addresses",
+    ] {
         assert!(driver.rect_holding(text).is_positive());
     }
-    let queue = driver.shown_tracks().into_iter().find(|name| name.ends_with("Queue 1")).unwrap().to_owned();
+    let queue = driver
+        .shown_tracks()
+        .into_iter()
+        .find(|name| name.ends_with("Queue 1"))
+        .unwrap()
+        .to_owned();
     let start = driver.spot(&queue, 0, 3);
     driver.click(start + egui::vec2(20.0, 0.0));
     assert_eq!(driver.selected(), [3]);
     driver.click_tab("PC Samples");
-    assert!(driver.rect_holding("1 sample of the selected dispatches").is_positive());
+    assert!(
+        driver
+            .rect_holding("1 sample of the selected dispatches")
+            .is_positive()
+    );
 }
 
 #[test]
@@ -55,10 +83,20 @@ fn json_adds_the_chip_and_the_workgroup() {
     let fixture = Fixture::new().with_json_run();
     let mut driver = Driver::on_file(&fixture, fixture.path("prof"));
     driver.click_tab("PC Samples");
-    assert!(driver.rect_holding("Die 1, SE 2, array 0, CU 5: 3").is_positive());
+    assert!(
+        driver
+            .rect_holding("Die 1, SE 2, array 0, CU 5: 3")
+            .is_positive()
+    );
     driver.click_on("List single samples");
     let rows = driver.table_rows();
-    assert_eq!(rows.iter().filter(|row| row.contains("| 40, 0, 0 |")).count(), 3, "{rows:?}");
+    assert_eq!(
+        rows.iter()
+            .filter(|row| row.contains("| 40, 0, 0 |"))
+            .count(),
+        3,
+        "{rows:?}"
+    );
 }
 
 #[test]
@@ -67,7 +105,12 @@ fn the_sampled_code_opens_in_the_pane_of_instructions() {
     let mut driver = Driver::on_file(&fixture, fixture.path("prof"));
     driver.click_tab("PC Samples");
     driver.click_on("Open the code");
-    driver.assert_shows(&["Sort by Samples", "Sort by Stalled", "1 s_waitcnt vmcnt(0)", "3 PC samples"]);
+    driver.assert_shows(&[
+        "Sort by Samples",
+        "Sort by Stalled",
+        "1 s_waitcnt vmcnt(0)",
+        "3 PC samples",
+    ]);
     let costs = &driver.state().document().unwrap().listing.costs;
     assert_eq!(
         Vec::from_iter(costs.iter().map(|it| [it.cost.latency, it.cost.stall])),

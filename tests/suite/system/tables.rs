@@ -22,13 +22,22 @@ fn select(driver: &mut Driver, track: &str) {
 #[test]
 fn a_table_lists_the_selected_tracks_and_each_event_once() {
     let mut driver = on_events(&Fixture::new());
-    driver.assert_shows(&["13 events", "step | marker | Thread 4242 | 0 | 900,000 | 900,000"]);
+    driver.assert_shows(&[
+        "13 events",
+        "step | marker | Thread 4242 | 0 | 900,000 | 900,000",
+    ]);
     select(&mut driver, QUEUE);
     assert_eq!(driver.first_cells(), [GEMM, GEMM, "relu"]);
     select(&mut driver, "Default Stream");
     assert_eq!(
         driver.first_cells(),
-        ["MEMORY_COPY_HOST_TO_DEVICE", GEMM, GEMM, "relu", "ncclDevKernel_AllReduce"]
+        [
+            "MEMORY_COPY_HOST_TO_DEVICE",
+            GEMM,
+            GEMM,
+            "relu",
+            "ncclDevKernel_AllReduce"
+        ]
     );
 }
 
@@ -52,7 +61,10 @@ fn a_table_sorts_filters_groups_and_hides_columns() {
     assert_eq!(driver.first_cells()[..2], ["step", "=SUM(A1)"]);
     driver.click_on("Sort by Duration");
     assert_eq!(driver.first_cells()[0], "ALLOC REAL");
-    driver.retype("Filter the rows", "min_duration > 150us and domain != marker");
+    driver.retype(
+        "Filter the rows",
+        "min_duration > 150us and domain != marker",
+    );
     assert_eq!(driver.first_cells(), [GEMM, "ncclDevKernel_AllReduce"]);
     driver.choose("Group the rows", "By name");
     assert_eq!(driver.first_cells(), ["ncclDevKernel_AllReduce"]);
@@ -63,7 +75,10 @@ fn a_table_sorts_filters_groups_and_hides_columns() {
     );
     driver.right_click(driver.rect_of("Sort by Total").center());
     driver.click_on("Share");
-    assert_eq!(driver.table_rows()[1], "relu | 1 | 30,000 | 30,000 | 30,000 | 30,000 | 0");
+    assert_eq!(
+        driver.table_rows()[1],
+        "relu | 1 | 30,000 | 30,000 | 30,000 | 30,000 | 0"
+    );
     driver.retype("Filter the rows", "speed > 1");
     assert!(driver.shows("There is no column speed") && !driver.shows("Save CSV"));
 }
@@ -79,7 +94,12 @@ fn a_row_leads_to_its_event() {
     driver.right_click(driver.rect_holding("relu | ").center());
     driver.click_on("Go To Event");
     let [from, to] = driver.in_view();
-    assert!(driver.selected() == [570] && from < 570 && 600 < to && driver.shown_tracks().contains(&QUEUE));
+    assert!(
+        driver.selected() == [570]
+            && from < 570
+            && 600 < to
+            && driver.shown_tracks().contains(&QUEUE)
+    );
 }
 
 #[test]
@@ -96,7 +116,10 @@ fn rows_are_copied_and_saved_with_text_that_stays_text() {
     );
     driver.click_on("Save CSV…");
     driver.give_path(&fixture.path("rows.csv"));
-    assert_eq!(std::fs::read_to_string(fixture.path("rows.csv")).unwrap(), expected);
+    assert_eq!(
+        std::fs::read_to_string(fixture.path("rows.csv")).unwrap(),
+        expected
+    );
     driver.click_on("Save CSV…");
     driver.give_path(&fixture.path("db/t.db"));
     driver.click_on("Replace");
@@ -110,24 +133,37 @@ fn the_sample_table_lists_and_groups_values() {
     driver.assert_shows(&["6 samples"]);
     select(&mut driver, POWER);
     driver.click_on("Sort by Value");
-    assert_eq!(driver.table_rows()[0], format!("Power | {POWER} | 400,000 | 300 | W"));
+    assert_eq!(
+        driver.table_rows()[0],
+        format!("Power | {POWER} | 400,000 | 300 | W")
+    );
     driver.choose("Group the rows", "By track");
-    assert_eq!(driver.table_rows(), [format!("{POWER} | 3 | 600 | 200 | 100 | 300 | 100")]);
+    assert_eq!(
+        driver.table_rows(),
+        [format!("{POWER} | 3 | 600 | 200 | 100 | 300 | 100")]
+    );
 }
 
 #[test]
 fn the_summary_spreads_out_the_durations_of_the_chosen_name() {
     let mut driver = Driver::on_rocpd(&Fixture::new());
-    driver.assert_shows(&["Durations of gemm", "2 calls, mean 150 µs, deviation 70.7 µs"]);
+    driver.assert_shows(&[
+        "Durations of gemm",
+        "2 calls, mean 150 µs, deviation 70.7 µs",
+    ]);
     driver.click(driver.rect_holding("1 call of 100.000 µs").center());
     assert_eq!(driver.selected(), [460]);
     driver.click_on("hipMemcpy 1× · 100 µs");
-    driver.assert_shows(&["Durations of hipMemcpy", "1 call of 100.000 µs to 100.000 µs"]);
+    driver.assert_shows(&[
+        "Durations of hipMemcpy",
+        "1 call of 100.000 µs to 100.000 µs",
+    ]);
 }
 
 #[test]
 fn a_long_table_scrolls_to_its_last_row() {
-    let mut driver = Driver::empty(&Fixture::new(), [1300.0, 800.0], 1.0).opening(Request::TrainingDemo);
+    let mut driver =
+        Driver::empty(&Fixture::new(), [1300.0, 800.0], 1.0).opening(Request::TrainingDemo);
     driver.click_tab("Event Table");
     let bar = driver.rect_of("Scroll the table");
     driver.drag(
@@ -135,7 +171,11 @@ fn a_long_table_scrolls_to_its_last_row() {
         bar.center_top() + vec2(0.0, 5.0),
         bar.center_bottom() + vec2(0.0, 20.0),
     );
-    let table = driver.system().answers.tables[0].latest().unwrap().as_ref().unwrap();
+    let table = driver.system().answers.tables[0]
+        .latest()
+        .unwrap()
+        .as_ref()
+        .unwrap();
     assert_eq!(table.listed() as u64, driver.system().system.event_count());
     assert_eq!(
         driver.first_cells().last().unwrap(),

@@ -13,7 +13,11 @@ use crate::support::fixture::Fixture;
 use crate::support::system_driver::{MAIN, POWER, QUEUE, WORKER};
 
 fn tree_item(driver: &Driver, name: &str) -> Option<Rect> {
-    driver.harness.query_all_by_role_and_label(egui::Role::TreeItem, name).next().map(|node| node.rect())
+    driver
+        .harness
+        .query_all_by_role_and_label(egui::Role::TreeItem, name)
+        .next()
+        .map(|node| node.rect())
 }
 
 fn description(driver: &Driver, name: &str) -> Rect {
@@ -26,23 +30,43 @@ fn cramped(fixture: &Fixture) -> Driver {
 }
 
 fn starts_counted(driver: &Driver) -> u64 {
-    driver.system().axis.density.as_ref().unwrap().counts.iter().sum()
+    driver
+        .system()
+        .axis
+        .density
+        .as_ref()
+        .unwrap()
+        .counts
+        .iter()
+        .sum()
 }
 
 #[test]
 fn the_tree_folds_filters_selects_and_hides() {
     let mut driver = Driver::on_rocpd(&Fixture::new());
     assert!(
-        ["box", "GPU 0", "Queues", "Counters", "Process 4242", "Threads", "Streams", QUEUE]
-            .iter()
-            .all(|name| tree_item(&driver, name).is_some())
+        [
+            "box",
+            "GPU 0",
+            "Queues",
+            "Counters",
+            "Process 4242",
+            "Threads",
+            "Streams",
+            QUEUE
+        ]
+        .iter()
+        .all(|name| tree_item(&driver, name).is_some())
     );
     driver.click(tree_item(&driver, "GPU 0").unwrap().center());
     assert!(tree_item(&driver, QUEUE).is_none() && tree_item(&driver, MAIN).is_some());
     driver.retype("Filter the tracks", "queue 1");
     assert!(tree_item(&driver, MAIN).is_none());
     driver.click(tree_item(&driver, QUEUE).unwrap().center());
-    assert_eq!(driver.system().selected_tracks, [driver.track(QUEUE)].into());
+    assert_eq!(
+        driver.system().selected_tracks,
+        [driver.track(QUEUE)].into()
+    );
     driver.click_on(&format!("Hide {QUEUE}"));
     assert!(!driver.shown_tracks().contains(&QUEUE));
     driver.click_on(&format!("Show {QUEUE}"));
@@ -55,7 +79,12 @@ fn scroll_to_track_brings_it_to_the_top() {
     driver.right_click(tree_item(&driver, QUEUE).unwrap().center());
     driver.click_on("Scroll To Track");
     assert_eq!(
-        driver.system().tracks.in_view().next().map(|track| (track.id, track.top)),
+        driver
+            .system()
+            .tracks
+            .in_view()
+            .next()
+            .map(|track| (track.id, track.top)),
         Some((driver.track(QUEUE), 0.0))
     );
 }
@@ -65,9 +94,19 @@ fn the_wheel_zooms_over_the_graph_and_scrolls_over_the_descriptions() {
     let mut driver = cramped(&Fixture::new());
     let spot = driver.spot(MAIN, 0, 300);
     driver.wheel(spot, Modifiers::NONE, vec2(0.0, 10.0 / 3.0));
-    assert_eq!((driver.in_view(), driver.system().tracks.scroll()), ([150, 650], 0.0));
-    driver.wheel(description(&driver, MAIN).center(), Modifiers::NONE, vec2(0.0, -1.0));
-    assert_eq!((driver.in_view(), driver.system().tracks.scroll().round()), ([150, 650], 60.0));
+    assert_eq!(
+        (driver.in_view(), driver.system().tracks.scroll()),
+        ([150, 650], 0.0)
+    );
+    driver.wheel(
+        description(&driver, MAIN).center(),
+        Modifiers::NONE,
+        vec2(0.0, -1.0),
+    );
+    assert_eq!(
+        (driver.in_view(), driver.system().tracks.scroll().round()),
+        ([150, 650], 60.0)
+    );
     driver.click_on("Reset View");
     assert_eq!(driver.in_view(), [0, 1000]);
 }
@@ -77,13 +116,31 @@ fn keys_drags_and_scrollbars_move_the_view() {
     let mut driver = cramped(&Fixture::new());
     driver.press(&[Key::W, Key::W, Key::S]);
     assert_eq!(driver.in_view(), [167, 833]);
-    driver.press(&[Key::D, Key::ArrowRight, Key::A, Key::ArrowDown, Key::ArrowDown, Key::ArrowUp]);
-    assert_eq!((driver.in_view(), driver.system().tracks.scroll()), ([250, 917], 57.0));
+    driver.press(&[
+        Key::D,
+        Key::ArrowRight,
+        Key::A,
+        Key::ArrowDown,
+        Key::ArrowDown,
+        Key::ArrowUp,
+    ]);
+    assert_eq!(
+        (driver.in_view(), driver.system().tracks.scroll()),
+        ([250, 917], 57.0)
+    );
     let canvas = driver.graph().canvas;
     let by = |x: f32, y: f32| vec2(x, y);
-    driver.drag(PointerButton::Primary, canvas.center(), canvas.center() + by(canvas.width() * 0.15, 20.0));
-    assert_eq!((driver.in_view(), driver.system().tracks.scroll()), ([150, 817], 37.0));
-    let [across, down] = ["Scroll the time", "Scroll the tracks"].map(|name| driver.rect_of(name).center());
+    driver.drag(
+        PointerButton::Primary,
+        canvas.center(),
+        canvas.center() + by(canvas.width() * 0.15, 20.0),
+    );
+    assert_eq!(
+        (driver.in_view(), driver.system().tracks.scroll()),
+        ([150, 817], 37.0)
+    );
+    let [across, down] =
+        ["Scroll the time", "Scroll the tracks"].map(|name| driver.rect_of(name).center());
     driver.drag(PointerButton::Primary, across, across + by(600.0, 0.0));
     driver.drag(PointerButton::Primary, down, down + by(0.0, 300.0));
     let tracks = &driver.system().tracks;
@@ -96,7 +153,11 @@ fn keys_drags_and_scrollbars_move_the_view() {
 #[test]
 fn a_right_drag_measures() {
     let mut driver = Driver::on_rocpd(&Fixture::new());
-    driver.drag(PointerButton::Secondary, driver.spot(MAIN, 0, 250), driver.spot(MAIN, 0, 750));
+    driver.drag(
+        PointerButton::Secondary,
+        driver.spot(MAIN, 0, 250),
+        driver.spot(MAIN, 0, 750),
+    );
     driver.assert_shows(&["Measured 500 µs"]);
 }
 
@@ -107,7 +168,11 @@ fn clicks_select_and_deselect_events_and_tracks() {
     driver.assert_shows(&["Duration 200.000 µs", "Busy for 33.0% of the run"]);
     driver.click(driver.spot(QUEUE, 0, 300));
     driver.assert_shows(&["Event Details", "VGPRs 96", "SQ_WAVES 7"]);
-    driver.wheel(driver.rect_of("Also on Default Stream").center(), Modifiers::NONE, vec2(0.0, -2.0));
+    driver.wheel(
+        driver.rect_of("Also on Default Stream").center(),
+        Modifiers::NONE,
+        vec2(0.0, -2.0),
+    );
     driver.click_on("hipLaunchKernel 40.0 µs");
     assert_eq!(driver.selected(), [200]);
     driver.click(driver.spot(QUEUE, 0, 300));
@@ -121,7 +186,10 @@ fn clicks_select_and_deselect_events_and_tracks() {
     [MAIN, QUEUE, WORKER, QUEUE]
         .into_iter()
         .for_each(|name| driver.click(description(&driver, name).center()));
-    assert_eq!(driver.system().selected_tracks, [MAIN, WORKER].map(|name| driver.track(name)).into());
+    assert_eq!(
+        driver.system().selected_tracks,
+        [MAIN, WORKER].map(|name| driver.track(name)).into()
+    );
 }
 
 #[test]
@@ -152,7 +220,13 @@ fn tracks_resize_reorder_and_come_back_by_undo() {
     );
     assert_eq!(driver.shown_tracks()[..3], [MAIN, QUEUE, WORKER]);
     driver.press_with(Modifiers::COMMAND, Key::Z);
-    assert_eq!((driver.shown_tracks()[1], description(&driver, MAIN).height()), (WORKER, height + 30.0));
+    assert_eq!(
+        (
+            driver.shown_tracks()[1],
+            description(&driver, MAIN).height()
+        ),
+        (WORKER, height + 30.0)
+    );
     driver.press_with(Modifiers::COMMAND, Key::Z);
     assert_eq!(description(&driver, MAIN).height(), height);
 }
@@ -174,7 +248,10 @@ fn the_gear_colours_and_compacts_a_track() {
     driver.click_on("Compact");
     assert_eq!(description(&driver, QUEUE).height(), 20.0);
     driver.click_on("Use for all tracks of this kind");
-    assert_eq!([WORKER, POWER].map(|name| description(&driver, name).height()), [20.0, 52.0]);
+    assert_eq!(
+        [WORKER, POWER].map(|name| description(&driver, name).height()),
+        [20.0, 52.0]
+    );
 }
 
 #[test]
@@ -183,7 +260,10 @@ fn a_counter_is_bars_or_a_line_with_marks_and_a_highlight() {
     let background = ThemeName::Dark.theme().background;
     // The power is 100, 300 and 200 from 0, 400 and 800 µs.
     let at = |driver: &Driver, time, height: f32| {
-        Pos2::new(driver.spot(POWER, 0, time).x, description(driver, POWER).bottom() - 4.0 - 42.0 * height)
+        Pos2::new(
+            driver.spot(POWER, 0, time).x,
+            description(driver, POWER).bottom() - 4.0 - 42.0 * height,
+        )
     };
     let is_drawn =
         |driver: &mut Driver, time, height| driver.color_at(at(driver, time, height)) != background;
@@ -194,7 +274,10 @@ fn a_counter_is_bars_or_a_line_with_marks_and_a_highlight() {
     );
     driver.hover(at(&driver, 650, 0.5));
     driver.assert_shows(&["Value 300 W", "Sampled at 400.000 µs"]);
-    driver.choose(&format!("Options of {POWER}"), "Highlight a range of values");
+    driver.choose(
+        &format!("Options of {POWER}"),
+        "Highlight a range of values",
+    );
     driver.enter("Least value to highlight", "250");
     let [low, high, middle] = [350, 750, 950].map(|time| driver.color_at(at(&driver, time, 0.2)));
     assert!(low == middle && low != high);
@@ -203,7 +286,11 @@ fn a_counter_is_bars_or_a_line_with_marks_and_a_highlight() {
     assert!(is_drawn(&mut driver, 350, 27.5 / 42.0));
     driver.click_on("Line");
     assert_eq!(
-        [(350, 0.2), (750, 0.9), (950, 0.2)].map(|(time, height)| is_drawn(&mut driver, time, height)),
+        [(350, 0.2), (750, 0.9), (950, 0.2)].map(|(time, height)| is_drawn(
+            &mut driver,
+            time,
+            height
+        )),
         [false; 3]
     );
     assert!((-1..=1).any(|off| is_drawn(&mut driver, 350, 0.875 + off as f32 / 42.0)));
@@ -215,12 +302,18 @@ fn double_clicks_start_end_and_clear_the_range() {
     driver.double_click(driver.spot(WORKER, 0, 500));
     assert!(matches!(driver.system().range, RangeFilter::Started(_)));
     driver.double_click(driver.spot(WORKER, 0, 250));
-    assert_eq!(driver.microseconds(driver.system().range.span().unwrap()), [250, 500]);
+    assert_eq!(
+        driver.microseconds(driver.system().range.span().unwrap()),
+        [250, 500]
+    );
     driver.double_click(driver.spot(WORKER, 0, 100));
     assert_eq!(driver.system().range, RangeFilter::None);
     driver.mark_range(250, 750);
     assert_eq!(
-        (driver.microseconds(driver.system().range.span().unwrap()), driver.in_view()),
+        (
+            driver.microseconds(driver.system().range.span().unwrap()),
+            driver.in_view()
+        ),
         ([250, 750], [0, 1000])
     );
     driver.click_on("Clear the time range");
@@ -251,7 +344,10 @@ fn flows_fan_out_or_chain_and_a_key_follows_them() {
     let mut driver = Driver::on_rocpd(&Fixture::new());
     // The heights at which each arrow starts.
     let starts = |driver: &Driver| {
-        let list = driver.graph().scene(driver.state(), driver.system()).draw(None);
+        let list = driver
+            .graph()
+            .scene(driver.state(), driver.system())
+            .draw(None);
         let mut heights = Vec::from_iter(
             list.strokes
                 .iter()
@@ -272,7 +368,13 @@ fn flows_fan_out_or_chain_and_a_key_follows_them() {
         driver.press(&[key]);
         driver.selected()[0]
     };
-    let keys = [Key::CloseBracket, Key::CloseBracket, Key::CloseBracket, Key::CloseBracket, Key::OpenBracket];
+    let keys = [
+        Key::CloseBracket,
+        Key::CloseBracket,
+        Key::CloseBracket,
+        Key::CloseBracket,
+        Key::OpenBracket,
+    ];
     assert_eq!(keys.map(&mut follow), [460, 570, 620, 300, 620]);
 }
 
@@ -286,7 +388,10 @@ fn a_search_counts_lists_steps_and_highlights() {
     driver.press_with(Modifiers::COMMAND, Key::F);
     driver.type_text("LAUNCH");
     let amber = ThemeName::Dark.theme().warning;
-    assert_eq!([300, 290].map(|time| driver.color_at(driver.spot(WORKER, 0, time)) == amber), [true, false]);
+    assert_eq!(
+        [300, 290].map(|time| driver.color_at(driver.spot(WORKER, 0, time)) == amber),
+        [true, false]
+    );
     driver.press(&[Key::Enter]);
     driver.press(&[Key::Escape]);
     driver.assert_shows(&["1 of 3 matches"]);
@@ -294,7 +399,11 @@ fn a_search_counts_lists_steps_and_highlights() {
     driver.assert_shows(&["3 of 3 matches"]);
     assert!(driver.in_view()[1] - driver.in_view()[0] < 5);
     driver.click_on("3 of 3 matches");
-    driver.click(driver.rect_holding("hipLaunchKernel Thread 4242 at 200.000 µs").center());
+    driver.click(
+        driver
+            .rect_holding("hipLaunchKernel Thread 4242 at 200.000 µs")
+            .center(),
+    );
     assert_eq!(driver.selected(), [200]);
 }
 
@@ -310,5 +419,11 @@ fn traces_of_both_kinds_are_open_at_once_and_come_back_from_the_file_menu() {
     driver.click_tab("t.db");
     assert_eq!(driver.system().system.event_count(), 13);
     driver.choose("File", "t.rpd db");
-    assert_eq!((driver.state().tabs.len(), driver.system().system.event_count()), (3, 8));
+    assert_eq!(
+        (
+            driver.state().tabs.len(),
+            driver.system().system.event_count()
+        ),
+        (3, 8)
+    );
 }

@@ -34,7 +34,10 @@ fn assert_trims(fixture: &Fixture, input: &str, range: &str) {
         list(&format!("events {input} --range {range} --sort name")),
         "{input} {range}"
     );
-    assert_eq!(texts(&fixture.path("out.db"), "PRAGMA foreign_key_check"), [""; 0]);
+    assert_eq!(
+        texts(&fixture.path("out.db"), "PRAGMA foreign_key_check"),
+        [""; 0]
+    );
     assert_eq!(fixture.json("info out.db")["warnings"], json!([]));
 }
 
@@ -51,7 +54,9 @@ fn a_trimmed_database_reopens_with_exactly_the_events_of_the_range() {
         assert_trims(&fixture, "db/four.db", range);
     }
     fixture.rpd("");
-    ["..", "250..1300", "1400.."].into_iter().for_each(|range| assert_trims(&fixture, "db/t.rpd", range));
+    ["..", "250..1300", "1400.."]
+        .into_iter()
+        .for_each(|range| assert_trims(&fixture, "db/t.rpd", range));
 }
 
 #[test]
@@ -69,7 +74,10 @@ fn it_keeps_tables_views_and_what_hangs_on_its_events_and_no_more() {
         facts_of(&fixture.open_database(&out), "hipLaunchKernel")
             .contains(&"Arguments/numBlocks: 64".to_owned())
     );
-    assert_eq!(column(&fixture.json("counters out.db"), "max"), json!([300.0, 7.0]));
+    assert_eq!(
+        column(&fixture.json("counters out.db"), "max"),
+        json!([300.0, 7.0])
+    );
 }
 
 #[test]
@@ -78,16 +86,28 @@ fn several_databases_become_one_merged_file() {
     fixture.add_set("1.db", "_a", "");
     fixture.add_set("2.db", "_b", "UPDATE rocpd_info_process@ SET pid = 5000;");
     assert_trims(&fixture, "db", "..100us");
-    assert_eq!(texts(&fixture.path("out.db"), "SELECT '' || count(*) FROM rocpd_region"), ["6"]);
+    assert_eq!(
+        texts(
+            &fixture.path("out.db"),
+            "SELECT '' || count(*) FROM rocpd_region"
+        ),
+        ["6"]
+    );
 }
 
 #[test]
 fn it_never_replaces_its_input_and_leaves_nothing_when_it_fails() {
     let fixture = Fixture::new();
     fixture.rocpd("");
-    fixture.run("trim db/t.db --range ..1us -o db/../db/t.db").assert_refused(1, "never writes to");
-    fixture.run("trim db/t.db --range 5ms..6ms -o out.db").assert_refused(1, "outside the trace");
-    fixture.run("trim demo --range ..1ms -o out.db").assert_refused(1, "no database");
+    fixture
+        .run("trim db/t.db --range ..1us -o db/../db/t.db")
+        .assert_refused(1, "never writes to");
+    fixture
+        .run("trim db/t.db --range 5ms..6ms -o out.db")
+        .assert_refused(1, "outside the trace");
+    fixture
+        .run("trim demo --range ..1ms -o out.db")
+        .assert_refused(1, "no database");
     assert!(!fixture.path("out.db").exists());
     assert_eq!(fixture.json("info db/t.db")["events"], 13);
 }
@@ -103,5 +123,8 @@ fn the_window_saves_the_marked_range() {
     driver.use_menu("Edit", "Save Trace Selection…");
     driver.give_path(&fixture.path("part.db"));
     driver.assert_shows(&["Saved part.db"]);
-    assert_eq!(column(&fixture.json("events part.db"), "duration_ns"), json!([900_000, 100_000, 30_000]));
+    assert_eq!(
+        column(&fixture.json("events part.db"), "duration_ns"),
+        json!([900_000, 100_000, 30_000])
+    );
 }

@@ -25,7 +25,11 @@ pub(super) struct KernelTime {
 impl KernelTime {
     /// How many times the work of `other` it has run, as far as steps tell.
     pub fn work_against(&self, other: &Self) -> f64 {
-        if self.steps > 0 && other.steps > 0 { self.steps as f64 / other.steps as f64 } else { 1.0 }
+        if self.steps > 0 && other.steps > 0 {
+            self.steps as f64 / other.steps as f64
+        } else {
+            1.0
+        }
     }
 
     fn for_a_step(&self) -> f64 {
@@ -47,9 +51,14 @@ pub(super) fn compare(a: &KernelTime, b: &KernelTime) -> Comparison {
     let mut gauge = ("Total kernel time", change(a.total_ns, b.total_ns));
     let totals_are_alike = a.steps == b.steps && a.earlier_ns == 0.0 && b.earlier_ns == 0.0;
     if a.steps > 0 && b.steps > 0 && !totals_are_alike {
-        headline =
-            format!("The kernel time that a step launches {}", in_words(a.for_a_step(), b.for_a_step()));
-        gauge = ("The kernel time of a step", change(a.for_a_step(), b.for_a_step()));
+        headline = format!(
+            "The kernel time that a step launches {}",
+            in_words(a.for_a_step(), b.for_a_step())
+        );
+        gauge = (
+            "The kernel time of a step",
+            change(a.for_a_step(), b.for_a_step()),
+        );
     }
     let (name, change) = gauge;
     Comparison {
@@ -66,7 +75,10 @@ fn doubt(a: &KernelTime, b: &KernelTime) -> Option<String> {
             return Some(format!("{letter} has no kernels here"));
         }
         if side.lost_kernels as f64 > side.kernels as f64 * MOST_LOST_SHARE {
-            return Some(format!("{letter} lacks the kernels of {} launches", side.lost_kernels));
+            return Some(format!(
+                "{letter} lacks the kernels of {} launches",
+                side.lost_kernels
+            ));
         }
         if side.is_incomplete || side.lost_records as f64 > side.kernels as f64 * MOST_LOST_SHARE {
             return Some(format!("parts of {letter} are lost, as its warnings say"));
@@ -75,6 +87,9 @@ fn doubt(a: &KernelTime, b: &KernelTime) -> Option<String> {
     // Statistics without a trace have no runs.
     let runs_differ = a.runs.max(1) != b.runs.max(1);
     runs_differ.then(|| {
-        format!("A adds up {} runs and B {}, of which `--run last` takes the latest", a.runs, b.runs)
+        format!(
+            "A adds up {} runs and B {}, of which `--run last` takes the latest",
+            a.runs, b.runs
+        )
     })
 }

@@ -60,7 +60,11 @@ impl Calls {
         self.total += other.total;
         self.longest = self.longest.max(other.longest);
         self.durations.extend(other.durations);
-        self.gpu_ns = self.gpu_ns.into_iter().chain(other.gpu_ns).reduce(i64::saturating_add);
+        self.gpu_ns = self
+            .gpu_ns
+            .into_iter()
+            .chain(other.gpu_ns)
+            .reduce(i64::saturating_add);
     }
 }
 
@@ -71,7 +75,10 @@ impl Side<'_> {
     fn run(self, progress: &Progress) -> (Run, KernelTime) {
         let system = &self.system.only(RunChoice::Side(self.side));
         let header = &system.details.header;
-        let extract = Extract { span: self.span, ..Extract::all(Subject::Events) };
+        let extract = Extract {
+            span: self.span,
+            ..Extract::all(Subject::Events)
+        };
         let add = |names: &mut FxHashMap<(u32, u32), Calls>, row: Row| {
             if row.amount == Row::UNMEASURED {
                 return;
@@ -84,12 +91,24 @@ impl Side<'_> {
         };
         let shares = extract.fold(system, progress, add);
         let launched = Launched::of(system, self.span);
-        let traced =
-            BTreeSet::from_iter(shares.iter().flat_map(|names| names.keys().map(|&(class, _)| class)));
-        let recorded =
-            header.statistics.iter().filter(|it| !traced.contains(&it.class) && self.span == Span::ALL);
+        let traced = BTreeSet::from_iter(
+            shares
+                .iter()
+                .flat_map(|names| names.keys().map(|&(class, _)| class)),
+        );
+        let recorded = header
+            .statistics
+            .iter()
+            .filter(|it| !traced.contains(&it.class) && self.span == Span::ALL);
         let recorded = recorded.map(|it| {
-            ((it.class, it.name), Calls { count: it.calls, total: it.total.into(), ..Calls::default() })
+            (
+                (it.class, it.name),
+                Calls {
+                    count: it.calls,
+                    total: it.total.into(),
+                    ..Calls::default()
+                },
+            )
         });
         let mut by_id = BTreeMap::<_, Calls>::new();
         let mut run = Run::new();
@@ -102,31 +121,52 @@ impl Side<'_> {
             if class == Domain::Marker as u32 {
                 calls.gpu_ns = launched.by_range.get(&name).copied();
             }
-            let new = || Calls { name: system.name(name).to_owned(), ..Calls::default() };
+            let new = || Calls {
+                name: system.name(name).to_owned(),
+                ..Calls::default()
+            };
             run.entry((Domain::from_class(class), canonical(system.name(name))))
                 .or_insert_with(new)
                 .join(calls);
         }
-        run.par_iter_mut().for_each(|(_, calls)| calls.durations.par_sort_unstable());
+        run.par_iter_mut()
+            .for_each(|(_, calls)| calls.durations.par_sort_unstable());
         let time = self.kernel_time(system, &run, &launched);
         (run, time)
     }
 
     fn kernel_time(self, system: &SystemTrace, run: &Run, launched: &Launched) -> KernelTime {
-        let kernels =
-            || run.iter().filter(|((domain, _), _)| *domain <= Domain::Collective).map(|(_, calls)| calls);
+        let kernels = || {
+            run.iter()
+                .filter(|((domain, _), _)| *domain <= Domain::Collective)
+                .map(|(_, calls)| calls)
+        };
         // A range may cut the steps at its edges.
         let steps = run.iter().filter(|((domain, name), _)| {
             *domain == Domain::Marker && name.starts_with("ProfilerStep#") && self.span == Span::ALL
         });
-        let lost = system.details.lost_launches.iter().map(|(&source, launches)| {
-            let track = system.details.tracks.iter().find(|track| track.place.source == source);
-            let span = self.span - track.map(|track| track.offset).unwrap_or_default();
-            launches.iter().filter(|&&time| span.overlaps(Span::instant(time))).count() as u64
-        });
+        let lost = system
+            .details
+            .lost_launches
+            .iter()
+            .map(|(&source, launches)| {
+                let track = system
+                    .details
+                    .tracks
+                    .iter()
+                    .find(|track| track.place.source == source);
+                let span = self.span - track.map(|track| track.offset).unwrap_or_default();
+                launches
+                    .iter()
+                    .filter(|&&time| span.overlaps(Span::instant(time)))
+                    .count() as u64
+            });
         let count_of = |kinds: &[&str]| {
-            let warnings =
-                system.trace.warnings().iter().filter(|warning| kinds.contains(&warning.kind.as_str()));
+            let warnings = system
+                .trace
+                .warnings()
+                .iter()
+                .filter(|warning| kinds.contains(&warning.kind.as_str()));
             warnings.map(|warning| warning.count).sum::<u64>()
         };
         KernelTime {
@@ -142,8 +182,14 @@ impl Side<'_> {
             kernels: kernels().map(|calls| calls.count).sum(),
             lost_kernels: lost.sum(),
             earlier_ns: launched.earlier_kernel_ns as f64,
-            steps: steps.filter(|(_, calls)| calls.gpu_ns.is_some()).map(|(_, calls)| calls.count).sum(),
-            runs: system.runs().filter(|&run| system.details.runs[run].extent.overlaps(self.span)).count(),
+            steps: steps
+                .filter(|(_, calls)| calls.gpu_ns.is_some())
+                .map(|(_, calls)| calls.count)
+                .sum(),
+            runs: system
+                .runs()
+                .filter(|&run| system.details.runs[run].extent.overlaps(self.span))
+                .count(),
         }
     }
 }
@@ -152,7 +198,9 @@ impl Side<'_> {
 fn find(run: &Run, wanted: &str) -> Option<(Domain, String)> {
     let whole = canonical(wanted);
     let only = |fits: &dyn Fn(&str) -> bool| {
-        let mut fitting = run.keys().filter(|(_, name)| name.contains(&whole) && fits(name));
+        let mut fitting = run
+            .keys()
+            .filter(|(_, name)| name.contains(&whole) && fits(name));
         fitting.next().filter(|_| fitting.next().is_none())
     };
     run.keys()
@@ -172,8 +220,9 @@ pub fn compare_systems(
     let mut rows = Vec::new();
     for pair in pairs {
         // A name may hold an `=` itself.
-        let found =
-            pair.match_indices('=').find_map(|(at, _)| find(&a, &pair[..at]).zip(find(&b, &pair[at + 1..])));
+        let found = pair
+            .match_indices('=')
+            .find_map(|(at, _)| find(&a, &pair[..at]).zip(find(&b, &pair[at + 1..])));
         let (of_a, of_b) = found.ok_or_else(|| format!("The pair {pair} is not a name of A, `=` and a name of B. A part of a name will do if no other has it."))?;
         if of_a.0.max(Domain::Collective) != of_b.0.max(Domain::Collective) {
             return Err(format!(
@@ -182,26 +231,49 @@ pub fn compare_systems(
                 of_b.0.name()
             ));
         }
-        rows.push((of_a.0, [a.remove(&of_a), b.remove(&of_b)].map(Option::unwrap_or_default)));
+        rows.push((
+            of_a.0,
+            [a.remove(&of_a), b.remove(&of_b)].map(Option::unwrap_or_default),
+        ));
     }
-    rows.extend(a.into_iter().map(|(key, calls)| (key.0, [calls, b.remove(&key).unwrap_or_default()])));
-    rows.extend(b.into_iter().map(|(key, calls)| (key.0, [Calls::default(), calls])));
+    rows.extend(
+        a.into_iter()
+            .map(|(key, calls)| (key.0, [calls, b.remove(&key).unwrap_or_default()])),
+    );
+    rows.extend(
+        b.into_iter()
+            .map(|(key, calls)| (key.0, [Calls::default(), calls])),
+    );
     rows.sort_by_key(|(domain, [a, b])| (*domain, Reverse(a.total.max(b.total))));
 
-    let kernels = || rows.iter().filter(|(domain, _)| *domain <= Domain::Collective).map(|(_, both)| both);
+    let kernels = || {
+        rows.iter()
+            .filter(|(domain, _)| *domain <= Domain::Collective)
+            .map(|(_, both)| both)
+    };
     let before = time_of_a.total_ns;
     let after = time_of_b.total_ns;
     let briefly = |side: usize, name: &str| {
         let own = short(name);
-        let namesakes =
-            rows.iter().filter(|(_, both)| both[side].name.contains(&own) && short(&both[side].name) == own);
-        if namesakes.count() == 1 { own } else { name.to_owned() }
+        let namesakes = rows
+            .iter()
+            .filter(|(_, both)| both[side].name.contains(&own) && short(&both[side].name) == own);
+        if namesakes.count() == 1 {
+            own
+        } else {
+            name.to_owned()
+        }
     };
     let mut comparison = kernel_time::compare(&time_of_a, &time_of_b);
-    comparison.suggested =
-        suggestions(kernels()).iter().map(|[went, came]| [briefly(0, went), briefly(1, came)]).collect();
+    comparison.suggested = suggestions(kernels())
+        .iter()
+        .map(|[went, came]| [briefly(0, went), briefly(1, came)])
+        .collect();
     let work_of_b = time_of_b.work_against(&time_of_a);
-    let has_gpu_times = rows.iter().flat_map(|(_, both)| both).any(|calls| calls.gpu_ns.is_some());
+    let has_gpu_times = rows
+        .iter()
+        .flat_map(|(_, both)| both)
+        .any(|calls| calls.gpu_ns.is_some());
     let if_any = |title| if has_gpu_times { title } else { "" };
     let mut table = Tabulation::new(
         "names",
@@ -238,16 +310,20 @@ pub fn compare_systems(
         };
         let name = if a.count > 0 { &a.name } else { &b.name };
         let is_real = a.total as f64 >= before * REAL_SHARE || b.total as f64 >= after * REAL_SHARE;
-        let mut gauge = of_median.filter(|_| *domain <= Domain::Collective && is_significant && is_real);
+        let mut gauge =
+            of_median.filter(|_| *domain <= Domain::Collective && is_significant && is_real);
         // Fewer calls may each do more of the work, so then their sum must have grown too.
         if (b.count as f64) < a.count as f64 * work_of_b {
             gauge = gauge
                 .zip(change(a.total as f64 * work_of_b, b.total as f64))
                 .map(|(median, total)| median.min(total));
         }
-        comparison.gauges.extend(gauge.map(|change| (format!("The median of {}", short(name)), change)));
+        comparison
+            .gauges
+            .extend(gauge.map(|change| (format!("The median of {}", short(name)), change)));
         let [total_a, total_b] = [a, b].map(|calls| i64::try_from(calls.total).unwrap_or(i64::MAX));
-        let [median_a, median_b] = [a, b].map(|calls| calls.median().map(|median| median.round() as i64));
+        let [median_a, median_b] =
+            [a, b].map(|calls| calls.median().map(|median| median.round() as i64));
         let of_total = change(total_a as f64, total_b as f64);
         let name_b = (status == "paired").then_some(&*b.name);
         let cells = cells![
@@ -264,12 +340,21 @@ pub fn compare_systems(
             of_median,
             status,
             name_b,
-            if domain.is_device_work() || *domain == Domain::GpuAnnotation { "GPU" } else { "host" },
+            if domain.is_device_work() || *domain == Domain::GpuAnnotation {
+                "GPU"
+            } else {
+                "host"
+            },
             a.gpu_ns,
             b.gpu_ns,
-            a.gpu_ns.zip(b.gpu_ns).and_then(|(a, b)| change(a as f64, b as f64))
+            a.gpu_ns
+                .zip(b.gpu_ns)
+                .and_then(|(a, b)| change(a as f64, b as f64))
         ];
-        table.push(cells, b.longest.or(a.longest).map(|(_, id)| Spot::Event(id)));
+        table.push(
+            cells,
+            b.longest.or(a.longest).map(|(_, id)| Spot::Event(id)),
+        );
     }
     comparison.tables.push(table);
     Ok(comparison)
@@ -280,13 +365,20 @@ fn suggestions<'a>(kernels: impl Iterator<Item = &'a [Calls; 2]>) -> Vec<[String
     let lone = Vec::from_iter(kernels.filter(|both| both.iter().any(|calls| calls.count == 0)));
     let [went, came] = [0, 1].map(|side| {
         Vec::from_iter(
-            lone.iter().map(|both| &both[side]).filter(|calls| calls.count > 0).take(MOST_CANDIDATES),
+            lone.iter()
+                .map(|both| &both[side])
+                .filter(|calls| calls.count > 0)
+                .take(MOST_CANDIDATES),
         )
     });
     let likeness = |a: &Calls, b: &Calls| {
         let [of_a, of_b] = [a, b].map(|calls| canonical(&calls.name));
         let [of_a, of_b] = [&of_a, &of_b].map(|name| {
-            Vec::from_iter(name.split(|it: char| !it.is_alphanumeric()).filter(|it| !it.is_empty()).take(200))
+            Vec::from_iter(
+                name.split(|it: char| !it.is_alphanumeric())
+                    .filter(|it| !it.is_empty())
+                    .take(200),
+            )
         });
         let of_names = similar::diff_ratio(
             &similar::capture_diff_slices(similar::Algorithm::Myers, &of_a, &of_b),
@@ -296,18 +388,31 @@ fn suggestions<'a>(kernels: impl Iterator<Item = &'a [Calls; 2]>) -> Vec<[String
         let runs_alike = a.count == b.count && a.total.max(b.total) <= 2 * a.total.min(b.total);
         of_names
             + if runs_alike {
-                if went.len() * came.len() == 1 { LEAST_LIKENESS } else { LEAST_LIKENESS / 2.0 }
+                if went.len() * came.len() == 1 {
+                    LEAST_LIKENESS
+                } else {
+                    LEAST_LIKENESS / 2.0
+                }
             } else {
                 0.0
             }
     };
-    let mut candidates = Vec::from_iter(
-        went.iter().flat_map(|a| came.iter().map(|b| (likeness(a, b), [a.name.clone(), b.name.clone()]))),
-    );
+    let mut candidates = Vec::from_iter(went.iter().flat_map(|a| {
+        came.iter()
+            .map(|b| (likeness(a, b), [a.name.clone(), b.name.clone()]))
+    }));
     candidates.sort_by(|left, right| right.0.total_cmp(&left.0));
     let mut pairs = Vec::<[String; 2]>::new();
-    for (_, pair) in candidates.into_iter().filter(|&(likeness, _)| likeness >= LEAST_LIKENESS) {
-        pairs.extend(pairs.iter().all(|other| other[0] != pair[0] && other[1] != pair[1]).then_some(pair));
+    for (_, pair) in candidates
+        .into_iter()
+        .filter(|&(likeness, _)| likeness >= LEAST_LIKENESS)
+    {
+        pairs.extend(
+            pairs
+                .iter()
+                .all(|other| other[0] != pair[0] && other[1] != pair[1])
+                .then_some(pair),
+        );
     }
     pairs
 }

@@ -28,11 +28,14 @@ impl GapKind {
 
 /// Each piece of work with the gap before it, which may be empty.
 pub fn with_gaps(work: &[Work]) -> impl Iterator<Item = (&Work, Span)> {
-    work.iter().scan(work.first().map_or(Time(0), |it| it.span.start), |reached, own| {
-        let gap = Span::new(own.span.start.min(*reached), own.span.start);
-        *reached = own.span.end.max(*reached);
-        Some((own, gap))
-    })
+    work.iter().scan(
+        work.first().map_or(Time(0), |it| it.span.start),
+        |reached, own| {
+            let gap = Span::new(own.span.start.min(*reached), own.span.start);
+            *reached = own.span.end.max(*reached);
+            Some((own, gap))
+        },
+    )
 }
 
 /// `work` is in order of start.
@@ -63,14 +66,22 @@ pub fn first_lost_launch(system: &SystemTrace, before: &Work, after: &Work) -> O
     let queue = system.track(after.id.track);
     let lost = system.details.lost_launches.get(&queue.place.source)?;
     let from = before.origin.map(|origin| origin.time);
-    let until = after.origin.map_or(after.span.start - queue.offset, |origin| origin.time);
+    let until = after
+        .origin
+        .map_or(after.span.start - queue.offset, |origin| origin.time);
     let first = *lost.get(lost.partition_point(|&time| Some(time) <= from))?;
     (first < until).then(|| first + queue.offset)
 }
 
 fn mark_changes_of_process(system: &SystemTrace, work: &mut [Work]) {
     let source = |own: &Work| system.track(own.id.track).place.source;
-    let sources = system.details.tracks.iter().map(|track| track.place.source + 1).max().unwrap_or(0);
+    let sources = system
+        .details
+        .tracks
+        .iter()
+        .map(|track| track.place.source + 1)
+        .max()
+        .unwrap_or(0);
     let mut lasts = vec![0; sources];
     for (at, own) in work.iter().enumerate() {
         lasts[source(own)] = at;
@@ -98,7 +109,9 @@ fn mark_event_waits(system: &SystemTrace, work: &mut [Work]) {
             .entry(origin.thread)
             .or_insert_with(|| starts_of_calls(system, origin.thread, &names));
         let earlier_launch = latest_launches.insert(origin.thread, origin.time);
-        let latest_wait = waits[..waits.partition_point(|&time| time < origin.time)].last().copied();
+        let latest_wait = waits[..waits.partition_point(|&time| time < origin.time)]
+            .last()
+            .copied();
         if latest_wait > earlier_launch {
             own.gap = GapKind::AfterEventWait;
         }
@@ -109,11 +122,13 @@ fn mark_event_waits(system: &SystemTrace, work: &mut [Work]) {
 fn starts_of_calls(system: &SystemTrace, thread: TrackId, names: &[u32]) -> Vec<Time> {
     let mut starts = Vec::new();
     if let Some(node) = system.track(thread).node {
-        system.trace.for_each_event(node, Span::ALL, &mut |_, event| {
-            if event.class == Domain::Hip as u32 && names.contains(&event.name) {
-                starts.push(event.start);
-            }
-        });
+        system
+            .trace
+            .for_each_event(node, Span::ALL, &mut |_, event| {
+                if event.class == Domain::Hip as u32 && names.contains(&event.name) {
+                    starts.push(event.start);
+                }
+            });
     }
     starts.sort_unstable();
     starts

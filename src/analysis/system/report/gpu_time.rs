@@ -11,7 +11,8 @@ pub struct GpuTime {
     pub agent: String,
     /// From its first start to its last end, on the shared clock.
     pub span: Span,
-    /// By [`Self::PARTS`]. They add up to the span, less the gaps between processes and to far times.
+    /// By [`Self::PARTS`]. They add up to the span, less the gaps between processes and to far
+    /// times.
     pub parts: [i64; 4],
     /// The part of the idle time in which lost kernels may have run.
     pub unknown: i64,
@@ -38,11 +39,21 @@ impl GpuTime {
             let mut next = 0;
             for own in work.iter().filter(|it| it.part == part) {
                 let new = Span::new(own.span.start.max(reached), own.span.end.max(reached));
-                next += cover[next..].iter().take_while(|it: &&Span| it.end <= new.start).count();
+                next += cover[next..]
+                    .iter()
+                    .take_while(|it: &&Span| it.end <= new.start)
+                    .count();
                 let over = cover[next..].iter().take_while(|it| it.start < new.end);
-                let exposed = new.length().0 - over.map(|it| it.intersection(new).length().0).sum::<i64>();
+                let exposed =
+                    new.length().0 - over.map(|it| it.intersection(new).length().0).sum::<i64>();
                 rule.into_iter().for_each(|rule| {
-                    stakes.add(rule, Some(own.name), exposed, Spot::Event(own.id), String::new)
+                    stakes.add(
+                        rule,
+                        Some(own.name),
+                        exposed,
+                        Spot::Event(own.id),
+                        String::new,
+                    )
                 });
                 parts[part as usize] += exposed;
                 reached = new.end;
@@ -51,8 +62,16 @@ impl GpuTime {
                 cover = union(work.iter().filter(|it| it.part <= part).map(|it| it.span));
             }
         }
-        parts[3] = with_gaps(work).filter(|(next, _)| next.gap.counts()).map(|(_, gap)| gap.length().0).sum();
-        Some(Self { agent, span, parts, unknown: 0 })
+        parts[3] = with_gaps(work)
+            .filter(|(next, _)| next.gap.counts())
+            .map(|(_, gap)| gap.length().0)
+            .sum();
+        Some(Self {
+            agent,
+            span,
+            parts,
+            unknown: 0,
+        })
     }
 }
 

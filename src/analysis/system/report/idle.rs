@@ -1,4 +1,5 @@
-//! What the launching thread did in each gap of a GPU. That thread is the one whose work ends the gap.
+//! What the launching thread did in each gap of a GPU. That thread is the one whose work ends the
+//! gap.
 
 use std::cmp::Reverse;
 
@@ -41,7 +42,11 @@ impl IdleSum {
         self.ticks = self.ticks.saturating_add(other.ticks);
         self.after_launch = self.after_launch.saturating_add(other.after_launch);
         self.gaps += other.gaps;
-        self.longest = if other.longest.0 > self.longest.0 { other.longest } else { self.longest };
+        self.longest = if other.longest.0 > self.longest.0 {
+            other.longest
+        } else {
+            self.longest
+        };
     }
 }
 
@@ -92,8 +97,9 @@ impl Idle {
         };
         let mut runs = launch_bound_runs(work, stakes).into_iter().peekable();
 
-        for (at, (next, span)) in
-            with_gaps(work).enumerate().filter(|(_, (next, gap))| !gap.is_empty() && next.gap.counts())
+        for (at, (next, span)) in with_gaps(work)
+            .enumerate()
+            .filter(|(_, (next, gap))| !gap.is_empty() && next.gap.counts())
         {
             while runs.next_if(|run| run.end <= at).is_some() {}
             let is_in_run = runs.peek().is_some_and(|run| run.start < at);
@@ -103,30 +109,52 @@ impl Idle {
             threads.split(Span::new(span.start, known_until), next, &mut pieces);
             if known_until < span.end {
                 let ticks = (span.end - known_until).0;
-                pieces.push(Piece { activity: Activity::LostKernels, blame: None, ticks, after_launch: 0 });
+                pieces.push(Piece {
+                    activity: Activity::LostKernels,
+                    blame: None,
+                    ticks,
+                    after_launch: 0,
+                });
             }
             pieces.sort_unstable_by_key(|it| it.activity);
             let mut during = (0, Activity::Untraced);
             for same in pieces.chunk_by(|left, right| left.activity == right.activity) {
                 let ticks = same.iter().map(|it| it.ticks).sum();
                 let after_launch = same.iter().map(|it| it.after_launch).sum();
-                idle.sums.entry(same[0].activity).or_default().join(IdleSum {
-                    ticks,
-                    after_launch,
-                    gaps: 1,
-                    longest: (ticks, Some(spot)),
-                });
+                idle.sums
+                    .entry(same[0].activity)
+                    .or_default()
+                    .join(IdleSum {
+                        ticks,
+                        after_launch,
+                        gaps: 1,
+                        longest: (ticks, Some(spot)),
+                    });
                 during = during.max((ticks, same[0].activity));
             }
             pieces.retain(|_| !is_in_run);
             pieces.sort_unstable_by_key(|it| it.blame);
             let mut counted = None;
             for same in pieces.chunk_by(|left, right| left.blame == right.blame) {
-                let Some((rule, name)) = same[0].blame else { continue };
-                stakes.add(rule, name, same.iter().map(|it| it.ticks).sum(), spot, String::new);
-                *idle.gaps_by_rule.entry(rule).or_default() += u64::from(counted.replace(rule) != Some(rule));
+                let Some((rule, name)) = same[0].blame else {
+                    continue;
+                };
+                stakes.add(
+                    rule,
+                    name,
+                    same.iter().map(|it| it.ticks).sum(),
+                    spot,
+                    String::new,
+                );
+                *idle.gaps_by_rule.entry(rule).or_default() +=
+                    u64::from(counted.replace(rule) != Some(rule));
             }
-            idle.longest.push(Gap { span, queue: next.id.track, next: next.name, during: during.1 });
+            idle.longest.push(Gap {
+                span,
+                queue: next.id.track,
+                next: next.name,
+                during: during.1,
+            });
             if idle.longest.len() >= 64 * GAPS_LISTED {
                 idle.keep_longest();
             }
@@ -144,7 +172,10 @@ impl Idle {
     }
 
     pub fn join(&mut self, other: Self) {
-        other.sums.into_iter().for_each(|(activity, sum)| self.sums.entry(activity).or_default().join(sum));
+        other
+            .sums
+            .into_iter()
+            .for_each(|(activity, sum)| self.sums.entry(activity).or_default().join(sum));
         other
             .gaps_by_rule
             .into_iter()
@@ -155,7 +186,9 @@ impl Idle {
 }
 
 fn is_blocking_copy(call: &str) -> bool {
-    ["hipMemcpy", "cudaMemcpy", "cuMemcpy"].iter().any(|start| call.starts_with(start))
+    ["hipMemcpy", "cudaMemcpy", "cuMemcpy"]
+        .iter()
+        .any(|start| call.starts_with(start))
         && !call.contains("Async")
 }
 
@@ -184,9 +217,15 @@ fn rule_of_call(name: &str, has_copies: bool) -> Rule {
 impl Threads<'_> {
     /// `next` is the work that ends the gap.
     fn split(&mut self, gap: Span, next: &Work, pieces: &mut Vec<Piece>) {
-        let unexplained = Some((Rule::UnexplainedIdle, None)).filter(|_| gap.length().0 > DISPATCH_NS);
+        let unexplained =
+            Some((Rule::UnexplainedIdle, None)).filter(|_| gap.length().0 > DISPATCH_NS);
         pieces.clear();
-        let Some(Origin { thread, call, time: launch_time }) = next.origin else {
+        let Some(Origin {
+            thread,
+            call,
+            time: launch_time,
+        }) = next.origin
+        else {
             if !gap.is_empty() {
                 pieces.push(Piece {
                     activity: Activity::UnknownThread,
@@ -199,14 +238,18 @@ impl Threads<'_> {
         };
         let system = self.system;
         let offset = system.track(thread).offset;
-        let stack = self.stacks.entry(thread).or_insert_with(|| CallStack::new(system, thread));
+        let stack = self
+            .stacks
+            .entry(thread)
+            .or_insert_with(|| CallStack::new(system, thread));
         let mut rule_of = |name: u32| {
             *self
                 .rules
                 .entry(name)
                 .or_insert_with(|| rule_of_call(system.name(name), system.has_domain(Domain::Copy)))
         };
-        // A blocking copy returns only after its work. Behind a wait for an event, that work is queued all the while.
+        // A blocking copy returns only after its work. Behind a wait for an event, that work is
+        // queued all the while.
         let is_held_back =
             |name: u32| next.gap == GapKind::AfterEventWait && is_blocking_copy(system.name(name));
         let launched = match call {
@@ -215,8 +258,8 @@ impl Threads<'_> {
             None => gap.end,
         };
         let launched = launched.clamp(gap.start, gap.end);
-        let queued =
-            Some((Rule::QueuedWork, Some(next.name))).filter(|_| (gap.end - launched).0 > DISPATCH_NS);
+        let queued = Some((Rule::QueuedWork, Some(next.name)))
+            .filter(|_| (gap.end - launched).0 > DISPATCH_NS);
         let mut time = gap.start;
         while time < gap.end {
             stack.move_to(time - offset);
@@ -224,10 +267,16 @@ impl Threads<'_> {
             let end = (stack.until + offset)
                 .min(if is_launched { gap.end } else { launched })
                 .max(Time(time.0 + 1));
-            let running =
-                || stack.running.iter().map(|(_, event)| event).filter(|event| event.length().0 > 0);
+            let running = || {
+                stack
+                    .running
+                    .iter()
+                    .map(|(_, event)| event)
+                    .filter(|event| event.length().0 > 0)
+            };
             let innermost = running().next_back();
-            let outermost_call = running().find(|event| Domain::from_class(event.class).is_runtime_call());
+            let outermost_call =
+                running().find(|event| Domain::from_class(event.class).is_runtime_call());
             let blame = match outermost_call.map(|event| (rule_of(event.name), event.name)) {
                 _ if call.is_none() => unexplained,
                 _ if is_launched => queued,
@@ -237,10 +286,16 @@ impl Threads<'_> {
                 Some((rule, name)) => Some((rule, Some(name))),
                 None => Some((Rule::HostWork, innermost.map(|event| event.name))),
             };
-            let activity =
-                innermost.map_or(Activity::Untraced, |event| Activity::In(event.name, event.class));
+            let activity = innermost.map_or(Activity::Untraced, |event| {
+                Activity::In(event.name, event.class)
+            });
             let ticks = (end - time).0;
-            pieces.push(Piece { activity, blame, ticks, after_launch: if is_launched { ticks } else { 0 } });
+            pieces.push(Piece {
+                activity,
+                blame,
+                ticks,
+                after_launch: if is_launched { ticks } else { 0 },
+            });
             time = end;
         }
     }

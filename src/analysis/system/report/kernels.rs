@@ -16,41 +16,76 @@ const LEAST_KERNEL_NS: i64 = 10_000;
 const LEAST_SCRATCH_BYTES: u64 = 64;
 const LOW_OCCUPANCY: f64 = 0.25;
 /// The tuned kernels of Tensile, Composable Kernel, MIOpen and AITER fill the registers on purpose.
-const TUNED: [&str; 10] =
-    ["Cijk_", "ck::", "ck_tile", "_ZN2ck", "igemm_", "miopen", "MIOpen", "aiter", "Custom_Cijk", "rocblas"];
+const TUNED: [&str; 10] = [
+    "Cijk_",
+    "ck::",
+    "ck_tile",
+    "_ZN2ck",
+    "igemm_",
+    "miopen",
+    "MIOpen",
+    "aiter",
+    "Custom_Cijk",
+    "rocblas",
+];
 
 /// `work` is in order of start.
 pub fn check(system: &SystemTrace, gpu: &Branch, work: &[Work], stakes: &mut Stakes) {
-    let units =
-        gpu.fact("Compute units").and_then(|count| count.parse::<u64>().ok()).filter(|&count| count > 0);
+    let units = gpu
+        .fact("Compute units")
+        .and_then(|count| count.parse::<u64>().ok())
+        .filter(|&count| count > 0);
     let limits = gpu.fact("Architecture").and_then(Limits::of);
     let mut figures = FigureReader::new(system);
     let has_halved_vgprs = has_halved_vgprs(system, gpu, work);
     let mut alike = FxHashMap::<_, Vec<usize>>::default();
     let mut is_tuned = FxHashMap::default();
-    let mut kernels = work.iter().enumerate().filter(|(_, it)| it.part == Part::Compute).peekable();
+    let mut kernels = work
+        .iter()
+        .enumerate()
+        .filter(|(_, it)| it.part == Part::Compute)
+        .peekable();
     let mut reached = None;
     while let Some((at, own)) = kernels.next() {
         let mut launch = figures.read(own.record);
         let call = own.origin.and_then(|it| it.call).map(|(name, _)| name);
         let ticks = own.span.length().0;
         let is_alone = reached <= Some(own.span.start)
-            && kernels.peek().is_none_or(|(_, next)| next.span.start >= own.span.end);
+            && kernels
+                .peek()
+                .is_none_or(|(_, next)| next.span.start >= own.span.end);
         reached = reached.max(Some(own.span.end));
-        if let Some(grid) = launch.work_items.or(launch.called_grid).filter(|_| !own.is_cut) {
-            alike.entry((own.name, grid, launch.workgroup, call)).or_default().push(at);
+        if let Some(grid) = launch
+            .work_items
+            .or(launch.called_grid)
+            .filter(|_| !own.is_cut)
+        {
+            alike
+                .entry((own.name, grid, launch.workgroup, call))
+                .or_default()
+                .push(at);
         }
         if ticks < LEAST_KERNEL_NS {
             continue;
         }
         let mut add = |rule, share: f64, detail: &dyn Fn() -> String| {
-            stakes.add(rule, Some(own.name), (ticks as f64 * share) as i64, Spot::Event(own.id), detail);
+            stakes.add(
+                rule,
+                Some(own.name),
+                (ticks as f64 * share) as i64,
+                Spot::Event(own.id),
+                detail,
+            );
         };
         if launch.scratch_bytes >= LEAST_SCRATCH_BYTES {
-            add(Rule::Scratch, 1.0, &|| format!("{} for each work-item", bytes(launch.scratch_bytes)));
+            add(Rule::Scratch, 1.0, &|| {
+                format!("{} for each work-item", bytes(launch.scratch_bytes))
+            });
         }
         let grid = launch.grid(call.map_or("", |name| system.name(name)));
-        let Some((grid, units)) = grid.zip(units) else { continue };
+        let Some((grid, units)) = grid.zip(units) else {
+            continue;
+        };
         let groups = grid.workgroups.min(u32::MAX.into());
         launch.workgroup = grid.workgroup;
         if has_halved_vgprs {
@@ -69,15 +104,20 @@ pub fn check(system: &SystemTrace, gpu: &Branch, work: &[Work], stakes: &mut Sta
         let room = by_registers.min(by_lds);
         let slots = limits.waves_on_a_simd as f64;
         let is_tuned = || {
-            *is_tuned
-                .entry(own.name)
-                .or_insert_with(|| TUNED.iter().any(|mark| system.name(own.name).contains(mark)))
+            *is_tuned.entry(own.name).or_insert_with(|| {
+                TUNED
+                    .iter()
+                    .any(|mark| system.name(own.name).contains(mark))
+            })
         };
         if room <= slots * LOW_OCCUPANCY && wanted > room && !{ is_tuned }() {
             let cause = if by_lds < by_registers {
                 format!("{} of LDS", bytes(launch.lds_bytes))
             } else if has_halved_vgprs {
-                format!("{} VGPRs, of which this rocprofv3 records half,", limits.registers(&launch))
+                format!(
+                    "{} VGPRs, of which this rocprofv3 records half,",
+                    limits.registers(&launch)
+                )
             } else {
                 // A halved count cannot always be told from a true one.
                 format!("at least {} VGPRs", limits.registers(&launch))
@@ -87,22 +127,37 @@ pub fn check(system: &SystemTrace, gpu: &Branch, work: &[Work], stakes: &mut Sta
             });
         }
     }
-    let mut groups = Vec::from_iter(alike.into_values().filter(|calls| calls.len() >= LEAST_LIKE_CALLS));
+    let mut groups = Vec::from_iter(
+        alike
+            .into_values()
+            .filter(|calls| calls.len() >= LEAST_LIKE_CALLS),
+    );
     groups.sort_unstable_by_key(|calls| calls[0]);
-    groups.into_iter().for_each(|calls| check_outliers(work, calls, stakes));
+    groups
+        .into_iter()
+        .for_each(|calls| check_outliers(work, calls, stakes));
 }
 
-/// A wave of gfx950 takes registers in steps of 8. Before mid-2026, rocprofv3 counted those steps as 4,
-/// and gave no kernel any accumulation registers.
+/// A wave of gfx950 takes registers in steps of 8. Before mid-2026, rocprofv3 counted those steps
+/// as 4, and gave no kernel any accumulation registers.
 fn has_halved_vgprs(system: &SystemTrace, gpu: &Branch, work: &[Work]) -> bool {
-    if !gpu.fact("Architecture").is_some_and(|name| name.starts_with("gfx950")) {
+    if !gpu
+        .fact("Architecture")
+        .is_some_and(|name| name.starts_with("gfx950"))
+    {
         return false;
     }
     let mut figures = FigureReader::new(system);
     let one_of_each = FxHashMap::from_iter(
-        work.iter().filter(|it| it.part == Part::Compute).map(|it| (it.name, it.record)),
+        work.iter()
+            .filter(|it| it.part == Part::Compute)
+            .map(|it| (it.name, it.record)),
     );
-    let counts = Vec::from_iter(one_of_each.into_values().map(|record| figures.read(record).vgprs));
+    let counts = Vec::from_iter(
+        one_of_each
+            .into_values()
+            .map(|record| figures.read(record).vgprs),
+    );
     counts.iter().all(|&[_, accumulation]| accumulation == 0)
         && counts.iter().any(|&[plain, _]| plain % 8 == 4)
 }
@@ -110,11 +165,21 @@ fn has_halved_vgprs(system: &SystemTrace, gpu: &Branch, work: &[Work]) -> bool {
 fn check_outliers(work: &[Work], mut calls: Vec<usize>, stakes: &mut Stakes) {
     let length = |at: usize| work[at].span.length().0;
     let count = calls.len();
-    let median = length(*calls.select_nth_unstable_by_key(count / 2, |&at| length(at)).1);
+    let median = length(
+        *calls
+            .select_nth_unstable_by_key(count / 2, |&at| length(at))
+            .1,
+    );
     calls.retain(|&at| length(at) > median.saturating_add(median.max(LEAST_KERNEL_NS)));
     // More than a tenth are a second kind of call, whose arguments the trace does not show.
     for &at in calls.iter().filter(|_| calls.len() * 10 <= count) {
-        let detail = || format!("up to {} against {}", nanoseconds(length(at)), nanoseconds(median));
+        let detail = || {
+            format!(
+                "up to {} against {}",
+                nanoseconds(length(at)),
+                nanoseconds(median)
+            )
+        };
         stakes.add(
             Rule::Outliers,
             Some(work[at].name),

@@ -35,10 +35,17 @@ impl Launched {
                 launched.by_range.insert(name, sum.inclusive_ns);
             }
         }
-        let first_launched = work.iter().position(|own| own.origin.is_some()).unwrap_or(0);
-        let earlier = work[..first_launched].iter().filter_map(|own| Some(system.locate(own.id)?.event));
+        let first_launched = work
+            .iter()
+            .position(|own| own.origin.is_some())
+            .unwrap_or(0);
+        let earlier = work[..first_launched]
+            .iter()
+            .filter_map(|own| Some(system.locate(own.id)?.event));
         let kernels = earlier.filter(|event| Domain::from_class(event.class) <= Domain::Collective);
-        launched.earlier_kernel_ns = kernels.map(|event| event.duration.0).fold(0, i64::saturating_add);
+        launched.earlier_kernel_ns = kernels
+            .map(|event| event.duration.0)
+            .fold(0, i64::saturating_add);
         launched
     }
 
@@ -47,7 +54,9 @@ impl Launched {
             let sum = self.by_range.entry(name).or_default();
             *sum = sum.saturating_add(time);
         }
-        self.earlier_kernel_ns = self.earlier_kernel_ns.saturating_add(other.earlier_kernel_ns);
+        self.earlier_kernel_ns = self
+            .earlier_kernel_ns
+            .saturating_add(other.earlier_kernel_ns);
         self
     }
 }

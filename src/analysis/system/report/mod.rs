@@ -50,8 +50,15 @@ impl Study {
             .parent
             .filter(|_| system.has_several_hosts())
             .map(|host| format!("{} · ", system.branch(host).name));
-        study.gpus.extend(GpuTime::of(host.unwrap_or_default() + &branch.name, &work, &mut study.stakes));
-        study.busiest = study.gpus.first().and_then(|gpu| stretches::busiest_stretch(&work, gpu.length()));
+        study.gpus.extend(GpuTime::of(
+            host.unwrap_or_default() + &branch.name,
+            &work,
+            &mut study.stakes,
+        ));
+        study.busiest = study
+            .gpus
+            .first()
+            .and_then(|gpu| stretches::busiest_stretch(&work, gpu.length()));
         let mut of_kernels = Stakes::default();
         (study.idle, ()) = rayon::join(
             || Idle::of(system, &work, &mut study.stakes),
@@ -59,7 +66,11 @@ impl Study {
         );
         study.stakes.join(of_kernels);
         if let Some(gpu) = study.gpus.first_mut() {
-            gpu.unknown = study.idle.sums.get(&Activity::LostKernels).map_or(0, |sum| sum.ticks);
+            gpu.unknown = study
+                .idle
+                .sums
+                .get(&Activity::LostKernels)
+                .map_or(0, |sum| sum.ticks);
         }
         study
     }
@@ -69,20 +80,36 @@ impl Study {
         self.busiest = self.busiest.or(other.busiest);
         self.idle.join(other.idle);
         self.stakes.join(other.stakes);
-        other.ranges.into_iter().for_each(|(name, sum)| self.ranges.entry(name).or_default().join(sum));
+        other
+            .ranges
+            .into_iter()
+            .for_each(|(name, sum)| self.ranges.entry(name).or_default().join(sum));
         self
     }
 }
 
 pub fn report(system: &SystemTrace, range: Span, progress: &Progress) -> Report {
     let gpus = work::gpus(system);
-    let studies =
-        gpus.par_iter().filter(|_| !progress.is_cancelled()).map(|gpu| Study::of(system, gpu, range));
+    let studies = gpus
+        .par_iter()
+        .filter(|_| !progress.is_cancelled())
+        .map(|gpu| Study::of(system, gpu, range));
     let study = Study::default().join(studies.reduce(Study::default, Study::join));
-    let whole = study.gpus.iter().map(|gpu| i128::from(gpu.length())).sum::<i128>();
-    let uncounted = study.gpus.iter().map(|gpu| gpu.span.length().0 - gpu.length()).max().unwrap_or(0);
+    let whole = study
+        .gpus
+        .iter()
+        .map(|gpu| i128::from(gpu.length()))
+        .sum::<i128>();
+    let uncounted = study
+        .gpus
+        .iter()
+        .map(|gpu| gpu.span.length().0 - gpu.length())
+        .max()
+        .unwrap_or(0);
     let mut report = Report {
-        findings: study.stakes.findings(system, &study.idle.gaps_by_rule, whole),
+        findings: study
+            .stakes
+            .findings(system, &study.idle.gaps_by_rule, whole),
         basis: (!study.gpus.is_empty())
             .then_some("Shares are of the GPUs' time, from the first work of each to its last."),
         tables: vec![
@@ -100,11 +127,15 @@ pub fn report(system: &SystemTrace, range: Span, progress: &Progress) -> Report 
         let header = &system.details.header;
         // Statistics have kernels, and the trace's own caveat says that they have no times.
         if header.statistics.is_empty() || system.event_count() > 0 {
-            report.notes.push(format!("{NO_KERNELS} {}", how_to_record_gpu_work(header.recorder)));
+            report.notes.push(format!(
+                "{NO_KERNELS} {}",
+                how_to_record_gpu_work(header.recorder)
+            ));
         }
     } else if let Some(busiest) = study.busiest {
         report.busiest = Some(busiest);
-        let [from, to] = [busiest.start, busiest.end].map(|time| (time - system.details.span.start).0);
+        let [from, to] =
+            [busiest.start, busiest.end].map(|time| (time - system.details.span.start).0);
         report.notes.push(format!(
             "A few long pauses, such as those of start-up, take most of this time. Most work lies in the range {}us..{}us.",
             from / 1000, to / 1000 + 1
@@ -118,11 +149,18 @@ pub fn report(system: &SystemTrace, range: Span, progress: &Progress) -> Report 
     }
     ranks::add_to(&mut report, system, range, whole);
     if system.details.pc_samples > 0 {
-        let sampled = SampleQuery { span: range, dispatches: Vec::new(), by: By::Instruction, focus: None }
-            .run(system, progress);
-        report
-            .findings
-            .extend(samples::stalls(&sampled.code, false).into_iter().chain(samples::idle_lanes(&sampled)));
+        let sampled = SampleQuery {
+            span: range,
+            dispatches: Vec::new(),
+            by: By::Instruction,
+            focus: None,
+        }
+        .run(system, progress);
+        report.findings.extend(
+            samples::stalls(&sampled.code, false)
+                .into_iter()
+                .chain(samples::idle_lanes(&sampled)),
+        );
         report.basis = report.basis.filter(|_| sampled.total == 0).or((sampled.total > 0).then_some(
             "Shares are of the PC samples where a finding counts those, and else of the GPUs' time.",
         ));
@@ -144,7 +182,11 @@ fn gpu_table(gpus: &[GpuTime]) -> Tabulation {
             ("idle_ns", "Idle", Unit::Nanoseconds),
             (
                 "unknown_ns",
-                if gpus.iter().any(|gpu| gpu.unknown > 0) { "Of that, unknown" } else { "" },
+                if gpus.iter().any(|gpu| gpu.unknown > 0) {
+                    "Of that, unknown"
+                } else {
+                    ""
+                },
                 Unit::Nanoseconds,
             ),
         ],
@@ -152,7 +194,15 @@ fn gpu_table(gpus: &[GpuTime]) -> Tabulation {
     for gpu in gpus {
         let [compute, communication, copies, idle] = gpu.parts;
         table.push(
-            cells![gpu.agent.as_str(), gpu.length(), compute, communication, copies, idle, gpu.unknown],
+            cells![
+                gpu.agent.as_str(),
+                gpu.length(),
+                compute,
+                communication,
+                copies,
+                idle,
+                gpu.unknown
+            ],
             Some(Spot::Span(gpu.span, None)),
         );
     }
@@ -184,12 +234,23 @@ fn idle_table(system: &SystemTrace, idle: &Idle) -> Tabulation {
         ],
     );
     let mut sums = Vec::from_iter(&idle.sums);
-    let all = idle.sums.values().map(|sum| i128::from(sum.ticks)).sum::<i128>();
+    let all = idle
+        .sums
+        .values()
+        .map(|sum| i128::from(sum.ticks))
+        .sum::<i128>();
     sums.sort_by_key(|&(&activity, sum)| (Reverse(sum.ticks), in_words(system, activity)));
     for (&activity, sum) in sums {
         let (name, domain) = in_words(system, activity);
         table.push(
-            cells![name, domain, sum.ticks, ratio(sum.ticks, all), sum.gaps, sum.after_launch],
+            cells![
+                name,
+                domain,
+                sum.ticks,
+                ratio(sum.ticks, all),
+                sum.gaps,
+                sum.after_launch
+            ],
             sum.longest.1,
         );
     }
@@ -245,13 +306,25 @@ fn range_table(system: &SystemTrace, ranges: &RangeSums) -> Tabulation {
         Launcher::OutsideRanges => "(outside all ranges)",
         Launcher::Unknown => "(launch not in the trace)",
     };
-    let mut sums = Vec::from_iter(ranges.iter().map(|(launcher, sum)| (name_of(launcher), sum)));
-    let has_ranges = ranges.keys().any(|launcher| matches!(launcher, Launcher::Range(_)));
+    let mut sums = Vec::from_iter(
+        ranges
+            .iter()
+            .map(|(launcher, sum)| (name_of(launcher), sum)),
+    );
+    let has_ranges = ranges
+        .keys()
+        .any(|launcher| matches!(launcher, Launcher::Range(_)));
     sums.sort_by_key(|&(name, sum)| (Reverse((sum.own_ns, sum.inclusive_ns)), name));
     let all: i128 = sums.iter().map(|(_, sum)| i128::from(sum.own_ns)).sum();
     for (name, sum) in sums.into_iter().filter(|_| has_ranges) {
         table.push(
-            cells![name, sum.launches, sum.own_ns, ratio(sum.own_ns, all), sum.inclusive_ns],
+            cells![
+                name,
+                sum.launches,
+                sum.own_ns,
+                ratio(sum.own_ns, all),
+                sum.inclusive_ns
+            ],
             sum.longest.map(|(_, id)| Spot::Event(id)),
         );
     }

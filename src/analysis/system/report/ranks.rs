@@ -58,12 +58,18 @@ pub fn add_to(report: &mut Report, system: &SystemTrace, range: Span, whole: i12
         let own = match split(system, &all, series, range) {
             Ok(own) => own,
             Err(cause) => {
-                report.notes.push(format!("No {} is matched: {cause}.", names::short(&series.name)));
+                report.notes.push(format!(
+                    "No {} is matched: {cause}.",
+                    names::short(&series.name)
+                ));
                 continue;
             }
         };
-        let Some((&last, sum)) = own.iter().max_by_key(|(_, sum)| sum.caused) else { continue };
-        let total = |figure: fn(&RankSum) -> i64| own.values().map(figure).fold(0, i64::saturating_add);
+        let Some((&last, sum)) = own.iter().max_by_key(|(_, sum)| sum.caused) else {
+            continue;
+        };
+        let total =
+            |figure: fn(&RankSum) -> i64| own.values().map(figure).fold(0, i64::saturating_add);
         let straggler = (sum.caused > 0).then_some(&*all.ranks[last].name);
         let cells = cells![
             &*series.name,
@@ -91,7 +97,12 @@ pub fn add_to(report: &mut Report, system: &SystemTrace, range: Span, whole: i12
             ("caused_waiting_ns", "Others waited", Unit::Nanoseconds),
         ],
     );
-    let mut ranks = Vec::from_iter(all.ranks.iter().zip(sums).filter(|(_, sum)| sum.collectives > 0));
+    let mut ranks = Vec::from_iter(
+        all.ranks
+            .iter()
+            .zip(sums)
+            .filter(|(_, sum)| sum.collectives > 0),
+    );
     ranks.sort_by_key(|(_, sum)| Reverse(sum.caused));
     for (rank, sum) in &ranks {
         let cells = cells![
@@ -106,7 +117,9 @@ pub fn add_to(report: &mut Report, system: &SystemTrace, range: Span, whole: i12
         by_rank.push(cells, sum.worst.map(|(_, id)| Spot::Event(id)));
     }
     let waiting: i128 = ranks.iter().map(|(_, sum)| i128::from(sum.waiting)).sum();
-    let straggler = ranks.first().filter(|(_, sum)| ratio(sum.caused, waiting) >= STRAGGLER_SHARE);
+    let straggler = ranks
+        .first()
+        .filter(|(_, sum)| ratio(sum.caused, waiting) >= STRAGGLER_SHARE);
     report.findings.extend(straggler.map(|(rank, sum)| Finding {
         id: "straggler",
         title: format!("The other ranks wait for {}", rank.name),
@@ -132,10 +145,25 @@ pub fn add_to(report: &mut Report, system: &SystemTrace, range: Span, whole: i12
             ("aligned_by", "Aligned by", Unit::Text),
         ],
     );
-    for (host, clock) in system.clocks().into_iter().filter(|_| system.has_several_hosts()) {
-        clocks.push(cells![&*system.branch(host).name, clock.offset.0, basis_in_words(clock.basis)], None);
+    for (host, clock) in system
+        .clocks()
+        .into_iter()
+        .filter(|_| system.has_several_hosts())
+    {
+        clocks.push(
+            cells![
+                &*system.branch(host).name,
+                clock.offset.0,
+                basis_in_words(clock.basis)
+            ],
+            None,
+        );
     }
-    report.rank_tables.extend([by_rank, by_name, clocks].into_iter().filter(|table| !table.lines.is_empty()));
+    report.rank_tables.extend(
+        [by_rank, by_name, clocks]
+            .into_iter()
+            .filter(|table| !table.lines.is_empty()),
+    );
 }
 
 impl RankSum {
@@ -158,7 +186,10 @@ fn split(
 ) -> Result<BTreeMap<usize, RankSum>, String> {
     let Some(count) = series.matched() else {
         let mut by_count = BTreeMap::new();
-        series.calls.iter().for_each(|(&rank, calls)| _ = by_count.entry(calls.len()).or_insert(rank));
+        series
+            .calls
+            .iter()
+            .for_each(|(&rank, calls)| _ = by_count.entry(calls.len()).or_insert(rank));
         let counts = by_count
             .into_iter()
             .map(|(count, rank)| format!("{} has {}", all.ranks[rank].name, grouped(count as u64)));
@@ -168,9 +199,15 @@ fn split(
     let mut apart = 0;
     for nth in 0..count {
         let calls = series.calls.iter().map(|(&rank, calls)| {
-            (rank, calls[nth].0 + system.track(calls[nth].1.track).offset, calls[nth].1)
+            (
+                rank,
+                calls[nth].0 + system.track(calls[nth].1.track).offset,
+                calls[nth].1,
+            )
         });
-        let Some((last, latest, id)) = calls.clone().max_by_key(|&(_, span, _)| span.start) else { break };
+        let Some((last, latest, id)) = calls.clone().max_by_key(|&(_, span, _)| span.start) else {
+            break;
+        };
         apart += usize::from(calls.clone().any(|(_, span, _)| span.end < latest.start));
         if calls.clone().any(|(_, span, _)| span.overlaps(range)) {
             let mut caused = 0_i64;
@@ -193,7 +230,10 @@ fn split(
         }
     }
     if apart * 2 > count {
-        Err("most do not overlap in time, so the clocks are off or the runs are separate".to_owned())
+        Err(
+            "most do not overlap in time, so the clocks are off or the runs are separate"
+                .to_owned(),
+        )
     } else {
         Ok(sums)
     }

@@ -192,16 +192,26 @@ impl Stakes {
     }
 
     /// `gaps` counts those of each rule that has them, since one gap can fall to several names.
-    pub fn findings(&self, system: &SystemTrace, gaps: &FxHashMap<Rule, u64>, whole: i128) -> Vec<Finding> {
+    pub fn findings(
+        &self,
+        system: &SystemTrace,
+        gaps: &FxHashMap<Rule, u64>,
+        whole: i128,
+    ) -> Vec<Finding> {
         let mut stakes = Vec::from_iter(&self.0);
         stakes.sort_by_key(|&(&(rule, name), stake)| (rule, Reverse(stake.ticks), name));
 
         let finding = |stakes: &[(&(Rule, Option<u32>), &Stake)]| {
             let rule = stakes[0].0.0;
-            let ticks = stakes.iter().map(|(_, it)| i128::from(it.ticks)).sum::<i128>();
+            let ticks = stakes
+                .iter()
+                .map(|(_, it)| i128::from(it.ticks))
+                .sum::<i128>();
             let [id, title, noun, opening, advice] = rule.wording(system.details.header.recorder);
-            let count =
-                gaps.get(&rule).copied().unwrap_or_else(|| stakes.iter().map(|(_, it)| it.count).sum());
+            let count = gaps
+                .get(&rule)
+                .copied()
+                .unwrap_or_else(|| stakes.iter().map(|(_, it)| it.count).sum());
             let case = |&(&(_, name), stake): &(&(Rule, Option<u32>), &Stake)| {
                 let name = name.map_or("untraced code".to_owned(), |name| {
                     names::clipped(&names::short(system.name(name)), LONGEST_NAME)
@@ -214,15 +224,25 @@ impl Stakes {
                 )
             };
             let is_leading = |(_, stake): &&(_, &Stake)| stake.ticks >= stakes[0].1.ticks / 20;
-            let leading = Vec::from_iter(stakes.iter().take(NAMES_LISTED).filter(is_leading).map(case));
+            let leading = Vec::from_iter(
+                stakes
+                    .iter()
+                    .take(NAMES_LISTED)
+                    .filter(is_leading)
+                    .map(case),
+            );
             let others = Some((stakes.len() - leading.len()) as u64)
                 .filter(|&others| others > 0)
                 .map(|it| counted(it, "other"));
-            let opening =
-                opening.replace("{time}", &nanoseconds(ticks)).replace("{count}", &counted(count, noun));
+            let opening = opening
+                .replace("{time}", &nanoseconds(ticks))
+                .replace("{count}", &counted(count, noun));
             let evidence = match rule {
                 Rule::UnexplainedIdle => {
-                    format!("{opening}. The longest is {}.", nanoseconds(stakes[0].1.largest))
+                    format!(
+                        "{opening}. The longest is {}.",
+                        nanoseconds(stakes[0].1.largest)
+                    )
                 }
                 _ => format!("{opening} {}.", listed(leading.into_iter().chain(others))),
             };
@@ -235,6 +255,9 @@ impl Stakes {
                 spot: stakes[0].1.spot,
             }
         };
-        stakes.chunk_by(|left, right| left.0.0 == right.0.0).map(finding).collect()
+        stakes
+            .chunk_by(|left, right| left.0.0 == right.0.0)
+            .map(finding)
+            .collect()
     }
 }

@@ -1,4 +1,5 @@
-//! Stretches in a GPU's work, which is in order of start: runs of short kernels, and the steady loop.
+//! Stretches in a GPU's work, which is in order of start: runs of short kernels, and the steady
+//! loop.
 
 use rustc_hash::FxHashMap;
 
@@ -16,14 +17,22 @@ const SHORT_GAP_NS: i64 = 150_000;
 const LEAST_PAUSE_NS: i64 = 10_000_000;
 const LEAST_LOOP_CALLS: usize = 5;
 
-/// Where a few long pauses take most of the time: the stretch between them that has most kernel time.
+/// Where a few long pauses take most of the time: the stretch between them that has most kernel
+/// time.
 pub fn busiest_stretch(work: &[Work], length: i64) -> Option<Span> {
     let least_pause = (length / 50).max(LEAST_PAUSE_NS);
     let mut stretches = Vec::<(i64, Span)>::new();
     let mut paused = 0;
     for (own, gap) in with_gaps(work) {
-        let compute = if own.part == Part::Copy { 0 } else { own.span.length().0 };
-        match stretches.last_mut().filter(|_| gap.length().0 < least_pause) {
+        let compute = if own.part == Part::Copy {
+            0
+        } else {
+            own.span.length().0
+        };
+        match stretches
+            .last_mut()
+            .filter(|_| gap.length().0 < least_pause)
+        {
             Some((busy, stretch)) => {
                 *busy = busy.saturating_add(compute);
                 *stretch = stretch.hull(own.span);
@@ -52,9 +61,14 @@ pub fn launch_bound_runs(work: &[Work], stakes: &mut Stakes) -> Vec<std::ops::Ra
         let is_short_idle = |own: &Work, gap: Span| {
             gap.length().0 < SHORT_GAP_NS && own.gap.counts() && own.gap != GapKind::LostKernels
         };
-        if let Some((own, gap)) = short.filter(|&(own, gap)| at > first && is_short_idle(own, gap)) {
+        if let Some((own, gap)) = short.filter(|&(own, gap)| at > first && is_short_idle(own, gap))
+        {
             idle += gap.length().0;
-            launched += u64::from(own.origin.and_then(|it| it.call).is_some_and(|(_, end)| end <= gap.start));
+            launched += u64::from(
+                own.origin
+                    .and_then(|it| it.call)
+                    .is_some_and(|(_, end)| end <= gap.start),
+            );
             continue;
         }
         if let Some(span) = work[first..at].iter().map(|it| it.span).reduce(Span::hull)
@@ -62,8 +76,11 @@ pub fn launch_bound_runs(work: &[Work], stakes: &mut Stakes) -> Vec<std::ops::Ra
             && idle >= span.length().0 / 4
         {
             let count = (at - first) as i64;
-            let queued =
-                if launched * 2 > count.cast_unsigned() { ", though they were queued already" } else { "" };
+            let queued = if launched * 2 > count.cast_unsigned() {
+                ", though they were queued already"
+            } else {
+                ""
+            };
             let detail = || {
                 format!(
                     "in its longest run, {count} of {} each lie {} apart{queued}",
@@ -102,7 +119,11 @@ pub fn steady_span(work: &[Work]) -> Span {
         .map(|(name, sum)| (sum, name))
         .max();
     let hull = |((_, calls), name): ((_, usize), u32)| {
-        kernels().filter(|it| it.name == name).skip(calls / 5).map(|it| it.span).reduce(Span::hull)
+        kernels()
+            .filter(|it| it.name == name)
+            .skip(calls / 5)
+            .map(|it| it.span)
+            .reduce(Span::hull)
     };
     costliest.and_then(hull).unwrap_or_default()
 }

@@ -90,26 +90,41 @@ pub struct Gpu {
 }
 
 pub fn gpus(system: &SystemTrace) -> Vec<Gpu> {
-    let with_work =
-        || system.tracks().filter(|(_, it)| matches!(it.kind(), TrackKind::Queue | TrackKind::Copies));
+    let with_work = || {
+        system
+            .tracks()
+            .filter(|(_, it)| matches!(it.kind(), TrackKind::Queue | TrackKind::Copies))
+    };
     let is_named_so = |id: BranchId| {
         system.branch(id).kind == BranchKind::Agent && system.branch(id).name.starts_with("GPU")
     };
     let mut gpus = Vec::<Gpu>::new();
     let mut used = BTreeMap::<usize, BTreeSet<usize>>::new();
-    for (_, track) in with_work().filter(|(_, it)| it.kind() == TrackKind::Queue || is_named_so(it.branch)) {
-        let position = gpus.iter().rposition(|gpu| gpu.branch == track.branch).unwrap_or_else(|| {
-            gpus.push(Gpu { branch: track.branch, tracks: Vec::new(), copies_elsewhere: Vec::new() });
-            gpus.len() - 1
-        });
+    for (_, track) in
+        with_work().filter(|(_, it)| it.kind() == TrackKind::Queue || is_named_so(it.branch))
+    {
+        let position = gpus
+            .iter()
+            .rposition(|gpu| gpu.branch == track.branch)
+            .unwrap_or_else(|| {
+                gpus.push(Gpu {
+                    branch: track.branch,
+                    tracks: Vec::new(),
+                    copies_elsewhere: Vec::new(),
+                });
+                gpus.len() - 1
+            });
         used.entry(track.place.source).or_default().insert(position);
     }
     for (id, track) in with_work() {
-        match (gpus.iter_mut().find(|gpu| gpu.branch == track.branch), used.get(&track.place.source)) {
+        match (
+            gpus.iter_mut().find(|gpu| gpu.branch == track.branch),
+            used.get(&track.place.source),
+        ) {
             (Some(gpu), _) => gpu.tracks.push(id),
-            (None, Some(used)) => {
-                used.iter().for_each(|&gpu| gpus[gpu].copies_elsewhere.push((id, used.len() == 1)))
-            }
+            (None, Some(used)) => used
+                .iter()
+                .for_each(|&gpu| gpus[gpu].copies_elsewhere.push((id, used.len() == 1))),
             (None, None) => {}
         }
     }
@@ -128,9 +143,11 @@ impl Gpu {
         let mut figures = FigureReader::new(system);
         let mut copying = FxHashMap::default();
         let own = self.tracks.iter().map(|&id| (id, None));
-        for (track, is_only_gpu) in
-            own.chain(self.copies_elsewhere.iter().map(|&(id, is_only)| (id, Some(is_only))))
-        {
+        for (track, is_only_gpu) in own.chain(
+            self.copies_elsewhere
+                .iter()
+                .map(|&(id, is_only)| (id, Some(is_only))),
+        ) {
             system.for_each_on(track, range, |id, event, record| {
                 if !system.is_measured(id) {
                     return;
@@ -149,7 +166,9 @@ impl Gpu {
                 };
                 let is_own = is_only_gpu.is_none_or(|is_only| match figures.read(record).from {
                     from if from.starts_with("GPU") => {
-                        from == system.branch(self.branch).name_in(system.track(track).place.source)
+                        from == system
+                            .branch(self.branch)
+                            .name_in(system.track(track).place.source)
                     }
                     // rocprofiler-systems gives the host as both ends of a copy from the GPU.
                     _ => {
@@ -184,7 +203,9 @@ impl Gpu {
 
 /// `work` is in order of track and start.
 fn find_origins(system: &SystemTrace, work: &mut [Work], range: Span, ranges: &mut RangeSums) {
-    let tracks = work.chunk_by(|left, right| left.id.track == right.id.track).map(|it| it[0].id.track);
+    let tracks = work
+        .chunk_by(|left, right| left.id.track == right.id.track)
+        .map(|it| it[0].id.track);
     let mut launches = Vec::new();
     let mut is_taken = vec![false; work.len()];
     let mut next = 0;
@@ -216,10 +237,15 @@ fn find_origins(system: &SystemTrace, work: &mut [Work], range: Span, ranges: &m
         for &(_, time, at) in launches {
             stack.move_to(time);
             let of = |domain: Domain| {
-                stack.running.iter().map(|(_, event)| event).filter(move |it| it.class == domain as u32)
+                stack
+                    .running
+                    .iter()
+                    .map(|(_, event)| event)
+                    .filter(move |it| it.class == domain as u32)
             };
-            let call =
-                [Domain::Hip, Domain::Hsa, Domain::Rccl].into_iter().find_map(|domain| of(domain).next());
+            let call = [Domain::Hip, Domain::Hsa, Domain::Rccl]
+                .into_iter()
+                .find_map(|domain| of(domain).next());
             work[at].origin = Some(Origin {
                 thread,
                 time,
@@ -236,10 +262,18 @@ fn find_origins(system: &SystemTrace, work: &mut [Work], range: Span, ranges: &m
                 names.push(Launcher::OutsideRanges);
             }
             for (depth, &name) in names.iter().enumerate() {
-                ranges.entry(name).or_default().join(RangeSum::of(&work[at], depth == 0));
+                ranges
+                    .entry(name)
+                    .or_default()
+                    .join(RangeSum::of(&work[at], depth == 0));
             }
         }
     }
     let unlaunched = work.iter().filter(|work| work.origin.is_none());
-    unlaunched.for_each(|work| ranges.entry(Launcher::Unknown).or_default().join(RangeSum::of(work, true)));
+    unlaunched.for_each(|work| {
+        ranges
+            .entry(Launcher::Unknown)
+            .or_default()
+            .join(RangeSum::of(work, true))
+    });
 }

@@ -20,10 +20,21 @@ impl<'a> Inputs<'a> {
         let period = counters.period.0;
         let places = counters.series.iter().map(|series| series.place);
         let first_time = Time(counters.span.start.0.div_euclid(period) * period);
-        let engines = places.clone().map(|place| place.engine as usize + 1).max().unwrap_or(1);
-        let cus = places.map(|place| place.cu as usize + 1).fold(FEWEST_CUS, usize::max);
+        let engines = places
+            .clone()
+            .map(|place| place.engine as usize + 1)
+            .max()
+            .unwrap_or(1);
+        let cus = places
+            .map(|place| place.cu as usize + 1)
+            .fold(FEWEST_CUS, usize::max);
         let samples = ((counters.span.end - first_time).0 / period).max(1) as usize;
-        Self { counters, clocks, first_time, shape: [1, engines, cus, samples] }
+        Self {
+            counters,
+            clocks,
+            first_time,
+            shape: [1, engines, cus, samples],
+        }
     }
 
     pub fn time_of(&self, index: usize) -> Time {
@@ -32,17 +43,21 @@ impl<'a> Inputs<'a> {
 
     /// `None` if the trace has nothing of that name.
     pub fn get(&self, name: &str) -> Option<Result<Tensor, String>> {
-        if let Some(axis) =
-            ["NUM_XCC", "NUM_SE", "NUM_CU", "NUM_SAMPLES"].iter().position(|&size| size == name)
+        if let Some(axis) = ["NUM_XCC", "NUM_SE", "NUM_CU", "NUM_SAMPLES"]
+            .iter()
+            .position(|&size| size == name)
         {
             return Some(Ok(Tensor::scalar(self.shape[axis] as f64)));
         }
         match name {
-            "SCLOCK" => {
-                Some(Tensor::from_fn([1, 1, 1, self.shape[TIME]], |index| self.time_of(index[TIME]).0 as f64))
-            }
+            "SCLOCK" => Some(Tensor::from_fn([1, 1, 1, self.shape[TIME]], |index| {
+                self.time_of(index[TIME]).0 as f64
+            })),
             "RCLOCK" => self.clock_pairs(),
-            _ => self.counters.number_of(name).map(|number| self.counter(number)),
+            _ => self
+                .counters
+                .number_of(name)
+                .map(|number| self.counter(number)),
         }
     }
 
@@ -52,7 +67,12 @@ impl<'a> Inputs<'a> {
         for series in self.counters.series_of(number) {
             for sample in &series.samples {
                 let time = (((sample.time - self.first_time).0 + period / 4) / period) as usize;
-                let offset = tensor.offset([0, series.place.engine as usize, series.place.cu as usize, time]);
+                let offset = tensor.offset([
+                    0,
+                    series.place.engine as usize,
+                    series.place.cu as usize,
+                    time,
+                ]);
                 tensor.values[offset] += sample.value;
             }
         }
@@ -62,14 +82,28 @@ impl<'a> Inputs<'a> {
     /// An engine with fewer pairs than another repeats its last.
     fn clock_pairs(&self) -> Option<Result<Tensor, String>> {
         let engines = &self.clocks.by_engine;
-        let earliest = engines.values().flatten().map(|pair| pair.reference).min()?;
-        let shape = [1, *engines.keys().max()? as usize + 1, 2, engines.values().map(Vec::len).max()?];
+        let earliest = engines
+            .values()
+            .flatten()
+            .map(|pair| pair.reference)
+            .min()?;
+        let shape = [
+            1,
+            *engines.keys().max()? as usize + 1,
+            2,
+            engines.values().map(Vec::len).max()?,
+        ];
         Some(Tensor::from_fn(shape, |[_, engine, clock, index]| {
-            let pair = engines.get(&(engine as u32)).and_then(|pairs| pairs.get(index).or(pairs.last()));
-            pair.map_or(
-                0.0,
-                |pair| if clock == 0 { pair.shader as f64 } else { (pair.reference - earliest) as f64 },
-            )
+            let pair = engines
+                .get(&(engine as u32))
+                .and_then(|pairs| pairs.get(index).or(pairs.last()));
+            pair.map_or(0.0, |pair| {
+                if clock == 0 {
+                    pair.shader as f64
+                } else {
+                    (pair.reference - earliest) as f64
+                }
+            })
         }))
     }
 }

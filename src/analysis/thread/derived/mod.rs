@@ -52,27 +52,47 @@ type Cause = (usize, String);
 /// The built-in counters that the trace has the inputs for, and those of `text`, which replace
 /// built-in ones of their name.
 pub fn derive(text: &str, counters: &Counters, clocks: &ClockPairs) -> Derived {
-    let own = text.trim_start_matches('\u{feff}').lines().zip(1..).map(|(text, line)| (text, Some(line)));
+    let own = text
+        .trim_start_matches('\u{feff}')
+        .lines()
+        .zip(1..)
+        .map(|(text, line)| (text, Some(line)));
     let lines = BUILT_IN.lines().map(|text| (text, None)).chain(own);
-    let definitions: Vec<_> = lines.filter_map(|(text, line)| Definition::parse(text, line)).collect();
+    let definitions: Vec<_> = lines
+        .filter_map(|(text, line)| Definition::parse(text, line))
+        .collect();
     let inputs = Inputs::new(counters, clocks);
-    let mut evaluator =
-        Evaluator { definitions: &definitions, inputs: &inputs, values: BTreeMap::new(), depth: 0 };
+    let mut evaluator = Evaluator {
+        definitions: &definitions,
+        inputs: &inputs,
+        values: BTreeMap::new(),
+        depth: 0,
+    };
     let mut derived = Derived::default();
     for (index, definition) in definitions.iter().enumerate() {
         let is_redefined = evaluator.find(definition.name) != Some(index);
         let value = match is_redefined && definition.expression.is_ok() {
-            true => {
-                Err((definition.text.len(), format!("{} is defined again further down", definition.name)))
-            }
+            true => Err((
+                definition.text.len(),
+                format!("{} is defined again further down", definition.name),
+            )),
             false => evaluator.define(index),
         };
         match (value, definition.line) {
             (Ok(_), _) if definition.name.starts_with('_') => {}
-            (Ok(tensor), _) => derived.curves.extend(curves(definition.name, &tensor, &inputs)),
+            (Ok(tensor), _) => derived
+                .curves
+                .extend(curves(definition.name, &tensor, &inputs)),
             (Err((from_end, message)), Some(line)) => {
-                let column = definition.text[..definition.text.len() - from_end].chars().count() + 1;
-                derived.faults.push(Fault { line, column, message });
+                let column = definition.text[..definition.text.len() - from_end]
+                    .chars()
+                    .count()
+                    + 1;
+                derived.faults.push(Fault {
+                    line,
+                    column,
+                    message,
+                });
             }
             (Err(_), None) => {}
         }
@@ -82,15 +102,28 @@ pub fn derive(text: &str, counters: &Counters, clocks: &ClockPairs) -> Derived {
 
 impl<'a> Definition<'a> {
     fn parse(text: &'a str, line: Option<usize>) -> Option<Self> {
-        let text = text.split('#').next().map(str::trim_end).filter(|text| !text.is_empty())?;
-        let (name, formula) =
-            text.split_once(":=").map_or(("", ""), |(name, formula)| (name.trim(), formula));
+        let text = text
+            .split('#')
+            .next()
+            .map(str::trim_end)
+            .filter(|text| !text.is_empty())?;
+        let (name, formula) = text
+            .split_once(":=")
+            .map_or(("", ""), |(name, formula)| (name.trim(), formula));
         let expression = if parse::is_name(name) {
             parse(formula)
         } else {
-            Err((text.trim_start().len(), "expected `name := expression`".to_owned()))
+            Err((
+                text.trim_start().len(),
+                "expected `name := expression`".to_owned(),
+            ))
         };
-        Some(Self { name, text, line, expression })
+        Some(Self {
+            name,
+            text,
+            line,
+            expression,
+        })
     }
 }
 
@@ -104,7 +137,9 @@ struct Evaluator<'a> {
 
 impl Evaluator<'_> {
     fn find(&self, name: &str) -> Option<usize> {
-        self.definitions.iter().rposition(|definition| definition.name == name)
+        self.definitions
+            .iter()
+            .rposition(|definition| definition.name == name)
     }
 
     fn define(&mut self, index: usize) -> Result<Rc<Tensor>, Cause> {
@@ -113,8 +148,11 @@ impl Evaluator<'_> {
         }
         self.values.insert(index, None);
         let definitions = self.definitions;
-        let value =
-            definitions[index].expression.as_ref().map_err(Clone::clone).and_then(|it| self.evaluate(it));
+        let value = definitions[index]
+            .expression
+            .as_ref()
+            .map_err(Clone::clone)
+            .and_then(|it| self.evaluate(it));
         self.values.insert(index, Some(value.clone()));
         value
     }
@@ -129,16 +167,20 @@ impl Evaluator<'_> {
         value
     }
 
-    fn evaluate_form(&mut self, Expression { form, from_end }: &Expression) -> Result<Rc<Tensor>, Cause> {
+    fn evaluate_form(
+        &mut self,
+        Expression { form, from_end }: &Expression,
+    ) -> Result<Rc<Tensor>, Cause> {
         let value = match form {
             Form::Number(number) => Ok(Tensor::scalar(*number)),
             Form::Name(name) => return self.look_up(name).map_err(|message| (*from_end, message)),
-            Form::Binary(operator, sides) => {
-                self.evaluate(&sides[0])?.combine(&*self.evaluate(&sides[1])?, *operator)
-            }
+            Form::Binary(operator, sides) => self
+                .evaluate(&sides[0])?
+                .combine(&*self.evaluate(&sides[1])?, *operator),
             Form::Reduce(reduction, inner, axes) => {
                 let inner = Rc::unwrap_or_clone(self.evaluate(inner)?);
-                axes.iter().try_fold(inner, |tensor, &axis| tensor.reduce(*reduction, axis))
+                axes.iter()
+                    .try_fold(inner, |tensor, &axis| tensor.reduce(*reduction, axis))
             }
             Form::Select(inner, positions, axis) => self.evaluate(inner)?.select(*positions, *axis),
             Form::Delta(inner, axis) => self.evaluate(inner)?.delta(*axis),
@@ -154,11 +196,16 @@ impl Evaluator<'_> {
             }
             Some(index) => self.define(index).map_err(|(_, cause)| {
                 // Only the first cause is kept, or a long chain of names would repeat them all.
-                format!("{name} has no value: {}", cause.rsplit("has no value: ").next().unwrap_or_default())
+                format!(
+                    "{name} has no value: {}",
+                    cause.rsplit("has no value: ").next().unwrap_or_default()
+                )
             }),
             None => match self.inputs.get(name) {
                 Some(value) => value.map(Rc::new),
-                None => Err(format!("{name} is neither defined nor recorded in this trace")),
+                None => Err(format!(
+                    "{name} is neither defined nor recorded in this trace"
+                )),
             },
         }
     }
@@ -167,20 +214,43 @@ impl Evaluator<'_> {
 /// One for each XCC, engine and CU that is left. A single value holds for the whole time.
 fn curves(name: &str, tensor: &Tensor, inputs: &Inputs<'_>) -> Vec<(String, Curve)> {
     let [_, engines, cus, samples] = tensor.shape;
-    let end = inputs.time_of(if samples == 1 { inputs.shape[TIME] } else { samples });
+    let end = inputs.time_of(if samples == 1 {
+        inputs.shape[TIME]
+    } else {
+        samples
+    });
     let curve = |(row, values): (usize, &[f64])| {
-        let place = [row / cus / engines, row / cus % engines, row % cus].into_iter().enumerate();
+        let place = [row / cus / engines, row / cus % engines, row % cus]
+            .into_iter()
+            .enumerate();
         let place = place
             .filter(|&(axis, _)| tensor.shape[axis] > 1)
             .map(|(axis, at)| format!(" {} {at}", AXES[axis][0]));
         let step = |(index, &value): (usize, &f64)| {
             (
                 inputs.time_of(index),
-                if (value as f32).is_finite() { Spread::of(value as f32) } else { Spread::NONE },
+                if (value as f32).is_finite() {
+                    Spread::of(value as f32)
+                } else {
+                    Spread::NONE
+                },
             )
         };
-        let steps = values.iter().enumerate().map(step).chain([(end, Spread::NONE)]);
-        (format!("{name}{}", place.collect::<String>()), steps.collect())
+        let steps = values
+            .iter()
+            .enumerate()
+            .map(step)
+            .chain([(end, Spread::NONE)]);
+        (
+            format!("{name}{}", place.collect::<String>()),
+            steps.collect(),
+        )
     };
-    tensor.values.chunks(samples).enumerate().take(MOST_CURVES_OF_A_NAME).map(curve).collect()
+    tensor
+        .values
+        .chunks(samples)
+        .enumerate()
+        .take(MOST_CURVES_OF_A_NAME)
+        .map(curve)
+        .collect()
 }

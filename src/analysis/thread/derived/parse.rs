@@ -30,8 +30,14 @@ const OPERATORS: [&[(&str, Operator)]; 5] = [
         ("<", |left, right| truth(left < right)),
         (">", |left, right| truth(left > right)),
     ],
-    &[("+", |left, right| left + right), ("-", |left, right| left - right)],
-    &[("*", |left, right| left * right), ("/", |left, right| left / right)],
+    &[
+        ("+", |left, right| left + right),
+        ("-", |left, right| left - right),
+    ],
+    &[
+        ("*", |left, right| left * right),
+        ("/", |left, right| left / right),
+    ],
 ];
 
 fn truth(holds: bool) -> f64 {
@@ -75,13 +81,25 @@ pub struct Expression {
 /// On failure, how many bytes were left, and what is wrong there.
 pub fn parse(mut text: &str) -> Result<Expression, (usize, String)> {
     if text.len() > LONGEST_LINE || text.matches(['(', '[']).count() > MOST_BRACKETS {
-        return Err((text.len(), "this is too long for one line; name its parts".to_owned()));
+        return Err((
+            text.len(),
+            "this is too long for one line; name its parts".to_owned(),
+        ));
     }
-    let parsed =
-        terminated(expression, expect(eof, "an operator, or the end of the line")).parse_next(&mut text);
+    let parsed = terminated(
+        expression,
+        expect(eof, "an operator, or the end of the line"),
+    )
+    .parse_next(&mut text);
     parsed.map_err(|error| {
-        let expected = error.into_inner().ok().and_then(|error| error.context().next().copied());
-        (text.trim_start().len(), format!("expected {}", expected.unwrap_or("a value")))
+        let expected = error
+            .into_inner()
+            .ok()
+            .and_then(|error| error.context().next().copied());
+        (
+            text.trim_start().len(),
+            format!("expected {}", expected.unwrap_or("a value")),
+        )
     })
 }
 
@@ -101,8 +119,15 @@ fn expect<'a, T>(
 }
 
 fn name<'a>(text: &mut &'a str) -> Parsed<&'a str> {
-    let rest = take_while(0.., |letter: char| letter.is_ascii_alphanumeric() || "_:".contains(letter));
-    (one_of(|letter: char| letter.is_ascii_alphabetic() || letter == '_'), rest).take().parse_next(text)
+    let rest = take_while(0.., |letter: char| {
+        letter.is_ascii_alphanumeric() || "_:".contains(letter)
+    });
+    (
+        one_of(|letter: char| letter.is_ascii_alphabetic() || letter == '_'),
+        rest,
+    )
+        .take()
+        .parse_next(text)
 }
 
 fn expression(text: &mut &str) -> Parsed<Expression> {
@@ -110,11 +135,16 @@ fn expression(text: &mut &str) -> Parsed<Expression> {
 }
 
 fn operations(text: &mut &str, level: usize) -> Parsed<Expression> {
-    let Some(operators) = OPERATORS.get(level) else { return signed(text) };
+    let Some(operators) = OPERATORS.get(level) else {
+        return signed(text);
+    };
     let mut left = operations(text, level + 1)?;
     loop {
         *text = text.trim_start();
-        let Some(&(symbol, operator)) = operators.iter().find(|(symbol, _)| text.starts_with(symbol)) else {
+        let Some(&(symbol, operator)) = operators
+            .iter()
+            .find(|(symbol, _)| text.starts_with(symbol))
+        else {
             return Ok(left);
         };
         let from_end = text.len();
@@ -131,26 +161,52 @@ fn signed(text: &mut &str) -> Parsed<Expression> {
     *text = text.trim_start();
     let from_end = text.len();
     let number = preceded(peek(one_of(('0'..='9', '.'))), float).map(Form::Number);
-    let bracketed = delimited('(', expression, expect(')', "an operator or `)`")).map(|inner| inner.form);
+    let bracketed =
+        delimited('(', expression, expect(')', "an operator or `)`")).map(|inner| inner.form);
     let nothing = expect(fail, "a number, a name or `(`");
-    let value = Expression { form: alt((number, bracketed, named, nothing)).parse_next(text)?, from_end };
+    let value = Expression {
+        form: alt((number, bracketed, named, nothing)).parse_next(text)?,
+        from_end,
+    };
     if minuses.is_multiple_of(2) {
         return Ok(value);
     }
-    let factors = Box::new([Expression { form: Form::Number(-1.0), from_end }, value]);
-    Ok(Expression { form: Form::Binary(|left, right| left * right, factors), from_end })
+    let factors = Box::new([
+        Expression {
+            form: Form::Number(-1.0),
+            from_end,
+        },
+        value,
+    ]);
+    Ok(Expression {
+        form: Form::Binary(|left, right| left * right, factors),
+        from_end,
+    })
 }
 
 fn named(text: &mut &str) -> Parsed<Form> {
     let start = *text;
     let (word, bracket) = (name, opt(spaced(one_of(['[', '('])))).parse_next(text)?;
-    let Some(bracket) = bracket else { return Ok(Form::Name(word.to_owned())) };
+    let Some(bracket) = bracket else {
+        return Ok(Form::Name(word.to_owned()));
+    };
     let first = Box::new(expression(text)?);
     let reduce = |reduction, text: &mut &str| {
-        let several = delimited('[', separated(1.., axis, spaced(',')), expect(']', "`,` or `]`"));
-        let axes =
-            opt(preceded(axis_key, spaced(alt((several, axis.map(|only| vec![only])))))).parse_next(text)?;
-        Ok(Form::Reduce(reduction, first.clone(), axes.unwrap_or_else(|| (0..AXES.len()).collect())))
+        let several = delimited(
+            '[',
+            separated(1.., axis, spaced(',')),
+            expect(']', "`,` or `]`"),
+        );
+        let axes = opt(preceded(
+            axis_key,
+            spaced(alt((several, axis.map(|only| vec![only])))),
+        ))
+        .parse_next(text)?;
+        Ok(Form::Reduce(
+            reduction,
+            first.clone(),
+            axes.unwrap_or_else(|| (0..AXES.len()).collect()),
+        ))
     };
     let form = match (word.to_ascii_lowercase().as_str(), bracket) {
         ("sum", '[') => reduce(Reduction::Sum, text)?,
@@ -158,12 +214,17 @@ fn named(text: &mut &str) -> Parsed<Form> {
         ("min", '[') => reduce(Reduction::Min, text)?,
         ("max", '[') => reduce(Reduction::Max, text)?,
         ("select", '[') => Form::Select(first, positions(text)?, one_axis(text)?),
-        ("remove", '[') => Form::Select(first, Positions::AllBut(first_position(text)?), one_axis(text)?),
+        ("remove", '[') => Form::Select(
+            first,
+            Positions::AllBut(first_position(text)?),
+            one_axis(text)?,
+        ),
         ("delta", '[') => Form::Delta(first, one_axis(text)?),
         ("linear", '(') => Form::Linear(first, one_axis(text)?),
         (word @ ("min" | "max"), '(') => {
             let operator: Operator = if word == "min" { f64::min } else { f64::max };
-            let others: Vec<Expression> = repeat(0.., preceded(spaced(','), expression)).parse_next(text)?;
+            let others: Vec<Expression> =
+                repeat(0.., preceded(spaced(','), expression)).parse_next(text)?;
             let pair = |left, right| Expression {
                 form: Form::Binary(operator, Box::new([left, right])),
                 from_end: start.len(),
@@ -176,34 +237,58 @@ fn named(text: &mut &str) -> Parsed<Form> {
             return expect(fail, known).parse_next(text);
         }
     };
-    let (closing, what) = if bracket == '[' { (']', "`]`") } else { (')', "`)`") };
+    let (closing, what) = if bracket == '[' {
+        (']', "`]`")
+    } else {
+        (')', "`)`")
+    };
     expect(closing, what).parse_next(text)?;
     Ok(form)
 }
 
 fn first_position(text: &mut &str) -> Parsed<i64> {
-    preceded(expect(',', "`,` and a position"), expect(dec_int, "a whole number")).parse_next(text)
+    preceded(
+        expect(',', "`,` and a position"),
+        expect(dec_int, "a whole number"),
+    )
+    .parse_next(text)
 }
 
 fn positions(text: &mut &str) -> Parsed<Positions> {
     let further = || opt(preceded(spaced(':'), expect(dec_int, "a whole number")));
-    Ok(match (first_position, further(), further()).parse_next(text)? {
-        (from, Some(to), step) => Positions::Slice { from, to, step: step.unwrap_or(1) },
-        (only, ..) => Positions::One(only),
-    })
+    Ok(
+        match (first_position, further(), further()).parse_next(text)? {
+            (from, Some(to), step) => Positions::Slice {
+                from,
+                to,
+                step: step.unwrap_or(1),
+            },
+            (only, ..) => Positions::One(only),
+        },
+    )
 }
 
 fn axis_key(text: &mut &str) -> Parsed<()> {
-    (spaced(','), expect(Caseless("axis"), "`axis=`"), expect('=', "`=`")).void().parse_next(text)
+    (
+        spaced(','),
+        expect(Caseless("axis"), "`axis=`"),
+        expect('=', "`=`"),
+    )
+        .void()
+        .parse_next(text)
 }
 
 fn one_axis(text: &mut &str) -> Parsed<usize> {
-    Ok(opt(preceded(axis_key, axis)).parse_next(text)?.unwrap_or(TIME))
+    Ok(opt(preceded(axis_key, axis))
+        .parse_next(text)?
+        .unwrap_or(TIME))
 }
 
 fn axis(text: &mut &str) -> Parsed<usize> {
-    let known =
-        |word: &str| AXES.iter().position(|names| names.iter().any(|name| name.eq_ignore_ascii_case(word)));
+    let known = |word: &str| {
+        AXES.iter()
+            .position(|names| names.iter().any(|name| name.eq_ignore_ascii_case(word)))
+    };
     let word = take_while(1.., |letter: char| letter.is_ascii_alphanumeric());
     expect(word.verify_map(known), "XCC, SE, CU or TIME").parse_next(text)
 }

@@ -3,8 +3,12 @@
 use super::parse::{Operator, Positions, Reduction};
 
 /// The names of each axis, the usual one first.
-pub const AXES: [&[&str]; 4] =
-    [&["XCC", "0"], &["SE", "1"], &["CU", "2", "WGP", "INSTANCE"], &["TIME", "3", "SAMPLES"]];
+pub const AXES: [&[&str]; 4] = [
+    &["XCC", "0"],
+    &["SE", "1"],
+    &["CU", "2", "WGP", "INSTANCE"],
+    &["TIME", "3", "SAMPLES"],
+];
 pub const TIME: usize = 3;
 
 /// Half a GiB.
@@ -21,20 +25,31 @@ pub struct Tensor {
 
 impl Tensor {
     pub fn scalar(value: f64) -> Self {
-        Self { shape: [1; AXES.len()], values: vec![value] }
+        Self {
+            shape: [1; AXES.len()],
+            values: vec![value],
+        }
     }
 
     pub fn from_fn(shape: Shape, value: impl Fn(Shape) -> f64) -> Result<Self, String> {
-        let count = shape.iter().try_fold(1_usize, |count, &size| count.checked_mul(size));
-        let count = count.filter(|count| (1..=MOST_VALUES).contains(count)).ok_or_else(|| {
-            format!(
-                "this gives {} values, and there must be from 1 to {MOST_VALUES}",
-                shape.map(|it| it.to_string()).join(" × ")
-            )
-        })?;
+        let count = shape
+            .iter()
+            .try_fold(1_usize, |count, &size| count.checked_mul(size));
+        let count = count
+            .filter(|count| (1..=MOST_VALUES).contains(count))
+            .ok_or_else(|| {
+                format!(
+                    "this gives {} values, and there must be from 1 to {MOST_VALUES}",
+                    shape.map(|it| it.to_string()).join(" × ")
+                )
+            })?;
         let mut values = Vec::with_capacity(count);
         for row in 0..count / shape[TIME] {
-            let [xcc, engine, cu] = [row / shape[2] / shape[1], row / shape[2] % shape[1], row % shape[2]];
+            let [xcc, engine, cu] = [
+                row / shape[2] / shape[1],
+                row / shape[2] % shape[1],
+                row % shape[2],
+            ];
             values.extend((0..shape[TIME]).map(|time| value([xcc, engine, cu, time])));
         }
         Ok(Self { shape, values })
@@ -43,7 +58,10 @@ impl Tensor {
     /// Where a value lies. An axis of size 1 has the same at every position.
     #[inline]
     pub fn offset(&self, index: Shape) -> usize {
-        self.shape.iter().zip(index).fold(0, |offset, (&size, at)| offset * size + at.min(size - 1))
+        self.shape
+            .iter()
+            .zip(index)
+            .fold(0, |offset, (&size, at)| offset * size + at.min(size - 1))
     }
 
     #[inline]
@@ -53,7 +71,13 @@ impl Tensor {
     }
 
     fn resized(&self, axis: usize, size: usize) -> Shape {
-        std::array::from_fn(|other| if other == axis { size } else { self.shape[other] })
+        std::array::from_fn(|other| {
+            if other == axis {
+                size
+            } else {
+                self.shape[other]
+            }
+        })
     }
 
     pub fn combine(&self, other: &Self, operator: Operator) -> Result<Self, String> {
@@ -61,11 +85,17 @@ impl Tensor {
         if let Some(((names, left), right)) =
             { sizes }.find(|&((_, left), right)| left != right && left.min(right) > 1)
         {
-            return Err(format!("the two sides have {left} and {right} values along {}", names[0]));
+            return Err(format!(
+                "the two sides have {left} and {right} values along {}",
+                names[0]
+            ));
         }
         let shape = std::array::from_fn(|axis| self.shape[axis].max(other.shape[axis]));
         Self::from_fn(shape, |index| {
-            operator(self.values[self.offset(index)], other.values[other.offset(index)])
+            operator(
+                self.values[self.offset(index)],
+                other.values[other.offset(index)],
+            )
         })
     }
 
@@ -83,11 +113,22 @@ impl Tensor {
 
     pub fn select(&self, positions: Positions, axis: usize) -> Result<Self, String> {
         let size = self.shape[axis];
-        let from_start = |position: i64| if position < 0 { position + size as i64 } else { position };
+        let from_start = |position: i64| {
+            if position < 0 {
+                position + size as i64
+            } else {
+                position
+            }
+        };
         let checked = |position| {
-            let found = usize::try_from(from_start(position)).ok().filter(|&found| found < size);
+            let found = usize::try_from(from_start(position))
+                .ok()
+                .filter(|&found| found < size);
             found.ok_or_else(|| {
-                format!("there is no position {position} among the {size} along {}", AXES[axis][0])
+                format!(
+                    "there is no position {position} among the {size} along {}",
+                    AXES[axis][0]
+                )
             })
         };
         let kept: Vec<usize> = match positions {
@@ -96,24 +137,34 @@ impl Tensor {
                 let removed = checked(position)?;
                 (0..size).filter(|&other| other != removed).collect()
             }
-            Positions::Slice { step: ..=0, .. } => return Err("the step must be 1 or more".to_owned()),
+            Positions::Slice { step: ..=0, .. } => {
+                return Err("the step must be 1 or more".to_owned());
+            }
             Positions::Slice { from, to, step } => {
-                let [from, to] = [from, to].map(|end| from_start(end).clamp(0, size as i64) as usize);
+                let [from, to] =
+                    [from, to].map(|end| from_start(end).clamp(0, size as i64) as usize);
                 (from..to).step_by(step as usize).collect()
             }
         };
-        Self::from_fn(self.resized(axis, kept.len()), |index| self.along(index, axis, kept[index[axis]]))
+        Self::from_fn(self.resized(axis, kept.len()), |index| {
+            self.along(index, axis, kept[index[axis]])
+        })
     }
 
     pub fn delta(&self, axis: usize) -> Result<Self, String> {
-        let difference =
-            |index: Shape| self.along(index, axis, index[axis] + 1) - self.along(index, axis, index[axis]);
+        let difference = |index: Shape| {
+            self.along(index, axis, index[axis] + 1) - self.along(index, axis, index[axis])
+        };
         Self::from_fn(self.resized(axis, self.shape[axis] - 1), difference)
     }
 
     /// 0 up to this scalar, along `axis`.
     pub fn linear(&self, axis: usize) -> Result<Self, String> {
-        let &[count] = self.values.as_slice() else { return Err("linear takes a single number".to_owned()) };
-        Self::from_fn(self.resized(axis, count as usize), |index| index[axis] as f64)
+        let &[count] = self.values.as_slice() else {
+            return Err("linear takes a single number".to_owned());
+        };
+        Self::from_fn(self.resized(axis, count as usize), |index| {
+            index[axis] as f64
+        })
     }
 }

@@ -16,7 +16,12 @@ pub(super) fn kernel_span(thread: &ThreadTrace, subset: Subset) -> Result<i64, &
     if subset.span != Span::ALL {
         return Err("is cut to a range, which holds another part of the work in each run");
     }
-    if thread.trace.warnings().iter().any(|warning| LOSSES.contains(&warning.kind.as_str())) {
+    if thread
+        .trace
+        .warnings()
+        .iter()
+        .any(|warning| LOSSES.contains(&warning.kind.as_str()))
+    {
         return Err("has lost records, or has times that lie far from the rest");
     }
     let kernel = traced_kernel(thread)?;
@@ -24,16 +29,22 @@ pub(super) fn kernel_span(thread: &ThreadTrace, subset: Subset) -> Result<i64, &
     let mut is_whole = true;
     for &engine in &thread.details.occupancy_roots {
         let mut hull = None::<Span>;
-        thread.trace.for_each_event(engine, Span::ALL, &mut |_, wave| {
-            if wave.name == kernel {
-                let span = Span::new(wave.start, wave.start + wave.duration);
-                hull = Some(hull.map_or(span, |hull| hull.hull(span)));
-                is_whole &= end_is_known(&wave);
-            }
-        });
+        thread
+            .trace
+            .for_each_event(engine, Span::ALL, &mut |_, wave| {
+                if wave.name == kernel {
+                    let span = Span::new(wave.start, wave.start + wave.duration);
+                    hull = Some(hull.map_or(span, |hull| hull.hull(span)));
+                    is_whole &= end_is_known(&wave);
+                }
+            });
         longest = longest.max(hull.unwrap_or_default().length().0);
     }
-    if is_whole { Ok(longest) } else { Err("ends before its kernel does") }
+    if is_whole {
+        Ok(longest)
+    } else {
+        Err("ends before its kernel does")
+    }
 }
 
 /// Occupancy may also have the kernels that ran before and after it.
@@ -43,9 +54,15 @@ fn traced_kernel(thread: &ThreadTrace) -> Result<u32, &'static str> {
         return Err("has no occupancy, which tells when its kernel began and ended");
     }
     if kernels.len() > 1 {
-        kernels = (0..thread.wave_count()).filter_map(|wave| kernel_of(thread, WaveId(wave))).collect();
+        kernels = (0..thread.wave_count())
+            .filter_map(|wave| kernel_of(thread, WaveId(wave)))
+            .collect();
     }
-    kernels.first().copied().filter(|_| kernels.len() == 1).ok_or("holds several kernels")
+    kernels
+        .first()
+        .copied()
+        .filter(|_| kernels.len() == 1)
+        .ok_or("holds several kernels")
 }
 
 fn kernel_of(thread: &ThreadTrace, id: WaveId) -> Option<u32> {
@@ -54,6 +71,8 @@ fn kernel_of(thread: &ThreadTrace, id: WaveId) -> Option<u32> {
     let mut kernel = None;
     thread
         .trace
-        .for_each_event(slot.occupancy?, Span::instant(middle), &mut |_, event| kernel = Some(event.name));
+        .for_each_event(slot.occupancy?, Span::instant(middle), &mut |_, event| {
+            kernel = Some(event.name)
+        });
     kernel
 }

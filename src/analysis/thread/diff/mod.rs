@@ -39,8 +39,12 @@ impl<'a> Run<'a> {
             .into_iter()
             .flat_map(|(_, waves)| waves)
             .map(|wave| thread.wave(wave).1.span().length().as_f64());
-        let (waves, cycles) = waves.fold((0, 0.0), |(count, sum), cycles| (count + 1, sum + cycles));
-        let by_type = totals.lines().map(|(_, kind, cost)| (kind.name().to_owned(), cost.latency)).collect();
+        let (waves, cycles) =
+            waves.fold((0, 0.0), |(count, sum), cycles| (count + 1, sum + cycles));
+        let by_type = totals
+            .lines()
+            .map(|(_, kind, cost)| (kind.name().to_owned(), cost.latency))
+            .collect();
         Self {
             rows: isa.rows(),
             costs: totals.by_row(isa),
@@ -55,15 +59,27 @@ impl<'a> Run<'a> {
     }
 }
 
-/// The mnemonic and the kinds of its operands, without the numbers of registers, offsets and addresses.
+/// The mnemonic and the kinds of its operands, without the numbers of registers, offsets and
+/// addresses.
 fn shape(row: &Instruction) -> String {
-    let text = row.text.as_deref().filter(|_| row.label().is_none()).unwrap_or(";").trim();
+    let text = row
+        .text
+        .as_deref()
+        .filter(|_| row.label().is_none())
+        .unwrap_or(";")
+        .trim();
     let (mnemonic, operands) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
     let kinds = operands
         .split(',')
         .filter_map(|operand| operand.trim().chars().next())
         .map(|first| if first.is_alphabetic() { first } else { '#' });
-    mnemonic.trim_end_matches("_e32").trim_end_matches("_e64").chars().chain([' ']).chain(kinds).collect()
+    mnemonic
+        .trim_end_matches("_e32")
+        .trim_end_matches("_e64")
+        .chars()
+        .chain([' '])
+        .chain(kinds)
+        .collect()
 }
 
 pub fn compare_threads(sides: [(&ThreadTrace, Subset); 2], progress: &Progress) -> Comparison {
@@ -87,7 +103,12 @@ pub fn compare_threads(sides: [(&ThreadTrace, Subset); 2], progress: &Progress) 
     let mut comparison = Comparison {
         tables: vec![
             aligned(&runs),
-            grouped_by("source", "Source lines", &runs, by_source.each_ref().map(Vec::as_slice)),
+            grouped_by(
+                "source",
+                "Source lines",
+                &runs,
+                by_source.each_ref().map(Vec::as_slice),
+            ),
             grouped_by("type", "Instruction types", &runs, [&a.by_type, &b.by_type]),
         ],
         ..Comparison::default()
@@ -101,7 +122,9 @@ pub fn compare_threads(sides: [(&ThreadTrace, Subset); 2], progress: &Progress) 
                 grouped(after),
                 signed(change)
             );
-            comparison.gauges.extend(change.map(|change| ("The time of the kernel".to_owned(), change)));
+            comparison
+                .gauges
+                .extend(change.map(|change| ("The time of the kernel".to_owned(), change)));
         }
         Err(doubt) => {
             comparison.headline = waves;
@@ -111,11 +134,15 @@ pub fn compare_threads(sides: [(&ThreadTrace, Subset); 2], progress: &Progress) 
     comparison
 }
 
-fn kernel_spans([(a, subset_a), (b, subset_b)]: [(&ThreadTrace, Subset); 2]) -> Result<[i64; 2], String> {
+fn kernel_spans(
+    [(a, subset_a), (b, subset_b)]: [(&ThreadTrace, Subset); 2],
+) -> Result<[i64; 2], String> {
     let before = kernel_span(a, subset_a).map_err(|cause| format!("A {cause}"))?;
     let after = kernel_span(b, subset_b).map_err(|cause| format!("B {cause}"))?;
     if a.details.gfxip != b.details.gfxip {
-        return Err("the runs are of different architectures, whose cycles are not alike".to_owned());
+        return Err(
+            "the runs are of different architectures, whose cycles are not alike".to_owned(),
+        );
     }
     if let Some((hz_a, hz_b)) = a.details.shader_hz.zip(b.details.shader_hz) {
         let of_cycles = change(before as f64, after as f64).unwrap_or(0.0);
@@ -152,7 +179,9 @@ fn aligned(runs: &[Run<'_>; 2]) -> Tabulation {
             ("status", "Status", Unit::Text),
         ],
     );
-    let [of_a, of_b] = runs.each_ref().map(|run| Vec::from_iter(run.rows.iter().map(shape)));
+    let [of_a, of_b] = runs
+        .each_ref()
+        .map(|run| Vec::from_iter(run.rows.iter().map(shape)));
     for step in similar::capture_diff_slices_deadline(
         Algorithm::Myers,
         &of_a,
@@ -161,7 +190,10 @@ fn aligned(runs: &[Run<'_>; 2]) -> Tabulation {
     ) {
         let positions: Vec<[Option<usize>; 2]> = match step.as_tag_tuple() {
             (DiffTag::Equal, a, b) => a.zip(b).map(|(a, b)| [Some(a), Some(b)]).collect(),
-            (_, a, b) => a.map(|a| [Some(a), None]).chain(b.map(|b| [None, Some(b)])).collect(),
+            (_, a, b) => a
+                .map(|a| [Some(a), None])
+                .chain(b.map(|b| [None, Some(b)]))
+                .collect(),
         };
         for both in positions {
             let [a, b] = [0, 1].map(|side| {
@@ -181,8 +213,10 @@ fn aligned(runs: &[Run<'_>; 2]) -> Tabulation {
                 a.map(|it| it.1.hits),
                 b.map(|it| it.1.hits),
             ];
-            let [each_a, each_b] = [a, b]
-                .map(|it| it.filter(|it| it.1.hits > 0).map(|it| it.1.latency as f64 / it.1.hits as f64));
+            let [each_a, each_b] = [a, b].map(|it| {
+                it.filter(|it| it.1.hits > 0)
+                    .map(|it| it.1.latency as f64 / it.1.hits as f64)
+            });
             let [text_a, text_b] = [a, b].map(|it| it?.0.text.as_deref());
             let difference = wave_b.unwrap_or(0.0) - wave_a.unwrap_or(0.0);
             let status = if a.is_none() {
@@ -209,7 +243,13 @@ fn aligned(runs: &[Run<'_>; 2]) -> Tabulation {
                 difference,
                 status
             ];
-            table.push(cells, line_b.map(|line| Spot::Lines { first: line, last: line }));
+            table.push(
+                cells,
+                line_b.map(|line| Spot::Lines {
+                    first: line,
+                    last: line,
+                }),
+            );
         }
     }
     table
@@ -236,15 +276,24 @@ fn grouped_by(
     );
     let mut sums = BTreeMap::<&str, [u64; 2]>::new();
     for side in [0, 1] {
-        for (name, cycles) in cycles[side].iter().filter(|(name, cycles)| *cycles > 0 && !name.is_empty()) {
+        for (name, cycles) in cycles[side]
+            .iter()
+            .filter(|(name, cycles)| *cycles > 0 && !name.is_empty())
+        {
             let sum = &mut sums.entry(name).or_default()[side];
             *sum = sum.saturating_add(*cycles);
         }
     }
     let mut rows = Vec::from_iter(
-        sums.into_iter().map(|(name, [a, b])| (name, runs[0].for_a_wave(a), runs[1].for_a_wave(b))),
+        sums.into_iter()
+            .map(|(name, [a, b])| (name, runs[0].for_a_wave(a), runs[1].for_a_wave(b))),
     );
-    rows.sort_by(|left, right| (right.2 - right.1).abs().total_cmp(&(left.2 - left.1).abs()));
-    rows.into_iter().for_each(|(name, a, b)| table.push(cells![name, a, b, b - a, change(a, b)], None));
+    rows.sort_by(|left, right| {
+        (right.2 - right.1)
+            .abs()
+            .total_cmp(&(left.2 - left.1).abs())
+    });
+    rows.into_iter()
+        .for_each(|(name, a, b)| table.push(cells![name, a, b, b - a, change(a, b)], None));
     table
 }

@@ -17,17 +17,21 @@ const LEAST_LOOP_SHARE: f64 = 0.25;
 /// With its pipe this busy, a loop is as it should be.
 const BUSY_PIPE: f64 = 0.8;
 
-/// How long an MFMA holds the pipe, which its token does not tell: as many cycles as its result has rows,
-/// and twice that for CDNA 1 and 2, several blocks, wide inputs, or 8 bits where 4 would fit.
+/// How long an MFMA holds the pipe, which its token does not tell: as many cycles as its result has
+/// rows, and twice that for CDNA 1 and 2, several blocks, wide inputs, or 8 bits where 4 would fit.
 fn mfma_cycles(row: &Instruction) -> Option<i64> {
     let text = row.text.as_deref()?;
-    let mut parts =
-        text.split_whitespace().next()?.split('_').skip_while(|part| part.matches('x').count() < 2);
+    let mut parts = text
+        .split_whitespace()
+        .next()?
+        .split('_')
+        .skip_while(|part| part.matches('x').count() < 2);
     let shape = parts.next()?;
     let next = parts.next();
-    let has_narrow_inputs = ["cbsz:", "blgp:"]
-        .iter()
-        .all(|key| text.split_once(key).is_some_and(|(_, rest)| rest.starts_with(['2', '3', '4'])));
+    let has_narrow_inputs = ["cbsz:", "blgp:"].iter().all(|key| {
+        text.split_once(key)
+            .is_some_and(|(_, rest)| rest.starts_with(['2', '3', '4']))
+    });
     let is_doubled = shape.contains(['f', 'i', 'b'])
         || matches!(next, Some("f32" | "f64" | "2b" | "4b"))
         || (next == Some("f8f6f4") && !has_narrow_inputs);
@@ -38,20 +42,29 @@ fn mfma_cycles(row: &Instruction) -> Option<i64> {
     }
 }
 
-/// The rows from the target of a backward jump to the jump. Of nested loops, the innermost with most of the cost.
+/// The rows from the target of a backward jump to the jump. Of nested loops, the innermost with
+/// most of the cost.
 fn hottest(study: &Study<'_>) -> Option<RangeInclusive<usize>> {
     let isa = &study.thread.details.isa;
     let mut loops = BTreeSet::new();
     let mut jump = None;
     study.thread.for_each_token(
-        study.waves.iter().copied().max_by_key(|&wave| study.thread.wave(wave).1.tokens)?,
+        study
+            .waves
+            .iter()
+            .copied()
+            .max_by_key(|&wave| study.thread.wave(wave).1.tokens)?,
         |_, token| {
-            let row =
-                isa.position_of(token.name).filter(|_| token.name != 0 || !isa.line_zero_is_unmatched());
+            let row = isa
+                .position_of(token.name)
+                .filter(|_| token.name != 0 || !isa.line_zero_is_unmatched());
             // A return also jumps back, and is no loop.
             let is_branch = token.class == TokenType::Jump as u32
                 && row.is_some_and(|row| {
-                    isa.rows()[row].text.as_deref().is_some_and(|it| it.contains("branch"))
+                    isa.rows()[row]
+                        .text
+                        .as_deref()
+                        .is_some_and(|it| it.contains("branch"))
                 });
             loops.extend(
                 row.zip(std::mem::replace(&mut jump, row.filter(|_| is_branch)))
@@ -59,26 +72,36 @@ fn hottest(study: &Study<'_>) -> Option<RangeInclusive<usize>> {
             );
         },
     );
-    let before = Vec::from_iter([0].into_iter().chain(study.costs.iter().scan(0_u64, |sum, it| {
-        *sum = sum.saturating_add(it.cost.latency);
-        Some(*sum)
-    })));
+    let before = Vec::from_iter([0].into_iter().chain(study.costs.iter().scan(
+        0_u64,
+        |sum, it| {
+            *sum = sum.saturating_add(it.cost.latency);
+            Some(*sum)
+        },
+    )));
     let cycles = |&(first, last): &(usize, usize)| before[last + 1] - before[first];
     loops.retain(|&(_, last)| study.costs[last].cost.hits > study.waves.len() as u64 / 2);
     let most = loops.iter().map(cycles).max()?;
-    let (first, last) =
-        loops.into_iter().filter(|it| cycles(it) >= most / 4 * 3).min_by_key(|(first, last)| last - first)?;
+    let (first, last) = loops
+        .into_iter()
+        .filter(|it| cycles(it) >= most / 4 * 3)
+        .min_by_key(|(first, last)| last - first)?;
     Some(first..=last)
 }
 
-/// The cycles that the pipes work on the loop, against those in which any wave of their SIMD is in it.
+/// The cycles that the pipes work on the loop, against those in which any wave of their SIMD is in
+/// it.
 fn matrix_busy(study: &Study<'_>, rows: &RangeInclusive<usize>) -> Option<f64> {
     let thread = study.thread;
     let isa = &study.thread.details.isa;
     let held = Vec::from_iter(
-        isa.rows()[rows.clone()].iter().map(|row| mfma_cycles(row).filter(|_| row.is_matrix())),
+        isa.rows()[rows.clone()]
+            .iter()
+            .map(|row| mfma_cycles(row).filter(|_| row.is_matrix())),
     );
-    study.kinds[rows.clone()].contains(&TokenType::Matrix).then_some(())?;
+    study.kinds[rows.clone()]
+        .contains(&TokenType::Matrix)
+        .then_some(())?;
     let of_wave = |&wave| {
         let slot = thread.wave(wave).0;
         let mut busy = 0_i64;
@@ -89,7 +112,11 @@ fn matrix_busy(study: &Study<'_>, rows: &RangeInclusive<usize>) -> Option<f64> {
             let row = isa
                 .position_of(token.name)
                 .filter(|row| rows.contains(row) && token.footprint().overlaps(range));
-            match (std::mem::replace(&mut is_inside, row.is_some()), row, visits.last_mut()) {
+            match (
+                std::mem::replace(&mut is_inside, row.is_some()),
+                row,
+                visits.last_mut(),
+            ) {
                 (true, Some(_), Some(visit)) => *visit = visit.hull(token.footprint()),
                 (_, Some(_), _) => visits.push(token.footprint()),
                 _ => {}
@@ -107,8 +134,12 @@ fn matrix_busy(study: &Study<'_>, rows: &RangeInclusive<usize>) -> Option<f64> {
     };
     let mut busy = 0;
     let mut by_simd = BTreeMap::<_, Vec<Span>>::new();
-    for (simd, own, visits) in
-        study.waves.par_iter().filter(|_| !study.progress.is_cancelled()).map(of_wave).collect::<Vec<_>>()
+    for (simd, own, visits) in study
+        .waves
+        .par_iter()
+        .filter(|_| !study.progress.is_cancelled())
+        .map(of_wave)
+        .collect::<Vec<_>>()
     {
         busy += i128::from(own);
         by_simd.entry(simd).or_default().extend(visits);
@@ -134,10 +165,16 @@ pub fn find(study: &Study<'_>) -> Option<Finding> {
     (ratio(cycles, study.whole) >= LEAST_LOOP_SHARE).then_some(())?;
     let busy = matrix_busy(study, &rows);
     let iterations = study.costs[*rows.start()].cost.hits;
-    let [first, last] = [rows.start(), rows.end()].map(|&row| study.thread.details.isa.rows()[row].line);
+    let [first, last] =
+        [rows.start(), rows.end()].map(|&row| study.thread.details.isa.rows()[row].line);
     let own = cycles.saturating_sub(elsewhere);
     let pipe = busy
-        .map(|busy| format!(" The matrix pipe is busy for {:.0}% of the loop.", 100.0 * busy))
+        .map(|busy| {
+            format!(
+                " The matrix pipe is busy for {:.0}% of the loop.",
+                100.0 * busy
+            )
+        })
         .unwrap_or_default();
     let title = if busy.is_some() {
         "The hot loop leaves the matrix pipe idle"
@@ -175,7 +212,10 @@ mod tests {
     #[test]
     fn an_mfma_holds_the_pipe_by_its_shape_and_inputs() {
         let cycles = |text: &str| {
-            mfma_cycles(&Instruction { text: Some(format!("v_mfma_{text}")), ..Instruction::default() })
+            mfma_cycles(&Instruction {
+                text: Some(format!("v_mfma_{text}")),
+                ..Instruction::default()
+            })
         };
         let texts = [
             "f32_16x16x16_f16 a",

@@ -41,7 +41,9 @@ impl Study<'_> {
 }
 
 fn starts_with(row: &Instruction, mnemonic: &str) -> bool {
-    row.text.as_deref().is_some_and(|text| text.trim_start().starts_with(mnemonic))
+    row.text
+        .as_deref()
+        .is_some_and(|text| text.trim_start().starts_with(mnemonic))
 }
 
 pub fn report(thread: &ThreadTrace, subset: Subset, progress: &Progress) -> Report {
@@ -59,7 +61,11 @@ pub fn report(thread: &ThreadTrace, subset: Subset, progress: &Progress) -> Repo
         .lines()
         .filter_map(|(line, kind, _)| Some((isa.position_of(line)?, kind)))
         .for_each(|(row, kind)| kinds[row] = kind);
-    let waves = thread.waves_in(subset).into_iter().flat_map(|(_, waves)| waves).collect();
+    let waves = thread
+        .waves_in(subset)
+        .into_iter()
+        .flat_map(|(_, waves)| waves)
+        .collect();
     let study = Study {
         thread,
         subset,

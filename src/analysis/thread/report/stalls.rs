@@ -14,7 +14,10 @@ use crate::analysis::thread::line_costs::{LineCost, mean};
 use crate::trace::thread::{Instruction, TokenType, Totals};
 
 fn is_memory(kind: TokenType) -> bool {
-    matches!(kind, TokenType::Vmem | TokenType::Flat | TokenType::Lds | TokenType::Smem)
+    matches!(
+        kind,
+        TokenType::Vmem | TokenType::Flat | TokenType::Lds | TokenType::Smem
+    )
 }
 
 fn is_barrier(row: &Instruction) -> bool {
@@ -40,18 +43,38 @@ struct Culprits<'a> {
 }
 
 impl<'a> Culprits<'a> {
-    fn of(study: &'a Study<'_>, cycles_of: impl Fn(&Instruction, TokenType, &LineCost) -> u64) -> Self {
+    fn of(
+        study: &'a Study<'_>,
+        cycles_of: impl Fn(&Instruction, TokenType, &LineCost) -> u64,
+    ) -> Self {
         let mut rows = Vec::from_iter(
-            study.rows().map(|(row, kind, cost)| (row, cycles_of(row, kind, cost))).filter(|it| it.1 > 0),
+            study
+                .rows()
+                .map(|(row, kind, cost)| (row, cycles_of(row, kind, cost)))
+                .filter(|it| it.1 > 0),
         );
         rows.sort_by_key(|&(_, cycles)| Reverse(cycles));
-        Self { cycles: rows.iter().fold(0, |sum, it| it.1.saturating_add(sum)), rows, whole: study.whole }
+        Self {
+            cycles: rows.iter().fold(0, |sum, it| it.1.saturating_add(sum)),
+            rows,
+            whole: study.whole,
+        }
     }
 
     fn leaders(&self) -> String {
-        listed(self.rows.iter().take(3).filter(|it| it.1 >= self.rows[0].1 / 20).map(|&(row, cycles)| {
-            format!("{} with {}", instruction_in_words(row, true), percent(cycles, self.whole))
-        }))
+        listed(
+            self.rows
+                .iter()
+                .take(3)
+                .filter(|it| it.1 >= self.rows[0].1 / 20)
+                .map(|&(row, cycles)| {
+                    format!(
+                        "{} with {}",
+                        instruction_in_words(row, true),
+                        percent(cycles, self.whole)
+                    )
+                }),
+        )
     }
 
     fn finding(
@@ -62,7 +85,10 @@ impl<'a> Culprits<'a> {
         advice: &'static str,
     ) -> Option<Finding> {
         let line = self.rows.first()?.0.line;
-        let spot = Some(Spot::Lines { first: line, last: line });
+        let spot = Some(Spot::Lines {
+            first: line,
+            last: line,
+        });
         Some(Finding {
             id,
             title: title.to_owned(),
@@ -76,14 +102,18 @@ impl<'a> Culprits<'a> {
     /// Each named part that holds any cycles, with its share.
     fn split(&self, part_of: impl Fn(&Instruction) -> &'static str) -> Vec<(&'static str, u64)> {
         let mut parts = FxHashMap::<_, u64>::default();
-        self.rows.iter().for_each(|&(row, cycles)| *parts.entry(part_of(row)).or_default() += cycles);
+        self.rows
+            .iter()
+            .for_each(|&(row, cycles)| *parts.entry(part_of(row)).or_default() += cycles);
         let mut parts = Vec::from_iter(parts);
         parts.sort_by_key(|&(name, cycles)| (Reverse(cycles), name));
         parts
     }
 
     fn parts_in_words(&self, parts: &[(&str, u64)]) -> String {
-        let notable = parts.iter().filter(|&&(_, cycles)| cycles >= self.cycles / 50);
+        let notable = parts
+            .iter()
+            .filter(|&&(_, cycles)| cycles >= self.cycles / 50);
         listed(notable.map(|&(name, cycles)| format!("{name} {}", percent(cycles, self.whole))))
     }
 }
@@ -93,7 +123,11 @@ const LDS: &str = "LDS";
 const SCALAR: &str = "scalar loads";
 
 fn memory_kind(row: &Instruction) -> &'static str {
-    let mnemonic = row.text.as_deref().and_then(|text| text.split_whitespace().next()).unwrap_or_default();
+    let mnemonic = row
+        .text
+        .as_deref()
+        .and_then(|text| text.split_whitespace().next())
+        .unwrap_or_default();
     if mnemonic.starts_with("ds_") {
         LDS
     } else if mnemonic.starts_with("s_") {
@@ -106,7 +140,10 @@ fn memory_kind(row: &Instruction) -> &'static str {
 }
 
 pub fn memory_waits(study: &Study<'_>) -> Option<Finding> {
-    let loads = Culprits::of(study, |_, kind, cost| if is_memory(kind) { cost.charged } else { 0 });
+    let loads = Culprits::of(
+        study,
+        |_, kind, cost| if is_memory(kind) { cost.charged } else { 0 },
+    );
     let parts = loads.split(memory_kind);
     let advice = match parts.first()?.0 {
         LDS => {
@@ -129,7 +166,10 @@ pub fn memory_waits(study: &Study<'_>) -> Option<Finding> {
 }
 
 pub fn issue_stalls(study: &Study<'_>) -> Option<Finding> {
-    let stalled = Culprits::of(study, |_, kind, cost| if is_memory(kind) { cost.cost.stall } else { 0 });
+    let stalled = Culprits::of(
+        study,
+        |_, kind, cost| if is_memory(kind) { cost.cost.stall } else { 0 },
+    );
     let parts = stalled.split(memory_kind);
     let advice = match parts.first()?.0 {
         LDS => {
@@ -145,14 +185,27 @@ pub fn issue_stalls(study: &Study<'_>) -> Option<Finding> {
         stalled.parts_in_words(&parts),
         stalled.leaders()
     );
-    stalled.finding("memory_issue_stalls", "Memory operations stall at issue", evidence, advice)
+    stalled.finding(
+        "memory_issue_stalls",
+        "Memory operations stall at issue",
+        evidence,
+        advice,
+    )
 }
 
 pub fn draining(study: &Study<'_>) -> Option<Finding> {
-    let ends =
-        Culprits::of(study, |row, _, cost| if starts_with(row, "s_endpgm") { cost.cost.latency } else { 0 });
-    let hits =
-        study.rows().filter(|(row, ..)| starts_with(row, "s_endpgm")).map(|(.., it)| it.cost.hits).sum();
+    let ends = Culprits::of(study, |row, _, cost| {
+        if starts_with(row, "s_endpgm") {
+            cost.cost.latency
+        } else {
+            0
+        }
+    });
+    let hits = study
+        .rows()
+        .filter(|(row, ..)| starts_with(row, "s_endpgm"))
+        .map(|(.., it)| it.cost.hits)
+        .sum();
     let tokens = study.rows().map(|(.., it)| it.cost.hits).sum();
     let evidence = format!(
         "A wave stands at s_endpgm for {} cycles, of {} for all its {}.",
@@ -160,12 +213,23 @@ pub fn draining(study: &Study<'_>) -> Option<Finding> {
         grouped(mean(study.whole, hits)),
         counted(mean(tokens, hits), "instruction")
     );
-    ends.finding("draining_stores", "Waves wait at their end for stores to drain", evidence, DRAINING_ADVICE)
+    ends.finding(
+        "draining_stores",
+        "Waves wait at their end for stores to drain",
+        evidence,
+        DRAINING_ADVICE,
+    )
 }
 
 pub fn barriers(study: &Study<'_>) -> Option<Finding> {
     let thread = study.thread;
-    let barriers = Culprits::of(study, |row, _, cost| if is_barrier(row) { cost.cost.latency } else { 0 });
+    let barriers = Culprits::of(study, |row, _, cost| {
+        if is_barrier(row) {
+            cost.cost.latency
+        } else {
+            0
+        }
+    });
     let line = barriers
         .rows
         .first()
@@ -183,8 +247,12 @@ pub fn barriers(study: &Study<'_>) -> Option<Finding> {
         });
         (hits > 0).then(|| mean(cycles, hits))
     };
-    let means: Vec<u64> =
-        study.waves.par_iter().filter(|_| !study.progress.is_cancelled()).filter_map(of_wave).collect();
+    let means: Vec<u64> = study
+        .waves
+        .par_iter()
+        .filter(|_| !study.progress.is_cancelled())
+        .filter_map(of_wave)
+        .collect();
     let least = *means.iter().min()?;
     let most = *means.iter().max()?;
     let evidence = format!(
@@ -192,10 +260,19 @@ pub fn barriers(study: &Study<'_>) -> Option<Finding> {
         barriers.leaders(),
         grouped(least),
         grouped(most),
-        if least > most / 2 { ", so no traced wave is always the last" } else { "" }
+        if least > most / 2 {
+            ", so no traced wave is always the last"
+        } else {
+            ""
+        }
     );
     let advice = "Waves that arrive early wait for the last. Even out the work and the loads before the barrier, or double-buffer LDS to need fewer.";
-    barriers.finding("barrier_imbalance", "Waves wait for each other at barriers", evidence, advice)
+    barriers.finding(
+        "barrier_imbalance",
+        "Waves wait for each other at barriers",
+        evidence,
+        advice,
+    )
 }
 
 pub fn load_table(study: &Study<'_>, totals: &Totals) -> Tabulation {
@@ -218,10 +295,15 @@ pub fn load_table(study: &Study<'_>, totals: &Totals) -> Tabulation {
         *lead = lead.saturating_add(cost.lead);
         *times += cost.times_last;
     }
-    for (row, cycles) in
-        Culprits::of(study, |_, kind, cost| if is_memory(kind) { cost.charged } else { 0 }).rows
+    for (row, cycles) in Culprits::of(
+        study,
+        |_, kind, cost| if is_memory(kind) { cost.charged } else { 0 },
+    )
+    .rows
     {
-        let lead = leads.get(&Some(row.line)).map(|&[lead, times]| mean(lead, times));
+        let lead = leads
+            .get(&Some(row.line))
+            .map(|&[lead, times]| mean(lead, times));
         let cells = cells![
             row.line,
             row.text.clone(),
@@ -230,7 +312,13 @@ pub fn load_table(study: &Study<'_>, totals: &Totals) -> Tabulation {
             ratio(cycles, study.whole),
             lead
         ];
-        table.push(cells, Some(Spot::Lines { first: row.line, last: row.line }));
+        table.push(
+            cells,
+            Some(Spot::Lines {
+                first: row.line,
+                last: row.line,
+            }),
+        );
     }
     table
 }

@@ -31,15 +31,25 @@ fn tail_of(study: &Study<'_>, root: NodeId) -> Option<Tail> {
     let mut edges = Vec::<(Time, bool)>::new();
     let offset = trace.node(root).offset;
     trace.for_each_event(root, Span::ALL, &mut |_, wave| {
-        edges.extend([(wave.start + offset, true), (wave.footprint().end + offset, false)])
+        edges.extend([
+            (wave.start + offset, true),
+            (wave.footprint().end + offset, false),
+        ])
     });
     edges.sort_unstable();
     let counts = Vec::from_iter(edges.iter().scan(0, |count, &(_, starts)| {
         *count = if starts { *count + 1 } else { *count - 1 };
         Some(*count)
     }));
-    let peak = counts.iter().copied().max().filter(|&peak| peak >= LEAST_PEAK)?;
-    let first = counts.iter().rposition(|&count| count as f64 > peak as f64 * TAIL_FILL)? + 1;
+    let peak = counts
+        .iter()
+        .copied()
+        .max()
+        .filter(|&peak| peak >= LEAST_PEAK)?;
+    let first = counts
+        .iter()
+        .rposition(|&count| count as f64 > peak as f64 * TAIL_FILL)?
+        + 1;
     let whole = Span::new(edges[0].0, edges.last()?.0);
     let tail = Span::new(edges[first].0, edges.last()?.0);
     let filled = edges[first..]
@@ -63,17 +73,25 @@ pub fn tail(study: &Study<'_>) -> Option<Finding> {
         .par_iter()
         .zip(&details.occupancy_engines)
         .filter(|&(_, &own)| engine.is_none_or(|it| it == own));
-    let tails: Vec<(Tail, u32)> =
-        roots.filter_map(|(&root, &engine)| Some((tail_of(study, root)?, engine))).collect();
+    let tails: Vec<(Tail, u32)> = roots
+        .filter_map(|(&root, &engine)| Some((tail_of(study, root)?, engine)))
+        .collect();
     let unused = |it: &Tail| i128::from(it.tail.length().0) - it.filled / it.peak as i128;
-    let long = || tails.iter().filter(|(it, _)| ratio(it.tail.length().0, it.whole.length().0) >= LEAST_TAIL);
+    let long = || {
+        tails
+            .iter()
+            .filter(|(it, _)| ratio(it.tail.length().0, it.whole.length().0) >= LEAST_TAIL)
+    };
     let (worst, engine) = long().max_by_key(|(it, _)| unused(it))?;
     Some(Finding {
         id: "long_tail",
         title: "A few waves run on after the rest".to_owned(),
         share: ratio(
             long().map(|(it, _)| unused(it)).sum::<i128>(),
-            tails.iter().map(|(it, _)| i128::from(it.whole.length().0)).sum::<i128>(),
+            tails
+                .iter()
+                .map(|(it, _)| i128::from(it.whole.length().0))
+                .sum::<i128>(),
         ),
         evidence: format!(
             "On SE {engine}, the last {} cycles ({} of its time) run {:.1} waves on average, against {} at its peak. {} of {} such a tail.",
@@ -82,18 +100,23 @@ pub fn tail(study: &Study<'_>) -> Option<Finding> {
             ratio(worst.filled, worst.tail.length().0),
             worst.peak,
             long().count(),
-            counted(tails.len() as u64, "engine") + if long().count() == 1 { " has" } else { " have" }
+            counted(tails.len() as u64, "engine")
+                + if long().count() == 1 { " has" } else { " have" }
         ),
         advice: "Cut the work into more and smaller pieces, start the longest first, or make the grid a multiple of what fits at once.",
         spot: Some(Spot::Occupancy(worst.tail)),
     })
 }
 
-/// What a line costs the slow wave beyond the fast one: through more executions, and through slower ones.
+/// What a line costs the slow wave beyond the fast one: through more executions, and through slower
+/// ones.
 fn excess(slow: &Cost, fast: &Cost) -> [f64; 2] {
     let cycles = |cost: &Cost| cost.latency as f64 + cost.idle as f64;
-    let usual =
-        if fast.hits > 0 { cycles(fast) / fast.hits as f64 } else { cycles(slow) / slow.hits.max(1) as f64 };
+    let usual = if fast.hits > 0 {
+        cycles(fast) / fast.hits as f64
+    } else {
+        cycles(slow) / slow.hits.max(1) as f64
+    };
     let more = (slow.hits as f64 - fast.hits as f64) * usual;
     [more, cycles(slow) - cycles(fast) - more]
 }
@@ -101,16 +124,30 @@ fn excess(slow: &Cost, fast: &Cost) -> [f64; 2] {
 /// Of the waves that begin at the same line as the slowest, and so run the same kernel.
 pub fn slowest_and_fastest(study: &Study<'_>) -> Option<(Finding, Tabulation)> {
     let thread = study.thread;
-    let entry = |wave| study.thread.token(TokenId { wave, ordinal: 0 }).map(|token| token.name);
-    let with_tokens = study.waves.iter().copied().filter(|&wave| thread.wave(wave).1.tokens > 0);
-    let slowest = with_tokens.clone().max_by_key(|&wave| study.cycles_of(wave))?;
+    let entry = |wave| {
+        study
+            .thread
+            .token(TokenId { wave, ordinal: 0 })
+            .map(|token| token.name)
+    };
+    let with_tokens = study
+        .waves
+        .iter()
+        .copied()
+        .filter(|&wave| thread.wave(wave).1.tokens > 0);
+    let slowest = with_tokens
+        .clone()
+        .max_by_key(|&wave| study.cycles_of(wave))?;
     let first_line = entry(slowest);
-    let mut alike: Vec<WaveId> =
-        Vec::from_iter(with_tokens).into_par_iter().filter(|&wave| entry(wave) == first_line).collect();
+    let mut alike: Vec<WaveId> = Vec::from_iter(with_tokens)
+        .into_par_iter()
+        .filter(|&wave| entry(wave) == first_line)
+        .collect();
     alike.sort_by_cached_key(|&wave| study.cycles_of(wave));
     let fastest = *alike.first().filter(|_| alike.len() > 1)?;
     let median = study.cycles_of(alike[(alike.len() - 1) / 2]);
-    let [slow, fast] = [slowest, fastest].map(|wave| wave_line_costs(thread, wave, Fold::Sum(Span::ALL)));
+    let [slow, fast] =
+        [slowest, fastest].map(|wave| wave_line_costs(thread, wave, Fold::Sum(Span::ALL)));
     let rows = thread
         .details
         .isa
@@ -136,12 +173,25 @@ pub fn slowest_and_fastest(study: &Study<'_>) -> Option<(Finding, Tabulation)> {
             ("slower_work", "Slower work", Unit::Cycles),
         ],
     );
-    let each =
-        |cost: &Cost| (cost.hits > 0).then(|| ratio(cost.latency.saturating_add(cost.idle), cost.hits));
+    let each = |cost: &Cost| {
+        (cost.hits > 0).then(|| ratio(cost.latency.saturating_add(cost.idle), cost.hits))
+    };
     for (row, slow, fast, [more, slower]) in &rows {
         table.push(
-            cells![row.line, row.text.clone(), slow.hits, fast.hits, each(slow), each(fast), *more, *slower],
-            Some(Spot::Lines { first: row.line, last: row.line }),
+            cells![
+                row.line,
+                row.text.clone(),
+                slow.hits,
+                fast.hits,
+                each(slow),
+                each(fast),
+                *more,
+                *slower
+            ],
+            Some(Spot::Lines {
+                first: row.line,
+                last: row.line,
+            }),
         );
     }
 
@@ -149,12 +199,22 @@ pub fn slowest_and_fastest(study: &Study<'_>) -> Option<(Finding, Tabulation)> {
     let slot = thread.wave(slowest).0;
     let cycles = study.cycles_of(slowest);
     let does_more = more > slower;
-    let engine = thread.trace.ancestry(slot.node).last().and_then(|root| thread.trace.node(root).extent)?;
-    rows.sort_by(|left, right| right.3[usize::from(!does_more)].total_cmp(&left.3[usize::from(!does_more)]));
-    let [slow_tokens, fast_tokens] = [slowest, fastest].map(|wave| grouped(thread.wave(wave).1.tokens));
+    let engine = thread
+        .trace
+        .ancestry(slot.node)
+        .last()
+        .and_then(|root| thread.trace.node(root).extent)?;
+    rows.sort_by(|left, right| {
+        right.3[usize::from(!does_more)].total_cmp(&left.3[usize::from(!does_more)])
+    });
+    let [slow_tokens, fast_tokens] =
+        [slowest, fastest].map(|wave| grouped(thread.wave(wave).1.tokens));
     let rest = (cycles - study.cycles_of(fastest)) as f64 - more - slower;
     let after = if rest >= cycles as f64 / 20.0 {
-        format!(" Another {} come after its last instruction.", grouped(rest as i128))
+        format!(
+            " Another {} come after its last instruction.",
+            grouped(rest as i128)
+        )
     } else {
         String::new()
     };
@@ -187,7 +247,11 @@ pub fn slowest_and_fastest(study: &Study<'_>) -> Option<(Finding, Tabulation)> {
             grouped(median),
             grouped(more.round() as i128),
             grouped(slower.round() as i128),
-            listed(rows.iter().take(2).map(|it| instruction_in_words(it.0, true)))
+            listed(
+                rows.iter()
+                    .take(2)
+                    .map(|it| instruction_in_words(it.0, true))
+            )
         ),
         advice,
         spot: Some(Spot::Wave(slowest)),

@@ -35,8 +35,16 @@ impl<'a> Loose<'a> {
 
     /// A string's content, and any other value as it was written.
     pub fn text(self) -> Cow<'a, str> {
-        match self.json().strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
-            Some(inside) if inside.bytes().fold(false, |any, byte| any | (byte == b'\\')) => {
+        match self
+            .json()
+            .strip_prefix('"')
+            .and_then(|rest| rest.strip_suffix('"'))
+        {
+            Some(inside)
+                if inside
+                    .bytes()
+                    .fold(false, |any, byte| any | (byte == b'\\')) =>
+            {
                 serde_json::from_str::<String>(self.json()).map_or(inside.into(), Cow::Owned)
             }
             inside => inside.unwrap_or(self.json()).into(),
@@ -45,13 +53,22 @@ impl<'a> Loose<'a> {
 
     /// Empty for any other value.
     pub fn string(self) -> Cow<'a, str> {
-        if self.json().starts_with('"') { self.text() } else { Cow::default() }
+        if self.json().starts_with('"') {
+            self.text()
+        } else {
+            Cow::default()
+        }
     }
 
-    /// The value of a key at any depth of an object. Searching for a few keys is far quicker than parsing all.
+    /// The value of a key at any depth of an object. Searching for a few keys is far quicker than
+    /// parsing all.
     pub fn find(self, quoted_key: &memchr::memmem::Finder<'_>) -> Self {
         let json = self.json();
-        let value_at = |at: usize| json[at + quoted_key.needle().len()..].trim_start().strip_prefix(':');
+        let value_at = |at: usize| {
+            json[at + quoted_key.needle().len()..]
+                .trim_start()
+                .strip_prefix(':')
+        };
         let rest = quoted_key
             .find_iter(json.as_bytes())
             .filter(|&at| !json[..at].ends_with('\\'))
@@ -62,7 +79,8 @@ impl<'a> Loose<'a> {
 
     /// The decimal times `10^shift`, rounded half up. An `f64` has too few digits for a time.
     pub fn scaled(self, shift: i32) -> Option<i64> {
-        self.plainly_scaled(shift).or_else(|| self.scaled_in_any_form(shift))
+        self.plainly_scaled(shift)
+            .or_else(|| self.scaled_in_any_form(shift))
     }
 
     /// For digits with at most `shift` decimals, as nearly all are written.
@@ -71,7 +89,11 @@ impl<'a> Loose<'a> {
         let bytes = self.json().as_bytes();
         let mut value = 0_i64;
         let mut point = None;
-        for (at, &byte) in Some(bytes).filter(|it| (1..=18).contains(&it.len()))?.iter().enumerate() {
+        for (at, &byte) in Some(bytes)
+            .filter(|it| (1..=18).contains(&it.len()))?
+            .iter()
+            .enumerate()
+        {
             match byte {
                 b'0'..=b'9' => value = value * 10 + i64::from(byte - b'0'),
                 b'.' => point = Some(at + 1),
@@ -83,10 +105,14 @@ impl<'a> Loose<'a> {
     }
 
     fn scaled_in_any_form(self, shift: i32) -> Option<i64> {
-        let text = Some(self.json()).filter(|json| !json.is_empty())?.trim_matches(['"', ' ']);
+        let text = Some(self.json())
+            .filter(|json| !json.is_empty())?
+            .trim_matches(['"', ' ']);
         let (digits, exponent) = text
             .split_once(['e', 'E'])
-            .map_or(Some((text, 0)), |(digits, it)| Some((digits, it.parse::<i16>().ok()?)))?;
+            .map_or(Some((text, 0)), |(digits, it)| {
+                Some((digits, it.parse::<i16>().ok()?))
+            })?;
         let (whole, fraction) = digits
             .trim_start_matches(['-', '+'])
             .split_once('.')
@@ -98,7 +124,9 @@ impl<'a> Loose<'a> {
         }
         let Ok(kept) = kept else { return Some(0) };
         let value = (0..kept).try_fold(0_i64, |value, _| {
-            value.checked_mul(10)?.checked_add(i64::from(all.next().unwrap_or(b'0') - b'0'))
+            value
+                .checked_mul(10)?
+                .checked_add(i64::from(all.next().unwrap_or(b'0') - b'0'))
         })?;
         Some(
             value.checked_add((all.next() >= Some(b'5')).into())?

@@ -74,7 +74,11 @@ impl Lanes {
         let key = (std::mem::take(&mut self.key), used_for);
         let id = self.ids.get(&key).copied().unwrap_or_else(|| {
             self.ids.insert(key.clone(), self.lanes.len());
-            self.lanes.push(Lane { pid: pid.into(), own: own.into(), used_for: key.1.clone() });
+            self.lanes.push(Lane {
+                pid: pid.into(),
+                own: own.into(),
+                used_for: key.1.clone(),
+            });
             self.lanes.len() - 1
         });
         self.key = key.0;
@@ -86,29 +90,42 @@ impl Lanes {
         let arguments: Value = serde_json::from_str(words.arguments).unwrap_or_default();
         if words.name == TRACK_METADATA {
             if let Ok(track) = serde_json::from_value(arguments) {
-                self.exported.insert((words.pid.into(), words.tid.into()), track);
+                self.exported
+                    .insert((words.pid.into(), words.tid.into()), track);
             }
             return;
         }
-        let Some(name) = arguments["name"].as_str().map(|name| name.trim().to_owned()) else { return };
+        let Some(name) = arguments["name"]
+            .as_str()
+            .map(|name| name.trim().to_owned())
+        else {
+            return;
+        };
         self.has_sections |= name == "COPY" || name == MARKER_SECTION || name.starts_with("GPU");
         if name == "COPY" {
             self.recorder = Some(Recorder::RocprofV1);
         }
         match words.name {
             "process_name" => _ = self.process_names.insert(words.pid.into(), name),
-            "thread_name" => _ = self.thread_names.insert((words.pid.into(), words.tid.into()), name),
+            "thread_name" => {
+                _ = self
+                    .thread_names
+                    .insert((words.pid.into(), words.tid.into()), name)
+            }
             _ => {}
         }
     }
 
-    /// rocprof v1 and `rpd2tracing` have no categories, but name their sections before their events.
+    /// rocprof v1 and `rpd2tracing` have no categories, but name their sections before their
+    /// events.
     pub fn domain_in_section(&mut self, words: Words<'_>) -> Option<Domain> {
         if !self.has_sections || !words.category.is_empty() {
             return None;
         }
         let section = self.process_names.get(words.pid).map_or("", String::as_str);
-        let is_gpu = section.strip_prefix("GPU").is_some_and(|number| number.parse::<u32>().is_ok());
+        let is_gpu = section
+            .strip_prefix("GPU")
+            .is_some_and(|number| number.parse::<u32>().is_ok());
         // `rpd2tracing` gives the kind of work there, and the text of a marker a second time.
         let description = first_argument(words.arguments, "desc");
         if description.is_some() {
@@ -134,14 +151,19 @@ impl Lanes {
         let Lane { pid, own, used_for } = &self.lanes[lane];
         let name = self.process_names.get(pid);
         let thread = self.thread_names.get(&(pid.clone(), own.clone()));
-        let is_gpu =
-            has_work || *used_for == Use::Annotations || name.is_some_and(|name| name.starts_with("GPU "));
+        let is_gpu = has_work
+            || *used_for == Use::Annotations
+            || name.is_some_and(|name| name.starts_with("GPU "));
         let numbered = |word: &str| match thread {
-            Some(thread) if thread.contains(own.as_str()) || thread.starts_with(char::is_uppercase) => {
+            Some(thread)
+                if thread.contains(own.as_str()) || thread.starts_with(char::is_uppercase) =>
+            {
                 capitalised(thread)
             }
             _ if own.parse::<i64>().is_err() && !own.is_empty() => own.clone(),
-            _ => format!("{word} {own} {}", thread.map_or("", String::as_str)).trim_end().to_owned(),
+            _ => format!("{word} {own} {}", thread.map_or("", String::as_str))
+                .trim_end()
+                .to_owned(),
         };
         let label = match used_for {
             Use::Thread => numbered(if is_gpu { "Stream" } else { "Thread" }),
@@ -152,40 +174,57 @@ impl Lanes {
         };
         // The names that rocprof v1 and wavelens give stand for themselves.
         let given = name.filter(|name| {
-            ["GPU", "CPU", "COPY", "Agent", "Process"].iter().any(|start| name.contains(start))
+            ["GPU", "CPU", "COPY", "Agent", "Process"]
+                .iter()
+                .any(|start| name.contains(start))
         });
         let process = match (self.rank, given) {
             (Some(rank), _) if is_gpu => format!("Rank {rank}"),
             (_, Some(given)) => given.clone(),
             _ if is_gpu => "Process".to_owned(),
             _ if pid.parse::<i64>().is_err() && !pid.is_empty() => pid.clone(),
-            _ => format!("Process {pid} {}", name.map_or("", String::as_str)).trim_end().to_owned(),
+            _ => format!("Process {pid} {}", name.map_or("", String::as_str))
+                .trim_end()
+                .to_owned(),
         };
         let device = self
             .devices
             .as_array()
             .into_iter()
             .flatten()
-            .find(|device| device["id"].whole_i64().is_some_and(|id| pid.parse() == Ok(id)));
-        let agent = is_gpu.then(|| match given.map(|name| (name, name.strip_prefix("GPU").map(str::trim))) {
-            Some((_, Some(number))) => format!("GPU {number}"),
-            Some((name, None)) => name.replace("COPY", "Copies"),
-            // Ranks of one host may each call another GPU 0.
-            None => format!(
-                "GPU {pid}{}",
-                self.rank
-                    .filter(|_| self.host.is_some())
-                    .map(|it| format!(" of rank {it}"))
-                    .unwrap_or_default()
-            ),
+            .find(|device| {
+                device["id"]
+                    .whole_i64()
+                    .is_some_and(|id| pid.parse() == Ok(id))
+            });
+        let agent = is_gpu.then(|| {
+            match given.map(|name| (name, name.strip_prefix("GPU").map(str::trim))) {
+                Some((_, Some(number))) => format!("GPU {number}"),
+                Some((name, None)) => name.replace("COPY", "Copies"),
+                // Ranks of one host may each call another GPU 0.
+                None => format!(
+                    "GPU {pid}{}",
+                    self.rank
+                        .filter(|_| self.host.is_some())
+                        .map(|it| format!(" of rank {it}"))
+                        .unwrap_or_default()
+                ),
+            }
         });
-        let description = device.and_then(|device| device["name"].as_str()).unwrap_or_default();
+        let description = device
+            .and_then(|device| device["name"].as_str())
+            .unwrap_or_default();
         let rank = [pid, own].map(|id| id.parse().unwrap_or(i64::MAX));
         let hardware = [("numSms", "Compute units"), ("warpSize", "Wave size")]
             .into_iter()
-            .filter_map(|(key, name)| Some((name.to_owned(), device?[key].whole_u64()?.to_string())));
+            .filter_map(|(key, name)| {
+                Some((name.to_owned(), device?[key].whole_u64()?.to_string()))
+            });
         // Unless ranks name their hosts, nothing says that they share a clock.
-        let host = self.host.clone().or(self.rank.map(|rank| format!("Rank {rank}")));
+        let host = self
+            .host
+            .clone()
+            .or(self.rank.map(|rank| format!("Rank {rank}")));
         Seat {
             host,
             hardware: hardware.collect(),
@@ -201,11 +240,24 @@ impl Lanes {
 
 /// The text under `key`, where that is the first argument.
 fn first_argument<'a>(arguments: &'a str, key: &str) -> Option<&'a str> {
-    let rest =
-        arguments.strip_prefix('{')?.trim_start().strip_prefix('"')?.strip_prefix(key)?.strip_prefix('"')?;
-    rest.trim_start().strip_prefix(':')?.trim_start().strip_prefix('"')?.split('"').next()
+    let rest = arguments
+        .strip_prefix('{')?
+        .trim_start()
+        .strip_prefix('"')?
+        .strip_prefix(key)?
+        .strip_prefix('"')?;
+    rest.trim_start()
+        .strip_prefix(':')?
+        .trim_start()
+        .strip_prefix('"')?
+        .split('"')
+        .next()
 }
 
 fn capitalised(text: &str) -> String {
-    text.chars().take(1).flat_map(char::to_uppercase).chain(text.chars().skip(1)).collect()
+    text.chars()
+        .take(1)
+        .flat_map(char::to_uppercase)
+        .chain(text.chars().skip(1))
+        .collect()
 }

@@ -27,8 +27,12 @@ use crate::trace::{IndexWriter, Problem, Time};
 const LAUNCH_FLOWS: &str = "ac2g";
 
 /// Keys that its writers put before their events.
-const EARLY_KEYS: [&str; 4] =
-    ["\"traceEvents\"", "\"deviceProperties\"", "\"distributedInfo\"", "\"otherData\""];
+const EARLY_KEYS: [&str; 4] = [
+    "\"traceEvents\"",
+    "\"deviceProperties\"",
+    "\"distributedInfo\"",
+    "\"otherData\"",
+];
 
 const UNREAD_PHASE: Problem = Problem {
     kind: "unread_table",
@@ -61,7 +65,9 @@ impl Format for ChromeJson {
 
     fn confidence(&self, head: &Head) -> Confidence {
         let is_list_of_events = head.opening() == [Some(b'['), Some(b'{')] && head.holds("\"ph\"");
-        if is_list_of_events || (head.is_json_object() && EARLY_KEYS.iter().any(|key| head.holds(key))) {
+        if is_list_of_events
+            || (head.is_json_object() && EARLY_KEYS.iter().any(|key| head.holds(key)))
+        {
             Confidence::Certain
         } else if head.is_json_object() && foreign::describe(head).is_none() {
             // Its events may lie further on.
@@ -105,11 +111,14 @@ fn read(path: &Path, import: &mut Import<'_>) -> Result<(), ReadError> {
                 }
                 "deviceProperties" => reader.lanes.devices = stream.value()?.unwrap_or_default(),
                 "distributedInfo" => {
-                    reader.lanes.rank = stream.value::<Value>()?.and_then(|info| info["rank"].whole_i64())
+                    reader.lanes.rank = stream
+                        .value::<Value>()?
+                        .and_then(|info| info["rank"].whole_i64())
                 }
                 "host_name" => {
-                    reader.lanes.host =
-                        stream.value::<Value>()?.and_then(|name| Some(name.as_str()?.to_owned()))
+                    reader.lanes.host = stream
+                        .value::<Value>()?
+                        .and_then(|name| Some(name.as_str()?.to_owned()))
                 }
                 _ => stream.skip()?,
             }
@@ -133,7 +142,9 @@ fn read(path: &Path, import: &mut Import<'_>) -> Result<(), ReadError> {
 impl Reader<'_, '_> {
     fn read_events(&mut self, stream: &mut JsonStream<'_>) -> Result<(), ReadError> {
         stream.pieces("ph", |events: Events| {
-            events.iter().try_for_each(|(event, words)| self.add(event, words))
+            events
+                .iter()
+                .try_for_each(|(event, words)| self.add(event, words))
         })
     }
 
@@ -146,7 +157,8 @@ impl Reader<'_, '_> {
                 self.lanes.name(words);
                 return Ok(());
             }
-            b'X' | b'B' | b'E' | b'b' | b'e' | b'i' | b'I' | b'n' | b'R' | b'C' | b's' | b't' | b'f' => {}
+            b'X' | b'B' | b'E' | b'b' | b'e' | b'i' | b'I' | b'n' | b'R' | b'C' | b's' | b't'
+            | b'f' => {}
             // rocprof v1 begins its list with an empty object.
             0 if words.name.is_empty() && event.times[0].is_none() => return Ok(()),
             _ => {
@@ -154,9 +166,15 @@ impl Reader<'_, '_> {
                 return Ok(());
             }
         }
-        let Some(span) = builder.signed_span(event.times[0], event.times[1], place) else { return Ok(()) };
+        let Some(span) = builder.signed_span(event.times[0], event.times[1], place) else {
+            return Ok(());
+        };
         let domain = self.lanes.domain_in_section(words).unwrap_or(event.domain);
-        let usual = if domain == Domain::GpuAnnotation { Use::Annotations } else { Use::Thread };
+        let usual = if domain == Domain::GpuAnnotation {
+            Use::Annotations
+        } else {
+            Use::Thread
+        };
         let (phase, used_for) = match event.phase {
             b's' | b't' | b'f' => return self.link(event, words, span.start),
             b'C' => return self.count_values(words, span.start),
@@ -186,19 +204,36 @@ impl Reader<'_, '_> {
         if words.category == LAUNCH_FLOWS {
             self.launches.push([key, (!is_start).into()])?;
         }
-        let role = if is_start { LinkRole::Start } else { LinkRole::Follower };
-        Ok(self
-            .slices
-            .link(self.lanes.of(words, Use::Thread), LinkPoint { key, role, time, binding: event.binding })?)
+        let role = if is_start {
+            LinkRole::Start
+        } else {
+            LinkRole::Follower
+        };
+        Ok(self.slices.link(
+            self.lanes.of(words, Use::Thread),
+            LinkPoint {
+                key,
+                role,
+                time,
+                binding: event.binding,
+            },
+        )?)
     }
 
     fn count_values(&mut self, words: Words<'_>, time: Time) -> Result<(), ReadError> {
-        for (key, value) in serde_json::from_str::<Map<String, Value>>(words.arguments).unwrap_or_default() {
-            match value.as_f64().or_else(|| value.as_str()?.parse().ok()).filter(|value| value.is_finite()) {
+        for (key, value) in
+            serde_json::from_str::<Map<String, Value>>(words.arguments).unwrap_or_default()
+        {
+            match value
+                .as_f64()
+                .or_else(|| value.as_str()?.parse().ok())
+                .filter(|value| value.is_finite())
+            {
                 Some(value) => {
                     self.import.header.counter_samples += 1;
                     let lane = self.lanes.of(words, Use::Counter(key));
-                    self.samples.push([lane as i64, time.0, value.to_bits().cast_signed()])?;
+                    self.samples
+                        .push([lane as i64, time.0, value.to_bits().cast_signed()])?;
                 }
                 None => self.import.builder.skip(format!(
                     "{}, {key} of event {}",
@@ -211,12 +246,24 @@ impl Reader<'_, '_> {
     }
 
     fn finish(self, source: usize) -> Result<(), ReadError> {
-        let Self { import, slices, mut lanes, samples, launches, .. } = self;
+        let Self {
+            import,
+            slices,
+            mut lanes,
+            samples,
+            launches,
+            ..
+        } = self;
         import.recorded_by(lanes.recorder);
         ExportedTrack::add_sources(lanes.exported.values_mut(), source, import);
-        import.header.ranks.extend(lanes.rank.map(|rank| (source, rank)));
+        import
+            .header
+            .ranks
+            .extend(lanes.rank.map(|rank| (source, rank)));
         import.header.has_wall_clock |= lanes.rank.is_some() || lanes.host.is_some();
-        let placed = slices.place(import, source, true, |lane, has_work| lanes.seat(lane, has_work))?;
+        let placed = slices.place(import, source, true, |lane, has_work| {
+            lanes.seat(lane, has_work)
+        })?;
         let mut started = None;
         let mut launched = 0;
         launches.for_each_sorted(|[key, follows]| {
@@ -229,7 +276,11 @@ impl Reader<'_, '_> {
         })?;
         // A launch that both its flow and its correlation id give counts once.
         import.header.further_flows += placed.links - launched.min(placed.correlated_pairs);
-        for rows in samples.finish()?.rows().chunk_by(|left, right| left[0] == right[0]) {
+        for rows in samples
+            .finish()?
+            .rows()
+            .chunk_by(|left, right| left[0] == right[0])
+        {
             let track = lanes.seat(rows[0][0] as usize, false).track(
                 &mut import.feed,
                 source,
@@ -237,7 +288,9 @@ impl Reader<'_, '_> {
                 Some(""),
             );
             rows.iter().try_for_each(|&[_, time, bits]| {
-                import.feed.sample(track, Time(time), f64::from_bits(bits.cast_unsigned()))
+                import
+                    .feed
+                    .sample(track, Time(time), f64::from_bits(bits.cast_unsigned()))
             })?;
         }
         Ok(())

@@ -19,7 +19,9 @@ pub fn confidence(head: &Head, is_own: impl Fn(&Layout) -> bool) -> Confidence {
 }
 
 pub fn inspect(file: &Path, head: &Head) -> Contents {
-    let Some(layout) = Layout::of_head(file, head) else { return Contents::default() };
+    let Some(layout) = Layout::of_head(file, head) else {
+        return Contents::default();
+    };
     let lines = head.0.trim_ascii_end().split(|&byte| byte == b'\n').count();
     let holds = match layout.table {
         Table::Agents => Holds::Agents,
@@ -27,5 +29,10 @@ pub fn inspect(file: &Path, head: &Head) -> Contents {
         _ if lines <= layout.header_line + 1 => Holds::NoRecords,
         _ => Holds::Records,
     };
-    Contents { holds, is_derived: layout.is_export, is_converted: layout.is_converted, has_log: false }
+    Contents {
+        holds,
+        is_derived: layout.is_export,
+        is_converted: layout.is_converted,
+        has_log: false,
+    }
 }

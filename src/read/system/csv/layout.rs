@@ -28,22 +28,46 @@ pub enum Table {
 
 /// The first that a header has decides. Bars part the names that one column can have.
 const NEEDED_COLUMNS: [(Table, &str); 10] = [
-    (Table::Samples, "sample_timestamp exec_mask instruction instruction_comment"),
-    (Table::Counters, "dispatch_id agent_id kernel_name counter_name counter_value"),
-    (Table::Calls, "start_timestamp end_timestamp domain function process_id"),
+    (
+        Table::Samples,
+        "sample_timestamp exec_mask instruction instruction_comment",
+    ),
+    (
+        Table::Counters,
+        "dispatch_id agent_id kernel_name counter_name counter_value",
+    ),
+    (
+        Table::Calls,
+        "start_timestamp end_timestamp domain function process_id",
+    ),
     (Table::Work, "start_timestamp end_timestamp kind"),
     (Table::Statistics, "name calls totaldurationns"),
     (Table::Agents, "node_id agent_type"),
-    (Table::OldDispatches, "index|dispatch_id kernelname|kernel_name gpu-id|gpu_id grd|grid_size"),
-    (Table::OldCalls, "start_timestamp end_timestamp domain function correlation_id"),
-    (Table::OldWork, "start_timestamp stop_timestamp domain operation"),
+    (
+        Table::OldDispatches,
+        "index|dispatch_id kernelname|kernel_name gpu-id|gpu_id grd|grid_size",
+    ),
+    (
+        Table::OldCalls,
+        "start_timestamp end_timestamp domain function correlation_id",
+    ),
+    (
+        Table::OldWork,
+        "start_timestamp stop_timestamp domain operation",
+    ),
     (Table::OldMarkers, "domain roctx_id message timestamp"),
 ];
 
 /// By a column that only one kind of work has: those that it needs as well.
 const NEEDED_BY_WORK: [(&str, &str); 2] = [
-    ("kernel_name|kernel_id|dispatch_id|grid_size_x", "kernel_name"),
-    ("direction|source_agent_id|destination_agent_id", "direction source_agent_id destination_agent_id"),
+    (
+        "kernel_name|kernel_id|dispatch_id|grid_size_x",
+        "kernel_name",
+    ),
+    (
+        "direction|source_agent_id|destination_agent_id",
+        "direction source_agent_id destination_agent_id",
+    ),
 ];
 
 #[derive(Clone, Debug)]
@@ -74,22 +98,44 @@ struct Header<'a> {
 
 /// The first lines, each with each delimiter.
 fn possible_headers(head: &[u8]) -> impl Iterator<Item = Header<'_>> {
-    let lines = head.split(|&byte| byte == b'\n').take(LINES_SEARCHED).enumerate();
+    let lines = head
+        .split(|&byte| byte == b'\n')
+        .take(LINES_SEARCHED)
+        .enumerate();
     lines.flat_map(|(number, line)| {
-        b",;\t|".iter().map(move |&delimiter| Header::new(line, number, delimiter))
+        b",;\t|"
+            .iter()
+            .map(move |&delimiter| Header::new(line, number, delimiter))
     })
 }
 
 impl<'a> Header<'a> {
     fn new(line: &'a [u8], number: usize, delimiter: u8) -> Self {
-        let title = |bytes| String::from_utf8_lossy(bytes).trim().trim_matches('"').trim().to_owned();
+        let title = |bytes| {
+            String::from_utf8_lossy(bytes)
+                .trim()
+                .trim_matches('"')
+                .trim()
+                .to_owned()
+        };
         let titles = Vec::from_iter(line.split(|&byte| byte == delimiter).map(title));
-        let columns = titles.iter().map(|title| title.to_lowercase().replace(' ', "_")).collect();
-        Self { line, number, delimiter, titles, columns }
+        let columns = titles
+            .iter()
+            .map(|title| title.to_lowercase().replace(' ', "_"))
+            .collect();
+        Self {
+            line,
+            number,
+            delimiter,
+            titles,
+            columns,
+        }
     }
 
     fn has(&self, names: &str) -> bool {
-        names.split('|').any(|name| self.columns.iter().any(|column| column == name))
+        names
+            .split('|')
+            .any(|name| self.columns.iter().any(|column| column == name))
     }
 
     fn missing<'b>(&self, needed: &'b str) -> Vec<&'b str> {
@@ -105,14 +151,23 @@ impl<'a> Header<'a> {
             Table::OldCalls => self.has("thread_id"),
             _ => false,
         };
-        let mut fitting = NEEDED_COLUMNS.into_iter().filter(|(_, needed)| self.missing(needed).is_empty());
-        fitting.find(|&(table, _)| !is_ruled_out(table)).map(|(table, _)| table)
+        let mut fitting = NEEDED_COLUMNS
+            .into_iter()
+            .filter(|(_, needed)| self.missing(needed).is_empty());
+        fitting
+            .find(|&(table, _)| !is_ruled_out(table))
+            .map(|(table, _)| table)
     }
 
     /// Why it cannot be read as that table.
     fn flaw_as(&self, table: Table) -> Option<String> {
         let missing = match table {
-            Table::Work => self.missing(NEEDED_BY_WORK.into_iter().find(|(sign, _)| self.has(sign))?.1),
+            Table::Work => self.missing(
+                NEEDED_BY_WORK
+                    .into_iter()
+                    .find(|(sign, _)| self.has(sign))?
+                    .1,
+            ),
             Table::OldDispatches if self.has("beginns|start_timestamp|endns|end_timestamp") => {
                 self.missing("beginns|start_timestamp endns|end_timestamp")
             }
@@ -122,7 +177,9 @@ impl<'a> Header<'a> {
     }
 
     fn into_layout(self) -> Option<Layout> {
-        let table = self.table().filter(|&table| self.flaw_as(table).is_none())?;
+        let table = self
+            .table()
+            .filter(|&table| self.flaw_as(table).is_none())?;
         let is_converted = self.has("guid");
         Some(Layout {
             table,
@@ -138,7 +195,10 @@ impl<'a> Header<'a> {
 }
 
 fn lacks(names: &str) -> String {
-    format!("as a CSV file of a ROCm profiler, it lacks the column {}", names.replace('|', " or "))
+    format!(
+        "as a CSV file of a ROCm profiler, it lacks the column {}",
+        names.replace('|', " or ")
+    )
 }
 
 impl Layout {
@@ -162,16 +222,23 @@ impl Layout {
 
     /// Why a file that comes close to being one of these tables is none.
     pub fn flaw_in(head: &[u8]) -> Option<String> {
-        if head.split(|&byte| byte == b'\r').take(LINES_SEARCHED).any(|line| Self::find(line).is_some()) {
+        if head
+            .split(|&byte| byte == b'\r')
+            .take(LINES_SEARCHED)
+            .any(|line| Self::find(line).is_some())
+        {
             return Some(
-                "its lines end in a carriage return alone. Save it with LF or CRLF line ends".into(),
+                "its lines end in a carriage return alone. Save it with LF or CRLF line ends"
+                    .into(),
             );
         }
         possible_headers(head).find_map(|header| {
             if let Some(table) = header.table() {
                 return header.flaw_as(table);
             }
-            let mut near = NEEDED_COLUMNS.into_iter().filter(|&(table, _)| table != Table::Agents);
+            let mut near = NEEDED_COLUMNS
+                .into_iter()
+                .filter(|&(table, _)| table != Table::Agents);
             near.find_map(|(_, needed)| match header.missing(needed)[..] {
                 [only] => Some(lacks(only)),
                 _ => None,
@@ -187,6 +254,8 @@ impl Layout {
 
     /// That of the first of these names, parted by spaces, that the table has.
     pub fn column(&self, names: &str) -> Option<usize> {
-        names.split(' ').find_map(|name| self.columns.iter().position(|column| column == name))
+        names
+            .split(' ')
+            .find_map(|name| self.columns.iter().position(|column| column == name))
     }
 }

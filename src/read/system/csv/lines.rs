@@ -39,7 +39,16 @@ const TIME_COLUMNS: [&str; 7] = [
     "endns",
 ];
 /// What people call a row of sums.
-const TOTALS: [&str; 8] = ["total", "totals", "total:", "grand total", "sum", "summe", "gesamt", "ergebnis"];
+const TOTALS: [&str; 8] = [
+    "total",
+    "totals",
+    "total:",
+    "grand total",
+    "sum",
+    "summe",
+    "gesamt",
+    "ergebnis",
+];
 
 const UNFIT_ROW: Problem = Problem {
     kind: "unfit_row",
@@ -71,10 +80,22 @@ impl<'a> Splitter<'a> {
                 .column("instruction")
                 .map(|first| first..first + 2)
                 .filter(|it| layout.column("instruction_comment") == Some(it.start + 1)),
-            _ => layout.column("kernel_name kernelname function name message").map(|only| only..only + 1),
+            _ => layout
+                .column("kernel_name kernelname function name message")
+                .map(|only| only..only + 1),
         };
-        let times = TIME_COLUMNS.into_iter().filter_map(|name| layout.column(name)).collect();
-        Self { sheet, layout, free, times, fields: Vec::new(), latest_times: [0; 2] }
+        let times = TIME_COLUMNS
+            .into_iter()
+            .filter_map(|name| layout.column(name))
+            .collect();
+        Self {
+            sheet,
+            layout,
+            free,
+            times,
+            fields: Vec::new(),
+            latest_times: [0; 2],
+        }
     }
 
     fn fits(&mut self, line: &[u8]) -> bool {
@@ -83,23 +104,35 @@ impl<'a> Splitter<'a> {
     }
 
     fn row<'b>(&'b self, line: &'b [u8], number: usize) -> Row<'b> {
-        Row { line, fields: &self.fields, sheet: self.sheet, number }
+        Row {
+            line,
+            fields: &self.fields,
+            sheet: self.sheet,
+            number,
+        }
     }
 
     fn has_times(&mut self, line: &[u8]) -> bool {
         for position in 0..self.times.len() {
-            let Some(time) = self.row(line, 0).int(Some(self.times[position])) else { return false };
+            let Some(time) = self.row(line, 0).int(Some(self.times[position])) else {
+                return false;
+            };
             self.latest_times[position % 2] = time;
         }
         true
     }
 
-    /// Whether the line is a spreadsheet's row of sums. Where names come first, only its figures can tell.
+    /// Whether the line is a spreadsheet's row of sums. Where names come first, only its figures
+    /// can tell.
     fn is_row_of_totals(&self, line: &[u8]) -> bool {
         let is_mark = |byte: &u8| *byte == self.layout.delimiter || *byte == b'"';
-        let Some(start) = line.iter().position(|byte| !is_mark(byte)) else { return false };
+        let Some(start) = line.iter().position(|byte| !is_mark(byte)) else {
+            return false;
+        };
         // This runs for every row, and nearly all begin with another letter.
-        if !TOTALS.iter().any(|word| word.as_bytes()[0].eq_ignore_ascii_case(&line[start]))
+        if !TOTALS
+            .iter()
+            .any(|word| word.as_bytes()[0].eq_ignore_ascii_case(&line[start]))
             && line[start] != b' '
         {
             return false;
@@ -108,7 +141,8 @@ impl<'a> Splitter<'a> {
         is_label_of_totals(label) && self.free.as_ref().is_none_or(|free| free.start > 0)
     }
 
-    /// A quoted field ends at the first quote before a delimiter. That is right for nearly every row.
+    /// A quoted field ends at the first quote before a delimiter. That is right for nearly every
+    /// row.
     fn split_at_quotes(&mut self, line: &[u8]) -> bool {
         let delimiter = self.layout.delimiter;
         let mut start = 0;
@@ -126,7 +160,9 @@ impl<'a> Splitter<'a> {
                 };
                 at + 1
             } else {
-                rest.iter().position(|&byte| byte == delimiter).unwrap_or(rest.len())
+                rest.iter()
+                    .position(|&byte| byte == delimiter)
+                    .unwrap_or(rest.len())
             };
             self.fields.push(start..start + length);
             start += length + 1;
@@ -135,13 +171,18 @@ impl<'a> Splitter<'a> {
     }
 
     fn split_from_both_ends(&mut self, line: &[u8]) -> bool {
-        let (Some(free), count) = (self.free.clone(), self.layout.columns.len()) else { return false };
+        let (Some(free), count) = (self.free.clone(), self.layout.columns.len()) else {
+            return false;
+        };
         let mut start = 0;
         self.fields.clear();
         for end in memchr::memchr_iter(self.layout.delimiter, line).chain([line.len()]) {
-            self.fields.push(std::mem::replace(&mut start, end + 1)..end);
+            self.fields
+                .push(std::mem::replace(&mut start, end + 1)..end);
         }
-        let Some(excess) = self.fields.len().checked_sub(count) else { return false };
+        let Some(excess) = self.fields.len().checked_sub(count) else {
+            return false;
+        };
         let text = self.fields[free.start].start..self.fields[free.end - 1 + excess].end;
         let seam = memchr::memmem::find(&line[text.clone()], &[b'"', self.layout.delimiter, b'"'])
             .map(|at| text.start + at + 1);
@@ -156,7 +197,9 @@ impl<'a> Splitter<'a> {
 }
 
 pub(super) fn is_label_of_totals(label: &[u8]) -> bool {
-    TOTALS.iter().any(|word| label.trim_ascii().eq_ignore_ascii_case(word.as_bytes()))
+    TOTALS
+        .iter()
+        .any(|word| label.trim_ascii().eq_ignore_ascii_case(word.as_bytes()))
 }
 
 /// Returns a sketch of the rows that have times.
@@ -167,7 +210,11 @@ pub fn for_each_row(
     progress: &Progress,
     visit: impl FnMut(Row<'_>) -> Result<(), ReadError>,
 ) -> Result<Sketch, ReadError> {
-    let sheet = Sheet { path, layout, numbers: NumberStyle::of(&Head::of(path)?.0, layout.delimiter) };
+    let sheet = Sheet {
+        path,
+        layout,
+        numbers: NumberStyle::of(&Head::of(path)?.0, layout.delimiter),
+    };
     let input = BufReader::with_capacity(1 << 16, bytes::open_text(path, progress)?);
     read_rows(input, &sheet, warnings, visit)
 }
@@ -182,7 +229,11 @@ struct Pending {
 impl Pending {
     fn give_up(&mut self, path: &Path, warnings: &Warnings) {
         for number in self.numbers.drain(..) {
-            warnings.add(UNFIT_ROW, 1, format_args!("{}, line {number}", file_name(path)));
+            warnings.add(
+                UNFIT_ROW,
+                1,
+                format_args!("{}, line {number}", file_name(path)),
+            );
         }
     }
 }
@@ -213,7 +264,9 @@ fn read_rows(
     let telling_columns = TELLING_COLUMNS.map(|names| layout.column(names));
     for number in 1.. {
         buffer.clear();
-        let read = (&mut input).take(LONGEST_LINE_BYTES).read_until(b'\n', &mut buffer);
+        let read = (&mut input)
+            .take(LONGEST_LINE_BYTES)
+            .read_until(b'\n', &mut buffer);
         if read.map_err(|cause| bytes::failure(path, cause))? == 0 {
             break;
         }
@@ -223,8 +276,9 @@ fn read_rows(
             continue;
         }
         let mut line = without_line_end(&buffer);
-        let is_blank =
-            line.iter().all(|&byte| byte == layout.delimiter || byte == b'"' || byte.is_ascii_whitespace());
+        let is_blank = line
+            .iter()
+            .all(|&byte| byte == layout.delimiter || byte == b'"' || byte.is_ascii_whitespace());
         if pending.numbers.is_empty() && (is_blank || splitter.is_row_of_totals(line)) {
             continue;
         }
@@ -262,7 +316,9 @@ fn read_rows(
             .filter(|_| splitter.times.iter().all(is_round))
             .map(|count| count + splitter.times.len() as u64);
         if !splitter.times.is_empty() {
-            sketch.add(splitter.latest_times, || telling_columns.map(|column| row.text(column)));
+            sketch.add(splitter.latest_times, || {
+                telling_columns.map(|column| row.text(column))
+            });
         }
         visit(row)?;
     }
@@ -284,7 +340,11 @@ fn has_lost_digits(time: i64) -> bool {
 }
 
 /// Of a time such as 1.23457E+14, nothing of use is left.
-fn check_rounding(splitter: &mut Splitter<'_>, line: &[u8], number: usize) -> Result<(), ReadError> {
+fn check_rounding(
+    splitter: &mut Splitter<'_>,
+    line: &[u8],
+    number: usize,
+) -> Result<(), ReadError> {
     if !splitter.split_at_quotes(line) {
         return Ok(());
     }

@@ -1,4 +1,5 @@
-//! What the CSV files of all three generations of rocprof share: headers, rows, numbers and statistics.
+//! What the CSV files of all three generations of rocprof share: headers, rows, numbers and
+//! statistics.
 
 mod inspect;
 mod layout;

@@ -24,10 +24,13 @@ fn is_digits(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// Whether `whole` is digits with `marks` between their thousands. India groups the higher ones in twos.
+/// Whether `whole` is digits with `marks` between their thousands. India groups the higher ones in
+/// twos.
 fn is_grouped(whole: &str, marks: &[char]) -> bool {
     let groups = Vec::from_iter(whole.trim_start_matches(['-', '+']).split(marks));
-    let [first, middle @ .., last] = &groups[..] else { return false };
+    let [first, middle @ .., last] = &groups[..] else {
+        return false;
+    };
     groups.iter().all(|group| is_digits(group))
         && first.len() <= 3
         && !first.starts_with('0')
@@ -62,7 +65,10 @@ impl NumberStyle {
             .from_reader(head);
         // The last row may be cut.
         let mut rows = Vec::from_iter(reader.byte_records().flatten());
-        rows.truncate(rows.len().saturating_sub(usize::from(!head.ends_with(b"\n"))));
+        rows.truncate(
+            rows.len()
+                .saturating_sub(usize::from(!head.ends_with(b"\n"))),
+        );
         let mark_of = |field: &[u8]| {
             let text = str::from_utf8(field).ok()?.trim();
             match ['.', ','].map(|mark| text.contains(['.', ',']) && plain(text, mark).is_some()) {
@@ -96,12 +102,16 @@ impl NumberStyle {
         Ok(number.as_deref().and_then(finite))
     }
 
-    /// Exact in all 64 bits. A column of whole numbers is not written with three decimals unless the file shows so.
+    /// Exact in all 64 bits. A column of whole numbers is not written with three decimals unless
+    /// the file shows so.
     pub fn whole(self, text: &str) -> Option<u64> {
         let as_whole = |mark| {
             let number = plain(text, mark)?;
             let (digits, fraction) = number.split_once('.')?;
-            digits.parse().ok().filter(|_| fraction.bytes().all(|digit| digit == b'0'))
+            digits
+                .parse()
+                .ok()
+                .filter(|_| fraction.bytes().all(|digit| digit == b'0'))
         };
         let mark = self.known_mark.unwrap_or(self.usual_mark);
         match self.known_mark {
@@ -145,9 +155,12 @@ mod tests {
     #[test]
     fn whole_numbers_keep_every_digit() {
         let style = NumberStyle::of(b"a;b\n", b';');
-        for text in
-            ["9.007.199.254.741.001", "9,007,199,254,741,001", "9 007 199 254 741 001", "9007199254741001,00"]
-        {
+        for text in [
+            "9.007.199.254.741.001",
+            "9,007,199,254,741,001",
+            "9 007 199 254 741 001",
+            "9007199254741001,00",
+        ] {
             assert_eq!(style.whole(text), Some(9_007_199_254_741_001), "{text}");
         }
         assert_eq!(

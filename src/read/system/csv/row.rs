@@ -35,14 +35,22 @@ impl<'a> Row<'a> {
 
     /// `cause` follows the number of its line.
     pub fn refusal(self, cause: impl std::fmt::Display) -> ReadError {
-        ReadError::Refused { path: self.sheet.path.into(), cause: format!("line {} {cause}", self.number) }
+        ReadError::Refused {
+            path: self.sheet.path.into(),
+            cause: format!("line {} {cause}", self.number),
+        }
     }
 
     /// Empty for a column that the table lacks.
     #[inline]
     fn bytes(self, column: Option<usize>) -> &'a [u8] {
-        let field = column.map_or(&[][..], |column| self.line[self.fields[column].clone()].trim_ascii());
-        field.strip_prefix(b"\"").and_then(|rest| rest.strip_suffix(b"\"")).unwrap_or(field)
+        let field = column.map_or(&[][..], |column| {
+            self.line[self.fields[column].clone()].trim_ascii()
+        });
+        field
+            .strip_prefix(b"\"")
+            .and_then(|rest| rest.strip_suffix(b"\""))
+            .unwrap_or(field)
     }
 
     pub fn text(self, column: Option<usize>) -> Cow<'a, str> {
@@ -64,9 +72,16 @@ impl<'a> Row<'a> {
     pub fn int(self, column: Option<usize>) -> Option<i64> {
         let field = Some(self.bytes(column)).filter(|field| !field.is_empty())?;
         // Nineteen digits cannot overflow, and need no check each.
-        if field.len() <= 19 && field.iter().fold(true, |all, digit| all & digit.is_ascii_digit()) {
+        if field.len() <= 19
+            && field
+                .iter()
+                .fold(true, |all, digit| all & digit.is_ascii_digit())
+        {
             return Some(
-                field.iter().fold(0, |value, digit| value * 10 + u64::from(digit - b'0')).cast_signed(),
+                field
+                    .iter()
+                    .fold(0, |value, digit| value * 10 + u64::from(digit - b'0'))
+                    .cast_signed(),
             );
         }
         self.int_in_other_form(field)
@@ -96,8 +111,9 @@ impl<'a> Row<'a> {
     }
 }
 
-/// A script that quotes all text leaves a file that looks like the profiler's own, but for its doubled quotes.
-/// The profiler's names have a pair only as an empty string, as in `f("")` or `operator""_ms`.
+/// A script that quotes all text leaves a file that looks like the profiler's own, but for its
+/// doubled quotes. The profiler's names have a pair only as an empty string, as in `f("")` or
+/// `operator""_ms`.
 fn has_doubled_quotes(text: &str) -> bool {
     if text.replace("\"\"", "").contains('"') {
         return false;

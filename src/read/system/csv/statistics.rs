@@ -16,7 +16,11 @@ const WRONG_DEVIATION: Problem = Problem {
     remedy: "Open the trace files, from which it is worked out anew.",
 };
 
-pub fn read_statistics(path: &Path, layout: &Layout, import: &mut Import<'_>) -> Result<(), ReadError> {
+pub fn read_statistics(
+    path: &Path,
+    layout: &Layout,
+    import: &mut Import<'_>,
+) -> Result<(), ReadError> {
     let file_name = FileName::of(path);
     let builder = import.builder;
     let mut rows_so_far = 0;
@@ -30,7 +34,9 @@ pub fn read_statistics(path: &Path, layout: &Layout, import: &mut Import<'_>) ->
             Some("memory_copy") => Domain::Copy,
             Some("memory_allocation") => Domain::Allocation,
             Some("scratch_memory") => Domain::Scratch,
-            other => other.and_then(Domain::of_category).unwrap_or(Domain::of_call(&name)),
+            other => other
+                .and_then(Domain::of_category)
+                .unwrap_or(Domain::of_call(&name)),
         };
         let figure = |name| row.int(layout.column(name)).filter(|&figure| figure >= 0);
         // A kernel may be called `sum` too, but it does not have all the calls and all the time.
@@ -39,7 +45,9 @@ pub fn read_statistics(path: &Path, layout: &Layout, import: &mut Import<'_>) ->
         let has_all_calls = figure("calls").is_none_or(|calls| calls == calls_so_far);
         if (is_labelled || has_all_time)
             && has_all_calls
-            && row.real(layout.column("percentage"))?.is_none_or(|share| share > 99.0)
+            && row
+                .real(layout.column("percentage"))?
+                .is_none_or(|share| share > 99.0)
         {
             return Ok(());
         }
@@ -53,14 +61,20 @@ pub fn read_statistics(path: &Path, layout: &Layout, import: &mut Import<'_>) ->
         let extremes = figure("minns").zip(figure("maxns"));
         // The profiler keeps the sum of squares in 64 bits.
         let has_overflowed = total >> 32 > 0 && calls > 1 && !layout.is_export;
-        let deviation = row.real(layout.column("stddev"))?.filter(|_| !has_overflowed);
+        let deviation = row
+            .real(layout.column("stddev"))?
+            .filter(|_| !has_overflowed);
         let statistic = RecordedStatistic {
             side: import.header.sides.len().saturating_sub(1),
             name: import.feed.name(&name),
             class: domain as u32,
             calls: calls.cast_unsigned(),
             total: total.cast_unsigned(),
-            spread: extremes.map(|(least, most)| Spread { least, most: most.max(least), deviation }),
+            spread: extremes.map(|(least, most)| Spread {
+                least,
+                most: most.max(least),
+                deviation,
+            }),
         };
         import.header.statistics.push(statistic);
         Ok(())
@@ -74,7 +88,15 @@ pub fn warn_of_deviations(import: &Import<'_>) {
         row.total >> 32 > 0 && row.spread.is_some_and(|spread| spread.deviation.is_none())
     };
     if !import.feed.has_events() {
-        let count = import.header.statistics.iter().filter(has_overflowed).count();
-        import.builder.warnings.add(WRONG_DEVIATION, count as u64, "the statistics");
+        let count = import
+            .header
+            .statistics
+            .iter()
+            .filter(has_overflowed)
+            .count();
+        import
+            .builder
+            .warnings
+            .add(WRONG_DEVIATION, count as u64, "the statistics");
     }
 }

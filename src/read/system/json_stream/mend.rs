@@ -3,8 +3,9 @@
 /// Without these an event has no place in time, so they are not given up as unknown.
 const TIME_KEYS: [&str; 2] = ["\"ts\"", "\"dur\""];
 
-/// Mends what the writers are known for. Strings may hold control characters, stray backslashes and bytes of other
-/// encodings. Numbers may be `nan` or `inf`, have a decimal comma, or have gained `.0`. One in any other form becomes text.
+/// Mends what the writers are known for. Strings may hold control characters, stray backslashes and
+/// bytes of other encodings. Numbers may be `nan` or `inf`, have a decimal comma, or have gained
+/// `.0`. One in any other form becomes text.
 pub fn mended(bytes: &[u8]) -> String {
     let text = String::from_utf8_lossy(bytes);
     let mut rest = &*text;
@@ -15,8 +16,13 @@ pub fn mended(bytes: &[u8]) -> String {
             '"' => copy_string(rest, &mut out),
             '-' | '+' | '.' | '0'..='9' | 'a'..='z' | 'A'..='Z' => {
                 let word = &rest[..word_length(rest, brackets.last() == Some(&'{'))];
-                let key = out.trim_end().strip_suffix(':').unwrap_or_default().trim_end();
-                let is_time = brackets.len() == 1 && TIME_KEYS.iter().any(|time| key.ends_with(time));
+                let key = out
+                    .trim_end()
+                    .strip_suffix(':')
+                    .unwrap_or_default()
+                    .trim_end();
+                let is_time =
+                    brackets.len() == 1 && TIME_KEYS.iter().any(|time| key.ends_with(time));
                 match as_json(word) {
                     Some(value) => out.push_str(&value),
                     None if is_time => out.push_str(&format!("\"{word}\"")),
@@ -81,10 +87,13 @@ fn word_length(text: &str, is_in_object: bool) -> usize {
         // French groups digits with a space outside ASCII.
         byte => byte.is_ascii_alphanumeric() || b"+-.()#".contains(&byte) || !byte.is_ascii(),
     };
-    (0..bytes.len()).find(|&at| !is_part(at)).unwrap_or(bytes.len())
+    (0..bytes.len())
+        .find(|&at| !is_part(at))
+        .unwrap_or(bytes.len())
 }
 
-/// `None` for a value that is unknown. A word that is none of these stays as it is, and fails the record.
+/// `None` for a value that is unknown. A word that is none of these stays as it is, and fails the
+/// record.
 fn as_json(word: &str) -> Option<String> {
     let bare = word.trim_start_matches(['-', '+']).to_lowercase();
     if bare.starts_with("nan") || bare == "inf" || bare == "infinity" || bare == "none" {
@@ -98,7 +107,10 @@ fn as_json(word: &str) -> Option<String> {
         Some((_, rest)) if rest.contains([',', '.']) => word.replace(',', ""),
         // This may be grouped in thousands just as well.
         Some((_, rest))
-            if rest.len() == 3 && bare.len() <= 7 && !bare.starts_with('0') && !word.contains('.') =>
+            if rest.len() == 3
+                && bare.len() <= 7
+                && !bare.starts_with('0')
+                && !word.contains('.') =>
         {
             return None;
         }
@@ -108,7 +120,11 @@ fn as_json(word: &str) -> Option<String> {
     let number = number.strip_suffix(".0").unwrap_or(&number);
     let is_odd_number =
         !bare.starts_with(char::is_alphabetic) && number.parse::<serde_json::Number>().is_err();
-    Some(if is_odd_number { format!("\"{word}\"") } else { number.to_owned() })
+    Some(if is_odd_number {
+        format!("\"{word}\"")
+    } else {
+        number.to_owned()
+    })
 }
 
 #[cfg(test)]
@@ -118,8 +134,14 @@ mod tests {
     #[test]
     fn values_are_mended_and_texts_are_not() {
         for (written, json) in [
-            (r#"{"a": 0,25, "b": [8,1,1], "c": 2,5}"#, r#"{"a": 0.25, "b": [8,1,1], "c": 2.5}"#),
-            (r#"{"a":1,234,567,"b":1.234,5,"c":1,234}"#, r#"{"a":1234567,"b":1234.5,"c":null}"#),
+            (
+                r#"{"a": 0,25, "b": [8,1,1], "c": 2,5}"#,
+                r#"{"a": 0.25, "b": [8,1,1], "c": 2.5}"#,
+            ),
+            (
+                r#"{"a":1,234,567,"b":1.234,5,"c":1,234}"#,
+                r#"{"a":1234567,"b":1234.5,"c":null}"#,
+            ),
             (
                 r#"{"a":-nan,"b":[inf, -Infinity],"c":"x: NaN, 0,5"}"#,
                 r#"{"a":null,"b":[null, null],"c":"x: NaN, 0,5"}"#,
@@ -128,8 +150,14 @@ mod tests {
                 r#"{"a":0x7f,"b":1.#INF,"c":007,"d": ,"e":[1,],}"#,
                 r#"{"a":"0x7f","b":"1.#INF","c":"007","d": null,"e":[1]}"#,
             ),
-            (r#"{"dur": nan, "args": {"dur": nan}}"#, r#"{"dur": "nan", "args": {"dur": null}}"#),
-            (r#"{"a": 9007199254740993.0, "b": True}"#, r#"{"a": 9007199254740993, "b": true}"#),
+            (
+                r#"{"dur": nan, "args": {"dur": nan}}"#,
+                r#"{"dur": "nan", "args": {"dur": null}}"#,
+            ),
+            (
+                r#"{"a": 9007199254740993.0, "b": True}"#,
+                r#"{"a": 9007199254740993, "b": true}"#,
+            ),
             ("{\"a\": \"C:\\x\ty\"}", r#"{"a": "C:\\x\u0009y"}"#),
         ] {
             assert_eq!(mended(written.as_bytes()), json);

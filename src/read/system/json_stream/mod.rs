@@ -36,11 +36,14 @@ pub const CUT_FILE: Problem = Problem {
 /// Parses one value from the start of some bytes, and says how many it took.
 pub fn parse<'a, T: serde::Deserialize<'a>>(bytes: &'a [u8]) -> serde_json::Result<(T, usize)> {
     let mut values = serde_json::Deserializer::from_slice(bytes).into_iter();
-    let value = values.next().unwrap_or_else(|| serde_json::from_slice(b""))?;
+    let value = values
+        .next()
+        .unwrap_or_else(|| serde_json::from_slice(b""))?;
     Ok((value, values.byte_offset()))
 }
 
-/// What a reader makes of the bytes from an element on: how many it took, unless it could not parse them.
+/// What a reader makes of the bytes from an element on: how many it took, unless it could not parse
+/// them.
 pub type Element = Result<serde_json::Result<usize>, ReadError>;
 
 pub struct JsonStream<'a> {
@@ -89,7 +92,11 @@ impl Nesting {
 }
 
 impl<'a> JsonStream<'a> {
-    pub fn open(path: &'a Path, warnings: &'a Warnings, progress: &'a Progress) -> Result<Self, ReadError> {
+    pub fn open(
+        path: &'a Path,
+        warnings: &'a Warnings,
+        progress: &'a Progress,
+    ) -> Result<Self, ReadError> {
         let input = Box::new(bytes::open_text(path, progress)?);
         Ok(Self {
             path,
@@ -105,18 +112,26 @@ impl<'a> JsonStream<'a> {
     }
 
     pub fn refusal(&self, cause: impl ToString) -> ReadError {
-        ReadError::Refused { path: self.path.into(), cause: cause.to_string() }
+        ReadError::Refused {
+            path: self.path.into(),
+            cause: cause.to_string(),
+        }
     }
 
     pub fn place(&self) -> String {
-        format!("{}, byte {}", file_name(self.path), self.passed + self.at as u64)
+        format!(
+            "{}, byte {}",
+            file_name(self.path),
+            self.passed + self.at as u64
+        )
     }
 
     pub fn finish(mut self) -> Result<(), ReadError> {
         if matches!(self.peek()?, Some(b'{' | b'[')) {
             return Err(self.refusal(format!("a second JSON document begins at byte {}. Put each into a file of its own, and open their folder", self.passed + self.at as u64)));
         }
-        self.warnings.add(CUT_FILE, self.is_cut.into(), file_name(self.path));
+        self.warnings
+            .add(CUT_FILE, self.is_cut.into(), file_name(self.path));
         Ok(())
     }
 
@@ -130,13 +145,20 @@ impl<'a> JsonStream<'a> {
                 LARGEST_VALUE_BYTES >> 20
             )));
         }
-        let wanted = if self.is_drained { 0 } else { WINDOW_BYTES.max(self.buffer.len()) };
-        let read = (&mut self.input).take(wanted as u64).read_to_end(&mut self.buffer);
+        let wanted = if self.is_drained {
+            0
+        } else {
+            WINDOW_BYTES.max(self.buffer.len())
+        };
+        let read = (&mut self.input)
+            .take(wanted as u64)
+            .read_to_end(&mut self.buffer);
         self.is_drained = read.map_err(|cause| bytes::failure(self.path, cause))? == 0;
         Ok(!self.is_drained)
     }
 
-    /// The next byte that is neither white space nor a comma or colon, which a stream has no need of.
+    /// The next byte that is neither white space nor a comma or colon, which a stream has no need
+    /// of.
     pub fn peek(&mut self) -> Result<Option<u8>, ReadError> {
         loop {
             match self.buffer.get(self.at).copied() {
@@ -172,7 +194,9 @@ impl<'a> JsonStream<'a> {
     ) -> Result<(), ReadError> {
         let is_object = self.enter(b'{')?;
         while is_object && self.has_more()? {
-            let Some(key) = self.value::<String>()? else { break };
+            let Some(key) = self.value::<String>()? else {
+                break;
+            };
             member(self, &key)?;
         }
         Ok(())
@@ -237,7 +261,11 @@ impl<'a> JsonStream<'a> {
                 self.passed + self.at as u64
             ))
         };
-        if nesting.deepest > DEEPEST { Err(refusal()) } else { Ok(()) }
+        if nesting.deepest > DEEPEST {
+            Err(refusal())
+        } else {
+            Ok(())
+        }
     }
 
     /// Reads on until the value is whole, and steps over it if it could be parsed.
@@ -260,11 +288,19 @@ impl<'a> JsonStream<'a> {
 
     /// Hands each element of a list to `read`. One that cannot be parsed is counted, and the list
     /// goes on at the next object that has `key`.
-    pub fn records(&mut self, key: &str, mut read: impl FnMut(&[u8]) -> Element) -> Result<(), ReadError> {
+    pub fn records(
+        &mut self,
+        key: &str,
+        mut read: impl FnMut(&[u8]) -> Element,
+    ) -> Result<(), ReadError> {
         self.list(|stream| stream.record(key, &mut read))
     }
 
-    fn record(&mut self, key: &str, read: &mut impl FnMut(&[u8]) -> Element) -> Result<(), ReadError> {
+    fn record(
+        &mut self,
+        key: &str,
+        read: &mut impl FnMut(&[u8]) -> Element,
+    ) -> Result<(), ReadError> {
         match self.attempt(read)? {
             Ok(_) => Ok(()),
             Err(cause) if cause.is_eof() => {
@@ -300,11 +336,18 @@ impl<'a> JsonStream<'a> {
         let quoted_key = format!("\"{key}\"");
         let keys_in = |bytes: &[u8]| memchr::memmem::find_iter(bytes, &quoted_key).count();
         // A lost quote or bracket makes a record seem to end elsewhere.
-        let stands_alone =
-            length.is_some_and(|length| keys_in(&rest[..length]) <= 1 && ends_record(&rest[length..]));
-        let next = if is_valid_json || stands_alone { None } else { next_record(rest, key) };
-        let lost = next
-            .map_or(1, |next| keys_in(&rest[..next]).min(record_starts(&rest[..next]).count() + 1).max(1));
+        let stands_alone = length
+            .is_some_and(|length| keys_in(&rest[..length]) <= 1 && ends_record(&rest[length..]));
+        let next = if is_valid_json || stands_alone {
+            None
+        } else {
+            next_record(rest, key)
+        };
+        let lost = next.map_or(1, |next| {
+            keys_in(&rest[..next])
+                .min(record_starts(&rest[..next]).count() + 1)
+                .max(1)
+        });
         self.warnings.add(BROKEN_RECORD, lost as u64, self.place());
         match next {
             Some(next) => {
@@ -334,12 +377,15 @@ fn record_starts(bytes: &[u8]) -> impl Iterator<Item = usize> {
 
 /// The first object with `key` that follows another, and is sound or can be mended.
 fn next_record(bytes: &[u8], key: &str) -> Option<usize> {
-    let has_key =
-        |text: &[u8]| parse::<serde_json::Map<_, _>>(text).map(|(record, _)| record.contains_key(key));
+    let has_key = |text: &[u8]| {
+        parse::<serde_json::Map<_, _>>(text).map(|(record, _)| record.contains_key(key))
+    };
     record_starts(bytes).find(|&at| {
         has_key(&bytes[at..]).unwrap_or_else(|_| {
             let near = &bytes[at..bytes.len().min(at + LONGEST_MENDED_BYTES)];
-            let record = Nesting::default().advance(near).map(|length| mended(&near[..length]));
+            let record = Nesting::default()
+                .advance(near)
+                .map(|length| mended(&near[..length]));
             record.is_some_and(|record| has_key(record.as_bytes()).unwrap_or(false))
         })
     })

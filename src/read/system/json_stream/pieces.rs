@@ -1,5 +1,5 @@
-//! Parsing a long list on all cores. The list is cut where records seem to begin, and a piece counts
-//! only if the one before it was read to its very end.
+//! Parsing a long list on all cores. The list is cut where records seem to begin, and a piece
+//! counts only if the one before it was read to its very end.
 
 use rayon::prelude::*;
 use serde_json::value::RawValue;
@@ -28,8 +28,14 @@ fn read_whole<P: Piece>(bytes: &[u8]) -> Option<P> {
     let mut rest = str::from_utf8(bytes).ok()?;
     let mut piece = P::new(rest);
     while !rest.is_empty() {
-        let length = piece.read(rest).ok().filter(|&length| !may_be_too_deep(&rest.as_bytes()[..length]))?;
-        rest = rest[length..].trim_ascii_start().strip_prefix(',')?.trim_ascii_start();
+        let length = piece
+            .read(rest)
+            .ok()
+            .filter(|&length| !may_be_too_deep(&rest.as_bytes()[..length]))?;
+        rest = rest[length..]
+            .trim_ascii_start()
+            .strip_prefix(',')?
+            .trim_ascii_start();
     }
     Some(piece)
 }
@@ -43,8 +49,8 @@ impl JsonStream<'_> {
     ) -> Result<(), ReadError> {
         let is_list = self.enter(b'[')?;
         let mut ready = Vec::new();
-        let batch_bytes =
-            (PIECE_BYTES * PIECES_FOR_A_THREAD * rayon::current_num_threads()).min(LARGEST_BATCH_BYTES);
+        let batch_bytes = (PIECE_BYTES * PIECES_FOR_A_THREAD * rayon::current_num_threads())
+            .min(LARGEST_BATCH_BYTES);
         // Up to this byte of the file, something is not sound.
         let mut careful_until = 0;
         while is_list && self.has_more()? {
@@ -69,11 +75,18 @@ impl JsonStream<'_> {
                 Some(from + next_record(&rest[from..rest.len().min(from + SEARCHED_BYTES)], key)?)
             };
             let cuts = Vec::from_iter(
-                [0].into_iter().chain((PIECE_BYTES..rest.len()).step_by(PIECE_BYTES).filter_map(cut)),
+                [0].into_iter().chain(
+                    (PIECE_BYTES..rest.len())
+                        .step_by(PIECE_BYTES)
+                        .filter_map(cut),
+                ),
             );
             rayon::in_place_scope(|scope| {
                 scope.spawn(|_| {
-                    parsed = cuts.par_windows(2).map(|it| read_whole(&rest[it[0]..it[1]])).collect()
+                    parsed = cuts
+                        .par_windows(2)
+                        .map(|it| read_whole(&rest[it[0]..it[1]]))
+                        .collect()
                 });
                 ready.drain(..).try_for_each(&mut add)
             })?;

@@ -78,8 +78,9 @@ impl Format for Perfetto {
     }
 
     fn confidence(&self, head: &Head) -> Confidence {
-        let may_be_packet =
-            head.0.first() == Some(&messages::PACKET_TAG) && !head.is_text() && !head.is_json_object();
+        let may_be_packet = head.0.first() == Some(&messages::PACKET_TAG)
+            && !head.is_text()
+            && !head.is_json_object();
         if !may_be_packet || foreign::is_xplane(head) {
             Confidence::None
         } else if begins_trace(&head.0) {
@@ -128,7 +129,10 @@ fn read(path: &Path, import: &mut Import<'_>) -> Result<(), ReadError> {
 
 /// Whether the first bytes of a file have a packet of a trace.
 fn begins_trace(head: &[u8]) -> bool {
-    decode(Bytes::copy_from_slice(head)).iter().flatten().any(is_of_trace)
+    decode(Bytes::copy_from_slice(head))
+        .iter()
+        .flatten()
+        .any(is_of_trace)
 }
 
 /// Other protobuf files begin with a message in field 1 too.
@@ -145,26 +149,35 @@ fn recorder_of(category: &str) -> Option<Recorder> {
         "hip_api" | "hsa_api" | "marker_api" | "rccl_api" | "kernel_dispatch" | "memory_copy" => {
             Some(Recorder::Rocprofv3)
         }
-        _ if category.starts_with("rocm_") || category == "pthread" => Some(Recorder::RocprofSystems),
+        _ if category.starts_with("rocm_") || category == "pthread" => {
+            Some(Recorder::RocprofSystems)
+        }
         _ => None,
     }
 }
 
-/// Where the content of the first packet lies, if it is whole. Otherwise, whether the bytes are no packet.
+/// Where the content of the first packet lies, if it is whole. Otherwise, whether the bytes are no
+/// packet.
 fn first_packet(bytes: &[u8]) -> Result<Range<usize>, bool> {
     // omnitrace leaves zeros between packets.
     let start = bytes.iter().position(|&byte| byte != 0).ok_or(false)?;
     let mut rest = &bytes[start + 1..];
-    match prost::encoding::decode_varint(&mut rest).ok().map(|length| length as usize) {
+    match prost::encoding::decode_varint(&mut rest)
+        .ok()
+        .map(|length| length as usize)
+    {
         _ if bytes[start] != PACKET_TAG => Err(true),
         Some(length) if length <= rest.len() => {
             Ok(bytes.len() - rest.len()..bytes.len() - rest.len() + length)
         }
-        length => Err(length.map_or(bytes.len() - start > 11, |length| length > LARGEST_PACKET_BYTES)),
+        length => Err(length.map_or(bytes.len() - start > 11, |length| {
+            length > LARGEST_PACKET_BYTES
+        })),
     }
 }
 
-/// Takes the whole packets off the front of `bytes`, in pieces. Says whether what follows them is no packet.
+/// Takes the whole packets off the front of `bytes`, in pieces. Says whether what follows them is
+/// no packet.
 fn take_pieces(bytes: &mut Vec<u8>) -> (Vec<Bytes>, bool) {
     let mut cuts = vec![0];
     let mut end = 0;
@@ -177,8 +190,10 @@ fn take_pieces(bytes: &mut Vec<u8>) -> (Vec<Bytes>, bool) {
     };
     cuts.push(end);
     // Copies, or all threads would count references to one buffer.
-    let pieces =
-        cuts.array_windows().map(|&[start, end]| Bytes::copy_from_slice(&bytes[start..end])).collect();
+    let pieces = cuts
+        .array_windows()
+        .map(|&[start, end]| Bytes::copy_from_slice(&bytes[start..end]))
+        .collect();
     bytes.drain(..end + bytes[end..].iter().take_while(|&&byte| byte == 0).count());
     (pieces, is_lost)
 }
@@ -195,7 +210,11 @@ fn decode(mut piece: Bytes) -> Vec<Option<Packet>> {
 
 fn number_of(annotation: &Annotation) -> Option<i64> {
     let in_text = || number_in(str::from_utf8(annotation.text.as_ref()?).ok()?);
-    annotation.unsigned.map(u64::cast_signed).or(annotation.signed).or_else(in_text)
+    annotation
+        .unsigned
+        .map(u64::cast_signed)
+        .or(annotation.signed)
+        .or_else(in_text)
 }
 
 impl Reader<'_, '_> {
@@ -204,7 +223,10 @@ impl Reader<'_, '_> {
     }
 
     fn refusal(&self, cause: &str) -> ReadError {
-        ReadError::Refused { path: self.path.into(), cause: cause.to_owned() }
+        ReadError::Refused {
+            path: self.path.into(),
+            cause: cause.to_owned(),
+        }
     }
 
     fn read_packets(&mut self, input: &mut dyn Read, is_nested: bool) -> Result<(), ReadError> {
@@ -212,7 +234,9 @@ impl Reader<'_, '_> {
         let mut rest = Vec::new();
         let mut ready = Vec::new();
         let is_lost = loop {
-            let wanted = rest.len().max(PIECE_BYTES * PIECES_FOR_A_THREAD * rayon::current_num_threads());
+            let wanted = rest
+                .len()
+                .max(PIECE_BYTES * PIECES_FOR_A_THREAD * rayon::current_num_threads());
             let read = (&mut *input).take(wanted as u64).read_to_end(&mut rest);
             let has_ended = read.map_err(|cause| bytes::failure(self.path, cause))? == 0;
             let (pieces, is_lost) = take_pieces(&mut rest);
@@ -228,35 +252,60 @@ impl Reader<'_, '_> {
         self.add_all(ready, is_nested)?;
         match is_lost {
             true if self.packets == 0 => return Err(ReadError::NoTrace(self.path.into())),
-            true => warnings.add(BROKEN_PACKET, 1, format!("{} and all after it", self.place())),
+            true => warnings.add(
+                BROKEN_PACKET,
+                1,
+                format!("{} and all after it", self.place()),
+            ),
             false => warnings.add(CUT_FILE, (!rest.is_empty()).into(), self.place()),
         }
         Ok(())
     }
 
-    fn add_all(&mut self, mut pieces: Vec<Vec<Option<Packet>>>, is_nested: bool) -> Result<(), ReadError> {
+    fn add_all(
+        &mut self,
+        mut pieces: Vec<Vec<Option<Packet>>>,
+        is_nested: bool,
+    ) -> Result<(), ReadError> {
         for packet in pieces.iter_mut().flatten() {
             self.packets += 1;
             match packet {
-                Some(Packet { zlib_packets: Some(_), .. } | Packet { zstd_packets: Some(_), .. })
-                    if is_nested =>
-                {
+                Some(
+                    Packet {
+                        zlib_packets: Some(_),
+                        ..
+                    }
+                    | Packet {
+                        zstd_packets: Some(_),
+                        ..
+                    },
+                ) if is_nested => {
                     return Err(self.refusal("it has compressed packets inside compressed ones"));
                 }
-                Some(Packet { zlib_packets: Some(packed), .. }) => {
+                Some(Packet {
+                    zlib_packets: Some(packed),
+                    ..
+                }) => {
                     self.read_packets(
                         &mut flate2::read::ZlibDecoder::new(&packed[..]).take(bytes::FREE_BYTES),
                         true,
                     )?;
                 }
-                Some(Packet { zstd_packets: Some(packed), .. }) => {
+                Some(Packet {
+                    zstd_packets: Some(packed),
+                    ..
+                }) => {
                     self.read_packets(
                         &mut zstd::Decoder::with_buffer(&packed[..])?.take(bytes::FREE_BYTES),
                         true,
                     )?;
                 }
                 Some(packet) => self.add(packet)?,
-                None => self.import.builder.warnings.add(BROKEN_PACKET, 1, self.place()),
+                None => self
+                    .import
+                    .builder
+                    .warnings
+                    .add(BROKEN_PACKET, 1, self.place()),
             }
         }
         Ok(())
@@ -266,26 +315,41 @@ impl Reader<'_, '_> {
         let id = packet.sequence.unwrap_or(0);
         self.is_trace |= is_of_trace(packet);
         if packet.ftrace_events.is_some() {
-            self.import.builder.warnings.add(KERNEL_EVENTS, 1, file_name(self.path));
+            self.import
+                .builder
+                .warnings
+                .add(KERNEL_EVENTS, 1, file_name(self.path));
         }
         let entry = self.sequences.entry(id);
         self.losses.add(packet, matches!(entry, Entry::Vacant(_)));
         let sequence = entry.or_default();
         let time = sequence.advance(packet, &mut self.clocks);
         let default_track = sequence.default_track;
-        packet.track.take().into_iter().for_each(|descriptor| self.tracks.describe(*descriptor));
-        let Some(event) = packet.event.as_ref().filter(|event| matches!(event.kind, Some(BEGIN..=COUNTER)))
+        packet
+            .track
+            .take()
+            .into_iter()
+            .for_each(|descriptor| self.tracks.describe(*descriptor));
+        let Some(event) = packet
+            .event
+            .as_ref()
+            .filter(|event| matches!(event.kind, Some(BEGIN..=COUNTER)))
         else {
             return Ok(());
         };
         let lane = self.tracks.lane(event.track.or(default_track).unwrap_or(0));
-        let value = event.real_counter_value.unwrap_or(event.counter_value.unwrap_or(0) as f64);
+        let value = event
+            .real_counter_value
+            .unwrap_or(event.counter_value.unwrap_or(0) as f64);
         self.import.header.counter_samples += u64::from(event.kind == Some(COUNTER));
         // rocprofv3 opens a counter with a 0 whose time has wrapped around.
         if event.kind == Some(COUNTER) && time.is_none() && value == 0.0 {
             return Ok(());
         }
-        let Some(span) = self.import.builder.span(time.filter(|_| value.is_finite()), time, || self.place())
+        let Some(span) = self
+            .import
+            .builder
+            .span(time.filter(|_| value.is_finite()), time, || self.place())
         else {
             return Ok(());
         };
@@ -316,35 +380,61 @@ impl Reader<'_, '_> {
         let sequence = &self.sequences[&sequence];
         let [name, category] = [sequence.name(event), sequence.category(event)].map(lossy);
         let find = |names: &[&[u8]]| {
-            event.annotations.iter().find(|annotation| names.contains(&sequence.name_of(annotation)))
+            event
+                .annotations
+                .iter()
+                .find(|annotation| names.contains(&sequence.name_of(annotation)))
         };
         let number = |names: &[&[u8]]| number_of(find(names)?);
         self.arguments.clear();
-        sequence.write_arguments(&event.annotations, &mut self.arguments).map_err(std::io::Error::from)?;
+        sequence
+            .write_arguments(&event.annotations, &mut self.arguments)
+            .map_err(std::io::Error::from)?;
         // An end has the domain of its begin.
-        let domain = if phase == Phase::End { Domain::Host } else { domain_of(&category, &name) };
+        let domain = if phase == Phase::End {
+            Domain::Host
+        } else {
+            domain_of(&category, &name)
+        };
         let mark = Mark {
             name: self.import.feed.name(&name),
             domain,
             category: self.slices.texts.add(category.as_bytes())?,
             arguments: self.slices.texts.add(&self.arguments)?,
-            correlation: event.flows.first().map(|id| id.cast_signed() & i64::MAX >> 1),
-            bytes: domain.is_device_work().then(|| number(&[b"copy_bytes", b"bytes"])).flatten(),
+            correlation: event
+                .flows
+                .first()
+                .map(|id| id.cast_signed() & i64::MAX >> 1),
+            bytes: domain
+                .is_device_work()
+                .then(|| number(&[b"copy_bytes", b"bytes"]))
+                .flatten(),
         };
         if self.import.header.recorder.is_none() && phase != Phase::End {
             self.import.header.recorder = recorder_of(&category);
         }
         let mut lane = track_lane;
         let is_begin = phase == Phase::Begin;
-        if matches!(domain, Domain::Kernel | Domain::Collective | Domain::Copy) && !self.tracks.is_export() {
+        if matches!(domain, Domain::Kernel | Domain::Collective | Domain::Copy)
+            && !self.tracks.is_export()
+        {
             // rocprofv3 puts the streams of one number on one track, whatever GPU they belong to.
             if let Some(agent) = find(&[b"agent", b"dst_agent"]) {
-                lane =
-                    self.tracks.lane_on(track_lane, agent_named(number_of(agent), sequence.text_of(agent)));
+                lane = self.tracks.lane_on(
+                    track_lane,
+                    agent_named(number_of(agent), sequence.text_of(agent)),
+                );
             }
-            // It also moves the edges of work that overlaps, since slices must nest. These are the true times.
-            if let (true, Some(start), Some(end)) = (is_begin, number(&[b"begin_ns"]), number(&[b"end_ns"])) {
-                let Some(span) = self.import.builder.span(Some(start), Some(end), || self.place()) else {
+            // It also moves the edges of work that overlaps, since slices must nest. These are the
+            // true times.
+            if let (true, Some(start), Some(end)) =
+                (is_begin, number(&[b"begin_ns"]), number(&[b"end_ns"]))
+            {
+                let Some(span) = self
+                    .import
+                    .builder
+                    .span(Some(start), Some(end), || self.place())
+                else {
                     self.tracks.open(track_lane, None);
                     return Ok(());
                 };
@@ -353,16 +443,25 @@ impl Reader<'_, '_> {
             }
         }
         if is_begin {
-            self.tracks.open(track_lane, (phase == Phase::Begin).then_some(lane));
+            self.tracks
+                .open(track_lane, (phase == Phase::Begin).then_some(lane));
         }
         for (role, ids) in [
             (LinkRole::Member, [&event.flows, &event.old_flows]),
-            (LinkRole::LastMember, [&event.ending_flows, &event.old_ending_flows]),
+            (
+                LinkRole::LastMember,
+                [&event.ending_flows, &event.old_ending_flows],
+            ),
         ] {
             for id in ids.into_iter().flatten() {
                 self.slices.link(
                     lane,
-                    LinkPoint { key: id.cast_signed(), role, time, binding: Binding::Enclosing },
+                    LinkPoint {
+                        key: id.cast_signed(),
+                        role,
+                        time,
+                        binding: Binding::Enclosing,
+                    },
                 )?;
             }
         }
@@ -370,14 +469,29 @@ impl Reader<'_, '_> {
     }
 
     fn finish(self, source: usize) -> Result<(), ReadError> {
-        let Self { path, import, slices, mut tracks, samples, losses, .. } = self;
+        let Self {
+            path,
+            import,
+            slices,
+            mut tracks,
+            samples,
+            losses,
+            ..
+        } = self;
         losses.warn(&import.builder.warnings, &file_name(path));
         ExportedTrack::add_sources(tracks.exported.values_mut(), source, import);
         // Its flows are joined by place, which does not show the launches that have none.
         import.builder.look_for_lost_kernels(source);
-        import.header.further_flows +=
-            slices.place(import, source, false, |lane, has_work| tracks.seat(lane, has_work))?.links;
-        for rows in samples.finish()?.rows().chunk_by(|left, right| left[0] == right[0]) {
+        import.header.further_flows += slices
+            .place(import, source, false, |lane, has_work| {
+                tracks.seat(lane, has_work)
+            })?
+            .links;
+        for rows in samples
+            .finish()?
+            .rows()
+            .chunk_by(|left, right| left[0] == right[0])
+        {
             let lane = rows[0][0] as usize;
             let mut level = 0.0;
             let (counter, unit) = tracks.counter(lane);
@@ -390,8 +504,12 @@ impl Reader<'_, '_> {
             for &[_, time, _, bits] in rows {
                 let step = f64::from_bits(bits.cast_unsigned())
                     * counter.multiplier.filter(|&it| it != 0).unwrap_or(1) as f64;
-                level = if counter.is_incremental == Some(true) { level + step } else { step }
-                    .clamp(f64::MIN, f64::MAX);
+                level = if counter.is_incremental == Some(true) {
+                    level + step
+                } else {
+                    step
+                }
+                .clamp(f64::MIN, f64::MAX);
                 import.feed.sample(track, Time(time), level)?;
             }
         }

@@ -37,15 +37,26 @@ pub struct Sequence {
     clocks: Clocks,
 }
 
-fn text<'a>(inline: Option<&'a Bytes>, iid: Option<u64>, table: &'a FxHashMap<u64, Bytes>) -> &'a [u8] {
-    inline.or_else(|| table.get(&iid?)).map_or(&[], |bytes| bytes)
+fn text<'a>(
+    inline: Option<&'a Bytes>,
+    iid: Option<u64>,
+    table: &'a FxHashMap<u64, Bytes>,
+) -> &'a [u8] {
+    inline
+        .or_else(|| table.get(&iid?))
+        .map_or(&[], |bytes| bytes)
 }
 
 impl Sequence {
     /// Takes over what a packet defines, and returns its time on the boot clock.
     pub fn advance(&mut self, packet: &mut Packet, shared: &mut Clocks) -> Option<i64> {
-        if packet.sequence_flags.unwrap_or(0) & CLEARS_STATE != 0 || packet.state_cleared == Some(true) {
-            *self = Self { clocks: std::mem::take(&mut self.clocks), ..Self::default() };
+        if packet.sequence_flags.unwrap_or(0) & CLEARS_STATE != 0
+            || packet.state_cleared == Some(true)
+        {
+            *self = Self {
+                clocks: std::mem::take(&mut self.clocks),
+                ..Self::default()
+            };
         }
         if let Some(data) = packet.interned.take() {
             let tables = [
@@ -61,11 +72,12 @@ impl Sequence {
                 data.annotation_texts,
             ]) {
                 // A copy lets go of the buffer that the packet came in.
-                table.extend(
-                    entries.into_iter().map(|it| {
-                        (it.iid.unwrap_or(0), Bytes::copy_from_slice(&it.text.unwrap_or_default()))
-                    }),
-                );
+                table.extend(entries.into_iter().map(|it| {
+                    (
+                        it.iid.unwrap_or(0),
+                        Bytes::copy_from_slice(&it.text.unwrap_or_default()),
+                    )
+                }));
             }
         }
         if let Some(defaults) = &packet.defaults {
@@ -78,7 +90,11 @@ impl Sequence {
         }
         let id = packet.clock.or(self.default_clock).unwrap_or(BOOT_CLOCK);
         let mut reading = i128::from(packet.timestamp?);
-        let clocks = if id >= FIRST_OWN_CLOCK { &mut self.clocks } else { shared };
+        let clocks = if id >= FIRST_OWN_CLOCK {
+            &mut self.clocks
+        } else {
+            shared
+        };
         if let Some(clock) = clocks.get_mut(&id).filter(|_| id != BOOT_CLOCK) {
             clock.running = clock.running.map(|before| before + reading);
             reading = (clock.running.unwrap_or(reading) - clock.reading)
@@ -118,22 +134,41 @@ impl Sequence {
     }
 
     pub fn category<'a>(&'a self, event: &'a TrackEvent) -> &'a [u8] {
-        text(event.categories.first(), event.category_iids.first().copied(), &self.categories)
+        text(
+            event.categories.first(),
+            event.category_iids.first().copied(),
+            &self.categories,
+        )
     }
 
     pub fn name_of<'a>(&'a self, annotation: &'a Annotation) -> &'a [u8] {
-        text(annotation.name.as_ref(), annotation.name_iid, &self.annotation_names)
+        text(
+            annotation.name.as_ref(),
+            annotation.name_iid,
+            &self.annotation_names,
+        )
     }
 
     /// Empty for a value of another type.
     pub fn text_of<'a>(&'a self, annotation: &'a Annotation) -> &'a [u8] {
-        text(annotation.text.as_ref(), annotation.text_iid, &self.annotation_texts)
+        text(
+            annotation.text.as_ref(),
+            annotation.text_iid,
+            &self.annotation_texts,
+        )
     }
 
     /// Appends them as a JSON object, unless none says anything new.
-    pub fn write_arguments(&self, annotations: &[Annotation], out: &mut Vec<u8>) -> serde_json::Result<()> {
+    pub fn write_arguments(
+        &self,
+        annotations: &[Annotation],
+        out: &mut Vec<u8>,
+    ) -> serde_json::Result<()> {
         let mut opening = b'{';
-        for annotation in annotations.iter().filter(|it| !TIME_ANNOTATIONS.contains(&self.name_of(it))) {
+        for annotation in annotations
+            .iter()
+            .filter(|it| !TIME_ANNOTATIONS.contains(&self.name_of(it)))
+        {
             out.push(std::mem::replace(&mut opening, b','));
             serde_json::to_writer(&mut *out, &lossy(self.name_of(annotation)))?;
             out.push(b':');
@@ -145,14 +180,29 @@ impl Sequence {
 
     fn write_value(&self, value: &Annotation, out: &mut Vec<u8>) -> serde_json::Result<()> {
         match *value {
-            Annotation { unsigned: Some(number), .. } => serde_json::to_writer(out, &number),
-            Annotation { signed: Some(number), .. } => serde_json::to_writer(out, &number),
-            Annotation { real: Some(number), .. } => serde_json::to_writer(out, &number),
-            Annotation { flag: Some(flag), .. } => serde_json::to_writer(out, &flag),
-            Annotation { pointer: Some(address), .. } => {
-                write!(out, "\"{address:#x}\"").map_err(serde_json::Error::io)
-            }
-            _ if value.members.iter().any(|it| !TIME_ANNOTATIONS.contains(&self.name_of(it))) => {
+            Annotation {
+                unsigned: Some(number),
+                ..
+            } => serde_json::to_writer(out, &number),
+            Annotation {
+                signed: Some(number),
+                ..
+            } => serde_json::to_writer(out, &number),
+            Annotation {
+                real: Some(number), ..
+            } => serde_json::to_writer(out, &number),
+            Annotation {
+                flag: Some(flag), ..
+            } => serde_json::to_writer(out, &flag),
+            Annotation {
+                pointer: Some(address),
+                ..
+            } => write!(out, "\"{address:#x}\"").map_err(serde_json::Error::io),
+            _ if value
+                .members
+                .iter()
+                .any(|it| !TIME_ANNOTATIONS.contains(&self.name_of(it))) =>
+            {
                 self.write_arguments(&value.members, out)
             }
             _ if !value.items.is_empty() => {

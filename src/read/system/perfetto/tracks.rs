@@ -18,7 +18,8 @@ type AgentName = (&'static str, i64);
 struct Lane {
     uuid: u64,
     agent: Option<AgentName>,
-    /// Of a track's first lane: where the end of each open slice goes, if its begin did not tell it already.
+    /// Of a track's first lane: where the end of each open slice goes, if its begin did not tell it
+    /// already.
     open: Vec<Option<usize>>,
 }
 
@@ -35,7 +36,9 @@ pub struct Tracks {
 }
 
 fn text(bytes: &Option<Bytes>) -> String {
-    String::from_utf8_lossy(bytes.as_deref().unwrap_or_default()).trim().to_owned()
+    String::from_utf8_lossy(bytes.as_deref().unwrap_or_default())
+        .trim()
+        .to_owned()
 }
 
 /// The first number in square brackets, or else after the first word.
@@ -45,15 +48,24 @@ pub fn number_in(name: &str) -> Option<i64> {
 
 /// From `4`, `Agent-4` or `GPU-0`.
 pub fn agent_named(number: Option<i64>, text: &[u8]) -> AgentName {
-    let kind = ["GPU", "CPU"].into_iter().find(|kind| text.starts_with(kind.as_bytes()));
+    let kind = ["GPU", "CPU"]
+        .into_iter()
+        .find(|kind| text.starts_with(kind.as_bytes()));
     let in_text = || number_in(str::from_utf8(text).ok()?);
-    (kind.unwrap_or("Agent"), number.or_else(in_text).unwrap_or(0))
+    (
+        kind.unwrap_or("Agent"),
+        number.or_else(in_text).unwrap_or(0),
+    )
 }
 
 impl Tracks {
     pub fn lane(&mut self, uuid: u64) -> usize {
         *self.ids.entry(uuid).or_insert_with(|| {
-            self.lanes.push(Lane { uuid, agent: None, open: Vec::new() });
+            self.lanes.push(Lane {
+                uuid,
+                agent: None,
+                open: Vec::new(),
+            });
             self.lanes.len() - 1
         })
     }
@@ -64,7 +76,11 @@ impl Tracks {
             return first;
         }
         *self.further_ids.entry((first, agent)).or_insert_with(|| {
-            self.lanes.push(Lane { uuid: self.lanes[first].uuid, agent: Some(agent), open: Vec::new() });
+            self.lanes.push(Lane {
+                uuid: self.lanes[first].uuid,
+                agent: Some(agent),
+                open: Vec::new(),
+            });
             self.lanes.len() - 1
         })
     }
@@ -83,17 +99,25 @@ impl Tracks {
     }
 
     pub fn describe(&mut self, descriptor: TrackDescriptor) {
-        if let Some(process) = descriptor.process.as_ref().filter(|process| process.name.is_some()) {
-            self.process_names.insert(process.pid.unwrap_or(0), text(&process.name));
+        if let Some(process) = descriptor
+            .process
+            .as_ref()
+            .filter(|process| process.name.is_some())
+        {
+            self.process_names
+                .insert(process.pid.unwrap_or(0), text(&process.name));
         }
-        if let Some(track) =
-            descriptor.description.as_ref().and_then(|text| serde_json::from_slice(text).ok())
+        if let Some(track) = descriptor
+            .description
+            .as_ref()
+            .and_then(|text| serde_json::from_slice(text).ok())
         {
             self.exported.insert(descriptor.uuid.unwrap_or(0), track);
         }
         // A copy lets go of the buffer that the packet came in.
         let copy = prost::Message::decode(&*prost::Message::encode_to_vec(&descriptor));
-        self.descriptors.insert(descriptor.uuid.unwrap_or(0), copy.unwrap_or(descriptor));
+        self.descriptors
+            .insert(descriptor.uuid.unwrap_or(0), copy.unwrap_or(descriptor));
     }
 
     pub fn counter(&self, lane: usize) -> (Counter, String) {
@@ -102,25 +126,38 @@ impl Tracks {
             .get(&self.lanes[lane].uuid)
             .and_then(|it| it.counter.clone())
             .unwrap_or_default();
-        let unit =
-            counter.unit.and_then(|unit| ["", "ns", "", "B"].get(unit as usize)).filter(|it| !it.is_empty());
+        let unit = counter
+            .unit
+            .and_then(|unit| ["", "ns", "", "B"].get(unit as usize))
+            .filter(|it| !it.is_empty());
         let unit = unit.map_or_else(|| text(&counter.unit_name), |&unit| unit.to_owned());
         (counter, unit)
     }
 
     pub fn seat(&self, lane: usize, has_work: bool) -> Seat {
-        let Lane { uuid, agent: named_agent, .. } = self.lanes[lane];
-        let line = std::iter::successors(self.descriptors.get(&uuid), |it| self.descriptors.get(&it.parent?))
-            .take(DEEPEST);
-        let pid =
-            line.clone().find_map(|it| it.process.as_ref().and_then(|it| it.pid).or(it.thread.as_ref()?.pid));
+        let Lane {
+            uuid,
+            agent: named_agent,
+            ..
+        } = self.lanes[lane];
+        let line = std::iter::successors(self.descriptors.get(&uuid), |it| {
+            self.descriptors.get(&it.parent?)
+        })
+        .take(DEEPEST);
+        let pid = line.clone().find_map(|it| {
+            it.process
+                .as_ref()
+                .and_then(|it| it.pid)
+                .or(it.thread.as_ref()?.pid)
+        });
         let own = line.clone().next().cloned().unwrap_or_default();
-        let name =
-            Some(text(&own.name)).filter(|name| !name.is_empty()).unwrap_or_else(|| text(&own.static_name));
+        let name = Some(text(&own.name))
+            .filter(|name| !name.is_empty())
+            .unwrap_or_else(|| text(&own.static_name));
         let label = match &own.thread {
-            Some(thread) => {
-                format!("Thread {} {}", thread.tid.unwrap_or(0), text(&thread.name)).trim_end().to_owned()
-            }
+            Some(thread) => format!("Thread {} {}", thread.tid.unwrap_or(0), text(&thread.name))
+                .trim_end()
+                .to_owned(),
             None if name.is_empty() => {
                 if own.process.is_some() {
                     "Process".to_owned()
@@ -134,7 +171,9 @@ impl Tracks {
             .and_then(|pid| self.process_names.get(&pid))
             .and_then(|name| name.rsplit('/').next())
             .unwrap_or_default();
-        let is_given = ["GPU ", "CPU ", "Agent ", "Process "].iter().any(|start| program.contains(start));
+        let is_given = ["GPU ", "CPU ", "Agent ", "Process "]
+            .iter()
+            .any(|start| program.contains(start));
         let process = match pid {
             _ if is_given => program.to_owned(),
             Some(pid) => format!("Process {pid} {program}").trim_end().to_owned(),
@@ -146,7 +185,8 @@ impl Tracks {
         } else if upper.starts_with("COMPUTE AGENT") || upper.starts_with("GPU KERNEL DISPATCH") {
             Some(Domain::Kernel)
         } else {
-            (upper.starts_with("COPY TO") || upper.starts_with("GPU MEMORY COPY")).then_some(Domain::Copy)
+            (upper.starts_with("COPY TO") || upper.starts_with("GPU MEMORY COPY"))
+                .then_some(Domain::Copy)
         };
         let agent = match number_in(&label).filter(|_| label.contains('[')) {
             _ if is_given && !program.contains("Process ") => Some(program.to_owned()),
@@ -154,12 +194,17 @@ impl Tracks {
             Some(number) if upper.starts_with("GPU ") || (has_work && upper.contains("DEVICE")) => {
                 Some(format!("GPU {number}"))
             }
-            _ => (has_work || work.is_some())
-                .then(|| named_agent.map_or("GPU".to_owned(), |(kind, number)| format!("{kind} {number}"))),
+            _ => (has_work || work.is_some()).then(|| {
+                named_agent.map_or("GPU".to_owned(), |(kind, number)| {
+                    format!("{kind} {number}")
+                })
+            }),
         };
         let rank = [
             pid.unwrap_or(0).into(),
-            own.thread.and_then(|thread| thread.tid).map_or(1 << 32, i64::from)
+            own.thread
+                .and_then(|thread| thread.tid)
+                .map_or(1 << 32, i64::from)
                 + number_in(&label).unwrap_or(0).min(1 << 32)
                 + named_agent.map_or(0, |(_, number)| number.clamp(0, 1 << 16)),
         ];

@@ -57,26 +57,47 @@ impl Format for RocprofCsv {
     fn inspect(&self, file: &Path, head: &Head) -> Result<Contents, ReadError> {
         // Its files are passes over the same dispatches, and would count each many times.
         if is_in_compute_workload(file) {
-            return Err(ReadError::Foreign { path: file.into(), what: COMPUTE_WORKLOAD });
+            return Err(ReadError::Foreign {
+                path: file.into(),
+                what: COMPUTE_WORKLOAD,
+            });
         }
         Ok(csv::inspect(file, head))
     }
 }
 
 fn read(files: &[&Path], import: &mut Import<'_>) -> Result<(), ReadError> {
-    let mut tables = Vec::from_iter(files.iter().filter_map(|&file| Some((Layout::of_file(file)?, file))));
+    let mut tables = Vec::from_iter(
+        files
+            .iter()
+            .filter_map(|&file| Some((Layout::of_file(file)?, file))),
+    );
     tables.sort_by_key(|(layout, _)| layout.table);
-    let Some(&(_, first)) = tables.first() else { return Ok(()) };
+    let Some(&(_, first)) = tables.first() else {
+        return Ok(());
+    };
     let has = |wanted: &dyn Fn(&Layout) -> bool| tables.iter().any(|(layout, _)| wanted(layout));
     let is_v2 = has(&|layout| layout.column("correlation_id roctx_id").is_some());
     let has_counters = has(&|layout| {
         layout.table == Table::OldDispatches && layout.titles.iter().any(|title| is_counter(title))
     });
     let has_calls = has(&|layout| (Table::OldCalls..=Table::OldMarkers).contains(&layout.table));
-    import.recorded_by(Some(if is_v2 { Recorder::RocprofV2 } else { Recorder::RocprofV1 }));
-    let format = if is_v2 { "rocprofv2-csv" } else { "rocprof-csv" };
+    import.recorded_by(Some(if is_v2 {
+        Recorder::RocprofV2
+    } else {
+        Recorder::RocprofV1
+    }));
+    let format = if is_v2 {
+        "rocprofv2-csv"
+    } else {
+        "rocprof-csv"
+    };
     let processes = Processes::new(first, format, has_counters, import);
-    let mut reader = Reader { processes, only_pid: None, has_dispatches: false };
+    let mut reader = Reader {
+        processes,
+        only_pid: None,
+        has_dispatches: false,
+    };
     for (layout, path) in &tables {
         match layout.table {
             Table::OldDispatches => reader.read_dispatches(path, layout, has_calls)?,
@@ -106,7 +127,9 @@ impl TimeColumns {
     }
 
     fn timed(&self, row: Row<'_>, name: &str, import: &mut Import<'_>) -> Option<Timed> {
-        let span = import.builder.span(row.int(self.start), row.int(self.end), || row.place())?;
+        let span = import
+            .builder
+            .span(row.int(self.start), row.int(self.end), || row.place())?;
         Some(Timed {
             span,
             name: import.feed.name(name),
@@ -124,9 +147,13 @@ impl Reader<'_, '_> {
         mut visit: impl FnMut(&mut Self, Row<'_>) -> Result<(), ReadError>,
     ) -> Result<(), ReadError> {
         let builder = self.processes.import.builder;
-        let sketch = for_each_row(path, layout, &builder.warnings, self.processes.import.progress, |row| {
-            visit(self, row)
-        })?;
+        let sketch = for_each_row(
+            path,
+            layout,
+            &builder.warnings,
+            self.processes.import.progress,
+            |row| visit(self, row),
+        )?;
         self.processes.import.add_table(path, sketch);
         Ok(())
     }
@@ -152,12 +179,19 @@ impl Reader<'_, '_> {
         ]
         .map(|names| layout.column(names));
         let figures = FIGURES.map(|names| layout.column(names).filter(|_| !names.is_empty()));
-        let counters =
-            Vec::from_iter(layout.titles.iter().enumerate().filter(|(_, title)| is_counter(title)));
+        let counters = Vec::from_iter(
+            layout
+                .titles
+                .iter()
+                .enumerate()
+                .filter(|(_, title)| is_counter(title)),
+        );
         if times.start.is_none() && counters.is_empty() {
-            let cause =
-                "it lists kernels without times or counters. Record with rocprof --stats or --timestamp on";
-            return Err(ReadError::Refused { path: path.into(), cause: cause.to_owned() });
+            let cause = "it lists kernels without times or counters. Record with rocprof --stats or --timestamp on";
+            return Err(ReadError::Refused {
+                path: path.into(),
+                cause: cause.to_owned(),
+            });
         }
         self.for_each_row(path, layout, |reader, row| {
             let builder = reader.processes.import.builder;
@@ -169,9 +203,14 @@ impl Reader<'_, '_> {
             // With counters for each die, a dispatch has a row for each.
             let is_first_row = row.int(die).unwrap_or(0) == 0;
             let is_timed = times.start.is_some() && is_first_row;
-            let timed = is_timed.then(|| times.timed(row, &name, reader.processes.import)).flatten();
-            let pid =
-                if is_one_process { *reader.only_pid.get_or_insert(row.int(pid)) } else { row.int(pid) };
+            let timed = is_timed
+                .then(|| times.timed(row, &name, reader.processes.import))
+                .flatten();
+            let pid = if is_one_process {
+                *reader.only_pid.get_or_insert(row.int(pid))
+            } else {
+                row.int(pid)
+            };
             let (run, feed) = reader.processes.run(pid);
             let agent = run.tree.agent_of(&format!("GPU {gpu}"));
             if let Some(timed) = timed {
@@ -179,14 +218,22 @@ impl Reader<'_, '_> {
                 let queue = row.int(queue).unwrap_or(UNKNOWN);
                 run.dispatch(
                     feed,
-                    Dispatch { timed, domain: Domain::of_kernel(&name), id: Some(id), agent, queue, figures },
+                    Dispatch {
+                        timed,
+                        domain: Domain::of_kernel(&name),
+                        id: Some(id),
+                        agent,
+                        queue,
+                        figures,
+                    },
                 )?;
                 reader.has_dispatches = true;
             }
             let mut values = 0;
             for &(column, title) in &counters {
-                let counter =
-                    row.int(die).map_or_else(|| title.clone(), |die| format!("{title} of XCC {die}"));
+                let counter = row
+                    .int(die)
+                    .map_or_else(|| title.clone(), |die| format!("{title} of XCC {die}"));
                 match row.real(Some(column))? {
                     Some(value) => {
                         run.counter(id, agent, &counter, value, || None)?;
@@ -221,16 +268,31 @@ impl Reader<'_, '_> {
         self.for_each_row(path, layout, |reader, row| {
             let operation = row.text(operation);
             let kernel = row.text(kernel);
-            let is = |words: &[&str]| words.iter().any(|word| operation.to_lowercase().contains(word));
+            let is = |words: &[&str]| {
+                words
+                    .iter()
+                    .any(|word| operation.to_lowercase().contains(word))
+            };
             let is_copy = is(&["copy", "fill"]);
             let is_barrier = is(&["marker", "barrier"]);
             if reader.has_dispatches && !is_copy && !is_barrier {
                 return Ok(());
             }
-            let name = if kernel.is_empty() || is_copy { &operation } else { &kernel };
-            let Some(timed) = times.timed(row, name, reader.processes.import) else { return Ok(()) };
-            // Beside numbered GPUs, a copy goes to its process, and counts for the GPU if there is only one.
-            let agent = if reader.has_dispatches { UNKNOWN } else { ALL_GPUS };
+            let name = if kernel.is_empty() || is_copy {
+                &operation
+            } else {
+                &kernel
+            };
+            let Some(timed) = times.timed(row, name, reader.processes.import) else {
+                return Ok(());
+            };
+            // Beside numbered GPUs, a copy goes to its process, and counts for the GPU if there is
+            // only one.
+            let agent = if reader.has_dispatches {
+                UNKNOWN
+            } else {
+                ALL_GPUS
+            };
             let (run, feed) = reader.processes.run(reader.pid());
             if is_copy {
                 run.copy(feed, timed, [UNKNOWN, agent], None)?;
@@ -256,22 +318,35 @@ impl Reader<'_, '_> {
 
     /// A row with a message begins a range or is a mark, and one without ends a range.
     fn read_markers(&mut self, path: &Path, layout: &Layout) -> Result<(), ReadError> {
-        let [id, message, time] = ["roctx_id", "message", "timestamp"].map(|name| layout.column(name));
+        let [id, message, time] =
+            ["roctx_id", "message", "timestamp"].map(|name| layout.column(name));
         let mut by_id = BTreeMap::<i64, Vec<Marker>>::new();
         self.for_each_row(path, layout, |reader, row| {
             let import = &mut *reader.processes.import;
-            let Some(span) = import.builder.span(row.int(time), row.int(time), || row.place()) else {
+            let Some(span) = import
+                .builder
+                .span(row.int(time), row.int(time), || row.place())
+            else {
                 return Ok(());
             };
             let message = row.text(message);
             let name = (!message.is_empty()).then(|| import.feed.name(&message));
-            by_id.entry(row.int(id).unwrap_or(0)).or_default().push(Marker { time: span.start, name });
+            by_id
+                .entry(row.int(id).unwrap_or(0))
+                .or_default()
+                .push(Marker {
+                    time: span.start,
+                    name,
+                });
             Ok(())
         })?;
         for mut markers in by_id.into_values() {
             markers.sort_by_key(|marker| marker.time);
             let spans = ranges_of(&markers).unwrap_or_else(|| {
-                let ends = markers.iter().filter(|marker| marker.name.is_none()).count();
+                let ends = markers
+                    .iter()
+                    .filter(|marker| marker.name.is_none())
+                    .count();
                 self.processes.import.builder.warnings.add(
                     UNPAIRED_MARKERS,
                     ends as u64,
@@ -286,7 +361,12 @@ impl Reader<'_, '_> {
             for (span, name) in spans {
                 run.call(
                     feed,
-                    Timed { span, name, correlation: None, stream: None },
+                    Timed {
+                        span,
+                        name,
+                        correlation: None,
+                        stream: None,
+                    },
                     "ROCTX",
                     [UNKNOWN; 2],
                     b"",

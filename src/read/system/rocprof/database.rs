@@ -17,8 +17,12 @@ const COUNTERS_IN_A_SCAN: usize = 100;
 const TIMED: [&str; 5] = ["BeginNs", "EndNs", "Index", "pid", "Name KernelName"];
 
 pub fn has_its_tables(database: &Database) -> bool {
-    KERNEL_TABLES.iter().any(|table| database.has_column(table, "KernelName"))
-        || TRACE_TABLES.iter().any(|table| database.has_column(table, "BeginNs"))
+    KERNEL_TABLES
+        .iter()
+        .any(|table| database.has_column(table, "KernelName"))
+        || TRACE_TABLES
+            .iter()
+            .any(|table| database.has_column(table, "BeginNs"))
 }
 
 struct Reader<'a, 'b> {
@@ -28,8 +32,10 @@ struct Reader<'a, 'b> {
 
 pub fn read(database: &Database, import: &mut Import<'_>) -> Result<(), ReadError> {
     import.recorded_by(Some(Recorder::RocprofV1));
-    let kernels =
-        KERNEL_TABLES.into_iter().find(|table| database.has_column(table, "KernelName")).unwrap_or_default();
+    let kernels = KERNEL_TABLES
+        .into_iter()
+        .find(|table| database.has_column(table, "KernelName"))
+        .unwrap_or_default();
     let counters = Vec::from_iter(
         database
             .tables
@@ -40,14 +46,18 @@ pub fn read(database: &Database, import: &mut Import<'_>) -> Result<(), ReadErro
             .filter(|name| is_counter(name)),
     );
     let processes = Processes::new(&database.path, "rocprof-db", !counters.is_empty(), import);
-    let mut reader = Reader { database, processes };
+    let mut reader = Reader {
+        database,
+        processes,
+    };
     // HIP and HSA each number their calls from 1, so only one of them can be linked to work.
     let links_hsa = !reader.has_rows("HIP")?;
     reader.read_calls("HIP", "HIP_API", true)?;
     reader.read_calls("HSA", "HSA_API", links_hsa)?;
     reader.read_calls("rocTX", "ROCTX", false)?;
     reader.read_copies(links_hsa)?;
-    // Both tables may have the same kernels: one with their calls, and the other with their counters.
+    // Both tables may have the same kernels: one with their calls, and the other with their
+    // counters.
     let has_dispatches = database.has_column(kernels, "BeginNs") && reader.has_rows(kernels)?;
     let takes_dispatches = has_dispatches && (!counters.is_empty() || !reader.has_rows("OPS")?);
     if takes_dispatches {
@@ -63,7 +73,10 @@ pub fn read(database: &Database, import: &mut Import<'_>) -> Result<(), ReadErro
 /// The profiler stores some names in quotes.
 fn name_in(row: Row<'_>) -> String {
     let name = row.text(4);
-    name.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(&name).to_owned()
+    name.strip_prefix('"')
+        .and_then(|rest| rest.strip_suffix('"'))
+        .unwrap_or(&name)
+        .to_owned()
 }
 
 impl Reader<'_, '_> {
@@ -94,12 +107,17 @@ impl Reader<'_, '_> {
             return Ok(());
         }
         let expression = |names: &&str| {
-            let found = names.split(' ').chain([*names]).find(|name| database.has_column(table, name));
+            let found = names
+                .split(' ')
+                .chain([*names])
+                .find(|name| database.has_column(table, name));
             found.map_or("NULL".to_owned(), quoted)
         };
         let expressions = Vec::from_iter(columns.iter().map(expression));
         let query = format!("SELECT {} FROM {}", expressions.join(", "), quoted(table));
-        database.scan(&query, self.processes.import.progress, |row| visit(self, row))
+        database.scan(&query, self.processes.import.progress, |row| {
+            visit(self, row)
+        })
     }
 
     /// `own` are the columns after [`TIMED`].
@@ -112,21 +130,46 @@ impl Reader<'_, '_> {
         self.scan(table, &[&TIMED, own].concat(), |reader, row| {
             let import = &mut *reader.processes.import;
             let place = || reader.database.place(table, row.int(2));
-            let Some(span) = import.builder.span(row.int(0), row.int(1), place) else { return Ok(()) };
+            let Some(span) = import.builder.span(row.int(0), row.int(1), place) else {
+                return Ok(());
+            };
             let name = import.feed.name(&name_in(row));
-            visit(reader, row, Timed { span, name, correlation: row.int(2), stream: None })
+            visit(
+                reader,
+                row,
+                Timed {
+                    span,
+                    name,
+                    correlation: row.int(2),
+                    stream: None,
+                },
+            )
         })
     }
 
-    fn read_calls(&mut self, table: &str, category: &str, is_linked: bool) -> Result<(), ReadError> {
+    fn read_calls(
+        &mut self,
+        table: &str,
+        category: &str,
+        is_linked: bool,
+    ) -> Result<(), ReadError> {
         self.scan_timed(table, &["tid", "args"], |reader, row, timed| {
             let arguments = match row.text(6) {
                 text if text.is_empty() => text,
                 text => serde_json::json!({ "args": text }).to_string(),
             };
-            let timed = Timed { correlation: timed.correlation.filter(|_| is_linked), ..timed };
+            let timed = Timed {
+                correlation: timed.correlation.filter(|_| is_linked),
+                ..timed
+            };
             let (run, feed) = reader.processes.run(row.int(3));
-            Ok(run.call(feed, timed, category, [row.id(3), row.id(5)], arguments.as_bytes())?)
+            Ok(run.call(
+                feed,
+                timed,
+                category,
+                [row.id(3), row.id(5)],
+                arguments.as_bytes(),
+            )?)
         })
     }
 
@@ -134,8 +177,10 @@ impl Reader<'_, '_> {
     fn read_copies(&mut self, links_hsa: bool) -> Result<(), ReadError> {
         self.scan_timed("COPY", &["dev-id"], |reader, row, timed| {
             let gpu = row.int(5);
-            let timed =
-                Timed { correlation: timed.correlation.filter(|_| gpu.is_some() || links_hsa), ..timed };
+            let timed = Timed {
+                correlation: timed.correlation.filter(|_| gpu.is_some() || links_hsa),
+                ..timed
+            };
             let (run, feed) = reader.processes.run(row.int(3));
             let agent = gpu.map_or(UNKNOWN, |gpu| run.tree.agent_of(&format!("GPU {gpu}")));
             Ok(run.copy(feed, timed, [UNKNOWN, agent], None)?)
@@ -172,7 +217,10 @@ impl Reader<'_, '_> {
         self.scan_timed(table, &columns, |reader, row, timed| {
             let (run, feed) = reader.processes.run(row.int(3));
             let dispatch = Dispatch {
-                timed: Timed { correlation: None, ..timed },
+                timed: Timed {
+                    correlation: None,
+                    ..timed
+                },
                 domain: Domain::of_kernel(&name_in(row)),
                 id: row.int(2),
                 agent: run.tree.agent_of(&format!("GPU {}", row.id(5).max(0))),
@@ -184,18 +232,22 @@ impl Reader<'_, '_> {
     }
 
     fn read_counters(&mut self, table: &str, counters: &[&str]) -> Result<(), ReadError> {
-        self.scan(table, &[&["Index", "pid", "gpu-id"], counters].concat(), |reader, row| {
-            let (run, _) = reader.processes.run(row.int(1));
-            let agent = run.tree.agent_of(&format!("GPU {}", row.id(2).max(0)));
-            let mut values = 0;
-            for (name, column) in counters.iter().zip(3..) {
-                if let Some(value) = row.real(column) {
-                    run.counter(row.id(0), agent, name, value, || None)?;
-                    values += 1;
+        self.scan(
+            table,
+            &[&["Index", "pid", "gpu-id"], counters].concat(),
+            |reader, row| {
+                let (run, _) = reader.processes.run(row.int(1));
+                let agent = run.tree.agent_of(&format!("GPU {}", row.id(2).max(0)));
+                let mut values = 0;
+                for (name, column) in counters.iter().zip(3..) {
+                    if let Some(value) = row.real(column) {
+                        run.counter(row.id(0), agent, name, value, || None)?;
+                        values += 1;
+                    }
                 }
-            }
-            reader.processes.import.header.counter_samples += values;
-            Ok(())
-        })
+                reader.processes.import.header.counter_samples += values;
+                Ok(())
+            },
+        )
     }
 }

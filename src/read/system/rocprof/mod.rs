@@ -1,4 +1,5 @@
-//! The older profilers: the CSV files and the database of rocprof v1, and the CSV files of rocprofv2.
+//! The older profilers: the CSV files and the database of rocprof v1, and the CSV files of
+//! rocprofv2.
 
 mod csv;
 mod database;

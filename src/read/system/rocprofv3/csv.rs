@@ -128,20 +128,39 @@ impl Format for Rocprofv3Csv {
 }
 
 fn read(files: &[&Path], import: &mut Import<'_>) -> Result<(), ReadError> {
-    let mut tables = Vec::from_iter(files.iter().filter_map(|&file| Some((Layout::of_file(file)?, file))));
+    let mut tables = Vec::from_iter(
+        files
+            .iter()
+            .filter_map(|&file| Some((Layout::of_file(file)?, file))),
+    );
     tables.sort_by_key(|(layout, _)| layout.table);
-    let Some(&(_, first)) = tables.first() else { return Ok(()) };
+    let Some(&(_, first)) = tables.first() else {
+        return Ok(());
+    };
     let builder = import.builder;
-    let remembers = tables.iter().any(|(layout, _)| matches!(layout.table, Table::Counters | Table::Samples));
+    let remembers = tables
+        .iter()
+        .any(|(layout, _)| matches!(layout.table, Table::Counters | Table::Samples));
     let exported = Manifest::process_of(first);
     import.recorded_by(exported.is_none().then_some(Recorder::Rocprofv3));
     let new_run = |import: &mut Import<'_>| {
         let source = import.add_source(first, "", "rocprofv3-csv");
         if let Some(process) = &exported {
             import.header.is_aligned = true;
-            import.header.ranks.extend(process.rank.map(|rank| (source, rank)));
+            import
+                .header
+                .ranks
+                .extend(process.rank.map(|rank| (source, rank)));
         }
-        Run::new(Tree { source, exported: exported.clone(), ..Tree::of_file(first) }, builder, remembers)
+        Run::new(
+            Tree {
+                source,
+                exported: exported.clone(),
+                ..Tree::of_file(first)
+            },
+            builder,
+            remembers,
+        )
     };
     // By guid, since a converted file can hold many processes.
     let mut runs = BTreeMap::<Option<String>, Run<'_>>::new();
@@ -155,7 +174,9 @@ fn read(files: &[&Path], import: &mut Import<'_>) -> Result<(), ReadError> {
             builder.warnings.add(NO_AGENTS, 1, file_name(path));
         }
         let sketch = for_each_row(path, layout, &builder.warnings, import.progress, |row| {
-            let guid = columns.guid.map(|column| row.text(Some(column)).into_owned());
+            let guid = columns
+                .guid
+                .map(|column| row.text(Some(column)).into_owned());
             let run = runs.entry(guid).or_insert_with(|| new_run(import));
             if layout.table == Table::Agents {
                 add_agent(&mut run.tree, layout, row);
@@ -168,18 +189,25 @@ fn read(files: &[&Path], import: &mut Import<'_>) -> Result<(), ReadError> {
     if runs.is_empty() {
         import.add_source(first, "", "rocprofv3-csv");
     }
-    Ok(runs.into_values().try_for_each(|run| run.finish(&mut import.feed))?)
+    Ok(runs
+        .into_values()
+        .try_for_each(|run| run.finish(&mut import.feed))?)
 }
 
 fn add_agent(tree: &mut Tree, layout: &Layout, row: Row<'_>) {
     let number = |name| row.int(layout.column(name));
     let value = |name: &str| {
         let column = layout.column(name);
-        row.int(column).map_or_else(|| row.text(column).into_owned(), |number| number.to_string())
+        row.int(column).map_or_else(
+            || row.text(column).into_owned(),
+            |number| number.to_string(),
+        )
     };
-    let identity = identity_of(&json!({ "domain": number("domain"), "location_id": number("location_id") }));
+    let identity =
+        identity_of(&json!({ "domain": number("domain"), "location_id": number("location_id") }));
     let agent = Agent::new(value("agent_type").contains("GPU"), value, identity);
-    tree.agents.insert(number("logical_node_id").unwrap_or(agent.node), agent);
+    tree.agents
+        .insert(number("logical_node_id").unwrap_or(agent.node), agent);
 }
 
 /// Older versions write a bare number, which a script may have turned into `1.0`.
@@ -213,10 +241,20 @@ fn add_record(
     let dispatch = |timed| {
         let domain = Domain::of_kernel(&name);
         let figures = columns.figures.map(|column| row.int(column));
-        Dispatch { timed, domain, id: row.int(columns.dispatch), agent, queue: id(columns.queue), figures }
+        Dispatch {
+            timed,
+            domain,
+            id: row.int(columns.dispatch),
+            agent,
+            queue: id(columns.queue),
+            figures,
+        }
     };
     // A row of sums without a label has figures, and nothing else.
-    if table != Table::Samples && name.is_empty() && agent == UNKNOWN && row.text(columns.category).is_empty()
+    if table != Table::Samples
+        && name.is_empty()
+        && agent == UNKNOWN
+        && row.text(columns.category).is_empty()
     {
         builder.skip(place());
         return Ok(());
@@ -230,13 +268,23 @@ fn add_record(
             builder.skip(place());
             return Ok(());
         };
-        return Ok(run.counter(id(columns.dispatch), agent, &row.text(columns.counter), value, event)?);
+        return Ok(run.counter(
+            id(columns.dispatch),
+            agent,
+            &row.text(columns.counter),
+            value,
+            event,
+        )?);
     }
     let Some(span) = span() else { return Ok(()) };
     if table == Table::Samples {
-        let [dispatch, correlation, issued, waves_on_cu] =
-            [columns.dispatch, columns.correlation, columns.issued, columns.waves]
-                .map(|it| stored(row.int(it)));
+        let [dispatch, correlation, issued, waves_on_cu] = [
+            columns.dispatch,
+            columns.correlation,
+            columns.issued,
+            columns.waves,
+        ]
+        .map(|it| stored(row.int(it)));
         let mask = row.int(columns.mask);
         let sample = PcSample {
             time: span.start.0,
@@ -279,6 +327,12 @@ fn add_record(
             row.int(columns.size),
         )
     } else {
-        run.call(feed, timed, &category, [id(columns.process), id(columns.thread)], b"")
+        run.call(
+            feed,
+            timed,
+            &category,
+            [id(columns.process), id(columns.thread)],
+            b"",
+        )
     }?)
 }

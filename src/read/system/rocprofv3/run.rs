@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use super::tree::{Tree, UNKNOWN};
 use crate::read::system::agents::{Allocation, Ledger, SCRATCH_POOL};
 use crate::trace::system::{
-    Domain, Feed, Field, FlowWriter, Record, Role, SheetWriter, Slice, SystemBuilder, Texts, TrackKind,
-    stored, unstored,
+    Domain, Feed, Field, FlowWriter, Record, Role, SheetWriter, Slice, SystemBuilder, Texts,
+    TrackKind, stored, unstored,
 };
 use crate::trace::{IndexWriter, Problem, Span, Time};
 
@@ -37,8 +37,8 @@ pub struct Dispatch {
     pub id: Option<i64>,
     pub agent: i64,
     pub queue: i64,
-    /// Grid and workgroup in x, y and z; LDS and static LDS; scratch; VGPRs, accumulation VGPRs and SGPRs;
-    /// kernel id; thread; graph.
+    /// Grid and workgroup in x, y and z; LDS and static LDS; scratch; VGPRs, accumulation VGPRs and
+    /// SGPRs; kernel id; thread; graph.
     pub figures: [Option<i64>; LAUNCH_FIGURES],
 }
 
@@ -83,8 +83,16 @@ impl<'a> Run<'a> {
             .flat_map(|name| [name; 3])
             .map(|name| Field::Extent(name.into()));
         let sizes = ["LDS", "Static LDS", "Scratch"].map(|name| Field::Bytes(name.into()));
-        let numbers = ["VGPRs", "Accumulation VGPRs", "SGPRs", "Kernel id", "Thread", "Graph", "Dispatch id"]
-            .map(|name| Field::Number(name.into()));
+        let numbers = [
+            "VGPRs",
+            "Accumulation VGPRs",
+            "SGPRs",
+            "Kernel id",
+            "Thread",
+            "Graph",
+            "Dispatch id",
+        ]
+        .map(|name| Field::Number(name.into()));
         let launch = [flow.clone()]
             .into_iter()
             .chain(extents)
@@ -92,8 +100,14 @@ impl<'a> Run<'a> {
             .chain(numbers)
             .chain([Field::Link(vec![counters.id()])]);
         Self {
-            calls: builder
-                .sheet("Call", vec![flow.clone(), text("Category"), Field::Object("Arguments".into())]),
+            calls: builder.sheet(
+                "Call",
+                vec![
+                    flow.clone(),
+                    text("Category"),
+                    Field::Object("Arguments".into()),
+                ],
+            ),
             launches: builder.sheet("Launch", launch.collect()),
             copies: builder.sheet("Copy", vec![flow, Field::Moved, text("From"), text("To")]),
             samples: builder.pc_sample_sheet(),
@@ -120,18 +134,31 @@ impl<'a> Run<'a> {
         record: Record,
     ) -> io::Result<()> {
         let track = self.tree.track(feed, kind, ids, "");
-        let stream =
-            timed.stream.map(|stream| self.tree.track(feed, TrackKind::Stream, [UNKNOWN, stream], ""));
+        let stream = timed.stream.map(|stream| {
+            self.tree
+                .track(feed, TrackKind::Stream, [UNKNOWN, stream], "")
+        });
         if let Some(key) = timed.correlation.filter(|&key| key != 0) {
             self.flows.push(
                 key,
-                if kind.is_thread() { feed.role_of_call(timed.name) } else { Role::Work },
+                if kind.is_thread() {
+                    feed.role_of_call(timed.name)
+                } else {
+                    Role::Work
+                },
                 track,
                 timed.span,
                 record,
             )?;
         }
-        feed.slice(Slice { track, stream, span: timed.span, name: timed.name, domain, record })
+        feed.slice(Slice {
+            track,
+            stream,
+            span: timed.span,
+            name: timed.name,
+            domain,
+            record,
+        })
     }
 
     /// `ids` are those of its process and thread, and `arguments` is a JSON object or empty.
@@ -150,22 +177,54 @@ impl<'a> Run<'a> {
             self.texts.add(arguments)?,
         ])?;
         let domain = Domain::of_category(category).unwrap_or(Domain::Host);
-        self.add(feed, Timed { stream: None, ..timed }, domain, TrackKind::Thread, ids, record)
+        self.add(
+            feed,
+            Timed {
+                stream: None,
+                ..timed
+            },
+            domain,
+            TrackKind::Thread,
+            ids,
+            record,
+        )
     }
 
     pub fn dispatch(
         &mut self,
         feed: &mut Feed,
-        Dispatch { timed, domain, id, agent, queue, figures }: Dispatch,
+        Dispatch {
+            timed,
+            domain,
+            id,
+            agent,
+            queue,
+            figures,
+        }: Dispatch,
     ) -> io::Result<()> {
         let mut cells = [stored(id); LAUNCH_FIGURES + 3];
         cells[0] = stored(timed.correlation);
         cells[1..=LAUNCH_FIGURES].copy_from_slice(&figures.map(stored));
         if let Some((known, id)) = self.dispatches.as_mut().zip(id) {
-            known.insert(id, Known { start: timed.span.start, name: timed.name, agent, queue });
+            known.insert(
+                id,
+                Known {
+                    start: timed.span.start,
+                    name: timed.name,
+                    agent,
+                    queue,
+                },
+            );
         }
         let record = self.launches.push(&cells)?;
-        self.add(feed, timed, domain, TrackKind::Queue, [agent, queue], record)
+        self.add(
+            feed,
+            timed,
+            domain,
+            TrackKind::Queue,
+            [agent, queue],
+            record,
+        )
     }
 
     pub fn copy(
@@ -175,9 +234,19 @@ impl<'a> Run<'a> {
         [from, to]: [i64; 2],
         bytes: Option<i64>,
     ) -> io::Result<()> {
-        let [source, target] = [from, to].map(|agent| self.texts.add(self.tree.agent_name(agent).as_bytes()));
-        let record = self.copies.push(&[stored(timed.correlation), stored(bytes), source?, target?])?;
-        self.add(feed, timed, Domain::Copy, TrackKind::Copies, [to, UNKNOWN], record)
+        let [source, target] =
+            [from, to].map(|agent| self.texts.add(self.tree.agent_name(agent).as_bytes()));
+        let record =
+            self.copies
+                .push(&[stored(timed.correlation), stored(bytes), source?, target?])?;
+        self.add(
+            feed,
+            timed,
+            Domain::Copy,
+            TrackKind::Copies,
+            [to, UNKNOWN],
+            record,
+        )
     }
 
     /// `ids` are those of its agent and queue.
@@ -189,11 +258,18 @@ impl<'a> Run<'a> {
         address: Option<i64>,
         size: Option<i64>,
     ) -> io::Result<()> {
-        let pool =
-            if operation.contains("SCRATCH") { SCRATCH_POOL } else { operation.contains("VMEM").into() };
+        let pool = if operation.contains("SCRATCH") {
+            SCRATCH_POOL
+        } else {
+            operation.contains("VMEM").into()
+        };
         let frees = operation.contains("FREE") || operation.ends_with("RECLAIM");
         // The agent of a free is empty or a misleading 0.
-        let agent = if frees && pool != SCRATCH_POOL { UNKNOWN } else { agent };
+        let agent = if frees && pool != SCRATCH_POOL {
+            UNKNOWN
+        } else {
+            agent
+        };
         let [correlation, stream, address, size] =
             [timed.correlation, timed.stream, address, size].map(stored);
         self.allocations.push([
@@ -220,17 +296,23 @@ impl<'a> Run<'a> {
         value: f64,
         dispatch: impl FnOnce() -> Option<Dispatch>,
     ) -> io::Result<()> {
-        let counter = self.counter_names.iter().position(|known| known == name).unwrap_or_else(|| {
-            self.counter_names.push(name.to_owned());
-            self.counter_names.len() - 1
-        });
+        let counter = self
+            .counter_names
+            .iter()
+            .position(|known| known == name)
+            .unwrap_or_else(|| {
+                self.counter_names.push(name.to_owned());
+                self.counter_names.len() - 1
+            });
         self.count_dispatch(id, dispatch);
-        self.values.push([id, counter as i64, agent, value.to_bits().cast_signed()])
+        self.values
+            .push([id, counter as i64, agent, value.to_bits().cast_signed()])
     }
 
     pub fn count_dispatch(&mut self, id: i64, dispatch: impl FnOnce() -> Option<Dispatch>) {
         if !self.counted.contains_key(&id) && self.known(id).is_none() {
-            self.counted.extend(dispatch().map(|dispatch| (id, dispatch)));
+            self.counted
+                .extend(dispatch().map(|dispatch| (id, dispatch)));
         }
     }
 
@@ -240,20 +322,33 @@ impl<'a> Run<'a> {
 
     pub fn finish(mut self, feed: &mut Feed) -> io::Result<()> {
         let mut counted = Vec::from_iter(
-            std::mem::take(&mut self.counted).into_iter().filter(|&(id, _)| self.known(id).is_none()),
+            std::mem::take(&mut self.counted)
+                .into_iter()
+                .filter(|&(id, _)| self.known(id).is_none()),
         );
         counted.sort_unstable_by_key(|&(id, _)| id);
-        counted.into_iter().try_for_each(|(_, dispatch)| self.dispatch(feed, dispatch))?;
+        counted
+            .into_iter()
+            .try_for_each(|(_, dispatch)| self.dispatch(feed, dispatch))?;
         self.finish_allocations(feed)?;
         // Ids are no times, so they get a clock of their own.
-        let timeless = Tree { host: "By dispatch id".to_owned(), exported: None, ..self.tree.clone() };
+        let timeless = Tree {
+            host: "By dispatch id".to_owned(),
+            exported: None,
+            ..self.tree.clone()
+        };
         for &[id, counter, agent, bits] in
-            std::mem::replace(&mut self.values, IndexWriter::new(&self.builder.cache)).finish()?.rows()
+            std::mem::replace(&mut self.values, IndexWriter::new(&self.builder.cache))
+                .finish()?
+                .rows()
         {
             let name = &self.counter_names[counter as usize];
             let start = self.known(id).map(|known| known.start);
-            self.counters.push(&[id, self.texts.add(name.as_bytes())?, bits])?;
-            self.builder.warnings.add(WITHOUT_TIME, start.is_none().into(), name);
+            self.counters
+                .push(&[id, self.texts.add(name.as_bytes())?, bits])?;
+            self.builder
+                .warnings
+                .add(WITHOUT_TIME, start.is_none().into(), name);
             let (tree, kind) = if start.is_some() {
                 (&self.tree, TrackKind::DispatchCounter)
             } else {
@@ -266,20 +361,41 @@ impl<'a> Run<'a> {
                 f64::from_bits(bits.cast_unsigned()),
             )?;
         }
-        [self.calls, self.launches, self.copies, self.counters, self.samples]
-            .into_iter()
-            .try_for_each(|sheet| self.builder.finish_sheet(sheet))?;
+        [
+            self.calls,
+            self.launches,
+            self.copies,
+            self.counters,
+            self.samples,
+        ]
+        .into_iter()
+        .try_for_each(|sheet| self.builder.finish_sheet(sheet))?;
         self.builder.finish_flows(self.flows)
     }
 
     fn finish_allocations(&mut self, feed: &mut Feed) -> io::Result<()> {
-        let fields =
-            vec![Field::Flow(self.flows.id()), Field::Bytes("Size".into()), Field::Address("Address".into())];
+        let fields = vec![
+            Field::Flow(self.flows.id()),
+            Field::Bytes("Size".into()),
+            Field::Address("Address".into()),
+        ];
         let mut sheet = self.builder.sheet("Allocation", fields);
         let mut ledger = Ledger::default();
         let rows = std::mem::replace(&mut self.allocations, IndexWriter::new(&self.builder.cache));
         rows.for_each_sorted(
-            |[start, end, name, correlation, stream, pool, frees, address, agent, queue, size]| {
+            |[
+                start,
+                end,
+                name,
+                correlation,
+                stream,
+                pool,
+                frees,
+                address,
+                agent,
+                queue,
+                size,
+            ]| {
                 let mut allocation = Allocation {
                     pool,
                     address: unstored(address),
@@ -290,7 +406,9 @@ impl<'a> Run<'a> {
                     replaces: false,
                 };
                 for (agent, total) in ledger.enter(&mut allocation) {
-                    let track = self.tree.track(feed, TrackKind::BytesInUse, [agent, pool], "");
+                    let track = self
+                        .tree
+                        .track(feed, TrackKind::BytesInUse, [agent, pool], "");
                     feed.sample(track, Time(start), total as f64)?;
                 }
                 let timed = Timed {
@@ -300,8 +418,19 @@ impl<'a> Run<'a> {
                     stream: unstored(stream),
                 };
                 let record = sheet.push(&[correlation, stored(allocation.size), address])?;
-                let domain = if pool == SCRATCH_POOL { Domain::Scratch } else { Domain::Allocation };
-                self.add(feed, timed, domain, TrackKind::Allocations, [allocation.agent, queue], record)
+                let domain = if pool == SCRATCH_POOL {
+                    Domain::Scratch
+                } else {
+                    Domain::Allocation
+                };
+                self.add(
+                    feed,
+                    timed,
+                    domain,
+                    TrackKind::Allocations,
+                    [allocation.agent, queue],
+                    record,
+                )
             },
         )?;
         self.builder.finish_sheet(sheet)

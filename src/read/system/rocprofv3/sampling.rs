@@ -22,21 +22,40 @@ impl Run<'_> {
     ) -> io::Result<()> {
         let dispatch = unstored(sample.dispatch).and_then(|id| self.known(id));
         let ids = dispatch.map_or([UNKNOWN; 2], |dispatch| [dispatch.agent, dispatch.queue]);
-        let gpu =
-            self.tree.agents.get(&ids[0]).or_else(|| self.tree.agents.values().find(|agent| agent.is_gpu));
-        let name = feed.name(if site.instruction.is_empty() { "(not decoded)" } else { &site.instruction });
+        let gpu = self
+            .tree
+            .agents
+            .get(&ids[0])
+            .or_else(|| self.tree.agents.values().find(|agent| agent.is_gpu));
+        let name = feed.name(if site.instruction.is_empty() {
+            "(not decoded)"
+        } else {
+            &site.instruction
+        });
         let track = self.tree.track(feed, TrackKind::PcSamples, ids, "");
         sample.track = track.0 as i64;
-        sample.site = feed.site(Site { kernel: dispatch.map(|dispatch| dispatch.name), ..site }) as i64;
+        sample.site = feed.site(Site {
+            kernel: dispatch.map(|dispatch| dispatch.name),
+            ..site
+        }) as i64;
         // A Radeon says 32, and can still run a kernel built for 64.
-        let wave_size =
-            if sample.exec_mask >> 32 != 0 { Some(64) } else { gpu.and_then(|gpu| gpu.wave_size) };
+        let wave_size = if sample.exec_mask >> 32 != 0 {
+            Some(64)
+        } else {
+            gpu.and_then(|gpu| gpu.wave_size)
+        };
         sample.wave_size = stored(has_mask.then(|| wave_size.unwrap_or(0)));
-        sample.kind = self.texts.add(kind.trim_start_matches(TYPE_PREFIX).as_bytes())?;
+        sample.kind = self
+            .texts
+            .add(kind.trim_start_matches(TYPE_PREFIX).as_bytes())?;
         // The reason of an issued sample is filler.
         sample.reason = self.texts.add(
-            if unstored(sample.issued) == Some(0) { reason.trim_start_matches(REASON_PREFIX) } else { "" }
-                .as_bytes(),
+            if unstored(sample.issued) == Some(0) {
+                reason.trim_start_matches(REASON_PREFIX)
+            } else {
+                ""
+            }
+            .as_bytes(),
         )?;
         let record = self.samples.push(bytemuck::cast_slice(&[sample]))?;
         feed.pc_sample(track, Time(sample.time), name, record)

@@ -7,7 +7,9 @@ use crate::read::system::agents::{HARDWARE, POOL_COUNTERS};
 use crate::read::system::exported::ExportedProcess;
 use crate::read::system::file_names::run_of;
 use crate::trace::TrackId;
-use crate::trace::system::{Branch, BranchId, BranchKind, Facts, Feed, Track, TrackKind, TrackPlace};
+use crate::trace::system::{
+    Branch, BranchId, BranchKind, Facts, Feed, Track, TrackKind, TrackPlace,
+};
 
 /// Stands for an id that a record lacks.
 pub const UNKNOWN: i64 = -1;
@@ -15,7 +17,8 @@ pub const UNKNOWN: i64 = -1;
 pub const ALL_GPUS: i64 = -2;
 /// Stands for a thread, for the barrier packets that older profilers list among the kernels.
 pub const BARRIERS: i64 = -2;
-/// An agent named `GPU 0` or `CPU 0`, where no table says which node that is, has one of these added to its number.
+/// An agent named `GPU 0` or `CPU 0`, where no table says which node that is, has one of these
+/// added to its number.
 const TYPED: [(&str, i64); 2] = [("GPU", 1 << 32), ("CPU", 2 << 32)];
 
 #[derive(Clone)]
@@ -30,7 +33,9 @@ pub struct Agent {
 impl Agent {
     /// `value` gives a column of `agent_info` by its name in lower case.
     pub fn new(is_gpu: bool, value: impl Fn(&str) -> String, identity: Facts) -> Self {
-        let named = [("product_name", "Product"), ("name", "Architecture")].into_iter().chain(HARDWARE);
+        let named = [("product_name", "Product"), ("name", "Architecture")]
+            .into_iter()
+            .chain(HARDWARE);
         let facts = named
             .map(|(key, name)| (name.to_owned(), value(key)))
             .filter(|(_, value)| !matches!(&**value, "" | "0"));
@@ -63,9 +68,14 @@ impl Tree {
     pub fn of_file(path: &Path) -> Self {
         let (folder, prefix) = run_of(path);
         let pid = prefix.parse().ok();
-        let host =
-            folder.file_name().filter(|_| pid.is_some()).map_or("Host".into(), |name| name.to_string_lossy());
-        Self { host: host.into_owned(), ..Self::new(0, pid) }
+        let host = folder
+            .file_name()
+            .filter(|_| pid.is_some())
+            .map_or("Host".into(), |name| name.to_string_lossy());
+        Self {
+            host: host.into_owned(),
+            ..Self::new(0, pid)
+        }
     }
 
     pub fn new(source: usize, pid: Option<i64>) -> Self {
@@ -81,14 +91,17 @@ impl Tree {
 
     /// From `2`, `Agent 2` or `GPU 0`.
     pub fn agent_of(&self, text: &str) -> i64 {
-        let Ok(number) = text.trim_start_matches(|letter: char| !letter.is_ascii_digit()).parse::<u32>()
+        let Ok(number) = text
+            .trim_start_matches(|letter: char| !letter.is_ascii_digit())
+            .parse::<u32>()
         else {
             return UNKNOWN;
         };
         match TYPED.into_iter().find(|(kind, _)| text.starts_with(kind)) {
-            Some((kind, base)) => {
-                self.of_type(kind == "GPU").nth(number as usize).unwrap_or(base + i64::from(number))
-            }
+            Some((kind, base)) => self
+                .of_type(kind == "GPU")
+                .nth(number as usize)
+                .unwrap_or(base + i64::from(number)),
             None if self.agents.contains_key(&number.into()) => number.into(),
             None => self
                 .agents
@@ -99,19 +112,31 @@ impl Tree {
     }
 
     fn of_type(&self, is_gpu: bool) -> impl Iterator<Item = i64> {
-        self.agents.iter().filter(move |(_, agent)| agent.is_gpu == is_gpu).map(|(&id, _)| id)
+        self.agents
+            .iter()
+            .filter(move |(_, agent)| agent.is_gpu == is_gpu)
+            .map(|(&id, _)| id)
     }
 
     /// Empty for an unknown one.
     pub fn agent_name(&self, id: i64) -> String {
-        if let Some(agent) = self.exported.as_ref().and_then(|process| process.agents.get(&id)) {
+        if let Some(agent) = self
+            .exported
+            .as_ref()
+            .and_then(|process| process.agents.get(&id))
+        {
             return agent.name.clone();
         }
-        match (self.agents.get(&id), TYPED.into_iter().rfind(|&(_, base)| id >= base)) {
+        match (
+            self.agents.get(&id),
+            TYPED.into_iter().rfind(|&(_, base)| id >= base),
+        ) {
             (Some(agent), _) => format!(
                 "{} {}",
                 TYPED[usize::from(!agent.is_gpu)].0,
-                self.of_type(agent.is_gpu).take_while(|&it| it != id).count()
+                self.of_type(agent.is_gpu)
+                    .take_while(|&it| it != id)
+                    .count()
             ),
             (None, Some((kind, base))) => format!("{kind} {}", id - base),
             _ if id == UNKNOWN => String::new(),
@@ -127,7 +152,10 @@ impl Tree {
         Some(pid)
             .filter(|&pid| pid != UNKNOWN)
             .or(self.pid)
-            .map_or_else(|| format!("Run {}", self.source + 1), |pid| format!("Process {pid}"))
+            .map_or_else(
+                || format!("Run {}", self.source + 1),
+                |pid| format!("Process {pid}"),
+            )
     }
 
     fn branch(&self, feed: &mut Feed, agent: i64, pid: i64) -> BranchId {
@@ -135,17 +163,30 @@ impl Tree {
             Some(process) => process.host.add_to(feed),
             None => feed.host(Branch::new(BranchKind::Host, None, &self.host, &self.host)),
         };
-        if let Some(agent) = self.exported.as_ref().and_then(|process| process.agents.get(&agent)) {
+        if let Some(agent) = self
+            .exported
+            .as_ref()
+            .and_then(|process| process.agents.get(&agent))
+        {
             return agent.add_to(feed, self.source, host);
         }
         let name = self.agent_name(agent);
         if name.is_empty() {
             let exported = self.exported.as_ref().filter(|_| pid == UNKNOWN);
-            let name = exported.map_or_else(|| self.process_name(pid), |process| process.main_name.clone());
-            let mut process =
-                Branch::new(BranchKind::Process, Some(host), format!("{} {name}", self.source), &name);
+            let name = exported.map_or_else(
+                || self.process_name(pid),
+                |process| process.main_name.clone(),
+            );
+            let mut process = Branch::new(
+                BranchKind::Process,
+                Some(host),
+                format!("{} {name}", self.source),
+                &name,
+            );
             if !self.command.is_empty() {
-                process.facts.push(("Command".to_owned(), self.command.clone()));
+                process
+                    .facts
+                    .push(("Command".to_owned(), self.command.clone()));
             }
             return feed.branch(process);
         }
@@ -157,7 +198,8 @@ impl Tree {
         feed.agent(self.source, branch)
     }
 
-    /// `ids` are those of a process and a thread or stream, or of an agent and a queue, pool or counter.
+    /// `ids` are those of a process and a thread or stream, or of an agent and a queue, pool or
+    /// counter.
     #[inline]
     pub fn track(
         &self,
@@ -166,7 +208,11 @@ impl Tree {
         ids @ [owner, id]: [i64; 2],
         counter: &str,
     ) -> TrackId {
-        let place = TrackPlace { kind, source: self.source, ids };
+        let place = TrackPlace {
+            kind,
+            source: self.source,
+            ids,
+        };
         feed.track(place, |feed| {
             let (agent, pid) = if kind.is_thread() || kind == TrackKind::Stream {
                 (UNKNOWN, owner)
@@ -174,10 +220,16 @@ impl Tree {
                 (owner, UNKNOWN)
             };
             let branch = self.branch(feed, agent, pid);
-            let named =
-                |label: &str| Track { process: self.process_name(pid), ..Track::new(place, branch, label) };
+            let named = |label: &str| Track {
+                process: self.process_name(pid),
+                ..Track::new(place, branch, label)
+            };
             let on_queue = |what: &str| {
-                named(&if id == UNKNOWN { what.to_owned() } else { format!("{what}, Queue {id}") })
+                named(&if id == UNKNOWN {
+                    what.to_owned()
+                } else {
+                    format!("{what}, Queue {id}")
+                })
             };
             match kind {
                 TrackKind::Thread if id == UNKNOWN => named("All threads"),
@@ -190,7 +242,9 @@ impl Tree {
                 TrackKind::Copies => named("Incoming copies"),
                 TrackKind::PcSamples => on_queue("PC samples"),
                 TrackKind::BytesInUse => named(POOL_COUNTERS[id as usize]).measured_in("B"),
-                TrackKind::DispatchCounter | TrackKind::PolledCounter => named(counter).measured_in(""),
+                TrackKind::DispatchCounter | TrackKind::PolledCounter => {
+                    named(counter).measured_in("")
+                }
             }
         })
     }

@@ -21,7 +21,9 @@ const SCAN_CACHE_KIB: i64 = 256;
 
 fn header_of(path: &Path) -> io::Result<Vec<u8>> {
     let mut header = Vec::new();
-    File::open(path)?.take(HEADER_BYTES as u64).read_to_end(&mut header)?;
+    File::open(path)?
+        .take(HEADER_BYTES as u64)
+        .read_to_end(&mut header)?;
     Ok(header)
 }
 
@@ -89,7 +91,10 @@ impl Database {
 
     /// Where SQLite may keep more of its content.
     pub fn logs_of(path: &Path) -> Vec<PathBuf> {
-        ["-wal", "-journal"].iter().flat_map(|ending| places_of_log(path, ending)).collect()
+        ["-wal", "-journal"]
+            .iter()
+            .flat_map(|ending| places_of_log(path, ending))
+            .collect()
     }
 
     pub fn has_log(path: &Path) -> bool {
@@ -101,12 +106,15 @@ impl Database {
     }
 
     pub fn has_column(&self, table: &str, column: &str) -> bool {
-        self.tables.get(table).is_some_and(|columns| columns.iter().any(|it| it.eq_ignore_ascii_case(column)))
+        self.tables
+            .get(table)
+            .is_some_and(|columns| columns.iter().any(|it| it.eq_ignore_ascii_case(column)))
     }
 
     pub fn connect(&self) -> Result<Connection, ReadError> {
-        let flags =
-            OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        let flags = OpenFlags::SQLITE_OPEN_READ_ONLY
+            | OpenFlags::SQLITE_OPEN_URI
+            | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         Connection::open_with_flags(&self.uri, flags).map_err(|cause| self.damaged(&cause))
     }
 
@@ -131,51 +139,95 @@ impl Database {
     }
 
     pub fn damaged(&self, cause: &rusqlite::Error) -> ReadError {
-        ReadError::DamagedDatabase { path: self.path.clone(), cause: cause.to_string() }
+        ReadError::DamagedDatabase {
+            path: self.path.clone(),
+            cause: cause.to_string(),
+        }
     }
 
     /// Names a row in a warning.
     pub fn place(&self, table: &str, id: Option<i64>) -> String {
-        format!("{}, {table} {}", file_name(&self.path), id.unwrap_or_default())
+        format!(
+            "{}, {table} {}",
+            file_name(&self.path),
+            id.unwrap_or_default()
+        )
     }
 }
 
 /// The header counts the pages, which tells a cut file from a damaged one.
 fn check_length(path: &Path, header: &[u8]) -> Result<(), ReadError> {
-    let number =
-        |at: usize, bytes: usize| header[at..at + bytes].iter().fold(0, |sum, &it| sum << 8 | u64::from(it));
+    let number = |at: usize, bytes: usize| {
+        header[at..at + bytes]
+            .iter()
+            .fold(0, |sum, &it| sum << 8 | u64::from(it))
+    };
     let expected = match header.len() {
         // The count holds only if the version beside it is the current one.
         HEADER_BYTES if number(24, 4) != number(92, 4) => 0,
-        HEADER_BYTES => number(28, 4) * if number(16, 2) == 1 { 1 << 16 } else { number(16, 2) },
+        HEADER_BYTES => {
+            number(28, 4)
+                * if number(16, 2) == 1 {
+                    1 << 16
+                } else {
+                    number(16, 2)
+                }
+        }
         _ => HEADER_BYTES as u64,
     };
-    let found = path.metadata().map_err(|cause| ReadError::of_path(path, cause))?.len();
-    if found < expected { Err(ReadError::CutDatabase { path: path.into(), found, expected }) } else { Ok(()) }
+    let found = path
+        .metadata()
+        .map_err(|cause| ReadError::of_path(path, cause))?
+        .len();
+    if found < expected {
+        Err(ReadError::CutDatabase {
+            path: path.into(),
+            found,
+            expected,
+        })
+    } else {
+        Ok(())
+    }
 }
 
 /// Beside the name, and beside the file that a link of that name leads to.
 fn places_of_log(path: &Path, ending: &str) -> Vec<PathBuf> {
-    let target = path.is_symlink().then(|| path.canonicalize().ok()).flatten();
+    let target = path
+        .is_symlink()
+        .then(|| path.canonicalize().ok())
+        .flatten();
     let beside = |file: &Path| {
         let mut log = file.as_os_str().to_owned();
         log.push(ending);
         PathBuf::from(log)
     };
-    [Some(path), target.as_deref()].into_iter().flatten().map(beside).collect()
+    [Some(path), target.as_deref()]
+        .into_iter()
+        .flatten()
+        .map(beside)
+        .collect()
 }
 
 /// `gzip *` packs a database and its log apart. Without the log, the latest rows would be missing.
 fn refuse_packed_log(path: &Path) -> Result<(), ReadError> {
-    let (Some(stem), Some(extension)) = (path.file_stem(), path.extension()) else { return Ok(()) };
+    let (Some(stem), Some(extension)) = (path.file_stem(), path.extension()) else {
+        return Ok(());
+    };
     for ending in ["-wal", "-journal"] {
-        let log = path.with_file_name(format!("{}{ending}.{}", stem.display(), extension.display()));
+        let log = path.with_file_name(format!(
+            "{}{ending}.{}",
+            stem.display(),
+            extension.display()
+        ));
         if header_of(&log).is_ok_and(|header| !header.is_empty()) {
             let cause = format!(
                 "its log {} was compressed too. Unpack both, or put both into one archive",
                 file_name(&log)
             );
-            return Err(ReadError::Refused { path: path.into(), cause });
+            return Err(ReadError::Refused {
+                path: path.into(),
+                cause,
+            });
         }
     }
     Ok(())
@@ -184,24 +236,39 @@ fn refuse_packed_log(path: &Path) -> Result<(), ReadError> {
 /// One that changes what the database holds.
 fn live_log(path: &Path, ending: &str) -> Option<PathBuf> {
     let is_live = |header: Vec<u8>| {
-        if ending == "-journal" { header.starts_with(JOURNAL_MAGIC) } else { !header.is_empty() }
+        if ending == "-journal" {
+            header.starts_with(JOURNAL_MAGIC)
+        } else {
+            !header.is_empty()
+        }
     };
-    places_of_log(path, ending).into_iter().find(|log| header_of(log).is_ok_and(is_live))
+    places_of_log(path, ending)
+        .into_iter()
+        .find(|log| header_of(log).is_ok_and(is_live))
 }
 
 /// Not in the cache, and for the user's eyes only: a database holds the environment of its process.
 fn private_copy(path: &Path, log: Option<&Path>, journal: Option<&Path>) -> io::Result<Scratch> {
     let folder = Scratch::new()?;
     let copy = folder.path().join("copy");
-    io::copy(&mut bytes::open_whole(path, &Progress::default())?, &mut File::create_new(&copy)?)?;
+    io::copy(
+        &mut bytes::open_whole(path, &Progress::default())?,
+        &mut File::create_new(&copy)?,
+    )?;
     if let Some(log) = log {
-        io::copy(&mut File::open(log)?, &mut File::create_new(folder.path().join("copy-wal"))?)?;
+        io::copy(
+            &mut File::open(log)?,
+            &mut File::create_new(folder.path().join("copy-wal"))?,
+        )?;
     }
     if let Some(journal) = journal {
-        io::copy(&mut File::open(journal)?, &mut File::create_new(folder.path().join("copy-journal"))?)?;
+        io::copy(
+            &mut File::open(journal)?,
+            &mut File::create_new(folder.path().join("copy-journal"))?,
+        )?;
         // The first read through a connection that may write undoes the unfinished transaction.
-        let rolled_back =
-            Connection::open(&copy).and_then(|writer| writer.execute_batch("PRAGMA schema_version"));
+        let rolled_back = Connection::open(&copy)
+            .and_then(|writer| writer.execute_batch("PRAGMA schema_version"));
         rolled_back.map_err(io::Error::other)?;
     }
     Ok(folder)
@@ -209,7 +276,14 @@ fn private_copy(path: &Path, log: Option<&Path>, journal: Option<&Path>) -> io::
 
 fn uri_of(path: &Path, options: &str) -> String {
     let escape = |&byte: &u8| {
-        if byte.is_ascii_alphanumeric() { char::from(byte).to_string() } else { format!("%{byte:02X}") }
+        if byte.is_ascii_alphanumeric() {
+            char::from(byte).to_string()
+        } else {
+            format!("%{byte:02X}")
+        }
     };
-    format!("file:{}?{options}", String::from_iter(path.as_os_str().as_encoded_bytes().iter().map(escape)))
+    format!(
+        "file:{}?{options}",
+        String::from_iter(path.as_os_str().as_encoded_bytes().iter().map(escape))
+    )
 }

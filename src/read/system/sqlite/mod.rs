@@ -44,7 +44,11 @@ impl Format for Sqlite {
     }
 
     fn confidence(&self, head: &Head) -> Confidence {
-        if head.0.starts_with(database::MAGIC) { Confidence::Certain } else { Confidence::None }
+        if head.0.starts_with(database::MAGIC) {
+            Confidence::Certain
+        } else {
+            Confidence::None
+        }
     }
 
     fn read(&self, files: &[&Path], import: &mut Import<'_>) -> Result<(), ReadError> {
@@ -69,31 +73,50 @@ impl Format for Sqlite {
     }
 
     fn is_companion(&self, name: &str) -> bool {
-        ["-wal", "-shm", "-journal"].iter().any(|ending| name.ends_with(ending))
+        ["-wal", "-shm", "-journal"]
+            .iter()
+            .any(|ending| name.ends_with(ending))
     }
 }
 
 fn read(file: &Path, import: &mut Import<'_>) -> Result<(), ReadError> {
     let database = Database::open(file)?;
     let schema = Schema::of(&database)?;
-    import.builder.warnings.add(UNFINISHED_TRANSACTION, database.was_rolled_back.into(), file_name(file));
+    import.builder.warnings.add(
+        UNFINISHED_TRANSACTION,
+        database.was_rolled_back.into(),
+        file_name(file),
+    );
     match &schema {
         Schema::RocprofV1 => rocprof::read_database(&database, import),
         Schema::Rpd => {
             let source = import.add_source(file, "", schema.name());
             import.recorded_by(Some(Recorder::Rpd));
-            import.header.counter_samples +=
-                rpd::read(&database, source, import.builder, &mut import.feed, import.progress)?;
+            import.header.counter_samples += rpd::read(
+                &database,
+                source,
+                import.builder,
+                &mut import.feed,
+                import.progress,
+            )?;
             Ok(())
         }
         Schema::Rocpd(suffixes) => read_sets(&database, suffixes, import),
     }
 }
 
-fn read_sets(database: &Database, suffixes: &[String], import: &mut Import<'_>) -> Result<(), ReadError> {
+fn read_sets(
+    database: &Database,
+    suffixes: &[String],
+    import: &mut Import<'_>,
+) -> Result<(), ReadError> {
     let sources_before = import.header.sources.len();
     for suffix in suffixes {
-        let set = TableSet { database, suffix, progress: import.progress };
+        let set = TableSet {
+            database,
+            suffix,
+            progress: import.progress,
+        };
         // A merged file may lie beside the files that it was made of.
         if !import.processes.insert(set.identity()?) {
             continue;
@@ -101,8 +124,14 @@ fn read_sets(database: &Database, suffixes: &[String], import: &mut Import<'_>) 
         let source = import.add_source(&database.path, suffix, "rocpd");
         import.recorded_by(Some(set.recorder()));
         import.header.synthetic |= set.is_synthetic()?;
-        import.header.counter_samples +=
-            rocpd::read(database, suffix, source, import.builder, &mut import.feed, import.progress)?;
+        import.header.counter_samples += rocpd::read(
+            database,
+            suffix,
+            source,
+            import.builder,
+            &mut import.feed,
+            import.progress,
+        )?;
     }
     if import.header.sources.len() == sources_before {
         import.repeated.push(database.path.clone());

@@ -1,5 +1,5 @@
-//! The rows of a query, in batches. SQLite hands them to an aggregate function in half the time that
-//! stepping through them takes.
+//! The rows of a query, in batches. SQLite hands them to an aggregate function in half the time
+//! that stepping through them takes.
 
 use std::borrow::Cow;
 use std::sync::mpsc::SyncSender;
@@ -37,11 +37,19 @@ pub struct Batch {
 impl Batch {
     fn new(width: usize) -> Self {
         let cells = CELLS_IN_A_BATCH + width;
-        Self { width, cells: 0, kinds: vec![Kind::Null; cells], values: vec![0; cells], bytes: Vec::new() }
+        Self {
+            width,
+            cells: 0,
+            kinds: vec![Kind::Null; cells],
+            values: vec![0; cells],
+            bytes: Vec::new(),
+        }
     }
 
     pub fn rows(&self) -> impl ExactSizeIterator<Item = Row<'_>> {
-        (0..self.cells).step_by(self.width).map(|first| Row { batch: self, first })
+        (0..self.cells)
+            .step_by(self.width)
+            .map(|first| Row { batch: self, first })
     }
 }
 
@@ -53,8 +61,9 @@ impl Aggregate<Batch, Null> for Sender {
     }
 
     fn step(&self, context: &mut Context<'_>, batch: &mut Batch) -> Result<()> {
-        let cells =
-            batch.kinds[batch.cells..][..batch.width].iter_mut().zip(&mut batch.values[batch.cells..]);
+        let cells = batch.kinds[batch.cells..][..batch.width]
+            .iter_mut()
+            .zip(&mut batch.values[batch.cells..]);
         for (column, (kind, value)) in cells.enumerate() {
             (*kind, *value) = match context.get_raw(column) {
                 ValueRef::Null => (Kind::Null, 0),
@@ -62,20 +71,29 @@ impl Aggregate<Batch, Null> for Sender {
                 ValueRef::Real(number) => (Kind::Real, number.to_bits().cast_signed()),
                 ValueRef::Text(text) | ValueRef::Blob(text) => {
                     batch.bytes.extend_from_slice(text);
-                    (Kind::Text, (batch.bytes.len() as i64) << 32 | text.len() as i64)
+                    (
+                        Kind::Text,
+                        (batch.bytes.len() as i64) << 32 | text.len() as i64,
+                    )
                 }
             };
         }
         batch.cells += batch.width;
         if batch.cells >= CELLS_IN_A_BATCH || batch.bytes.len() >= BYTES_IN_A_BATCH {
-            self.finalize(context, Some(std::mem::replace(batch, Batch::new(batch.width))))?;
+            self.finalize(
+                context,
+                Some(std::mem::replace(batch, Batch::new(batch.width))),
+            )?;
         }
         Ok(())
     }
 
     /// Sending fails once the reader has given up, which ends the query.
     fn finalize(&self, _: &mut Context<'_>, batch: Option<Batch>) -> Result<Null> {
-        batch.map_or(Ok(()), |batch| self.0.send(Some(batch))).map(|()| Null).map_err(|_| Error::InvalidQuery)
+        batch
+            .map_or(Ok(()), |batch| self.0.send(Some(batch)))
+            .map(|()| Null)
+            .map_err(|_| Error::InvalidQuery)
     }
 }
 
@@ -86,11 +104,16 @@ pub fn send_all<'a>(
     parts: impl Iterator<Item = &'a [i64]>,
     sender: &SyncSender<Option<Batch>>,
 ) -> Result<()> {
-    let columns =
-        Vec::from_iter((0..connection.prepare(query)?.column_count()).map(|column| format!("c{column}")))
-            .join(", ");
+    let columns = Vec::from_iter(
+        (0..connection.prepare(query)?.column_count()).map(|column| format!("c{column}")),
+    )
+    .join(", ");
     // Below an aggregate, SQLite keeps an order only if it has a limit.
-    let limit = if query.contains("ORDER BY") { "LIMIT -1" } else { "" };
+    let limit = if query.contains("ORDER BY") {
+        "LIMIT -1"
+    } else {
+        ""
+    };
     connection.create_aggregate_function(
         "send",
         -1,
@@ -137,7 +160,9 @@ impl<'a> Row<'a> {
 
     fn int_of_other_kind(self, column: usize) -> Option<i64> {
         match self.cell(column) {
-            (Kind::Real, bits) => Some(real_of(bits)).filter(|it| it.abs() < 9e18).map(|it| it as i64),
+            (Kind::Real, bits) => Some(real_of(bits))
+                .filter(|it| it.abs() < 9e18)
+                .map(|it| it as i64),
             _ => self.text(column).trim().parse().ok(),
         }
     }

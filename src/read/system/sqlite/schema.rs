@@ -13,7 +13,10 @@ pub enum Schema {
 
 impl Schema {
     pub fn of(database: &Database) -> Result<Self, ReadError> {
-        let suffixes = database.tables.keys().filter_map(|table| table.strip_prefix("rocpd_info_process"));
+        let suffixes = database
+            .tables
+            .keys()
+            .filter_map(|table| table.strip_prefix("rocpd_info_process"));
         let suffixes = Vec::from_iter(suffixes.map(str::to_owned));
         if database.has("rocpd_api") && database.has("rocpd_op") {
             return Ok(Self::Rpd);
@@ -33,7 +36,10 @@ impl Schema {
         } else {
             "a SQLite database without the tables of rocpd, rpd or rocprof"
         };
-        Err(ReadError::Foreign { path: database.path.clone(), what })
+        Err(ReadError::Foreign {
+            path: database.path.clone(),
+            what,
+        })
     }
 
     pub fn name(&self) -> &'static str {
@@ -45,6 +51,10 @@ impl Schema {
     }
 
     pub fn suffixes(&self) -> Vec<String> {
-        if let Self::Rocpd(suffixes) = self { suffixes.clone() } else { vec![String::new()] }
+        if let Self::Rocpd(suffixes) = self {
+            suffixes.clone()
+        } else {
+            vec![String::new()]
+        }
     }
 }

@@ -12,7 +12,9 @@ use crate::read::paths::{file_name, is_pipe};
 use crate::read::system::file_names::FileName;
 use crate::read::system::format::{Confidence, Contents};
 use crate::read::system::left_out::{LeftOut, Omission};
-use crate::read::system::registry::{FORMATS, Match, format_by_extension, has_trace_extension, why_no_trace};
+use crate::read::system::registry::{
+    FORMATS, Match, format_by_extension, has_trace_extension, why_no_trace,
+};
 
 /// Raw thread traces, and projects.
 const IGNORED_ENDINGS: [&str; 2] = [".att", ".rpv"];
@@ -36,7 +38,9 @@ pub enum Verdict {
 
 fn is_part_of_something_else(name: &str) -> bool {
     IGNORED_ENDINGS.iter().any(|ending| name.ends_with(ending))
-        || IGNORED_BEGINNINGS.iter().any(|start| name.starts_with(start))
+        || IGNORED_BEGINNINGS
+            .iter()
+            .any(|start| name.starts_with(start))
         || FORMATS.iter().any(|format| format.is_companion(name))
 }
 
@@ -55,12 +59,24 @@ impl Verdict {
             }
             Err(error) => return Self::left_out(path, Omission::Unreadable, error.reason()),
         };
-        let least = if has_trace_extension(&name) { Confidence::Likely } else { Confidence::Certain };
-        let Some(found) = Match::of(&head, least) else { return Self::of_other(path, &name, &head) };
+        let least = if has_trace_extension(&name) {
+            Confidence::Likely
+        } else {
+            Confidence::Certain
+        };
+        let Some(found) = Match::of(&head, least) else {
+            return Self::of_other(path, &name, &head);
+        };
         match found.format().inspect(&path, &head) {
             Ok(contents) => {
                 let head_hash = FxBuildHasher.hash_one(&head.0);
-                Self::Trace(Box::new(Candidate { path, name, found, contents, head_hash }))
+                Self::Trace(Box::new(Candidate {
+                    path,
+                    name,
+                    found,
+                    contents,
+                    head_hash,
+                }))
             }
             Err(error @ ReadError::Foreign { .. }) => {
                 Self::left_out(path, Omission::Separate, error.reason())
@@ -75,11 +91,16 @@ impl Verdict {
 
     fn of_other(path: PathBuf, name: &FileName, head: &Head) -> Self {
         if head.is_archive() {
-            return Self::left_out(path, Omission::Separate, "is an archive, which opens by itself");
+            return Self::left_out(
+                path,
+                Omission::Separate,
+                "is an archive, which opens by itself",
+            );
         }
         let error = why_no_trace(&path, head);
         let relevance = foreign::describe(head).map(|foreign| foreign.relevance);
-        let is_named_as_database = format_by_extension(name).is_some_and(|format| format.is_database());
+        let is_named_as_database =
+            format_by_extension(name).is_some_and(|format| format.is_database());
         let omission = match (&error, relevance) {
             (_, Some(Relevance::HidesTrace)) => Omission::Unreadable,
             (_, Some(Relevance::Profile)) => Omission::Separate,
@@ -94,7 +115,9 @@ impl Verdict {
             _ => Omission::Unrelated,
         };
         match error {
-            ReadError::NoTrace(_) => Self::left_out(path, omission, "is not a trace that wavelens reads"),
+            ReadError::NoTrace(_) => {
+                Self::left_out(path, omission, "is not a trace that wavelens reads")
+            }
             error => Self::left_out(path, omission, error.reason()),
         }
     }

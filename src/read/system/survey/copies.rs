@@ -25,8 +25,14 @@ pub(super) fn leave_out_copies(shortlist: &mut Shortlist) {
     }
     let mut firsts = BTreeMap::new();
     let mut originals = BTreeMap::new();
-    for candidate in shortlist.candidates.iter().filter(|candidate| with_head[&candidate.head_hash] > 1) {
-        let Some(identity) = identity_of(candidate) else { continue };
+    for candidate in shortlist
+        .candidates
+        .iter()
+        .filter(|candidate| with_head[&candidate.head_hash] > 1)
+    {
+        let Some(identity) = identity_of(candidate) else {
+            continue;
+        };
         let first = *firsts.entry(identity).or_insert(&candidate.path);
         if *first != candidate.path {
             originals.insert(candidate.path.clone(), file_name(first));
@@ -63,10 +69,15 @@ fn identity_of(candidate: &Candidate) -> Option<(u64, &str)> {
     if contents.has_log || matches!(contents.holds, Holds::Agents | Holds::NoRecords) {
         return None;
     }
-    // Statistics hold no times, so those of two processes may be equal. So may the tables of an export.
-    let is_of_its_process =
-        contents.holds == Holds::Statistics || (contents.is_derived && candidate.found.format().is_split());
-    let process = if is_of_its_process { candidate.name.unmarked_prefix() } else { "" };
+    // Statistics hold no times, so those of two processes may be equal. So may the tables of an
+    // export.
+    let is_of_its_process = contents.holds == Holds::Statistics
+        || (contents.is_derived && candidate.found.format().is_split());
+    let process = if is_of_its_process {
+        candidate.name.unmarked_prefix()
+    } else {
+        ""
+    };
     Some((content_hash(&candidate.path)?, process))
 }
 
@@ -75,7 +86,12 @@ fn content_hash(path: &Path) -> Option<u64> {
     let mut content = bytes::open_text(path, &progress).ok()?;
     let mut hasher = DefaultHasher::new();
     let mut buffer = Vec::new();
-    while (&mut content).take(HASHED_AT_ONCE).read_to_end(&mut buffer).ok()? > 0 {
+    while (&mut content)
+        .take(HASHED_AT_ONCE)
+        .read_to_end(&mut buffer)
+        .ok()?
+        > 0
+    {
         hasher.write(&buffer);
         buffer.clear();
     }

@@ -1,4 +1,5 @@
-//! Choosing the files of a folder, so that each record counts once and whatever is left out is named.
+//! Choosing the files of a folder, so that each record counts once and whatever is left out is
+//! named.
 
 mod candidate;
 mod copies;
@@ -48,9 +49,16 @@ pub fn capture_in(folder: &Path) -> Capture {
     copies::leave_out_copies(&mut shortlist);
     formats::leave_out_other_formats(&mut shortlist);
 
-    let mut files = Vec::from_iter(shortlist.candidates.into_iter().map(|candidate| candidate.path));
+    let mut files = Vec::from_iter(
+        shortlist
+            .candidates
+            .into_iter()
+            .map(|candidate| candidate.path),
+    );
     files.sort();
-    shortlist.left_out.sort_by(|left, right| left.path.cmp(&right.path));
+    shortlist
+        .left_out
+        .sort_by(|left, right| left.path.cmp(&right.path));
     Capture {
         path: folder.to_owned(),
         files,
@@ -67,7 +75,11 @@ fn walk(folder: &Path, depth: usize, files: &mut Vec<PathBuf>, left_out: &mut Ve
         } else if is_trace(&entry) || UNMENTIONED_FOLDERS.iter().any(|name| entry.ends_with(name)) {
             // A thread trace's folder can hold a million files, and none is a system trace.
         } else if is_hidden(&entry) {
-            left_out.push(LeftOut::new(entry, Omission::Unrelated, "is a hidden folder"));
+            left_out.push(LeftOut::new(
+                entry,
+                Omission::Unrelated,
+                "is a hidden folder",
+            ));
         } else if let Err(cause) = entry.read_dir() {
             left_out.push(LeftOut::new(
                 entry,
@@ -75,7 +87,11 @@ fn walk(folder: &Path, depth: usize, files: &mut Vec<PathBuf>, left_out: &mut Ve
                 format_args!("could not be read: {cause}"),
             ));
         } else if depth == 0 {
-            left_out.push(LeftOut::new(entry, Omission::Separate, "lies deeper than a folder is searched"));
+            left_out.push(LeftOut::new(
+                entry,
+                Omission::Separate,
+                "lies deeper than a folder is searched",
+            ));
         } else {
             walk(&entry, depth - 1, files, left_out);
         }
@@ -88,7 +104,8 @@ fn each_once(files: Vec<PathBuf>) -> Vec<PathBuf> {
     let mut files = Vec::from_iter(files.into_iter().map(with_target));
     files.sort_by_cached_key(|(target, path)| (target != path, path.clone()));
     // A store of files by their content gives the equal tables of agents of all runs one target.
-    let is_table_of_agents = |path: &Path| crate::read::paths::file_name(path).contains("agent_info");
+    let is_table_of_agents =
+        |path: &Path| crate::read::paths::file_name(path).contains("agent_info");
     let mut seen = BTreeSet::new();
     files.retain(|(target, path)| seen.insert(target.clone()) || is_table_of_agents(path));
     files.into_iter().map(|(_, path)| path).collect()

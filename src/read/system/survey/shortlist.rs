@@ -12,10 +12,15 @@ pub(super) struct Shortlist {
 
 impl Shortlist {
     /// Leaves out each candidate for which `reason` gives one.
-    pub(super) fn leave_out(&mut self, omission: Omission, reason: impl Fn(&Candidate) -> Option<String>) {
+    pub(super) fn leave_out(
+        &mut self,
+        omission: Omission,
+        reason: impl Fn(&Candidate) -> Option<String>,
+    ) {
         self.candidates.retain(|candidate| match reason(candidate) {
             Some(reason) => {
-                self.left_out.push(LeftOut::new(candidate.path.clone(), omission, reason));
+                self.left_out
+                    .push(LeftOut::new(candidate.path.clone(), omission, reason));
                 false
             }
             None => true,
@@ -30,7 +35,9 @@ impl Shortlist {
         reason: &str,
     ) {
         if !self.candidates.iter().all(&is_spare) {
-            self.leave_out(omission, |candidate| is_spare(candidate).then(|| reason.to_owned()));
+            self.leave_out(omission, |candidate| {
+                is_spare(candidate).then(|| reason.to_owned())
+            });
         }
     }
 }

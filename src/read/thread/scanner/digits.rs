@@ -22,7 +22,10 @@ pub fn leading_number(bytes: &[u8]) -> (u64, usize) {
 pub fn number_of(bytes: &[u8], digits: usize) -> u64 {
     match digits {
         ..=8 => number_in_word(bytes, digits),
-        _ => number_in_word(bytes, digits - 8) * 100_000_000 + number_in_word(&bytes[digits - 8..], 8),
+        _ => {
+            number_in_word(bytes, digits - 8) * 100_000_000
+                + number_in_word(&bytes[digits - 8..], 8)
+        }
     }
 }
 
@@ -41,7 +44,8 @@ fn count_digits(bytes: &[u8]) -> usize {
 
 #[inline(always)]
 fn number_in_word(bytes: &[u8], digits: usize) -> u64 {
-    // With the digits at the top, the bytes below them are leading zeros. Neighbours then join three times.
+    // With the digits at the top, the bytes below them are leading zeros. Neighbours then join
+    // three times.
     let values = values_of(bytes).wrapping_shl(64 - 8 * digits as u32);
     let pairs = values.wrapping_mul(10 << 8 | 1) >> 8 & 0x00ff_00ff_00ff_00ff;
     let fours = pairs.wrapping_mul(100 << 16 | 1) >> 16 & 0x0000_ffff_0000_ffff;

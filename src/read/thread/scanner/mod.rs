@@ -21,13 +21,19 @@ pub struct Scanner<'a> {
 
 impl<'a> Scanner<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { bytes: text.as_bytes(), at: 0 }
+        Self {
+            bytes: text.as_bytes(),
+            at: 0,
+        }
     }
 
     /// Reads any value through `serde_json`.
     pub fn value<T: DeserializeOwned>(&mut self) -> Result<T, FileError> {
         let mut values = serde_json::Deserializer::from_slice(&self.bytes[self.at..]).into_iter();
-        let value = values.next().ok_or(FileError::Cut)?.map_err(|_| self.fault_of_value())?;
+        let value = values
+            .next()
+            .ok_or(FileError::Cut)?
+            .map_err(|_| self.fault_of_value())?;
         self.at += values.byte_offset();
         Ok(value)
     }
@@ -87,7 +93,8 @@ impl<'a> Scanner<'a> {
             #[cfg(target_arch = "x86_64")]
             if token_row::is_supported() {
                 // SAFETY: the CPU has the features that it needs.
-                scanner.at += unsafe { token_row::leading_rows(&scanner.bytes[scanner.at..], &mut visit) };
+                scanner.at +=
+                    unsafe { token_row::leading_rows(&scanner.bytes[scanner.at..], &mut visit) };
             }
             scanner.row().map(&mut visit)
         })
@@ -128,7 +135,9 @@ impl<'a> Scanner<'a> {
             return Ok(value);
         }
         let complaint = self.complaint("a whole number");
-        self.value::<serde_json::Value>()?.whole_i64().ok_or(complaint)
+        self.value::<serde_json::Value>()?
+            .whole_i64()
+            .ok_or(complaint)
     }
 
     /// The next byte that is not white space.
@@ -141,7 +150,8 @@ impl<'a> Scanner<'a> {
     }
 
     pub fn finish(mut self) -> Result<(), FileError> {
-        self.peek().map_or(Ok(()), |_| Err(self.complaint("the end of the file")))
+        self.peek()
+            .map_or(Ok(()), |_| Err(self.complaint("the end of the file")))
     }
 
     /// A row exactly as the profiler writes it: `N` unsigned integers and no spaces.
@@ -186,7 +196,8 @@ impl<'a> Scanner<'a> {
         if self.take(b',') {
             Ok(true)
         } else {
-            self.expect(close, "a comma or a closing bracket").map(|()| false)
+            self.expect(close, "a comma or a closing bracket")
+                .map(|()| false)
         }
     }
 
@@ -199,7 +210,11 @@ impl<'a> Scanner<'a> {
 
     #[inline]
     fn expect(&mut self, byte: u8, what: &str) -> Result<(), FileError> {
-        if self.take(byte) { Ok(()) } else { Err(self.complaint(what)) }
+        if self.take(byte) {
+            Ok(())
+        } else {
+            Err(self.complaint(what))
+        }
     }
 
     /// Skipping takes a number that is cut after its sign for a wrong one; reading it does not.
@@ -231,22 +246,33 @@ mod tests {
         let mut rows = Vec::new();
         let mut scanner = Scanner::new(text);
         scanner.object(|scanner, key| match key {
-            "rows" => scanner.list(|scanner| scanner.row().map(|row| rows.push(row.unwrap_or([-1; 3])))),
+            "rows" => {
+                scanner.list(|scanner| scanner.row().map(|row| rows.push(row.unwrap_or([-1; 3]))))
+            }
             _ => scanner.skip(),
         })?;
         scanner.finish().map(|()| rows)
     }
 
     fn document() -> impl Strategy<Value = String> {
-        let number =
-            || prop_oneof![6 => 0..100_000_i64, 1 => any::<i64>(), 1 => (0..63_u32).prop_map(|bit| 1 << bit)];
+        let number = || prop_oneof![6 => 0..100_000_i64, 1 => any::<i64>(), 1 => (0..63_u32).prop_map(|bit| 1 << bit)];
         let extra = prop_oneof![6 => Just(None), 1 => Just(Some(json!(7))), 1 => Just(Some(json!({"a": ["]", 1.5]})))];
-        let row = ([number(), number(), number()], extra)
-            .prop_map(|(row, extra)| row.into_iter().map(Value::from).chain(extra).collect::<Value>());
-        (prop::collection::vec(row, 0..60), any::<bool>(), ".*").prop_map(|(rows, indented, text)| {
-            let document = json!({"before": text, "rows": rows, "after": {"rows": null}});
-            if indented { format!("{document:#}") } else { document.to_string() }
-        })
+        let row = ([number(), number(), number()], extra).prop_map(|(row, extra)| {
+            row.into_iter()
+                .map(Value::from)
+                .chain(extra)
+                .collect::<Value>()
+        });
+        (prop::collection::vec(row, 0..60), any::<bool>(), ".*").prop_map(
+            |(rows, indented, text)| {
+                let document = json!({"before": text, "rows": rows, "after": {"rows": null}});
+                if indented {
+                    format!("{document:#}")
+                } else {
+                    document.to_string()
+                }
+            },
+        )
     }
 
     fn digits(most: usize) -> impl Strategy<Value = String> {
@@ -290,22 +316,44 @@ mod tests {
     #[test]
     fn takes_null_for_no_rows_and_whole_floats_for_integers() {
         assert!(scan(r#"{"rows": null}"#).unwrap().is_empty());
-        assert_eq!(scan(r#"{"rows": [[40.0, 1e3, -2]]}"#).unwrap(), [[40, 1000, -2]]);
+        assert_eq!(
+            scan(r#"{"rows": [[40.0, 1e3, -2]]}"#).unwrap(),
+            [[40, 1000, -2]]
+        );
     }
 
     #[test]
     fn a_value_that_is_no_row_costs_only_itself() {
-        for odd in ["[1,2.5,3]", "[1,2]", "[1,2,99999999999999999999]", "[1,null,3]", "null", "7"] {
-            assert_eq!(scan(&format!(r#"{{"rows":[{odd},[4,5,6]]}}"#)).unwrap(), [[-1; 3], [4, 5, 6]]);
+        for odd in [
+            "[1,2.5,3]",
+            "[1,2]",
+            "[1,2,99999999999999999999]",
+            "[1,null,3]",
+            "null",
+            "7",
+        ] {
+            assert_eq!(
+                scan(&format!(r#"{{"rows":[{odd},[4,5,6]]}}"#)).unwrap(),
+                [[-1; 3], [4, 5, 6]]
+            );
         }
     }
 
     #[test]
     fn names_the_byte_at_which_json_ends() {
         for (text, message) in [
-            (r#"{"rows":[[1,2,3]x]}"#, "is damaged: expected a comma or a closing bracket at byte 16"),
-            (r#"{"rows":[[1,x,3]]}"#, "is damaged: unexpected value after byte 9"),
-            (r#"{"rows":[]}{}"#, "is damaged: expected the end of the file at byte 11"),
+            (
+                r#"{"rows":[[1,2,3]x]}"#,
+                "is damaged: expected a comma or a closing bracket at byte 16",
+            ),
+            (
+                r#"{"rows":[[1,x,3]]}"#,
+                "is damaged: unexpected value after byte 9",
+            ),
+            (
+                r#"{"rows":[]}{}"#,
+                "is damaged: expected the end of the file at byte 11",
+            ),
         ] {
             assert_eq!(scan(text).unwrap_err().to_string(), message);
         }

@@ -1,4 +1,5 @@
-//! The row of one token, parsed with vector instructions. Such rows are four fifths of a thread trace.
+//! The row of one token, parsed with vector instructions. Such rows are four fifths of a thread
+//! trace.
 
 use std::arch::x86_64::*;
 
@@ -38,8 +39,14 @@ fn token_row(window: &Window) -> Option<([i64; 5], usize)> {
     let text: __m256i = bytemuck::pod_read_unaligned(&window[1..33]);
     let values = _mm256_sub_epi8(text, _mm256_set1_epi8(b'0'.cast_signed()));
     let mask = |bytes| _mm256_movemask_epi8(bytes).cast_unsigned();
-    let digits = mask(_mm256_cmpeq_epi8(_mm256_min_epu8(values, _mm256_set1_epi8(9)), values));
-    let commas = mask(_mm256_cmpeq_epi8(text, _mm256_set1_epi8(b','.cast_signed())));
+    let digits = mask(_mm256_cmpeq_epi8(
+        _mm256_min_epu8(values, _mm256_set1_epi8(9)),
+        values,
+    ));
+    let commas = mask(_mm256_cmpeq_epi8(
+        text,
+        _mm256_set1_epi8(b','.cast_signed()),
+    ));
     let len = (digits | commas).trailing_ones();
     let commas = _bzhi_u32(commas, len);
     let first_len = commas.trailing_zeros();
@@ -74,13 +81,21 @@ fn four_numbers(text: __m128i, mut separators: u64) -> [u32; 4] {
         let picks = [nth, nth + 1, nth + 2, nth + 3].map(|pick| [pick; 8]);
         _mm256_shuffle_epi8(_mm256_set1_epi64x(places), bytemuck::cast(picks))
     };
-    let sources = _mm256_sub_epi8(places_from(1), bytemuck::cast([[8_u8, 7, 6, 5, 4, 3, 2, 1]; 4]));
+    let sources = _mm256_sub_epi8(
+        places_from(1),
+        bytemuck::cast([[8_u8, 7, 6, 5, 4, 3, 2, 1]; 4]),
+    );
     let values = _mm256_broadcastsi128_si256(_mm_sub_epi8(text, _mm_set1_epi8(b'0'.cast_signed())));
-    let digits =
-        _mm256_and_si256(_mm256_shuffle_epi8(values, sources), _mm256_cmpgt_epi8(sources, places_from(0)));
+    let digits = _mm256_and_si256(
+        _mm256_shuffle_epi8(values, sources),
+        _mm256_cmpgt_epi8(sources, places_from(0)),
+    );
 
     let pairs = _mm256_maddubs_epi16(digits, bytemuck::cast([[10_u8, 1]; 16]));
     let fours = _mm256_madd_epi16(pairs, bytemuck::cast([[100_u16, 1]; 8]));
-    let fours = _mm_packus_epi32(_mm256_castsi256_si128(fours), _mm256_extracti128_si256::<1>(fours));
+    let fours = _mm_packus_epi32(
+        _mm256_castsi256_si128(fours),
+        _mm256_extracti128_si256::<1>(fours),
+    );
     bytemuck::cast(_mm_madd_epi16(fours, bytemuck::cast([[10_000_u16, 1]; 4])))
 }

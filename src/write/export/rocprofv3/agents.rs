@@ -14,7 +14,8 @@ struct Agent<'a> {
     branch: Option<&'a Branch>,
 }
 
-/// By logical node id. Every process lists all agents of its host, so that an id means one GPU in all files.
+/// By logical node id. Every process lists all agents of its host, so that an id means one GPU in
+/// all files.
 pub struct Agents<'a> {
     source: usize,
     all: Vec<Agent<'a>>,
@@ -23,28 +24,53 @@ pub struct Agents<'a> {
 impl<'a> Agents<'a> {
     pub fn of(system: &'a SystemTrace, host: BranchId, source: usize) -> Self {
         let branches = system.details.branches.iter();
-        let own = branches.filter(|branch| branch.kind == BranchKind::Agent && branch.parent == Some(host));
-        let mut all =
-            Vec::from_iter(own.map(|branch| Agent { name: branch.name.clone(), branch: Some(branch) }));
-        all.sort_by_key(|agent| (!agent.name.starts_with("CPU"), agent.name.len(), agent.name.clone()));
+        let own = branches
+            .filter(|branch| branch.kind == BranchKind::Agent && branch.parent == Some(host));
+        let mut all = Vec::from_iter(own.map(|branch| Agent {
+            name: branch.name.clone(),
+            branch: Some(branch),
+        }));
+        all.sort_by_key(|agent| {
+            (
+                !agent.name.starts_with("CPU"),
+                agent.name.len(),
+                agent.name.clone(),
+            )
+        });
         Self { source, all }
     }
 
     /// Empty unless the branch is an agent.
     pub fn cell_of(&self, branch: &Branch) -> String {
-        let id = self.all.iter().position(|agent| agent.branch.is_some_and(|own| std::ptr::eq(own, branch)));
+        let id = self
+            .all
+            .iter()
+            .position(|agent| agent.branch.is_some_and(|own| std::ptr::eq(own, branch)));
         id.map_or(quoted(""), cell)
     }
 
     /// `name` is what the process calls it.
     pub fn cell_of_name(&mut self, name: &str) -> String {
-        let name_here = |agent: &Agent<'a>| agent.branch.and_then(|branch| branch.known_as.get(&self.source));
-        let known = self.all.iter().position(|agent| name_here(agent).is_some_and(|own| own == name));
-        let namesake = self.all.iter().position(|agent| name_here(agent).is_none() && agent.name == name);
+        let name_here = |agent: &Agent<'a>| {
+            agent
+                .branch
+                .and_then(|branch| branch.known_as.get(&self.source))
+        };
+        let known = self
+            .all
+            .iter()
+            .position(|agent| name_here(agent).is_some_and(|own| own == name));
+        let namesake = self
+            .all
+            .iter()
+            .position(|agent| name_here(agent).is_none() && agent.name == name);
         if let Some(id) = known.or(namesake) {
             return cell(id);
         }
-        self.all.push(Agent { name: name.to_owned(), branch: None });
+        self.all.push(Agent {
+            name: name.to_owned(),
+            branch: None,
+        });
         cell(self.all.len() - 1)
     }
 
@@ -75,15 +101,24 @@ impl Agent<'_> {
         let [domain, location] = fact(PCI_LOCATION).and_then(pci_numbers).unwrap_or_default();
         match column {
             "Node_Id" | "Logical_Node_Id" => id.to_string(),
-            "Agent_Type" => quoted(if self.name.starts_with("CPU") { "CPU" } else { "GPU" }),
+            "Agent_Type" => quoted(if self.name.starts_with("CPU") {
+                "CPU"
+            } else {
+                "GPU"
+            }),
             "Name" => quoted(fact("Architecture").unwrap_or(&self.name)),
             "Product_Name" => quoted(self.branch.map_or("", |branch| &branch.description)),
             "Vendor_Name" | "Model_Name" => quoted(""),
             "Domain" => domain.to_string(),
             "Location_Id" => location.to_string(),
             _ => {
-                let known = HARDWARE.iter().find(|(key, _)| column.eq_ignore_ascii_case(key));
-                known.and_then(|(_, name)| fact(name)?.parse::<u64>().ok()).unwrap_or(0).to_string()
+                let known = HARDWARE
+                    .iter()
+                    .find(|(key, _)| column.eq_ignore_ascii_case(key));
+                known
+                    .and_then(|(_, name)| fact(name)?.parse::<u64>().ok())
+                    .unwrap_or(0)
+                    .to_string()
             }
         }
     }

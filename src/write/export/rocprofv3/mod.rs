@@ -1,4 +1,5 @@
-//! A system trace as the CSV files of rocprofv3 7, a set for each process. What the trace lacks is 0.
+//! A system trace as the CSV files of rocprofv3 7, a set for each process. What the trace lacks is
+//! 0.
 
 mod agents;
 mod tables;
@@ -14,7 +15,9 @@ use self::tables::{Files, quoted, real};
 use super::listing::{CORRELATION, Listed, Listing};
 use crate::read::exported::{ExportedHost, ExportedProcess, MANIFEST_FILE, Manifest};
 use crate::read::{REASON_PREFIX, TYPE_PREFIX};
-use crate::trace::system::{Domain, Figures, PcSample, SystemTrace, Track, TrackKind, number_in, unstored};
+use crate::trace::system::{
+    Domain, Figures, PcSample, SystemTrace, Track, TrackKind, number_in, unstored,
+};
 use crate::trace::{Span, Time, TrackId};
 
 struct Process<'a> {
@@ -30,14 +33,21 @@ pub fn write(system: &SystemTrace, listing: &Listing<'_>, folder: &Path) -> io::
     let mut manifest = Manifest::default();
     let mut tracks_by_source = BTreeMap::<usize, Vec<&Track>>::new();
     for (_, track) in system.tracks() {
-        tracks_by_source.entry(track.place.source).or_default().push(track);
+        tracks_by_source
+            .entry(track.place.source)
+            .or_default()
+            .push(track);
     }
     for (source, tracks) in tracks_by_source {
         let pid = tracks
             .iter()
             .find_map(|track| pid_in(&track.process))
             .map_or("out".to_owned(), |pid| pid.to_string());
-        let prefix = if manifest.processes.contains_key(&pid) { format!("{pid}-{source}") } else { pid };
+        let prefix = if manifest.processes.contains_key(&pid) {
+            format!("{pid}-{source}")
+        } else {
+            pid
+        };
         let host = system.host_of(tracks[0]);
         let mut process = Process {
             system,
@@ -47,15 +57,24 @@ pub fn write(system: &SystemTrace, listing: &Listing<'_>, folder: &Path) -> io::
             dispatches: 0,
         };
         process.add_source(listing, source)?;
-        let worker = tracks.iter().find(|track| track.kind() == TrackKind::Queue).unwrap_or(&tracks[0]);
+        let worker = tracks
+            .iter()
+            .find(|track| track.kind() == TrackKind::Queue)
+            .unwrap_or(&tracks[0]);
         let threads = tracks.iter().filter(|track| track.kind().is_thread());
-        let main = threads.max_by_key(|track| system.count_of(track)).unwrap_or(worker);
+        let main = threads
+            .max_by_key(|track| system.count_of(track))
+            .unwrap_or(worker);
         let exported = ExportedProcess {
             main_name: main.process.clone(),
             host: ExportedHost::of(system.branch(host)),
             rank: system.details.header.ranks.get(&source).copied(),
             name: worker.process.clone(),
-            names: process.pids.iter().map(|(&name, &pid)| (pid, name.to_owned())).collect(),
+            names: process
+                .pids
+                .iter()
+                .map(|(&name, &pid)| (pid, name.to_owned()))
+                .collect(),
             agents: process.agents.exported(),
         };
         manifest.processes.insert(prefix, exported);
@@ -64,9 +83,15 @@ pub fn write(system: &SystemTrace, listing: &Listing<'_>, folder: &Path) -> io::
     }
     for entry in std::fs::read_dir(folder)? {
         let entry = entry?;
-        manifest.files.insert(entry.file_name().to_string_lossy().into_owned(), entry.metadata()?.len());
+        manifest.files.insert(
+            entry.file_name().to_string_lossy().into_owned(),
+            entry.metadata()?.len(),
+        );
     }
-    std::fs::write(folder.join(MANIFEST_FILE), serde_json::to_vec_pretty(&manifest)?)
+    std::fs::write(
+        folder.join(MANIFEST_FILE),
+        serde_json::to_vec_pretty(&manifest)?,
+    )
 }
 
 fn pid_in(process: &str) -> Option<i64> {
@@ -81,7 +106,10 @@ fn pids_of<'a>(tracks: &[&'a Track]) -> BTreeMap<&'a str, i64> {
     let mut taken = BTreeSet::new();
     let mut pids = BTreeMap::new();
     for name in names {
-        let pid = pid_in(name).filter(|pid| !taken.contains(pid)).or_else(|| free.next()).unwrap_or(0);
+        let pid = pid_in(name)
+            .filter(|pid| !taken.contains(pid))
+            .or_else(|| free.next())
+            .unwrap_or(0);
         taken.insert(pid);
         pids.insert(name, pid);
     }
@@ -100,9 +128,14 @@ fn number(event: &Listed<'_>, keys: &str) -> Option<i64> {
 /// From a list, a text such as `(64,1,1)`, or a product.
 fn extent(event: &Listed<'_>, keys: &str) -> Option<[i64; 3]> {
     let text = argument(event, keys)?.to_string();
-    let mut sizes =
-        text.split(|letter: char| !letter.is_ascii_digit()).filter_map(|digits| digits.parse().ok());
-    Some([sizes.next()?, sizes.next().unwrap_or(1), sizes.next().unwrap_or(1)])
+    let mut sizes = text
+        .split(|letter: char| !letter.is_ascii_digit())
+        .filter_map(|digits| digits.parse().ok());
+    Some([
+        sizes.next()?,
+        sizes.next().unwrap_or(1),
+        sizes.next().unwrap_or(1),
+    ])
 }
 
 impl Process<'_> {
@@ -135,10 +168,19 @@ impl Process<'_> {
             .or(event.flow.map(|(id, _)| id))
             .unwrap_or(0)
             .to_string();
-        let [start, end, pid] = [event.span.start.0, event.span.end.0, self.pids[track.process.as_str()]]
-            .map(|it| it.to_string());
+        let [start, end, pid] = [
+            event.span.start.0,
+            event.span.end.0,
+            self.pids[track.process.as_str()],
+        ]
+        .map(|it| it.to_string());
         let own = number_in(
-            track.label.rsplit(", ").next().filter(|_| !track.kind().is_thread()).unwrap_or(&track.label),
+            track
+                .label
+                .rsplit(", ")
+                .next()
+                .filter(|_| !track.kind().is_thread())
+                .unwrap_or(&track.label),
         )
         .unwrap_or(0)
         .to_string();
@@ -147,7 +189,8 @@ impl Process<'_> {
         let (table, header, cells) = match event.domain {
             Domain::Kernel | Domain::Collective => {
                 let queue = number(event, "queue|queue-id").map_or(own, |queue| queue.to_string());
-                return self.add_kernel(event, [agent, queue, stream, correlation, start, end, pid]);
+                return self
+                    .add_kernel(event, [agent, queue, stream, correlation, start, end, pid]);
             }
             Domain::Copy => {
                 let source = argument(event, "From")
@@ -156,12 +199,25 @@ impl Process<'_> {
                 (
                     "memory_copy",
                     tables::COPIES,
-                    vec![quoted("MEMORY_COPY"), name, stream, source, agent, correlation, start, end],
+                    vec![
+                        quoted("MEMORY_COPY"),
+                        name,
+                        stream,
+                        source,
+                        agent,
+                        correlation,
+                        start,
+                        end,
+                    ],
                 )
             }
             Domain::Allocation | Domain::Scratch => {
                 let frees = event.name.contains("FREE") || event.name.contains("RECLAIM");
-                let size = if frees { "0".to_owned() } else { figure("Size|allocation_size|size") };
+                let size = if frees {
+                    "0".to_owned()
+                } else {
+                    figure("Size|allocation_size|size")
+                };
                 let address = quoted(
                     argument(event, "Address|address")
                         .and_then(Value::as_str)
@@ -169,7 +225,11 @@ impl Process<'_> {
                 );
                 match (
                     event.domain,
-                    if frees && event.domain == Domain::Allocation { quoted("") } else { agent },
+                    if frees && event.domain == Domain::Allocation {
+                        quoted("")
+                    } else {
+                        agent
+                    },
                 ) {
                     (Domain::Scratch, agent) => (
                         "scratch_memory",
@@ -219,11 +279,20 @@ impl Process<'_> {
                 (
                     table,
                     tables::CALLS,
-                    vec![quoted(recorded.unwrap_or(usual)), name, pid, own, correlation, start, end],
+                    vec![
+                        quoted(recorded.unwrap_or(usual)),
+                        name,
+                        pid,
+                        own,
+                        correlation,
+                        start,
+                        end,
+                    ],
                 )
             }
         };
-        self.files.event(table, header, event.name, event.span.length().0, &cells)
+        self.files
+            .event(table, header, event.name, event.span.length().0, &cells)
     }
 
     /// The grid in work-items, and the workgroup.
@@ -232,15 +301,33 @@ impl Process<'_> {
         if let Some(items) = extent(event, "Grid, in work-items|grid_size|Grid") {
             return [items, workgroup];
         }
-        let Some(grid) = extent(event, "grid") else { return [[0; 3], workgroup] };
-        let calls = event.located.map(|event| self.system.flows(&event, 1).calls).unwrap_or_default();
-        if !calls.iter().any(|call| Figures::counts_work_items(self.system.name(call.event.name))) {
-            return [[0, 1, 2].map(|axis| grid[axis].saturating_mul(workgroup[axis])), workgroup];
+        let Some(grid) = extent(event, "grid") else {
+            return [[0; 3], workgroup];
+        };
+        let calls = event
+            .located
+            .map(|event| self.system.flows(&event, 1).calls)
+            .unwrap_or_default();
+        if !calls
+            .iter()
+            .any(|call| Figures::counts_work_items(self.system.name(call.event.name)))
+        {
+            return [
+                [0, 1, 2].map(|axis| grid[axis].saturating_mul(workgroup[axis])),
+                workgroup,
+            ];
         }
         // Some versions of PyTorch swap the two.
-        let is_swapped =
-            workgroup.into_iter().fold(1, i64::saturating_mul).cast_unsigned() > Figures::LARGEST_WORKGROUP;
-        if is_swapped { [workgroup, grid] } else { [grid, workgroup] }
+        let is_swapped = workgroup
+            .into_iter()
+            .fold(1, i64::saturating_mul)
+            .cast_unsigned()
+            > Figures::LARGEST_WORKGROUP;
+        if is_swapped {
+            [workgroup, grid]
+        } else {
+            [grid, workgroup]
+        }
     }
 
     fn add_kernel(
@@ -251,7 +338,9 @@ impl Process<'_> {
         self.dispatches += 1;
         let figure = |keys| number(event, keys).unwrap_or(0).to_string();
         let [grid, workgroup] = self.sizes_of(event);
-        let dispatch = number(event, "Dispatch id|dispatch_id").unwrap_or(self.dispatches).to_string();
+        let dispatch = number(event, "Dispatch id|dispatch_id")
+            .unwrap_or(self.dispatches)
+            .to_string();
         let name = quoted(event.name);
         let thread = figure("Thread|tid");
         let kernel = figure("Kernel id|kernel_id");
@@ -263,13 +352,28 @@ impl Process<'_> {
             "SGPRs|SGPR_Count",
         ]
         .map(figure);
-        let [items, group] =
-            [grid, workgroup].map(|sizes| sizes.into_iter().fold(1, i64::saturating_mul).to_string());
+        let [items, group] = [grid, workgroup]
+            .map(|sizes| sizes.into_iter().fold(1, i64::saturating_mul).to_string());
         for &(counter, value) in &event.counters {
-            let ids =
-                [&correlation, &dispatch, &agent, &queue, &pid, &thread, &items, &kernel, &name, &group]
-                    .map(String::clone);
-            let rest = [quoted(counter), real(value, value >= 1.0), start.clone(), end.clone()];
+            let ids = [
+                &correlation,
+                &dispatch,
+                &agent,
+                &queue,
+                &pid,
+                &thread,
+                &items,
+                &kernel,
+                &name,
+                &group,
+            ]
+            .map(String::clone);
+            let rest = [
+                quoted(counter),
+                real(value, value >= 1.0),
+                start.clone(),
+                end.clone(),
+            ];
             self.files.row(
                 "counter_collection",
                 tables::COUNTERS,
@@ -290,28 +394,61 @@ impl Process<'_> {
             end,
         ];
         let cells = Vec::from_iter(
-            ids.into_iter()
-                .chain(resources)
-                .chain(workgroup.into_iter().chain(grid).map(|size| size.to_string())),
+            ids.into_iter().chain(resources).chain(
+                workgroup
+                    .into_iter()
+                    .chain(grid)
+                    .map(|size| size.to_string()),
+            ),
         );
-        self.files.event("kernel", tables::KERNELS, event.name, event.span.length().0, &cells)
+        self.files.event(
+            "kernel",
+            tables::KERNELS,
+            event.name,
+            event.span.length().0,
+            &cells,
+        )
     }
 
     fn add_sample(&mut self, sample: &PcSample, time: Time) -> io::Result<()> {
         let system = self.system;
         let figure = |stored| unstored(stored).unwrap_or(0).to_string();
-        let site = system.details.sites.get(sample.site as usize).cloned().unwrap_or_default();
-        let mut cells =
-            vec![time.0.to_string(), sample.exec_mask.cast_unsigned().to_string(), figure(sample.dispatch)];
-        cells.extend([quoted(site.instruction), quoted(site.comment), figure(sample.correlation)]);
+        let site = system
+            .details
+            .sites
+            .get(sample.site as usize)
+            .cloned()
+            .unwrap_or_default();
+        let mut cells = vec![
+            time.0.to_string(),
+            sample.exec_mask.cast_unsigned().to_string(),
+            figure(sample.dispatch),
+        ];
+        cells.extend([
+            quoted(site.instruction),
+            quoted(site.comment),
+            figure(sample.correlation),
+        ]);
         if unstored(sample.issued).is_none() {
-            return self.files.row("pc_sampling_host_trap", tables::HOST_TRAP, &cells);
+            return self
+                .files
+                .row("pc_sampling_host_trap", tables::HOST_TRAP, &cells);
         }
-        let reason =
-            Some(system.text(sample.reason)).filter(|reason| !reason.is_empty()).unwrap_or("OTHER_WAIT");
-        let [kind, reason] = [(TYPE_PREFIX, system.text(sample.kind)), (REASON_PREFIX, reason)]
-            .map(|(prefix, name)| quoted(format_args!("{prefix}{name}")));
-        cells.extend([figure(sample.issued), kind, reason, figure(sample.waves_on_cu)]);
-        self.files.row("pc_sampling_stochastic", tables::STOCHASTIC, &cells)
+        let reason = Some(system.text(sample.reason))
+            .filter(|reason| !reason.is_empty())
+            .unwrap_or("OTHER_WAIT");
+        let [kind, reason] = [
+            (TYPE_PREFIX, system.text(sample.kind)),
+            (REASON_PREFIX, reason),
+        ]
+        .map(|(prefix, name)| quoted(format_args!("{prefix}{name}")));
+        cells.extend([
+            figure(sample.issued),
+            kind,
+            reason,
+            figure(sample.waves_on_cu),
+        ]);
+        self.files
+            .row("pc_sampling_stochastic", tables::STOCHASTIC, &cells)
     }
 }

@@ -8,15 +8,15 @@ use std::path::PathBuf;
 
 use crate::read::exported::needs_guard;
 
-pub const CALLS: &str = "Domain Function Process_Id Thread_Id Correlation_Id Start_Timestamp End_Timestamp";
+pub const CALLS: &str =
+    "Domain Function Process_Id Thread_Id Correlation_Id Start_Timestamp End_Timestamp";
 pub const KERNELS: &str = "Kind Agent_Id Queue_Id Stream_Id Thread_Id Dispatch_Id Kernel_Id Kernel_Name Correlation_Id Start_Timestamp \
     End_Timestamp LDS_Block_Size Scratch_Size VGPR_Count Accum_VGPR_Count SGPR_Count Workgroup_Size_X Workgroup_Size_Y Workgroup_Size_Z \
     Grid_Size_X Grid_Size_Y Grid_Size_Z";
 pub const COPIES: &str = "Kind Direction Stream_Id Source_Agent_Id Destination_Agent_Id Correlation_Id Start_Timestamp End_Timestamp";
 pub const ALLOCATIONS: &str =
     "Kind Operation Agent_Id Allocation_Size Address Correlation_Id Start_Timestamp End_Timestamp";
-pub const SCRATCH: &str =
-    "Kind Operation Agent_Id Queue_Id Thread_Id Alloc_Flags Start_Timestamp End_Timestamp Allocation_Size";
+pub const SCRATCH: &str = "Kind Operation Agent_Id Queue_Id Thread_Id Alloc_Flags Start_Timestamp End_Timestamp Allocation_Size";
 pub const COUNTERS: &str = "Correlation_Id Dispatch_Id Agent_Id Queue_Id Process_Id Thread_Id Grid_Size Kernel_Id Kernel_Name Workgroup_Size \
     LDS_Block_Size Scratch_Size VGPR_Count Accum_VGPR_Count SGPR_Count Counter_Name Counter_Value Start_Timestamp End_Timestamp";
 pub const HOST_TRAP: &str =
@@ -47,7 +47,11 @@ fn scientific(value: f64, decimals: usize) -> String {
 
 /// Fixed where that keeps its digits.
 pub fn real(value: f64, is_fixed: bool) -> String {
-    if is_fixed { format!("{value:.6}") } else { scientific(value, 8) }
+    if is_fixed {
+        format!("{value:.6}")
+    } else {
+        scientific(value, 8)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -93,14 +97,23 @@ impl Tally {
         let total = self.total as f64;
         // In the profiler's order of operations, so that the last digits are its own.
         let spread = self.exact_squares.map_or(self.squares, |it| it as f64)
-            - self.total.checked_mul(self.total).map_or(total * total, |it| it as f64) / count;
-        let variance = if self.count > 1 { spread.abs() / (count - 1.0) } else { 0.0 };
+            - self
+                .total
+                .checked_mul(self.total)
+                .map_or(total * total, |it| it as f64)
+                / count;
+        let variance = if self.count > 1 {
+            spread.abs() / (count - 1.0)
+        } else {
+            0.0
+        };
         let percent = match total / whole.max(1) as f64 * 100.0 {
             share @ 1.0.. => format!("{share:.2}"),
             share if share > 0.01 => format!("{share:.4}"),
             share => scientific(share, 3),
         };
-        let [mean, deviation] = [total / count, variance.sqrt()].map(|value| real(value, value > 0.01));
+        let [mean, deviation] =
+            [total / count, variance.sqrt()].map(|value| real(value, value > 0.01));
         [
             quoted(name),
             self.count.to_string(),
@@ -125,7 +138,11 @@ pub struct Files {
 
 impl Files {
     pub fn new(start: PathBuf) -> Self {
-        Self { start, open: BTreeMap::new(), tallies: BTreeMap::new() }
+        Self {
+            start,
+            open: BTreeMap::new(),
+            tallies: BTreeMap::new(),
+        }
     }
 
     pub fn row(&mut self, suffix: &str, header: &str, cells: &[String]) -> io::Result<()> {
@@ -133,10 +150,16 @@ impl Files {
             let mut path = self.start.clone().into_os_string();
             path.push(format!("_{suffix}.csv"));
             let mut file = BufWriter::new(File::create_new(path)?);
-            writeln!(file, "{}", Vec::from_iter(header.split(' ').map(quoted)).join(","))?;
+            writeln!(
+                file,
+                "{}",
+                Vec::from_iter(header.split(' ').map(quoted)).join(",")
+            )?;
             self.open.insert(suffix.to_owned(), file);
         }
-        self.open.get_mut(suffix).map_or(Ok(()), |file| writeln!(file, "{}", cells.join(",")))
+        self.open
+            .get_mut(suffix)
+            .map_or(Ok(()), |file| writeln!(file, "{}", cells.join(",")))
     }
 
     /// A row of `<table>_trace.csv`, which also counts in the statistics.
@@ -161,8 +184,18 @@ impl Files {
     pub fn finish(mut self) -> io::Result<()> {
         let mut domains = BTreeMap::new();
         for (table, names) in std::mem::take(&mut self.tallies) {
-            let domain = if table == "kernel" { "KERNEL_DISPATCH".to_owned() } else { table.to_uppercase() };
-            domains.extend(names.values().copied().reduce(Tally::join).map(|all| (domain, all)));
+            let domain = if table == "kernel" {
+                "KERNEL_DISPATCH".to_owned()
+            } else {
+                table.to_uppercase()
+            };
+            domains.extend(
+                names
+                    .values()
+                    .copied()
+                    .reduce(Tally::join)
+                    .map(|all| (domain, all)),
+            );
             self.statistics(table, names)?;
         }
         self.statistics("domain", domains)?;
@@ -174,7 +207,11 @@ impl Files {
         let mut rows = Vec::from_iter(tallies);
         rows.sort_by_key(|(_, tally)| -tally.total);
         rows.into_iter().try_for_each(|(name, tally)| {
-            self.row(&format!("{table}_stats"), STATISTICS, &tally.cells(&name, whole))
+            self.row(
+                &format!("{table}_stats"),
+                STATISTICS,
+                &tally.cells(&name, whole),
+            )
         })
     }
 }

@@ -29,9 +29,21 @@ const UNREAD_LIST: Problem = Problem {
     effect: "Lists that wavelens does not read have records",
     remedy: "All other lists are shown.",
 };
-const PLACE_KEYS: [&str; 6] =
-    ["chiplet", "shader_engine_id", "shader_array_id", "cu_or_wgp_id", "simd_id", "wave_id"];
-const QUEUE_KEYS: [&str; 5] = ["workgroup_id ", "pipe_id", "queue_id", "microengine_id", "vm_id"];
+const PLACE_KEYS: [&str; 6] = [
+    "chiplet",
+    "shader_engine_id",
+    "shader_array_id",
+    "cu_or_wgp_id",
+    "simd_id",
+    "wave_id",
+];
+const QUEUE_KEYS: [&str; 5] = [
+    "workgroup_id ",
+    "pipe_id",
+    "queue_id",
+    "microengine_id",
+    "vm_id",
+];
 
 struct Reader<'a, 'b> {
     path: &'a Path,
@@ -52,8 +64,13 @@ impl Format for Rocprofv3Json {
     }
 
     fn confidence(&self, head: &Head) -> Confidence {
-        let has_its_key = head.is_json_object() && head.holds_within("\"rocprofiler-sdk-tool\"", 256);
-        if has_its_key { Confidence::Certain } else { Confidence::None }
+        let has_its_key =
+            head.is_json_object() && head.holds_within("\"rocprofiler-sdk-tool\"", 256);
+        if has_its_key {
+            Confidence::Certain
+        } else {
+            Confidence::None
+        }
     }
 
     fn read(&self, files: &[&Path], import: &mut Import<'_>) -> Result<(), ReadError> {
@@ -69,8 +86,20 @@ fn read(path: &Path, import: &mut Import<'_>) -> Result<(), ReadError> {
     import.recorded_by(Some(Recorder::Rocprofv3));
     for_each_process(&mut stream, |stream| {
         let source = import.add_source(path, "", "rocprofv3-json");
-        let run = Run::new(Tree { source, ..Tree::of_file(path) }, builder, true);
-        let mut reader = Reader { path, import, run, tables: Tables::default() };
+        let run = Run::new(
+            Tree {
+                source,
+                ..Tree::of_file(path)
+            },
+            builder,
+            true,
+        );
+        let mut reader = Reader {
+            path,
+            import,
+            run,
+            tables: Tables::default(),
+        };
         let mut missing_tables = Vec::from(TABLE_KEYS);
         stream.object(|stream, key| {
             if !matches!(key, "callback_records" | "buffer_records") {
@@ -84,7 +113,10 @@ fn read(path: &Path, import: &mut Import<'_>) -> Result<(), ReadError> {
                     None => ahead.insert(read_ahead(path)?),
                 };
                 if let Some((tree, tables)) = processes.get_mut(source - first_source) {
-                    reader.run.tree = Tree { source, ..tree.clone() };
+                    reader.run.tree = Tree {
+                        source,
+                        ..tree.clone()
+                    };
                     reader.tables = std::mem::take(tables);
                 }
             }
@@ -125,13 +157,19 @@ impl Reader<'_, '_> {
     }
 
     fn agent(&self, agent: Handle) -> i64 {
-        self.tables.agents.get(&agent.handle).copied().unwrap_or(UNKNOWN)
+        self.tables
+            .agents
+            .get(&agent.handle)
+            .copied()
+            .unwrap_or(UNKNOWN)
     }
 
     fn span(&self, list: &str, start: u64, end: u64) -> Option<Span> {
-        self.import.builder.span(start.try_into().ok(), end.try_into().ok(), || {
-            format!("{}, {list} at {start}", file_name(self.path))
-        })
+        self.import
+            .builder
+            .span(start.try_into().ok(), end.try_into().ok(), || {
+                format!("{}, {list} at {start}", file_name(self.path))
+            })
     }
 
     fn timed(&mut self, list: &str, record: &Record, name: &str) -> Option<Timed> {
@@ -148,8 +186,11 @@ impl Reader<'_, '_> {
     fn dispatch(&mut self, record: &Record) -> Option<Dispatch> {
         let info = record.dispatch_info;
         let symbol = self.tables.symbols.get(&record.dispatch_info.kernel_id);
-        let renamed =
-            self.tables.renames.get(&record.correlation_id.external).filter(|name| !name.is_empty());
+        let renamed = self
+            .tables
+            .renames
+            .get(&record.correlation_id.external)
+            .filter(|name| !name.is_empty());
         let name = renamed
             .or(symbol.and_then(|it| it.formatted_kernel_name.as_ref()))
             .map_or_else(|| format!("kernel {}", info.kernel_id), String::clone);
@@ -191,28 +232,43 @@ impl Reader<'_, '_> {
 
     fn add(&mut self, list: &str, record: &Record) -> Result<(), ReadError> {
         if list == "kernel_dispatch" {
-            return Ok(self
-                .dispatch(record)
-                .map_or(Ok(()), |dispatch| self.run.dispatch(&mut self.import.feed, dispatch))?);
+            return Ok(self.dispatch(record).map_or(Ok(()), |dispatch| {
+                self.run.dispatch(&mut self.import.feed, dispatch)
+            })?);
         }
         let kind = self.tables.operations.get(record.kind);
-        let message =
-            self.tables.messages.get(&record.correlation_id.internal).filter(|_| list == "marker_api");
-        let name = message.or_else(|| kind?.operations.get(usize::try_from(record.operation).ok()?)).cloned();
+        let message = self
+            .tables
+            .messages
+            .get(&record.correlation_id.internal)
+            .filter(|_| list == "marker_api");
+        let name = message
+            .or_else(|| {
+                kind?
+                    .operations
+                    .get(usize::try_from(record.operation).ok()?)
+            })
+            .cloned();
         let name = name.unwrap_or_else(|| format!("{list} {}:{}", record.kind, record.operation));
         let category = kind.map_or(list, |kind| &kind.kind).to_owned();
-        let Some(timed) = self.timed(list, record, &name) else { return Ok(()) };
-        let [agent, from, to] =
-            [record.agent_id, record.src_agent_id, record.dst_agent_id].map(|agent| self.agent(agent));
+        let Some(timed) = self.timed(list, record, &name) else {
+            return Ok(());
+        };
+        let [agent, from, to] = [record.agent_id, record.src_agent_id, record.dst_agent_id]
+            .map(|agent| self.agent(agent));
         Ok(match list {
-            "memory_copy" => self.run.copy(&mut self.import.feed, timed, [from, to], record.bytes),
+            "memory_copy" => self
+                .run
+                .copy(&mut self.import.feed, timed, [from, to], record.bytes),
             "memory_allocation" | "scratch_memory" => {
                 let hex = record
                     .address
                     .as_str()
                     .and_then(|text| u64::from_str_radix(text.trim_start_matches("0x"), 16).ok());
                 let address = hex.or(record.address.whole_u64()).map(u64::cast_signed);
-                let queue = record.queue_id.map_or(UNKNOWN, |it| it.handle.cast_signed());
+                let queue = record
+                    .queue_id
+                    .map_or(UNKNOWN, |it| it.handle.cast_signed());
                 self.run.allocation(
                     timed,
                     &format!("{list} {name}").to_uppercase(),
@@ -222,15 +278,28 @@ impl Reader<'_, '_> {
                 )
             }
             _ => {
-                let returned =
-                    (!record.retval.is_null()).then(|| ("returned".to_owned(), record.retval.clone()));
+                let returned = (!record.retval.is_null())
+                    .then(|| ("returned".to_owned(), record.retval.clone()));
                 let arguments = Map::from_iter(
-                    record.args.iter().map(|it| (it.name.clone(), it.value.clone())).chain(returned),
+                    record
+                        .args
+                        .iter()
+                        .map(|it| (it.name.clone(), it.value.clone()))
+                        .chain(returned),
                 );
-                let arguments =
-                    if arguments.is_empty() { String::new() } else { Value::from(arguments).to_string() };
+                let arguments = if arguments.is_empty() {
+                    String::new()
+                } else {
+                    Value::from(arguments).to_string()
+                };
                 let ids = [self.run.tree.pid, record.thread_id].map(|id| id.unwrap_or(UNKNOWN));
-                self.run.call(&mut self.import.feed, timed, &category, ids, arguments.as_bytes())
+                self.run.call(
+                    &mut self.import.feed,
+                    timed,
+                    &category,
+                    ids,
+                    arguments.as_bytes(),
+                )
             }
         }?)
     }
@@ -238,24 +307,48 @@ impl Reader<'_, '_> {
     /// A counter appears once for each instance in the hardware.
     fn add_counters(
         &mut self,
-        CounterRecord { thread_id, stream_id, dispatch_data, records }: CounterRecord,
+        CounterRecord {
+            thread_id,
+            stream_id,
+            dispatch_data,
+            records,
+        }: CounterRecord,
     ) -> Result<(), ReadError> {
         let info = dispatch_data.dispatch_info;
         let mut sums = BTreeMap::<u64, f64>::new();
         for record in &records {
-            let value = record.value.as_f64().or_else(|| record.value.as_str()?.parse().ok());
+            let value = record
+                .value
+                .as_f64()
+                .or_else(|| record.value.as_str()?.parse().ok());
             *sums.entry(record.counter_id.handle).or_default() += value.unwrap_or(f64::NAN);
         }
         self.import.header.counter_samples += sums.len() as u64;
         let dispatch = (dispatch_data.end_timestamp > 0)
-            .then(|| self.dispatch(&Record { thread_id, stream_id, ..dispatch_data }))
+            .then(|| {
+                self.dispatch(&Record {
+                    thread_id,
+                    stream_id,
+                    ..dispatch_data
+                })
+            })
             .flatten();
         self.run.count_dispatch(info.dispatch_id, || dispatch);
         for (counter, sum) in sums {
-            let name =
-                self.tables.counters.get(&counter).cloned().unwrap_or_else(|| format!("Counter {counter}"));
+            let name = self
+                .tables
+                .counters
+                .get(&counter)
+                .cloned()
+                .unwrap_or_else(|| format!("Counter {counter}"));
             match sum.is_finite() {
-                true => self.run.counter(info.dispatch_id, self.agent(info.agent_id), &name, sum, || None)?,
+                true => self.run.counter(
+                    info.dispatch_id,
+                    self.agent(info.agent_id),
+                    &name,
+                    sum,
+                    || None,
+                )?,
                 false => self.import.builder.skip(format!(
                     "{}, {name} of dispatch {}",
                     file_name(self.path),
@@ -266,10 +359,18 @@ impl Reader<'_, '_> {
         Ok(())
     }
 
-    fn add_sample(&mut self, SampleRecord { record, inst_index }: SampleRecord<'_>) -> Result<(), ReadError> {
-        let Some(span) = self.span("PC sample", record.timestamp, record.timestamp) else { return Ok(()) };
+    fn add_sample(
+        &mut self,
+        SampleRecord { record, inst_index }: SampleRecord<'_>,
+    ) -> Result<(), ReadError> {
+        let Some(span) = self.span("PC sample", record.timestamp, record.timestamp) else {
+            return Ok(());
+        };
         let text = |texts: &[String]| {
-            usize::try_from(inst_index).ok().and_then(|index| texts.get(index).cloned()).unwrap_or_default()
+            usize::try_from(inst_index)
+                .ok()
+                .and_then(|index| texts.get(index).cloned())
+                .unwrap_or_default()
         };
         let address = Some((record.pc.code_object_id, record.pc.code_object_offset));
         let site = Site {
@@ -279,7 +380,13 @@ impl Reader<'_, '_> {
             kernel: None,
         };
         let hardware = |key: &str| {
-            stored(record.hw_id.get(key).or(record.hw_id.get(key.trim_end())).and_then(|id| id.as_i64()))
+            stored(
+                record
+                    .hw_id
+                    .get(key)
+                    .or(record.hw_id.get(key.trim_end()))
+                    .and_then(|id| id.as_i64()),
+            )
         };
         let flag = |value: &Value| value.whole_i64().or(value.as_bool().map(i64::from));
         let pipes = |prefix: &str| {
@@ -296,7 +403,11 @@ impl Reader<'_, '_> {
             )
         };
         let Extent { x, y, z } = record.wrkgrp_id;
-        let reason = record.snapshot.get("stall_reason").and_then(Value::as_str).unwrap_or_default();
+        let reason = record
+            .snapshot
+            .get("stall_reason")
+            .and_then(Value::as_str)
+            .unwrap_or_default();
         let sample = PcSample {
             time: span.start.0,
             exec_mask: record.exec_mask.unwrap_or(0).cast_signed(),
@@ -311,7 +422,10 @@ impl Reader<'_, '_> {
             pipes_issuing: pipes("arb_state_issue_"),
             pipes_refusing: pipes("arb_state_stall_"),
             dual_issue: stored(record.snapshot.get("dual_issue_valu").and_then(flag)),
-            rest: self.run.texts.add(text_of(&record.memory_counters).as_bytes())?,
+            rest: self
+                .run
+                .texts
+                .add(text_of(&record.memory_counters).as_bytes())?,
             ..PcSample::default()
         };
         Ok(self.run.sample(

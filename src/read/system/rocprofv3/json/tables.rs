@@ -15,7 +15,13 @@ use crate::read::whole_number::WholeNumber;
 use crate::trace::{Progress, Warnings};
 
 /// The profiler writes all of these before the records.
-pub const TABLE_KEYS: [&str; 5] = ["metadata", "agents", "counters", "kernel_symbols", "strings"];
+pub const TABLE_KEYS: [&str; 5] = [
+    "metadata",
+    "agents",
+    "counters",
+    "kernel_symbols",
+    "strings",
+];
 
 #[derive(Default)]
 pub struct Tables {
@@ -30,19 +36,23 @@ pub struct Tables {
     pub comments: Vec<String>,
 }
 
-/// Those of every process, in a pass of their own. A tool that sorts keys puts most behind the records.
+/// Those of every process, in a pass of their own. A tool that sorts keys puts most behind the
+/// records.
 pub fn read_ahead(path: &Path) -> Result<Vec<(Tree, Tables)>, ReadError> {
     // The pass over the records counts the faults and the progress.
     let warnings = Warnings::default();
     let progress = Progress::default();
     let mut processes = Vec::new();
-    for_each_process(&mut JsonStream::open(path, &warnings, &progress)?, |stream| {
-        let mut tree = Tree::of_file(path);
-        let mut tables = Tables::default();
-        stream.object(|stream, key| tables.read_member(stream, key, &mut tree))?;
-        processes.push((tree, tables));
-        Ok(())
-    })?;
+    for_each_process(
+        &mut JsonStream::open(path, &warnings, &progress)?,
+        |stream| {
+            let mut tree = Tree::of_file(path);
+            let mut tables = Tables::default();
+            stream.object(|stream, key| tables.read_member(stream, key, &mut tree))?;
+            processes.push((tree, tables));
+            Ok(())
+        },
+    )?;
     Ok(processes)
 }
 
@@ -59,7 +69,11 @@ impl Tables {
             "metadata" => {
                 let metadata: Value = stream.value()?.unwrap_or_default();
                 tree.pid = metadata["pid"].whole_i64().or(tree.pid);
-                let words = metadata["command"].as_array().into_iter().flatten().map(text_of);
+                let words = metadata["command"]
+                    .as_array()
+                    .into_iter()
+                    .flatten()
+                    .map(text_of);
                 tree.command = Vec::from_iter(words).join(" ");
                 if let Some(host) = metadata["node"]["hostname"].as_str() {
                     host.clone_into(&mut tree.host);
@@ -67,15 +81,21 @@ impl Tables {
                 Ok(())
             }
             "agents" => each(stream, |agent: Value| {
-                let id =
-                    agent["logical_node_id"].whole_i64().or(agent["node_id"].whole_i64()).unwrap_or(UNKNOWN);
+                let id = agent["logical_node_id"]
+                    .whole_i64()
+                    .or(agent["node_id"].whole_i64())
+                    .unwrap_or(UNKNOWN);
                 let is_gpu = agent["type"].whole_u64() == Some(2);
                 self.agents.insert(handle(&agent), id);
-                tree.agents.insert(id, Agent::new(is_gpu, |key| text_of(&agent[key]), identity_of(&agent)));
+                tree.agents.insert(
+                    id,
+                    Agent::new(is_gpu, |key| text_of(&agent[key]), identity_of(&agent)),
+                );
                 Ok(())
             }),
             "counters" => each(stream, |counter: Value| {
-                self.counters.insert(handle(&counter), text_of(&counter["name"]));
+                self.counters
+                    .insert(handle(&counter), text_of(&counter["name"]));
                 Ok(())
             }),
             "kernel_symbols" => each(stream, |symbol: Symbol| {
@@ -95,14 +115,22 @@ impl Tables {
             })
         };
         match key {
-            "buffer_records" => stream.value().map(|kinds| self.operations = kinds.unwrap_or_default()),
-            "pc_sample_instructions" => {
-                stream.value().map(|texts| self.instructions = texts.unwrap_or_default())
-            }
-            "pc_sample_comments" => stream.value().map(|texts| self.comments = texts.unwrap_or_default()),
+            "buffer_records" => stream
+                .value()
+                .map(|kinds| self.operations = kinds.unwrap_or_default()),
+            "pc_sample_instructions" => stream
+                .value()
+                .map(|texts| self.instructions = texts.unwrap_or_default()),
+            "pc_sample_comments" => stream
+                .value()
+                .map(|texts| self.comments = texts.unwrap_or_default()),
             "marker_api" => read_map(stream, &mut self.messages),
             "correlation_id" => stream.object(|stream, key| {
-                if key == "external" { read_map(stream, &mut self.renames) } else { stream.skip() }
+                if key == "external" {
+                    read_map(stream, &mut self.renames)
+                } else {
+                    stream.skip()
+                }
             }),
             _ => stream.skip(),
         }

@@ -10,16 +10,22 @@ pub(super) fn for_each_process<'a>(
     stream: &mut JsonStream<'a>,
     mut read: impl FnMut(&mut JsonStream<'a>) -> Result<(), ReadError>,
 ) -> Result<(), ReadError> {
-    stream.object(
-        |stream, key| if key == "rocprofiler-sdk-tool" { stream.list(&mut read) } else { stream.skip() },
-    )
+    stream.object(|stream, key| {
+        if key == "rocprofiler-sdk-tool" {
+            stream.list(&mut read)
+        } else {
+            stream.skip()
+        }
+    })
 }
 
 pub(super) fn text_of(value: &Value) -> String {
     match value {
         Value::Null => String::new(),
         Value::String(text) => text.clone(),
-        _ => value.whole_i64().map_or_else(|| value.to_string(), |whole| whole.to_string()),
+        _ => value
+            .whole_i64()
+            .map_or_else(|| value.to_string(), |whole| whole.to_string()),
     }
 }
 
@@ -29,7 +35,9 @@ pub(super) fn each<T: serde::de::DeserializeOwned>(
     mut add: impl FnMut(T) -> Result<(), ReadError>,
 ) -> Result<(), ReadError> {
     stream.records("size", |bytes| {
-        parse(bytes)
-            .map_or_else(|cause| Ok(Err(cause)), |(element, length)| add(element).map(|()| Ok(length)))
+        parse(bytes).map_or_else(
+            |cause| Ok(Err(cause)),
+            |(element, length)| add(element).map(|()| Ok(length)),
+        )
     })
 }

@@ -8,7 +8,9 @@ use super::set_reader::{EventRow, SetReader};
 use super::tables::TableSet;
 use crate::read::error::ReadError;
 use crate::read::system::sqlite::strings::Strings;
-use crate::trace::system::{Domain, Feed, Field, Role, SheetWriter, Slice, SystemBuilder, lossy, stored};
+use crate::trace::system::{
+    Domain, Feed, Field, Role, SheetWriter, Slice, SystemBuilder, lossy, stored,
+};
 use crate::trace::{Index, IndexWriter};
 
 #[derive(Clone, Copy, Default)]
@@ -24,12 +26,18 @@ pub struct EventInfo {
 pub fn argument_sheet(builder: &SystemBuilder) -> SheetWriter<'_> {
     builder.sheet(
         "Arguments",
-        vec![Field::Key, Field::Name, Field::Text(String::new()), Field::Text(String::new())],
+        vec![
+            Field::Key,
+            Field::Name,
+            Field::Text(String::new()),
+            Field::Text(String::new()),
+        ],
     )
 }
 
 pub fn stack_sheet(builder: &SystemBuilder) -> SheetWriter<'_> {
-    let sections = ["Call stack", "Source line", "Extra data"].map(|title| Field::Object(title.to_owned()));
+    let sections =
+        ["Call stack", "Source line", "Extra data"].map(|title| Field::Object(title.to_owned()));
     builder.sheet("", [Field::Key].into_iter().chain(sections).collect())
 }
 
@@ -44,7 +52,9 @@ pub fn read_arguments(
         let mut text = |column| texts.add(&row.bytes(column));
         Ok(rows.push([row.id(0), row.id(1), text(2)?, text(3)?, text(4)?])?)
     })?;
-    rows.for_each_sorted(|[event, _, name, value, kind]| sheet.push(&[event, name, value, kind]).map(drop))?;
+    rows.for_each_sorted(|[event, _, name, value, kind]| {
+        sheet.push(&[event, name, value, kind]).map(drop)
+    })?;
     Ok(builder.finish_sheet(sheet)?)
 }
 
@@ -60,40 +70,56 @@ pub fn read_events(
         table if set.database.has(&table) => Strings::new(set.database, &table, "name")?,
         _ => Strings::new(set.database, &set.table("string"), "string")?,
     };
-    set.scan("event", "id stack_id? category_id? call_stack? line_info? extdata?", "ORDER BY 1", |row| {
-        let (category, domain) = categories.get(row.id(2), |text| {
-            Ok((texts.add(text.as_bytes())?, Domain::of_category(text).map(|domain| domain as i64)))
-        })?;
-        let mut message = None;
-        if !(3..6).all(|column| row.has_no_object(column)) {
-            let mut objects = [3, 4, 5].map(|column| (!row.has_no_object(column)).then(|| row.bytes(column)));
-            if let Some(extra) = objects[2].as_deref().map(lossy)
-                && let Some((text, is_alone)) = message_of(&extra)
-            {
-                message = Some(feed.name(&text));
-                objects[2].take_if(|_| is_alone);
+    set.scan(
+        "event",
+        "id stack_id? category_id? call_stack? line_info? extdata?",
+        "ORDER BY 1",
+        |row| {
+            let (category, domain) = categories.get(row.id(2), |text| {
+                Ok((
+                    texts.add(text.as_bytes())?,
+                    Domain::of_category(text).map(|domain| domain as i64),
+                ))
+            })?;
+            let mut message = None;
+            if !(3..6).all(|column| row.has_no_object(column)) {
+                let mut objects =
+                    [3, 4, 5].map(|column| (!row.has_no_object(column)).then(|| row.bytes(column)));
+                if let Some(extra) = objects[2].as_deref().map(lossy)
+                    && let Some((text, is_alone)) = message_of(&extra)
+                {
+                    message = Some(feed.name(&text));
+                    objects[2].take_if(|_| is_alone);
+                }
+                if objects.iter().any(Option::is_some) {
+                    let [stack, line, extra] =
+                        objects.map(|object| texts.add(&object.unwrap_or_default()));
+                    stacks.push(&[row.id(0), stack?, line?, extra?])?;
+                }
             }
-            if objects.iter().any(Option::is_some) {
-                let [stack, line, extra] = objects.map(|object| texts.add(&object.unwrap_or_default()));
-                stacks.push(&[row.id(0), stack?, line?, extra?])?;
-            }
-        }
-        let named = stored(message.map(i64::from)) << 8 | stored(domain);
-        Ok(rows.push([row.id(0), row.int(1).unwrap_or(0), category, named])?)
-    })?;
+            let named = stored(message.map(i64::from)) << 8 | stored(domain);
+            Ok(rows.push([row.id(0), row.int(1).unwrap_or(0), category, named])?)
+        },
+    )?;
     builder.finish_sheet(stacks)?;
     Ok(rows.finish()?)
 }
 
 /// A marker's message, and whether its object holds nothing else.
 fn message_of(extra: &str) -> Option<(Cow<'_, str>, bool)> {
-    // Nearly all are like this, and building a map for each would slow the one thread that takes rows in.
-    let plain = extra.strip_prefix(r#"{"message":"#).and_then(|rest| rest.strip_suffix('}'));
+    // Nearly all are like this, and building a map for each would slow the one thread that takes
+    // rows in.
+    let plain = extra
+        .strip_prefix(r#"{"message":"#)
+        .and_then(|rest| rest.strip_suffix('}'));
     let (text, is_alone) = match plain.and_then(|text| serde_json::from_str::<&str>(text).ok()) {
         Some(text) => (Cow::Borrowed(text), true),
         None => {
             let object: Map<String, Value> = serde_json::from_str(extra).ok()?;
-            (object.get("message")?.as_str()?.to_owned().into(), object.len() == 1)
+            (
+                object.get("message")?.as_str()?.to_owned().into(),
+                object.len() == 1,
+            )
         }
     };
     (!text.is_empty()).then_some((text, is_alone))
@@ -103,25 +129,49 @@ impl<'a> SetReader<'a> {
     #[inline]
     pub(super) fn event(&self, id: Option<i64>) -> EventInfo {
         let Some(&[_, correlation, category, named]) = id.and_then(|id| self.events.get(id)) else {
-            return EventInfo { id, ..EventInfo::default() };
+            return EventInfo {
+                id,
+                ..EventInfo::default()
+            };
         };
         let unstored = |value: i64| u32::try_from(value - 1).ok();
         let message = unstored(named >> 8);
         let domain = unstored(named & 0xff).map(Domain::from_class);
-        EventInfo { id, correlation: Some(correlation).filter(|&it| it != 0), category, message, domain }
+        EventInfo {
+            id,
+            correlation: Some(correlation).filter(|&it| it != 0),
+            category,
+            message,
+            domain,
+        }
     }
 
     /// A sheet of events, which [`EventInfo::cells`] leads.
     pub(super) fn event_sheet(&self, title: &str, own: Vec<Field>) -> SheetWriter<'a> {
-        let links = vec![self.linked.counters, self.linked.arguments, self.linked.stacks];
-        let shared = [Field::Flow(self.flows.id()), Field::Text("Category".into()), Field::Link(links)];
-        self.builder.sheet(title, shared.into_iter().chain(own).collect())
+        let links = vec![
+            self.linked.counters,
+            self.linked.arguments,
+            self.linked.stacks,
+        ];
+        let shared = [
+            Field::Flow(self.flows.id()),
+            Field::Text("Category".into()),
+            Field::Link(links),
+        ];
+        self.builder
+            .sheet(title, shared.into_iter().chain(own).collect())
     }
 
     #[inline]
-    pub(super) fn add(&mut self, slice: Slice, event: &EventInfo, role: Role) -> Result<(), ReadError> {
+    pub(super) fn add(
+        &mut self,
+        slice: Slice,
+        event: &EventInfo,
+        role: Role,
+    ) -> Result<(), ReadError> {
         if let Some(key) = event.correlation {
-            self.flows.push(key, role, slice.track, slice.span, slice.record)?;
+            self.flows
+                .push(key, role, slice.track, slice.span, slice.record)?;
         }
         Ok(self.feed.slice(slice)?)
     }

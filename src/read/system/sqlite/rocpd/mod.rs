@@ -29,7 +29,13 @@ const MISSING_TABLE: Problem = Problem {
     effect: "Tables that every rocpd has are missing",
     remedy: "What they hold is not shown.",
 };
-const NEEDED_STEMS: [&str; 5] = ["string", "event", "region", "kernel_dispatch", "info_kernel_symbol"];
+const NEEDED_STEMS: [&str; 5] = [
+    "string",
+    "event",
+    "region",
+    "kernel_dispatch",
+    "info_kernel_symbol",
+];
 const UNREAD_STEMS: [&str; 4] = ["call_stack", "line_info", "graph_launch", "hip_event"];
 
 /// Returns the number of counter values.
@@ -41,17 +47,32 @@ pub fn read(
     feed: &mut Feed,
     progress: &Progress,
 ) -> Result<u64, ReadError> {
-    let set = TableSet { database, suffix, progress };
-    for stem in NEEDED_STEMS.into_iter().filter(|stem| !database.has(&set.table(stem))) {
-        builder.warnings.add(MISSING_TABLE, 1, format!("rocpd_{stem}"));
+    let set = TableSet {
+        database,
+        suffix,
+        progress,
+    };
+    for stem in NEEDED_STEMS
+        .into_iter()
+        .filter(|stem| !database.has(&set.table(stem)))
+    {
+        builder
+            .warnings
+            .add(MISSING_TABLE, 1, format!("rocpd_{stem}"));
     }
     for stem in UNREAD_STEMS {
-        builder.warnings.add(UNREAD_TABLE, set.count(stem)?, format!("rocpd_{stem}"));
+        builder
+            .warnings
+            .add(UNREAD_TABLE, set.count(stem)?, format!("rocpd_{stem}"));
     }
     let arguments = links::argument_sheet(builder);
     let stacks = links::stack_sheet(builder);
     let values = builder.counter_sheet();
-    let linked = Linked { arguments: arguments.id(), stacks: stacks.id(), counters: values.id() };
+    let linked = Linked {
+        arguments: arguments.id(),
+        stacks: stacks.id(),
+        counters: values.id(),
+    };
     let read_rest = || {
         let events = links::read_events(set, builder, feed, stacks)?;
         let strings = set.table("string");
@@ -78,6 +99,7 @@ pub fn read(
         Ok(count)
     };
     // Arguments are most of a file's rows, and nothing else needs them.
-    let (count, arguments) = rayon::join(read_rest, || links::read_arguments(set, builder, arguments));
+    let (count, arguments) =
+        rayon::join(read_rest, || links::read_arguments(set, builder, arguments));
     arguments.and(count)
 }

@@ -28,9 +28,14 @@ impl TableSet<'_> {
             _ => return None,
         };
         let other = self.table(other);
-        let exists =
-            self.database.has_column(&self.table(stem), &pointer) && self.database.has_column(&other, value);
-        exists.then(|| format!("(SELECT {value} FROM {} WHERE id = t.{pointer})", quoted(&other)))
+        let exists = self.database.has_column(&self.table(stem), &pointer)
+            && self.database.has_column(&other, value);
+        exists.then(|| {
+            format!(
+                "(SELECT {value} FROM {} WHERE id = t.{pointer})",
+                quoted(&other)
+            )
+        })
     }
 
     /// See [`Database::scan_table`].
@@ -51,7 +56,8 @@ impl TableSet<'_> {
         )
     }
 
-    /// What a set and its copy in a merged file share. The suffix will not do alone: forked processes inherit their UUID.
+    /// What a set and its copy in a merged file share. The suffix will not do alone: forked
+    /// processes inherit their UUID.
     pub fn identity(self) -> Result<Vec<String>, ReadError> {
         let mut identity = vec![self.suffix.to_owned()];
         for (stem, columns) in [
@@ -66,13 +72,17 @@ impl TableSet<'_> {
                 false => self.moved(stem, column),
             };
             for value in columns.into_iter().filter_map(value) {
-                let first_row = format!("SELECT {value} FROM {} t NOT INDEXED LIMIT 1", quoted(&table));
+                let first_row = format!(
+                    "SELECT {value} FROM {} t NOT INDEXED LIMIT 1",
+                    quoted(&table)
+                );
                 let query = format!("SELECT coalesce(CAST(({first_row}) AS TEXT), '')");
                 let text = |row: &rusqlite::Row<'_>| {
                     Ok(lossy(row.get_ref(0)?.as_bytes().unwrap_or_default()).into_owned())
                 };
                 identity.push(
-                    self.database.with_connection(|connection| connection.query_row(&query, [], text))?,
+                    self.database
+                        .with_connection(|connection| connection.query_row(&query, [], text))?,
                 );
             }
         }
@@ -83,7 +93,11 @@ impl TableSet<'_> {
     pub fn recorder(self) -> Recorder {
         let id = self.suffix.trim_start_matches('_');
         let is_plain = id.len() == 32 && id.bytes().all(|byte| byte.is_ascii_hexdigit());
-        if is_plain { Recorder::RocprofSystems } else { Recorder::Rocprofv3 }
+        if is_plain {
+            Recorder::RocprofSystems
+        } else {
+            Recorder::Rocprofv3
+        }
     }
 
     /// Whether `wavelens generate` wrote it.

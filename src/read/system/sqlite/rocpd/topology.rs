@@ -10,7 +10,9 @@ use crate::read::error::ReadError;
 use crate::read::system::agents::{HARDWARE, POOL_COUNTERS, identity_of};
 use crate::read::system::sqlite::database::Database;
 use crate::read::whole_number::WholeNumber;
-use crate::trace::system::{Branch, BranchId, BranchKind, Facts, Feed, Track, TrackKind, TrackPlace};
+use crate::trace::system::{
+    Branch, BranchId, BranchKind, Facts, Feed, Track, TrackKind, TrackPlace,
+};
 use crate::trace::{Progress, TrackId};
 
 /// The rows of a small table, as text.
@@ -20,7 +22,12 @@ impl Info {
     fn read(set: TableSet<'_>, stem: &str, columns: &str) -> Result<Self, ReadError> {
         let mut rows = FxHashMap::default();
         set.scan(stem, &format!("id {columns}"), "", |row| {
-            rows.insert(row.id(0), (1..=columns.split(' ').count()).map(|column| row.text(column)).collect());
+            rows.insert(
+                row.id(0),
+                (1..=columns.split(' ').count())
+                    .map(|column| row.text(column))
+                    .collect(),
+            );
             Ok(())
         })?;
         Ok(Self(rows))
@@ -64,10 +71,16 @@ impl Topology {
         let read = |stem, columns| Info::read(set, stem, columns);
         Ok(Self {
             source,
-            nodes: read("info_node", "machine_id? hostname? system_name? release? hardware_name?")?,
+            nodes: read(
+                "info_node",
+                "machine_id? hostname? system_name? release? hardware_name?",
+            )?,
             processes: read("info_process", "pid? ppid? command?")?,
             threads: read("info_thread", "tid? name?")?,
-            agents: read("info_agent", "type? type_index? absolute_index? name? product_name? extdata?")?,
+            agents: read(
+                "info_agent",
+                "type? type_index? absolute_index? name? product_name? extdata?",
+            )?,
             queues: read("info_queue", "name?")?,
             streams: read("info_stream", "name?")?,
             counters: read(
@@ -81,8 +94,17 @@ impl Topology {
         let id = self.nodes.first_id();
         let [machine, name, system, release, hardware] = self.nodes.get(id);
         feed.host(Branch {
-            facts: facts([("System", system), ("Release", release), ("Hardware", hardware)]),
-            ..Branch::new(BranchKind::Host, None, or(machine, &id.to_string()), or(name, "Host"))
+            facts: facts([
+                ("System", system),
+                ("Release", release),
+                ("Hardware", hardware),
+            ]),
+            ..Branch::new(
+                BranchKind::Host,
+                None,
+                or(machine, &id.to_string()),
+                or(name, "Host"),
+            )
         })
     }
 
@@ -93,7 +115,11 @@ impl Topology {
     fn process(&self, feed: &mut Feed, id: i64) -> BranchId {
         let [_, parent, command] = self.processes.get(id);
         let host = self.host(feed);
-        let program = command.split(' ').next().and_then(|it| it.rsplit('/').next()).unwrap_or_default();
+        let program = command
+            .split(' ')
+            .next()
+            .and_then(|it| it.rsplit('/').next())
+            .unwrap_or_default();
         feed.branch(Branch {
             description: program.to_owned(),
             facts: facts([("Command", command), ("Parent", parent)]),
@@ -110,8 +136,18 @@ impl Topology {
     /// Empty for an id that names no agent.
     pub fn agent_name(&self, id: i64) -> String {
         let [kind, index, absolute_index] = self.agents.get(id);
-        let name = || format!("{} {}", or(kind, "Agent"), or(or(index, absolute_index), &id.to_string()));
-        self.agents.0.contains_key(&id).then(name).unwrap_or_default()
+        let name = || {
+            format!(
+                "{} {}",
+                or(kind, "Agent"),
+                or(or(index, absolute_index), &id.to_string())
+            )
+        };
+        self.agents
+            .0
+            .contains_key(&id)
+            .then(name)
+            .unwrap_or_default()
     }
 
     /// What has no agent hangs below its process.
@@ -124,39 +160,65 @@ impl Topology {
         let hardware = serde_json::from_str::<Value>(extdata).unwrap_or_default();
         let host = self.host(feed);
         let mut facts = facts([("Product", product), ("Architecture", architecture)]);
-        let known = HARDWARE
-            .iter()
-            .filter_map(|(key, name)| Some((name, hardware[key].whole_u64().filter(|&it| it > 0)?)));
+        let known = HARDWARE.iter().filter_map(|(key, name)| {
+            Some((name, hardware[key].whole_u64().filter(|&it| it > 0)?))
+        });
         facts.extend(known.map(|(name, value)| ((*name).to_owned(), value.to_string())));
         facts.extend(identity_of(&hardware));
         let description = or(product, architecture).to_owned();
         feed.agent(
             self.source,
-            Branch { description, facts, ..Branch::new(BranchKind::Agent, Some(host), &name, &name) },
+            Branch {
+                description,
+                facts,
+                ..Branch::new(BranchKind::Agent, Some(host), &name, &name)
+            },
         )
     }
 
     /// `ids` are those of a process and a thread or stream, or of an agent and a queue or counter.
     #[inline(always)]
     pub fn track(&self, feed: &mut Feed, kind: TrackKind, ids: [i64; 2]) -> TrackId {
-        let place = TrackPlace { kind, source: self.source, ids };
+        let place = TrackPlace {
+            kind,
+            source: self.source,
+            ids,
+        };
         feed.track(place, |feed| self.describe(feed, place))
     }
 
     fn describe(&self, feed: &mut Feed, place: TrackPlace) -> Track {
         let [owner, id] = place.ids;
         let is_of_process = place.kind.is_thread() || place.kind == TrackKind::Stream;
-        let branch = if is_of_process { self.process(feed, owner) } else { self.agent(feed, owner) };
+        let branch = if is_of_process {
+            self.process(feed, owner)
+        } else {
+            self.agent(feed, owner)
+        };
         let named = |label: &str| Track::new(place, branch, label);
-        let queue = || or(self.queues.get::<1>(id)[0], &format!("Queue {id}")).replace(['{', '}'], "");
-        let on_queue =
-            |what: &str| named(&if id > 0 { format!("{what}, {}", queue()) } else { what.to_owned() });
+        let queue =
+            || or(self.queues.get::<1>(id)[0], &format!("Queue {id}")).replace(['{', '}'], "");
+        let on_queue = |what: &str| {
+            named(&if id > 0 {
+                format!("{what}, {}", queue())
+            } else {
+                what.to_owned()
+            })
+        };
         let mut track = match place.kind {
             TrackKind::Thread | TrackKind::SampledThread => {
                 let [tid, name] = self.threads.get(id);
                 let own = format!("Thread {}", or(tid, "?"));
-                let label = if name.is_empty() || name == own { own } else { format!("{own} {name}") };
-                named(&if place.kind == TrackKind::Thread { label } else { format!("{label}, sampled") })
+                let label = if name.is_empty() || name == own {
+                    own
+                } else {
+                    format!("{own} {name}")
+                };
+                named(&if place.kind == TrackKind::Thread {
+                    label
+                } else {
+                    format!("{label}, sampled")
+                })
             }
             TrackKind::Queue => named(&queue()),
             TrackKind::Stream => named(or(self.streams.get::<1>(id)[0], &format!("Stream {id}"))),
@@ -165,7 +227,8 @@ impl Topology {
             TrackKind::Copies => on_queue("Incoming copies"),
             TrackKind::BytesInUse => named(POOL_COUNTERS[id as usize]).measured_in("B"),
             TrackKind::DispatchCounter | TrackKind::PolledCounter => {
-                let [_, _, symbol, unit, description, kind, block, expression] = self.counters.get(id);
+                let [_, _, symbol, unit, description, kind, block, expression] =
+                    self.counters.get(id);
                 let pairs = [
                     ("Symbol", symbol),
                     ("Description", description),
@@ -173,10 +236,17 @@ impl Topology {
                     ("Block", block),
                     ("Expression", expression),
                 ];
-                Track { facts: facts(pairs), ..named(&self.counter_name(id)).measured_in(unit) }
+                Track {
+                    facts: facts(pairs),
+                    ..named(&self.counter_name(id)).measured_in(unit)
+                }
             }
         };
-        track.process = self.process_name(if is_of_process { owner } else { self.processes.first_id() });
+        track.process = self.process_name(if is_of_process {
+            owner
+        } else {
+            self.processes.first_id()
+        });
         track
     }
 
@@ -192,12 +262,21 @@ impl Topology {
 
 /// The variables of a process, from the input itself: they may be secrets, and are never stored.
 pub fn environment(file: &Path, suffix: &str, process: i64) -> Result<Facts, ReadError> {
-    let set = TableSet { database: &Database::open(file)?, suffix, progress: &Progress::default() };
+    let set = TableSet {
+        database: &Database::open(file)?,
+        suffix,
+        progress: &Progress::default(),
+    };
     let variables = Info::read(set, "info_process", "environment?")?;
-    let variables =
-        serde_json::from_str::<Map<String, Value>>(variables.get::<1>(process)[0]).unwrap_or_default();
+    let variables = serde_json::from_str::<Map<String, Value>>(variables.get::<1>(process)[0])
+        .unwrap_or_default();
     Ok(variables
         .into_iter()
-        .map(|(name, it)| (name, it.as_str().map_or_else(|| it.to_string(), str::to_owned)))
+        .map(|(name, it)| {
+            (
+                name,
+                it.as_str().map_or_else(|| it.to_string(), str::to_owned),
+            )
+        })
         .collect())
 }
