@@ -45,8 +45,8 @@ const BOOKMARK_KEYS: &[(&str, &str)] =
     &[("Store the view", "Ctrl+0 to 9"), ("Restore it", "0 to 9")];
 
 const MOUSE_ON_PLOTS: &[(&str, &str)] = &[
-    ("Zoom time", "Wheel"),
-    ("Zoom the values", "Ctrl+wheel"),
+    ("Zoom time", "Wheel, Ctrl+wheel or pinch"),
+    ("Zoom the values", "Alt+wheel"),
     ("Pan", "Right-drag"),
     ("Zoom to an area", "Drag"),
     ("Reset both axes", "Ctrl+click"),

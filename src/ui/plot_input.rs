@@ -55,13 +55,10 @@ pub fn read_plot(
         .pointer_hover_pos()
         .filter(|_| response.contains_pointer())
     {
-        let (scroll, pinch, is_of_values) = ui.input(|it| {
-            (
-                it.smooth_scroll_delta,
-                it.zoom_delta(),
-                it.modifiers.command,
-            )
-        });
+        let scroll = ui.input(|input| input.smooth_scroll_delta);
+        let pinch = ui.input(|input| input.zoom_delta());
+        // As on a timeline, where Ctrl zooms time and Alt the height of the rows.
+        let is_of_values = ui.input(|input| input.modifiers.alt);
         let factor = f64::from((scroll.y / ZOOM_POINTS).exp2() * pinch);
         if factor != 1.0 && is_of_values {
             values = values.zoomed(height(pointer, pointer).clamp(0.0, 1.0), factor);

@@ -120,11 +120,7 @@ fn plots_zoom_pan_select_an_area_and_reset() {
     driver.wheel(on_plot(&driver, 500, 0.5), Modifiers::NONE, vec2(0.0, 4.0));
     let zoomed = driver.view();
     assert!(zoomed.1 < 600.0 && values(&driver) == ValueRange::WHOLE);
-    driver.wheel(
-        on_plot(&driver, 500, 0.5),
-        Modifiers::COMMAND,
-        vec2(0.0, 4.0),
-    );
+    driver.wheel(on_plot(&driver, 500, 0.5), Modifiers::ALT, vec2(0.0, 4.0));
     let close = values(&driver);
     assert!(driver.view() == zoomed && close.low > 0.2 && close.high < 0.8);
     driver.drag(
@@ -150,6 +146,20 @@ fn plots_zoom_pan_select_an_area_and_reset() {
             && (values(&driver).low - 0.5).abs() < 0.03
             && values(&driver).high == 1.0
     );
+}
+
+#[test]
+fn ctrl_wheel_zooms_a_plots_time_and_keeps_its_curves_in_view() {
+    let fixture = Fixture::new();
+    let mut driver = Driver::roomy(&fixture);
+    driver.click_on("Dispatches");
+    driver.wheel(
+        on_plot(&driver, 500, 0.5),
+        Modifiers::COMMAND,
+        vec2(0.0, 4.0),
+    );
+    assert!(driver.view().1 < 600.0);
+    assert_eq!(values(&driver), ValueRange::WHOLE);
 }
 
 #[test]

@@ -1,8 +1,9 @@
 //! The target wave, the clock range, zoom, iteration, search and history, through real input.
 
 use egui::{Key, Modifiers, PointerButton};
-use wavelens::state::thread::{AxisKind, DocumentCommand, Reach};
-use wavelens::trace::thread::WaveId;
+use wavelens::state::Request;
+use wavelens::state::thread::{AxisKind, DocumentCommand, Reach, SelectionCommand};
+use wavelens::trace::thread::{TokenId, WaveId};
 
 use crate::support::driver::Driver;
 use crate::support::fixture::Fixture;
@@ -150,6 +151,26 @@ fn editing_the_iteration_goes_to_the_same_instruction_there() {
         (driver.token(), driver.document().selection.iteration),
         (Some((2, 5)), 1)
     );
+}
+
+#[test]
+fn editing_the_iteration_keeps_the_zoom() {
+    let fixture = Fixture::new();
+    let mut driver = Driver::empty(&fixture, [1600.0, 1100.0], 1.0).opening(Request::Demo);
+    let wave = driver.document().target.unwrap();
+    let in_the_loop = TokenId { wave, ordinal: 60 };
+    driver
+        .session()
+        .apply(SelectionCommand::GoToToken(in_the_loop).into());
+    driver.settle();
+    let close = driver.view().1;
+    driver.press(&[Key::Home]);
+    let whole = driver.view().1;
+    assert!(whole > 2.0 * close);
+
+    driver.enter("Go to iteration", "2");
+    assert_eq!(driver.document().selection.iteration, 2);
+    assert_eq!(driver.view().1, whole);
 }
 
 #[test]

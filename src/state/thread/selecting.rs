@@ -219,9 +219,16 @@ impl Document {
 
     /// Brings it to the middle of the wave views, with `margin` on both sides.
     fn show_selected_token(&mut self, margin: Ticks) {
-        let Some(((lane, span), token)) = self.selected_span().zip(self.selection.token) else {
-            return;
-        };
+        if let Some(span) = self.reveal_selected_token() {
+            self.axes[AxisKind::Waves as usize]
+                .apply(TimelineCommand::ZoomTo(span.with_margin(margin)));
+        }
+    }
+
+    /// Scrolls its row into view, and returns its span.
+    fn reveal_selected_token(&mut self) -> Option<Span> {
+        let (lane, span) = self.selected_span()?;
+        let token = self.selection.token?;
         if !self.range.overlaps(span.hull(Span::instant(span.start))) {
             self.set_range(Span::ALL);
         }
@@ -234,8 +241,7 @@ impl Document {
                 rows.reveal(trace, shown);
             }
         }
-        self.axes[AxisKind::Waves as usize]
-            .apply(TimelineCommand::ZoomTo(span.with_margin(margin)));
+        Some(span)
     }
 
     /// To the measured span if there is one, else to the selected token, or to the selected line's
@@ -284,15 +290,20 @@ impl Document {
         }
     }
 
-    /// An iteration past the line's last is its last.
+    /// An iteration past the line's last is its last. The zoom stays, so that two can be compared.
     fn go_to_iteration(&mut self, iteration: u64) {
         self.selection.iteration = iteration;
         let Some((wave, line)) = self.target.zip(self.selection.line) else {
             return;
         };
         let ordinals = executions(&self.thread, wave, line);
-        if let Some(&ordinal) = ordinals.get(iteration as usize).or(ordinals.last()) {
-            self.select(SelectionCommand::GoToToken(TokenId { wave, ordinal }));
+        let Some(&ordinal) = ordinals.get(iteration as usize).or(ordinals.last()) else {
+            return;
+        };
+        self.select_token(TokenId { wave, ordinal });
+        self.remember_token();
+        if let Some(span) = self.reveal_selected_token() {
+            self.axes[AxisKind::Waves as usize].apply(TimelineCommand::CentreOn(span.start));
         }
     }
 
