@@ -1,7 +1,7 @@
 # A linker, and a Vulkan driver. Mesa's covers AMD and Intel GPUs, and draws on the CPU without one.
 DRAW_PACKAGES := gcc libc6-dev libvulkan1 mesa-vulkan-drivers
 WINDOW_PACKAGES := libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0
-TEST_PACKAGES := chromium xdotool xvfb
+TEST_PACKAGES := chromium fonts-wqy-microhei xdotool xvfb
 
 HAS_DISPLAY := $(DISPLAY)$(WAYLAND_DISPLAY)$(filter-out Linux,$(shell uname))
 WAVELENS := cargo run --release --locked --

@@ -6,6 +6,7 @@ mod density;
 mod device;
 mod pipelines;
 mod strokes;
+pub mod system_fonts;
 mod target;
 mod text;
 

@@ -9,6 +9,7 @@ use glyphon::{
 use rustc_hash::FxHashMap;
 
 use super::device::Gpu;
+use super::system_fonts::{cjk_fonts, is_cjk};
 use crate::draw::{Align, DrawList, Font, Label, fonts};
 
 const LINE_HEIGHT: f32 = 14.0;
@@ -24,6 +25,7 @@ struct Shaped {
 
 pub struct Text {
     fonts: FontSystem,
+    has_cjk_fonts: bool,
     glyphs: glyphon::SwashCache,
     atlas: TextAtlas,
     viewport: glyphon::Viewport,
@@ -44,6 +46,7 @@ impl Text {
         Self {
             // The other constructors scan the system's fonts.
             fonts: FontSystem::new_with_locale_and_db("en-US".to_owned(), database),
+            has_cjk_fonts: false,
             glyphs: glyphon::SwashCache::new(),
             atlas: TextAtlas::with_color_mode(
                 &gpu.device,
@@ -123,9 +126,23 @@ impl Text {
             shaped.last_frame = self.frame;
             return;
         }
-        let (family, shaping) = match font {
-            Font::Caption => (Family::SansSerif, Shaping::Advanced),
-            Font::Code => (Family::Monospace, Shaping::Basic),
+        let has_cjk = text.chars().any(is_cjk);
+        if has_cjk && !self.has_cjk_fonts {
+            for font in cjk_fonts() {
+                let source = fontdb::Source::Binary(font.file.clone());
+                self.fonts.db_mut().load_font_source(source);
+            }
+            self.has_cjk_fonts = true;
+        }
+        let family = match font {
+            Font::Caption => Family::SansSerif,
+            Font::Code => Family::Monospace,
+        };
+        // Basic shaping is faster, but does not search all fonts for a missing glyph.
+        let shaping = if font == Font::Code && !has_cjk {
+            Shaping::Basic
+        } else {
+            Shaping::Advanced
         };
         let mut buffer = Buffer::new_empty(Metrics::new(Font::SIZE, LINE_HEIGHT));
         buffer.set_wrap(glyphon::Wrap::None);

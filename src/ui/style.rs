@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use egui::epaint::text::{FallbackRequest, FontInsert};
 use egui::{
     Color32, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, FontTweak, Margin,
     Stroke, TextStyle, vec2,
 };
 
 use crate::draw::{Color, Theme, fonts};
+use crate::gpu::system_fonts::{cjk_fonts, is_cjk};
 use crate::state::ThemeName;
 
 /// The spacing scale, in points.
@@ -32,15 +34,9 @@ impl From<Color> for Color32 {
 pub fn install(context: &egui::Context) {
     let mut definitions = FontDefinitions::empty();
     for (name, font) in [("sans", fonts::SANS), ("mono", fonts::MONO)] {
-        // The hinter surveys the whole font anew for each new glyph of another size, which stalls a
-        // frame.
-        let unhinted = FontTweak {
-            hinting: Some(false),
-            ..FontTweak::default()
-        };
         definitions.font_data.insert(
             name.to_owned(),
-            Arc::new(FontData::from_static(font).tweak(unhinted)),
+            Arc::new(FontData::from_static(font).tweak(unhinted())),
         );
     }
     for (family, names) in [
@@ -52,6 +48,7 @@ pub fn install(context: &egui::Context) {
             .insert(family, names.map(str::to_owned).into());
     }
     context.set_fonts(definitions);
+    context.add_font_provider(Arc::new(system_font));
     for name in [ThemeName::Dark, ThemeName::Light] {
         context.set_visuals_of(egui_theme(name), visuals(name.theme()));
     }
@@ -60,6 +57,21 @@ pub fn install(context: &egui::Context) {
         options.input_options.line_scroll_speed = 60.0;
         options.input_options.scroll_zoom_speed = 1.0 / 200.0;
     });
+}
+
+/// The hinter surveys the whole font anew for each new glyph of another size, which stalls a frame.
+fn unhinted() -> FontTweak {
+    FontTweak {
+        hinting: Some(false),
+        ..FontTweak::default()
+    }
+}
+
+fn system_font(request: &FallbackRequest<'_>) -> Option<FontInsert> {
+    let character = request.cluster.chars().next().filter(|&it| is_cjk(it))?;
+    let font = cjk_fonts().iter().find(|font| font.has(character))?;
+    let data = FontData::from_blob(font.file.clone(), font.index).tweak(unhinted());
+    Some(FontInsert::new(&font.name, data, Vec::new()))
 }
 
 pub fn egui_theme(name: ThemeName) -> egui::Theme {

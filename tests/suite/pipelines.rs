@@ -153,6 +153,47 @@ fn a_label_is_as_wide_as_views_reckon_and_is_cut_at_its_rectangle() {
     assert_eq!(ink(27.0, 2.0).right, 27.0);
 }
 
+/// Without a font, all characters would be the same box.
+#[test]
+fn chinese_japanese_and_korean_labels_get_the_systems_glyphs() {
+    for font in [Font::Caption, Font::Code] {
+        let pixels = |text: &str| {
+            let mut list = DrawList::default();
+            list.label(
+                text,
+                Rect::new(0.0, 0.0, 100.0, 60.0),
+                font,
+                Align::Left,
+                WHITE,
+            );
+            draw(&list, 1.0).rgba
+        };
+        for [one, other] in [["前向", "反转"], ["あい", "カナ"], ["학습", "추론"]] {
+            assert!(pixels(one) != pixels(other), "{one} looks like {other}");
+        }
+    }
+}
+
+#[test]
+fn the_overlay_finds_the_systems_glyphs_too() {
+    let context = egui::Context::default();
+    wavelens::ui::install(&context);
+    let mut output = context.run_ui(egui::RawInput::default(), |ui| {
+        let glyph = |text: &str| {
+            let galley = ui.painter().layout_no_wrap(
+                text.to_owned(),
+                egui::FontId::default(),
+                egui::Color32::WHITE,
+            );
+            galley.rows[0].glyphs[0].uv_rect
+        };
+        for [one, other] in [["前", "转"], ["あ", "カ"], ["학", "론"]] {
+            assert_ne!(glyph(one), glyph(other));
+        }
+    });
+    output.textures_delta.clear();
+}
+
 #[test]
 fn captions_are_proportional() {
     let width = |text| {
