@@ -23,7 +23,7 @@ use wavelens::trace::thread::{Cut, Subset, Wave};
 use wavelens::trace::{
     AnyTrace, Buckets, Busy, Clock, Event, Progress, Span, Ticks, Time, TraceBuilder,
 };
-use wavelens::view::{Scene, Sheet};
+use wavelens::view::{Scene, TimeArea};
 use wavelens::write::export::{Exportable, export};
 use wavelens::write::{Output, write_rocpd, write_ui_output};
 
@@ -129,7 +129,7 @@ fn viewing(criterion: &mut Criterion) {
             let scene = Scene::of(
                 &document,
                 document.view,
-                Sheet::of(
+                TimeArea::of(
                     &document,
                     document.view,
                     ThemeName::Dark.theme(),

@@ -18,7 +18,7 @@ pub enum Content {
 
 /// What a timeline shows.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Outlook {
+pub struct ViewPosition {
     /// `None` in a system trace.
     pub view: Option<ViewKind>,
     pub span: Span,
@@ -120,20 +120,20 @@ impl Content {
         }
     }
 
-    pub fn outlook(&self) -> Outlook {
+    pub fn view_position(&self) -> ViewPosition {
         match self {
             Self::Thread(document) => {
                 let view = Some(document.view)
                     .filter(|view| view.axis().is_some())
                     .unwrap_or(document.stack.strip_view());
                 let timeline = document.timeline_of(view);
-                Outlook {
+                ViewPosition {
                     view: Some(view),
                     span: timeline.target.span(),
                     scroll: timeline.rows.scroll(),
                 }
             }
-            Self::System(document) => Outlook {
+            Self::System(document) => ViewPosition {
                 view: None,
                 span: document.axis.target.span(),
                 scroll: document.tracks.scroll(),
@@ -214,21 +214,21 @@ impl Content {
     }
 
     /// Also scrolls to a row, if one has this key.
-    pub(super) fn look_at(&mut self, outlook: Outlook, row: Option<&str>) {
+    pub(super) fn look_at(&mut self, view_position: ViewPosition, row: Option<&str>) {
         if let Self::Thread(document) = self {
-            let view = outlook.view.unwrap_or(ViewKind::ComputeUnit);
+            let view = view_position.view.unwrap_or(ViewKind::ComputeUnit);
             document.apply(if document.stack.contains(view) {
                 DocumentCommand::Focus(view)
             } else {
                 DocumentCommand::Show(view)
             });
-            if !document.range.contains(outlook.span) {
+            if !document.range.contains(view_position.span) {
                 document.apply(DocumentCommand::SetRange(Span::ALL));
             }
         }
-        self.navigate(TimelineCommand::ZoomTo(outlook.span));
+        self.navigate(TimelineCommand::ZoomTo(view_position.span));
         self.navigate(TimelineCommand::Scroll(
-            outlook.scroll - self.outlook().scroll,
+            view_position.scroll - self.view_position().scroll,
         ));
         match (self, row) {
             (Self::Thread(document), Some(key)) => {

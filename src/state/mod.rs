@@ -22,7 +22,7 @@ mod viewport;
 mod workspace;
 
 pub use command::Command;
-pub use content::{Content, Outlook, row_key};
+pub use content::{Content, ViewPosition, row_key};
 pub use export_target::Target;
 pub use file_command::{FileCommand, Purpose, Question, Saved, Saving};
 pub use inquiry::{Inquiry, InquiryCommand, MOST_QUERY_ROWS, Topic};

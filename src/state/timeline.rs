@@ -61,7 +61,7 @@ impl Axis {
         }
     }
 
-    /// All that some roots cover, with their companions and asides: states begin before a wave's
+    /// All that some roots cover, with their companions and lanes of marks: states begin before a wave's
     /// first token.
     pub fn extent_of(trace: &Trace, roots: &[NodeId]) -> Option<Span> {
         let extent = |&id: &NodeId| {

@@ -76,10 +76,10 @@ impl TraceBuilder {
         })
     }
 
-    /// See [`Node::is_aside`].
-    pub fn add_aside(&mut self, label: String, lane: Lane, offset: Ticks) -> NodeId {
+    /// See [`Node::holds_marks`].
+    pub fn add_mark_lane(&mut self, label: String, lane: Lane, offset: Ticks) -> NodeId {
         let id = self.add_lane(label, lane, offset);
-        self.catalog.nodes[id.0 as usize].is_aside = true;
+        self.catalog.nodes[id.0 as usize].holds_marks = true;
         id
     }
 
@@ -202,7 +202,7 @@ impl TraceBuilder {
             nodes
                 .iter()
                 .map(|&id| self.node(id))
-                .filter(|member| !member.is_aside)
+                .filter(|member| !member.holds_marks)
         };
         debug_assert!(members().all(|member| member.offset == offset));
         Node {
@@ -232,7 +232,7 @@ fn only_member(trace: &Trace, group: &Node) -> Option<NodeId> {
         .children
         .iter()
         .copied()
-        .filter(|&id| !trace.node(id).is_aside);
+        .filter(|&id| !trace.node(id).holds_marks);
     let is_plain = group.derived.is_none() && group.busy == Busy::Mean;
     members
         .next()

@@ -37,7 +37,7 @@ pub struct Node {
     /// A lane that is drawn as a strip below this one, such as a slot's wave states.
     pub companion: Option<NodeId>,
     /// It has a row among its siblings, but its events are of another kind, which no group adds up.
-    pub is_aside: bool,
+    pub holds_marks: bool,
     /// Added to recorded times, it gives the clock that all nodes share.
     pub offset: Ticks,
     pub busy: Busy,
@@ -136,7 +136,7 @@ impl Trace {
                 Some(Derived::Trimmed { lanes, .. }) => lanes,
                 Some(Derived::Filtered { bases, .. }) => bases,
             };
-            for &child in below.iter().filter(|&&child| !self.node(child).is_aside) {
+            for &child in below.iter().filter(|&&child| !self.node(child).holds_marks) {
                 self.for_each_lane(child, span, visit);
             }
         }

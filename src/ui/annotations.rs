@@ -19,7 +19,7 @@ use crate::view::Scale;
 const CARD_WIDTH: f32 = 230.0;
 
 /// What annotations are pinned to, in points.
-pub struct Ground {
+pub struct PinArea {
     pub view: Option<ViewKind>,
     pub canvas: Rect,
     pub scale: Scale,
@@ -27,7 +27,7 @@ pub struct Ground {
     pub rows: Vec<(String, Rangef)>,
 }
 
-impl Ground {
+impl PinArea {
     pub fn pin_at(&self, ui: &Ui, point: Pos2) -> Pin {
         let point = self.canvas.shrink(1.0).clamp(point);
         let row = self
@@ -62,7 +62,7 @@ impl Ground {
 
     pub fn show(&self, ui: &Ui, theme: &Theme, project: &Project, intents: &mut Intents) {
         let is_shown = |note: &&Annotation| {
-            !note.is_hidden && !project.hides_annotations && note.outlook.view == self.view
+            !note.is_hidden && !project.hides_annotations && note.view_position.view == self.view
         };
         for note in project.notes.annotations.iter().filter(is_shown) {
             let Some(point) = self.point_of(ui, &note.pin) else {

@@ -2,7 +2,7 @@
 
 use egui::{Painter, Pos2, Rect, Stroke, StrokeKind, Ui, vec2};
 
-use super::annotations::Ground;
+use super::annotations::PinArea;
 use super::canvas::{add_canvas, px_from_points, px_of};
 use super::style::SMALL;
 use super::system::SystemPlacement;
@@ -13,7 +13,7 @@ use crate::gpu::CanvasId;
 use crate::state::thread::{Document, Stack, ViewKind};
 use crate::state::{Content, State, row_key};
 use crate::trace::Stretch;
-use crate::view::{DensityStrip, FlameScene, HotspotScene, PlotScene, Scene, Sheet};
+use crate::view::{DensityStrip, FlameScene, HotspotScene, PlotScene, Scene, TimeArea};
 
 #[derive(Default)]
 pub struct Layout {
@@ -50,16 +50,16 @@ impl Layout {
     }
 
     /// That of the view over time that has the focus.
-    pub fn sheet<'a>(&self, state: &'a State) -> Option<Sheet<'a>> {
+    pub fn time_area<'a>(&self, state: &'a State) -> Option<TimeArea<'a>> {
         match state.content()? {
             Content::Thread(document) => self
                 .focused(document)
                 .filter(|it| it.view.axis().is_some())
-                .map(|it| it.sheet(state, document)),
+                .map(|it| it.time_area(state, document)),
             Content::System(document) => self
                 .system
                 .as_ref()
-                .map(|it| it.sheet(state, document, it.body)),
+                .map(|it| it.time_area(state, document, it.body)),
         }
     }
 
@@ -88,16 +88,16 @@ impl Layout {
     }
 
     /// Of each view over time, that with the focus first.
-    pub(super) fn grounds(&self, state: &State) -> Vec<Ground> {
+    pub(super) fn pin_areas(&self, state: &State) -> Vec<PinArea> {
         let Some(document) = state.document() else {
             return Vec::from_iter(
                 self.system
                     .as_ref()
                     .zip(state.system())
-                    .map(|(it, document)| it.ground(state, document)),
+                    .map(|(it, document)| it.pin_area(state, document)),
             );
         };
-        let ground = |placement: &Placement| {
+        let pin_area = |placement: &Placement| {
             let view = placement.view;
             let top = placement.body.top();
             let rows = document
@@ -111,21 +111,21 @@ impl Layout {
                     egui::Rangef::new(top + row.top as f32, top + row.bottom as f32),
                 )
             });
-            Ground {
+            PinArea {
                 view: Some(view),
                 canvas: placement.canvas,
-                scale: placement.sheet(state, document).scale(),
+                scale: placement.time_area(state, document).scale(),
                 rows: rows.collect(),
             }
         };
-        let mut grounds = Vec::from_iter(
+        let mut pin_areas = Vec::from_iter(
             self.views
                 .iter()
                 .filter(|it| it.view.axis().is_some())
-                .map(ground),
+                .map(pin_area),
         );
-        grounds.sort_by_key(|ground| ground.view != Some(document.view));
-        grounds
+        pin_areas.sort_by_key(|pin_area| pin_area.view != Some(document.view));
+        pin_areas
     }
 
     /// Returns the number of quads. It calls `meanwhile` whenever this thread would wait for the
@@ -152,13 +152,15 @@ impl Layout {
         } else {
             "Tokens"
         };
-        let sheet = self
+        let time_area = self
             .strip
             .as_ref()
-            .map(|strip| strip.sheet(state, document));
+            .map(|strip| strip.time_area(state, document));
         let mut density = None;
         let quads: usize = rayon::in_place_scope(|scope| {
-            scope.spawn(|_| density = sheet.map(|sheet| DensityStrip::new(sheet).draw(counted)));
+            scope.spawn(|_| {
+                density = time_area.map(|time_area| DensityStrip::new(time_area).draw(counted))
+            });
             self.views
                 .iter()
                 .map(|placement| placement.paint(ui, state, document, meanwhile))
@@ -202,13 +204,13 @@ impl Placement {
     ) -> Option<Self> {
         let canvas = self
             .body
-            .with_min_x(self.body.left() + self.sheet(state, document).gutter);
+            .with_min_x(self.body.left() + self.time_area(state, document).gutter);
         (canvas.size().min_elem() >= smallest).then_some(Self { canvas, ..self })
     }
 
-    pub fn sheet<'a>(&self, state: &State, document: &'a Document) -> Sheet<'a> {
+    pub fn time_area<'a>(&self, state: &State, document: &'a Document) -> TimeArea<'a> {
         let area = px_from_points(self.body, self.pixels_per_point);
-        Sheet::of(
+        TimeArea::of(
             document,
             self.view,
             state.settings.theme.theme(),
@@ -220,17 +222,17 @@ impl Placement {
     pub fn scene<'a>(&self, state: &State, document: &'a Document) -> Scene<'a> {
         Scene {
             draws_every_event: state.draws_every_event,
-            ..Scene::of(document, self.view, self.sheet(state, document))
+            ..Scene::of(document, self.view, self.time_area(state, document))
         }
     }
 
     pub fn hotspot<'a>(&self, state: &State, document: &'a Document) -> HotspotScene<'a> {
-        let Sheet { theme, area, .. } = self.sheet(state, document);
+        let TimeArea { theme, area, .. } = self.time_area(state, document);
         HotspotScene::of(document, theme, area, self.pixels_per_point)
     }
 
     pub fn flame<'a>(&self, state: &State, document: &'a Document) -> Option<FlameScene<'a>> {
-        let Sheet { theme, area, .. } = self.sheet(state, document);
+        let TimeArea { theme, area, .. } = self.time_area(state, document);
         FlameScene::of(document, theme, area, self.pixels_per_point)
     }
 
@@ -245,9 +247,9 @@ impl Placement {
         document: &Document,
         meanwhile: &mut dyn FnMut(),
     ) -> usize {
-        let sheet = self.sheet(state, document);
+        let time_area = self.time_area(state, document);
         let pointer = self.hover.map(|it| px_of(it, self.pixels_per_point));
-        let theme = sheet.theme;
+        let theme = time_area.theme;
         let mut body = DrawList::default();
         let card = |content: &dyn Fn(&mut Ui)| {
             show_at_pointer(ui, ui.scope_id().with(("pick", self.view)), content)
@@ -262,14 +264,14 @@ impl Placement {
                 }
                 meanwhile();
             });
-        } else if let Some(scene) = PlotScene::of(document, self.view, sheet) {
+        } else if let Some(scene) = PlotScene::of(document, self.view, time_area) {
             rayon::in_place_scope(|scope| {
                 scope.spawn(|_| body = scene.draw());
                 if let Some(readout) = pointer
-                    .filter(|&it| sheet.canvas().contains(it))
+                    .filter(|&it| time_area.canvas().contains(it))
                     .map(|[x, _]| scene.read_out(x))
                 {
-                    card(&|ui| chart_tooltips::readout(ui, &sheet, &readout));
+                    card(&|ui| chart_tooltips::readout(ui, &time_area, &readout));
                 }
                 meanwhile();
             });
@@ -297,7 +299,7 @@ impl Placement {
             body,
         );
         if self.ruler.height() > 0.0 {
-            let ruler = sheet.draw_ruler(px_from_points(self.ruler, self.pixels_per_point));
+            let ruler = time_area.draw_ruler(px_from_points(self.ruler, self.pixels_per_point));
             quads += add_canvas(
                 &self.painter,
                 CanvasId("ruler", self.view as usize),

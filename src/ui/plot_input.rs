@@ -31,13 +31,13 @@ pub fn read_plot(
     let view = placement.view;
     let scale = placement.pixels_per_point;
     let canvas = placement.canvas;
-    let Some(scene) = PlotScene::of(document, view, placement.sheet(state, document)) else {
+    let Some(scene) = PlotScene::of(document, view, placement.time_area(state, document)) else {
         return (None, None);
     };
     let response = interact(ui, placement.body.union(placement.ruler), "Plot");
     let time_at = |position: Pos2| {
         scene
-            .sheet
+            .time_area
             .scale()
             .nearest_tick(canvas.x_range().clamp(position.x) * scale)
     };

@@ -54,7 +54,7 @@ fn bookmarks(
     ui.set_width(270.0);
     for (key, span) in DIGITS
         .into_iter()
-        .filter_map(|key| Some((key, bookmarks.get(&key)?.outlook.span)))
+        .filter_map(|key| Some((key, bookmarks.get(&key)?.view_position.span)))
     {
         ui.horizontal(|ui| {
             if symbol_button(ui, "×", &format!("Remove bookmark {key}"), true) {

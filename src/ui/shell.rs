@@ -216,19 +216,19 @@ impl Shell {
         else {
             return intents.commands;
         };
-        let grounds = self.layout.grounds(state);
-        grounds.iter().for_each(|ground| {
-            ground.show(ui, state.settings.theme.theme(), project, &mut intents)
+        let pin_areas = self.layout.pin_areas(state);
+        pin_areas.iter().for_each(|pin_area| {
+            pin_area.show(ui, state.settings.theme.theme(), project, &mut intents)
         });
-        match (self.annotating, grounds.first()) {
-            (Some(Annotating::Pinning), Some(ground)) => {
+        match (self.annotating, pin_areas.first()) {
+            (Some(Annotating::Pinning), Some(pin_area)) => {
                 let pointer = ui
                     .ctx()
                     .pointer_hover_pos()
-                    .filter(|&pointer| ground.canvas.contains(pointer));
-                intents.send(ProjectCommand::Annotate(ground.pin_at(
+                    .filter(|&pointer| pin_area.canvas.contains(pointer));
+                intents.send(ProjectCommand::Annotate(pin_area.pin_at(
                     ui,
-                    pointer.unwrap_or(ground.canvas.lerp_inside(egui::vec2(0.5, 0.15))),
+                    pointer.unwrap_or(pin_area.canvas.lerp_inside(egui::vec2(0.5, 0.15))),
                 )));
                 self.annotating = Some(Annotating::Focusing);
             }

@@ -59,19 +59,19 @@ pub fn show(ui: &mut Ui, state: &State, views: &Views, intents: &mut Intents) {
                 intents.dialog = Some(Dialog::Warnings);
             }
         }
-        if let Some(sheet) = views.sheet(state) {
-            let length = |ticks| match sheet.clock {
-                Clock::Cycles => format::cycles_and_time(ticks, sheet.cycles_hz),
+        if let Some(time_area) = views.time_area(state) {
+            let length = |ticks| match time_area.clock {
+                Clock::Cycles => format::cycles_and_time(ticks, time_area.cycles_hz),
                 clock => format::duration(ticks, clock),
             };
             note(
                 ui,
                 format!(
                     "In view {}",
-                    length(Ticks(sheet.axis.shown.length().round() as i64))
+                    length(Ticks(time_area.axis.shown.length().round() as i64))
                 ),
             );
-            if let Some((from, to)) = sheet.axis.measure {
+            if let Some((from, to)) = time_area.axis.measure {
                 note(
                     ui,
                     format!("Measured {}", length(Span::between(from, to).length())),
@@ -80,11 +80,11 @@ pub fn show(ui: &mut Ui, state: &State, views: &Views, intents: &mut Intents) {
             let pointer = ui
                 .ctx()
                 .pointer_hover_pos()
-                .map(|position| px_of(position, sheet.pixels_per_point));
-            if let Some([x, _]) = pointer.filter(|&point| sheet.canvas().contains(point)) {
-                let time = sheet.scale().time_from_px(x) - sheet.origin;
-                let text = if sheet.clock == Clock::Cycles {
-                    format::duration(time, sheet.clock)
+                .map(|position| px_of(position, time_area.pixels_per_point));
+            if let Some([x, _]) = pointer.filter(|&point| time_area.canvas().contains(point)) {
+                let time = time_area.scale().time_from_px(x) - time_area.origin;
+                let text = if time_area.clock == Clock::Cycles {
+                    format::duration(time, time_area.clock)
                 } else {
                     format::exact_nanoseconds(time)
                 };

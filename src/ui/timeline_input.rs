@@ -9,7 +9,7 @@ use crate::analysis::format;
 use crate::state::thread::{Document, DocumentCommand, SelectionCommand, ViewKind};
 use crate::state::{State, TimelineCommand};
 use crate::trace::{Span, Ticks, Time};
-use crate::view::{DensityStrip, Pick, Scene, Sheet};
+use crate::view::{DensityStrip, Pick, Scene, TimeArea};
 
 /// The wheel's points that double the height of rows.
 const ROW_ZOOM_POINTS: f32 = 200.0;
@@ -70,11 +70,13 @@ pub fn read_rows(
 ) -> Option<Pos2> {
     let response = interact(ui, placement.body.union(placement.ruler), "Timeline");
     let view = placement.view;
-    let sheet = placement.sheet(state, document);
-    let scale = sheet.scale();
-    let canvas = sheet.canvas();
+    let time_area = placement.time_area(state, document);
+    let scale = time_area.scale();
+    let canvas = time_area.canvas();
     let time_at = |position: Pos2| {
-        scale.nearest_tick((position.x * sheet.pixels_per_point).clamp(canvas.left, canvas.right))
+        scale.nearest_tick(
+            (position.x * time_area.pixels_per_point).clamp(canvas.left, canvas.right),
+        )
     };
     if response.contains_pointer() {
         read_wheel(ui, placement, intents);
@@ -199,7 +201,7 @@ fn read_click(
     } else if let Some(wave) = document
         .thread
         .traced_wave(lane, &event)
-        .filter(|_| !scene.trace.node(lane).is_aside)
+        .filter(|_| !scene.trace.node(lane).holds_marks)
     {
         intents.send(DocumentCommand::SetTarget(wave));
     }
@@ -221,24 +223,24 @@ enum Hold {
     End { fixed: Time },
 }
 
-pub fn read_density(ui: &Ui, sheet: Sheet<'_>, canvas: Rect) -> Option<TimelineCommand> {
-    let strip = DensityStrip::new(sheet);
+pub fn read_density(ui: &Ui, time_area: TimeArea<'_>, canvas: Rect) -> Option<TimelineCommand> {
+    let strip = DensityStrip::new(time_area);
     let response = interact(
         ui,
         canvas.expand2(egui::vec2(EDGE_REACH + SPLITTER_REACH, 0.0)),
         "Density strip",
     );
     let window = strip.window();
-    let shown = sheet.axis.shown.span();
-    let bounds = sheet.axis.bounds;
+    let shown = time_area.axis.shown.span();
+    let bounds = time_area.axis.bounds;
     let time_at = |position: Pos2| {
         strip
             .scale
-            .time_from_px(position.x * sheet.pixels_per_point)
+            .time_from_px(position.x * time_area.pixels_per_point)
     };
     let hold_at = |position: Pos2| {
-        let x = position.x * sheet.pixels_per_point;
-        let reach = EDGE_REACH * sheet.pixels_per_point;
+        let x = position.x * time_area.pixels_per_point;
+        let reach = EDGE_REACH * time_area.pixels_per_point;
         // A narrow range has no room for grips inside it, and a whole one cannot move.
         let inner_reach = reach.min((window.width() - 2.0 * reach).max(0.0) / 4.0);
         match x {
@@ -274,9 +276,9 @@ pub fn read_density(ui: &Ui, sheet: Sheet<'_>, canvas: Rect) -> Option<TimelineC
             Hold::End { fixed } if fixed == time_at(pointer) => CursorIcon::Crosshair,
             Hold::End { .. } => CursorIcon::ResizeHorizontal,
         });
-        if let Some((span, count)) = strip.bin_at(pointer.x * sheet.pixels_per_point) {
-            let [length, start] = [span.length(), span.start - sheet.origin]
-                .map(|it| format::duration(it, sheet.clock));
+        if let Some((span, count)) = strip.bin_at(pointer.x * time_area.pixels_per_point) {
+            let [length, start] = [span.length(), span.start - time_area.origin]
+                .map(|it| format::duration(it, time_area.clock));
             response.on_hover_text_at_pointer(format!(
                 "{} in the {length} from {start}",
                 format::counted(count, "start")

@@ -5,10 +5,10 @@
 
 use super::scale::Scale;
 use super::scene::{RowBox, Scene};
-use super::sheet::Sheet;
+use super::time_area::TimeArea;
 use crate::trace::Stretch;
 
-impl Sheet<'_> {
+impl TimeArea<'_> {
     /// `None` if the zoom ends on the level that it is on.
     pub fn scale_of_next_level(&self) -> Option<Scale> {
         let level = self.scale().level();

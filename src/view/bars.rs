@@ -39,7 +39,7 @@ impl Scene<'_> {
             lane.estimate(row.scale.span_of_columns() - node.offset) < MOST_EXACT_MARKS
         };
         self.draws_every_event
-            || (node.is_aside && self.trace.lane(row.node).is_some_and(is_sparse))
+            || (node.holds_marks && self.trace.lane(row.node).is_some_and(is_sparse))
             || (node.is_lane() && row.scale.ticks_per_px() < 1.0)
     }
 
@@ -74,7 +74,7 @@ impl Scene<'_> {
             self.trace
                 .summarize_again(row.node, scale.level(), span, buckets);
         }
-        let narrowest = if node.is_aside { self.px(2.0) } else { 1.0 };
+        let narrowest = if node.holds_marks { self.px(2.0) } else { 1.0 };
         let bar = |(ordinal, event): (u64, Event)| {
             let px = |time| scale.px_from_time(time + node.offset);
             let left = px(event.start);
@@ -105,7 +105,7 @@ impl Scene<'_> {
         let min_label_height = self.px(MIN_LABEL_HEIGHT);
         let padding = self.px(LABEL_PADDING);
         let advance = Font::ADVANCE * self.pixels_per_point;
-        let is_aside = self.trace.node(row.node).is_aside;
+        let holds_marks = self.trace.node(row.node).holds_marks;
         for bar in bars {
             let class = self
                 .look
@@ -134,7 +134,7 @@ impl Scene<'_> {
                     working_ink.fill
                 },
             );
-            if !is_aside && Some(bar.event.name) == self.look.highlighted_name {
+            if !holds_marks && Some(bar.event.name) == self.look.highlighted_name {
                 list.outline(bar.rect, self.px(1.0), self.theme.highlight, canvas);
             }
             // Text across both parts could not contrast with both.
@@ -153,7 +153,7 @@ impl Scene<'_> {
                     .marks
                     .get(bar.event.name as usize)
                     .filter(|mark| mark.kind as u32 == bar.event.class);
-                let name = if is_aside {
+                let name = if holds_marks {
                     mark.map_or("", |mark| &mark.name)
                 } else {
                     (self.look.label)(bar.event.name, bar.event.class)

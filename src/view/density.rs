@@ -1,7 +1,7 @@
 //! The density strip: the whole trace at a glance, with the visible range marked.
 
 use super::scale::Scale;
-use super::sheet::Sheet;
+use super::time_area::TimeArea;
 use crate::analysis::density::Density;
 use crate::draw::{Align, Cell, DrawList, Font, Rect, Strip};
 use crate::state::Viewport;
@@ -14,20 +14,21 @@ const MIN_WINDOW_WIDTH: f32 = 6.0;
 const LOWEST_FILL: f32 = 0.06;
 
 pub struct DensityStrip<'a> {
-    sheet: Sheet<'a>,
+    time_area: TimeArea<'a>,
     plot: Rect,
     pub scale: Scale,
 }
 
 impl<'a> DensityStrip<'a> {
-    pub fn new(sheet: Sheet<'a>) -> Self {
-        let rect = sheet.area;
-        let plot = sheet
-            .canvas()
-            .with_y(rect.top + sheet.px(6.0), rect.bottom - sheet.px(4.0));
-        let bounds = sheet.axis.bounds;
+    pub fn new(time_area: TimeArea<'a>) -> Self {
+        let rect = time_area.area;
+        let plot = time_area.canvas().with_y(
+            rect.top + time_area.px(6.0),
+            rect.bottom - time_area.px(4.0),
+        );
+        let bounds = time_area.axis.bounds;
         Self {
-            sheet,
+            time_area,
             plot,
             scale: Scale::new(Viewport::of(bounds), bounds.start, plot),
         }
@@ -35,22 +36,22 @@ impl<'a> DensityStrip<'a> {
 
     /// The visible range.
     pub fn window(&self) -> Rect {
-        let span = self.sheet.axis.shown.span();
+        let span = self.time_area.axis.shown.span();
         let [left, right] = [span.start, span.end].map(|time| self.scale.px_from_time(time));
-        let width = (right - left).max(self.sheet.px(MIN_WINDOW_WIDTH));
+        let width = (right - left).max(self.time_area.px(MIN_WINDOW_WIDTH));
         let left = ((left + right - width) / 2.0)
             .round()
             .min(self.plot.right - width)
             .max(self.plot.left);
         self.plot.with_x(left, left + width).with_y(
-            self.plot.top - self.sheet.px(2.0),
-            self.plot.bottom + self.sheet.px(2.0),
+            self.plot.top - self.time_area.px(2.0),
+            self.plot.bottom + self.time_area.px(2.0),
         )
     }
 
     /// The bin at `x`, and how many events start in it.
     pub fn bin_at(&self, x: f32) -> Option<(Span, u64)> {
-        let Density { grid, counts, .. } = self.sheet.axis.density.as_ref()?;
+        let Density { grid, counts, .. } = self.time_area.axis.density.as_ref()?;
         let bin = (self.scale.time_from_px(x) - grid.start).0 >> grid.bin_bits;
         let count = *counts.get(usize::try_from(bin).ok()?)?;
         let start = grid.start + Ticks(bin << grid.bin_bits);
@@ -58,12 +59,12 @@ impl<'a> DensityStrip<'a> {
     }
 
     pub fn draw(&self, caption: &str) -> DrawList {
-        let sheet = self.sheet;
+        let time_area = self.time_area;
         let plot = self.plot;
         let window = self.window();
-        let theme = sheet.theme;
+        let theme = time_area.theme;
         let mut list = DrawList::default();
-        let caption_rect = plot.with_x(sheet.area.left + sheet.px(8.0), plot.left);
+        let caption_rect = plot.with_x(time_area.area.left + time_area.px(8.0), plot.left);
         list.label(
             caption,
             caption_rect,
@@ -72,24 +73,28 @@ impl<'a> DensityStrip<'a> {
             theme.weak_text,
         );
         list.fill_backdrop(window, theme.accent.over(theme.background, 0.1));
-        if let Some(density) = &sheet.axis.density {
+        if let Some(density) = &time_area.axis.density {
             self.draw_histogram(&self.fills(density), window, &mut list);
         }
-        if let Some(span) = sheet.selected {
+        if let Some(span) = time_area.selected {
             let x = self.scale.px_from_time(span.start);
             list.fill(
-                plot.with_x(x - 1.0, x + sheet.px(1.0)).intersection(plot),
+                plot.with_x(x - 1.0, x + time_area.px(1.0))
+                    .intersection(plot),
                 theme.highlight,
             );
         }
         // The frame lies outside the range, where it hides no bin.
-        let window = window.with_x(window.left - sheet.px(1.0), window.right + sheet.px(1.0));
-        list.outline(window, sheet.px(1.0), theme.accent, window);
-        let grip = sheet.px(3.0);
-        let reach = sheet.px(7.0);
+        let window = window.with_x(
+            window.left - time_area.px(1.0),
+            window.right + time_area.px(1.0),
+        );
+        list.outline(window, time_area.px(1.0), theme.accent, window);
+        let grip = time_area.px(3.0);
+        let reach = time_area.px(7.0);
         for left in [
-            window.left + sheet.px(1.0) - grip,
-            window.right - sheet.px(1.0),
+            window.left + time_area.px(1.0) - grip,
+            window.right - time_area.px(1.0),
         ] {
             list.fill(
                 Rect::new(
@@ -105,7 +110,7 @@ impl<'a> DensityStrip<'a> {
     }
 
     fn draw_histogram(&self, fills: &[f32], window: Rect, list: &mut DrawList) {
-        let theme = self.sheet.theme;
+        let theme = self.time_area.theme;
         let plot = self.plot;
         let inside = theme.accent.over(theme.background, 0.5);
         let outside = theme.weak_text.over(theme.background, 0.3);

@@ -1,6 +1,6 @@
 //! The flame graph, with its root on top.
 
-use super::sheet::whole_px;
+use super::time_area::whole_px;
 use crate::analysis::thread::flame::{Flame, FrameKind};
 use crate::draw::{Align, Color, DrawList, Font, Rect, Theme};
 use crate::state::thread::Document;

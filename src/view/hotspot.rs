@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::look::token_color;
-use super::sheet::{VALUE_GUTTER, whole_px};
+use super::time_area::{VALUE_GUTTER, whole_px};
 use super::value_axis::ValueAxis;
 use crate::analysis::thread::hotspot::Bin;
 use crate::draw::{Align, DrawList, Font, Rect, Theme};

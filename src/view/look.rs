@@ -17,11 +17,11 @@ pub struct Look<'a> {
     /// Whether bars that touch alternate in tint, which suits long events of one colour.
     pub tints_neighbours: bool,
     pub companion_classes: [Color; CLASSES],
-    pub aside_classes: [Color; CLASSES],
+    pub mark_classes: [Color; CLASSES],
     /// The text for an event's name and class.
     pub label: Box<dyn Fn(u32, u32) -> &'a str + Sync + 'a>,
     pub recolor: Option<Box<Recolor<'a>>>,
-    /// What the names of the events of asides stand for.
+    /// What the names of the events of lanes of marks stand for.
     pub marks: &'a [Mark],
     /// Events of this name are outlined.
     pub highlighted_name: Option<u32>,
@@ -103,7 +103,7 @@ impl<'a> Look<'a> {
             waiting_class: None,
             tints_neighbours: false,
             companion_classes: classes,
-            aside_classes: classes,
+            mark_classes: classes,
             label: Box::new(label),
             recolor: None,
             marks: &[],
@@ -159,7 +159,7 @@ impl<'a> Look<'a> {
         };
         Self {
             companion_classes: palette(|class| state_color(theme, WaveState::from_class(class))),
-            aside_classes: palette(|class| mark_color(theme, MarkKind::from_class(class))),
+            mark_classes: palette(|class| mark_color(theme, MarkKind::from_class(class))),
             marks: &thread.details.marks,
             selection: selection
                 .token

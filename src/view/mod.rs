@@ -17,8 +17,8 @@ mod scale;
 mod scene;
 mod selection;
 mod shade;
-mod sheet;
 mod system;
+mod time_area;
 mod value_axis;
 
 pub use arrows::ArrowGutter;
@@ -30,5 +30,5 @@ pub use pick::Pick;
 pub use plot::{PlotScene, Reading, Readout};
 pub use scale::Scale;
 pub use scene::{Scene, gutter_width};
-pub use sheet::Sheet;
 pub use system::{SystemScene, domain_color, event_color};
+pub use time_area::TimeArea;

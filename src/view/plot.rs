@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rayon::prelude::*;
 
 use super::look::hue_color;
-use super::sheet::Sheet;
+use super::time_area::TimeArea;
 use super::value_axis::ValueAxis;
 use crate::analysis::curve::Spread;
 use crate::analysis::format;
@@ -26,7 +26,7 @@ const MIN_NAMED_LANE: f32 = 9.5;
 const COLUMNS_IN_A_JOB: usize = 512;
 
 pub struct PlotScene<'a> {
-    pub sheet: Sheet<'a>,
+    pub time_area: TimeArea<'a>,
     trace: &'a Trace,
     plot: &'a Plot,
     hidden: &'a BTreeSet<String>,
@@ -79,10 +79,10 @@ pub struct Reading<'a> {
 
 impl<'a> PlotScene<'a> {
     /// `None` until the view's curves have been worked out.
-    pub fn of(document: &'a Document, view: ViewKind, sheet: Sheet<'a>) -> Option<Self> {
+    pub fn of(document: &'a Document, view: ViewKind, time_area: TimeArea<'a>) -> Option<Self> {
         let is_apart = document.stack.axis_of(view) != AxisKind::Waves && document.target.is_some();
         Some(Self {
-            sheet,
+            time_area,
             trace: &document.thread.trace,
             plot: document.answers.plot(view)?,
             hidden: &document.options.hidden_curves,
@@ -112,7 +112,7 @@ impl<'a> PlotScene<'a> {
         let weights = bands
             .iter()
             .map(|(_, (band, series))| 1.0 + f32::from(u8::from(has_lanes(band, series))));
-        let canvas = self.sheet.canvas();
+        let canvas = self.time_area.canvas();
         let weights = Vec::from_iter(weights);
         let edge = |nth: usize| {
             (canvas.top
@@ -123,7 +123,7 @@ impl<'a> PlotScene<'a> {
         let band_box =
             |(nth, (index, (band, series))): (usize, (usize, (&'a Band, Vec<&'a Series>)))| {
                 let room = canvas.with_y(edge(nth), edge(nth + 1));
-                let margin = |points| self.sheet.px(points).min((room.height() / 4.0).round());
+                let margin = |points| self.time_area.px(points).min((room.height() / 4.0).round());
                 let all = series
                     .iter()
                     .map(|it| it.curve.overall())
@@ -171,7 +171,7 @@ impl<'a> PlotScene<'a> {
 
     /// What gives exact curves, where the plot's own have buckets of over two pixels.
     fn finer(&self) -> Option<&'a WaveStates> {
-        let coarsest = (2.0 * self.sheet.scale().ticks_per_px()).max(1.0);
+        let coarsest = (2.0 * self.time_area.scale().ticks_per_px()).max(1.0);
         self.plot
             .states
             .as_ref()
@@ -179,7 +179,7 @@ impl<'a> PlotScene<'a> {
     }
 
     pub fn read_out(&self, x: f32) -> Readout<'a> {
-        let column = self.column_span(&self.sheet.scale(), x.floor());
+        let column = self.column_span(&self.time_area.scale(), x.floor());
         let finer = self.finer().map(|it| {
             it.kept(column)
                 .unwrap_or_else(|| it.exact(self.trace, column).into())
@@ -217,10 +217,10 @@ impl<'a> PlotScene<'a> {
     }
 
     pub fn draw(&self) -> DrawList {
-        let sheet = &self.sheet;
-        let scale = self.sheet.scale();
-        let canvas = self.sheet.canvas();
-        let theme = sheet.theme;
+        let time_area = &self.time_area;
+        let scale = self.time_area.scale();
+        let canvas = self.time_area.canvas();
+        let theme = time_area.theme;
         let mut list = DrawList::default();
         let columns: Vec<_> = (0..scale.columns())
             .map(|it| self.column_span(&scale, canvas.left + it as f32))
@@ -230,9 +230,9 @@ impl<'a> PlotScene<'a> {
             .map(|it| it.exact_around(self.trace, scale.span_of_columns()));
         let highlighted = self.highlighted.map(|span| {
             let [left, right] = [span.start, span.end].map(|time| scale.px_from_time(time));
-            canvas.with_x(left, right.max(left + sheet.px(2.0)))
+            canvas.with_x(left, right.max(left + time_area.px(2.0)))
         });
-        sheet.draw_grid(&scale, &mut list);
+        time_area.draw_grid(&scale, &mut list);
         list.cell_columns = columns.len();
         let bands = self.bands();
         bands
@@ -257,7 +257,7 @@ impl<'a> PlotScene<'a> {
                 Vec::new()
             };
             (
-                outline(&spreads, &axis, color, sheet.px(1.0), !is_filled),
+                outline(&spreads, &axis, color, time_area.px(1.0), !is_filled),
                 cells,
                 axis.rect,
             )
@@ -284,12 +284,12 @@ impl<'a> PlotScene<'a> {
                 theme.strong_text.with_alpha(0.05),
             );
             list.fill(
-                rect.with_y(canvas.top, canvas.top + sheet.px(3.0))
+                rect.with_y(canvas.top, canvas.top + time_area.px(3.0))
                     .intersection(canvas),
                 theme.weak_text,
             );
         }
-        if let Some(span) = sheet.selected {
+        if let Some(span) = time_area.selected {
             let [left, right] = [span.start, span.end].map(|time| scale.px_from_time(time));
             list.fill(
                 canvas.with_x(left, right).intersection(canvas),
@@ -297,17 +297,17 @@ impl<'a> PlotScene<'a> {
             );
             list.fill(
                 canvas
-                    .with_x(left, left + sheet.px(2.0))
+                    .with_x(left, left + time_area.px(2.0))
                     .intersection(canvas),
                 theme.accent,
             );
         }
-        sheet.draw_measured_band(&scale, &mut list);
+        time_area.draw_measured_band(&scale, &mut list);
         list
     }
 
     fn draw_axis(&self, band: &BandBox<'_>, list: &mut DrawList) {
-        let sheet = &self.sheet;
+        let time_area = &self.time_area;
         let rect = band.axis.rect;
         let mut title = band.band.title.to_owned();
         if has_lanes(band.band, &band.series) {
@@ -316,42 +316,46 @@ impl<'a> PlotScene<'a> {
                 format::decimal(band.axis.low),
                 format::decimal(band.axis.high)
             );
-            let named = (sheet.px(MIN_NAMED_LANE) * band.series.len() as f32
+            let named = (time_area.px(MIN_NAMED_LANE) * band.series.len() as f32
                 / rect.height().max(1.0))
             .ceil() as usize;
             for (nth, series) in band.series.iter().enumerate().step_by(named.max(1)) {
                 let y = band.axis_of(nth).rect.middle_y();
                 let name = Rect::new(
-                    sheet.area.left + sheet.px(8.0),
-                    y - sheet.px(8.0),
-                    rect.left - sheet.px(4.0),
-                    y + sheet.px(8.0),
+                    time_area.area.left + time_area.px(8.0),
+                    y - time_area.px(8.0),
+                    rect.left - time_area.px(4.0),
+                    y + time_area.px(8.0),
                 );
                 list.label(
                     &series.name,
                     name,
                     Font::Caption,
                     Align::Left,
-                    sheet.theme.weak_text,
+                    time_area.theme.weak_text,
                 );
             }
         } else {
-            band.axis
-                .draw(sheet.area.left, sheet.theme, sheet.pixels_per_point, list);
+            band.axis.draw(
+                time_area.area.left,
+                time_area.theme,
+                time_area.pixels_per_point,
+                list,
+            );
         }
         let room = Rect::new(
-            rect.left + sheet.px(6.0),
-            rect.top - sheet.px(18.0),
+            rect.left + time_area.px(6.0),
+            rect.top - time_area.px(18.0),
             rect.right,
             rect.top - 2.0,
         );
-        if room.top >= sheet.area.top - sheet.px(2.0) {
+        if room.top >= time_area.area.top - time_area.px(2.0) {
             list.label(
                 title,
                 room,
                 Font::Caption,
                 Align::Left,
-                sheet.theme.weak_text,
+                time_area.theme.weak_text,
             );
         }
     }
@@ -360,7 +364,7 @@ impl<'a> PlotScene<'a> {
     /// its greatest.
     fn fill_below(&self, spreads: &[Spread], axis: &ValueAxis, color: Color) -> Vec<Cell> {
         let [strong, faint] =
-            [0.42, 0.22].map(|share| color.over(self.sheet.theme.background, share));
+            [0.42, 0.22].map(|share| color.over(self.time_area.theme.background, share));
         let cell = |value: f32, color| match axis.height_of(value.into()) {
             height @ 0.0.. => Cell::new(color, height.min(1.0)),
             _ => Cell::EMPTY,

@@ -41,8 +41,8 @@ struct Shared {
     columns: [Columns; 2],
     palette: Palette,
     companion_palette: Palette,
-    aside_palette: Palette,
-    /// For events, then for asides.
+    mark_palette: Palette,
+    /// For events, then for lanes of marks.
     inks: [Inks; 2],
 }
 
@@ -121,8 +121,8 @@ impl Scene<'_> {
             columns: [scale.coarser(), scale].each_ref().map(Columns::new),
             palette: Palette::new(&self.look.classes, self.look.waiting_class, self.theme),
             companion_palette: Palette::new(&self.look.companion_classes, None, self.theme),
-            aside_palette: Palette::new(&self.look.aside_classes, None, self.theme),
-            inks: [&self.look.classes, &self.look.aside_classes]
+            mark_palette: Palette::new(&self.look.mark_classes, None, self.theme),
+            inks: [&self.look.classes, &self.look.mark_classes]
                 .map(|classes| Inks::new(classes, self.theme)),
         }
     }
@@ -176,7 +176,7 @@ impl Scene<'_> {
                 );
                 ((Vec::new(), true), &shared.companion_palette)
             }
-            None if node.is_aside => (self.split_row(row, buckets), &shared.aside_palette),
+            None if node.holds_marks => (self.split_row(row, buckets), &shared.mark_palette),
             None => (self.split_row(row, buckets), &shared.palette),
         };
         let columns = &shared.columns[usize::from(row.is_detailed)];
@@ -197,7 +197,7 @@ impl Scene<'_> {
             row,
             &bars,
             &mut list,
-            &shared.inks[usize::from(node.is_aside)],
+            &shared.inks[usize::from(node.holds_marks)],
         );
         BandContent {
             bars: list,

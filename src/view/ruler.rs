@@ -1,14 +1,14 @@
 //! The ruler, its grid, and measuring.
 
 use super::scale::Scale;
-use super::sheet::Sheet;
+use super::time_area::TimeArea;
 use crate::analysis::format;
 use crate::draw::{Align, DrawList, Font, Rect};
 use crate::trace::{Clock, Span, Ticks, Time};
 
 const MIN_STEP_POINTS: f32 = 80.0;
 
-impl Sheet<'_> {
+impl TimeArea<'_> {
     /// The list for a ruler in `rect`, which lies above `area`.
     pub fn draw_ruler(&self, rect: Rect) -> DrawList {
         let scale = self.scale();

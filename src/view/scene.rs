@@ -4,7 +4,7 @@ use std::ops::Deref;
 
 use super::look::Look;
 use super::scale::Scale;
-use super::sheet::Sheet;
+use super::time_area::TimeArea;
 use crate::draw::{Font, Rect};
 use crate::state::thread::{Document, ViewKind};
 use crate::state::{PlacedRow, Rows};
@@ -17,7 +17,7 @@ const SPACED_ROW: f32 = 3.5;
 const ROOMY_ROW: f32 = 18.0;
 
 pub struct Scene<'a> {
-    pub sheet: Sheet<'a>,
+    pub time_area: TimeArea<'a>,
     pub trace: &'a Trace,
     /// Those in view.
     pub rows: Vec<PlacedRow>,
@@ -28,10 +28,10 @@ pub struct Scene<'a> {
 }
 
 impl<'a> Deref for Scene<'a> {
-    type Target = Sheet<'a>;
+    type Target = TimeArea<'a>;
 
-    fn deref(&self) -> &Sheet<'a> {
-        &self.sheet
+    fn deref(&self) -> &TimeArea<'a> {
+        &self.time_area
     }
 }
 
@@ -66,13 +66,13 @@ pub fn gutter_width(rows: &Rows) -> f32 {
 }
 
 impl<'a> Scene<'a> {
-    pub fn of(document: &'a Document, view: ViewKind, sheet: Sheet<'a>) -> Self {
+    pub fn of(document: &'a Document, view: ViewKind, time_area: TimeArea<'a>) -> Self {
         Self {
             trace: &document.thread.trace,
             rows: document.timeline_of(view).rows.in_view().collect(),
             label_lengths: document.timeline_of(view).rows.label_lengths(),
-            look: Look::of(document, view, sheet.theme),
-            sheet,
+            look: Look::of(document, view, time_area.theme),
+            time_area,
             draws_every_event: false,
         }
     }

@@ -1,6 +1,6 @@
 //! The vertical axis of a plot or a histogram.
 
-use super::sheet::whole_px;
+use super::time_area::whole_px;
 use crate::analysis::format;
 use crate::draw::{Align, DrawList, Font, Rect, Theme};
 

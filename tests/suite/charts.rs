@@ -11,7 +11,7 @@ use crate::support::fixture::Fixture;
 fn on_plot(driver: &Driver, cycles: i64, down: f32) -> Pos2 {
     let placement = driver.placement();
     let x = placement
-        .sheet(driver.state(), driver.document())
+        .time_area(driver.state(), driver.document())
         .scale()
         .px_from_time(driver.time(cycles));
     pos2(x, placement.canvas.lerp_inside(vec2(0.0, down)).y)
@@ -203,7 +203,7 @@ fn a_peak_of_one_cycle_reaches_the_top_of_a_plot_of_millions() {
     let scene = PlotScene::of(
         document,
         document.view,
-        driver.placement().sheet(driver.state(), document),
+        driver.placement().time_area(driver.state(), document),
     )
     .unwrap();
     let color = ThemeName::Dark.theme().kernels[0];

@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use wavelens::draw::{Color, DrawList, Rect};
 use wavelens::state::{Axis, RowZoom, Rows, ThemeName, TimelineCommand};
 use wavelens::trace::{Busy, CLASSES, Event, Span, Ticks, Time};
-use wavelens::view::{Look, Pick, Scene, Sheet, gutter_width};
+use wavelens::view::{Look, Pick, Scene, TimeArea, gutter_width};
 
 use crate::support::lanes::{Group, event, scan, shapes, touches};
 
@@ -46,7 +46,7 @@ impl Bench {
         let classes: [Color; CLASSES] = std::array::from_fn(|class| COLORS[class % 2]);
         let gutter = gutter_width(&self.rows);
         Scene {
-            sheet: Sheet {
+            time_area: TimeArea {
                 axis: &self.axis,
                 theme: ThemeName::Dark.theme(),
                 area: Rect::new(-gutter, 0.0, COLUMNS, 200.0),

@@ -166,8 +166,8 @@ fn a_lost_device_is_replaced_and_unsaved_work_can_be_rescued() {
         let reopened = Driver::on_file(&fixture, folder.join(name));
         let stored = &window.session.state.tab().unwrap().project.notes.bookmarks[&3];
         assert_eq!(
-            reopened.project().notes.bookmarks[&3].outlook,
-            stored.outlook
+            reopened.project().notes.bookmarks[&3].view_position,
+            stored.view_position
         );
     }
 }

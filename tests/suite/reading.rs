@@ -20,7 +20,7 @@ fn occupancy(thread: &ThreadTrace) -> Vec<String> {
             .ancestry(id)
             .map(|id| trace.node(id).label.as_str())
             .collect();
-        let Some(lane) = trace.lane(id).filter(|_| !trace.node(id).is_aside) else {
+        let Some(lane) = trace.lane(id).filter(|_| !trace.node(id).holds_marks) else {
             continue;
         };
         lane.for_each_in(Span::ALL, |_, wave| {

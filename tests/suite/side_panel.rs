@@ -161,7 +161,7 @@ fn editing_the_iteration_keeps_the_zoom() {
     let in_the_loop = TokenId { wave, ordinal: 60 };
     driver
         .session()
-        .apply(SelectionCommand::GoToToken(in_the_loop).into());
+        .apply(SelectionCommand::GoToToken(in_the_loop));
     driver.settle();
     let close = driver.view().1;
     driver.press(&[Key::Home]);

@@ -16,7 +16,7 @@ pub struct Play {
     pub frames: usize,
     pub frame_ms: Spread,
     pub cpu_ms: Spread,
-    pub part_ms: Parts,
+    pub part_ms: FramePhases,
     /// The same panels and input, with nothing on the canvases.
     pub empty_frame_ms: Spread,
     pub quads_per_frame: QuadSpread,
@@ -30,7 +30,7 @@ pub struct Play {
 
 /// What a frame consists of, in order.
 #[derive(Debug, Serialize)]
-pub struct Parts {
+pub struct FramePhases {
     /// Input, commands and the layout of panels.
     pub overlay: Spread,
     /// Draw lists, and meanwhile tooltips and the panes of code.
@@ -75,7 +75,7 @@ pub fn play(window: &mut Headless, frames: usize, opening: Instant) -> Result<Pl
         frames,
         frame_ms: spread(&full, |it| it.finished),
         cpu_ms: spread(&full, |it| it.submitted),
-        part_ms: Parts {
+        part_ms: FramePhases {
             overlay: spread(&full, |it| it.laid_out.saturating_sub(it.canvas)),
             canvas: spread(&full, |it| it.canvas),
             encode: spread(&full, |it| it.submitted - it.laid_out),

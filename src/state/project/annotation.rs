@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use crate::state::content::Outlook;
+use crate::state::content::ViewPosition;
 use crate::trace::Time;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bookmark {
-    pub outlook: Outlook,
+    pub view_position: ViewPosition,
     /// Its entry as it was read, with any keys of other programs.
     pub(super) read: Value,
 }
@@ -31,7 +31,7 @@ pub struct Annotation {
     pub text: String,
     pub pin: Pin,
     /// The view to return to.
-    pub outlook: Outlook,
+    pub view_position: ViewPosition,
     pub is_hidden: bool,
     pub is_minimized: bool,
     /// Its entry as it was read, with any keys of other programs.

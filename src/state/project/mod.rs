@@ -12,7 +12,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use self::annotation::{Bookmark, Notes};
-use super::content::{Content, Outlook};
+use super::content::{Content, ViewPosition};
 use super::system::Arrangement;
 use crate::trace::{Span, Ticks};
 
@@ -122,26 +122,26 @@ impl Project {
             ProjectCommand::StoreBookmark(key) => drop(bookmarks.insert(
                 key,
                 Bookmark {
-                    outlook: content.outlook(),
+                    view_position: content.view_position(),
                     read: Value::Null,
                 },
             )),
             ProjectCommand::RecallBookmark(key) => bookmarks
                 .get(&key)
                 .into_iter()
-                .for_each(|it| content.look_at(it.outlook, None)),
+                .for_each(|it| content.look_at(it.view_position, None)),
             ProjectCommand::RemoveBookmark(key) => drop(bookmarks.remove(&key)),
             ProjectCommand::Annotate(pin) => {
                 let id = annotation::free_id(annotations);
                 let title = format!("Note {}", annotations.len() + 1);
                 let text = String::new();
-                let outlook = content.outlook();
+                let view_position = content.view_position();
                 annotations.push(Annotation {
                     id,
                     title,
                     text,
                     pin,
-                    outlook,
+                    view_position,
                     is_hidden: false,
                     is_minimized: false,
                     read: Value::Null,
@@ -156,7 +156,7 @@ impl Project {
             ProjectCommand::Reveal(id) => {
                 let Some(Annotation {
                     pin,
-                    outlook,
+                    view_position,
                     is_hidden,
                     ..
                 }) = annotations.iter_mut().find(|it| it.id == id)
@@ -164,17 +164,17 @@ impl Project {
                     return;
                 };
                 let around =
-                    Span::instant(pin.time).with_margin(Ticks(outlook.span.length().0 / 2));
-                let span = if outlook.span.contains(Span::instant(pin.time)) {
-                    outlook.span
+                    Span::instant(pin.time).with_margin(Ticks(view_position.span.length().0 / 2));
+                let span = if view_position.span.contains(Span::instant(pin.time)) {
+                    view_position.span
                 } else {
                     around
                 };
                 content.look_at(
-                    Outlook {
+                    ViewPosition {
                         span,
-                        scroll: content.outlook().scroll,
-                        ..*outlook
+                        scroll: content.view_position().scroll,
+                        ..*view_position
                     },
                     pin.row.as_deref(),
                 );

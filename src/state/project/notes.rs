@@ -6,7 +6,7 @@ use super::annotation::{Annotation, Bookmark, Notes, Pin, free_id};
 use super::merge::{items, merged};
 use super::tracks::Numbering;
 use crate::read::WholeNumber;
-use crate::state::content::{Content, Outlook};
+use crate::state::content::{Content, ViewPosition};
 use crate::trace::{Span, Ticks, Time, TrackId};
 
 /// Optiq writes this key with a space at its end.
@@ -34,11 +34,11 @@ pub(super) fn time(origin: Time, value: &Value) -> Option<Time> {
     )
 }
 
-pub(super) fn outlook(origin: Time, entry: &Value, own: &Value) -> Option<Outlook> {
+pub(super) fn view_position(origin: Time, entry: &Value, own: &Value) -> Option<ViewPosition> {
     let start = time(origin, &entry[BOOKMARK_START]).or(time(origin, &entry["view_start_ns"]))?;
     let span = Span::between(start, time(origin, &entry["view_end_ns"])?);
     let scroll = entry["y"].as_f64().unwrap_or(0.0);
-    Some(Outlook {
+    Some(ViewPosition {
         view: serde_json::from_value(own["view"].clone()).ok(),
         span,
         scroll,
@@ -73,17 +73,17 @@ impl Frame<'_> {
             match key.and_then(|key| {
                 Some((
                     key,
-                    outlook(
+                    view_position(
                         self.origin_of(None),
                         entry,
                         &json["wavelens"]["bookmarks"][key.to_string()],
                     )?,
                 ))
             }) {
-                Some((key, outlook)) => drop(notes.bookmarks.insert(
+                Some((key, view_position)) => drop(notes.bookmarks.insert(
                     key,
                     Bookmark {
-                        outlook,
+                        view_position,
                         read: entry.clone(),
                     },
                 )),
@@ -135,9 +135,9 @@ impl Frame<'_> {
                 row,
                 y: entry["y_offset"].as_f64().unwrap_or(0.0).clamp(0.0, 1e4) as f32,
             },
-            outlook: outlook(origin, entry, own).unwrap_or(Outlook {
+            view_position: view_position(origin, entry, own).unwrap_or(ViewPosition {
                 span: self.content.axis().bounds,
-                ..self.content.outlook()
+                ..self.content.view_position()
             }),
             is_hidden: own["hidden"] == true,
             is_minimized: entry["is_minimized"] != false,
@@ -167,7 +167,7 @@ impl Frame<'_> {
         for (
             key,
             Bookmark {
-                outlook: Outlook { view, span, scroll },
+                view_position: ViewPosition { view, span, scroll },
                 read,
             },
         ) in &notes.bookmarks
@@ -185,7 +185,7 @@ impl Frame<'_> {
             title,
             text,
             pin,
-            outlook,
+            view_position,
             is_hidden,
             is_minimized,
             read,
@@ -203,7 +203,7 @@ impl Frame<'_> {
             let number = track.map_or(-1, |id| numbers[&id] as i64);
             let entry = json!({
                 "id": id, "title": title, "text": text, "time_ns": count(origin, pin.time), "track_id": number, "y_offset": pin.y,
-                "view_start_ns": count(origin, outlook.span.start), "view_end_ns": count(origin, outlook.span.end), "is_minimized": is_minimized,
+                "view_start_ns": count(origin, view_position.span.start), "view_end_ns": count(origin, view_position.span.end), "is_minimized": is_minimized,
             });
             let unused =
                 json!({ "size_x": NOTE_SIZE[0], "size_y": NOTE_SIZE[1], "is_locked": false });
@@ -218,7 +218,7 @@ impl Frame<'_> {
             let row = pin.row.as_ref().filter(|_| self.content.system().is_none());
             own_annotations.insert(
                 id.to_string(),
-                json!({ "hidden": is_hidden, "view": outlook.view, "row": row }),
+                json!({ "hidden": is_hidden, "view": view_position.view, "row": row }),
             );
         }
         json!({

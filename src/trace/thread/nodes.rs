@@ -56,10 +56,15 @@ impl Trees<'_> {
                 lanes,
                 self.alignment.offset(engine),
             );
-            let asides = self.add_asides("marks", self.marks.slots.get(&place), engine);
-            placed.extend([node].iter().chain(&asides).map(|&id| (place.to_vec(), id)));
+            let mark_lanes = self.add_mark_lanes("marks", self.marks.slots.get(&place), engine);
+            placed.extend(
+                [node]
+                    .iter()
+                    .chain(&mark_lanes)
+                    .map(|&id| (place.to_vec(), id)),
+            );
             slots.insert(place, node);
-            marks.extend((!asides.is_empty()).then_some((place, asides)));
+            marks.extend((!mark_lanes.is_empty()).then_some((place, mark_lanes)));
         }
         let simds = self.group(&placed, |simd| format!("SIMD {simd}"));
         let units = self.group(&simds, |cu| unit_name(cu, gfxip));
@@ -85,7 +90,7 @@ impl Trees<'_> {
             let states = self.builder.add_lane(label, written.states, offset);
             self.builder.set_companion(node, states);
             let on_chip = written.cu.map(|cu| [engine, cu, simd, slot]);
-            let marks = self.add_asides(
+            let marks = self.add_mark_lanes(
                 "marks",
                 on_chip.and_then(|it| self.marks.slots.get(&it)),
                 engine,
@@ -125,8 +130,8 @@ impl Trees<'_> {
     ) -> BTreeMap<u32, NodeId> {
         let mut placed = Placed::new();
         for engine in with_events {
-            let asides = self.add_asides("Events", self.marks.engines.get(&engine), engine);
-            placed.extend(asides.into_iter().map(|id| (vec![engine, 0], id)));
+            let mark_lanes = self.add_mark_lanes("Events", self.marks.engines.get(&engine), engine);
+            placed.extend(mark_lanes.into_iter().map(|id| (vec![engine, 0], id)));
         }
         placed.extend(rows);
         placed.sort_by_key(|(place, _)| place[0]);
@@ -138,12 +143,17 @@ impl Trees<'_> {
     }
 
     /// Only the first is named, since the others are its deeper levels.
-    fn add_asides(&mut self, label: &str, lanes: Option<&Vec<Lane>>, engine: u32) -> Vec<NodeId> {
+    fn add_mark_lanes(
+        &mut self,
+        label: &str,
+        lanes: Option<&Vec<Lane>>,
+        engine: u32,
+    ) -> Vec<NodeId> {
         let labels = [label].into_iter().chain(std::iter::repeat(""));
         let offset = self.alignment.offset(engine);
         let lanes = lanes.into_iter().flatten().zip(labels);
         lanes
-            .map(|(&lane, label)| self.builder.add_aside(label.to_owned(), lane, offset))
+            .map(|(&lane, label)| self.builder.add_mark_lane(label.to_owned(), lane, offset))
             .collect()
     }
 

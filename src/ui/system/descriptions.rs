@@ -5,7 +5,7 @@ use egui::{
     UiBuilder, WidgetInfo, pos2, vec2,
 };
 
-use super::Parts;
+use super::SystemWindow;
 use super::graph::SystemPlacement;
 use crate::analysis::format;
 use crate::state::TimelineCommand;
@@ -25,7 +25,7 @@ const SEPARATOR_REACH: f32 = 2.5;
 const BUSY_BAR_WIDTH: f32 = 36.0;
 const KEY_RESIZE: f32 = 16.0;
 
-impl Parts<'_> {
+impl SystemWindow<'_> {
     pub(super) fn show_descriptions(
         self,
         ui: &mut Ui,

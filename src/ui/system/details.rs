@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use egui::{Align, Frame, Label, Margin, RichText, Role, ScrollArea, Ui, WidgetInfo, vec2};
 
-use super::Parts;
+use super::SystemWindow;
 use crate::analysis::format::{self, exact_nanoseconds};
 use crate::analysis::names::clipped;
 use crate::analysis::system::{EventDetails, Section, track_sections};
@@ -37,7 +37,7 @@ pub(super) fn scrolled(ui: &mut Ui, name: &str, content: impl FnOnce(&mut Ui)) {
         .show(ui, |ui| Frame::NONE.inner_margin(margin).show(ui, content));
 }
 
-impl Parts<'_> {
+impl SystemWindow<'_> {
     pub(super) fn show_event_details(self, ui: &mut Ui, intents: &mut Intents) {
         let selected = &self.document.selected;
         ui.spacing_mut().item_spacing.y = 0.0;

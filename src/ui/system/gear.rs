@@ -2,7 +2,7 @@
 
 use egui::{DragValue, Role, Ui};
 
-use super::Parts;
+use super::SystemWindow;
 use crate::analysis::format::measured;
 use crate::state::system::{Coloring, SystemCommand, TrackStyle};
 use crate::trace::TrackId;
@@ -18,7 +18,7 @@ const COLORINGS: [(Coloring, &str); 3] = [
     (Coloring::None, "No colour"),
 ];
 
-impl Parts<'_> {
+impl SystemWindow<'_> {
     pub(super) fn show_gear(self, ui: &mut Ui, id: TrackId, intents: &mut Intents) {
         let before = *self.document.tracks.style(id);
         let system = &self.document.system;

@@ -2,14 +2,14 @@
 
 use egui::{CursorIcon, PointerButton, Pos2, Rangef, Rect, Response, Sense, Ui, vec2};
 
-use super::Parts;
+use super::SystemWindow;
 use crate::draw::DrawList;
 use crate::gpu::CanvasId;
 use crate::state::system::{RangeFilter, SystemCommand, SystemDocument};
 use crate::state::{State, TimelineCommand};
 use crate::trace::{Span, Time};
 use crate::ui::actions::Intents;
-use crate::ui::annotations::Ground;
+use crate::ui::annotations::PinArea;
 use crate::ui::canvas::{add_canvas, px_from_points, px_of};
 use crate::ui::dialogs::show_warning_notices;
 use crate::ui::placement::zoom_anchor;
@@ -20,7 +20,7 @@ use crate::ui::timeline_input::{grip, interact, read_density, resting_pointer};
 use crate::ui::widgets::{
     SCROLLBAR_WIDTH, Scrolled, band, header, notice, scrollbar, show_at_pointer,
 };
-use crate::view::{DensityStrip, Sheet, SystemScene};
+use crate::view::{DensityStrip, SystemScene, TimeArea};
 
 const DESCRIPTION_WIDTH: f32 = 250.0;
 
@@ -44,7 +44,7 @@ enum Drag {
     Range(Time),
 }
 
-impl Parts<'_> {
+impl SystemWindow<'_> {
     pub(super) fn show_timeline(
         self,
         ui: &mut Ui,
@@ -75,7 +75,7 @@ impl Parts<'_> {
         };
         let dragged = read_density(
             ui,
-            placement.sheet(self.state, self.document, strip),
+            placement.time_area(self.state, self.document, strip),
             strip.with_min_x(canvas.left()),
         );
         dragged
@@ -157,7 +157,7 @@ impl Parts<'_> {
     ) {
         let canvas = placement.canvas;
         let scale = placement
-            .sheet(self.state, self.document, placement.body)
+            .time_area(self.state, self.document, placement.body)
             .scale();
         let time_at = |position: Pos2| {
             scale.nearest_tick(canvas.x_range().clamp(position.x) * placement.pixels_per_point)
@@ -225,10 +225,15 @@ impl SystemPlacement {
     }
 
     /// For `body` or `strip`.
-    pub fn sheet<'a>(&self, state: &State, document: &'a SystemDocument, area: Rect) -> Sheet<'a> {
+    pub fn time_area<'a>(
+        &self,
+        state: &State,
+        document: &'a SystemDocument,
+        area: Rect,
+    ) -> TimeArea<'a> {
         let area = px_from_points(area, self.pixels_per_point);
         let gutter = self.descriptions().width();
-        Sheet::of_system(
+        TimeArea::of_system(
             document,
             state.settings.theme.theme(),
             area,
@@ -240,12 +245,12 @@ impl SystemPlacement {
     pub fn scene<'a>(&self, state: &State, document: &'a SystemDocument) -> SystemScene<'a> {
         SystemScene::new(
             document,
-            self.sheet(state, document, self.body),
+            self.time_area(state, document, self.body),
             state.draws_every_event,
         )
     }
 
-    pub(in crate::ui) fn ground(&self, state: &State, document: &SystemDocument) -> Ground {
+    pub(in crate::ui) fn pin_area(&self, state: &State, document: &SystemDocument) -> PinArea {
         let y = |points: f64| self.body.top() + points as f32;
         let rows = document.tracks.in_view().map(|it| {
             (
@@ -253,10 +258,10 @@ impl SystemPlacement {
                 Rangef::new(y(it.top), y(it.bottom)),
             )
         });
-        Ground {
+        PinArea {
             view: None,
             canvas: self.canvas,
-            scale: self.sheet(state, document, self.body).scale(),
+            scale: self.time_area(state, document, self.body).scale(),
             rows: rows.collect(),
         }
     }
@@ -272,7 +277,7 @@ impl SystemPlacement {
             ui.ctx().request_discard("the trace changed");
             return 0;
         };
-        let parts = Parts {
+        let parts = SystemWindow {
             state,
             theme: state.settings.theme.theme(),
             document,
@@ -280,7 +285,7 @@ impl SystemPlacement {
         let scene = self.scene(state, document);
         let pointer = self.hover.map(|it| px_of(it, self.pixels_per_point));
         let [mut density, mut ruler, mut body]: [DrawList; 3] = Default::default();
-        let strip = self.sheet(state, document, self.strip);
+        let strip = self.time_area(state, document, self.strip);
         // This thread does the text while the pool works on the pictures.
         rayon::in_place_scope(|scope| {
             scope.spawn(|_| body = scene.draw(pointer));
@@ -310,13 +315,13 @@ impl SystemPlacement {
     }
 }
 
-fn draw_density(sheet: Sheet<'_>, document: &SystemDocument) -> DrawList {
-    let strip = DensityStrip::new(sheet);
+fn draw_density(time_area: TimeArea<'_>, document: &SystemDocument) -> DrawList {
+    let strip = DensityStrip::new(time_area);
     let range = document
         .range
         .span()
         .map_or(RangeFilter::None, RangeFilter::Set);
     let mut list = strip.draw("Events of the shown tracks");
-    sheet.draw_range(range, None, &strip.scale, &mut list);
+    time_area.draw_range(range, None, &strip.scale, &mut list);
     list
 }

@@ -46,7 +46,7 @@ const fn tab_of(topic: Topic) -> (SystemTab, &'static str) {
 
 /// What every part of the window reads.
 #[derive(Clone, Copy)]
-struct Parts<'a> {
+struct SystemWindow<'a> {
     state: &'a State,
     theme: &'a Theme,
     document: &'a SystemDocument,
@@ -59,7 +59,7 @@ pub fn show(
     document: &SystemDocument,
     intents: &mut Intents,
 ) -> Option<SystemPlacement> {
-    let parts = Parts {
+    let parts = SystemWindow {
         state,
         theme: state.settings.theme.theme(),
         document,
@@ -102,7 +102,7 @@ pub fn show(
     parts.show_timeline(ui, intents)
 }
 
-impl Parts<'_> {
+impl SystemWindow<'_> {
     fn show_tabs(self, ui: &mut Ui, intents: &mut Intents) {
         let shown = self.document.options.tab;
         ui.shrink_clip_rect(ui.available_rect_before_wrap());

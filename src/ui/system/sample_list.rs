@@ -2,7 +2,7 @@
 
 use egui::{Align, Rect, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2};
 
-use super::Parts;
+use super::SystemWindow;
 use crate::analysis::format::grouped;
 use crate::analysis::names::clipped;
 use crate::analysis::system::samples::{SampleReport, fields_of};
@@ -17,7 +17,7 @@ use crate::ui::widgets::{hint, text_in};
 const SAMPLES_MEASURED: usize = 16;
 const MOST_CHARACTERS: usize = 48;
 
-impl Parts<'_> {
+impl SystemWindow<'_> {
     pub(super) fn list_samples(self, ui: &mut Ui, report: &SampleReport, intents: &mut Intents) {
         let system = &self.document.system;
         let listed = &report.listed;

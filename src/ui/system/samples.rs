@@ -2,7 +2,7 @@
 
 use egui::{Align, Rect, RichText, Role, ScrollArea, Sense, Ui, UiBuilder, vec2};
 
-use super::Parts;
+use super::SystemWindow;
 use super::details::scrolled;
 use crate::analysis::format::{counted, grouped, percent, share_of};
 use crate::analysis::names::{self, clipped};
@@ -24,7 +24,7 @@ const RANKINGS: [(By, &str); 3] = [
 const WITHOUT_ADDRESSES: &str = "A CSV has no addresses, so instructions of equal text count as one, and their order is unknown. \
     It also lacks the pipes and the places on the chip. --output-format json has them.";
 
-impl Parts<'_> {
+impl SystemWindow<'_> {
     pub(super) fn show_samples(self, ui: &mut Ui, intents: &mut Intents) {
         let document = self.document;
         let options = &self.document.options;

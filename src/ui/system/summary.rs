@@ -2,7 +2,7 @@
 
 use egui::{Align, Rect, RichText, Role, ScrollArea, Sense, Ui, UiBuilder, WidgetInfo, vec2};
 
-use super::Parts;
+use super::SystemWindow;
 use crate::analysis::format::{self, exact_nanoseconds};
 use crate::analysis::names::clipped;
 use crate::analysis::system::{Group, Histogram};
@@ -23,7 +23,7 @@ fn time(nanoseconds: f64) -> String {
     format::seconds(nanoseconds * 1e-9)
 }
 
-impl Parts<'_> {
+impl SystemWindow<'_> {
     pub(super) fn show_summary(self, ui: &mut Ui, intents: &mut Intents) {
         let room = ui.available_rect_before_wrap();
         let answers = &self.document.answers;

@@ -2,7 +2,7 @@
 
 use egui::{Align, Rangef, Rect, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2};
 
-use super::Parts;
+use super::SystemWindow;
 use crate::analysis::format::{decimal, grouped};
 use crate::analysis::names::clipped;
 use crate::analysis::system::{Cell, Column, Sort, Subject, Table};
@@ -44,7 +44,7 @@ fn text_of(cell: Cell<'_>, column: Column, subject: Subject) -> String {
     }
 }
 
-impl Parts<'_> {
+impl SystemWindow<'_> {
     pub(super) fn show_table(self, ui: &mut Ui, subject: Subject, intents: &mut Intents) {
         let before = &self.document.options.tables[subject as usize];
         let answer = self.document.answers.tables[subject as usize].latest();

@@ -2,7 +2,7 @@
 
 use egui::{Align, Layout, RichText, Ui};
 
-use super::Parts;
+use super::SystemWindow;
 use crate::analysis::format::{counted, grouped};
 use crate::analysis::system::{Column, Subject, Table};
 use crate::state::system::{ROW_LIMITS, SystemTab, TableOptions};
@@ -16,7 +16,7 @@ use crate::write::table::csv;
 /// More would take longer than a frame to copy, and belong in a file.
 const MOST_COPIED: usize = ROW_LIMITS[0];
 
-impl Parts<'_> {
+impl SystemWindow<'_> {
     /// Says which tracks and times the tab's figures are of.
     pub(super) fn show_scope(self, ui: &mut Ui, intents: &mut Intents) {
         let document = self.document;

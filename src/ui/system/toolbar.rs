@@ -2,7 +2,7 @@
 
 use egui::{Align, Layout, Popup, RichText, ScrollArea, Ui, vec2};
 
-use super::Parts;
+use super::SystemWindow;
 use crate::analysis::format::{self, exact_nanoseconds};
 use crate::analysis::names::{self, clipped};
 use crate::analysis::system::Matches;
@@ -17,7 +17,7 @@ use crate::ui::widgets::{ListRow, hint, quiet_button};
 const RUNS_WIDTH: f32 = 200.0;
 const SEARCH_WIDTH: f32 = 350.0;
 
-impl Parts<'_> {
+impl SystemWindow<'_> {
     pub(super) fn show_toolbar(self, ui: &mut Ui, intents: &mut Intents) {
         let options = &self.document.options;
         ui.spacing_mut().item_spacing.x = SMALL;

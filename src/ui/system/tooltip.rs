@@ -2,7 +2,7 @@
 
 use egui::{RichText, Ui};
 
-use super::Parts;
+use super::SystemWindow;
 use crate::analysis::format::{self, exact_nanoseconds};
 use crate::analysis::names::clipped;
 use crate::trace::system::{Domain, Track};
@@ -15,7 +15,7 @@ const LONGEST_NAME_SHOWN: usize = 240;
 /// A title, and facts below it.
 type Words = (String, Vec<(&'static str, String)>);
 
-impl Parts<'_> {
+impl SystemWindow<'_> {
     pub(super) fn tooltip(
         self,
         scene: &SystemScene<'_>,

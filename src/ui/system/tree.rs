@@ -2,7 +2,7 @@
 
 use egui::{Align, Frame, Margin, Role, ScrollArea, Ui, WidgetInfo, vec2};
 
-use super::Parts;
+use super::SystemWindow;
 use crate::state::system::{SystemCommand, TreeRow};
 use crate::ui::actions::Intents;
 use crate::ui::controls::text_field;
@@ -13,7 +13,7 @@ use crate::ui::widgets::{header, hint, text_in};
 
 const INDENT: f32 = 11.0;
 
-impl Parts<'_> {
+impl SystemWindow<'_> {
     pub(super) fn show_tree(self, ui: &mut Ui, intents: &mut Intents) {
         let rows = &self.document.tree;
         let mut filter = self.document.options.tree_filter.clone();

@@ -14,13 +14,13 @@ use crate::trace::Ticks;
 use crate::trace::thread::TokenType;
 use crate::ui::style::{CODE, LARGE, SMALL};
 use crate::ui::widgets::{CARD_WIDTH, ListRow};
-use crate::view::{Reading, Readout, Sheet, hue_color, token_color};
+use crate::view::{Reading, Readout, TimeArea, hue_color, token_color};
 
 const READINGS_IN_A_COLUMN: usize = 20;
 const MOST_COLUMNS: usize = 3;
 
-pub fn readout(ui: &mut Ui, sheet: &Sheet<'_>, readout: &Readout<'_>) {
-    let theme = sheet.theme;
+pub fn readout(ui: &mut Ui, time_area: &TimeArea<'_>, readout: &Readout<'_>) {
+    let theme = time_area.theme;
     let length = readout.span.length();
     let columns = readout
         .values
@@ -33,11 +33,11 @@ pub fn readout(ui: &mut Ui, sheet: &Sheet<'_>, readout: &Readout<'_>) {
         220.0 * columns as f32
     });
     ui.spacing_mut().item_spacing = egui::vec2(LARGE, 0.0);
-    let start = format::duration(readout.span.start - sheet.origin, sheet.clock);
+    let start = format::duration(readout.span.start - time_area.origin, time_area.clock);
     let title = if length > Ticks(1) {
         format!(
             "In the {} from {start}",
-            format::duration(length, sheet.clock)
+            format::duration(length, time_area.clock)
         )
     } else {
         format!("At {start}")

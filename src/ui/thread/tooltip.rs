@@ -40,7 +40,7 @@ pub fn show(
     let thread = &document.thread;
     match *pick {
         Pick::Name(node) => card.name(node, view),
-        Pick::Event { lane, event, .. } if thread.trace.node(lane).is_aside => {
+        Pick::Event { lane, event, .. } if thread.trace.node(lane).holds_marks => {
             card.mark(lane, &event)
         }
         Pick::Event { lane, event, .. } if card.is_global => card.wave(lane, &event),
@@ -67,7 +67,7 @@ pub fn show(
             span,
             ref summary,
             ..
-        } if thread.trace.node(node).is_aside => {
+        } if thread.trace.node(node).holds_marks => {
             card.title(RichText::new(format!(
                 "{} in these {}",
                 format::counted(summary.count, "mark"),
@@ -202,7 +202,11 @@ impl<'a> Card<'a> {
             "Holds",
             &format::counted(
                 node.events,
-                if node.is_aside { "mark" } else { self.noun() },
+                if node.holds_marks {
+                    "mark"
+                } else {
+                    self.noun()
+                },
             ),
         );
         if node.offset != Ticks(0) {
@@ -210,7 +214,7 @@ impl<'a> Card<'a> {
         }
         self.hint(match view {
             _ if !node.is_lane() => "Click to fold or unfold.",
-            _ if node.is_aside => {
+            _ if node.holds_marks => {
                 "The engine's events, or the shader data and markers of the slot above."
             }
             ViewKind::Utilization => "A row is named by its pipe and its SIMD.",

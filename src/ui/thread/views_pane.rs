@@ -43,7 +43,7 @@ pub fn show(
         );
         layout.strip = strip.place_canvas(state, document, SMALLEST_CANVAS);
         let command = layout.strip.as_ref().and_then(|strip| {
-            timeline_input::read_density(ui, strip.sheet(state, document), strip.canvas)
+            timeline_input::read_density(ui, strip.time_area(state, document), strip.canvas)
         });
         command
             .into_iter()

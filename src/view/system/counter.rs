@@ -60,14 +60,14 @@ impl SystemScene<'_> {
         counter: &Counter,
         scale: &Scale,
     ) -> (ValueAxis, Vec<Quad>, Vec<Cell>) {
-        let sheet = &self.scene.sheet;
+        let time_area = &self.scene.time_area;
         let style = self.document.tracks.style(placed.id);
         let low = if style.is_line && figures.min < figures.max {
             figures.min
         } else {
             figures.min.min(0.0)
         };
-        let rect = sheet
+        let rect = time_area
             .canvas()
             .with_y(self.y_of(placed.top + 6.0), self.y_of(placed.bottom - 4.0));
         let axis = ValueAxis {
@@ -80,7 +80,7 @@ impl SystemScene<'_> {
             },
             is_whole_numbers: false,
         };
-        let theme = sheet.theme;
+        let theme = time_area.theme;
         let spreads = self.spreads(counter, scale, style.is_line);
         let color = kernel_color(theme, if figures.unit == "B" { 1 } else { 2 });
         let [from, to] = style.highlighted.map(|bound| bound as f32);
@@ -105,7 +105,13 @@ impl SystemScene<'_> {
             .chain(spreads.iter().map(|it| cell(it, it.max, 0.22)));
         (
             axis,
-            outline(&spreads, &axis, color, sheet.px(1.0) - 1.0, style.is_line),
+            outline(
+                &spreads,
+                &axis,
+                color,
+                time_area.px(1.0) - 1.0,
+                style.is_line,
+            ),
             cells.collect(),
         )
     }
@@ -185,7 +191,7 @@ impl SystemScene<'_> {
         axis: &ValueAxis,
         list: &mut DrawList,
     ) {
-        let sheet = &self.scene.sheet;
+        let time_area = &self.scene.time_area;
         let rect = axis.rect;
         let mut left = axis.rect.left;
         let named = MARK_NAMES
@@ -195,18 +201,27 @@ impl SystemScene<'_> {
         for ((name, value), _) in named.filter(|&(_, is_shown)| is_shown) {
             let y = axis.y_of(value);
             let text = format!("{name} {}", measured(value, &figures.unit));
-            list.fill(rect.with_y(y, y + 1.0), sheet.theme.text.with_alpha(0.5));
-            let top = (y - sheet.px(7.0))
-                .min(rect.bottom - sheet.px(12.0))
-                .max(rect.top - sheet.px(4.0));
-            let plate = Rect::new(
-                left + sheet.px(8.0),
-                top,
-                left + sheet.px(12.0) + sheet.text_width(&text),
-                top + sheet.px(14.0),
+            list.fill(
+                rect.with_y(y, y + 1.0),
+                time_area.theme.text.with_alpha(0.5),
             );
-            list.fill(plate, sheet.theme.raised);
-            list.label(text, plate, Font::Caption, Align::Centre, sheet.theme.text);
+            let top = (y - time_area.px(7.0))
+                .min(rect.bottom - time_area.px(12.0))
+                .max(rect.top - time_area.px(4.0));
+            let plate = Rect::new(
+                left + time_area.px(8.0),
+                top,
+                left + time_area.px(12.0) + time_area.text_width(&text),
+                top + time_area.px(14.0),
+            );
+            list.fill(plate, time_area.theme.raised);
+            list.label(
+                text,
+                plate,
+                Font::Caption,
+                Align::Centre,
+                time_area.theme.text,
+            );
             left = plate.right;
         }
     }

@@ -15,7 +15,7 @@ const GRAIN: f32 = 3.0;
 
 impl SystemScene<'_> {
     pub(super) fn draw_flows(&self, details: &EventDetails, list: &mut DrawList) {
-        let sheet = &self.scene.sheet;
+        let time_area = &self.scene.time_area;
         let flows = &details.flows;
         let place = |event| {
             Some((
@@ -35,8 +35,8 @@ impl SystemScene<'_> {
                 (false, None) => Vec::new(),
                 (true, _) => [calls, work].concat().array_windows().copied().collect(),
             };
-        let canvas = sheet.canvas();
-        let scale = sheet.pixels_per_point;
+        let canvas = time_area.canvas();
+        let scale = time_area.pixels_per_point;
         let mut drawn = FxHashSet::default();
         let is_crowded = pairs.len() > MOST_STRONG;
         for [(from, _), (to, is_selected)] in pairs {
@@ -54,14 +54,17 @@ impl SystemScene<'_> {
                 start[0].max(end[0]),
                 start[1].max(end[1]),
             );
-            let cell = [start, end].map(|point| point.map(|px| (px / sheet.px(GRAIN)) as i32));
-            if bounds.grown(sheet.px(8.0)).intersection(canvas).is_empty()
+            let cell = [start, end].map(|point| point.map(|px| (px / time_area.px(GRAIN)) as i32));
+            if bounds
+                .grown(time_area.px(8.0))
+                .intersection(canvas)
+                .is_empty()
                 || !(drawn.insert(cell) || is_selected)
             {
                 continue;
             }
-            let points = curve(start, end, sheet.px(14.0));
-            let color = sheet.theme.strong_text;
+            let points = curve(start, end, time_area.px(14.0));
+            let color = time_area.theme.strong_text;
             if !is_strong {
                 list.stroke(points, 0.8 * scale, color.with_alpha(0.25));
                 continue;
@@ -71,7 +74,7 @@ impl SystemScene<'_> {
             list.stroke(
                 points.iter().copied(),
                 3.5 * scale,
-                sheet.theme.background.with_alpha(0.7),
+                time_area.theme.background.with_alpha(0.7),
             );
             list.stroke(points, 1.3 * scale, color);
             arrowhead(

@@ -6,7 +6,7 @@ mod flows;
 
 use rayon::prelude::*;
 
-use super::{Look, Pick, Scene, Sheet, token_color};
+use super::{Look, Pick, Scene, TimeArea, token_color};
 use crate::analysis::system::Matches;
 use crate::draw::{Align, Color, DrawList, Font, Quad, Rect, Theme};
 use crate::state::PlacedRow;
@@ -57,7 +57,7 @@ pub fn event_color(theme: &Theme, document: &SystemDocument, name: u32) -> Color
     class_color(theme, class_of_name(document, name))
 }
 
-impl<'a> Sheet<'a> {
+impl<'a> TimeArea<'a> {
     pub fn of_system(
         document: &'a SystemDocument,
         theme: &'a Theme,
@@ -114,7 +114,11 @@ pub struct SystemScene<'a> {
 }
 
 impl<'a> SystemScene<'a> {
-    pub fn new(document: &'a SystemDocument, sheet: Sheet<'a>, draws_every_event: bool) -> Self {
+    pub fn new(
+        document: &'a SystemDocument,
+        time_area: TimeArea<'a>,
+        draws_every_event: bool,
+    ) -> Self {
         let system = &*document.system;
         let matches = document.matches();
         let recolor = move |node, name| match (
@@ -130,7 +134,7 @@ impl<'a> SystemScene<'a> {
             (None, Coloring::Domain) => None,
             (None, Coloring::None) => Some(UNCOLORED),
         };
-        let classes = std::array::from_fn(|class| class_color(sheet.theme, class as u32));
+        let classes = std::array::from_fn(|class| class_color(time_area.theme, class as u32));
         let look = Look {
             recolor: Some(Box::new(recolor)),
             ..Look::plain(classes, |name, class| document.short_name(name, class))
@@ -144,7 +148,7 @@ impl<'a> SystemScene<'a> {
             .collect();
         Self {
             scene: Scene {
-                sheet,
+                time_area,
                 trace: &system.trace,
                 rows,
                 label_lengths: &[],
@@ -156,7 +160,7 @@ impl<'a> SystemScene<'a> {
     }
 
     pub fn draw(&self, pointer: Option<[f32; 2]>) -> DrawList {
-        let sheet = &self.scene.sheet;
+        let time_area = &self.scene.time_area;
         let scale = self.scene.scale();
         let mut list = self.scene.draw_rows();
         self.draw_counters(&scale, &mut list);
@@ -168,7 +172,7 @@ impl<'a> SystemScene<'a> {
                     .flat_map_iter(|row| self.marks(matches, row.node, row.events)),
             );
         }
-        sheet.draw_range(
+        time_area.draw_range(
             self.document.range,
             pointer.map(|[x, _]| scale.nearest_tick(x)),
             &scale,
@@ -184,10 +188,10 @@ impl<'a> SystemScene<'a> {
                 .filter_map(|event| self.rect_of(event))
             {
                 list.outline(
-                    rect.grown(sheet.px(2.0)),
-                    sheet.px(2.0),
-                    sheet.theme.strong_text,
-                    sheet.canvas(),
+                    rect.grown(time_area.px(2.0)),
+                    time_area.px(2.0),
+                    time_area.theme.strong_text,
+                    time_area.canvas(),
                 );
             }
         }
@@ -271,7 +275,7 @@ impl<'a> SystemScene<'a> {
     /// pole.
     fn draw_thread_trace_flags(&self, list: &mut DrawList) {
         const TEXT: &str = "thread trace";
-        let sheet = &self.scene.sheet;
+        let time_area = &self.scene.time_area;
         let canvas = self.scene.canvas();
         let mut taken = Vec::<Rect>::new();
         let found = self.document.links.iter().filter_map(|link| {
@@ -283,28 +287,29 @@ impl<'a> SystemScene<'a> {
             .filter(|rect| !rect.intersection(canvas).is_empty())
         {
             let left = rect.left.max(canvas.left);
-            let top = rect.bottom + sheet.px(2.0);
+            let top = rect.bottom + time_area.px(2.0);
             let flag = Rect::new(
                 left,
                 top,
-                left + sheet.text_width(TEXT) + sheet.px(8.0),
-                top + sheet.px(13.0),
+                left + time_area.text_width(TEXT) + time_area.px(8.0),
+                top + time_area.px(13.0),
             );
             list.fill(
-                Rect::new(left, rect.top, left + sheet.px(2.0), flag.bottom).intersection(canvas),
-                sheet.theme.accent,
+                Rect::new(left, rect.top, left + time_area.px(2.0), flag.bottom)
+                    .intersection(canvas),
+                time_area.theme.accent,
             );
             if taken
                 .iter()
                 .all(|other| other.intersection(flag).is_empty())
             {
-                list.fill(flag.intersection(canvas), sheet.theme.accent);
+                list.fill(flag.intersection(canvas), time_area.theme.accent);
                 list.label(
                     TEXT,
                     flag,
                     Font::Caption,
                     Align::Centre,
-                    sheet.theme.background,
+                    time_area.theme.background,
                 );
                 taken.push(flag);
             }

@@ -185,7 +185,7 @@ impl Driver {
 
     /// The point on a row in view at so many cycles from the first event.
     pub fn point(&self, row: usize, cycles: i64) -> Pos2 {
-        let scene = self.placement().sheet(self.state(), self.document());
+        let scene = self.placement().time_area(self.state(), self.document());
         let row = self.timeline().rows.in_view().nth(row).unwrap();
         let y = self.placement().body.top() + (row.top + (row.bottom - row.top) / 3.0) as f32;
         pos2(

@@ -77,7 +77,7 @@ impl Driver {
             .unwrap()
             .lanes(lane..lane + 1, document.system.track(id).lanes.len());
         let x = graph
-            .sheet(self.state(), document, graph.body)
+            .time_area(self.state(), document, graph.body)
             .scale()
             .px_from_time(document.system.details.span.start + Ticks(1000 * time));
         pos2(x, graph.body.top() + top.midpoint(bottom) as f32)

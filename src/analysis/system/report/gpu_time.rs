@@ -1,7 +1,7 @@
 //! Splitting a GPU's time into compute, exposed communication, exposed copies and idle.
 
 use super::gaps::with_gaps;
-use super::stakes::{Rule, Stakes};
+use super::losses::{Losses, Rule};
 use super::work::{Part, Work};
 use crate::analysis::tabulation::Spot;
 use crate::trace::Span;
@@ -25,8 +25,8 @@ impl GpuTime {
         self.parts.iter().sum()
     }
 
-    /// `work` is in order of start. Also puts what is exposed at stake.
-    pub(super) fn of(agent: String, work: &[Work], stakes: &mut Stakes) -> Option<Self> {
+    /// `work` is in order of start. Also adds what is exposed to `losses`.
+    pub(super) fn of(agent: String, work: &[Work], losses: &mut Losses) -> Option<Self> {
         let span = work.iter().map(|it| it.span).reduce(Span::hull)?;
         let mut parts = [0; 4];
         let mut cover = Vec::new();
@@ -47,7 +47,7 @@ impl GpuTime {
                 let exposed =
                     new.length().0 - over.map(|it| it.intersection(new).length().0).sum::<i64>();
                 rule.into_iter().for_each(|rule| {
-                    stakes.add(
+                    losses.add(
                         rule,
                         Some(own.name),
                         exposed,

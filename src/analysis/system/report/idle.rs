@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashMap;
 
 use super::gaps::{GapKind, first_lost_launch, with_gaps};
-use super::stakes::{Rule, Stakes};
+use super::losses::{Losses, Rule};
 use super::stretches::{launch_bound_runs, steady_span};
 use super::work::{Origin, Work};
 use crate::analysis::tabulation::Spot;
@@ -86,7 +86,7 @@ struct Threads<'a> {
 
 impl Idle {
     /// `work` is in order of start.
-    pub fn of(system: &SystemTrace, work: &[Work], stakes: &mut Stakes) -> Self {
+    pub fn of(system: &SystemTrace, work: &[Work], losses: &mut Losses) -> Self {
         let mut idle = Self::default();
         let mut pieces = Vec::new();
         let mut threads = Threads {
@@ -95,7 +95,7 @@ impl Idle {
             rules: FxHashMap::default(),
             steady: steady_span(work),
         };
-        let mut runs = launch_bound_runs(work, stakes).into_iter().peekable();
+        let mut runs = launch_bound_runs(work, losses).into_iter().peekable();
 
         for (at, (next, span)) in with_gaps(work)
             .enumerate()
@@ -139,7 +139,7 @@ impl Idle {
                 let Some((rule, name)) = same[0].blame else {
                     continue;
                 };
-                stakes.add(
+                losses.add(
                     rule,
                     name,
                     same.iter().map(|it| it.ticks).sum(),

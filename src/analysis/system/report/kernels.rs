@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::limits::Limits;
-use super::stakes::{Rule, Stakes};
+use super::losses::{Losses, Rule};
 use super::work::{Part, Work};
 use crate::analysis::format::{bytes, counted, decimal, nanoseconds};
 use crate::analysis::tabulation::Spot;
@@ -30,7 +30,7 @@ const TUNED: [&str; 10] = [
 ];
 
 /// `work` is in order of start.
-pub fn check(system: &SystemTrace, gpu: &Branch, work: &[Work], stakes: &mut Stakes) {
+pub fn check(system: &SystemTrace, gpu: &Branch, work: &[Work], losses: &mut Losses) {
     let units = gpu
         .fact("Compute units")
         .and_then(|count| count.parse::<u64>().ok())
@@ -69,7 +69,7 @@ pub fn check(system: &SystemTrace, gpu: &Branch, work: &[Work], stakes: &mut Sta
             continue;
         }
         let mut add = |rule, share: f64, detail: &dyn Fn() -> String| {
-            stakes.add(
+            losses.add(
                 rule,
                 Some(own.name),
                 (ticks as f64 * share) as i64,
@@ -135,7 +135,7 @@ pub fn check(system: &SystemTrace, gpu: &Branch, work: &[Work], stakes: &mut Sta
     groups.sort_unstable_by_key(|calls| calls[0]);
     groups
         .into_iter()
-        .for_each(|calls| check_outliers(work, calls, stakes));
+        .for_each(|calls| check_outliers(work, calls, losses));
 }
 
 /// A wave of gfx950 takes registers in steps of 8. Before mid-2026, rocprofv3 counted those steps
@@ -162,7 +162,7 @@ fn has_halved_vgprs(system: &SystemTrace, gpu: &Branch, work: &[Work]) -> bool {
         && counts.iter().any(|&[plain, _]| plain % 8 == 4)
 }
 
-fn check_outliers(work: &[Work], mut calls: Vec<usize>, stakes: &mut Stakes) {
+fn check_outliers(work: &[Work], mut calls: Vec<usize>, losses: &mut Losses) {
     let length = |at: usize| work[at].span.length().0;
     let count = calls.len();
     let median = length(
@@ -180,7 +180,7 @@ fn check_outliers(work: &[Work], mut calls: Vec<usize>, stakes: &mut Stakes) {
                 nanoseconds(median)
             )
         };
-        stakes.add(
+        losses.add(
             Rule::Outliers,
             Some(work[at].name),
             length(at) - median,

@@ -6,8 +6,8 @@ mod idle;
 mod kernels;
 mod launched;
 mod limits;
+mod losses;
 mod ranks;
-mod stakes;
 mod stretches;
 mod work;
 
@@ -16,7 +16,7 @@ use std::cmp::Reverse;
 use rayon::prelude::*;
 
 use self::idle::{Activity, Idle};
-use self::stakes::Stakes;
+use self::losses::Losses;
 use self::work::{Gpu, Launcher, RangeSums};
 use super::advice::how_to_record_gpu_work;
 use super::samples::{By, SampleQuery};
@@ -37,7 +37,7 @@ struct Study {
     gpus: Vec<GpuTime>,
     idle: Idle,
     ranges: RangeSums,
-    stakes: Stakes,
+    losses: Losses,
     busiest: Option<Span>,
 }
 
@@ -53,18 +53,18 @@ impl Study {
         study.gpus.extend(GpuTime::of(
             host.unwrap_or_default() + &branch.name,
             &work,
-            &mut study.stakes,
+            &mut study.losses,
         ));
         study.busiest = study
             .gpus
             .first()
             .and_then(|gpu| stretches::busiest_stretch(&work, gpu.length()));
-        let mut of_kernels = Stakes::default();
+        let mut of_kernels = Losses::default();
         (study.idle, ()) = rayon::join(
-            || Idle::of(system, &work, &mut study.stakes),
+            || Idle::of(system, &work, &mut study.losses),
             || kernels::check(system, branch, &work, &mut of_kernels),
         );
-        study.stakes.join(of_kernels);
+        study.losses.join(of_kernels);
         if let Some(gpu) = study.gpus.first_mut() {
             gpu.unknown = study
                 .idle
@@ -79,7 +79,7 @@ impl Study {
         self.gpus.extend(other.gpus);
         self.busiest = self.busiest.or(other.busiest);
         self.idle.join(other.idle);
-        self.stakes.join(other.stakes);
+        self.losses.join(other.losses);
         other
             .ranges
             .into_iter()
@@ -108,7 +108,7 @@ pub fn report(system: &SystemTrace, range: Span, progress: &Progress) -> Report 
         .unwrap_or(0);
     let mut report = Report {
         findings: study
-            .stakes
+            .losses
             .findings(system, &study.idle.gaps_by_rule, whole),
         basis: (!study.gpus.is_empty())
             .then_some("Shares are of the GPUs' time, from the first work of each to its last."),

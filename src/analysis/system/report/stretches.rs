@@ -4,7 +4,7 @@
 use rustc_hash::FxHashMap;
 
 use super::gaps::{GapKind, with_gaps};
-use super::stakes::{Rule, Stakes};
+use super::losses::{Losses, Rule};
 use super::work::{Part, Work};
 use crate::analysis::format::nanoseconds;
 use crate::analysis::tabulation::Spot;
@@ -50,8 +50,8 @@ pub fn busiest_stretch(work: &[Work], length: i64) -> Option<Span> {
         .map(|(_, stretch)| stretch)
 }
 
-/// As positions in `work`. Also puts their gaps at stake.
-pub fn launch_bound_runs(work: &[Work], stakes: &mut Stakes) -> Vec<std::ops::Range<usize>> {
+/// As positions in `work`. Also adds their gaps to `losses`.
+pub fn launch_bound_runs(work: &[Work], losses: &mut Losses) -> Vec<std::ops::Range<usize>> {
     let mut runs = Vec::new();
     let mut first = 0;
     let mut idle = 0;
@@ -88,7 +88,7 @@ pub fn launch_bound_runs(work: &[Work], stakes: &mut Stakes) -> Vec<std::ops::Ra
                     nanoseconds(idle / (count - 1))
                 )
             };
-            stakes.add(
+            losses.add(
                 Rule::LaunchBound,
                 Some(work[first].name),
                 idle,

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use super::layout::{Layout, Table};
 use super::numbers::NumberStyle;
-use super::row::{Row, Sheet};
+use super::row::{CsvFile, Row};
 use crate::read::bytes;
 use crate::read::error::ReadError;
 use crate::read::head::Head;
@@ -62,7 +62,7 @@ const ROUNDED_TIMES: Problem = Problem {
 };
 
 struct Splitter<'a> {
-    sheet: &'a Sheet<'a>,
+    csv_file: &'a CsvFile<'a>,
     layout: &'a Layout,
     /// The columns that may hold anything.
     free: Option<Range<usize>>,
@@ -73,8 +73,8 @@ struct Splitter<'a> {
 }
 
 impl<'a> Splitter<'a> {
-    fn new(sheet: &'a Sheet<'a>) -> Self {
-        let layout = sheet.layout;
+    fn new(csv_file: &'a CsvFile<'a>) -> Self {
+        let layout = csv_file.layout;
         let free = match layout.table {
             Table::Samples => layout
                 .column("instruction")
@@ -89,7 +89,7 @@ impl<'a> Splitter<'a> {
             .filter_map(|name| layout.column(name))
             .collect();
         Self {
-            sheet,
+            csv_file,
             layout,
             free,
             times,
@@ -107,7 +107,7 @@ impl<'a> Splitter<'a> {
         Row {
             line,
             fields: &self.fields,
-            sheet: self.sheet,
+            csv_file: self.csv_file,
             number,
         }
     }
@@ -210,13 +210,13 @@ pub fn for_each_row(
     progress: &Progress,
     visit: impl FnMut(Row<'_>) -> Result<(), ReadError>,
 ) -> Result<Sketch, ReadError> {
-    let sheet = Sheet {
+    let csv_file = CsvFile {
         path,
         layout,
         numbers: NumberStyle::of(&Head::of(path)?.0, layout.delimiter),
     };
     let input = BufReader::with_capacity(1 << 16, bytes::open_text(path, progress)?);
-    read_rows(input, &sheet, warnings, visit)
+    read_rows(input, &csv_file, warnings, visit)
 }
 
 /// Lines that are no row by themselves, and may be one together because a name has line breaks.
@@ -249,12 +249,12 @@ fn without_line_end(line: &[u8]) -> &[u8] {
 
 fn read_rows(
     mut input: impl BufRead,
-    sheet: &Sheet<'_>,
+    csv_file: &CsvFile<'_>,
     warnings: &Warnings,
     mut visit: impl FnMut(Row<'_>) -> Result<(), ReadError>,
 ) -> Result<Sketch, ReadError> {
-    let Sheet { path, layout, .. } = *sheet;
-    let mut splitter = Splitter::new(sheet);
+    let CsvFile { path, layout, .. } = *csv_file;
+    let mut splitter = Splitter::new(csv_file);
     let mut buffer = Vec::new();
     let mut pending = Pending::default();
     let mut round_times = Some(0);

@@ -12,7 +12,7 @@ use crate::read::system::exported::unguarded;
 use crate::trace::system::lossy;
 
 /// What all rows of a file share.
-pub(super) struct Sheet<'a> {
+pub(super) struct CsvFile<'a> {
     pub path: &'a Path,
     pub layout: &'a Layout,
     pub numbers: NumberStyle,
@@ -22,7 +22,7 @@ pub(super) struct Sheet<'a> {
 pub struct Row<'a> {
     pub(super) line: &'a [u8],
     pub(super) fields: &'a [Range<usize>],
-    pub(super) sheet: &'a Sheet<'a>,
+    pub(super) csv_file: &'a CsvFile<'a>,
     /// Of its last line, from 1.
     pub(super) number: usize,
 }
@@ -30,13 +30,13 @@ pub struct Row<'a> {
 impl<'a> Row<'a> {
     /// Names it in a warning.
     pub fn place(self) -> String {
-        format!("{}, line {}", file_name(self.sheet.path), self.number)
+        format!("{}, line {}", file_name(self.csv_file.path), self.number)
     }
 
     /// `cause` follows the number of its line.
     pub fn refusal(self, cause: impl std::fmt::Display) -> ReadError {
         ReadError::Refused {
-            path: self.sheet.path.into(),
+            path: self.csv_file.path.into(),
             cause: format!("line {} {cause}", self.number),
         }
     }
@@ -54,7 +54,7 @@ impl<'a> Row<'a> {
     }
 
     pub fn text(self, column: Option<usize>) -> Cow<'a, str> {
-        let layout = self.sheet.layout;
+        let layout = self.csv_file.layout;
         let mut text = lossy(self.bytes(column));
         if text.contains('"') && (layout.doubles_quotes || has_doubled_quotes(&text)) {
             text = text.replace("\"\"", "\"").into();
@@ -94,7 +94,10 @@ impl<'a> Row<'a> {
             .filter(|text| text.starts_with(|first: char| first.is_ascii_digit()))?;
         let value = match text.strip_prefix("0x") {
             Some(hex) => u64::from_str_radix(hex, 16).ok(),
-            None => text.parse().ok().or_else(|| self.sheet.numbers.whole(text)),
+            None => text
+                .parse()
+                .ok()
+                .or_else(|| self.csv_file.numbers.whole(text)),
         };
         value.map(u64::cast_signed)
     }
@@ -102,7 +105,7 @@ impl<'a> Row<'a> {
     /// `None` for what is no finite number.
     pub fn real(self, column: Option<usize>) -> Result<Option<f64>, ReadError> {
         let text = lossy(self.bytes(column));
-        self.sheet.numbers.real(&text).map_err(|Ambiguous| {
+        self.csv_file.numbers.real(&text).map_err(|Ambiguous| {
             self.refusal(format_args!(
                 "has the number {text}, and nothing shows whether that mark parts thousands or decimals. \
                  Save the file with a decimal point and without grouping"

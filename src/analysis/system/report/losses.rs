@@ -1,4 +1,4 @@
-//! The time that each rule puts at stake, by the name behind it, and the findings made of that.
+//! The time that is lost by each rule and name, and the findings made of that.
 
 use std::cmp::Reverse;
 
@@ -143,7 +143,7 @@ impl Rule {
 }
 
 #[derive(Default)]
-struct Stake {
+struct Loss {
     ticks: i64,
     count: u64,
     /// The largest case, and what there is to say of it.
@@ -154,9 +154,9 @@ struct Stake {
 
 /// By rule and name. `None` stands for code that was not traced.
 #[derive(Default)]
-pub struct Stakes(FxHashMap<(Rule, Option<u32>), Stake>);
+pub struct Losses(FxHashMap<(Rule, Option<u32>), Loss>);
 
-impl Stakes {
+impl Losses {
     #[inline]
     pub fn add(
         &mut self,
@@ -167,26 +167,26 @@ impl Stakes {
         detail: impl FnOnce() -> String,
     ) {
         if ticks > 0 {
-            let stake = self.0.entry((rule, name)).or_default();
-            stake.ticks = stake.ticks.saturating_add(ticks);
-            stake.count += 1;
-            if ticks > stake.largest {
-                stake.largest = ticks;
-                stake.spot = Some(spot);
-                stake.detail = detail();
+            let loss = self.0.entry((rule, name)).or_default();
+            loss.ticks = loss.ticks.saturating_add(ticks);
+            loss.count += 1;
+            if ticks > loss.largest {
+                loss.largest = ticks;
+                loss.spot = Some(spot);
+                loss.detail = detail();
             }
         }
     }
 
     pub fn join(&mut self, other: Self) {
         for (key, other) in other.0 {
-            let stake = self.0.entry(key).or_default();
-            stake.ticks = stake.ticks.saturating_add(other.ticks);
-            stake.count += other.count;
-            if other.largest > stake.largest {
-                stake.largest = other.largest;
-                stake.spot = other.spot;
-                stake.detail = other.detail;
+            let loss = self.0.entry(key).or_default();
+            loss.ticks = loss.ticks.saturating_add(other.ticks);
+            loss.count += other.count;
+            if other.largest > loss.largest {
+                loss.largest = other.largest;
+                loss.spot = other.spot;
+                loss.detail = other.detail;
             }
         }
     }
@@ -198,12 +198,12 @@ impl Stakes {
         gaps: &FxHashMap<Rule, u64>,
         whole: i128,
     ) -> Vec<Finding> {
-        let mut stakes = Vec::from_iter(&self.0);
-        stakes.sort_by_key(|&(&(rule, name), stake)| (rule, Reverse(stake.ticks), name));
+        let mut losses = Vec::from_iter(&self.0);
+        losses.sort_by_key(|&(&(rule, name), loss)| (rule, Reverse(loss.ticks), name));
 
-        let finding = |stakes: &[(&(Rule, Option<u32>), &Stake)]| {
-            let rule = stakes[0].0.0;
-            let ticks = stakes
+        let finding = |losses: &[(&(Rule, Option<u32>), &Loss)]| {
+            let rule = losses[0].0.0;
+            let ticks = losses
                 .iter()
                 .map(|(_, it)| i128::from(it.ticks))
                 .sum::<i128>();
@@ -211,27 +211,27 @@ impl Stakes {
             let count = gaps
                 .get(&rule)
                 .copied()
-                .unwrap_or_else(|| stakes.iter().map(|(_, it)| it.count).sum());
-            let case = |&(&(_, name), stake): &(&(Rule, Option<u32>), &Stake)| {
+                .unwrap_or_else(|| losses.iter().map(|(_, it)| it.count).sum());
+            let case = |&(&(_, name), loss): &(&(Rule, Option<u32>), &Loss)| {
                 let name = name.map_or("untraced code".to_owned(), |name| {
                     names::clipped(&names::short(system.name(name)), LONGEST_NAME)
                 });
                 format!(
                     "{name} ({}{}{})",
-                    nanoseconds(stake.ticks),
-                    if stake.detail.is_empty() { "" } else { "; " },
-                    stake.detail
+                    nanoseconds(loss.ticks),
+                    if loss.detail.is_empty() { "" } else { "; " },
+                    loss.detail
                 )
             };
-            let is_leading = |(_, stake): &&(_, &Stake)| stake.ticks >= stakes[0].1.ticks / 20;
+            let is_leading = |(_, loss): &&(_, &Loss)| loss.ticks >= losses[0].1.ticks / 20;
             let leading = Vec::from_iter(
-                stakes
+                losses
                     .iter()
                     .take(NAMES_LISTED)
                     .filter(is_leading)
                     .map(case),
             );
-            let others = Some((stakes.len() - leading.len()) as u64)
+            let others = Some((losses.len() - leading.len()) as u64)
                 .filter(|&others| others > 0)
                 .map(|it| counted(it, "other"));
             let opening = opening
@@ -241,7 +241,7 @@ impl Stakes {
                 Rule::UnexplainedIdle => {
                     format!(
                         "{opening}. The longest is {}.",
-                        nanoseconds(stakes[0].1.largest)
+                        nanoseconds(losses[0].1.largest)
                     )
                 }
                 _ => format!("{opening} {}.", listed(leading.into_iter().chain(others))),
@@ -252,10 +252,10 @@ impl Stakes {
                 share: ratio(ticks, whole),
                 evidence,
                 advice,
-                spot: stakes[0].1.spot,
+                spot: losses[0].1.spot,
             }
         };
-        stakes
+        losses
             .chunk_by(|left, right| left.0.0 == right.0.0)
             .map(finding)
             .collect()

@@ -7,7 +7,7 @@ use crate::state::thread::{Document, ViewKind};
 use crate::trace::{Clock, Span, Time};
 
 #[derive(Clone, Copy)]
-pub struct Sheet<'a> {
+pub struct TimeArea<'a> {
     pub axis: &'a Axis,
     pub theme: &'a Theme,
     pub area: Rect,
@@ -27,7 +27,7 @@ pub struct Sheet<'a> {
 /// Room for the figures of a value axis, in points.
 pub const VALUE_GUTTER: f32 = 76.0;
 
-impl<'a> Sheet<'a> {
+impl<'a> TimeArea<'a> {
     /// All open views get one gutter, so that a time lies at one place in all of them.
     pub fn of(
         document: &'a Document,
