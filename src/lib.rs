@@ -20,6 +20,10 @@ pub mod state;
 #[doc(hidden)]
 pub mod synth;
 #[doc(hidden)]
+pub mod table;
+#[doc(hidden)]
+pub mod text;
+#[doc(hidden)]
 pub mod trace;
 #[doc(hidden)]
 pub mod ui;

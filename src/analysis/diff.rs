@@ -1,13 +1,13 @@
 //! Comparing two runs: A is the baseline, and B the one after a change.
 
-use super::tabulation::Tabulation;
+use crate::table::Table;
 
 #[derive(Default)]
 pub struct Comparison {
     /// The change in one sentence.
     pub headline: String,
     /// The first is the one that `diff` prints.
-    pub tables: Vec<Tabulation>,
+    pub tables: Vec<Table>,
     /// A kernel that went, and a like one that came.
     pub suggested: Vec<[String; 2]>,
     /// What a limit is held against: each figure in words, and its change in percent.

@@ -4,13 +4,10 @@ pub mod counter_row;
 pub mod curve;
 pub mod density;
 pub mod diff;
-pub mod format;
-pub mod names;
 mod range;
 pub mod report;
 pub mod sql;
 pub mod system;
-pub mod tabulation;
 pub mod thread;
 
 pub use range::{RangeSpec, parse_offset};

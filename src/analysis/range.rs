@@ -110,9 +110,9 @@ impl RangeSpec {
 }
 
 /// A time with any sign, exact to the nanosecond: `-1.5ms`, or as
-/// [`exact_nanoseconds`](super::format::exact_nanoseconds) writes it.
+/// [`exact_nanoseconds`](crate::text::format::exact_nanoseconds) writes it.
 pub fn parse_offset(text: &str) -> Result<Ticks, String> {
-    let bare = super::format::without_grouping(text)
+    let bare = crate::text::format::without_grouping(text)
         .replace(' ', "")
         .to_lowercase();
     let unit = SECONDS_PER_UNIT

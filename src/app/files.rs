@@ -41,11 +41,7 @@ pub fn save(path: &Path, what: Saving) -> Result<Option<Snapshot>, Question> {
             let table = query
                 .run(&system, progress)
                 .map_err(|cause| failed(&cause))?;
-            let text = write::table::csv(
-                &table.keys(&columns),
-                table.lines(&system, &columns, 0..table.listed()),
-                b',',
-            );
+            let text = write::table::csv(&table.table(&system, &columns));
             if system.trace.is_damaged() {
                 return Err(failed(
                     &"the trace's store was damaged; save again once it is rebuilt",

@@ -18,6 +18,7 @@ use crate::analysis::thread::diff::compare_threads;
 use crate::analysis::{self, RangeSpec};
 use crate::read::Preference;
 use crate::state::Request;
+use crate::table::TableSource;
 use crate::trace::cache::Cache;
 use crate::trace::system::SystemTrace;
 use crate::trace::thread::Subset;
@@ -99,7 +100,7 @@ pub fn report(
             .transpose()?;
         let text = match format {
             Format::Table => for_people(&report)?,
-            Format::Csv => format.rows(&report.findings)?,
+            Format::Csv => format.records(&report.findings)?,
             Format::Json => {
                 let own = [
                     ("findings", json!(report.findings)),
@@ -156,11 +157,11 @@ fn for_people(report: &Report) -> std::io::Result<Vec<u8>> {
         writeln!(out)?;
     }
     writeln!(out, "{}", report.closing())?;
-    for table in report.all_tables().filter(|table| !table.lines.is_empty()) {
-        let more = (table.lines.len() > LINES_PRINTED)
-            .then(|| format!(", the first {LINES_PRINTED} of {}", table.lines.len()));
+    for table in report.all_tables().filter(|table| !table.rows.is_empty()) {
+        let more = (table.rows.len() > LINES_PRINTED)
+            .then(|| format!(", the first {LINES_PRINTED} of {}", table.rows.len()));
         writeln!(out, "\n{}{}", table.title, more.unwrap_or_default())?;
-        out.extend(Format::Table.tabulation(table, LINES_PRINTED)?);
+        out.extend(Format::Table.readable_table(table, LINES_PRINTED)?);
     }
     Ok(out)
 }
@@ -222,7 +223,7 @@ pub fn diff(
         ))),
         _ => Ok(()),
     };
-    Ok((format.tabulation(table, usize::MAX)?, verdict))
+    Ok((format.readable_table(table, usize::MAX)?, verdict))
 }
 
 fn compare_project(options: &Diff, opened: &Opened) -> Result<Comparison, Failure> {
@@ -292,7 +293,7 @@ fn compare(
 
 pub fn sql(input: &Input, query: &str, format: Format, cache: &Cache) -> Result<Vec<u8>, Failure> {
     input.ask_for_sum(input.either(), cache, |opened| {
-        Ok(format.tabulation(
+        Ok(format.readable_table(
             &analysis::sql::query(&opened.trace, query, None, &Arc::default())?,
             usize::MAX,
         )?)

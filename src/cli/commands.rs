@@ -11,13 +11,14 @@ use super::input::{request_of, with_progress};
 use super::output::Format;
 use super::remarks::say;
 use super::{Failure, answers, figures, pictures, system};
+use crate::analysis;
 use crate::analysis::thread::waits::wait_rows;
-use crate::analysis::{self, format};
 use crate::app::{WindowError, run_window};
 use crate::read::{Preference, Source, is_pipe, recognise};
 use crate::state::Request;
 use crate::synth::Gemm;
 use crate::synth::training::Training;
+use crate::text::format;
 use crate::trace::AnyTrace;
 use crate::trace::cache::Cache;
 use crate::trace::thread::Cut;
@@ -55,7 +56,7 @@ pub fn run(
         }
         Some(Command::Sql { input, query }) => answers::sql(&input, &query, format, &cache)?,
         Some(Command::Waves(input)) => input.ask(&cache, |thread| {
-            Ok(format.rows(&analysis::thread::wave_rows(thread))?)
+            Ok(format.records(&analysis::thread::wave_rows(thread))?)
         })?,
         Some(Command::Isa { part, sort, top }) => part.ask(&cache, |thread, subset| {
             let mut rows = analysis::thread::isa_rows(
@@ -64,7 +65,7 @@ pub fn run(
                 sort,
             );
             rows.truncate(top.unwrap_or(usize::MAX));
-            Ok(format.rows(&rows)?)
+            Ok(format.records(&rows)?)
         })?,
         Some(Command::Hotspot {
             part,
@@ -72,7 +73,7 @@ pub fn run(
             first_line,
             last_line,
         }) => part.ask(&cache, |thread, subset| {
-            Ok(format.rows(&figures::hotspot(
+            Ok(format.records(&figures::hotspot(
                 thread,
                 subset,
                 bins,
@@ -80,13 +81,13 @@ pub fn run(
             )?)?)
         })?,
         Some(Command::Waits(part)) => part.ask(&cache, |thread, subset| {
-            Ok(format.rows(&wait_rows(&figures::totals(thread, subset, Cut::Tokens)))?)
+            Ok(format.records(&wait_rows(&figures::totals(thread, subset, Cut::Tokens)))?)
         })?,
         Some(Command::Summary { part, hidden }) => part.ask(&cache, |thread, subset| {
             Ok(format.object(&figures::summary(thread, subset, hidden))?)
         })?,
         Some(Command::Counters(input)) => input.ask_any(input.either(), &cache, |opened| {
-            Ok(format.rows(&match &opened.trace {
+            Ok(format.records(&match &opened.trace {
                 AnyTrace::Thread(thread) => figures::counters(thread),
                 AnyTrace::System(system) => analysis::system::counter_rows(system),
             })?)

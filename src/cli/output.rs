@@ -2,32 +2,14 @@
 
 use std::io::{self, Write};
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use serde_json::Value;
 
-use crate::analysis::format::{decimal, grouped};
-use crate::analysis::tabulation::{Line, Tabulation};
+use crate::table::{Column, Record, Records, Row, Table, TableSource, Unit};
 use crate::write::table::{csv, printable};
 
 /// A longer name would push the figures beside it off the terminal.
 const WIDEST_CELL: usize = 72;
-
-/// Figures that name something, or are instants, and so are not grouped in thousands.
-const IDENTIFIERS: [&str; 13] = [
-    "line",
-    "first_line",
-    "last_line",
-    "wait_line",
-    "memory_line",
-    "wid",
-    "begin",
-    "end",
-    "start_ns",
-    "end_ns",
-    "time_ns",
-    "width",
-    "height",
-];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -39,111 +21,75 @@ pub enum Format {
 type Cells = Vec<(String, Value)>;
 
 impl Format {
-    /// The default row gives the columns, so that a list of none still has a header.
-    pub fn rows<Row: Serialize + Default>(self, rows: &[Row]) -> io::Result<Vec<u8>> {
-        if self == Self::Json {
-            return json(rows);
-        }
-        let header = cells_of(&Row::default())?;
-        let columns = Vec::from_iter(
-            header
-                .iter()
-                .map(|(name, value)| (name.as_str(), value.is_string() || name == "text")),
-        );
-        let lines = rows
-            .iter()
-            .map(|row| Ok(cells_of(row)?.into_iter().map(|(_, value)| value).collect()));
-        self.lines(&columns, lines.collect::<io::Result<Vec<_>>>()?.into_iter())
-    }
-
-    /// `columns` are names, each with whether it holds text.
-    pub fn lines(
-        self,
-        columns: &[(&str, bool)],
-        lines: impl Iterator<Item = Vec<Value>>,
-    ) -> io::Result<Vec<u8>> {
-        let (names, is_text): (Vec<&str>, Vec<bool>) = columns.iter().copied().unzip();
+    /// Every column under its key, with exact figures.
+    pub fn table(self, table: &impl TableSource) -> io::Result<Vec<u8>> {
+        let columns = table.columns();
+        let keys = || columns.iter().map(|column| column.key.clone());
+        let rows = (0..table.row_count()).map(|row| table.cells(row));
         match self {
             Self::Json => {
-                let objects = lines.map(|line| {
-                    serde_json::Map::from_iter(names.iter().map(|&name| name.to_owned()).zip(line))
-                });
+                let objects = rows.map(|cells| serde_json::Map::from_iter(keys().zip(cells)));
                 let mut text = Vec::new();
-                serde::Serializer::collect_seq(
-                    &mut serde_json::Serializer::pretty(&mut text),
-                    objects,
-                )?;
+                serde_json::Serializer::pretty(&mut text).collect_seq(objects)?;
                 text.push(b'\n');
                 Ok(text)
             }
-            Self::Csv => csv(&names, lines, b','),
+            Self::Csv => csv(table),
             Self::Table => {
-                let cells = |line: Vec<Value>| {
-                    names
-                        .iter()
-                        .zip(&line)
-                        .map(|(name, value)| shortened(readable(name, value)))
-                        .collect()
+                let text_of = |(column, cell): (&Column, Value)| {
+                    shortened(printable(&column.unit.exact(&cell)))
                 };
-                let header = names.iter().map(|&name| name.to_owned()).collect();
-                table(
-                    &Vec::from_iter([header].into_iter().chain(lines.map(cells))),
-                    &is_text,
-                )
+                let mut lines = vec![Vec::from_iter(keys())];
+                lines.extend(rows.map(|cells| columns.iter().zip(cells).map(text_of).collect()));
+                let is_text = Vec::from_iter(columns.iter().map(|column| column.unit.is_text()));
+                aligned(&lines, &is_text)
             }
         }
     }
 
-    /// People get the titled columns, in their units, and no more than `most_for_people` lines.
-    pub fn tabulation(self, of: &Tabulation, most_for_people: usize) -> io::Result<Vec<u8>> {
+    pub fn records(self, records: &[impl Record]) -> io::Result<Vec<u8>> {
+        self.table(&Records::new(records))
+    }
+
+    /// People get the titled columns, in their units, and no more than `most_for_people` rows.
+    pub fn readable_table(self, table: &Table, most_for_people: usize) -> io::Result<Vec<u8>> {
         if self != Self::Table {
-            let columns = Vec::from_iter(
-                of.headings
-                    .iter()
-                    .map(|it| (it.key.as_str(), it.unit.is_text())),
-            );
-            return self.lines(&columns, of.lines.iter().map(|line| line.cells.clone()));
+            return self.table(table);
         }
-        let header = of
-            .shown()
-            .map(|(_, heading)| printable(&heading.title))
-            .collect();
-        let cells = |line: &Line| {
-            of.shown()
-                .map(|(column, it)| shortened(printable(&it.unit.readable(&line.cells[column]))))
-                .collect()
+        let header = table.shown().map(|(_, column)| printable(&column.title));
+        let line_of = |row: &Row| {
+            let text_of = |(index, column): (usize, &Column)| {
+                shortened(printable(&column.unit.readable(&row.cells[index])))
+            };
+            table.shown().map(text_of).collect()
         };
-        let lines = Vec::from_iter(
-            [header]
-                .into_iter()
-                .chain(of.lines.iter().take(most_for_people).map(cells)),
-        );
-        table(
-            &lines,
-            &Vec::from_iter(of.shown().map(|(_, heading)| heading.unit.is_text())),
-        )
+        let mut lines = vec![Vec::from_iter(header)];
+        lines.extend(table.rows.iter().take(most_for_people).map(line_of));
+        let is_text = Vec::from_iter(table.shown().map(|(_, column)| column.unit.is_text()));
+        aligned(&lines, &is_text)
     }
 
     /// Nested keys are joined by dots, except in JSON.
     pub fn object(self, object: &impl Serialize) -> io::Result<Vec<u8>> {
-        let cells = cells_of(object)?;
         match self {
             Self::Json => json(object),
             Self::Csv => {
-                let (names, line): (Vec<&str>, Vec<Value>) = cells
+                let cells = cells_of(object)?;
+                let columns = cells
                     .iter()
-                    .map(|(name, value)| (name.as_str(), value.clone()))
-                    .unzip();
-                csv(&names, std::iter::once(line), b',')
+                    .map(|(key, _)| Column::new(key, key, Unit::Any));
+                let mut table = Table {
+                    columns: columns.collect(),
+                    ..Table::default()
+                };
+                table.push(cells.into_iter().map(|(_, value)| value).collect(), None);
+                csv(&table)
             }
-            Self::Table => table(
-                &Vec::from_iter(
-                    cells
-                        .iter()
-                        .map(|(name, value)| vec![name.clone(), readable(name, value)]),
-                ),
-                &[true; 2],
-            ),
+            Self::Table => {
+                let line_of = |(key, value)| vec![key, printable(&Unit::Number.exact(&value))];
+                let lines = Vec::from_iter(cells_of(object)?.into_iter().map(line_of));
+                aligned(&lines, &[true; 2])
+            }
         }
     }
 }
@@ -184,19 +130,6 @@ fn json(value: &(impl Serialize + ?Sized)) -> io::Result<Vec<u8>> {
     Ok(text)
 }
 
-fn readable(name: &str, value: &Value) -> String {
-    match (
-        value,
-        value.as_number().and_then(serde_json::Number::as_i128),
-    ) {
-        (Value::Null, _) => "-".to_owned(),
-        (Value::String(text), _) => printable(text),
-        (_, Some(number)) if !IDENTIFIERS.contains(&name) => grouped(number),
-        (Value::Number(number), None) => decimal(number.as_f64().unwrap_or_default()),
-        (other, _) => other.to_string(),
-    }
-}
-
 /// A path tells most at its end, and an instruction at its start.
 fn shortened(text: String) -> String {
     let excess = text.chars().count().saturating_sub(WIDEST_CELL - 1);
@@ -209,7 +142,7 @@ fn shortened(text: String) -> String {
     }
 }
 
-fn table(lines: &[Vec<String>], is_text: &[bool]) -> io::Result<Vec<u8>> {
+fn aligned(lines: &[Vec<String>], is_text: &[bool]) -> io::Result<Vec<u8>> {
     let width_of = |column: usize| {
         lines
             .iter()

@@ -12,6 +12,7 @@ use crate::analysis::system::samples::{By, SampleQuery};
 use crate::analysis::system::{Column, Extract, Filter, Grouping, Query, Sort, Subject};
 use crate::read::{Preference, Source};
 use crate::state::Target;
+use crate::table::{Table, Unit, cells};
 use crate::trace::cache::Cache;
 use crate::trace::system::{SystemTrace, TrackKind, Unmeasured};
 use crate::trace::{AnyTrace, Progress, Span};
@@ -84,12 +85,7 @@ impl Stretch {
             }
             let mut columns = query.columns();
             columns.retain(|&column| column != Column::Process || query.grouping.is_some());
-            let header = Vec::from_iter(
-                columns
-                    .iter()
-                    .map(|column| (column.key(Subject::Events), column.is_text())),
-            );
-            Ok(format.lines(&header, table.lines(system, &columns, 0..table.listed()))?)
+            Ok(format.table(&table.table(system, &columns))?)
         })
     }
 }
@@ -251,10 +247,14 @@ pub fn samples(
             if ranking.is_empty() {
                 say("note", NO_SAMPLES);
             }
-            let lines = ranking
-                .into_iter()
-                .take(stretch.top.unwrap_or(usize::MAX))
-                .map(|row| vec![row.name.into(), row.samples.into()]);
-            Ok(format.lines(&[(by.key(), true), ("samples", false)], lines)?)
+            let columns = [
+                (by.key(), by.key(), Unit::Text),
+                ("samples", "Samples", Unit::Number),
+            ];
+            let mut table = Table::new("samples", "Samples", "", &columns);
+            for row in ranking.into_iter().take(stretch.top.unwrap_or(usize::MAX)) {
+                table.push(cells![row.name, row.samples], None);
+            }
+            Ok(format.table(&table)?)
         })
 }

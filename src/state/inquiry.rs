@@ -7,8 +7,8 @@ use crate::analysis::diff::Comparison;
 use crate::analysis::report::Report;
 use crate::analysis::sql;
 use crate::analysis::system::diff::{Side, compare_systems};
-use crate::analysis::tabulation::{Spot, Tabulation};
 use crate::analysis::thread::diff::compare_threads;
+use crate::table::{Spot, Table};
 use crate::trace::AnyTrace;
 use crate::trace::thread::{Subset, ThreadTrace};
 
@@ -38,7 +38,7 @@ pub enum InquiryCommand {
 pub struct Inquiry {
     pub report: Memo<Subset, Report>,
     pub comparison: Memo<(Subset, Vec<String>, usize), Result<Comparison, String>>,
-    pub rows: Memo<String, Result<Tabulation, String>>,
+    pub rows: Memo<String, Result<Table, String>>,
     /// The query that was run last, unless it was cancelled.
     pub sql: Option<String>,
     pub pairs: Vec<String>,

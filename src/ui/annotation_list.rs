@@ -7,9 +7,9 @@ use super::controls::symbol_button;
 use super::icons::Icon;
 use super::style::{LARGE, MEDIUM, ROW};
 use super::widgets::{ListRow, hint};
-use crate::analysis::format;
-use crate::analysis::names::clipped;
 use crate::state::{Annotation, ProjectCommand, State};
+use crate::text::format;
+use crate::text::names::clipped;
 
 pub fn show(ui: &mut Ui, state: &State, intents: &mut Intents) {
     let (Some(tab), Some(trace)) = (state.tab(), state.content().map(|content| content.trace()))

@@ -10,10 +10,10 @@ use super::controls::symbol_button;
 use super::icons::Icon;
 use super::style::{MEDIUM, SMALL};
 use super::timeline_input::grip;
-use crate::analysis::names::clipped;
 use crate::draw::Theme;
 use crate::state::thread::ViewKind;
 use crate::state::{Annotation, Pin, Project, ProjectCommand};
+use crate::text::names::clipped;
 use crate::view::Scale;
 
 const CARD_WIDTH: f32 = 230.0;

@@ -1,4 +1,4 @@
-//! A finished table: a click on a heading sorts it, and one on a line goes to its place.
+//! A finished table: a click on a heading sorts it, and one on a row goes to its place.
 
 use std::sync::Arc;
 
@@ -8,13 +8,14 @@ use super::actions::Intents;
 use super::keyboard;
 use super::style::{BODY, CAPTION, CODE, MEDIUM, ROW};
 use super::widgets::{SCROLLBAR_WIDTH, band, hint, text_in};
-use crate::analysis::names::clipped;
-use crate::analysis::tabulation::{Line, Tabulation, Unit};
 use crate::draw::Theme;
 use crate::state::InquiryCommand;
+use crate::table::{Column, Table, Unit};
+use crate::text::names::clipped;
+use crate::write::table::for_clipboard;
 
 const GAP: f32 = 14.0;
-const LINES_MEASURED: usize = 40;
+const ROWS_MEASURED: usize = 40;
 const LEAST_TEXT_WIDTH: f32 = 110.0;
 const WIDEST_TEXT: f32 = 560.0;
 
@@ -28,15 +29,15 @@ struct Memory {
     chosen: Option<usize>,
 }
 
-fn widths(table: &Tabulation) -> Vec<f32> {
-    let width = |(column, heading): (usize, &crate::analysis::tabulation::Heading)| {
-        let step = table.lines.len().div_ceil(LINES_MEASURED).max(1);
+fn widths(table: &Table) -> Vec<f32> {
+    let width = |(column, heading): (usize, &Column)| {
+        let step = table.rows.len().div_ceil(ROWS_MEASURED).max(1);
         let cells = table
-            .lines
+            .rows
             .iter()
-            .take(LINES_MEASURED)
-            .chain(table.lines.iter().step_by(step))
-            .map(|line| heading.unit.readable(&line.cells[column]).chars().count());
+            .take(ROWS_MEASURED)
+            .chain(table.rows.iter().step_by(step))
+            .map(|row| heading.unit.readable(&row.cells[column]).chars().count());
         let letter = if matches!(heading.unit, Unit::Text | Unit::Kernel) {
             7.0
         } else {
@@ -50,7 +51,7 @@ fn widths(table: &Tabulation) -> Vec<f32> {
 }
 
 /// `edition` changes whenever the table does.
-pub fn show(ui: &mut Ui, theme: &Theme, table: &Tabulation, edition: Id, intents: &mut Intents) {
+pub fn show(ui: &mut Ui, theme: &Theme, table: &Table, edition: Id, intents: &mut Intents) {
     let id = ui.scope_id().with(("grid", table.key));
     let mut memory: Memory = ui
         .data(|data| data.get_temp(id))
@@ -96,28 +97,21 @@ pub fn show(ui: &mut Ui, theme: &Theme, table: &Tabulation, edition: Id, intents
             });
             ui.painter()
                 .hline(titles.x_range(), titles.bottom() - 0.5, (1.0, theme.grid));
-            if table.lines.is_empty() {
+            if table.rows.is_empty() {
                 return drop(ui.indent(id, |ui| hint(ui, "No rows.")));
             }
             ScrollArea::vertical()
                 .id_salt(edition)
                 .auto_shrink(false)
                 .min_scrolled_height(ROW)
-                .show_rows(ui, ROW, table.lines.len(), |ui, in_view| {
+                .show_rows(ui, ROW, table.rows.len(), |ui, in_view| {
                     for at in in_view
                         .map(|nth| memory.order.as_ref().map_or(nth, |order| order[nth]))
                         .collect::<Vec<_>>()
                     {
-                        if show_line(
-                            ui,
-                            theme,
-                            table,
-                            &table.lines[at],
-                            &spans,
-                            memory.chosen == Some(at),
-                        ) {
+                        if show_row(ui, theme, table, at, &spans, memory.chosen == Some(at)) {
                             memory.chosen = Some(at);
-                            table.lines[at]
+                            table.rows[at]
                                 .spot
                                 .into_iter()
                                 .for_each(|spot| intents.send(InquiryCommand::GoTo(spot)));
@@ -144,12 +138,12 @@ fn align_of(unit: Unit) -> Align {
 fn show_title(
     ui: &Ui,
     theme: &Theme,
-    table: &Tabulation,
+    table: &Table,
     column: usize,
     rect: Rect,
     memory: &mut Memory,
 ) {
-    let heading = &table.headings[column];
+    let heading = &table.columns[column];
     let is_reversed = memory
         .sort
         .filter(|&(own, _)| own == column)
@@ -201,19 +195,20 @@ fn show_title(
 }
 
 /// Says whether it was clicked.
-fn show_line(
+fn show_row(
     ui: &mut Ui,
     theme: &Theme,
-    table: &Tabulation,
-    line: &Line,
+    table: &Table,
+    index: usize,
     spans: &[(usize, Rangef)],
     is_chosen: bool,
 ) -> bool {
+    let row = &table.rows[index];
     let (id, rect) = ui.allocate_space(vec2(ui.available_width() - SCROLLBAR_WIDTH, ROW));
     let response = keyboard::row(ui, rect, id);
     let texts = Vec::from_iter(spans.iter().map(|&(column, _)| {
         clipped(
-            &table.headings[column].unit.readable(&line.cells[column]),
+            &table.columns[column].unit.readable(&row.cells[column]),
             300,
         )
     }));
@@ -230,8 +225,8 @@ fn show_line(
         );
     }
     for (&(column, span), text) in spans.iter().zip(texts) {
-        let unit = table.headings[column].unit;
-        let cell = &line.cells[column];
+        let unit = table.columns[column].unit;
+        let cell = &row.cells[column];
         let color = match cell.as_f64() {
             Some(1.0..) if unit == Unit::Change => theme.error,
             Some(..=-1.0) if unit == Unit::Change => theme.accent,
@@ -252,24 +247,17 @@ fn show_line(
         );
     }
     keyboard::context_menu(&response, |ui| {
-        for (text, lines) in [
-            ("Copy this row", std::slice::from_ref(line)),
-            ("Copy all rows", &table.lines),
+        for (text, rows) in [
+            ("Copy this row", index..index + 1),
+            ("Copy all rows", 0..table.rows.len()),
         ] {
             if ui.button(text).clicked() {
-                let keys = Vec::from_iter(table.headings.iter().map(|it| it.key.as_str()));
-                let copied = crate::write::table::csv(
-                    &keys,
-                    lines.iter().map(|line| line.cells.clone()),
-                    b'\t',
-                );
-                ui.ctx()
-                    .copy_text(String::from_utf8_lossy(&copied.unwrap_or_default()).into_owned());
+                ui.ctx().copy_text(for_clipboard(table, rows));
             }
         }
     });
     let long = Vec::from_iter(
-        line.cells
+        row.cells
             .iter()
             .filter_map(|cell| cell.as_str())
             .filter(|text| text.len() > 30),

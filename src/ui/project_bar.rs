@@ -5,8 +5,8 @@ use egui::{Popup, Ui};
 use super::actions::{Action, Intents};
 use super::controls::symbol_button;
 use super::widgets::{ListRow, hint, quiet_button};
-use crate::analysis::format;
 use crate::state::{Content, Project, ProjectCommand, State};
+use crate::text::format;
 
 /// In the order of a keyboard.
 const DIGITS: [u8; 10] = [1, 2, 3, 4, 5, 6, 7, 8, 9, 0];

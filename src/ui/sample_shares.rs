@@ -5,11 +5,11 @@ use egui::{Frame, Margin, RichText, ScrollArea, Ui};
 use super::actions::Intents;
 use super::thread::{dock, part_colors};
 use super::widgets::{ListRow, header, hint, section_title};
-use crate::analysis::format::share_of;
-use crate::analysis::names;
 use crate::analysis::system::samples::{ISSUED, REASONS, Ranked};
 use crate::draw::{Color, Theme};
 use crate::state::thread::{Document, Pane};
+use crate::text::format::share_of;
+use crate::text::names;
 
 pub fn show_share(ui: &mut Ui, theme: &Theme, name: &str, [part, whole]: [u64; 2], color: Color) {
     let figure = share_of(part, whole);

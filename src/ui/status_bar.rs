@@ -7,9 +7,9 @@ use super::canvas::px_of;
 use super::placement::Layout as Views;
 use super::style::LARGE;
 use super::widgets::quiet_button;
-use crate::analysis::format;
 use crate::state::thread::{Document, ViewKind};
 use crate::state::{Content, State};
+use crate::text::format;
 use crate::trace::system::SystemTrace;
 use crate::trace::{Clock, Span, Ticks};
 

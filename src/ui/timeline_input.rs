@@ -5,9 +5,9 @@ use egui::{CursorIcon, PointerButton, Pos2, Rect, Response, Sense, Ui, WidgetInf
 use super::actions::Intents;
 use super::canvas::px_of;
 use super::placement::Placement;
-use crate::analysis::format;
 use crate::state::thread::{Document, DocumentCommand, SelectionCommand, ViewKind};
 use crate::state::{State, TimelineCommand};
+use crate::text::format;
 use crate::trace::{Span, Ticks, Time};
 use crate::view::{DensityStrip, Pick, Scene, TimeArea};
 

@@ -10,7 +10,7 @@ use super::keyboard;
 use super::style::{BODY, CAPTION, LARGE, MEDIUM, ROW, SMALL};
 use crate::draw::{Color, Theme};
 
-pub use crate::analysis::names::clipped;
+pub use crate::text::names::clipped;
 
 pub const SCROLLBAR_WIDTH: f32 = 12.0;
 pub const HEADER_HEIGHT: f32 = 30.0;

@@ -8,11 +8,11 @@ use super::look::hue_color;
 use super::time_area::TimeArea;
 use super::value_axis::ValueAxis;
 use crate::analysis::curve::Spread;
-use crate::analysis::format;
 use crate::analysis::thread::plot::{Band, Plot, Series};
 use crate::analysis::thread::wave_states::WaveStates;
 use crate::draw::{Align, Cell, Color, DrawList, Font, Quad, Rect, Strip};
 use crate::state::thread::{AxisKind, Document, ValueRange, ViewKind};
+use crate::text::format;
 use crate::trace::{Span, Ticks, Trace};
 
 /// Above a band, for its title, and below it. In points.

@@ -2,8 +2,8 @@
 
 use super::scale::Scale;
 use super::time_area::TimeArea;
-use crate::analysis::format;
 use crate::draw::{Align, DrawList, Font, Rect};
+use crate::text::format;
 use crate::trace::{Clock, Span, Ticks, Time};
 
 const MIN_STEP_POINTS: f32 = 80.0;

@@ -1,8 +1,8 @@
 //! The vertical axis of a plot or a histogram.
 
 use super::time_area::whole_px;
-use crate::analysis::format;
 use crate::draw::{Align, DrawList, Font, Rect, Theme};
+use crate::text::format;
 
 const MIN_STEP_POINTS: f32 = 26.0;
 

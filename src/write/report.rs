@@ -5,11 +5,11 @@ use std::io::{self, Write};
 use html_escape::encode_safe;
 
 use super::table::printable;
-use crate::analysis::format::{grouped, nanoseconds};
-use crate::analysis::names::clipped;
 use crate::analysis::report::Report;
 use crate::analysis::system::report::GpuTime;
-use crate::analysis::tabulation::{Tabulation, Unit};
+use crate::table::{Table, Unit};
+use crate::text::format::{grouped, nanoseconds};
+use crate::text::names::clipped;
 use crate::trace::AnyTrace;
 
 const LINES_SHOWN: usize = 25;
@@ -80,7 +80,7 @@ pub fn report_page(title: &str, trace: &AnyTrace, report: &Report) -> io::Result
     write_gpus(&mut page, &report.gpus)?;
     report
         .all_tables()
-        .filter(|table| !table.lines.is_empty())
+        .filter(|table| !table.rows.is_empty())
         .try_for_each(|table| write_table(&mut page, table))?;
     Ok(page)
 }
@@ -115,7 +115,7 @@ fn write_gpus(page: &mut Vec<u8>, gpus: &[GpuTime]) -> io::Result<()> {
     Ok(())
 }
 
-fn write_table(page: &mut Vec<u8>, table: &Tabulation) -> io::Result<()> {
+fn write_table(page: &mut Vec<u8>, table: &Table) -> io::Result<()> {
     let class = |unit: Unit| {
         if unit.is_text() {
             r#" class="text""#
@@ -137,7 +137,7 @@ fn write_table(page: &mut Vec<u8>, table: &Tabulation) -> io::Result<()> {
             text(&heading.title)
         )
     })?;
-    for line in table.lines.iter().take(LINES_SHOWN) {
+    for line in table.rows.iter().take(LINES_SHOWN) {
         write!(page, "</tr>\n<tr>")?;
         for (unit, cell) in table
             .shown()
@@ -161,11 +161,11 @@ fn write_table(page: &mut Vec<u8>, table: &Tabulation) -> io::Result<()> {
         }
     }
     writeln!(page, "</tr></table></div>")?;
-    if table.lines.len() > LINES_SHOWN {
+    if table.rows.len() > LINES_SHOWN {
         writeln!(
             page,
             r#"<p class="weak">These are the first {LINES_SHOWN} of {}.</p>"#,
-            grouped(table.lines.len() as u64)
+            grouped(table.rows.len() as u64)
         )?;
     }
     Ok(())

@@ -6,6 +6,7 @@ use std::fs;
 use serde_json::{Value, json};
 use wavelens::analysis::thread::{IsaColumn, isa_rows, wave_rows};
 use wavelens::synth::{self, Gemm};
+use wavelens::table::{Records, TableSource};
 use wavelens::trace::thread::{Cost, Cut, Subset, ThreadTrace, WaveId};
 use wavelens::trace::{Progress, Span, Ticks};
 
@@ -78,15 +79,12 @@ fn a_generated_folder_reads_back_as_the_same_trace_and_agrees_with_its_own_total
     );
     let isa = fixture.json("isa made");
     let direct = build(60_000, 7);
+    let lines = isa_rows(&direct.details.isa, &direct.details.totals, IsaColumn::Line);
+    assert_eq!(isa, Records::new(&lines).to_json());
     assert_eq!(
-        isa,
-        json!(isa_rows(
-            &direct.details.isa,
-            &direct.details.totals,
-            IsaColumn::Line
-        ))
+        fixture.json("waves made"),
+        Records::new(&wave_rows(&direct)).to_json()
     );
-    assert_eq!(fixture.json("waves made"), json!(wave_rows(&direct)));
     assert_ne!(wave_rows(&direct), wave_rows(&build(60_000, 8)));
     let info = fixture.json("info made");
     assert_eq!(

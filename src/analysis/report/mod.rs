@@ -3,9 +3,11 @@
 pub(super) mod samples;
 
 use serde::Serialize;
+use serde_json::Value;
 
 use super::system::report::GpuTime;
-use super::tabulation::{Spot, Tabulation};
+use crate::table::{Record, Unit, cells};
+use crate::table::{Spot, Table};
 use crate::trace::thread::Subset;
 use crate::trace::{AnyTrace, Progress, Span};
 
@@ -25,6 +27,26 @@ pub struct Finding {
     pub spot: Option<Spot>,
 }
 
+impl Record for Finding {
+    const COLUMNS: &'static [(&'static str, Unit)] = &[
+        ("id", Unit::Text),
+        ("title", Unit::Text),
+        ("share", Unit::Share),
+        ("evidence", Unit::Text),
+        ("advice", Unit::Text),
+    ];
+
+    fn cells(&self) -> Vec<Value> {
+        cells![
+            self.id,
+            self.title.as_str(),
+            self.share,
+            self.evidence.as_str(),
+            self.advice
+        ]
+    }
+}
+
 #[derive(Default)]
 pub struct Report {
     /// The largest first.
@@ -32,9 +54,9 @@ pub struct Report {
     /// What the shares are of. `None` where there was nothing to look at.
     pub(super) basis: Option<&'static str>,
     pub gpus: Vec<GpuTime>,
-    pub tables: Vec<Tabulation>,
+    pub tables: Vec<Table>,
     /// About ranks, and empty with only one.
-    pub rank_tables: Vec<Tabulation>,
+    pub rank_tables: Vec<Table>,
     /// What a reader must know before believing it.
     pub notes: Vec<String>,
     /// The range that a note suggests.
@@ -72,7 +94,7 @@ impl Report {
         }
     }
 
-    pub fn all_tables(&self) -> impl Iterator<Item = &Tabulation> {
+    pub fn all_tables(&self) -> impl Iterator<Item = &Table> {
         self.tables.iter().chain(&self.rank_tables)
     }
 }
@@ -84,7 +106,7 @@ pub(super) fn ratio(part: impl Into<i128>, whole: impl Into<i128>) -> f64 {
 
 pub(super) fn percent(part: impl Into<i128>, whole: impl Into<i128>) -> String {
     let [part, whole] = [part.into(), whole.into()].map(|it| it.clamp(0, u64::MAX.into()) as u64);
-    super::format::percent(part, whole)
+    crate::text::format::percent(part, whole)
 }
 
 /// `a`, `a and b`, `a, b and c`
@@ -106,7 +128,7 @@ pub(super) fn instruction_in_words(
         .and_then(|text| text.split_whitespace().next())
         .unwrap_or("?");
     let source =
-        Some(super::names::short_source(&row.source).to_owned()).filter(|it| !it.is_empty());
+        Some(crate::text::names::short_source(&row.source).to_owned()).filter(|it| !it.is_empty());
     match Vec::from_iter(
         has_lines
             .then(|| format!("line {}", row.line))

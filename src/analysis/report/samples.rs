@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 
 use super::{Finding, instruction_in_words, listed, percent, ratio};
-use crate::analysis::format::grouped;
 use crate::analysis::system::samples::{REASONS, SampleReport};
-use crate::analysis::tabulation::Spot;
+use crate::table::Spot;
+use crate::text::format::grouped;
 use crate::trace::thread::{Instruction, Sampled};
 
 const LEAST_REASON_SHARE: f64 = 0.1;

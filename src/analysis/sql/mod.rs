@@ -11,7 +11,7 @@ use rusqlite::limits::Limit;
 use rusqlite::types::ValueRef;
 use serde_json::Value;
 
-use super::tabulation::{Heading, Spot, Tabulation, Unit};
+use crate::table::{Column, Spot, Table, Unit};
 use crate::trace::{AnyTrace, Progress, Span, Time};
 
 pub use tables::TABLES;
@@ -26,7 +26,7 @@ pub fn query(
     sql: &str,
     most_rows: Option<usize>,
     progress: &Arc<Progress>,
-) -> Result<Tabulation, String> {
+) -> Result<Table, String> {
     let failure = |error: rusqlite::Error| match error.sqlite_error_code() {
         Some(rusqlite::ErrorCode::AuthorizationForStatementDenied) => {
             "Only a SELECT can be run: a query cannot write or attach anything.".to_owned()
@@ -60,7 +60,7 @@ fn run(
     sql: &str,
     most_rows: Option<usize>,
     progress: Arc<Progress>,
-) -> rusqlite::Result<Tabulation> {
+) -> rusqlite::Result<Table> {
     let mut connection = Connection::open_in_memory()?;
     virtual_table::register(&connection, trace)?;
     connection.set_limit(Limit::SQLITE_LIMIT_ATTACHED, 0)?;
@@ -74,10 +74,10 @@ fn run(
         _ => Authorization::Deny,
     }))?;
     let mut statement = connection.prepare(sql)?;
-    let mut table = Tabulation {
+    let mut table = Table {
         key: "rows",
         title: "Rows",
-        ..Tabulation::default()
+        ..Table::default()
     };
     for name in statement.column_names() {
         // Two columns of one name would be one key in JSON.
@@ -85,31 +85,27 @@ fn run(
             .into_iter()
             .chain((2..).map(|nth| format!("{name}:{nth}")));
         let key = keys
-            .find(|key| table.headings.iter().all(|other| other.key != *key))
+            .find(|key| table.columns.iter().all(|other| other.key != *key))
             .unwrap_or_default();
-        table.headings.push(Heading {
+        table.columns.push(Column {
             title: key.clone(),
             key,
             unit: Unit::Any,
         });
     }
     let mut rows = statement.query([])?;
-    while most_rows.is_none_or(|most| table.lines.len() < most)
+    while most_rows.is_none_or(|most| table.rows.len() < most)
         && let Some(row) = rows.next()?
     {
-        let cells: Vec<Value> = (0..table.headings.len())
+        let cells: Vec<Value> = (0..table.columns.len())
             .map(|column| row.get_ref(column).map(value_of))
             .collect::<Result<_, _>>()?;
-        let cell = |name: &str| Some(&cells[table.headings.iter().position(|it| it.key == name)?]);
+        let cell = |name: &str| Some(&cells[table.columns.iter().position(|it| it.key == name)?]);
         let spot = most_rows.and_then(|_| spot_of(trace, cell));
         table.push(cells, spot);
     }
-    for (column, heading) in table.headings.iter_mut().enumerate() {
-        heading.unit = if table
-            .lines
-            .iter()
-            .any(|line| line.cells[column].is_string())
-        {
+    for (column, heading) in table.columns.iter_mut().enumerate() {
+        heading.unit = if table.rows.iter().any(|line| line.cells[column].is_string()) {
             Unit::Text
         } else {
             Unit::Any

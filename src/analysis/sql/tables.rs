@@ -4,7 +4,7 @@ use std::iter::empty;
 
 use rusqlite::types::ValueRef;
 
-use crate::analysis::names::innermost_source;
+use crate::text::names::innermost_source;
 use crate::trace::system::{Domain, EventId, SystemTrace, unstored};
 use crate::trace::thread::{ThreadTrace, TokenType, WaveId};
 use crate::trace::{AnyTrace, Counter, Event, LaneReader, Trace, TrackId};

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::advice::how_to_record_gpu_work;
-use crate::analysis::format::nanoseconds;
+use crate::text::format::nanoseconds;
 use crate::trace::system::{Basis, Domain, RunChoice, SystemTrace};
 
 const NO_EVENTS: &str = "This trace has no events.";

@@ -1,5 +1,7 @@
 //! The columns of the tables of events and of samples, and the names that they go by.
 
+use crate::table::Unit;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Subject {
     #[default]
@@ -114,7 +116,17 @@ impl Column {
         self >= Self::Count
     }
 
+    pub fn unit(self, subject: Subject) -> Unit {
+        match self {
+            Self::Name | Self::Domain | Self::Track | Self::Process | Self::Unit => Unit::Text,
+            Self::Start | Self::End => Unit::Instant,
+            Self::Count | Self::Percent => Unit::Number,
+            _ if subject == Subject::Events => Unit::Nanoseconds,
+            _ => Unit::Number,
+        }
+    }
+
     pub fn is_time(self, subject: Subject) -> bool {
-        self.key(subject).ends_with("_ns")
+        matches!(self.unit(subject), Unit::Instant | Unit::Nanoseconds)
     }
 }

@@ -4,8 +4,8 @@ use serde_json::Value as Json;
 
 use super::joins::Passes;
 use super::samples::dispatch_of;
-use crate::analysis::format::{self, decimal, exact_nanoseconds, grouped};
-use crate::analysis::names::demangled;
+use crate::text::format::{self, decimal, exact_nanoseconds, grouped};
+use crate::text::names::demangled;
 use crate::trace::system::{
     Domain, Facts, Field, Flows, Located, PIPES, SystemTrace, TrackKind, Unmeasured, Value,
     unstored,

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use crate::analysis::names::{canonical, short};
+use crate::text::names::{canonical, short};
 use crate::trace::Span;
 use crate::trace::system::{Domain, EventId, FigureReader, SystemTrace, TracedCode, TrackKind};
 

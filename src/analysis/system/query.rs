@@ -13,7 +13,7 @@ use super::group::Group;
 use super::predicate::Predicate;
 use super::row::{Cell, Cells, Row};
 use super::scan::Extract;
-use crate::analysis::format::grouped;
+use crate::text::format::grouped;
 use crate::trace::system::SystemTrace;
 use crate::trace::{CLASSES, Progress, Span, Time};
 
@@ -57,7 +57,7 @@ pub struct Query {
 }
 
 /// It has rows or groups, never both.
-pub struct Table {
+pub struct QueryResult {
     pub query: Query,
     /// Before the limit.
     pub count: u64,
@@ -123,8 +123,8 @@ impl Query {
         })
     }
 
-    pub fn run(self, system: &SystemTrace, progress: &Progress) -> Result<Table, String> {
-        let mut table = Table {
+    pub fn run(self, system: &SystemTrace, progress: &Progress) -> Result<QueryResult, String> {
+        let mut table = QueryResult {
             query: self,
             count: 0,
             rows: Vec::new(),
@@ -350,7 +350,7 @@ impl GroupRoom {
     }
 }
 
-impl Table {
+impl QueryResult {
     pub fn subject(&self) -> Subject {
         self.query.extract.subject
     }
@@ -366,27 +366,5 @@ impl Table {
             || cells.of(&self.rows[index], column),
             |group| group.cell(cells, column),
         )
-    }
-
-    /// The cells of some columns, line by line.
-    pub fn lines<'a>(
-        &'a self,
-        system: &'a SystemTrace,
-        columns: &'a [Column],
-        rows: std::ops::Range<usize>,
-    ) -> impl Iterator<Item = Vec<serde_json::Value>> {
-        (rows.start..rows.end.min(self.listed())).map(move |index| {
-            columns
-                .iter()
-                .map(|&column| self.cell(system, index, column).into())
-                .collect()
-        })
-    }
-
-    pub fn keys(&self, columns: &[Column]) -> Vec<&'static str> {
-        columns
-            .iter()
-            .map(|column| column.key(self.subject()))
-            .collect()
     }
 }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::samples::{By, ISSUED, REASONS, Ranked, ranked};
-use crate::analysis::names::innermost_source;
+use crate::text::names::innermost_source;
 use crate::trace::system::SystemTrace;
 use crate::trace::thread::{Instruction, Isa, Sampled};
 

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::details::pipe_names;
 use super::sampled_code::code_of;
-use crate::analysis::names::innermost_source;
+use crate::text::names::innermost_source;
 use crate::trace::system::{FigureReader, Located, PIPES, PcSample, Site, SystemTrace, unstored};
 use crate::trace::thread::{Instruction, Sampled};
 use crate::trace::{Progress, Span, Time, TrackId};
@@ -298,7 +298,7 @@ pub fn fields_of(system: &SystemTrace, sample: &PcSample) -> [(&'static str, Str
     let time = Time(sample.time) + system.track(TrackId(sample.track as usize)).offset
         - system.details.span.start;
     [
-        ("Time, ns", crate::analysis::format::grouped(time.0)),
+        ("Time, ns", crate::text::format::grouped(time.0)),
         ("Instruction", site.instruction),
         (
             "State",

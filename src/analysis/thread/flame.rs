@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::hidden::{HiddenLatency, hidden_latency};
 use super::source::{Place, SourceMap, text_of};
-use crate::analysis::names;
+use crate::text::names;
 use crate::trace::thread::{Cut, MarkKind, Scope, Subset, ThreadTrace, end_is_known};
 use crate::trace::{Event, NodeId, Progress, Span};
 

@@ -1,7 +1,8 @@
 //! Cost over the lines of the ISA, in bins.
 
-use serde::Serialize;
+use serde_json::Value;
 
+use crate::table::{Record, Unit, cells};
 use crate::trace::thread::{Isa, TokenType, Totals};
 
 /// Lines are those of the ISA, and both ends count.
@@ -10,6 +11,18 @@ pub struct Binning {
     pub bins: u32,
     pub first_line: u32,
     pub last_line: u32,
+}
+
+impl Record for Bin {
+    const COLUMNS: &'static [(&'static str, Unit)] = &[
+        ("first_line", Unit::Id),
+        ("last_line", Unit::Id),
+        ("cycles", Unit::Cycles),
+    ];
+
+    fn cells(&self) -> Vec<Value> {
+        cells![self.first_line, self.last_line, self.cycles]
+    }
 }
 
 impl Binning {
@@ -27,12 +40,11 @@ impl Binning {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Bin {
     pub first_line: u32,
     pub last_line: u32,
     pub cycles: u64,
-    #[serde(skip)]
     pub by_type: [u64; TokenType::ALL.len()],
 }
 

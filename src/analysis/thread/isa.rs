@@ -2,11 +2,12 @@
 
 use std::cmp::Reverse;
 
-use serde::Serialize;
+use serde_json::Value;
 
+use crate::table::{Record, Unit, cells};
 use crate::trace::thread::{Cost, Instruction, Isa, Totals};
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct IsaRow<'a> {
     pub line: u32,
     pub text: Option<&'a str>,
@@ -15,6 +16,30 @@ pub struct IsaRow<'a> {
     pub stall: u64,
     pub idle: u64,
     pub source: &'a str,
+}
+
+impl Record for IsaRow<'_> {
+    const COLUMNS: &'static [(&'static str, Unit)] = &[
+        ("line", Unit::Id),
+        ("text", Unit::Code),
+        ("hits", Unit::Number),
+        ("latency", Unit::Cycles),
+        ("stall", Unit::Cycles),
+        ("idle", Unit::Cycles),
+        ("source", Unit::Source),
+    ];
+
+    fn cells(&self) -> Vec<Value> {
+        cells![
+            self.line,
+            self.text,
+            self.hits,
+            self.latency,
+            self.stall,
+            self.idle,
+            self.source
+        ]
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]

@@ -9,7 +9,7 @@ use super::derived::{Fault, derive};
 use super::occupancy::running_waves;
 use super::wave_states::{MOST_EXACT_STATES, PLOTTED_STATES, WaveStates};
 use crate::analysis::curve::Curve;
-use crate::analysis::names;
+use crate::text::names;
 use crate::trace::thread::{Scope, ThreadTrace, WaveState};
 use crate::trace::{Progress, Span};
 

@@ -1,11 +1,12 @@
 //! What the waits waited for.
 
-use serde::Serialize;
+use serde_json::Value;
 
+use crate::table::{Record, Unit, cells};
 use crate::trace::Ticks;
 use crate::trace::thread::{Issued, ThreadTrace, TokenId, Totals, WaitCost};
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct WaitRow {
     pub wait_line: u32,
     /// `None` for the times that the wait retired nothing.
@@ -15,6 +16,26 @@ pub struct WaitRow {
     pub stall: u64,
     /// At those times, the mean cycles from its start to the wait's.
     pub mean_lead: Option<u64>,
+}
+
+impl Record for WaitRow {
+    const COLUMNS: &'static [(&'static str, Unit)] = &[
+        ("wait_line", Unit::Id),
+        ("memory_line", Unit::Id),
+        ("count", Unit::Number),
+        ("stall", Unit::Cycles),
+        ("mean_lead", Unit::Cycles),
+    ];
+
+    fn cells(&self) -> Vec<Value> {
+        cells![
+            self.wait_line,
+            self.memory_line,
+            self.count,
+            self.stall,
+            self.mean_lead
+        ]
+    }
 }
 
 /// In order of the wait's line, then of the operation's.

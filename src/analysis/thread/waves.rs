@@ -1,12 +1,13 @@
 //! The list of traced waves.
 
-use serde::Serialize;
+use serde_json::Value;
 
+use crate::table::{Record, Unit, cells};
 use crate::trace::Time;
 use crate::trace::thread::{ThreadTrace, WaveId};
 
 /// Times are as recorded, on the clock of the wave's engine.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct WaveRow {
     pub se: u32,
     pub cu: Option<u32>,
@@ -16,6 +17,32 @@ pub struct WaveRow {
     pub begin: Time,
     pub end: Time,
     pub tokens: u32,
+}
+
+impl Record for WaveRow {
+    const COLUMNS: &'static [(&'static str, Unit)] = &[
+        ("se", Unit::Id),
+        ("cu", Unit::Id),
+        ("simd", Unit::Id),
+        ("slot", Unit::Id),
+        ("wid", Unit::Id),
+        ("begin", Unit::Id),
+        ("end", Unit::Id),
+        ("tokens", Unit::Number),
+    ];
+
+    fn cells(&self) -> Vec<Value> {
+        cells![
+            self.se,
+            self.cu,
+            self.simd,
+            self.slot,
+            self.wid,
+            self.begin.0,
+            self.end.0,
+            self.tokens
+        ]
+    }
 }
 
 impl WaveRow {

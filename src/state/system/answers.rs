@@ -1,7 +1,7 @@
 //! The tables and figures below a system timeline.
 
 use crate::analysis::system::samples::{SampleQuery, SampleReport};
-use crate::analysis::system::{Extract, Group, Histogram, Matches, Query, Table};
+use crate::analysis::system::{Extract, Group, Histogram, Matches, Query, QueryResult};
 use crate::state::memo::Memo;
 use crate::trace::system::Facts;
 
@@ -11,7 +11,7 @@ pub struct Ranking(pub [Vec<Group>; 2]);
 #[derive(Default)]
 pub struct SystemAnswers {
     /// By [`Subject`].
-    pub tables: [Memo<Query, Result<Table, String>>; 2],
+    pub tables: [Memo<Query, Result<QueryResult, String>>; 2],
     pub ranking: Memo<Extract, Result<Ranking, String>>,
     pub histogram: Memo<(Extract, Group), Histogram>,
     pub matches: Memo<String, Matches>,

@@ -7,12 +7,12 @@ use super::answers;
 use super::command::{SystemCommand, SystemOptions, SystemTab};
 use super::tracks::{Arrangement, TrackList, TrackStyle};
 use super::tree::{self, TreeRow};
-use crate::analysis::names;
 use crate::analysis::system::joins::{Passes, ThreadLink, thread_links};
 use crate::analysis::system::{Column, EventDetails};
 use crate::state::inquiry::{Inquiry, Topic};
 use crate::state::memo::Work;
 use crate::state::timeline::{Axis, TimelineCommand};
+use crate::text::names;
 use crate::trace::system::{BranchId, Domain, RunChoice, SystemTrace};
 use crate::trace::{Span, Ticks, Time, TrackId};
 

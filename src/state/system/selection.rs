@@ -4,8 +4,8 @@ use super::command::SystemTab;
 use super::document::SystemDocument;
 use crate::analysis::system::EventDetails;
 use crate::analysis::system::joins::Passes;
-use crate::analysis::tabulation::Spot;
 use crate::state::timeline::TimelineCommand;
+use crate::table::Spot;
 use crate::trace::system::{EventId, Located};
 use crate::trace::{Span, Ticks, TrackId};
 

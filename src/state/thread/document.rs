@@ -10,7 +10,6 @@ use super::options::{Reach, ViewOptions};
 use super::selection::Selection;
 use super::source_view::SourceView;
 use super::views::{AxisKind, Stack, ViewKind};
-use crate::analysis::names;
 use crate::analysis::system::sampled_code::ranking_of_code;
 use crate::analysis::system::samples::{By, Ranked};
 use crate::analysis::thread::arrows::Arrows;
@@ -25,6 +24,7 @@ use crate::state::rows::{RowZoom, Rows};
 use crate::state::scroll::Scroll;
 use crate::state::settings::Settings;
 use crate::state::timeline::{Axis, Timeline, TimelineCommand};
+use crate::text::names;
 use crate::trace::Span;
 use crate::trace::thread::{ThreadTrace, WaveId};
 

@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 
-use crate::analysis::names::innermost_source;
 use crate::analysis::thread::line_costs::LineCost;
 use crate::analysis::thread::memory_latency::MemoryLatency;
 use crate::analysis::thread::source::{SourceCosts, SourceMap};
 use crate::state::scroll::Scroll;
+use crate::text::names::innermost_source;
 use crate::trace::thread::{Isa, combine};
 
 const COSTLIEST_LINES: usize = 6;

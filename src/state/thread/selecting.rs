@@ -4,10 +4,10 @@ use super::command::{DocumentCommand, SelectionCommand};
 use super::document::Document;
 use super::selection::Selection;
 use super::views::{AxisKind, ViewKind};
-use crate::analysis::tabulation::Spot;
 use crate::analysis::thread::waits::wait_group;
 use crate::analysis::thread::{executions, token_facts};
 use crate::state::timeline::TimelineCommand;
+use crate::table::Spot;
 use crate::trace::thread::TokenId;
 use crate::trace::{NodeId, Span, Ticks};
 

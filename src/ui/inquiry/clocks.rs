@@ -2,11 +2,11 @@
 
 use egui::{Align, Label, Layout, RichText, Ui};
 
-use crate::analysis::format::exact_nanoseconds;
 use crate::analysis::parse_offset;
 use crate::analysis::system::report::basis_in_words;
 use crate::draw::Theme;
 use crate::state::system::SystemCommand;
+use crate::text::format::exact_nanoseconds;
 use crate::trace::system::{Basis, SystemTrace};
 use crate::ui::actions::Intents;
 use crate::ui::controls::{symbol_button, typed};

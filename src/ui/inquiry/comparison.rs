@@ -3,8 +3,8 @@
 use egui::{Label, RichText, Sense, Ui};
 
 use super::{Pane, padded};
-use crate::analysis::names::{clipped, short};
 use crate::state::InquiryCommand;
+use crate::text::names::{clipped, short};
 use crate::ui::actions::Intents;
 use crate::ui::controls::{choice, text_field};
 use crate::ui::style::MEDIUM;

@@ -2,11 +2,11 @@
 
 use egui::{Align, Frame, Label, Margin, RichText, Role, Sense, Ui, UiBuilder, WidgetInfo, vec2};
 
-use crate::analysis::format::{nanoseconds, percent};
 use crate::analysis::report::{Finding, Report};
 use crate::analysis::system::report::GpuTime;
 use crate::draw::Theme;
 use crate::state::InquiryCommand;
+use crate::text::format::{nanoseconds, percent};
 use crate::trace::system::Domain;
 use crate::ui::actions::Intents;
 use crate::ui::controls::named;

@@ -12,10 +12,10 @@ use super::grid;
 use super::style::{MEDIUM, SMALL};
 use super::widgets::{header, hint, notice};
 use crate::analysis::report::Report;
-use crate::analysis::tabulation::Tabulation;
 use crate::draw::Theme;
 use crate::state::system::SystemCommand;
 use crate::state::{Content, Inquiry, State, TimelineCommand, Topic};
+use crate::table::Table;
 
 pub use findings::show_findings;
 
@@ -167,7 +167,7 @@ impl Pane<'_> {
     fn show_tables<'a>(
         self,
         ui: &mut Ui,
-        tables: impl IntoIterator<Item = &'a Tabulation>,
+        tables: impl IntoIterator<Item = &'a Table>,
         edition: Id,
         intents: &mut Intents,
     ) {

@@ -3,9 +3,9 @@
 use egui::{Align, Key, Layout, RichText, Sense, Ui};
 
 use super::{Pane, padded};
-use crate::analysis::format::counted;
 use crate::analysis::sql::TABLES;
 use crate::state::{InquiryCommand, MOST_QUERY_ROWS};
+use crate::text::format::counted;
 use crate::ui::actions::Intents;
 use crate::ui::controls::text_field;
 use crate::ui::grid;
@@ -35,7 +35,7 @@ impl Pane<'_> {
                     .button(if rows.is_running() { "Cancel" } else { "Run" })
                     .clicked();
                 if let Some(Ok(table)) = answer {
-                    let first = if table.lines.len() == MOST_QUERY_ROWS {
+                    let first = if table.rows.len() == MOST_QUERY_ROWS {
                         "The first "
                     } else {
                         ""
@@ -43,7 +43,7 @@ impl Pane<'_> {
                     ui.label(
                         RichText::new(format!(
                             "{first}{}",
-                            counted(table.lines.len() as u64, "row")
+                            counted(table.rows.len() as u64, "row")
                         ))
                         .small()
                         .weak(),

@@ -7,9 +7,9 @@ use egui::{
 
 use super::SystemWindow;
 use super::graph::SystemPlacement;
-use crate::analysis::format;
 use crate::state::TimelineCommand;
 use crate::state::system::{PlacedTrack, SystemCommand, TrackStyle};
+use crate::text::format;
 use crate::trace::TrackId;
 use crate::trace::system::{Track, TrackKind};
 use crate::ui::actions::{Action, Intents};

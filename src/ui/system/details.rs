@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use egui::{Align, Frame, Label, Margin, RichText, Role, ScrollArea, Ui, WidgetInfo, vec2};
 
 use super::SystemWindow;
-use crate::analysis::format::{self, exact_nanoseconds};
-use crate::analysis::names::clipped;
 use crate::analysis::system::{EventDetails, Section, track_sections};
 use crate::state::system::SystemCommand;
+use crate::text::format::{self, exact_nanoseconds};
+use crate::text::names::clipped;
 use crate::trace::system::{BranchId, Facts, Located};
 use crate::trace::{Clock, Span};
 use crate::ui::actions::{Action, Intents};

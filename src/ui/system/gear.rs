@@ -3,8 +3,8 @@
 use egui::{DragValue, Role, Ui};
 
 use super::SystemWindow;
-use crate::analysis::format::measured;
 use crate::state::system::{Coloring, SystemCommand, TrackStyle};
+use crate::text::format::measured;
 use crate::trace::TrackId;
 use crate::trace::system::{CounterTrack, Domain};
 use crate::ui::actions::Intents;

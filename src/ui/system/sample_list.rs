@@ -3,10 +3,10 @@
 use egui::{Align, Rect, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2};
 
 use super::SystemWindow;
-use crate::analysis::format::grouped;
-use crate::analysis::names::clipped;
 use crate::analysis::system::samples::{SampleReport, fields_of};
 use crate::state::system::SystemCommand;
+use crate::text::format::grouped;
+use crate::text::names::clipped;
 use crate::trace::{Time, TrackId};
 use crate::ui::actions::Intents;
 use crate::ui::code_list::DIGIT_WIDTH;

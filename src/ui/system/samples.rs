@@ -4,10 +4,10 @@ use egui::{Align, Rect, RichText, Role, ScrollArea, Sense, Ui, UiBuilder, vec2};
 
 use super::SystemWindow;
 use super::details::scrolled;
-use crate::analysis::format::{counted, grouped, percent, share_of};
-use crate::analysis::names::{self, clipped};
 use crate::analysis::system::samples::{By, Ranked, SampleReport};
 use crate::state::{Command, Request};
+use crate::text::format::{counted, grouped, percent, share_of};
+use crate::text::names::{self, clipped};
 use crate::trace::system::PIPES;
 use crate::ui::actions::Intents;
 use crate::ui::controls::named;

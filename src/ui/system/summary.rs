@@ -3,10 +3,10 @@
 use egui::{Align, Rect, RichText, Role, ScrollArea, Sense, Ui, UiBuilder, WidgetInfo, vec2};
 
 use super::SystemWindow;
-use crate::analysis::format::{self, exact_nanoseconds};
-use crate::analysis::names::clipped;
 use crate::analysis::system::{Group, Histogram};
 use crate::state::system::SystemCommand;
+use crate::text::format::{self, exact_nanoseconds};
+use crate::text::names::clipped;
 use crate::trace::Ticks;
 use crate::trace::system::Domain;
 use crate::ui::actions::Intents;

@@ -3,10 +3,10 @@
 use egui::{Align, Rangef, Rect, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2};
 
 use super::SystemWindow;
-use crate::analysis::format::{decimal, grouped};
-use crate::analysis::names::clipped;
-use crate::analysis::system::{Cell, Column, Sort, Subject, Table};
+use crate::analysis::system::{Cell, Column, QueryResult, Sort, Subject};
 use crate::state::system::{ROW_LIMITS, SystemCommand, TableOptions};
+use crate::text::format::{decimal, grouped};
+use crate::text::names::clipped;
 use crate::ui::actions::Intents;
 use crate::ui::keyboard;
 use crate::ui::style::{BODY, CAPTION, CODE, MEDIUM, ROW};
@@ -89,7 +89,7 @@ impl SystemWindow<'_> {
     fn show_rows(
         self,
         ui: &mut Ui,
-        table: &Table,
+        table: &QueryResult,
         options: &mut TableOptions,
         intents: &mut Intents,
     ) {
@@ -191,7 +191,7 @@ impl SystemWindow<'_> {
     fn show_title(
         self,
         ui: &Ui,
-        table: &Table,
+        table: &QueryResult,
         column: Column,
         rect: Rect,
         options: &mut TableOptions,
@@ -260,7 +260,7 @@ impl SystemWindow<'_> {
     fn show_row(
         self,
         ui: &Ui,
-        table: &Table,
+        table: &QueryResult,
         index: usize,
         spans: &[(Column, Rangef)],
         rect: Rect,

@@ -3,15 +3,15 @@
 use egui::{Align, Layout, RichText, Ui};
 
 use super::SystemWindow;
-use crate::analysis::format::{counted, grouped};
-use crate::analysis::system::{Column, Subject, Table};
+use crate::analysis::system::{Column, QueryResult, Subject};
 use crate::state::system::{ROW_LIMITS, SystemTab, TableOptions};
 use crate::state::{FileCommand, Purpose};
+use crate::text::format::{counted, grouped};
 use crate::ui::actions::Intents;
 use crate::ui::controls::{choice, text_field};
 use crate::ui::style::MEDIUM;
 use crate::ui::widgets::quiet_button;
-use crate::write::table::csv;
+use crate::write::table::for_clipboard;
 
 /// More would take longer than a frame to copy, and belong in a file.
 const MOST_COPIED: usize = ROW_LIMITS[0];
@@ -87,7 +87,7 @@ impl SystemWindow<'_> {
         self,
         ui: &mut Ui,
         subject: Subject,
-        table: Option<&Table>,
+        table: Option<&QueryResult>,
         options: &mut TableOptions,
         intents: &mut Intents,
     ) {
@@ -160,14 +160,11 @@ impl SystemWindow<'_> {
     pub(super) fn copy_rows(
         self,
         ui: &Ui,
-        table: &Table,
+        table: &QueryResult,
         columns: &[Column],
         rows: std::ops::Range<usize>,
     ) {
-        let lines = table.lines(&self.document.system, columns, rows);
-        if let Ok(text) = csv(&table.keys(columns), lines, b'\t') {
-            ui.ctx()
-                .copy_text(String::from_utf8_lossy(&text).into_owned());
-        }
+        let table = table.table(&self.document.system, columns);
+        ui.ctx().copy_text(for_clipboard(&table, rows));
     }
 }

@@ -3,11 +3,11 @@
 use egui::{Align, Layout, Popup, RichText, ScrollArea, Ui, vec2};
 
 use super::SystemWindow;
-use crate::analysis::format::{self, exact_nanoseconds};
-use crate::analysis::names::{self, clipped};
 use crate::analysis::system::Matches;
 use crate::state::Command;
 use crate::state::system::{RangeFilter, SystemCommand};
+use crate::text::format::{self, exact_nanoseconds};
+use crate::text::names::{self, clipped};
 use crate::trace::Clock;
 use crate::ui::actions::{Action, Intents};
 use crate::ui::controls::{choice, search_field, symbol_button};

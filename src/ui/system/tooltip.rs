@@ -3,8 +3,8 @@
 use egui::{RichText, Ui};
 
 use super::SystemWindow;
-use crate::analysis::format::{self, exact_nanoseconds};
-use crate::analysis::names::clipped;
+use crate::text::format::{self, exact_nanoseconds};
+use crate::text::names::clipped;
 use crate::trace::system::{Domain, Track};
 use crate::trace::{Clock, Span, Ticks};
 use crate::ui::widgets::{ListRow, card, card_title};

@@ -5,11 +5,11 @@ use std::cmp::Reverse;
 use egui::{RichText, Ui};
 
 use super::tooltip::Card;
-use crate::analysis::format;
 use crate::analysis::thread::flame::{Flame, FrameKind};
 use crate::analysis::thread::hotspot::Bin;
 use crate::draw::Theme;
 use crate::state::thread::Document;
+use crate::text::format;
 use crate::trace::Ticks;
 use crate::trace::thread::TokenType;
 use crate::ui::style::{CODE, LARGE, SMALL};

@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 
 use egui::{Frame, Margin, ScrollArea, Ui};
 
-use crate::analysis::format;
 use crate::analysis::thread::source::{Place, text_of};
 use crate::draw::Theme;
 use crate::state::thread::{Document, SelectionCommand};
+use crate::text::format;
 use crate::ui::actions::Intents;
 use crate::ui::code_list::LONGEST_TEXT;
 use crate::ui::pages::{NO_DEBUG_INFORMATION, explain};

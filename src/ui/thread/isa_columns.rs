@@ -2,9 +2,9 @@
 
 use egui::{Align, Rangef, Rect, Sense, Ui, WidgetInfo};
 
-use crate::analysis::format;
 use crate::draw::Theme;
 use crate::state::thread::{Column, Document, DocumentCommand, ListingOptions};
+use crate::text::format;
 use crate::ui::actions::Intents;
 use crate::ui::code_list::DIGIT_WIDTH;
 use crate::ui::style::{CAPTION, MEDIUM};

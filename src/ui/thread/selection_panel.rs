@@ -4,11 +4,11 @@ use egui::Ui;
 
 use super::isa_row::text_of;
 use super::tooltip;
-use crate::analysis::format;
 use crate::analysis::thread::token_facts;
 use crate::analysis::thread::waits::{WaitGroup, wait_rows_of_line};
 use crate::draw::Theme;
 use crate::state::thread::{Document, SelectionCommand};
+use crate::text::format;
 use crate::trace::thread::TokenId;
 use crate::ui::actions::Intents;
 use crate::ui::controls::{number, search_field, symbol_button};

@@ -6,11 +6,11 @@ use std::cmp::Reverse;
 use egui::{Frame, Margin, ScrollArea, Ui};
 
 use super::{selection_panel, wave_picker};
-use crate::analysis::{format, names};
 use crate::draw::Theme;
 use crate::read::Located;
 use crate::state::thread::{Document, SelectionCommand, ViewKind};
 use crate::state::{Command, Tab};
+use crate::text::{format, names};
 use crate::trace::thread::{Alignment, TokenType, WaveState, kernel_class};
 use crate::ui::actions::Intents;
 use crate::ui::style::ROW;

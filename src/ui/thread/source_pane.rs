@@ -3,10 +3,10 @@
 use egui::{Align, Rect, RichText, ScrollArea, Ui, WidgetInfo, vec2};
 
 use super::dock;
-use crate::analysis::format;
 use crate::analysis::thread::source::{Place, text_of};
 use crate::draw::Theme;
 use crate::state::thread::{Document, DocumentCommand, Hovered, List, Pane, SelectionCommand};
+use crate::text::format;
 use crate::trace::thread::Origin;
 use crate::ui::actions::Intents;
 use crate::ui::code_list::{DIGIT_WIDTH, LONGEST_TEXT, code_in, mark_row, scrolled_rows};

@@ -5,11 +5,11 @@ use egui::{
 };
 
 use super::isa_row::part_colors;
-use crate::analysis::format;
 use crate::analysis::thread::counters::HOW_TO_RECORD_ACTIVITY;
 use crate::analysis::thread::summary::{Activity, Percents, Summary};
 use crate::draw::{Color, Theme};
 use crate::state::thread::Document;
+use crate::text::format;
 use crate::trace::thread::unit_name;
 use crate::ui::style::{BODY, CAPTION, LARGE, MEDIUM, ROW, SMALL};
 use crate::ui::widgets::{ListRow, band, chip_label, section_title, text_in};

@@ -5,9 +5,9 @@ use std::cmp::Reverse;
 use egui::{RichText, Ui};
 
 use crate::analysis::thread::{TokenFacts, token_facts};
-use crate::analysis::{format, names};
 use crate::draw::{Color, Theme};
 use crate::state::thread::{Document, ViewKind};
+use crate::text::{format, names};
 use crate::trace::thread::{MarkKind, TokenType, WaveState, end_is_known, kernel_class, unit_name};
 use crate::trace::{Event, NodeId, Span, Summary, Ticks};
 use crate::ui::style::SMALL;

@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use egui::{Align, Layout, Popup, PopupCloseBehavior, RichText, ScrollArea, Ui};
 
-use crate::analysis::format;
 use crate::analysis::thread::flame::Stacking;
 use crate::analysis::thread::hotspot::Binning;
 use crate::draw::Theme;
 use crate::state::thread::{Document, ViewKind, ViewOptions};
 use crate::state::{RowZoom, State};
+use crate::text::format;
 use crate::trace::thread::{MarkKind, unit_name};
 use crate::ui::actions::{Action, Dialog, Intents};
 use crate::ui::controls::{choice, number};

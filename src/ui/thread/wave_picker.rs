@@ -2,11 +2,12 @@
 
 use egui::{Slider, Ui, WidgetInfo};
 
+use crate::analysis::RangeSpec;
 use crate::analysis::thread::WaveRow;
-use crate::analysis::{RangeSpec, format};
 use crate::draw::Theme;
 use crate::state::thread::{Document, DocumentCommand, Reach, ViewKind};
 use crate::state::{TimelineCommand, Viewport};
+use crate::text::format;
 use crate::trace::Span;
 use crate::trace::thread::{ThreadTrace, WaveId};
 use crate::ui::actions::Intents;

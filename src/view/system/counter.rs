@@ -4,9 +4,9 @@ use rayon::prelude::*;
 
 use super::SystemScene;
 use crate::analysis::curve::Spread;
-use crate::analysis::format::measured;
 use crate::draw::{Align, Cell, DrawList, Font, Quad, Rect, Strip};
 use crate::state::system::PlacedTrack;
+use crate::text::format::measured;
 use crate::trace::system::CounterTrack;
 use crate::trace::{Counter, Extremes, Span, Ticks, Time};
 use crate::view::plot::outline;

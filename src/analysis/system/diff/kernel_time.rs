@@ -1,7 +1,7 @@
 //! The kernel time of two system traces, for the same amount of work.
 
 use crate::analysis::diff::{Comparison, change, signed};
-use crate::analysis::format::seconds;
+use crate::text::format::seconds;
 
 /// With more of its kernels lost, a trace's total says little.
 const MOST_LOST_SHARE: f64 = 0.01;

@@ -15,8 +15,8 @@ use super::report::Launched;
 use super::row::Row;
 use super::scan::Extract;
 use crate::analysis::diff::{Comparison, change};
-use crate::analysis::names::{canonical, short};
-use crate::analysis::tabulation::{Spot, Tabulation, Unit, cells};
+use crate::table::{Spot, Table, Unit, cells};
+use crate::text::names::{canonical, short};
 use crate::trace::system::{Domain, EventId, RunChoice, SystemTrace};
 use crate::trace::{Progress, Span};
 
@@ -275,7 +275,7 @@ pub fn compare_systems(
         .flat_map(|(_, both)| both)
         .any(|calls| calls.gpu_ns.is_some());
     let if_any = |title| if has_gpu_times { title } else { "" };
-    let mut table = Tabulation::new(
+    let mut table = Table::new(
         "names",
         "Names",
         "Kernels come first. A range has its time on the host, and that of the GPU work launched in it. Significance is by a Mann-Whitney test at 5%.",

@@ -3,7 +3,7 @@
 use super::gaps::with_gaps;
 use super::losses::{Losses, Rule};
 use super::work::{Part, Work};
-use crate::analysis::tabulation::Spot;
+use crate::table::Spot;
 use crate::trace::Span;
 
 #[derive(Clone, Debug)]

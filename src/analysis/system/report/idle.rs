@@ -9,7 +9,7 @@ use super::gaps::{GapKind, first_lost_launch, with_gaps};
 use super::losses::{Losses, Rule};
 use super::stretches::{launch_bound_runs, steady_span};
 use super::work::{Origin, Work};
-use crate::analysis::tabulation::Spot;
+use crate::table::Spot;
 use crate::trace::system::{CallStack, Domain, SystemTrace};
 use crate::trace::{Span, Time, TrackId};
 

@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 use super::limits::Limits;
 use super::losses::{Losses, Rule};
 use super::work::{Part, Work};
-use crate::analysis::format::{bytes, counted, decimal, nanoseconds};
-use crate::analysis::tabulation::Spot;
+use crate::table::Spot;
+use crate::text::format::{bytes, counted, decimal, nanoseconds};
 use crate::trace::system::{Branch, FigureReader, SystemTrace};
 
 const LEAST_LIKE_CALLS: usize = 10;

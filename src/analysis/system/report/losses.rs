@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 
-use crate::analysis::format::{counted, nanoseconds};
-use crate::analysis::names;
 use crate::analysis::report::{Finding, listed, ratio};
 use crate::analysis::system::advice::how_to_record_calls;
-use crate::analysis::tabulation::Spot;
+use crate::table::Spot;
+use crate::text::format::{counted, nanoseconds};
+use crate::text::names;
 use crate::trace::system::{Recorder, SystemTrace};
 
 const NAMES_LISTED: usize = 3;

@@ -20,9 +20,9 @@ use self::losses::Losses;
 use self::work::{Gpu, Launcher, RangeSums};
 use super::advice::how_to_record_gpu_work;
 use super::samples::{By, SampleQuery};
-use crate::analysis::format::nanoseconds;
 use crate::analysis::report::{Report, ratio, samples};
-use crate::analysis::tabulation::{Spot, Tabulation, Unit, cells};
+use crate::table::{Spot, Table, Unit, cells};
+use crate::text::format::nanoseconds;
 use crate::trace::system::{Domain, SystemTrace};
 use crate::trace::{Progress, Span};
 
@@ -168,8 +168,8 @@ pub fn report(system: &SystemTrace, range: Span, progress: &Progress) -> Report 
     report
 }
 
-fn gpu_table(gpus: &[GpuTime]) -> Tabulation {
-    let mut table = Tabulation::new(
+fn gpu_table(gpus: &[GpuTime]) -> Table {
+    let mut table = Table::new(
         "gpu_time",
         "GPU time",
         "Communication counts where no other kernel runs, and copies where neither does.",
@@ -219,8 +219,8 @@ fn in_words(system: &SystemTrace, activity: Activity) -> (&str, Option<&'static 
     }
 }
 
-fn idle_table(system: &SystemTrace, idle: &Idle) -> Tabulation {
-    let mut table = Tabulation::new(
+fn idle_table(system: &SystemTrace, idle: &Idle) -> Table {
+    let mut table = Table::new(
         "idle",
         "Idle time",
         "By the innermost call or range of the thread that launched the next work. After the launch, the host is not the cause.",
@@ -257,8 +257,8 @@ fn idle_table(system: &SystemTrace, idle: &Idle) -> Tabulation {
     table
 }
 
-fn gap_table(system: &SystemTrace, idle: &Idle) -> Tabulation {
-    let mut table = Tabulation::new(
+fn gap_table(system: &SystemTrace, idle: &Idle) -> Table {
+    let mut table = Table::new(
         "gaps",
         "Longest gaps",
         "With what took most of each, and the work that ended it.",
@@ -288,8 +288,8 @@ fn gap_table(system: &SystemTrace, idle: &Idle) -> Tabulation {
     table
 }
 
-fn range_table(system: &SystemTrace, ranges: &RangeSums) -> Tabulation {
-    let mut table = Tabulation::new(
+fn range_table(system: &SystemTrace, ranges: &RangeSums) -> Table {
+    let mut table = Table::new(
         "ranges",
         "Ranges",
         "The GPU work that each ROCTx range or operator launched itself, and with the ranges inside it.",

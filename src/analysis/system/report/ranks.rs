@@ -3,10 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use crate::analysis::format::{counted, grouped, nanoseconds};
-use crate::analysis::names;
 use crate::analysis::report::{Finding, Report, listed, percent, ratio};
-use crate::analysis::tabulation::{Spot, Tabulation, Unit, cells};
+use crate::table::{Spot, Table, Unit, cells};
+use crate::text::format::{counted, grouped, nanoseconds};
+use crate::text::names;
 use crate::trace::Span;
 use crate::trace::system::{Basis, Collectives, EventId, Series, SystemTrace};
 
@@ -39,7 +39,7 @@ pub fn basis_in_words(basis: Basis) -> String {
 /// `whole` is the time of all GPUs.
 pub fn add_to(report: &mut Report, system: &SystemTrace, range: Span, whole: i128) {
     let all = Collectives::of(system);
-    let mut by_name = Tabulation::new(
+    let mut by_name = Table::new(
         "collectives",
         "Collectives",
         "Until the last rank arrives the others wait. The rest is transfer. Times are sums over the ranks.",
@@ -83,7 +83,7 @@ pub fn add_to(report: &mut Report, system: &SystemTrace, range: Span, whole: i12
         by_name.push(cells, sum.worst.map(|(_, id)| Spot::Event(id)));
         own.into_iter().for_each(|(rank, sum)| sums[rank].join(sum));
     }
-    let mut by_rank = Tabulation::new(
+    let mut by_rank = Table::new(
         "ranks",
         "Ranks",
         "The straggler comes first: the rank that the others waited for most.",
@@ -135,7 +135,7 @@ pub fn add_to(report: &mut Report, system: &SystemTrace, range: Span, whole: i12
             a slower GPU, or a late input.",
         spot: sum.worst.map(|(_, id)| Spot::Event(id)),
     }));
-    let mut clocks = Tabulation::new(
+    let mut clocks = Table::new(
         "clocks",
         "Clocks",
         "Recorded times plus the offset give the timeline's.",
@@ -162,7 +162,7 @@ pub fn add_to(report: &mut Report, system: &SystemTrace, range: Span, whole: i12
     report.rank_tables.extend(
         [by_rank, by_name, clocks]
             .into_iter()
-            .filter(|table| !table.lines.is_empty()),
+            .filter(|table| !table.rows.is_empty()),
     );
 }
 

@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 use super::gaps::{GapKind, with_gaps};
 use super::losses::{Losses, Rule};
 use super::work::{Part, Work};
-use crate::analysis::format::nanoseconds;
-use crate::analysis::tabulation::Spot;
+use crate::table::Spot;
+use crate::text::format::nanoseconds;
 use crate::trace::Span;
 
 /// A launch-bound run has so many short pieces of work in a row, and idles a quarter of its time.

@@ -9,9 +9,9 @@ use similar::{Algorithm, DiffTag};
 
 use self::kernel_span::kernel_span;
 use crate::analysis::diff::{Comparison, change, signed};
-use crate::analysis::format::{counted, grouped};
-use crate::analysis::names::short_source;
-use crate::analysis::tabulation::{Spot, Tabulation, Unit, cells};
+use crate::table::{Spot, Table, Unit, cells};
+use crate::text::format::{counted, grouped};
+use crate::text::names::short_source;
 use crate::trace::Progress;
 use crate::trace::thread::{Cost, Cut, Instruction, Subset, ThreadTrace};
 
@@ -156,8 +156,8 @@ fn kernel_spans(
     Ok([before, after])
 }
 
-fn aligned(runs: &[Run<'_>; 2]) -> Tabulation {
-    let mut table = Tabulation::new(
+fn aligned(runs: &[Run<'_>; 2]) -> Table {
+    let mut table = Table::new(
         "instructions",
         "Instructions",
         "Lines are aligned by mnemonic and kinds of operand. Cycles are for each execution, and for a wave.",
@@ -261,8 +261,8 @@ fn grouped_by(
     title: &'static str,
     runs: &[Run<'_>; 2],
     cycles: [&[(String, u64)]; 2],
-) -> Tabulation {
-    let mut table = Tabulation::new(
+) -> Table {
+    let mut table = Table::new(
         key,
         title,
         "Cycles are for a wave. Source lines are matched by file name and number.",

@@ -7,9 +7,9 @@ use rayon::prelude::*;
 
 use super::Study;
 use super::stalls::explained;
-use crate::analysis::format::{decimal, grouped};
 use crate::analysis::report::{Finding, percent, ratio};
-use crate::analysis::tabulation::Spot;
+use crate::table::Spot;
+use crate::text::format::{decimal, grouped};
 use crate::trace::Span;
 use crate::trace::thread::{Instruction, TokenType};
 

@@ -6,11 +6,11 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{Study, starts_with};
-use crate::analysis::format::{counted, grouped};
-use crate::analysis::names::innermost_source;
 use crate::analysis::report::{Finding, instruction_in_words, listed, percent, ratio};
-use crate::analysis::tabulation::{Spot, Tabulation, Unit, cells};
 use crate::analysis::thread::line_costs::{LineCost, mean};
+use crate::table::{Spot, Table, Unit, cells};
+use crate::text::format::{counted, grouped};
+use crate::text::names::innermost_source;
 use crate::trace::thread::{Instruction, TokenType, Totals};
 
 fn is_memory(kind: TokenType) -> bool {
@@ -275,8 +275,8 @@ pub fn barriers(study: &Study<'_>) -> Option<Finding> {
     )
 }
 
-pub fn load_table(study: &Study<'_>, totals: &Totals) -> Tabulation {
-    let mut table = Tabulation::new(
+pub fn load_table(study: &Study<'_>, totals: &Totals) -> Table {
+    let mut table = Table::new(
         "loads",
         "Costliest loads",
         "A wait's stall is charged to the last operation that it retires. The lead is the cycles between the two.",

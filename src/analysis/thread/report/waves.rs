@@ -4,10 +4,10 @@ use rayon::prelude::*;
 
 use super::Study;
 use super::stalls::DRAINING_ADVICE;
-use crate::analysis::format::{counted, grouped};
 use crate::analysis::report::{Finding, instruction_in_words, listed, percent, ratio};
-use crate::analysis::tabulation::{Spot, Tabulation, Unit, cells};
 use crate::analysis::thread::line_costs::{Fold, wave_line_costs};
+use crate::table::{Spot, Table, Unit, cells};
+use crate::text::format::{counted, grouped};
 use crate::trace::thread::{Cost, TokenId, WaveId};
 use crate::trace::{NodeId, Span, Time};
 
@@ -122,7 +122,7 @@ fn excess(slow: &Cost, fast: &Cost) -> [f64; 2] {
 }
 
 /// Of the waves that begin at the same line as the slowest, and so run the same kernel.
-pub fn slowest_and_fastest(study: &Study<'_>) -> Option<(Finding, Tabulation)> {
+pub fn slowest_and_fastest(study: &Study<'_>) -> Option<(Finding, Table)> {
     let thread = study.thread;
     let entry = |wave| {
         study
@@ -158,7 +158,7 @@ pub fn slowest_and_fastest(study: &Study<'_>) -> Option<(Finding, Tabulation)> {
     let mut rows = Vec::from_iter(rows.filter(|(_, slow, fast, _)| slow.hits + fast.hits > 0));
     rows.sort_by(|left, right| right.3.iter().sum::<f64>().total_cmp(&left.3.iter().sum()));
 
-    let mut table = Tabulation::new(
+    let mut table = Table::new(
         "slowest_wave",
         "Slowest wave",
         "Against the fastest, line by line. Cycles include the gap before an instruction.",

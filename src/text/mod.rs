@@ -1,0 +1,4 @@
+//! Figures and names as people read them.
+
+pub mod format;
+pub mod names;
