@@ -18,6 +18,7 @@ use crate::read::{Preference, Source, is_pipe, recognise};
 use crate::state::Request;
 use crate::synth::Gemm;
 use crate::synth::training::Training;
+use crate::table::Unit;
 use crate::text::format;
 use crate::trace::AnyTrace;
 use crate::trace::cache::Cache;
@@ -111,7 +112,10 @@ pub fn run(
             return system::trim(&input, range, &destination, &cache);
         }
         Some(Command::Render(render)) => return pictures::render(&render, cache),
-        Some(Command::Bench(bench)) => format.object(&super::bench::run(&bench, cache)?)?,
+        Some(Command::Bench(bench)) => {
+            let units = [("width", Unit::Id), ("height", Unit::Id)];
+            format.object_with_units(&super::bench::run(&bench, cache)?, &units)?
+        }
         Some(Command::Generate {
             out,
             tokens,
@@ -148,7 +152,10 @@ fn info(
     input.ask_of(request, cache, |opened| {
         Ok(match &opened.trace {
             AnyTrace::Thread(thread) => format.object(&analysis::thread::info(thread))?,
-            AnyTrace::System(system) => format.object(&analysis::system::info(system))?,
+            AnyTrace::System(system) => {
+                let units = [("start_ns", Unit::Instant), ("end_ns", Unit::Instant)];
+                format.object_with_units(&analysis::system::info(system), &units)?
+            }
         })
     })
 }

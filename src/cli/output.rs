@@ -71,6 +71,15 @@ impl Format {
 
     /// Nested keys are joined by dots, except in JSON.
     pub fn object(self, object: &impl Serialize) -> io::Result<Vec<u8>> {
+        self.object_with_units(object, &[])
+    }
+
+    /// `units` has the keys whose values are not plain numbers.
+    pub fn object_with_units(
+        self,
+        object: &impl Serialize,
+        units: &[(&str, Unit)],
+    ) -> io::Result<Vec<u8>> {
         match self {
             Self::Json => json(object),
             Self::Csv => {
@@ -86,7 +95,11 @@ impl Format {
                 csv(&table)
             }
             Self::Table => {
-                let line_of = |(key, value)| vec![key, printable(&Unit::Number.exact(&value))];
+                let line_of = |(key, value): (String, Value)| {
+                    let stated = units.iter().find(|(own, _)| *own == key);
+                    let unit = stated.map_or(Unit::Number, |&(_, unit)| unit);
+                    vec![key, printable(&unit.exact(&value))]
+                };
                 let lines = Vec::from_iter(cells_of(object)?.into_iter().map(line_of));
                 aligned(&lines, &[true; 2])
             }
