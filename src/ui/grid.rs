@@ -256,12 +256,13 @@ fn show_row(
             }
         }
     });
-    let long = Vec::from_iter(
+    let mut long = Vec::from_iter(
         row.cells
             .iter()
             .filter_map(|cell| cell.as_str())
             .filter(|text| text.len() > 30),
     );
+    long.dedup();
     let whole = |ui: &mut Ui| {
         long.iter()
             .for_each(|text| drop(ui.label(clipped(text, 800))))
