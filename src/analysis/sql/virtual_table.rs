@@ -68,8 +68,8 @@ unsafe impl VTab for Table {
         ))
     }
 
-    /// A join looks rows up by the columns that it compares, or else would scan the table for each
-    /// of its own.
+    /// Offers an index on the columns that are compared for equality. Without one, a join would
+    /// scan this table for every row of the other.
     fn best_index(&self, info: &mut IndexInfo) -> Result<bool> {
         let rows = row_count(&self.source.0, TABLES[self.source.1].0).max(1);
         let is_key = |at: usize, it: &IndexConstraint<'_>| {
@@ -112,13 +112,14 @@ struct Cursor<'a> {
     rest: Box<dyn Iterator<Item = Numbered<'a>> + 'a>,
     row: Option<Numbered<'a>>,
     uses: u64,
-    /// By a bit for each column of the key, then by its hash. SQLite compares the values itself.
+    /// One hash index for each set of key columns, which is a bit mask. SQLite itself compares the
+    /// values of the rows that an index returns.
     indices: FxHashMap<c_int, FxHashMap<u64, Vec<Numbered<'a>>>>,
 }
 
 type Numbered<'a> = (i64, Row<'a>);
 
-/// An integer equals the same real number.
+/// An integer equals the same real number, and after a `CAST` the same number as text.
 fn hash_of<'a>(key: impl Iterator<Item = ValueRef<'a>>) -> u64 {
     let mut hasher = FxHasher::default();
     for value in key {
@@ -126,10 +127,21 @@ fn hash_of<'a>(key: impl Iterator<Item = ValueRef<'a>>) -> u64 {
             ValueRef::Null => {}
             ValueRef::Integer(number) => number.hash(&mut hasher),
             ValueRef::Real(number) => (number as i64).hash(&mut hasher),
-            ValueRef::Text(bytes) | ValueRef::Blob(bytes) => bytes.hash(&mut hasher),
+            ValueRef::Text(bytes) => match number_in(bytes) {
+                Some(number) => number.hash(&mut hasher),
+                None => bytes.hash(&mut hasher),
+            },
+            ValueRef::Blob(bytes) => bytes.hash(&mut hasher),
         }
     }
     hasher.finish()
+}
+
+/// Without its fraction.
+fn number_in(text: &[u8]) -> Option<i64> {
+    let text = str::from_utf8(text).ok()?.trim();
+    let as_real = || text.parse::<f64>().ok().map(|real| real as i64);
+    text.parse().ok().or_else(as_real)
 }
 
 // SAFETY: as for the table.

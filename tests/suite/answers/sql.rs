@@ -126,6 +126,16 @@ fn the_query_tab_leads_to_the_timeline_and_can_cancel() {
 }
 
 #[test]
+fn every_lookup_of_a_join_finds_a_number_that_is_stored_as_text() {
+    let fixture = Fixture::new();
+    let trace = json!([{"ph": "X", "name": "5", "pid": 1, "tid": 1, "ts": 0, "dur": 1}]);
+    std::fs::write(fixture.root.path().join("five.json"), trace.to_string()).unwrap();
+    let query = "WITH k(x) AS MATERIALIZED (VALUES (5), (5), (5)) \
+        SELECT count(*) AS n FROM k CROSS JOIN events ON name = CAST(x AS INTEGER)";
+    assert_eq!(rows(&fixture, "five.json", query), json!([{"n": 3}]));
+}
+
+#[test]
 fn a_join_through_an_index_equals_one_without() {
     let fixture = Fixture::new();
     let count = |join: &str| {
