@@ -145,13 +145,14 @@ fn json(value: &(impl Serialize + ?Sized)) -> io::Result<Vec<u8>> {
 
 /// A path tells most at its end, and an instruction at its start.
 fn shortened(text: String) -> String {
-    let excess = text.chars().count().saturating_sub(WIDEST_CELL - 1);
-    match excess {
-        ..=1 => text,
-        _ if text.starts_with('/') => std::iter::once('…')
-            .chain(text.chars().skip(excess))
-            .collect(),
-        _ => text.chars().take(WIDEST_CELL - 1).chain(['…']).collect(),
+    let length = text.chars().count();
+    let kept = WIDEST_CELL - 1;
+    if length <= WIDEST_CELL {
+        text
+    } else if text.starts_with('/') {
+        format!("…{}", String::from_iter(text.chars().skip(length - kept)))
+    } else {
+        format!("{}…", String::from_iter(text.chars().take(kept)))
     }
 }
 
@@ -163,7 +164,7 @@ fn aligned(lines: &[Vec<String>], is_text: &[bool]) -> io::Result<Vec<u8>> {
             .max()
             .unwrap_or(0)
     };
-    // The last column needs no padding unless it is figures, and may be longer than padding can be.
+    // Text in the last column is not padded, as it may exceed the widths that `format!` allows.
     let widths = (0..is_text.len()).map(|column| {
         if is_text[column] && column + 1 == is_text.len() {
             0

@@ -46,11 +46,18 @@ impl PinArea {
     /// `None` out of view.
     fn point_of(&self, ui: &Ui, pin: &Pin) -> Option<Pos2> {
         // In a thread trace, a folded group stands for its rows.
-        let holds = |own: &str, key: &str| {
-            own == key || (self.view.is_some() && (key.starts_with(own) || own.starts_with(key)))
+        let is_thread_trace = self.view.is_some();
+        let stands_for = |shown: &str, pinned: &str| {
+            let is_related = pinned.starts_with(shown) || shown.starts_with(pinned);
+            shown == pinned || (is_thread_trace && is_related)
         };
         let span = match &pin.row {
-            Some(key) => self.rows.iter().find(|(own, _)| holds(own, key))?.1,
+            Some(key) => {
+                self.rows
+                    .iter()
+                    .find(|(shown, _)| stands_for(shown, key))?
+                    .1
+            }
             None => self.canvas.y_range(),
         };
         let point = pos2(
@@ -97,12 +104,12 @@ impl PinArea {
                             true => show_label(ui, &mut edited),
                             false => show_card(ui, theme, &mut edited, &mut is_deleted),
                         });
-                    if let Some((held, pointer)) =
+                    if let Some((grab_offset, pointer)) =
                         grip(&handle.inner.on_hover_cursor(CursorIcon::Grab), |origin| {
                             origin - point
                         })
                     {
-                        edited.pin = self.pin_at(ui, pointer - held);
+                        edited.pin = self.pin_at(ui, pointer - grab_offset);
                     }
                 });
             if is_deleted {
@@ -118,7 +125,7 @@ pub fn text_id(annotation: u64) -> Id {
     Id::unique(("annotation text", annotation))
 }
 
-/// Returns what it is moved by.
+/// Returns the response of the handle that drags the note.
 fn show_label(ui: &mut Ui, note: &mut Annotation) -> Response {
     let title = if note.title.trim().is_empty() {
         "Note".to_owned()
@@ -134,7 +141,7 @@ fn show_label(ui: &mut Ui, note: &mut Annotation) -> Response {
     response.on_hover_text(format!("{}\nClick to open it.", clipped(&note.text, 600)).trim_start())
 }
 
-/// Returns what it is moved by.
+/// Returns the response of the handle that drags the note.
 fn show_card(ui: &mut Ui, theme: &Theme, note: &mut Annotation, is_deleted: &mut bool) -> Response {
     ui.set_width(CARD_WIDTH);
     ui.spacing_mut().item_spacing = vec2(2.0, 2.0);

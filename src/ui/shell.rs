@@ -24,19 +24,19 @@ pub struct Shell {
     path_box: PathBox,
     palette: Palette,
     panes: Panes,
-    /// The room of those with code, which is filled while the pool draws the canvases.
+    /// The space kept for the ISA and the source. It is filled while worker threads draw.
     code_panes: Vec<(Pane, Ui)>,
     /// The path in the dialog of a question.
     typed: Option<String>,
     annotating: Option<Annotating>,
-    /// In the frame before. The Escape that leaves a field has taken its focus by the time keys are
-    /// read.
+    /// A text field had the focus in the last frame. Escape takes the focus away before keys are
+    /// read, and must not also act as a shortcut.
     was_typing: bool,
     /// Where the views lay in the latest frame.
     pub layout: Layout,
-    /// How many there were in the latest frame. A new one, however it came, ends the Open dialog.
-    tabs: usize,
-    /// In the latest frame.
+    /// In the last frame. A new tab closes the Open dialog.
+    tab_count: usize,
+    /// How many the last frame drew.
     pub quads: usize,
     /// Gives the benchmark its empty frame.
     pub skips_canvases: bool,
@@ -119,7 +119,9 @@ impl Shell {
                 });
         }
         self.layout = Layout::default();
-        if std::mem::replace(&mut self.tabs, state.tabs.len()) < state.tabs.len() {
+        let tab_was_added = state.tabs.len() > self.tab_count;
+        self.tab_count = state.tabs.len();
+        if tab_was_added {
             self.dialog.take_if(|dialog| *dialog == Dialog::Open);
         }
         // A path stays until it has opened, so that a typo can be mended.
@@ -239,13 +241,13 @@ impl Shell {
                     .annotations
                     .last()
                     .map(|note| annotations::text_id(note.id));
-                let is_waiting =
-                    id.and_then(|id| ui.ctx().read_response(id))
-                        .is_some_and(|field| {
-                            field.request_focus();
-                            !field.enabled()
-                        });
-                self.annotating.take_if(|_| !is_waiting);
+                let field = id.and_then(|id| ui.ctx().read_response(id));
+                if let Some(field) = &field {
+                    field.request_focus();
+                }
+                if field.is_none_or(|field| field.enabled()) {
+                    self.annotating = None;
+                }
                 ui.ctx().request_repaint();
             }
             _ => {}
@@ -344,13 +346,13 @@ impl Shell {
             .filter(|&(key, _)| !keyboard::is_for_focused(ui, key))
         {
             // A text field has an undo of its own.
-            let is_free = |action: &Action| {
+            let is_allowed = |action: &Action| {
                 action.applies(state)
                     && (!is_busy
                         || (modifiers.command && !matches!(action, Action::Undo | Action::Redo)))
             };
             let shortcuts = Action::all()
-                .filter(is_free)
+                .filter(is_allowed)
                 .flat_map(|action| action.shortcuts().map(move |shortcut| (action, shortcut)));
             let matching = shortcuts.filter(|(_, it)| {
                 it.logical_key == key && modifiers.matches_logically(it.modifiers)

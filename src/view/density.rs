@@ -153,9 +153,10 @@ impl<'a> DensityStrip<'a> {
         ranked.sort_unstable_by(f64::total_cmp);
         // All slots fill at once when a kernel starts. That one spike is cut, or it would flatten
         // the rest.
-        let highest = ranked
-            .last()
-            .map_or(1.0, |&top| top.min(2.0 * ranked[ranked.len() * 98 / 100]));
+        let highest = ranked.last().map_or(1.0, |&top| {
+            let percentile_98 = ranked[ranked.len() * 98 / 100];
+            top.min(2.0 * percentile_98)
+        });
         rates
             .iter()
             .map(|&rate| {

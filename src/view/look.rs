@@ -1,5 +1,4 @@
-//! What tells one timeline view from another, its colours and its labels, and the colours of all
-//! views.
+//! The colours and labels of each timeline view, and the colour lookups that all views share.
 
 use crate::analysis::thread::plot::Hue;
 use crate::draw::{Color, Theme};
@@ -16,12 +15,13 @@ pub struct Look<'a> {
     pub waiting_class: Option<usize>,
     /// Whether bars that touch alternate in tint, which suits long events of one colour.
     pub tints_neighbours: bool,
+    /// For the wave states that are drawn below a row of tokens.
     pub companion_classes: [Color; CLASSES],
     pub mark_classes: [Color; CLASSES],
     /// The text for an event's name and class.
     pub label: Box<dyn Fn(u32, u32) -> &'a str + Sync + 'a>,
     pub recolor: Option<Box<Recolor<'a>>>,
-    /// What the names of the events of lanes of marks stand for.
+    /// In a lane of marks, an event's name is an index into this.
     pub marks: &'a [Mark],
     /// Events of this name are outlined.
     pub highlighted_name: Option<u32>,

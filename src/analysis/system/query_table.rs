@@ -9,12 +9,16 @@ use crate::trace::system::SystemTrace;
 pub struct QueryTable<'a> {
     system: &'a SystemTrace,
     result: &'a QueryResult,
-    chosen: &'a [Column],
+    selected_columns: &'a [Column],
     columns: Vec<table::Column>,
 }
 
 impl QueryResult {
-    pub fn table<'a>(&'a self, system: &'a SystemTrace, chosen: &'a [Column]) -> QueryTable<'a> {
+    pub fn table<'a>(
+        &'a self,
+        system: &'a SystemTrace,
+        selected_columns: &'a [Column],
+    ) -> QueryTable<'a> {
         let subject = self.subject();
         let describe = |column: &Column| {
             table::Column::new(
@@ -26,8 +30,8 @@ impl QueryResult {
         QueryTable {
             system,
             result: self,
-            chosen,
-            columns: chosen.iter().map(describe).collect(),
+            selected_columns,
+            columns: selected_columns.iter().map(describe).collect(),
         }
     }
 }
@@ -43,6 +47,6 @@ impl TableSource for QueryTable<'_> {
 
     fn cells(&self, row: usize) -> Vec<Value> {
         let cell = |&column: &Column| self.result.cell(self.system, row, column).into();
-        self.chosen.iter().map(cell).collect()
+        self.selected_columns.iter().map(cell).collect()
     }
 }

@@ -29,8 +29,8 @@ impl Path {
         Self { frames }
     }
 
-    /// What no pointer over the timeline can scroll. The list of instructions passes by once, so in
-    /// a long one every frame has new text to lay out.
+    /// Scrolls by a command, where wheel events over the timeline cannot. The list of instructions
+    /// passes by once, so in a long one every frame has new text to lay out.
     pub fn scroll(&self, frame: usize, session: &Session) -> Command {
         if let Some(tracks) = session.state.system().map(|document| &document.tracks) {
             return TimelineCommand::Scroll(
@@ -87,8 +87,11 @@ impl Path {
         let scrolled = rows.map_or(0.0, |rows| {
             rows.scroll() - self.scroll_at(frame, rows.total_height() - rows.view_height())
         });
-        let swing = |turns: f32| (along as f32 * turns * TAU).sin();
-        let pointer = canvas.lerp_inside(vec2(0.45 + 0.1 * swing(7.0), 0.5 + 0.45 * swing(11.0)));
+        let oscillate = |turns: f32| (along as f32 * turns * TAU).sin();
+        let pointer = canvas.lerp_inside(vec2(
+            0.45 + 0.1 * oscillate(7.0),
+            0.5 + 0.45 * oscillate(11.0),
+        ));
         let wheel = |phase, delta| Event::MouseWheel {
             unit: MouseWheelUnit::Point,
             delta,
@@ -102,7 +105,7 @@ impl Path {
             wheel(TouchPhase::Start, egui::Vec2::ZERO),
             wheel(
                 TouchPhase::Move,
-                vec2(PAN_POINTS * swing(5.0), scrolled as f32),
+                vec2(PAN_POINTS * oscillate(5.0), scrolled as f32),
             ),
         ]
     }
