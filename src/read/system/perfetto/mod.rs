@@ -1,5 +1,6 @@
 //! Perfetto's protobuf traces, as rocprofv3, rocprofiler-systems and omnitrace write them.
 
+mod framing;
 mod losses;
 pub mod messages;
 mod sequence;
@@ -7,14 +8,13 @@ mod tracks;
 
 use std::collections::hash_map::Entry;
 use std::io::Read;
-use std::ops::Range;
 use std::path::Path;
 
-use prost::Message;
-use prost::bytes::{Buf, Bytes};
+use prost::bytes::Bytes;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use self::framing::{PIECE_BYTES, decode, take_pieces};
 use self::losses::Losses;
 use self::messages::{Annotation, BEGIN, COUNTER, END, INSTANT, PACKET_TAG, Packet, TrackEvent};
 use self::sequence::{Clocks, Sequence};
@@ -33,10 +33,7 @@ use crate::read::system::format::{Confidence, Format};
 use crate::trace::system::{Binding, Domain, LinkPoint, LinkRole, Recorder, TrackKind, lossy};
 use crate::trace::{IndexWriter, Problem, Time};
 
-/// The packets of so many bytes are decoded on one thread, and stay in its cache.
-const PIECE_BYTES: usize = 16 << 10;
 const PIECES_FOR_A_THREAD: usize = 4;
-const LARGEST_PACKET_BYTES: usize = 256 << 20;
 
 const BROKEN_PACKET: Problem = Problem {
     kind: "broken_record",
@@ -78,9 +75,8 @@ impl Format for Perfetto {
     }
 
     fn confidence(&self, head: &Head) -> Confidence {
-        let may_be_packet = head.0.first() == Some(&messages::PACKET_TAG)
-            && !head.is_text()
-            && !head.is_json_object();
+        let may_be_packet =
+            head.0.first() == Some(&PACKET_TAG) && !head.is_text() && !head.is_json_object();
         if !may_be_packet || foreign::is_xplane(head) {
             Confidence::None
         } else if begins_trace(&head.0) {
@@ -154,58 +150,6 @@ fn recorder_of(category: &str) -> Option<Recorder> {
         }
         _ => None,
     }
-}
-
-/// Where the content of the first packet lies, if it is whole. Otherwise, whether the bytes are no
-/// packet.
-fn first_packet(bytes: &[u8]) -> Result<Range<usize>, bool> {
-    // omnitrace leaves zeros between packets.
-    let start = bytes.iter().position(|&byte| byte != 0).ok_or(false)?;
-    let mut rest = &bytes[start + 1..];
-    match prost::encoding::decode_varint(&mut rest)
-        .ok()
-        .map(|length| length as usize)
-    {
-        _ if bytes[start] != PACKET_TAG => Err(true),
-        Some(length) if length <= rest.len() => {
-            Ok(bytes.len() - rest.len()..bytes.len() - rest.len() + length)
-        }
-        length => Err(length.map_or(bytes.len() - start > 11, |length| {
-            length > LARGEST_PACKET_BYTES
-        })),
-    }
-}
-
-/// Takes the whole packets off the front of `bytes`, in pieces. Says whether what follows them is
-/// no packet.
-fn take_pieces(bytes: &mut Vec<u8>) -> (Vec<Bytes>, bool) {
-    let mut cuts = vec![0];
-    let mut end = 0;
-    let is_lost = loop {
-        match first_packet(&bytes[end..]) {
-            Ok(packet) => end += packet.end,
-            Err(is_lost) => break is_lost,
-        }
-        cuts.extend((end - cuts[cuts.len() - 1] >= PIECE_BYTES).then_some(end));
-    };
-    cuts.push(end);
-    // Copies, or all threads would count references to one buffer.
-    let pieces = cuts
-        .array_windows()
-        .map(|&[start, end]| Bytes::copy_from_slice(&bytes[start..end]))
-        .collect();
-    bytes.drain(..end + bytes[end..].iter().take_while(|&&byte| byte == 0).count());
-    (pieces, is_lost)
-}
-
-/// `None` for one that is broken.
-fn decode(mut piece: Bytes) -> Vec<Option<Packet>> {
-    let mut packets = Vec::with_capacity(piece.len() / 64);
-    while let Ok(content) = first_packet(&piece) {
-        piece.advance(content.start);
-        packets.push(Packet::decode(piece.split_to(content.len())).ok());
-    }
-    packets
 }
 
 fn number_of(annotation: &Annotation) -> Option<i64> {
