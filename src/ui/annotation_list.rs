@@ -2,9 +2,9 @@
 
 use egui::{Align, Frame, Margin, ScrollArea, Ui, vec2};
 
-use super::actions::Intents;
 use super::controls::symbol_button;
 use super::icons::Icon;
+use super::intents::Intents;
 use super::style::{LARGE, MEDIUM, ROW};
 use super::widgets::{ListRow, hint};
 use crate::state::{Annotation, ProjectCommand, State};

@@ -5,9 +5,9 @@ use egui::{
     TextEdit, Ui, WidgetInfo, pos2, vec2,
 };
 
-use super::actions::Intents;
 use super::controls::symbol_button;
 use super::icons::Icon;
+use super::intents::Intents;
 use super::style::{MEDIUM, SMALL};
 use super::timeline_input::grip;
 use crate::draw::Theme;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use egui::{Align, Rect, Ui, UiBuilder};
 
-use super::actions::Intents;
+use super::intents::Intents;
 use super::keyboard;
 use super::style::{CODE, ROW};
 use super::timeline_input::SPLITTER_REACH;

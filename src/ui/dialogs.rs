@@ -2,7 +2,8 @@
 
 use egui::{Align2, Color32, Frame, Id, Modal, ScrollArea, Sense, Ui, vec2};
 
-use super::actions::{Action, Dialog, Intents};
+use super::actions::Action;
+use super::intents::{Dialog, Intents};
 use super::style::{LARGE, MEDIUM};
 use super::widgets::{ListRow, notice, section_title};
 use crate::state::State;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use egui::{Align, Id, Rangef, Rect, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2};
 
-use super::actions::Intents;
+use super::intents::Intents;
 use super::keyboard;
 use super::style::{BODY, CAPTION, CODE, MEDIUM, ROW};
 use super::widgets::{SCROLLBAR_WIDTH, band, hint, text_in};

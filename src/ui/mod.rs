@@ -10,6 +10,7 @@ mod dialogs;
 mod grid;
 mod icons;
 mod inquiry;
+mod intents;
 mod key_pointer;
 mod keyboard;
 mod open_dialog;

@@ -6,7 +6,7 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf, is_separator};
 use egui::text::{CCursor, CCursorRange};
 use egui::{Align, Key, Layout, ScrollArea, TextEdit, Ui, vec2};
 
-use super::actions::Intents;
+use super::intents::Intents;
 use super::style::{MEDIUM, SMALL};
 use super::widgets::{ListRow, section_title};
 use crate::state::{Command, Request, State};

@@ -6,7 +6,8 @@ use egui::{
     Align, Label, Layout, ProgressBar, Rect, RichText, Stroke, StrokeKind, Ui, UiBuilder, pos2,
 };
 
-use super::actions::{Action, Intents};
+use super::actions::Action;
+use super::intents::Intents;
 use super::open_dialog::{PathBox, show_recent};
 use super::style::{LARGE, MEDIUM};
 use super::widgets::{ListRow, section_title};

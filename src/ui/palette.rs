@@ -2,7 +2,8 @@
 
 use egui::{Key, Modifiers, TextEdit, Ui};
 
-use super::actions::{Action, Intents};
+use super::actions::Action;
+use super::intents::Intents;
 use super::style::{MEDIUM, SMALL};
 use super::widgets::ListRow;
 use crate::state::State;

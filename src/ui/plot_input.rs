@@ -2,8 +2,8 @@
 
 use egui::{CursorIcon, Pos2, Rect, Ui};
 
-use super::actions::Intents;
 use super::canvas::px_of;
+use super::intents::Intents;
 use super::placement::Placement;
 use super::timeline_input::{grip, interact, resting_pointer};
 use crate::analysis::thread::flame::FrameKind;

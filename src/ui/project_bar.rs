@@ -2,8 +2,9 @@
 
 use egui::{Popup, Ui};
 
-use super::actions::{Action, Intents};
+use super::actions::Action;
 use super::controls::symbol_button;
+use super::intents::Intents;
 use super::widgets::{ListRow, hint, quiet_button};
 use crate::state::{Content, Project, ProjectCommand, State};
 use crate::text::format;

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use egui::text_edit::TextEditState;
 use egui::{Key, Label, RichText, Ui};
 
-use super::actions::Intents;
 use super::controls::text_field;
+use super::intents::Intents;
 use super::open_dialog::path_of;
 use super::style::MEDIUM;
 use crate::analysis::system::Subject;

@@ -2,7 +2,7 @@
 
 use egui::{Frame, Margin, RichText, ScrollArea, Ui};
 
-use super::actions::Intents;
+use super::intents::Intents;
 use super::thread::{dock, part_colors};
 use super::widgets::{ListRow, header, hint, section_title};
 use crate::analysis::system::samples::{ISSUED, REASONS, Ranked};

@@ -2,7 +2,8 @@
 
 use egui::{Frame, Margin, Panel, Sense, Ui, UiBuilder};
 
-use super::actions::{Action, Dialog, Intents};
+use super::actions::Action;
+use super::intents::{Dialog, Intents};
 use super::open_dialog::PathBox;
 use super::palette::Palette;
 use super::placement::{Layout, Placement, zoom_anchor};

@@ -2,8 +2,8 @@
 
 use egui::{Align, Label, Layout, RichText, Ui};
 
-use super::actions::{Dialog, Intents};
 use super::canvas::px_of;
+use super::intents::{Dialog, Intents};
 use super::placement::Layout as Views;
 use super::style::LARGE;
 use super::widgets::quiet_button;

@@ -2,8 +2,8 @@
 
 use egui::{CursorIcon, PointerButton, Pos2, Rect, Response, Sense, Ui, WidgetInfo};
 
-use super::actions::Intents;
 use super::canvas::px_of;
+use super::intents::Intents;
 use super::placement::Placement;
 use crate::state::thread::{Document, DocumentCommand, SelectionCommand, ViewKind};
 use crate::state::{State, TimelineCommand};

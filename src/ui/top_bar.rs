@@ -2,7 +2,8 @@
 
 use egui::{Align, Button, Layout, Ui};
 
-use super::actions::{Action, Intents};
+use super::actions::Action;
+use super::intents::Intents;
 use super::style::{LARGE, SMALL};
 use super::tabs::tab;
 use super::widgets::{badge, quiet_button};

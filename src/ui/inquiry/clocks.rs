@@ -8,8 +8,8 @@ use crate::draw::Theme;
 use crate::state::system::SystemCommand;
 use crate::text::format::exact_nanoseconds;
 use crate::trace::system::{Basis, SystemTrace};
-use crate::ui::actions::Intents;
 use crate::ui::controls::{symbol_button, typed};
+use crate::ui::intents::Intents;
 use crate::ui::widgets::{hint, section_title};
 
 pub fn show(ui: &mut Ui, theme: &Theme, system: &SystemTrace, intents: &mut Intents) {

@@ -5,8 +5,8 @@ use egui::{Label, RichText, Sense, Ui};
 use super::{Pane, padded};
 use crate::state::InquiryCommand;
 use crate::text::names::{clipped, short};
-use crate::ui::actions::Intents;
 use crate::ui::controls::{choice, text_field};
+use crate::ui::intents::Intents;
 use crate::ui::style::MEDIUM;
 use crate::ui::widgets::{header, hint, notice, quiet_button};
 

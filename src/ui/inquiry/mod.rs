@@ -7,8 +7,8 @@ mod query;
 
 use egui::{Id, Label, RichText, ScrollArea, Sense, Ui, UiBuilder};
 
-use super::actions::Intents;
 use super::grid;
+use super::intents::Intents;
 use super::style::{MEDIUM, SMALL};
 use super::widgets::{header, hint, notice};
 use crate::analysis::report::Report;

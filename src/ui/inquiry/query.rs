@@ -6,9 +6,9 @@ use super::{Pane, padded};
 use crate::analysis::sql::TABLES;
 use crate::state::{InquiryCommand, MOST_QUERY_ROWS};
 use crate::text::format::counted;
-use crate::ui::actions::Intents;
 use crate::ui::controls::text_field;
 use crate::ui::grid;
+use crate::ui::intents::Intents;
 use crate::ui::style::{CODE, SMALL};
 use crate::ui::widgets::{ListRow, header, hint, notice, section_title};
 

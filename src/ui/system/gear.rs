@@ -7,8 +7,8 @@ use crate::state::system::{Coloring, SystemCommand, TrackStyle};
 use crate::text::format::measured;
 use crate::trace::TrackId;
 use crate::trace::system::{CounterTrack, Domain};
-use crate::ui::actions::Intents;
 use crate::ui::controls::named;
+use crate::ui::intents::Intents;
 use crate::ui::widgets::chip_label;
 use crate::view::domain_color;
 

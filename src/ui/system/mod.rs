@@ -15,7 +15,7 @@ mod tree;
 
 use egui::{Frame, Panel, Ui};
 
-use super::actions::Intents;
+use super::intents::Intents;
 use super::tabs::{strip, tab_in_strip};
 use super::widgets::header;
 use crate::analysis::system::Subject;

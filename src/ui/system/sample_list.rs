@@ -8,8 +8,8 @@ use crate::state::system::SystemCommand;
 use crate::text::format::grouped;
 use crate::text::names::clipped;
 use crate::trace::{Time, TrackId};
-use crate::ui::actions::Intents;
 use crate::ui::code_list::DIGIT_WIDTH;
+use crate::ui::intents::Intents;
 use crate::ui::style::{CAPTION, CODE, LARGE, ROW};
 use crate::ui::widgets::{hint, text_in};
 

@@ -9,7 +9,7 @@ use crate::text::format::{self, exact_nanoseconds};
 use crate::text::names::clipped;
 use crate::trace::Ticks;
 use crate::trace::system::Domain;
-use crate::ui::actions::Intents;
+use crate::ui::intents::Intents;
 use crate::ui::style::{BODY, CAPTION, LARGE, MEDIUM, ROW, SMALL};
 use crate::ui::widgets::{ListRow, band, hint, section_title, text_in};
 use crate::view::event_color;

@@ -7,7 +7,7 @@ use crate::analysis::system::{Cell, Column, QueryResult, Sort, Subject};
 use crate::state::system::{ROW_LIMITS, SystemCommand, TableOptions};
 use crate::text::format::{decimal, grouped};
 use crate::text::names::clipped;
-use crate::ui::actions::Intents;
+use crate::ui::intents::Intents;
 use crate::ui::keyboard;
 use crate::ui::style::{BODY, CAPTION, CODE, MEDIUM, ROW};
 use crate::ui::widgets::{SCROLLBAR_WIDTH, Scrolled, band, header, notice, scrollbar, text_in};

@@ -9,8 +9,9 @@ use crate::state::system::{RangeFilter, SystemCommand};
 use crate::text::format::{self, exact_nanoseconds};
 use crate::text::names::{self, clipped};
 use crate::trace::Clock;
-use crate::ui::actions::{Action, Intents};
+use crate::ui::actions::Action;
 use crate::ui::controls::{choice, search_field, symbol_button};
+use crate::ui::intents::Intents;
 use crate::ui::style::{LARGE, ROW, SMALL};
 use crate::ui::widgets::{ListRow, hint, quiet_button};
 

@@ -4,9 +4,9 @@ use egui::{Align, Frame, Margin, Role, ScrollArea, Ui, WidgetInfo, vec2};
 
 use super::SystemWindow;
 use crate::state::system::{SystemCommand, TreeRow};
-use crate::ui::actions::Intents;
 use crate::ui::controls::text_field;
 use crate::ui::icons::Icon;
+use crate::ui::intents::Intents;
 use crate::ui::keyboard;
 use crate::ui::style::{BODY, CAPTION, MEDIUM, ROW, SMALL};
 use crate::ui::widgets::{header, hint, text_in};

@@ -5,7 +5,7 @@ use egui::{Label, RichText, ScrollArea, TextEdit, Ui, WidgetInfo};
 use crate::analysis::thread::derived::{BUILT_IN, Fault};
 use crate::state::thread::ViewKind;
 use crate::state::{Command, State};
-use crate::ui::actions::Intents;
+use crate::ui::intents::Intents;
 use crate::ui::style::MEDIUM;
 
 const EXAMPLE: &str = "busy := sum[BUSY_CU_CYCLES, axis=[SE,CU]]";

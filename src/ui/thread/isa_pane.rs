@@ -11,10 +11,10 @@ use crate::state::thread::{
     CostMode, Document, DocumentCommand, Hovered, List, Pane, SelectionCommand,
 };
 use crate::trace::thread::TokenType;
-use crate::ui::actions::Intents;
 use crate::ui::canvas::{add_canvas, px_from_points};
 use crate::ui::code_list::{TRACK_WIDTH, scrolled_rows};
 use crate::ui::controls::{choice, number};
+use crate::ui::intents::Intents;
 use crate::ui::style::ROW;
 use crate::ui::widgets::{band, chip_label, header};
 use crate::view::{ArrowGutter, token_color};

@@ -12,7 +12,7 @@ use crate::state::thread::{Document, SelectionCommand, ViewKind};
 use crate::state::{Command, Tab};
 use crate::text::{format, names};
 use crate::trace::thread::{Alignment, TokenType, WaveState, kernel_class};
-use crate::ui::actions::Intents;
+use crate::ui::intents::Intents;
 use crate::ui::style::ROW;
 use crate::ui::widgets::{ListRow, section_title};
 use crate::view::{kernel_color, state_color, token_color, token_swatch};

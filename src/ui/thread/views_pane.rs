@@ -8,7 +8,7 @@ use crate::read::{Source, file_name};
 use crate::state::thread::{AxisKind, Document, DocumentCommand, Pane, ViewKind};
 use crate::state::{Command, Request, State, TimelineCommand};
 use crate::trace::thread::Scope;
-use crate::ui::actions::Intents;
+use crate::ui::intents::Intents;
 use crate::ui::pages::{NO_WORK_ON_TARGET_CU, show_empty_view};
 use crate::ui::placement::{Layout, Placement};
 use crate::ui::style::SMALL;

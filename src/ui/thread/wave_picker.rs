@@ -10,8 +10,8 @@ use crate::state::{TimelineCommand, Viewport};
 use crate::text::format;
 use crate::trace::Span;
 use crate::trace::thread::{ThreadTrace, WaveId};
-use crate::ui::actions::Intents;
 use crate::ui::controls::{choice, symbol_button, typed};
+use crate::ui::intents::Intents;
 use crate::ui::style::SMALL;
 use crate::ui::widgets::section_title;
 
