@@ -24,11 +24,10 @@ impl Format {
     /// Every column under its key, with exact figures.
     pub fn table(self, table: &impl TableSource) -> io::Result<Vec<u8>> {
         let columns = table.columns();
-        let keys = || columns.iter().map(|column| column.key.clone());
-        let rows = (0..table.row_count()).map(|row| table.cells(row));
+        let rows = 0..table.row_count();
         match self {
             Self::Json => {
-                let objects = rows.map(|cells| serde_json::Map::from_iter(keys().zip(cells)));
+                let objects = rows.map(|row| table.json_object(row));
                 let mut text = Vec::new();
                 serde_json::Serializer::pretty(&mut text).collect_seq(objects)?;
                 text.push(b'\n');
@@ -39,8 +38,11 @@ impl Format {
                 let text_of = |(column, cell): (&Column, Value)| {
                     shortened(printable(&column.unit.exact(&cell)))
                 };
-                let mut lines = vec![Vec::from_iter(keys())];
-                lines.extend(rows.map(|cells| columns.iter().zip(cells).map(text_of).collect()));
+                let header = columns.iter().map(|column| column.key.clone());
+                let mut lines = vec![Vec::from_iter(header)];
+                lines.extend(
+                    rows.map(|row| columns.iter().zip(table.cells(row)).map(text_of).collect()),
+                );
                 let is_text = Vec::from_iter(columns.iter().map(|column| column.unit.is_text()));
                 aligned(&lines, &is_text)
             }

@@ -40,11 +40,16 @@ pub trait TableSource {
     /// One for each column.
     fn cells(&self, row: usize) -> Vec<Value>;
 
-    /// A list of objects.
+    /// One row, with the keys of the columns.
+    fn json_object(&self, row: usize) -> Value {
+        let keys = self.columns().iter().map(|column| column.key.clone());
+        keys.zip(self.cells(row)).collect()
+    }
+
     fn to_json(&self) -> Value {
-        let keys = || self.columns().iter().map(|column| column.key.clone());
-        let object = |row: usize| Value::from_iter(keys().zip(self.cells(row)));
-        (0..self.row_count()).map(object).collect()
+        (0..self.row_count())
+            .map(|row| self.json_object(row))
+            .collect()
     }
 }
 
