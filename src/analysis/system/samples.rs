@@ -280,12 +280,7 @@ impl SampleReport {
 
 /// The title and the text of each field of a sample. One that was not recorded is empty.
 pub fn fields_of(system: &SystemTrace, sample: &PcSample) -> [(&'static str, String); 17] {
-    let site = system
-        .details
-        .sites
-        .get(sample.site as usize)
-        .cloned()
-        .unwrap_or_default();
+    let site = system.site_of(sample);
     let joined = |values: &[i64], by: &str| {
         Vec::from_iter(
             values

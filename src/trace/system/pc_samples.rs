@@ -114,6 +114,12 @@ impl SystemBuilder {
 }
 
 impl SystemTrace {
+    /// Empty if the trace has no such site.
+    pub fn site_of(&self, sample: &PcSample) -> Site {
+        let site = self.details.sites.get(sample.site as usize);
+        site.cloned().unwrap_or_default()
+    }
+
     /// In the order of their files.
     pub fn pc_samples(&self) -> impl Iterator<Item = PcSample> {
         let sheets = self

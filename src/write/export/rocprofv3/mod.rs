@@ -413,12 +413,7 @@ impl Process<'_> {
     fn add_sample(&mut self, sample: &PcSample, time: Time) -> io::Result<()> {
         let system = self.system;
         let figure = |stored| unstored(stored).unwrap_or(0).to_string();
-        let site = system
-            .details
-            .sites
-            .get(sample.site as usize)
-            .cloned()
-            .unwrap_or_default();
+        let site = system.site_of(sample);
         let mut cells = vec![
             time.0.to_string(),
             sample.exec_mask.cast_unsigned().to_string(),
