@@ -6,7 +6,6 @@ use std::path::Path;
 use std::sync::Arc;
 
 use criterion::{BatchSize, BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
-use wavelens::analysis::report::Report;
 use wavelens::analysis::system::{
     Column, Extract, Filter, Grouping, Matches, Query, Sort, Subject,
 };
@@ -14,9 +13,11 @@ use wavelens::app::load;
 use wavelens::draw::Rect;
 use wavelens::read::{self, Preference, Trust};
 use wavelens::state::thread::{Document, DocumentCommand};
-use wavelens::state::{Request, Settings, Target, ThemeName, TimelineCommand};
-use wavelens::synth::training::Training;
-use wavelens::synth::{self, Gemm, irregular};
+use wavelens::state::{Request, Settings, ThemeName, TimelineCommand};
+use wavelens::synth;
+use wavelens::synth::system::irregular;
+use wavelens::synth::system::training::Training;
+use wavelens::synth::thread::Gemm;
 use wavelens::trace::cache::Cache;
 use wavelens::trace::system::SystemTrace;
 use wavelens::trace::thread::{Cut, Subset, Wave};
@@ -24,8 +25,10 @@ use wavelens::trace::{
     AnyTrace, Buckets, Busy, Clock, Event, Progress, Span, Ticks, Time, TraceBuilder,
 };
 use wavelens::view::{Scene, TimeArea};
-use wavelens::write::export::{Exportable, export};
-use wavelens::write::{Output, write_rocpd, write_ui_output};
+use wavelens::write::Output;
+use wavelens::write::export::Target;
+use wavelens::write::system::{export, write_rocpd};
+use wavelens::write::thread::write_ui_output;
 
 const FOLDER_TOKENS: u64 = 2_000_000;
 const SYSTEM_EVENTS: u64 = 1_000_000;
@@ -53,8 +56,9 @@ fn reading(criterion: &mut Criterion) {
         .sample_size(10)
         .throughput(Throughput::Elements(FOLDER_TOKENS));
     for (name, trust) in [("first", Trust::Never), ("second", Trust::SameFiles)] {
-        let open =
-            || read::open(&trace, &cache, trust, &Progress::default()).expect("an open trace");
+        let open = || {
+            read::thread::open(&trace, &cache, trust, &Progress::default()).expect("an open trace")
+        };
         group.bench_function(name, |bencher| bencher.iter(open));
     }
 }
@@ -74,7 +78,7 @@ fn scanning(criterion: &mut Criterion, wave_file: &Path) {
     group.throughput(Throughput::Bytes(text.len() as u64));
     let mut wave = Wave::default();
     group.bench_function("scanner", |bencher| {
-        bencher.iter(|| read::parse_wave(black_box(&text), &mut wave).expect("a wave"))
+        bencher.iter(|| read::thread::parse_wave(black_box(&text), &mut wave).expect("a wave"))
     });
     group.bench_function("serde_json", |bencher| {
         bencher.iter(|| {
@@ -88,7 +92,8 @@ fn viewing(criterion: &mut Criterion) {
     let (_folder, cache) = scratch();
     for (size, tokens) in [("10M", 10_000_000), ("100M", 100_000_000)] {
         let thread = Arc::new(
-            synth::build(&Gemm::new(tokens, 1), &cache, &Progress::default()).expect("a store"),
+            synth::thread::build(&Gemm::new(tokens, 1), &cache, &Progress::default())
+                .expect("a store"),
         );
         let whole = thread.details.span;
         let middle = |length: i64| {
@@ -159,14 +164,8 @@ fn streams(criterion: &mut Criterion) {
         for target in [Target::ChromeJson, Target::Perfetto, Target::Rocprofv3Csv] {
             let path = folder.path().join(format!("{events}{}", target.ending()));
             let written = LazyCell::new(|| {
-                export(
-                    Exportable::System(&system),
-                    target,
-                    Span::ALL,
-                    &Output::new(&path),
-                    progress,
-                )
-                .expect("an export")
+                export(&system, target, Span::ALL, &Output::new(&path), progress)
+                    .expect("an export")
             });
             group.bench_function(BenchmarkId::new(format!("{target:?}"), events), |bencher| {
                 LazyCell::force(&written);
@@ -190,7 +189,7 @@ fn reporting(criterion: &mut Criterion) {
     };
     let thread = |tokens| {
         AnyTrace::Thread(
-            synth::build(&Gemm::new(tokens, 1), &cache, progress)
+            synth::thread::build(&Gemm::new(tokens, 1), &cache, progress)
                 .expect("a store")
                 .into(),
         )
@@ -211,7 +210,14 @@ fn reporting(criterion: &mut Criterion) {
             });
             group.bench_function(BenchmarkId::new("report", count), |bencher| {
                 let trace = &*trace;
-                bencher.iter(|| Report::of(trace, Subset::ALL, progress));
+                bencher.iter(|| match trace {
+                    AnyTrace::Thread(thread) => {
+                        wavelens::analysis::thread::report::report(thread, Subset::ALL, progress)
+                    }
+                    AnyTrace::System(system) => {
+                        wavelens::analysis::system::report::report(system, Span::ALL, progress)
+                    }
+                });
             });
         }
     }
@@ -245,6 +251,7 @@ fn first_open(path: &Path, cache: &Cache) -> AnyTrace {
     )
     .result
     .expect("a trace")
+    .trace
 }
 
 /// The pyramids of eight bursty lanes and of their group.

@@ -10,10 +10,10 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use exercise::Bench;
-use wavelens::state::Target;
-use wavelens::synth::training::Training;
+use wavelens::synth::system::training::Training;
 use wavelens::trace::{Progress, Span};
-use wavelens::write::export::{Exportable, export};
+use wavelens::write::export::Target;
+use wavelens::write::system::export;
 
 const CORPUS: &str = "target/fuzz-corpus";
 
@@ -29,7 +29,7 @@ fn write_seeds() -> Result<(), Box<dyn std::error::Error>> {
     let system = Training::new(40, 1).build(&BENCH.cache(), &progress)?;
     for target in [Target::ChromeJson, Target::Perfetto, Target::Rocprofv3Csv] {
         export(
-            Exportable::System(&system),
+            &system,
             target,
             Span::ALL,
             &wavelens::write::Output::new(folder.path().join(target.ending())),

@@ -3,8 +3,6 @@
 use std::mem::discriminant;
 use std::str::FromStr;
 
-use crate::trace::system::SystemTrace;
-use crate::trace::thread::ThreadTrace;
 use crate::trace::{Span, Ticks, Time};
 
 pub(super) const SECONDS_PER_UNIT: [(&str, f64); 5] = [
@@ -14,6 +12,9 @@ pub(super) const SECONDS_PER_UNIT: [(&str, f64); 5] = [
     ("ms", 1e-3),
     ("s", 1.0),
 ];
+
+const NO_CLOCK_RATE: &str =
+    "This trace does not record its clock rate (realtime.json), so give the range in cycles.";
 
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 enum Bound {
@@ -70,33 +71,19 @@ fn parse_bound(text: &str) -> Result<Option<Bound>, String> {
 }
 
 impl RangeSpec {
-    /// The span on the trace's shared clock.
-    pub fn resolve(&self, thread: &ThreadTrace) -> Result<Span, String> {
-        self.counted_from(
-            thread.details.span.start,
-            thread.details.shader_hz,
-            thread.details.span,
-        )
-    }
-
-    /// An open end is no bound, since counters can be sampled before the first event and after the
-    /// last.
-    pub fn resolve_in_system(&self, system: &SystemTrace) -> Result<Span, String> {
-        Ok(self
-            .counted_from(system.details.span.start, Some(1e9), Span::ALL)?
-            .intersection(Span::ALL))
-    }
-
-    fn counted_from(&self, origin: Time, hz: Option<f64>, whole: Span) -> Result<Span, String> {
-        let time = |bound| {
-            match (bound, hz) {
+    /// The span on the shared clock. `hz` are the ticks in a second, and `whole` gives the open ends.
+    pub(super) fn counted_from(
+        &self,
+        origin: Time,
+        hz: Option<f64>,
+        whole: Span,
+    ) -> Result<Span, String> {
+        let time = |bound| match (bound, hz) {
             (Bound::Ticks(ticks), _) => Ok(origin + Ticks(ticks)),
-            (Bound::Seconds(seconds), Some(hz)) => Ok(origin + Ticks((seconds * hz).round() as i64)),
-            (Bound::Seconds(_), None) => {
-                Err("This trace does not record its clock rate (realtime.json), so give the range in cycles."
-                    .to_owned())
+            (Bound::Seconds(seconds), Some(hz)) => {
+                Ok(origin + Ticks((seconds * hz).round() as i64))
             }
-        }
+            (Bound::Seconds(_), None) => Err(NO_CLOCK_RATE),
         };
         let span = Span::new(
             self.from.map_or(Ok(whole.start), time)?,

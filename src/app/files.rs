@@ -2,9 +2,8 @@
 
 use std::path::Path;
 
-use crate::analysis::report::Report;
 use crate::state::{Question, Saving, Snapshot, State, Tab};
-use crate::trace::Progress;
+use crate::trace::{AnyTrace, Progress};
 use crate::write::{self, FileKind, Output, ProjectError};
 
 pub fn save(path: &Path, what: Saving) -> Result<Option<Snapshot>, Question> {
@@ -23,16 +22,28 @@ pub fn save(path: &Path, what: Saving) -> Result<Option<Snapshot>, Question> {
                 .map(|()| Some(snapshot))
                 .map_err(|cause| failed(&cause)),
         },
-        Saving::Selection(system, span) => write::trim(&system, span, output, progress)
+        Saving::Selection(system, span) => write::system::trim(&system, span, output, progress)
             .map(|()| None)
             .map_err(|cause| failed(&cause)),
-        Saving::Export(trace, target, span) => {
-            write::export::export((&trace).into(), target, span, output, progress)
-                .map(|()| None)
-                .map_err(|cause| failed(&cause))
+        Saving::Export(trace, target, span) => match &trace {
+            AnyTrace::Thread(it) => write::thread::export(it, target, span, output, progress),
+            AnyTrace::System(it) => write::system::export(it, target, span, output, progress),
         }
+        .map(|()| None)
+        .map_err(|cause| failed(&cause)),
         Saving::Report(trace, subset, title) => {
-            let page = write::report_page(&title, &trace, &Report::of(&trace, subset, progress));
+            let page = write::report_page(
+                &title,
+                &trace,
+                &match &trace {
+                    AnyTrace::Thread(it) => {
+                        crate::analysis::thread::report::report(it, subset, progress)
+                    }
+                    AnyTrace::System(it) => {
+                        crate::analysis::system::report::report(it, subset.span, progress)
+                    }
+                },
+            );
             page.and_then(|page| output.write_bytes(FileKind::Page, &page))
                 .map(|()| None)
                 .map_err(|cause| failed(&cause))

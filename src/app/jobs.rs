@@ -11,12 +11,12 @@ use super::files::save;
 use super::load_with_preview;
 use crate::analysis::density::{self, Density, Grid};
 use crate::gpu::{DensityPass, GpuError};
-use crate::read::{self, Preference, Source, Trust};
+use crate::read::{Preference, Trust};
 use crate::state::{
     Browsing, Command, FileCommand, Job, Loaded, Purpose, Question, Request, Saved, Settings,
 };
 use crate::trace::cache::Cache;
-use crate::trace::{AnyTrace, NodeId, Span, Trace};
+use crate::trace::{NodeId, Span, Trace};
 
 /// Frames use rayon's global pool, and would queue behind an analysis that shared it.
 static BACKGROUND_POOL: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
@@ -106,7 +106,7 @@ impl Jobs {
                         };
                         load_with_preview(
                             request,
-                            Preference::System,
+                            Preference::default(),
                             &cache,
                             trust,
                             &progress,
@@ -117,18 +117,15 @@ impl Jobs {
                     let fault = || Loaded {
                         source: None,
                         project: None,
-                        baseline: None,
+
                         result: Err("Loading met a fault in wavelens itself.".to_owned()),
                     };
                     let loaded = loaded.unwrap_or_else(|_| fault());
                     answer(Command::Loaded(ticket, Box::new(loaded.clone())));
-                    if let (
-                        Trust::SameIndex,
-                        Some(source @ Source::Threads(_)),
-                        Ok(AnyTrace::Thread(thread)),
-                    ) = (trust, loaded.source, loaded.result)
-                        && !LOADING_POOL
-                            .install(|| read::is_current(&thread, source.working_path()))
+                    if trust == Trust::SameIndex
+                        && let Some(source) = loaded.source
+                        && let Ok(traces) = loaded.result
+                        && LOADING_POOL.install(|| source.has_changed_since(&traces.trace))
                     {
                         answer(Command::FoundStale(ticket));
                     }

@@ -7,62 +7,19 @@ use serde_json::{Value, json};
 
 use super::Failure;
 use super::args::{Diff, Input, Reporting};
-use super::input::{Opened, request_of};
+use super::kinds::{commands_for, span_or_all};
 use super::output::Format;
 use super::remarks::say;
-use super::system::resolve;
-use crate::analysis::diff::Comparison;
+use crate::analysis;
 use crate::analysis::report::Report;
-use crate::analysis::system::diff::{Side, compare_systems};
-use crate::analysis::thread::diff::compare_threads;
-use crate::analysis::{self, RangeSpec};
-use crate::read::Preference;
-use crate::state::Request;
+use crate::analysis::sql::SqlTables;
 use crate::table::TableSource;
 use crate::trace::cache::Cache;
-use crate::trace::system::SystemTrace;
-use crate::trace::thread::Subset;
-use crate::trace::{AnyTrace, Progress, Span, Ticks};
 use crate::write::table::printable;
 use crate::write::{FileKind, Output, report_page};
 
 const LINES_PRINTED: usize = 8;
 const TEXT_WIDTH: usize = 110;
-
-fn subset_of(range: Option<RangeSpec>, trace: &AnyTrace) -> Result<Subset, String> {
-    if range.is_some() && matches!(trace, AnyTrace::Thread(thread) if thread.details.pc_sampling) {
-        return Err(super::system::SAMPLES_WITHOUT_TIMES.to_owned());
-    }
-    Ok(Subset {
-        span: range.map_or(Ok(Span::ALL), |range| resolve(range, trace))?,
-        ..Subset::ALL
-    })
-}
-
-fn aligned(system: &SystemTrace, offsets: &[(String, Ticks)]) -> Result<AnyTrace, String> {
-    let hosts = || {
-        system
-            .details
-            .clocks
-            .keys()
-            .map(|&host| (host, system.branch(host).name.as_str()))
-    };
-    let find = |(name, offset): &(String, Ticks)| {
-        let unknown = || {
-            format!(
-                "The trace has no host {name}. It has {}.",
-                Vec::from_iter(hosts().map(|it| it.1)).join(", ")
-            )
-        };
-        hosts()
-            .find(|(_, own)| own == name)
-            .map(|(host, _)| (host, *offset))
-            .ok_or_else(unknown)
-    };
-    Ok(AnyTrace::System(Arc::new(system.aligned_by_hand(
-        &offsets.iter().map(find).collect::<Result<_, _>>()?,
-    ))))
-}
 
 pub fn report(
     Reporting {
@@ -80,19 +37,15 @@ pub fn report(
         force: *force,
     });
     let (text, page) = input.ask_for_sum(input.either(), cache, |opened| {
-        let trace = match &opened.trace {
-            other if offset.is_empty() => other.clone(),
-            AnyTrace::System(system) => aligned(system, offset)?,
-            AnyTrace::Thread(_) => {
-                return Err("--offset is for the hosts of a system trace."
-                    .to_owned()
-                    .into());
-            }
+        let trace = if offset.is_empty() {
+            opened.trace.clone()
+        } else {
+            opened.commands().with_offsets(offset)?
         };
         output
             .iter()
             .try_for_each(|out| input.spare(opened.loaded.source.as_ref(), out))?;
-        let report = Report::of(&trace, subset_of(*range, &trace)?, &Progress::default());
+        let report = commands_for(&trace).report(span_or_all(&trace, *range)?);
         report.notes.iter().for_each(|note| say("note", note));
         let page = output
             .is_some()
@@ -177,16 +130,12 @@ pub fn diff(
         dispatch: options.dispatch.clone(),
         run: options.run,
     };
-    let preference = if options.by.is_some() || request_of(&options.a) == Request::Demo {
-        Preference::Threads
-    } else {
-        Preference::System
-    };
+    let preference = options.preference();
     let comparison = input(&options.a).ask_any(preference, cache, |a| match &options.b {
         Some(b) => input(b).ask_any(preference, cache, |b| {
-            compare(options, [&a.trace, &b.trace], 0)
+            options.compare([&a.trace, &b.trace], 0)
         }),
-        None => compare_project(options, a),
+        None => options.compare_sides(a),
     })?;
     say("note", &comparison.headline);
     let doubt = comparison.doubt_in_words();
@@ -226,76 +175,10 @@ pub fn diff(
     Ok((format.readable_table(table, usize::MAX)?, verdict))
 }
 
-fn compare_project(options: &Diff, opened: &Opened) -> Result<Comparison, Failure> {
-    match (&opened.trace, opened.loaded.baseline.clone()) {
-        (latest, Some(baseline)) => compare(options, [&AnyTrace::Thread(baseline), latest], 0),
-        (both @ AnyTrace::System(system), _) if !system.details.header.sides.is_empty() => {
-            compare(options, [both; 2], 1)
-        }
-        _ => Err(format!(
-            "{} is one run. Name a second, as in `wavelens diff A B`.",
-            options.a.display()
-        )
-        .into()),
-    }
-}
-
-/// `side_of_b` is 1 where both are one trace.
-fn compare(
-    options: &Diff,
-    traces: [&AnyTrace; 2],
-    side_of_b: usize,
-) -> Result<Comparison, Failure> {
-    let [of_a, of_b] = [
-        subset_of(options.range, traces[0])?,
-        subset_of(options.range, traces[1])?,
-    ];
-    let progress = &Progress::default();
-    let has_samples = |trace: &&AnyTrace| match trace {
-        AnyTrace::System(system) => system.details.pc_samples > 0,
-        AnyTrace::Thread(thread) => thread.details.pc_sampling,
-    };
-    if traces.iter().any(has_samples) {
-        say(
-            "note",
-            "PC samples are not compared. `wavelens samples` ranks those of each run.",
-        );
-    }
-    Ok(match traces {
-        [AnyTrace::System(a), AnyTrace::System(b)] if options.by.is_none() => {
-            let sides = [
-                Side {
-                    system: a,
-                    side: 0,
-                    span: of_a.span,
-                },
-                Side {
-                    system: b,
-                    side: side_of_b,
-                    span: of_b.span,
-                },
-            ];
-            compare_systems(sides, &options.pair, progress)?
-        }
-        [AnyTrace::Thread(a), AnyTrace::Thread(b)] if options.pair.is_empty() => {
-            compare_threads([(a, of_a), (b, of_b)], progress)
-        }
-        [AnyTrace::System(_), AnyTrace::System(_)] => Err("--by is for thread traces.".to_owned())?,
-        [AnyTrace::Thread(_), AnyTrace::Thread(_)] => {
-            Err("--pair is for system traces.".to_owned())?
-        }
-        _ => Err(
-            "One is a system trace and the other a thread trace, which cannot be compared."
-                .to_owned(),
-        )?,
-    })
-}
-
 pub fn sql(input: &Input, query: &str, format: Format, cache: &Cache) -> Result<Vec<u8>, Failure> {
     input.ask_for_sum(input.either(), cache, |opened| {
-        Ok(format.readable_table(
-            &analysis::sql::query(&opened.trace, query, None, &Arc::default())?,
-            usize::MAX,
-        )?)
+        let tables: Arc<dyn SqlTables> = opened.commands();
+        let table = analysis::sql::query(&tables, query, None, &Arc::default())?;
+        Ok(format.readable_table(&table, usize::MAX)?)
     })
 }

@@ -5,18 +5,16 @@ use std::path::PathBuf;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Parser, Subcommand, ValueEnum};
 
+use super::kinds::KindCommand;
 use super::output::Format;
-use super::system::{parse_column, parse_filter};
-use crate::analysis::system::samples::By;
-use crate::analysis::system::{Column, Filter};
-use crate::analysis::thread::IsaColumn;
-use crate::analysis::thread::hotspot::Binning;
 use crate::analysis::{RangeSpec, parse_offset};
 use crate::read::is_pipe;
 use crate::state::system::SystemTab;
 use crate::state::thread::ViewKind;
-use crate::state::{Target, ThemeName, Topic};
+use crate::state::{ThemeName, Topic};
 use crate::trace::Ticks;
+use crate::write::Output;
+use crate::write::export::Target;
 
 /// wgpu's default limit on the side of a texture.
 const LARGEST_SIDE: u32 = 8192;
@@ -70,53 +68,8 @@ pub enum Command {
         /// As in "SELECT name, count(*) FROM events GROUP BY name"
         query: String,
     },
-    /// List the cost of each line of the ISA, over all waves
-    Isa {
-        #[command(flatten)]
-        part: Part,
-        /// Figures sort from the largest down
-        #[arg(long, value_enum, value_name = "COLUMN", default_value_t = IsaColumn::Line, ignore_case = true)]
-        sort: IsaColumn,
-        /// Keep the first N rows
-        #[arg(long, value_name = "N")]
-        top: Option<usize>,
-    },
-    /// List the cycles of the ISA in bins of lines, over the waves that touch the range
-    Hotspot {
-        #[command(flatten)]
-        part: Part,
-        /// At most this many bins
-        #[arg(long, value_name = "N", default_value_t = Binning::USUAL_BINS)]
-        #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(Binning::MOST_BINS)))]
-        bins: u32,
-        /// Left out, the first of the ISA
-        #[arg(long, value_name = "LINE")]
-        first_line: Option<u32>,
-        /// Left out, the last of the ISA
-        #[arg(long, value_name = "LINE")]
-        last_line: Option<u32>,
-    },
-    /// List the memory operations that each wait retired, and the stall charged to them
-    Waits(Part),
-    /// Split the cost into idle, stall and issue, and say how busy each pipe was
-    Summary {
-        #[command(flatten)]
-        part: Part,
-        /// Also work out how much of the cost lies under other work of the same SIMD
-        #[arg(long)]
-        hidden: bool,
-    },
-    /// Add up the calls, markers and GPU work of a system trace by name
-    Stats(Stretch),
-    /// List the events of a system trace, or groups of them
-    Events(Events),
-    /// Count the PC samples of a system trace
-    Samples {
-        #[command(flatten)]
-        stretch: Stretch,
-        #[arg(long, value_enum, default_value_t = By::Instruction)]
-        by: By,
-    },
+    #[command(flatten)]
+    OfKind(KindCommand),
     /// Write a trace in the format of another tool
     Export {
         #[command(flatten)]
@@ -129,20 +82,8 @@ pub enum Command {
         #[command(flatten)]
         destination: Destination,
     },
-    /// Write a smaller trace with the events that overlap a range
-    Trim {
-        #[command(flatten)]
-        input: Input,
-        /// Times from the first event, as in 1.5ms..2ms or ..300us
-        #[arg(long, value_name = "FROM..TO")]
-        range: RangeSpec,
-        #[command(flatten)]
-        destination: Destination,
-    },
     /// List the counters of each CU, or of each agent
     Counters(Input),
-    /// List the traced waves
-    Waves(Input),
     /// Draw the whole window to a PNG file
     Render(Render),
     /// Write a synthetic ui_output folder, or a rocpd database
@@ -221,54 +162,6 @@ pub struct Input {
     /// Which of several runs: its number, `last`, or in a comparison its letter
     #[arg(long, value_parser = run_name)]
     pub run: Option<RunName>,
-}
-
-/// A trace, and the part of it to add up.
-#[derive(clap::Args)]
-pub struct Part {
-    #[command(flatten)]
-    pub input: Input,
-    /// Count what overlaps FROM..TO: cycles or times from the first event, as in 1000..5000 or
-    /// ..30us
-    #[arg(long, value_name = "FROM..TO")]
-    pub range: Option<RangeSpec>,
-    /// Count this shader engine alone
-    #[arg(long, value_name = "N")]
-    pub se: Option<u32>,
-}
-
-/// A system trace, and the part of it to list.
-#[derive(clap::Args)]
-pub struct Stretch {
-    #[command(flatten)]
-    pub input: Input,
-    /// Count what overlaps FROM..TO: times from the first event, as in 1.5ms..2ms or ..300us
-    #[arg(long, value_name = "FROM..TO")]
-    pub range: Option<RangeSpec>,
-    /// Keep the first N rows
-    #[arg(long, value_name = "N")]
-    pub top: Option<usize>,
-}
-
-#[derive(clap::Args)]
-pub struct Events {
-    #[command(flatten)]
-    pub stretch: Stretch,
-    /// Keep only what lies wholly inside the range
-    #[arg(long)]
-    pub contained: bool,
-    /// As in "duration > 2ms and name like '%gemm%'"
-    #[arg(long = "where", value_name = "EXPR", value_parser = parse_filter)]
-    pub filter: Option<Filter>,
-    /// name, domain, track, process, start, end or duration
-    #[arg(long, value_name = "COLUMN", value_parser = parse_column)]
-    pub group_by: Option<Column>,
-    /// Amounts sort from the largest down, and texts and times from the first up
-    #[arg(long, value_name = "COLUMN", value_parser = parse_column)]
-    pub sort: Option<Column>,
-    /// Sort the other way
-    #[arg(long)]
-    pub reverse: bool,
 }
 
 #[derive(clap::Args)]
@@ -491,5 +384,14 @@ fn png(path: PathBuf) -> Result<PathBuf, &'static str> {
         Ok(path)
     } else {
         Err("the picture is a PNG, so its name ends in .png")
+    }
+}
+
+impl Destination {
+    pub fn output(&self) -> Output {
+        Output {
+            path: self.output.clone(),
+            force: self.force,
+        }
     }
 }

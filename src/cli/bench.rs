@@ -14,8 +14,10 @@ use crate::app::{Headless, memory};
 use crate::read::{Preference, Trust};
 use crate::state::thread::ViewKind;
 use crate::state::{Loaded, Request};
-use crate::synth::training::Training;
-use crate::synth::{self, Gemm, irregular};
+use crate::synth;
+use crate::synth::system::irregular;
+use crate::synth::system::training::Training;
+use crate::synth::thread::Gemm;
 use crate::trace::cache::Cache;
 use crate::trace::system::SystemTrace;
 use crate::trace::thread::ThreadTrace;
@@ -125,7 +127,7 @@ impl Bench {
                 .map(Built::Events),
             None => {
                 let gemm = Gemm::unrolled(self.tokens.unwrap_or(1), 1, self.isa_lines.unwrap_or(0));
-                synth::write_store(&gemm, cache, progress).map(Built::Tokens)
+                synth::thread::write_store(&gemm, cache, progress).map(Built::Tokens)
             }
         }
     }
@@ -164,14 +166,15 @@ impl Bench {
                 let request = request.clone();
                 let loaded = crate::app::load(
                     request.clone(),
-                    Preference::System,
+                    Preference::default(),
                     cache,
                     Trust::SameIndex,
                     &Progress::default(),
                 );
                 return Ok(Opened {
                     request,
-                    trace: loaded.result.clone()?,
+                    trace: loaded.result.clone()?.trace,
+                    baseline: None,
                     loaded,
                 });
             }
@@ -185,16 +188,12 @@ impl Bench {
             ),
         };
         let trace = trace.map_err(|cause| format!("The store could not be opened: {cause}."))?;
-        let loaded = Loaded {
-            source: None,
-            project: None,
-            baseline: None,
-            result: Ok(trace.clone()),
-        };
+        let loaded = Loaded::without_source(Ok(trace.clone()));
         Ok(Opened {
             request,
             loaded,
             trace,
+            baseline: None,
         })
     }
 }

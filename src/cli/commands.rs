@@ -6,24 +6,20 @@ use std::path::{Path, PathBuf};
 use clap::CommandFactory;
 use serde::Serialize;
 
-use super::args::{Args, Command, Input};
+use super::args::{Args, Command, Destination, Input};
 use super::input::{request_of, with_progress};
+use super::kinds::{generate, span_or_all};
 use super::output::Format;
 use super::remarks::say;
-use super::{Failure, answers, figures, pictures, system};
-use crate::analysis;
-use crate::analysis::thread::waits::wait_rows;
+use super::{Failure, answers, pictures};
+use crate::analysis::RangeSpec;
 use crate::app::{WindowError, run_window};
 use crate::read::{Preference, Source, is_pipe, recognise};
 use crate::state::Request;
-use crate::synth::Gemm;
-use crate::synth::training::Training;
 use crate::table::Unit;
 use crate::text::format;
-use crate::trace::AnyTrace;
 use crate::trace::cache::Cache;
-use crate::trace::thread::Cut;
-use crate::write::{write_rocpd, write_ui_output};
+use crate::write::export::Target;
 
 pub fn run(
     Args {
@@ -56,61 +52,16 @@ pub fn run(
             return verdict.and(print(&text));
         }
         Some(Command::Sql { input, query }) => answers::sql(&input, &query, format, &cache)?,
-        Some(Command::Waves(input)) => input.ask(&cache, |thread| {
-            Ok(format.records(&analysis::thread::wave_rows(thread))?)
-        })?,
-        Some(Command::Isa { part, sort, top }) => part.ask(&cache, |thread, subset| {
-            let mut rows = analysis::thread::isa_rows(
-                &thread.details.isa,
-                &figures::totals(thread, subset, Cut::Tokens),
-                sort,
-            );
-            rows.truncate(top.unwrap_or(usize::MAX));
-            Ok(format.records(&rows)?)
-        })?,
-        Some(Command::Hotspot {
-            part,
-            bins,
-            first_line,
-            last_line,
-        }) => part.ask(&cache, |thread, subset| {
-            Ok(format.records(&figures::hotspot(
-                thread,
-                subset,
-                bins,
-                [first_line, last_line],
-            )?)?)
-        })?,
-        Some(Command::Waits(part)) => part.ask(&cache, |thread, subset| {
-            Ok(format.records(&wait_rows(&figures::totals(thread, subset, Cut::Tokens)))?)
-        })?,
-        Some(Command::Summary { part, hidden }) => part.ask(&cache, |thread, subset| {
-            Ok(format.object(&figures::summary(thread, subset, hidden))?)
-        })?,
+        Some(Command::OfKind(command)) => command.run(format, &cache)?,
         Some(Command::Counters(input)) => input.ask_any(input.either(), &cache, |opened| {
-            Ok(format.records(&match &opened.trace {
-                AnyTrace::Thread(thread) => figures::counters(thread),
-                AnyTrace::System(system) => analysis::system::counter_rows(system),
-            })?)
+            Ok(format.records(&opened.commands().counters())?)
         })?,
-        Some(Command::Stats(stretch)) => system::stats(&stretch, format, &cache)?,
-        Some(Command::Events(events)) => system::events(&events, format, &cache)?,
-        Some(Command::Samples { stretch, by }) => system::samples(&stretch, by, format, &cache)?,
         Some(Command::Export {
             input,
             to,
             range,
             destination,
-        }) => {
-            return system::export(&input, to, range, &destination, &cache);
-        }
-        Some(Command::Trim {
-            input,
-            range,
-            destination,
-        }) => {
-            return system::trim(&input, range, &destination, &cache);
-        }
+        }) => return export(&input, to, range, &destination, &cache),
         Some(Command::Render(render)) => return pictures::render(&render, cache),
         Some(Command::Bench(bench)) => {
             let units = [("width", Unit::Id), ("height", Unit::Id)];
@@ -150,13 +101,25 @@ fn info(
     cache: &Cache,
 ) -> Result<Vec<u8>, Failure> {
     input.ask_of(request, cache, |opened| {
-        Ok(match &opened.trace {
-            AnyTrace::Thread(thread) => format.object(&analysis::thread::info(thread))?,
-            AnyTrace::System(system) => {
-                let units = [("start_ns", Unit::Instant), ("end_ns", Unit::Instant)];
-                format.object_with_units(&analysis::system::info(system), &units)?
-            }
-        })
+        Ok(opened.commands().info(format)?)
+    })
+}
+
+fn export(
+    input: &Input,
+    target: Target,
+    range: Option<RangeSpec>,
+    destination: &Destination,
+    cache: &Cache,
+) -> Result<(), Failure> {
+    let output = &destination.output();
+    input.ask_any(Preference::default(), cache, |opened| {
+        input.spare(opened.loaded.source.as_ref(), output)?;
+        let span = span_or_all(&opened.trace, range)?;
+        opened
+            .commands()
+            .export(target, span, output)
+            .map_err(|cause| Failure::of_output(output, cause))
     })
 }
 
@@ -176,7 +139,7 @@ fn window(paths: &[PathBuf], compares: bool, format: Format, cache: Cache) -> Re
     for path in paths {
         // A pipe can be read only once, and a window that fails to open must not have used it up.
         requests.push(if is_pipe(path) {
-            Input::of(path).request(Preference::System)?
+            Input::of(path).request(Preference::default())?
         } else {
             request_of(path)
         });
@@ -234,7 +197,7 @@ fn comparison_of(paths: &[PathBuf], requests: &[Request]) -> Result<Request, Fai
     }
     let side = |(path, request): (&PathBuf, &Request)| match request {
         Request::Source(source) => Ok(source.clone()),
-        _ => with_progress(|progress| recognise(path, Preference::System, progress)),
+        _ => with_progress(|progress| recognise(path, Preference::default(), progress)),
     };
     let sides = paths
         .iter()
@@ -242,19 +205,6 @@ fn comparison_of(paths: &[PathBuf], requests: &[Request]) -> Result<Request, Fai
         .map(side)
         .collect::<Result<_, _>>()?;
     Ok(Request::Source(Source::compared(sides)?))
-}
-
-fn generate(
-    out: &Path,
-    tokens: Option<u64>,
-    events: Option<u64>,
-    seed: u64,
-) -> Result<(), Failure> {
-    let written = with_progress(|progress| match tokens {
-        Some(tokens) => write_ui_output(&Gemm::new(tokens, seed), out, progress),
-        None => write_rocpd(&Training::new(events.unwrap_or(1), seed), out, progress),
-    });
-    written.map_err(|cause| Failure::of_writing(out, &cause))
 }
 
 #[derive(Serialize)]

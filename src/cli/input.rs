@@ -9,56 +9,50 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::Failure;
 use super::args::Input;
+use super::kinds::commands_for;
 use super::remarks::{if_sound, say};
-use super::runs::note_sum_of_runs;
+use super::trace_commands::TraceCommands;
 use crate::app::load;
-use crate::read::{Located, Preference, ProjectFile, Source, Trust, recognise};
-use crate::state::{Loaded, Request, host_offsets};
+use crate::read::{Located, Preference, Source, Traces, Trust};
+use crate::state::{Loaded, Request};
 use crate::trace::cache::Cache;
-use crate::trace::system::SystemTrace;
-use crate::trace::thread::ThreadTrace;
-use crate::trace::{AnyTrace, Progress};
+use crate::trace::{AnyTrace, Progress, Trace};
+use crate::write::Output;
 
 const DISPATCHES_NAMED: usize = 12;
-const FILES_NAMED: usize = 5;
 
 pub struct Opened {
     pub request: Request,
     pub loaded: Loaded,
     /// With a project's clock offsets, and the run that was chosen.
     pub trace: AnyTrace,
+    pub baseline: Option<AnyTrace>,
 }
 
 impl Opened {
-    /// Says on standard error what the user must know of the trace.
-    pub fn say_caveats(&self) {
-        let baseline = self
-            .loaded
-            .baseline
+    pub fn commands(&self) -> Arc<dyn TraceCommands> {
+        commands_for(&self.trace)
+    }
+
+    fn stores(&self) -> impl Iterator<Item = &Trace> {
+        self.baseline
             .iter()
-            .flat_map(|baseline| baseline.trace.warnings());
-        baseline
-            .chain(self.trace.trace().warnings())
-            .for_each(|warning| say("warning", &warning.message));
-        match &self.trace {
-            AnyTrace::Thread(thread) => caveat_of(thread)
-                .into_iter()
-                .for_each(|caveat| say("note", caveat)),
-            AnyTrace::System(system) => system
-                .caveats()
-                .into_iter()
-                .chain(left_out_of(system))
-                .for_each(|caveat| say("note", caveat)),
+            .chain([&self.trace])
+            .map(AnyTrace::trace)
+    }
+
+    /// Says on standard error what the user must know of the trace.
+    fn say_caveats(&self) {
+        for warning in self.stores().flat_map(Trace::warnings) {
+            say("warning", &warning.message);
+        }
+        for caveat in self.commands().caveats() {
+            say("note", caveat);
         }
     }
 
     fn is_damaged(&self) -> bool {
-        self.trace.trace().is_damaged()
-            || self
-                .loaded
-                .baseline
-                .as_ref()
-                .is_some_and(|it| it.trace.is_damaged())
+        self.stores().any(Trace::is_damaged)
     }
 }
 
@@ -103,7 +97,7 @@ impl Input {
     /// Says on standard error what the user must know of the trace.
     pub fn open(&self, request: Request, cache: &Cache, trust: Trust) -> Result<Opened, Failure> {
         let opened = self.load(request, cache, trust)?;
-        if let Some(Source::Threads(located)) = &opened.loaded.source
+        if let Some(located) = opened.loaded.source.as_ref().and_then(Source::located)
             && located.dispatches.len() > 1
             && self.dispatch.is_none()
         {
@@ -122,27 +116,21 @@ impl Input {
 
     fn load(&self, request: Request, cache: &Cache, trust: Trust) -> Result<Opened, Failure> {
         let loaded = with_progress(|progress| {
-            load(request.clone(), Preference::System, cache, trust, progress)
+            load(
+                request.clone(),
+                Preference::default(),
+                cache,
+                trust,
+                progress,
+            )
         });
-        let mut trace = loaded.result.clone()?;
-        if let AnyTrace::System(system) = &mut trace {
-            if let Some(project) = &loaded.project {
-                *system = Arc::new(system.aligned_by_hand(&host_offsets(&project.json, system)));
-            }
-            if let Some(run) = self.run {
-                *system = Arc::new(system.only(run.choice_in(system)?));
-            }
-        } else if self.run.is_some() {
-            return Err(
-                "--run is for system traces. --dispatch chooses among thread traces."
-                    .to_owned()
-                    .into(),
-            );
-        }
+        let Traces { trace, baseline } = loaded.result.clone()?;
+        let trace = commands_for(&trace).narrowed(loaded.project.as_ref(), self.run)?;
         Ok(Opened {
             request,
             loaded,
             trace,
+            baseline,
         })
     }
 
@@ -163,7 +151,7 @@ impl Input {
         answer: impl Fn(&Opened) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
         self.ask_any(preference, cache, |opened| {
-            note_sum_of_runs(&opened.trace);
+            opened.commands().note_sum_of_runs();
             answer(opened)
         })
     }
@@ -192,29 +180,7 @@ impl Input {
         })
     }
 
-    pub fn ask<T>(
-        &self,
-        cache: &Cache,
-        answer: impl Fn(&ThreadTrace) -> Result<T, Failure>,
-    ) -> Result<T, Failure> {
-        self.ask_any(Preference::Threads, cache, |opened| match &opened.trace {
-            AnyTrace::Thread(thread) => answer(thread),
-            AnyTrace::System(_) => Err(self.wrong_kind("system", "thread", "`stats` or `events`")),
-        })
-    }
-
-    pub fn ask_system<T>(
-        &self,
-        cache: &Cache,
-        answer: impl Fn(&SystemTrace, &Opened) -> Result<T, Failure>,
-    ) -> Result<T, Failure> {
-        self.ask_any(Preference::System, cache, |opened| match &opened.trace {
-            AnyTrace::System(system) => answer(system, opened),
-            AnyTrace::Thread(_) => Err(self.wrong_kind("thread", "system", "`isa` or `waves`")),
-        })
-    }
-
-    fn wrong_kind(&self, found: &str, needed: &str, others: &str) -> Failure {
+    pub fn wrong_kind(&self, found: &str, needed: &str, others: &str) -> Failure {
         format!(
             "{} is a {found} trace, and this command is for {needed} traces. Try {others}.",
             self.path.display()
@@ -222,29 +188,23 @@ impl Input {
         .into()
     }
 
-    pub fn request(&self, preference: Preference) -> Result<Request, Failure> {
-        let path = match request_of(&self.path) {
-            Request::Path(path) if !ProjectFile::is_at(&path) => path,
-            Request::Demo if preference == Preference::System => return Ok(Request::TrainingDemo),
-            other => return Ok(other),
+    /// Follows `--dispatch`, if that was given.
+    pub fn choose_dispatch(&self, source: Source) -> Result<Source, String> {
+        let Some(wanted) = &self.dispatch else {
+            return Ok(source);
         };
-        let preference = if self.dispatch.is_some() {
-            Preference::Threads
-        } else {
-            preference
-        };
-        let mut source = with_progress(|progress| recognise(&path, preference, progress))?;
-        if let Some(wanted) = &self.dispatch {
-            let Source::Threads(located) = &mut source else {
-                return Err(format!(
+        let chosen = source
+            .located()
+            .map(|located| self.find_dispatch(located, wanted))
+            .transpose()?;
+        chosen
+            .and_then(|chosen| source.with_dispatch(chosen))
+            .ok_or_else(|| {
+                format!(
                     "{} holds no thread traces for --dispatch to choose from.",
-                    path.display()
+                    self.path.display()
                 )
-                .into());
-            };
-            located.chosen = self.find_dispatch(located, wanted)?;
-        }
-        Ok(Request::Source(source))
+            })
     }
 
     fn find_dispatch(&self, located: &Located, wanted: &str) -> Result<usize, String> {
@@ -278,27 +238,6 @@ impl Input {
             None => Ok(()),
         }
     }
-
-    /// For a command that takes both kinds of trace. Of the demos, that is the thread trace.
-    pub fn either(&self) -> Preference {
-        if request_of(&self.path) == Request::Demo {
-            Preference::Threads
-        } else {
-            Preference::System
-        }
-    }
-}
-
-fn caveat_of(thread: &ThreadTrace) -> Option<&'static str> {
-    if thread.target_cu_got_no_work() {
-        Some("The trace has occupancy but no waves: the target CU got no work.")
-    } else if thread.details.pc_sampling {
-        Some("The folder holds PC samples, which have no waves and no tokens.")
-    } else {
-        (thread.details.listed_waves == 0).then_some(
-            "The trace has neither waves nor occupancy: the kernel did not run there, or decoding failed.",
-        )
-    }
 }
 
 fn names_in(located: &Located) -> String {
@@ -311,27 +250,30 @@ fn names_in(located: &Located) -> String {
     Vec::from_iter(names.chain(more)).join(", ")
 }
 
-/// Names the files that no warning does.
-fn left_out_of(system: &SystemTrace) -> Option<String> {
-    let files = Vec::from_iter(
-        system
-            .details
-            .header
-            .left_out
-            .iter()
-            .filter(|file| !file.is_warned_of),
-    );
-    let mut named = Vec::from_iter(
-        files
-            .iter()
-            .take(FILES_NAMED)
-            .map(|file| format!("{} {}", file.path, file.reason)),
-    );
-    if files.len() > FILES_NAMED {
-        named.push(format!(
-            "and {} more, which `info` lists",
-            files.len() - FILES_NAMED
-        ));
+impl Input {
+    /// The input may be a project, which is none of its trace's files.
+    pub fn spare(&self, source: Option<&Source>, output: &Output) -> Result<(), String> {
+        if output.is_standard_output() {
+            return Ok(());
+        }
+        let out = &output.path;
+        let input = if self.path.as_os_str() == "-" {
+            std::path::Path::new("/dev/stdin")
+        } else {
+            &self.path
+        };
+        source.map(|source| source.spares(out)).transpose()?;
+        let is_input = out.is_file()
+            && input
+                .canonicalize()
+                .is_ok_and(|input| out.canonicalize().is_ok_and(|out| out == input));
+        if is_input {
+            Err(format!(
+                "{} is the input. Choose another name.",
+                out.display()
+            ))
+        } else {
+            Ok(())
+        }
     }
-    (!named.is_empty()).then(|| format!("Left out: {}.", named.join("; ")))
 }

@@ -4,13 +4,14 @@ mod answers;
 mod args;
 mod bench;
 mod commands;
-mod figures;
 mod input;
+mod kinds;
 mod output;
 mod pictures;
 mod remarks;
-mod runs;
 mod system;
+pub mod thread;
+mod trace_commands;
 
 use std::io;
 use std::process::ExitCode;
@@ -25,7 +26,7 @@ use crate::trace::BuildError;
 use crate::write::{Occupied, Output};
 
 #[derive(Debug, thiserror::Error)]
-enum Failure {
+pub enum Failure {
     #[error("{0}")]
     Said(String),
     /// A limit of `--fail-above` was passed.

@@ -3,7 +3,6 @@
 use super::Failure;
 use super::args::{Input, Render, RowsChoice, Showing, ViewChoice};
 use super::input::Opened;
-use super::system::resolve;
 use crate::analysis::system::Subject;
 use crate::app::Headless;
 use crate::read::{Preference, Trust};
@@ -120,7 +119,7 @@ pub fn render(
     };
     let opened = input.open(request, &cache, Trust::SameFiles)?;
     input.spare(opened.loaded.source.as_ref(), output)?;
-    let span = range.map(|range| resolve(range, &opened.trace));
+    let span = range.map(|range| opened.commands().span_of(range));
     let span = span.transpose()?;
     let origin = opened.trace.span().start;
     let mut window = empty_window(showing, cache)?;

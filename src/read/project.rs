@@ -99,7 +99,7 @@ impl ProjectFile {
         // A thread trace is named by its own folder, so one that holds both kinds means the other.
         let sides = paths
             .iter()
-            .map(|path| recognise(path, Preference::System, progress))
+            .map(|path| recognise(path, Preference::default(), progress))
             .collect::<Result<Vec<_>, _>>();
         let mut sides = sides.map_err(|error| match error {
             ReadError::Missing(trace) => ReadError::BadProject {

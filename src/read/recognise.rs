@@ -1,24 +1,24 @@
 //! Telling what a path holds, from its content.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
+use super::confidence::Confidence;
 use super::error::ReadError;
 use super::head::Head;
-use super::paths::{has_extension, resolved_but_for_its_name};
+use super::paths::resolved_but_for_its_name;
+use super::registry::{Reader, why_no_trace};
 use super::source::Source;
-use super::system::Confidence;
-use super::system::registry::Match;
-use super::system::sqlite::{PACKAGE_INDEX, databases_of_index};
-use super::system::{Capture, LeftOut, Omission, survey};
-use super::thread::{is_trace, locate};
+use super::system::Capture;
+use super::thread::{is_trace, is_undecoded, locate};
 use super::unpacked::Unpacked;
 use crate::trace::Progress;
 
 /// Which to take where a folder holds both kinds of trace.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Preference {
     Threads,
+    #[default]
     System,
 }
 
@@ -35,19 +35,7 @@ pub fn recognise(
         .map_err(|error| unpacked.outer_error(unpacked.with_broken_link(error)))?;
     match &mut source {
         Source::Threads(located) => located.unpacked = Some(unpacked),
-        Source::System(capture) => {
-            let broken = |link| {
-                LeftOut::new(
-                    link,
-                    Omission::Unreadable,
-                    "is a link to no file of the archive",
-                )
-            };
-            capture
-                .left_out
-                .extend(unpacked.broken_links.iter().cloned().map(broken));
-            capture.unpacked = Some(unpacked);
-        }
+        Source::System(capture) => capture.came_from(unpacked),
         Source::Compared(_) => {}
     }
     Ok(source)
@@ -73,70 +61,36 @@ fn recognise_folder(
         }
         other => other,
     };
-    let mut capture = survey::capture_in(folder);
-    let index = folder.join(PACKAGE_INDEX);
-    if index.is_file() {
-        keep_only_listed(&mut capture, databases_of_index(&index)?);
-    }
+    let mut capture = Capture::of_folder(folder)?;
     if !capture.files.is_empty() {
         capture.dispatches = threads
             .map(|located| located.dispatches)
             .unwrap_or_default();
         return Ok(Source::System(capture));
     }
-    if let Some(located) = threads {
-        return Ok(Source::Threads(located));
-    }
-    if capture.has_raw_thread_trace {
-        return Err(ReadError::Undecoded(path.into()));
-    }
-    let telling = capture
-        .left_out
-        .into_iter()
-        .filter(|file| file.omission != Omission::Unrelated);
-    Err(match telling.min_by_key(|file| file.omission) {
-        Some(file) => ReadError::LeftOut {
-            path: file.path,
-            reason: file.reason,
-        },
-        None => ReadError::NoTrace(path.into()),
-    })
-}
-
-/// The index of a package decides which databases count.
-fn keep_only_listed(capture: &mut Capture, listed: Vec<PathBuf>) {
-    let is_listed =
-        |file: &Path| listed.contains(&file.canonicalize().unwrap_or_else(|_| file.to_owned()));
-    capture.left_out.retain(|file| !is_listed(&file.path));
-    for file in capture.files.drain(..).filter(|file| !is_listed(file)) {
-        capture.left_out.push(LeftOut::new(
-            file,
-            Omission::Separate,
-            format_args!("is not listed in {PACKAGE_INDEX}"),
-        ));
-    }
-    capture.files = listed;
+    threads
+        .map(Source::Threads)
+        .ok_or_else(|| capture.why_empty(path))
 }
 
 fn recognise_file(path: &Path, file: &Path) -> Result<Source, ReadError> {
-    let capture = |files| {
-        Source::System(Capture {
-            path: file.to_owned(),
-            files,
-            ..Capture::default()
-        })
-    };
-    if has_extension(file, "yaml") || has_extension(file, "yml") {
-        return Ok(capture(databases_of_index(file)?));
+    if let Some(package) = Capture::of_package(file)? {
+        return Ok(Source::System(package));
     }
     let head = Head::of(path)?;
-    match locate(path)? {
-        Some(located) if Match::of(&head, Confidence::Likely).is_none() => {
-            Ok(Source::Threads(located))
-        }
-        _ if has_extension(file, "att") && Match::of(&head, Confidence::Certain).is_none() => {
-            Err(ReadError::Undecoded(path.into()))
-        }
-        _ => Match::of_named(path, &head).map(|_| capture(vec![file.to_owned()])),
+    let reader = Reader::of(file, &head);
+    let is_certain = reader
+        .as_ref()
+        .is_ok_and(|reader| reader.confidence(file, &head) == Confidence::Certain);
+    if is_undecoded(file) && !is_certain {
+        return Err(ReadError::Undecoded(path.into()));
+    }
+    match reader {
+        Ok(Reader::System(_)) => Ok(Source::System(Capture::of_file(file))),
+        Ok(Reader::Thread(_)) => locate(path)?
+            .map(Source::Threads)
+            .ok_or_else(|| ReadError::NoTrace(path.into())),
+        // The message names the file as the user did.
+        Err(_) => Err(why_no_trace(path, &head)),
     }
 }

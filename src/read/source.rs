@@ -1,12 +1,18 @@
-//! What a trace is read from.
+//! What a trace is read from, and opening it.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use super::dispatch::{Dispatch, Located};
 use super::error::ReadError;
-use super::system::Capture;
-use super::system::registry::companions_of;
-use super::thread::{Dispatch, Located};
+use super::system::matching::companions_of;
+use super::system::{Capture, open_system};
+use super::thread;
+use super::trust::Trust;
 use super::unpacked::Unpacked;
+use crate::trace::cache::Cache;
+use crate::trace::thread::FirstRows;
+use crate::trace::{AnyTrace, Progress};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Source {
@@ -16,7 +22,118 @@ pub enum Source {
     Compared(Vec<Source>),
 }
 
+/// How a source is opened.
+#[derive(Clone, Copy)]
+pub struct Opening<'a> {
+    pub cache: &'a Cache,
+    pub trust: Trust,
+    pub progress: &'a Progress,
+    pub preview: Option<Preview<'a>>,
+}
+
+/// Gets a large thread trace ahead of its summaries, unless that is compared with another.
+#[derive(Clone, Copy)]
+pub struct Preview<'a> {
+    pub first_rows: FirstRows,
+    pub show: &'a dyn Fn(&Source, AnyTrace),
+}
+
+#[derive(Clone)]
+pub struct Traces {
+    pub trace: AnyTrace,
+    /// What `trace` is compared with, unless it holds both sides itself.
+    pub baseline: Option<AnyTrace>,
+}
+
 impl Source {
+    /// A system trace that turns out to be empty gives way to the thread traces beside it.
+    pub fn open(&mut self, opening: Opening<'_>) -> Result<Traces, ReadError> {
+        let captures = Vec::from_iter(self.sides().iter().filter_map(|side| match side {
+            Self::System(capture) => Some(capture),
+            _ => None,
+        }));
+        if captures.is_empty() {
+            return self.open_threads(opening);
+        }
+        let system = open_system(&captures, opening.cache, opening.trust, opening.progress)?;
+        // `rocprofv3 --att` also writes the files of a system trace, with nothing but the agents in
+        // them.
+        let is_empty =
+            system.details.tracks.is_empty() && system.details.header.statistics.is_empty();
+        if is_empty && let Some(threads) = thread_traces_of(&captures)? {
+            *self = threads;
+            return self.open_threads(opening);
+        }
+        Ok(Traces {
+            trace: AnyTrace::System(Arc::new(system)),
+            baseline: None,
+        })
+    }
+
+    /// Thread traces are compared two at a time.
+    fn open_threads(&self, opening: Opening<'_>) -> Result<Traces, ReadError> {
+        let Opening {
+            cache,
+            trust,
+            progress,
+            preview,
+        } = opening;
+        let any = |thread| AnyTrace::Thread(Arc::new(thread));
+        if let [baseline, changed, ..] = self.sides() {
+            // Nothing checks a baseline behind the picture.
+            let trust = if trust == Trust::SameIndex {
+                Trust::SameFiles
+            } else {
+                trust
+            };
+            let open =
+                |side: &Self| thread::open(side.working_path(), cache, trust, progress).map(any);
+            return Ok(Traces {
+                baseline: Some(open(baseline)?),
+                trace: open(changed)?,
+            });
+        }
+        let preview = preview.map(|preview| {
+            let show = move |thread| (preview.show)(self, any(thread));
+            (preview.first_rows, show)
+        });
+        let thread =
+            thread::open_with_preview(self.working_path(), cache, trust, progress, preview)?;
+        Ok(Traces {
+            trace: any(thread),
+            baseline: None,
+        })
+    }
+
+    /// Whether a file has changed that [`Trust::SameIndex`] did not look at.
+    pub fn has_changed_since(&self, trace: &AnyTrace) -> bool {
+        match (self, trace) {
+            (Self::Threads(located), AnyTrace::Thread(thread)) => {
+                !thread::is_current(thread, &located.dispatch().folder)
+            }
+            _ => false,
+        }
+    }
+
+    /// The dispatches to choose from.
+    pub fn located(&self) -> Option<&Located> {
+        match self {
+            Self::Threads(located) => Some(located),
+            _ => None,
+        }
+    }
+
+    /// The same, with another of its dispatches chosen.
+    pub fn with_dispatch(&self, chosen: usize) -> Option<Self> {
+        let located = self.located()?;
+        (chosen < located.dispatches.len()).then(|| {
+            Self::Threads(Located {
+                chosen,
+                ..located.clone()
+            })
+        })
+    }
+
     /// What a project names it by. It may lead into an archive.
     pub fn path(&self) -> PathBuf {
         let path = self.working_path();
@@ -68,7 +185,7 @@ impl Source {
     }
 
     /// The thread trace that a system trace knows by this path.
-    pub fn thread_trace_at(&self, path: &Path) -> Option<Self> {
+    pub fn linked_trace_at(&self, path: &Path) -> Option<Self> {
         self.sides().iter().find_map(|side| {
             let Self::System(capture) = side else {
                 return None;
@@ -164,4 +281,23 @@ impl Source {
             Self::Compared(_) => false,
         }
     }
+}
+
+/// `None` unless all have one. Fails where one was recorded and never decoded.
+fn thread_traces_of(captures: &[&Capture]) -> Result<Option<Source>, ReadError> {
+    let mut sides = Vec::new();
+    for capture in captures {
+        match capture.thread_traces() {
+            Some(located) => sides.push(Source::Threads(located)),
+            None if capture.has_raw_thread_trace => {
+                return Err(ReadError::Undecoded(capture.path.clone()));
+            }
+            None => return Ok(None),
+        }
+    }
+    Ok(if sides.len() == 1 {
+        sides.pop()
+    } else {
+        Some(Source::Compared(sides))
+    })
 }

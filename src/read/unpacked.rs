@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use super::error::ReadError;
 use super::head::Head;
 use super::paths::{entries, is_pipe, resolved_but_for_its_name};
-use super::system::registry::Match;
+use super::registry::Reader;
 use super::{archive, foreign};
 use crate::trace::{Progress, Scratch};
 
@@ -120,7 +120,7 @@ impl Unpacked {
         io::copy(&mut pipe.take(JUDGED_BYTES), &mut file).map_err(no_room)?;
         let head = Head::of(&path)?;
         if !head.is_archive() {
-            Match::of_named(&path, &head)?;
+            Reader::of(&path, &head)?;
         }
         while io::copy(&mut pipe.take(JUDGED_BYTES), &mut file).map_err(no_room)? > 0 {
             progress.check()?;

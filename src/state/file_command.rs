@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::export_target::Target;
 use super::project::Snapshot;
 use super::request::Ticket;
 use crate::analysis::system::{Column, Query, Subject};
@@ -13,6 +12,7 @@ use crate::read::ProjectFile;
 use crate::trace::system::SystemTrace;
 use crate::trace::thread::Subset;
 use crate::trace::{AnyTrace, Span};
+use crate::write::export::Target;
 
 /// What a path is asked for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -85,7 +85,11 @@ impl Inquiry {
     pub(super) fn ask(&mut self, topic: Topic, trace: AnyTrace, subset: Subset) -> Option<Work> {
         match (topic, trace) {
             (Topic::Query, trace) => self.rows.ask(self.sql.clone()?, move |sql, progress| {
-                sql::query(&trace, sql, Some(MOST_QUERY_ROWS), progress)
+                let tables: Arc<dyn sql::SqlTables> = match trace {
+                    AnyTrace::Thread(it) => it,
+                    AnyTrace::System(it) => it,
+                };
+                sql::query(&tables, sql, Some(MOST_QUERY_ROWS), progress)
             }),
             (Topic::Comparison, AnyTrace::System(system)) => self.comparison.ask(
                 (subset, self.pairs.clone(), self.compared_side()),
@@ -112,9 +116,16 @@ impl Inquiry {
                         ))
                     })
             }
-            (_, trace) => self.report.ask(subset, move |&subset, progress| {
-                Report::of(&trace, subset, progress)
-            }),
+            (_, trace) => self
+                .report
+                .ask(subset, move |&subset, progress| match &trace {
+                    AnyTrace::Thread(it) => {
+                        crate::analysis::thread::report::report(it, subset, progress)
+                    }
+                    AnyTrace::System(it) => {
+                        crate::analysis::system::report::report(it, subset.span, progress)
+                    }
+                }),
         }
     }
 }

@@ -15,7 +15,7 @@ impl State {
             source: self.tab()?.source.clone()?,
             kernel: link.event,
         };
-        let waves = parent.source.thread_trace_at(&link.path)?;
+        let waves = parent.source.linked_trace_at(&link.path)?;
         let is_open =
             |source: &Source| matches!(source, Source::Threads(_)) && source.path() == link.path;
         let open = self

@@ -2,7 +2,6 @@
 
 mod command;
 mod content;
-mod export_target;
 mod file_command;
 mod inquiry;
 mod job;
@@ -23,12 +22,11 @@ mod workspace;
 
 pub use command::Command;
 pub use content::{Content, ViewPosition, row_key};
-pub use export_target::Target;
 pub use file_command::{FileCommand, Purpose, Question, Saved, Saving};
 pub use inquiry::{Inquiry, InquiryCommand, MOST_QUERY_ROWS, Topic};
 pub use job::{Browsing, Job};
 pub use project::{Annotation, Pin, Project, ProjectCommand, Snapshot, host_offsets};
-pub use request::{Loaded, Request, Ticket};
+pub use request::{Derived, Loaded, Request, Ticket};
 pub use rows::{PlacedRow, RowZoom, Rows};
 pub use scroll::Scroll;
 pub use settings::{Settings, ThemeName};

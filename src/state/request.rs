@@ -1,11 +1,12 @@
 //! What a tab is asked to load, and what comes back.
 
+use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::read::{ProjectFile, Source, file_name};
-use crate::trace::AnyTrace;
-use crate::trace::thread::ThreadTrace;
+use crate::read::{ProjectFile, Source, Traces, file_name};
+use crate::trace::cache::Cache;
+use crate::trace::{AnyTrace, BuildError, Progress};
 
 /// Names one load. A result whose ticket no tab holds any longer is dropped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,17 +23,51 @@ pub enum Request {
     Compare(Vec<PathBuf>),
     /// A project, with the place where its trace lies now.
     Relocated(ProjectFile, PathBuf),
-    /// The instructions at which a system trace has PC samples.
-    SampledCode(Arc<[crate::trace::thread::Instruction]>),
+    Derived(Derived),
+}
+
+type Build = dyn Fn(&Cache, &Progress) -> Result<AnyTrace, BuildError> + Send + Sync;
+
+/// A trace that is made from another which is open, and has no file.
+#[derive(Clone)]
+pub struct Derived {
+    pub title: &'static str,
+    pub build: Arc<Build>,
+}
+
+impl PartialEq for Derived {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.build, &other.build)
+    }
+}
+
+impl Eq for Derived {}
+
+impl fmt::Debug for Derived {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(self.title)
+    }
 }
 
 #[derive(Clone)]
 pub struct Loaded {
     pub source: Option<Source>,
     pub project: Option<ProjectFile>,
-    /// What a thread trace is compared with.
-    pub baseline: Option<Arc<ThreadTrace>>,
-    pub result: Result<AnyTrace, String>,
+    pub result: Result<Traces, String>,
+}
+
+impl Loaded {
+    pub fn without_source(built: Result<AnyTrace, BuildError>) -> Self {
+        let traces = built.map(|trace| Traces {
+            trace,
+            baseline: None,
+        });
+        Self {
+            source: None,
+            project: None,
+            result: traces.map_err(|error| error.to_string()),
+        }
+    }
 }
 
 impl Request {
@@ -40,8 +75,10 @@ impl Request {
         match self {
             Self::Demo => "Demo GEMM".to_owned(),
             Self::TrainingDemo => "Demo training run".to_owned(),
-            Self::SampledCode(_) => "Sampled code".to_owned(),
-            Self::Source(Source::Threads(located)) => located.dispatch().name.clone(),
+            Self::Derived(derived) => derived.title.to_owned(),
+            Self::Source(source) if let Some(located) = source.located() => {
+                located.dispatch().name.clone()
+            }
             Self::Source(source) => title_of(source.sides().iter().map(Source::path)),
             Self::Compare(paths) => title_of(paths.iter()),
             Self::Path(path) | Self::Relocated(ProjectFile { path, .. }, _) => file_name(path),

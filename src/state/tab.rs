@@ -7,9 +7,8 @@ use super::job::Job;
 use super::project::{Project, ProjectCommand};
 use super::request::{Loaded, Request, Ticket};
 use super::settings::Settings;
-use crate::read::{Located, ProjectFile, Source, Trust};
-use crate::trace::system::EventId;
-use crate::trace::{AnyTrace, Progress};
+use crate::read::{Located, ProjectFile, Source, Traces, Trust};
+use crate::trace::{AnyTrace, EventId, Progress};
 
 pub struct Tab {
     pub title: String,
@@ -89,11 +88,7 @@ impl Tab {
 
     /// The dispatches to choose from.
     pub fn located(&self) -> Option<&Located> {
-        if let Some(Source::Threads(located)) = &self.source {
-            Some(located)
-        } else {
-            None
-        }
+        self.source.as_ref()?.located()
     }
 
     /// A demo and a pipe have no file for a project to name.
@@ -144,9 +139,9 @@ impl Tab {
 
     /// The two traces differ in their summaries alone, so all that was done with the first still
     /// holds.
-    pub(super) fn finish_summarizing(&mut self, result: Result<AnyTrace, String>) {
+    pub(super) fn finish_summarizing(&mut self, result: Result<Traces, String>) {
         self.summarizing = None;
-        match (&mut self.content, result) {
+        match (&mut self.content, result.map(|traces| traces.trace)) {
             (Some(Content::Thread(document)), Ok(AnyTrace::Thread(thread))) => {
                 document.thread = thread
             }
@@ -164,7 +159,6 @@ impl Tab {
         Loaded {
             source,
             project,
-            baseline,
             result,
         }: Loaded,
         settings: &mut Settings,
@@ -187,7 +181,14 @@ impl Tab {
             self.title = only.name.clone();
         }
         let mut content = match result {
-            Ok(trace) => Content::new(trace, baseline, settings),
+            Ok(Traces { trace, baseline }) => Content::new(
+                trace,
+                baseline.and_then(|it| match it {
+                    AnyTrace::Thread(it) => Some(it),
+                    _ => None,
+                }),
+                settings,
+            ),
             Err(message) => {
                 return (self.content, self.failure, self.orphan) = (None, Some(message), project);
             }

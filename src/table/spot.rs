@@ -1,20 +1,20 @@
 //! The place in a trace that a row or a finding leads to.
 
-use crate::trace::system::EventId;
-use crate::trace::thread::WaveId;
-use crate::trace::{Span, TrackId};
+use crate::trace::{EventId, Span, Time, TrackId, WaveId};
 
 /// Where in a trace something is. Spans are on the shared clock.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Spot {
     Event(EventId),
     Span(Span, Option<TrackId>),
+    /// One value of a counter, or one PC sample.
+    Sample(TrackId, Time),
     Lines {
         first: u32,
         last: u32,
     },
     Wave(WaveId),
-    /// In the occupancy of a thread trace.
+    /// Among the waves of all CUs.
     Occupancy(Span),
     PcSamples,
 }

@@ -7,10 +7,11 @@ use super::intents::{Dialog, Intents};
 use crate::state::system::{SystemCommand, SystemDocument, SystemTab};
 use crate::state::thread::{Dock, DocumentCommand, SelectionCommand, ViewKind};
 use crate::state::{
-    Command, FileCommand, ProjectCommand, Purpose, Request, RowZoom, State, Target, ThemeName,
+    Command, FileCommand, ProjectCommand, Purpose, Request, RowZoom, State, ThemeName,
     TimelineCommand, Topic,
 };
 use crate::trace::Span;
+use crate::write::export::Target;
 
 const KEY_ZOOM: f64 = 1.5;
 const KEY_ROW_ZOOM: f64 = 1.35;

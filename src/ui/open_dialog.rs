@@ -9,14 +9,12 @@ use egui::{Align, Key, Layout, ScrollArea, TextEdit, Ui, vec2};
 use super::intents::Intents;
 use super::style::{MEDIUM, SMALL};
 use super::widgets::{ListRow, section_title};
+use crate::read::trace_extensions;
 use crate::state::{Command, Request, State};
 
 /// A trace's own folder can hold a million files, and this runs on the window's thread.
 const ENTRIES_READ: usize = 5000;
 const FOLDERS_SHOWN: usize = 200;
-const TRACE_EXTENSIONS: [&str; 9] = [
-    "db", "rpd", "rpv", "yaml", "csv", "json", "gz", "pftrace", "proto",
-];
 
 #[derive(Default)]
 pub struct PathBox {
@@ -176,8 +174,9 @@ fn completions(text: &str) -> Vec<String> {
         .flatten()
         .flatten();
     let is_trace = |path: PathBuf| {
+        let mut known = trace_extensions().chain(["rpv", "yaml", "gz"]);
         path.extension()
-            .is_some_and(|own| TRACE_EXTENSIONS.iter().any(|it| own == *it))
+            .is_some_and(|own| known.any(|extension| own == extension))
     };
     let folders = entries.take(ENTRIES_READ).filter(|entry| {
         entry.file_type().is_ok_and(|kind| !kind.is_file()) || is_trace(entry.path())

@@ -10,7 +10,8 @@ use super::intents::Intents;
 use super::open_dialog::path_of;
 use super::style::MEDIUM;
 use crate::analysis::system::Subject;
-use crate::state::{FileCommand, Purpose, Question, State, Tab, Target};
+use crate::state::{FileCommand, Purpose, Question, State, Tab};
+use crate::write::export::Target;
 
 const PATH_FIELD: &str = "Path of the file";
 

@@ -17,7 +17,7 @@ pub enum FileKind {
 
 impl FileKind {
     /// Says what the file at `path` is, unless a file of this kind may take its place.
-    pub(super) fn objection_to(self, path: &Path) -> Option<String> {
+    pub(in crate::write) fn objection_to(self, path: &Path) -> Option<String> {
         let head = match Head::of(path) {
             Ok(head) => head,
             Err(_) => return Some("cannot be read".to_owned()),

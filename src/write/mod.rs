@@ -6,19 +6,15 @@ mod output;
 mod picture;
 mod project;
 mod report;
-mod rocpd;
+pub mod system;
 pub mod table;
-mod trim;
-mod ui_output;
+pub mod thread;
 
 pub use file_kind::FileKind;
 pub use output::{Occupied, Output};
 pub use picture::Picture;
 pub use project::{ProjectError, write_project};
 pub use report::report_page;
-pub use rocpd::write_rocpd;
-pub use trim::{TrimError, trim};
-pub use ui_output::write_ui_output;
 
 /// The message for a file that could not be written.
 pub fn failure(path: &std::path::Path, cause: &dyn std::fmt::Display) -> String {

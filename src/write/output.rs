@@ -8,7 +8,7 @@ use flate2::write::GzEncoder;
 use rusqlite::Connection;
 
 use super::file_kind::FileKind;
-use crate::read::{Format, Sqlite, is_export_folder};
+use crate::read::{Sqlite, SystemFormat, is_export_folder};
 use crate::trace::Scratch;
 
 const BUFFER_BYTES: usize = 1 << 16;
@@ -51,7 +51,7 @@ impl Output {
         self.write(kind, |out| out.write_all(bytes))
     }
 
-    pub(super) fn write(
+    pub(in crate::write) fn write(
         &self,
         kind: FileKind,
         fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
@@ -64,7 +64,7 @@ impl Output {
         self.deliver(buffered.into_inner()?, &destination)
     }
 
-    pub(super) fn write_database<E: From<io::Error> + From<rusqlite::Error>>(
+    pub(in crate::write) fn write_database<E: From<io::Error> + From<rusqlite::Error>>(
         &self,
         fill: impl FnOnce(&Connection) -> Result<(), E>,
     ) -> Result<(), E> {
@@ -87,7 +87,7 @@ impl Output {
     }
 
     /// Takes the place of an empty folder or of an earlier export, but of no other.
-    pub(super) fn write_folder(
+    pub(in crate::write) fn write_folder(
         &self,
         fill: impl FnOnce(&Path) -> io::Result<()>,
     ) -> io::Result<()> {

@@ -5,8 +5,7 @@ use std::io::{self, Write};
 use html_escape::encode_safe;
 
 use super::table::printable;
-use crate::analysis::report::Report;
-use crate::analysis::system::report::GpuTime;
+use crate::analysis::report::{GpuTime, Report};
 use crate::table::{Table, Unit};
 use crate::text::format::{grouped, nanoseconds};
 use crate::text::names::clipped;

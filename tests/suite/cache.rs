@@ -16,7 +16,7 @@ fn a_second_open_imports_nothing() {
     let cancelled = Progress::default();
     cancelled.cancel();
     let open = || {
-        read::open(
+        read::thread::open(
             &fixture.folder,
             &fixture.cache(),
             Trust::SameFiles,
@@ -93,7 +93,7 @@ fn the_least_recently_used_store_goes_first() {
     for folder in [&first, &second, &first, &third] {
         // File times can be as coarse as the scheduler's tick.
         std::thread::sleep(std::time::Duration::from_millis(30));
-        read::open(folder, &cache, Trust::SameFiles, &Progress::default()).unwrap();
+        read::thread::open(folder, &cache, Trust::SameFiles, &Progress::default()).unwrap();
     }
     assert_eq!(
         [first, second, third].map(|folder| cache.find(&folder).is_some()),

@@ -3,14 +3,15 @@
 use proptest::prelude::*;
 use wavelens::analysis::curve::{Curve, Spread};
 use wavelens::analysis::thread::wave_states::WaveStates;
-use wavelens::synth::{self, Gemm};
-use wavelens::trace::thread::{PipeOptions, Scope, ThreadTrace, TokenType, WaveId};
-use wavelens::trace::{Buckets, Progress, Span, Ticks, Time};
+use wavelens::synth;
+use wavelens::synth::thread::Gemm;
+use wavelens::trace::thread::{PipeOptions, Scope, ThreadTrace, TokenType};
+use wavelens::trace::{Buckets, Progress, Span, Ticks, Time, WaveId};
 
 use crate::support::fixture::Fixture;
 
 fn build(tokens: u64) -> ThreadTrace {
-    synth::build(
+    synth::thread::build(
         &Gemm::new(tokens, 5),
         &Fixture::new().cache(),
         &Progress::default(),

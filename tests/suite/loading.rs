@@ -206,8 +206,8 @@ fn a_stale_store_is_replaced_behind_the_picture() {
 fn a_store_that_drawing_finds_damaged_is_rebuilt() {
     let fixture = Fixture::new();
     let folder = fixture.folder.with_file_name("made");
-    wavelens::write::write_ui_output(
-        &wavelens::synth::Gemm::new(20_000, 1),
+    wavelens::write::thread::write_ui_output(
+        &wavelens::synth::thread::Gemm::new(20_000, 1),
         &folder,
         &Default::default(),
     )

@@ -4,8 +4,8 @@ use egui::{Event, Key, Modifiers, PointerButton, pos2, vec2};
 use egui_kittest::kittest::Queryable;
 use wavelens::state::thread::ViewKind;
 use wavelens::state::{Request, ThemeName};
-use wavelens::trace::thread::{TokenId, WaveId};
-use wavelens::trace::{Span, Ticks};
+use wavelens::trace::thread::TokenId;
+use wavelens::trace::{Span, Ticks, WaveId};
 
 use crate::support::driver::Driver;
 use crate::support::fixture::Fixture;

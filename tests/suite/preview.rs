@@ -9,10 +9,10 @@ use wavelens::app::load_with_preview;
 use wavelens::read::{Preference, Trust};
 use wavelens::state::thread::ViewKind;
 use wavelens::state::{Command, Job, Loaded, Request, ThemeName, Ticket};
-use wavelens::synth::Gemm;
+use wavelens::synth::thread::Gemm;
 use wavelens::trace::thread::{FirstRows, LEAST_PREVIEWED_TOKENS};
 use wavelens::trace::{AnyTrace, Progress, Span};
-use wavelens::write::write_ui_output;
+use wavelens::write::thread::write_ui_output;
 
 use crate::support::driver::Driver;
 use crate::support::fixture::Fixture;
@@ -88,7 +88,7 @@ fn a_preview_has_every_figure_and_only_a_long_import_gives_one() {
     let progress = &Progress::default();
     let (preview, whole) = load(&fixture, FirstRows::Slots, progress);
     let [Ok(AnyTrace::Thread(preview)), Ok(AnyTrace::Thread(whole))] =
-        [preview.unwrap().result, whole.result]
+        [preview.unwrap().result, whole.result].map(|result| result.map(|traces| traces.trace))
     else {
         panic!("no thread trace")
     };

@@ -3,7 +3,8 @@
 use egui::{Key, Modifiers, PointerButton};
 use wavelens::state::Request;
 use wavelens::state::thread::{AxisKind, DocumentCommand, Reach, SelectionCommand};
-use wavelens::trace::thread::{TokenId, WaveId};
+use wavelens::trace::WaveId;
+use wavelens::trace::thread::TokenId;
 
 use crate::support::driver::Driver;
 use crate::support::fixture::Fixture;

@@ -5,15 +5,16 @@ use std::fs;
 
 use serde_json::{Value, json};
 use wavelens::analysis::thread::{IsaColumn, isa_rows, wave_rows};
-use wavelens::synth::{self, Gemm};
+use wavelens::synth;
+use wavelens::synth::thread::Gemm;
 use wavelens::table::{Records, TableSource};
-use wavelens::trace::thread::{Cost, Cut, Subset, ThreadTrace, WaveId};
-use wavelens::trace::{Progress, Span, Ticks};
+use wavelens::trace::thread::{Cost, Cut, Subset, ThreadTrace};
+use wavelens::trace::{Progress, Span, Ticks, WaveId};
 
 use crate::support::fixture::{Fixture, column};
 
 fn build(tokens: u64, seed: u64) -> ThreadTrace {
-    synth::build(
+    synth::thread::build(
         &Gemm::new(tokens, seed),
         &Fixture::new().cache(),
         &Progress::default(),

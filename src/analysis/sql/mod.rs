@@ -1,6 +1,6 @@
 //! Read-only SQL over a trace, through virtual tables on its store.
 
-mod tables;
+pub mod tables;
 mod virtual_table;
 
 use std::sync::Arc;
@@ -11,10 +11,11 @@ use rusqlite::limits::Limit;
 use rusqlite::types::ValueRef;
 use serde_json::Value;
 
-use crate::table::{Column, Spot, Table, Unit};
-use crate::trace::{AnyTrace, Progress, Span, Time};
+use self::tables::ResultRow;
+use crate::table::{Column, Table, Unit};
+use crate::trace::Progress;
 
-pub use tables::TABLES;
+pub use tables::{SqlTables, TABLES};
 
 const STEPS_BETWEEN_CHECKS: i32 = 10_000;
 const LONGEST_VALUE_BYTES: i32 = 64 << 20;
@@ -22,7 +23,7 @@ const LONGEST_VALUE_BYTES: i32 = 64 << 20;
 /// Stops soon after `progress` is cancelled. Rows that are for a window have a limit, and their
 /// spots.
 pub fn query(
-    trace: &AnyTrace,
+    trace: &Arc<dyn SqlTables>,
     sql: &str,
     most_rows: Option<usize>,
     progress: &Arc<Progress>,
@@ -56,7 +57,7 @@ pub fn query(
 }
 
 fn run(
-    trace: &AnyTrace,
+    trace: &Arc<dyn SqlTables>,
     sql: &str,
     most_rows: Option<usize>,
     progress: Arc<Progress>,
@@ -100,8 +101,11 @@ fn run(
         let cells: Vec<Value> = (0..table.columns.len())
             .map(|column| row.get_ref(column).map(value_of))
             .collect::<Result<_, _>>()?;
-        let cell = |name: &str| Some(&cells[table.columns.iter().position(|it| it.key == name)?]);
-        let spot = most_rows.and_then(|_| spot_of(trace, cell));
+        let result_row = ResultRow {
+            columns: &table.columns,
+            cells: &cells,
+        };
+        let spot = most_rows.and_then(|_| trace.spot_of(&result_row));
         table.push(cells, spot);
     }
     for (column, heading) in table.columns.iter_mut().enumerate() {
@@ -120,52 +124,5 @@ fn value_of(cell: ValueRef<'_>) -> Value {
         ValueRef::Integer(number) => number.into(),
         ValueRef::Real(number) => number.into(),
         ValueRef::Text(bytes) | ValueRef::Blob(bytes) => String::from_utf8_lossy(bytes).into(),
-    }
-}
-
-/// Times are as recorded, so where clocks differ a row must also name its track or engine.
-fn spot_of<'a>(trace: &AnyTrace, cell: impl Fn(&str) -> Option<&'a Value>) -> Option<Spot> {
-    let number = |names: &[&str]| {
-        names
-            .iter()
-            .find_map(|name| cell(name)?.as_i64())
-            .filter(|it| it.unsigned_abs() < Time::LIMIT.unsigned_abs())
-    };
-    let line = number(&["line"])
-        .and_then(|line| u32::try_from(line).ok())
-        .map(|line| Spot::Lines {
-            first: line,
-            last: line,
-        });
-    let Some(start) = number(&["start_ns", "time_ns", "begin", "time"]) else {
-        return line.filter(|_| matches!(trace, AnyTrace::Thread(_)));
-    };
-    let end = number(&["end_ns", "end"])
-        .or_else(|| start.checked_add(number(&["duration_ns", "duration"])?));
-    let span = Span::between(Time(start), Time(end.unwrap_or(start)));
-    match trace {
-        AnyTrace::System(system) => {
-            let named = cell("track")
-                .and_then(|name| system.tracks().find(|(_, track)| track.name == *name));
-            let Some((id, track)) = named else {
-                return (!system.has_several_hosts()).then_some(Spot::Span(span, None));
-            };
-            let event = system.running_at(id, span.start).find(|it| {
-                it.event.start == span.start && end.is_none_or(|_| it.event.end() == span.end)
-            });
-            Some(
-                event.map_or(Spot::Span(span + track.offset, Some(id)), |found| {
-                    Spot::Event(found.id)
-                }),
-            )
-        }
-        AnyTrace::Thread(thread) => {
-            let engine = number(&["se"]).or((thread.details.token_roots.len() == 1)
-                .then(|| thread.details.slots[0].place.engine.into()))?;
-            Some(Spot::Span(
-                span + thread.details.alignment.offset(engine.try_into().ok()?),
-                None,
-            ))
-        }
     }
 }

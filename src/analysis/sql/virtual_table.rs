@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ffi::{CStr, CString, c_int};
 use std::hash::{Hash, Hasher};
+use std::sync::Arc;
 
 use rusqlite::types::ValueRef;
 use rusqlite::vtab::{
@@ -13,19 +14,29 @@ use rusqlite::vtab::{
 use rusqlite::{Connection, Result, ffi};
 use rustc_hash::{FxHashMap, FxHasher};
 
-use super::tables::{Row, TABLES, row_count, rows};
-use crate::trace::AnyTrace;
+use super::tables::{SqlRow, SqlTables, TABLES};
 
 /// An index holds its rows in memory, at 250 bytes each.
 const MOST_INDEXED_ROWS: u64 = 2_000_000;
 
-/// A trace, and a position in [`TABLES`].
-type Source = (AnyTrace, usize);
+/// One table of one trace.
+#[derive(Clone)]
+struct Source {
+    trace: Arc<dyn SqlTables>,
+    name: &'static str,
+    /// Parted by commas.
+    columns: &'static str,
+}
 
-pub fn register(connection: &Connection, trace: &AnyTrace) -> Result<()> {
+pub fn register(connection: &Connection, trace: &Arc<dyn SqlTables>) -> Result<()> {
     const MODULE: Module<Table> = Module::eponymous_only_module();
-    for (position, (name, _)) in TABLES.into_iter().enumerate() {
-        connection.create_module(name, &MODULE, Some((trace.clone(), position)))?;
+    for (name, columns) in TABLES {
+        let source = Source {
+            trace: Arc::clone(trace),
+            name,
+            columns,
+        };
+        connection.create_module(name, &MODULE, Some(source))?;
         // SQLite declares a table on first use, which the guard against writing would then refuse.
         connection.prepare(&format!("SELECT * FROM {name}"))?;
     }
@@ -57,7 +68,7 @@ unsafe impl VTab for Table {
         let source = source.cloned().ok_or(rusqlite::Error::InvalidQuery)?;
         let schema = CString::new(format!(
             "CREATE TABLE x(\"{}\")",
-            TABLES[source.1].1.replace(", ", "\", \"")
+            source.columns.replace(", ", "\", \"")
         ))?;
         Ok((
             schema.into(),
@@ -71,7 +82,7 @@ unsafe impl VTab for Table {
     /// Offers an index on the columns that are compared for equality. Without one, a join would
     /// scan this table for every row of the other.
     fn best_index(&self, info: &mut IndexInfo) -> Result<bool> {
-        let rows = row_count(&self.source.0, TABLES[self.source.1].0).max(1);
+        let rows = self.source.trace.row_count(self.source.name).max(1);
         let is_key = |at: usize, it: &IndexConstraint<'_>| {
             it.is_usable()
                 && it.column() >= 0
@@ -117,7 +128,7 @@ struct Cursor<'a> {
     indices: FxHashMap<c_int, FxHashMap<u64, Vec<Numbered<'a>>>>,
 }
 
-type Numbered<'a> = (i64, Row<'a>);
+type Numbered<'a> = (i64, SqlRow<'a>);
 
 /// An integer equals the same real number, and after a `CAST` the same number as text.
 fn hash_of<'a>(key: impl Iterator<Item = ValueRef<'a>>) -> u64 {
@@ -148,7 +159,7 @@ fn number_in(text: &[u8]) -> Option<i64> {
 unsafe impl VTabCursor for Cursor<'_> {
     fn filter(&mut self, columns: c_int, _: Option<&CStr>, key: &Filters<'_>) -> Result<()> {
         let source = self.source;
-        let all = || (0..).zip(rows(&source.0, TABLES[source.1].0));
+        let all = || (0..).zip(source.trace.rows(source.name));
         self.uses += 1;
         // One use is quicker without an index.
         self.rest = if columns == 0 || self.uses == 1 {

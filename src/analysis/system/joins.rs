@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::text::names::{canonical, short};
-use crate::trace::Span;
-use crate::trace::system::{Domain, EventId, FigureReader, SystemTrace, TracedCode, TrackKind};
+use crate::trace::system::{Domain, FigureReader, SystemTrace, TracedCode, TrackKind};
+use crate::trace::{EventId, Span};
 
 /// A thread trace, and the kernel on the timeline that it is of.
 #[derive(Clone, Debug, Serialize)]

@@ -13,12 +13,14 @@ mod overview;
 mod predicate;
 mod query;
 mod query_table;
+mod range;
 pub mod report;
 mod row;
 pub mod sampled_code;
 pub mod samples;
 mod scan;
 mod search;
+mod sql_tables;
 
 pub use column::{Column, Subject};
 pub use details::{EventDetails, Section, track_sections};

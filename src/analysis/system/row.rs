@@ -6,8 +6,8 @@ use rayon::prelude::*;
 use serde_json::Value;
 
 use super::column::{Column, Subject};
-use crate::trace::system::{Domain, EventId, SystemTrace, Track};
-use crate::trace::{Ticks, Time};
+use crate::trace::system::{Domain, SystemTrace, Track};
+use crate::trace::{EventId, Ticks, Time};
 
 /// Rows are ordered by time.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]

@@ -7,8 +7,8 @@ use rayon::prelude::*;
 
 use super::column::Subject;
 use super::row::{Row, amount_of_value};
-use crate::trace::system::{EventId, SystemTrace, TrackKind};
-use crate::trace::{Progress, Span, TrackId};
+use crate::trace::system::{SystemTrace, TrackKind};
+use crate::trace::{EventId, Progress, Span, TrackId};
 
 const ROWS_IN_A_PIECE: u64 = 1 << 16;
 /// Fixed, so that sums of floats come out the same on every machine.

@@ -7,8 +7,8 @@ use super::filter::Filter;
 use super::query::Query;
 use super::row::{Cell, Row};
 use super::scan::Extract;
-use crate::trace::system::{EventId, Located, SystemTrace};
-use crate::trace::{NodeId, Progress, Span, Ticks, Time};
+use crate::trace::system::{Located, SystemTrace};
+use crate::trace::{EventId, NodeId, Progress, Span, Ticks, Time};
 
 const LISTED: usize = 10_000;
 /// Matches this close along a lane share a hull, which bounds the memory and the work to tell them

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
-use crate::trace::thread::{Isa, ThreadTrace, TokenType, WaveId};
+use crate::trace::WaveId;
+use crate::trace::thread::{Isa, ThreadTrace, TokenType};
 
 /// More arrows than this beside one line share the outermost track.
 const MOST_TRACKS: usize = 6;

@@ -4,8 +4,8 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use crate::trace::thread::{Cut, Scope, Slot, Subset, ThreadTrace, TokenType, WaveId};
-use crate::trace::{Event, Progress, Span, Ticks, Time};
+use crate::trace::thread::{Cut, Scope, Slot, Subset, ThreadTrace, TokenType};
+use crate::trace::{Event, Progress, Span, Ticks, Time, WaveId};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Hidden {

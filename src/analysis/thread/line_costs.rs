@@ -2,8 +2,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::trace::Span;
-use crate::trace::thread::{Cost, Isa, Sampled, ThreadTrace, Totals, WaveId, combine};
+use crate::trace::thread::{Cost, Isa, Sampled, ThreadTrace, Totals, combine};
+use crate::trace::{Span, WaveId};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]

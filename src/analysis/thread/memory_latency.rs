@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::counters::{Counters, Ending, short_name, with_zeros};
-use crate::trace::thread::{Scope, Subset, ThreadTrace, TokenType, WaveId};
-use crate::trace::{Event, Ticks, Time};
+use crate::trace::thread::{Scope, Subset, ThreadTrace, TokenType};
+use crate::trace::{Event, Ticks, Time, WaveId};
 
 /// Each counter with the tokens that it counts.
 const LEVELS: [(&str, &[TokenType]); 2] = [

@@ -1,8 +1,8 @@
 //! All that is known of one token.
 
 use super::waves::WaveRow;
-use crate::trace::thread::{Instruction, ThreadTrace, TokenId, TokenType, WaveId};
-use crate::trace::{Event, NodeId};
+use crate::trace::thread::{Instruction, ThreadTrace, TokenId, TokenType};
+use crate::trace::{Event, NodeId, WaveId};
 
 #[derive(Clone, Debug)]
 pub struct TokenFacts<'a> {

@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use crate::table::{Record, Unit, cells};
-use crate::trace::Time;
-use crate::trace::thread::{ThreadTrace, WaveId};
+use crate::trace::thread::ThreadTrace;
+use crate::trace::{Time, WaveId};
 
 /// Times are as recorded, on the clock of the wave's engine.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

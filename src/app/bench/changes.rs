@@ -8,8 +8,7 @@ use crate::app::headless::Headless;
 use crate::gpu::GpuError;
 use crate::state::system::SystemCommand;
 use crate::state::thread::{CostMode, DocumentCommand, ListingOptions};
-use crate::trace::thread::WaveId;
-use crate::trace::{Span, Ticks, TrackId};
+use crate::trace::{Span, Ticks, TrackId, WaveId};
 
 const CHANGES: u32 = 9;
 

@@ -1,10 +1,11 @@
 //! The files of a system trace.
 
+use crate::read::dispatch::Dispatch;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::left_out::LeftOut;
-use crate::read::thread::{Dispatch, Located};
+use crate::read::dispatch::Located;
 use crate::read::unpacked::Unpacked;
 
 /// The files of a system trace. All paths are absolute.

@@ -3,19 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::import::Import;
+use crate::read::confidence::Confidence;
 use crate::read::error::ReadError;
 use crate::read::head::Head;
-
-/// How sure a reader is that a file is its own.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Confidence {
-    None,
-    /// Worth a try if the user named the file.
-    Possible,
-    /// In a folder, the file also needs the extension of a trace.
-    Likely,
-    Certain,
-}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Holds {
@@ -40,7 +30,7 @@ pub struct Contents {
     pub has_log: bool,
 }
 
-pub trait Format: Sync {
+pub trait SystemFormat: Sync {
     /// Tells it from the other formats.
     fn name(&self) -> &'static str;
 

@@ -15,11 +15,12 @@ use super::file_names::run_of;
 use super::format::Holds;
 use super::import::Import;
 use super::left_out::{LeftOut, Omission};
-use super::registry::{FORMATS, Match, companions_of, reported_name};
+use super::matching::{Match, companions_of};
 use super::repeats::{self, SketchedFile};
 use crate::read::error::ReadError;
 use crate::read::head::Head;
 use crate::read::paths::file_name;
+use crate::read::registry::{reported_name, system_formats};
 use crate::read::stamp::FileStamp;
 use crate::read::thread::{self, KERNEL_FILES};
 use crate::read::trust::Trust;
@@ -156,7 +157,7 @@ fn leave_out_damaged(capture: &mut Capture, mut failures: Vec<ReadError>) -> Res
     }
     let lists_agents = |file: &PathBuf| {
         let contents = Head::of(file)
-            .and_then(|head| Match::of_named(file, &head)?.format().inspect(file, &head));
+            .and_then(|head| Match::of_named(file, &head)?.format.inspect(file, &head));
         contents.is_ok_and(|contents| contents.holds == Holds::Agents)
     };
     if !failures.is_empty() && capture.files.iter().all(lists_agents) {
@@ -179,7 +180,7 @@ fn read_capture(capture: &Capture, import: &mut Import<'_>) -> Result<Vec<ReadEr
     for file in &capture.files {
         log::debug!("reading {}", file.display());
         match Head::of(file).and_then(|head| Match::of_named(file, &head)) {
-            Ok(found) if found.format().is_split() => split_files
+            Ok(found) if found.format.is_split() => split_files
                 .entry((run_of(file), found.position))
                 .or_default()
                 .push(file),
@@ -187,8 +188,10 @@ fn read_capture(capture: &Capture, import: &mut Import<'_>) -> Result<Vec<ReadEr
             Err(error) => note(Err(error))?,
         }
     }
-    for ((_, format), files) in split_files {
-        note(FORMATS[format].read(&files, import))?;
+    for ((_, position), files) in split_files {
+        if let Some(format) = system_formats().nth(position) {
+            note(format.read(&files, import))?;
+        }
     }
     for file in &capture.left_out {
         import.leave_out(&capture.path, file);
@@ -219,8 +222,8 @@ fn read_capture(capture: &Capture, import: &mut Import<'_>) -> Result<Vec<ReadEr
 fn read_file(file: &Path, found: Match, import: &mut Import<'_>) -> Result<(), ReadError> {
     let source = import.header.sources.len();
     import.feed.sketch = Default::default();
-    found.format().read(&[file], import)?;
-    if !found.format().is_database() {
+    found.format.read(&[file], import)?;
+    if !found.format.is_database() {
         // A file that names no host has this one.
         let host = import
             .feed

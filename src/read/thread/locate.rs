@@ -1,53 +1,14 @@
 //! Finding the thread traces at or below a path.
 
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::Path;
 
-use super::index::{INDEX_FILE, lists_waves};
+use crate::read::dispatch::{Dispatch, Located};
 use crate::read::error::ReadError;
 use crate::read::paths::{
     SEARCH_DEPTH, entries, has_extension, is_hidden, resolved_but_for_its_name,
 };
-use crate::read::unpacked::Unpacked;
-
-/// The folder of one traced dispatch.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Dispatch {
-    /// Canonical.
-    pub folder: PathBuf,
-    /// Its path below the folder that was opened, or else its own name.
-    pub name: String,
-}
-
-impl Dispatch {
-    /// The `n` of `..._dispatch_<n>`.
-    pub fn number(&self) -> Option<u64> {
-        self.number_after("dispatch_")
-    }
-
-    pub fn agent(&self) -> Option<u64> {
-        self.number_after("agent_")
-    }
-
-    fn number_after(&self, marker: &str) -> Option<u64> {
-        let (_, rest) = self.name.rsplit_once(marker)?;
-        rest.split(|letter: char| !letter.is_ascii_digit())
-            .next()?
-            .parse()
-            .ok()
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Located {
-    /// Never empty.
-    pub dispatches: Vec<Dispatch>,
-    /// The one to open: at first, the earliest whose target CU ran any wave.
-    pub chosen: usize,
-    /// Keeps the folders of an archive in being.
-    pub unpacked: Option<Arc<Unpacked>>,
-}
+use crate::read::registry::thread_format_of;
 
 impl Located {
     /// `dispatches` are in order, and not empty.
@@ -56,7 +17,7 @@ impl Located {
             1 => 0,
             _ => dispatches
                 .iter()
-                .position(|dispatch| lists_waves(&dispatch.folder))
+                .position(|dispatch| has_waves(&dispatch.folder))
                 .unwrap_or(0),
         };
         Self {
@@ -65,18 +26,13 @@ impl Located {
             unpacked: None,
         }
     }
-
-    pub fn dispatch(&self) -> &Dispatch {
-        &self.dispatches[self.chosen]
-    }
 }
 
-/// `path` is a trace's folder, one of its JSON files, or a folder above traces. `None` if it has
+/// `path` is a trace's folder, one of its files, or a folder above traces. `None` if it has
 /// none.
 pub fn locate(path: &Path) -> Result<Option<Located>, ReadError> {
     let resolved = resolved_but_for_its_name(path)?;
-    let is_json_file = resolved.is_file() && has_extension(&resolved, "json");
-    let own_folder = if is_json_file {
+    let own_folder = if resolved.is_file() {
         resolved.parent().unwrap_or(&resolved)
     } else {
         &resolved
@@ -124,5 +80,14 @@ fn search(root: &Path, folder: &Path, depth: usize, found: &mut Vec<Dispatch>) {
 }
 
 pub fn is_trace(folder: &Path) -> bool {
-    folder.join(INDEX_FILE).is_file()
+    thread_format_of(folder).is_some()
+}
+
+fn has_waves(folder: &Path) -> bool {
+    thread_format_of(folder).is_some_and(|format| format.has_waves(folder))
+}
+
+/// Whether a file is named like the GPU's raw stream.
+pub fn is_undecoded(file: &Path) -> bool {
+    has_extension(file, "att")
 }

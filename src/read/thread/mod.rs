@@ -1,84 +1,12 @@
-//! The `ui_output_*` folders of `rocprofv3 --att`, and those of rocprofv2 before it.
+//! Thread traces: finding them, opening them through the cache, and a reader for each format.
 
-mod budget;
-mod code;
-mod context;
-mod counters;
-mod events;
 mod folder;
-mod index;
-mod kernels;
-mod lenient;
+mod format;
 mod locate;
-mod occupancy;
 mod open;
-mod realtime;
-mod scanner;
-mod side_records;
-mod sources;
-mod wave_file;
-mod waves;
+mod ui_output;
 
-use std::fs::File;
-
-use self::context::Import;
-use self::folder::Folder;
-use self::index::Index;
-use super::error::ReadError;
-use crate::trace::cache::Cache;
-use crate::trace::thread::{Header, Origin, Stamp, ThreadBuilder, Unsummarized};
-use crate::trace::{BuildError, Progress, Stage, Warnings};
-
-pub use kernels::{KERNEL_FILES, kernels_in};
-pub use locate::{Dispatch, Located, is_trace, locate};
+pub use format::ThreadFormat;
+pub use locate::{is_trace, is_undecoded, locate};
 pub use open::{is_current, open, open_with_preview};
-pub use wave_file::parse_wave;
-
-/// Builds the store of `folder` in `file`, but for its summaries.
-pub fn import(
-    folder: &Folder,
-    stamp: Stamp,
-    file: File,
-    cache: &Cache,
-    progress: &Progress,
-) -> Result<Unsummarized, ReadError> {
-    let index = Index::read(folder)?;
-    let warnings = Warnings::default();
-    let import = Import {
-        folder,
-        index: &index,
-        warnings: &warnings,
-        progress,
-    };
-    let (isa, markers) = code::read(&import);
-    let builder =
-        ThreadBuilder::new(file, isa, index.gfxip(), progress).map_err(BuildError::from)?;
-    builder.set_marker_map(markers);
-
-    progress.begin(
-        Stage::Reading,
-        index
-            .slots()
-            .flat_map(|(_, waves)| waves)
-            .map(|(_, name)| folder.size_of(name))
-            .sum(),
-    );
-    let read_the_rest = || {
-        occupancy::read(&import, &builder, cache)?;
-        counters::read(&import, &builder)?;
-        side_records::read(&import, &builder)?;
-        sources::read(&import, &builder)
-    };
-    let (the_rest, waves) = rayon::join(read_the_rest, || waves::read(&import, &builder));
-    waves.and(the_rest)?;
-
-    let header = Header {
-        origin: Origin::Files(stamp),
-        synthetic: index.synthetic,
-        records_stall: !index.is_rocprofv2(),
-        pc_sampling: index.is_pc_sampling(),
-        listed_waves: index.slots().map(|(_, waves)| waves.len()).sum(),
-        clocks: realtime::read(&import),
-    };
-    Ok(builder.assemble(header, cache, warnings)?)
-}
+pub use ui_output::{KERNEL_FILES, UiOutput, kernels_in, parse_wave};

@@ -3,9 +3,8 @@
 use std::path::Path;
 
 use super::folder::Folder;
-use super::import;
-use super::index::INDEX_FILE;
 use crate::read::error::ReadError;
+use crate::read::registry::thread_format_of;
 use crate::read::trust::Trust;
 use crate::trace::Progress;
 use crate::trace::cache::Cache;
@@ -29,7 +28,8 @@ pub fn open_with_preview(
     progress: &Progress,
     show: Option<(FirstRows, impl FnOnce(ThreadTrace))>,
 ) -> Result<ThreadTrace, ReadError> {
-    let index = Folder::with_only(folder, INDEX_FILE).fingerprint();
+    let format = thread_format_of(folder).ok_or_else(|| ReadError::NoTrace(folder.to_owned()))?;
+    let index = Folder::with_only(folder, format.index_file()).fingerprint();
     let cached = (trust != Trust::Never)
         .then(|| cache.find(folder))
         .flatten();
@@ -49,7 +49,7 @@ pub fn open_with_preview(
     let may_miss_a_change = files.may_miss_a_change();
     log::info!("importing {}", folder.display());
     let (file, partial) = cache.create()?;
-    let mut imported = import(&files, stamp, file, cache, progress)?;
+    let mut imported = format.import(&files, stamp, file, cache, progress)?;
     if let Some((rows, show)) = show {
         imported.preview(rows, progress)?.map(show);
     }

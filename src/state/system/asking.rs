@@ -149,7 +149,8 @@ impl SystemDocument {
                     system.branch(branch).environment?,
                     move |&(source, process), _| {
                         let (file, suffix) = &system.details.header.sources[source];
-                        read::environment(file, suffix, process).map_err(|error| error.to_string())
+                        read::system::environment(file, suffix, process)
+                            .map_err(|error| error.to_string())
                     },
                 )
             }),

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use super::tracks::TrackStyle;
 use crate::analysis::system::samples::By;
 use crate::analysis::system::{Column, Query, Sort, Subject};
-use crate::trace::system::{BranchId, EventId, RunChoice};
-use crate::trace::{Span, Ticks, Time, TrackId};
+use crate::trace::system::{BranchId, RunChoice};
+use crate::trace::{EventId, Span, Ticks, Time, TrackId};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum SystemCommand {

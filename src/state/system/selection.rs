@@ -6,8 +6,8 @@ use crate::analysis::system::EventDetails;
 use crate::analysis::system::joins::Passes;
 use crate::state::timeline::TimelineCommand;
 use crate::table::Spot;
-use crate::trace::system::{EventId, Located};
-use crate::trace::{Span, Ticks, TrackId};
+use crate::trace::system::Located;
+use crate::trace::{EventId, Span, Ticks, TrackId};
 
 /// Going to an event zooms in until it fills at least this share of the view.
 const SMALLEST_SHARE: f64 = 1.0 / 200.0;
@@ -78,6 +78,11 @@ impl SystemDocument {
                 self.axis.apply(TimelineCommand::ZoomTo(
                     span.with_margin(Ticks(span.length().0 / 4 + 1000)),
                 ));
+            }
+            Spot::Sample(track, time) => {
+                self.reveal_track(track);
+                self.axis.apply(TimelineCommand::CentreOn(time));
+                self.axis.apply(TimelineCommand::Measure(time, time));
             }
             Spot::PcSamples => self.options.tab = SystemTab::PcSamples,
             Spot::Lines { .. } | Spot::Wave(_) | Spot::Occupancy(_) => {}

@@ -6,8 +6,8 @@ use super::selection::Hovered;
 use super::views::ViewKind;
 use crate::analysis::thread::source::Place;
 use crate::state::timeline::TimelineCommand;
-use crate::trace::Span;
-use crate::trace::thread::{TokenId, WaveId};
+use crate::trace::thread::TokenId;
+use crate::trace::{Span, WaveId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum List {

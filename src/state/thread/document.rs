@@ -25,8 +25,8 @@ use crate::state::scroll::Scroll;
 use crate::state::settings::Settings;
 use crate::state::timeline::{Axis, Timeline, TimelineCommand};
 use crate::text::names;
-use crate::trace::Span;
-use crate::trace::thread::{ThreadTrace, WaveId};
+use crate::trace::thread::ThreadTrace;
+use crate::trace::{Span, WaveId};
 
 /// All that the figures of the listing follow from. Numbers are generations of answers.
 type ListingInputs = (ListingOptions, Option<(WaveId, Fold)>, [u64; 3]);

@@ -6,8 +6,8 @@ use super::options::Reach;
 use super::views::{AxisKind, ViewKind};
 use crate::analysis::thread::arrows::arrows;
 use crate::state::timeline::Axis;
-use crate::trace::thread::{Scope, Subset, WaveId};
-use crate::trace::{Event, NodeId, Span};
+use crate::trace::thread::{Scope, Subset};
+use crate::trace::{Event, NodeId, Span, WaveId};
 
 impl Document {
     pub fn scope(&self) -> Scope {

@@ -137,7 +137,7 @@ impl Document {
             }
             Spot::Span(span, _) => Some((ViewKind::ComputeUnit, span)),
             Spot::Occupancy(span) => Some((ViewKind::Global, span)),
-            Spot::Event(_) | Spot::PcSamples => None,
+            Spot::Event(_) | Spot::Sample(..) | Spot::PcSamples => None,
         };
         if let Some((view, span)) = shown {
             if !self.stack.contains(view) {

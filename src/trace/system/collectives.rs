@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
-use super::{BranchId, Domain, EventId, FigureReader, SystemTrace, Track, TrackKind};
+use super::{BranchId, Domain, FigureReader, SystemTrace, Track, TrackKind};
 use crate::trace::Span;
+use crate::trace::ids::EventId;
 
 /// The rank that a file states, or else a process. One that drives several GPUs is a rank on each.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,6 +1,7 @@
 //! All launches of a source in one pass, and what a thread is inside of as time goes on.
 
-use super::{EventId, SystemTrace, TrackKind};
+use super::{SystemTrace, TrackKind};
+use crate::trace::ids::EventId;
 use crate::trace::table::TableReader;
 use crate::trace::{Event, LaneCursor, Span, Ticks, Time, TrackId};
 

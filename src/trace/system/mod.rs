@@ -31,7 +31,7 @@ pub use flows::{FlowWriter, Flows, FlowsId, Role};
 pub use header::{Header, LeftOutFile, RecordedStatistic, Recorder, Spread, TracedCode};
 pub use launches::{CallStack, Launch};
 pub use links::{Binding, LinkPoint, LinkRole};
-pub use model::{CounterTrack, EventId, Located, SystemDetails, SystemTrace, Unmeasured};
+pub use model::{CounterTrack, Located, SystemDetails, SystemTrace, Unmeasured};
 pub use pc_samples::{PIPES, PcSample, Site};
 pub use runs::{Run, RunChoice};
 pub use sketch::{RecordHash, Sketch};

@@ -9,6 +9,7 @@ use super::cold::{Record, Sheet, SheetId};
 use super::domain::{Domain, DomainCounts};
 use super::topology::{Branch, BranchId, Track};
 use super::{Header, HostClock, Run, Site};
+use crate::trace::ids::EventId;
 use crate::trace::store::Array;
 use crate::trace::table::{Table, TableReader};
 use crate::trace::{Counter, Event, NodeId, OpenError, Span, Time, Trace, TrackId};
@@ -68,15 +69,6 @@ pub enum Unmeasured {
     NeverEnds,
     /// One of its two times lies far from all others.
     FarTime,
-}
-
-/// An event on one track.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct EventId {
-    pub track: TrackId,
-    /// Counted from the top of the track.
-    pub lane: usize,
-    pub ordinal: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,8 +5,9 @@ use std::io;
 
 use rustc_hash::FxHashMap;
 
-use super::{CallStack, Domain, EventId, SystemTrace, Track, TrackKind, TrackPlace};
+use super::{CallStack, Domain, SystemTrace, Track, TrackKind, TrackPlace};
 use crate::trace::cache::Cache;
+use crate::trace::ids::EventId;
 use crate::trace::spill::SpillSorter;
 use crate::trace::tracks::Tag;
 use crate::trace::{BuildError, Event, Progress, Span, Stacking, Time, TrackId, TrackSet};

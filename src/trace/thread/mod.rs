@@ -29,7 +29,7 @@ pub use kinds::{TokenType, WaveState};
 pub use marks::{Mark, MarkKind, MarkerMap, ShaderRecord};
 pub use model::{
     CounterPlace, Details, Kernel, Origin, Slot, SlotPlace, Source, Stamp, ThreadTrace, TokenId,
-    WaveId, WaveRecord,
+    WaveRecord,
 };
 pub use nodes::unit_name;
 pub use occupancy::{KERNEL_CLASSES, OccupancyRecord, OccupancyWriter, end_is_known, kernel_class};

@@ -16,12 +16,9 @@ use super::pipes::PipeOptions;
 use super::totals::Totals;
 use super::waits::WaitList;
 use super::walk::Roles;
+use crate::trace::ids::WaveId;
 use crate::trace::store::{Array, Blob};
 use crate::trace::{Event, NodeId, OpenError, Span, Ticks, Time, Trace};
-
-/// Waves are numbered in order of engine, SIMD, slot and start.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct WaveId(pub u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TokenId {

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use super::model::{Slot, ThreadTrace, WaveId};
+use super::model::{Slot, ThreadTrace};
 use crate::trace::Span;
+use crate::trace::ids::WaveId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {

@@ -1,9 +1,10 @@
 //! Going through the tokens of a wave, with what only their order tells.
 
 use super::isa::Isa;
-use super::model::{Slot, ThreadTrace, WaveExtras, WaveId, WaveRecord};
+use super::model::{Slot, ThreadTrace, WaveExtras, WaveRecord};
 use super::wait_rules::Role;
 use super::waits::{Issued, WaitTracker};
+use crate::trace::ids::WaveId;
 use crate::trace::{Event, Trace};
 
 /// One token of a wave.

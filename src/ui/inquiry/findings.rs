@@ -2,8 +2,7 @@
 
 use egui::{Align, Frame, Label, Margin, RichText, Role, Sense, Ui, UiBuilder, WidgetInfo, vec2};
 
-use crate::analysis::report::{Finding, Report};
-use crate::analysis::system::report::GpuTime;
+use crate::analysis::report::{Finding, GpuTime, Report};
 use crate::draw::Theme;
 use crate::state::InquiryCommand;
 use crate::text::format::{nanoseconds, percent};

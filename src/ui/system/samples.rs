@@ -1,14 +1,19 @@
 //! The PC Samples tab: a ranking, why the waves stood still, and where on the chip they were.
 
+use std::sync::Arc;
+
 use egui::{Align, Rect, RichText, Role, ScrollArea, Sense, Ui, UiBuilder, vec2};
 
 use super::SystemWindow;
 use super::details::scrolled;
 use crate::analysis::system::samples::{By, Ranked, SampleReport};
-use crate::state::{Command, Request};
+use crate::state::{Command, Derived, Request};
 use crate::text::format::{counted, grouped, percent, share_of};
 use crate::text::names::{self, clipped};
+use crate::trace::cache::Cache;
 use crate::trace::system::PIPES;
+use crate::trace::thread::ThreadTrace;
+use crate::trace::{AnyTrace, Progress};
 use crate::ui::controls::named;
 use crate::ui::intents::Intents;
 use crate::ui::sample_shares::{show_share, show_stalls};
@@ -52,9 +57,15 @@ impl SystemWindow<'_> {
                 )
                 .clicked()
             {
-                intents.send(Command::Open(Request::SampledCode(std::sync::Arc::clone(
-                    &report.code,
-                ))));
+                let code = Arc::clone(&report.code);
+                let build = move |cache: &Cache, progress: &Progress| {
+                    let thread = ThreadTrace::of_sampled_code(&code, cache, progress)?;
+                    Ok(AnyTrace::Thread(Arc::new(thread)))
+                };
+                intents.send(Command::Open(Request::Derived(Derived {
+                    title: "Sampled code",
+                    build: Arc::new(build),
+                })));
             }
             let dispatches = if document.sample_query().dispatches.is_empty() {
                 ""

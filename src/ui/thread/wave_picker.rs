@@ -8,8 +8,8 @@ use crate::draw::Theme;
 use crate::state::thread::{Document, DocumentCommand, Reach, ViewKind};
 use crate::state::{TimelineCommand, Viewport};
 use crate::text::format;
-use crate::trace::Span;
-use crate::trace::thread::{ThreadTrace, WaveId};
+use crate::trace::thread::ThreadTrace;
+use crate::trace::{Span, WaveId};
 use crate::ui::controls::{choice, symbol_button, typed};
 use crate::ui::intents::Intents;
 use crate::ui::style::SMALL;
@@ -167,12 +167,15 @@ fn show_range(
             let spec = format::without_grouping(&text)
                 .parse::<RangeSpec>()
                 .map_err(|cause| format!("Not a range: {cause}."));
-            wanted = Some(spec.and_then(|spec| spec.resolve(thread)).and_then(|span| {
-                span.overlaps(whole).then_some(span).ok_or(format!(
-                    "The trace ends at {}.",
-                    format::grouped(whole.length().0)
-                ))
-            }));
+            wanted = Some(
+                spec.and_then(|spec| spec.resolve_in_thread(thread))
+                    .and_then(|span| {
+                        span.overlaps(whole).then_some(span).ok_or(format!(
+                            "The trace ends at {}.",
+                            format::grouped(whole.length().0)
+                        ))
+                    }),
+            );
         }
     });
     ui.horizontal(|ui| {

@@ -8,7 +8,7 @@ use prost::bytes::Bytes;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
-use super::listing::{Line, Listed, Listing};
+use super::listing::{ListedEvent, ListedTrack, Listing};
 use crate::read::DERIVED_MARK;
 use crate::read::perfetto_messages::{
     Annotation, BEGIN, CLEARS_STATE, COUNTER, Counter, END, Interned, InternedData, PACKET_TAG,
@@ -54,28 +54,28 @@ pub fn write(listing: &Listing<'_>, out: &mut dyn Write) -> io::Result<()> {
         interned,
         ..Packet::default()
     })?;
-    for line in &listing.lines {
-        if groups.insert(line.group) {
+    for listed in &listing.tracks {
+        if groups.insert(listed.group) {
             let process = Some(Process {
-                pid: Some(line.group as i32),
-                name: bytes(&line.group_name),
+                pid: Some(listed.group as i32),
+                name: bytes(&listed.group_name),
                 command: Vec::new(),
             });
             writer.describe(TrackDescriptor {
-                uuid: Some(line.group as u64),
+                uuid: Some(listed.group as u64),
                 process,
                 ..TrackDescriptor::default()
             })?;
         }
         // Each with the time from which it is free.
         let mut levels: Vec<(u64, Time)> = Vec::new();
-        listing.for_each_event(line, |event| {
+        listing.for_each_event(listed, |event| {
             let level = levels
                 .iter()
                 .position(|&(_, free)| free <= event.span.start)
                 .unwrap_or(levels.len());
             if level == levels.len() {
-                levels.push((writer.add_track(line, None)?, event.span.end));
+                levels.push((writer.add_track(listed, None)?, event.span.end));
             }
             levels[level].1 = if event.never_ends {
                 Span::ALL.end
@@ -84,15 +84,15 @@ pub fn write(listing: &Listing<'_>, out: &mut dyn Write) -> io::Result<()> {
             };
             writer.slice(levels[level].0, &event)
         })?;
-        if let Some(counter) = line.track.and_then(|track| track.counter.as_ref()) {
+        if let Some(unit) = listed.unit {
             let track = Some(writer.add_track(
-                line,
+                listed,
                 Some(Counter {
-                    unit_name: bytes(&counter.unit),
+                    unit_name: bytes(unit),
                     ..Counter::default()
                 }),
             )?);
-            for sample in listing.samples(line) {
+            for sample in listing.samples(listed) {
                 writer.event(
                     sample.time,
                     TrackEvent {
@@ -128,18 +128,18 @@ impl<'b> Writer<'_, 'b> {
         })
     }
 
-    fn add_track(&mut self, line: &Line<'_>, counter: Option<Counter>) -> io::Result<u64> {
+    fn add_track(&mut self, listed: &ListedTrack<'_>, counter: Option<Counter>) -> io::Result<u64> {
         self.tracks += 1;
         let uuid = Some(self.tracks);
-        let parent = Some(line.group as u64);
+        let parent = Some(listed.group as u64);
         self.describe(TrackDescriptor {
             uuid,
             parent,
-            name: bytes(&line.label),
-            description: line
-                .exported
+            name: bytes(&listed.label),
+            description: listed
+                .metadata
                 .as_ref()
-                .map(|track| serde_json::json!(track).to_string().into()),
+                .map(|metadata| metadata.to_string().into()),
             counter,
             ..TrackDescriptor::default()
         })
@@ -166,7 +166,7 @@ impl<'b> Writer<'_, 'b> {
         })
     }
 
-    fn slice(&mut self, track: u64, event: &Listed<'b>) -> io::Result<()> {
+    fn slice(&mut self, track: u64, event: &ListedEvent<'b>) -> io::Result<()> {
         let next = self.names.len() as u64 + 1;
         let iid = *self.names.entry(event.name).or_insert(next);
         let interned = (iid == next).then(|| InternedData {

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use serde_json::{Value, json};
-use wavelens::trace::{AnyTrace, Progress};
+use wavelens::analysis::sql::SqlTables;
+use wavelens::trace::Progress;
 
 use crate::support::driver::Driver;
 use crate::support::fixture::{Fixture, Ran};
@@ -94,7 +95,7 @@ const ENDLESS: &str =
 
 #[test]
 fn an_endless_query_stops_when_it_is_cancelled() {
-    let trace = AnyTrace::Thread(Fixture::new().open().into());
+    let trace: Arc<dyn SqlTables> = Arc::new(Fixture::new().open());
     let progress = Arc::<Progress>::default();
     progress.cancel();
     assert_eq!(

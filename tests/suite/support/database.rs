@@ -57,12 +57,12 @@ impl Fixture {
     }
 
     pub fn open_database(&self, path: &Path) -> SystemTrace {
-        let capture = read::Capture {
+        let capture = read::system::Capture {
             path: path.into(),
             files: vec![path.into()],
-            ..read::Capture::default()
+            ..read::system::Capture::default()
         };
-        read::open_system(
+        read::system::open_system(
             &[&capture],
             &self.cache(),
             Trust::SameFiles,

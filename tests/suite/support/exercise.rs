@@ -3,18 +3,17 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use wavelens::analysis::report::Report;
 use wavelens::analysis::system::{Filter, Subject};
 use wavelens::analysis::thread::{derived, syntax};
 use wavelens::analysis::{self, RangeSpec};
 use wavelens::read::{Preference, Trust};
 use wavelens::state::{Loaded, Request, State};
-use wavelens::synth::Gemm;
+use wavelens::synth::thread::Gemm;
 use wavelens::text::names;
 use wavelens::trace::cache::Cache;
 use wavelens::trace::thread::Subset;
-use wavelens::trace::{AnyTrace, Progress};
-use wavelens::write::write_ui_output;
+use wavelens::trace::{AnyTrace, Progress, Span};
+use wavelens::write::thread::write_ui_output;
 
 pub fn exercise(path: &Path, cache: &Cache) -> (State, Result<AnyTrace, String>) {
     let request = Request::Path(path.into());
@@ -27,15 +26,18 @@ pub fn exercise(path: &Path, cache: &Cache) -> (State, Result<AnyTrace, String>)
         Trust::Never,
         &progress,
     );
-    let result = loaded.result.clone();
+    let result = loaded.result.clone().map(|traces| traces.trace);
     match &result {
-        Ok(AnyTrace::Thread(thread)) => drop(analysis::thread::info(thread)),
-        Ok(AnyTrace::System(system)) => drop(analysis::system::info(system)),
+        Ok(AnyTrace::Thread(thread)) => {
+            analysis::thread::info(thread);
+            analysis::thread::report::report(thread, Subset::ALL, &progress);
+        }
+        Ok(AnyTrace::System(system)) => {
+            analysis::system::info(system);
+            analysis::system::report::report(system, Span::ALL, &progress);
+        }
         Err(_) => {}
     }
-    result
-        .iter()
-        .for_each(|trace| drop(Report::of(trace, Subset::ALL, &progress)));
     state.adopt(request, loaded);
     (state, result)
 }

@@ -290,7 +290,7 @@ impl Fixture {
     }
 
     pub fn open(&self) -> ThreadTrace {
-        read::open(
+        read::thread::open(
             &self.folder,
             &self.cache(),
             Trust::SameFiles,

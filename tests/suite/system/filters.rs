@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use wavelens::analysis::system::{
     Column, Extract, Filter, Grouping, Matches, Query, Row, Sort, Subject,
 };
-use wavelens::synth::irregular;
-use wavelens::synth::training::{Item, Kind, Training};
-use wavelens::trace::system::{EventId, SystemTrace};
-use wavelens::trace::{Progress, Span, Ticks, Time};
+use wavelens::synth::system::irregular;
+use wavelens::synth::system::training::{Item, Kind, Training};
+use wavelens::trace::system::SystemTrace;
+use wavelens::trace::{EventId, Progress, Span, Ticks, Time};
 
 use crate::support::assert_contains;
 use crate::support::database::ORIGIN;

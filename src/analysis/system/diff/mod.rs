@@ -17,8 +17,8 @@ use super::scan::Extract;
 use crate::analysis::diff::{Comparison, change};
 use crate::table::{Spot, Table, Unit, cells};
 use crate::text::names::{canonical, short};
-use crate::trace::system::{Domain, EventId, RunChoice, SystemTrace};
-use crate::trace::{Progress, Span};
+use crate::trace::system::{Domain, RunChoice, SystemTrace};
+use crate::trace::{EventId, Progress, Span};
 
 /// A kernel with less of the kernel time on both sides cannot fail a limit.
 const REAL_SHARE: f64 = 0.05;

@@ -3,28 +3,11 @@
 use super::gaps::with_gaps;
 use super::losses::{Losses, Rule};
 use super::work::{Part, Work};
+use crate::analysis::report::GpuTime;
 use crate::table::Spot;
 use crate::trace::Span;
 
-#[derive(Clone, Debug)]
-pub struct GpuTime {
-    pub agent: String,
-    /// From its first start to its last end, on the shared clock.
-    pub span: Span,
-    /// By [`Self::PARTS`]. They add up to the span, less the gaps between processes and to far
-    /// times.
-    pub parts: [i64; 4],
-    /// The part of the idle time in which lost kernels may have run.
-    pub unknown: i64,
-}
-
 impl GpuTime {
-    pub const PARTS: [&str; 4] = ["Compute", "Communication", "Copies", "Idle"];
-
-    pub fn length(&self) -> i64 {
-        self.parts.iter().sum()
-    }
-
     /// `work` is in order of start. Also adds what is exposed to `losses`.
     pub(super) fn of(agent: String, work: &[Work], losses: &mut Losses) -> Option<Self> {
         let span = work.iter().map(|it| it.span).reduce(Span::hull)?;

@@ -3,6 +3,7 @@
 mod gaps;
 mod gpu_time;
 mod idle;
+mod idle_lanes;
 mod kernels;
 mod launched;
 mod limits;
@@ -11,6 +12,7 @@ mod ranks;
 mod stretches;
 mod work;
 
+use crate::analysis::thread::report::samples;
 use std::cmp::Reverse;
 
 use rayon::prelude::*;
@@ -20,13 +22,12 @@ use self::losses::Losses;
 use self::work::{Gpu, Launcher, RangeSums};
 use super::advice::how_to_record_gpu_work;
 use super::samples::{By, SampleQuery};
-use crate::analysis::report::{Report, ratio, samples};
+use crate::analysis::report::{GpuTime, Report, ratio};
 use crate::table::{Spot, Table, Unit, cells};
 use crate::text::format::nanoseconds;
 use crate::trace::system::{Domain, SystemTrace};
 use crate::trace::{Progress, Span};
 
-pub use gpu_time::GpuTime;
 pub use launched::Launched;
 pub use ranks::basis_in_words;
 
@@ -88,6 +89,7 @@ impl Study {
     }
 }
 
+/// Once `progress` is cancelled, the result is incomplete.
 pub fn report(system: &SystemTrace, range: Span, progress: &Progress) -> Report {
     let gpus = work::gpus(system);
     let studies = gpus
@@ -159,13 +161,13 @@ pub fn report(system: &SystemTrace, range: Span, progress: &Progress) -> Report 
         report.findings.extend(
             samples::stalls(&sampled.code, false)
                 .into_iter()
-                .chain(samples::idle_lanes(&sampled)),
+                .chain(idle_lanes::idle_lanes(&sampled)),
         );
         report.basis = report.basis.filter(|_| sampled.total == 0).or((sampled.total > 0).then_some(
             "Shares are of the PC samples where a finding counts those, and else of the GPUs' time.",
         ));
     }
-    report
+    report.ranked()
 }
 
 fn gpu_table(gpus: &[GpuTime]) -> Table {

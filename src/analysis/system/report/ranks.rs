@@ -7,8 +7,8 @@ use crate::analysis::report::{Finding, Report, listed, percent, ratio};
 use crate::table::{Spot, Table, Unit, cells};
 use crate::text::format::{counted, grouped, nanoseconds};
 use crate::text::names;
-use crate::trace::Span;
-use crate::trace::system::{Basis, Collectives, EventId, Series, SystemTrace};
+use crate::trace::system::{Basis, Collectives, Series, SystemTrace};
+use crate::trace::{EventId, Span};
 
 /// A straggler is named in a finding if it causes this much of all waiting.
 const STRAGGLER_SHARE: f64 = 0.6;

@@ -8,9 +8,9 @@ use rustc_hash::FxHashMap;
 
 use super::gaps::{self, GapKind};
 use crate::trace::system::{
-    BranchId, BranchKind, CallStack, Domain, EventId, FigureReader, Record, SystemTrace, TrackKind,
+    BranchId, BranchKind, CallStack, Domain, FigureReader, Record, SystemTrace, TrackKind,
 };
-use crate::trace::{Span, Time, TrackId};
+use crate::trace::{EventId, Span, Time, TrackId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Part {

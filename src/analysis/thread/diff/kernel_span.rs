@@ -4,8 +4,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::trace::Span;
-use crate::trace::thread::{Subset, ThreadTrace, WaveId, end_is_known};
+use crate::trace::thread::{Subset, ThreadTrace, end_is_known};
+use crate::trace::{Span, WaveId};
 
 /// With these, the first or last wave may be missing from the occupancy.
 const LOSSES: [&str; 2] = ["packet_loss", "far_time"];

@@ -1,13 +1,17 @@
 //! The report on a thread trace. No rule compares the times of two engines.
 
 mod hot_loop;
+pub mod samples;
 mod stalls;
 mod waves;
+mod wording;
 
 use super::line_costs::{LineCost, line_costs};
-use crate::analysis::report::{Report, samples};
-use crate::trace::Progress;
-use crate::trace::thread::{Cut, Instruction, Subset, ThreadTrace, TokenType, WaveId};
+use crate::analysis::report::Report;
+use crate::trace::thread::{Cut, Instruction, Subset, ThreadTrace, TokenType};
+use crate::trace::{Progress, WaveId};
+
+pub use samples::LEAST_SAMPLES;
 
 /// What the rules read.
 struct Study<'a> {
@@ -46,6 +50,7 @@ fn starts_with(row: &Instruction, mnemonic: &str) -> bool {
         .is_some_and(|text| text.trim_start().starts_with(mnemonic))
 }
 
+/// Once `progress` is cancelled, the result is incomplete.
 pub fn report(thread: &ThreadTrace, subset: Subset, progress: &Progress) -> Report {
     let isa = &thread.details.isa;
     if thread.details.pc_sampling {
@@ -53,7 +58,8 @@ pub fn report(thread: &ThreadTrace, subset: Subset, progress: &Progress) -> Repo
             findings: samples::stalls(isa.rows(), true),
             basis: Some("Shares are of the PC samples."),
             ..Report::default()
-        };
+        }
+        .ranked();
     }
     let totals = thread.totals(subset, Cut::Tokens, progress);
     let mut kinds = vec![TokenType::None; isa.rows().len()];
@@ -90,5 +96,5 @@ pub fn report(thread: &ThreadTrace, subset: Subset, progress: &Progress) -> Repo
         basis: (study.whole > 0).then_some("Shares are of the traced waves' cycles, and for the tail and the slowest wave of their engine's time."),
         tables: [stalls::load_table(&study, &totals)].into_iter().chain(extremes).collect(),
         ..Report::default()
-    }
+    }.ranked()
 }

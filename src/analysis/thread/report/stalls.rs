@@ -5,8 +5,9 @@ use std::cmp::Reverse;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::wording::instruction_in_words;
 use super::{Study, starts_with};
-use crate::analysis::report::{Finding, instruction_in_words, listed, percent, ratio};
+use crate::analysis::report::{Finding, listed, percent, ratio};
 use crate::analysis::thread::line_costs::{LineCost, mean};
 use crate::table::{Spot, Table, Unit, cells};
 use crate::text::format::{counted, grouped};

@@ -4,12 +4,13 @@ use rayon::prelude::*;
 
 use super::Study;
 use super::stalls::DRAINING_ADVICE;
-use crate::analysis::report::{Finding, instruction_in_words, listed, percent, ratio};
+use super::wording::instruction_in_words;
+use crate::analysis::report::{Finding, listed, percent, ratio};
 use crate::analysis::thread::line_costs::{Fold, wave_line_costs};
 use crate::table::{Spot, Table, Unit, cells};
 use crate::text::format::{counted, grouped};
-use crate::trace::thread::{Cost, TokenId, WaveId};
-use crate::trace::{NodeId, Span, Time};
+use crate::trace::thread::{Cost, TokenId};
+use crate::trace::{NodeId, Span, Time, WaveId};
 
 /// In a tail, at most this share of the engine's peak of waves still runs.
 const TAIL_FILL: f64 = 0.25;

@@ -14,11 +14,12 @@ use super::exported::ExportedTrack;
 use super::import::Import;
 use super::json_stream::JsonStream;
 use super::slices::{Mark, Phase, Slices};
+use crate::read::confidence::Confidence;
 use crate::read::error::ReadError;
 use crate::read::foreign;
 use crate::read::head::Head;
 use crate::read::paths::file_name;
-use crate::read::system::format::{Confidence, Format};
+use crate::read::system::format::SystemFormat;
 use crate::read::whole_number::WholeNumber;
 use crate::trace::system::{Domain, LinkPoint, LinkRole, Recorder, TrackKind};
 use crate::trace::{IndexWriter, Problem, Time};
@@ -54,9 +55,11 @@ struct Reader<'a, 'b> {
 
 pub struct ChromeJson;
 
-impl Format for ChromeJson {
+pub const CHROME_JSON: &str = "chrome-json";
+
+impl SystemFormat for ChromeJson {
     fn name(&self) -> &'static str {
-        "chrome-json"
+        CHROME_JSON
     }
 
     fn extensions(&self) -> &'static [&'static str] {
@@ -84,7 +87,7 @@ impl Format for ChromeJson {
 
 fn read(path: &Path, import: &mut Import<'_>) -> Result<(), ReadError> {
     let builder = import.builder;
-    let source = import.add_source(path, "", "chrome-json");
+    let source = import.add_source(path, "", CHROME_JSON);
     let mut stream = JsonStream::open(path, &builder.warnings, import.progress)?;
     let samples = IndexWriter::new(&builder.cache);
     let launches = IndexWriter::new(&builder.cache);

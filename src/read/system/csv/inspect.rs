@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use super::layout::{Layout, Table};
+use crate::read::confidence::Confidence;
 use crate::read::head::Head;
-use crate::read::system::format::{Confidence, Contents, Holds};
+use crate::read::system::format::{Contents, Holds};
 
 pub const EXTENSIONS: &[&str] = &["csv", "tsv"];
 

@@ -23,13 +23,13 @@ use super::exported::ExportedTrack;
 use super::import::Import;
 use super::json_stream::CUT_FILE;
 use super::slices::{Mark, Phase, Slices, domain_of};
-use crate::read::bytes;
+use crate::read::confidence::Confidence;
 use crate::read::error::ReadError;
-use crate::read::foreign;
 use crate::read::head::Head;
 use crate::read::paths::file_name;
 use crate::read::system::file_names::FileName;
-use crate::read::system::format::{Confidence, Format};
+use crate::read::system::format::SystemFormat;
+use crate::read::{bytes, foreign};
 use crate::trace::system::{Binding, Domain, LinkPoint, LinkRole, Recorder, TrackKind, lossy};
 use crate::trace::{IndexWriter, Problem, Time};
 
@@ -65,13 +65,15 @@ struct Reader<'a, 'b> {
 
 pub struct Perfetto;
 
-impl Format for Perfetto {
+pub const PERFETTO: &str = "perfetto";
+
+impl SystemFormat for Perfetto {
     fn name(&self) -> &'static str {
-        "perfetto"
+        PERFETTO
     }
 
     fn extensions(&self) -> &'static [&'static str] {
-        &["pftrace", "perfetto", "perfetto-trace", "proto", "pb"]
+        &["pftrace", PERFETTO, "perfetto-trace", "proto", "pb"]
     }
 
     fn confidence(&self, head: &Head) -> Confidence {
@@ -102,7 +104,7 @@ impl Format for Perfetto {
 fn read(path: &Path, import: &mut Import<'_>) -> Result<(), ReadError> {
     let builder = import.builder;
     let mut input = bytes::open(path, import.progress)?;
-    let source = import.add_source(path, "", "perfetto");
+    let source = import.add_source(path, "", PERFETTO);
     let mut reader = Reader {
         path,
         import,

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::processes::{FIGURES, Processes, add_barrier, is_counter};
+use crate::read::confidence::Confidence;
 use crate::read::error::ReadError;
 use crate::read::foreign::{COMPUTE_WORKLOAD, is_in_compute_workload};
 use crate::read::head::Head;
-use crate::read::system::csv;
-use crate::read::system::csv::{Layout, Row, Table, for_each_row, read_statistics};
-use crate::read::system::format::{Confidence, Contents, Format};
+use crate::read::system::csv::{self, Layout, Row, Table, for_each_row, read_statistics};
+use crate::read::system::format::{Contents, SystemFormat};
 use crate::read::system::import::Import;
 use crate::read::system::rocprofv3::run::{Dispatch, LAUNCH_FIGURES, Timed};
 use crate::read::system::rocprofv3::tree::{ALL_GPUS, UNKNOWN};
@@ -33,7 +33,7 @@ struct Reader<'a, 'b> {
 /// Of rocprof v1 or rocprofv2.
 pub struct RocprofCsv;
 
-impl Format for RocprofCsv {
+impl SystemFormat for RocprofCsv {
     fn name(&self) -> &'static str {
         "rocprof-csv"
     }

@@ -7,15 +7,14 @@ use serde_json::json;
 
 use super::run::{Dispatch, LAUNCH_FIGURES, Run, Timed};
 use super::tree::{Agent, Tree, UNKNOWN};
+use crate::read::confidence::Confidence;
 use crate::read::error::ReadError;
 use crate::read::head::Head;
 use crate::read::paths::file_name;
 use crate::read::system::agents::identity_of;
-use crate::read::system::csv;
-use crate::read::system::csv::{Layout, Row, Table, for_each_row, read_statistics};
-use crate::read::system::exported::MANIFEST_FILE;
-use crate::read::system::exported::Manifest;
-use crate::read::system::format::{Confidence, Contents, Format};
+use crate::read::system::csv::{self, Layout, Row, Table, for_each_row, read_statistics};
+use crate::read::system::exported::{MANIFEST_FILE, Manifest};
+use crate::read::system::format::{Contents, SystemFormat};
 use crate::read::system::import::Import;
 use crate::trace::system::{Domain, Feed, PcSample, Recorder, Site, stored};
 use crate::trace::{Problem, Span};
@@ -89,7 +88,7 @@ columns! {
 
 pub struct Rocprofv3Csv;
 
-impl Format for Rocprofv3Csv {
+impl SystemFormat for Rocprofv3Csv {
     fn name(&self) -> &'static str {
         "rocprofv3-csv"
     }
@@ -144,7 +143,7 @@ fn read(files: &[&Path], import: &mut Import<'_>) -> Result<(), ReadError> {
     let exported = Manifest::process_of(first);
     import.recorded_by(exported.is_none().then_some(Recorder::Rocprofv3));
     let new_run = |import: &mut Import<'_>| {
-        let source = import.add_source(first, "", "rocprofv3-csv");
+        let source = import.add_source(first, "", Rocprofv3Csv.name());
         if let Some(process) = &exported {
             import.header.is_aligned = true;
             import
@@ -187,7 +186,7 @@ fn read(files: &[&Path], import: &mut Import<'_>) -> Result<(), ReadError> {
         import.add_table(path, sketch);
     }
     if runs.is_empty() {
-        import.add_source(first, "", "rocprofv3-csv");
+        import.add_source(first, "", Rocprofv3Csv.name());
     }
     Ok(runs
         .into_values()

@@ -13,10 +13,11 @@ use std::path::Path;
 
 use super::import::Import;
 use super::rocprof;
+use crate::read::confidence::Confidence;
 use crate::read::error::ReadError;
 use crate::read::head::Head;
 use crate::read::paths::file_name;
-use crate::read::system::format::{Confidence, Contents, Format};
+use crate::read::system::format::{Contents, SystemFormat};
 use crate::trace::Problem;
 use crate::trace::system::Recorder;
 
@@ -34,7 +35,7 @@ const UNFINISHED_TRANSACTION: Problem = Problem {
 
 pub struct Sqlite;
 
-impl Format for Sqlite {
+impl SystemFormat for Sqlite {
     fn name(&self) -> &'static str {
         "sqlite"
     }

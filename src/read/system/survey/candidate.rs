@@ -5,16 +5,16 @@ use std::path::PathBuf;
 
 use rustc_hash::FxBuildHasher;
 
+use crate::read::confidence::Confidence;
 use crate::read::error::ReadError;
 use crate::read::foreign::{self, Relevance, is_in_compute_workload};
 use crate::read::head::Head;
 use crate::read::paths::{file_name, is_pipe};
+use crate::read::registry::{system_formats, why_no_trace};
 use crate::read::system::file_names::FileName;
-use crate::read::system::format::{Confidence, Contents};
+use crate::read::system::format::Contents;
 use crate::read::system::left_out::{LeftOut, Omission};
-use crate::read::system::registry::{
-    FORMATS, Match, format_by_extension, has_trace_extension, why_no_trace,
-};
+use crate::read::system::matching::{Match, format_by_extension, has_trace_extension};
 
 /// Raw thread traces, and projects.
 const IGNORED_ENDINGS: [&str; 2] = [".att", ".rpv"];
@@ -41,7 +41,7 @@ fn is_part_of_something_else(name: &str) -> bool {
         || IGNORED_BEGINNINGS
             .iter()
             .any(|start| name.starts_with(start))
-        || FORMATS.iter().any(|format| format.is_companion(name))
+        || system_formats().any(|format| format.is_companion(name))
 }
 
 impl Verdict {
@@ -67,7 +67,7 @@ impl Verdict {
         let Some(found) = Match::of(&head, least) else {
             return Self::of_other(path, &name, &head);
         };
-        match found.format().inspect(&path, &head) {
+        match found.format.inspect(&path, &head) {
             Ok(contents) => {
                 let head_hash = FxBuildHasher.hash_one(&head.0);
                 Self::Trace(Box::new(Candidate {

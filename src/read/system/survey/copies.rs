@@ -72,7 +72,7 @@ fn identity_of(candidate: &Candidate) -> Option<(u64, &str)> {
     // Statistics hold no times, so those of two processes may be equal. So may the tables of an
     // export.
     let is_of_its_process = contents.holds == Holds::Statistics
-        || (contents.is_derived && candidate.found.format().is_split());
+        || (contents.is_derived && candidate.found.format.is_split());
     let process = if is_of_its_process {
         candidate.name.unmarked_prefix()
     } else {

@@ -16,7 +16,7 @@ pub(super) fn leave_out_other_formats(shortlist: &mut Shortlist) {
     if shortlist
         .candidates
         .iter()
-        .any(|candidate| candidate.found.format().is_database())
+        .any(|candidate| candidate.found.format.is_database())
     {
         shortlist.leave_out(Omission::Redundant, |candidate| {
             is_converted(candidate).then(|| "was converted from a database".to_owned())
@@ -56,8 +56,7 @@ fn is_converted(candidate: &Candidate) -> bool {
         .path
         .parent()
         .is_some_and(|folder| folder.ends_with(CONVERTED_FOLDER));
-    !candidate.found.format().is_database()
-        && (lies_in_its_folder || candidate.contents.is_converted)
+    !candidate.found.format.is_database() && (lies_in_its_folder || candidate.contents.is_converted)
 }
 
 fn leave_out_joins(shortlist: &mut Shortlist) {
@@ -70,7 +69,7 @@ fn leave_out_joins(shortlist: &mut Shortlist) {
     let joins = shortlist
         .candidates
         .iter()
-        .filter(|candidate| candidate.found.format().is_join_of(&candidate.path, &paths));
+        .filter(|candidate| candidate.found.format.is_join_of(&candidate.path, &paths));
     let joins = BTreeSet::from_iter(joins.map(|candidate| candidate.path.clone()));
     shortlist.leave_out(Omission::Redundant, |candidate| {
         joins

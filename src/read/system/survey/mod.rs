@@ -15,7 +15,7 @@ use self::candidate::Verdict;
 use self::shortlist::Shortlist;
 use super::capture::Capture;
 use super::left_out::{LeftOut, Omission};
-use super::registry::has_trace_extension;
+use super::matching::has_trace_extension;
 use crate::read::paths::{SEARCH_DEPTH, entries, has_extension, is_hidden};
 use crate::read::thread::is_trace;
 

@@ -14,10 +14,11 @@ use self::tables::{TABLE_KEYS, Tables, read_ahead};
 use self::walk::{each, for_each_process, text_of};
 use super::run::{Dispatch, Run, Timed};
 use super::tree::{Tree, UNKNOWN};
+use crate::read::confidence::Confidence;
 use crate::read::error::ReadError;
 use crate::read::head::Head;
 use crate::read::paths::file_name;
-use crate::read::system::format::{Confidence, Format};
+use crate::read::system::format::SystemFormat;
 use crate::read::system::import::Import;
 use crate::read::system::json_stream::{JsonStream, parse};
 use crate::read::whole_number::WholeNumber;
@@ -54,7 +55,7 @@ struct Reader<'a, 'b> {
 
 pub struct Rocprofv3Json;
 
-impl Format for Rocprofv3Json {
+impl SystemFormat for Rocprofv3Json {
     fn name(&self) -> &'static str {
         "rocprofv3-json"
     }
@@ -85,7 +86,7 @@ fn read(path: &Path, import: &mut Import<'_>) -> Result<(), ReadError> {
     let mut ahead = None;
     import.recorded_by(Some(Recorder::Rocprofv3));
     for_each_process(&mut stream, |stream| {
-        let source = import.add_source(path, "", "rocprofv3-json");
+        let source = import.add_source(path, "", Rocprofv3Json.name());
         let run = Run::new(
             Tree {
                 source,

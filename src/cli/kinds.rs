@@ -1,0 +1,167 @@
+//! The kinds of trace, as the command line tells them apart.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use clap::Subcommand;
+
+use super::args::{Diff, Input};
+use super::input::{Opened, request_of, with_progress};
+use super::output::Format;
+use super::remarks::say;
+use super::trace_commands::TraceCommands;
+use super::{Failure, system, thread};
+use crate::analysis::RangeSpec;
+use crate::analysis::diff::Comparison;
+use crate::analysis::system::diff::{Side, compare_systems};
+use crate::analysis::thread::diff::compare_threads;
+use crate::read::{Preference, ProjectFile, recognise};
+use crate::state::Request;
+use crate::synth::system::training::Training;
+use crate::synth::thread::Gemm;
+use crate::trace::cache::Cache;
+use crate::trace::thread::Subset;
+use crate::trace::{AnyTrace, Progress, Span};
+use crate::write::system::write_rocpd;
+use crate::write::thread::write_ui_output;
+
+/// A command that only one kind of trace takes.
+#[derive(Subcommand)]
+pub enum KindCommand {
+    #[command(flatten)]
+    Thread(thread::Command),
+    #[command(flatten)]
+    System(system::Command),
+}
+
+impl KindCommand {
+    /// Returns what to print.
+    pub fn run(self, format: Format, cache: &Cache) -> Result<Vec<u8>, Failure> {
+        match self {
+            Self::Thread(command) => thread::run(command, format, cache),
+            Self::System(command) => system::run(command, format, cache),
+        }
+    }
+}
+
+pub fn commands_for(trace: &AnyTrace) -> Arc<dyn TraceCommands> {
+    match trace.clone() {
+        AnyTrace::Thread(thread) => thread,
+        AnyTrace::System(system) => system,
+    }
+}
+
+impl Input {
+    /// For a command that takes any kind of trace. Of the demos, that is the thread trace.
+    pub fn either(&self) -> Preference {
+        if request_of(&self.path) == Request::Demo {
+            Preference::Threads
+        } else {
+            Preference::System
+        }
+    }
+
+    /// `preference` decides where the path holds several kinds of trace.
+    pub fn request(&self, preference: Preference) -> Result<Request, Failure> {
+        let path = match request_of(&self.path) {
+            Request::Path(path) if !ProjectFile::is_at(&path) => path,
+            Request::Demo if preference == Preference::System => return Ok(Request::TrainingDemo),
+            other => return Ok(other),
+        };
+        let preference = if self.dispatch.is_some() {
+            Preference::Threads
+        } else {
+            preference
+        };
+        let source = with_progress(|progress| recognise(&path, preference, progress))?;
+        Ok(Request::Source(self.choose_dispatch(source)?))
+    }
+}
+
+impl Diff {
+    pub fn preference(&self) -> Preference {
+        if self.by.is_some() || request_of(&self.a) == Request::Demo {
+            Preference::Threads
+        } else {
+            Preference::System
+        }
+    }
+
+    /// The two sides of a project that compares runs.
+    pub fn compare_sides(&self, opened: &Opened) -> Result<Comparison, Failure> {
+        match (&opened.baseline, &opened.trace) {
+            (Some(baseline), latest) => self.compare([baseline, latest], 0),
+            (None, both @ AnyTrace::System(system)) if !system.details.header.sides.is_empty() => {
+                self.compare([both; 2], 1)
+            }
+            _ => Err(format!(
+                "{} is one run. Name a second, as in `wavelens diff A B`.",
+                self.a.display()
+            )
+            .into()),
+        }
+    }
+
+    /// `side_of_b` is 1 where both are one trace.
+    pub fn compare(&self, traces: [&AnyTrace; 2], side_of_b: usize) -> Result<Comparison, Failure> {
+        let span_of_a = span_or_all(traces[0], self.range)?;
+        let span_of_b = span_or_all(traces[1], self.range)?;
+        let progress = &Progress::default();
+        if traces
+            .into_iter()
+            .any(|trace| commands_for(trace).has_pc_samples())
+        {
+            say(
+                "note",
+                "PC samples are not compared. `wavelens samples` ranks those of each run.",
+            );
+        }
+        let refusal = match traces {
+            [AnyTrace::System(a), AnyTrace::System(b)] if self.by.is_none() => {
+                let a = Side {
+                    system: a,
+                    side: 0,
+                    span: span_of_a,
+                };
+                let b = Side {
+                    system: b,
+                    side: side_of_b,
+                    span: span_of_b,
+                };
+                return Ok(compare_systems([a, b], &self.pair, progress)?);
+            }
+            [AnyTrace::Thread(a), AnyTrace::Thread(b)] if self.pair.is_empty() => {
+                let within = |span| Subset {
+                    span,
+                    ..Subset::ALL
+                };
+                return Ok(compare_threads(
+                    [(a, within(span_of_a)), (b, within(span_of_b))],
+                    progress,
+                ));
+            }
+            [AnyTrace::System(_), AnyTrace::System(_)] => "--by is for thread traces.",
+            [AnyTrace::Thread(_), AnyTrace::Thread(_)] => "--pair is for system traces.",
+            _ => "One is a system trace and the other a thread trace, which cannot be compared.",
+        };
+        Err(refusal.to_owned().into())
+    }
+}
+
+/// What `--range` names, or all of time without that flag.
+pub fn span_or_all(trace: &AnyTrace, range: Option<RangeSpec>) -> Result<Span, String> {
+    range.map_or(Ok(Span::ALL), |range| commands_for(trace).span_of(range))
+}
+
+pub fn generate(
+    out: &Path,
+    tokens: Option<u64>,
+    events: Option<u64>,
+    seed: u64,
+) -> Result<(), Failure> {
+    let written = with_progress(|progress| match tokens {
+        Some(tokens) => write_ui_output(&Gemm::new(tokens, seed), out, progress),
+        None => write_rocpd(&Training::new(events.unwrap_or(1), seed), out, progress),
+    });
+    written.map_err(|cause| Failure::of_writing(out, &cause))
+}

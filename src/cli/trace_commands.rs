@@ -1,0 +1,46 @@
+//! What the commands for any trace need from each kind of trace.
+
+use std::io;
+use std::sync::Arc;
+
+use super::args::RunName;
+use super::output::Format;
+use crate::analysis::RangeSpec;
+use crate::analysis::counter_row::CounterRow;
+use crate::analysis::report::Report;
+use crate::analysis::sql::SqlTables;
+use crate::read::ProjectFile;
+use crate::trace::{AnyTrace, Span, Ticks};
+use crate::write::Output;
+use crate::write::export::Target;
+
+pub trait TraceCommands: SqlTables {
+    /// What a user must know before believing any figure of the trace.
+    fn caveats(&self) -> Vec<String>;
+
+    /// The trace as a project's settings and `--run` leave it.
+    fn narrowed(
+        self: Arc<Self>,
+        project: Option<&ProjectFile>,
+        run: Option<RunName>,
+    ) -> Result<AnyTrace, String>;
+
+    /// The trace with the clocks of some hosts moved, as by `--offset`.
+    fn with_offsets(&self, offsets: &[(String, Ticks)]) -> Result<AnyTrace, String>;
+
+    /// What `--range` names, on the shared clock.
+    fn span_of(&self, range: RangeSpec) -> Result<Span, String>;
+
+    /// Says so if a sum over the trace mixes several runs.
+    fn note_sum_of_runs(&self) {}
+
+    fn has_pc_samples(&self) -> bool;
+
+    fn info(&self, format: Format) -> io::Result<Vec<u8>>;
+
+    fn counters(&self) -> Vec<CounterRow<'_>>;
+
+    fn report(&self, span: Span) -> Report;
+
+    fn export(&self, target: Target, span: Span, output: &Output) -> io::Result<()>;
+}

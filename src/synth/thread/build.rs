@@ -1,0 +1,76 @@
+//! Feeding a synthetic trace to the same builder that files go through.
+
+use std::fs::File;
+use std::io;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::activity::COUNTER_NAMES;
+use super::kernel::{SOURCE_PATH, SOURCE_TEXT};
+use super::plan::{GFXIP, Gemm, KERNEL_NAMES, TRACED_CU};
+use crate::trace::cache::Cache;
+use crate::trace::thread::{
+    CounterPlace, Header, OccupancyWriter, Origin, ThreadBuilder, ThreadTrace,
+};
+use crate::trace::{AnyTrace, BuildError, Progress, Stage, Warnings};
+
+pub fn gemm_demo(cache: &Cache, progress: &Progress) -> Result<AnyTrace, BuildError> {
+    let thread = build(&Gemm::demo(), cache, progress)?;
+    Ok(AnyTrace::Thread(Arc::new(thread)))
+}
+
+/// The store is a scratch file, which goes when the trace is dropped.
+pub fn build(gemm: &Gemm, cache: &Cache, progress: &Progress) -> Result<ThreadTrace, BuildError> {
+    Ok(ThreadTrace::open(&write_store(gemm, cache, progress)?).map_err(io::Error::other)?)
+}
+
+pub fn write_store(gemm: &Gemm, cache: &Cache, progress: &Progress) -> Result<File, BuildError> {
+    let builder = ThreadBuilder::new(cache.scratch_file()?, gemm.isa(), GFXIP, progress)?;
+    progress.begin(Stage::Reading, gemm.tokens());
+    let run_slot = |place| {
+        let mut writer = builder.wave_writer();
+        let ran = gemm.run_slot(place, |wave| {
+            writer.push(wave)?;
+            progress.advance(wave.tokens.len() as u64)
+        })?;
+        builder.add_slot(place, vec![writer.finish()?])?;
+        Ok(ran)
+    };
+    let (traced, activity): (Vec<_>, Vec<_>) = gemm
+        .places()
+        .into_par_iter()
+        .map(run_slot)
+        .collect::<Result<_, BuildError>>()?;
+    let names = COUNTER_NAMES.map(str::to_owned);
+    for (engine, banks) in gemm.counters(&activity) {
+        for (number, records) in [0, 4].into_iter().zip(banks) {
+            builder.add_counter_bank(
+                CounterPlace {
+                    engine,
+                    cu: TRACED_CU.into(),
+                    number,
+                },
+                &names,
+                &records,
+            )?;
+        }
+    }
+
+    let warnings = Warnings::default();
+    let mut occupancy = OccupancyWriter::new(cache.clone());
+    for (engine, mut records) in gemm.occupancy(&traced) {
+        occupancy.add_engine(engine, &mut records, &warnings)?;
+    }
+    builder.set_occupancy(occupancy, |id| KERNEL_NAMES[id as usize].to_owned())?;
+    builder.add_source(SOURCE_PATH.to_owned(), Some(SOURCE_TEXT))?;
+    let header = Header {
+        origin: Origin::Synthetic,
+        synthetic: true,
+        records_stall: true,
+        pc_sampling: false,
+        listed_waves: traced.iter().map(Vec::len).sum(),
+        clocks: gemm.clocks(),
+    };
+    builder.finish(header, cache, warnings)
+}

@@ -1,0 +1,12 @@
+//! A GEMM as a thread trace.
+
+mod activity;
+mod build;
+mod kernel;
+mod plan;
+mod simulate;
+
+pub use activity::{Bank, COUNTER_NAMES};
+pub use build::{build, gemm_demo, write_store};
+pub use kernel::{SOURCE_PATH, SOURCE_TEXT};
+pub use plan::{GFXIP, Gemm, KERNEL_NAMES, TRACED_CU};
