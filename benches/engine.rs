@@ -10,10 +10,10 @@ use wavelens::analysis::system::{
     Column, Extract, Filter, Grouping, Matches, Query, Sort, Subject,
 };
 use wavelens::app::load;
-use wavelens::draw::Rect;
+use wavelens::draw::{Rect, ThemeName};
 use wavelens::read::{self, Preference, Trust};
-use wavelens::state::thread::{Document, DocumentCommand};
-use wavelens::state::{Request, Settings, ThemeName, TimelineCommand};
+use wavelens::state::thread::{TOKEN_ROWS, ThreadDocument, WAVE_AXIS};
+use wavelens::state::{Request, TimeView, Timeline, TimelineCommand};
 use wavelens::synth;
 use wavelens::synth::system::irregular;
 use wavelens::synth::system::training::Training;
@@ -24,7 +24,8 @@ use wavelens::trace::thread::{Cut, Subset, Wave};
 use wavelens::trace::{
     AnyTrace, Buckets, Busy, Clock, Event, Progress, Span, Ticks, Time, TraceBuilder,
 };
-use wavelens::view::{Scene, TimeArea};
+use wavelens::view::TimeArea;
+use wavelens::view::thread::{rows_scene, shared_gutter};
 use wavelens::write::Output;
 use wavelens::write::export::Target;
 use wavelens::write::system::{export, write_rocpd};
@@ -113,13 +114,17 @@ fn viewing(criterion: &mut Criterion) {
             })
         });
 
-        let mut document = Document::new(thread, &Settings::default());
-        document.apply(DocumentCommand::In(
-            document.view,
+        let mut document = ThreadDocument::new(thread, None);
+        let view = TimeView {
+            axis: WAVE_AXIS,
+            rows: Some(TOKEN_ROWS),
+        };
+        document.navigate(
+            view,
             TimelineCommand::Resize {
                 height: CANVAS.height().into(),
             },
-        ));
+        );
         let mut group = criterion.benchmark_group("draw list");
         group.sample_size(30);
         for (zoom, span) in [
@@ -127,21 +132,16 @@ fn viewing(criterion: &mut Criterion) {
             ("100,000 cycles", middle(100_000)),
             ("1,000 cycles", middle(1000)),
         ] {
-            document.apply(DocumentCommand::In(
-                document.view,
-                TimelineCommand::JumpTo(span),
-            ));
-            let scene = Scene::of(
+            document.navigate(view, TimelineCommand::JumpTo(span));
+            let time_area = TimeArea::of(
                 &document,
-                document.view,
-                TimeArea::of(
-                    &document,
-                    document.view,
-                    ThemeName::Dark.theme(),
-                    CANVAS,
-                    1.0,
-                ),
+                view.axis,
+                ThemeName::Dark.theme(),
+                CANVAS,
+                shared_gutter(&document),
+                1.0,
             );
+            let scene = rows_scene(&document, TOKEN_ROWS, time_area);
             group.bench_function(BenchmarkId::new(zoom, size), |bencher| {
                 bencher.iter(|| scene.draw_rows())
             });

@@ -3,12 +3,10 @@
 use std::path::Path;
 
 use crate::state::{Question, Saving, Snapshot, State, Tab};
-use crate::trace::{AnyTrace, Progress};
-use crate::write::{self, FileKind, Output, ProjectError};
+use crate::trace::Progress;
+use crate::write::{self, Output, ProjectError};
 
 pub fn save(path: &Path, what: Saving) -> Result<Option<Snapshot>, Question> {
-    let progress = &Progress::default();
-    let output = &Output::new(path);
     let failed = |cause: &dyn std::fmt::Display| Question::Failed(write::failure(path, cause));
     match what {
         Saving::Project {
@@ -22,45 +20,9 @@ pub fn save(path: &Path, what: Saving) -> Result<Option<Snapshot>, Question> {
                 .map(|()| Some(snapshot))
                 .map_err(|cause| failed(&cause)),
         },
-        Saving::Selection(system, span) => write::system::trim(&system, span, output, progress)
-            .map(|()| None)
-            .map_err(|cause| failed(&cause)),
-        Saving::Export(trace, target, span) => match &trace {
-            AnyTrace::Thread(it) => write::thread::export(it, target, span, output, progress),
-            AnyTrace::System(it) => write::system::export(it, target, span, output, progress),
-        }
-        .map(|()| None)
-        .map_err(|cause| failed(&cause)),
-        Saving::Report(trace, subset, title) => {
-            let page = write::report_page(
-                &title,
-                &trace,
-                &match &trace {
-                    AnyTrace::Thread(it) => {
-                        crate::analysis::thread::report::report(it, subset, progress)
-                    }
-                    AnyTrace::System(it) => {
-                        crate::analysis::system::report::report(it, subset.span, progress)
-                    }
-                },
-            );
-            page.and_then(|page| output.write_bytes(FileKind::Page, &page))
-                .map(|()| None)
-                .map_err(|cause| failed(&cause))
-        }
-        Saving::Table(system, query, columns) => {
-            let table = query
-                .run(&system, progress)
-                .map_err(|cause| failed(&cause))?;
-            let text = write::table::csv(&table.table(&system, &columns));
-            if system.trace.is_damaged() {
-                return Err(failed(
-                    &"the trace's store was damaged; save again once it is rebuilt",
-                ));
-            }
-            text.and_then(|text| output.write_bytes(FileKind::Table, &text))
-                .map(|()| None)
-                .map_err(|cause| failed(&cause))
+        Saving::File(writer) => {
+            writer(&Output::new(path), &Progress::default()).map_err(|cause| failed(&cause))?;
+            Ok(None)
         }
     }
 }

@@ -14,6 +14,7 @@ use crate::gpu::{DensityPass, GpuError};
 use crate::read::{Preference, Trust};
 use crate::state::{
     Browsing, Command, FileCommand, Job, Loaded, Purpose, Question, Request, Saved, Settings,
+    first_rows,
 };
 use crate::trace::cache::Cache;
 use crate::trace::{NodeId, Span, Trace};
@@ -95,7 +96,7 @@ impl Jobs {
                 progress,
             } => {
                 let cache = self.cache.clone();
-                let rows = settings.views.first_rows();
+                let rows = first_rows(&settings.views);
                 let (pause, resumed) = channel();
                 self.paused_import = Some(pause);
                 self.spawn(Kind::Other, move |answer| {
@@ -279,7 +280,7 @@ mod tests {
     #[test]
     fn a_job_that_panics_becomes_an_error_in_the_state() {
         let mut jobs = Jobs::new(Cache::new("unused".into()), egui::Context::default());
-        let mut state = crate::state::State::default();
+        let mut state = crate::state::State::new(Settings::default(), Vec::new());
         jobs.start(
             Job::Answer(Box::new(|| panic!("planted {}", 7))),
             &state.settings,

@@ -1,11 +1,11 @@
 //! Loading what a request names.
 
+use crate::read::FirstRows;
 use crate::read::{self, Opening, Preference, ProjectFile, Source, Traces, Trust, recognise};
 use crate::state::{Loaded, Request};
 use crate::synth::{gemm_demo, training_demo};
 use crate::trace::Progress;
 use crate::trace::cache::Cache;
-use crate::trace::thread::FirstRows;
 
 /// The rows that the trace will open on, and what shows it.
 type Preview<'a> = (FirstRows, &'a dyn Fn(Loaded));

@@ -7,8 +7,8 @@ use egui_wgpu::{
     Callback, CallbackResources, CallbackTrait, Renderer, RendererOptions, ScreenDescriptor,
 };
 
+use crate::draw::ThemeName;
 use crate::gpu::{CanvasId, CanvasRenderer, Gpu, begin_pass};
-use crate::state::ThemeName;
 use crate::ui::Canvas;
 
 pub struct Painter {

@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 use super::jobs::{Jobs, Patience};
 use super::look_ahead::LookAhead;
 use crate::gpu::{DensityPass, Gpu};
-use crate::state::{Command, Content, State};
+use crate::panels::CATALOG;
+use crate::state::{Command, Job, State};
 use crate::trace::cache::Cache;
 use crate::ui::{self, Shell};
 
@@ -31,7 +32,7 @@ impl Session {
         ui::install(context);
         Self {
             state,
-            shell: Shell::default(),
+            shell: Shell::new(&CATALOG),
             canvas_time: Duration::ZERO,
             jobs: Jobs::new(cache, context.clone()),
             look_ahead: LookAhead::default(),
@@ -56,19 +57,7 @@ impl Session {
 
     /// Blocks until the density strip counts what is shown.
     pub(super) fn finish_density(&mut self) {
-        let is_right = |content: &Content| {
-            let (_, roots) = content.density_roots();
-            content
-                .axis()
-                .density
-                .as_ref()
-                .is_some_and(|density| density.roots == roots)
-        };
-        while self
-            .state
-            .content()
-            .is_some_and(|content| !is_right(content))
-        {
+        while !self.density_is_right() {
             self.start_jobs();
             let Some(command) = self.jobs.next_answer(Patience::ForAll) else {
                 return;
@@ -77,22 +66,36 @@ impl Session {
         }
     }
 
+    fn density_is_right(&self) -> bool {
+        let Some(document) = self.state.document() else {
+            return true;
+        };
+        let counted = document
+            .axis()
+            .and_then(|axis| axis.density.as_ref())
+            .map(|density| density.roots.as_slice());
+        counted == document.density_subject().map(|subject| subject.roots)
+    }
+
     pub fn show(&mut self, ui: &mut egui::Ui) {
         self.look_ahead.stop();
-        let was_empty = self.state.content().is_none();
+        let was_empty = self.state.document().is_none();
         self.take_answers(Patience::None);
-        if was_empty
-            && self
-                .state
-                .content()
-                .is_some_and(|it| it.trace().item_count() <= MOST_AWAITED_ITEMS)
-        {
+        let item_count = self
+            .state
+            .timeline()
+            .map_or(0, |timeline| timeline.trace().item_count());
+        if was_empty && self.state.document().is_some() && item_count <= MOST_AWAITED_ITEMS {
             self.take_answers(Patience::ForFigures(Instant::now() + FIRST_FIGURES_WAIT));
         }
         let commands = self.shell.show(ui, &self.state);
         let mut is_changing = !commands.is_empty();
-        commands.into_iter().for_each(|command| self.apply(command));
-        if self.state.content().is_some_and(Content::is_easing) {
+        for command in commands {
+            self.apply(command);
+        }
+        // Panels must not paint answers that these commands have made wrong.
+        is_changing |= self.ask_panels();
+        if self.is_easing() {
             self.apply(Command::Animate(
                 ui.input(|input| input.stable_dt).clamp(0.001, 0.25).into(),
             ));
@@ -106,7 +109,11 @@ impl Session {
             is_changing = true;
         }
         // Painting is what finds a damaged page, and what it drew from one is wrong.
-        if self.state.content().is_some_and(Content::is_damaged) {
+        if self
+            .state
+            .document()
+            .is_some_and(|document| document.is_damaged())
+        {
             ui.ctx().request_discard("the store is damaged");
             is_changing = true;
         }
@@ -124,22 +131,36 @@ impl Session {
         {
             self.jobs.resume_import();
         }
-        if let Some(content) = self
-            .state
-            .content()
-            .filter(|it| it.is_easing() && !self.shell.skips_canvases)
+        if self.is_easing()
+            && !self.shell.skips_canvases
+            && let Some(timeline) = self.state.timeline()
         {
-            self.look_ahead.start(
-                &content.trace(),
-                self.shell.layout.stretches_ahead(&self.state),
-            );
+            self.look_ahead
+                .start(&timeline.trace(), self.shell.stretches_ahead(&self.state));
         }
+    }
+
+    fn is_easing(&self) -> bool {
+        self.state
+            .document()
+            .is_some_and(|document| document.is_easing())
     }
 
     fn start_jobs(&mut self) {
         while let Some(job) = self.state.next_job() {
             self.jobs.start(job, &self.state.settings);
         }
+        self.ask_panels();
+    }
+
+    /// Says whether any work was started.
+    fn ask_panels(&mut self) -> bool {
+        let works = self.shell.ask(&self.state);
+        let has_work = !works.is_empty();
+        for work in works {
+            self.jobs.start(Job::Answer(work), &self.state.settings);
+        }
+        has_work
     }
 
     fn take_answers(&mut self, patience: Patience) {

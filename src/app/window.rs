@@ -17,7 +17,8 @@ use super::screen::Screen;
 use super::session::Session;
 use super::settings_file::{SettingsFile, config_folder};
 use crate::gpu::GpuError;
-use crate::state::{Command, Request, State};
+use crate::panels::CATALOG;
+use crate::state::{Command, Request};
 use crate::trace::cache::Cache;
 
 /// A driver that resets the GPU needs a moment before it can be opened again.
@@ -59,7 +60,7 @@ pub fn run_window(requests: Vec<Request>, cache: Cache) -> Result<(), WindowErro
     let context = egui::Context::default();
     let settings = SettingsFile::of_user();
     // Traces load while the display and the driver start.
-    let mut session = Session::new(&context, cache, State::new(settings.saved.clone()));
+    let mut session = Session::new(&context, cache, CATALOG.state(settings.saved.clone()));
     requests
         .into_iter()
         .for_each(|request| session.apply(Command::Open(request)));

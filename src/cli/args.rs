@@ -8,10 +8,9 @@ use clap::{Parser, Subcommand, ValueEnum};
 use super::kinds::KindCommand;
 use super::output::Format;
 use crate::analysis::{RangeSpec, parse_offset};
+use crate::draw::ThemeName;
+use crate::panels::CATALOG;
 use crate::read::is_pipe;
-use crate::state::system::SystemTab;
-use crate::state::thread::ViewKind;
-use crate::state::{ThemeName, Topic};
 use crate::trace::Ticks;
 use crate::write::Output;
 use crate::write::export::Target;
@@ -224,34 +223,6 @@ fn limit(text: &str) -> Result<f64, &'static str> {
         .ok_or("expected a percentage such as 5")
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum ViewChoice {
-    System(SystemTab),
-    /// Some of these also stand for a tab of a system trace.
-    Thread(ViewKind),
-}
-
-const SYSTEM_VIEWS: [(&str, SystemTab); 4] = [
-    ("timeline", SystemTab::Summary),
-    ("samples", SystemTab::PcSamples),
-    ("gpu-time", SystemTab::Inquiry(Topic::GpuTime)),
-    ("ranks", SystemTab::Inquiry(Topic::Ranks)),
-];
-
-fn view_choice() -> impl TypedValueParser<Value = ViewChoice> {
-    let names = ViewKind::ALL
-        .iter()
-        .filter_map(ValueEnum::to_possible_value)
-        .chain(SYSTEM_VIEWS.map(|(name, _)| name.into()));
-    clap::builder::PossibleValuesParser::new(names).try_map(|name| {
-        let tab = SYSTEM_VIEWS
-            .into_iter()
-            .find(|&(own, _)| own == name)
-            .map(|(_, tab)| Ok(ViewChoice::System(tab)));
-        tab.unwrap_or_else(|| ViewKind::from_str(&name, false).map(ViewChoice::Thread))
-    })
-}
-
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum RowsChoice {
     /// Tall enough for labels
@@ -266,8 +237,8 @@ pub enum RowsChoice {
 #[derive(Clone, clap::Args)]
 pub struct Showing {
     /// Left out, the view that the window opens on
-    #[arg(long, value_parser = view_choice())]
-    pub view: Option<ViewChoice>,
+    #[arg(long, value_parser = clap::builder::PossibleValuesParser::new(CATALOG.panel_names()))]
+    pub view: Option<String>,
     /// Left out, as the view opens
     #[arg(long, value_enum)]
     pub rows: Option<RowsChoice>,

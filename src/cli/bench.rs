@@ -1,27 +1,19 @@
 //! The command `bench`: building a store, and opening it again for each path that is played.
 
-use std::fs::File;
 use std::time::Instant;
 
-use clap::ValueEnum;
-
 use super::Failure;
-use super::args::{Bench, Input, RowsChoice, Showing, ViewChoice};
+use super::args::{Bench, Input, RowsChoice, Showing};
 use super::input::{Opened, with_progress};
+use super::kinds::SyntheticStore;
 use super::pictures::{empty_window, show};
 use crate::app::bench::{self, Build, Play, Report, ViewPlay};
+use crate::app::load::load;
 use crate::app::{Headless, memory};
-use crate::read::{Preference, Trust};
-use crate::state::thread::ViewKind;
-use crate::state::{Loaded, Request};
-use crate::synth;
-use crate::synth::system::irregular;
-use crate::synth::system::training::Training;
-use crate::synth::thread::Gemm;
+use crate::read::{Preference, Traces, Trust};
+use crate::state::{DensitySubject, Loaded, OfferedPanel, Request, Stack, State};
+use crate::trace::Progress;
 use crate::trace::cache::Cache;
-use crate::trace::system::SystemTrace;
-use crate::trace::thread::ThreadTrace;
-use crate::trace::{AnyTrace, BuildError, Progress};
 
 /// Above this, a quad for each event in view takes gigabytes.
 const MOST_TOKENS_WITHOUT_LOD: u64 = 100_000_000;
@@ -29,8 +21,7 @@ const MOST_TOKENS_WITHOUT_LOD: u64 = 100_000_000;
 /// A store that has been built.
 enum Built {
     Cached(Request),
-    Tokens(File),
-    Events(File),
+    Synthetic(SyntheticStore),
 }
 
 pub fn run(options: &Bench, cache: Cache) -> Result<Report, Failure> {
@@ -44,25 +35,21 @@ pub fn run(options: &Bench, cache: Cache) -> Result<Report, Failure> {
     };
     let (mut window, play) = options.play(&built, &options.showing, &cache)?;
     let mut report = bench::report(&mut window, play, &build)?;
-    let others = window
+    let document = window
         .session
         .state
-        .content()
-        .filter(|_| options.every_view)
-        .map(|it| views_of(&it.trace()));
+        .document()
+        .filter(|_| options.every_view);
+    let passes = document.map_or(Vec::new(), |document| passes_over(document.stack()));
     drop(window);
-    for (view, rows) in others.unwrap_or_default() {
+    for Pass { panel, rows } in passes {
         let showing = Showing {
-            view: view.map(ViewChoice::Thread),
+            view: Some(panel.to_owned()),
             rows,
             ..options.showing.clone()
         };
-        let name = view.and_then(|view| view.to_possible_value());
         report.views.push(ViewPlay {
-            view: name
-                .as_ref()
-                .map_or("timeline", |name| name.get_name())
-                .to_owned(),
+            view: panel.to_owned(),
             fits_rows: rows.is_some(),
             play: options.play(&built, &showing, &cache)?.1,
         });
@@ -70,20 +57,28 @@ pub fn run(options: &Bench, cache: Cache) -> Result<Report, Failure> {
     Ok(report)
 }
 
-/// A system trace has one timeline, which has no [`ViewKind`].
-fn views_of(trace: &AnyTrace) -> Vec<(Option<ViewKind>, Option<RowsChoice>)> {
-    let AnyTrace::Thread(thread) = trace else {
-        return vec![(None, None), (None, Some(RowsChoice::Fit))];
-    };
-    let views = ViewKind::ALL
-        .into_iter()
-        .filter(|view| view.axis().is_some() && view.has_content(thread));
-    let zooms = |view: ViewKind| {
-        std::iter::once(None).chain(view.has_rows().then_some(Some(RowsChoice::Fit)))
-    };
-    views
-        .flat_map(|view| zooms(view).map(move |rows| (Some(view), rows)))
-        .collect()
+struct Pass {
+    panel: &'static str,
+    rows: Option<RowsChoice>,
+}
+
+/// Each panel over time as it opens, and those with rows again with all rows fitted to the screen.
+fn passes_over(stack: &Stack) -> Vec<Pass> {
+    let mut passes = Vec::new();
+    for offered in stack.offered().iter().filter(|offered| offered.is_ready()) {
+        let Some(view) = offered.info.time else {
+            continue;
+        };
+        let panel = offered.info.id.0;
+        passes.push(Pass { panel, rows: None });
+        if view.rows.is_some() {
+            passes.push(Pass {
+                panel,
+                rows: Some(RowsChoice::Fit),
+            });
+        }
+    }
+    passes
 }
 
 impl Bench {
@@ -98,9 +93,8 @@ impl Bench {
 
     fn build(&self, cache: &Cache) -> Result<Built, Failure> {
         let Some(path) = self.path.clone() else {
-            return Ok(with_progress(|progress| {
-                self.build_synthetic(cache, progress)
-            })?);
+            let store = with_progress(|progress| SyntheticStore::write(self, cache, progress))?;
+            return Ok(Built::Synthetic(store));
         };
         let input = Input {
             path,
@@ -117,21 +111,6 @@ impl Bench {
         Ok(Built::Cached(request))
     }
 
-    fn build_synthetic(&self, cache: &Cache, progress: &Progress) -> Result<Built, BuildError> {
-        match self.events {
-            Some(events) if self.irregular => {
-                irregular::write_store(events, cache, progress).map(Built::Events)
-            }
-            Some(events) => Training::new(events, 1)
-                .write_store(cache, progress)
-                .map(Built::Events),
-            None => {
-                let gemm = Gemm::unrolled(self.tokens.unwrap_or(1), 1, self.isa_lines.unwrap_or(0));
-                synth::thread::write_store(&gemm, cache, progress).map(Built::Tokens)
-            }
-        }
-    }
-
     /// In a new window on a new mapping, so that no path finds pages or glyphs that another paid
     /// for.
     fn play(
@@ -144,12 +123,7 @@ impl Bench {
         window.session.state.draws_every_event = self.no_lod;
         let opening = Instant::now();
         show(&mut window, self.reopen(built, cache)?, showing)?;
-        let state = &window.session.state;
-        if !state
-            .document()
-            .is_some_and(|it| it.view.has_content(&it.thread))
-            && state.system().is_none_or(|it| it.system.event_count() == 0)
-        {
+        if !has_something_to_time(&window.session.state) {
             return Err(
                 "This view of the trace is empty, so there is nothing to time."
                     .to_owned()
@@ -161,39 +135,41 @@ impl Bench {
     }
 
     fn reopen(&self, built: &Built, cache: &Cache) -> Result<Opened, Failure> {
-        let (request, trace) = match built {
+        let (request, loaded) = match built {
             Built::Cached(request) => {
-                let request = request.clone();
-                let loaded = crate::app::load(
+                let loaded = load(
                     request.clone(),
                     Preference::default(),
                     cache,
                     Trust::SameIndex,
                     &Progress::default(),
                 );
-                return Ok(Opened {
-                    request,
-                    trace: loaded.result.clone()?.trace,
-                    baseline: None,
-                    loaded,
-                });
+                (request.clone(), loaded)
             }
-            Built::Tokens(file) => (
-                Request::Demo,
-                ThreadTrace::open(file).map(|it| AnyTrace::Thread(it.into())),
-            ),
-            Built::Events(file) => (
-                Request::TrainingDemo,
-                SystemTrace::open(file).map(|it| AnyTrace::System(it.into())),
-            ),
+            Built::Synthetic(store) => {
+                let trace = store
+                    .open()
+                    .map_err(|cause| format!("The store could not be opened: {cause}."))?;
+                (store.request(), Loaded::without_source(Ok(trace)))
+            }
         };
-        let trace = trace.map_err(|cause| format!("The store could not be opened: {cause}."))?;
-        let loaded = Loaded::without_source(Ok(trace.clone()));
+        let Traces { trace, baseline } = loaded.result.clone()?;
         Ok(Opened {
             request,
             loaded,
             trace,
-            baseline: None,
+            baseline,
         })
     }
+}
+
+fn has_something_to_time(state: &State) -> bool {
+    let (Some(document), Some(timeline)) = (state.document(), state.timeline()) else {
+        return false;
+    };
+    let events = |subject: DensitySubject<'_>| timeline.trace().trace().events_under(subject.roots);
+    document.stack().shown().all(OfferedPanel::is_ready)
+        && document
+            .density_subject()
+            .is_some_and(|subject| events(subject) > 0)
 }

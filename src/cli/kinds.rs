@@ -1,11 +1,12 @@
 //! The kinds of trace, as the command line tells them apart.
 
+use std::fs::File;
 use std::path::Path;
 use std::sync::Arc;
 
 use clap::Subcommand;
 
-use super::args::{Diff, Input};
+use super::args::{Bench, Diff, Input, RunName, Showing};
 use super::input::{Opened, request_of, with_progress};
 use super::output::Format;
 use super::remarks::say;
@@ -15,13 +16,18 @@ use crate::analysis::RangeSpec;
 use crate::analysis::diff::Comparison;
 use crate::analysis::system::diff::{Side, compare_systems};
 use crate::analysis::thread::diff::compare_threads;
+use crate::panels::CATALOG;
 use crate::read::{Preference, ProjectFile, recognise};
-use crate::state::Request;
+use crate::state::system::{SystemCommand, SystemDocument};
+use crate::state::thread::ThreadDocument;
+use crate::state::{Command, Request, State};
+use crate::synth::system::irregular;
 use crate::synth::system::training::Training;
 use crate::synth::thread::Gemm;
 use crate::trace::cache::Cache;
-use crate::trace::thread::Subset;
-use crate::trace::{AnyTrace, Progress, Span};
+use crate::trace::system::SystemTrace;
+use crate::trace::thread::{Subset, ThreadTrace};
+use crate::trace::{AnyTrace, BuildError, Progress, Span};
 use crate::write::system::write_rocpd;
 use crate::write::thread::write_ui_output;
 
@@ -164,4 +170,71 @@ pub fn generate(
         None => write_rocpd(&Training::new(events.unwrap_or(1), seed), out, progress),
     });
     written.map_err(|cause| Failure::of_writing(out, &cause))
+}
+
+impl Showing {
+    /// A panel that only one kind of trace has says which kind is wanted.
+    pub fn preference(&self, input: &Input) -> Preference {
+        match &self.view {
+            Some(name) if CATALOG.is_only_for::<ThreadDocument>(name) => Preference::Threads,
+            Some(name) if CATALOG.is_only_for::<SystemDocument>(name) => Preference::System,
+            _ => input.either(),
+        }
+    }
+}
+
+/// The command that makes a window show what `--run` names, if the trace has runs.
+pub fn run_command(state: &State, run: RunName) -> Result<Option<Command>, String> {
+    let Some(document) = state.document_as::<SystemDocument>() else {
+        return Ok(None);
+    };
+    Ok(Some(
+        SystemCommand::ChooseRun(run.choice_in(&document.system)?).into(),
+    ))
+}
+
+/// The store of a synthetic trace, which the benchmark maps anew for each pass.
+pub enum SyntheticStore {
+    Tokens(File),
+    Events(File),
+}
+
+impl SyntheticStore {
+    pub fn write(options: &Bench, cache: &Cache, progress: &Progress) -> Result<Self, BuildError> {
+        match options.events {
+            Some(events) if options.irregular => {
+                irregular::write_store(events, cache, progress).map(Self::Events)
+            }
+            Some(events) => Training::new(events, 1)
+                .write_store(cache, progress)
+                .map(Self::Events),
+            None => {
+                let gemm = Gemm::unrolled(
+                    options.tokens.unwrap_or(1),
+                    1,
+                    options.isa_lines.unwrap_or(0),
+                );
+                crate::synth::thread::write_store(&gemm, cache, progress).map(Self::Tokens)
+            }
+        }
+    }
+
+    pub fn request(&self) -> Request {
+        match self {
+            Self::Tokens(_) => Request::Demo,
+            Self::Events(_) => Request::TrainingDemo,
+        }
+    }
+
+    pub fn open(&self) -> Result<AnyTrace, String> {
+        let opened = match self {
+            Self::Tokens(file) => {
+                ThreadTrace::open(file).map(|thread| AnyTrace::Thread(thread.into()))
+            }
+            Self::Events(file) => {
+                SystemTrace::open(file).map(|system| AnyTrace::System(system.into()))
+            }
+        };
+        opened.map_err(|cause| cause.to_string())
+    }
 }

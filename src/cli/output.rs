@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
-use crate::table::{Column, Record, Records, Row, Table, TableSource, Unit};
+use crate::table::{Column, Record, Records, Table, TableSource, Unit};
 use crate::write::table::{csv, printable};
 
 /// A longer name would push the figures beside it off the terminal.
@@ -59,14 +59,16 @@ impl Format {
             return self.table(table);
         }
         let header = table.shown().map(|(_, column)| printable(&column.title));
-        let line_of = |row: &Row| {
-            let text_of = |(index, column): (usize, &Column)| {
-                shortened(printable(&column.unit.readable(&row.cells[index])))
-            };
-            table.shown().map(text_of).collect()
+        let kernel_names = table.short_kernel_names();
+        let line_of = |row: usize| {
+            let texts = table.readable_row(row, &kernel_names);
+            table
+                .shown()
+                .map(|(position, _)| shortened(printable(&texts[position])))
+                .collect()
         };
         let mut lines = vec![Vec::from_iter(header)];
-        lines.extend(table.rows.iter().take(most_for_people).map(line_of));
+        lines.extend((0..table.rows.len()).take(most_for_people).map(line_of));
         let is_text = Vec::from_iter(table.shown().map(|(_, column)| column.unit.is_text()));
         aligned(&lines, &is_text)
     }

@@ -1,16 +1,18 @@
 //! Drawing the window without a display.
 
 use super::Failure;
-use super::args::{Input, Render, RowsChoice, Showing, ViewChoice};
+use super::args::{Render, RowsChoice, Showing};
 use super::input::Opened;
-use crate::analysis::system::Subject;
+use super::kinds::run_command;
 use crate::app::Headless;
-use crate::read::{Preference, Trust};
-use crate::state::system::{SystemCommand, SystemOptions, SystemTab};
-use crate::state::thread::{DocumentCommand, ViewKind};
-use crate::state::{Command, Content, Request, RowZoom, State, Tab, TimelineCommand};
-use crate::trace::AnyTrace;
+use crate::panels::CATALOG;
+use crate::read::Trust;
+use crate::state::{
+    Command, OfferedPanel, PanelId, Request, RowZoom, Settings, Stack, StackCommand, State, Tab,
+    TimelineCommand,
+};
 use crate::trace::cache::Cache;
+use crate::trace::{Clock, Span};
 use crate::write::Output;
 
 pub fn empty_window(showing: &Showing, cache: Cache) -> Result<Headless, Failure> {
@@ -18,76 +20,30 @@ pub fn empty_window(showing: &Showing, cache: Cache) -> Result<Headless, Failure
         showing.size,
         showing.scale,
         cache,
-        State::default(),
+        CATALOG.state(Settings::default()),
     )?)
 }
 
 pub fn show(window: &mut Headless, opened: Opened, showing: &Showing) -> Result<(), Failure> {
-    match (&opened.trace, showing.view) {
-        (AnyTrace::Thread(thread), Some(ViewChoice::System(SystemTab::PcSamples)))
-            if thread.details.pc_sampling => {}
-        (AnyTrace::Thread(_), Some(ViewChoice::System(_))) => {
-            return Err(
-                "That view is for system traces. A thread trace has compute-unit and global."
-                    .to_owned()
-                    .into(),
-            );
-        }
-        (AnyTrace::System(_), Some(ViewChoice::Thread(view))) if system_tab(view).is_none() => {
-            return Err("A system trace has the views timeline, findings, gpu-time, ranks, samples, summary, counters, query and annotations."
-                .to_owned()
-                .into());
-        }
-        _ => {}
-    }
     window.session.state.adopt(opened.request, opened.loaded);
-    arrange(window, showing);
-    Ok(())
+    arrange(window, showing)
 }
 
-/// The tab below a system timeline that stands for a view.
-fn system_tab(view: ViewKind) -> Option<SystemTab> {
-    match view {
-        ViewKind::Summary => Some(SystemTab::Summary),
-        ViewKind::Counters => Some(SystemTab::Table(Subject::Samples)),
-        ViewKind::Annotations => Some(SystemTab::Annotations),
-        _ => view.topic().map(SystemTab::Inquiry),
-    }
+fn panel_named(stack: &Stack, name: &str) -> Result<PanelId, String> {
+    stack.find(name).map(|panel| panel.info.id).ok_or_else(|| {
+        let names = Vec::from_iter(stack.offered().iter().map(|panel| panel.info.id.0));
+        format!(
+            "That view is for another kind of trace. This one has {}.",
+            names.join(", ")
+        )
+    })
 }
 
-impl Showing {
-    pub fn preference(&self, input: &Input) -> Preference {
-        match self.view {
-            Some(ViewChoice::System(_)) => Preference::System,
-            Some(ViewChoice::Thread(view)) if system_tab(view).is_none() => Preference::Threads,
-            _ => input.either(),
-        }
-    }
-}
-
-fn arrange(window: &mut Headless, showing: &Showing) {
+fn arrange(window: &mut Headless, showing: &Showing) -> Result<(), Failure> {
     window.session.apply(Command::SetTheme(showing.theme));
-    let tab = match showing.view {
-        Some(ViewChoice::Thread(view)) => {
-            window.session.apply(DocumentCommand::Show(view));
-            system_tab(view)
-        }
-        Some(ViewChoice::System(tab)) => Some(tab),
-        None => None,
-    };
-    if let Some(options) = window
-        .session
-        .state
-        .system()
-        .zip(tab)
-        .map(|(it, tab)| SystemOptions {
-            tab,
-            ..it.options.clone()
-        })
-    {
-        window
-            .session
-            .apply(SystemCommand::SetOptions(Box::new(options)));
+    if let (Some(name), Some(document)) = (&showing.view, window.session.state.document()) {
+        let panel = panel_named(document.stack(), name)?;
+        window.session.apply(StackCommand::Show(panel));
     }
     if let Some(rows) = showing.rows {
         window.session.apply(match rows {
@@ -96,6 +52,37 @@ fn arrange(window: &mut Headless, showing: &Showing) {
             RowsChoice::Folded => TimelineCommand::FoldAll,
         });
     }
+    Ok(())
+}
+
+/// A panel over time jumps to the span, and any other is narrowed to it.
+fn command_to_show(state: &State, span: Span) -> Result<Option<TimelineCommand>, String> {
+    let Some(document) = state.document() else {
+        return Ok(None);
+    };
+    let (Some(timeline), Some(axis)) = (document.timeline(), document.axis()) else {
+        return Ok(None);
+    };
+    let trace = timeline.trace();
+    let is_empty = !document.stack().shown().any(OfferedPanel::is_ready);
+    let extent = timeline.reach(axis);
+    if !is_empty && !span.overlaps(extent) {
+        let [from, to] = [extent.start, extent.end].map(|time| (time - trace.span().start).0);
+        let unit = if trace.trace().clock() == Clock::Cycles {
+            "cycles"
+        } else {
+            "ns"
+        };
+        return Err(format!(
+            "The range lies outside this view, which covers {from}..{to} {unit}."
+        ));
+    }
+    let shows_time = document.stack().shown_over_time().next().is_some();
+    Ok(Some(if shows_time {
+        TimelineCommand::JumpTo(span.intersection(extent))
+    } else {
+        TimelineCommand::SetRange(span)
+    }))
 }
 
 pub fn render(
@@ -121,50 +108,20 @@ pub fn render(
     input.spare(opened.loaded.source.as_ref(), output)?;
     let span = range.map(|range| opened.commands().span_of(range));
     let span = span.transpose()?;
-    let origin = opened.trace.span().start;
+
     let mut window = empty_window(showing, cache)?;
     show(&mut window, opened, showing)?;
-    if let (Some(span), Some(document)) = (span, window.session.state.document())
-        && document.view.has_content(&document.thread)
-        && let bounds = document.timeline().extent
-        && !span.overlaps(bounds)
-    {
-        let [from, to] = [bounds.start, bounds.end].map(|time| (time - origin).0);
-        return Err(
-            format!("The range lies outside this view, which covers {from}..{to} cycles.").into(),
-        );
+    let state = &window.session.state;
+    let mut commands = Vec::new();
+    if let Some(run) = input.run {
+        commands.extend(run_command(state, run)?);
     }
-    let system = window
-        .session
-        .state
-        .system()
-        .map(|document| &document.system);
-    let run = input
-        .run
-        .zip(system)
-        .map(|(run, system)| run.choice_in(system))
-        .transpose()?;
+    if let Some(span) = span {
+        commands.extend(command_to_show(state, span)?.map(Command::Timeline));
+    }
     let draw = |window: &mut Headless| {
-        if let Some(run) = run {
-            window.session.apply(SystemCommand::ChooseRun(run));
-        }
-        let shows_time = |content: &Content| {
-            content
-                .thread()
-                .is_none_or(|document| document.view.axis().is_some())
-        };
-        match span.zip(window.session.state.content().map(|it| {
-            (
-                shows_time(it),
-                it.system()
-                    .map_or(it.axis().extent, |document| document.system.details.extent),
-            )
-        })) {
-            Some((span, (true, extent))) => window
-                .session
-                .apply(TimelineCommand::JumpTo(span.intersection(extent))),
-            Some((span, _)) => window.session.apply(DocumentCommand::SetRange(span)),
-            None => {}
+        for command in &commands {
+            window.session.apply(command.clone());
         }
         window.picture()
     };
@@ -172,7 +129,7 @@ pub fn render(
     window.session.finish_jobs();
     if window.session.state.tab().is_some_and(Tab::was_rebuilt) {
         // Drawing met a damaged store, and its rebuilt trace opened with a view of its own.
-        arrange(&mut window, showing);
+        arrange(&mut window, showing)?;
         picture = draw(&mut window)?;
     }
     if let Some(failure) = window

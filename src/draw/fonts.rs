@@ -1,7 +1,7 @@
 //! The two embedded fonts, which the canvas and the overlay share.
 
-pub const SANS: &[u8] = damascene_fonts_inter::INTER_VARIABLE;
-pub const MONO: &[u8] = damascene_fonts_jetbrains_mono::JETBRAINS_MONO_VARIABLE;
+pub const SANS: &[u8] = include_bytes!("../../assets/fonts/InterVariable.ttf");
+pub const MONO: &[u8] = include_bytes!("../../assets/fonts/JetBrainsMono.ttf");
 
 /// The text styles of the canvas.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -10,4 +10,4 @@ pub use color::Color;
 pub use fonts::Font;
 pub use list::{Align, Cell, DrawList, Label, Quad, Strip, Stroke};
 pub use rect::Rect;
-pub use theme::Theme;
+pub use theme::{Theme, ThemeName};

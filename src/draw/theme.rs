@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::color::Color;
-use crate::state::ThemeName;
 
 #[derive(Debug, Deserialize)]
 pub struct Theme {
@@ -54,4 +53,12 @@ impl Theme {
     pub fn selected(&self, color: Color) -> Color {
         color.over(self.background, 0.25)
     }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum ThemeName {
+    #[default]
+    Dark,
+    Light,
 }

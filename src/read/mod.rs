@@ -32,3 +32,5 @@ pub use system::perfetto::messages as perfetto_messages;
 pub use system::{CHROME_JSON, PERFETTO, Sqlite, SystemFormat, format_name};
 pub use trust::Trust;
 pub use whole_number::WholeNumber;
+
+pub use source::FirstRows;

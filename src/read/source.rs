@@ -1,5 +1,6 @@
 //! What a trace is read from, and opening it.
 
+pub use crate::trace::thread::FirstRows;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -11,7 +12,6 @@ use super::thread;
 use super::trust::Trust;
 use super::unpacked::Unpacked;
 use crate::trace::cache::Cache;
-use crate::trace::thread::FirstRows;
 use crate::trace::{AnyTrace, Progress};
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,14 +1,16 @@
 //! Every way to change the state.
 
+use super::dock::Dock;
 use super::file_command::FileCommand;
-use super::inquiry::InquiryCommand;
+use super::kinds::DocumentCommand;
+use super::panel::{AxisId, PanelId};
 use super::project::ProjectCommand;
 use super::request::{Loaded, Request, Ticket};
-use super::settings::ThemeName;
-use super::system::SystemCommand;
-use super::thread::{AxisKind, Dock, DocumentCommand, SelectionCommand, ViewOptions};
-use super::timeline::TimelineCommand;
+use super::stack::StackCommand;
+use super::timeline_command::TimelineCommand;
 use crate::analysis::density::Density;
+use crate::draw::ThemeName;
+use crate::table::Spot;
 use crate::trace::{NodeId, Span};
 
 #[derive(Clone)]
@@ -31,14 +33,15 @@ pub enum Command {
     Quit,
     /// For the active tab, as are those down to `File`.
     Document(DocumentCommand),
-    System(SystemCommand),
-    Inquire(InquiryCommand),
-    /// Of a system trace: the thread trace at this position among its links.
-    OpenWaves(usize),
-    /// From a thread trace that was opened so.
+    Stack(StackCommand),
+    GoTo(Spot),
+    /// Opens the trace at this position among the document's links.
+    FollowLink(usize),
+    /// From a trace that was opened by a link, to where that link is.
     BackToKernel,
-    /// For the view that has the focus.
+    /// For the panel over time that has the focus.
     Timeline(TimelineCommand),
+    TimelineIn(PanelId, TimelineCommand),
     /// Moves easing views on by this many seconds.
     Animate(f64),
     Project(ProjectCommand),
@@ -49,30 +52,12 @@ pub enum Command {
     /// A file of the trace changed after its store was built.
     FoundStale(Ticket),
     /// With the roots and the span that it was asked of.
-    DensityReady(Ticket, AxisKind, (Vec<NodeId>, Span), Density),
+    DensityReady(Ticket, AxisId, (Vec<NodeId>, Span), Density),
     /// The work of a [`Job::Answer`] has ended.
     Answered,
     /// A job panicked, with this message.
     JobFailed(String),
     DismissFault,
-}
-
-impl From<DocumentCommand> for Command {
-    fn from(command: DocumentCommand) -> Self {
-        Self::Document(command)
-    }
-}
-
-impl From<SelectionCommand> for Command {
-    fn from(command: SelectionCommand) -> Self {
-        DocumentCommand::Select(command).into()
-    }
-}
-
-impl From<ViewOptions> for Command {
-    fn from(options: ViewOptions) -> Self {
-        DocumentCommand::SetOptions(Box::new(options)).into()
-    }
 }
 
 impl From<TimelineCommand> for Command {
@@ -81,9 +66,18 @@ impl From<TimelineCommand> for Command {
     }
 }
 
-impl From<InquiryCommand> for Command {
-    fn from(command: InquiryCommand) -> Self {
-        Self::Inquire(command)
+impl From<StackCommand> for Command {
+    fn from(command: StackCommand) -> Self {
+        Self::Stack(command)
+    }
+}
+
+impl<T> From<T> for Command
+where
+    DocumentCommand: From<T>,
+{
+    fn from(command: T) -> Self {
+        Self::Document(command.into())
     }
 }
 
@@ -96,11 +90,5 @@ impl From<ProjectCommand> for Command {
 impl From<FileCommand> for Command {
     fn from(command: FileCommand) -> Self {
         Self::File(command)
-    }
-}
-
-impl From<SystemCommand> for Command {
-    fn from(command: SystemCommand) -> Self {
-        Self::System(command)
     }
 }

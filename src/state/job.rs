@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::file_command::{Purpose, Saving};
+use super::file_command::Saving;
 use super::memo::Work;
+use super::panel::AxisId;
+use super::purpose::Purpose;
 use super::request::{Request, Ticket};
-use super::thread::AxisKind;
 use crate::analysis::density::Density;
 use crate::read::Trust;
 use crate::trace::{AnyTrace, NodeId, Progress, Span};
@@ -22,7 +23,7 @@ pub enum Job {
     Answer(Work),
     Density {
         ticket: Ticket,
-        axis: AxisKind,
+        axis: AxisId,
         trace: AnyTrace,
         roots: Vec<NodeId>,
         span: Span,

@@ -1,35 +1,36 @@
-//! From a kernel on a timeline to its thread trace, and back.
+//! From a kernel on a timeline to the trace of its waves, and back.
 
 use super::command::Command;
 use super::job::Job;
 use super::request::Request;
-use super::system::SystemCommand;
-use super::tab::Parent;
+use super::tab::{Parent, Tab};
 use super::workspace::State;
-use crate::read::Source;
 
 impl State {
-    pub(super) fn open_waves(&mut self, link: usize) -> Option<Job> {
-        let link = self.system()?.links.get(link)?;
+    pub(super) fn follow_link(&mut self, position: usize) -> Option<Job> {
+        let link = self.document()?.link(position)?;
         let parent = Parent {
             source: self.tab()?.source.clone()?,
-            kernel: link.event,
+            spot: link.origin,
         };
-        let waves = parent.source.linked_trace_at(&link.path)?;
-        let is_open =
-            |source: &Source| matches!(source, Source::Threads(_)) && source.path() == link.path;
-        let open = self
-            .tabs
-            .iter()
-            .position(|tab| tab.source.as_ref().is_some_and(is_open));
-        let job =
-            self.apply(open.map_or(Command::Open(Request::Source(waves)), Command::ActivateTab));
+        let linked = parent.source.linked_trace_at(&link.path)?;
+        let shows_it = |tab: &Tab| {
+            tab.located().is_some()
+                && tab
+                    .source
+                    .as_ref()
+                    .is_some_and(|source| source.path() == link.path)
+        };
+        let job = match self.tabs.iter().position(shows_it) {
+            Some(open) => self.apply(Command::ActivateTab(open)),
+            None => self.apply(Command::Open(Request::Source(linked))),
+        };
         self.tabs[self.active].parent = Some(parent);
         job
     }
 
     pub(super) fn back_to_kernel(&mut self) -> Option<Job> {
-        let Parent { source, kernel } = self.tab()?.parent.clone()?;
+        let Parent { source, spot } = self.tab()?.parent.clone()?;
         let Some(open) = self
             .tabs
             .iter()
@@ -38,6 +39,6 @@ impl State {
             return self.apply(Command::Open(Request::Source(source)));
         };
         self.active = open;
-        self.apply(SystemCommand::GoToEvent(kernel?).into())
+        self.apply(Command::GoTo(spot?))
     }
 }

@@ -3,6 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, OnceLock};
 
+use super::settings::Settings;
 use crate::trace::Progress;
 
 /// Computes an answer, on any thread.
@@ -28,6 +29,8 @@ pub struct Memo<Q, A> {
     latest: Option<Arc<A>>,
     /// Counts the answers, so that what is made from one can tell when to be made again.
     pub generation: u64,
+    /// That of the document which was asked.
+    edition: u64,
 }
 
 impl<Q, A> Default for Memo<Q, A> {
@@ -37,6 +40,7 @@ impl<Q, A> Default for Memo<Q, A> {
             running: None,
             latest: None,
             generation: 0,
+            edition: 0,
         }
     }
 }
@@ -56,12 +60,13 @@ impl<Q: Clone + PartialEq + Send + Sync + 'static, A: Send + Sync + 'static> Mem
         self.question.is_some() && self.running.is_none() && self.latest.is_none()
     }
 
-    /// One that has been asked nothing, and counts on from this.
-    pub(super) fn succeeded(&self) -> Self {
-        Self {
+    /// Cancels its work, and drops its answer.
+    pub fn forget(&mut self) {
+        *self = Self {
             generation: self.generation,
+            edition: self.edition,
             ..Self::default()
-        }
+        };
     }
 
     /// Returns the work to run, unless this question was the latest already.
@@ -83,9 +88,11 @@ impl<Q: Clone + PartialEq + Send + Sync + 'static, A: Send + Sync + 'static> Mem
         self.running = Some(running);
         Some(Box::new(move || {
             match catch_unwind(AssertUnwindSafe(|| answer(&question, &progress))) {
-                Ok(answer) => drop(slot.set(Some(Arc::new(answer)))),
+                Ok(answer) => {
+                    slot.get_or_init(|| Some(Arc::new(answer)));
+                }
                 Err(panic) => {
-                    drop(slot.set(None));
+                    slot.get_or_init(|| None);
                     resume_unwind(panic);
                 }
             }
@@ -101,6 +108,61 @@ impl<Q: Clone + PartialEq + Send + Sync + 'static, A: Send + Sync + 'static> Mem
             self.latest = running.answer.get().cloned().flatten();
             self.generation += 1;
         }
+    }
+}
+
+/// Collects the work that panels ask for.
+pub struct Asking<'a> {
+    pub settings: &'a Settings,
+    /// That of the document.
+    edition: u64,
+    pub works: Vec<Work>,
+}
+
+impl<'a> Asking<'a> {
+    pub fn new(settings: &'a Settings, edition: u64) -> Self {
+        Self {
+            settings,
+            edition,
+            works: Vec::new(),
+        }
+    }
+
+    /// Has `answer` worked out in the background, unless this question was the latest already.
+    pub fn ask<Q: Clone + PartialEq + Send + Sync + 'static, A: Send + Sync + 'static>(
+        &mut self,
+        memo: &mut Memo<Q, A>,
+        question: Q,
+        answer: impl FnOnce(&Q, &Arc<Progress>) -> A + Send + Sync + 'static,
+    ) {
+        self.collect(memo);
+        self.works.extend(memo.ask(question, answer));
+    }
+
+    /// For an answer that is so quick that it can show in the next frame.
+    pub fn ask_at_once<Q: Clone + PartialEq + Send + Sync + 'static, A: Send + Sync + 'static>(
+        &self,
+        memo: &mut Memo<Q, A>,
+        question: Q,
+        answer: impl FnOnce(&Q, &Arc<Progress>) -> A + Send + Sync + 'static,
+    ) {
+        self.collect(memo);
+        if let Some(work) = memo.ask(question, answer) {
+            work();
+            memo.collect();
+        }
+    }
+
+    /// Brings a memo up to date without asking it anything new.
+    pub fn collect<Q: Clone + PartialEq + Send + Sync + 'static, A: Send + Sync + 'static>(
+        &self,
+        memo: &mut Memo<Q, A>,
+    ) {
+        if memo.edition != self.edition {
+            memo.edition = self.edition;
+            memo.forget();
+        }
+        memo.collect();
     }
 }
 

@@ -4,6 +4,7 @@
 
 use std::collections::BTreeSet;
 
+use super::timeline_command::TimelineCommand;
 use crate::trace::{NodeId, Trace};
 
 const THINNEST: f64 = 2.0;
@@ -358,6 +359,22 @@ impl Rows {
             children
                 .iter()
                 .for_each(|&child| self.list(trace, child, depth - 1, outline));
+        }
+    }
+}
+
+impl Rows {
+    /// Commands for the axis do nothing here.
+    pub fn apply(&mut self, trace: &Trace, command: TimelineCommand) {
+        match command {
+            TimelineCommand::Scroll(points) => self.scroll_by(points),
+            TimelineCommand::ZoomRows { anchor, factor } => self.zoom_by(factor, anchor),
+            TimelineCommand::SetRowZoom(zoom) => self.set_zoom(zoom, 0.0),
+            TimelineCommand::ToggleGroup(node) => self.toggle(trace, node),
+            TimelineCommand::FoldAll => self.set_all_folded(trace, true),
+            TimelineCommand::UnfoldAll => self.set_all_folded(trace, false),
+            TimelineCommand::Resize { height } => self.resize(height),
+            _ => {}
         }
     }
 }

@@ -1,19 +1,16 @@
 //! Saving files, and the questions that come before a save or before unsaved changes are lost.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use super::command::Command;
-use super::file_command::{FileCommand, Purpose, Question, Saved, Saving};
-use super::job::Job;
+use super::file_command::{FileCommand, Question, Saved, Saving};
+use super::job::{Browsing, Job};
 use super::project::Project;
+use super::purpose::Purpose;
 use super::request::{Request, Ticket};
 use super::tab::Tab;
 use super::workspace::State;
-use crate::analysis::system::Query;
 use crate::read::{Source, file_name};
-use crate::trace::thread::Subset;
-use crate::trace::{AnyTrace, Span};
 
 impl State {
     /// Puts `command` off until the user has decided on the changes of a tab. Says whether there
@@ -43,8 +40,12 @@ impl State {
                         }),
                 );
             }
+            FileCommand::SaveTable(table) => {
+                self.table_to_save = Some(table);
+                return self.apply_to_files(FileCommand::AskForPath(Purpose::Table));
+            }
             FileCommand::Browse(purpose) => {
-                return Some(Job::Browse(super::job::Browsing::For(purpose)));
+                return Some(Job::Browse(Browsing::For(purpose)));
             }
             FileCommand::UsePath(Purpose::Locate, path) => {
                 self.question = None;
@@ -59,7 +60,7 @@ impl State {
             FileCommand::DiscardChanges => {
                 let command = *self.put_off.take()?;
                 let tab = self.tabs.get_mut(self.active)?;
-                tab.project = Project::new(tab.content.as_ref()?);
+                tab.project = Project::new(tab.document.as_deref()?);
                 self.question = None;
                 // Quitting can still be cancelled for another tab, and this one has lost its
                 // project.
@@ -70,6 +71,7 @@ impl State {
             }
             FileCommand::Cancel => {
                 self.question = None;
+                self.table_to_save = None;
                 self.put_off = None;
             }
             FileCommand::Saved(ticket, saved) => return self.finish_saving(ticket, saved),
@@ -89,70 +91,35 @@ impl State {
             Purpose::Project | Purpose::Compare if self.tab()?.source.as_ref()?.is_piped() => {
                 Some("This trace came through a pipe, so it has no file to refer to.")
             }
-            Purpose::Selection
-                if self
-                    .system()
-                    .is_none_or(|document| document.range.span().is_none()) =>
-            {
-                Some(
-                    "Mark a time range first: Shift+drag over the timeline, or press R for what is in view.",
-                )
-            }
+            Purpose::Selection => self.document()?.writer(purpose, "").err(),
             _ => None,
         }
     }
 
     fn save(&mut self, purpose: Purpose, path: PathBuf, may_replace_newer: bool) -> Option<Job> {
         self.question = None;
+        let table = self.table_to_save.take();
         let tab = self.tab()?;
-        let content = self.content()?;
-        if let Some(Err(refusal)) = tab.source.as_ref().map(|source| source.spares(&path)) {
-            self.question = Some(Question::Failed(refusal));
-            self.put_off = None;
-            return None;
-        }
-        let what = match (purpose, content.system()) {
-            (Purpose::Selection, Some(document)) => {
-                Saving::Selection(Arc::clone(&document.system), document.range.span()?)
+        let document = self.document()?;
+        let spared = tab
+            .source
+            .as_ref()
+            .map_or(Ok(()), |source| source.spares(&path));
+        let what = match purpose {
+            Purpose::Project => Ok(tab.project_to_save(may_replace_newer)?),
+            Purpose::Table => Ok(Saving::File(table?.writer)),
+            _ => document
+                .writer(purpose, &tab.title)
+                .map(Saving::File)
+                .map_err(str::to_owned),
+        };
+        let what = match spared.and(what) {
+            Ok(what) => what,
+            Err(refusal) => {
+                self.question = Some(Question::Failed(refusal));
+                self.put_off = None;
+                return None;
             }
-            (Purpose::Export(target), system) => {
-                let range =
-                    system.map_or(content.thread().map(|it| it.range), |it| it.range.span());
-                Saving::Export(content.trace(), target, range.unwrap_or(Span::ALL))
-            }
-            (Purpose::Report, system) => {
-                let span = system.and_then(|it| it.range.span()).unwrap_or(Span::ALL);
-                let subset = content.thread().map_or(
-                    Subset {
-                        span,
-                        ..Subset::ALL
-                    },
-                    |it| it.subset(),
-                );
-                let counted = system.map_or(content.trace(), |it| {
-                    AnyTrace::System(Arc::clone(&it.counted))
-                });
-                let title = match system.filter(|it| !it.choices.is_empty()) {
-                    Some(document) => {
-                        format!(
-                            "{} · {}",
-                            tab.title,
-                            document.system.name_of_choice(document.choice)
-                        )
-                    }
-                    None => tab.title.clone(),
-                };
-                Saving::Report(counted, subset, title)
-            }
-            (Purpose::Table(subject), Some(document)) => {
-                let query = Query {
-                    limit: usize::MAX,
-                    ..document.query(subject).ok()?
-                };
-                let columns = document.options.tables[subject as usize].shown_columns(&query);
-                Saving::Table(Arc::clone(&document.counted), Box::new(query), columns)
-            }
-            _ => tab.project_to_save(may_replace_newer)?,
         };
         let ticket = tab.ticket;
         self.saves_running += 1;
@@ -168,8 +135,9 @@ impl State {
         let index = self.tabs.iter().position(|tab| tab.ticket == ticket);
         match (result, index) {
             (Err(question), _) => {
-                self.put_off
-                    .take_if(|_| matches!(question, Question::Failed(_)));
+                if matches!(question, Question::Failed(_)) {
+                    self.put_off = None;
+                }
                 self.active = index.unwrap_or(self.active);
                 self.question = Some(question);
                 return None;
@@ -191,10 +159,10 @@ impl State {
 
 impl Tab {
     pub fn project_to_save(&self, may_replace_newer: bool) -> Option<Saving> {
-        let content = self.content.as_ref()?;
+        let document = self.document.as_deref()?;
         Some(Saving::Project {
-            json: self.project.to_json(content),
-            snapshot: self.project.snapshot(content),
+            json: self.project.to_json(document),
+            snapshot: self.project.snapshot(document),
             traces: self
                 .source
                 .as_ref()?

@@ -1,6 +1,6 @@
 //! The position of a list of equal rows.
 
-/// In rows, which may be fractional. An `f32` would lose rows of a long list.
+/// In rows, which may be fractional, or in any other unit. An `f32` would lose rows of a long list.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Scroll {
     pub top: f64,

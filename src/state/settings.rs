@@ -5,18 +5,12 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::thread::{Dock, Stack};
+use super::dock::Dock;
+use super::stack::StoredStack;
+use crate::draw::ThemeName;
 
 const FORMAT_VERSION: u32 = 1;
 const RECENT_PATHS: usize = 8;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum ThemeName {
-    #[default]
-    Dark,
-    Light,
-}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -26,7 +20,7 @@ pub struct Settings {
     /// The latest first.
     pub recent: Vec<String>,
     /// Those that were open last.
-    pub views: Stack,
+    pub views: StoredStack,
 
     pub(super) panes: Dock,
     pub derived_counters: String,
@@ -38,7 +32,7 @@ impl Default for Settings {
             version: FORMAT_VERSION,
             theme: ThemeName::default(),
             recent: Vec::new(),
-            views: Stack::default(),
+            views: StoredStack::default(),
             panes: Dock::default(),
             derived_counters: String::new(),
         }

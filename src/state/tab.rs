@@ -2,28 +2,31 @@
 
 use std::sync::Arc;
 
-use super::content::Content;
+use super::document::Document;
 use super::job::Job;
+use super::kinds::document_of;
+use super::opening::{PanelOffer, offer_panels};
 use super::project::{Project, ProjectCommand};
 use super::request::{Loaded, Request, Ticket};
 use super::settings::Settings;
 use crate::read::{Located, ProjectFile, Source, Traces, Trust};
-use crate::trace::{AnyTrace, EventId, Progress};
+use crate::table::Spot;
+use crate::trace::Progress;
 
 pub struct Tab {
     pub title: String,
     /// Known once the path has been looked at. The demos have none.
     pub source: Option<Source>,
-    pub content: Option<Content>,
+    pub document: Option<Box<dyn Document>>,
     pub project: Project,
     pub failure: Option<String>,
     /// A project whose trace could not be opened.
     pub orphan: Option<ProjectFile>,
     pub parent: Option<Parent>,
-    /// Names the load that `content` came from.
+    /// Names the load that `document` came from.
     pub(super) ticket: Ticket,
     pub(super) loading: Option<Loading>,
-    /// The load of `content`, for as long as that lacks summaries.
+    /// The load of `document`, for as long as that lacks summaries.
     pub(super) summarizing: Option<Loading>,
     /// What the latest load was asked for, and how it treated the cache.
     request: Request,
@@ -54,7 +57,7 @@ impl Tab {
         Self {
             title: request.title(),
             source: None,
-            content: None,
+            document: None,
             project: Project::default(),
             failure: None,
             orphan: None,
@@ -97,9 +100,9 @@ impl Tab {
             .as_ref()
             .is_some_and(|source| !source.is_piped())
             && self
-                .content
-                .as_ref()
-                .is_some_and(|content| self.project.is_unsaved(content))
+                .document
+                .as_deref()
+                .is_some_and(|document| self.project.is_unsaved(document))
     }
 
     pub(super) fn load(&mut self, request: Request, trust: Trust, ticket: Ticket) -> Job {
@@ -120,10 +123,9 @@ impl Tab {
 
     /// Drops a trace whose store can no longer be believed, and imports it again.
     pub(super) fn rebuild(&mut self, ticket: Ticket) -> Option<Job> {
-        self.content
-            .take()
-            .iter_mut()
-            .for_each(|content| self.project.apply(ProjectCommand::EndEdit, content));
+        if let Some(mut document) = self.document.take() {
+            self.project.apply(ProjectCommand::EndEdit, &mut *document);
+        }
         if self.trust == Trust::Never {
             self.failure = Some("The trace's store is damaged, although it was just built. Check the disk that holds the cache.".to_owned());
             return None;
@@ -137,17 +139,14 @@ impl Tab {
             .then(|| self.load(request, Trust::Never, ticket))
     }
 
-    /// The two traces differ in their summaries alone, so all that was done with the first still
-    /// holds.
+    /// All that was done with the preview still holds.
     pub(super) fn finish_summarizing(&mut self, result: Result<Traces, String>) {
         self.summarizing = None;
-        match (&mut self.content, result.map(|traces| traces.trace)) {
-            (Some(Content::Thread(document)), Ok(AnyTrace::Thread(thread))) => {
-                document.thread = thread
-            }
-            (_, Ok(_)) => {}
-            (_, Err(message)) => {
-                self.content = None;
+        match (result, &mut self.document) {
+            (Ok(traces), Some(document)) => document.finish_summarizing(traces.trace),
+            (Ok(_), None) => {}
+            (Err(message), _) => {
+                self.document = None;
                 self.failure = Some(message);
             }
         }
@@ -161,6 +160,7 @@ impl Tab {
             project,
             result,
         }: Loaded,
+        offers: &[PanelOffer],
         settings: &mut Settings,
     ) {
         if let Request::Path(path) = &self.request
@@ -173,41 +173,43 @@ impl Tab {
         self.source = source;
         self.loading = None;
         self.summarizing = None;
-        if let (Some([only]), Request::Path(_), None) = (
-            self.located().map(|it| it.dispatches.as_slice()),
-            &self.request,
-            &project,
-        ) {
+        let dispatches = self.located().map(|located| located.dispatches.as_slice());
+        if let Some([only]) = dispatches
+            && matches!(self.request, Request::Path(_))
+            && project.is_none()
+        {
             self.title = only.name.clone();
         }
-        let mut content = match result {
-            Ok(Traces { trace, baseline }) => Content::new(
-                trace,
-                baseline.and_then(|it| match it {
-                    AnyTrace::Thread(it) => Some(it),
-                    _ => None,
-                }),
-                settings,
-            ),
-            Err(message) => {
-                return (self.content, self.failure, self.orphan) = (None, Some(message), project);
+        match result {
+            Ok(traces) => {
+                let mut document = document_of(traces);
+                offer_panels(&mut *document, offers, settings);
+                self.hold(document, project);
             }
-        };
+            Err(message) => {
+                self.document = None;
+                self.failure = Some(message);
+                self.orphan = project;
+            }
+        }
+    }
+
+    pub(super) fn hold(&mut self, mut document: Box<dyn Document>, project: Option<ProjectFile>) {
         match project {
-            Some(file) => self.project = Project::open(file, &mut content),
-            None if self.trust == Trust::Never => self.project.restore(&mut content),
-            None => self.project = Project::new(&content),
+            Some(file) => self.project = Project::open(file, &mut *document),
+            None if self.was_rebuilt() => self.project.restore(&mut *document),
+            None => self.project = Project::new(&*document),
         }
         self.project.is_relocated |= matches!(self.request, Request::Relocated(..));
-        self.content = Some(content);
+        self.document = Some(document);
         self.failure = None;
         self.orphan = None;
     }
 }
 
-/// The system trace that a thread trace was opened from, and its kernel there.
+/// The trace whose link a tab was opened by, and the place of that link.
 #[derive(Clone)]
 pub struct Parent {
     pub source: Source,
-    pub(super) kernel: Option<EventId>,
+    pub(super) spot: Option<Spot>,
 }

@@ -1,19 +1,17 @@
 //! The whole state: the tabs, and the settings.
 
 use super::command::Command;
-use super::content::Content;
-use super::file_command::Question;
+use super::document::Document;
+use super::file_command::{Question, TableFile};
 use super::job::{Browsing, Job};
+use super::opening::{PanelOffer, offer_panels};
 use super::request::{Loaded, Request, Ticket};
 use super::settings::Settings;
-use super::system::SystemDocument;
 use super::tab::{Loading, Tab};
-use super::thread::Document;
-use super::timeline::Axis;
+use super::timeline::Timeline;
 use crate::analysis::density;
-use crate::read::{Located, Source, Trust};
+use crate::read::Trust;
 
-#[derive(Default)]
 pub struct State {
     pub settings: Settings,
     pub tabs: Vec<Tab>,
@@ -29,14 +27,29 @@ pub struct State {
     /// What follows once changes are saved or discarded.
     pub(super) put_off: Option<Box<Command>>,
     pub(super) saves_running: usize,
+    /// What the question for a path is about.
+    pub table_to_save: Option<TableFile>,
+    panels: Vec<PanelOffer>,
     tickets: u64,
 }
 
 impl State {
-    pub fn new(settings: Settings) -> Self {
+    /// Each document gets those of `panels` that suit it.
+    pub fn new(settings: Settings, panels: Vec<PanelOffer>) -> Self {
         Self {
             settings,
-            ..Self::default()
+            tabs: Vec::new(),
+            active: 0,
+            draws_every_event: false,
+            browse_ended_empty: false,
+            question: None,
+            message: None,
+            fault: None,
+            put_off: None,
+            saves_running: 0,
+            table_to_save: None,
+            panels,
+            tickets: 0,
         }
     }
 
@@ -44,26 +57,34 @@ impl State {
         self.tabs.get(self.active)
     }
 
-    /// The trace in view, which is none while its tab loads another.
-    pub fn content(&self) -> Option<&Content> {
+    /// The one in view, which is none while its tab loads another.
+    pub fn document(&self) -> Option<&dyn Document> {
         self.tab()
             .filter(|tab| tab.loading.is_none())?
-            .content
-            .as_ref()
+            .document
+            .as_deref()
     }
 
-    pub fn document(&self) -> Option<&Document> {
-        self.content()?.thread()
+    /// `None` unless the document in view is of this kind.
+    pub fn document_as<D: Document>(&self) -> Option<&D> {
+        self.document()?.downcast()
     }
 
-    pub fn system(&self) -> Option<&SystemDocument> {
-        self.content()?.system()
+    pub fn timeline(&self) -> Option<&dyn Timeline> {
+        self.document()?.timeline()
     }
 
     /// Adds a tab for a trace that is loaded already.
     pub fn adopt(&mut self, request: Request, loaded: Loaded) {
         let ticket = self.add_tab(request);
-        self.tabs[self.active].finish_loading(ticket, loaded, &mut self.settings);
+        self.tabs[self.active].finish_loading(ticket, loaded, &self.panels, &mut self.settings);
+    }
+
+    /// Adds a tab for a document that was not read from a trace.
+    pub fn adopt_document(&mut self, request: Request, mut document: Box<dyn Document>) {
+        self.add_tab(request);
+        offer_panels(&mut *document, &self.panels, &self.settings);
+        self.tabs[self.active].hold(document, None);
     }
 
     pub fn apply(&mut self, command: Command) -> Option<Job> {
@@ -82,19 +103,13 @@ impl State {
             }
             Command::ChooseDispatch(_) if self.asks_first(self.active, &command) => {}
             Command::ChooseDispatch(chosen) => {
-                let located = self
-                    .tab()?
-                    .located()
-                    .filter(|located| chosen < located.dispatches.len())?
-                    .clone();
-                return self.load(Request::Source(Source::Threads(Located {
-                    chosen,
-                    ..located
-                })));
+                let source = self.tab()?.source.as_ref()?.with_dispatch(chosen)?;
+                return self.load(Request::Source(source));
             }
             Command::CancelLoading => {
                 let tab = self.tabs.get_mut(self.active)?;
-                if tab.loading.take().is_some() && tab.content.is_none() && tab.failure.is_none() {
+                let was_loading = tab.loading.take().is_some();
+                if was_loading && tab.document.is_none() && tab.failure.is_none() {
                     return self.apply(Command::CloseTab(self.active));
                 }
             }
@@ -118,48 +133,39 @@ impl State {
             Command::Quit if (0..self.tabs.len()).any(|tab| self.asks_first(tab, &command)) => {}
             Command::Quit => return Some(Job::Quit),
             Command::SetDock(dock) => self.settings.panes = dock,
-            Command::SetDerivedCounters(text) => {
-                for tab in &mut self.tabs {
-                    if let Some(Content::Thread(document)) = &mut tab.content {
-                        document.derived_counters.clone_from(&text);
-                        document.refresh();
-                    }
-                }
-                self.settings.derived_counters = text;
-            }
+            Command::SetDerivedCounters(text) => self.settings.derived_counters = text,
             Command::Document(command) => {
-                let Content::Thread(document) = self.tabs.get_mut(self.active)?.content.as_mut()?
-                else {
-                    return None;
-                };
-                let before = document.stack.clone();
-                document.apply(command);
-                if document.stack != before {
-                    self.settings.views = document.stack.clone();
+                self.change_document(|document| command.apply_to(document))
+            }
+            Command::Stack(command) => {
+                self.change_document(|document| document.stack_mut().apply(command))
+            }
+            Command::GoTo(spot) => self.document_mut()?.go_to(spot),
+            Command::FollowLink(position) => return self.follow_link(position),
+            Command::BackToKernel => return self.back_to_kernel(),
+            Command::Timeline(command) => {
+                let document = self.document_mut()?;
+                document.navigate(document.stack().time_panel()?, command);
+            }
+            Command::TimelineIn(panel, command) => self.document_mut()?.navigate(panel, command),
+            Command::Animate(seconds) => {
+                for axis in self.document_mut()?.timeline_mut()?.axes_mut() {
+                    axis.animate(seconds);
                 }
             }
-            Command::System(command) => {
-                let Content::System(document) = self.content_mut()? else {
-                    return None;
-                };
-                document.apply(command);
-            }
-            Command::Inquire(command) => self.content_mut()?.inquire(command),
-            Command::OpenWaves(link) => return self.open_waves(link),
-            Command::BackToKernel => return self.back_to_kernel(),
-            Command::Timeline(command) => self.content_mut()?.navigate(command),
-            Command::Animate(seconds) => self.content_mut()?.animate(seconds),
             Command::Project(command) => {
                 let tab = self.tabs.get_mut(self.active)?;
-                tab.project.apply(command, tab.content.as_mut()?);
-                self.message.take_if(|_| self.saves_running == 0);
+                tab.project.apply(command, tab.document.as_deref_mut()?);
+                if self.saves_running == 0 {
+                    self.message = None;
+                }
             }
             Command::File(command) => return self.apply_to_files(command),
-            Command::Answered => self
-                .tabs
-                .iter_mut()
-                .filter_map(|tab| tab.content.as_mut())
-                .for_each(Content::collect_answers),
+            Command::Answered => {
+                for document in self.tabs.iter_mut().filter_map(|tab| tab.document.as_mut()) {
+                    document.collect_answers();
+                }
+            }
             Command::JobFailed(cause) => {
                 self.fault = Some(format!(
                     "A view could not be worked out, because of a fault in wavelens itself: {cause}"
@@ -173,7 +179,7 @@ impl State {
                     .iter_mut()
                     .find(|tab| Loading::is(&tab.loading, ticket))?;
                 let loading = tab.loading.take();
-                tab.finish_loading(ticket, *loaded, &mut self.settings);
+                tab.finish_loading(ticket, *loaded, &self.panels, &mut self.settings);
                 tab.summarizing = loading;
             }
             Command::Loaded(ticket, loaded) => {
@@ -188,7 +194,7 @@ impl State {
                         .tabs
                         .iter_mut()
                         .find(|tab| Loading::is(&tab.loading, ticket))?;
-                    tab.finish_loading(ticket, *loaded, &mut self.settings);
+                    tab.finish_loading(ticket, *loaded, &self.panels, &mut self.settings);
                 }
             }
             Command::FoundStale(stale) => {
@@ -200,13 +206,8 @@ impl State {
                     .rebuild(ticket);
             }
             Command::DensityReady(ticket, axis, question, density) => {
-                let axis = self
-                    .tabs
-                    .iter_mut()
-                    .find(|tab| tab.ticket == ticket)?
-                    .content
-                    .as_mut()?
-                    .axis_mut(axis);
+                let tab = self.tabs.iter_mut().find(|tab| tab.ticket == ticket)?;
+                let axis = &mut tab.document.as_mut()?.timeline_mut()?.axes_mut()[axis.0];
                 if axis.density_question == Some(question) {
                     axis.density = Some(density);
                 }
@@ -215,33 +216,39 @@ impl State {
         None
     }
 
-    /// The work that the view needs and has not asked for yet.
+    /// The work that the document needs and has not asked for yet.
     pub fn next_job(&mut self) -> Option<Job> {
-        let trace = self.content()?.trace();
-        let ticket = self.tab()?.ticket;
-        if self.content()?.is_damaged() {
+        if self.document()?.is_damaged() {
             let ticket = self.new_ticket();
             return self.tabs[self.active].rebuild(ticket);
         }
-        let content = self.content_mut()?;
-        if let Some(work) = content.next_work() {
-            return Some(Job::Answer(work));
+        match self.document_mut()?.next_work() {
+            Some(work) => Some(Job::Answer(work)),
+            None => self.density_job(),
         }
-        let (kind, roots) = content.density_roots();
-        let is_asked = |axis: &Axis| {
-            axis.density_question
-                .as_ref()
-                .is_some_and(|(asked, span)| asked == roots && *span == axis.bounds)
-        };
-        if is_asked(content.axis_of(kind)) || density::awaits_summaries(&trace, roots) {
+    }
+
+    fn density_job(&mut self) -> Option<Job> {
+        let ticket = self.tab()?.ticket;
+        let document = self.document_mut()?;
+        let axis_id = document.strip_axis()?;
+        let timeline = document.timeline_mut()?;
+        let trace = timeline.trace();
+        let roots = timeline.density_subject(axis_id).roots;
+        let axis = &timeline.axes()[axis_id.0];
+        let is_asked = axis
+            .density_question
+            .as_ref()
+            .is_some_and(|(asked, span)| asked == roots && *span == axis.bounds);
+        if is_asked || density::awaits_summaries(&trace, roots) {
             return None;
         }
         let roots = roots.to_vec();
-        let axis = content.axis_mut(kind);
+        let axis = &mut timeline.axes_mut()[axis_id.0];
         axis.density_question = Some((roots.clone(), axis.bounds));
         Some(Job::Density {
             ticket,
-            axis: kind,
+            axis: axis_id,
             trace,
             roots,
             span: axis.bounds,
@@ -259,8 +266,21 @@ impl State {
         )
     }
 
-    fn content_mut(&mut self) -> Option<&mut Content> {
-        self.tabs.get_mut(self.active)?.content.as_mut()
+    fn document_mut(&mut self) -> Option<&mut dyn Document> {
+        self.tabs.get_mut(self.active)?.document.as_deref_mut()
+    }
+
+    /// For a change that may open or close panels.
+    fn change_document(&mut self, change: impl FnOnce(&mut dyn Document)) {
+        let Some(document) = self.document_mut() else {
+            return;
+        };
+        let before = document.stack().stored();
+        change(document);
+        let after = document.stack().stored();
+        if document.remembers_panels() && after != before {
+            self.settings.views = after;
+        }
     }
 
     fn add_tab(&mut self, request: Request) -> Ticket {

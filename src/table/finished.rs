@@ -1,10 +1,13 @@
 //! A table whose rows are all in memory.
 
 use std::cmp::Ordering;
+use std::collections::BTreeSet;
 
+use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::{Column, Spot, TableSource, Unit};
+use crate::text::distinct;
 
 #[derive(Clone, Debug)]
 pub struct Row {
@@ -53,6 +56,48 @@ impl Table {
             .iter()
             .enumerate()
             .filter(|(_, column)| !column.title.is_empty())
+    }
+
+    /// For each kernel in the table, as little of its name as tells it from the others.
+    pub fn short_kernel_names(&self) -> FxHashMap<String, String> {
+        let mut names = BTreeSet::new();
+        for (position, _) in self
+            .shown()
+            .filter(|(_, column)| column.unit == Unit::Kernel)
+        {
+            names.extend(
+                self.rows
+                    .iter()
+                    .filter_map(|row| row.cells[position].as_str()),
+            );
+        }
+        let names = Vec::from_iter(names);
+        let shortened = distinct::kernel_names(&names);
+        names
+            .into_iter()
+            .map(str::to_owned)
+            .zip(shortened)
+            .collect()
+    }
+
+    /// A text for each column. `kernel_names` are those of [`Self::short_kernel_names`].
+    pub fn readable_row(
+        &self,
+        row: usize,
+        kernel_names: &FxHashMap<String, String>,
+    ) -> Vec<String> {
+        let text_of = |(column, cell): (&Column, &Value)| match cell
+            .as_str()
+            .and_then(|name| kernel_names.get(name))
+        {
+            Some(short) if column.unit == Unit::Kernel => short.clone(),
+            _ => column.unit.readable(cell),
+        };
+        self.columns
+            .iter()
+            .zip(&self.rows[row].cells)
+            .map(text_of)
+            .collect()
     }
 
     /// The positions of the rows: numbers from the largest down, then texts from the first up.

@@ -1,6 +1,7 @@
 //! Tables with typed columns, which the window, the terminal, CSV and the report's page all read.
 
 mod finished;
+mod projection;
 mod record;
 mod spot;
 mod unit;
@@ -8,6 +9,7 @@ mod unit;
 use serde_json::Value;
 
 pub use finished::{Row, Table};
+pub use projection::Projection;
 pub use record::{Record, Records};
 pub use spot::Spot;
 pub use unit::Unit;

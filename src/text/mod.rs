@@ -2,3 +2,5 @@
 
 pub mod format;
 pub mod names;
+
+pub mod distinct;

@@ -1,38 +1,30 @@
-//! The egui overlay: panels, tabs and lists. It reads the state, and turns input into commands.
+//! The egui overlay: the shell, widgets, and the host of panels. It reads the state, and turns input
+//! into commands.
 
-mod actions;
-mod annotation_list;
-mod annotations;
+mod action;
 mod canvas;
-mod code_list;
-mod controls;
-mod dialogs;
-mod grid;
-mod icons;
-mod inquiry;
+mod catalog;
 mod intents;
-mod key_pointer;
-mod keyboard;
-mod open_dialog;
-mod pages;
-mod palette;
-mod placement;
-mod plot_input;
-mod project_bar;
-mod questions;
-mod sample_shares;
+mod notices;
+pub mod panel;
+mod panel_host;
+mod shared_actions;
 mod shell;
-mod status_bar;
+mod side_bar;
 mod style;
-mod system;
-mod tabs;
-mod thread;
-mod timeline_input;
-mod top_bar;
-mod widgets;
+pub mod system;
+mod tab_bar;
+pub mod thread;
+pub mod timeline;
+pub mod widgets;
+mod window;
 
-pub use canvas::Canvas;
-pub use placement::{Layout, Placement};
+pub use action::Action;
+pub use canvas::{Canvas, px_of};
+pub use catalog::{Catalog, PanelEntry};
+pub use intents::Intents;
+pub use notices::show_warning_notices;
+pub use panel::{Panel, PanelContext};
+pub use shared_actions::RESET_ZOOM;
 pub use shell::Shell;
-pub use style::install;
-pub use system::SystemPlacement;
+pub use style::{BODY, CAPTION, CODE, LARGE, MEDIUM, ROW, SMALL, install};

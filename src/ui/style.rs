@@ -8,9 +8,8 @@ use egui::{
     Stroke, TextStyle, vec2,
 };
 
-use crate::draw::{Color, Theme, fonts};
+use crate::draw::{Color, Theme, ThemeName, fonts};
 use crate::gpu::system_fonts::{cjk_fonts, is_cjk};
-use crate::state::ThemeName;
 
 /// The spacing scale, in points.
 pub const SMALL: f32 = 4.0;

@@ -21,6 +21,13 @@ impl TimeArea<'_> {
 }
 
 impl Scene<'_> {
+    /// What the rows in view will read when an easing zoom reaches its next level.
+    pub fn stretches_ahead(&self) -> Vec<Stretch> {
+        self.scale_of_next_level()
+            .map(|scale| self.stretches_at(scale))
+            .unwrap_or_default()
+    }
+
     /// What the rows in view read of their summaries at `scale`.
     pub fn stretches_at(&self, scale: Scale) -> Vec<Stretch> {
         let stretches_of = |row: RowBox| {

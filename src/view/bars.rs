@@ -148,13 +148,8 @@ impl Scene<'_> {
             let room = part.with_x(part.left + padding, part.right - 1.0);
             let characters = (room.width() / advance) as usize;
             if room.height() >= min_label_height && characters >= MIN_LABEL_CHARACTERS {
-                let mark = self
-                    .look
-                    .marks
-                    .get(bar.event.name as usize)
-                    .filter(|mark| mark.kind as u32 == bar.event.class);
                 let name = if holds_marks {
-                    mark.map_or("", |mark| &mark.name)
+                    (self.look.mark_label)(bar.event.name, bar.event.class)
                 } else {
                     (self.look.label)(bar.event.name, bar.event.class)
                 };

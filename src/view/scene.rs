@@ -6,7 +6,6 @@ use super::look::Look;
 use super::scale::Scale;
 use super::time_area::TimeArea;
 use crate::draw::{Font, Rect};
-use crate::state::thread::{Document, ViewKind};
 use crate::state::{PlacedRow, Rows};
 use crate::trace::{NodeId, Trace};
 
@@ -66,17 +65,6 @@ pub fn gutter_width(rows: &Rows) -> f32 {
 }
 
 impl<'a> Scene<'a> {
-    pub fn of(document: &'a Document, view: ViewKind, time_area: TimeArea<'a>) -> Self {
-        Self {
-            trace: &document.thread.trace,
-            rows: document.timeline_of(view).rows.in_view().collect(),
-            label_lengths: document.timeline_of(view).rows.label_lengths(),
-            look: Look::of(document, view, time_area.theme),
-            time_area,
-            draws_every_event: false,
-        }
-    }
-
     /// Whether a row cannot be drawn or picked in until its summaries are built.
     pub(super) fn is_awaited(&self, row: &RowBox) -> bool {
         let span = row.scale.span_of_columns() - self.trace.node(row.node).offset;

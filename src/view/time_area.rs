@@ -1,9 +1,8 @@
 //! What every view over time has: an area with names on its left, and an axis along the rest.
 
 use super::scale::Scale;
-use crate::draw::{Font, Rect, Theme};
-use crate::state::Axis;
-use crate::state::thread::{Document, ViewKind};
+use crate::draw::{DrawList, Font, Rect, Theme};
+use crate::state::{Axis, AxisId, RangeFilter, Timeline};
 use crate::trace::{Clock, Span, Time};
 
 #[derive(Clone, Copy)]
@@ -28,33 +27,53 @@ pub struct TimeArea<'a> {
 pub const VALUE_GUTTER: f32 = 76.0;
 
 impl<'a> TimeArea<'a> {
-    /// All open views get one gutter, so that a time lies at one place in all of them.
+    /// `area` is in pixels, and `gutter` in points.
     pub fn of(
-        document: &'a Document,
-        view: ViewKind,
+        timeline: &'a dyn Timeline,
+        axis: AxisId,
         theme: &'a Theme,
         area: Rect,
+        gutter: f32,
         pixels_per_point: f32,
     ) -> Self {
-        let details = &document.thread.details;
-        let gutter_of = |view: ViewKind| match view.has_rows() {
-            true => super::gutter_width(document.timeline_of(view).rows),
-            false => VALUE_GUTTER,
-        };
+        let trace = timeline.trace();
         Self {
-            axis: document.axis_of(view),
+            axis: &timeline.axes()[axis.0],
             theme,
             area,
-            gutter: document
-                .stack
-                .views()
-                .map(gutter_of)
-                .fold(VALUE_GUTTER, f32::max),
+            gutter,
             pixels_per_point,
-            origin: details.span.start,
-            clock: document.thread.trace.clock(),
-            cycles_hz: details.shader_hz,
-            selected: document.selected_span().map(|(_, span)| span),
+            origin: trace.span().start,
+            clock: trace.trace().clock(),
+            cycles_hz: timeline.cycles_hz(),
+            selected: timeline.selected_span(),
+        }
+    }
+
+    /// Tints the range filter. One that is only started reaches to `pointer`.
+    pub fn draw_range(
+        &self,
+        range: RangeFilter,
+        pointer: Option<Time>,
+        scale: &super::Scale,
+        list: &mut DrawList,
+    ) {
+        let span = match range {
+            RangeFilter::None => return,
+            RangeFilter::Started(from) => Span::between(from, pointer.unwrap_or(from)),
+            RangeFilter::Set(span) => span,
+        };
+        let canvas = self.canvas();
+        let [left, right] = [span.start, span.end].map(|time| scale.px_from_time(time));
+        list.fill(
+            canvas.with_x(left, right).intersection(canvas),
+            self.theme.highlight.with_alpha(0.1),
+        );
+        for x in [left, right] {
+            list.fill(
+                canvas.with_x(x, x + self.px(1.0)).intersection(canvas),
+                self.theme.highlight,
+            );
         }
     }
 

@@ -86,7 +86,7 @@ mod tests {
             is_whole_numbers: true,
         };
         let mut list = DrawList::default();
-        axis.draw(0.0, crate::state::ThemeName::Dark.theme(), 1.0, &mut list);
+        axis.draw(0.0, crate::draw::ThemeName::Dark.theme(), 1.0, &mut list);
         assert_eq!(
             Vec::from_iter(list.labels.iter().map(|it| it.rect.middle_y())),
             [18.0, 3.0]

@@ -14,7 +14,7 @@ pub use file_kind::FileKind;
 pub use output::{Occupied, Output};
 pub use picture::Picture;
 pub use project::{ProjectError, write_project};
-pub use report::report_page;
+pub use report::{report_page, write_report};
 
 /// The message for a file that could not be written.
 pub fn failure(path: &std::path::Path, cause: &dyn std::fmt::Display) -> String {

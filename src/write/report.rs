@@ -4,6 +4,8 @@ use std::io::{self, Write};
 
 use html_escape::encode_safe;
 
+use super::file_kind::FileKind;
+use super::output::Output;
 use super::table::printable;
 use crate::analysis::report::{GpuTime, Report};
 use crate::table::{Table, Unit};
@@ -168,4 +170,14 @@ fn write_table(page: &mut Vec<u8>, table: &Table) -> io::Result<()> {
         )?;
     }
     Ok(())
+}
+
+/// Writes the page of [`report_page`] to a file.
+pub fn write_report(
+    title: &str,
+    trace: &AnyTrace,
+    report: &Report,
+    output: &Output,
+) -> io::Result<()> {
+    output.write_bytes(FileKind::Page, &report_page(title, trace, report)?)
 }

@@ -1,31 +1,32 @@
 //! Utilization, Hotspot, the plots, Summary, Explorer and the flame graph, through real input.
 
 use egui::{Key, Modifiers, PointerButton, Pos2, pos2, vec2};
-use wavelens::state::ThemeName;
-use wavelens::state::thread::{AxisKind, ValueRange};
-use wavelens::view::PlotScene;
+use wavelens::draw::ThemeName;
+use wavelens::panels::thread::dispatches::DispatchesPanel;
+use wavelens::panels::thread::flame::FlamePanel;
+use wavelens::panels::thread::occupancy::OccupancyPanel;
+use wavelens::panels::thread::wave_states::WaveStatesPanel;
+use wavelens::state::thread::WAVE_AXIS;
+use wavelens::view::ValueRange;
 
 use crate::support::driver::Driver;
 use crate::support::fixture::Fixture;
 
 fn on_plot(driver: &Driver, cycles: i64, down: f32) -> Pos2 {
     let placement = driver.placement();
-    let x = placement
-        .time_area(driver.state(), driver.document())
-        .scale()
-        .px_from_time(driver.time(cycles));
+    let x = driver.time_area().scale().px_from_time(driver.time(cycles));
     pos2(x, placement.canvas.lerp_inside(vec2(0.0, down)).y)
 }
 
 fn values(driver: &Driver) -> ValueRange {
-    driver.document().options.values[driver.document().view.plot_index().unwrap()]
+    driver.panel::<DispatchesPanel>().curves.values
 }
 
 #[test]
 fn utilization_has_a_lane_for_each_pipe_and_hides_stalls() {
     let fixture = Fixture::new();
     let mut driver = Driver::roomy(&fixture);
-    driver.click_on("Utilization");
+    driver.click_tab("Utilization");
     assert_eq!(
         driver.rows()[..6],
         [
@@ -75,7 +76,7 @@ fn lds_can_have_lanes_of_its_own_on_gfx9() {
 fn a_click_on_a_bin_marks_exactly_its_lines() {
     let fixture = Fixture::new();
     let mut driver = Driver::roomy(&fixture);
-    driver.click_on("Hotspot");
+    driver.click_tab("Hotspot");
     driver.enter("Number of bins", "2");
     driver.enter("First line", "1");
     driver.enter("Last line", "5");
@@ -105,7 +106,7 @@ fn plots_read_out_the_values_under_the_pointer() {
         ("Occupancy", 300, ["SE 0 3 · 75.0%", "All engines 4"]),
         ("Dispatches", 700, ["1-tiny 1 · 50.0%", "2-other 1 · 50.0%"]),
     ] {
-        driver.click_on(view);
+        driver.click_tab(view);
         driver.hover(on_plot(&driver, cycles, 0.5));
         driver.assert_shows(&texts);
     }
@@ -116,7 +117,7 @@ fn plots_read_out_the_values_under_the_pointer() {
 fn plots_zoom_pan_select_an_area_and_reset() {
     let fixture = Fixture::new();
     let mut driver = Driver::roomy(&fixture);
-    driver.click_on("Dispatches");
+    driver.click_tab("Dispatches");
     driver.wheel(on_plot(&driver, 500, 0.5), Modifiers::NONE, vec2(0.0, 4.0));
     let zoomed = driver.view();
     assert!(zoomed.1 < 600.0 && values(&driver) == ValueRange::WHOLE);
@@ -152,7 +153,7 @@ fn plots_zoom_pan_select_an_area_and_reset() {
 fn ctrl_wheel_zooms_a_plots_time_and_keeps_its_curves_in_view() {
     let fixture = Fixture::new();
     let mut driver = Driver::roomy(&fixture);
-    driver.click_on("Dispatches");
+    driver.click_tab("Dispatches");
     driver.wheel(
         on_plot(&driver, 500, 0.5),
         Modifiers::COMMAND,
@@ -169,7 +170,7 @@ fn plots_mark_what_compute_unit_shows_and_the_selected_token() {
     driver.click(driver.point(0, 950));
     driver.hover(driver.point(0, 0) + vec2(1.0, 0.0));
     driver.press(&[Key::W, Key::W]);
-    driver.click_on("Dispatches");
+    driver.click_tab("Dispatches");
     let theme = ThemeName::Dark.theme();
     let top = |driver: &mut Driver, cycles| {
         driver.color_at(on_plot(driver, cycles, 0.0) + vec2(0.0, 1.0))
@@ -179,7 +180,7 @@ fn plots_mark_what_compute_unit_shows_and_the_selected_token() {
         [theme.weak_text, theme.background, theme.accent]
     );
     driver.click(on_plot(&driver, 700, 0.5));
-    assert!(driver.document().axis(AxisKind::Waves).shown.span().start > driver.time(470));
+    assert!(driver.document().axis(WAVE_AXIS).shown.span().start > driver.time(470));
 }
 
 #[test]
@@ -197,15 +198,14 @@ fn a_peak_of_one_cycle_reaches_the_top_of_a_plot_of_millions() {
             .extend(records.map(|record| serde_json::json!(record)));
     });
     let mut driver = Driver::roomy(&fixture);
-    driver.click_on("Dispatches");
+    driver.click_tab("Dispatches");
     let document = driver.document();
     let peak = on_plot(&driver, 4_999_000, 0.0);
-    let scene = PlotScene::of(
-        document,
-        document.view,
-        driver.placement().time_area(driver.state(), document),
-    )
-    .unwrap();
+    let scene = driver
+        .panel::<DispatchesPanel>()
+        .curves
+        .scene(document, driver.focus(), driver.time_area())
+        .unwrap();
     let color = ThemeName::Dark.theme().kernels[0];
     let highest = scene
         .draw()
@@ -225,7 +225,7 @@ fn a_curve_that_adds_unaligned_engines_says_so() {
     let fixture = Fixture::new();
     fixture.remove("realtime.json");
     let mut driver = Driver::roomy(&fixture);
-    driver.click_on("Wave States");
+    driver.click_tab("Wave States");
     driver.assert_shows(&["mix clocks that are not aligned"]);
     driver.click_on("Engine");
     assert!(!driver.shows("mix clocks"));
@@ -239,7 +239,7 @@ fn counters_are_filtered_by_name_engine_and_cu() {
         &serde_json::json!({"data": [[600, 1000, 0, 0, 0, 1, 0]]}),
     );
     let mut driver = Driver::roomy(&fixture);
-    driver.click_on("Counters");
+    driver.click_tab("Counters");
     let read = |driver: &mut Driver, cycles, texts: &[&str]| {
         driver.hover(on_plot(driver, cycles, 0.9));
         driver.assert_shows(texts);
@@ -268,7 +268,7 @@ fn counters_are_filtered_by_name_engine_and_cu() {
 fn the_editor_points_at_an_error_and_plots_what_is_right() {
     let fixture = Fixture::new().with_activity();
     let mut driver = Driver::roomy(&fixture);
-    driver.click_on("Counters");
+    driver.click_tab("Counters");
     driver.click_on("Derived counters…");
     driver.type_text("twice := 2 * VALU_utl");
     driver.assert_shows(&[
@@ -291,17 +291,17 @@ fn the_summary_shows_what_the_trace_allows() {
     let counted = Fixture::new().with_activity();
     plain.remove("se0_perfcounter.json");
     let mut driver = Driver::roomy(&plain);
-    driver.click_on("Summary");
+    driver.click_tab("Summary");
     driver.assert_shows(&["Issue 4 · 3.8%", "Idle 100", "--att-activity 10"]);
-    driver.click_on("Counters");
+    driver.click_tab("Counters");
     driver.assert_shows(&["No counters", "--att-perfcounters"]);
     let mut driver = Driver::roomy(&counted);
-    driver.click_on("Summary");
+    driver.click_tab("Summary");
     driver.assert_shows(&[
         "Stall 960",
         "VALU: mean 30.00%, peak 40.00%",
-        "Peak: 25 40 15 200 200 80 30 7",
-        "SE 0 CU 2: 0 27 20 150 0 40 30 0",
+        "Peak | 25 | 40 | 15 | 200 | 200 | 80 | 30 | 7",
+        "SE 0 CU 2 | 0 | 27 | 20 | 150 | 0 | 40 | 30 | 0",
     ]);
 }
 
@@ -309,7 +309,7 @@ fn the_summary_shows_what_the_trace_allows() {
 fn the_explorer_lists_a_files_lines_and_opens_its_source() {
     let fixture = Fixture::new().with_inlined_source();
     let mut driver = Driver::roomy(&fixture);
-    driver.click_on("Explorer");
+    driver.click_tab("Explorer");
     driver.assert_shows(&["tiny.hip 1,072", "gone.h 32", "2 use(n); 800"]);
     driver.click_on("mma.h 256");
     driver.assert_shows(&["2 sum = mfma(a, b); 224", "Source line 1, 32 cyc"]);
@@ -321,11 +321,15 @@ fn the_explorer_lists_a_files_lines_and_opens_its_source() {
 fn the_flame_graph_stacks_inlined_lines_zooms_and_selects() {
     let fixture = Fixture::new().with_inlined_source();
     let mut driver = Driver::roomy(&fixture);
-    driver.click_on("Flame");
+    driver.click_tab("Flame");
     let find = |driver: &Driver, name: &str| {
         let scene = driver
-            .placement()
-            .flame(driver.state(), driver.document())
+            .panel::<FlamePanel>()
+            .scene(
+                driver.document(),
+                ThemeName::Dark.theme(),
+                driver.placement(),
+            )
             .unwrap();
         let &(index, rect) = scene
             .boxes

@@ -4,7 +4,7 @@ use std::fs;
 use std::process::Stdio;
 
 use serde_json::json;
-use wavelens::state::ThemeName;
+use wavelens::draw::ThemeName;
 
 use crate::support::assert_contains;
 use crate::support::fixture::{FIRST_WAVE, Fixture, column};

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use fastrand::Rng;
 use rusqlite::Connection;
-use wavelens::state::system::{SystemCommand, SystemOptions, SystemTab};
-use wavelens::state::thread::{DocumentCommand, ViewKind};
-use wavelens::state::{Command, Job, State, TimelineCommand, Topic};
+use wavelens::panels::CATALOG;
+use wavelens::state::system::{SystemCommand, SystemDocument};
+use wavelens::state::{Command, Job, PanelId, StackCommand, State, TimelineCommand};
 use wavelens::trace::{AnyTrace, Span};
 use wavelens::ui::{self, Shell};
 
@@ -68,33 +68,28 @@ fn damaged(clean: &[u8], rng: &mut Rng) -> Vec<u8> {
 /// Lays every view out and builds its draw lists. Jobs run on this thread, where a panic is seen.
 fn look_at_every_view(mut state: State, context: &egui::Context) {
     let mut commands: Vec<Command> = Vec::new();
-    if state.document().is_some() {
-        commands.extend(ViewKind::ALL.map(|view| DocumentCommand::Show(view).into()));
-        commands.push(DocumentCommand::Show(ViewKind::ComputeUnit).into());
+    if let Some(document) = state.document() {
+        let panels = document.stack().offered().iter().rev();
+        commands.extend(panels.map(|panel| StackCommand::Show(panel.info.id).into()));
     }
-    if let Some(document) = state.system() {
-        let tabs = [
-            SystemTab::Summary,
-            SystemTab::PcSamples,
-            SystemTab::Inquiry(Topic::GpuTime),
-        ];
-        let options = tabs.map(|tab| {
-            Box::new(SystemOptions {
-                tab,
-                ..document.options.clone()
-            })
-        });
-        commands.extend(options.map(|options| SystemCommand::SetOptions(options).into()));
+    if let Some(document) = state.document_as::<SystemDocument>() {
         commands.push(SystemCommand::ToggleTracks(document.system.details.order.clone()).into());
+        commands.push(StackCommand::Show(PanelId("tracks")).into());
     }
     commands.push(TimelineCommand::JumpTo(Span::ALL).into());
-    let mut shell = Shell::default();
+    let mut shell = Shell::new(&CATALOG);
     for command in commands {
         state.apply(command);
         while let Some(job) = state.next_job() {
             if let Job::Answer(work) = job {
                 work();
                 state.apply(Command::Answered);
+            }
+        }
+        // One answer may lead to a further question.
+        for _ in 0..3 {
+            for work in shell.ask(&state) {
+                work();
             }
         }
         let screen_rect = Some(egui::Rect::from_min_size(

@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 use proptest::prelude::*;
-use wavelens::draw::{Color, DrawList, Rect};
-use wavelens::state::{Axis, RowZoom, Rows, ThemeName, TimelineCommand};
+use wavelens::draw::{Color, DrawList, Rect, ThemeName};
+use wavelens::state::{Axis, RowZoom, Rows, TimelineCommand};
 use wavelens::trace::{Busy, CLASSES, Event, Span, Ticks, Time};
 use wavelens::view::{Look, Pick, Scene, TimeArea, gutter_width};
 

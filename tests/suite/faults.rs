@@ -5,7 +5,8 @@ use std::path::Path;
 use std::process::Stdio;
 
 use wavelens::app::{Headless, rescue};
-use wavelens::state::{Command, ProjectCommand, Request, State};
+use wavelens::panels::CATALOG;
+use wavelens::state::{Command, ProjectCommand, Request, Settings};
 
 use crate::support::assert_contains;
 use crate::support::driver::Driver;
@@ -145,7 +146,13 @@ fn a_trace_stays_open_when_its_input_goes() {
 #[test]
 fn a_lost_device_is_replaced_and_unsaved_work_can_be_rescued() {
     let fixture = Fixture::new();
-    let mut window = Headless::new([900, 600], 1.0, fixture.cache(), State::default()).unwrap();
+    let mut window = Headless::new(
+        [900, 600],
+        1.0,
+        fixture.cache(),
+        CATALOG.state(Settings::default()),
+    )
+    .unwrap();
     window
         .session
         .apply(Command::Open(Request::Path(fixture.rocpd(""))));

@@ -1,7 +1,7 @@
 //! The panes of instructions and of source, through real input.
 
 use egui::{Event, Key, Modifiers, OutputCommand, Pos2, Rect, vec2};
-use wavelens::state::ThemeName;
+use wavelens::draw::ThemeName;
 use wavelens::state::thread::Column;
 
 use crate::support::driver::Driver;
@@ -93,7 +93,7 @@ fn the_controls_on_a_line_step_through_its_executions() {
                 .timeline()
                 .shown
                 .span()
-                .contains(driver.document().selected_span().unwrap().1)
+                .contains(driver.document().selected_token_span().unwrap().1)
         );
     }
 }
@@ -153,13 +153,7 @@ fn a_selected_wait_shows_the_very_tokens_that_it_waited_for() {
     ];
     let fixture = Fixture::running(9, &program);
     let mut driver = Driver::roomy(&fixture);
-    let arrows = |driver: &Driver| {
-        driver
-            .placement()
-            .scene(driver.state(), driver.document())
-            .look
-            .waited_for
-    };
+    let arrows = |driver: &Driver| driver.scene().look.waited_for;
     driver.click(driver.point(0, 420));
     assert_eq!(
         arrows(&driver)
@@ -168,11 +162,7 @@ fn a_selected_wait_shows_the_very_tokens_that_it_waited_for() {
             .collect::<Vec<_>>(),
         [1100, 1200]
     );
-    let strokes = driver
-        .placement()
-        .scene(driver.state(), driver.document())
-        .draw_rows()
-        .strokes;
+    let strokes = driver.scene().draw_rows().strokes;
     assert!(
         strokes
             .iter()

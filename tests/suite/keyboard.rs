@@ -2,8 +2,7 @@
 
 use egui::{Key, Modifiers, OutputCommand};
 use egui_kittest::kittest::{NodeT, Queryable};
-use wavelens::state::Request;
-use wavelens::state::thread::{Dock, DocumentCommand, ViewKind};
+use wavelens::state::{Dock, Request, StackCommand};
 
 use crate::support::assert_contains;
 use crate::support::driver::Driver;
@@ -44,8 +43,14 @@ fn assert_tab_goes_round(driver: &mut Driver, view: &str) {
 #[test]
 fn tab_goes_round_every_view_of_a_thread_trace() {
     let mut driver = Driver::on(&Fixture::new().with_activity());
-    for view in ViewKind::ALL {
-        driver.session().apply(DocumentCommand::Show(view));
+    for view in driver
+        .stack()
+        .offered()
+        .to_vec()
+        .iter()
+        .map(|panel| panel.info.id)
+    {
+        driver.session().apply(StackCommand::Show(view));
         driver.settle();
         driver.press(&[Key::Escape]);
         assert_tab_goes_round(&mut driver, &format!("{view:?}"));
@@ -101,7 +106,7 @@ fn arrows_walk_the_instructions_past_the_edge_of_their_pane() {
 #[test]
 fn a_track_is_hidden_and_an_event_selected() {
     let mut driver = Driver::on_rocpd(&Fixture::new());
-    tab_to(&mut driver, "Event Table");
+    tab_to(&mut driver, "Data");
     driver.press(&[Key::Enter]);
     tab_to(&mut driver, "step | marker");
     driver.press(&[Key::Enter]);
@@ -190,10 +195,7 @@ fn keys_steer_the_pointer_to_drag_and_to_click() {
     let tab = driver.rect_of("Utilization").center();
     steer_to(&mut driver, tab);
     driver.press_with(Modifiers::COMMAND, Key::Enter);
-    assert_eq!(
-        Vec::from_iter(driver.document().stack.views()),
-        [ViewKind::ComputeUnit, ViewKind::Utilization]
-    );
+    assert_eq!(driver.open_panels(), ["compute-unit", "utilization"]);
     assert_eq!(driver.view(), view);
 
     driver.press(&[Key::Escape, Key::W]);

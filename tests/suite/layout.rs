@@ -2,22 +2,19 @@
 
 use egui::{Modifiers, PointerButton, vec2};
 use wavelens::app::SettingsFile;
-use wavelens::state::thread::{Dock, ViewKind};
-use wavelens::state::{Request, State, ThemeName};
+use wavelens::draw::ThemeName;
+use wavelens::panels::CATALOG;
+use wavelens::state::{Dock, PanelId, Request};
 
 use crate::support::driver::Driver;
 use crate::support::fixture::Fixture;
-
-fn open_views(driver: &Driver) -> Vec<ViewKind> {
-    driver.document().stack.views().collect()
-}
 
 fn canvases(driver: &mut Driver) -> Vec<egui::Rect> {
     driver
         .session()
         .shell
         .layout
-        .views
+        .placements
         .iter()
         .map(|placement| placement.canvas)
         .collect()
@@ -30,12 +27,8 @@ fn ctrl_click_stacks_views_on_one_time_axis() {
     driver.open_beside("Wave States");
     driver.open_beside("Utilization");
     assert_eq!(
-        open_views(&driver),
-        [
-            ViewKind::ComputeUnit,
-            ViewKind::Utilization,
-            ViewKind::WaveStates
-        ]
+        driver.open_panels(),
+        ["compute-unit", "utilization", "wave-states"]
     );
     let [upper, middle, plot] = canvases(&mut driver)[..] else {
         panic!()
@@ -48,9 +41,20 @@ fn ctrl_click_stacks_views_on_one_time_axis() {
 
     driver.wheel(plot.center(), Modifiers::NONE, vec2(0.0, 4.0));
     let lengths = |driver: &Driver| {
-        open_views(driver)
+        driver
+            .open_panels()
             .iter()
-            .map(|&it| driver.document().axis_of(it).shown.length() < 600.0)
+            .map(|&it| {
+                driver
+                    .state()
+                    .document()
+                    .unwrap()
+                    .axis_of(PanelId(it))
+                    .unwrap()
+                    .shown
+                    .length()
+                    < 600.0
+            })
             .collect::<Vec<_>>()
     };
     assert_eq!(lengths(&driver), [true; 3]);
@@ -61,12 +65,9 @@ fn ctrl_click_stacks_views_on_one_time_axis() {
     driver.drag(PointerButton::Primary, divider, divider + vec2(0.0, 50.0));
     assert!((canvases(&mut driver)[0].height() - upper.height() - 50.0).abs() <= 1.0);
     driver.open_beside("Utilization");
-    assert_eq!(
-        open_views(&driver),
-        [ViewKind::ComputeUnit, ViewKind::WaveStates]
-    );
-    driver.click_on("Hotspot");
-    assert_eq!(open_views(&driver), [ViewKind::Hotspot]);
+    assert_eq!(driver.open_panels(), ["compute-unit", "wave-states"]);
+    driver.click_tab("Hotspot");
+    assert_eq!(driver.open_panels(), ["hotspot"]);
 }
 
 #[test]
@@ -115,24 +116,22 @@ fn panes_resize_and_dock_and_the_next_run_has_them_there() {
     let path = fixture.root.path().join("settings.json");
     SettingsFile::load(path.clone()).save_if_changed(&driver.state().settings);
     let mut next = Driver::empty(&fixture, [1600.0, 1100.0], 1.0);
-    next.session().state = State::new(SettingsFile::load(path).saved);
+    next.session().state = CATALOG.state(SettingsFile::load(path).saved);
     let mut next = next.opening(Request::Path(fixture.folder.clone()));
     assert_eq!(
         (grips(&next), next.state().settings.theme),
         (docked, ThemeName::Light)
     );
-    assert_eq!(
-        open_views(&next),
-        [ViewKind::ComputeUnit, ViewKind::Counters]
-    );
+    assert_eq!(next.open_panels(), ["compute-unit", "counters"]);
 
     next.run_action("Put the panes back");
     assert_eq!(grips(&next), before);
 
     fixture.remove("se0_perfcounter.json");
     assert_eq!(
-        open_views(&next.opening(Request::Path(fixture.copy_to("plain")))),
-        [ViewKind::ComputeUnit]
+        next.opening(Request::Path(fixture.copy_to("plain")))
+            .open_panels(),
+        ["compute-unit"]
     );
 }
 

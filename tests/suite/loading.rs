@@ -7,7 +7,7 @@ use std::sync::Arc;
 use egui::{Event, Key, Modifiers, PointerButton};
 use serde_json::json;
 use wavelens::app::load;
-use wavelens::state::thread::ViewKind;
+use wavelens::state::thread::ThreadDocument;
 use wavelens::state::{Command, Job, Request};
 use wavelens::trace::Stage;
 
@@ -163,12 +163,9 @@ fn a_folder_that_is_no_trace_says_what_was_expected() {
 fn a_trace_with_only_occupancy_opens_on_global_view_and_says_why() {
     let fixture = Fixture::new().without_waves();
     let mut driver = Driver::on(&fixture);
-    assert_eq!(
-        (driver.document().view, driver.rows().len()),
-        (ViewKind::Global, 4)
-    );
+    assert_eq!((driver.focus().0, driver.rows().len()), ("global", 4));
     driver.assert_shows(&["the target CU got no work"]);
-    driver.click_on("Compute Unit");
+    driver.click_tab("Compute Unit");
     driver.assert_shows(&["No traced waves", "--att-target-cu"]);
 }
 
@@ -259,10 +256,10 @@ fn a_click_in_the_frame_of_a_tab_switch_stays_with_the_trace_that_was_clicked() 
         .tabs
         .iter()
         .map(|tab| {
-            tab.content
+            tab.document
                 .as_ref()
                 .unwrap()
-                .thread()
+                .downcast::<ThreadDocument>()
                 .unwrap()
                 .selection
                 .line

@@ -8,11 +8,11 @@ use crate::support::fixture::Fixture;
 
 fn stretches_ahead(driver: &mut Driver) -> Vec<Stretch> {
     let session = driver.session();
-    session.shell.layout.stretches_ahead(&session.state)
+    session.shell.stretches_ahead(&session.state)
 }
 
 fn stretches_now(driver: &Driver) -> Vec<Stretch> {
-    let scene = driver.placement().scene(driver.state(), driver.document());
+    let scene = driver.scene();
     scene.stretches_at(scene.scale())
 }
 

@@ -1,5 +1,7 @@
 //! All integration tests, in one binary so that they link once.
 
+mod architecture;
+mod panels;
 mod support;
 
 mod answers;

@@ -2,8 +2,8 @@
 
 use egui::{Event, Key, Modifiers, PointerButton, pos2, vec2};
 use egui_kittest::kittest::Queryable;
-use wavelens::state::thread::ViewKind;
-use wavelens::state::{Request, ThemeName};
+use wavelens::draw::ThemeName;
+use wavelens::state::Request;
 use wavelens::trace::thread::TokenId;
 use wavelens::trace::{Span, Ticks, WaveId};
 
@@ -113,7 +113,7 @@ fn a_click_in_an_aggregated_row_picks_a_token_and_scrolls_the_isa_to_it() {
     let mut driver = demo(&fixture);
     for cycles in [30_000, 60_000, 90_000] {
         driver.click(driver.point(2, cycles));
-        let (_, span) = driver.document().selected_span().unwrap();
+        let (_, span) = driver.document().selected_token_span().unwrap();
         assert!(
             span.with_margin(Ticks(1500))
                 .overlaps(Span::instant(driver.time(cycles)))
@@ -277,7 +277,7 @@ fn global_view_colours_waves_by_kernel_and_names_them() {
     let fixture = Fixture::new();
     let mut driver = Driver::on(&fixture);
     driver.click_tab("Global View");
-    assert_eq!(driver.document().view, ViewKind::Global);
+    assert_eq!(driver.focus().0, "global");
     assert_eq!(
         driver.rows(),
         [

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use egui::Key;
 use image::RgbaImage;
 use wavelens::app::load_with_preview;
+use wavelens::draw::ThemeName;
 use wavelens::read::{Preference, Trust};
-use wavelens::state::thread::ViewKind;
-use wavelens::state::{Command, Job, Loaded, Request, ThemeName, Ticket};
+use wavelens::state::{Command, Job, Loaded, Request, Ticket};
 use wavelens::synth::thread::Gemm;
 use wavelens::trace::thread::{FirstRows, LEAST_PREVIEWED_TOKENS};
 use wavelens::trace::{AnyTrace, Progress, Span};
@@ -65,7 +65,7 @@ fn preview(fixture: &Fixture, view: &str) -> (Driver, Ticket, Arc<Progress>, Box
     };
     let (preview, whole) = load(
         fixture,
-        driver.state().settings.views.first_rows(),
+        wavelens::state::first_rows(&driver.state().settings.views),
         &progress,
     );
     driver
@@ -145,7 +145,7 @@ fn the_first_rows_are_final_and_others_wait_without_losing_the_view() {
 fn a_window_that_opens_on_utilization_has_those_rows_final() {
     let fixture = with_large_trace();
     let (mut driver, ticket, _, whole) = preview(&fixture, "Utilization");
-    assert!(driver.shows("Summarizing large") && driver.document().view == ViewKind::Utilization);
+    assert!(driver.shows("Summarizing large") && driver.focus().0 == "utilization");
     let first_rows = canvas(&mut driver);
     driver.session().apply(Command::Loaded(ticket, whole));
     driver.settle();

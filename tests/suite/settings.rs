@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 use wavelens::app::SettingsFile;
-use wavelens::state::ThemeName;
+use wavelens::draw::ThemeName;
 
 /// What the file holds after the theme has been set to dark.
 fn after_a_change(content: &str) -> (ThemeName, Vec<String>, String) {

@@ -1,8 +1,9 @@
 //! The target wave, the clock range, zoom, iteration, search and history, through real input.
 
 use egui::{Key, Modifiers, PointerButton};
+use wavelens::panels::thread::hotspot::HotspotPanel;
 use wavelens::state::Request;
-use wavelens::state::thread::{AxisKind, DocumentCommand, Reach, SelectionCommand};
+use wavelens::state::thread::{GLOBAL_AXIS, Reach, SelectionCommand, ThreadCommand, WAVE_AXIS};
 use wavelens::trace::WaveId;
 use wavelens::trace::thread::TokenId;
 
@@ -71,12 +72,8 @@ fn a_new_target_wave_needs_no_job_to_show() {
         file["wave"]["instructions"][8][3] = 77.into()
     });
     let mut driver = Driver::roomy(&fixture);
-    driver
-        .session()
-        .apply(DocumentCommand::SetReach(Reach::Wave));
-    driver
-        .session()
-        .apply(DocumentCommand::SetTarget(WaveId(3)));
+    driver.session().apply(ThreadCommand::SetReach(Reach::Wave));
+    driver.session().apply(ThreadCommand::SetTarget(WaveId(3)));
     assert_eq!(
         (
             driver.document().listing.costs[6].cost.latency,
@@ -99,7 +96,7 @@ fn the_clock_range_is_typed_or_taken_from_the_target_and_bounds_the_wave_views()
     driver.press(&[Key::S, Key::A, Key::U]);
     assert_eq!(driver.view(), (440.0, 260.0));
     driver.press(&[Key::H]);
-    assert_eq!(driver.document().bins[6].cycles, 200);
+    assert_eq!(driver.panel::<HotspotPanel>().bins[6].cycles, 200);
 
     driver.enter("End of the clock range", "12");
     driver.assert_shows(&["it must end after it starts"]);
@@ -117,8 +114,7 @@ fn the_zoom_controls_act_each_on_its_own_views() {
     let fixture = Fixture::new();
     let mut driver = Driver::roomy(&fixture);
     let lengths = |driver: &Driver| {
-        [AxisKind::Waves, AxisKind::Global]
-            .map(|axis| driver.document().axis(axis).shown.length().round())
+        [WAVE_AXIS, GLOBAL_AXIS].map(|axis| driver.document().axis(axis).shown.length().round())
     };
     for button in [
         "Zoom Wave views in",

@@ -5,8 +5,8 @@ use egui::{
     vec2,
 };
 use fastrand::Rng;
-use wavelens::state::thread::{DocumentCommand, ViewKind};
-use wavelens::state::{Command, FileCommand, Request};
+use wavelens::panels::CATALOG;
+use wavelens::state::{Command, FileCommand, PanelId, Request, StackCommand};
 use wavelens::trace::Ticks;
 
 use crate::support::driver::Driver;
@@ -109,20 +109,16 @@ fn no_input_moves_a_view_off_its_trace() {
             driver.harness.set_size(size);
         }
         if frame % 25 == 0 {
-            driver.session().apply(DocumentCommand::ToggleOpen(
-                rng.choice(ViewKind::ALL).unwrap(),
-            ));
+            let panel = PanelId(rng.choice(CATALOG.panel_names()).unwrap());
+            driver.session().apply(StackCommand::Toggle(panel));
         }
         let events: Vec<_> = (0..rng.u32(..6))
             .map(|_| some_event(&mut rng, &mut pointer, size))
             .collect();
         driver.harness.input_mut().events.extend(events);
         driver.harness.step();
-        if let Some(timeline) = driver
-            .state()
-            .document()
-            .map(|document| document.timeline())
-        {
+        if driver.state().document().is_some() {
+            let timeline = driver.timeline();
             let shown = timeline.shown;
             let rows = timeline.rows;
             assert!(
@@ -219,7 +215,7 @@ fn input_during_loading_leaves_every_trace_whole() {
             .state()
             .tabs
             .iter()
-            .all(|tab| tab.failure.is_none() && tab.content.is_some())
+            .all(|tab| tab.failure.is_none() && tab.document.is_some())
     );
 }
 
@@ -246,8 +242,9 @@ fn a_burst_of_zooms_ends_on_the_picture_of_slow_ones() {
             assert!(
                 driver
                     .state()
-                    .content()
-                    .is_some_and(|it| it.axis().shown.span() != it.axis().bounds)
+                    .document()
+                    .and_then(|document| document.axis())
+                    .is_some_and(|axis| axis.shown.span() != axis.bounds)
             );
             driver.harness.render().unwrap()
         });

@@ -1,9 +1,8 @@
 //! Colours can be told apart, also under red-green colour blindness, and text can be read.
 
-use wavelens::draw::Color;
-use wavelens::state::ThemeName;
+use wavelens::draw::{Color, ThemeName};
 use wavelens::trace::thread::{KERNEL_CLASSES, TokenType, WaveState};
-use wavelens::view::{state_color, token_color};
+use wavelens::view::thread::{state_color, token_color};
 
 type Matrix = [[f32; 3]; 3];
 

@@ -3,6 +3,7 @@
 
 use egui::Key;
 use serde_json::{Value, json};
+use wavelens::panels::thread::flame::FlamePanel;
 use wavelens::trace::Span;
 use wavelens::trace::thread::{MarkKind, ThreadTrace};
 
@@ -126,9 +127,9 @@ fn shader_data_are_ticks_beside_their_slot_in_both_timelines() {
 fn the_flame_graph_stacks_tokens_under_their_scopes() {
     let fixture = with_markers(&SCOPES);
     let mut driver = Driver::roomy(&fixture);
-    driver.click_on("Flame");
+    driver.click_tab("Flame");
     let weights = |driver: &Driver, names: [&str; 3]| {
-        let frames = &driver.document().answers.flame.latest().unwrap().0;
+        let frames = &driver.panel::<FlamePanel>().flame.latest().unwrap().0;
         names.map(|name| {
             frames
                 .iter()

@@ -4,8 +4,7 @@ use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use wavelens::draw::Color;
-use wavelens::state::ThemeName;
+use wavelens::draw::{Color, ThemeName};
 
 use crate::support::assert_contains;
 use crate::support::fixture::Fixture;

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::details::pipe_names;
 use super::sampled_code::code_of;
 use crate::text::names::innermost_source;
 use crate::trace::system::{FigureReader, Located, PIPES, PcSample, Site, SystemTrace, unstored};
@@ -276,65 +275,4 @@ impl SampleReport {
                 .or_default() += 1;
         }
     }
-}
-
-/// The title and the text of each field of a sample. One that was not recorded is empty.
-pub fn fields_of(system: &SystemTrace, sample: &PcSample) -> [(&'static str, String); 17] {
-    let site = system.site_of(sample);
-    let joined = |values: &[i64], by: &str| {
-        Vec::from_iter(
-            values
-                .iter()
-                .filter_map(|&it| Some(unstored(it)?.to_string())),
-        )
-        .join(by)
-    };
-    let pipes = |bits| unstored(bits).map(pipe_names).unwrap_or_default();
-    let time = Time(sample.time) + system.track(TrackId(sample.track as usize)).offset
-        - system.details.span.start;
-    [
-        ("Time, ns", crate::text::format::grouped(time.0)),
-        ("Instruction", site.instruction),
-        (
-            "State",
-            if unstored(sample.issued) == Some(1) {
-                ISSUED
-            } else {
-                system.text(sample.reason)
-            }
-            .to_owned(),
-        ),
-        ("Type", system.text(sample.kind).to_owned()),
-        ("Dispatch", joined(&[sample.dispatch], "")),
-        ("Workgroup", joined(&sample.workgroup, ", ")),
-        ("Wave in it", joined(&[sample.wave_in_workgroup], "")),
-        (
-            "Exec mask",
-            unstored(sample.wave_size)
-                .map(|_| format!("{:#x}", sample.exec_mask))
-                .unwrap_or_default(),
-        ),
-        ("Waves on CU", joined(&[sample.waves_on_cu], "")),
-        ("Die.SE.array.CU.SIMD.slot", joined(&sample.place, ".")),
-        ("Group slot.pipe.queue.ME.VM", joined(&sample.queue, ".")),
-        (
-            "Issuing",
-            pipes(sample.pipes_issuing)
-                + if unstored(sample.dual_issue) == Some(1) {
-                    " (dual)"
-                } else {
-                    ""
-                },
-        ),
-        ("Refusing", pipes(sample.pipes_refusing)),
-        (
-            "Address",
-            site.address
-                .map(|(object, offset)| format!("{object}:{offset:#x}"))
-                .unwrap_or_default(),
-        ),
-        ("Correlation", joined(&[sample.correlation], "")),
-        ("Memory counters", system.text(sample.rest).to_owned()),
-        ("Source", site.comment),
-    ]
 }

@@ -332,3 +332,13 @@ impl<'a> Builder<'a> {
         }
     }
 }
+
+impl Default for FlameOptions {
+    fn default() -> Self {
+        Self {
+            stacking: Stacking::Source,
+            counts_idle: true,
+            without_hidden: false,
+        }
+    }
+}

@@ -1,6 +1,6 @@
 //! What each plot shows: bands of curves over time.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 
@@ -9,7 +9,7 @@ use super::derived::{Fault, derive};
 use super::occupancy::running_waves;
 use super::wave_states::{MOST_EXACT_STATES, PLOTTED_STATES, WaveStates};
 use crate::analysis::curve::Curve;
-use crate::text::names;
+use crate::text::distinct;
 use crate::trace::thread::{Scope, ThreadTrace, WaveState};
 use crate::trace::{Progress, Span};
 
@@ -76,16 +76,18 @@ pub fn plot(thread: &ThreadTrace, scope: Scope, subject: &Subject, progress: &Pr
             ..Plot::default()
         },
         Subject::Dispatches => {
-            let series = |(id, curve)| {
-                let name = details
+            let full_names =
+                Vec::from_iter(details.kernels.values().map(|kernel| kernel.name.as_str()));
+            let names = BTreeMap::from_iter(
+                details
                     .kernels
-                    .get(&id)
-                    .map(|kernel| names::short(&kernel.name));
-                Series {
-                    name: format!("{id}-{}", name.unwrap_or_default()),
-                    hue: Hue::Kernel(id),
-                    curve,
-                }
+                    .keys()
+                    .zip(distinct::kernel_names(&full_names)),
+            );
+            let series = |(id, curve)| Series {
+                name: format!("{id}-{}", names.get(&id).map_or("", String::as_str)),
+                hue: Hue::Kernel(id),
+                curve,
             };
             let series = running_waves(thread, scope, |_, wave| wave.name)
                 .into_iter()

@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 
 use serde::{Serialize, Serializer};
+use serde_json::Value;
 
 use super::counters::{Counters, Ending};
+use crate::table::{Column, Table, Unit};
 use crate::trace::Progress;
-use crate::trace::thread::{Cut, Subset, ThreadTrace};
+use crate::trace::thread::{Cut, Subset, ThreadTrace, unit_name};
 
 const BUSY: &str = "BUSY_CU_CYCLES";
 
@@ -58,11 +60,11 @@ pub struct Activity {
     pub peak_counts: Vec<u64>,
     /// The CUs that counted anything.
     #[serde(skip)]
-    pub units: Vec<Unit>,
+    pub units: Vec<UnitActivity>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Unit {
+pub struct UnitActivity {
     pub engine: u32,
     pub cu: u32,
     pub utilization: Percents,
@@ -140,7 +142,7 @@ fn activity(counters: &Counters) -> Option<Activity> {
             .collect()
     };
     units.retain(|_, figures| figures.values().any(|&total| total > 0.0));
-    let unit = |(&(engine, cu), figures)| Unit {
+    let unit = |(&(engine, cu), figures)| UnitActivity {
         engine,
         cu,
         utilization: percents(figures),
@@ -155,4 +157,46 @@ fn activity(counters: &Counters) -> Option<Activity> {
         peak_counts: counts(&peaks),
         units: units.iter().map(unit).collect(),
     })
+}
+
+impl Activity {
+    /// The peaks, and then each CU.
+    pub fn table(&self, gfxip: u32) -> Table {
+        let mut table = Table::new(
+            "compute-units",
+            "Each CU",
+            "",
+            &[("place", "Place", Unit::Text)],
+        );
+        for (pipe, _) in &self.peak.0 {
+            table.columns.push(Column::new(
+                &format!("{pipe}_percent"),
+                &format!("{pipe} %"),
+                Unit::Number,
+            ));
+        }
+        for name in &self.counter_names {
+            table.columns.push(Column::new(name, name, Unit::Number));
+        }
+        let mut add = |place: String, percents: &Percents, counts: &[u64]| {
+            let mut cells = vec![place.into()];
+            cells.extend(
+                percents
+                    .0
+                    .iter()
+                    .map(|(_, percent)| Value::from(percent.round())),
+            );
+            cells.extend(counts.iter().map(|&count| Value::from(count)));
+            table.push(cells, None);
+        };
+        add("Peak".to_owned(), &self.peak, &self.peak_counts);
+        for unit in &self.units {
+            add(
+                format!("SE {} {}", unit.engine, unit_name(unit.cu, gfxip)),
+                &unit.utilization,
+                &unit.counts,
+            );
+        }
+        table
+    }
 }

@@ -1,18 +1,18 @@
 //! The benchmark: whole frames along a fixed path, and the raw rates of the pipelines.
 
-mod changes;
+mod kinds;
 mod path;
 mod play;
-mod queries;
 mod rates;
+pub mod system;
+pub mod thread;
 
 use serde::Serialize;
 
+use self::kinds::OfKind;
 use super::headless::Headless;
 use super::memory::peak_resident_bytes;
 use crate::gpu::GpuError;
-use crate::state::thread::DocumentCommand;
-use crate::trace::{AnyTrace, Span};
 
 pub use play::{Play, play};
 
@@ -42,21 +42,6 @@ pub struct Report {
     pub build_anonymous_bytes: Option<u64>,
     pub store_bytes: u64,
     pub peak_rss_bytes: Option<u64>,
-}
-
-#[derive(Debug, Serialize)]
-#[serde(untagged)]
-pub enum OfKind {
-    Thread {
-        isa_lines: usize,
-        target_wave_ms: Spread,
-        clock_range_ms: Spread,
-    },
-    System {
-        tracks: usize,
-        query_ms: queries::QueryTimes,
-        hide_track_ms: Spread,
-    },
 }
 
 #[derive(Debug, Serialize)]
@@ -107,27 +92,15 @@ pub fn report(window: &mut Headless, play: Play, build: &Build) -> Result<Report
     // Taken before the raw rates, whose buffers are no part of viewing a trace.
     let peak_rss_bytes = peak_resident_bytes();
     let closed = || GpuError::failed("the trace was closed meanwhile");
-    let any = window.session.state.content().ok_or_else(closed)?.trace();
-    let of_kind = match &any {
-        AnyTrace::Thread(thread) => OfKind::Thread {
-            isa_lines: thread.details.isa.rows().len(),
-            target_wave_ms: Spread::of(changes::target_wave_ms(window)?),
-            clock_range_ms: Spread::of(changes::clock_range_ms(window)),
-        },
-        AnyTrace::System(system) => OfKind::System {
-            tracks: system.details.tracks.len(),
-            hide_track_ms: Spread::of(changes::hide_track_ms(window)),
-            query_ms: queries::time(window),
-        },
-    };
-    window.session.apply(DocumentCommand::SetRange(Span::ALL));
-    let content = window.session.state.content().ok_or_else(closed)?;
+    let any = window.session.state.timeline().ok_or_else(closed)?.trace();
+    let of_kind = OfKind::measure(window, &any)?;
+    let document = window.session.state.document().ok_or_else(closed)?;
     let gpu = window.gpu();
     let trace = any.trace();
-    let timeline = content.axis();
-    let (_, roots) = content.density_roots();
+    let bounds = document.axis().ok_or_else(closed)?.bounds;
+    let roots = document.density_subject().ok_or_else(closed)?.roots;
     let [width, height] = window.target().size();
-    let density = rates::density(gpu, trace, roots, timeline.bounds)?;
+    let density = rates::density(gpu, trace, roots, bounds)?;
     Ok(Report {
         adapter: gpu.adapter.get_info().name,
         software: gpu.is_software(),

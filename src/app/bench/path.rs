@@ -5,9 +5,10 @@ use std::f32::consts::TAU;
 
 use egui::{Event, Modifiers, MouseWheelSource, MouseWheelUnit, TouchPhase, vec2};
 
+use super::kinds;
 use crate::app::session::Session;
-use crate::state::thread::{DocumentCommand, List};
-use crate::state::{Command, TimelineCommand};
+use crate::state::{Command, State, TimelineCommand};
+use crate::trace::Clock;
 
 /// At the deepest zoom a token of four cycles is about 30 pixels wide.
 const CLOSEST_VIEW_CYCLES: f64 = 200.0;
@@ -31,19 +32,10 @@ impl Path {
 
     /// Scrolls by a command, where wheel events over the timeline cannot. The list of instructions
     /// passes by once, so in a long one every frame has new text to lay out.
-    pub fn scroll(&self, frame: usize, session: &Session) -> Command {
-        if let Some(tracks) = session.state.system().map(|document| &document.tracks) {
-            return TimelineCommand::Scroll(
-                self.scroll_at(frame, tracks.total_height() - tracks.view_height())
-                    - tracks.scroll(),
-            )
-            .into();
-        }
-        let rows = session
-            .state
-            .document()
-            .map_or(0.0, |document| document.listing.scroll.total);
-        DocumentCommand::Scroll(List::Instructions, rows * frame as f64 / self.frames as f64).into()
+    pub fn scroll(&self, frame: usize, state: &State) -> Command {
+        let of_code = kinds::scroll_code(state, frame as f64 / self.frames as f64);
+        of_code
+            .unwrap_or_else(|| TimelineCommand::Scroll(self.points_to_scroll(frame, state)).into())
     }
 
     fn along(&self, frame: usize) -> f64 {
@@ -51,8 +43,14 @@ impl Path {
     }
 
     /// Every row passes through the view twice, going down and coming up.
-    fn scroll_at(&self, frame: usize, hidden_height: f64) -> f64 {
-        (1.0 - (2.0 * self.along(frame) - 1.0).abs()) * hidden_height.max(0.0)
+    fn points_to_scroll(&self, frame: usize, state: &State) -> f64 {
+        let scroll = state
+            .document()
+            .and_then(|document| document.scroll_of_rows(document.stack().time_panel()?));
+        let share = 1.0 - (2.0 * self.along(frame) - 1.0).abs();
+        scroll.map_or(0.0, |scroll| {
+            share * (scroll.total - scroll.in_view).max(0.0) - scroll.top
+        })
     }
 
     pub fn events(&self, frame: usize, session: &Session) -> Vec<Event> {
@@ -65,28 +63,27 @@ impl Path {
                 .translate(vec2(0.0, 150.0))
                 .expand2(vec2(0.0, 40.0))
         });
-        let (Some(content), Some(canvas)) =
-            (state.content(), session.shell.canvas(state).or(lists))
-        else {
+        let focused = layout.focused(state);
+        let canvas = focused.map(|placement| placement.canvas).or(lists);
+        let axis = state.document().and_then(|document| document.axis());
+        let (Some(timeline), Some(axis), Some(canvas)) = (state.timeline(), axis, canvas) else {
             return Vec::new();
         };
-        let timeline = content.axis();
         let along = self.along(frame);
         let depth = (along.min(1.0 - along) / ZOOMING_SHARE).min(1.0);
-        let whole = timeline.bounds.length().as_f64();
-        let closest = if content.system().is_some() {
+        let whole = axis.bounds.length().as_f64();
+        let closest = if timeline.trace().trace().clock() == Clock::Nanoseconds {
             CLOSEST_VIEW_NS
         } else {
             CLOSEST_VIEW_CYCLES
         };
         let length = whole * (closest / whole).powf(depth);
-        let rows = content
-            .thread()
-            .filter(|document| document.view.has_rows())
-            .map(|document| document.timeline().rows);
-        let scrolled = rows.map_or(0.0, |rows| {
-            rows.scroll() - self.scroll_at(frame, rows.total_height() - rows.view_height())
-        });
+        let is_over_rows = focused.is_some_and(|placement| placement.time_area(state).is_some());
+        let scrolled = if is_over_rows && kinds::wheel_scrolls_rows(state) {
+            -self.points_to_scroll(frame, state)
+        } else {
+            0.0
+        };
         let oscillate = |turns: f32| (along as f32 * turns * TAU).sin();
         let pointer = canvas.lerp_inside(vec2(
             0.45 + 0.1 * oscillate(7.0),
@@ -101,7 +98,7 @@ impl Path {
         };
         vec![
             Event::PointerMoved(pointer),
-            Event::Zoom((timeline.target.length() / length) as f32),
+            Event::Zoom((axis.target.length() / length) as f32),
             wheel(TouchPhase::Start, egui::Vec2::ZERO),
             wheel(
                 TouchPhase::Move,

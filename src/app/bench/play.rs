@@ -100,7 +100,7 @@ fn follow_path(window: &mut Headless, frames: usize) -> Result<Vec<Frame>, GpuEr
     let path = Path::new(frames);
     let time = |frame| {
         let events = path.events(frame, &window.session);
-        let scroll = path.scroll(frame, &window.session);
+        let scroll = path.scroll(frame, &window.session.state);
         let start = Instant::now();
         window.session.apply(scroll);
         let output = window.lay_out(events);
@@ -112,8 +112,9 @@ fn follow_path(window: &mut Headless, frames: usize) -> Result<Vec<Frame>, GpuEr
         let session = &window.session;
         let view_ticks = session
             .state
-            .content()
-            .map_or(i64::MAX, |it| it.axis().shown.length().round() as i64);
+            .document()
+            .and_then(|document| document.axis())
+            .map_or(i64::MAX, |axis| axis.shown.length().round() as i64);
         Ok(Frame {
             laid_out,
             submitted,

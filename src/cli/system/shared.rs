@@ -14,7 +14,7 @@ use crate::cli::output::Format;
 use crate::cli::remarks::say;
 use crate::cli::trace_commands::TraceCommands;
 use crate::read::ProjectFile;
-use crate::state::host_offsets;
+use crate::state::system::host_offsets;
 use crate::table::Unit;
 use crate::trace::system::{BranchId, SystemTrace, TrackKind, Unmeasured};
 use crate::trace::{AnyTrace, Progress, Span, Ticks};

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use crate::state::content::ViewPosition;
+use crate::state::document::ViewPosition;
 use crate::trace::Time;
 
 #[derive(Clone, Debug, PartialEq)]

@@ -2,22 +2,18 @@
 
 mod annotation;
 mod json;
-mod merge;
 mod notes;
-mod tracks;
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use serde_json::Value;
 
 use self::annotation::{Bookmark, Notes};
-use super::content::{Content, ViewPosition};
-use super::system::Arrangement;
+use super::document::Document;
+use super::project_tracks::{ProjectTracks, SavedTracks};
 use crate::trace::{Span, Ticks};
 
 pub use annotation::{Annotation, Pin};
-pub use tracks::host_offsets;
 
 const MOST_UNDO_STEPS: usize = 200;
 
@@ -38,10 +34,11 @@ pub enum ProjectCommand {
     Redo,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+/// All that a project holds, at one moment.
+#[derive(Clone, Default)]
 pub struct Snapshot {
     notes: Notes,
-    arrangement: Arc<Arrangement>,
+    tracks: Option<SavedTracks>,
 }
 
 #[derive(Default)]
@@ -65,19 +62,19 @@ pub struct Project {
 }
 
 impl Project {
-    pub(super) fn new(content: &Content) -> Self {
+    pub(super) fn new(document: &dyn Document) -> Self {
         let mut project = Self::default();
-        project.settled = project.snapshot(content);
+        project.settled = project.snapshot(document);
         project.saved = project.settled.clone();
         project
     }
 
-    pub fn is_unsaved(&self, content: &Content) -> bool {
-        self.is_relocated || self.differs_from(&self.saved, content)
+    pub fn is_unsaved(&self, document: &dyn Document) -> bool {
+        self.is_relocated || self.differs_from(&self.saved, document)
     }
 
-    pub fn is_being_edited(&self, content: &Content) -> bool {
-        self.differs_from(&self.settled, content)
+    pub fn is_being_edited(&self, document: &dyn Document) -> bool {
+        self.differs_from(&self.settled, document)
     }
 
     pub fn can_undo(&self) -> bool {
@@ -88,16 +85,16 @@ impl Project {
         !self.undone.is_empty()
     }
 
-    fn differs_from(&self, other: &Snapshot, content: &Content) -> bool {
-        let is_another =
-            |own: &Arc<_>| !Arc::ptr_eq(own, &other.arrangement) && *own != other.arrangement;
-        self.notes != other.notes || content.arrangement().is_some_and(is_another)
+    fn differs_from(&self, other: &Snapshot, document: &dyn Document) -> bool {
+        let tracks = document.project_tracks().zip(other.tracks.as_ref());
+        self.notes != other.notes
+            || tracks.is_some_and(|(tracks, saved)| !tracks.is_arranged_as(saved))
     }
 
-    pub(super) fn snapshot(&self, content: &Content) -> Snapshot {
+    pub(super) fn snapshot(&self, document: &dyn Document) -> Snapshot {
         Snapshot {
             notes: self.notes.clone(),
-            arrangement: content.arrangement().cloned().unwrap_or_default(),
+            tracks: document.project_tracks().map(ProjectTracks::arrangement),
         }
     }
 
@@ -108,101 +105,118 @@ impl Project {
     }
 
     /// Gives the tracks of a trace that was imported again the arrangement that they had.
-    pub(super) fn restore(&mut self, content: &mut Content) {
-        content.arrange(&self.settled.arrangement);
-        self.settled = self.snapshot(content);
+    pub(super) fn restore(&mut self, document: &mut dyn Document) {
+        if let Some(tracks) = document.project_tracks_mut()
+            && let Some(saved) = &self.settled.tracks
+        {
+            tracks.arrange(saved);
+        }
+        self.settled = self.snapshot(document);
     }
 
-    pub(super) fn apply(&mut self, command: ProjectCommand, content: &mut Content) {
+    pub(super) fn apply(&mut self, command: ProjectCommand, document: &mut dyn Document) {
         let Notes {
             bookmarks,
             annotations,
         } = &mut self.notes;
         match command {
-            ProjectCommand::StoreBookmark(key) => drop(bookmarks.insert(
-                key,
-                Bookmark {
-                    view_position: content.view_position(),
-                    read: Value::Null,
-                },
-            )),
-            ProjectCommand::RecallBookmark(key) => bookmarks
-                .get(&key)
-                .into_iter()
-                .for_each(|it| content.look_at(it.view_position, None)),
-            ProjectCommand::RemoveBookmark(key) => drop(bookmarks.remove(&key)),
-            ProjectCommand::Annotate(pin) => {
-                let id = annotation::free_id(annotations);
-                let title = format!("Note {}", annotations.len() + 1);
-                let text = String::new();
-                let view_position = content.view_position();
-                annotations.push(Annotation {
-                    id,
-                    title,
-                    text,
-                    pin,
-                    view_position,
-                    is_hidden: false,
-                    is_minimized: false,
-                    read: Value::Null,
-                });
-                self.hides_annotations = false;
+            ProjectCommand::StoreBookmark(key) => {
+                if let Some(view_position) = document.view_position() {
+                    bookmarks.insert(
+                        key,
+                        Bookmark {
+                            view_position,
+                            read: Value::Null,
+                        },
+                    );
+                }
             }
-            ProjectCommand::Edit(edited) => annotations
-                .iter_mut()
-                .filter(|it| it.id == edited.id)
-                .for_each(|it| it.clone_from(&edited)),
-            ProjectCommand::Delete(id) => annotations.retain(|annotation| annotation.id != id),
-            ProjectCommand::Reveal(id) => {
-                let Some(Annotation {
-                    pin,
-                    view_position,
-                    is_hidden,
-                    ..
-                }) = annotations.iter_mut().find(|it| it.id == id)
-                else {
-                    return;
-                };
-                let around =
-                    Span::instant(pin.time).with_margin(Ticks(view_position.span.length().0 / 2));
-                let span = if view_position.span.contains(Span::instant(pin.time)) {
-                    view_position.span
-                } else {
-                    around
-                };
-                content.look_at(
-                    ViewPosition {
-                        span,
-                        scroll: content.view_position().scroll,
-                        ..*view_position
-                    },
-                    pin.row.as_deref(),
-                );
-                *is_hidden = false;
-                self.hides_annotations = false;
+            ProjectCommand::RecallBookmark(key) => {
+                if let Some(bookmark) = bookmarks.get(&key) {
+                    document.look_at(bookmark.view_position, None);
+                }
             }
+            ProjectCommand::RemoveBookmark(key) => {
+                bookmarks.remove(&key);
+            }
+            ProjectCommand::Annotate(pin) => self.annotate(pin, document),
+            ProjectCommand::Edit(edited) => {
+                if let Some(note) = annotations.iter_mut().find(|note| note.id == edited.id) {
+                    *note = *edited;
+                }
+            }
+            ProjectCommand::Delete(id) => annotations.retain(|note| note.id != id),
+            ProjectCommand::Reveal(id) => self.reveal(id, document),
             ProjectCommand::ShowAnnotations(shows) => self.hides_annotations = !shows,
-            ProjectCommand::EndEdit if self.is_being_edited(content) => {
-                let now = self.snapshot(content);
-                self.done
-                    .drain(..(self.done.len() + 1).saturating_sub(MOST_UNDO_STEPS));
-                self.done.push(std::mem::replace(&mut self.settled, now));
-                self.undone.clear();
+            ProjectCommand::EndEdit => self.end_edit(document),
+            ProjectCommand::Undo => {
+                self.end_edit(document);
+                if let Some(earlier) = self.done.pop() {
+                    self.undone.push(self.settled.clone());
+                    self.return_to(earlier, document);
+                }
             }
-            ProjectCommand::EndEdit => {}
-            ProjectCommand::Undo | ProjectCommand::Redo => {
-                self.apply(ProjectCommand::EndEdit, content);
-                let (from, to) = if command == ProjectCommand::Undo {
-                    (&mut self.done, &mut self.undone)
-                } else {
-                    (&mut self.undone, &mut self.done)
-                };
-                if let Some(snapshot) = from.pop() {
-                    to.push(std::mem::replace(&mut self.settled, snapshot));
-                    self.notes = self.settled.notes.clone();
-                    self.restore(content);
+            ProjectCommand::Redo => {
+                self.end_edit(document);
+                if let Some(later) = self.undone.pop() {
+                    self.done.push(self.settled.clone());
+                    self.return_to(later, document);
                 }
             }
         }
+    }
+
+    fn annotate(&mut self, pin: Pin, document: &dyn Document) {
+        let Some(view_position) = document.view_position() else {
+            return;
+        };
+        let annotations = &mut self.notes.annotations;
+        annotations.push(Annotation {
+            id: annotation::free_id(annotations),
+            title: format!("Note {}", annotations.len() + 1),
+            text: String::new(),
+            pin,
+            view_position,
+            is_hidden: false,
+            is_minimized: false,
+            read: Value::Null,
+        });
+        self.hides_annotations = false;
+    }
+
+    /// Returns to the view in which the note was made, or one as wide around its pin.
+    fn reveal(&mut self, id: u64, document: &mut dyn Document) {
+        let Some(note) = self.notes.annotations.iter_mut().find(|note| note.id == id) else {
+            return;
+        };
+        let mut position = note.view_position;
+        let pinned = Span::instant(note.pin.time);
+        if !position.span.contains(pinned) {
+            position.span = pinned.with_margin(Ticks(position.span.length().0 / 2));
+        }
+        position.scroll = document
+            .scroll_of_rows(position.panel)
+            .map_or(0.0, |scroll| scroll.top);
+        document.look_at(position, note.pin.row.as_deref());
+        note.is_hidden = false;
+        self.hides_annotations = false;
+    }
+
+    fn end_edit(&mut self, document: &dyn Document) {
+        if !self.is_being_edited(document) {
+            return;
+        }
+        if self.done.len() == MOST_UNDO_STEPS {
+            self.done.remove(0);
+        }
+        self.done.push(self.settled.clone());
+        self.settled = self.snapshot(document);
+        self.undone.clear();
+    }
+
+    fn return_to(&mut self, snapshot: Snapshot, document: &mut dyn Document) {
+        self.notes = snapshot.notes.clone();
+        self.settled = snapshot;
+        self.restore(document);
     }
 }

@@ -3,8 +3,6 @@
 use std::collections::BTreeSet;
 
 use super::tracks::TrackStyle;
-use crate::analysis::system::samples::By;
-use crate::analysis::system::{Column, Query, Sort, Subject};
 use crate::trace::system::{BranchId, RunChoice};
 use crate::trace::{EventId, Span, Ticks, Time, TrackId};
 
@@ -32,7 +30,7 @@ pub enum SystemCommand {
     DeselectEvents,
     /// Selects it and brings it into view.
     GoToEvent(EventId),
-    GoToSample(TrackId, Time),
+
     FollowFlow {
         is_forward: bool,
     },
@@ -48,27 +46,6 @@ pub enum SystemCommand {
     },
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum SystemTab {
-    #[default]
-    Summary,
-    Table(Subject),
-    Inquiry(crate::state::inquiry::Topic),
-    PcSamples,
-    TrackDetails,
-    Annotations,
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct TableOptions {
-    pub filter: String,
-    pub grouping: Option<Column>,
-    pub sort: Option<Sort>,
-    pub hidden_columns: BTreeSet<Column>,
-    /// The row at the top, which may be fractional.
-    pub top: f64,
-}
-
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct SystemOptions {
     pub hides_flows: bool,
@@ -76,33 +53,8 @@ pub struct SystemOptions {
     pub chains_flows: bool,
     /// Tables also list the events that only overlap the range.
     pub includes_overlap: bool,
-    pub tab: SystemTab,
-    /// By [`Subject`].
-    pub tables: [TableOptions; 2],
     pub search: String,
-    /// The name and class whose durations the Summary spreads out.
-    pub ranked: Option<(u32, u32)>,
-    pub samples_by: By,
-    /// The name in the ranking of PC samples that is looked into.
-    pub sample_focus: Option<String>,
-    pub lists_samples: bool,
     pub tree_filter: String,
     /// With the title of a group of the branch's tracks, or an empty one for all of it.
     pub folded: BTreeSet<(BranchId, &'static str)>,
-    /// The process whose environment was asked for.
-    pub environment: Option<BranchId>,
-}
-
-impl TableOptions {
-    /// Never none.
-    pub fn shown_columns(&self, query: &Query) -> Vec<Column> {
-        let shown = Vec::from_iter(query.columns().into_iter().filter(|&column| {
-            !self.hidden_columns.contains(&column) || self.grouping == Some(column)
-        }));
-        if shown.is_empty() {
-            query.columns()
-        } else {
-            shown
-        }
-    }
 }

@@ -3,44 +3,36 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
-use super::answers;
-use super::command::{SystemCommand, SystemOptions, SystemTab};
+use rustc_hash::FxHashMap;
+
+use super::command::{SystemCommand, SystemOptions};
+use super::kept_report::KeptReport;
 use super::tracks::{Arrangement, TrackList, TrackStyle};
 use super::tree::{self, TreeRow};
 use crate::analysis::system::joins::{Passes, ThreadLink, thread_links};
-use crate::analysis::system::{Column, EventDetails};
-use crate::state::inquiry::{Inquiry, Topic};
-use crate::state::memo::Work;
-use crate::state::timeline::{Axis, TimelineCommand};
-use crate::text::names;
+use crate::analysis::system::{EventDetails, Extract, Matches, Subject};
+use crate::state::axis::Axis;
+use crate::state::memo::{Memo, Work};
+use crate::state::panel::PanelId;
+use crate::state::stack::Stack;
+use crate::state::timeline::RangeFilter;
+use crate::text::{distinct, names};
 use crate::trace::system::{BranchId, Domain, RunChoice, SystemTrace};
-use crate::trace::{Span, Ticks, Time, TrackId};
+use crate::trace::{Span, Ticks, TrackId};
+
+pub const COMPARISON: PanelId = PanelId("comparison");
+pub const PC_SAMPLES: PanelId = PanelId("samples");
 
 /// A larger group of counters starts folded.
 const MOST_UNFOLDED_COUNTERS: usize = 6;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum RangeFilter {
-    #[default]
-    None,
-    Started(Time),
-    Set(Span),
-}
-
-impl RangeFilter {
-    pub fn span(self) -> Option<Span> {
-        if let Self::Set(span) = self {
-            Some(span)
-        } else {
-            None
-        }
-    }
-}
-
 pub struct SystemDocument {
     pub system: Arc<SystemTrace>,
-    /// As it was loaded, and the offsets by which `system` differs from that.
-    loaded: (Arc<SystemTrace>, BTreeMap<BranchId, Ticks>),
+    loaded: Arc<SystemTrace>,
+    /// The offsets by which `system` differs from `loaded`.
+    applied_offsets: BTreeMap<BranchId, Ticks>,
+    /// Counts the changes of `counted`.
+    pub(super) edition: u64,
     /// The part of `system` that the tabs add up, which is that of `choice`.
     pub counted: Arc<SystemTrace>,
     pub choice: RunChoice,
@@ -49,7 +41,8 @@ pub struct SystemDocument {
     pub caveats: Vec<String>,
     pub links: Vec<ThreadLink>,
     pub(super) passes: OnceLock<Passes>,
-    pub inquiry: Inquiry,
+    pub(super) left_out: Vec<String>,
+    pub stack: Stack,
     pub axis: Axis,
     pub tracks: TrackList,
     pub tree: Vec<TreeRow>,
@@ -58,36 +51,62 @@ pub struct SystemDocument {
     pub selected: Vec<EventDetails>,
     pub range: RangeFilter,
     pub options: SystemOptions,
-    pub answers: answers::SystemAnswers,
-    /// By name, once it has been shown: demangled, and short.
-    spellings: Vec<OnceLock<Box<[String; 2]>>>,
+    /// Of `counted`.
+    pub report: Arc<KeptReport>,
+    pub(super) matches: Memo<String, Matches>,
+    /// The short names of the kernels that their own names do not tell apart.
+    pub(super) kernel_names: Memo<(), FxHashMap<u32, String>>,
+    /// By name, once it has been shown.
+    spellings: Vec<OnceLock<Box<Spelling>>>,
+    /// By track.
+    track_labels: Vec<String>,
     /// Asked for, and not started yet.
     pub(in crate::state) works: Vec<Work>,
 }
 
+#[derive(Clone)]
+struct Spelling {
+    demangled: String,
+    short: String,
+}
+
+/// Counters would otherwise push the processes out of the tree's first screen.
+fn folded_at_first(system: &SystemTrace) -> BTreeSet<(BranchId, &'static str)> {
+    let mut counters = vec![0; system.details.branches.len()];
+    let mut has_events = vec![false; counters.len()];
+    for (_, track) in system.tracks() {
+        if track.kind().is_counter() {
+            counters[track.branch.0] += 1;
+        } else {
+            has_events[track.branch.0] = true;
+        }
+    }
+    let mut folded = BTreeSet::new();
+    for (branch, count) in counters.into_iter().enumerate() {
+        if count > MOST_UNFOLDED_COUNTERS {
+            folded.insert((BranchId(branch), "Counters"));
+        }
+        if count > 0 && !has_events[branch] {
+            folded.insert((BranchId(branch), ""));
+        }
+    }
+    folded
+}
+
 impl SystemDocument {
     pub fn new(system: Arc<SystemTrace>) -> Self {
-        let mut options = SystemOptions::default();
-        if system.details.pc_samples > 0 {
-            options.tab = SystemTab::PcSamples;
-        }
-        if !system.details.header.sides.is_empty() {
-            options.tab = SystemTab::Inquiry(Topic::Comparison);
-        }
-        options.tables[0].hidden_columns.insert(Column::Process);
-        // Counters would otherwise push the processes out of the tree's first screen.
-        let mut counts = vec![[0; 2]; system.details.branches.len()];
-        system.tracks().for_each(|(_, track)| {
-            counts[track.branch.0][usize::from(track.kind().is_counter())] += 1
-        });
-        for (branch, [others, counters]) in counts.into_iter().enumerate() {
-            options.folded.extend(
-                (counters > MOST_UNFOLDED_COUNTERS).then_some((BranchId(branch), "Counters")),
-            );
-            options
-                .folded
-                .extend((counters > 0 && others == 0).then_some((BranchId(branch), "")));
-        }
+        let options = SystemOptions {
+            folded: folded_at_first(&system),
+            ..SystemOptions::default()
+        };
+        let left_out = system.details.header.left_out.iter();
+        let labels = Vec::from_iter(
+            system
+                .details
+                .tracks
+                .iter()
+                .map(|track| track.label.as_str()),
+        );
         let mut document = Self {
             axis: Axis::new(system.details.extent, system.details.bulk),
             tracks: TrackList::default(),
@@ -96,64 +115,112 @@ impl SystemDocument {
             selected: Vec::new(),
             range: RangeFilter::None,
             options,
-            answers: answers::SystemAnswers::default(),
+            report: Arc::default(),
+            matches: Memo::default(),
+            kernel_names: Memo::default(),
+            track_labels: distinct::labels(&labels, 0),
             spellings: vec![OnceLock::new(); system.name_count()],
             works: Vec::new(),
-            loaded: (Arc::clone(&system), BTreeMap::new()),
+            loaded: Arc::clone(&system),
+            applied_offsets: BTreeMap::new(),
+            edition: 0,
             counted: Arc::clone(&system),
             choice: RunChoice::All,
             choices: system.run_choices(),
             caveats: system.caveats(),
             links: thread_links(&system),
             passes: OnceLock::new(),
-            inquiry: Inquiry::default(),
+            left_out: left_out
+                .map(|file| format!("{} {}.", file.path, file.reason))
+                .collect(),
+            stack: Stack::default(),
             system,
         };
         document.tracks.rearrange(&document.system, |all| {
             *all = Arrangement::first(&document.system)
         });
         document.choose(document.first_choice());
-        document.ask();
+        let system = Arc::clone(&document.system);
+        let work = document
+            .kernel_names
+            .ask((), move |(), _| alike_kernel_names(&system));
+        document.works.extend(work);
         document
     }
 
-    /// A kernel without its scope and arguments, and anything else as it is.
+    /// A kernel by as little of its name as tells it from the others, and anything else as it is.
     pub fn short_name(&self, name: u32, class: u32) -> &str {
-        if Domain::from_class(class) <= Domain::Collective {
-            self.spelling(name, 1)
-        } else {
-            self.system.name(name)
+        if Domain::from_class(class) > Domain::Collective {
+            return self.system.name(name);
+        }
+        match self
+            .kernel_names
+            .latest()
+            .and_then(|names| names.get(&name))
+        {
+            Some(distinct) => distinct,
+            None => self.spelling(name).map_or("", |spelling| &spelling.short),
         }
     }
 
     pub fn full_name(&self, name: u32) -> &str {
-        self.spelling(name, 0)
+        self.spelling(name)
+            .map_or("", |spelling| &spelling.demangled)
     }
 
-    fn spelling(&self, name: u32, which: usize) -> &str {
+    fn spelling(&self, name: u32) -> Option<&Spelling> {
         let spell = || {
-            Box::new([names::demangled, names::short].map(|spell| spell(self.system.name(name))))
+            let recorded = self.system.name(name);
+            Box::new(Spelling {
+                demangled: names::demangled(recorded),
+                short: names::short(recorded),
+            })
         };
-        self.spellings
-            .get(name as usize)
-            .map_or("", |spellings| &spellings.get_or_init(spell)[which])
+        Some(self.spellings.get(name as usize)?.get_or_init(spell))
     }
 
-    pub(in crate::state) fn navigate(&mut self, command: TimelineCommand) {
-        match command {
-            TimelineCommand::Scroll(points) => self.tracks.scroll_by(points),
-            TimelineCommand::Resize { height } => self.tracks.resize(height),
-            _ => {
-                match command {
-                    TimelineCommand::ZoomTo(span) | TimelineCommand::JumpTo(span) => {
-                        self.choose_run_at(span)
-                    }
-                    TimelineCommand::CentreOn(time) => self.choose_run_at(Span::instant(time)),
-                    _ => {}
-                }
-                self.axis.apply(command);
-            }
+    /// Without the words that it has in common with others, for where room is short.
+    pub fn short_label(&self, id: TrackId) -> &str {
+        &self.track_labels[id.0]
+    }
+
+    pub fn is_comparison(&self) -> bool {
+        !self.system.details.header.sides.is_empty()
+    }
+
+    /// The range, or else all of time.
+    pub fn counted_span(&self) -> Span {
+        self.range.span().unwrap_or(Span::ALL)
+    }
+
+    /// What the range lets into a table, from all tracks.
+    pub fn extract(&self, subject: Subject) -> Extract {
+        Extract {
+            span: self.counted_span(),
+            is_contained: !self.options.includes_overlap,
+            ..Extract::all(subject)
         }
+    }
+
+    /// `None` without a search.
+    pub fn matches(&self) -> Option<&Matches> {
+        self.matches.latest()
+    }
+
+    pub fn is_searching(&self) -> bool {
+        self.matches.is_running()
+    }
+
+    pub(super) fn search(&mut self) {
+        let text = self.options.search.trim();
+        if text.is_empty() {
+            return self.matches.forget();
+        }
+        let system = Arc::clone(self.on_timeline());
+        let work = self.matches.ask(text.to_owned(), move |text, progress| {
+            Matches::find(&system, text, progress)
+        });
+        self.works.extend(work);
     }
 
     pub fn apply(&mut self, command: SystemCommand) {
@@ -219,8 +286,9 @@ impl SystemDocument {
             SystemCommand::ToggleTracks(ids)
                 if ids.iter().all(|id| self.selected_tracks.contains(id)) =>
             {
-                ids.iter()
-                    .for_each(|id| _ = self.selected_tracks.remove(id));
+                for id in &ids {
+                    self.selected_tracks.remove(id);
+                }
             }
             SystemCommand::ToggleTracks(ids) => self.selected_tracks.extend(ids),
             SystemCommand::ToggleEvent {
@@ -228,17 +296,12 @@ impl SystemDocument {
                 keeps_others,
             } => self.toggle_event(event, keeps_others),
             SystemCommand::DeselectEvents => self.selected.clear(),
-            SystemCommand::GoToEvent(id) => self.go_to(self.system.locate(id)),
-            SystemCommand::GoToSample(track, time) => {
-                self.reveal_track(track);
-                self.axis.apply(TimelineCommand::CentreOn(time));
-                self.axis.apply(TimelineCommand::Measure(time, time));
-            }
+            SystemCommand::GoToEvent(id) => self.go_to_event(self.system.locate(id)),
             SystemCommand::FollowFlow { is_forward } => self.follow_flow(is_forward),
             SystemCommand::ZoomToSelection => self.zoom_to_selection(),
             SystemCommand::Clear if self.selected.is_empty() && self.axis.measure.is_none() => {
-                self.selected_tracks = Default::default();
-                self.range = Default::default();
+                self.selected_tracks.clear();
+                self.range = RangeFilter::None;
             }
             SystemCommand::Clear => {
                 self.selected.clear();
@@ -262,21 +325,17 @@ impl SystemDocument {
             SystemCommand::NextMatch { is_forward } => self.go_to_match(is_forward),
         }
         self.realign();
-        self.ask();
     }
 
-    /// Follows the offsets of the arrangement. Every answer has times, and so goes with the old
-    /// ones.
-    pub(in crate::state) fn realign(&mut self) {
-        let (loaded, applied) = &mut self.loaded;
+    /// Moves the clocks to the offsets of the arrangement, if those have changed.
+    pub(super) fn realign(&mut self) {
         let wanted = &self.tracks.arrangement().offsets;
-        if applied != wanted {
-            applied.clone_from(wanted);
-            self.system = Arc::new(loaded.aligned_by_hand(wanted));
+        if self.applied_offsets != *wanted {
+            self.applied_offsets.clone_from(wanted);
+            self.system = Arc::new(self.loaded.aligned_by_hand(wanted));
             self.caveats = self.system.caveats();
             self.selected.clear();
             self.recount();
-            self.ask();
         }
     }
 
@@ -292,17 +351,22 @@ impl SystemDocument {
     }
 
     fn set_options(&mut self, options: SystemOptions) {
-        let before = std::mem::replace(&mut self.options, options);
-        for (table, old) in self.options.tables.iter_mut().zip(&before.tables) {
-            if (&table.filter, table.grouping, table.sort) != (&old.filter, old.grouping, old.sort)
-            {
-                table.top = 0.0;
-            }
-        }
-        if (&before.tree_filter, &before.folded)
-            != (&self.options.tree_filter, &self.options.folded)
-        {
+        let changes_tree = options.tree_filter != self.options.tree_filter
+            || options.folded != self.options.folded;
+        self.options = options;
+        if changes_tree {
             self.tree = tree::tree_rows(self.on_timeline(), &self.options);
         }
+        self.search();
     }
+}
+
+fn alike_kernel_names(system: &SystemTrace) -> FxHashMap<u32, String> {
+    let ids =
+        (0..system.name_count() as u32).filter(|&id| distinct::may_be_shortened(system.name(id)));
+    let ids = Vec::from_iter(ids);
+    let names = Vec::from_iter(ids.iter().map(|&id| system.name(id)));
+    ids.into_iter()
+        .zip(distinct::kernel_names(&names))
+        .collect()
 }

@@ -1,16 +1,18 @@
 //! One open system trace, with its timeline, its selection and its tables.
 
-mod answers;
-mod asking;
 mod command;
 mod document;
+mod interfaces;
+mod kept_report;
+mod project_json;
 mod runs;
 mod selection;
 mod tracks;
 mod tree;
+mod writers;
 
-pub use asking::ROW_LIMITS;
-pub use command::{SystemCommand, SystemOptions, SystemTab, TableOptions};
-pub use document::{RangeFilter, SystemDocument};
+pub use command::{SystemCommand, SystemOptions};
+pub use document::{COMPARISON, PC_SAMPLES, SystemDocument};
+pub use project_json::host_offsets;
 pub use tracks::{Arrangement, Coloring, PlacedTrack, TrackList, TrackStyle};
 pub use tree::TreeRow;

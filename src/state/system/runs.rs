@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use super::document::SystemDocument;
 use super::tree;
+use crate::state::timeline::RangeFilter;
 use crate::trace::system::{RunChoice, SystemTrace};
 use crate::trace::{Span, TrackId};
 
 impl SystemDocument {
     /// B of a comparison, or else the latest run.
     pub(super) fn first_choice(&self) -> RunChoice {
-        if !self.system.details.header.sides.is_empty() {
+        if self.is_comparison() {
             return RunChoice::Side(1);
         }
         self.choices
@@ -46,11 +47,10 @@ impl SystemDocument {
             .span()
             .is_some_and(|range| !range.overlaps(self.axis.extent))
         {
-            self.range = super::document::RangeFilter::None;
+            self.range = RangeFilter::None;
         }
         self.tracks.leave_out(&self.system, |id| !is_shown(id));
         self.tree = tree::tree_rows(&timeline, &self.options);
-        self.ask();
     }
 
     /// Follows `system` and `choice`, and drops the answers that were of others.
@@ -77,8 +77,10 @@ impl SystemDocument {
         }
         self.axis.density = None;
         self.axis.density_question = None;
-        self.answers = Default::default();
-        self.inquiry.forget();
+        self.edition += 1;
+        self.report = Arc::default();
+        self.matches.forget();
+        self.search();
     }
 
     /// Going to a track of another run shows that run.

@@ -1,10 +1,10 @@
 //! The selected events of a system trace, and the ways from one to another.
 
-use super::command::SystemTab;
-use super::document::SystemDocument;
+use super::document::{PC_SAMPLES, SystemDocument};
 use crate::analysis::system::EventDetails;
 use crate::analysis::system::joins::Passes;
-use crate::state::timeline::TimelineCommand;
+use crate::state::stack::StackCommand;
+use crate::state::timeline_command::TimelineCommand;
 use crate::table::Spot;
 use crate::trace::system::Located;
 use crate::trace::{EventId, Span, Ticks, TrackId};
@@ -39,20 +39,23 @@ impl SystemDocument {
             .iter()
             .position(|other| other.event.record == event.record)
         {
-            Some(position) => drop(self.selected.remove(position)),
+            Some(position) => {
+                self.selected.remove(position);
+            }
             None => self.select(event, keeps_others),
         }
     }
 
     fn select(&mut self, event: Located, keeps_others: bool) {
-        self.selected.retain(|_| keeps_others);
+        if !keeps_others {
+            self.selected.clear();
+        }
         let passes = self.passes.get_or_init(|| Passes::of(&self.system));
         self.selected
             .push(EventDetails::of(&self.system, event).with_passes(&self.system, passes));
-        self.options.ranked = Some((event.event.name, event.event.class));
     }
 
-    pub(super) fn go_to(&mut self, event: Option<Located>) {
+    pub(super) fn go_to_event(&mut self, event: Option<Located>) {
         let Some(event) = event.map(|event| self.shown_as(&event).unwrap_or(event)) else {
             return;
         };
@@ -70,9 +73,11 @@ impl SystemDocument {
 
     pub(in crate::state) fn go_to_spot(&mut self, spot: Spot) {
         match spot {
-            Spot::Event(id) => self.go_to(self.system.locate(id)),
+            Spot::Event(id) => self.go_to_event(self.system.locate(id)),
             Spot::Span(span, track) => {
-                track.into_iter().for_each(|track| self.reveal_track(track));
+                if let Some(track) = track {
+                    self.reveal_track(track);
+                }
                 self.axis
                     .apply(TimelineCommand::Measure(span.start, span.end));
                 self.axis.apply(TimelineCommand::ZoomTo(
@@ -84,10 +89,9 @@ impl SystemDocument {
                 self.axis.apply(TimelineCommand::CentreOn(time));
                 self.axis.apply(TimelineCommand::Measure(time, time));
             }
-            Spot::PcSamples => self.options.tab = SystemTab::PcSamples,
+            Spot::PcSamples => self.stack.apply(StackCommand::Show(PC_SAMPLES)),
             Spot::Lines { .. } | Spot::Wave(_) | Spot::Occupancy(_) => {}
         }
-        self.ask();
     }
 
     /// Leaves the view alone if the span can be seen well in it.
@@ -111,10 +115,9 @@ impl SystemDocument {
                 arrangement.styles[id.0].is_hidden = false
             });
         }
-        self.tracks
-            .place_of(id)
-            .into_iter()
-            .for_each(|track| self.tracks.bring_into_view(track.top, track.bottom));
+        if let Some(track) = self.tracks.place_of(id) {
+            self.tracks.bring_into_view(track.top, track.bottom);
+        }
     }
 
     /// From a call through its work, and round to the call again.
@@ -130,7 +133,7 @@ impl SystemDocument {
         let next = position.map_or(0, |at| {
             (at + if is_forward { 1 } else { chain.len() - 1 }) % chain.len()
         });
-        self.go_to(chain.get(next).map(|&&event| event));
+        self.go_to_event(chain.get(next).map(|&&event| event));
     }
 
     pub(super) fn go_to_match(&mut self, is_forward: bool) {
@@ -160,7 +163,7 @@ impl SystemDocument {
                 on_queue(details).unwrap_or(details.event).id,
             )
         });
-        self.go_to(matches.step(self.on_timeline(), from, is_forward));
+        self.go_to_event(matches.step(self.on_timeline(), from, is_forward));
     }
 
     /// To the measured span, else to the selected events, else to the range.

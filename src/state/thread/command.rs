@@ -1,12 +1,9 @@
 //! Every way to change a thread trace's views.
 
 use super::listing::ListingOptions;
-use super::options::{Reach, ViewOptions};
 use super::selection::Hovered;
-use super::views::ViewKind;
 use crate::analysis::thread::source::Place;
-use crate::state::timeline::TimelineCommand;
-use crate::trace::thread::TokenId;
+use crate::trace::thread::{PipeOptions, TokenId};
 use crate::trace::{Span, WaveId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,30 +13,20 @@ pub enum List {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum DocumentCommand {
-    /// In place of all that are open.
-    Show(ViewKind),
-    /// Opens it beside the others, or closes it.
-    ToggleOpen(ViewKind),
-    Focus(ViewKind),
-    ShareAxis(bool),
-    /// Moves the line below an open view by a fraction of the height of all.
-    MoveDivider {
-        above: usize,
-        fraction: f32,
-    },
+pub enum ThreadCommand {
     SetTarget(WaveId),
     SetReach(Reach),
     /// Also shows all of it.
     SetRange(Span),
-    SetOptions(Box<ViewOptions>),
+    SetPipes(PipeOptions),
+    /// Lets the plots reach as far as the counters do.
+    CoverCounters(Span),
     SetListing(ListingOptions),
     Select(SelectionCommand),
     /// To a row, which may be fractional.
     Scroll(List, f64),
     /// How many rows are in view.
     Resize(List, f64),
-    In(ViewKind, TimelineCommand),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -75,4 +62,13 @@ pub enum SelectionCommand {
     ShowSource(Place),
     ZoomTo,
     Clear,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Reach {
+    #[default]
+    AllEngines,
+    /// That of the target wave.
+    Engine,
+    Wave,
 }

@@ -1,15 +1,16 @@
 //! The part of the trace that the views show: the target wave, how far beyond it they reach, and
 //! the clock range.
 
-use super::document::Document;
-use super::options::Reach;
-use super::views::{AxisKind, ViewKind};
+use super::command::Reach;
+use super::document::ThreadDocument;
+use super::views::{PIPE_ROWS, TOKEN_ROWS, WAVE_AXIS, WAVE_ROWS};
 use crate::analysis::thread::arrows::arrows;
-use crate::state::timeline::Axis;
+use crate::state::axis::Axis;
+use crate::state::timeline_command::TimelineCommand;
 use crate::trace::thread::{Scope, Subset};
 use crate::trace::{Event, NodeId, Span, WaveId};
 
-impl Document {
+impl ThreadDocument {
     pub fn scope(&self) -> Scope {
         match (self.reach, self.target) {
             (Reach::Engine, Some(wave)) => Scope::Engine(self.thread.wave(wave).0.place.engine),
@@ -53,13 +54,10 @@ impl Document {
     pub(super) fn reveal_target(&mut self) {
         let Some(wave) = self.target else { return };
         let span = self.thread.wave_span(wave);
-        self.rows[ViewKind::ComputeUnit as usize]
-            .reveal(&self.thread.trace, self.thread.wave(wave).0.node);
-        let axis = &mut self.axes[AxisKind::Waves as usize];
+        self.rows[TOKEN_ROWS.0].reveal(&self.thread.trace, self.thread.wave(wave).0.node);
+        let axis = &mut self.axes[WAVE_AXIS.0];
         if !axis.target.span().overlaps(span) {
-            axis.apply(crate::state::timeline::TimelineCommand::CentreOn(
-                span.start,
-            ));
+            axis.apply(TimelineCommand::CentreOn(span.start));
         }
     }
 
@@ -95,26 +93,26 @@ impl Document {
         };
         let slot = wave.map(|wave| thread.wave(wave).0);
         let shows_slot = |id: NodeId| {
-            let any_class = (0..crate::trace::CLASSES as u32).map(|class| Event {
+            let mut any_class = (0..crate::trace::CLASSES as u32).map(|class| Event {
                 class,
                 ..Event::default()
             });
             slot.is_none_or(|slot| {
-                slot.marks.contains(&id) || { any_class }
-                    .any(|event| trace.shown_in(id, slot.node, event).is_some())
+                slot.marks.contains(&id)
+                    || any_class.any(|event| trace.shown_in(id, slot.node, event).is_some())
             })
         };
         let [tokens, pipes, occupancy] = [
             &details.token_roots,
-            &details.pipe_roots[&self.options.pipes],
+            &details.pipe_roots[&self.pipes],
             &details.occupancy_roots,
         ]
         .map(|it| in_scope(it));
         let [of_tokens, of_occupancy] =
             [&tokens, &occupancy].map(|roots| Axis::extent_of(trace, roots));
-        self.rows[ViewKind::ComputeUnit as usize].set_roots(trace, tokens, shows_slot);
-        self.rows[ViewKind::Utilization as usize].set_roots(trace, pipes, shows_slot);
-        self.rows[ViewKind::Global as usize].set_roots(trace, occupancy, |_| true);
+        self.rows[TOKEN_ROWS.0].set_roots(trace, tokens, shows_slot);
+        self.rows[PIPE_ROWS.0].set_roots(trace, pipes, shows_slot);
+        self.rows[WAVE_ROWS.0].set_roots(trace, occupancy, |_| true);
 
         let wave = wave.map(|wave| thread.wave_span(wave));
         let neighbours = Vec::from_iter(details.other_simd.values().copied());
@@ -126,11 +124,7 @@ impl Document {
             .unwrap_or_default();
         let in_range = Some(of_waves.intersection(self.range))
             .filter(|span| !span.is_empty() || self.range == Span::ALL);
-        let of_counters = self
-            .answers
-            .plot(ViewKind::Counters)
-            .and_then(|plot| plot.span)
-            .filter(|_| scope == Scope::All);
+        let of_counters = self.counter_span.filter(|_| scope == Scope::All);
         let of_plots = [of_tokens, of_occupancy, of_counters]
             .into_iter()
             .flatten()
@@ -144,18 +138,5 @@ impl Document {
             .iter_mut()
             .zip(bounds)
             .for_each(|(axis, bounds)| axis.set_extent(bounds, thread.details.bulk));
-    }
-
-    /// The events whose starts the strip above an axis counts.
-    pub fn density_roots(&self, axis: AxisKind) -> &[NodeId] {
-        match (self.scope(), self.density_counts_waves(axis)) {
-            (_, true) => self.rows[ViewKind::Global as usize].roots(),
-            (Scope::Wave(wave), false) => std::slice::from_ref(&self.thread.wave(wave).0.node),
-            (_, false) => self.rows[ViewKind::ComputeUnit as usize].roots(),
-        }
-    }
-
-    pub fn density_counts_waves(&self, axis: AxisKind) -> bool {
-        axis == AxisKind::Global || (axis == AxisKind::Plots && self.target.is_none())
     }
 }

@@ -1,22 +1,21 @@
 //! One open thread trace, with its views, its listing and its selection.
 
-mod answers;
-mod asking;
 mod command;
-mod dock;
+mod costs;
 mod document;
 mod focus;
+mod interfaces;
 mod listing;
-mod options;
 mod selecting;
 mod selection;
 mod source_view;
 mod views;
 
-pub use command::{DocumentCommand, List, SelectionCommand};
-pub use dock::{Dock, Pane};
-pub use document::Document;
+pub use command::{List, Reach, SelectionCommand, ThreadCommand};
+pub use document::ThreadDocument;
 pub use listing::{Column, CostMode, ListingOptions};
-pub use options::{Reach, ValueRange, ViewOptions};
 pub use selection::Hovered;
-pub use views::{AxisKind, Stack, ViewKind};
+pub use views::{
+    COMPARISON, COMPUTE_UNIT, GLOBAL, GLOBAL_AXIS, PIPE_ROWS, PLOT_AXIS, TOKEN_ROWS, UTILIZATION,
+    WAVE_AXIS, WAVE_ROWS,
+};

@@ -1,12 +1,13 @@
 //! Changing the selection, and the ways from one token or line to another.
 
-use super::command::{DocumentCommand, SelectionCommand};
-use super::document::Document;
+use super::command::{SelectionCommand, ThreadCommand};
+use super::document::ThreadDocument;
 use super::selection::Selection;
-use super::views::{AxisKind, ViewKind};
+use super::views::{COMPUTE_UNIT, GLOBAL, PIPE_ROWS, WAVE_AXIS};
 use crate::analysis::thread::waits::wait_group;
 use crate::analysis::thread::{executions, token_facts};
-use crate::state::timeline::TimelineCommand;
+use crate::state::stack::StackCommand;
+use crate::state::timeline_command::TimelineCommand;
 use crate::table::Spot;
 use crate::trace::thread::TokenId;
 use crate::trace::{NodeId, Span, Ticks};
@@ -19,9 +20,9 @@ const LENGTHS_IN_VIEW: i64 = 12;
 
 const CLOSE_VIEW: Ticks = Ticks(1200);
 
-impl Document {
+impl ThreadDocument {
     /// The lane of the selected token, and its span on the shared clock.
-    pub fn selected_span(&self) -> Option<(NodeId, Span)> {
+    pub fn selected_token_span(&self) -> Option<(NodeId, Span)> {
         let id = self.selection.token?;
         let node = self.thread.wave(id.wave).0.node;
         let token = self.thread.token(id)?;
@@ -115,7 +116,7 @@ impl Document {
                 selection.wait = None;
                 selection.marked_lines = None;
                 selection.pinned = None;
-                self.apply_to(self.view, TimelineCommand::ClearMeasure);
+                self.focused_axis().apply(TimelineCommand::ClearMeasure);
             }
         }
     }
@@ -132,22 +133,20 @@ impl Document {
                 None
             }
             Spot::Wave(wave) => {
-                self.apply(DocumentCommand::SetTarget(wave));
-                Some((ViewKind::ComputeUnit, self.thread.wave_span(wave)))
+                self.apply(ThreadCommand::SetTarget(wave));
+                Some((COMPUTE_UNIT, self.thread.wave_span(wave)))
             }
-            Spot::Span(span, _) => Some((ViewKind::ComputeUnit, span)),
-            Spot::Occupancy(span) => Some((ViewKind::Global, span)),
+            Spot::Span(span, _) => Some((COMPUTE_UNIT, span)),
+            Spot::Occupancy(span) => Some((GLOBAL, span)),
             Spot::Event(_) | Spot::Sample(..) | Spot::PcSamples => None,
         };
-        if let Some((view, span)) = shown {
-            if !self.stack.contains(view) {
-                self.apply(DocumentCommand::ToggleOpen(view));
-            }
-            self.apply_to(
-                view,
-                TimelineCommand::ZoomTo(span.with_margin(Ticks(span.length().0 / 4 + 40))),
-            );
-            self.apply_to(view, TimelineCommand::Measure(span.start, span.end));
+        if let Some((panel, span)) = shown {
+            self.stack.open_beside(panel);
+            let axis = &mut self.axes[self.axis_id_of(panel).0];
+            axis.apply(TimelineCommand::ZoomTo(
+                span.with_margin(Ticks(span.length().0 / 4 + 40)),
+            ));
+            axis.apply(TimelineCommand::Measure(span.start, span.end));
         }
         self.refresh();
     }
@@ -190,8 +189,8 @@ impl Document {
 
     fn go_to_token(&mut self, id: TokenId) {
         self.select_token(id);
-        if let Some((_, span)) = self.selected_span() {
-            let in_view = self.axis(AxisKind::Waves).target.length() as i64;
+        if let Some((_, span)) = self.selected_token_span() {
+            let in_view = self.axis(WAVE_AXIS).target.length() as i64;
             let length = in_view.min(
                 CLOSE_VIEW
                     .0
@@ -220,21 +219,20 @@ impl Document {
     /// Brings it to the middle of the wave views, with `margin` on both sides.
     fn show_selected_token(&mut self, margin: Ticks) {
         if let Some(span) = self.reveal_selected_token() {
-            self.axes[AxisKind::Waves as usize]
-                .apply(TimelineCommand::ZoomTo(span.with_margin(margin)));
+            self.axes[WAVE_AXIS.0].apply(TimelineCommand::ZoomTo(span.with_margin(margin)));
         }
     }
 
     /// Scrolls its row into view, and returns its span.
     fn reveal_selected_token(&mut self) -> Option<Span> {
-        let (lane, span) = self.selected_span()?;
+        let (lane, span) = self.selected_token_span()?;
         let token = self.selection.token?;
         if !self.range.overlaps(span.hull(Span::instant(span.start))) {
             self.set_range(Span::ALL);
         }
         let trace = &self.thread.trace;
         let event = self.thread.token(token).unwrap_or_default();
-        for rows in &mut self.rows[..=ViewKind::Utilization as usize] {
+        for rows in &mut self.rows[..=PIPE_ROWS.0] {
             if let Some(shown) =
                 rows.lane_where(|id| trace.shown_in(id, lane, event).is_some(), trace)
             {
@@ -247,23 +245,24 @@ impl Document {
     /// To the measured span if there is one, else to the selected token, or to the selected line's
     /// first.
     fn zoom_to_selection(&mut self) {
-        if let Some((from, to)) = self.axis_of(self.view).measure {
+        let axis = self.focused_axis();
+        if let Some((from, to)) = axis.measure {
             let span = Span::between(from, to);
-            return self.apply_to(
-                self.view,
-                TimelineCommand::ZoomTo(span.with_margin(Ticks(span.length().0 / 10))),
-            );
+            return axis.apply(TimelineCommand::ZoomTo(
+                span.with_margin(Ticks(span.length().0 / 10)),
+            ));
         }
         if let (None, Some(line)) = (self.selection.token, self.selection.line) {
             self.step_execution(line, true);
         }
-        if let Some((_, span)) = self.selected_span() {
-            if self
+        if let Some((_, span)) = self.selected_token_span() {
+            let shows_waves = self
                 .stack
-                .views()
-                .all(|view| view.axis() != Some(AxisKind::Waves))
-            {
-                self.show(ViewKind::ComputeUnit);
+                .shown()
+                .filter_map(|panel| panel.info.time)
+                .any(|view| view.axis == WAVE_AXIS);
+            if !shows_waves {
+                self.stack.apply(StackCommand::Show(COMPUTE_UNIT));
             }
             self.show_selected_token(Ticks(span.length().0 + 40));
         }
@@ -303,7 +302,7 @@ impl Document {
         self.select_token(TokenId { wave, ordinal });
         self.remember_token();
         if let Some(span) = self.reveal_selected_token() {
-            self.axes[AxisKind::Waves as usize].apply(TimelineCommand::CentreOn(span.start));
+            self.axes[WAVE_AXIS.0].apply(TimelineCommand::CentreOn(span.start));
         }
     }
 

@@ -5,20 +5,16 @@ use egui::{
     UiBuilder, WidgetInfo, pos2, vec2,
 };
 
-use super::SystemWindow;
-use super::graph::SystemPlacement;
+use super::SystemView;
 use crate::state::TimelineCommand;
 use crate::state::system::{PlacedTrack, SystemCommand, TrackStyle};
 use crate::text::format;
 use crate::trace::TrackId;
 use crate::trace::system::{Track, TrackKind};
-use crate::ui::actions::Action;
-use crate::ui::icons::Icon;
 use crate::ui::intents::Intents;
-use crate::ui::keyboard;
 use crate::ui::style::{BODY, CAPTION, MEDIUM, ROW, SMALL};
-use crate::ui::timeline_input::grip;
-use crate::ui::widgets::text_in;
+use crate::ui::timeline::Placement;
+use crate::ui::widgets::{Icon, fitting, held_drag, keyboard, named, text_in};
 
 const TWO_LINES: f32 = 36.0;
 const GRIP_WIDTH: f32 = 18.0;
@@ -26,15 +22,10 @@ const SEPARATOR_REACH: f32 = 2.5;
 const BUSY_BAR_WIDTH: f32 = 36.0;
 const KEY_RESIZE: f32 = 16.0;
 
-impl SystemWindow<'_> {
-    pub(super) fn show_descriptions(
-        self,
-        ui: &mut Ui,
-        placement: &SystemPlacement,
-        intents: &mut Intents,
-    ) {
+impl SystemView<'_> {
+    pub fn show_descriptions(self, ui: &mut Ui, placement: &Placement, intents: &mut Intents) {
         let body = placement.body;
-        let area = placement.descriptions();
+        let area = body.with_max_x(placement.canvas.left());
         let mut ui = ui.new_child(
             UiBuilder::new()
                 .scope_id(Id::unique("descriptions"))
@@ -116,7 +107,12 @@ impl SystemWindow<'_> {
         let text = line
             .with_min_x(line.left() + GRIP_WIDTH)
             .with_max_x(line.right() - 24.0);
-        let [first, second] = self.lines_of(track);
+        let first = fitting(
+            ui,
+            &track.label,
+            self.document.short_label(id),
+            text.width(),
+        );
         text_in(
             ui,
             text,
@@ -133,7 +129,7 @@ impl SystemWindow<'_> {
             self.show_second_line(
                 ui,
                 id,
-                second,
+                self.place_and_figures(track),
                 text.translate(vec2(0.0, 16.0))
                     .with_max_x(line.right() - MEDIUM),
             );
@@ -184,16 +180,10 @@ impl SystemWindow<'_> {
             intents.send(SystemCommand::MoveTrack(id, before));
             intents.send(SystemCommand::ScrollToTrack(id));
         }
-        for (action, step) in [
-            (Action::TallerRows, KEY_RESIZE),
-            (Action::ThinnerRows, -KEY_RESIZE),
-        ] {
-            if action
-                .shortcuts()
-                .any(|it| is_pressed(it.modifiers, it.logical_key))
-            {
-                self.resize(id, Some(height + step), intents);
-            }
+        if is_pressed(Modifiers::NONE, Key::Plus) || is_pressed(Modifiers::NONE, Key::Equals) {
+            self.resize(id, Some(height + KEY_RESIZE), intents);
+        } else if is_pressed(Modifiers::NONE, Key::Minus) {
+            self.resize(id, Some(height - KEY_RESIZE), intents);
         }
     }
 
@@ -209,8 +199,7 @@ impl SystemWindow<'_> {
         ));
     }
 
-    /// What tells a track from its neighbours comes first.
-    fn lines_of(self, track: &Track) -> [String; 2] {
+    fn place_and_figures(self, track: &Track) -> String {
         let system = &self.document.system;
         let place = track
             .name
@@ -235,7 +224,7 @@ impl SystemWindow<'_> {
                 },
             ),
         };
-        [track.label.clone(), format!("{place}{figures}")]
+        format!("{place}{figures}")
     }
 
     fn show_second_line(self, ui: &Ui, id: TrackId, text: String, mut room: Rect) {
@@ -263,7 +252,7 @@ impl SystemWindow<'_> {
                 ui.scope_id().with(&system.track(id).key),
                 Sense::hover(),
             );
-            crate::ui::controls::named(
+            named(
                 response,
                 Role::Label,
                 &format!("Busy for {percent} of the run"),
@@ -298,7 +287,7 @@ impl SystemWindow<'_> {
                 (2.0, self.theme.accent),
             );
         }
-        let dragged = grip(&response, |origin| rect.height() - origin.y)
+        let dragged = held_drag(&response, |origin| rect.height() - origin.y)
             .map(|(held, pointer)| (held + pointer.y).round());
         if dragged.is_some() || response.double_clicked() {
             self.resize(id, dragged, intents);

@@ -1,30 +1,28 @@
-//! Event Details and Track Details.
-
-use std::collections::BTreeSet;
+//! Event Details, and the lists of facts that Track Details has too.
 
 use egui::{Align, Frame, Label, Margin, RichText, Role, ScrollArea, Ui, WidgetInfo, vec2};
 
-use super::SystemWindow;
-use crate::analysis::system::{EventDetails, Section, track_sections};
+use super::SystemView;
+use super::actions::OPEN_WAVES;
+use crate::analysis::system::{EventDetails, Section};
 use crate::state::system::SystemCommand;
 use crate::text::format::{self, exact_nanoseconds};
 use crate::text::names::clipped;
-use crate::trace::system::{BranchId, Facts, Located};
+use crate::trace::system::{Facts, Located};
 use crate::trace::{Clock, Span};
-use crate::ui::actions::Action;
-use crate::ui::controls::symbol_button;
 use crate::ui::intents::Intents;
-use crate::ui::keyboard;
-use crate::ui::style::{BODY, LARGE, MEDIUM, ROW};
-use crate::ui::widgets::{ListRow, header, hint, quiet_button, section_title, text_in};
+use crate::ui::style::{BODY, MEDIUM, ROW};
+use crate::ui::widgets::{
+    ListRow, header, hint, keyboard, quiet_button, section_title, symbol_button, text_in,
+};
 
 const MOST_SHOWN: usize = 12;
-const COLUMN_WIDTH: f32 = 360.0;
+
 /// A longer list would push the other details out of reach.
 const MOST_LINKS_ON_TOP: usize = 4;
 const WIDEST_NAMES: f32 = 200.0;
 
-pub(super) fn scrolled(ui: &mut Ui, name: &str, content: impl FnOnce(&mut Ui)) {
+pub fn scrolled(ui: &mut Ui, name: &str, content: impl FnOnce(&mut Ui)) {
     ui.spacing_mut().item_spacing = vec2(MEDIUM, 2.0);
     let margin = Margin {
         left: 12,
@@ -38,7 +36,7 @@ pub(super) fn scrolled(ui: &mut Ui, name: &str, content: impl FnOnce(&mut Ui)) {
         .show(ui, |ui| Frame::NONE.inner_margin(margin).show(ui, content));
 }
 
-impl SystemWindow<'_> {
+impl SystemView<'_> {
     pub(super) fn show_event_details(self, ui: &mut Ui, intents: &mut Intents) {
         let selected = &self.document.selected;
         ui.spacing_mut().item_spacing.y = 0.0;
@@ -75,11 +73,8 @@ impl SystemWindow<'_> {
                 let button = ui.button(
                     RichText::new("Open its waves, ISA and source").color(self.theme.accent),
                 );
-                if button
-                    .on_hover_text(Action::OpenWaves.hint(ui.ctx()))
-                    .clicked()
-                {
-                    Action::OpenWaves.perform(self.state, 0.5, intents);
+                if button.on_hover_text(OPEN_WAVES.hint(ui.ctx())).clicked() {
+                    OPEN_WAVES.perform(self.state, intents);
                 }
             }
             for details in selected.iter().rev().take(MOST_SHOWN) {
@@ -158,7 +153,7 @@ impl SystemWindow<'_> {
         }
     }
 
-    fn show_section(self, ui: &mut Ui, section: &Section) {
+    pub fn show_section(self, ui: &mut Ui, section: &Section) {
         if !section.title.is_empty() {
             section_title(ui, &section.title);
         }
@@ -166,7 +161,7 @@ impl SystemWindow<'_> {
     }
 
     /// A value can be a page long, so each is cut, and a click copies it.
-    fn show_facts(self, ui: &mut Ui, facts: &Facts) {
+    pub fn show_facts(self, ui: &mut Ui, facts: &Facts) {
         for (name, value) in facts {
             let (id, rect) = ui.allocate_space(vec2(ui.available_width(), ROW - 2.0));
             let response = keyboard::row(ui, rect, id);
@@ -200,91 +195,6 @@ impl SystemWindow<'_> {
             if response.on_hover_ui(whole).clicked() {
                 ui.ctx().copy_text(value.clone());
             }
-        }
-    }
-
-    pub(super) fn show_track_details(self, ui: &mut Ui, intents: &mut Intents) {
-        let system = &self.document.system;
-        let selected = &self.document.selected_tracks;
-        scrolled(ui, "tracks", |ui| {
-            if selected.is_empty() {
-                return hint(ui, "Click a track's description, or its name in the tree.");
-            }
-            if selected.len() > MOST_SHOWN {
-                hint(
-                    ui,
-                    &format!(
-                        "These are the first {MOST_SHOWN} of {} selected tracks.",
-                        selected.len()
-                    ),
-                );
-            }
-            let mut sections = Vec::new();
-            for section in selected
-                .iter()
-                .take(MOST_SHOWN)
-                .flat_map(|&id| track_sections(system, id))
-            {
-                if !sections.contains(&section) {
-                    sections.push(section);
-                }
-            }
-            let mut branches = BTreeSet::from_iter(
-                selected
-                    .iter()
-                    .take(MOST_SHOWN)
-                    .map(|&id| system.track(id).branch),
-            );
-            branches.retain(|&branch| system.branch(branch).environment.is_some());
-            let count = ((ui.available_width() / COLUMN_WIDTH) as usize).max(1);
-            ui.columns(count, |columns| {
-                sections.iter().zip(0..).for_each(|(section, nth)| {
-                    self.show_section(&mut columns[nth % count], section)
-                });
-                for (branch, nth) in branches.into_iter().zip(sections.len()..) {
-                    self.show_environment(&mut columns[nth % count], branch, intents);
-                }
-            });
-        });
-    }
-
-    fn show_environment(self, ui: &mut Ui, branch: BranchId, intents: &mut Intents) {
-        let is_asked_for = self.document.options.environment == Some(branch);
-        let answer = &self.document.answers.environment;
-        section_title(
-            ui,
-            &format!(
-                "Environment of {}",
-                self.document.system.branch(branch).name
-            ),
-        );
-        let button = ui
-            .horizontal(|ui| {
-                ui.button(if is_asked_for {
-                    "Hide the environment"
-                } else {
-                    "Show the environment"
-                })
-            })
-            .inner;
-        if button
-            .on_hover_text(
-                "It may hold secrets. It is read from the trace each time, and never stored.",
-            )
-            .clicked()
-        {
-            intents.change_system(self.document, |options| {
-                options.environment = (!is_asked_for).then_some(branch)
-            });
-        }
-        match answer
-            .latest()
-            .filter(|_| is_asked_for && !answer.is_running())
-        {
-            Some(Ok(variables)) if variables.is_empty() => hint(ui, "The trace has none."),
-            Some(Ok(variables)) => self.show_facts(ui, variables),
-            Some(Err(message)) => drop(ui.colored_label(self.theme.error, message)),
-            None => ui.add_space(LARGE),
         }
     }
 }

@@ -2,14 +2,13 @@
 
 use egui::{DragValue, Role, Ui};
 
-use super::SystemWindow;
+use super::SystemView;
 use crate::state::system::{Coloring, SystemCommand, TrackStyle};
 use crate::text::format::measured;
 use crate::trace::TrackId;
 use crate::trace::system::{CounterTrack, Domain};
-use crate::ui::controls::named;
 use crate::ui::intents::Intents;
-use crate::ui::widgets::chip_label;
+use crate::ui::widgets::{chip_label, named};
 use crate::view::domain_color;
 
 const COLORINGS: [(Coloring, &str); 3] = [
@@ -18,7 +17,7 @@ const COLORINGS: [(Coloring, &str); 3] = [
     (Coloring::None, "No colour"),
 ];
 
-impl SystemWindow<'_> {
+impl SystemView<'_> {
     pub(super) fn show_gear(self, ui: &mut Ui, id: TrackId, intents: &mut Intents) {
         let before = *self.document.tracks.style(id);
         let system = &self.document.system;

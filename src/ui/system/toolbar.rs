@@ -2,40 +2,35 @@
 
 use egui::{Align, Layout, Popup, RichText, ScrollArea, Ui, vec2};
 
-use super::SystemWindow;
+use super::SystemView;
+use super::actions::TOGGLE_FLOWS;
 use crate::analysis::system::Matches;
-use crate::state::Command;
-use crate::state::system::{RangeFilter, SystemCommand};
+use crate::state::system::SystemCommand;
+use crate::state::{Command, RangeFilter};
 use crate::text::format::{self, exact_nanoseconds};
 use crate::text::names::{self, clipped};
 use crate::trace::Clock;
-use crate::ui::actions::Action;
-use crate::ui::controls::{choice, search_field, symbol_button};
 use crate::ui::intents::Intents;
+use crate::ui::shared_actions::RESET_ZOOM;
 use crate::ui::style::{LARGE, ROW, SMALL};
-use crate::ui::widgets::{ListRow, hint, quiet_button};
+use crate::ui::widgets::{ListRow, choice, hint, quiet_button, search_field, symbol_button};
 
 const RUNS_WIDTH: f32 = 200.0;
 const SEARCH_WIDTH: f32 = 350.0;
 
-impl SystemWindow<'_> {
-    pub(super) fn show_toolbar(self, ui: &mut Ui, intents: &mut Intents) {
+impl SystemView<'_> {
+    pub fn show_toolbar(self, ui: &mut Ui, intents: &mut Intents) {
         let options = &self.document.options;
         ui.spacing_mut().item_spacing.x = SMALL;
         self.show_runs(ui, intents);
-        if quiet_button(ui, "Reset View")
-            .on_hover_text(Action::ResetZoom.hint(ui.ctx()))
-            .clicked()
-        {
-            Action::ResetZoom.perform(self.state, 0.5, intents);
-        }
+        RESET_ZOOM.button(ui, "Reset View", self.state, intents);
         ui.add_space(SMALL);
         if ui
             .selectable_label(!options.hides_flows, "Flows")
-            .on_hover_text(Action::ToggleFlows.hint(ui.ctx()))
+            .on_hover_text(TOGGLE_FLOWS.hint(ui.ctx()))
             .clicked()
         {
-            Action::ToggleFlows.perform(self.state, 0.5, intents);
+            TOGGLE_FLOWS.perform(self.state, intents);
         }
         for (text, chains, meaning) in [
             ("Fan", false, "From the call to each piece of its work"),
@@ -69,7 +64,7 @@ impl SystemWindow<'_> {
         if document.choices.is_empty() {
             return;
         }
-        let is_comparison = !document.system.details.header.sides.is_empty();
+        let is_comparison = document.is_comparison();
         ui.add_space(SMALL);
         ui.weak(if is_comparison {
             "Tabs show"
@@ -122,7 +117,7 @@ impl SystemWindow<'_> {
                                 .clicked()
                             {
                                 intents.send(
-                                    link.event.map_or(Command::OpenWaves(position), |id| {
+                                    link.event.map_or(Command::FollowLink(position), |id| {
                                         SystemCommand::GoToEvent(id).into()
                                     }),
                                 );
@@ -166,7 +161,7 @@ impl SystemWindow<'_> {
         if text != self.document.options.search {
             intents.change_system(self.document, |options| options.search = text);
         }
-        if self.document.answers.matches.is_running() {
+        if self.document.is_searching() {
             ui.weak("Searching…");
         } else if let Some(matches) = matches {
             let selected = self

@@ -2,7 +2,7 @@
 
 use egui::{RichText, Ui};
 
-use super::SystemWindow;
+use super::SystemView;
 use crate::text::format::{self, exact_nanoseconds};
 use crate::text::names::clipped;
 use crate::trace::system::{Domain, Track};
@@ -15,12 +15,8 @@ const LONGEST_NAME_SHOWN: usize = 240;
 /// A title, and facts below it.
 type Words = (String, Vec<(&'static str, String)>);
 
-impl SystemWindow<'_> {
-    pub(super) fn tooltip(
-        self,
-        scene: &SystemScene<'_>,
-        point: [f32; 2],
-    ) -> Option<impl FnOnce(&mut Ui)> {
+impl SystemView<'_> {
+    pub fn tooltip(self, scene: &SystemScene<'_>, point: [f32; 2]) -> Option<impl FnOnce(&mut Ui)> {
         let system = &self.document.system;
         let theme = self.theme;
         let y = f64::from((point[1] - scene.scene.area.top) / scene.scene.pixels_per_point);

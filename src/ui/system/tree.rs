@@ -2,18 +2,15 @@
 
 use egui::{Align, Frame, Margin, Role, ScrollArea, Ui, WidgetInfo, vec2};
 
-use super::SystemWindow;
+use super::SystemView;
 use crate::state::system::{SystemCommand, TreeRow};
-use crate::ui::controls::text_field;
-use crate::ui::icons::Icon;
 use crate::ui::intents::Intents;
-use crate::ui::keyboard;
 use crate::ui::style::{BODY, CAPTION, MEDIUM, ROW, SMALL};
-use crate::ui::widgets::{header, hint, text_in};
+use crate::ui::widgets::{Icon, fitting, header, hint, keyboard, text_field, text_in};
 
 const INDENT: f32 = 11.0;
 
-impl SystemWindow<'_> {
+impl SystemView<'_> {
     pub(super) fn show_tree(self, ui: &mut Ui, intents: &mut Intents) {
         let rows = &self.document.tree;
         let mut filter = self.document.options.tree_filter.clone();
@@ -98,7 +95,13 @@ impl SystemWindow<'_> {
             2 => theme.weak_text,
             _ => theme.text,
         };
-        text.min.x += text_in(ui, text, Align::Min, &row.name, BODY, color) + MEDIUM;
+        let short = if row.fold.is_some() {
+            &row.name
+        } else {
+            document.short_label(row.tracks[0])
+        };
+        let label = fitting(ui, &row.name, short, text.width());
+        text.min.x += text_in(ui, text, Align::Min, label, BODY, color) + MEDIUM;
         text_in(ui, text, Align::Min, &row.note, CAPTION, theme.weak_text);
 
         let verb = if is_shown { "Hide" } else { "Show" };

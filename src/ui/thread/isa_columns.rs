@@ -2,14 +2,14 @@
 
 use egui::{Align, Rangef, Rect, Sense, Ui, WidgetInfo};
 
+use super::code_list::DIGIT_WIDTH;
 use crate::draw::Theme;
-use crate::state::thread::{Column, Document, DocumentCommand, ListingOptions};
+use crate::state::thread::{Column, ListingOptions, ThreadCommand, ThreadDocument};
 use crate::text::format;
-use crate::ui::code_list::DIGIT_WIDTH;
 use crate::ui::intents::Intents;
 use crate::ui::style::{CAPTION, MEDIUM};
 use crate::ui::widgets::text_in;
-use crate::view::ArrowGutter;
+use crate::view::thread::ArrowGutter;
 
 const GAP: f32 = 12.0;
 const NARROWEST_TEXT: f32 = 170.0;
@@ -64,7 +64,7 @@ fn wording(column: Column, is_sampled: bool) -> (&'static str, &'static str) {
 
 impl Columns {
     /// Figures get the width that they need; text gives way.
-    pub fn new(span: Rangef, document: &Document) -> Self {
+    pub fn new(span: Rangef, document: &ThreadDocument) -> Self {
         let listing = &document.listing;
         let details = &document.thread.details;
         let options = listing.options;
@@ -198,7 +198,7 @@ impl Columns {
                 .clicked()
             {
                 let is_reversed = options.sorted_by == column && !options.is_reversed;
-                intents.send(DocumentCommand::SetListing(ListingOptions {
+                intents.send(ThreadCommand::SetListing(ListingOptions {
                     sorted_by: column,
                     is_reversed,
                     ..options

@@ -2,28 +2,42 @@
 
 use egui::{Align, Layout, Rect, RichText, Ui};
 
-use super::dock;
+use super::code_list::{TRACK_WIDTH, scrolled_rows};
 use super::isa_columns::Columns;
-use super::isa_row::{Row, part_colors, selected_text};
+use super::isa_row::{InstructionRow, part_colors, selected_text};
 use crate::draw::{DrawList, Theme};
 use crate::gpu::CanvasId;
+use crate::state::Pane;
 use crate::state::thread::{
-    CostMode, Document, DocumentCommand, Hovered, List, Pane, SelectionCommand,
+    CostMode, Hovered, List, SelectionCommand, ThreadCommand, ThreadDocument,
 };
 use crate::trace::thread::TokenType;
 use crate::ui::canvas::{add_canvas, px_from_points};
-use crate::ui::code_list::{TRACK_WIDTH, scrolled_rows};
-use crate::ui::controls::{choice, number};
 use crate::ui::intents::Intents;
 use crate::ui::style::ROW;
-use crate::ui::widgets::{band, chip_label, header};
-use crate::view::{ArrowGutter, token_color};
+use crate::ui::widgets::{
+    FOLDED_HEIGHT, band, chip_label, choice, clipped_child, dock, folded_pane, header, number,
+};
+use crate::view::thread::{ArrowGutter, token_color};
 
 const TITLES_HEIGHT: f32 = 22.0;
 const LEGEND_WIDTH: f32 = 190.0;
 
-pub fn show(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Intents) {
+/// Returns the line under the pointer.
+pub fn show(
+    ui: &mut Ui,
+    theme: &Theme,
+    document: &ThreadDocument,
+    intents: &mut Intents,
+) -> Option<Hovered> {
     let listing = &document.listing;
+    let mut room = ui.available_rect_before_wrap();
+    if let Some(lack) = super::source_pane::lack_of_source(document) {
+        let folded = room.with_min_y(room.bottom() - FOLDED_HEIGHT);
+        folded_pane(ui, theme, folded, lack.title, lack.advice);
+        room.max.y = folded.top();
+    }
+    let ui = &mut clipped_child(ui, "instructions", room);
     ui.spacing_mut().item_spacing.y = 0.0;
     header(ui, theme, |ui| {
         dock::grip(ui, theme, Pane::Instructions);
@@ -41,9 +55,13 @@ pub fn show(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Inten
         .iter()
         .enumerate()
         .map(|(cell, &heat)| ((cell as f32 + 0.5) / listing.heat.len() as f32, heat));
-    let (mut list, rows) = scrolled_rows(ui, theme, (document, List::Instructions), heat, intents);
+    let (mut list, rows) = scrolled_rows(ui, theme, document, List::Instructions, heat, intents);
+    let mut hovered = None;
     for (position, rect) in rows {
-        Row {
+        if list.rect_contains_pointer(rect) {
+            hovered = Some(Hovered::Row(listing.row_at(position)));
+        }
+        InstructionRow {
             theme,
             document,
             columns: &columns,
@@ -60,9 +78,10 @@ pub fn show(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Inten
     if let Some(text) = wants_copy.then(|| selected_text(document)).flatten() {
         ui.ctx().copy_text(text);
     }
+    hovered
 }
 
-fn show_options(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Intents) {
+fn show_options(ui: &mut Ui, theme: &Theme, document: &ThreadDocument, intents: &mut Intents) {
     let mut options = document.listing.options;
     ui.label(RichText::new(Pane::Instructions.title()).color(theme.strong_text));
     if document.thread.details.pc_sampling {
@@ -70,7 +89,7 @@ fn show_options(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut I
             .checkbox(&mut options.shows_addresses, "Addresses")
             .changed()
         {
-            intents.send(DocumentCommand::SetListing(options));
+            intents.send(ThreadCommand::SetListing(options));
         }
         return;
     }
@@ -106,11 +125,11 @@ fn show_options(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut I
         });
     }
     if options != document.listing.options {
-        intents.send(DocumentCommand::SetListing(options));
+        intents.send(ThreadCommand::SetListing(options));
     }
 }
 
-fn draw_arrows(ui: &Ui, theme: &Theme, document: &Document, columns: &Columns) {
+fn draw_arrows(ui: &Ui, theme: &Theme, document: &ThreadDocument, columns: &Columns) {
     let scale = ui.pixels_per_point();
     let mut list = DrawList::default();
     let hovered = if let Some(Hovered::Row(row)) = document.selection.hovered {

@@ -2,21 +2,19 @@
 
 use egui::{Align, Layout, Rect, RichText, Ui, UiBuilder, WidgetInfo, vec2};
 
+use super::code_list::{LONGEST_TEXT, code_in, mark_row};
 use super::isa_columns::{Columns, align_of};
 use super::tooltip::Card;
 use crate::analysis::system::samples::REASONS;
 use crate::analysis::thread::syntax::isa_words;
 use crate::draw::{Color, Theme};
-use crate::state::thread::{Column, CostMode, Document, Hovered, SelectionCommand};
+use crate::state::thread::{Column, CostMode, Hovered, SelectionCommand, ThreadDocument};
 use crate::text::{format, names};
 use crate::trace::thread::{Instruction, WaveState};
-use crate::ui::code_list::{LONGEST_TEXT, code_in, mark_row};
-use crate::ui::controls::symbol_button;
 use crate::ui::intents::Intents;
-use crate::ui::keyboard;
 use crate::ui::style::{CAPTION, CODE};
-use crate::ui::widgets::text_in;
-use crate::view::state_color;
+use crate::ui::widgets::{keyboard, symbol_button, text_in};
+use crate::view::thread::state_color;
 
 const STEPPER_WIDTH: f32 = 44.0;
 
@@ -39,7 +37,7 @@ pub fn text_of(instruction: &Instruction) -> &str {
 }
 
 /// The marked lines, or else the selected one.
-pub fn selected_text(document: &Document) -> Option<String> {
+pub fn selected_text(document: &ThreadDocument) -> Option<String> {
     let lines = document
         .selection
         .marked_lines
@@ -55,16 +53,16 @@ pub fn selected_text(document: &Document) -> Option<String> {
     Some(rows.map(text_of).collect::<Vec<_>>().join("\n"))
 }
 
-pub struct Row<'a> {
+pub struct InstructionRow<'a> {
     pub theme: &'a Theme,
-    pub document: &'a Document,
+    pub document: &'a ThreadDocument,
     pub columns: &'a Columns,
     /// In the ISA.
     pub row: usize,
     pub rect: Rect,
 }
 
-impl Row<'_> {
+impl InstructionRow<'_> {
     fn instruction(&self) -> &Instruction {
         &self.document.thread.details.isa.rows()[self.row]
     }
@@ -101,9 +99,7 @@ impl Row<'_> {
             }
             self.show_cell(ui, column, cell);
         }
-        if is_hovered {
-            intents.hovered = Some(Hovered::Row(self.row));
-        }
+
         keyboard::context_menu(&response, |ui| {
             let copied = [
                 ("Copy this line", Some(text_of(instruction).to_owned())),

@@ -1,19 +1,20 @@
-//! The window of a thread trace: its views, its code and its side panel.
+//! The window of a thread trace: its side bar, its panels, and its instructions and source.
 
-pub mod chart_tooltips;
-pub mod derived_editor;
-pub mod dock;
-mod explorer;
+mod actions;
+mod advice;
+mod code_list;
 mod isa_columns;
-pub mod isa_pane;
+mod isa_pane;
 mod isa_row;
 mod selection_panel;
-pub mod side_panel;
-pub mod source_pane;
-mod summary;
+mod side_panel;
+mod source_pane;
 pub mod tooltip;
-mod view_header;
-pub mod views_pane;
 mod wave_picker;
+mod window;
 
+pub use actions::{FIT_ROWS, FOLD_ALL, fit_or_unfit, fold_or_unfold};
+pub use advice::{NO_DEBUG_INFORMATION, NO_WORK_ON_TARGET_CU};
+pub use code_list::LONGEST_TEXT;
 pub use isa_row::part_colors;
+pub use window::ThreadWindow;

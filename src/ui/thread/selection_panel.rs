@@ -7,18 +7,17 @@ use super::tooltip;
 use crate::analysis::thread::token_facts;
 use crate::analysis::thread::waits::{WaitGroup, wait_rows_of_line};
 use crate::draw::Theme;
-use crate::state::thread::{Document, SelectionCommand};
+use crate::state::thread::{SelectionCommand, ThreadDocument};
 use crate::text::format;
 use crate::trace::thread::TokenId;
-use crate::ui::controls::{number, search_field, symbol_button};
 use crate::ui::intents::Intents;
 use crate::ui::style::{CODE, ROW, SMALL};
-use crate::ui::widgets::{ListRow, section_title};
-use crate::view::token_swatch;
+use crate::ui::widgets::{ListRow, number, search_field, section_title, symbol_button};
+use crate::view::thread::token_swatch;
 
 const HISTORY_IN_VIEW: f32 = 5.5;
 
-pub fn search(ui: &mut Ui, document: &Document, intents: &mut Intents) {
+pub fn search(ui: &mut Ui, document: &ThreadDocument, intents: &mut Intents) {
     let selection = &document.selection;
     let mut text = document.selection.search.clone();
     section_title(ui, "Search the ISA");
@@ -52,7 +51,7 @@ pub fn search(ui: &mut Ui, document: &Document, intents: &mut Intents) {
 pub fn instruction_row(
     ui: &mut Ui,
     theme: &Theme,
-    document: &Document,
+    document: &ThreadDocument,
     line: u32,
     figure: &str,
     is_chosen: bool,
@@ -75,7 +74,7 @@ pub fn instruction_row(
         .on_hover_ui(|ui| drop(ui.monospace(&name)))
 }
 
-pub fn selected(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Intents) {
+pub fn selected(ui: &mut Ui, theme: &Theme, document: &ThreadDocument, intents: &mut Intents) {
     let selection = &document.selection;
     let Some((id, token)) = selection
         .token
@@ -121,7 +120,7 @@ pub fn selected(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut I
 fn waited_for(
     ui: &mut Ui,
     theme: &Theme,
-    document: &Document,
+    document: &ThreadDocument,
     id: TokenId,
     wait: &WaitGroup,
     intents: &mut Intents,
@@ -157,12 +156,11 @@ fn waited_for(
 fn waits_of_line(
     ui: &mut Ui,
     theme: &Theme,
-    document: &Document,
+    document: &ThreadDocument,
     line: u32,
     intents: &mut Intents,
 ) {
     let rows = document
-        .answers
         .totals
         .latest()
         .map_or(Vec::new(), |totals| wait_rows_of_line(totals, line));
@@ -220,7 +218,7 @@ fn waits_of_line(
     }
 }
 
-pub fn history(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Intents) {
+pub fn history(ui: &mut Ui, theme: &Theme, document: &ThreadDocument, intents: &mut Intents) {
     let history = &document.selection.history;
     let position = document.selection.history_position;
     if history.is_empty() {

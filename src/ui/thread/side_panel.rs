@@ -1,114 +1,49 @@
-//! The side panel: the choice of dispatch, the facts of the trace, its costliest lines, and the
-//! legend.
+//! The side bar of a thread trace: its facts, its costliest lines, and the legend.
 
 use std::cmp::Reverse;
 
-use egui::{Frame, Margin, ScrollArea, Ui};
+use egui::Ui;
 
 use super::{selection_panel, wave_picker};
 use crate::draw::Theme;
-use crate::read::Located;
-use crate::state::thread::{Document, SelectionCommand, ViewKind};
-use crate::state::{Command, Tab};
+use crate::state::OfferedPanel;
+use crate::state::thread::{COMPUTE_UNIT, SelectionCommand, ThreadDocument};
 use crate::text::{format, names};
 use crate::trace::thread::{Alignment, TokenType, WaveState, kernel_class};
 use crate::ui::intents::Intents;
-use crate::ui::style::ROW;
 use crate::ui::widgets::{ListRow, section_title};
-use crate::view::{kernel_color, state_color, token_color, token_swatch};
+use crate::view::thread::{kernel_color, state_color, token_color, token_swatch};
 
-const DISPATCHES_IN_VIEW: f32 = 6.5;
+/// The panels that colour waves by their kernel, or count them.
+const KERNEL_PANELS: [&str; 3] = ["global", "dispatches", "occupancy"];
 
-fn choice_of(tab: &Tab) -> Option<&Located> {
-    tab.located().filter(|located| located.dispatches.len() > 1)
-}
-
-pub fn has_content(tab: &Tab, document: Option<&Document>) -> bool {
-    document.is_some() || choice_of(tab).is_some()
-}
-
-pub fn show(
-    ui: &mut Ui,
-    theme: &Theme,
-    tab: &Tab,
-    document: Option<&Document>,
-    intents: &mut Intents,
-) {
-    let content = |ui: &mut Ui| {
-        ui.spacing_mut().item_spacing.y = 2.0;
-        if let Some(located) = choice_of(tab) {
-            dispatches(ui, theme, located, intents);
-        }
-        let Some(document) = document else { return };
-        if !document.thread.details.pc_sampling {
-            facts(ui, theme, document);
-        }
-        ui.scope(|ui| wave_picker::show(ui, theme, document, intents));
-        launch(ui, theme, document);
-        if !document.thread.details.isa.rows().is_empty() {
-            selection_panel::search(ui, document, intents);
-            costliest_lines(ui, theme, document, intents);
-        }
-        // What comes and goes has ids of its own, so that a field below it keeps the keyboard.
-        ui.push_id("selected", |ui| {
-            selection_panel::selected(ui, theme, document, intents)
-        });
-        ui.push_id("history", |ui| {
-            selection_panel::history(ui, theme, document, intents)
-        });
-        let is_of_kernels = |view| {
-            matches!(
-                view,
-                ViewKind::Global | ViewKind::Dispatches | ViewKind::Occupancy
-            )
-        };
-        if document.thread.token_count() > 0 && !document.stack.views().all(is_of_kernels) {
-            token_legend(ui, theme, document);
-        }
-        if document.stack.views().any(is_of_kernels) {
-            kernel_legend(ui, theme, document);
-        }
-    };
-    let margin = Margin {
-        left: 12,
-        right: 12,
-        top: 0,
-        bottom: 12,
-    };
-    ScrollArea::vertical()
-        .auto_shrink(false)
-        .show(ui, |ui| Frame::NONE.inner_margin(margin).show(ui, content));
-}
-
-fn dispatches(ui: &mut Ui, theme: &Theme, located: &Located, intents: &mut Intents) {
-    section_title(ui, "Dispatches");
-    let list = ScrollArea::vertical()
-        .id_salt("dispatches")
-        .max_height(DISPATCHES_IN_VIEW * ROW);
-    list.show_rows(ui, ROW - 2.0, located.dispatches.len(), |ui, in_view| {
-        for (index, dispatch) in in_view.clone().zip(&located.dispatches[in_view]) {
-            let name = dispatch
-                .number()
-                .map_or(dispatch.name.clone(), |number| format!("Dispatch {number}"));
-            let agent = dispatch
-                .agent()
-                .map_or(String::new(), |agent| format!("agent {agent}"));
-            let fill = (index == located.chosen).then(|| theme.selected(theme.accent));
-            let row = ListRow {
-                fill,
-                is_clickable: true,
-                ..ListRow::new(theme, &name, &agent)
-            };
-            if row.show(ui, theme).on_hover_text(&dispatch.name).clicked()
-                && index != located.chosen
-            {
-                intents.send(Command::ChooseDispatch(index));
-            }
-        }
+pub fn show(ui: &mut Ui, theme: &Theme, document: &ThreadDocument, intents: &mut Intents) {
+    if !document.thread.details.pc_sampling {
+        facts(ui, theme, document);
+    }
+    ui.scope(|ui| wave_picker::show(ui, theme, document, intents));
+    launch(ui, theme, document);
+    if !document.thread.details.isa.rows().is_empty() {
+        selection_panel::search(ui, document, intents);
+        costliest_lines(ui, theme, document, intents);
+    }
+    // What comes and goes has ids of its own, so that a field below it keeps the keyboard.
+    ui.push_id("selected", |ui| {
+        selection_panel::selected(ui, theme, document, intents)
     });
+    ui.push_id("history", |ui| {
+        selection_panel::history(ui, theme, document, intents)
+    });
+    let is_of_kernels = |panel: &OfferedPanel| KERNEL_PANELS.contains(&panel.info.id.0);
+    if document.thread.token_count() > 0 && !document.stack.open().all(is_of_kernels) {
+        token_legend(ui, theme, document);
+    }
+    if document.stack.open().any(is_of_kernels) {
+        kernel_legend(ui, theme, document);
+    }
 }
 
-fn facts(ui: &mut Ui, theme: &Theme, document: &Document) {
+fn facts(ui: &mut Ui, theme: &Theme, document: &ThreadDocument) {
     let thread = &document.thread;
     let details = &document.thread.details;
     section_title(ui, "Trace");
@@ -124,11 +59,9 @@ fn facts(ui: &mut Ui, theme: &Theme, document: &Document) {
         kernel_name_row(ui, theme, row, &kernel.name);
     }
     let mut fact = |name: &str, figure: String, meaning: &str| {
-        drop(
-            ListRow::fact(theme, name, &figure)
-                .show(ui, theme)
-                .on_hover_text(meaning),
-        )
+        ListRow::fact(theme, name, &figure)
+            .show(ui, theme)
+            .on_hover_text(meaning);
     };
     let rate = details
         .shader_hz
@@ -194,7 +127,7 @@ fn kernel_name_row(ui: &mut Ui, theme: &Theme, row: ListRow<'_>, name: &str) {
 }
 
 /// Who launched the target wave, where its file says so.
-fn launch(ui: &mut Ui, theme: &Theme, document: &Document) {
+fn launch(ui: &mut Ui, theme: &Theme, document: &ThreadDocument) {
     for (key, value) in document
         .target
         .into_iter()
@@ -214,7 +147,7 @@ fn launch(ui: &mut Ui, theme: &Theme, document: &Document) {
     }
 }
 
-fn costliest_lines(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Intents) {
+fn costliest_lines(ui: &mut Ui, theme: &Theme, document: &ThreadDocument, intents: &mut Intents) {
     let listing = &document.listing;
     if !listing.costliest.is_empty() {
         section_title(ui, "Costliest lines");
@@ -239,7 +172,7 @@ fn costliest_lines(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mu
     }
 }
 
-fn token_legend(ui: &mut Ui, theme: &Theme, document: &Document) {
+fn token_legend(ui: &mut Ui, theme: &Theme, document: &ThreadDocument) {
     let details = &document.thread.details;
     let mut counts: Vec<(TokenType, u64)> = TokenType::ALL
         .into_iter()
@@ -265,7 +198,7 @@ fn token_legend(ui: &mut Ui, theme: &Theme, document: &Document) {
             kind.meaning(),
         );
     }
-    if !document.stack.contains(ViewKind::ComputeUnit) {
+    if !document.stack.is_shown(COMPUTE_UNIT) {
         return;
     }
     if details.records_stall {
@@ -290,7 +223,7 @@ fn token_legend(ui: &mut Ui, theme: &Theme, document: &Document) {
     }
 }
 
-fn kernel_legend(ui: &mut Ui, theme: &Theme, document: &Document) {
+fn kernel_legend(ui: &mut Ui, theme: &Theme, document: &ThreadDocument) {
     if !document.thread.details.kernels.is_empty() {
         section_title(ui, "Kernels");
     }

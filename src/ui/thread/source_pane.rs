@@ -2,56 +2,69 @@
 
 use egui::{Align, Rect, RichText, ScrollArea, Ui, WidgetInfo, vec2};
 
-use super::dock;
+use super::advice::NO_DEBUG_INFORMATION;
+use super::code_list::{DIGIT_WIDTH, LONGEST_TEXT, code_in, mark_row, scrolled_rows};
 use crate::analysis::thread::source::{Place, text_of};
 use crate::draw::Theme;
-use crate::state::thread::{Document, DocumentCommand, Hovered, List, Pane, SelectionCommand};
+use crate::state::thread::{Hovered, List, SelectionCommand, ThreadCommand, ThreadDocument};
+use crate::state::{Emptiness, Pane};
 use crate::text::format;
 use crate::trace::thread::Origin;
-use crate::ui::code_list::{DIGIT_WIDTH, LONGEST_TEXT, code_in, mark_row, scrolled_rows};
-use crate::ui::controls::choice;
 use crate::ui::intents::Intents;
-use crate::ui::keyboard;
-use crate::ui::pages::{NO_DEBUG_INFORMATION, explain};
 use crate::ui::style::{CAPTION, CODE, MEDIUM, SMALL};
-use crate::ui::widgets::{header, quiet_button, text_in};
+use crate::ui::widgets::{band, choice, dock, explain, header, keyboard, quiet_button, text_in};
 
-pub fn show(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Intents) {
-    let file = document
-        .source
-        .file
-        .filter(|_| !document.sources.is_empty());
+/// `None` if there is a source file to show.
+pub fn lack_of_source(document: &ThreadDocument) -> Option<Emptiness> {
+    let files = 0..document.sources.paths.len();
+    let (title, advice) = if document.sources.is_empty() {
+        ("No source", NO_DEBUG_INFORMATION)
+    } else if matches!(document.thread.details.origin, Origin::Samples) {
+        (
+            "No copy of the source",
+            "CSV and JSON name each instruction's source line, but only a ui_output folder holds the text.",
+        )
+    } else if files
+        .into_iter()
+        .all(|file| text_of(&document.thread, file).is_none())
+    {
+        (
+            "No copy of the source",
+            "The profiler copies the files that it finds while it records. Record where the kernel's source lies at its path.",
+        )
+    } else {
+        return None;
+    };
+    Some(Emptiness { title, advice })
+}
+
+/// Returns the line under the pointer.
+pub fn show(
+    ui: &mut Ui,
+    theme: &Theme,
+    document: &ThreadDocument,
+    intents: &mut Intents,
+) -> Option<Hovered> {
+    let file = document.source.file?;
     ui.spacing_mut().item_spacing.y = 0.0;
     header(ui, theme, |ui| {
         dock::grip(ui, theme, Pane::Source);
         ui.label(RichText::new(Pane::Source.title()).color(theme.strong_text));
-        file.into_iter()
-            .for_each(|file| show_options(ui, document, file, intents));
+        show_options(ui, document, file, intents);
     });
-    let Some(file) = file else {
-        explain(ui, "No source", NO_DEBUG_INFORMATION);
-        return;
-    };
     show_inline_stack(ui, theme, document, intents);
-    match text_of(&document.thread, file) {
-        Some(text) => show_lines(ui, theme, document, file, text, intents),
-        None if matches!(document.thread.details.origin, Origin::Samples) => explain(
-            ui,
-            "No copy of the source",
-            "CSV and JSON name each instruction's source line, but only a ui_output folder holds the text.",
-        ),
-        None => explain(
-            ui,
-            "No copy of this file",
-            &format!(
-                "The profiler copies the sources that it finds while it records, and did not find {}.",
-                document.sources.paths[file]
-            ),
-        ),
-    }
+    let Some(text) = text_of(&document.thread, file) else {
+        let path = &document.sources.paths[file];
+        let explanation = format!(
+            "The profiler copies the sources that it finds while it records, and did not find {path}."
+        );
+        explain(ui, "No copy of this file", &explanation);
+        return None;
+    };
+    show_lines(ui, theme, document, file, text, intents)
 }
 
-fn show_options(ui: &mut Ui, document: &Document, file: usize, intents: &mut Intents) {
+fn show_options(ui: &mut Ui, document: &ThreadDocument, file: usize, intents: &mut Intents) {
     let sources = &document.sources;
     let costs = &document.listing.sources;
     let mut options = document.listing.options;
@@ -73,17 +86,17 @@ fn show_options(ui: &mut Ui, document: &Document, file: usize, intents: &mut Int
             .on_hover_text(hint)
             .changed()
     {
-        intents.send(DocumentCommand::SetListing(options));
+        intents.send(ThreadCommand::SetListing(options));
     }
 }
 
 /// From the kernel's own line down to the innermost. It keeps its height, so that the lines below
 /// stay put.
-fn show_inline_stack(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Intents) {
+fn show_inline_stack(ui: &mut Ui, theme: &Theme, document: &ThreadDocument, intents: &mut Intents) {
     let frames = document
         .selected_row()
         .map_or(&[][..], |row| document.sources.frames(row));
-    let rect = crate::ui::widgets::band(ui, 22.0);
+    let rect = band(ui, 22.0);
     ui.painter()
         .hline(rect.x_range(), rect.bottom() - 0.5, (1.0, theme.grid));
     if frames.is_empty() {
@@ -132,11 +145,11 @@ fn show_inline_stack(ui: &mut Ui, theme: &Theme, document: &Document, intents: &
 fn show_lines(
     ui: &mut Ui,
     theme: &Theme,
-    document: &Document,
+    document: &ThreadDocument,
     file: usize,
     text: &str,
     intents: &mut Intents,
-) {
+) -> Option<Hovered> {
     let selection = &document.selection;
     let costs = &document.listing.sources;
     let lines = &document.source.lines;
@@ -151,7 +164,8 @@ fn show_lines(
     let (ui, rows) = scrolled_rows(
         ui,
         theme,
-        (document, List::Source),
+        document,
+        List::Source,
         heat.filter(|&(along, _)| along <= 1.0),
         intents,
     );
@@ -163,6 +177,7 @@ fn show_lines(
     });
     let [number_width, cost_width] = [lines.len().to_string(), format::grouped(most)]
         .map(|text| text.len().max(3) as f32 * DIGIT_WIDTH + 1.5 * MEDIUM);
+    let mut under_pointer = None;
     for (position, rect) in rows {
         let place = Place {
             file,
@@ -226,7 +241,7 @@ fn show_lines(
             false,
         );
         if response.hovered() {
-            intents.hovered = Some(Hovered::Source(place));
+            under_pointer = Some(Hovered::Source(place));
         }
         keyboard::context_menu(&response, |ui| {
             if ui.button("Copy this line").clicked() {
@@ -248,4 +263,5 @@ fn show_lines(
             intents.send(SelectionCommand::Pin(place));
         }
     }
+    under_pointer
 }

@@ -6,13 +6,16 @@ use egui::{RichText, Ui};
 
 use crate::analysis::thread::{TokenFacts, token_facts};
 use crate::draw::{Color, Theme};
-use crate::state::thread::{Document, ViewKind};
-use crate::text::{format, names};
+use crate::state::RowsId;
+use crate::state::thread::{PIPE_ROWS, ThreadDocument, WAVE_ROWS};
+use crate::text::format;
+use crate::text::names::{self, clipped};
 use crate::trace::thread::{MarkKind, TokenType, WaveState, end_is_known, kernel_class, unit_name};
 use crate::trace::{Event, NodeId, Span, Summary, Ticks};
 use crate::ui::style::SMALL;
-use crate::ui::widgets::{self, ListRow};
-use crate::view::{Look, Pick, kernel_color, mark_color, state_color, token_swatch};
+use crate::ui::widgets::{ListRow, card, card_title, hint};
+use crate::view::thread::{kernel_color, mark_color, state_color, token_swatch};
+use crate::view::{Look, Pick};
 
 const CLASSES_LISTED: usize = 4;
 const LONGEST_NAME_SHOWN: usize = 400;
@@ -20,7 +23,7 @@ const LONGEST_NAME_SHOWN: usize = 400;
 pub struct Card<'a> {
     ui: &'a mut Ui,
     theme: &'a Theme,
-    document: &'a Document,
+    document: &'a ThreadDocument,
     /// Whether the events are waves, not tokens.
     is_global: bool,
 }
@@ -28,18 +31,18 @@ pub struct Card<'a> {
 pub fn show(
     ui: &mut Ui,
     theme: &Theme,
-    document: &Document,
-    view: ViewKind,
+    document: &ThreadDocument,
+    rows: RowsId,
     look: &Look<'_>,
     pick: &Pick,
 ) {
     let mut card = Card {
-        is_global: view == ViewKind::Global,
+        is_global: rows == WAVE_ROWS,
         ..Card::new(ui, theme, document)
     };
     let thread = &document.thread;
     match *pick {
-        Pick::Name(node) => card.name(node, view),
+        Pick::Name(node) => card.name(node, rows),
         Pick::Event { lane, event, .. } if thread.trace.node(lane).holds_marks => {
             card.mark(lane, &event)
         }
@@ -84,7 +87,12 @@ pub fn show(
 }
 
 /// The figures of a token, which the side panel shows too.
-pub fn token_figures(ui: &mut Ui, theme: &Theme, document: &Document, token: &TokenFacts<'_>) {
+pub fn token_figures(
+    ui: &mut Ui,
+    theme: &Theme,
+    document: &ThreadDocument,
+    token: &TokenFacts<'_>,
+) {
     let mut card = Card {
         ui,
         theme,
@@ -111,8 +119,8 @@ pub fn token_figures(ui: &mut Ui, theme: &Theme, document: &Document, token: &To
 }
 
 impl<'a> Card<'a> {
-    pub fn new(ui: &'a mut Ui, theme: &'a Theme, document: &'a Document) -> Self {
-        widgets::card(ui);
+    pub fn new(ui: &'a mut Ui, theme: &'a Theme, document: &'a ThreadDocument) -> Self {
+        card(ui);
         Self {
             ui,
             theme,
@@ -174,7 +182,7 @@ impl<'a> Card<'a> {
             .get(&wave.name)
             .map(|kernel| names::demangled(&kernel.name));
         let name = name.unwrap_or_default();
-        self.title(RichText::new(widgets::clipped(&name, LONGEST_NAME_SHOWN)));
+        self.title(RichText::new(clipped(&name, LONGEST_NAME_SHOWN)));
         self.fact("Place", &self.place(lane));
         self.times(lane, wave);
         if self.document.thread.traced_wave(lane, wave).is_some() {
@@ -195,7 +203,7 @@ impl<'a> Card<'a> {
         self.times(lane, event);
     }
 
-    fn name(&mut self, id: NodeId, view: ViewKind) {
+    fn name(&mut self, id: NodeId, rows: RowsId) {
         let node = self.document.thread.trace.node(id);
         self.title(RichText::new(self.place(id)));
         self.fact(
@@ -212,12 +220,12 @@ impl<'a> Card<'a> {
         if node.offset != Ticks(0) {
             self.fact("Clock offset", &format!("+{}", self.cycles(node.offset)));
         }
-        self.hint(match view {
+        self.hint(match rows {
             _ if !node.is_lane() => "Click to fold or unfold.",
             _ if node.holds_marks => {
                 "The engine's events, or the shader data and markers of the slot above."
             }
-            ViewKind::Utilization => "A row is named by its pipe and its SIMD.",
+            PIPE_ROWS => "A row is named by its pipe and its SIMD.",
             _ => "A row is named by its SIMD and its slot.",
         });
     }
@@ -358,11 +366,11 @@ impl<'a> Card<'a> {
     }
 
     pub fn title(&mut self, text: RichText) {
-        widgets::card_title(self.ui, self.theme, text);
+        card_title(self.ui, self.theme, text);
     }
 
     pub fn hint(&mut self, text: &str) {
-        widgets::hint(self.ui, text);
+        hint(self.ui, text);
     }
 
     pub fn entry(&mut self, color: Color, name: &str, figure: &str) {

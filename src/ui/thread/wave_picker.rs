@@ -5,15 +5,14 @@ use egui::{Slider, Ui, WidgetInfo};
 use crate::analysis::RangeSpec;
 use crate::analysis::thread::WaveRow;
 use crate::draw::Theme;
-use crate::state::thread::{Document, DocumentCommand, Reach, ViewKind};
-use crate::state::{TimelineCommand, Viewport};
+use crate::state::thread::{COMPUTE_UNIT, GLOBAL, Reach, ThreadCommand, ThreadDocument};
+use crate::state::{PanelId, TimelineCommand, Viewport};
 use crate::text::format;
 use crate::trace::thread::ThreadTrace;
 use crate::trace::{Span, WaveId};
-use crate::ui::controls::{choice, symbol_button, typed};
 use crate::ui::intents::Intents;
 use crate::ui::style::SMALL;
-use crate::ui::widgets::section_title;
+use crate::ui::widgets::{choice, section_title, symbol_button, typed};
 
 const PICKERS: [(&str, &str); 4] = [
     ("Shader engine", "SE"),
@@ -23,7 +22,7 @@ const PICKERS: [(&str, &str); 4] = [
 ];
 const ZOOM_STEP: f64 = 2.0;
 
-pub fn show(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Intents) {
+pub fn show(ui: &mut Ui, theme: &Theme, document: &ThreadDocument, intents: &mut Intents) {
     ui.spacing_mut().item_spacing = egui::Vec2::splat(SMALL);
     if let Some(target) = document.target {
         section_title(ui, "Target wave");
@@ -32,19 +31,13 @@ pub fn show(ui: &mut Ui, theme: &Theme, document: &Document, intents: &mut Inten
         section_title(ui, "Clock range");
         show_range(ui, theme, document, target, intents);
     }
-    if ViewKind::ALL
-        .iter()
-        .any(|view| view.has_rows() && view.has_content(&document.thread))
-    {
+    let mut zoomed = vec![(COMPUTE_UNIT, "Wave views"), (GLOBAL, "Global View")];
+    zoomed.retain(|&(panel, _)| document.stack.is_ready(panel));
+    if !zoomed.is_empty() {
         section_title(ui, "Zoom");
     }
-    for (view, name) in [
-        (ViewKind::ComputeUnit, "Wave views"),
-        (ViewKind::Global, "Global View"),
-    ] {
-        if view.has_content(&document.thread) {
-            show_zoom(ui, document, view, name, intents);
-        }
+    for (panel, name) in zoomed {
+        show_zoom(ui, document, panel, name, intents);
     }
 }
 
@@ -96,13 +89,13 @@ fn show_pickers(ui: &mut Ui, thread: &ThreadTrace, target: WaveId, intents: &mut
                     .min_by_key(|&(_, it)| differences(it));
                 chosen
                     .into_iter()
-                    .for_each(|(wave, _)| intents.send(DocumentCommand::SetTarget(wave)));
+                    .for_each(|(wave, _)| intents.send(ThreadCommand::SetTarget(wave)));
             }
         });
     }
 }
 
-fn show_reach(ui: &mut Ui, document: &Document, intents: &mut Intents) {
+fn show_reach(ui: &mut Ui, document: &ThreadDocument, intents: &mut Intents) {
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
         ui.spacing_mut().button_padding.x = 6.0;
@@ -128,7 +121,7 @@ fn show_reach(ui: &mut Ui, document: &Document, intents: &mut Intents) {
                 .on_hover_text(meaning)
                 .clicked()
             {
-                intents.send(DocumentCommand::SetReach(reach));
+                intents.send(ThreadCommand::SetReach(reach));
             }
         }
     });
@@ -137,7 +130,7 @@ fn show_reach(ui: &mut Ui, document: &Document, intents: &mut Intents) {
 fn show_range(
     ui: &mut Ui,
     theme: &Theme,
-    document: &Document,
+    document: &ThreadDocument,
     target: WaveId,
     intents: &mut Intents,
 ) {
@@ -196,7 +189,7 @@ fn show_range(
     match wanted {
         Some(Ok(span)) => {
             ui.data_mut(|data| data.remove::<String>(error_id));
-            intents.send(DocumentCommand::SetRange(span));
+            intents.send(ThreadCommand::SetRange(span));
         }
         Some(Err(error)) => drop(ui.data_mut(|data| data.insert_temp(error_id, error))),
         None => {}
@@ -207,8 +200,14 @@ fn show_range(
 }
 
 /// The slider counts doublings from the whole axis.
-fn show_zoom(ui: &mut Ui, document: &Document, view: ViewKind, name: &str, intents: &mut Intents) {
-    let axis = document.axis_of(view);
+fn show_zoom(
+    ui: &mut Ui,
+    document: &ThreadDocument,
+    panel: PanelId,
+    name: &str,
+    intents: &mut Intents,
+) {
+    let axis = document.axis(document.axis_id_of(panel));
     let doublings = |length: f64| (axis.bounds.length().as_f64() / length).log2();
     let now = doublings(axis.target.length());
     let deepest = doublings(Viewport::SHORTEST).max(0.01);
@@ -219,13 +218,9 @@ fn show_zoom(ui: &mut Ui, document: &Document, view: ViewKind, name: &str, inten
         ui.spacing_mut().button_padding.x = 2.0;
         let label = ui.weak(name);
         ui.add_space((72.0 - label.rect.width()).max(0.0));
-        wanted -= ZOOM_STEP.log2()
-            * f64::from(u8::from(symbol_button(
-                ui,
-                "−",
-                &format!("Zoom {name} out"),
-                now > 1e-9,
-            )));
+        if symbol_button(ui, "−", &format!("Zoom {name} out"), now > 1e-9) {
+            wanted -= ZOOM_STEP.log2();
+        }
         ui.spacing_mut().slider_width = (room - 124.0).max(16.0);
         let slider = Slider::new(&mut wanted, 0.0..=deepest)
             .show_value(false)
@@ -233,17 +228,13 @@ fn show_zoom(ui: &mut Ui, document: &Document, view: ViewKind, name: &str, inten
             .clamping(egui::SliderClamping::Edits);
         ui.add(slider.trailing_fill(true))
             .widget_info(|| WidgetInfo::slider(true, now, format!("Zoom of {name}")));
-        wanted += ZOOM_STEP.log2()
-            * f64::from(u8::from(symbol_button(
-                ui,
-                "+",
-                &format!("Zoom {name} in"),
-                now < deepest,
-            )));
+        if symbol_button(ui, "+", &format!("Zoom {name} in"), now < deepest) {
+            wanted += ZOOM_STEP.log2();
+        }
     });
     if wanted != now {
         intents.send_to(
-            view,
+            panel,
             TimelineCommand::Zoom {
                 anchor: 0.5,
                 factor: (wanted - now).exp2(),

@@ -9,9 +9,10 @@ use crate::state::system::PlacedTrack;
 use crate::text::format::measured;
 use crate::trace::system::CounterTrack;
 use crate::trace::{Counter, Extremes, Span, Ticks, Time};
-use crate::view::plot::outline;
+use crate::view::Scale;
+use crate::view::curve_outline::outline;
+use crate::view::thread::kernel_color;
 use crate::view::value_axis::ValueAxis;
-use crate::view::{Scale, kernel_color};
 
 const MARK_NAMES: [&str; 3] = ["min", "max", "mean"];
 

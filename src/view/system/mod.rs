@@ -6,14 +6,15 @@ mod flows;
 
 use rayon::prelude::*;
 
-use super::{Look, Pick, Scene, TimeArea, token_color};
+use super::thread::token_color;
+use super::{Look, Pick, Scene, TimeArea};
 use crate::analysis::system::Matches;
 use crate::draw::{Align, Color, DrawList, Font, Quad, Rect, Theme};
 use crate::state::PlacedRow;
-use crate::state::system::{Coloring, PlacedTrack, RangeFilter, SystemDocument};
+use crate::state::system::{Coloring, PlacedTrack, SystemDocument};
 use crate::trace::system::{Domain, Located, Unmeasured};
 use crate::trace::thread::TokenType;
-use crate::trace::{Clock, NodeId, Span, Ticks, Time};
+use crate::trace::{NodeId, Ticks};
 
 /// Thinner lanes are drawn as one row, in points.
 const THINNEST_LANE: f64 = 2.0;
@@ -55,57 +56,6 @@ fn class_of_name(document: &SystemDocument, name: u32) -> u32 {
 /// That of a name on a track that is coloured by name.
 pub fn event_color(theme: &Theme, document: &SystemDocument, name: u32) -> Color {
     class_color(theme, class_of_name(document, name))
-}
-
-impl<'a> TimeArea<'a> {
-    pub fn of_system(
-        document: &'a SystemDocument,
-        theme: &'a Theme,
-        area: Rect,
-        gutter: f32,
-        pixels_per_point: f32,
-    ) -> Self {
-        let origin = document.system.details.span.start;
-        let selected = document.details().map(|details| details.event.span);
-        Self {
-            axis: &document.axis,
-            theme,
-            area,
-            gutter,
-            pixels_per_point,
-            origin,
-            clock: Clock::Nanoseconds,
-            cycles_hz: None,
-            selected,
-        }
-    }
-
-    /// Tints the range filter. One that is only started reaches to `pointer`.
-    pub fn draw_range(
-        &self,
-        range: RangeFilter,
-        pointer: Option<Time>,
-        scale: &super::Scale,
-        list: &mut DrawList,
-    ) {
-        let span = match range {
-            RangeFilter::None => return,
-            RangeFilter::Started(from) => Span::between(from, pointer.unwrap_or(from)),
-            RangeFilter::Set(span) => span,
-        };
-        let canvas = self.canvas();
-        let [left, right] = [span.start, span.end].map(|time| scale.px_from_time(time));
-        list.fill(
-            canvas.with_x(left, right).intersection(canvas),
-            self.theme.highlight.with_alpha(0.1),
-        );
-        for x in [left, right] {
-            list.fill(
-                canvas.with_x(x, x + self.px(1.0)).intersection(canvas),
-                self.theme.highlight,
-            );
-        }
-    }
 }
 
 pub struct SystemScene<'a> {

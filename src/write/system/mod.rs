@@ -8,3 +8,5 @@ mod trim;
 pub use export::export;
 pub use rocpd::write_rocpd;
 pub use trim::{TrimError, trim};
+
+pub use trim::trimmed_ending;

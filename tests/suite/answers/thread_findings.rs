@@ -1,7 +1,6 @@
 //! Each rule for thread traces, where it fires and on a near miss.
 
 use serde_json::{Value, json};
-use wavelens::state::thread::ViewKind;
 
 use crate::support::assert_contains;
 use crate::support::driver::Driver;
@@ -117,10 +116,7 @@ fn a_click_on_a_finding_selects_its_line_or_its_wave() {
     assert_eq!(driver.document().selection.line, Some(1));
     driver.click_on("Go to: The slowest wave has more work than the rest");
     assert_eq!(driver.document().target.map(|wave| wave.0), Some(1));
-    assert_eq!(
-        Vec::from_iter(driver.document().stack.views()),
-        [ViewKind::ComputeUnit, ViewKind::Findings]
-    );
+    assert_eq!(driver.open_panels(), ["compute-unit", "findings"]);
     assert_eq!(
         fixture
             .run("render TRACE --view findings -o findings.png --size 800x600")

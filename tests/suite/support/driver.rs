@@ -10,10 +10,14 @@ use image::RgbaImage;
 use wavelens::app::{Painter, Session};
 use wavelens::draw::Color;
 use wavelens::gpu::Target;
-use wavelens::state::thread::Document;
-use wavelens::state::{Command, Request, State, Timeline};
+use wavelens::panels::CATALOG;
+use wavelens::state::thread::{TOKEN_ROWS, ThreadDocument};
+use wavelens::state::{Axis, Command, PanelId, Request, Rows, Settings, Stack, State};
 use wavelens::trace::{Ticks, Time};
-use wavelens::ui::Placement;
+use wavelens::ui::Shell;
+use wavelens::ui::timeline::Placement;
+use wavelens::view::thread::rows_scene;
+use wavelens::view::{Scene, TimeArea};
 
 use super::fixture::Fixture;
 use super::gpu;
@@ -41,6 +45,20 @@ impl TestRenderer for OwnRenderer {
     }
 }
 
+/// The axis and the rows that keys act on.
+pub struct FocusedTimeline<'a> {
+    pub axis: &'a Axis,
+    pub rows: &'a Rows,
+}
+
+impl std::ops::Deref for FocusedTimeline<'_> {
+    type Target = Axis;
+
+    fn deref(&self) -> &Axis {
+        self.axis
+    }
+}
+
 pub struct Driver {
     pub harness: Harness<'static, Option<Session>>,
 }
@@ -51,7 +69,13 @@ impl Driver {
         let frame = move |ui: &mut egui::Ui, session: &mut Option<Session>| match session {
             Some(session) => session.show(ui),
             // Fonts take effect in the frame after the one that installs them.
-            None => *session = Some(Session::new(ui.ctx(), cache.clone(), State::default())),
+            None => {
+                *session = Some(Session::new(
+                    ui.ctx(),
+                    cache.clone(),
+                    CATALOG.state(Settings::default()),
+                ))
+            }
         };
         let builder = Harness::builder()
             .with_size(size)
@@ -100,22 +124,50 @@ impl Driver {
         &self.harness.state().as_ref().unwrap().state
     }
 
-    pub fn document(&self) -> &Document {
-        self.state().document().unwrap()
+    pub fn document(&self) -> &ThreadDocument {
+        self.state().document_as().unwrap()
     }
 
-    pub fn timeline(&self) -> Timeline<'_> {
-        self.document().timeline()
+    pub fn timeline(&self) -> FocusedTimeline<'_> {
+        let document = self.document();
+        let axis = self.state().document().unwrap().axis().unwrap();
+        FocusedTimeline {
+            axis,
+            rows: document.focused_rows().unwrap_or(document.rows(TOKEN_ROWS)),
+        }
+    }
+
+    pub fn shell(&self) -> &Shell {
+        &self.harness.state().as_ref().unwrap().shell
+    }
+
+    pub fn panel<P: wavelens::ui::panel::Panel>(&self) -> &P {
+        self.shell().panel(self.state()).unwrap()
+    }
+
+    pub fn stack(&self) -> &Stack {
+        self.state().document().unwrap().stack()
+    }
+
+    pub fn open_panels(&self) -> Vec<&'static str> {
+        self.stack().open().map(|panel| panel.info.id.0).collect()
+    }
+
+    pub fn focus(&self) -> PanelId {
+        self.stack().focus().unwrap()
     }
 
     pub fn placement(&self) -> &Placement {
-        self.harness
-            .state()
-            .as_ref()
-            .unwrap()
-            .shell
-            .placement(self.state())
-            .unwrap()
+        self.shell().layout.focused(self.state()).unwrap()
+    }
+
+    pub fn time_area(&self) -> TimeArea<'_> {
+        self.placement().time_area(self.state()).unwrap()
+    }
+
+    /// Of Compute Unit.
+    pub fn scene(&self) -> Scene<'_> {
+        rows_scene(self.document(), TOKEN_ROWS, self.time_area())
     }
 
     pub fn strip(&self) -> &Placement {
@@ -185,7 +237,7 @@ impl Driver {
 
     /// The point on a row in view at so many cycles from the first event.
     pub fn point(&self, row: usize, cycles: i64) -> Pos2 {
-        let scene = self.placement().time_area(self.state(), self.document());
+        let scene = self.time_area();
         let row = self.timeline().rows.in_view().nth(row).unwrap();
         let y = self.placement().body.top() + (row.top + (row.bottom - row.top) / 3.0) as f32;
         pos2(
@@ -216,9 +268,33 @@ impl Driver {
         self.press(&[Key::Enter]);
     }
 
-    pub fn click_tab(&mut self, name: &str) {
+    /// Lists the group of a panel's tab first, if that is another.
+    fn find_tab(&mut self, title: &str) -> egui::Rect {
+        if self
+            .harness
+            .query_by_role_and_label(egui::Role::Tab, title)
+            .is_none()
+        {
+            let panel = self
+                .stack()
+                .offered()
+                .iter()
+                .find(|panel| panel.info.title == title)
+                .unwrap();
+            let group = self
+                .harness
+                .get_by_role_and_label(egui::Role::Tab, panel.info.group.unwrap().title());
+            self.click_holding(Modifiers::COMMAND, group.rect().center());
+        }
         self.harness
-            .get_by_role_and_label(egui::Role::Tab, name)
+            .get_by_role_and_label(egui::Role::Tab, title)
+            .rect()
+    }
+
+    pub fn click_tab(&mut self, title: &str) {
+        self.find_tab(title);
+        self.harness
+            .get_by_role_and_label(egui::Role::Tab, title)
             .click();
         self.settle();
     }
@@ -240,10 +316,7 @@ impl Driver {
     }
 
     pub fn open_beside(&mut self, view: &str) {
-        let tab = self
-            .harness
-            .get_by_role_and_label(egui::Role::Tab, view)
-            .rect();
+        let tab = self.find_tab(view);
         self.click_holding(Modifiers::COMMAND, tab.center());
     }
 

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use wavelens::analysis::system::{Filter, Subject};
 use wavelens::analysis::thread::{derived, syntax};
 use wavelens::analysis::{self, RangeSpec};
+use wavelens::panels::CATALOG;
 use wavelens::read::{Preference, Trust};
-use wavelens::state::{Loaded, Request, State};
+use wavelens::state::{Loaded, Request, Settings, State};
 use wavelens::synth::thread::Gemm;
 use wavelens::text::names;
 use wavelens::trace::cache::Cache;
@@ -18,7 +19,7 @@ use wavelens::write::thread::write_ui_output;
 pub fn exercise(path: &Path, cache: &Cache) -> (State, Result<AnyTrace, String>) {
     let request = Request::Path(path.into());
     let progress = Progress::default();
-    let mut state = State::default();
+    let mut state = CATALOG.state(Settings::default());
     let loaded: Loaded = wavelens::app::load(
         request.clone(),
         Preference::System,

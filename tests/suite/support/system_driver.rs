@@ -5,7 +5,6 @@ use egui_kittest::kittest::{NodeT, Queryable};
 use wavelens::state::system::SystemDocument;
 use wavelens::state::{Project, Request};
 use wavelens::trace::{Span, Ticks, TrackId};
-use wavelens::ui::SystemPlacement;
 
 use super::driver::Driver;
 use super::fixture::Fixture;
@@ -23,30 +22,18 @@ impl Driver {
 
     pub fn on_rocpd(fixture: &Fixture) -> Self {
         let driver = Self::on_file(fixture, fixture.rocpd(""));
-        assert_eq!(driver.graph().canvas.width(), 1000.0);
+        assert_eq!(driver.placement().canvas.width(), 1000.0);
         driver
     }
 
     pub fn system(&self) -> &SystemDocument {
         self.state()
-            .system()
+            .document_as()
             .unwrap_or_else(|| panic!("{:?}", self.state().tab().map(|tab| &tab.failure)))
     }
 
     pub fn project(&self) -> &Project {
         &self.state().tab().unwrap().project
-    }
-
-    pub fn graph(&self) -> &SystemPlacement {
-        self.harness
-            .state()
-            .as_ref()
-            .unwrap()
-            .shell
-            .layout
-            .system
-            .as_ref()
-            .unwrap()
     }
 
     pub fn track(&self, name: &str) -> TrackId {
@@ -69,15 +56,15 @@ impl Driver {
     /// The middle of a lane at a time.
     pub fn spot(&self, track: &str, lane: usize, time: i64) -> Pos2 {
         let document = self.system();
-        let graph = self.graph();
+        let graph = self.placement();
         let id = self.track(track);
         let [top, bottom] = document
             .tracks
             .place_of(id)
             .unwrap()
             .lanes(lane..lane + 1, document.system.track(id).lanes.len());
-        let x = graph
-            .time_area(self.state(), document, graph.body)
+        let x = self
+            .time_area()
             .scale()
             .px_from_time(document.system.details.span.start + Ticks(1000 * time));
         pos2(x, graph.body.top() + top.midpoint(bottom) as f32)

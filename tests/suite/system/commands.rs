@@ -111,7 +111,7 @@ fn render_and_bench_take_a_system_trace() {
     assert!(whole == render("") && whole != render("--range 200us..300us"));
     fixture
         .run("render db/t.db -o out.png --view flame")
-        .assert_refused(1, "has the views timeline");
+        .assert_refused(1, "This one has timeline");
     fixture
         .run("render TRACE -o out.png --view timeline")
         .assert_refused(1, "is for system traces");

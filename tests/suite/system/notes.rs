@@ -1,7 +1,6 @@
 //! Bookmarks and annotations, on both kinds of trace.
 
 use egui::{Key, Modifiers, PointerButton};
-use wavelens::state::thread::ViewKind;
 
 use crate::support::driver::Driver;
 use crate::support::fixture::Fixture;
@@ -111,12 +110,10 @@ fn a_thread_trace_has_both_and_keeps_them_in_a_project() {
     assert_eq!(driver.project().notes.annotations[0].pin, notes);
     driver.press(&[Key::Num0]);
     assert_eq!(
-        (driver.document().view, driver.timeline().shown.span()),
-        (ViewKind::Global, span)
+        (driver.focus().0, driver.timeline().shown.span()),
+        ("global", span)
     );
     driver.click_tab("Annotations");
     driver.click(driver.rect_holding("Note 1: stalls at 300 cyc").center());
-    assert!(
-        driver.document().view == ViewKind::ComputeUnit && driver.shows("Text of the annotation")
-    );
+    assert!(driver.focus().0 == "compute-unit" && driver.shows("Text of the annotation"));
 }

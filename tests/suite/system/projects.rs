@@ -67,7 +67,7 @@ fn a_saved_project_brings_back_the_trace_tracks_bookmarks_and_annotations() {
     driver.drag(
         PointerButton::Primary,
         driver.rect_of(&format!("Move {QUEUE}")).center(),
-        driver.graph().body.left_top(),
+        driver.placement().body.left_top(),
     );
     driver.annotate(driver.spot(QUEUE, 0, 500), "slow");
     driver.press_with(Modifiers::COMMAND, Key::S);

@@ -111,7 +111,7 @@ fn the_sampled_code_opens_in_the_pane_of_instructions() {
         "1 s_waitcnt vmcnt(0)",
         "3 PC samples",
     ]);
-    let costs = &driver.state().document().unwrap().listing.costs;
+    let costs = &driver.document().listing.costs;
     assert_eq!(
         Vec::from_iter(costs.iter().map(|it| [it.cost.latency, it.cost.stall])),
         [[0, 0], [1, 1], [1, 0], [0, 0], [1, 1]]

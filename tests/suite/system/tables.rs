@@ -2,9 +2,9 @@
 
 use egui::{Key, OutputCommand, PointerButton, vec2};
 use egui_kittest::kittest::Queryable;
+use wavelens::panels::system::event_table::EventTablePanel;
 use wavelens::state::Request;
 
-use crate::support::database::GEMM;
 use crate::support::driver::Driver;
 use crate::support::fixture::Fixture;
 use crate::support::system_driver::{POWER, QUEUE};
@@ -27,14 +27,14 @@ fn a_table_lists_the_selected_tracks_and_each_event_once() {
         "step | marker | Thread 4242 | 0 | 900,000 | 900,000",
     ]);
     select(&mut driver, QUEUE);
-    assert_eq!(driver.first_cells(), [GEMM, GEMM, "relu"]);
+    assert_eq!(driver.first_cells(), ["gemm", "gemm", "relu"]);
     select(&mut driver, "Default Stream");
     assert_eq!(
         driver.first_cells(),
         [
             "MEMORY_COPY_HOST_TO_DEVICE",
-            GEMM,
-            GEMM,
+            "gemm",
+            "gemm",
             "relu",
             "ncclDevKernel_AllReduce"
         ]
@@ -45,13 +45,13 @@ fn a_table_lists_the_selected_tracks_and_each_event_once() {
 fn tables_and_the_summary_follow_the_range_and_the_switch_adds_what_overlaps() {
     let mut driver = on_events(&Fixture::new());
     driver.mark_range(440, 590);
-    assert_eq!(driver.first_cells(), [GEMM]);
+    assert_eq!(driver.first_cells(), ["gemm"]);
     driver.click_tab("Summary");
     driver.assert_shows(&["gemm 1× · 100 µs"]);
     driver.click_on("Include overlapping");
     driver.assert_shows(&["gemm 2× · 300 µs", "step 1× · 900 µs"]);
     driver.click_tab("Event Table");
-    assert_eq!(driver.first_cells(), ["step", GEMM, GEMM, "relu"]);
+    assert_eq!(driver.first_cells(), ["step", "gemm", "gemm", "relu"]);
 }
 
 #[test]
@@ -65,13 +65,13 @@ fn a_table_sorts_filters_groups_and_hides_columns() {
         "Filter the rows",
         "min_duration > 150us and domain != marker",
     );
-    assert_eq!(driver.first_cells(), [GEMM, "ncclDevKernel_AllReduce"]);
+    assert_eq!(driver.first_cells(), ["gemm", "ncclDevKernel_AllReduce"]);
     driver.choose("Group the rows", "By name");
     assert_eq!(driver.first_cells(), ["ncclDevKernel_AllReduce"]);
     driver.retype("Filter the rows", "domain = kernel");
     assert_eq!(
         driver.table_rows()[0],
-        format!("{GEMM} | 2 | 300,000 | 150,000 | 90.91% | 100,000 | 200,000 | 70,711")
+        format!("gemm | 2 | 300,000 | 150,000 | 90.91% | 100,000 | 200,000 | 70,711")
     );
     driver.right_click(driver.rect_of("Sort by Total").center());
     driver.click_on("Share");
@@ -88,7 +88,7 @@ fn a_row_leads_to_its_event() {
     let mut driver = on_events(&Fixture::new());
     driver.click_on(&format!("Hide {QUEUE}"));
     driver.click_on("Hide Default Stream");
-    driver.hover(driver.graph().canvas.left_center() + vec2(10.0, 0.0));
+    driver.hover(driver.placement().canvas.left_center() + vec2(10.0, 0.0));
     driver.press(&[Key::W; 5]);
     driver.retype("Filter the rows", "name = relu");
     driver.right_click(driver.rect_holding("relu | ").center());
@@ -171,7 +171,10 @@ fn a_long_table_scrolls_to_its_last_row() {
         bar.center_top() + vec2(0.0, 5.0),
         bar.center_bottom() + vec2(0.0, 20.0),
     );
-    let table = driver.system().answers.tables[0]
+    let table = driver
+        .panel::<EventTablePanel>()
+        .view
+        .result
         .latest()
         .unwrap()
         .as_ref()
@@ -179,6 +182,6 @@ fn a_long_table_scrolls_to_its_last_row() {
     assert_eq!(table.listed() as u64, driver.system().system.event_count());
     assert_eq!(
         driver.first_cells().last().unwrap(),
-        driver.system().system.name(table.rows.last().unwrap().name)
+        &wavelens::text::names::short(driver.system().system.name(table.rows.last().unwrap().name))
     );
 }

@@ -2,10 +2,10 @@
 
 use egui::{Key, Modifiers, PointerButton, Pos2, Rect, vec2};
 use egui_kittest::kittest::Queryable;
-use wavelens::state::system::RangeFilter;
-use wavelens::state::{Request, ThemeName};
+use wavelens::draw::ThemeName;
+use wavelens::state::{RangeFilter, Request};
 use wavelens::trace::system::Domain;
-use wavelens::view::domain_color;
+use wavelens::view::{SystemScene, domain_color};
 
 use crate::support::database::SECRET;
 use crate::support::driver::Driver;
@@ -128,7 +128,7 @@ fn keys_drags_and_scrollbars_move_the_view() {
         (driver.in_view(), driver.system().tracks.scroll()),
         ([250, 917], 57.0)
     );
-    let canvas = driver.graph().canvas;
+    let canvas = driver.placement().canvas;
     let by = |x: f32, y: f32| vec2(x, y);
     driver.drag(
         PointerButton::Primary,
@@ -140,7 +140,7 @@ fn keys_drags_and_scrollbars_move_the_view() {
         ([150, 817], 37.0)
     );
     let [across, down] =
-        ["Scroll the time", "Scroll the tracks"].map(|name| driver.rect_of(name).center());
+        ["Scroll the time", "Scroll the rows"].map(|name| driver.rect_of(name).center());
     driver.drag(PointerButton::Primary, across, across + by(600.0, 0.0));
     driver.drag(PointerButton::Primary, down, down + by(0.0, 300.0));
     let tracks = &driver.system().tracks;
@@ -329,8 +329,8 @@ fn the_strip_counts_the_shown_tracks_and_moves_the_view() {
     driver.click_on("Hide GPU 0");
     assert_eq!(starts_counted(&driver), 5);
     driver.press(&[Key::W]);
-    let canvas = driver.graph().canvas;
-    let y = driver.graph().strip.center().y;
+    let canvas = driver.placement().canvas;
+    let y = driver.strip().body.center().y;
     driver.drag(
         PointerButton::Primary,
         Pos2::new(canvas.center().x, y),
@@ -344,10 +344,7 @@ fn flows_fan_out_or_chain_and_a_key_follows_them() {
     let mut driver = Driver::on_rocpd(&Fixture::new());
     // The heights at which each arrow starts.
     let starts = |driver: &Driver| {
-        let list = driver
-            .graph()
-            .scene(driver.state(), driver.system())
-            .draw(None);
+        let list = SystemScene::new(driver.system(), driver.time_area(), false).draw(None);
         let mut heights = Vec::from_iter(
             list.strokes
                 .iter()

@@ -209,3 +209,13 @@ impl Views {
         }
     }
 }
+
+/// What the name of a trimmed copy of this trace ends in.
+pub fn trimmed_ending(system: &SystemTrace) -> &'static str {
+    let format = system.details.header.format.as_str();
+    match Target::of_format(format) {
+        Some(target) => target.ending(),
+        None if format == "rpd" => ".rpd",
+        None => ".db",
+    }
+}

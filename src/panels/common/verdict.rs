@@ -1,0 +1,34 @@
+//! The headline of a comparison, and any doubt of it.
+
+use egui::{RichText, Ui};
+
+use crate::analysis::diff::Comparison;
+use crate::draw::Theme;
+use crate::state::{Availability, Emptiness};
+use crate::ui::MEDIUM;
+use crate::ui::widgets::{header, notice};
+
+pub const NOTHING_TO_COMPARE: Availability = Availability::Unlisted(Emptiness {
+    title: "Nothing to compare",
+    advice: "Choose File > Compare With… to hold another run against this one.",
+});
+
+/// `controls` follow the headline.
+pub fn show_verdict(
+    ui: &mut Ui,
+    theme: &Theme,
+    comparison: &Comparison,
+    controls: impl FnOnce(&mut Ui),
+) {
+    header(ui, theme, |ui| {
+        ui.add_space(MEDIUM);
+        ui.add(
+            egui::Label::new(RichText::new(&comparison.headline).color(theme.strong_text))
+                .truncate(),
+        );
+        controls(ui);
+    });
+    if let Some(doubt) = comparison.doubt_in_words() {
+        notice(ui, theme, &doubt, egui::Sense::hover());
+    }
+}

@@ -1,0 +1,161 @@
+//! Counters: sampled and derived counters over time.
+
+use std::collections::BTreeSet;
+
+use egui::{Popup, PopupCloseBehavior, RichText, ScrollArea, Ui};
+
+use super::curves::Curves;
+use super::{derived_editor, needs};
+use crate::analysis::thread::plot::{CounterFilter, Subject};
+use crate::draw::Theme;
+use crate::state::thread::{PLOT_AXIS, ThreadCommand, ThreadDocument};
+use crate::state::{Asking, Availability, PanelId, PanelInfo, TabGroup, TimeView};
+use crate::text::format::counted;
+use crate::trace::thread::unit_name;
+use crate::ui::timeline::Painting;
+use crate::ui::widgets::{WIDE_DIALOG_WIDTH, modal, section_title, toggle};
+use crate::ui::{Panel, PanelContext, ROW};
+
+#[derive(Default)]
+pub struct CountersPanel {
+    pub curves: Curves,
+    filter: CounterFilter,
+    is_editing_derived: bool,
+}
+
+impl Panel for CountersPanel {
+    type Document = ThreadDocument;
+
+    const INFO: PanelInfo = PanelInfo {
+        id: PanelId("counters"),
+        title: "Counters",
+        meaning: "Sampled and derived counters over time",
+        group: Some(TabGroup::HowBusy),
+        time: Some(TimeView {
+            axis: PLOT_AXIS,
+            rows: None,
+        }),
+    };
+
+    fn availability(document: &ThreadDocument) -> Availability {
+        needs::counters(document)
+    }
+
+    fn ask(&mut self, document: &ThreadDocument, asking: &mut Asking<'_>) {
+        let subject = Subject::Counters {
+            filter: self.filter.clone(),
+            derived: asking.settings.derived_counters.clone(),
+        };
+        self.curves.ask(document, subject, asking);
+    }
+
+    fn show(&mut self, ui: &mut Ui, document: &ThreadDocument, context: &mut PanelContext<'_>) {
+        context.header(ui, |ui, context| {
+            self.show_menu(ui, document);
+            self.show_derived_button(ui, context.theme);
+            self.curves.show_legend(ui, document, context);
+        });
+        self.curves.show_plot(ui, document, context);
+        let span = self.curves.plot().and_then(|plot| plot.span);
+        if let Some(span) = span.filter(|&span| document.counter_span != Some(span)) {
+            context.send(ThreadCommand::CoverCounters(span));
+        }
+        if self.is_editing_derived {
+            let is_done = modal(ui, "derived counters", WIDE_DIALOG_WIDTH, |ui| {
+                derived_editor::show(ui, context.state, self.curves.plot(), context.intents)
+            });
+            self.is_editing_derived = !is_done;
+            if is_done {
+                ui.ctx().request_repaint();
+            }
+        }
+    }
+
+    fn paint(&self, ui: &mut Ui, document: &ThreadDocument, painting: &mut Painting<'_>) {
+        self.curves.paint(ui, document, painting);
+    }
+}
+
+impl CountersPanel {
+    fn show_menu(&mut self, ui: &mut Ui, document: &ThreadDocument) {
+        let details = &document.thread.details;
+        let menu = Popup::menu(&ui.button("Counters shown"))
+            .close_behavior(PopupCloseBehavior::CloseOnClickOutside);
+        menu.show(|ui| {
+            let bands = self.curves.plot().into_iter().flat_map(|plot| &plot.bands);
+            let names = bands
+                .flat_map(|band| &band.series)
+                .map(|series| series.name.clone())
+                .collect();
+            let engines =
+                BTreeSet::from_iter(details.counter_places.iter().map(|place| place.engine));
+            let cus = BTreeSet::from_iter(details.counter_places.iter().map(|place| place.cu));
+            ui.horizontal_top(|ui| {
+                checklist(
+                    ui,
+                    "Counters",
+                    names,
+                    &mut self.curves.hidden,
+                    String::clone,
+                );
+                checklist(
+                    ui,
+                    "Engines",
+                    Vec::from_iter(engines),
+                    &mut self.filter.hidden_engines,
+                    |engine| format!("SE {engine}"),
+                );
+                checklist(
+                    ui,
+                    "CUs",
+                    Vec::from_iter(cus),
+                    &mut self.filter.hidden_cus,
+                    |&cu| unit_name(cu, details.gfxip),
+                );
+            });
+        });
+    }
+
+    fn show_derived_button(&mut self, ui: &mut Ui, theme: &Theme) {
+        let text = match self
+            .curves
+            .plot()
+            .map_or(0, |plot| plot.faults.len() as u64)
+        {
+            0 => RichText::new("Derived counters…"),
+            faults => RichText::new(format!("Derived counters: {}", counted(faults, "error")))
+                .color(theme.error),
+        };
+        self.is_editing_derived |= ui.button(text).clicked();
+    }
+}
+
+fn checklist<T: Ord>(
+    ui: &mut Ui,
+    title: &str,
+    items: Vec<T>,
+    hidden: &mut BTreeSet<T>,
+    name: impl Fn(&T) -> String,
+) {
+    ui.vertical(|ui| {
+        section_title(ui, title);
+        let mut shows_all = !items.iter().any(|item| hidden.contains(item));
+        let sets_all = ui
+            .checkbox(&mut shows_all, format!("All {title}"))
+            .changed();
+        ScrollArea::vertical()
+            .id_salt(title)
+            .min_scrolled_height(16.0 * ROW)
+            .max_height(16.0 * ROW)
+            .show(ui, |ui| {
+                for item in items {
+                    let mut is_shown = !hidden.contains(&item);
+                    if ui.checkbox(&mut is_shown, name(&item)).changed()
+                        || (sets_all && is_shown != shows_all)
+                    {
+                        toggle(hidden, item);
+                    }
+                }
+            });
+    });
+}

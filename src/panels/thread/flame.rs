@@ -1,0 +1,205 @@
+//! Flame: cost by file, inlined call and instruction, or by marker.
+
+use crate::analysis::thread::flame::Stacking;
+use std::sync::Arc;
+
+use egui::{RichText, Ui};
+
+use super::needs;
+use crate::analysis::thread::flame::{Flame, FlameOptions, FrameKind, flame};
+use crate::draw::Theme;
+use crate::state::thread::{SelectionCommand, ThreadDocument};
+use crate::state::{Asking, Availability, Memo, PanelId, PanelInfo, TabGroup};
+use crate::text::format;
+use crate::trace::thread::{MarkKind, Subset};
+use crate::ui::thread::tooltip::Card;
+use crate::ui::timeline::{Painting, Placement};
+use crate::ui::widgets::{choice, clicked_point, interact, resting_pointer};
+use crate::ui::{CODE, MEDIUM, Panel, PanelContext, SMALL, px_of};
+use crate::view::thread::FlameScene;
+
+const STACKINGS: [Stacking; 3] = [
+    Stacking::Source,
+    Stacking::MarkersAndSource,
+    Stacking::Markers,
+];
+
+#[derive(Default)]
+pub struct FlamePanel {
+    pub flame: Memo<(Subset, FlameOptions), Flame>,
+    options: FlameOptions,
+    /// The frame that fills the width.
+    root: usize,
+}
+
+impl Panel for FlamePanel {
+    type Document = ThreadDocument;
+
+    const INFO: PanelInfo = PanelInfo {
+        id: PanelId("flame"),
+        title: "Flame",
+        meaning: "Cost by file, inlined call and instruction, or by marker",
+        group: Some(TabGroup::WhatCosts),
+        time: None,
+    };
+
+    fn availability(document: &ThreadDocument) -> Availability {
+        needs::tokens(document)
+    }
+
+    fn ask(&mut self, document: &ThreadDocument, asking: &mut Asking<'_>) {
+        let thread = Arc::clone(&document.thread);
+        let sources = Arc::clone(&document.sources);
+        let generation = self.flame.generation;
+        asking.ask(
+            &mut self.flame,
+            (document.subset(), self.options),
+            move |&(subset, options), progress| flame(&thread, &sources, subset, options, progress),
+        );
+        if self.flame.generation != generation {
+            self.root = 0;
+        }
+    }
+
+    fn show(&mut self, ui: &mut Ui, document: &ThreadDocument, context: &mut PanelContext<'_>) {
+        context.header(ui, |ui, context| {
+            self.show_options(ui, document);
+            context.show_if_updating(ui, self.flame.is_running());
+        });
+        let body = ui
+            .available_rect_before_wrap()
+            .shrink2(egui::vec2(MEDIUM, SMALL));
+        let Some(mut placement) = Placement::new(ui, Self::INFO.id, body, 0.0) else {
+            return;
+        };
+        let response = interact(ui, body, "Chart");
+        if let Some(point) = clicked_point(&response)
+            && let Some(scene) = self.scene(document, context.theme, &placement)
+        {
+            let index = scene
+                .pick(px_of(point, placement.pixels_per_point))
+                .unwrap_or(0);
+            match scene.flame.0[index].kind {
+                FrameKind::Instruction(row) => context.send(SelectionCommand::RevealLine(
+                    document.thread.details.isa.rows()[row].line,
+                )),
+                FrameKind::SourceLine(place) => {
+                    context.send(SelectionCommand::ShowSource(place));
+                    self.root = index;
+                }
+                _ => self.root = index,
+            }
+        }
+        placement.hover = resting_pointer(&response);
+        context.paint_later(placement);
+    }
+
+    fn paint(&self, ui: &mut Ui, document: &ThreadDocument, painting: &mut Painting<'_>) {
+        let placement = painting.placement;
+        let theme = painting.theme;
+        let Some(scene) = self.scene(document, theme, placement) else {
+            return;
+        };
+        let hovered = placement.hovered_px().and_then(|point| scene.pick(point));
+        painting.draw(
+            placement.body,
+            || scene.draw(hovered),
+            |_| {
+                if let Some(index) = hovered {
+                    placement.show_tooltip(ui, |ui| {
+                        describe_frame(ui, theme, document, scene.flame, index)
+                    });
+                }
+            },
+        );
+    }
+}
+
+impl FlamePanel {
+    /// `None` while there is nothing to draw.
+    pub fn scene<'a>(
+        &'a self,
+        document: &'a ThreadDocument,
+        theme: &'a Theme,
+        placement: &Placement,
+    ) -> Option<FlameScene<'a>> {
+        FlameScene::of(
+            document,
+            self.flame.latest()?,
+            self.root,
+            theme,
+            placement.area(),
+            placement.pixels_per_point,
+        )
+    }
+
+    fn show_options(&mut self, ui: &mut Ui, document: &ThreadDocument) {
+        let options = &mut self.options;
+        let has_markers = document
+            .thread
+            .details
+            .marks
+            .iter()
+            .any(|mark| MarkKind::is_scope(mark.kind));
+        if has_markers
+            && let Some(stacking) = choice(
+                ui,
+                "Stacking",
+                170.0,
+                options.stacking,
+                || STACKINGS,
+                title_of,
+            )
+        {
+            options.stacking = stacking;
+        }
+        if options.stacking != Stacking::Markers {
+            ui.checkbox(&mut options.counts_idle, "Count idle")
+                .on_hover_text("The gaps before the tokens");
+        }
+        if options.stacking == Stacking::Source {
+            ui.checkbox(&mut options.without_hidden, "Without hidden latency")
+                .on_hover_text("Leave out the cycles in which the SIMD did other work anyway");
+        }
+        if self
+            .flame
+            .latest()
+            .is_some_and(|flame| flame.0[0].cycles == 0)
+        {
+            ui.weak("Nothing lies in the clock range.");
+        }
+    }
+}
+
+fn title_of(stacking: Stacking) -> String {
+    let title = match stacking {
+        Stacking::Source => "By source",
+        Stacking::MarkersAndSource => "By marker, then source",
+        Stacking::Markers => "Markers of all waves",
+    };
+    title.to_owned()
+}
+
+fn describe_frame(
+    ui: &mut Ui,
+    theme: &Theme,
+    document: &ThreadDocument,
+    flame: &Flame,
+    index: usize,
+) {
+    let mut card = Card::new(ui, theme, document);
+    let frame = &flame.0[index];
+    card.title(RichText::new(format!("{:.400}", frame.name)).font(CODE));
+    card.fact("Cycles", &format::share_of(frame.cycles, flame.0[0].cycles));
+    match frame.kind {
+        FrameKind::File(file) => card.hint(&document.sources.paths[file]),
+        FrameKind::SourceLine(place) => card.hint(&document.sources.paths[place.file]),
+        _ => {}
+    }
+    let is_instruction = matches!(frame.kind, FrameKind::Instruction(_));
+    card.hint(if is_instruction {
+        "Click to select its line."
+    } else {
+        "Click to fill the width with it."
+    });
+}

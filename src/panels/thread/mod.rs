@@ -1,0 +1,21 @@
+//! The panels of a thread trace.
+
+pub mod comparison;
+pub mod compute_unit;
+pub mod counters;
+pub mod curves;
+pub mod derived_editor;
+pub mod dispatches;
+pub mod explorer;
+pub mod findings;
+pub mod flame;
+pub mod global;
+pub mod hotspot;
+pub mod needs;
+pub mod occupancy;
+pub mod readout;
+pub mod rows;
+pub mod samples;
+pub mod summary;
+pub mod utilization;
+pub mod wave_states;

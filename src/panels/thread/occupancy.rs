@@ -1,0 +1,47 @@
+//! Occupancy: how many waves run on each shader engine.
+
+use egui::Ui;
+
+use super::curves::Curves;
+use super::needs;
+use crate::analysis::thread::plot::Subject;
+use crate::state::thread::{PLOT_AXIS, ThreadDocument};
+use crate::state::{Asking, Availability, PanelId, PanelInfo, TabGroup, TimeView};
+use crate::ui::timeline::Painting;
+use crate::ui::{Panel, PanelContext};
+
+#[derive(Default)]
+pub struct OccupancyPanel {
+    pub curves: Curves,
+}
+
+impl Panel for OccupancyPanel {
+    type Document = ThreadDocument;
+
+    const INFO: PanelInfo = PanelInfo {
+        id: PanelId("occupancy"),
+        title: "Occupancy",
+        meaning: "How many waves run on each shader engine",
+        group: Some(TabGroup::HowBusy),
+        time: Some(TimeView {
+            axis: PLOT_AXIS,
+            rows: None,
+        }),
+    };
+
+    fn availability(document: &ThreadDocument) -> Availability {
+        needs::occupancy(document)
+    }
+
+    fn ask(&mut self, document: &ThreadDocument, asking: &mut Asking<'_>) {
+        self.curves.ask(document, Subject::Occupancy, asking);
+    }
+
+    fn show(&mut self, ui: &mut Ui, document: &ThreadDocument, context: &mut PanelContext<'_>) {
+        self.curves.show(ui, document, context);
+    }
+
+    fn paint(&self, ui: &mut Ui, document: &ThreadDocument, painting: &mut Painting<'_>) {
+        self.curves.paint(ui, document, painting);
+    }
+}
