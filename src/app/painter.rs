@@ -48,15 +48,14 @@ impl Painter {
 
     pub fn update_textures(&mut self, delta: &mut egui::TexturesDelta) {
         for (id, images) in &delta.set {
-            images.iter().for_each(|image| {
+            for image in images.iter() {
                 self.renderer
-                    .update_texture(&self.gpu.device, &self.gpu.queue, *id, image)
-            });
+                    .update_texture(&self.gpu.device, &self.gpu.queue, *id, image);
+            }
         }
-        delta
-            .free
-            .iter()
-            .for_each(|id| self.renderer.free_texture(id));
+        for id in &delta.free {
+            self.renderer.free_texture(id);
+        }
         delta.clear();
     }
 
@@ -85,9 +84,9 @@ impl Painter {
         let (primitives, uploads) = rayon::in_place_scope(|scope| {
             scope.spawn(|_| {
                 uploader.begin_frame(size_in_pixels);
-                canvases
-                    .iter()
-                    .for_each(|it| uploader.prepare(it.id, &it.list, screen.pixels_per_point));
+                for it in canvases.iter() {
+                    uploader.prepare(it.id, &it.list, screen.pixels_per_point);
+                }
             });
             let primitives = context.tessellate(shapes, screen.pixels_per_point);
             let Gpu { device, queue, .. } = &self.gpu;

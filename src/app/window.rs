@@ -61,9 +61,9 @@ pub fn run_window(requests: Vec<Request>, cache: Cache) -> Result<(), WindowErro
     let settings = SettingsFile::of_user();
     // Traces load while the display and the driver start.
     let mut session = Session::new(&context, cache, CATALOG.state(settings.saved.clone()));
-    requests
-        .into_iter()
-        .for_each(|request| session.apply(Command::Open(request)));
+    for request in requests {
+        session.apply(Command::Open(request));
+    }
 
     let event_loop = EventLoop::with_user_event()
         .build()

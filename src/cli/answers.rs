@@ -46,7 +46,9 @@ pub fn report(
             .iter()
             .try_for_each(|out| input.spare(opened.loaded.source.as_ref(), out))?;
         let report = commands_for(&trace).report(span_or_all(&trace, *range)?);
-        report.notes.iter().for_each(|note| say("note", note));
+        for note in &report.notes {
+            say("note", note);
+        }
         let page = output
             .is_some()
             .then(|| report_page(&opened.request.title(), &trace, &report))

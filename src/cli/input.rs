@@ -13,7 +13,7 @@ use super::kinds::commands_for;
 use super::remarks::{if_sound, say};
 use super::trace_commands::TraceCommands;
 use crate::app::load;
-use crate::read::{Located, Preference, Source, Traces, Trust};
+use crate::read::{Dispatches, Preference, Source, Traces, Trust};
 use crate::state::{Loaded, Request};
 use crate::trace::cache::Cache;
 use crate::trace::{AnyTrace, Progress, Trace};
@@ -207,7 +207,7 @@ impl Input {
             })
     }
 
-    fn find_dispatch(&self, located: &Located, wanted: &str) -> Result<usize, String> {
+    fn find_dispatch(&self, located: &Dispatches, wanted: &str) -> Result<usize, String> {
         let is_wanted = |&index: &usize| {
             let dispatch = &located.dispatches[index];
             Path::new(&dispatch.name) == Path::new(wanted)
@@ -240,7 +240,7 @@ impl Input {
     }
 }
 
-fn names_in(located: &Located) -> String {
+fn names_in(located: &Dispatches) -> String {
     let names = located
         .dispatches
         .iter()

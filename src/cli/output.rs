@@ -122,15 +122,14 @@ fn cells_of(row: &impl Serialize) -> io::Result<Cells> {
         };
         match value {
             Value::Object(members) if !members.is_empty() => {
-                members
-                    .into_iter()
-                    .for_each(|(key, member)| flatten(join(&key), member, cells));
+                for (key, member) in members {
+                    flatten(join(&key), member, cells);
+                }
             }
             Value::Array(items) if !items.is_empty() => {
-                items
-                    .into_iter()
-                    .enumerate()
-                    .for_each(|(index, item)| flatten(join(&index.to_string()), item, cells));
+                for (index, item) in items.into_iter().enumerate() {
+                    flatten(join(&index.to_string()), item, cells);
+                }
             }
             Value::Object(_) | Value::Array(_) => cells.push((name, Value::Null)),
             value => cells.push((name, value)),

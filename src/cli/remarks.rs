@@ -15,11 +15,9 @@ thread_local! {
 pub fn say(kind: &'static str, message: impl ToString) {
     HELD.with_borrow_mut(|held| match held {
         Some(held) => held.push((kind, message.to_string())),
-        None => drop(writeln!(
-            io::stderr(),
-            "{kind}: {}",
-            printable(&message.to_string())
-        )),
+        None => {
+            let _ = writeln!(io::stderr(), "{kind}: {}", printable(&message.to_string()));
+        }
     });
 }
 
@@ -29,8 +27,9 @@ pub fn if_sound<T>(work: impl FnOnce() -> T, was_sound: impl FnOnce() -> bool) -
     let result = work();
     let said = HELD.replace(outer).unwrap_or_default();
     was_sound().then(|| {
-        said.into_iter()
-            .for_each(|(kind, message)| say(kind, message));
+        for (kind, message) in said {
+            say(kind, message);
+        }
         result
     })
 }

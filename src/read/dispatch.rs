@@ -34,7 +34,7 @@ impl Dispatch {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Located {
+pub struct Dispatches {
     /// Never empty.
     pub dispatches: Vec<Dispatch>,
     /// The one to open: at first, the earliest whose target CU ran any wave.
@@ -43,7 +43,7 @@ pub struct Located {
     pub unpacked: Option<Arc<Unpacked>>,
 }
 
-impl Located {
+impl Dispatches {
     pub fn dispatch(&self) -> &Dispatch {
         &self.dispatches[self.chosen]
     }

@@ -19,7 +19,7 @@ mod trust;
 mod unpacked;
 mod whole_number;
 
-pub use dispatch::{Dispatch, Located};
+pub use dispatch::{Dispatch, Dispatches};
 pub use error::ReadError;
 pub use head::{DERIVED_MARK, Head, TRIMMED_ID};
 pub use paths::{file_name, is_pipe};

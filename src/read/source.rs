@@ -4,7 +4,7 @@ pub use crate::trace::thread::FirstRows;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::dispatch::{Dispatch, Located};
+use super::dispatch::{Dispatch, Dispatches};
 use super::error::ReadError;
 use super::system::matching::companions_of;
 use super::system::{Capture, open_system};
@@ -16,7 +16,7 @@ use crate::trace::{AnyTrace, Progress};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Source {
-    Threads(Located),
+    Threads(Dispatches),
     System(Capture),
     /// Two or more of one kind, of which the first is the baseline.
     Compared(Vec<Source>),
@@ -116,7 +116,7 @@ impl Source {
     }
 
     /// The dispatches to choose from.
-    pub fn located(&self) -> Option<&Located> {
+    pub fn located(&self) -> Option<&Dispatches> {
         match self {
             Self::Threads(located) => Some(located),
             _ => None,
@@ -127,7 +127,7 @@ impl Source {
     pub fn with_dispatch(&self, chosen: usize) -> Option<Self> {
         let located = self.located()?;
         (chosen < located.dispatches.len()).then(|| {
-            Self::Threads(Located {
+            Self::Threads(Dispatches {
                 chosen,
                 ..located.clone()
             })
@@ -198,7 +198,7 @@ impl Source {
                 folder: dispatch.folder.clone(),
                 name: super::paths::file_name(&dispatch.folder),
             };
-            Some(Self::Threads(Located {
+            Some(Self::Threads(Dispatches {
                 dispatches: vec![dispatch],
                 chosen: 0,
                 unpacked: capture.unpacked.clone(),

@@ -42,12 +42,12 @@ pub use panel::{Availability, AxisId, Emptiness, PanelId, PanelInfo, RowsId, Tab
 pub use project::{Annotation, Pin, Project, ProjectCommand, Snapshot};
 pub use purpose::{Purpose, Writer};
 pub use request::{Derived, Loaded, Request, Ticket};
-pub use rows::{PlacedRow, RowZoom, Rows};
+pub use rows::{PlacedRow, Rows};
 pub use scroll::Scroll;
 pub use settings::Settings;
 pub use stack::{OfferedPanel, Stack, StackCommand};
 pub use tab::Tab;
 pub use timeline::{DensitySubject, RangeFilter, Timeline};
-pub use timeline_command::TimelineCommand;
+pub use timeline_command::{RowZoom, TimelineCommand};
 pub use viewport::Viewport;
 pub use workspace::State;

@@ -4,7 +4,7 @@
 
 use std::collections::BTreeSet;
 
-use super::timeline_command::TimelineCommand;
+use super::timeline_command::{RowZoom, TimelineCommand};
 use crate::trace::{NodeId, Trace};
 
 const THINNEST: f64 = 2.0;
@@ -17,18 +17,8 @@ const ROOMY: f64 = 34.0;
 const TALLEST: f64 = 96.0;
 const FOLDED: f64 = 16.0;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum RowZoom {
-    /// Every row has room for labels, and the view scrolls if it must.
-    Readable,
-    /// All rows share the height of the view.
-    Fit,
-    /// The height of one lane.
-    Height(f64),
-}
-
 #[derive(Clone, Copy, Debug)]
-struct Row {
+struct OutlineRow {
     node: NodeId,
     /// Folded rows keep a height at which they can be clicked, so they are counted apart.
     folded_before: usize,
@@ -37,7 +27,7 @@ struct Row {
 /// The rows that result if groups open down to some depth.
 #[derive(Default)]
 struct Outline {
-    rows: Vec<Row>,
+    rows: Vec<OutlineRow>,
     folded: usize,
 }
 
@@ -333,9 +323,9 @@ impl Rows {
     fn rebuild(&mut self, trace: &Trace) {
         let outline_to = |depth| {
             let mut outline = Outline::default();
-            self.roots
-                .iter()
-                .for_each(|&root| self.list(trace, root, depth, &mut outline));
+            for &root in &self.roots {
+                self.list(trace, root, depth, &mut outline);
+            }
             outline
         };
         self.outlines = (0..self.label_lengths.len().max(1))
@@ -350,15 +340,15 @@ impl Rows {
             return;
         }
         if depth == 0 || children.is_empty() || self.is_folded(node) {
-            outline.rows.push(Row {
+            outline.rows.push(OutlineRow {
                 node,
                 folded_before: outline.folded,
             });
             outline.folded += usize::from(self.is_folded(node));
         } else {
-            children
-                .iter()
-                .for_each(|&child| self.list(trace, child, depth - 1, outline));
+            for &child in children.iter() {
+                self.list(trace, child, depth - 1, outline);
+            }
         }
     }
 }

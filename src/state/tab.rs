@@ -9,7 +9,7 @@ use super::opening::{PanelOffer, offer_panels};
 use super::project::{Project, ProjectCommand};
 use super::request::{Loaded, Request, Ticket};
 use super::settings::Settings;
-use crate::read::{Located, ProjectFile, Source, Traces, Trust};
+use crate::read::{Dispatches, ProjectFile, Source, Traces, Trust};
 use crate::table::Spot;
 use crate::trace::Progress;
 
@@ -90,7 +90,7 @@ impl Tab {
     }
 
     /// The dispatches to choose from.
-    pub fn located(&self) -> Option<&Located> {
+    pub fn located(&self) -> Option<&Dispatches> {
         self.source.as_ref()?.located()
     }
 

@@ -1,6 +1,5 @@
 //! Every way to move about on a timeline.
 
-use super::rows::RowZoom;
 use crate::trace::{NodeId, Span, Time};
 
 /// Horizontal amounts are fractions of the canvas's width, and vertical ones are points.
@@ -38,4 +37,14 @@ pub enum TimelineCommand {
     ClearMeasure,
     /// Narrows all figures to a span.
     SetRange(Span),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum RowZoom {
+    /// Every row has room for labels, and the view scrolls if it must.
+    Readable,
+    /// All rows share the height of the view.
+    Fit,
+    /// The height of one lane.
+    Height(f64),
 }

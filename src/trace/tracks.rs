@@ -35,7 +35,7 @@ pub enum Stacking {
 /// What an event carries beside its lane, in a table of these three columns.
 #[derive(Clone, Copy, Default)]
 pub struct Tag {
-    pub sheet: u32,
+    pub detail_table: u32,
     pub row: u64,
     pub twin: Option<TrackId>,
     /// Of events with one span, the shallower lies on top. It is not stored.
@@ -47,7 +47,7 @@ pub struct Tag {
 struct Pending {
     twin: u64,
     event: Event,
-    /// The depth, the sheet and the row.
+    /// The depth, the detail table and the row.
     record: u64,
 }
 
@@ -55,7 +55,7 @@ struct Pending {
 pub const MOST_LANES: usize = 50_000;
 
 const ROW_BITS: u32 = 36;
-const SHEET_BITS: u32 = 20;
+const DETAIL_TABLE_BITS: u32 = 20;
 
 impl Ord for Pending {
     /// A parent comes before the children that start with it.
@@ -133,8 +133,9 @@ impl TrackSet {
     #[inline]
     pub(super) fn push_tagged(&mut self, track: TrackId, event: Event, tag: Tag) -> io::Result<()> {
         let twin = tag.twin.map_or(0, |twin| twin.0 as u64 + 1);
-        let record =
-            (u64::from(tag.depth) << SHEET_BITS | u64::from(tag.sheet)) << ROW_BITS | tag.row;
+        let record = (u64::from(tag.depth) << DETAIL_TABLE_BITS | u64::from(tag.detail_table))
+            << ROW_BITS
+            | tag.row;
         self.events.push(
             track.0,
             Pending {
@@ -186,7 +187,7 @@ impl TrackSet {
                     if let Some(tags) = &mut lane.tags {
                         tags.push(
                             &[
-                                record >> ROW_BITS & ((1 << SHEET_BITS) - 1),
+                                record >> ROW_BITS & ((1 << DETAIL_TABLE_BITS) - 1),
                                 record & ((1 << ROW_BITS) - 1),
                                 twin,
                             ]

@@ -3,7 +3,7 @@
 use egui::{Frame, Margin, ScrollArea, Ui};
 
 use crate::draw::Theme;
-use crate::read::Located;
+use crate::read::Dispatches;
 use crate::state::{Command, State, Tab};
 use crate::ui::intents::Intents;
 use crate::ui::style::ROW;
@@ -11,7 +11,7 @@ use crate::ui::widgets::{ListRow, section_title};
 
 const DISPATCHES_IN_VIEW: f32 = 6.5;
 
-pub fn dispatches_to_choose_from(tab: &Tab) -> Option<&Located> {
+pub fn dispatches_to_choose_from(tab: &Tab) -> Option<&Dispatches> {
     tab.located().filter(|located| located.dispatches.len() > 1)
 }
 
@@ -46,7 +46,7 @@ pub fn side_bar(
     });
 }
 
-fn dispatches(ui: &mut Ui, theme: &Theme, located: &Located, intents: &mut Intents) {
+fn dispatches(ui: &mut Ui, theme: &Theme, located: &Dispatches, intents: &mut Intents) {
     section_title(ui, "Dispatches");
     let list = ScrollArea::vertical()
         .id_salt("dispatches")

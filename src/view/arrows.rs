@@ -37,8 +37,12 @@ impl Arc {
     /// cut off.
     pub fn draw_all(arcs: &[Self], left: f32, rim: Color, scale: f32, list: &mut DrawList) {
         let in_view = || arcs.iter().filter(|arc| arc.to[0] >= left);
-        in_view().for_each(|arc| arc.draw(left, 5.0 * scale, rim, scale, list));
-        in_view().for_each(|arc| arc.draw(left, 1.4 * scale, arc.color, scale, list));
+        for arc in in_view() {
+            arc.draw(left, 5.0 * scale, rim, scale, list);
+        }
+        for arc in in_view() {
+            arc.draw(left, 1.4 * scale, arc.color, scale, list);
+        }
     }
 
     fn draw(&self, left: f32, width: f32, color: Color, scale: f32, list: &mut DrawList) {

@@ -4,8 +4,6 @@ use egui::{Key, Modifiers, PointerButton, Pos2, pos2, vec2};
 use wavelens::draw::ThemeName;
 use wavelens::panels::thread::dispatches::DispatchesPanel;
 use wavelens::panels::thread::flame::FlamePanel;
-use wavelens::panels::thread::occupancy::OccupancyPanel;
-use wavelens::panels::thread::wave_states::WaveStatesPanel;
 use wavelens::state::thread::WAVE_AXIS;
 use wavelens::view::ValueRange;
 

@@ -110,12 +110,12 @@ pub fn events_of(
         .step_by(EVENTS_READ_AT_ONCE as usize)
         .flat_map(move |first| {
             let mut events = Vec::new();
-            lane.iter().for_each(|lane| {
+            for lane in lane.iter() {
                 lane.for_each_of(
                     first..ordinals.end.min(first + EVENTS_READ_AT_ONCE),
                     |_, event| events.push(event),
-                )
-            });
+                );
+            }
             events
         })
 }

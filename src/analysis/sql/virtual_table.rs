@@ -21,7 +21,7 @@ const MOST_INDEXED_ROWS: u64 = 2_000_000;
 
 /// One table of one trace.
 #[derive(Clone)]
-struct Source {
+struct TableOfTrace {
     trace: Arc<dyn SqlTables>,
     name: &'static str,
     /// Parted by commas.
@@ -31,7 +31,7 @@ struct Source {
 pub fn register(connection: &Connection, trace: &Arc<dyn SqlTables>) -> Result<()> {
     const MODULE: Module<Table> = Module::eponymous_only_module();
     for (name, columns) in TABLES {
-        let source = Source {
+        let source = TableOfTrace {
             trace: Arc::clone(trace),
             name,
             columns,
@@ -46,7 +46,7 @@ pub fn register(connection: &Connection, trace: &Arc<dyn SqlTables>) -> Result<(
 #[repr(C)]
 struct Table {
     base: ffi::sqlite3_vtab,
-    source: Source,
+    source: TableOfTrace,
 }
 
 // SAFETY: only SQLite touches the pointers in `base`, from the one thread that has the connection.
@@ -54,12 +54,12 @@ unsafe impl Send for Table {}
 
 // SAFETY: the struct is `repr(C)` and begins with SQLite's own.
 unsafe impl VTab for Table {
-    type Aux = Source;
+    type Aux = TableOfTrace;
     type Cursor<'a> = Cursor<'a>;
 
     fn connect(
         _: &mut VTabConnection,
-        source: Option<&Source>,
+        source: Option<&TableOfTrace>,
         _: &str,
         _: &str,
         _: &str,
@@ -94,9 +94,9 @@ unsafe impl VTab for Table {
             .enumerate()
             .filter(|(at, it)| rows <= MOST_INDEXED_ROWS && is_key(*at, it));
         let keys = BTreeMap::from_iter(keys.map(|(at, it)| (it.column(), at)));
-        keys.values()
-            .zip(1..)
-            .for_each(|(&at, argument)| info.constraint_usage(at).set_argv_index(argument));
+        for (&at, argument) in keys.values().zip(1..) {
+            info.constraint_usage(at).set_argv_index(argument);
+        }
         info.set_idx_num(keys.keys().fold(0, |columns, column| columns | 1 << column));
         let visited = if keys.is_empty() { rows } else { rows.isqrt() };
         info.set_estimated_cost(visited as f64);
@@ -119,7 +119,7 @@ unsafe impl VTab for Table {
 #[repr(C)]
 struct Cursor<'a> {
     base: ffi::sqlite3_vtab_cursor,
-    source: &'a Source,
+    source: &'a TableOfTrace,
     rest: Box<dyn Iterator<Item = Numbered<'a>> + 'a>,
     row: Option<Numbered<'a>>,
     uses: u64,

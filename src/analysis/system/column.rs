@@ -74,42 +74,60 @@ impl Subject {
 impl Column {
     /// In JSON, CSV and filters.
     pub fn key(self, subject: Subject) -> &'static str {
-        self.wording(subject).0
+        match self {
+            Self::Name => "name",
+            Self::Domain => "domain",
+            Self::Track => "track",
+            Self::Process => "process",
+            Self::Unit => "unit",
+            Self::Start if subject == Subject::Events => "start_ns",
+            Self::Start => "time_ns",
+            Self::End => "end_ns",
+            Self::Amount if subject == Subject::Events => "duration_ns",
+            Self::Amount => "value",
+            Self::Count if subject == Subject::Events => "calls",
+            Self::Count => "samples",
+            Self::Total if subject == Subject::Events => "total_ns",
+            Self::Total => "total",
+            Self::Mean if subject == Subject::Events => "mean_ns",
+            Self::Mean => "mean",
+            Self::Percent => "percent",
+            Self::Min if subject == Subject::Events => "min_ns",
+            Self::Min => "min",
+            Self::Max if subject == Subject::Events => "max_ns",
+            Self::Max => "max",
+            Self::Deviation if subject == Subject::Events => "stddev_ns",
+            Self::Deviation => "stddev",
+        }
     }
 
     pub fn title(self, subject: Subject) -> &'static str {
-        self.wording(subject).1
-    }
-
-    fn wording(self, subject: Subject) -> (&'static str, &'static str) {
-        let either = |of_events, of_samples| {
-            if subject == Subject::Events {
-                of_events
-            } else {
-                of_samples
-            }
-        };
         match self {
-            Self::Name => ("name", "Name"),
-            Self::Domain => ("domain", "Domain"),
-            Self::Track => ("track", "Track"),
-            Self::Process => ("process", "Process"),
-            Self::Unit => ("unit", "Unit"),
-            Self::Start => (either("start_ns", "time_ns"), either("Start", "Time")),
-            Self::End => ("end_ns", "End"),
-            Self::Amount => (either("duration_ns", "value"), either("Duration", "Value")),
-            Self::Count => (either("calls", "samples"), "Count"),
-            Self::Total => (either("total_ns", "total"), "Total"),
-            Self::Mean => (either("mean_ns", "mean"), "Mean"),
-            Self::Percent => ("percent", "Share"),
-            Self::Min => (either("min_ns", "min"), "Minimum"),
-            Self::Max => (either("max_ns", "max"), "Maximum"),
-            Self::Deviation => (either("stddev_ns", "stddev"), "Deviation"),
+            Self::Name => "Name",
+            Self::Domain => "Domain",
+            Self::Track => "Track",
+            Self::Process => "Process",
+            Self::Unit => "Unit",
+            Self::Start if subject == Subject::Events => "Start",
+            Self::Start => "Time",
+            Self::End => "End",
+            Self::Amount if subject == Subject::Events => "Duration",
+            Self::Amount => "Value",
+            Self::Count => "Count",
+            Self::Total => "Total",
+            Self::Mean => "Mean",
+            Self::Percent => "Share",
+            Self::Min => "Minimum",
+            Self::Max => "Maximum",
+            Self::Deviation => "Deviation",
         }
     }
 
     pub fn is_text(self) -> bool {
-        self <= Self::Unit
+        matches!(
+            self,
+            Self::Name | Self::Domain | Self::Track | Self::Process | Self::Unit
+        )
     }
 
     pub fn is_of_group(self) -> bool {

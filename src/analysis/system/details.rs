@@ -7,7 +7,7 @@ use super::samples::dispatch_of;
 use crate::text::format::{self, decimal, exact_nanoseconds, grouped};
 use crate::text::names::demangled;
 use crate::trace::system::{
-    Domain, Facts, Field, Flows, Located, PIPES, SystemTrace, TrackKind, Unmeasured, Value,
+    Domain, Facts, Field, Flows, LocatedEvent, PIPES, SystemTrace, TrackKind, Unmeasured, Value,
     unstored,
 };
 use crate::trace::{Ticks, TrackId};
@@ -22,13 +22,13 @@ pub struct Section {
 }
 
 pub struct EventDetails {
-    pub event: Located,
+    pub event: LocatedEvent,
     /// The same event on its stream or queue.
-    pub twin: Option<Located>,
+    pub twin: Option<LocatedEvent>,
     pub flows: Flows,
     pub name: String,
     /// The calls and markers around it, from the outermost in.
-    pub enclosing: Vec<Located>,
+    pub enclosing: Vec<LocatedEvent>,
     pub sections: Vec<Section>,
 }
 
@@ -219,7 +219,7 @@ impl EventDetails {
         self
     }
 
-    pub fn of(system: &SystemTrace, event: Located) -> Self {
+    pub fn of(system: &SystemTrace, event: LocatedEvent) -> Self {
         let track = system.track(event.id.track);
         let domain = Domain::from_class(event.event.class);
         let flows = system.flows(&event, MOST_LINKED);
@@ -264,7 +264,7 @@ impl EventDetails {
         sections.add_cells(system, &system.values(event.record), event.span.length());
 
         let around = system.running_at(event.id.track, event.event.start);
-        let encloses = |other: &Located| {
+        let encloses = |other: &LocatedEvent| {
             track.kind().is_thread()
                 && other.id.lane < event.id.lane
                 && other.span.contains(event.span)
@@ -280,7 +280,7 @@ impl EventDetails {
     }
 
     /// The calls, then their work.
-    pub fn chain(&self) -> impl Iterator<Item = &Located> + Clone {
+    pub fn chain(&self) -> impl Iterator<Item = &LocatedEvent> + Clone {
         self.flows.calls.iter().chain(&self.flows.work)
     }
 }
@@ -355,17 +355,15 @@ pub fn track_sections(system: &SystemTrace, id: TrackId) -> Vec<Section> {
         )
         .join(", "),
     );
-    track
-        .facts
-        .iter()
-        .for_each(|(name, value)| fact(name, value.clone()));
+    for (name, value) in &track.facts {
+        fact(name, value.clone());
+    }
     for branch in std::iter::successors(Some(system.branch(track.branch)), |branch| {
         Some(system.branch(branch.parent?))
     }) {
-        branch
-            .facts
-            .iter()
-            .for_each(|(name, value)| sections.add(&branch.name, name, value.clone()));
+        for (name, value) in &branch.facts {
+            sections.add(&branch.name, name, value.clone());
+        }
     }
     sections.0
 }

@@ -1,13 +1,13 @@
 //! The figures of a group of rows.
 
 use super::column::{Column, Subject};
-use super::row::{Cell, Cells, Row};
+use super::row::{Cell, Cells, EventRow};
 use crate::trace::system::RecordedStatistic;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Group {
     /// Stands for what all its rows share.
-    pub first: Row,
+    pub first: EventRow,
     pub count: u64,
     /// Of amounts.
     pub total: i128,
@@ -25,7 +25,7 @@ pub struct Group {
 
 impl Group {
     #[inline]
-    pub(super) fn of(row: Row, subject: Subject) -> Self {
+    pub(super) fn of(row: EventRow, subject: Subject) -> Self {
         let amount = row.amount;
         let pivot = Cell::of_amount(subject, row.amount).as_f64();
         Self {
@@ -47,10 +47,10 @@ impl Group {
         let count = row.calls as f64;
         let deviation = row.spread.and_then(|spread| spread.deviation);
         Self {
-            first: Row {
+            first: EventRow {
                 name: row.name,
                 class: row.class,
-                ..Row::default()
+                ..EventRow::default()
             },
             count: row.calls,
             total: row.total.into(),

@@ -1,7 +1,7 @@
 //! How the durations of one name are spread.
 
 use super::group::Group;
-use super::row::Row;
+use super::row::EventRow;
 use super::scan::Extract;
 use crate::trace::Progress;
 use crate::trace::system::SystemTrace;
@@ -19,7 +19,7 @@ pub struct Histogram {
 #[derive(Clone, Copy, Default)]
 pub struct Bin {
     pub count: u64,
-    pub longest: Option<Row>,
+    pub longest: Option<EventRow>,
 }
 
 impl Bin {
@@ -51,7 +51,7 @@ impl Histogram {
         let shares = extract.fold(system, progress, |bins: &mut Vec<Bin>, row| {
             if row.name == group.first.name
                 && row.class == group.first.class
-                && row.amount != Row::UNMEASURED
+                && row.amount != EventRow::UNMEASURED
             {
                 bins.resize(edges.len() - 1, Bin::default());
                 bins[edges[1..edges.len() - 1].partition_point(|&edge| edge <= row.amount)].join(
@@ -64,9 +64,9 @@ impl Histogram {
         });
         let mut bins = vec![Bin::default(); edges.len() - 1];
         for share in shares {
-            bins.iter_mut()
-                .zip(share)
-                .for_each(|(bin, part)| bin.join(part));
+            for (bin, part) in bins.iter_mut().zip(share) {
+                bin.join(part);
+            }
         }
         Self { group, edges, bins }
     }

@@ -35,11 +35,9 @@ fn for_each_dispatch(
             if Domain::from_class(event.class) <= Domain::Collective
                 && is_wanted(track.place.source, event.name)
             {
-                figures
-                    .read(record)
-                    .dispatch
-                    .into_iter()
-                    .for_each(|dispatch| visit(track.place.source, dispatch, event.name, id));
+                if let Some(dispatch) = figures.read(record).dispatch {
+                    visit(track.place.source, dispatch, event.name, id);
+                }
             }
         });
     }

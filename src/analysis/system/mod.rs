@@ -31,7 +31,7 @@ pub use histogram::Histogram;
 pub use overview::{SystemInfo, counter_rows, info};
 pub use query::{Grouping, Query, QueryResult, Sort};
 pub use query_table::QueryTable;
-pub use row::{Cell, Row};
+pub use row::{Cell, EventRow};
 pub use sample_table::sample_table;
 pub use scan::Extract;
 pub use search::Matches;

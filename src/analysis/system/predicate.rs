@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::column::Column;
 use super::filter::{Filter, Test};
-use super::row::{Cell, Cells, Row};
+use super::row::{Cell, Cells, EventRow};
 
 pub(super) enum Predicate<'a> {
     All(Vec<Self>),
@@ -35,7 +35,7 @@ impl<'a> Predicate<'a> {
     }
 
     #[inline]
-    pub fn passes(&self, row: &Row, cells: &Cells<'_>) -> bool {
+    pub fn passes(&self, row: &EventRow, cells: &Cells<'_>) -> bool {
         match self {
             Self::All(parts) => parts.iter().all(|part| part.passes(row, cells)),
             Self::Any(parts) => parts.iter().any(|part| part.passes(row, cells)),

@@ -11,7 +11,7 @@ use super::column::{Column, Subject};
 use super::filter::Filter;
 use super::group::Group;
 use super::predicate::Predicate;
-use super::row::{Cell, Cells, Row};
+use super::row::{Cell, Cells, EventRow};
 use super::scan::Extract;
 use crate::text::format::grouped;
 use crate::trace::system::SystemTrace;
@@ -61,22 +61,22 @@ pub struct QueryResult {
     pub query: Query,
     /// Before the limit.
     pub count: u64,
-    pub rows: Vec<Row>,
+    pub rows: Vec<EventRow>,
     pub groups: Vec<Group>,
 }
 
 /// The first rows by some key, in memory that follows the limit.
 #[derive(Default)]
 struct Leaders {
-    rows: Vec<(i64, Row)>,
+    rows: Vec<(i64, EventRow)>,
     /// No later row can be among the first.
-    bar: Option<(i64, Row)>,
+    bar: Option<(i64, EventRow)>,
     count: u64,
 }
 
 impl Leaders {
     #[inline]
-    fn add(&mut self, keyed: (i64, Row), limit: usize) {
+    fn add(&mut self, keyed: (i64, EventRow), limit: usize) {
         self.count += 1;
         if self.bar.as_ref().is_none_or(|bar| keyed < *bar) {
             self.rows.push(keyed);
@@ -147,7 +147,7 @@ impl Query {
         }
     }
 
-    fn rows(&self, system: &SystemTrace, progress: &Progress) -> (u64, Vec<Row>) {
+    fn rows(&self, system: &SystemTrace, progress: &Progress) -> (u64, Vec<EventRow>) {
         let cells = self.cells(system);
         let order = self.order();
         let predicate = Predicate::new(&self.filter, cells);
@@ -161,7 +161,8 @@ impl Query {
                 }
             });
         let count = shares.iter().map(|share| share.count).sum();
-        let mut rows: Vec<(i64, Row)> = shares.into_iter().flat_map(|share| share.rows).collect();
+        let mut rows: Vec<(i64, EventRow)> =
+            shares.into_iter().flat_map(|share| share.rows).collect();
         if rows.len() > self.limit {
             rows.select_nth_unstable(self.limit);
             rows.truncate(self.limit);
@@ -270,7 +271,7 @@ impl Query {
             Grouping::NameInDomain => Column::Name,
         };
         let key = cells.keys(column);
-        let group_key = |row: &Row| match grouping {
+        let group_key = |row: &EventRow| match grouping {
             Grouping::NameInDomain => key(row) * CLASSES as i64 + i64::from(row.class),
             Grouping::By(_) => key(row),
         };
@@ -281,8 +282,9 @@ impl Query {
             made: is_by_name.then(AtomicUsize::default),
             overflows: false.into(),
         };
-        let add_row = |groups: &mut _, row: Row| {
-            let is_measured = row.amount != Row::UNMEASURED || cells.subject == Subject::Samples;
+        let add_row = |groups: &mut _, row: EventRow| {
+            let is_measured =
+                row.amount != EventRow::UNMEASURED || cells.subject == Subject::Samples;
             if is_measured && predicate.passes(&row, &cells) {
                 room.add(groups, group_key(&row), Group::of(row, cells.subject));
             }

@@ -11,7 +11,7 @@ use crate::trace::{EventId, Ticks, Time};
 
 /// Rows are ordered by time.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Row {
+pub struct EventRow {
     /// On the shared clock.
     pub start: Time,
     /// A sample has lane 0.
@@ -22,7 +22,7 @@ pub struct Row {
     pub class: u32,
 }
 
-impl Row {
+impl EventRow {
     /// The amount of an event whose duration is not known.
     pub const UNMEASURED: i64 = -1;
 }
@@ -50,7 +50,7 @@ impl Cell<'_> {
     #[inline]
     pub fn of_amount(subject: Subject, amount: i64) -> Self {
         match subject {
-            Subject::Events if amount == Row::UNMEASURED => Self::Unknown,
+            Subject::Events if amount == EventRow::UNMEASURED => Self::Unknown,
             Subject::Events => Self::Whole(amount.into()),
             Subject::Samples => Self::Real(f64::from_bits(reorder(amount).cast_unsigned())),
         }
@@ -105,7 +105,7 @@ pub(super) struct Cells<'a> {
 impl<'a> Cells<'a> {
     /// A row is a group of one.
     #[inline]
-    pub fn of(self, row: &Row, column: Column) -> Cell<'a> {
+    pub fn of(self, row: &EventRow, column: Column) -> Cell<'a> {
         match column {
             Column::Name if self.subject == Subject::Events => {
                 Cell::Text(self.system.name(row.name))
@@ -115,7 +115,7 @@ impl<'a> Cells<'a> {
                 Cell::Text(text_of_track(self.system.track(row.id.track), column))
             }
             Column::Start => Cell::Whole(self.time(row, row.start).into()),
-            Column::End if row.amount == Row::UNMEASURED => Cell::Unknown,
+            Column::End if row.amount == EventRow::UNMEASURED => Cell::Unknown,
             Column::End => Cell::Whole(self.time(row, row.start + Ticks(row.amount)).into()),
             Column::Count => Cell::Whole(1),
             Column::Percent => Cell::Whole(100),
@@ -127,7 +127,7 @@ impl<'a> Cells<'a> {
     }
 
     #[inline]
-    fn time(self, row: &Row, time: Time) -> i64 {
+    fn time(self, row: &EventRow, time: Time) -> i64 {
         self.origin.map_or_else(
             || (time - self.system.track(row.id.track).offset).0,
             |origin| (time - origin).0,
@@ -152,7 +152,7 @@ impl<'a> Cells<'a> {
     }
 
     #[inline]
-    pub fn text_index(self, row: &Row, column: Column) -> usize {
+    pub fn text_index(self, row: &EventRow, column: Column) -> usize {
         match column {
             Column::Name if self.subject == Subject::Events => row.name as usize,
             Column::Domain => row.class as usize,
@@ -161,7 +161,7 @@ impl<'a> Cells<'a> {
     }
 
     /// Gives each row an integer that orders as its cell does.
-    pub fn keys(self, column: Column) -> impl Fn(&Row) -> i64 + Sync + use<'a> {
+    pub fn keys(self, column: Column) -> impl Fn(&EventRow) -> i64 + Sync + use<'a> {
         let texts = if column.is_text() {
             self.texts(column)
         } else {

@@ -119,8 +119,8 @@ pub(super) fn code_of(system: &SystemTrace, by_site: Vec<Sampled>) -> Vec<Instru
             ..place
         });
     }
-    rows.iter_mut()
-        .zip(0..)
-        .for_each(|(row, line)| row.line = line);
+    for (row, line) in rows.iter_mut().zip(0..) {
+        row.line = line;
+    }
     rows
 }

@@ -7,7 +7,9 @@ use rustc_hash::FxHashMap;
 
 use super::sampled_code::code_of;
 use crate::text::names::innermost_source;
-use crate::trace::system::{FigureReader, Located, PIPES, PcSample, Site, SystemTrace, unstored};
+use crate::trace::system::{
+    FigureReader, LocatedEvent, PIPES, PcSample, Site, SystemTrace, unstored,
+};
 use crate::trace::thread::{Instruction, Sampled};
 use crate::trace::{Progress, Span, Time, TrackId};
 
@@ -140,7 +142,7 @@ pub fn ranked<'a>(counts: impl IntoIterator<Item = (&'a str, [u64; 2])>) -> Vec<
 }
 
 /// The source and the id of a dispatch.
-pub fn dispatch_of(system: &SystemTrace, event: &Located) -> Option<(usize, i64)> {
+pub fn dispatch_of(system: &SystemTrace, event: &LocatedEvent) -> Option<(usize, i64)> {
     Some((
         system.track(event.id.track).place.source,
         FigureReader::new(system).read(event.record).dispatch?,
@@ -180,14 +182,14 @@ impl SampleQuery {
             count_in(&mut by_site[site], issued, system.text(sample.reason));
             if is_focused[site] {
                 report.add(&sample, &sites[site]);
-                issued.into_iter().for_each(|issued| {
+                if let Some(issued) = issued {
                     *if issued == 0 {
                         reasons.entry(sample.reason)
                     } else {
                         kinds.entry(sample.kind)
                     }
-                    .or_default() += 1
-                });
+                    .or_default() += 1;
+                }
             }
         }
         report.issued = kinds.values().sum();
@@ -260,11 +262,9 @@ impl SampleReport {
         if let Some(issuing) = unstored(sample.pipes_issuing) {
             let taking = issuing & !unstored(sample.pipes_refusing).unwrap_or(0);
             self.pipes.0 += 1;
-            self.pipes
-                .1
-                .iter_mut()
-                .zip(0..)
-                .for_each(|(count, bit)| *count += (taking >> bit & 1).cast_unsigned());
+            for (count, bit) in self.pipes.1.iter_mut().zip(0..) {
+                *count += (taking >> bit & 1).cast_unsigned();
+            }
         }
         if let [Some(die), Some(engine), Some(array), Some(unit), ..] = sample.place.map(unstored) {
             *self

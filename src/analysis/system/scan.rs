@@ -6,7 +6,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::column::Subject;
-use super::row::{Row, amount_of_value};
+use super::row::{EventRow, amount_of_value};
 use crate::trace::system::{SystemTrace, TrackKind};
 use crate::trace::{EventId, Progress, Span, TrackId};
 
@@ -47,7 +47,7 @@ impl Extract {
         &self,
         system: &SystemTrace,
         progress: &Progress,
-        add: impl Fn(&mut T, Row) + Sync,
+        add: impl Fn(&mut T, EventRow) + Sync,
     ) -> Vec<T> {
         let pieces = self.pieces(system);
         let fold_share = |share: usize| {
@@ -75,7 +75,7 @@ impl Extract {
         &self,
         system: &SystemTrace,
         progress: &Progress,
-        add: impl Fn(&mut T, Row) + Sync,
+        add: impl Fn(&mut T, EventRow) + Sync,
     ) -> Vec<T> {
         let pieces = self.pieces(system);
         let shares = 1 << rayon::current_num_threads().min(SHARES).ilog2();
@@ -143,7 +143,7 @@ impl Extract {
     }
 
     #[inline]
-    fn visit(&self, system: &SystemTrace, piece: &Piece, mut visit: impl FnMut(Row)) {
+    fn visit(&self, system: &SystemTrace, piece: &Piece, mut visit: impl FnMut(EventRow)) {
         let track = system.track(piece.track);
         let ordinals = piece.ordinals.clone();
         let id = |ordinal| EventId {
@@ -159,11 +159,11 @@ impl Extract {
             {
                 let start = sample.time + track.offset;
                 let amount = amount_of_value(sample.value);
-                visit(Row {
+                visit(EventRow {
                     start,
                     id: id(ordinal),
                     amount,
-                    ..Row::default()
+                    ..EventRow::default()
                 });
             }
         } else if let Some(lane) = system.trace.lane(track.lanes[piece.lane]) {
@@ -175,13 +175,13 @@ impl Extract {
                 if (!self.is_contained || self.span.contains(span))
                     && twin.is_none_or(|twin| !self.tracks.contains(&twin))
                 {
-                    visit(Row {
+                    visit(EventRow {
                         start: span.start,
                         id: id(ordinal),
                         amount: if system.is_measured(id(ordinal)) {
                             event.duration.0
                         } else {
-                            Row::UNMEASURED
+                            EventRow::UNMEASURED
                         },
                         name: event.name,
                         class: event.class,

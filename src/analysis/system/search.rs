@@ -5,9 +5,9 @@ use rayon::prelude::*;
 use super::column::Subject;
 use super::filter::Filter;
 use super::query::Query;
-use super::row::{Cell, Row};
+use super::row::{Cell, EventRow};
 use super::scan::Extract;
-use crate::trace::system::{Located, SystemTrace};
+use crate::trace::system::{LocatedEvent, SystemTrace};
 use crate::trace::{EventId, NodeId, Progress, Span, Ticks, Time};
 
 const LISTED: usize = 10_000;
@@ -19,7 +19,7 @@ const HULL_BITS: u32 = 6;
 pub struct Matches {
     pub count: u64,
     /// The earliest.
-    pub first: Vec<Row>,
+    pub first: Vec<EventRow>,
     names: Vec<bool>,
     /// By track and lane, in order and in recorded time.
     hulls: Vec<Vec<Vec<Span>>>,
@@ -130,7 +130,7 @@ impl Matches {
         system: &SystemTrace,
         from: (Time, EventId),
         is_forward: bool,
-    ) -> Option<Located> {
+    ) -> Option<LocatedEvent> {
         let nearest = |from: (Time, EventId)| {
             let lanes = system
                 .tracks()

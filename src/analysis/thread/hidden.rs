@@ -39,7 +39,9 @@ pub struct HiddenLatency {
 impl HiddenLatency {
     pub fn sum(&self) -> Hidden {
         let mut sum = Hidden::default();
-        self.lines.values().for_each(|&hidden| sum.add(hidden));
+        for &hidden in self.lines.values() {
+            sum.add(hidden);
+        }
         sum
     }
 }
@@ -62,16 +64,16 @@ pub fn hidden_latency(thread: &ThreadTrace, subset: Subset, progress: &Progress)
         let mut lines = FxHashMap::default();
         if waves.iter().any(|wave| is_counted(&wave)) && !progress.is_cancelled() {
             let pipes = Pipes::of(thread, slots[0].0.place.engine, &waves);
-            waves
-                .iter()
-                .filter(is_counted)
-                .for_each(|&wave| pipes.add_wave(thread, wave, subset.span, &mut lines));
+            for &wave in waves.iter().filter(is_counted) {
+                pipes.add_wave(thread, wave, subset.span, &mut lines);
+            }
         }
         lines
     };
     let merge = |mut sum: FxHashMap<u32, Hidden>, more: FxHashMap<u32, Hidden>| {
-        more.into_iter()
-            .for_each(|(line, hidden)| sum.entry(line).or_default().add(hidden));
+        for (line, hidden) in more {
+            sum.entry(line).or_default().add(hidden);
+        }
         sum
     };
     let mut lines = simds
@@ -169,9 +171,9 @@ impl Pipes {
                 _ => {}
             }
         };
-        waves
-            .iter()
-            .for_each(|&wave| thread.for_each_token(wave, |_, token| add(token)));
+        for &wave in waves.iter() {
+            thread.for_each_token(wave, |_, token| add(token));
+        }
         if let Some(&neighbour) = thread.details.other_simd.get(&engine) {
             thread
                 .trace

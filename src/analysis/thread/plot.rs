@@ -20,7 +20,7 @@ pub struct CounterFilter {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Subject {
+pub enum PlotKind {
     WaveStates,
     Occupancy,
     Dispatches,
@@ -65,17 +65,17 @@ pub struct Plot {
     pub faults: Vec<Fault>,
 }
 
-pub fn plot(thread: &ThreadTrace, scope: Scope, subject: &Subject, progress: &Progress) -> Plot {
+pub fn plot(thread: &ThreadTrace, scope: Scope, subject: &PlotKind, progress: &Progress) -> Plot {
     let details = &thread.details;
     let adds_engines = scope == Scope::All && details.occupancy_roots.len() > 1;
     let mut plot = match subject {
-        Subject::WaveStates => wave_states(thread, scope, progress),
-        Subject::Occupancy => Plot {
+        PlotKind::WaveStates => wave_states(thread, scope, progress),
+        PlotKind::Occupancy => Plot {
             bands: occupancy(thread, scope),
             adds_engines,
             ..Plot::default()
         },
-        Subject::Dispatches => {
+        PlotKind::Dispatches => {
             let full_names =
                 Vec::from_iter(details.kernels.values().map(|kernel| kernel.name.as_str()));
             let names = BTreeMap::from_iter(
@@ -103,7 +103,7 @@ pub fn plot(thread: &ThreadTrace, scope: Scope, subject: &Subject, progress: &Pr
                 ..Plot::default()
             }
         }
-        Subject::Counters { filter, derived } => counters(thread, scope, filter, derived),
+        PlotKind::Counters { filter, derived } => counters(thread, scope, filter, derived),
     };
     plot.bands.retain(|band| !band.series.is_empty());
     plot

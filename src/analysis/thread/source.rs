@@ -117,10 +117,12 @@ impl SourceCosts {
             }
         }
         let mut lines = vec![Vec::new(); map.paths.len()];
-        places
-            .into_iter()
-            .for_each(|(place, cycles)| lines[place.file].push((place.line, cycles)));
-        lines.iter_mut().for_each(|lines| lines.sort_unstable());
+        for (place, cycles) in places {
+            lines[place.file].push((place.line, cycles));
+        }
+        for lines in lines.iter_mut() {
+            lines.sort_unstable();
+        }
         Self { lines }
     }
 

@@ -194,10 +194,9 @@ impl Counter<'_> {
             changes
         };
         let add = |mut sum: Vec<Counts>, more: Vec<Counts>| {
-            sum.as_flattened_mut()
-                .iter_mut()
-                .zip(more.as_flattened())
-                .for_each(|(sum, more)| *sum += more);
+            for (sum, more) in sum.as_flattened_mut().iter_mut().zip(more.as_flattened()) {
+                *sum += more;
+            }
             sum
         };
         let share = self
@@ -230,9 +229,9 @@ impl Counter<'_> {
         changes.dedup_by(|(time, more): &mut (Time, Counts), (first, sum)| {
             (time == first)
                 .then(|| {
-                    sum.iter_mut()
-                        .zip(more)
-                        .for_each(|(sum, more)| *sum += *more)
+                    for (sum, more) in sum.iter_mut().zip(more) {
+                        *sum += *more;
+                    }
                 })
                 .is_some()
         });

@@ -47,7 +47,7 @@ pub struct QuadSpread {
 }
 
 /// Each is since the frame's input.
-struct Frame {
+struct FrameTimes {
     laid_out: Duration,
     submitted: Duration,
     finished: Duration,
@@ -58,7 +58,9 @@ struct Frame {
 
 /// Plays `frames` frames, at least one, over the view that `window` began to open at `opening`.
 pub fn play(window: &mut Headless, frames: usize, opening: Instant) -> Result<Play, GpuError> {
-    (0..FRAMES_TO_SETTLE).for_each(|_| window.frame(Vec::new()));
+    for _ in 0..FRAMES_TO_SETTLE {
+        window.frame(Vec::new());
+    }
     window.gpu().finish()?;
     let first_picture_ms = ms(opening.elapsed());
     window.session.finish_jobs();
@@ -67,7 +69,7 @@ pub fn play(window: &mut Headless, frames: usize, opening: Instant) -> Result<Pl
     window.session.shell.skips_canvases = true;
     let empty = follow_path(window, frames.min(MOST_EMPTY_FRAMES))?;
     window.session.shell.skips_canvases = false;
-    let spread = |frames: &[Frame], part: fn(&Frame) -> Duration| {
+    let spread = |frames: &[FrameTimes], part: fn(&FrameTimes) -> Duration| {
         Spread::of(frames.iter().map(part).map(ms).collect())
     };
     let quads = Spread::of(full.iter().map(|it| it.quads as f64).collect());
@@ -96,7 +98,7 @@ pub fn play(window: &mut Headless, frames: usize, opening: Instant) -> Result<Pl
     })
 }
 
-fn follow_path(window: &mut Headless, frames: usize) -> Result<Vec<Frame>, GpuError> {
+fn follow_path(window: &mut Headless, frames: usize) -> Result<Vec<FrameTimes>, GpuError> {
     let path = Path::new(frames);
     let time = |frame| {
         let events = path.events(frame, &window.session);
@@ -115,7 +117,7 @@ fn follow_path(window: &mut Headless, frames: usize) -> Result<Vec<Frame>, GpuEr
             .document()
             .and_then(|document| document.axis())
             .map_or(i64::MAX, |axis| axis.shown.length().round() as i64);
-        Ok(Frame {
+        Ok(FrameTimes {
             laid_out,
             submitted,
             finished,

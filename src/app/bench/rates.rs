@@ -110,7 +110,9 @@ pub fn density(
     })?;
     let repeats = if gpu.is_software() { 1 } else { DISPATCHES };
     let pass = rate(positions.len() * repeats, || {
-        (0..repeats).for_each(|_| histogram.dispatch());
+        for _ in 0..repeats {
+            histogram.dispatch();
+        }
         gpu.finish()
     })?;
     Ok(DensityRates {

@@ -34,9 +34,9 @@ pub fn show(ui: &mut Ui, theme: &Theme, system: &SystemTrace, intents: &mut Inte
                 )
                 .map(|text| parse_offset(&text))
                 {
-                    parsed.iter().for_each(|&offset| {
-                        intents.send(SystemCommand::AlignHost(host, Some(offset)))
-                    });
+                    for &offset in parsed.iter() {
+                        intents.send(SystemCommand::AlignHost(host, Some(offset)));
+                    }
                     ui.data_mut(|data| data.insert_temp(fault_id, parsed.err()));
                 }
                 ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
@@ -53,7 +53,9 @@ pub fn show(ui: &mut Ui, theme: &Theme, system: &SystemTrace, intents: &mut Inte
         .data(|data| data.get_temp::<Option<String>>(fault_id))
         .flatten()
     {
-        Some(fault) => drop(ui.colored_label(theme.error, fault)),
+        Some(fault) => {
+            ui.colored_label(theme.error, fault);
+        }
         None => hint(
             ui,
             "To align a host by hand, type an offset such as -1.5ms.",

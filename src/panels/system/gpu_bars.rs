@@ -23,7 +23,9 @@ pub fn show_gpus(ui: &mut Ui, theme: &Theme, gpus: &[GpuTime]) {
         return hint(ui, "No GPU works in this range.");
     }
     ui.horizontal_wrapped(|ui| {
-        parts().for_each(|(name, color)| chip_label(ui, theme, name, color))
+        for (name, color) in parts() {
+            chip_label(ui, theme, name, color);
+        }
     });
     for (nth, gpu) in gpus.iter().enumerate() {
         let rect = band(ui, 2.0 * ROW);

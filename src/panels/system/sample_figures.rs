@@ -25,15 +25,15 @@ pub fn show_states(view: SystemView<'_>, ui: &mut Ui, report: &SampleReport) {
         section_title(ui, "What was issued");
     }
     let [(_, issuing), ..] = part_colors(view.theme);
-    report.kinds.iter().for_each(|kind| {
+    for kind in &report.kinds {
         show_share(
             ui,
             view.theme,
             &kind.name,
             [kind.samples, report.issued],
             issuing,
-        )
-    });
+        );
+    }
 }
 
 pub fn show_hardware(view: SystemView<'_>, ui: &mut Ui, report: &SampleReport) {
@@ -66,11 +66,9 @@ pub fn show_hardware(view: SystemView<'_>, ui: &mut Ui, report: &SampleReport) {
     }
     if let (count @ 1.., taking) = report.pipes {
         section_title(ui, "Pipes of the SIMD that took an instruction");
-        PIPES
-            .into_iter()
-            .zip(taking)
-            .filter(|&(_, part)| part > 0)
-            .for_each(|(pipe, part)| show_share(ui, theme, pipe, [part, count], theme.accent));
+        for (pipe, part) in PIPES.into_iter().zip(taking).filter(|&(_, part)| part > 0) {
+            show_share(ui, theme, pipe, [part, count], theme.accent);
+        }
     }
     if !report.chip.is_empty() {
         section_title(ui, "Samples on each compute unit");

@@ -35,10 +35,9 @@ pub fn show_stalls(ui: &mut Ui, theme: &Theme, issued: u64, reasons: &[&Ranked])
     section_title(ui, "Why waves stalled");
     for reason in reasons {
         show_share(ui, theme, &reason.name, [reason.samples, stalled], stalling);
-        REASONS
-            .iter()
-            .filter(|(name, _)| *name == reason.name)
-            .for_each(|(_, advice)| hint(ui, advice));
+        for (_, advice) in REASONS.iter().filter(|(name, _)| *name == reason.name) {
+            hint(ui, advice);
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use egui::{Popup, PopupCloseBehavior, RichText, ScrollArea, Ui};
 
 use super::curves::Curves;
 use super::{derived_editor, needs};
-use crate::analysis::thread::plot::{CounterFilter, Subject};
+use crate::analysis::thread::plot::{CounterFilter, PlotKind};
 use crate::draw::Theme;
 use crate::state::thread::{PLOT_AXIS, ThreadCommand, ThreadDocument};
 use crate::state::{Asking, Availability, PanelId, PanelInfo, TabGroup, TimeView};
@@ -42,7 +42,7 @@ impl Panel for CountersPanel {
     }
 
     fn ask(&mut self, document: &ThreadDocument, asking: &mut Asking<'_>) {
-        let subject = Subject::Counters {
+        let subject = PlotKind::Counters {
             filter: self.filter.clone(),
             derived: asking.settings.derived_counters.clone(),
         };

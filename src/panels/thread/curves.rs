@@ -6,7 +6,7 @@ use std::sync::Arc;
 use egui::{CursorIcon, Pos2, Rect, Response, RichText, Stroke, StrokeKind, Ui};
 
 use super::readout::readout;
-use crate::analysis::thread::plot::{Plot, Subject, plot};
+use crate::analysis::thread::plot::{Plot, PlotKind, plot};
 use crate::state::thread::{COMPUTE_UNIT, ThreadDocument, WAVE_AXIS};
 use crate::state::{Asking, Memo, PanelId, TimelineCommand};
 use crate::trace::thread::Scope;
@@ -24,7 +24,7 @@ const ADDS_UNALIGNED_ENGINES: &str = "Curves that add engines up mix clocks that
 
 #[derive(Default)]
 pub struct Curves {
-    plot: Memo<(Scope, Subject), Plot>,
+    plot: Memo<(Scope, PlotKind), Plot>,
     /// By name.
     pub hidden: BTreeSet<String>,
     pub values: ValueRange,
@@ -47,7 +47,7 @@ impl Curves {
         self.plot.latest()
     }
 
-    pub fn ask(&mut self, document: &ThreadDocument, subject: Subject, asking: &mut Asking<'_>) {
+    pub fn ask(&mut self, document: &ThreadDocument, subject: PlotKind, asking: &mut Asking<'_>) {
         let thread = Arc::clone(&document.thread);
         asking.ask(
             &mut self.plot,

@@ -4,7 +4,7 @@ use egui::Ui;
 
 use super::curves::Curves;
 use super::needs;
-use crate::analysis::thread::plot::Subject;
+use crate::analysis::thread::plot::PlotKind;
 use crate::state::thread::{PLOT_AXIS, ThreadDocument};
 use crate::state::{Asking, Availability, PanelId, PanelInfo, TabGroup, TimeView};
 use crate::ui::timeline::Painting;
@@ -34,7 +34,7 @@ impl Panel for DispatchesPanel {
     }
 
     fn ask(&mut self, document: &ThreadDocument, asking: &mut Asking<'_>) {
-        self.curves.ask(document, Subject::Dispatches, asking);
+        self.curves.ask(document, PlotKind::Dispatches, asking);
     }
 
     fn show(&mut self, ui: &mut Ui, document: &ThreadDocument, context: &mut PanelContext<'_>) {

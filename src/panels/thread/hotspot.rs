@@ -166,7 +166,8 @@ fn show_binning(ui: &mut Ui, document: &ThreadDocument, binning: &mut Binning) {
         .filter_map(|(text, lines)| Some((text, lines?)))
     {
         if lines != (binning.first_line..=binning.last_line) && quiet_button(ui, text).clicked() {
-            (binning.first_line, binning.last_line) = lines.into_inner();
+            binning.first_line = *lines.start();
+            binning.last_line = *lines.end();
         }
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::left_out::LeftOut;
-use crate::read::dispatch::Located;
+use crate::read::dispatch::Dispatches;
 use crate::read::unpacked::Unpacked;
 
 /// The files of a system trace. All paths are absolute.
@@ -25,10 +25,10 @@ pub struct Capture {
 
 impl Capture {
     /// Its thread traces, if it has any.
-    pub fn thread_traces(&self) -> Option<Located> {
+    pub fn thread_traces(&self) -> Option<Dispatches> {
         let located =
-            (!self.dispatches.is_empty()).then(|| Located::among(self.dispatches.clone()))?;
-        Some(Located {
+            (!self.dispatches.is_empty()).then(|| Dispatches::among(self.dispatches.clone()))?;
+        Some(Dispatches {
             unpacked: self.unpacked.clone(),
             ..located
         })

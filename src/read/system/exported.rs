@@ -148,9 +148,9 @@ impl ExportedTrack {
                 .header
                 .ranks
                 .extend(process[0].rank.map(|rank| (source, rank)));
-            process
-                .iter_mut()
-                .for_each(|track| track.place.source = source);
+            for track in process.iter_mut() {
+                track.place.source = source;
+            }
         }
     }
 

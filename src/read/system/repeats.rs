@@ -58,9 +58,9 @@ pub fn find(mut files: Vec<SketchedFile>) -> Vec<LeftOut> {
             let reason = format!("repeats the records of {}", file_name(&original.path));
             repeats.push(LeftOut::new(file.path.clone(), Omission::Copy, reason));
         } else {
-            file.sketch
-                .hashes()
-                .for_each(|hash| holders.entry(hash).or_default().push(position));
+            for hash in file.sketch.hashes() {
+                holders.entry(hash).or_default().push(position);
+            }
         }
     }
     repeats

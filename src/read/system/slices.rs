@@ -204,7 +204,7 @@ impl<'a> Slices<'a> {
         let mut flows = self.builder.flows();
         let objects =
             ["Arguments", "Arguments at its end"].map(|title| Field::Object(title.into()));
-        let mut sheet = builder.sheet(
+        let mut detail_table = builder.detail_table(
             "Event",
             [
                 Field::Flow(flows.id()),
@@ -239,7 +239,7 @@ impl<'a> Slices<'a> {
                     .work
                     .filter(|_| !own.is_device_work() && seat.exported.is_none())
                     .unwrap_or(own);
-                let record = sheet.push(&[
+                let record = detail_table.push(&[
                     correlation,
                     category,
                     bytes,
@@ -312,7 +312,7 @@ impl<'a> Slices<'a> {
             })?;
         open.into_iter()
             .try_for_each(|begin| emit(&seat, begin, None))?;
-        builder.finish_sheet(sheet)?;
+        builder.finish_detail_table(detail_table)?;
         let links = builder.finish_links(source, self.points, |lane| *tracks.get(lane)?)?;
         Ok(Placed {
             correlated_pairs: builder.join_flows(flows)?,

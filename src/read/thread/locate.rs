@@ -3,14 +3,14 @@
 use std::fs;
 use std::path::Path;
 
-use crate::read::dispatch::{Dispatch, Located};
+use crate::read::dispatch::{Dispatch, Dispatches};
 use crate::read::error::ReadError;
 use crate::read::paths::{
     SEARCH_DEPTH, entries, has_extension, is_hidden, resolved_but_for_its_name,
 };
 use crate::read::registry::thread_format_of;
 
-impl Located {
+impl Dispatches {
     /// `dispatches` are in order, and not empty.
     pub(in crate::read) fn among(dispatches: Vec<Dispatch>) -> Self {
         let chosen = match dispatches.len() {
@@ -30,7 +30,7 @@ impl Located {
 
 /// `path` is a trace's folder, one of its files, or a folder above traces. `None` if it has
 /// none.
-pub fn locate(path: &Path) -> Result<Option<Located>, ReadError> {
+pub fn locate(path: &Path) -> Result<Option<Dispatches>, ReadError> {
     let resolved = resolved_but_for_its_name(path)?;
     let own_folder = if resolved.is_file() {
         resolved.parent().unwrap_or(&resolved)
@@ -61,7 +61,7 @@ pub fn locate(path: &Path) -> Result<Option<Located>, ReadError> {
     });
     dispatches.dedup_by(|later, earlier| later.folder == earlier.folder);
     dispatches.sort_by_cached_key(|dispatch| (dispatch.number(), dispatch.name.clone()));
-    Ok((!dispatches.is_empty()).then(|| Located::among(dispatches)))
+    Ok((!dispatches.is_empty()).then(|| Dispatches::among(dispatches)))
 }
 
 fn search(root: &Path, folder: &Path, depth: usize, found: &mut Vec<Dispatch>) {

@@ -250,8 +250,9 @@ impl SystemDocument {
             }),
             SystemCommand::ShowTracks(ids, shows) => {
                 self.tracks.rearrange(system, |all| {
-                    ids.iter()
-                        .for_each(|id| all.styles[id.0].is_hidden = !shows)
+                    for id in ids.iter() {
+                        all.styles[id.0].is_hidden = !shows;
+                    }
                 });
             }
             SystemCommand::MoveTrack(id, before) if before == Some(id) => {}

@@ -6,7 +6,7 @@ use crate::analysis::system::joins::Passes;
 use crate::state::stack::StackCommand;
 use crate::state::timeline_command::TimelineCommand;
 use crate::table::Spot;
-use crate::trace::system::Located;
+use crate::trace::system::LocatedEvent;
 use crate::trace::{EventId, Span, Ticks, TrackId};
 
 /// Going to an event zooms in until it fills at least this share of the view.
@@ -20,7 +20,7 @@ impl SystemDocument {
     }
 
     /// The event on its own track or on its twin's, whichever is shown.
-    pub fn shown_as(&self, event: &Located) -> Option<Located> {
+    pub fn shown_as(&self, event: &LocatedEvent) -> Option<LocatedEvent> {
         if self.tracks.style(event.id.track).is_hidden {
             self.system
                 .twin_of(event)
@@ -46,7 +46,7 @@ impl SystemDocument {
         }
     }
 
-    fn select(&mut self, event: Located, keeps_others: bool) {
+    fn select(&mut self, event: LocatedEvent, keeps_others: bool) {
         if !keeps_others {
             self.selected.clear();
         }
@@ -55,7 +55,7 @@ impl SystemDocument {
             .push(EventDetails::of(&self.system, event).with_passes(&self.system, passes));
     }
 
-    pub(super) fn go_to_event(&mut self, event: Option<Located>) {
+    pub(super) fn go_to_event(&mut self, event: Option<LocatedEvent>) {
         let Some(event) = event.map(|event| self.shown_as(&event).unwrap_or(event)) else {
             return;
         };
@@ -125,7 +125,7 @@ impl SystemDocument {
         let Some(details) = self.details() else {
             return;
         };
-        let chain: Vec<&Located> = details.chain().collect();
+        let chain: Vec<&LocatedEvent> = details.chain().collect();
         // A flow too long to list may not hold the event itself.
         let position = chain
             .iter()

@@ -45,10 +45,9 @@ pub fn tree_rows(system: &SystemTrace, options: &SystemOptions) -> Vec<TreeRow> 
         )
         .to_lowercase();
         if filter.split_whitespace().all(|word| words.contains(word)) {
-            [Some(track.branch), branch.parent]
-                .into_iter()
-                .flatten()
-                .for_each(|above| members[above.0].push(id));
+            for above in [Some(track.branch), branch.parent].into_iter().flatten() {
+                members[above.0].push(id);
+            }
         }
     }
     let mut rows = Vec::new();

@@ -3,24 +3,13 @@
 use std::sync::Arc;
 
 use super::document::ThreadDocument;
-use super::listing::{CostMode, ListingOptions};
+use super::listing::{CostMode, ListingInputs, ListingOptions};
 use crate::analysis::thread::hidden::hidden_latency;
 use crate::analysis::thread::line_costs::{
     Fold, LineCost, line_costs, mean, sample_costs, wave_line_costs,
 };
 use crate::analysis::thread::memory_latency::memory_latencies;
-use crate::trace::WaveId;
 use crate::trace::thread::{Cut, Scope, Subset};
-
-/// All that the figures of the listing follow from.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct ListingInputs {
-    options: ListingOptions,
-    /// `None` where all waves count.
-    of_target: Option<(WaveId, Fold)>,
-    /// Those of the totals, the hidden latency and the memory latency.
-    generations: [u64; 3],
-}
 
 impl ThreadDocument {
     /// Asks for what the listing now needs, and works out again whatever has changed.

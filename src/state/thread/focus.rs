@@ -134,9 +134,8 @@ impl ThreadDocument {
             of_occupancy.unwrap_or_default(),
             wave.or(of_plots).unwrap_or_default(),
         ];
-        self.axes
-            .iter_mut()
-            .zip(bounds)
-            .for_each(|(axis, bounds)| axis.set_extent(bounds, thread.details.bulk));
+        for (axis, bounds) in self.axes.iter_mut().zip(bounds) {
+            axis.set_extent(bounds, thread.details.bulk);
+        }
     }
 }

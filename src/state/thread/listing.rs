@@ -4,11 +4,12 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 
-use crate::analysis::thread::line_costs::LineCost;
+use crate::analysis::thread::line_costs::{Fold, LineCost};
 use crate::analysis::thread::memory_latency::MemoryLatency;
 use crate::analysis::thread::source::{SourceCosts, SourceMap};
 use crate::state::scroll::Scroll;
 use crate::text::names::innermost_source;
+use crate::trace::WaveId;
 use crate::trace::thread::{Isa, combine};
 
 const COSTLIEST_LINES: usize = 6;
@@ -189,7 +190,9 @@ impl Listing {
             self.heat[cell] += cycles.unwrap_or(0) as f32;
         }
         let hottest = self.heat.iter().copied().fold(1.0, f32::max);
-        self.heat.iter_mut().for_each(|heat| *heat /= hottest);
+        for heat in &mut self.heat {
+            *heat /= hottest;
+        }
 
         let by_latency = |&row: &usize| (Reverse(self.costs[row].cost.latency), row);
         if hit.len() > COSTLIEST_LINES {
@@ -226,10 +229,19 @@ impl Listing {
             order.reverse();
         }
         self.ranks = vec![0; order.len()];
-        order
-            .iter()
-            .zip(0..)
-            .for_each(|(&row, position)| self.ranks[row as usize] = position);
+        for (&row, position) in order.iter().zip(0..) {
+            self.ranks[row as usize] = position;
+        }
         self.order = order;
     }
+}
+
+/// All that the figures of the listing follow from.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct ListingInputs {
+    pub options: ListingOptions,
+    /// `None` where all waves count.
+    pub of_target: Option<(WaveId, Fold)>,
+    /// Those of the totals, the hidden latency and the memory latency.
+    pub generations: [u64; 3],
 }

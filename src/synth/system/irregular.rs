@@ -7,8 +7,8 @@ use fastrand::Rng;
 
 use crate::trace::cache::Cache;
 use crate::trace::system::{
-    Branch, BranchKind, Domain, Feed, Field, Header, SheetWriter, Slice, SystemBuilder, Track,
-    TrackKind, TrackPlace,
+    Branch, BranchKind, DetailTableWriter, Domain, Feed, Field, Header, Slice, SystemBuilder,
+    Track, TrackKind, TrackPlace,
 };
 use crate::trace::{BuildError, Progress, Span, Stage, Time};
 
@@ -20,7 +20,7 @@ const DEEPEST: usize = 200;
 
 struct Writer<'a> {
     feed: Feed,
-    sheet: SheetWriter<'a>,
+    detail_table: DetailTableWriter<'a>,
     rng: Rng,
     /// Of the first names, which are used again once there are enough.
     names: Vec<u32>,
@@ -30,10 +30,10 @@ struct Writer<'a> {
 /// Writes the store of `events` events to a scratch file.
 pub fn write_store(events: u64, cache: &Cache, progress: &Progress) -> Result<File, BuildError> {
     let (builder, feed) = SystemBuilder::new(cache.scratch_file()?, cache)?;
-    let sheet = builder.sheet("Call", vec![Field::Hidden]);
+    let detail_table = builder.detail_table("Call", vec![Field::Hidden]);
     let mut writer = Writer {
         feed,
-        sheet,
+        detail_table,
         rng: Rng::with_seed(1),
         names: Vec::new(),
         progress,
@@ -54,8 +54,10 @@ pub fn write_store(events: u64, cache: &Cache, progress: &Progress) -> Result<Fi
             length,
         )?;
     }
-    let Writer { feed, sheet, .. } = { writer };
-    builder.finish_sheet(sheet)?;
+    let Writer {
+        feed, detail_table, ..
+    } = { writer };
+    builder.finish_detail_table(detail_table)?;
     let header = Header {
         format: "rocpd".to_owned(),
         synthetic: true,
@@ -133,7 +135,7 @@ impl Writer<'_> {
             Domain::Host
         };
         let span = Span::new(Time(start), Time(start + length));
-        let record = self.sheet.push(&[0])?;
+        let record = self.detail_table.push(&[0])?;
         self.feed.slice(Slice {
             track,
             stream: None,

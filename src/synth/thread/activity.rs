@@ -43,9 +43,9 @@ impl Activity {
     pub fn add_wave(&mut self, wave: &Wave) {
         let [first, last] = [wave.begin, wave.end].map(|time| (time.0 / self.period) as usize);
         self.counts.resize(self.counts.len().max(last + 1), [0; 8]);
-        self.counts[first..=last]
-            .iter_mut()
-            .for_each(|counts| counts[0] = self.period);
+        for counts in self.counts[first..=last].iter_mut() {
+            counts[0] = self.period;
+        }
         for token in &wave.tokens {
             let counts = &mut self.counts[(token.time.0 / self.period) as usize];
             let issue = token.duration - token.stall;

@@ -200,9 +200,9 @@ impl Gemm {
                     }
                 };
                 let waves = &slots[(index + turn) % slots.len()];
-                waves
-                    .iter()
-                    .for_each(|wave| add(1, Span::new(paced(wave.start), paced(wave.end))));
+                for wave in waves.iter() {
+                    add(1, Span::new(paced(wave.start), paced(wave.end)));
+                }
                 if let (false, Some(last)) = (is_traced, waves.last()) {
                     let mut lasting =
                         |from: Time| Span::new(from, from + Ticks(4 * rng.i64(1500..3200)));

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::Site;
 use super::branches::Branches;
-use super::cold::{Field, Record, Sheet, SheetId, SheetWriter, Texts};
+use super::cold::{DetailTable, DetailTableId, DetailTableWriter, Field, Record, Texts};
 use super::domain::{Domain, DomainCounts};
 use super::flows::{FlowWriter, FlowsId, Role};
 use super::lost::{Suspects, is_launch};
@@ -40,7 +40,7 @@ pub struct SystemBuilder {
     pub(super) builder: TraceBuilder,
     pub cache: Cache,
     pub warnings: Warnings,
-    pub(super) sheets: Mutex<Vec<Sheet>>,
+    pub(super) detail_tables: Mutex<Vec<DetailTable>>,
     /// With their numbers of pairs.
     pub(super) flows: Mutex<Vec<([Table; 2], u64)>>,
     /// The last of these is joined while the lanes are packed.
@@ -56,7 +56,7 @@ impl SystemBuilder {
             builder: TraceBuilder::new(file, Clock::Nanoseconds)?,
             cache: cache.clone(),
             warnings: Warnings::default(),
-            sheets: Mutex::default(),
+            detail_tables: Mutex::default(),
             flows: Mutex::default(),
             unjoined: Mutex::default(),
             links: Mutex::default(),
@@ -88,28 +88,28 @@ impl SystemBuilder {
         Texts::new(&self.builder.store)
     }
 
-    pub fn sheet(&self, title: &str, fields: Vec<Field>) -> SheetWriter<'_> {
-        let mut sheets = lock(&self.sheets);
+    pub fn detail_table(&self, title: &str, fields: Vec<Field>) -> DetailTableWriter<'_> {
+        let mut detail_tables = lock(&self.detail_tables);
         let rows = TableWriter::new(&self.builder.store, fields.len());
-        sheets.push(Sheet {
+        detail_tables.push(DetailTable {
             title: title.to_owned(),
             fields,
             table: Table::default(),
         });
-        SheetWriter {
-            id: SheetId(sheets.len() - 1),
+        DetailTableWriter {
+            id: DetailTableId(detail_tables.len() - 1),
             rows,
         }
     }
 
     /// For the counter values of dispatches.
-    pub fn counter_sheet(&self) -> SheetWriter<'_> {
-        self.sheet("Counters", vec![Field::Key, Field::Name, Field::Real])
+    pub fn counter_detail_table(&self) -> DetailTableWriter<'_> {
+        self.detail_table("Counters", vec![Field::Key, Field::Name, Field::Real])
     }
 
-    pub fn finish_sheet(&self, sheet: SheetWriter<'_>) -> io::Result<()> {
-        let table = sheet.rows.finish()?;
-        lock(&self.sheets)[sheet.id.0].table = table;
+    pub fn finish_detail_table(&self, detail_table: DetailTableWriter<'_>) -> io::Result<()> {
+        let table = detail_table.rows.finish()?;
+        lock(&self.detail_tables)[detail_table.id.0].table = table;
         Ok(())
     }
 
@@ -338,7 +338,7 @@ impl Feed {
             ..Event::default()
         };
         let tag = |twin: Option<TrackId>| Tag {
-            sheet: record.sheet.0 as u32,
+            detail_table: record.detail_table.0 as u32,
             row: record.row,
             twin,
             depth: 0,
@@ -409,7 +409,7 @@ impl Feed {
             track,
             event,
             Tag {
-                sheet: record.sheet.0 as u32,
+                detail_table: record.detail_table.0 as u32,
                 row: record.row,
                 ..Tag::default()
             },

@@ -1,4 +1,4 @@
-//! What is read only when an event is selected: sheets of details, and their text.
+//! What is read only when an event is selected: detail tables of details, and their text.
 
 use std::borrow::Cow;
 use std::hash::BuildHasher;
@@ -21,19 +21,19 @@ const LENGTH_BYTES: usize = size_of::<u32>();
 const MOST_LINKED_ROWS: usize = 1000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct SheetId(pub(super) usize);
+pub struct DetailTableId(pub(super) usize);
 
-/// An event's row in a sheet. No other event has it.
+/// An event's row in a detail table. No other event has it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Record {
-    pub(super) sheet: SheetId,
+    pub(super) detail_table: DetailTableId,
     pub(super) row: u64,
 }
 
 impl Record {
     /// Above 0, and small enough for JavaScript.
     pub fn number(self) -> i64 {
-        ((self.sheet.0 as i64) << 32 | self.row.cast_signed()) + 1
+        ((self.detail_table.0 as i64) << 32 | self.row.cast_signed()) + 1
     }
 }
 
@@ -56,8 +56,8 @@ pub enum Field {
     Name,
     /// The bits of an `f64`.
     Real,
-    /// The key of rows in these sheets.
-    Link(Vec<SheetId>),
+    /// The key of rows in these detail tables.
+    Link(Vec<DetailTableId>),
     Flow(FlowsId),
     Hidden,
     /// Of a PC sample, as are the next two.
@@ -79,26 +79,26 @@ pub fn unstored(value: i64) -> Option<i64> {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Sheet {
+pub(super) struct DetailTable {
     pub title: String,
     pub fields: Vec<Field>,
     pub table: Table,
 }
 
-pub struct SheetWriter<'a> {
-    pub(super) id: SheetId,
+pub struct DetailTableWriter<'a> {
+    pub(super) id: DetailTableId,
     pub(super) rows: TableWriter<'a>,
 }
 
-impl SheetWriter<'_> {
-    pub fn id(&self) -> SheetId {
+impl DetailTableWriter<'_> {
+    pub fn id(&self) -> DetailTableId {
         self.id
     }
 
     #[inline]
     pub fn push(&mut self, values: &[i64]) -> io::Result<Record> {
         Ok(Record {
-            sheet: self.id,
+            detail_table: self.id,
             row: self.rows.push(values)?,
         })
     }
@@ -167,7 +167,7 @@ pub(super) fn write_text(store: &StoreWriter, text: &str) -> io::Result<i64> {
     Ok(store.append(&with_length)?.offset.cast_signed())
 }
 
-/// One cell of a sheet.
+/// One cell of a detail table.
 pub struct Value<'a> {
     pub section: &'a str,
     pub field: &'a Field,
@@ -190,11 +190,11 @@ impl SystemTrace {
 
     /// The cells of a record's own row.
     pub(super) fn own_values(&self, record: Record) -> Vec<Value<'_>> {
-        let Some(sheet) = self.details.sheets.get(record.sheet.0) else {
+        let Some(detail_table) = self.details.detail_tables.get(record.detail_table.0) else {
             return Vec::new();
         };
-        sheet
-            .values(sheet.table.cells(&self.trace.store, record.row))
+        detail_table
+            .values(detail_table.table.cells(&self.trace.store, record.row))
             .collect()
     }
 
@@ -202,15 +202,19 @@ impl SystemTrace {
     pub fn values(&self, record: Record) -> Vec<Value<'_>> {
         let mut values = self.own_values(record);
         for at in 0..values.len() {
-            let (Field::Link(sheets), Some(key)) = (values[at].field, unstored(values[at].value))
+            let (Field::Link(detail_tables), Some(key)) =
+                (values[at].field, unstored(values[at].value))
             else {
                 continue;
             };
-            for sheet in sheets.iter().map(|id| &self.details.sheets[id.0]) {
-                let rows = sheet.table.rows_of(&self.trace.store, key);
+            for detail_table in detail_tables
+                .iter()
+                .map(|id| &self.details.detail_tables[id.0])
+            {
+                let rows = detail_table.table.rows_of(&self.trace.store, key);
                 values.extend(
                     rows.take(MOST_LINKED_ROWS)
-                        .flat_map(|row| sheet.values(row)),
+                        .flat_map(|row| detail_table.values(row)),
                 );
             }
         }
@@ -218,7 +222,7 @@ impl SystemTrace {
     }
 }
 
-impl Sheet {
+impl DetailTable {
     fn values(&self, row: impl IntoIterator<Item = i64>) -> impl Iterator<Item = Value<'_>> {
         self.fields.iter().zip(row).map(|(field, value)| Value {
             section: &self.title,

@@ -83,9 +83,9 @@ impl Collectives {
             .into_iter()
             .map(|((run, group, name, operation), mut calls)| {
                 // A member that lacks a name has another count of it.
-                members[&(run, group)]
-                    .iter()
-                    .for_each(|&rank| _ = calls.entry(rank).or_default());
+                for &rank in members[&(run, group)].iter() {
+                    calls.entry(rank).or_default();
+                }
                 Series {
                     name: if operation.is_empty() {
                         name

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use serde_json::value::RawValue;
 
-use super::cold::{Field, Record, SheetId, unstored};
+use super::cold::{DetailTableId, Field, Record, unstored};
 use super::model::SystemTrace;
 use crate::trace::table::TableReader;
 
@@ -94,14 +94,14 @@ impl Figures<'_> {
 /// Quick for records that follow each other.
 pub struct FigureReader<'a> {
     system: &'a SystemTrace,
-    sheets: FxHashMap<usize, TableReader<'a>>,
+    detail_tables: FxHashMap<usize, TableReader<'a>>,
 }
 
 impl<'a> FigureReader<'a> {
     pub fn new(system: &'a SystemTrace) -> Self {
         Self {
             system,
-            sheets: FxHashMap::default(),
+            detail_tables: FxHashMap::default(),
         }
     }
 
@@ -111,23 +111,26 @@ impl<'a> FigureReader<'a> {
         figures
     }
 
-    fn reader(&mut self, SheetId(sheet): SheetId) -> &mut TableReader<'a> {
+    fn reader(&mut self, DetailTableId(detail_table): DetailTableId) -> &mut TableReader<'a> {
         let system = self.system;
-        self.sheets.entry(sheet).or_insert_with(|| {
-            TableReader::new(&system.trace.store, system.details.sheets[sheet].table)
+        self.detail_tables.entry(detail_table).or_insert_with(|| {
+            TableReader::new(
+                &system.trace.store,
+                system.details.detail_tables[detail_table].table,
+            )
         })
     }
 
-    fn add(&mut self, Record { sheet, row }: Record, figures: &mut Figures<'a>) {
+    fn add(&mut self, Record { detail_table, row }: Record, figures: &mut Figures<'a>) {
         let system = self.system;
-        let sheets = &self.system.details.sheets;
-        for (column, field) in sheets
-            .get(sheet.0)
+        let detail_tables = &self.system.details.detail_tables;
+        for (column, field) in detail_tables
+            .get(detail_table.0)
             .into_iter()
             .flat_map(|it| &it.fields)
             .enumerate()
         {
-            let value = self.reader(sheet).get(row, column);
+            let value = self.reader(detail_table).get(row, column);
             match (field, unstored(value)) {
                 (_, None) => {}
                 (
@@ -137,14 +140,14 @@ impl<'a> FigureReader<'a> {
                 (Field::Text(key), _) if key == "From" => figures.from = system.text(value),
                 (Field::Object(_), _) => add_arguments(system.text(value), figures),
                 (Field::Link(linked), Some(key)) => {
-                    for &sheet in linked
+                    for &detail_table in linked
                         .iter()
-                        .filter(|id| matches!(&*sheets[id.0].title, "Kernel" | "Launch"))
+                        .filter(|id| matches!(&*detail_tables[id.0].title, "Kernel" | "Launch"))
                     {
-                        self.reader(sheet)
+                        self.reader(detail_table)
                             .find(key)
                             .into_iter()
-                            .for_each(|row| self.add(Record { sheet, row }, figures));
+                            .for_each(|row| self.add(Record { detail_table, row }, figures));
                     }
                 }
                 _ => {}

@@ -58,12 +58,12 @@ impl SystemBuilder {
         let counters = counters?;
         let mut builder = self.builder;
         add_nodes(&mut builder, &mut tracks, packed);
-        counters
-            .into_iter()
-            .for_each(|counter| builder.add_counter(counter));
-        streams
-            .into_iter()
-            .for_each(|(stream, queue)| tracks[stream.0].queues.push(queue));
+        for counter in counters {
+            builder.add_counter(counter);
+        }
+        for (stream, queue) in streams {
+            tracks[stream.0].queues.push(queue);
+        }
         let mut entries = vec![0; names.len()];
         for (text, id) in names {
             entries[id as usize] = write_text(&builder.store, &text)? << 8
@@ -90,7 +90,7 @@ impl SystemBuilder {
             flows: header.further_flows + flows.iter().map(|(_, pairs)| pairs).sum::<u64>(),
             header,
             names: builder.store.append_array(&entries)?,
-            sheets: std::mem::take(&mut lock(&self.sheets)),
+            detail_tables: std::mem::take(&mut lock(&self.detail_tables)),
             flow_tables: flows.iter().map(|(tables, _)| *tables).collect(),
             branches,
             tracks,
@@ -139,10 +139,9 @@ impl SystemBuilder {
 
         builder.summarize(progress)?;
         let trace = builder.snapshot()?;
-        details
-            .tracks
-            .iter_mut()
-            .for_each(|track| track.busy = busy_time(&trace, track));
+        for track in &mut details.tracks {
+            track.busy = busy_time(&trace, track);
+        }
         Ok(builder.finish(self.warnings, &details)?)
     }
 }

@@ -4,8 +4,8 @@ use std::io;
 
 use serde::{Deserialize, Serialize};
 
-use super::cold::{Field, Record, SheetId, unstored};
-use super::model::{Located, SystemTrace};
+use super::cold::{DetailTableId, Field, Record, unstored};
+use super::model::{LocatedEvent, SystemTrace};
 use crate::trace::index::IndexWriter;
 use crate::trace::store_writer::StoreWriter;
 use crate::trace::table::{Table, TableWriter};
@@ -54,7 +54,7 @@ impl FlowWriter {
         span: Span,
         record: Record,
     ) -> io::Result<()> {
-        let record = (record.sheet.0 as i64) << ROW_BITS | record.row.cast_signed();
+        let record = (record.detail_table.0 as i64) << ROW_BITS | record.row.cast_signed();
         let length = if role == Role::Work {
             span.length().0
         } else {
@@ -129,13 +129,13 @@ impl FlowWriter {
 /// The events that share a key, each kind in order of time.
 #[derive(Clone, Debug, Default)]
 pub struct Flows {
-    pub calls: Vec<Located>,
-    pub work: Vec<Located>,
+    pub calls: Vec<LocatedEvent>,
+    pub work: Vec<LocatedEvent>,
 }
 
 impl SystemTrace {
     /// Those that an event is part of, with at most `limit` events of each kind.
-    pub fn flows(&self, event: &Located, limit: usize) -> Flows {
+    pub fn flows(&self, event: &LocatedEvent, limit: usize) -> Flows {
         let by_key =
             Some(self.flows_by_key(event.record, limit)).filter(|flows| !flows.calls.is_empty());
         by_key
@@ -160,7 +160,7 @@ impl SystemTrace {
             let locate =
                 |row: Vec<i64>| self.find(TrackId(row[1] as usize), Time(row[2]), record_in(&row));
             let rows = table.rows_of(&self.trace.store, key);
-            let mut events: Vec<Located> = rows.take(limit).filter_map(locate).collect();
+            let mut events: Vec<LocatedEvent> = rows.take(limit).filter_map(locate).collect();
             events.sort_by_key(|found| found.span.start);
             events
         });
@@ -179,7 +179,7 @@ impl SystemTrace {
 
 fn record_in(row: &[i64]) -> Record {
     Record {
-        sheet: SheetId(row[3] as usize),
+        detail_table: DetailTableId(row[3] as usize),
         row: row[4].cast_unsigned(),
     }
 }

@@ -5,7 +5,7 @@ use std::io;
 
 use rustc_hash::FxHashMap;
 
-use super::{Flows, Located, SystemTrace};
+use super::{Flows, LocatedEvent, SystemTrace};
 use crate::trace::cache::Cache;
 use crate::trace::store_writer::StoreWriter;
 use crate::trace::table::{Table, TableReader, TableWriter};
@@ -116,7 +116,7 @@ impl SystemTrace {
     }
 
     /// The first chain with a point that means this event. Its first event stands as the call.
-    pub(super) fn linked(&self, event: &Located, limit: usize) -> Option<Flows> {
+    pub(super) fn linked(&self, event: &LocatedEvent, limit: usize) -> Option<Flows> {
         let store = &self.trace.store;
         let track = event.id.track;
         let own = event.event;
@@ -157,7 +157,7 @@ impl SystemTrace {
                     .is_some_and(|found| found.id == event.id)
         })?[2];
         let rows = by_chain.rows_of(store, chain).take(limit);
-        let mut events: Vec<Located> = rows
+        let mut events: Vec<LocatedEvent> = rows
             .filter_map(|row| self.bound_at(TrackId(row[2] as usize), Time(row[1]), row[3]))
             .collect();
         events.dedup();
@@ -188,7 +188,12 @@ impl SystemTrace {
         starts
     }
 
-    pub(super) fn bound_at(&self, track: TrackId, time: Time, binding: i64) -> Option<Located> {
+    pub(super) fn bound_at(
+        &self,
+        track: TrackId,
+        time: Time,
+        binding: i64,
+    ) -> Option<LocatedEvent> {
         let wants_next = binding == Binding::NextToStart as i64;
         let enclosing = self
             .running_at(track, time)

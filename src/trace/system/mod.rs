@@ -23,7 +23,9 @@ mod topology;
 
 pub use builder::{Feed, Slice, SystemBuilder};
 pub use clocks::{Basis, HostClock};
-pub use cold::{Field, Record, SheetId, SheetWriter, Texts, Value, lossy, stored, unstored};
+pub use cold::{
+    DetailTableId, DetailTableWriter, Field, Record, Texts, Value, lossy, stored, unstored,
+};
 pub use collectives::{Collectives, Rank, Series};
 pub use domain::Domain;
 pub use figures::{FigureReader, Figures, Grid};
@@ -31,7 +33,7 @@ pub use flows::{FlowWriter, Flows, FlowsId, Role};
 pub use header::{Header, LeftOutFile, RecordedStatistic, Recorder, Spread, TracedCode};
 pub use launches::{CallStack, Launch};
 pub use links::{Binding, LinkPoint, LinkRole};
-pub use model::{CounterTrack, Located, SystemDetails, SystemTrace, Unmeasured};
+pub use model::{CounterTrack, LocatedEvent, SystemDetails, SystemTrace, Unmeasured};
 pub use pc_samples::{PIPES, PcSample, Site};
 pub use runs::{Run, RunChoice};
 pub use sketch::{RecordHash, Sketch};

@@ -5,7 +5,7 @@ use std::fs::File;
 
 use serde::{Deserialize, Serialize};
 
-use super::cold::{Record, Sheet, SheetId};
+use super::cold::{DetailTable, DetailTableId, Record};
 use super::domain::{Domain, DomainCounts};
 use super::topology::{Branch, BranchId, Track};
 use super::{Header, HostClock, Run, Site};
@@ -59,7 +59,7 @@ pub struct SystemDetails {
     pub(super) link_tables: BTreeMap<usize, [Table; 2]>,
     /// The place of each name's text, above 8 bits of its hash.
     pub(super) names: Array<i64>,
-    pub(super) sheets: Vec<Sheet>,
+    pub(super) detail_tables: Vec<DetailTable>,
     pub(super) flow_tables: Vec<[Table; 2]>,
 }
 
@@ -72,7 +72,7 @@ pub enum Unmeasured {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Located {
+pub struct LocatedEvent {
     pub id: EventId,
     pub node: NodeId,
     pub event: Event,
@@ -229,18 +229,18 @@ impl SystemTrace {
         }
     }
 
-    pub fn locate(&self, id: EventId) -> Option<Located> {
+    pub fn locate(&self, id: EventId) -> Option<LocatedEvent> {
         let track = self.details.tracks.get(id.track.0)?;
         let node = *track.lanes.get(id.lane)?;
         let event = self.trace.lane(node)?.get(id.ordinal)?;
         let mut tags = track.tags[id.lane].cells(&self.trace.store, id.ordinal);
-        let [sheet, row, twin] = [(); 3].map(|()| tags.next().unwrap_or(0));
+        let [detail_table, row, twin] = [(); 3].map(|()| tags.next().unwrap_or(0));
         let record = Record {
-            sheet: SheetId(sheet as usize),
+            detail_table: DetailTableId(detail_table as usize),
             row: row.cast_unsigned(),
         };
         let span = Span::new(event.start, event.end()) + track.offset;
-        Some(Located {
+        Some(LocatedEvent {
             id,
             node,
             event,
@@ -260,7 +260,7 @@ impl SystemTrace {
     pub fn records(&self, track: TrackId, lane: usize) -> impl FnMut(u64) -> Record + use<'_> {
         let mut tags = TableReader::new(&self.trace.store, self.track(track).tags[lane]);
         move |ordinal| Record {
-            sheet: SheetId(tags.get(ordinal, 0) as usize),
+            detail_table: DetailTableId(tags.get(ordinal, 0) as usize),
             row: tags.get(ordinal, 1).cast_unsigned(),
         }
     }
@@ -295,13 +295,13 @@ impl SystemTrace {
     }
 
     /// The events of a track that run at a recorded time, from the top down.
-    pub fn running_at(&self, track: TrackId, time: Time) -> impl Iterator<Item = Located> {
+    pub fn running_at(&self, track: TrackId, time: Time) -> impl Iterator<Item = LocatedEvent> {
         self.ids_at(track, time, |_| true)
             .into_iter()
             .filter_map(|id| self.locate(id))
     }
 
-    pub fn find(&self, track: TrackId, start: Time, record: Record) -> Option<Located> {
+    pub fn find(&self, track: TrackId, start: Time, record: Record) -> Option<LocatedEvent> {
         let ids = self.ids_at(track, start, |event| event.start == start);
         ids.into_iter()
             .filter_map(|id| self.locate(id))
@@ -309,7 +309,7 @@ impl SystemTrace {
     }
 
     /// The same event on its other track.
-    pub fn twin_of(&self, event: &Located) -> Option<Located> {
+    pub fn twin_of(&self, event: &LocatedEvent) -> Option<LocatedEvent> {
         self.find(event.twin?, event.event.start, event.record)
     }
 

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
-use super::{Field, SheetWriter, SystemBuilder, SystemTrace};
+use super::{DetailTableWriter, Field, SystemBuilder, SystemTrace};
 use crate::trace::table::TableReader;
 
 /// In the order of the bits of [`PcSample::pipes_issuing`].
@@ -63,7 +63,7 @@ pub struct PcSample {
 }
 
 impl SystemBuilder {
-    pub fn pc_sample_sheet(&self) -> SheetWriter<'_> {
+    pub fn pc_sample_detail_table(&self) -> DetailTableWriter<'_> {
         let numbers = |names: &'static [&str]| names.iter().map(|&name| Field::Number(name.into()));
         let mut fields = vec![Field::Hidden, Field::Hidden, Field::Site, Field::Mask];
         fields.extend(numbers(&[
@@ -109,7 +109,7 @@ impl SystemBuilder {
             Field::Number("Dual issue".into()),
             Field::Object("Memory counters".into()),
         ]);
-        self.sheet("PC sample", fields)
+        self.detail_table("PC sample", fields)
     }
 }
 
@@ -122,14 +122,14 @@ impl SystemTrace {
 
     /// In the order of their files.
     pub fn pc_samples(&self) -> impl Iterator<Item = PcSample> {
-        let sheets = self
+        let detail_tables = self
             .details
-            .sheets
+            .detail_tables
             .iter()
-            .filter(|sheet| sheet.fields.get(2) == Some(&Field::Site));
-        let all = sheets.flat_map(|sheet| {
-            let mut reader = TableReader::new(&self.trace.store, sheet.table);
-            (0..sheet.table.rows()).map(move |row| {
+            .filter(|detail_table| detail_table.fields.get(2) == Some(&Field::Site));
+        let all = detail_tables.flat_map(|detail_table| {
+            let mut reader = TableReader::new(&self.trace.store, detail_table.table);
+            (0..detail_table.table.rows()).map(move |row| {
                 let mut sample = PcSample::default();
                 let cells: &mut [i64] = bytemuck::cast_slice_mut(std::slice::from_mut(&mut sample));
                 cells

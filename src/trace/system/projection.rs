@@ -54,7 +54,7 @@ pub(super) fn project(
                     track,
                     event,
                     Tag {
-                        sheet: record.sheet.0 as u32,
+                        detail_table: record.detail_table.0 as u32,
                         row: record.row,
                         twin: None,
                         depth,

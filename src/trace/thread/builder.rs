@@ -13,7 +13,9 @@ use super::isa::Isa;
 use super::kinds::TokenType;
 use super::mark_lanes::{Context, PendingMarks};
 use super::marks::{Mark, MarkerMap, ShaderRecord};
-use super::model::{CounterPlace, Details, Kernel, Origin, Slot, SlotPlace, Source, WaveRecord};
+use super::model::{
+    CounterPlace, Details, Kernel, Origin, Slot, SlotPlace, SourceFile, WaveRecord,
+};
 use super::nodes::{Trees, WrittenSlot, unit_name};
 use super::occupancy::OccupancyWriter;
 use super::pipes::{SimdSources, add_pipe_nodes};
@@ -68,7 +70,7 @@ pub(super) struct Collected {
     marks: PendingMarks,
     counters: BTreeMap<CounterPlace, Counter>,
     counter_records: u64,
-    sources: Vec<Source>,
+    sources: Vec<SourceFile>,
 }
 
 /// Takes its parts in any order, from any thread.
@@ -255,7 +257,9 @@ impl<'a> ThreadBuilder<'a> {
         let text = text
             .map(|text| self.builder.store.append(text.as_bytes()))
             .transpose()?;
-        lock(&self.collected).sources.push(Source { path, text });
+        lock(&self.collected)
+            .sources
+            .push(SourceFile { path, text });
         Ok(())
     }
 

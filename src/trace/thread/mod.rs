@@ -28,8 +28,8 @@ pub use isa::{Instruction, Isa, Sampled};
 pub use kinds::{TokenType, WaveState};
 pub use marks::{Mark, MarkKind, MarkerMap, ShaderRecord};
 pub use model::{
-    CounterPlace, Details, Kernel, Origin, Slot, SlotPlace, Source, Stamp, ThreadTrace, TokenId,
-    WaveRecord,
+    CounterPlace, Details, Kernel, Origin, Slot, SlotPlace, SourceFile, Stamp, ThreadTrace,
+    TokenId, WaveRecord,
 };
 pub use nodes::unit_name;
 pub use occupancy::{KERNEL_CLASSES, OccupancyRecord, OccupancyWriter, end_is_known, kernel_class};

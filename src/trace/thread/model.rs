@@ -122,13 +122,13 @@ pub struct Kernel {
 
 /// A copy of a source file, made by the profiler.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Source {
+pub struct SourceFile {
     pub path: String,
     /// `None` if the profiler listed the file but could not copy it.
     pub(super) text: Option<Blob>,
 }
 
-impl Source {
+impl SourceFile {
     pub fn is_present(&self) -> bool {
         self.text.is_some()
     }
@@ -197,7 +197,7 @@ pub struct Details {
     pub counter_records: u64,
     /// One for each of the trace's counters.
     pub counter_places: Vec<CounterPlace>,
-    pub sources: Vec<Source>,
+    pub sources: Vec<SourceFile>,
 }
 
 pub struct ThreadTrace {
@@ -333,7 +333,7 @@ impl ThreadTrace {
         })
     }
 
-    pub fn source_text(&self, source: &Source) -> Option<&str> {
+    pub fn source_text(&self, source: &SourceFile) -> Option<&str> {
         std::str::from_utf8(self.trace.store.bytes(source.text?)).ok()
     }
 }

@@ -57,9 +57,9 @@ impl SystemView<'_> {
             self.show_description(&ui, id, rect, intents);
         }
         // They reach into the next description, so they come after it.
-        rects
-            .iter()
-            .for_each(|&(id, rect)| self.show_separator(&ui, id, rect, intents));
+        for &(id, rect) in rects.iter() {
+            self.show_separator(&ui, id, rect, intents);
+        }
         self.show_move(&ui, body, &rects, intents);
         ui.painter()
             .vline(area.right() - 0.5, body.y_range(), (1.0, self.theme.line));

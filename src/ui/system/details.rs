@@ -8,7 +8,7 @@ use crate::analysis::system::{EventDetails, Section};
 use crate::state::system::SystemCommand;
 use crate::text::format::{self, exact_nanoseconds};
 use crate::text::names::clipped;
-use crate::trace::system::{Facts, Located};
+use crate::trace::system::{Facts, LocatedEvent};
 use crate::trace::{Clock, Span};
 use crate::ui::intents::Intents;
 use crate::ui::style::{BODY, MEDIUM, ROW};
@@ -105,7 +105,7 @@ impl SystemView<'_> {
         {
             self.show_facts(ui, &vec![("Full name".to_owned(), details.name.clone())]);
         }
-        let linked: Vec<Located> = details
+        let linked: Vec<LocatedEvent> = details
             .chain()
             .filter(|other| other.record != details.event.record)
             .copied()
@@ -124,7 +124,7 @@ impl SystemView<'_> {
         }
     }
 
-    fn show_events(self, ui: &mut Ui, title: &str, events: &[Located], intents: &mut Intents) {
+    fn show_events(self, ui: &mut Ui, title: &str, events: &[LocatedEvent], intents: &mut Intents) {
         if !events.is_empty() {
             section_title(ui, title);
         }

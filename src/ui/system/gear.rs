@@ -34,9 +34,9 @@ impl SystemView<'_> {
                 .into_iter()
                 .filter(|&domain| system.details.events_by_domain[domain as usize] > 0);
             ui.horizontal_wrapped(|ui| {
-                present.for_each(|it| {
-                    chip_label(ui, self.theme, it.name(), domain_color(self.theme, it))
-                })
+                for it in present {
+                    chip_label(ui, self.theme, it.name(), domain_color(self.theme, it));
+                }
             });
         }
         if ui.checkbox(&mut style.is_compact, "Compact").changed() {

@@ -83,9 +83,9 @@ impl SystemView<'_> {
         Some(move |ui: &mut Ui| {
             card(ui);
             card_title(ui, theme, RichText::new(title));
-            facts.iter().for_each(|(name, figure)| {
-                drop(ListRow::fact(theme, name, figure).show(ui, theme))
-            });
+            for (name, figure) in facts.iter() {
+                ListRow::fact(theme, name, figure).show(ui, theme);
+            }
         })
     }
 

@@ -39,9 +39,9 @@ impl SystemView<'_> {
                     ROW,
                     rows.len(),
                     |ui, in_view| {
-                        rows[in_view]
-                            .iter()
-                            .for_each(|row| self.show_tree_row(ui, row, intents));
+                        for row in rows[in_view].iter() {
+                            self.show_tree_row(ui, row, intents);
+                        }
                     },
                 );
             });
@@ -118,12 +118,13 @@ impl SystemView<'_> {
         keyboard::context_menu(&response, |ui| self.show_tree_menu(ui, row, intents));
         let response = response.on_hover_text(format!("{name} {}", row.note));
         match row.fold.filter(|_| response.clicked()) {
-            Some(fold) if row.is_open => {
-                intents.change_system(document, |options| _ = options.folded.insert(fold))
-            }
-            Some(fold) => {
-                intents.change_system(document, |options| _ = options.folded.remove(&fold))
-            }
+            Some(fold) => intents.change_system(document, |options| {
+                if row.is_open {
+                    options.folded.insert(fold);
+                } else {
+                    options.folded.remove(&fold);
+                }
+            }),
             None if response.double_clicked() => {
                 intents.send(SystemCommand::ScrollToTrack(row.tracks[0]))
             }

@@ -118,10 +118,9 @@ fn show_options(ui: &mut Ui, theme: &Theme, document: &ThreadDocument, intents: 
     }
     if ui.available_width() >= LEGEND_WIDTH {
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            part_colors(theme)
-                .into_iter()
-                .rev()
-                .for_each(|(name, color)| chip_label(ui, theme, name, color));
+            for (name, color) in part_colors(theme).into_iter().rev() {
+                chip_label(ui, theme, name, color);
+            }
         });
     }
     if options != document.listing.options {

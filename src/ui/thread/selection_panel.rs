@@ -70,8 +70,9 @@ pub fn instruction_row(
         is_clickable: true,
         ..ListRow::new(theme, &name, figure)
     };
-    row.show(ui, theme)
-        .on_hover_ui(|ui| drop(ui.monospace(&name)))
+    row.show(ui, theme).on_hover_ui(|ui| {
+        ui.monospace(&name);
+    })
 }
 
 pub fn selected(ui: &mut Ui, theme: &Theme, document: &ThreadDocument, intents: &mut Intents) {
@@ -140,15 +141,17 @@ fn waited_for(
         }
     }
     match wait.lead {
-        Some(lead) => drop(
+        Some(lead) => {
             ListRow::fact(
                 theme,
                 "Last one to the wait",
                 &format!("{} cyc", format::grouped(lead.0)),
             )
-            .show(ui, theme),
-        ),
-        None => drop(ui.weak("Nothing: it keeps its own stall.")),
+            .show(ui, theme);
+        }
+        None => {
+            ui.weak("Nothing: it keeps its own stall.");
+        }
     }
 }
 

@@ -164,9 +164,9 @@ impl<'a> Card<'a> {
         });
         self.title(RichText::new(format!("{name:.LONGEST_NAME_SHOWN$}")));
         self.entry(mark_color(self.theme, kind), kind.name(), "");
-        mark.into_iter()
-            .flat_map(|mark| &mark.facts)
-            .for_each(|(name, value)| self.fact(name, value));
+        for (name, value) in mark.into_iter().flat_map(|mark| &mark.facts) {
+            self.fact(name, value);
+        }
         self.times(lane, event);
         if !end_is_known(event) {
             self.hint("It was never closed, and is drawn to the end of its slot's last wave.");

@@ -87,9 +87,9 @@ fn show_pickers(ui: &mut Ui, thread: &ThreadTrace, target: WaveId, intents: &mut
                 let chosen = candidates(level)
                     .filter(|(_, place)| place[level] == number)
                     .min_by_key(|&(_, it)| differences(it));
-                chosen
-                    .into_iter()
-                    .for_each(|(wave, _)| intents.send(ThreadCommand::SetTarget(wave)));
+                if let Some((wave, _)) = chosen {
+                    intents.send(ThreadCommand::SetTarget(wave));
+                }
             }
         });
     }
@@ -191,7 +191,9 @@ fn show_range(
             ui.data_mut(|data| data.remove::<String>(error_id));
             intents.send(ThreadCommand::SetRange(span));
         }
-        Some(Err(error)) => drop(ui.data_mut(|data| data.insert_temp(error_id, error))),
+        Some(Err(error)) => {
+            ui.data_mut(|data| data.insert_temp(error_id, error));
+        }
         None => {}
     }
     if let Some(error) = ui.data(|data| data.get_temp::<String>(error_id)) {

@@ -20,7 +20,7 @@ impl Icon {
     pub fn paint(self, painter: &Painter, centre: Pos2, color: Color) {
         let stroke = Stroke::new(1.1, color);
         let line = |points: &[Vec2]| {
-            _ = painter.line(points.iter().map(|&point| centre + point).collect(), stroke)
+            painter.line(points.iter().map(|&point| centre + point).collect(), stroke);
         };
         match self {
             Self::Eye { is_open } => {

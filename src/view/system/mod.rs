@@ -12,7 +12,7 @@ use crate::analysis::system::Matches;
 use crate::draw::{Align, Color, DrawList, Font, Quad, Rect, Theme};
 use crate::state::PlacedRow;
 use crate::state::system::{Coloring, PlacedTrack, SystemDocument};
-use crate::trace::system::{Domain, Located, Unmeasured};
+use crate::trace::system::{Domain, LocatedEvent, Unmeasured};
 use crate::trace::thread::TokenType;
 use crate::trace::{NodeId, Ticks};
 
@@ -150,7 +150,7 @@ impl<'a> SystemScene<'a> {
     }
 
     /// The event that a click on what was picked means.
-    pub fn event_of(&self, pick: &Pick) -> Option<Located> {
+    pub fn event_of(&self, pick: &Pick) -> Option<LocatedEvent> {
         let system = &self.document.system;
         let (lane, ordinal) = match *pick {
             Pick::Event { lane, ordinal, .. } => (lane, ordinal),
@@ -171,7 +171,7 @@ impl<'a> SystemScene<'a> {
     }
 
     /// It may lie outside the view. `None` on a hidden track.
-    pub fn rect_of(&self, event: &Located) -> Option<Rect> {
+    pub fn rect_of(&self, event: &LocatedEvent) -> Option<Rect> {
         let track = self.document.tracks.place_of(event.id.track)?;
         let scale = self.scene.scale();
         let [top, bottom] = track.lanes(

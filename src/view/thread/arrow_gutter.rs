@@ -68,9 +68,9 @@ impl ArrowGutter {
                     .chain([&arrow.to])
                     .map(|&row| y_of(row))
                     .filter(|&y| top < y && y < bottom);
-                inner
-                    .filter(|y| (rect.top..rect.bottom).contains(y))
-                    .for_each(|y| list.stroke([[x, y], [tip, y]], width, color));
+                for y in inner.filter(|y| (rect.top..rect.bottom).contains(y)) {
+                    list.stroke([[x, y], [tip, y]], width, color);
+                }
                 arrowhead([tip, y_of(arrow.to)], [1.0, 0.0], scale, width, color, list);
             }
         }

@@ -225,9 +225,9 @@ impl<'a> PlotScene<'a> {
         time_area.draw_grid(&scale, &mut list);
         list.cell_columns = columns.len();
         let bands = self.bands();
-        bands
-            .iter()
-            .for_each(|band| self.draw_axis(band, &mut list));
+        for band in bands.iter() {
+            self.draw_axis(band, &mut list);
+        }
         let trace_curve = |&(band, nth): &(&BandBox<'_>, usize)| {
             let is_filled = (band.series.len() == 1 || has_lanes(band.band, &band.series))
                 && band.axis.low >= 0.0;

@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use super::rocprofv3;
 use crate::read::system::exported::ExportedTrack;
 use crate::trace::system::{
-    Domain, Field, Located, Record, SystemTrace, Unmeasured, number_in, unstored,
+    Domain, Field, LocatedEvent, Record, SystemTrace, Unmeasured, number_in, unstored,
 };
 use crate::trace::{Event, Progress, Span, Stage, TrackId};
 use crate::write::export::listing::{CORRELATION, ListedEvent, ListedTrack, Listing};
@@ -84,7 +84,7 @@ impl<'a> ListedEvent<'a> {
     fn add_details(
         &mut self,
         system: &'a SystemTrace,
-        event: &Located,
+        event: &LocatedEvent,
         chain_starts: &FxHashMap<i64, i64>,
     ) {
         self.id = Some(event.id);

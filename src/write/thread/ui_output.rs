@@ -78,10 +78,9 @@ fn add_totals(wave: &Wave, totals: &Totals) {
         let idle = (token.time.0 - finished).max(0).cast_unsigned();
         finished = finished.max(token.time.0 + i64::from(token.duration));
         let figures = [1, token.duration.into(), token.stall.into(), idle];
-        own[token.line as usize]
-            .iter_mut()
-            .zip(figures)
-            .for_each(|(total, figure)| *total += figure);
+        for (total, figure) in own[token.line as usize].iter_mut().zip(figures) {
+            *total += figure;
+        }
     }
     for (total, figure) in totals.as_flattened().iter().zip(own.into_flattened()) {
         total.fetch_add(figure, Relaxed);

@@ -114,7 +114,7 @@ fn render_and_bench_take_a_system_trace() {
         .assert_refused(1, "This one has timeline");
     fixture
         .run("render TRACE -o out.png --view timeline")
-        .assert_refused(1, "is for system traces");
+        .assert_refused(1, "is for another kind of trace");
     fixture
         .run("render db/t.db -o out.png --range 5ms..6ms")
         .assert_refused(1, "covers 0..1000000 ns");

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use wavelens::analysis::system::{
-    Column, Extract, Filter, Grouping, Matches, Query, Row, Sort, Subject,
+    Column, EventRow, Extract, Filter, Grouping, Matches, Query, Sort, Subject,
 };
 use wavelens::synth::system::irregular;
 use wavelens::synth::system::training::{Item, Kind, Training};
@@ -258,7 +258,7 @@ fn a_search_steps_through_every_match_and_marks_each_at_any_zoom() {
             .filter(|(_, name)| *name == "swiglu_backward")
             .count()
     );
-    let key = |row: &Row| (row.start, row.id);
+    let key = |row: &EventRow| (row.start, row.id);
     let step = |from: (Time, EventId), is_forward| {
         matches
             .step(&system, from, is_forward)

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use self::kernel_time::KernelTime;
 use super::column::Subject;
 use super::report::Launched;
-use super::row::Row;
+use super::row::EventRow;
 use super::scan::Extract;
 use crate::analysis::diff::{Comparison, change};
 use crate::table::{Spot, Table, Unit, cells};
@@ -79,8 +79,8 @@ impl Side<'_> {
             span: self.span,
             ..Extract::all(Subject::Events)
         };
-        let add = |names: &mut FxHashMap<(u32, u32), Calls>, row: Row| {
-            if row.amount == Row::UNMEASURED {
+        let add = |names: &mut FxHashMap<(u32, u32), Calls>, row: EventRow| {
+            if row.amount == EventRow::UNMEASURED {
                 return;
             }
             let calls = names.entry((row.class, row.name)).or_default();
@@ -112,11 +112,9 @@ impl Side<'_> {
         });
         let mut by_id = BTreeMap::<_, Calls>::new();
         let mut run = Run::new();
-        shares
-            .into_iter()
-            .flatten()
-            .chain(recorded)
-            .for_each(|(key, calls)| by_id.entry(key).or_default().join(calls));
+        for (key, calls) in shares.into_iter().flatten().chain(recorded) {
+            by_id.entry(key).or_default().join(calls);
+        }
         for ((class, name), mut calls) in by_id {
             if class == Domain::Marker as u32 {
                 calls.gpu_ns = launched.by_range.get(&name).copied();

@@ -29,15 +29,15 @@ impl GpuTime {
                 let over = cover[next..].iter().take_while(|it| it.start < new.end);
                 let exposed =
                     new.length().0 - over.map(|it| it.intersection(new).length().0).sum::<i64>();
-                rule.into_iter().for_each(|rule| {
+                if let Some(rule) = rule {
                     losses.add(
                         rule,
                         Some(own.name),
                         exposed,
                         Spot::Event(own.id),
                         String::new,
-                    )
-                });
+                    );
+                }
                 parts[part as usize] += exposed;
                 reached = new.end;
             }

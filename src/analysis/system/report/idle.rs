@@ -172,14 +172,12 @@ impl Idle {
     }
 
     pub fn join(&mut self, other: Self) {
-        other
-            .sums
-            .into_iter()
-            .for_each(|(activity, sum)| self.sums.entry(activity).or_default().join(sum));
-        other
-            .gaps_by_rule
-            .into_iter()
-            .for_each(|(rule, gaps)| *self.gaps_by_rule.entry(rule).or_default() += gaps);
+        for (activity, sum) in other.sums {
+            self.sums.entry(activity).or_default().join(sum);
+        }
+        for (rule, gaps) in other.gaps_by_rule {
+            *self.gaps_by_rule.entry(rule).or_default() += gaps;
+        }
         self.longest.extend(other.longest);
         self.keep_longest();
     }

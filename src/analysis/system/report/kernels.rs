@@ -133,9 +133,9 @@ pub fn check(system: &SystemTrace, gpu: &Branch, work: &[Work], losses: &mut Los
             .filter(|calls| calls.len() >= LEAST_LIKE_CALLS),
     );
     groups.sort_unstable_by_key(|calls| calls[0]);
-    groups
-        .into_iter()
-        .for_each(|calls| check_outliers(work, calls, losses));
+    for calls in groups {
+        check_outliers(work, calls, losses);
+    }
 }
 
 /// A wave of gfx950 takes registers in steps of 8. Before mid-2026, rocprofv3 counted those steps

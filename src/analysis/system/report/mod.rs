@@ -34,7 +34,7 @@ pub use ranks::basis_in_words;
 const NO_KERNELS: &str = "No kernels were traced, so what looks idle may not be.";
 
 #[derive(Default)]
-struct Study {
+struct Evidence {
     gpus: Vec<GpuTime>,
     idle: Idle,
     ranges: RangeSums,
@@ -42,38 +42,38 @@ struct Study {
     busiest: Option<Span>,
 }
 
-impl Study {
+impl Evidence {
     fn of(system: &SystemTrace, gpu: &Gpu, range: Span) -> Self {
-        let mut study = Self::default();
+        let mut evidence = Self::default();
         let branch = system.branch(gpu.branch);
-        let work = gpu.work(system, range, &mut study.ranges);
+        let work = gpu.work(system, range, &mut evidence.ranges);
         let host = branch
             .parent
             .filter(|_| system.has_several_hosts())
             .map(|host| format!("{} · ", system.branch(host).name));
-        study.gpus.extend(GpuTime::of(
+        evidence.gpus.extend(GpuTime::of(
             host.unwrap_or_default() + &branch.name,
             &work,
-            &mut study.losses,
+            &mut evidence.losses,
         ));
-        study.busiest = study
+        evidence.busiest = evidence
             .gpus
             .first()
             .and_then(|gpu| stretches::busiest_stretch(&work, gpu.length()));
         let mut of_kernels = Losses::default();
-        (study.idle, ()) = rayon::join(
-            || Idle::of(system, &work, &mut study.losses),
+        (evidence.idle, ()) = rayon::join(
+            || Idle::of(system, &work, &mut evidence.losses),
             || kernels::check(system, branch, &work, &mut of_kernels),
         );
-        study.losses.join(of_kernels);
-        if let Some(gpu) = study.gpus.first_mut() {
-            gpu.unknown = study
+        evidence.losses.join(of_kernels);
+        if let Some(gpu) = evidence.gpus.first_mut() {
+            gpu.unknown = evidence
                 .idle
                 .sums
                 .get(&Activity::LostKernels)
                 .map_or(0, |sum| sum.ticks);
         }
-        study
+        evidence
     }
 
     fn join(mut self, other: Self) -> Self {
@@ -81,10 +81,9 @@ impl Study {
         self.busiest = self.busiest.or(other.busiest);
         self.idle.join(other.idle);
         self.losses.join(other.losses);
-        other
-            .ranges
-            .into_iter()
-            .for_each(|(name, sum)| self.ranges.entry(name).or_default().join(sum));
+        for (name, sum) in other.ranges {
+            self.ranges.entry(name).or_default().join(sum);
+        }
         self
     }
 }
@@ -92,35 +91,35 @@ impl Study {
 /// Once `progress` is cancelled, the result is incomplete.
 pub fn report(system: &SystemTrace, range: Span, progress: &Progress) -> Report {
     let gpus = work::gpus(system);
-    let studies = gpus
+    let of_each_gpu = gpus
         .par_iter()
         .filter(|_| !progress.is_cancelled())
-        .map(|gpu| Study::of(system, gpu, range));
-    let study = Study::default().join(studies.reduce(Study::default, Study::join));
-    let whole = study
+        .map(|gpu| Evidence::of(system, gpu, range));
+    let evidence = Evidence::default().join(of_each_gpu.reduce(Evidence::default, Evidence::join));
+    let whole = evidence
         .gpus
         .iter()
         .map(|gpu| i128::from(gpu.length()))
         .sum::<i128>();
-    let uncounted = study
+    let uncounted = evidence
         .gpus
         .iter()
         .map(|gpu| gpu.span.length().0 - gpu.length())
         .max()
         .unwrap_or(0);
     let mut report = Report {
-        findings: study
+        findings: evidence
             .losses
-            .findings(system, &study.idle.gaps_by_rule, whole),
-        basis: (!study.gpus.is_empty())
+            .findings(system, &evidence.idle.gaps_by_rule, whole),
+        basis: (!evidence.gpus.is_empty())
             .then_some("Shares are of the GPUs' time, from the first work of each to its last."),
         tables: vec![
-            gpu_table(&study.gpus),
-            idle_table(system, &study.idle),
-            gap_table(system, &study.idle),
-            range_table(system, &study.ranges),
+            gpu_table(&evidence.gpus),
+            idle_table(system, &evidence.idle),
+            gap_table(system, &evidence.idle),
+            range_table(system, &evidence.ranges),
         ],
-        gpus: study.gpus,
+        gpus: evidence.gpus,
         ..Report::default()
     };
     if !system.has_kernels() {
@@ -134,7 +133,7 @@ pub fn report(system: &SystemTrace, range: Span, progress: &Progress) -> Report 
                 how_to_record_gpu_work(header.recorder)
             ));
         }
-    } else if let Some(busiest) = study.busiest {
+    } else if let Some(busiest) = evidence.busiest {
         report.busiest = Some(busiest);
         let [from, to] =
             [busiest.start, busiest.end].map(|time| (time - system.details.span.start).0);

@@ -81,7 +81,9 @@ pub fn add_to(report: &mut Report, system: &SystemTrace, range: Span, whole: i12
             straggler
         ];
         by_name.push(cells, sum.worst.map(|(_, id)| Spot::Event(id)));
-        own.into_iter().for_each(|(rank, sum)| sums[rank].join(sum));
+        for (rank, sum) in own {
+            sums[rank].join(sum);
+        }
     }
     let mut by_rank = Table::new(
         "ranks",
@@ -186,10 +188,9 @@ fn split(
 ) -> Result<BTreeMap<usize, RankSum>, String> {
     let Some(count) = series.matched() else {
         let mut by_count = BTreeMap::new();
-        series
-            .calls
-            .iter()
-            .for_each(|(&rank, calls)| _ = by_count.entry(calls.len()).or_insert(rank));
+        for (&rank, calls) in &series.calls {
+            by_count.entry(calls.len()).or_insert(rank);
+        }
         let counts = by_count
             .into_iter()
             .map(|(count, rank)| format!("{} has {}", all.ranks[rank].name, grouped(count as u64)));

@@ -270,10 +270,10 @@ fn find_origins(system: &SystemTrace, work: &mut [Work], range: Span, ranges: &m
         }
     }
     let unlaunched = work.iter().filter(|work| work.origin.is_none());
-    unlaunched.for_each(|work| {
+    for work in unlaunched {
         ranges
             .entry(Launcher::Unknown)
             .or_default()
-            .join(RangeSum::of(work, true))
-    });
+            .join(RangeSum::of(work, true));
+    }
 }

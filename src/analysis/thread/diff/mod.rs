@@ -293,7 +293,8 @@ fn grouped_by(
             .abs()
             .total_cmp(&(left.2 - left.1).abs())
     });
-    rows.into_iter()
-        .for_each(|(name, a, b)| table.push(cells![name, a, b, b - a, change(a, b)], None));
+    for (name, a, b) in rows {
+        table.push(cells![name, a, b, b - a, change(a, b)], None);
+    }
     table
 }

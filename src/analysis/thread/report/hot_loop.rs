@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use rayon::prelude::*;
 
-use super::Study;
+use super::Evidence;
 use super::stalls::explained;
 use crate::analysis::report::{Finding, percent, ratio};
 use crate::table::Spot;
@@ -44,16 +44,16 @@ fn mfma_cycles(row: &Instruction) -> Option<i64> {
 
 /// The rows from the target of a backward jump to the jump. Of nested loops, the innermost with
 /// most of the cost.
-fn hottest(study: &Study<'_>) -> Option<RangeInclusive<usize>> {
-    let isa = &study.thread.details.isa;
+fn hottest(evidence: &Evidence<'_>) -> Option<RangeInclusive<usize>> {
+    let isa = &evidence.thread.details.isa;
     let mut loops = BTreeSet::new();
     let mut jump = None;
-    study.thread.for_each_token(
-        study
+    evidence.thread.for_each_token(
+        evidence
             .waves
             .iter()
             .copied()
-            .max_by_key(|&wave| study.thread.wave(wave).1.tokens)?,
+            .max_by_key(|&wave| evidence.thread.wave(wave).1.tokens)?,
         |_, token| {
             let row = isa
                 .position_of(token.name)
@@ -72,7 +72,7 @@ fn hottest(study: &Study<'_>) -> Option<RangeInclusive<usize>> {
             );
         },
     );
-    let before = Vec::from_iter([0].into_iter().chain(study.costs.iter().scan(
+    let before = Vec::from_iter([0].into_iter().chain(evidence.costs.iter().scan(
         0_u64,
         |sum, it| {
             *sum = sum.saturating_add(it.cost.latency);
@@ -80,7 +80,7 @@ fn hottest(study: &Study<'_>) -> Option<RangeInclusive<usize>> {
         },
     )));
     let cycles = |&(first, last): &(usize, usize)| before[last + 1] - before[first];
-    loops.retain(|&(_, last)| study.costs[last].cost.hits > study.waves.len() as u64 / 2);
+    loops.retain(|&(_, last)| evidence.costs[last].cost.hits > evidence.waves.len() as u64 / 2);
     let most = loops.iter().map(cycles).max()?;
     let (first, last) = loops
         .into_iter()
@@ -91,15 +91,15 @@ fn hottest(study: &Study<'_>) -> Option<RangeInclusive<usize>> {
 
 /// The cycles that the pipes work on the loop, against those in which any wave of their SIMD is in
 /// it.
-fn matrix_busy(study: &Study<'_>, rows: &RangeInclusive<usize>) -> Option<f64> {
-    let thread = study.thread;
-    let isa = &study.thread.details.isa;
+fn matrix_busy(evidence: &Evidence<'_>, rows: &RangeInclusive<usize>) -> Option<f64> {
+    let thread = evidence.thread;
+    let isa = &evidence.thread.details.isa;
     let held = Vec::from_iter(
         isa.rows()[rows.clone()]
             .iter()
             .map(|row| mfma_cycles(row).filter(|_| row.is_matrix())),
     );
-    study.kinds[rows.clone()]
+    evidence.kinds[rows.clone()]
         .contains(&TokenType::Matrix)
         .then_some(())?;
     let of_wave = |&wave| {
@@ -107,7 +107,7 @@ fn matrix_busy(study: &Study<'_>, rows: &RangeInclusive<usize>) -> Option<f64> {
         let mut busy = 0_i64;
         let mut visits = Vec::<Span>::new();
         let mut is_inside = false;
-        let range = study.subset.span - thread.trace.node(slot.node).offset;
+        let range = evidence.subset.span - thread.trace.node(slot.node).offset;
         thread.for_each_token(wave, |_, token| {
             let row = isa
                 .position_of(token.name)
@@ -134,10 +134,10 @@ fn matrix_busy(study: &Study<'_>, rows: &RangeInclusive<usize>) -> Option<f64> {
     };
     let mut busy = 0;
     let mut by_simd = BTreeMap::<_, Vec<Span>>::new();
-    for (simd, own, visits) in study
+    for (simd, own, visits) in evidence
         .waves
         .par_iter()
-        .filter(|_| !study.progress.is_cancelled())
+        .filter(|_| !evidence.progress.is_cancelled())
         .map(of_wave)
         .collect::<Vec<_>>()
     {
@@ -155,18 +155,18 @@ fn matrix_busy(study: &Study<'_>, rows: &RangeInclusive<usize>) -> Option<f64> {
     Some(ratio(busy, inside).min(1.0))
 }
 
-pub fn find(study: &Study<'_>) -> Option<Finding> {
-    let rows = hottest(study)?;
-    let inside = study.rows().take(rows.end() + 1).skip(*rows.start());
+pub fn find(evidence: &Evidence<'_>) -> Option<Finding> {
+    let rows = hottest(evidence)?;
+    let inside = evidence.rows().take(rows.end() + 1).skip(*rows.start());
     let sum = |figure: &dyn Fn(_) -> u64| inside.clone().map(figure).fold(0, u64::saturating_add);
     let cycles = sum(&|(.., it)| it.cost.latency);
     let idle = sum(&|(.., it)| it.cost.idle);
     let elsewhere = sum(&|(row, kind, cost)| explained(row, kind, cost));
-    (ratio(cycles, study.whole) >= LEAST_LOOP_SHARE).then_some(())?;
-    let busy = matrix_busy(study, &rows);
-    let iterations = study.costs[*rows.start()].cost.hits;
+    (ratio(cycles, evidence.whole) >= LEAST_LOOP_SHARE).then_some(())?;
+    let busy = matrix_busy(evidence, &rows);
+    let iterations = evidence.costs[*rows.start()].cost.hits;
     let [first, last] =
-        [rows.start(), rows.end()].map(|&row| study.thread.details.isa.rows()[row].line);
+        [rows.start(), rows.end()].map(|&row| evidence.thread.details.isa.rows()[row].line);
     let own = cycles.saturating_sub(elsewhere);
     let pipe = busy
         .map(|busy| {
@@ -185,13 +185,13 @@ pub fn find(study: &Study<'_>) -> Option<Finding> {
         id: "hot_loop",
         title: title.to_owned(),
         // What the other rules account for is not at stake twice.
-        share: ratio(own, study.whole) * (1.0 - busy.unwrap_or(0.0)),
+        share: ratio(own, evidence.whole) * (1.0 - busy.unwrap_or(0.0)),
         evidence: format!(
             "Lines {first} to {last} take {} of the cycles: {} an iteration, and {} iterations a wave.\
              {pipe} Memory and barriers are {} of the loop, and its own instructions the rest.",
-            percent(cycles, study.whole),
+            percent(cycles, evidence.whole),
             grouped(cycles.saturating_add(idle) / iterations.max(1)),
-            decimal((10.0 * ratio(iterations, study.waves.len() as u64)).round() / 10.0),
+            decimal((10.0 * ratio(iterations, evidence.waves.len() as u64)).round() / 10.0),
             percent(elsewhere, cycles)
         ),
         advice: if busy.is_some() {

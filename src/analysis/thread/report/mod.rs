@@ -14,7 +14,7 @@ use crate::trace::{Progress, WaveId};
 pub use samples::LEAST_SAMPLES;
 
 /// What the rules read.
-struct Study<'a> {
+struct Evidence<'a> {
     thread: &'a ThreadTrace,
     subset: Subset,
     progress: &'a Progress,
@@ -27,7 +27,7 @@ struct Study<'a> {
     waves: Vec<WaveId>,
 }
 
-impl Study<'_> {
+impl Evidence<'_> {
     fn rows(&self) -> impl Iterator<Item = (&Instruction, TokenType, &LineCost)> + Clone {
         self.thread
             .details
@@ -63,16 +63,18 @@ pub fn report(thread: &ThreadTrace, subset: Subset, progress: &Progress) -> Repo
     }
     let totals = thread.totals(subset, Cut::Tokens, progress);
     let mut kinds = vec![TokenType::None; isa.rows().len()];
-    totals
+    for (row, kind) in totals
         .lines()
         .filter_map(|(line, kind, _)| Some((isa.position_of(line)?, kind)))
-        .for_each(|(row, kind)| kinds[row] = kind);
+    {
+        kinds[row] = kind;
+    }
     let waves = thread
         .waves_in(subset)
         .into_iter()
         .flat_map(|(_, waves)| waves)
         .collect();
-    let study = Study {
+    let evidence = Evidence {
         thread,
         subset,
         progress,
@@ -81,20 +83,20 @@ pub fn report(thread: &ThreadTrace, subset: Subset, progress: &Progress) -> Repo
         whole: totals.sum().latency,
         waves,
     };
-    let (slowest, extremes) = waves::slowest_and_fastest(&study).unzip();
+    let (slowest, extremes) = waves::slowest_and_fastest(&evidence).unzip();
     let findings = [
-        stalls::memory_waits(&study),
-        stalls::issue_stalls(&study),
-        stalls::draining(&study),
-        stalls::barriers(&study),
-        hot_loop::find(&study),
-        waves::tail(&study),
+        stalls::memory_waits(&evidence),
+        stalls::issue_stalls(&evidence),
+        stalls::draining(&evidence),
+        stalls::barriers(&evidence),
+        hot_loop::find(&evidence),
+        waves::tail(&evidence),
         slowest,
     ];
     Report {
         findings: findings.into_iter().flatten().collect(),
-        basis: (study.whole > 0).then_some("Shares are of the traced waves' cycles, and for the tail and the slowest wave of their engine's time."),
-        tables: [stalls::load_table(&study, &totals)].into_iter().chain(extremes).collect(),
+        basis: (evidence.whole > 0).then_some("Shares are of the traced waves' cycles, and for the tail and the slowest wave of their engine's time."),
+        tables: [stalls::load_table(&evidence, &totals)].into_iter().chain(extremes).collect(),
         ..Report::default()
     }.ranked()
 }

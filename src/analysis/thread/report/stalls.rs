@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::wording::instruction_in_words;
-use super::{Study, starts_with};
+use super::{Evidence, starts_with};
 use crate::analysis::report::{Finding, listed, percent, ratio};
 use crate::analysis::thread::line_costs::{LineCost, mean};
 use crate::table::{Spot, Table, Unit, cells};
@@ -45,11 +45,11 @@ struct Culprits<'a> {
 
 impl<'a> Culprits<'a> {
     fn of(
-        study: &'a Study<'_>,
+        evidence: &'a Evidence<'_>,
         cycles_of: impl Fn(&Instruction, TokenType, &LineCost) -> u64,
     ) -> Self {
         let mut rows = Vec::from_iter(
-            study
+            evidence
                 .rows()
                 .map(|(row, kind, cost)| (row, cycles_of(row, kind, cost)))
                 .filter(|it| it.1 > 0),
@@ -58,7 +58,7 @@ impl<'a> Culprits<'a> {
         Self {
             cycles: rows.iter().fold(0, |sum, it| it.1.saturating_add(sum)),
             rows,
-            whole: study.whole,
+            whole: evidence.whole,
         }
     }
 
@@ -103,9 +103,9 @@ impl<'a> Culprits<'a> {
     /// Each named part that holds any cycles, with its share.
     fn split(&self, part_of: impl Fn(&Instruction) -> &'static str) -> Vec<(&'static str, u64)> {
         let mut parts = FxHashMap::<_, u64>::default();
-        self.rows
-            .iter()
-            .for_each(|&(row, cycles)| *parts.entry(part_of(row)).or_default() += cycles);
+        for &(row, cycles) in &self.rows {
+            *parts.entry(part_of(row)).or_default() += cycles;
+        }
         let mut parts = Vec::from_iter(parts);
         parts.sort_by_key(|&(name, cycles)| (Reverse(cycles), name));
         parts
@@ -140,9 +140,9 @@ fn memory_kind(row: &Instruction) -> &'static str {
     }
 }
 
-pub fn memory_waits(study: &Study<'_>) -> Option<Finding> {
+pub fn memory_waits(evidence: &Evidence<'_>) -> Option<Finding> {
     let loads = Culprits::of(
-        study,
+        evidence,
         |_, kind, cost| if is_memory(kind) { cost.charged } else { 0 },
     );
     let parts = loads.split(memory_kind);
@@ -166,9 +166,9 @@ pub fn memory_waits(study: &Study<'_>) -> Option<Finding> {
     loads.finding("memory_waits", "Waves wait for memory", evidence, advice)
 }
 
-pub fn issue_stalls(study: &Study<'_>) -> Option<Finding> {
+pub fn issue_stalls(evidence: &Evidence<'_>) -> Option<Finding> {
     let stalled = Culprits::of(
-        study,
+        evidence,
         |_, kind, cost| if is_memory(kind) { cost.cost.stall } else { 0 },
     );
     let parts = stalled.split(memory_kind);
@@ -194,24 +194,24 @@ pub fn issue_stalls(study: &Study<'_>) -> Option<Finding> {
     )
 }
 
-pub fn draining(study: &Study<'_>) -> Option<Finding> {
-    let ends = Culprits::of(study, |row, _, cost| {
+pub fn draining(evidence: &Evidence<'_>) -> Option<Finding> {
+    let ends = Culprits::of(evidence, |row, _, cost| {
         if starts_with(row, "s_endpgm") {
             cost.cost.latency
         } else {
             0
         }
     });
-    let hits = study
+    let hits = evidence
         .rows()
         .filter(|(row, ..)| starts_with(row, "s_endpgm"))
         .map(|(.., it)| it.cost.hits)
         .sum();
-    let tokens = study.rows().map(|(.., it)| it.cost.hits).sum();
+    let tokens = evidence.rows().map(|(.., it)| it.cost.hits).sum();
     let evidence = format!(
         "A wave stands at s_endpgm for {} cycles, of {} for all its {}.",
         grouped(mean(ends.cycles, hits)),
-        grouped(mean(study.whole, hits)),
+        grouped(mean(evidence.whole, hits)),
         counted(mean(tokens, hits), "instruction")
     );
     ends.finding(
@@ -222,9 +222,9 @@ pub fn draining(study: &Study<'_>) -> Option<Finding> {
     )
 }
 
-pub fn barriers(study: &Study<'_>) -> Option<Finding> {
-    let thread = study.thread;
-    let barriers = Culprits::of(study, |row, _, cost| {
+pub fn barriers(evidence: &Evidence<'_>) -> Option<Finding> {
+    let thread = evidence.thread;
+    let barriers = Culprits::of(evidence, |row, _, cost| {
         if is_barrier(row) {
             cost.cost.latency
         } else {
@@ -234,7 +234,7 @@ pub fn barriers(study: &Study<'_>) -> Option<Finding> {
     let line = barriers
         .rows
         .first()
-        .filter(|_| ratio(barriers.cycles, study.whole) >= crate::analysis::report::LEAST_SHARE)?
+        .filter(|_| ratio(barriers.cycles, evidence.whole) >= crate::analysis::report::LEAST_SHARE)?
         .0
         .line;
     let of_wave = |&wave| {
@@ -248,10 +248,10 @@ pub fn barriers(study: &Study<'_>) -> Option<Finding> {
         });
         (hits > 0).then(|| mean(cycles, hits))
     };
-    let means: Vec<u64> = study
+    let means: Vec<u64> = evidence
         .waves
         .par_iter()
-        .filter(|_| !study.progress.is_cancelled())
+        .filter(|_| !evidence.progress.is_cancelled())
         .filter_map(of_wave)
         .collect();
     let least = *means.iter().min()?;
@@ -276,7 +276,7 @@ pub fn barriers(study: &Study<'_>) -> Option<Finding> {
     )
 }
 
-pub fn load_table(study: &Study<'_>, totals: &Totals) -> Table {
+pub fn load_table(evidence: &Evidence<'_>, totals: &Totals) -> Table {
     let mut table = Table::new(
         "loads",
         "Costliest loads",
@@ -297,7 +297,7 @@ pub fn load_table(study: &Study<'_>, totals: &Totals) -> Table {
         *times += cost.times_last;
     }
     for (row, cycles) in Culprits::of(
-        study,
+        evidence,
         |_, kind, cost| if is_memory(kind) { cost.charged } else { 0 },
     )
     .rows
@@ -310,7 +310,7 @@ pub fn load_table(study: &Study<'_>, totals: &Totals) -> Table {
             row.text.clone(),
             innermost_source(&row.source),
             cycles,
-            ratio(cycles, study.whole),
+            ratio(cycles, evidence.whole),
             lead
         ];
         table.push(

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::Study;
+use super::Evidence;
 use super::stalls::DRAINING_ADVICE;
 use super::wording::instruction_in_words;
 use crate::analysis::report::{Finding, listed, percent, ratio};
@@ -27,8 +27,8 @@ struct Tail {
     filled: i128,
 }
 
-fn tail_of(study: &Study<'_>, root: NodeId) -> Option<Tail> {
-    let trace = &study.thread.trace;
+fn tail_of(evidence: &Evidence<'_>, root: NodeId) -> Option<Tail> {
+    let trace = &evidence.thread.trace;
     let mut edges = Vec::<(Time, bool)>::new();
     let offset = trace.node(root).offset;
     trace.for_each_event(root, Span::ALL, &mut |_, wave| {
@@ -58,24 +58,24 @@ fn tail_of(study: &Study<'_>, root: NodeId) -> Option<Tail> {
         .zip(&counts[first..])
         .map(|([from, to], &count)| i128::from((to.0 - from.0).0) * count as i128)
         .sum();
-    study.subset.span.contains(tail).then_some(Tail {
-        whole: whole.intersection(study.subset.span),
+    evidence.subset.span.contains(tail).then_some(Tail {
+        whole: whole.intersection(evidence.subset.span),
         tail,
         peak,
         filled,
     })
 }
 
-pub fn tail(study: &Study<'_>) -> Option<Finding> {
-    let details = &study.thread.details;
-    let engine = study.thread.engine_of(study.subset.scope);
+pub fn tail(evidence: &Evidence<'_>) -> Option<Finding> {
+    let details = &evidence.thread.details;
+    let engine = evidence.thread.engine_of(evidence.subset.scope);
     let roots = details
         .occupancy_roots
         .par_iter()
         .zip(&details.occupancy_engines)
         .filter(|&(_, &own)| engine.is_none_or(|it| it == own));
     let tails: Vec<(Tail, u32)> = roots
-        .filter_map(|(&root, &engine)| Some((tail_of(study, root)?, engine)))
+        .filter_map(|(&root, &engine)| Some((tail_of(evidence, root)?, engine)))
         .collect();
     let unused = |it: &Tail| i128::from(it.tail.length().0) - it.filled / it.peak as i128;
     let long = || {
@@ -123,30 +123,30 @@ fn excess(slow: &Cost, fast: &Cost) -> [f64; 2] {
 }
 
 /// Of the waves that begin at the same line as the slowest, and so run the same kernel.
-pub fn slowest_and_fastest(study: &Study<'_>) -> Option<(Finding, Table)> {
-    let thread = study.thread;
+pub fn slowest_and_fastest(evidence: &Evidence<'_>) -> Option<(Finding, Table)> {
+    let thread = evidence.thread;
     let entry = |wave| {
-        study
+        evidence
             .thread
             .token(TokenId { wave, ordinal: 0 })
             .map(|token| token.name)
     };
-    let with_tokens = study
+    let with_tokens = evidence
         .waves
         .iter()
         .copied()
         .filter(|&wave| thread.wave(wave).1.tokens > 0);
     let slowest = with_tokens
         .clone()
-        .max_by_key(|&wave| study.cycles_of(wave))?;
+        .max_by_key(|&wave| evidence.cycles_of(wave))?;
     let first_line = entry(slowest);
     let mut alike: Vec<WaveId> = Vec::from_iter(with_tokens)
         .into_par_iter()
         .filter(|&wave| entry(wave) == first_line)
         .collect();
-    alike.sort_by_cached_key(|&wave| study.cycles_of(wave));
+    alike.sort_by_cached_key(|&wave| evidence.cycles_of(wave));
     let fastest = *alike.first().filter(|_| alike.len() > 1)?;
-    let median = study.cycles_of(alike[(alike.len() - 1) / 2]);
+    let median = evidence.cycles_of(alike[(alike.len() - 1) / 2]);
     let [slow, fast] =
         [slowest, fastest].map(|wave| wave_line_costs(thread, wave, Fold::Sum(Span::ALL)));
     let rows = thread
@@ -198,7 +198,7 @@ pub fn slowest_and_fastest(study: &Study<'_>) -> Option<(Finding, Table)> {
 
     let [more, slower] = [0, 1].map(|part| rows.iter().map(|it| it.3[part]).sum::<f64>());
     let slot = thread.wave(slowest).0;
-    let cycles = study.cycles_of(slowest);
+    let cycles = evidence.cycles_of(slowest);
     let does_more = more > slower;
     let engine = thread
         .trace
@@ -210,7 +210,7 @@ pub fn slowest_and_fastest(study: &Study<'_>) -> Option<(Finding, Table)> {
     });
     let [slow_tokens, fast_tokens] =
         [slowest, fastest].map(|wave| grouped(thread.wave(wave).1.tokens));
-    let rest = (cycles - study.cycles_of(fastest)) as f64 - more - slower;
+    let rest = (cycles - evidence.cycles_of(fastest)) as f64 - more - slower;
     let after = if rest >= cycles as f64 / 20.0 {
         format!(
             " Another {} come after its last instruction.",
@@ -244,7 +244,7 @@ pub fn slowest_and_fastest(study: &Study<'_>) -> Option<(Finding, Table)> {
         evidence: format!(
             "It takes {} cycles for {slow_tokens} instructions, and the fastest {} for {fast_tokens}; the median is {}. The number of executions makes {} cycles of the difference and their speed {}, most of all at {}.{after}",
             grouped(cycles),
-            grouped(study.cycles_of(fastest)),
+            grouped(evidence.cycles_of(fastest)),
             grouped(median),
             grouped(more.round() as i128),
             grouped(slower.round() as i128),

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use super::layout::{Layout, Table};
 use super::numbers::NumberStyle;
-use super::row::{CsvFile, Row};
+use super::row::{CsvFile, CsvRow};
 use crate::read::bytes;
 use crate::read::error::ReadError;
 use crate::read::head::Head;
@@ -103,8 +103,8 @@ impl<'a> Splitter<'a> {
             || (self.split_from_both_ends(line) && self.has_times(line))
     }
 
-    fn row<'b>(&'b self, line: &'b [u8], number: usize) -> Row<'b> {
-        Row {
+    fn row<'b>(&'b self, line: &'b [u8], number: usize) -> CsvRow<'b> {
+        CsvRow {
             line,
             fields: &self.fields,
             csv_file: self.csv_file,
@@ -208,7 +208,7 @@ pub fn for_each_row(
     layout: &Layout,
     warnings: &Warnings,
     progress: &Progress,
-    visit: impl FnMut(Row<'_>) -> Result<(), ReadError>,
+    visit: impl FnMut(CsvRow<'_>) -> Result<(), ReadError>,
 ) -> Result<Sketch, ReadError> {
     let csv_file = CsvFile {
         path,
@@ -251,7 +251,7 @@ fn read_rows(
     mut input: impl BufRead,
     csv_file: &CsvFile<'_>,
     warnings: &Warnings,
-    mut visit: impl FnMut(Row<'_>) -> Result<(), ReadError>,
+    mut visit: impl FnMut(CsvRow<'_>) -> Result<(), ReadError>,
 ) -> Result<Sketch, ReadError> {
     let CsvFile { path, layout, .. } = *csv_file;
     let mut splitter = Splitter::new(csv_file);

@@ -11,5 +11,5 @@ mod statistics;
 pub use inspect::{EXTENSIONS, confidence, inspect};
 pub use layout::{Layout, Table};
 pub use lines::for_each_row;
-pub use row::Row;
+pub use row::CsvRow;
 pub use statistics::{read_statistics, warn_of_deviations};

@@ -19,7 +19,7 @@ pub(super) struct CsvFile<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub struct Row<'a> {
+pub struct CsvRow<'a> {
     pub(super) line: &'a [u8],
     pub(super) fields: &'a [Range<usize>],
     pub(super) csv_file: &'a CsvFile<'a>,
@@ -27,7 +27,7 @@ pub struct Row<'a> {
     pub(super) number: usize,
 }
 
-impl<'a> Row<'a> {
+impl<'a> CsvRow<'a> {
     /// Names it in a warning.
     pub fn place(self) -> String {
         format!("{}, line {}", file_name(self.csv_file.path), self.number)

@@ -36,7 +36,9 @@ pub fn mended(bytes: &[u8]) -> String {
                 }
                 match letter {
                     '{' | '[' => brackets.push(letter),
-                    '}' | ']' => drop(brackets.pop()),
+                    '}' | ']' => {
+                        brackets.pop();
+                    }
                     _ => {}
                 }
                 out.push(letter);

@@ -271,11 +271,9 @@ impl Reader<'_, '_> {
         let sequence = entry.or_default();
         let time = sequence.advance(packet, &mut self.clocks);
         let default_track = sequence.default_track;
-        packet
-            .track
-            .take()
-            .into_iter()
-            .for_each(|descriptor| self.tracks.describe(*descriptor));
+        if let Some(descriptor) = packet.track.take() {
+            self.tracks.describe(*descriptor);
+        }
         let Some(event) = packet
             .event
             .as_ref()

@@ -8,7 +8,7 @@ use crate::read::confidence::Confidence;
 use crate::read::error::ReadError;
 use crate::read::foreign::{COMPUTE_WORKLOAD, is_in_compute_workload};
 use crate::read::head::Head;
-use crate::read::system::csv::{self, Layout, Row, Table, for_each_row, read_statistics};
+use crate::read::system::csv::{self, CsvRow, Layout, Table, for_each_row, read_statistics};
 use crate::read::system::format::{Contents, SystemFormat};
 use crate::read::system::import::Import;
 use crate::read::system::rocprofv3::run::{Dispatch, LAUNCH_FIGURES, Timed};
@@ -126,7 +126,7 @@ impl TimeColumns {
         }
     }
 
-    fn timed(&self, row: Row<'_>, name: &str, import: &mut Import<'_>) -> Option<Timed> {
+    fn timed(&self, row: CsvRow<'_>, name: &str, import: &mut Import<'_>) -> Option<Timed> {
         let span = import
             .builder
             .span(row.int(self.start), row.int(self.end), || row.place())?;
@@ -144,7 +144,7 @@ impl Reader<'_, '_> {
         &mut self,
         path: &Path,
         layout: &Layout,
-        mut visit: impl FnMut(&mut Self, Row<'_>) -> Result<(), ReadError>,
+        mut visit: impl FnMut(&mut Self, CsvRow<'_>) -> Result<(), ReadError>,
     ) -> Result<(), ReadError> {
         let builder = self.processes.import.builder;
         let sketch = for_each_row(

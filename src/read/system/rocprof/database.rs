@@ -5,7 +5,7 @@ use crate::read::error::ReadError;
 use crate::read::system::import::Import;
 use crate::read::system::rocprofv3::run::{Dispatch, LAUNCH_FIGURES, Timed};
 use crate::read::system::rocprofv3::tree::UNKNOWN;
-use crate::read::system::sqlite::{Database, Row, quoted};
+use crate::read::system::sqlite::{Database, SqliteRow, quoted};
 use crate::trace::system::{Domain, Recorder};
 
 /// The table of dispatches, and the name that earlier versions gave it.
@@ -71,7 +71,7 @@ pub fn read(database: &Database, import: &mut Import<'_>) -> Result<(), ReadErro
 }
 
 /// The profiler stores some names in quotes.
-fn name_in(row: Row<'_>) -> String {
+fn name_in(row: SqliteRow<'_>) -> String {
     let name = row.text(4);
     name.strip_prefix('"')
         .and_then(|rest| rest.strip_suffix('"'))
@@ -100,7 +100,7 @@ impl Reader<'_, '_> {
         &mut self,
         table: &str,
         columns: &[&str],
-        mut visit: impl FnMut(&mut Self, Row<'_>) -> Result<(), ReadError>,
+        mut visit: impl FnMut(&mut Self, SqliteRow<'_>) -> Result<(), ReadError>,
     ) -> Result<(), ReadError> {
         let database = self.database;
         if !database.has(table) {
@@ -125,7 +125,7 @@ impl Reader<'_, '_> {
         &mut self,
         table: &str,
         own: &[&str],
-        mut visit: impl FnMut(&mut Self, Row<'_>, Timed) -> Result<(), ReadError>,
+        mut visit: impl FnMut(&mut Self, SqliteRow<'_>, Timed) -> Result<(), ReadError>,
     ) -> Result<(), ReadError> {
         self.scan(table, &[&TIMED, own].concat(), |reader, row| {
             let import = &mut *reader.processes.import;

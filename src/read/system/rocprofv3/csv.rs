@@ -12,7 +12,7 @@ use crate::read::error::ReadError;
 use crate::read::head::Head;
 use crate::read::paths::file_name;
 use crate::read::system::agents::identity_of;
-use crate::read::system::csv::{self, Layout, Row, Table, for_each_row, read_statistics};
+use crate::read::system::csv::{self, CsvRow, Layout, Table, for_each_row, read_statistics};
 use crate::read::system::exported::{MANIFEST_FILE, Manifest};
 use crate::read::system::format::{Contents, SystemFormat};
 use crate::read::system::import::Import;
@@ -193,7 +193,7 @@ fn read(files: &[&Path], import: &mut Import<'_>) -> Result<(), ReadError> {
         .try_for_each(|run| run.finish(&mut import.feed))?)
 }
 
-fn add_agent(tree: &mut Tree, layout: &Layout, row: Row<'_>) {
+fn add_agent(tree: &mut Tree, layout: &Layout, row: CsvRow<'_>) {
     let number = |name| row.int(layout.column(name));
     let value = |name: &str| {
         let column = layout.column(name);
@@ -211,7 +211,7 @@ fn add_agent(tree: &mut Tree, layout: &Layout, row: Row<'_>) {
 
 /// Older versions write a bare number, which a script may have turned into `1.0`.
 #[inline]
-fn agent_in(tree: &mut Tree, row: Row<'_>, column: Option<usize>) -> i64 {
+fn agent_in(tree: &mut Tree, row: CsvRow<'_>, column: Option<usize>) -> i64 {
     let text = row.text(column);
     let number = text.contains(['.', ',']).then(|| row.int(column)).flatten();
     tree.agent_of(&number.map_or(text, |number| number.to_string().into()))
@@ -222,7 +222,7 @@ fn add_record(
     import: &mut Import<'_>,
     table: Table,
     columns: &Columns,
-    row: Row<'_>,
+    row: CsvRow<'_>,
 ) -> Result<(), ReadError> {
     let place = || row.place();
     let builder = import.builder;

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::tree::{Tree, UNKNOWN};
 use crate::read::system::agents::{Allocation, Ledger, SCRATCH_POOL};
 use crate::trace::system::{
-    Domain, Feed, Field, FlowWriter, Record, Role, SheetWriter, Slice, SystemBuilder, Texts,
+    DetailTableWriter, Domain, Feed, Field, FlowWriter, Record, Role, Slice, SystemBuilder, Texts,
     TrackKind, stored, unstored,
 };
 use crate::trace::{IndexWriter, Problem, Span, Time};
@@ -56,11 +56,11 @@ pub struct Run<'a> {
     pub builder: &'a SystemBuilder,
     pub texts: Texts<'a>,
     flows: FlowWriter,
-    calls: SheetWriter<'a>,
-    launches: SheetWriter<'a>,
-    copies: SheetWriter<'a>,
-    counters: SheetWriter<'a>,
-    pub samples: SheetWriter<'a>,
+    calls: DetailTableWriter<'a>,
+    launches: DetailTableWriter<'a>,
+    copies: DetailTableWriter<'a>,
+    counters: DetailTableWriter<'a>,
+    pub samples: DetailTableWriter<'a>,
     /// By id, where anything will ask for them.
     pub dispatches: Option<FxHashMap<i64, Known>>,
     /// Those that counter records tell of, which become events unless the kernel trace has them.
@@ -75,7 +75,7 @@ pub struct Run<'a> {
 impl<'a> Run<'a> {
     pub fn new(tree: Tree, builder: &'a SystemBuilder, remembers_dispatches: bool) -> Self {
         let flows = builder.flows();
-        let counters = builder.counter_sheet();
+        let counters = builder.counter_detail_table();
         let flow = Field::Flow(flows.id());
         let text = |name: &str| Field::Text(name.into());
         let extents = ["Grid, in work-items", "Workgroup"]
@@ -100,7 +100,7 @@ impl<'a> Run<'a> {
             .chain(numbers)
             .chain([Field::Link(vec![counters.id()])]);
         Self {
-            calls: builder.sheet(
+            calls: builder.detail_table(
                 "Call",
                 vec![
                     flow.clone(),
@@ -108,9 +108,10 @@ impl<'a> Run<'a> {
                     Field::Object("Arguments".into()),
                 ],
             ),
-            launches: builder.sheet("Launch", launch.collect()),
-            copies: builder.sheet("Copy", vec![flow, Field::Moved, text("From"), text("To")]),
-            samples: builder.pc_sample_sheet(),
+            launches: builder.detail_table("Launch", launch.collect()),
+            copies: builder
+                .detail_table("Copy", vec![flow, Field::Moved, text("From"), text("To")]),
+            samples: builder.pc_sample_detail_table(),
             texts: builder.texts(),
             dispatches: remembers_dispatches.then(FxHashMap::default),
             counted: FxHashMap::default(),
@@ -369,7 +370,7 @@ impl<'a> Run<'a> {
             self.samples,
         ]
         .into_iter()
-        .try_for_each(|sheet| self.builder.finish_sheet(sheet))?;
+        .try_for_each(|detail_table| self.builder.finish_detail_table(detail_table))?;
         self.builder.finish_flows(self.flows)
     }
 
@@ -379,7 +380,7 @@ impl<'a> Run<'a> {
             Field::Bytes("Size".into()),
             Field::Address("Address".into()),
         ];
-        let mut sheet = self.builder.sheet("Allocation", fields);
+        let mut detail_table = self.builder.detail_table("Allocation", fields);
         let mut ledger = Ledger::default();
         let rows = std::mem::replace(&mut self.allocations, IndexWriter::new(&self.builder.cache));
         rows.for_each_sorted(
@@ -417,7 +418,7 @@ impl<'a> Run<'a> {
                     correlation: unstored(correlation),
                     stream: unstored(stream),
                 };
-                let record = sheet.push(&[correlation, stored(allocation.size), address])?;
+                let record = detail_table.push(&[correlation, stored(allocation.size), address])?;
                 let domain = if pool == SCRATCH_POOL {
                     Domain::Scratch
                 } else {
@@ -433,6 +434,6 @@ impl<'a> Run<'a> {
                 )
             },
         )?;
-        self.builder.finish_sheet(sheet)
+        self.builder.finish_detail_table(detail_table)
     }
 }

@@ -24,7 +24,7 @@ use crate::trace::system::Recorder;
 pub use database::{Database, quoted};
 pub use package::{INDEX_FILE as PACKAGE_INDEX, databases_of_index};
 pub use rocpd::{TableSet, environment};
-pub use rows::Row;
+pub use rows::SqliteRow;
 pub use schema::Schema;
 
 const UNFINISHED_TRANSACTION: Problem = Problem {

@@ -46,10 +46,10 @@ impl Batch {
         }
     }
 
-    pub fn rows(&self) -> impl ExactSizeIterator<Item = Row<'_>> {
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = SqliteRow<'_>> {
         (0..self.cells)
             .step_by(self.width)
-            .map(|first| Row { batch: self, first })
+            .map(|first| SqliteRow { batch: self, first })
     }
 }
 
@@ -133,12 +133,12 @@ pub fn send_all<'a>(
 
 /// SQLite puts any type in any column, such as an empty text for a number that is not set.
 #[derive(Clone, Copy)]
-pub struct Row<'a> {
+pub struct SqliteRow<'a> {
     batch: &'a Batch,
     first: usize,
 }
 
-impl<'a> Row<'a> {
+impl<'a> SqliteRow<'a> {
     #[inline(always)]
     fn cell(self, column: usize) -> (Kind, i64) {
         let Self { batch, first } = self;

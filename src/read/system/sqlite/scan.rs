@@ -3,7 +3,7 @@
 use std::sync::mpsc::sync_channel;
 
 use super::database::{Database, quoted};
-use super::rows::{self, Row};
+use super::rows::{self, SqliteRow};
 use crate::read::error::ReadError;
 use crate::trace::Progress;
 
@@ -27,7 +27,7 @@ impl Database {
         order: &str,
         moved: impl Fn(&str) -> Option<String>,
         progress: &Progress,
-        visit: impl FnMut(Row<'_>) -> Result<(), ReadError>,
+        visit: impl FnMut(SqliteRow<'_>) -> Result<(), ReadError>,
     ) -> Result<(), ReadError> {
         if !self.has(table) {
             return Ok(());
@@ -70,7 +70,7 @@ impl Database {
         &self,
         query: &str,
         progress: &Progress,
-        visit: impl FnMut(Row<'_>) -> Result<(), ReadError>,
+        visit: impl FnMut(SqliteRow<'_>) -> Result<(), ReadError>,
     ) -> Result<(), ReadError> {
         self.scan_parts(query, &[&[]], progress, visit)
     }
@@ -110,7 +110,7 @@ impl Database {
         query: &str,
         parts: &[&[i64]],
         progress: &Progress,
-        mut visit: impl FnMut(Row<'_>) -> Result<(), ReadError>,
+        mut visit: impl FnMut(SqliteRow<'_>) -> Result<(), ReadError>,
     ) -> Result<(), ReadError> {
         let count = parts
             .len()
@@ -176,7 +176,7 @@ mod tests {
                 .unwrap();
             let database = Database::open(&path).unwrap();
             let mut ids = Vec::new();
-            let keep = |row: Row<'_>| {
+            let keep = |row: SqliteRow<'_>| {
                 ids.extend(row.int(0));
                 Ok(())
             };

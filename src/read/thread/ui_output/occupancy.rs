@@ -35,7 +35,9 @@ pub fn read(
     let mut names = Numbered::default();
     match scan(import, builder, &mut writer, &mut names) {
         Ok(()) => {}
-        Err(Stop::File(error)) => drop(import.or_warn::<()>(OCCUPANCY_FILE, Err(error))),
+        Err(Stop::File(error)) => {
+            import.or_warn::<()>(OCCUPANCY_FILE, Err(error));
+        }
         Err(Stop::Build(error)) => return Err(error),
     }
     builder.set_occupancy(writer, |id| {

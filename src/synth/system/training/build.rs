@@ -43,9 +43,9 @@ impl Training {
         let flow = Field::Flow(flows.id());
         let launch =
             ["Grid, in work-items", "Workgroup", "VGPRs"].map(|name| Field::Number(name.into()));
-        let mut calls = builder.sheet("Call", vec![flow.clone()]);
-        let mut copies = builder.sheet("Copy", vec![flow.clone(), Field::Moved]);
-        let mut launches = builder.sheet(
+        let mut calls = builder.detail_table("Call", vec![flow.clone()]);
+        let mut copies = builder.detail_table("Copy", vec![flow.clone(), Field::Moved]);
+        let mut launches = builder.detail_table(
             "Launch",
             [flow]
                 .into_iter()
@@ -126,7 +126,7 @@ impl Training {
         )?;
         [calls, copies, launches]
             .into_iter()
-            .try_for_each(|sheet| builder.finish_sheet(sheet))?;
+            .try_for_each(|detail_table| builder.finish_detail_table(detail_table))?;
         builder.finish_flows(flows).map(|()| samples)
     }
 }

@@ -83,7 +83,9 @@ impl Rank {
         self.marker(MAIN, "train_step", |rank| {
             rank.load_batch(loading);
             rank.marker(MAIN, "forward", |rank| {
-                (0..LAYERS).for_each(|_| rank.layer(MAIN, "TransformerBlock", &FORWARD))
+                for _ in 0..LAYERS {
+                    rank.layer(MAIN, "TransformerBlock", &FORWARD);
+                }
             });
             rank.marker(MAIN, "backward", |rank| {
                 for done in 1..=LAYERS {
@@ -101,7 +103,9 @@ impl Rank {
             rank.gpu = reduced;
             rank.marker(MAIN, "optimizer", |rank| {
                 let launch = rank.call(MAIN, "hipGraphLaunch", Domain::Hip, 90_000);
-                (0..GRAPH_KERNELS).for_each(|_| rank.run(ADAM, launch));
+                for _ in 0..GRAPH_KERNELS {
+                    rank.run(ADAM, launch);
+                }
                 rank.call(
                     MAIN,
                     "hipStreamSynchronize",

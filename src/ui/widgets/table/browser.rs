@@ -6,7 +6,8 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::export::{csv_file, csv_text, export_buttons};
-use super::grid::{Grid, GridEvent, GridRows, GridState, SortMark};
+use super::grid::{Grid, GridEvent, GridState, SortMark};
+use super::rows::GridRows;
 use crate::state::Command;
 use crate::table::{Column, Projection, Table, TableSource};
 use crate::ui::intents::Intents;

@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use egui::{Align, Id, Rect, Response, Role, ScrollArea, Sense, Ui, WidgetInfo};
 use serde_json::Value;
 
+use super::rows::GridRows;
 use super::widths::{self, GAP, PlacedColumn};
 use crate::draw::{Color, Theme};
 use crate::state::Scroll;
-use crate::table::{Column, Projection, TableSource, Unit};
+use crate::table::{Column, Projection, Unit};
 use crate::text::names::{self, clipped};
 use crate::ui::style::{BODY, CAPTION, CODE, MEDIUM, ROW};
 use crate::ui::widgets::controls::toggle;
@@ -21,30 +22,6 @@ use crate::write::table::for_clipboard;
 const LONGEST_CELL: usize = 300;
 /// A text of more bytes than this may be cut, and so is repeated in a tooltip.
 const LONGEST_WITHOUT_TOOLTIP: usize = 30;
-
-/// A table, in the order in which it is shown.
-pub trait GridRows: TableSource {
-    /// One for each column.
-    fn texts(&self, row: usize) -> Vec<String>;
-
-    fn is_selected(&self, row: usize) -> bool;
-
-    /// The line of a row's menu that leads to its place in the trace.
-    fn go_to_label(&self, row: usize) -> Option<&'static str>;
-
-    fn title(&self, column: &Column) -> String {
-        column.title.clone()
-    }
-
-    /// With the rows that will be fetched once they are scrolled to.
-    fn scrolled_count(&self) -> usize {
-        self.row_count()
-    }
-
-    fn can_group_by(&self, _column: usize) -> bool {
-        false
-    }
-}
 
 /// Columns and rows are positions in the [`GridRows`].
 #[derive(Clone, Copy, PartialEq, Eq)]

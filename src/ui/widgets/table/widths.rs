@@ -2,7 +2,7 @@
 
 use egui::Rangef;
 
-use super::grid::GridRows;
+use super::rows::GridRows;
 use crate::table::{Column, Unit};
 
 pub const GAP: f32 = 14.0;

@@ -131,9 +131,13 @@ fn create_tables(
         let is_kept =
             database.has(&table) && !repeated.iter().any(|suffix| table.ends_with(suffix));
         match &*kind {
-            "table" if is_kept => drop(copy.execute(&definition, [])?),
+            "table" if is_kept => {
+                copy.execute(&definition, [])?;
+            }
             "index" if is_kept => indexes.push(definition),
-            "view" => drop(views.definitions.entry(name).or_insert(definition)),
+            "view" => {
+                views.definitions.entry(name).or_insert(definition);
+            }
             _ => {}
         }
     }

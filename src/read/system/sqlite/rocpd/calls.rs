@@ -44,7 +44,7 @@ impl SetReader<'_> {
 
     pub(super) fn read_regions(&mut self, samples: &mut Samples) -> Result<(), ReadError> {
         let set = self.set;
-        let mut sheet = self.event_sheet("Call", Vec::new());
+        let mut detail_table = self.event_detail_table("Call", Vec::new());
         let mut cells = Vec::new();
         let mut calls = Strings::new(set.database, &set.table("string"), "string")?;
         set.scan(
@@ -70,7 +70,7 @@ impl SetReader<'_> {
                 };
                 let track = self.topology.track(self.feed, kind, [row.id(5), row.id(6)]);
                 let domain = event.domain.unwrap_or(domain);
-                let record = sheet.push(event.cells(&[], &mut cells))?;
+                let record = detail_table.push(event.cells(&[], &mut cells))?;
                 self.add(
                     Slice {
                         track,
@@ -85,13 +85,13 @@ impl SetReader<'_> {
                 )
             },
         )?;
-        Ok(self.builder.finish_sheet(sheet)?)
+        Ok(self.builder.finish_detail_table(detail_table)?)
     }
 
     /// `rocprofv3` writes a call or marker of no length as a sample.
     pub(super) fn read_instants(&mut self, samples: &Samples) -> Result<(), ReadError> {
         let set = self.set;
-        let mut sheet = self.event_sheet("Instant", Vec::new());
+        let mut detail_table = self.event_detail_table("Instant", Vec::new());
         let mut cells = Vec::new();
         let mut tracks = FxHashMap::default();
         set.scan("track", "id pid? tid? name_id?", "", |row| {
@@ -124,7 +124,7 @@ impl SetReader<'_> {
                     .topology
                     .track(self.feed, TrackKind::Thread, [process, thread]);
                 let domain = event.domain.unwrap_or(domain);
-                let record = sheet.push(event.cells(&[], &mut cells))?;
+                let record = detail_table.push(event.cells(&[], &mut cells))?;
                 self.feed.slice(Slice {
                     track,
                     stream: None,
@@ -135,6 +135,6 @@ impl SetReader<'_> {
                 })?;
             }
         }
-        Ok(self.builder.finish_sheet(sheet)?)
+        Ok(self.builder.finish_detail_table(detail_table)?)
     }
 }

@@ -4,7 +4,7 @@ use super::calls::Samples;
 use super::set_reader::SetReader;
 use super::work::DispatchRow;
 use crate::read::error::ReadError;
-use crate::trace::system::{SheetWriter, TrackKind};
+use crate::trace::system::{DetailTableWriter, TrackKind};
 use crate::trace::{Index, IndexWriter, Problem};
 
 const WITHOUT_TIME: Problem = Problem {
@@ -26,7 +26,7 @@ impl SetReader<'_> {
         &mut self,
         samples: &mut Samples,
         dispatches: &Index<DispatchRow>,
-        mut sheet: SheetWriter<'_>,
+        mut detail_table: DetailTableWriter<'_>,
     ) -> Result<u64, ReadError> {
         let set = self.set;
         let mut count = 0;
@@ -99,7 +99,7 @@ impl SetReader<'_> {
                 .map(|row| f64::from_bits(row[3].cast_unsigned()))
                 .sum();
             let found = if owner == Owner::Event as i64 {
-                sheet.push(&[
+                detail_table.push(&[
                     id,
                     self.texts
                         .add(self.topology.counter_name(counter).as_bytes())?,
@@ -135,7 +135,7 @@ impl SetReader<'_> {
                     .add(WITHOUT_TIME, rows.len() as u64, place()),
             }
         }
-        self.builder.finish_sheet(sheet)?;
+        self.builder.finish_detail_table(detail_table)?;
         Ok(count)
     }
 }

@@ -9,7 +9,7 @@ use super::tables::TableSet;
 use crate::read::error::ReadError;
 use crate::read::system::sqlite::strings::Strings;
 use crate::trace::system::{
-    Domain, Feed, Field, Role, SheetWriter, Slice, SystemBuilder, lossy, stored,
+    DetailTableWriter, Domain, Feed, Field, Role, Slice, SystemBuilder, lossy, stored,
 };
 use crate::trace::{Index, IndexWriter};
 
@@ -23,8 +23,8 @@ pub struct EventInfo {
     pub domain: Option<Domain>,
 }
 
-pub fn argument_sheet(builder: &SystemBuilder) -> SheetWriter<'_> {
-    builder.sheet(
+pub fn argument_detail_table(builder: &SystemBuilder) -> DetailTableWriter<'_> {
+    builder.detail_table(
         "Arguments",
         vec![
             Field::Key,
@@ -35,16 +35,16 @@ pub fn argument_sheet(builder: &SystemBuilder) -> SheetWriter<'_> {
     )
 }
 
-pub fn stack_sheet(builder: &SystemBuilder) -> SheetWriter<'_> {
+pub fn stack_detail_table(builder: &SystemBuilder) -> DetailTableWriter<'_> {
     let sections =
         ["Call stack", "Source line", "Extra data"].map(|title| Field::Object(title.to_owned()));
-    builder.sheet("", [Field::Key].into_iter().chain(sections).collect())
+    builder.detail_table("", [Field::Key].into_iter().chain(sections).collect())
 }
 
 pub fn read_arguments(
     set: TableSet<'_>,
     builder: &SystemBuilder,
-    mut sheet: SheetWriter<'_>,
+    mut detail_table: DetailTableWriter<'_>,
 ) -> Result<(), ReadError> {
     let mut rows = IndexWriter::new(&builder.cache);
     let mut texts = builder.texts();
@@ -53,16 +53,16 @@ pub fn read_arguments(
         Ok(rows.push([row.id(0), row.id(1), text(2)?, text(3)?, text(4)?])?)
     })?;
     rows.for_each_sorted(|[event, _, name, value, kind]| {
-        sheet.push(&[event, name, value, kind]).map(drop)
+        detail_table.push(&[event, name, value, kind]).map(drop)
     })?;
-    Ok(builder.finish_sheet(sheet)?)
+    Ok(builder.finish_detail_table(detail_table)?)
 }
 
 pub fn read_events(
     set: TableSet<'_>,
     builder: &SystemBuilder,
     feed: &mut Feed,
-    mut stacks: SheetWriter<'_>,
+    mut stacks: DetailTableWriter<'_>,
 ) -> Result<Index<EventRow>, ReadError> {
     let mut rows = IndexWriter::new(&builder.cache);
     let mut texts = builder.texts();
@@ -101,7 +101,7 @@ pub fn read_events(
             Ok(rows.push([row.id(0), row.int(1).unwrap_or(0), category, named])?)
         },
     )?;
-    builder.finish_sheet(stacks)?;
+    builder.finish_detail_table(stacks)?;
     Ok(rows.finish()?)
 }
 
@@ -146,8 +146,8 @@ impl<'a> SetReader<'a> {
         }
     }
 
-    /// A sheet of events, which [`EventInfo::cells`] leads.
-    pub(super) fn event_sheet(&self, title: &str, own: Vec<Field>) -> SheetWriter<'a> {
+    /// A detail table of events, which [`EventInfo::cells`] leads.
+    pub(super) fn event_detail_table(&self, title: &str, own: Vec<Field>) -> DetailTableWriter<'a> {
         let links = vec![
             self.linked.counters,
             self.linked.arguments,
@@ -159,7 +159,7 @@ impl<'a> SetReader<'a> {
             Field::Link(links),
         ];
         self.builder
-            .sheet(title, shared.into_iter().chain(own).collect())
+            .detail_table(title, shared.into_iter().chain(own).collect())
     }
 
     #[inline]
@@ -178,7 +178,7 @@ impl<'a> SetReader<'a> {
 }
 
 impl EventInfo {
-    /// The values of a row of [`SetReader::event_sheet`].
+    /// The values of a row of [`SetReader::event_detail_table`].
     #[inline]
     pub fn cells<'b>(&self, own: &[i64], cells: &'b mut Vec<i64>) -> &'b [i64] {
         cells.clear();

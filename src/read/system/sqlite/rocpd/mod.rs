@@ -65,9 +65,9 @@ pub fn read(
             .warnings
             .add(UNREAD_TABLE, set.count(stem)?, format!("rocpd_{stem}"));
     }
-    let arguments = links::argument_sheet(builder);
-    let stacks = links::stack_sheet(builder);
-    let values = builder.counter_sheet();
+    let arguments = links::argument_detail_table(builder);
+    let stacks = links::stack_detail_table(builder);
+    let values = builder.counter_detail_table();
     let linked = Linked {
         arguments: arguments.id(),
         stacks: stacks.id(),

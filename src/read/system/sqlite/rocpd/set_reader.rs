@@ -4,18 +4,18 @@ use super::tables::TableSet;
 use super::topology::Topology;
 use crate::read::system::sqlite::strings::Strings;
 use crate::trace::Index;
-use crate::trace::system::{Feed, FlowWriter, SheetId, SystemBuilder, Texts};
+use crate::trace::system::{DetailTableId, Feed, FlowWriter, SystemBuilder, Texts};
 
 /// Id, correlation id, the text of the category, and the message's name above 8 bits of the domain.
 /// The last two are [`stored`].
 pub type EventRow = [i64; 4];
 
-/// The sheets that an event's id leads to.
+/// The detail tables that an event's id leads to.
 #[derive(Clone, Copy)]
 pub(super) struct Linked {
-    pub(super) arguments: SheetId,
-    pub(super) stacks: SheetId,
-    pub(super) counters: SheetId,
+    pub(super) arguments: DetailTableId,
+    pub(super) stacks: DetailTableId,
+    pub(super) counters: DetailTableId,
 }
 
 pub(super) struct SetReader<'a> {

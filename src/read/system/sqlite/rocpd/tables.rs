@@ -2,7 +2,7 @@
 
 use crate::read::error::ReadError;
 use crate::read::system::sqlite::database::{Database, quoted};
-use crate::read::system::sqlite::rows::Row;
+use crate::read::system::sqlite::rows::SqliteRow;
 use crate::trace::Progress;
 use crate::trace::system::{Recorder, lossy};
 
@@ -44,7 +44,7 @@ impl TableSet<'_> {
         stem: &str,
         columns: &str,
         order: &str,
-        visit: impl FnMut(Row<'_>) -> Result<(), ReadError>,
+        visit: impl FnMut(SqliteRow<'_>) -> Result<(), ReadError>,
     ) -> Result<(), ReadError> {
         self.database.scan_table(
             &self.table(stem),

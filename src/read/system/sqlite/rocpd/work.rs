@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 use super::set_reader::SetReader;
 use crate::read::error::ReadError;
 use crate::read::system::agents::{Allocation, Ledger, SCRATCH_POOL};
-use crate::read::system::sqlite::rows::Row;
-use crate::trace::system::{Domain, Field, Role, SheetId, Slice, TrackKind, stored};
+use crate::read::system::sqlite::rows::SqliteRow;
+use crate::trace::system::{DetailTableId, Domain, Field, Role, Slice, TrackKind, stored};
 use crate::trace::{Index, IndexWriter, TrackId};
 
 /// Event, start and agent.
@@ -16,14 +16,14 @@ pub type DispatchRow = [i64; 3];
 type Symbols = FxHashMap<i64, (u32, Domain)>;
 
 impl SetReader<'_> {
-    fn read_symbols(&mut self) -> Result<(Symbols, SheetId), ReadError> {
+    fn read_symbols(&mut self) -> Result<(Symbols, DetailTableId), ReadError> {
         let counts =
             ["VGPRs", "Accumulation VGPRs", "SGPRs"].map(|name| Field::Number(name.into()));
         let fields = [Field::Key].into_iter().chain(counts).chain([
             Field::Bytes("Arguments".into()),
             Field::Text("Symbol".into()),
         ]);
-        let mut sheet = self.builder.sheet("Kernel", fields.collect());
+        let mut detail_table = self.builder.detail_table("Kernel", fields.collect());
         let mut symbols = Symbols::default();
         let columns = "id arch_vgpr_count? accum_vgpr_count? sgpr_count? kernarg_segment_size? kernel_name? display_name?";
         self.set
@@ -33,7 +33,7 @@ impl SetReader<'_> {
                     .unwrap_or_else(|| row.text(5));
                 symbols.insert(row.id(0), (self.feed.name(&name), Domain::of_kernel(&name)));
                 let number = |column| stored(row.int(column));
-                sheet.push(&[
+                detail_table.push(&[
                     row.id(0),
                     number(1),
                     number(2),
@@ -43,15 +43,15 @@ impl SetReader<'_> {
                 ])?;
                 Ok(())
             })?;
-        let id = sheet.id();
-        self.builder.finish_sheet(sheet)?;
+        let id = detail_table.id();
+        self.builder.finish_detail_table(detail_table)?;
         Ok((symbols, id))
     }
 
     /// Columns 4 to 7 are a row's process, stream, agent and queue.
     fn tracks_of(
         &mut self,
-        row: Row<'_>,
+        row: SqliteRow<'_>,
         kind: TrackKind,
         agent: i64,
     ) -> (TrackId, Option<TrackId>) {
@@ -82,7 +82,7 @@ impl SetReader<'_> {
             Field::Text("Renamed to".into()),
             Field::Link(vec![kernels]),
         ]);
-        let mut sheet = self.event_sheet("Launch", fields.collect());
+        let mut detail_table = self.event_detail_table("Launch", fields.collect());
         let mut cells = Vec::new();
         let mut by_event = IndexWriter::new(&self.builder.cache);
         let columns = "id start end event_id? pid? stream_id? agent_id queue_id? grid_size_x? grid_size_y? grid_size_z? \
@@ -107,7 +107,7 @@ impl SetReader<'_> {
                 by_event.push([id, span.start.0, agent])?;
             }
             let (track, stream) = self.tracks_of(row, TrackKind::Queue, agent);
-            let record = sheet.push(event.cells(&own, &mut cells))?;
+            let record = detail_table.push(event.cells(&own, &mut cells))?;
             self.add(
                 Slice {
                     track,
@@ -121,7 +121,7 @@ impl SetReader<'_> {
                 Role::Work,
             )
         })?;
-        self.builder.finish_sheet(sheet)?;
+        self.builder.finish_detail_table(detail_table)?;
         Ok(by_event.finish()?)
     }
 
@@ -133,7 +133,8 @@ impl SetReader<'_> {
             ]
         });
         let set = self.set;
-        let mut sheet = self.event_sheet("Copy", [Field::Moved].into_iter().chain(ends).collect());
+        let mut detail_table =
+            self.event_detail_table("Copy", [Field::Moved].into_iter().chain(ends).collect());
         let mut cells = Vec::new();
         let columns = "id start end event_id? pid? stream_id? dst_agent_id? queue_id? name_id size? src_agent_id? \
                        src_address? dst_address?";
@@ -156,7 +157,7 @@ impl SetReader<'_> {
                 stored(row.int(12)),
             ];
             let (track, stream) = self.tracks_of(row, TrackKind::Copies, row.id(6));
-            let record = sheet.push(event.cells(&own, &mut cells))?;
+            let record = detail_table.push(event.cells(&own, &mut cells))?;
             self.add(
                 Slice {
                     track,
@@ -170,7 +171,7 @@ impl SetReader<'_> {
                 Role::Work,
             )
         })?;
-        Ok(self.builder.finish_sheet(sheet)?)
+        Ok(self.builder.finish_detail_table(detail_table)?)
     }
 
     pub(super) fn read_allocations(&mut self) -> Result<(), ReadError> {
@@ -179,7 +180,7 @@ impl SetReader<'_> {
             Field::Address("Address".into()),
         ];
         let set = self.set;
-        let mut sheet = self.event_sheet("Allocation", fields);
+        let mut detail_table = self.event_detail_table("Allocation", fields);
         let mut cells = Vec::new();
         let mut ledger = Ledger::default();
         let columns = "id start end event_id? pid? stream_id? agent_id? queue_id? type? level? size? address?";
@@ -221,7 +222,7 @@ impl SetReader<'_> {
             };
             let (track, stream) = self.tracks_of(row, TrackKind::Allocations, agent);
             let record =
-                sheet.push(event.cells(&[stored(size), stored(row.int(11))], &mut cells))?;
+                detail_table.push(event.cells(&[stored(size), stored(row.int(11))], &mut cells))?;
             self.add(
                 Slice {
                     track,
@@ -235,6 +236,6 @@ impl SetReader<'_> {
                 Role::Work,
             )
         })?;
-        Ok(self.builder.finish_sheet(sheet)?)
+        Ok(self.builder.finish_detail_table(detail_table)?)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::tables::Tables;
 use crate::read::error::ReadError;
-use crate::trace::system::{Field, SheetId, SheetWriter, SystemBuilder, stored};
+use crate::trace::system::{DetailTableId, DetailTableWriter, Field, SystemBuilder, stored};
 use crate::trace::{Index, IndexWriter};
 
 /// By `hipMemcpyKind`.
@@ -17,14 +17,14 @@ const COPY_KINDS: [&str; 5] = [
 /// By operation: the calls that caused it, and the name and the bits of each counter value.
 pub type Joins = (Index<[i64; 2]>, Index<[i64; 3]>);
 
-pub struct Sheets<'a> {
-    launches: SheetWriter<'a>,
-    copies: SheetWriter<'a>,
-    stacks: SheetWriter<'a>,
-    pub counters: SheetWriter<'a>,
+pub struct DetailTables<'a> {
+    launches: DetailTableWriter<'a>,
+    copies: DetailTableWriter<'a>,
+    stacks: DetailTableWriter<'a>,
+    pub counters: DetailTableWriter<'a>,
 }
 
-impl<'a> Sheets<'a> {
+impl<'a> DetailTables<'a> {
     pub fn new(builder: &'a SystemBuilder) -> Self {
         let text = |name: &str| Field::Text(name.into());
         let extents = ["Grid", "Workgroup"]
@@ -45,15 +45,15 @@ impl<'a> Sheets<'a> {
             text("Stream"),
         ];
         Self {
-            launches: builder.sheet("Launch", launch.collect()),
-            copies: builder.sheet("Copy", copy),
-            stacks: builder.sheet("Call stack", vec![Field::Key, Field::Name, text("")]),
-            counters: builder.counter_sheet(),
+            launches: builder.detail_table("Launch", launch.collect()),
+            copies: builder.detail_table("Copy", copy),
+            stacks: builder.detail_table("Call stack", vec![Field::Key, Field::Name, text("")]),
+            counters: builder.counter_detail_table(),
         }
     }
 
-    pub fn of_calls(&self) -> [SheetId; 3] {
-        [&self.launches, &self.copies, &self.stacks].map(SheetWriter::id)
+    pub fn of_calls(&self) -> [DetailTableId; 3] {
+        [&self.launches, &self.copies, &self.stacks].map(DetailTableWriter::id)
     }
 
     pub fn fill(mut self, tables: Tables<'_>) -> Result<Joins, ReadError> {
@@ -69,7 +69,8 @@ impl<'a> Sheets<'a> {
                        privateSegmentSize? stream?";
         tables.scan("kernelapi", columns, "ORDER BY 1", |row| {
             let mut cells: [i64; 10] = std::array::from_fn(|column| stored(row.int(column)));
-            (cells[0], cells[9]) = (row.id(0), texts.add(&row.bytes(9))?);
+            cells[0] = row.id(0);
+            cells[9] = texts.add(&row.bytes(9))?;
             Ok(self.launches.push(&cells).map(drop)?)
         })?;
         tables.scan(
@@ -124,7 +125,7 @@ impl<'a> Sheets<'a> {
         )?;
         [self.launches, self.copies, self.stacks, self.counters]
             .into_iter()
-            .try_for_each(|it| builder.finish_sheet(it))?;
+            .try_for_each(|it| builder.finish_detail_table(it))?;
         Ok((causes.finish()?, values.finish()?))
     }
 }

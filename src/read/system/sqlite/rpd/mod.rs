@@ -4,14 +4,14 @@ mod details;
 mod tables;
 mod tracks;
 
-use self::details::Sheets;
+use self::details::DetailTables;
 use self::tables::Tables;
 use super::database::Database;
-use super::rows::Row;
+use super::rows::SqliteRow;
 use super::strings::Strings;
 use crate::read::error::ReadError;
 use crate::trace::system::{
-    Domain, Feed, Field, FlowWriter, Role, SheetId, Slice, SystemBuilder, TrackKind, stored,
+    DetailTableId, Domain, Feed, Field, FlowWriter, Role, Slice, SystemBuilder, TrackKind, stored,
 };
 use crate::trace::{Index, Progress};
 
@@ -29,13 +29,13 @@ pub fn read(
         builder,
         progress,
     };
-    let sheets = Sheets::new(builder);
+    let detail_tables = DetailTables::new(builder);
     let mut flows = builder.flows();
-    let [launches, copies, stacks] = sheets.of_calls();
-    let counters = sheets.counters.id();
+    let [launches, copies, stacks] = detail_tables.of_calls();
+    let counters = detail_tables.counters.id();
     let (calls, joins) = rayon::join(
         || tables.read_calls(feed, &mut flows, vec![launches, copies, stacks]),
-        || sheets.fill(tables),
+        || detail_tables.fill(tables),
     );
     let (causes, values) = calls.and(joins)?;
     tables.read_operations(
@@ -55,7 +55,7 @@ impl Tables<'_> {
         stem: &str,
         columns: &str,
         order: &str,
-        visit: impl FnMut(Row<'_>) -> Result<(), ReadError>,
+        visit: impl FnMut(SqliteRow<'_>) -> Result<(), ReadError>,
     ) -> Result<(), ReadError> {
         self.database.scan_table(
             &format!("rocpd_{stem}"),
@@ -75,14 +75,14 @@ impl Tables<'_> {
         self,
         feed: &mut Feed,
         flows: &mut FlowWriter,
-        links: Vec<SheetId>,
+        links: Vec<DetailTableId>,
     ) -> Result<(), ReadError> {
         let fields = vec![
             Field::Flow(flows.id()),
             Field::Text("Arguments".into()),
             Field::Link(links),
         ];
-        let mut sheet = self.builder.sheet("Call", fields);
+        let mut detail_table = self.builder.detail_table("Call", fields);
         let mut texts = self.builder.texts();
         let table = if self.database.has("rocpd_ustring") {
             "rocpd_ustring"
@@ -130,7 +130,7 @@ impl Tables<'_> {
                 };
                 let id = row.id(0);
                 let track = self.track(feed, TrackKind::Thread, [row.id(3), row.id(4)]);
-                let record = sheet.push(&[stored(Some(id)), arguments, stored(Some(id))])?;
+                let record = detail_table.push(&[stored(Some(id)), arguments, stored(Some(id))])?;
                 flows.push(id, feed.role_of_call(name), track, span, record)?;
                 Ok(feed.slice(Slice {
                     track,
@@ -142,7 +142,7 @@ impl Tables<'_> {
                 })?)
             },
         )?;
-        Ok(self.builder.finish_sheet(sheet)?)
+        Ok(self.builder.finish_detail_table(detail_table)?)
     }
 
     /// Launch and copy sizes hang on the call that caused an operation.
@@ -152,12 +152,12 @@ impl Tables<'_> {
         flows: &mut FlowWriter,
         causes: &Index<[i64; 2]>,
         values: &Index<[i64; 3]>,
-        links: [Vec<SheetId>; 2],
+        links: [Vec<DetailTableId>; 2],
     ) -> Result<(), ReadError> {
         let fields = [Field::Flow(flows.id()), Field::Text("Type".into())]
             .into_iter()
             .chain(links.map(Field::Link));
-        let mut sheet = self.builder.sheet("Operation", fields.collect());
+        let mut detail_table = self.builder.detail_table("Operation", fields.collect());
         let mut texts = self.builder.texts();
         let mut kinds = self.strings()?;
         let mut descriptions = self.strings()?;
@@ -189,7 +189,8 @@ impl Tables<'_> {
                 let values = &values.rows()[values.positions_of(id)];
                 let call = stored(calls.first().map(|it| it[1]));
                 let track = self.track(feed, TrackKind::Queue, [gpu, row.id(4)]);
-                let record = sheet.push(&[call, kind, call, stored(values.first().map(|_| id))])?;
+                let record =
+                    detail_table.push(&[call, kind, call, stored(values.first().map(|_| id))])?;
                 calls
                     .iter()
                     .try_for_each(|&[_, call]| flows.push(call, Role::Work, track, span, record))?;
@@ -221,7 +222,7 @@ impl Tables<'_> {
                 })?)
             },
         )?;
-        Ok(self.builder.finish_sheet(sheet)?)
+        Ok(self.builder.finish_detail_table(detail_table)?)
     }
 
     fn read_monitors(self, feed: &mut Feed) -> Result<u64, ReadError> {
