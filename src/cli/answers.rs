@@ -44,7 +44,7 @@ pub fn report(
         };
         output
             .iter()
-            .try_for_each(|out| input.spare(opened.loaded.source.as_ref(), out))?;
+            .try_for_each(|out| input.refuse_to_overwrite(opened.loaded.source.as_ref(), out))?;
         let report = commands_for(&trace).report(span_or_all(&trace, *range)?);
         for note in &report.notes {
             say("note", note);

@@ -114,7 +114,7 @@ fn export(
 ) -> Result<(), Failure> {
     let output = &destination.output();
     input.ask_any(Preference::default(), cache, |opened| {
-        input.spare(opened.loaded.source.as_ref(), output)?;
+        input.refuse_to_overwrite(opened.loaded.source.as_ref(), output)?;
         let span = span_or_all(&opened.trace, range)?;
         opened
             .commands()

@@ -252,7 +252,11 @@ fn names_in(located: &Dispatches) -> String {
 
 impl Input {
     /// The input may be a project, which is none of its trace's files.
-    pub fn spare(&self, source: Option<&Source>, output: &Output) -> Result<(), String> {
+    pub fn refuse_to_overwrite(
+        &self,
+        source: Option<&Source>,
+        output: &Output,
+    ) -> Result<(), String> {
         if output.is_standard_output() {
             return Ok(());
         }
@@ -262,7 +266,9 @@ impl Input {
         } else {
             &self.path
         };
-        source.map(|source| source.spares(out)).transpose()?;
+        source
+            .map(|source| source.refuse_to_overwrite(out))
+            .transpose()?;
         let is_input = out.is_file()
             && input
                 .canonicalize()

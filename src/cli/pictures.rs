@@ -105,7 +105,7 @@ pub fn render(
         None => input.request(showing.preference(input))?,
     };
     let opened = input.open(request, &cache, Trust::SameFiles)?;
-    input.spare(opened.loaded.source.as_ref(), output)?;
+    input.refuse_to_overwrite(opened.loaded.source.as_ref(), output)?;
     let span = range.map(|range| opened.commands().span_of(range));
     let span = span.transpose()?;
 

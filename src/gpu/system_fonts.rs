@@ -22,14 +22,20 @@ impl SystemFont {
 }
 
 pub fn is_cjk(character: char) -> bool {
-    matches!(
-        character,
-        '\u{1100}'..='\u{11ff}'
-            | '\u{2e80}'..='\u{d7ff}'
-            | '\u{f900}'..='\u{faff}'
-            | '\u{ff00}'..='\u{ffef}'
-            | '\u{20000}'..='\u{3ffff}'
-    )
+    const BLOCKS: [std::ops::RangeInclusive<char>; 6] = [
+        // The parts of Hangul syllables.
+        '\u{1100}'..='\u{11ff}',
+        // Radicals, kana, the unified ideographs and Hangul.
+        '\u{2e80}'..='\u{d7ff}',
+        // Ideographs and forms kept for compatibility.
+        '\u{f900}'..='\u{faff}',
+        '\u{fe30}'..='\u{fe4f}',
+        // Full and half widths.
+        '\u{ff00}'..='\u{ffef}',
+        // Rare ideographs.
+        '\u{20000}'..='\u{3ffff}',
+    ];
+    BLOCKS.iter().any(|block| block.contains(&character))
 }
 
 /// The first call scans the system's fonts. That is slow, so call it only for text that needs them.

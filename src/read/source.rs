@@ -236,7 +236,7 @@ impl Source {
     }
 
     /// Refuses a file whose writing would change the trace.
-    pub fn spares(&self, file: &Path) -> Result<(), String> {
+    pub fn refuse_to_overwrite(&self, file: &Path) -> Result<(), String> {
         if self.holds(file) {
             return Err(format!(
                 "{} lies in the trace, which wavelens never writes to. Choose another place.",

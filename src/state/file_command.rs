@@ -13,6 +13,7 @@ use super::request::Ticket;
 pub enum Question {
     Path(Purpose),
     SaveChanges,
+    /// The project at this path is from a later version of wavelens.
     ReplaceNewer(PathBuf),
     /// Only to be acknowledged.
     Failed(String),

@@ -1,4 +1,4 @@
-//! Saving files, and the questions that come before a save or before unsaved changes are lost.
+//! Asking for paths, saving files, and asking before unsaved changes are lost.
 
 use std::path::PathBuf;
 
@@ -15,12 +15,12 @@ use crate::read::{Source, file_name};
 impl State {
     /// Puts `command` off until the user has decided on the changes of a tab. Says whether there
     /// were any.
-    pub(super) fn asks_first(&mut self, tab: usize, command: &Command) -> bool {
+    pub(super) fn put_off_if_unsaved(&mut self, tab: usize, command: &Command) -> bool {
         let is_unsaved = self.tabs.get(tab).is_some_and(|tab| tab.is_unsaved());
         if is_unsaved {
             self.active = tab;
             self.question = Some(Question::SaveChanges);
-            self.put_off = Some(Box::new(command.clone()));
+            self.waiting_command = Some(Box::new(command.clone()));
         }
         is_unsaved
     }
@@ -49,7 +49,10 @@ impl State {
             }
             FileCommand::UsePath(Purpose::Locate, path) => {
                 self.question = None;
-                return self.load(Request::Relocated(self.tab()?.orphan.clone()?, path));
+                return self.load(Request::Relocated(
+                    self.tab()?.project_without_trace.clone()?,
+                    path,
+                ));
             }
             FileCommand::UsePath(Purpose::Compare, path) => {
                 let baseline = self.tab()?.source.as_ref()?.path();
@@ -58,7 +61,7 @@ impl State {
             FileCommand::UsePath(purpose, path) => return self.save(purpose, path, false),
             FileCommand::ReplaceNewer(path) => return self.save(Purpose::Project, path, true),
             FileCommand::DiscardChanges => {
-                let command = *self.put_off.take()?;
+                let command = *self.waiting_command.take()?;
                 let tab = self.tabs.get_mut(self.active)?;
                 tab.project = Project::new(tab.document.as_deref()?);
                 self.question = None;
@@ -72,7 +75,7 @@ impl State {
             FileCommand::Cancel => {
                 self.question = None;
                 self.table_to_save = None;
-                self.put_off = None;
+                self.waiting_command = None;
             }
             FileCommand::Saved(ticket, saved) => return self.finish_saving(ticket, saved),
         }
@@ -101,10 +104,10 @@ impl State {
         let table = self.table_to_save.take();
         let tab = self.tab()?;
         let document = self.document()?;
-        let spared = tab
+        let allowed = tab
             .source
             .as_ref()
-            .map_or(Ok(()), |source| source.spares(&path));
+            .map_or(Ok(()), |source| source.refuse_to_overwrite(&path));
         let what = match purpose {
             Purpose::Project => Ok(tab.project_to_save(may_replace_newer)?),
             Purpose::Table => Ok(Saving::File(table?.writer)),
@@ -113,11 +116,11 @@ impl State {
                 .map(Saving::File)
                 .map_err(str::to_owned),
         };
-        let what = match spared.and(what) {
+        let what = match allowed.and(what) {
             Ok(what) => what,
             Err(refusal) => {
                 self.question = Some(Question::Failed(refusal));
-                self.put_off = None;
+                self.waiting_command = None;
                 return None;
             }
         };
@@ -136,7 +139,7 @@ impl State {
         match (result, index) {
             (Err(question), _) => {
                 if matches!(question, Question::Failed(_)) {
-                    self.put_off = None;
+                    self.waiting_command = None;
                 }
                 self.active = index.unwrap_or(self.active);
                 self.question = Some(question);
@@ -151,7 +154,7 @@ impl State {
             }
             _ => {}
         }
-        self.put_off
+        self.waiting_command
             .take_if(|_| self.question.is_none())
             .and_then(|command| self.apply(*command))
     }

@@ -21,7 +21,7 @@ pub struct Tab {
     pub project: Project,
     pub failure: Option<String>,
     /// A project whose trace could not be opened.
-    pub orphan: Option<ProjectFile>,
+    pub project_without_trace: Option<ProjectFile>,
     pub parent: Option<Parent>,
     /// Names the load that `document` came from.
     pub(super) ticket: Ticket,
@@ -60,7 +60,7 @@ impl Tab {
             document: None,
             project: Project::default(),
             failure: None,
-            orphan: None,
+            project_without_trace: None,
             parent: None,
             ticket,
             loading: None,
@@ -189,7 +189,7 @@ impl Tab {
             Err(message) => {
                 self.document = None;
                 self.failure = Some(message);
-                self.orphan = project;
+                self.project_without_trace = project;
             }
         }
     }
@@ -203,7 +203,7 @@ impl Tab {
         self.project.is_relocated |= matches!(self.request, Request::Relocated(..));
         self.document = Some(document);
         self.failure = None;
-        self.orphan = None;
+        self.project_without_trace = None;
     }
 }
 

@@ -25,7 +25,7 @@ pub struct State {
     /// What went wrong in a job, until the user has seen it.
     pub fault: Option<String>,
     /// What follows once changes are saved or discarded.
-    pub(super) put_off: Option<Box<Command>>,
+    pub(super) waiting_command: Option<Box<Command>>,
     pub(super) saves_running: usize,
     /// What the question for a path is about.
     pub table_to_save: Option<TableFile>,
@@ -45,7 +45,7 @@ impl State {
             question: None,
             message: None,
             fault: None,
-            put_off: None,
+            waiting_command: None,
             saves_running: 0,
             table_to_save: None,
             panels,
@@ -101,7 +101,7 @@ impl State {
                 self.add_tab(request.clone());
                 return self.load(request);
             }
-            Command::ChooseDispatch(_) if self.asks_first(self.active, &command) => {}
+            Command::ChooseDispatch(_) if self.put_off_if_unsaved(self.active, &command) => {}
             Command::ChooseDispatch(chosen) => {
                 let source = self.tab()?.source.as_ref()?.with_dispatch(chosen)?;
                 return self.load(Request::Source(source));
@@ -116,7 +116,7 @@ impl State {
             Command::ActivateTab(index) => {
                 self.active = index.min(self.tabs.len().saturating_sub(1))
             }
-            Command::CloseTab(index) if self.asks_first(index, &command) => {}
+            Command::CloseTab(index) if self.put_off_if_unsaved(index, &command) => {}
             Command::CloseTab(index) => {
                 self.tabs.get(index)?;
                 self.tabs.remove(index);
@@ -129,8 +129,11 @@ impl State {
                 return Some(Job::Browse(Browsing::Trace { is_folder }));
             }
             Command::BrowseEndedEmpty => self.browse_ended_empty = true,
-            Command::Quit if self.saves_running > 0 => self.put_off = Some(Box::new(command)),
-            Command::Quit if (0..self.tabs.len()).any(|tab| self.asks_first(tab, &command)) => {}
+            Command::Quit if self.saves_running > 0 => {
+                self.waiting_command = Some(Box::new(command))
+            }
+            Command::Quit
+                if (0..self.tabs.len()).any(|tab| self.put_off_if_unsaved(tab, &command)) => {}
             Command::Quit => return Some(Job::Quit),
             Command::SetDock(dock) => self.settings.panes = dock,
             Command::SetDerivedCounters(text) => self.settings.derived_counters = text,
@@ -287,7 +290,7 @@ impl State {
         let ticket = self.new_ticket();
         self.active = self.tabs.len();
         self.question = None;
-        self.put_off = None;
+        self.waiting_command = None;
         self.tabs.push(Tab::new(request, ticket));
         ticket
     }

@@ -93,9 +93,13 @@ struct Words<'a> {
 impl<'a> Words<'a> {
     /// In C++ an underscore is part of a word, and so is the star of a pointer.
     fn of_signature(text: &'a str) -> Self {
-        Self::split(text, |letter| {
+        let mut words = Self::split(text, |letter| {
             letter.is_alphanumeric() || "_*&#-".contains(letter)
-        })
+        });
+        words
+            .ranges
+            .retain(|range| !matches!(&text[range.clone()], "anonymous" | "namespace"));
+        words
     }
 
     fn of_label(text: &'a str) -> Self {

@@ -54,6 +54,15 @@ pub fn innermost_source(reference: &str) -> &str {
     reference.split(" -> ").next().unwrap_or_default()
 }
 
+/// A key that sorts source references by their innermost file, and then by the number of the line.
+pub fn source_order(reference: &str) -> (&str, Option<u32>) {
+    let innermost = innermost_source(reference);
+    match innermost.rsplit_once(':') {
+        Some((path, line)) => (path, line.parse().ok()),
+        None => (innermost, None),
+    }
+}
+
 /// At most `characters`, and an ellipsis if there were more.
 pub fn clipped(text: &str, characters: usize) -> String {
     text.char_indices()
@@ -72,6 +81,11 @@ pub fn canonical(name: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn source_lines_sort_by_their_number() {
+        assert!(source_order("a.cpp:20") < source_order("a.cpp:100 -> a.cpp:3"));
+    }
 
     #[test]
     fn names_lose_all_but_their_own_part() {

@@ -34,10 +34,9 @@ fn for_each_dispatch(
         system.for_each_on(queue, Span::ALL, |id, event, record| {
             if Domain::from_class(event.class) <= Domain::Collective
                 && is_wanted(track.place.source, event.name)
+                && let Some(dispatch) = figures.read(record).dispatch
             {
-                if let Some(dispatch) = figures.read(record).dispatch {
-                    visit(track.place.source, dispatch, event.name, id);
-                }
+                visit(track.place.source, dispatch, event.name, id);
             }
         });
     }

@@ -5,15 +5,19 @@ use std::cmp::Reverse;
 use serde_json::Value;
 
 use crate::table::{Record, Unit, cells};
+use crate::text::names::source_order;
 use crate::trace::thread::{Cost, Instruction, Isa, Totals};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct IsaRow<'a> {
     pub line: u32,
+    /// `None` for a line that ran, and that the disassembly lacks.
     pub text: Option<&'a str>,
     pub hits: u64,
+    /// Cycles over all hits, with `stall` among them.
     pub latency: u64,
     pub stall: u64,
+    /// Cycles between the token before and this one. They are not in `latency`.
     pub idle: u64,
     pub source: &'a str,
 }
@@ -59,7 +63,7 @@ pub fn isa_rows<'a>(isa: &'a Isa, totals: &Totals, order: IsaColumn) -> Vec<IsaR
     match order {
         IsaColumn::Line => {}
         IsaColumn::Text => rows.sort_by_key(|row| row.text),
-        IsaColumn::Source => rows.sort_by_key(|row| row.source),
+        IsaColumn::Source => rows.sort_by_cached_key(|row| source_order(row.source)),
         IsaColumn::Hits => rows.sort_by_key(|row| Reverse(row.hits)),
         IsaColumn::Latency => rows.sort_by_key(|row| Reverse(row.latency)),
         IsaColumn::Stall => rows.sort_by_key(|row| Reverse(row.stall)),

@@ -90,7 +90,7 @@ pub fn trim(
     let output = &destination.output();
     input.refuse_run("trim")?;
     input.ask_system(cache, |system, opened| {
-        input.spare(opened.loaded.source.as_ref(), output)?;
+        input.refuse_to_overwrite(opened.loaded.source.as_ref(), output)?;
         let span = system.span_of(range)?;
         with_progress(|progress| write::system::trim(system, span, output, progress)).map_err(
             |error| match error {

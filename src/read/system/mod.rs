@@ -20,6 +20,7 @@ pub mod rocprofv3;
 mod slices;
 pub mod sqlite;
 pub mod survey;
+mod track_spec;
 
 pub use agents::{HARDWARE, pci_numbers};
 pub use capture::Capture;

@@ -1,14 +1,13 @@
 //! The slices of Chrome and Perfetto traces. They wait on disk until the file has ended, since
 //! their ends may come before their begins, and the names of their tracks after both.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io;
 
-use super::exported::ExportedTrack;
 use super::import::Import;
+use super::track_spec::TrackSpec;
 use crate::trace::system::{
-    Branch, BranchKind, Domain, Facts, Feed, Field, LinkPoint, Role, Slice, SystemBuilder, Texts,
-    Track, TrackKind, TrackPlace, stored, unstored,
+    DetailTableWriter, Domain, Feed, Field, FlowWriter, LinkPoint, Role, Slice, SystemBuilder,
+    Texts, TrackKind, stored, unstored,
 };
 use crate::trace::{IndexWriter, Problem, Span, Time, TrackId};
 
@@ -23,15 +22,9 @@ const NEVER_BEGINS: Problem = Problem {
     remedy: "The recording started after they began.",
 };
 
-pub fn key_of(identity: impl Hash) -> i64 {
-    let mut hasher = DefaultHasher::new();
-    identity.hash(&mut hasher);
-    (hasher.finish() >> 2).cast_signed()
-}
-
-/// All of a slice but its times. `category` and `arguments` are texts.
+/// All of a slice but its times. `category` and `arguments` are what [`Texts::add`] returned.
 #[derive(Clone, Copy)]
-pub struct Mark {
+pub struct SliceFacts {
     pub name: u32,
     pub domain: Domain,
     pub category: i64,
@@ -49,91 +42,84 @@ pub enum Phase {
     Endless,
 }
 
-/// Where the slices or samples of one of a reader's own lanes go. Lanes with equal seats share a
-/// track.
-#[derive(Clone, Default)]
-pub struct Seat {
-    /// Left out, all files share one.
-    pub host: Option<String>,
-    pub process: String,
-    /// Its name and description, where the track belongs to one.
-    pub agent: Option<(String, String)>,
-    pub label: String,
-    /// What all its slices are, where only the track tells.
-    pub work: Option<Domain>,
-    /// Tracks of one kind are in this order.
-    pub rank: [i64; 2],
-    /// Of its agent.
-    pub hardware: Facts,
-    /// Where an export says so itself, all the rest is a guess and is not used.
-    pub exported: Option<ExportedTrack>,
+/// The begin or the end of a slice, or a whole one. On disk, edges sort by their first three fields.
+#[derive(Clone, Copy)]
+struct Edge {
+    lane: usize,
+    time: Time,
+    /// Keeps edges of one time in the order of the file.
+    serial: i64,
+    phase: Phase,
+    facts: SliceFacts,
 }
 
-impl Seat {
-    pub fn track(
-        &self,
-        feed: &mut Feed,
-        source: usize,
-        kind: TrackKind,
-        unit: Option<&str>,
-    ) -> TrackId {
-        if let Some(track) = self
-            .exported
-            .as_ref()
-            .and_then(|track| track.add_to(feed, unit.is_some()))
-        {
-            return track;
-        }
-        // The ranks of one branch lead, and the rest of each id tells seats apart.
-        let tail = key_of((&self.process, &self.agent, &self.label)) & 0xff_ffff;
-        let place = TrackPlace {
-            kind,
-            source,
-            ids: [
-                self.rank[0],
-                self.rank[1].clamp(-(1 << 38), 1 << 38) << 24 | tail,
-            ],
+type PackedEdge = [i64; 10];
+
+impl Edge {
+    #[inline]
+    fn packed(self) -> PackedEdge {
+        let [phase, end] = match self.phase {
+            Phase::Whole(end) => [0, end.0],
+            Phase::Begin => [1, 0],
+            Phase::End => [2, 0],
+            Phase::Endless => [3, 0],
         };
-        feed.track(place, |feed| {
-            let host = self.host.as_deref().unwrap_or("Host");
-            let host = Some(feed.host(Branch::new(BranchKind::Host, None, host, host)));
-            let branch = match &self.agent {
-                Some((name, description)) => {
-                    let agent = Branch::new(BranchKind::Agent, host, name, name);
-                    feed.agent(
-                        source,
-                        Branch {
-                            description: description.clone(),
-                            facts: self.hardware.clone(),
-                            ..agent
-                        },
-                    )
-                }
-                None => feed.branch(Branch::new(
-                    BranchKind::Process,
-                    host,
-                    format!("{source} {}", self.process),
-                    &self.process,
-                )),
-            };
-            let track = Track {
-                process: self.process.clone(),
-                ..Track::new(place, branch, &self.label)
-            };
-            if let Some(unit) = unit {
-                track.measured_in(unit)
-            } else {
-                track
-            }
-        })
+        let facts = self.facts;
+        let name_and_domain = (i64::from(facts.name) << 8) | facts.domain as i64;
+        [
+            self.lane as i64,
+            self.time.0,
+            self.serial,
+            phase,
+            end,
+            name_and_domain,
+            facts.category,
+            facts.arguments,
+            stored(facts.correlation),
+            stored(facts.bytes),
+        ]
+    }
+
+    #[inline]
+    fn unpacked(packed: PackedEdge) -> Self {
+        let [
+            lane,
+            time,
+            serial,
+            phase,
+            end,
+            name_and_domain,
+            category,
+            arguments,
+            correlation,
+            bytes,
+        ] = packed;
+        Self {
+            lane: lane as usize,
+            time: Time(time),
+            serial,
+            phase: match phase {
+                0 => Phase::Whole(Time(end)),
+                1 => Phase::Begin,
+                2 => Phase::End,
+                _ => Phase::Endless,
+            },
+            facts: SliceFacts {
+                name: (name_and_domain >> 8) as u32,
+                domain: Domain::from_class(name_and_domain as u32 & 0xff),
+                category,
+                arguments,
+                correlation: unstored(correlation),
+                bytes: unstored(bytes),
+            },
+        }
     }
 }
 
 pub struct Slices<'a> {
     builder: &'a SystemBuilder,
     pub texts: Texts<'a>,
-    /// Lane, time, count, phase, end, name and domain, category, arguments, correlation, bytes.
-    edges: IndexWriter<[i64; 10]>,
+    edges: IndexWriter<PackedEdge>,
     count: i64,
     points: IndexWriter<[i64; 5]>,
     /// By lane: a bit for each domain of its slices.
@@ -161,162 +147,178 @@ impl<'a> Slices<'a> {
     }
 
     #[inline]
-    pub fn add(&mut self, lane: usize, time: Time, phase: Phase, mark: Mark) -> io::Result<()> {
+    pub fn add(
+        &mut self,
+        lane: usize,
+        time: Time,
+        phase: Phase,
+        facts: SliceFacts,
+    ) -> io::Result<()> {
         self.domains.resize(self.domains.len().max(lane + 1), 0);
-        self.domains[lane] |= u16::from(phase != Phase::End) << mark.domain as u16;
+        self.domains[lane] |= u16::from(phase != Phase::End) << facts.domain as u16;
         self.count += 1;
-        let [phase, end] = match phase {
-            Phase::Whole(end) => [0, end.0],
-            Phase::Begin => [1, 0],
-            Phase::End => [2, 0],
-            Phase::Endless => [3, 0],
-        };
-        let named = i64::from(mark.name) << 8 | mark.domain as i64;
-        self.edges.push([
-            lane as i64,
-            time.0,
-            self.count,
-            phase,
-            end,
-            named,
-            mark.category,
-            mark.arguments,
-            stored(mark.correlation),
-            stored(mark.bytes),
-        ])
+        self.edges.push(
+            Edge {
+                lane,
+                time,
+                serial: self.count,
+                phase,
+                facts,
+            }
+            .packed(),
+        )
     }
 
     pub fn link(&mut self, lane: usize, point: LinkPoint) -> io::Result<()> {
         self.points.push(point.row(lane))
     }
 
-    /// `seat_of` is told whether a lane has GPU work. With `correlates`, a call and work of one
+    /// `spec_of` is told whether a lane has GPU work. With `correlates`, a call and work of one
     /// correlation id are linked.
     pub fn place(
         self,
         import: &mut Import<'_>,
         source: usize,
         correlates: bool,
-        seat_of: impl Fn(usize, bool) -> Seat,
+        spec_of: impl Fn(usize, bool) -> TrackSpec,
     ) -> Result<Placed, crate::read::error::ReadError> {
         let builder = self.builder;
-        let feed = &mut import.feed;
-        let mut flows = self.builder.flows();
-        let objects =
-            ["Arguments", "Arguments at its end"].map(|title| Field::Object(title.into()));
-        let mut detail_table = builder.detail_table(
-            "Event",
-            [
-                Field::Flow(flows.id()),
-                Field::Text("Category".into()),
-                Field::Moved,
-            ]
-            .into_iter()
-            .chain(objects)
-            .collect(),
-        );
-        let mut tracks = vec![None; self.domains.len()];
-        let mut seat = (-1, Seat::default(), TrackKind::Thread);
-        let mut open = Vec::<[i64; 10]>::new();
-        let mut emit =
-            |(_, seat, kind): &(i64, Seat, TrackKind), row: [i64; 10], end: Option<[i64; 2]>| {
-                let [
-                    lane,
-                    start,
-                    ..,
-                    named,
-                    category,
-                    arguments,
-                    correlation,
-                    bytes,
-                ] = row;
-                let track = *tracks[lane as usize]
-                    .get_or_insert_with(|| seat.track(feed, source, *kind, None));
-                let span = Span::new(Time(start), Time(end.map_or(start, |[time, _]| time)));
-                let own = Domain::from_class(named as u32 & 0xff);
-                let name = (named >> 8) as u32;
-                let domain = seat
-                    .work
-                    .filter(|_| !own.is_device_work() && seat.exported.is_none())
-                    .unwrap_or(own);
-                let record = detail_table.push(&[
-                    correlation,
-                    category,
-                    bytes,
-                    arguments,
-                    end.map_or(0, |[_, arguments]| arguments),
-                ])?;
-                if end.is_none() {
-                    builder.warnings.add(NEVER_ENDS, 1, &seat.label);
-                    feed.open_ended.push((track, span.start, record));
-                }
-                if let Some(key) =
-                    unstored(correlation).filter(|_| correlates && domain != Domain::GpuAnnotation)
-                {
-                    flows.push(
-                        key,
-                        if domain.is_device_work() {
-                            Role::Work
-                        } else {
-                            feed.role_of_call(name)
-                        },
-                        track,
-                        span,
-                        record,
-                    )?;
-                }
-                feed.slice(Slice {
-                    track,
-                    stream: None,
-                    span,
-                    name,
-                    domain,
-                    record,
-                })
-            };
-        self.edges
-            .for_each_sorted(|row @ [lane, time, _, phase, end, _, _, arguments, ..]| {
-                if lane != seat.0 {
-                    open.drain(..)
-                        .try_for_each(|begin| emit(&seat, begin, None))?;
-                    let has =
-                        |domain: Domain| self.domains[lane as usize] >> domain as u16 & 1 == 1;
-                    let own = seat_of(
-                        lane as usize,
-                        Domain::ALL
-                            .into_iter()
-                            .any(|domain| domain.is_device_work() && has(domain)),
-                    );
-                    let kind = match own.work {
-                        _ if own.agent.is_none() => TrackKind::Thread,
-                        _ if has(Domain::Kernel) || has(Domain::Collective) => TrackKind::Queue,
-                        Some(Domain::Kernel) => TrackKind::Queue,
-                        work if has(Domain::Copy) || work.is_some() => TrackKind::Copies,
-                        _ if has(Domain::Allocation) || has(Domain::Scratch) => {
-                            TrackKind::Allocations
-                        }
-                        _ => TrackKind::Thread,
-                    };
-                    seat = (lane, own, kind);
-                }
-                match phase {
-                    0 => emit(&seat, row, Some([end, 0]))?,
-                    1 => open.push(row),
-                    3 => emit(&seat, row, None)?,
-                    _ => match open.pop() {
-                        Some(begin) => emit(&seat, begin, Some([time, arguments]))?,
-                        None => builder.warnings.add(NEVER_BEGINS, 1, &seat.1.label),
-                    },
-                }
-                import.progress.check()
-            })?;
-        open.into_iter()
-            .try_for_each(|begin| emit(&seat, begin, None))?;
-        builder.finish_detail_table(detail_table)?;
-        let links = builder.finish_links(source, self.points, |lane| *tracks.get(lane)?)?;
+        let flows = builder.flows();
+        let fields = vec![
+            Field::Flow(flows.id()),
+            Field::Text("Category".into()),
+            Field::Moved,
+            Field::Object("Arguments".into()),
+            Field::Object("Arguments at its end".into()),
+        ];
+        let mut pairing = Pairing {
+            builder,
+            feed: &mut import.feed,
+            source,
+            correlates,
+            flows,
+            details: builder.detail_table("Event", fields),
+            tracks: vec![None; self.domains.len()],
+            lane: None,
+            spec: TrackSpec::default(),
+            kind: TrackKind::Thread,
+            open: Vec::new(),
+        };
+        self.edges.for_each_sorted(|packed| {
+            let edge = Edge::unpacked(packed);
+            if pairing.lane != Some(edge.lane) {
+                pairing.finish_lane()?;
+                let has = |domain: Domain| self.domains[edge.lane] & (1 << domain as u16) != 0;
+                let has_work = Domain::ALL
+                    .into_iter()
+                    .any(|domain| domain.is_device_work() && has(domain));
+                pairing.lane = Some(edge.lane);
+                pairing.spec = spec_of(edge.lane, has_work);
+                pairing.kind = pairing.spec.kind(has);
+            }
+            pairing.add(edge)?;
+            import.progress.check()
+        })?;
+        pairing.finish_lane()?;
+        builder.finish_detail_table(pairing.details)?;
+        let links =
+            builder.finish_links(source, self.points, |lane| *pairing.tracks.get(lane)?)?;
         Ok(Placed {
-            correlated_pairs: builder.join_flows(flows)?,
+            correlated_pairs: builder.join_flows(pairing.flows)?,
             links,
+        })
+    }
+}
+
+/// Pairs begins with ends, one lane after another, and gives the slices to the builder.
+struct Pairing<'a> {
+    builder: &'a SystemBuilder,
+    feed: &'a mut Feed,
+    source: usize,
+    correlates: bool,
+    flows: FlowWriter,
+    details: DetailTableWriter<'a>,
+    /// By lane, once it has a slice.
+    tracks: Vec<Option<TrackId>>,
+    /// The lane being read, which the fields below are of.
+    lane: Option<usize>,
+    spec: TrackSpec,
+    kind: TrackKind,
+    /// Begins that have not ended yet, the innermost last.
+    open: Vec<Edge>,
+}
+
+#[derive(Clone, Copy)]
+struct End {
+    time: Time,
+    /// 0 stands for none.
+    arguments: i64,
+}
+
+impl Pairing<'_> {
+    #[inline]
+    fn add(&mut self, edge: Edge) -> io::Result<()> {
+        match edge.phase {
+            Phase::Whole(time) => self.emit(edge, Some(End { time, arguments: 0 }))?,
+            Phase::Endless => self.emit(edge, None)?,
+            Phase::Begin => self.open.push(edge),
+            Phase::End => match self.open.pop() {
+                Some(begin) => self.emit(
+                    begin,
+                    Some(End {
+                        time: edge.time,
+                        arguments: edge.facts.arguments,
+                    }),
+                )?,
+                None => self.builder.warnings.add(NEVER_BEGINS, 1, &self.spec.label),
+            },
+        }
+        Ok(())
+    }
+
+    fn finish_lane(&mut self) -> io::Result<()> {
+        for begin in std::mem::take(&mut self.open) {
+            self.emit(begin, None)?;
+        }
+        Ok(())
+    }
+
+    fn emit(&mut self, begin: Edge, end: Option<End>) -> io::Result<()> {
+        let facts = begin.facts;
+        let track = *self.tracks[begin.lane]
+            .get_or_insert_with(|| self.spec.track(self.feed, self.source, self.kind, None));
+        let span = Span::new(begin.time, end.map_or(begin.time, |end| end.time));
+        let domain = self.spec.domain_of(facts.domain);
+        let end_arguments = end.map_or(0, |end| end.arguments);
+        let record = self.details.push(&[
+            stored(facts.correlation),
+            facts.category,
+            stored(facts.bytes),
+            facts.arguments,
+            end_arguments,
+        ])?;
+        if end.is_none() {
+            self.builder.warnings.add(NEVER_ENDS, 1, &self.spec.label);
+            self.feed.open_ended.push((track, span.start, record));
+        }
+        if let Some(key) = facts.correlation
+            && self.correlates
+            && domain != Domain::GpuAnnotation
+        {
+            let role = if domain.is_device_work() {
+                Role::Work
+            } else {
+                self.feed.role_of_call(facts.name)
+            };
+            self.flows.push(key, role, track, span, record)?;
+        }
+        self.feed.slice(Slice {
+            track,
+            stream: None,
+            span,
+            name: facts.name,
+            domain,
+            record,
         })
     }
 }

@@ -8,7 +8,7 @@ use crate::analysis::thread::line_costs::{Fold, LineCost};
 use crate::analysis::thread::memory_latency::MemoryLatency;
 use crate::analysis::thread::source::{SourceCosts, SourceMap};
 use crate::state::scroll::Scroll;
-use crate::text::names::innermost_source;
+use crate::text::names::source_order;
 use crate::trace::WaveId;
 use crate::trace::thread::{Isa, combine};
 
@@ -217,10 +217,7 @@ impl Listing {
                 order.sort_by_key(|index| (row(index).code_object, row(index).address))
             }
             Column::Text => order.sort_by_key(|index| row(index).text.as_deref()),
-            Column::Source => order.sort_by_cached_key(|index| {
-                let innermost = innermost_source(&row(index).source).rsplit_once(':');
-                innermost.map(|(path, line)| (path, line.parse::<u32>().ok()))
-            }),
+            Column::Source => order.sort_by_cached_key(|index| source_order(&row(index).source)),
             column => {
                 order.sort_by_cached_key(|&index| Reverse(self.figure(isa, index as usize, column)))
             }

@@ -66,6 +66,7 @@ impl SystemBuilder {
             branches: Branches::default(),
             tracks: Vec::new(),
             track_ids: FxHashMap::default(),
+            place_owners: FxHashMap::default(),
             latest_tracks: [None; 2],
             names: FxHashMap::default(),
             call_roles: Vec::new(),
@@ -214,6 +215,8 @@ pub struct Feed {
     pub(super) branches: Branches,
     pub(super) tracks: Vec<Track>,
     track_ids: FxHashMap<TrackPlace, TrackId>,
+    /// For [`Self::claim_place`].
+    place_owners: FxHashMap<TrackPlace, i64>,
     /// The next event is most likely on them too: a track, and a stream.
     latest_tracks: [Option<(TrackPlace, TrackId)>; 2],
     pub(super) names: FxHashMap<Box<str>, u32>,
@@ -254,6 +257,16 @@ impl Feed {
     /// `agent` has the name that `source` knows it by.
     pub fn agent(&mut self, source: usize, agent: Branch) -> BranchId {
         self.branches.add_agent(source, agent)
+    }
+
+    /// For ids that are made from a short hash, which two tracks may share. Returns the first place
+    /// from `wanted` on that no other `owner` has claimed.
+    pub fn claim_place(&mut self, wanted: TrackPlace, owner: i64) -> TrackPlace {
+        let mut place = wanted;
+        while *self.place_owners.entry(place).or_insert(owner) != owner {
+            place.ids[1] += 1;
+        }
+        place
     }
 
     /// `describe` is called for the first event of a track only.

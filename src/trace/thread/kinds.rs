@@ -1,6 +1,6 @@
-//! The classes of a thread trace: token types and wave states.
+//! Token types and wave states. The store keeps either as the class of an event.
 
-/// The discriminant is the type in a wave file, and the class in the store.
+/// Keep the order: the discriminant is the type in a wave file, and the class in the store.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TokenType {
     None,
@@ -43,29 +43,40 @@ impl TokenType {
     }
 
     pub fn name(self) -> &'static str {
-        self.wording().0
+        match self {
+            Self::None => "NONE",
+            Self::Smem => "SMEM",
+            Self::Salu => "SALU",
+            Self::Vmem => "VMEM",
+            Self::Flat => "FLAT",
+            Self::Lds => "LDS",
+            Self::Valu => "VALU",
+            Self::Jump => "JUMP",
+            Self::Next => "NEXT",
+            Self::Immed => "IMMED",
+            Self::Trap => "TRAP",
+            Self::Msg => "MSG",
+            Self::Bvh => "BVH",
+            Self::Matrix => "MATRIX",
+        }
     }
 
     pub fn meaning(self) -> &'static str {
-        self.wording().1
-    }
-
-    fn wording(self) -> (&'static str, &'static str) {
         match self {
-            Self::None => ("NONE", "An instruction of unknown type"),
-            Self::Smem => ("SMEM", "Scalar memory: s_load and s_store"),
-            Self::Salu => ("SALU", "Scalar arithmetic"),
-            Self::Vmem => ("VMEM", "Vector memory through a buffer"),
-            Self::Flat => ("FLAT", "Flat and global memory"),
-            Self::Lds => ("LDS", "Local data share: the ds instructions"),
-            Self::Valu => ("VALU", "Vector arithmetic"),
-            Self::Jump => ("JUMP", "A branch that was taken"),
-            Self::Next => ("NEXT", "A branch that was not taken"),
-            Self::Immed => ("IMMED", "Waits, barriers and no-ops"),
-            Self::Trap => ("TRAP", "A context switch"),
-            Self::Msg => ("MSG", "Messages, and s_endpgm while stores drain"),
-            Self::Bvh => ("BVH", "Ray tracing"),
-            Self::Matrix => ("MATRIX", "Matrix arithmetic: MFMA and WMMA"),
+            Self::None => "An instruction of unknown type",
+            Self::Smem => "Scalar memory: s_load and s_store",
+            Self::Salu => "Scalar arithmetic",
+            Self::Vmem => "Vector memory through a buffer",
+            Self::Flat => "Flat and global memory",
+            Self::Lds => "Local data share: the ds instructions",
+            Self::Valu => "Vector arithmetic",
+            Self::Jump => "A branch that was taken",
+            Self::Next => "A branch that was not taken",
+            Self::Immed => "Waits, barriers and no-ops",
+            Self::Trap => "A context switch",
+            Self::Msg => "Messages, and s_endpgm while stores drain",
+            Self::Bvh => "Ray tracing",
+            Self::Matrix => "Matrix arithmetic: MFMA and WMMA",
         }
     }
 }

@@ -39,7 +39,9 @@ pub fn show_without_trace(
                     RichText::new("This could not be opened").color(ui.visuals().error_fg_color),
                 );
                 ui.add(Label::new(failure).wrap().selectable(true));
-                if state.tab().is_some_and(|tab| tab.orphan.is_some())
+                if state
+                    .tab()
+                    .is_some_and(|tab| tab.project_without_trace.is_some())
                     && ui.button("Locate the trace…").clicked()
                 {
                     intents.send(FileCommand::AskForPath(Purpose::Locate));

@@ -166,19 +166,17 @@ impl SystemView<'_> {
     fn arrange_by_keys(self, ui: &Ui, id: TrackId, height: f32, intents: &mut Intents) {
         let tracks = &self.document.tracks;
         let is_pressed = |modifiers, key| ui.input_mut(|input| input.consume_key(modifiers, key));
-        let before = if is_pressed(Modifiers::ALT, Key::ArrowUp) {
-            tracks
-                .shown()
-                .take_while(|&other| other != id)
-                .last()
-                .map(Some)
-        } else {
-            is_pressed(Modifiers::ALT, Key::ArrowDown)
-                .then(|| tracks.shown().skip_while(|&other| other != id).nth(2))
-        };
-        if let Some(before) = before {
-            intents.send(SystemCommand::MoveTrack(id, before));
+        let mut move_before = |other| {
+            intents.send(SystemCommand::MoveTrack(id, other));
             intents.send(SystemCommand::ScrollToTrack(id));
+        };
+        if is_pressed(Modifiers::ALT, Key::ArrowUp)
+            && let Some(above) = tracks.shown().take_while(|&other| other != id).last()
+        {
+            move_before(Some(above));
+        } else if is_pressed(Modifiers::ALT, Key::ArrowDown) {
+            let mut below = tracks.shown().skip_while(|&other| other != id).skip(1);
+            move_before(below.nth(1));
         }
         if is_pressed(Modifiers::NONE, Key::Plus) || is_pressed(Modifiers::NONE, Key::Equals) {
             self.resize(id, Some(height + KEY_RESIZE), intents);
@@ -201,6 +199,7 @@ impl SystemView<'_> {
 
     fn place_and_figures(self, track: &Track) -> String {
         let system = &self.document.system;
+        // A name is the process or the GPU, and then the label.
         let place = track
             .name
             .rsplit_once(&track.label)
@@ -209,6 +208,7 @@ impl SystemView<'_> {
             Some(it) if it.min == it.max => {
                 format!("always {}", format::measured(it.max, &it.unit))
             }
+            // The two ends of a range of bytes would be in different units.
             Some(it) if it.unit == "B" => format!("up to {}", format::measured(it.max, &it.unit)),
             Some(it) => format!(
                 "{} to {}",
@@ -289,6 +289,7 @@ impl SystemView<'_> {
         }
         let dragged = held_drag(&response, |origin| rect.height() - origin.y)
             .map(|(held, pointer)| (held + pointer.y).round());
+        // A double click gives no height, which brings the usual one back.
         if dragged.is_some() || response.double_clicked() {
             self.resize(id, dragged, intents);
         }
@@ -296,11 +297,12 @@ impl SystemView<'_> {
 
     /// The drag is kept apart from its grip, which may scroll out of view.
     fn show_move(self, ui: &Ui, body: Rect, rects: &[(TrackId, Rect)], intents: &mut Intents) {
-        let (Some(moved), Some(pointer)) = (
-            ui.data(|data| data.get_temp::<TrackId>(ui.scope_id())),
-            ui.ctx().pointer_latest_pos(),
-        ) else {
+        let Some(moved) = ui.data(|data| data.get_temp::<TrackId>(ui.scope_id())) else {
             return;
+        };
+        let Some(pointer) = ui.ctx().pointer_latest_pos() else {
+            // The pointer has left the window, which ends the drag.
+            return ui.data_mut(|data| data.remove::<TrackId>(ui.scope_id()));
         };
         let above = rects.iter().rfind(|(_, rect)| rect.center().y < pointer.y);
         let before = match above {

@@ -32,16 +32,14 @@ impl<'a> PinArea<'a> {
         let timeline = state.timeline()?;
         let view = state.document()?.stack().time_view(placement.panel)?;
         let y = |points: f64| placement.body.top() + points as f32;
-        let rows = view
-            .rows
-            .into_iter()
-            .flat_map(|rows| timeline.rows_in_view(rows));
+        let rows = view.rows.map_or(Vec::new(), |id| timeline.rows_in_view(id));
         Some(Self {
             timeline,
             panel: placement.panel,
             canvas: placement.canvas,
             scale: placement.time_area(state)?.scale(),
             rows: rows
+                .into_iter()
                 .map(|row| (row.key, Rangef::new(y(row.top), y(row.bottom))))
                 .collect(),
         })
@@ -150,7 +148,9 @@ fn show_label(ui: &mut Ui, note: &mut Annotation) -> Response {
             .extend()
             .sense(Sense::CLICK | Sense::DRAG),
     );
-    note.is_minimized = !response.clicked();
+    if response.clicked() {
+        note.is_minimized = false;
+    }
     response.on_hover_text(format!("{}\nClick to open it.", clipped(&note.text, 600)).trim_start())
 }
 
@@ -177,8 +177,8 @@ fn show_card(ui: &mut Ui, theme: &Theme, note: &mut Annotation, is_deleted: &mut
                 .desired_width(CARD_WIDTH - 84.0),
         )
         .widget_info(|| WidgetInfo::labeled(Role::TextInput, true, "Title of the annotation"));
-        note.is_minimized = symbol_button(ui, "−", "Minimize the annotation", true);
-        note.is_hidden = icon(ui, Icon::Eye { is_open: true }, "Hide the annotation").clicked();
+        note.is_minimized |= symbol_button(ui, "−", "Minimize the annotation", true);
+        note.is_hidden |= icon(ui, Icon::Eye { is_open: true }, "Hide the annotation").clicked();
         *is_deleted = symbol_button(ui, "×", "Delete the annotation", true);
         handle
     });

@@ -43,59 +43,74 @@ fn palette(color: impl Fn(u32) -> Color) -> [Color; CLASSES] {
 impl<'a> Look<'a> {
     fn of(document: &'a ThreadDocument, rows: RowsId, theme: &Theme) -> Self {
         let thread = &*document.thread;
-        let selection = &document.selection;
-        let target = document
-            .target
-            .map(|wave| (thread.wave(wave).0, thread.wave_span(wave)));
-        let own = if rows == WAVE_ROWS {
-            let kernels = &document.short_kernel_names;
-            let label = |kernel, _| kernels.get(&kernel).map_or("", String::as_str);
-            Self {
-                tints_neighbours: true,
-                target: target.and_then(|(slot, span)| Some((slot.occupancy?, span))),
-                ..Self::plain(palette(|class| kernel_color(theme, class)), label)
-            }
+        let mut look = if rows == WAVE_ROWS {
+            Self::of_waves(document, theme)
         } else {
-            let label = |line, _| {
-                thread
-                    .details
-                    .isa
-                    .get(line)
-                    .and_then(|row| row.text.as_deref())
-                    .unwrap_or_default()
-            };
-            let retired = selection.wait.iter().flat_map(|wait| &wait.retired);
-            let token_of = |ordinal| {
-                thread.token(TokenId {
-                    ordinal,
-                    ..selection.token?
-                })
-            };
-            Self {
-                waiting_class: (rows == TOKEN_ROWS).then_some(TokenType::Immed as usize),
-                highlighted_name: selection.line,
-                waited_for: retired
-                    .filter_map(|operation| token_of(operation.ordinal))
-                    .collect(),
-                target: target.map(|(slot, span)| (slot.node, span)),
-                ..Self::plain(
-                    palette(|class| token_color(theme, TokenType::from_class(class))),
-                    label,
-                )
-            }
+            Self::of_tokens(document, rows, theme)
         };
-        Self {
-            companion_classes: palette(|class| state_color(theme, WaveState::from_class(class))),
-            mark_classes: palette(|class| mark_color(theme, MarkKind::from_class(class))),
-            mark_label: Box::new(|index, class| {
-                let mark = thread.details.marks.get(index as usize);
-                mark.filter(|mark| mark.kind as u32 == class)
-                    .map_or("", |mark| &mark.name)
-            }),
-            selection: selection
-                .token
-                .and_then(|id| Some((thread.wave(id.wave).0.node, thread.token(id)?))),
-            ..own
+        look.companion_classes = palette(|class| state_color(theme, WaveState::from_class(class)));
+        look.mark_classes = palette(|class| mark_color(theme, MarkKind::from_class(class)));
+        look.mark_label = Box::new(|index, class| {
+            // Shader data has its value where other marks have their index.
+            let mark = thread.details.marks.get(index as usize);
+            mark.filter(|mark| mark.kind as u32 == class)
+                .map_or("", |mark| &mark.name)
+        });
+        if let Some(id) = document.selection.token {
+            let (slot, _) = thread.wave(id.wave);
+            look.selection = thread.token(id).map(|token| (slot.node, token));
         }
+        look
+    }
+
+    /// A wave's name is the id of its kernel.
+    fn of_waves(document: &'a ThreadDocument, theme: &Theme) -> Self {
+        let label = |kernel, _| {
+            document
+                .short_kernel_names
+                .get(&kernel)
+                .map_or("", String::as_str)
+        };
+        let mut look = Self::plain(palette(|class| kernel_color(theme, class)), label);
+        look.tints_neighbours = true;
+        if let Some(wave) = document.target {
+            let (slot, _) = document.thread.wave(wave);
+            look.target = slot
+                .occupancy
+                .map(|lane| (lane, document.thread.wave_span(wave)));
+        }
+        look
+    }
+
+    /// A token's name is its line of the ISA.
+    fn of_tokens(document: &'a ThreadDocument, rows: RowsId, theme: &Theme) -> Self {
+        let thread = &*document.thread;
+        let selection = &document.selection;
+        let label = |line, _| {
+            thread
+                .details
+                .isa
+                .get(line)
+                .and_then(|row| row.text.as_deref())
+                .unwrap_or_default()
+        };
+        let mut look = Self::plain(
+            palette(|class| token_color(theme, TokenType::from_class(class))),
+            label,
+        );
+        look.waiting_class = (rows == TOKEN_ROWS).then_some(TokenType::Immed as usize);
+        look.highlighted_name = selection.line;
+        if let (Some(id), Some(wait)) = (selection.token, &selection.wait) {
+            let retired = wait.retired.iter().map(|operation| TokenId {
+                ordinal: operation.ordinal,
+                ..id
+            });
+            look.waited_for = retired.filter_map(|id| thread.token(id)).collect();
+        }
+        if let Some(wave) = document.target {
+            let (slot, _) = thread.wave(wave);
+            look.target = Some((slot.node, thread.wave_span(wave)));
+        }
+        look
     }
 }

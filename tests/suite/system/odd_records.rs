@@ -264,3 +264,21 @@ fn a_slice_without_a_duration_is_no_call_of_0_ns() {
         json!([["never_ends", 1]])
     );
 }
+
+/// Among so many, some pairs agree in the 24 bits of a hash that a track's id has room for.
+#[test]
+fn thousands_of_threads_without_numbers_each_keep_their_track() {
+    const THREADS: usize = 20_000;
+    let fixture = Fixture::new();
+    let slice = |nth| json!({"ph": "X", "name": "work", "pid": "app", "tid": format!("worker {nth}x"), "ts": 1, "dur": 5});
+    let trace = json!({ "traceEvents": Vec::from_iter((0..THREADS).map(slice)) });
+    fs::write(fixture.path("t.json"), trace.to_string()).unwrap();
+    assert_eq!(
+        fixture
+            .json("events t.json --group-by track")
+            .as_array()
+            .unwrap()
+            .len(),
+        THREADS
+    );
+}

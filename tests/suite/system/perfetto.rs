@@ -128,3 +128,30 @@ fn the_kernels_on_one_stream_track_keep_their_own_gpus_and_their_true_times() {
         json!([[2000], [4000]])
     );
 }
+
+#[test]
+fn a_compressed_block_that_cannot_be_unpacked_costs_no_other_packet() {
+    let fixture = Fixture::new();
+    let instant = |time| {
+        message(
+            1,
+            &[
+                number(8, time),
+                number(10, 1),
+                message(11, &[number(9, 3), text(23, "tick")]),
+            ],
+        )
+    };
+    let block = message(1, &[text(50, b"no zlib stream")]);
+    std::fs::write(
+        fixture.path("t.pftrace"),
+        [instant(1000), block, instant(2000)].concat(),
+    )
+    .unwrap();
+    let info = fixture.json("info t.pftrace");
+    assert_eq!(picked(&info["warnings"], "count"), json!([[1]]));
+    assert_eq!(
+        fixture.json("events t.pftrace").as_array().unwrap().len(),
+        2
+    );
+}

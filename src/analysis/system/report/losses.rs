@@ -32,112 +32,121 @@ pub enum Rule {
     Occupancy,
 }
 
+struct RuleText {
+    id: &'static str,
+    title: &'static str,
+    /// What the evidence counts.
+    noun: &'static str,
+    /// How the evidence begins.
+    opening: &'static str,
+    advice: &'static str,
+}
+
 impl Rule {
-    /// The id, the title, what is counted, how the evidence begins, and the advice.
-    fn wording(self, recorder: Option<Recorder>) -> [&'static str; 5] {
+    fn wording(self, recorder: Option<Recorder>) -> RuleText {
         match self {
-            Self::LaunchBound => [
-                "launch_bound",
-                "Short kernels leave the GPU waiting for launches",
-                "run",
-                "The GPU idles for {time} within {count} of short kernels, which begin with",
-                "Fuse the kernels or give each more work. If the host launches them one by one, capture them in a HIP graph.",
-            ],
-            Self::HostWork => [
-                "host_work",
-                "The GPU idles while the host does its own work",
-                "gap",
-                "For {time} in {count}, the launching thread was in no call of the runtime, but in",
-                "Move that work off the launching thread, or do it while the GPU is busy with what was launched before.",
-            ],
-            Self::Synchronisation => [
-                "synchronisation",
-                "The GPU idles while the host is blocked",
-                "gap",
-                "For {time} in {count}, nothing ran while the launching thread waited in",
-                "Queue the next work before waiting: use events and asynchronous copies from pinned memory.",
-            ],
-            Self::QueuedWork => [
-                "queued_work",
-                "The GPU idles although its next work is launched",
-                "gap",
-                "For {time} in {count}, something that the trace does not show held back",
-                "The launching thread is not the cause. See what the stream waits for: an event of another stream or GPU, or an untraced copy.",
-            ],
-            Self::UntracedCopies => [
-                "blocking_copies",
-                "No kernel runs during blocking copies",
-                "gap",
-                "The copies themselves were not traced. For {time} in {count}, the launching thread was in",
-                if recorder == Some(Recorder::Rocprofv3) {
+            Self::LaunchBound => RuleText {
+                id: "launch_bound",
+                title: "Short kernels leave the GPU waiting for launches",
+                noun: "run",
+                opening: "The GPU idles for {time} within {count} of short kernels, which begin with",
+                advice: "Fuse the kernels or give each more work. If the host launches them one by one, capture them in a HIP graph.",
+            },
+            Self::HostWork => RuleText {
+                id: "host_work",
+                title: "The GPU idles while the host does its own work",
+                noun: "gap",
+                opening: "For {time} in {count}, the launching thread was in no call of the runtime, but in",
+                advice: "Move that work off the launching thread, or do it while the GPU is busy with what was launched before.",
+            },
+            Self::Synchronisation => RuleText {
+                id: "synchronisation",
+                title: "The GPU idles while the host is blocked",
+                noun: "gap",
+                opening: "For {time} in {count}, nothing ran while the launching thread waited in",
+                advice: "Queue the next work before waiting: use events and asynchronous copies from pinned memory.",
+            },
+            Self::QueuedWork => RuleText {
+                id: "queued_work",
+                title: "The GPU idles although its next work is launched",
+                noun: "gap",
+                opening: "For {time} in {count}, something that the trace does not show held back",
+                advice: "The launching thread is not the cause. See what the stream waits for: an event of another stream or GPU, or an untraced copy.",
+            },
+            Self::UntracedCopies => RuleText {
+                id: "blocking_copies",
+                title: "No kernel runs during blocking copies",
+                noun: "gap",
+                opening: "The copies themselves were not traced. For {time} in {count}, the launching thread was in",
+                advice: if recorder == Some(Recorder::Rocprofv3) {
                     "Copy once before the loop, or asynchronously from pinned memory. rocprofv3 --memory-copy-trace shows the copies."
                 } else {
                     "Copy once before the loop, or asynchronously from pinned memory."
                 },
-            ],
-            Self::RuntimeCalls => [
-                "runtime_calls",
-                "The GPU idles during calls of the runtime",
-                "gap",
-                "For {time} in {count}, the launching thread was in",
-                "A few long calls are start-up: warm up first, or look at a later range. Many short ones call for fewer and larger launches.",
-            ],
-            Self::UnexplainedIdle => [
-                "unexplained_idle",
-                "The GPU idles, and the trace does not say why",
-                "gap",
-                "For {time} in {count}, no traced call launched the work that followed",
-                how_to_record_calls(recorder),
-            ],
-            Self::Allocations => [
-                "allocations_in_loop",
-                "Memory is allocated inside the steady loop",
-                "gap",
-                "Well after the loop began, the GPU idles for {time} in {count} during",
-                "Allocate once before the loop, or take the memory from a pool such as hipMallocAsync's.",
-            ],
-            Self::Copies => [
-                "exposed_copies",
-                "Copies run with no kernel beside them",
-                "operation",
-                "No kernel overlaps {time} of {count}:",
-                "Keep the data on the GPU and let kernels clear their own output, or copy on a second stream while kernels run.",
-            ],
-            Self::Communication => [
-                "exposed_communication",
-                "Collectives run with no kernel beside them",
-                "collective",
-                "No other kernel overlaps {time} of {count}:",
-                "Start collectives earlier, on a stream of their own. Open all ranks together to see whether they wait for one.",
-            ],
-            Self::Outliers => [
-                "outlier_calls",
-                "Some calls of a kernel take far longer than their like",
-                "call",
-                "Against the median of calls with the same grid and kind of launch, {time} is lost in {count} of",
-                "See what ran beside the slowest call, and whether its data was cold or had to migrate.",
-            ],
-            Self::SmallGrid => [
-                "small_grid",
-                "Grids are too small to fill the GPU",
-                "call",
-                "The compute units without a workgroup make up {time} in {count} of",
-                "Split the work into more workgroups, or run such kernels side by side on several streams.",
-            ],
-            Self::Scratch => [
-                "scratch",
-                "Kernels keep data in scratch memory",
-                "call",
-                "{time} is spent in {count} of",
-                "Scratch holds spilled registers and indexed local arrays. Shorten live ranges, unroll less, or set __launch_bounds__.",
-            ],
-            Self::Occupancy => [
-                "low_occupancy",
-                "Registers or LDS leave room for few waves",
-                "call",
-                "The wave slots that cannot be filled make up {time} in {count} of",
-                "Use a smaller tile or fewer live values, unless a thread trace shows that the few waves keep the pipes busy.",
-            ],
+            },
+            Self::RuntimeCalls => RuleText {
+                id: "runtime_calls",
+                title: "The GPU idles during calls of the runtime",
+                noun: "gap",
+                opening: "For {time} in {count}, the launching thread was in",
+                advice: "A few long calls are start-up: warm up first, or look at a later range. Many short ones call for fewer and larger launches.",
+            },
+            Self::UnexplainedIdle => RuleText {
+                id: "unexplained_idle",
+                title: "The GPU idles, and the trace does not say why",
+                noun: "gap",
+                opening: "For {time} in {count}, no traced call launched the work that followed",
+                advice: how_to_record_calls(recorder),
+            },
+            Self::Allocations => RuleText {
+                id: "allocations_in_loop",
+                title: "Memory is allocated inside the steady loop",
+                noun: "gap",
+                opening: "Well after the loop began, the GPU idles for {time} in {count} during",
+                advice: "Allocate once before the loop, or take the memory from a pool such as hipMallocAsync's.",
+            },
+            Self::Copies => RuleText {
+                id: "exposed_copies",
+                title: "Copies run with no kernel beside them",
+                noun: "operation",
+                opening: "No kernel overlaps {time} of {count}:",
+                advice: "Keep the data on the GPU and let kernels clear their own output, or copy on a second stream while kernels run.",
+            },
+            Self::Communication => RuleText {
+                id: "exposed_communication",
+                title: "Collectives run with no kernel beside them",
+                noun: "collective",
+                opening: "No other kernel overlaps {time} of {count}:",
+                advice: "Start collectives earlier, on a stream of their own. Open all ranks together to see whether they wait for one.",
+            },
+            Self::Outliers => RuleText {
+                id: "outlier_calls",
+                title: "Some calls of a kernel take far longer than their like",
+                noun: "call",
+                opening: "Against the median of calls with the same grid and kind of launch, {time} is lost in {count} of",
+                advice: "See what ran beside the slowest call, and whether its data was cold or had to migrate.",
+            },
+            Self::SmallGrid => RuleText {
+                id: "small_grid",
+                title: "Grids are too small to fill the GPU",
+                noun: "call",
+                opening: "The compute units without a workgroup make up {time} in {count} of",
+                advice: "Split the work into more workgroups, or run such kernels side by side on several streams.",
+            },
+            Self::Scratch => RuleText {
+                id: "scratch",
+                title: "Kernels keep data in scratch memory",
+                noun: "call",
+                opening: "{time} is spent in {count} of",
+                advice: "Scratch holds spilled registers and indexed local arrays. Shorten live ranges, unroll less, or set __launch_bounds__.",
+            },
+            Self::Occupancy => RuleText {
+                id: "low_occupancy",
+                title: "Registers or LDS leave room for few waves",
+                noun: "call",
+                opening: "The wave slots that cannot be filled make up {time} in {count} of",
+                advice: "Use a smaller tile or fewer live values, unless a thread trace shows that the few waves keep the pipes busy.",
+            },
         }
     }
 }
@@ -207,7 +216,13 @@ impl Losses {
                 .iter()
                 .map(|(_, it)| i128::from(it.ticks))
                 .sum::<i128>();
-            let [id, title, noun, opening, advice] = rule.wording(system.details.header.recorder);
+            let RuleText {
+                id,
+                title,
+                noun,
+                opening,
+                advice,
+            } = rule.wording(system.details.header.recorder);
             let count = gaps
                 .get(&rule)
                 .copied()

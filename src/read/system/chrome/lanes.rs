@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::piece::Words;
 use crate::read::system::exported::{ExportedTrack, TRACK_METADATA};
-use crate::read::system::slices::Seat;
+use crate::read::system::track_spec::TrackSpec;
 use crate::read::whole_number::WholeNumber;
 use crate::trace::system::{Domain, Recorder};
 
@@ -147,7 +147,7 @@ impl Lanes {
         }
     }
 
-    pub fn seat(&self, lane: usize, has_work: bool) -> Seat {
+    pub fn track_spec(&self, lane: usize, has_work: bool) -> TrackSpec {
         let Lane { pid, own, used_for } = &self.lanes[lane];
         let name = self.process_names.get(pid);
         let thread = self.thread_names.get(&(pid.clone(), own.clone()));
@@ -225,15 +225,15 @@ impl Lanes {
             .host
             .clone()
             .or(self.rank.map(|rank| format!("Rank {rank}")));
-        Seat {
+        TrackSpec {
             host,
             hardware: hardware.collect(),
             process,
             agent: agent.map(|name| (name, description.to_owned())),
             label,
-            rank,
+            order: rank,
             exported: self.exported.get(&(pid.clone(), own.clone())).cloned(),
-            ..Seat::default()
+            ..TrackSpec::default()
         }
     }
 }

@@ -13,7 +13,7 @@ use self::piece::{Events, Prepared, Words};
 use super::exported::ExportedTrack;
 use super::import::Import;
 use super::json_stream::JsonStream;
-use super::slices::{Mark, Phase, Slices};
+use super::slices::{Phase, SliceFacts, Slices};
 use crate::read::confidence::Confidence;
 use crate::read::error::ReadError;
 use crate::read::foreign;
@@ -190,7 +190,7 @@ impl Reader<'_, '_> {
         };
         let lane = self.lanes.of(words, used_for);
 
-        let mark = Mark {
+        let facts = SliceFacts {
             name: self.import.feed.name(words.name),
             domain,
             category: self.slices.texts.add(words.category.as_bytes())?,
@@ -198,7 +198,7 @@ impl Reader<'_, '_> {
             correlation: event.correlation,
             bytes: event.bytes.filter(|_| domain.is_device_work()),
         };
-        Ok(self.slices.add(lane, span.start, phase, mark)?)
+        Ok(self.slices.add(lane, span.start, phase, facts)?)
     }
 
     fn link(&mut self, event: &Prepared, words: Words<'_>, time: Time) -> Result<(), ReadError> {
@@ -265,7 +265,7 @@ impl Reader<'_, '_> {
             .extend(lanes.rank.map(|rank| (source, rank)));
         import.header.has_wall_clock |= lanes.rank.is_some() || lanes.host.is_some();
         let placed = slices.place(import, source, true, |lane, has_work| {
-            lanes.seat(lane, has_work)
+            lanes.track_spec(lane, has_work)
         })?;
         let mut started = None;
         let mut launched = 0;
@@ -284,7 +284,7 @@ impl Reader<'_, '_> {
             .rows()
             .chunk_by(|left, right| left[0] == right[0])
         {
-            let track = lanes.seat(rows[0][0] as usize, false).track(
+            let track = lanes.track_spec(rows[0][0] as usize, false).track(
                 &mut import.feed,
                 source,
                 TrackKind::PolledCounter,

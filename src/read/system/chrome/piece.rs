@@ -8,7 +8,8 @@ use serde_json::{Map, Value};
 
 use super::event::Event;
 use crate::read::system::json_stream::Piece;
-use crate::read::system::slices::{domain_of, key_of};
+use crate::read::system::slices::domain_of;
+use crate::read::system::track_spec::key_of;
 use crate::trace::system::{Binding, Domain};
 
 /// Among the arguments.

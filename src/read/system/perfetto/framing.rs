@@ -10,24 +10,35 @@ use super::messages::{PACKET_TAG, Packet};
 /// The packets of so many bytes are decoded on one thread, and stay in its cache.
 pub const PIECE_BYTES: usize = 16 << 10;
 const LARGEST_PACKET_BYTES: usize = 256 << 20;
+const LONGEST_VARINT_BYTES: usize = 10;
 
-/// Where the content of the first packet lies, if it is whole. Otherwise, whether the bytes are no
-/// packet.
-fn first_packet(bytes: &[u8]) -> Result<Range<usize>, bool> {
+/// Why no packet could be taken.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum NoPacket {
+    NeedsMoreBytes,
+    Broken,
+}
+
+/// Where the content of the first packet lies.
+fn first_packet(bytes: &[u8]) -> Result<Range<usize>, NoPacket> {
     // omnitrace leaves zeros between packets.
-    let start = bytes.iter().position(|&byte| byte != 0).ok_or(false)?;
-    let mut rest = &bytes[start + 1..];
-    match prost::encoding::decode_varint(&mut rest)
-        .ok()
-        .map(|length| length as usize)
-    {
-        _ if bytes[start] != PACKET_TAG => Err(true),
-        Some(length) if length <= rest.len() => {
-            Ok(bytes.len() - rest.len()..bytes.len() - rest.len() + length)
+    let tag_at = bytes
+        .iter()
+        .position(|&byte| byte != 0)
+        .ok_or(NoPacket::NeedsMoreBytes)?;
+    if bytes[tag_at] != PACKET_TAG {
+        return Err(NoPacket::Broken);
+    }
+    let mut rest = &bytes[tag_at + 1..];
+    let may_be_cut = rest.len() <= LONGEST_VARINT_BYTES;
+    match prost::encoding::decode_varint(&mut rest).map(|length| length as usize) {
+        Ok(length) if length <= rest.len() => {
+            let start = bytes.len() - rest.len();
+            Ok(start..start + length)
         }
-        length => Err(length.map_or(bytes.len() - start > 11, |length| {
-            length > LARGEST_PACKET_BYTES
-        })),
+        Ok(length) if length <= LARGEST_PACKET_BYTES => Err(NoPacket::NeedsMoreBytes),
+        Err(_) if may_be_cut => Err(NoPacket::NeedsMoreBytes),
+        _ => Err(NoPacket::Broken),
     }
 }
 
@@ -36,12 +47,14 @@ fn first_packet(bytes: &[u8]) -> Result<Range<usize>, bool> {
 pub fn take_pieces(bytes: &mut Vec<u8>) -> (Vec<Bytes>, bool) {
     let mut cuts = vec![0];
     let mut end = 0;
-    let is_lost = loop {
+    let is_broken = loop {
         match first_packet(&bytes[end..]) {
             Ok(packet) => end += packet.end,
-            Err(is_lost) => break is_lost,
+            Err(cause) => break cause == NoPacket::Broken,
         }
-        cuts.extend((end - cuts[cuts.len() - 1] >= PIECE_BYTES).then_some(end));
+        if end - cuts[cuts.len() - 1] >= PIECE_BYTES {
+            cuts.push(end);
+        }
     };
     cuts.push(end);
     // Copies, or all threads would count references to one buffer.
@@ -50,7 +63,7 @@ pub fn take_pieces(bytes: &mut Vec<u8>) -> (Vec<Bytes>, bool) {
         .map(|&[start, end]| Bytes::copy_from_slice(&bytes[start..end]))
         .collect();
     bytes.drain(..end + bytes[end..].iter().take_while(|&&byte| byte == 0).count());
-    (pieces, is_lost)
+    (pieces, is_broken)
 }
 
 /// `None` for one that is broken.

@@ -22,7 +22,7 @@ use self::tracks::{Tracks, agent_named, number_in};
 use super::exported::ExportedTrack;
 use super::import::Import;
 use super::json_stream::CUT_FILE;
-use super::slices::{Mark, Phase, Slices, domain_of};
+use super::slices::{Phase, SliceFacts, Slices, domain_of};
 use crate::read::confidence::Confidence;
 use crate::read::error::ReadError;
 use crate::read::head::Head;
@@ -163,6 +163,9 @@ fn number_of(annotation: &Annotation) -> Option<i64> {
         .or_else(in_text)
 }
 
+/// Ids are stored as signed numbers, whose extremes stand for a missing one.
+const FLOW_ID_MASK: i64 = (1 << 62) - 1;
+
 impl Reader<'_, '_> {
     fn place(&self) -> String {
         format!("{}, packet {}", file_name(self.path), self.packets)
@@ -175,37 +178,61 @@ impl Reader<'_, '_> {
         }
     }
 
+    /// Each batch is decoded on the pool while the one before it is added, in order, on this thread.
     fn read_packets(&mut self, input: &mut dyn Read, is_nested: bool) -> Result<(), ReadError> {
         let warnings = &self.import.builder.warnings;
-        let mut rest = Vec::new();
-        let mut ready = Vec::new();
-        let is_lost = loop {
-            let wanted = rest
+        let mut unframed = Vec::new();
+        let mut decoded = Vec::new();
+        let is_broken = loop {
+            let wanted = unframed
                 .len()
                 .max(PIECE_BYTES * PIECES_FOR_A_THREAD * rayon::current_num_threads());
-            let read = (&mut *input).take(wanted as u64).read_to_end(&mut rest);
+            let read = (&mut *input).take(wanted as u64).read_to_end(&mut unframed);
             let has_ended = read.map_err(|cause| bytes::failure(self.path, cause))? == 0;
-            let (pieces, is_lost) = take_pieces(&mut rest);
-            let before = std::mem::take(&mut ready);
+            let (pieces, is_broken) = take_pieces(&mut unframed);
+            let previous = std::mem::take(&mut decoded);
             rayon::in_place_scope(|scope| {
-                scope.spawn(|_| ready = pieces.into_par_iter().map(decode).collect());
-                self.add_all(before, is_nested)
+                scope.spawn(|_| decoded = pieces.into_par_iter().map(decode).collect());
+                self.add_all(previous, is_nested)
             })?;
-            if has_ended || is_lost {
-                break is_lost;
+            if has_ended || is_broken {
+                break is_broken;
             }
         };
-        self.add_all(ready, is_nested)?;
-        match is_lost {
-            true if self.packets == 0 => return Err(ReadError::NoTrace(self.path.into())),
-            true => warnings.add(
-                BROKEN_PACKET,
-                1,
-                format!("{} and all after it", self.place()),
-            ),
-            false => warnings.add(CUT_FILE, (!rest.is_empty()).into(), self.place()),
+        self.add_all(decoded, is_nested)?;
+        if !is_broken {
+            warnings.add(CUT_FILE, (!unframed.is_empty()).into(), self.place());
+        } else if self.packets == 0 {
+            return Err(ReadError::NoTrace(self.path.into()));
+        } else {
+            let extent = if is_nested {
+                "the rest of its compressed block"
+            } else {
+                "all after it"
+            };
+            warnings.add(BROKEN_PACKET, 1, format!("{} and {extent}", self.place()));
         }
         Ok(())
+    }
+
+    /// A block that cannot be unpacked is a broken packet, and the file goes on after it.
+    fn read_compressed(&mut self, decoder: impl Read) -> Result<(), ReadError> {
+        let mut packets = Vec::new();
+        if decoder
+            .take(bytes::FREE_BYTES + 1)
+            .read_to_end(&mut packets)
+            .is_err()
+        {
+            self.import
+                .builder
+                .warnings
+                .add(BROKEN_PACKET, 1, self.place());
+            return Ok(());
+        }
+        if packets.len() as u64 > bytes::FREE_BYTES {
+            return Err(self.refusal("one of its compressed packets expands to over 64 MiB"));
+        }
+        self.read_packets(&mut packets.as_slice(), true)
     }
 
     fn add_all(
@@ -232,19 +259,13 @@ impl Reader<'_, '_> {
                     zlib_packets: Some(packed),
                     ..
                 }) => {
-                    self.read_packets(
-                        &mut flate2::read::ZlibDecoder::new(&packed[..]).take(bytes::FREE_BYTES),
-                        true,
-                    )?;
+                    self.read_compressed(flate2::read::ZlibDecoder::new(&packed[..]))?;
                 }
                 Some(Packet {
                     zstd_packets: Some(packed),
                     ..
                 }) => {
-                    self.read_packets(
-                        &mut zstd::Decoder::with_buffer(&packed[..])?.take(bytes::FREE_BYTES),
-                        true,
-                    )?;
+                    self.read_compressed(zstd::Decoder::with_buffer(&packed[..])?)?;
                 }
                 Some(packet) => self.add(packet)?,
                 None => self
@@ -290,11 +311,9 @@ impl Reader<'_, '_> {
         if event.kind == Some(COUNTER) && time.is_none() && value == 0.0 {
             return Ok(());
         }
-        let Some(span) = self
-            .import
-            .builder
-            .span(time.filter(|_| value.is_finite()), time, || self.place())
-        else {
+        // A value that is no number is counted and left out, as a sample without a time is.
+        let usable_time = time.filter(|_| value.is_finite());
+        let Some(span) = self.import.builder.span(usable_time, time, || self.place()) else {
             return Ok(());
         };
         match event.kind {
@@ -340,7 +359,7 @@ impl Reader<'_, '_> {
         } else {
             domain_of(&category, &name)
         };
-        let mark = Mark {
+        let facts = SliceFacts {
             name: self.import.feed.name(&name),
             domain,
             category: self.slices.texts.add(category.as_bytes())?,
@@ -348,7 +367,7 @@ impl Reader<'_, '_> {
             correlation: event
                 .flows
                 .first()
-                .map(|id| id.cast_signed() & i64::MAX >> 1),
+                .map(|id| id.cast_signed() & FLOW_ID_MASK),
             bytes: domain
                 .is_device_work()
                 .then(|| number(&[b"copy_bytes", b"bytes"]))
@@ -409,7 +428,7 @@ impl Reader<'_, '_> {
                 )?;
             }
         }
-        Ok(self.slices.add(lane, time, phase, mark)?)
+        Ok(self.slices.add(lane, time, phase, facts)?)
     }
 
     fn finish(self, source: usize) -> Result<(), ReadError> {
@@ -424,11 +443,12 @@ impl Reader<'_, '_> {
         } = self;
         losses.warn(&import.builder.warnings, &file_name(path));
         ExportedTrack::add_sources(tracks.exported.values_mut(), source, import);
-        // Its flows are joined by place, which does not show the launches that have none.
+        // Perfetto's flows join two slices that are both there, so a launch whose kernel was lost has no
+        // flow to show it by.
         import.builder.look_for_lost_kernels(source);
         import.header.further_flows += slices
             .place(import, source, false, |lane, has_work| {
-                tracks.seat(lane, has_work)
+                tracks.track_spec(lane, has_work)
             })?
             .links;
         for rows in samples
@@ -439,7 +459,7 @@ impl Reader<'_, '_> {
             let lane = rows[0][0] as usize;
             let mut level = 0.0;
             let (counter, unit) = tracks.counter(lane);
-            let track = tracks.seat(lane, false).track(
+            let track = tracks.track_spec(lane, false).track(
                 &mut import.feed,
                 source,
                 TrackKind::PolledCounter,

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::messages::{Counter, TrackDescriptor};
 use crate::read::system::exported::ExportedTrack;
-use crate::read::system::slices::Seat;
+use crate::read::system::track_spec::TrackSpec;
 use crate::trace::system::Domain;
 
 /// A damaged file could make a ring of parents.
@@ -134,7 +134,7 @@ impl Tracks {
         (counter, unit)
     }
 
-    pub fn seat(&self, lane: usize, has_work: bool) -> Seat {
+    pub fn track_spec(&self, lane: usize, has_work: bool) -> TrackSpec {
         let Lane {
             uuid,
             agent: named_agent,
@@ -209,14 +209,14 @@ impl Tracks {
                 + named_agent.map_or(0, |(_, number)| number.clamp(0, 1 << 16)),
         ];
         let exported = self.exported.get(&uuid).cloned();
-        Seat {
+        TrackSpec {
             process,
             agent: agent.map(|name| (name, String::new())),
             label,
             work,
-            rank,
+            order: rank,
             exported,
-            ..Seat::default()
+            ..TrackSpec::default()
         }
     }
 }

@@ -284,11 +284,7 @@ impl Grid<'_> {
                 state.widths[position] = needed;
                 ui.ctx().request_repaint();
             }
-            let font = if matches!(unit, Unit::Text | Unit::Kernel) {
-                BODY
-            } else {
-                CODE
-            };
+            let font = if widths::is_prose(unit) { BODY } else { CODE };
             let text = clipped(&texts[position], LONGEST_CELL);
             text_in(
                 ui,

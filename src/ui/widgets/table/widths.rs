@@ -3,6 +3,7 @@
 use egui::Rangef;
 
 use super::rows::GridRows;
+use crate::gpu::system_fonts::is_cjk;
 use crate::table::{Column, Unit};
 
 pub const GAP: f32 = 14.0;
@@ -10,20 +11,51 @@ const ROWS_MEASURED: usize = 40;
 const NARROWEST_TEXT: f32 = 110.0;
 const WIDEST_TEXT: f32 = 900.0;
 
+/// The mean widths of a letter of prose, of code and figures, and of a title.
+const PROSE_LETTER: f32 = 7.0;
+const CODE_LETTER: f32 = 7.3;
+const TITLE_LETTER: f32 = 6.4;
+const CAPITAL_TITLE_LETTER: f32 = 7.4;
+const SORT_ARROW: f32 = 14.0;
+
+/// Prose is set in the proportional font, and all else in that of code.
+pub fn is_prose(unit: Unit) -> bool {
+    matches!(unit, Unit::Text | Unit::Kernel)
+}
+
 pub fn width_of(text: &str, unit: Unit) -> f32 {
-    let letter = if matches!(unit, Unit::Text | Unit::Kernel) {
-        7.0
+    let letter = if is_prose(unit) {
+        PROSE_LETTER
     } else {
-        7.3
+        CODE_LETTER
     };
-    ((text.chars().count() + 1) as f32 * letter).min(WIDEST_TEXT)
+    let letters: usize = text
+        .chars()
+        .map(|letter| if is_cjk(letter) { 2 } else { 1 })
+        .sum();
+    ((letters + 1) as f32 * letter).min(WIDEST_TEXT)
+}
+
+fn title_width(title: &str) -> f32 {
+    let width = |letter: char| {
+        if letter.is_uppercase() {
+            CAPITAL_TITLE_LETTER
+        } else {
+            TITLE_LETTER
+        }
+    };
+    title.chars().map(width).sum::<f32>() + SORT_ARROW
 }
 
 /// What each column needs, going by its title, the first rows and a sample of the others.
 pub fn measure(rows: &dyn GridRows) -> Vec<f32> {
-    let title_width = |column: &Column| rows.title(column).chars().count() as f32 * 6.2 + 14.0;
-    let mut widths = Vec::from_iter(rows.columns().iter().map(title_width));
+    let mut widths = Vec::from_iter(
+        rows.columns()
+            .iter()
+            .map(|column| title_width(&rows.title(column))),
+    );
     let count = rows.row_count();
+    // From the last row back, as that has the longest times.
     let spread = (0..count)
         .rev()
         .step_by(count.div_ceil(ROWS_MEASURED).max(1));
