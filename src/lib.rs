@@ -14,6 +14,8 @@ pub mod draw;
 #[doc(hidden)]
 pub mod gpu;
 #[doc(hidden)]
+pub mod isa;
+#[doc(hidden)]
 pub mod panels;
 #[doc(hidden)]
 pub mod read;

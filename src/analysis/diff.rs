@@ -6,6 +6,8 @@ use crate::table::Table;
 pub struct Comparison {
     /// The change in one sentence.
     pub headline: String,
+    /// What has changed in the code, a sentence or two for each thing.
+    pub explanation: Vec<String>,
     /// The first is the one that `diff` prints.
     pub tables: Vec<Table>,
     /// A kernel that went, and a like one that came.

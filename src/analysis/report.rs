@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 use serde_json::Value;
+use serde_json::json;
 
 use crate::table::{Record, Spot, Table, Unit, cells};
 use crate::trace::Span;
@@ -17,7 +18,7 @@ pub struct Finding {
     /// Of the time, from 0 to 1.
     pub share: f64,
     pub evidence: String,
-    pub advice: &'static str,
+    pub advice: String,
     #[serde(skip)]
     pub spot: Option<Spot>,
 }
@@ -37,8 +38,39 @@ impl Record for Finding {
             self.title.as_str(),
             self.share,
             self.evidence.as_str(),
-            self.advice
+            self.advice.as_str()
         ]
+    }
+}
+
+/// The one thing that limits a kernel.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Verdict {
+    /// A stable name for scripts.
+    pub kind: &'static str,
+    /// `Bound by the vector ALU`
+    pub title: String,
+    /// `94% busy in the main loop`
+    pub proof: String,
+    /// `headroom`, as a sentence.
+    pub room: String,
+    /// How many times faster the kernel could be at best.
+    pub headroom: f64,
+    pub details: String,
+    pub spot: Option<Spot>,
+}
+
+impl Verdict {
+    pub fn headline(&self) -> String {
+        format!("{}: {}. {}", self.title, self.proof, self.room)
+    }
+
+    pub fn to_json(&self) -> Value {
+        json!({
+            "kind": self.kind,
+            "evidence": format!("{} {}", self.headline(), self.details),
+            "headroom": (100.0 * self.headroom).round() / 100.0,
+        })
     }
 }
 
@@ -64,6 +96,8 @@ impl GpuTime {
 
 #[derive(Default)]
 pub struct Report {
+    /// `None` where the trace cannot tell.
+    pub limiter: Option<Verdict>,
     /// The largest first.
     pub findings: Vec<Finding>,
     /// What the shares are of. `None` where there was nothing to look at.
@@ -112,6 +146,11 @@ pub(super) fn ratio(part: impl Into<i128>, whole: impl Into<i128>) -> f64 {
 pub(super) fn percent(part: impl Into<i128>, whole: impl Into<i128>) -> String {
     let [part, whole] = [part.into(), whole.into()].map(|it| it.clamp(0, u64::MAX.into()) as u64);
     crate::text::format::percent(part, whole)
+}
+
+/// `94%`, of a share from 0 to 1.
+pub fn whole_percent(share: f64) -> String {
+    format!("{:.0}%", 100.0 * share)
 }
 
 /// `a`, `a and b`, `a, b and c`

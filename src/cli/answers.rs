@@ -11,7 +11,7 @@ use super::kinds::{commands_for, span_or_all};
 use super::output::Format;
 use super::remarks::say;
 use crate::analysis;
-use crate::analysis::report::Report;
+use crate::analysis::report::{Report, Verdict};
 use crate::analysis::sql::SqlTables;
 use crate::table::TableSource;
 use crate::trace::cache::Cache;
@@ -58,6 +58,10 @@ pub fn report(
             Format::Csv => format.records(&report.findings)?,
             Format::Json => {
                 let own = [
+                    (
+                        "limiter",
+                        json!(report.limiter.as_ref().map(Verdict::to_json)),
+                    ),
                     ("findings", json!(report.findings)),
                     ("notes", json!(report.notes)),
                 ];
@@ -87,6 +91,11 @@ pub fn report(
 fn for_people(report: &Report) -> std::io::Result<Vec<u8>> {
     let mut out = Vec::new();
     let indent = "      ";
+    if let Some(verdict) = &report.limiter {
+        for text in [&verdict.headline(), &verdict.details] {
+            writeln!(out, "{}\n", textwrap::fill(text, TEXT_WIDTH))?;
+        }
+    }
     for finding in &report.findings {
         writeln!(
             out,
@@ -140,6 +149,9 @@ pub fn diff(
         None => options.compare_sides(a),
     })?;
     say("note", &comparison.headline);
+    for sentence in &comparison.explanation {
+        say("note", sentence);
+    }
     let doubt = comparison.doubt_in_words();
     if let Some(doubt) = doubt.as_ref().filter(|_| options.fail_above.is_none()) {
         say("note", doubt);
@@ -151,11 +163,14 @@ pub fn diff(
             format!("A kernel went, and a like one came. To join them, add --pair '{quoted}'"),
         );
     }
-    let table = comparison
-        .tables
-        .iter()
-        .find(|table| Some(table.key) == options.by.as_deref())
-        .unwrap_or(&comparison.tables[0]);
+    let table = match &options.by {
+        Some(key) => comparison
+            .tables
+            .iter()
+            .find(|table| table.key == key)
+            .ok_or_else(|| format!("--by {key} is for PC samples."))?,
+        None => &comparison.tables[0],
+    };
     let worst = comparison
         .gauges
         .iter()

@@ -204,8 +204,8 @@ pub struct Diff {
     /// cannot tell
     #[arg(long, value_name = "PERCENT", value_parser = limit)]
     pub fail_above: Option<f64>,
-    /// For thread traces; left out, by instruction
-    #[arg(long, value_parser = ["source", "type"])]
+    /// For thread traces and PC samples; only those have `stall`
+    #[arg(long, value_parser = ["instructions", "loop", "source", "type", "stall"])]
     pub by: Option<String>,
     /// Of both, where they hold several: its number, or its folder's name
     #[arg(long)]

@@ -9,7 +9,6 @@ use clap::Subcommand;
 use super::args::{Bench, Diff, Input, RunName, Showing};
 use super::input::{Opened, request_of, with_progress};
 use super::output::Format;
-use super::remarks::say;
 use super::trace_commands::TraceCommands;
 use super::{Failure, system, thread};
 use crate::analysis::RangeSpec;
@@ -113,17 +112,11 @@ impl Diff {
         let span_of_a = span_or_all(traces[0], self.range)?;
         let span_of_b = span_or_all(traces[1], self.range)?;
         let progress = &Progress::default();
-        if traces
-            .into_iter()
-            .any(|trace| commands_for(trace).has_pc_samples())
-        {
-            say(
-                "note",
-                "PC samples are not compared. `wavelens samples` ranks those of each run.",
-            );
-        }
+        let sampled = traces.map(|trace| commands_for(trace).has_pc_samples());
         let refusal = match traces {
-            [AnyTrace::System(a), AnyTrace::System(b)] if self.by.is_none() => {
+            [AnyTrace::System(a), AnyTrace::System(b)]
+                if self.by.is_none() || sampled == [true; 2] =>
+            {
                 let a = Side {
                     system: a,
                     side: 0,
@@ -136,6 +129,9 @@ impl Diff {
                 };
                 return Ok(compare_systems([a, b], &self.pair, progress)?);
             }
+            [AnyTrace::Thread(_), AnyTrace::Thread(_)] if sampled[0] != sampled[1] => {
+                "One holds PC samples and the other tokens, which cannot be compared."
+            }
             [AnyTrace::Thread(a), AnyTrace::Thread(b)] if self.pair.is_empty() => {
                 let within = |span| Subset {
                     span,
@@ -146,7 +142,9 @@ impl Diff {
                     progress,
                 ));
             }
-            [AnyTrace::System(_), AnyTrace::System(_)] => "--by is for thread traces.",
+            [AnyTrace::System(_), AnyTrace::System(_)] => {
+                "--by is for thread traces, and for runs that both have PC samples."
+            }
             [AnyTrace::Thread(_), AnyTrace::Thread(_)] => "--pair is for system traces.",
             _ => "One is a system trace and the other a thread trace, which cannot be compared.",
         };

@@ -50,6 +50,16 @@ pub fn compact(value: f64) -> String {
     )
 }
 
+pub fn capitalized(text: &str) -> String {
+    let mut letters = text.chars();
+    letters
+        .next()
+        .into_iter()
+        .flat_map(char::to_uppercase)
+        .chain(letters)
+        .collect()
+}
+
 /// `1 wave`, `2,056 waves`
 pub fn counted(count: impl Into<i128>, noun: &str) -> String {
     let count = count.into();

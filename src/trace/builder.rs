@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::fs::File;
 use std::io;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use serde::Serialize;
@@ -94,7 +95,12 @@ impl TraceBuilder {
     }
 
     /// The basis of filtered nodes, with no row of its own. `extent` holds that of `lanes`.
-    pub fn add_trimmed(&mut self, lanes: Vec<NodeId>, trim: Trim, extent: Option<Span>) -> NodeId {
+    pub fn add_trimmed(
+        &mut self,
+        lanes: Vec<NodeId>,
+        trim: Arc<Trim>,
+        extent: Option<Span>,
+    ) -> NodeId {
         let sum = self.sum_of(&lanes);
         self.add_node(Node {
             extent,

@@ -1,10 +1,12 @@
 //! Lanes that hold no events of their own, but show those of other lanes.
 
+use std::sync::Arc;
+
 use multiversion::multiversion;
 use serde::{Deserialize, Serialize};
 
 use super::catalog::{NodeId, Trace};
-use super::lane::{Event, EventColumns};
+use super::lane::{Event, EventColumns, rows_overlapping};
 use super::packing::{BLOCK_ROWS, RowSet, bits, rows_where};
 use super::time::{Span, Ticks, Time};
 
@@ -30,18 +32,55 @@ impl FromIterator<u32> for ClassSet {
     }
 }
 
-/// Cuts an event down to the part in which it works.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+/// Changes an event to the time in which it works.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Trim {
     /// What is left of an event that stalls throughout.
     pub tick: Ticks,
     /// Events of these classes keep only their last tick.
     pub brief: ClassSet,
+    pub lengths: Option<TrueLengths>,
+}
+
+/// For a class whose events work on after their recorded end.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TrueLengths {
+    pub class: u32,
+    pub usual: Ticks,
+    /// The names that have another length, in order.
+    pub others: Vec<(u32, Ticks)>,
+    pub longest: Ticks,
+}
+
+impl TrueLengths {
+    fn of(&self, name: u32) -> Ticks {
+        let found = self.others.binary_search_by_key(&name, |&(name, _)| name);
+        found.map_or(self.usual, |index| self.others[index].1)
+    }
 }
 
 impl Trim {
+    pub fn apply(&self, event: Event) -> Event {
+        let mut event = self.without_stall(event);
+        if let Some(lengths) = self
+            .lengths
+            .as_ref()
+            .filter(|lengths| lengths.class == event.class)
+        {
+            event.duration = lengths.of(event.name);
+        }
+        event
+    }
+
+    /// How far an event can reach past its recorded end.
+    pub fn overhang(&self) -> Ticks {
+        self.lengths
+            .as_ref()
+            .map_or(Ticks(0), |lengths| lengths.longest)
+    }
+
     #[inline(always)]
-    pub fn apply(self, event: Event) -> Event {
+    fn without_stall(&self, event: Event) -> Event {
         let most = event.length().0.wrapping_sub(self.tick.0).max(0);
         let cut = if self.brief.contains(event.class) {
             most
@@ -58,24 +97,31 @@ impl Trim {
     }
 }
 
-/// Trims a block in place, and returns the rows of `classes` that still start before `end`.
+/// Trims a block in place, and returns the rows of `classes` that overlap `span`.
 #[multiversion(targets("x86_64+avx2"))]
-fn trim_block(columns: &mut EventColumns, trim: Trim, classes: ClassSet, end: Time) -> RowSet {
+fn trim_block(columns: &mut EventColumns, trim: &Trim, classes: ClassSet, span: Span) -> RowSet {
     for row in 0..BLOCK_ROWS {
         let Event {
             start, duration, ..
-        } = trim.apply(columns.event(row));
+        } = trim.without_stall(columns.event(row));
         columns.start[row] = start.0.cast_unsigned();
         columns.duration[row] = duration.0.cast_unsigned();
         columns.stall[row] = 0;
     }
-    rows_where(|row| classes.contains(columns.class[row] as u32) & (columns.event(row).start < end))
+    if let Some(lengths) = &trim.lengths {
+        for row in bits(rows_where(|row| {
+            columns.class[row] == u64::from(lengths.class)
+        })) {
+            columns.duration[row] = lengths.of(columns.name[row] as u32).0.cast_unsigned();
+        }
+    }
+    rows_where(|row| classes.contains(columns.class[row] as u32)) & rows_overlapping(columns, span)
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Derived {
     /// The trimmed events of some lanes. Its pyramid keeps the time of each class, and no counts.
-    Trimmed { lanes: Vec<NodeId>, trim: Trim },
+    Trimmed { lanes: Vec<NodeId>, trim: Arc<Trim> },
     /// Some classes of trimmed nodes, whose pyramids it shares. All of those have one extent.
     Filtered {
         bases: Vec<NodeId>,
@@ -133,11 +179,13 @@ impl Trace {
                     .iter()
                     .for_each(|&base| self.for_each_block(base, *classes, span, visit));
             }
+            Some(Derived::Trimmed { .. }) if span.is_empty() => {}
             Some(Derived::Trimmed { lanes, trim }) => {
+                let recorded = Span::new(span.start - trim.overhang(), span.end);
                 for &lane in lanes {
-                    self.for_each_lane(lane, span, &mut |reader| {
-                        reader.for_each_block_in(span, |first, columns, rows| {
-                            let rows = rows & trim_block(columns, *trim, classes, span.end);
+                    self.for_each_lane(lane, recorded, &mut |reader| {
+                        reader.for_each_block_in(recorded, |first, columns, rows| {
+                            let rows = rows & trim_block(columns, trim, classes, span);
                             visit(u64::from(lane.0) << ORDINAL_BITS | first, columns, rows);
                         });
                     });

@@ -139,6 +139,14 @@ pub(super) fn rows_overlapping(columns: &EventColumns, span: Span) -> RowSet {
 }
 
 #[multiversion(targets("x86_64+avx2"))]
+pub(super) fn rows_starting_in(columns: &EventColumns, span: Span) -> RowSet {
+    rows_where(|row| {
+        let start = columns.start[row].cast_signed();
+        (span.start.0 <= start) & (start < span.end.0)
+    })
+}
+
+#[multiversion(targets("x86_64+avx2"))]
 pub(super) fn rows_at_least(columns: &EventColumns, length: Ticks) -> RowSet {
     rows_where(|row| columns.length(row) >= length.0)
 }
@@ -266,6 +274,19 @@ impl LaneReader<'_> {
                 .partition_point(self.lane.blocks, |entry| entry.floor < time)
         };
         (first_at(span.end).saturating_sub(first_at(span.start) + 1) * BLOCK_ROWS) as u64
+    }
+
+    /// Whole blocks that hold all events which end after `from` and start before `to`.
+    pub fn ordinals_between(&self, from: Time, to: Time) -> Range<u64> {
+        let first_ordinal = |block| {
+            self.entries_from(block)
+                .next()
+                .map_or(self.lane.events, |entry| entry.ordinals().start)
+        };
+        let past = self
+            .store
+            .partition_point(self.lane.blocks, |entry| entry.floor < to);
+        first_ordinal(self.first_block_reaching(from))..first_ordinal(past)
     }
 
     fn first_block_reaching(&self, time: Time) -> usize {

@@ -34,7 +34,7 @@ pub use buckets::{Buckets, CLASSES, Longest, Summary};
 pub use builder::TraceBuilder;
 pub use catalog::{Busy, Node, NodeId, Trace};
 pub use counter::{Counter, Extremes, Sample};
-pub use derived::{ClassSet, Derived, Trim};
+pub use derived::{ClassSet, Derived, Trim, TrueLengths};
 pub use ids::{EventId, WaveId};
 pub use index::{Index, IndexWriter};
 pub use lane::{Event, Lane, LaneCursor, LaneReader};

@@ -72,6 +72,14 @@ impl ValueAxis {
     }
 }
 
+/// The first of 1, 2, 5, 10, 20 and so on that is not below `least`.
+pub fn round_step(least: f64) -> usize {
+    let mut steps = (0..9).flat_map(|power| [1, 2, 5].map(|digit| digit * 10_usize.pow(power)));
+    steps
+        .find(|&step| step as f64 >= least)
+        .unwrap_or(usize::MAX)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

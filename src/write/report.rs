@@ -9,7 +9,7 @@ use super::output::Output;
 use super::table::printable;
 use crate::analysis::report::{GpuTime, Report};
 use crate::table::{Table, Unit};
-use crate::text::format::{grouped, nanoseconds};
+use crate::text::format::{capitalized, grouped, nanoseconds};
 use crate::text::names::clipped;
 use crate::trace::AnyTrace;
 
@@ -59,6 +59,16 @@ pub fn report_page(title: &str, trace: &AnyTrace, report: &Report) -> io::Result
     {
         writeln!(page, r#"<p class="warning">{}</p>"#, text(note))?;
     }
+    if let Some(verdict) = &report.limiter {
+        writeln!(
+            page,
+            r#"<h2>{}</h2><p>{}. {}</p><p class="weak">{}</p>"#,
+            text(&verdict.title),
+            text(&capitalized(&verdict.proof)),
+            text(&verdict.room),
+            text(&verdict.details)
+        )?;
+    }
     writeln!(
         page,
         r#"<h2>Findings</h2><p class="weak">{}</p>"#,
@@ -66,7 +76,7 @@ pub fn report_page(title: &str, trace: &AnyTrace, report: &Report) -> io::Result
     )?;
     for finding in &report.findings {
         let [title, evidence, advice] =
-            [&finding.title, &finding.evidence, finding.advice].map(text);
+            [&finding.title, &finding.evidence, &finding.advice].map(|part| text(part));
         writeln!(
             page,
             r#"<div class="finding"><div class="share">{:.0}%{}</div>"#,

@@ -4,7 +4,7 @@ use std::path::Path;
 
 /// A layer imports only from those before it.
 const LAYERS: [&str; 16] = [
-    "trace", "text", "table", "isa", "read", "synth", "analysis", "draw", "write", "state", "view",
+    "isa", "trace", "text", "table", "read", "synth", "analysis", "draw", "write", "state", "view",
     "gpu", "ui", "panels", "app", "cli",
 ];
 const KINDS: [&str; 3] = ["thread", "system", "profile"];

@@ -56,7 +56,15 @@ fn nothing_is_said_of_what_a_damaged_store_seemed_to_hold() {
 fn a_store_that_is_cut_or_overwritten_anywhere_is_rebuilt() {
     let fixture = Fixture::new();
     assert_eq!(fixture.run("generate big --tokens 20K").status, Some(0));
-    let ask = || ["isa big --range 100..", "waves big"].map(|line| fixture.json(line));
+    let ask = || {
+        [
+            "isa big --range 100..",
+            "waves big",
+            "report big",
+            "counters big",
+        ]
+        .map(|line| fixture.json(line))
+    };
     let right = ask();
     let store = fixture.cache().stores().remove(0).path;
     let whole = fs::read(&store).unwrap();

@@ -26,8 +26,10 @@ fn utilization_has_a_lane_for_each_pipe_and_hides_stalls() {
     let mut driver = Driver::roomy(&fixture);
     driver.click_tab("Utilization");
     assert_eq!(
-        driver.rows()[..6],
+        driver.rows()[..8],
         [
+            "SE 0/MFMA0",
+            "SE 0/MFMA2",
             "SE 0/VALU0",
             "SE 0/VALU2",
             "SE 0/SCAL0",
@@ -53,7 +55,7 @@ fn utilization_has_a_lane_for_each_pipe_and_hides_stalls() {
     );
     driver.assert_shows(&["Measured 250 cyc"]);
     driver.click_on("Show IMMED");
-    assert_eq!(driver.rows()[6..8], ["SE 0/IMMED0", "SE 0/IMMED2"]);
+    assert_eq!(driver.rows()[8..10], ["SE 0/IMMED0", "SE 0/IMMED2"]);
     driver.wheel(driver.point(0, 500), Modifiers::COMMAND, vec2(0.0, 4.0));
     let zoomed = driver.view();
     driver.press(&[Key::C]);

@@ -12,9 +12,9 @@ use crate::support::fixture::{FIRST_WAVE, Fixture, column};
 #[test]
 fn isa_sorts_cuts_and_aligns() {
     let expected = "\
-line  text                  hits  latency  stall  idle  source
-   2  s_waitcnt lgkmcnt(0)     4      800    800     0  /src/./tiny.hip:2
-   6  s_endpgm                 4      400      0     0  /src/./tiny.hip:6
+line  text                  hits  latency  stall  idle  source             code_object  address
+   2  s_waitcnt lgkmcnt(0)     4      800    800     0  /src/./tiny.hip:2            3     5636
+   6  s_endpgm                 4      400      0     0  /src/./tiny.hip:6            3     5652
 ";
     assert_eq!(
         Fixture::new()

@@ -3,6 +3,7 @@
 use proptest::prelude::*;
 use wavelens::analysis::curve::{Curve, Spread};
 use wavelens::analysis::thread::wave_states::WaveStates;
+use wavelens::isa::Hold;
 use wavelens::synth;
 use wavelens::synth::thread::Gemm;
 use wavelens::trace::thread::{PipeOptions, Scope, ThreadTrace, TokenType};
@@ -112,8 +113,14 @@ fn the_summaries_of_utilization_equal_the_issue_time_of_the_tokens() {
                     } else {
                         token.start + token.stall
                     };
-                    (from.0..token.end().0)
-                        .for_each(|tick| expected[buckets.position_of(Time(tick))] += 1);
+                    let isa = &thread.details.isa;
+                    let end = match isa.kind(token.name as usize).hold(&isa.target) {
+                        Hold::Cycles(cycles) if token.class == TokenType::Matrix as u32 => {
+                            from.0 + i64::from(cycles)
+                        }
+                        _ => token.end().0,
+                    };
+                    (from.0..end).for_each(|tick| expected[buckets.position_of(Time(tick))] += 1);
                 }
             });
         }

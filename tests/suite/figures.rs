@@ -7,6 +7,7 @@ use wavelens::trace::thread::Subset;
 
 use crate::support::assert_contains;
 use crate::support::fixture::{FIRST_WAVE, Fixture, column};
+use crate::support::runs::picked;
 
 #[test]
 fn hotspot_bins_lines_and_counts_waves_whole() {
@@ -45,8 +46,11 @@ fn hotspot_bins_lines_and_counts_waves_whole() {
 fn summary_without_activity_counters_names_the_option() {
     let fixture = Fixture::new();
     assert_eq!(
-        fixture.json("summary TRACE"),
-        json!({"idle": 128, "stall": 960, "issue": 544})
+        picked(
+            &json!([fixture.json("summary TRACE")]),
+            "idle stall issue utilization"
+        ),
+        json!([[128, 960, 544, null]])
     );
     assert_contains(&fixture.run("summary TRACE").stderr, "--att-activity 10");
 }

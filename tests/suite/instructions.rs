@@ -246,7 +246,7 @@ fn hidden_and_memory_latency_have_columns() {
     let mut driver = Driver::roomy(&fixture);
     assert!(driver.shows("Sort by Memory") && !driver.shows("Sort by Hidden"));
     driver.click_on("Hidden latency");
-    driver.hover(driver.isa_row(1).center());
+    driver.hover(driver.isa_row(1).left_center() + egui::vec2(100.0, 0.0));
     driver.harness.run_steps(30);
     driver.assert_shows(&[
         "Sort by Hidden",

@@ -84,7 +84,8 @@ fn arrows_walk_the_instructions_past_the_edge_of_their_pane() {
     let view = driver.view();
     driver.press(&[Key::ArrowDown; 30]);
     driver.press(&[Key::Enter]);
-    assert_eq!(driver.document().selection.line, Some(30));
+    // The heading of the prologue is one of the rows.
+    assert_eq!(driver.document().selection.line, Some(29));
     assert_eq!(
         (driver.view(), driver.timeline().rows.scroll()),
         (view, 0.0)

@@ -73,7 +73,7 @@ fn version_c_gives_the_figures_added_up_by_hand() {
     let mut info = fixture.json("info TRACE");
     info.as_object_mut().unwrap().remove("store_bytes");
     let expected = json!({
-        "kind": "thread-trace", "synthetic": false, "gfxip": 9, "shader_engines": 2, "aligned": true, "waves": 4, "tokens": 36,
+        "kind": "thread-trace", "synthetic": false, "gfxip": 9, "gpu": null, "product": null, "unknown_instructions": 0, "shader_engines": 2, "aligned": true, "waves": 4, "tokens": 36,
         "tokens_by_type": {"IMMED": 4, "JUMP": 4, "MATRIX": 8, "MSG": 4, "NEXT": 4, "SMEM": 4, "VALU": 8},
         "occupancy_waves": 5, "instructions": 7, "counter_samples": 3, "source_files": 1, "cycles": 1008,
         "wait_lists": 4, "wait_lists_not_reproduced": 0,
@@ -174,7 +174,7 @@ fn version_a_counts_lines_by_position_and_engines_by_file_name() {
             .for_each(|row| (row[2], row[3]) = (json!(0), Value::Null))
     });
     fixture.edit("occupancy.json", |it| {
-        *it = json!({"0": it["10"], "1": it["0"], "dispatches": it["dispatches"], "names": ["./k_v0_se10.att", "./k_v0_se0.att"]});
+        *it = json!({"0": it["10"], "1": it["0"], "dispatches": {"1": "_Z4tinyPf", "2": "other"}, "names": ["./k_v0_se10.att", "./k_v0_se0.att"]});
     });
     fixture.edit(FIRST_WAVE, |file| {
         drop(file["wave"].as_object_mut().unwrap().remove("cu"))

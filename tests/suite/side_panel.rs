@@ -57,7 +57,10 @@ fn views_and_costs_cover_all_engines_one_engine_or_one_wave() {
         (vec!["SE 0/SIMD 0/0-0".to_owned()], 1, (600.0, 408.0))
     );
     driver.press(&[Key::U]);
-    assert_eq!(driver.rows(), ["SE 0/VALU0", "SE 0/SCAL0", "SE 0/MSG0"]);
+    assert_eq!(
+        driver.rows(),
+        ["SE 0/MFMA0", "SE 0/VALU0", "SE 0/SCAL0", "SE 0/MSG0"]
+    );
     driver.click_on("All engines");
     assert_eq!(
         (driver.rows().len(), hits(&driver)[1], driver.view()),

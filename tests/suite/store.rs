@@ -207,10 +207,11 @@ fn a_trimmed_event_of_no_length_still_counts_in_a_frame() {
     let lane = builder.add_lane(String::new(), lane, Ticks(0));
     let base = builder.add_trimmed(
         vec![lane],
-        Trim {
+        std::sync::Arc::new(Trim {
             tick: Ticks(1),
             brief: ClassSet::default(),
-        },
+            lengths: None,
+        }),
         extent,
     );
     let pipe = builder.add_filtered(String::new(), base, classes, 1000);

@@ -1,9 +1,10 @@
 //! The synthetic GEMM, and what a trace of some size is needed to test.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 use serde_json::{Value, json};
+use wavelens::analysis::thread::waits::charged_by_row;
 use wavelens::analysis::thread::{IsaColumn, isa_rows, wave_rows};
 use wavelens::synth;
 use wavelens::synth::thread::Gemm;
@@ -112,7 +113,7 @@ fn a_generated_folder_reads_back_as_the_same_trace_and_agrees_with_its_own_total
 
 #[test]
 fn costs_from_checkpoints_equal_a_scan_of_every_token() {
-    // Over 30,000 tokens a slot, which gives each a checkpoint or two.
+    // A few checkpoints for each engine, and waves that are long enough to be resumed in the middle.
     let thread = build(5_000_000, 3);
     let whole = thread.details.span;
     let mut rng = fastrand::Rng::with_seed(2);
@@ -126,6 +127,17 @@ fn costs_from_checkpoints_equal_a_scan_of_every_token() {
     ];
     for span in spans {
         let mut expected = vec![Cost::default(); thread.details.isa.rows().len()];
+        let mut charged = BTreeMap::new();
+        for wave in (0..thread.wave_count()).map(WaveId) {
+            let span = span - thread.trace.node(thread.wave(wave).0.node).offset;
+            thread.walk_wave(wave, |step| {
+                if let Some(wait) = step.wait.filter(|_| step.token.footprint().overlaps(span))
+                    && let Some(last) = wait.retired.last()
+                {
+                    *charged.entry(last.line as usize).or_default() += wait.cycles;
+                }
+            });
+        }
         for (slot, wave) in (0..thread.wave_count()).map(|id| thread.wave(WaveId(id))) {
             let span = span - thread.trace.node(slot.node).offset;
             let mut finished = wave.begin;
@@ -154,6 +166,13 @@ fn costs_from_checkpoints_equal_a_scan_of_every_token() {
             &Progress::default(),
         );
         assert_eq!(totals.by_row(&thread.details.isa), expected);
+        let from_checkpoints = charged_by_row(&totals, &thread.details.isa)
+            .into_iter()
+            .filter(|(_, cost)| cost.times_last > 0);
+        assert_eq!(
+            BTreeMap::from_iter(from_checkpoints.map(|(row, cost)| (row, cost.stall))),
+            charged
+        );
     }
 }
 

@@ -7,7 +7,7 @@ use crate::table::{Column, Spot};
 use crate::trace::{Counter, Event, LaneReader, Span, Time, Trace};
 
 /// Each with its columns.
-pub const TABLES: [(&str, &str); 6] = [
+pub const TABLES: [(&str, &str); 9] = [
     (
         "events",
         "name, domain, track, start_ns, end_ns, duration_ns, process",
@@ -22,7 +22,16 @@ pub const TABLES: [(&str, &str); 6] = [
         "se, cu, simd, slot, wid, time, duration, stall, type, line",
     ),
     ("waves", "se, cu, simd, slot, wid, begin, end, tokens"),
-    ("isa", "line, text, hits, latency, stall, idle, source"),
+    (
+        "isa",
+        "line, text, hits, latency, stall, idle, source, code_object, address",
+    ),
+    (
+        "loops",
+        "first_line, last_line, depth, iterations, waves, cycles, cycles_per_iteration",
+    ),
+    ("registers", "line, vgprs, agprs, sgprs, spill"),
+    ("pipes", "pipe, instructions, busy_cycles, busy_percent"),
 ];
 const WIDEST: usize = 10;
 const EVENTS_READ_AT_ONCE: u64 = 1024;

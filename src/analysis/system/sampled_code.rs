@@ -1,5 +1,6 @@
 //! PC samples as counts on a disassembly, which is all that a `ui_output` folder has of them.
 
+use crate::isa::Target;
 use std::cmp::Reverse;
 
 use super::samples::{By, ISSUED, REASONS, Ranked, ranked};
@@ -73,7 +74,7 @@ pub fn ranking_of_code(isa: &Isa, by: By) -> Vec<Ranked> {
 
 /// A label for each kernel, and its sampled instructions: by address, or without one the most
 /// sampled first.
-pub(super) fn code_of(system: &SystemTrace, by_site: Vec<Sampled>) -> Vec<Instruction> {
+pub(super) fn code_of(system: &SystemTrace, by_site: Vec<Sampled>) -> Isa {
     let mut sites = Vec::from_iter(
         system
             .details
@@ -122,5 +123,17 @@ pub(super) fn code_of(system: &SystemTrace, by_site: Vec<Sampled>) -> Vec<Instru
     for (row, line) in rows.iter_mut().zip(0..) {
         row.line = line;
     }
-    rows
+    Isa::new(rows, target_of(system))
+}
+
+/// The first GPU that has a name. Without one, gfx9, where PC sampling began.
+fn target_of(system: &SystemTrace) -> Target {
+    let mut names = system
+        .details
+        .branches
+        .iter()
+        .filter_map(|branch| branch.fact("Architecture"));
+    names
+        .find_map(Target::named)
+        .unwrap_or(Target::of_generation(9))
 }

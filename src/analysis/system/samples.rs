@@ -6,11 +6,12 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::sampled_code::code_of;
+use crate::isa::Kind;
 use crate::text::names::innermost_source;
 use crate::trace::system::{
     FigureReader, LocatedEvent, PIPES, PcSample, Site, SystemTrace, unstored,
 };
-use crate::trace::thread::{Instruction, Sampled};
+use crate::trace::thread::{Isa, Sampled};
 use crate::trace::{Progress, Span, Time, TrackId};
 
 pub const ISSUED: &str = "ISSUED";
@@ -90,7 +91,7 @@ pub struct SampleReport {
     pub total: u64,
     pub ranking: Vec<Ranked>,
     /// The sampled instructions, for the panes of instructions and source.
-    pub code: std::sync::Arc<[Instruction]>,
+    pub code: Isa,
     /// From here on, of the focus.
     pub focused: u64,
     pub issued: u64,
@@ -161,6 +162,12 @@ impl SampleQuery {
                 .as_ref()
                 .is_none_or(|name| name == self.by.name_of(system, site))
         }));
+        // Scalar instructions ignore the mask of lanes.
+        let has_lanes = Vec::from_iter(
+            sites
+                .iter()
+                .map(|site| Kind::of_text(&site.instruction).has_lanes()),
+        );
         let mut by_site = vec![Sampled::default(); sites.len()];
         let mut reasons = FxHashMap::<i64, u64>::default();
         let mut kinds = FxHashMap::<i64, u64>::default();
@@ -181,7 +188,7 @@ impl SampleQuery {
             report.total += 1;
             count_in(&mut by_site[site], issued, system.text(sample.reason));
             if is_focused[site] {
-                report.add(&sample, &sites[site]);
+                report.add(&sample, has_lanes[site]);
                 if let Some(issued) = issued {
                     *if issued == 0 {
                         reasons.entry(sample.reason)
@@ -215,7 +222,7 @@ impl SampleQuery {
                     .zip(by_site.iter().map(|it| [it.count(), it.stalled])),
             ),
         };
-        report.code = code_of(system, by_site).into();
+        report.code = code_of(system, by_site);
         report.listed.sort_by_key(|sample| sample.time);
         report
     }
@@ -237,14 +244,11 @@ fn count_in(sampled: &mut Sampled, issued: Option<i64>, reason: &str) {
 }
 
 impl SampleReport {
-    fn add(&mut self, sample: &PcSample, site: &Site) {
+    fn add(&mut self, sample: &PcSample, has_lanes: bool) {
         self.focused += 1;
         self.listed
             .extend((self.listed.len() < LISTED).then_some(*sample));
-        // Scalar instructions ignore the mask.
-        if let Some(size) = unstored(sample.wave_size)
-            .filter(|_| !site.instruction.is_empty() && !site.instruction.starts_with("s_"))
-        {
+        if let Some(size) = unstored(sample.wave_size).filter(|_| has_lanes) {
             let (count, active, all) = self.lanes;
             self.lanes = (
                 count + 1,

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
+use crate::isa::Kind;
 use crate::trace::WaveId;
 use crate::trace::thread::{Isa, ThreadTrace, TokenType};
 
@@ -44,18 +45,11 @@ pub fn arrows(thread: &ThreadTrace, wave: WaveId) -> Arrows {
                 .map(|operation| (line, operation.line)),
         );
         branches.extend(jumped_from.map(|from| (line, from)));
-        let sets_pc = || {
-            let text = isa
-                .get(line)
-                .and_then(|row| row.text.as_deref())
-                .unwrap_or_default()
-                .trim_start();
-            ["s_setpc", "s_swappc", "s_set_pc", "s_swap_pc"]
-                .iter()
-                .any(|prefix| text.starts_with(prefix))
-        };
-        let is_vector = matches!(kind, TokenType::Valu | TokenType::Matrix);
-        jumped_from = (kind == TokenType::Jump || (!is_vector && sets_pc())).then_some(line);
+        // A jump to an address in a register is recorded as a scalar token.
+        let always_jumps =
+            |row: usize| matches!(isa.kind(row), Kind::Branch(branch) if !branch.is_conditional);
+        jumped_from =
+            (kind == TokenType::Jump || step.position.is_some_and(always_jumps)).then_some(line);
     });
     let (waits, branches) = rayon::join(|| lay_out(isa, waits), || lay_out(isa, branches));
     let tracks = [&branches, &waits].map(|arrows| {

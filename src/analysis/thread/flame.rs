@@ -1,10 +1,13 @@
-//! Flame graphs: cost stacked by file, inlined call and instruction, or by the scopes of markers.
+//! Flame graphs: cost stacked by file and inlined call, by loop and block, or by the scopes of
+//! markers.
 
 use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 
+use super::flow::{CodePart, Flow};
 use super::hidden::{HiddenLatency, hidden_latency};
+use super::line_costs::{LineCost, line_costs, sample_costs};
 use super::source::{Place, SourceMap, text_of};
 use crate::text::names;
 use crate::trace::thread::{Cut, MarkKind, Scope, Subset, ThreadTrace, end_is_known};
@@ -13,6 +16,8 @@ use crate::trace::{Event, NodeId, Progress, Span};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stacking {
     Source,
+    /// Phases, loops and basic blocks.
+    Loops,
     /// The scopes that are open at each token, then its source.
     MarkersAndSource,
     /// The scopes of every slot, traced or not, by their own length.
@@ -23,7 +28,7 @@ pub enum Stacking {
 pub struct FlameOptions {
     pub stacking: Stacking,
     pub counts_idle: bool,
-    /// Takes hidden latency off each instruction. It applies to [`Stacking::Source`].
+    /// Takes hidden latency off each instruction. It does not apply to markers.
     pub without_hidden: bool,
 }
 
@@ -35,6 +40,7 @@ pub enum FrameKind {
     Scope,
     File(usize),
     SourceLine(Place),
+    Part(CodePart),
     /// The row of the first instruction with its text.
     Instruction(usize),
 }
@@ -56,6 +62,7 @@ pub struct Flame(pub Vec<Frame>);
 struct Builder<'a> {
     thread: &'a ThreadTrace,
     sources: &'a SourceMap,
+    flow: &'a Flow,
     /// The lines of each file that has a copy.
     texts: Vec<Option<Vec<&'a str>>>,
     frames: Vec<Frame>,
@@ -66,6 +73,7 @@ struct Builder<'a> {
 pub fn flame(
     thread: &ThreadTrace,
     sources: &SourceMap,
+    flow: &Flow,
     subset: Subset,
     options: FlameOptions,
     progress: &Progress,
@@ -83,41 +91,13 @@ pub fn flame(
     let mut builder = Builder {
         thread,
         sources,
+        flow,
         texts,
         frames: vec![root],
         known: FxHashMap::default(),
     };
-    let isa = &thread.details.isa;
     match options.stacking {
-        Stacking::Source => {
-            let hidden = if options.without_hidden {
-                hidden_latency(thread, subset, progress)
-            } else {
-                HiddenLatency::default()
-            };
-            for (row, cost) in thread
-                .totals(subset, Cut::Tokens, progress)
-                .by_row(isa)
-                .into_iter()
-                .enumerate()
-            {
-                let hidden = hidden
-                    .lines
-                    .get(&isa.rows()[row].line)
-                    .copied()
-                    .unwrap_or_default();
-                let idle = if options.counts_idle {
-                    cost.idle.saturating_sub(hidden.idle)
-                } else {
-                    0
-                };
-                builder.add_row(
-                    0,
-                    row,
-                    cost.latency.saturating_sub(hidden.stall + hidden.issue) + idle,
-                );
-            }
-        }
+        Stacking::Source | Stacking::Loops => builder.add_costs(subset, options, progress),
         Stacking::MarkersAndSource => builder.add_tokens(subset, options.counts_idle, progress),
         Stacking::Markers => builder.add_scopes(subset),
     }
@@ -167,10 +147,53 @@ impl<'a> Builder<'a> {
         index
     }
 
-    fn add_row(&mut self, scope: usize, row: usize, cycles: u64) {
-        if cycles == 0 {
-            return;
+    fn add_costs(&mut self, subset: Subset, options: FlameOptions, progress: &Progress) {
+        let thread = self.thread;
+        let isa = &thread.details.isa;
+        let hidden = if options.without_hidden {
+            hidden_latency(thread, subset, progress)
+        } else {
+            HiddenLatency::default()
+        };
+        let costs = if thread.details.pc_sampling {
+            sample_costs(isa)
+        } else {
+            line_costs(&thread.totals(subset, Cut::Tokens, progress), isa)
+        };
+        for (row, LineCost { cost, .. }) in costs.into_iter().enumerate() {
+            let hidden = hidden
+                .lines
+                .get(&isa.rows()[row].line)
+                .copied()
+                .unwrap_or_default();
+            let idle = if options.counts_idle {
+                cost.idle.saturating_sub(hidden.idle)
+            } else {
+                0
+            };
+            let cycles = cost.latency.saturating_sub(hidden.stall + hidden.issue) + idle;
+            if cycles > 0 {
+                let parent = if options.stacking == Stacking::Loops {
+                    self.frame_of_block(row)
+                } else {
+                    self.frame_of_source(0, row)
+                };
+                self.add_instruction(parent, row, cycles);
+            }
         }
+    }
+
+    fn frame_of_block(&mut self, row: usize) -> usize {
+        let mut leaf = 0;
+        for part in self.flow.parts_around(row) {
+            leaf = self.frame(leaf, FrameKind::Part(part), "", |builder| {
+                builder.flow.name_of(part, &builder.thread.details.isa)
+            });
+        }
+        leaf
+    }
+
+    fn frame_of_source(&mut self, scope: usize, row: usize) -> usize {
         let sources = self.sources;
         let frames = self.sources.frames(row);
         let mut leaf = match frames.last() {
@@ -206,14 +229,18 @@ impl<'a> Builder<'a> {
                 format!("{name} {text}").trim_end().to_owned()
             });
         }
-        // Unlike ROCprof Compute Viewer, list instructions without source too: they are all such a
-        // kernel has.
+        leaf
+    }
+
+    fn add_instruction(&mut self, parent: usize, row: usize, cycles: u64) {
         let text = self.thread.details.isa.rows()[row]
             .text
             .as_deref()
             .unwrap_or("unknown")
             .trim();
-        leaf = self.frame(leaf, FrameKind::Instruction(row), text, |_| text.to_owned());
+        let mut leaf = self.frame(parent, FrameKind::Instruction(row), text, |_| {
+            text.to_owned()
+        });
         while leaf != 0 {
             self.frames[leaf].cycles += cycles;
             leaf = self.frames[leaf].parent;
@@ -324,11 +351,9 @@ impl<'a> Builder<'a> {
         let mut weights = Vec::from_iter(weights);
         weights.sort_unstable();
         for ((scope, line), cycles) in weights {
-            self.add_row(
-                scope,
-                thread.details.isa.position_of(line).unwrap_or(0),
-                cycles,
-            );
+            let row = thread.details.isa.position_of(line).unwrap_or(0);
+            let parent = self.frame_of_source(scope, row);
+            self.add_instruction(parent, row, cycles);
         }
     }
 }
@@ -340,5 +365,11 @@ impl Default for FlameOptions {
             counts_idle: true,
             without_hidden: false,
         }
+    }
+}
+
+impl Stacking {
+    pub fn needs_markers(self) -> bool {
+        matches!(self, Self::MarkersAndSource | Self::Markers)
     }
 }

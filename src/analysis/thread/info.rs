@@ -12,6 +12,9 @@ pub struct Info {
     pub kind: &'static str,
     pub synthetic: bool,
     pub gfxip: u32,
+    /// Such as `gfx942`, where the capture tells.
+    pub gpu: Option<String>,
+    pub product: Option<String>,
     /// Those with traced waves.
     pub shader_engines: usize,
     /// Whether times can be compared across engines.
@@ -22,6 +25,8 @@ pub struct Info {
     pub occupancy_waves: u64,
     /// Rows of the disassembly, labels included.
     pub instructions: usize,
+    /// Of those, the ones of no family that gfx9 to gfx12 have.
+    pub unknown_instructions: usize,
     pub counter_samples: u64,
     pub source_files: usize,
     /// The waves whose file lists their waits, and those of them whose list differs from the
@@ -50,6 +55,8 @@ pub fn info(thread: &ThreadTrace) -> Info {
         kind: "thread-trace",
         synthetic: details.synthetic,
         gfxip: details.gfxip,
+        gpu: details.isa.target.name.clone(),
+        product: details.isa.target.product.clone(),
         shader_engines: details.token_roots.len(),
         aligned: details.alignment.caveat().is_none(),
         waves: thread.wave_count(),
@@ -65,6 +72,7 @@ pub fn info(thread: &ThreadTrace) -> Info {
             .iter()
             .filter(|row| row.text.is_some())
             .count(),
+        unknown_instructions: details.isa.unknown_count(),
         counter_samples: details.counter_records,
         source_files: details
             .sources

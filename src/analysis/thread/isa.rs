@@ -20,6 +20,9 @@ pub struct IsaRow<'a> {
     /// Cycles between the token before and this one. They are not in `latency`.
     pub idle: u64,
     pub source: &'a str,
+    /// `None` where the trace has no addresses, and on a label.
+    pub code_object: Option<u64>,
+    pub address: Option<u64>,
 }
 
 impl Record for IsaRow<'_> {
@@ -31,6 +34,8 @@ impl Record for IsaRow<'_> {
         ("stall", Unit::Cycles),
         ("idle", Unit::Cycles),
         ("source", Unit::Source),
+        ("code_object", Unit::Id),
+        ("address", Unit::Id),
     ];
 
     fn cells(&self) -> Vec<Value> {
@@ -41,7 +46,9 @@ impl Record for IsaRow<'_> {
             self.latency,
             self.stall,
             self.idle,
-            self.source
+            self.source,
+            self.code_object,
+            self.address
         ]
     }
 }
@@ -83,6 +90,7 @@ fn row((instruction, cost): (&Instruction, Cost)) -> IsaRow<'_> {
     let line = instruction.line;
     let text = instruction.text.as_deref();
     let source = &instruction.source;
+    let is_placed = instruction.has_address() && instruction.label().is_none();
     IsaRow {
         line,
         text,
@@ -91,5 +99,7 @@ fn row((instruction, cost): (&Instruction, Cost)) -> IsaRow<'_> {
         stall,
         idle,
         source,
+        code_object: is_placed.then_some(instruction.code_object),
+        address: is_placed.then_some(instruction.address),
     }
 }

@@ -2,18 +2,24 @@
 
 pub mod arrows;
 pub mod counters;
+pub mod coverage;
 pub mod derived;
 pub mod diff;
 pub mod flame;
+pub mod flow;
 pub mod hidden;
 pub mod hotspot;
 mod info;
 mod isa;
+pub mod iteration;
+pub mod limiter;
 pub mod line_costs;
 pub mod memory_latency;
 pub mod occupancy;
+pub mod pipes;
 pub mod plot;
 mod range;
+pub mod registers;
 pub mod report;
 pub mod source;
 mod sql_tables;

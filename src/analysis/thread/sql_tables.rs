@@ -3,18 +3,33 @@
 use std::iter::empty;
 
 use rusqlite::types::ValueRef;
+use serde_json::Value;
 
+use super::flow::{Flow, loop_costs, loop_table};
+use super::isa::{IsaColumn, isa_rows};
+use super::pipes::pipe_loads;
+use super::registers::RegisterUse;
 use crate::analysis::sql::tables::{
     ResultRow, SqlRows, SqlTables, counter_sample_count, events_of, int, row, samples_of, text,
 };
+use crate::isa::Pipe;
 use crate::table::Spot;
 use crate::text::names::innermost_source;
-use crate::trace::WaveId;
-use crate::trace::thread::{ThreadTrace, TokenType};
+use crate::trace::thread::{Subset, ThreadTrace, TokenType};
+use crate::trace::{Progress, WaveId};
 
 impl SqlTables for ThreadTrace {
     fn table_names(&self) -> &'static [&'static str] {
-        &["counters", "samples", "tokens", "waves", "isa"]
+        &[
+            "counters",
+            "samples",
+            "tokens",
+            "waves",
+            "isa",
+            "loops",
+            "registers",
+            "pipes",
+        ]
     }
 
     fn examples(&self) -> &'static [&'static str] {
@@ -33,7 +48,7 @@ impl SqlTables for ThreadTrace {
             "counters" => counter_sample_count(&self.trace),
             "tokens" => self.token_count(),
             "waves" => self.wave_count().into(),
-            "isa" | "samples" => self.details.isa.rows().len() as u64,
+            "isa" | "samples" | "registers" => self.details.isa.rows().len() as u64,
             _ => 0,
         }
     }
@@ -41,10 +56,11 @@ impl SqlTables for ThreadTrace {
     /// Each engine has its own clock, so a row of a trace with several must also name its engine.
     fn spot_of(&self, row: &ResultRow<'_>) -> Option<Spot> {
         let Some(span) = row.span() else {
-            let line = u32::try_from(row.number(&["line"])?).ok()?;
+            let line_in = |names: &[&str]| u32::try_from(row.number(names)?).ok();
+            let first = line_in(&["line", "first_line"])?;
             return Some(Spot::Lines {
-                first: line,
-                last: line,
+                first,
+                last: line_in(&["last_line"]).unwrap_or(first),
             });
         };
         let engine = match row.number(&["se"]) {
@@ -108,21 +124,25 @@ fn rows_of<'a>(thread: &'a ThreadTrace, table: &str) -> SqlRows<'a> {
             })
         })),
         "isa" => Box::new(
-            isa.rows()
-                .iter()
-                .zip(thread.details.totals.by_row(isa))
-                .map(move |(own, cost)| {
+            isa_rows(isa, &thread.details.totals, IsaColumn::Line)
+                .into_iter()
+                .map(move |own| {
                     row([
                         int(own.line),
-                        own.text.as_deref().map_or(null, text),
-                        int(cost.hits),
-                        int(cost.latency),
-                        int(cost.stall),
-                        int(cost.idle),
-                        text(&own.source),
+                        own.text.map_or(null, text),
+                        int(own.hits),
+                        int(own.latency),
+                        int(own.stall),
+                        int(own.idle),
+                        text(own.source),
+                        own.code_object.map_or(null, int),
+                        own.address.map_or(null, int),
                     ])
                 }),
         ),
+        "loops" => loop_rows(thread),
+        "registers" => register_rows(thread),
+        "pipes" => pipe_rows(thread),
         "counters" => Box::new(
             trace
                 .counters()
@@ -149,4 +169,50 @@ fn rows_of<'a>(thread: &'a ThreadTrace, table: &str) -> SqlRows<'a> {
         ),
         _ => Box::new(empty()),
     }
+}
+
+fn loop_rows(thread: &ThreadTrace) -> SqlRows<'_> {
+    let flow = Flow::of(thread);
+    let costs = loop_costs(thread, &flow, Subset::ALL, &Progress::default());
+    let number_of = |cell: &Value| match cell.as_i64() {
+        Some(whole) => int(whole),
+        None => cell.as_f64().map_or(ValueRef::Null, ValueRef::Real),
+    };
+    // The SQL table has the first columns of this one.
+    let rows = loop_table(thread, &flow, &costs).rows.into_iter();
+    Box::new(
+        rows.map(move |own| row::<7>(std::array::from_fn(|column| number_of(&own.cells[column])))),
+    )
+}
+
+fn register_rows(thread: &ThreadTrace) -> SqlRows<'_> {
+    let registers = RegisterUse::of(thread, &Flow::of(thread));
+    Box::new((0..registers.live.len()).map(move |position| {
+        let live = registers.live[position];
+        let line = thread.details.isa.rows()[position].line;
+        row([
+            int(line),
+            int(live.vgprs),
+            int(live.agprs),
+            int(live.sgprs),
+            int(registers.is_spill(position)),
+        ])
+    }))
+}
+
+fn pipe_rows(thread: &ThreadTrace) -> SqlRows<'_> {
+    let loads = pipe_loads(
+        thread,
+        Subset::ALL,
+        &thread.details.totals.by_row(&thread.details.isa),
+    );
+    Box::new(Pipe::ALL.into_iter().map(move |pipe| {
+        let load = loads[pipe];
+        row([
+            text(pipe.key()),
+            int(load.instructions),
+            int(load.busy_cycles),
+            load.busy_percent.map_or(ValueRef::Null, ValueRef::Real),
+        ])
+    }))
 }

@@ -6,6 +6,8 @@ use serde::{Serialize, Serializer};
 use serde_json::Value;
 
 use super::counters::{Counters, Ending};
+use super::pipes::{PipeLoad, pipe_loads};
+use crate::isa::PerPipe;
 use crate::table::{Column, Table, Unit};
 use crate::trace::Progress;
 use crate::trace::thread::{Cut, Subset, ThreadTrace, unit_name};
@@ -42,6 +44,7 @@ pub struct Summary {
     pub idle: u64,
     pub stall: u64,
     pub issue: u64,
+    pub pipes: PerPipe<PipeLoad>,
     #[serde(flatten)]
     pub activity: Option<Activity>,
 }
@@ -72,7 +75,8 @@ pub struct UnitActivity {
 }
 
 pub fn summary(thread: &ThreadTrace, subset: Subset, progress: &Progress) -> Summary {
-    let sum = thread.totals(subset, Cut::Tokens, progress).sum();
+    let totals = thread.totals(subset, Cut::Tokens, progress);
+    let sum = totals.sum();
     let mut counters = Counters::of(thread);
     let (engine, span) = thread.engine_and_span(subset);
     counters.retain(span, |place| {
@@ -82,6 +86,7 @@ pub fn summary(thread: &ThreadTrace, subset: Subset, progress: &Progress) -> Sum
         idle: sum.idle,
         stall: sum.stall,
         issue: sum.issue(),
+        pipes: pipe_loads(thread, subset, &totals.by_row(&thread.details.isa)),
         activity: activity(&counters),
     }
 }

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::isa::{Bank, Registers, is_special_register};
+
 const KEYWORDS: &[&str] = &[
     "and",
     "as",
@@ -113,26 +115,27 @@ fn word_length(text: &str) -> usize {
 
 pub fn isa_words(text: &str) -> Vec<(Word, Range<usize>)> {
     split(text, |rest| {
-        let (word, after) = rest.split_at(word_length(rest));
-        let bank = word.trim_end_matches(|letter: char| letter.is_ascii_digit());
-        let range = if after.starts_with('[') {
-            after.find(']').map_or(0, |end| end + 1)
+        let word = &rest[..word_length(rest)];
+        if rest.starts_with(';') || rest.starts_with("//") {
+            (Word::Comment, rest.len())
+        } else if rest.len() == text.len() {
+            (Word::Keyword, word.len())
+        } else if word.starts_with(|letter: char| letter.is_ascii_digit()) {
+            (Word::Number, word.len())
+        } else if let Some((registers, length)) = Registers::at_start_of(rest) {
+            let is_scalar = registers.bank == Bank::Scalar;
+            (
+                if is_scalar {
+                    Word::ScalarRegister
+                } else {
+                    Word::VectorRegister
+                },
+                length,
+            )
+        } else if is_special_register(word) {
+            (Word::ScalarRegister, word.len())
         } else {
-            0
-        };
-        let is_numbered = bank.len() < word.len() || range > 0;
-        match bank {
-            _ if rest.starts_with(';') || rest.starts_with("//") => (Word::Comment, rest.len()),
-            _ if rest.len() == text.len() => (Word::Keyword, word.len()),
-            _ if word.starts_with(|letter: char| letter.is_ascii_digit()) => {
-                (Word::Number, word.len())
-            }
-            "v" | "a" | "acc" if is_numbered => (Word::VectorRegister, word.len() + range),
-            "s" | "m" | "ttmp" if is_numbered => (Word::ScalarRegister, word.len() + range),
-            "vcc" | "vcc_lo" | "vcc_hi" | "exec" | "exec_lo" | "exec_hi" | "scc" => {
-                (Word::ScalarRegister, word.len())
-            }
-            _ => (Word::Plain, word.len()),
+            (Word::Plain, word.len())
         }
     })
 }

@@ -1,10 +1,12 @@
 //! What the waits waited for.
 
+use std::collections::BTreeMap;
+
 use serde_json::Value;
 
 use crate::table::{Record, Unit, cells};
 use crate::trace::Ticks;
-use crate::trace::thread::{Issued, ThreadTrace, TokenId, Totals, WaitCost};
+use crate::trace::thread::{Isa, Issued, ThreadTrace, TokenId, Totals, WaitCost, combine};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct WaitRow {
@@ -90,4 +92,15 @@ pub fn wait_group(thread: &ThreadTrace, id: TokenId) -> Option<WaitGroup> {
         }
     });
     group
+}
+
+/// For each row that a wait retired, the sums over all waits.
+pub fn charged_by_row(totals: &Totals, isa: &Isa) -> BTreeMap<usize, WaitCost> {
+    let mut sums = BTreeMap::<usize, WaitCost>::new();
+    for (_, operation, cost) in totals.waits() {
+        if let Some(row) = operation.and_then(|line| isa.position_of(line)) {
+            combine(sums.entry(row).or_default(), cost, u64::saturating_add);
+        }
+    }
+    sums
 }

@@ -17,6 +17,7 @@ pub enum OfKind {
         isa_lines: usize,
         target_wave_ms: Spread,
         clock_range_ms: Spread,
+        analysis_ms: f64,
     },
     System {
         tracks: usize,
@@ -34,6 +35,7 @@ impl OfKind {
                     isa_lines: trace.details.isa.rows().len(),
                     target_wave_ms: Spread::of(thread::target_wave_ms(window)?),
                     clock_range_ms: Spread::of(thread::clock_range_ms(window)),
+                    analysis_ms: thread::analysis_ms(trace),
                 };
                 window.session.apply(ThreadCommand::SetRange(Span::ALL));
                 measured

@@ -1,11 +1,16 @@
 //! How long a new target wave and a new clock range take in a thread trace.
 
+use std::hint::black_box;
 use std::time::Instant;
 
+use crate::analysis::thread::flow::Flow;
+use crate::analysis::thread::iteration::Iteration;
+use crate::analysis::thread::report::report;
 use crate::app::headless::Headless;
 use crate::gpu::GpuError;
 use crate::state::thread::{CostMode, ListingOptions, ThreadCommand, ThreadDocument};
-use crate::trace::{Span, Ticks, WaveId};
+use crate::trace::thread::{Subset, ThreadTrace};
+use crate::trace::{Progress, Span, Ticks, WaveId};
 
 const CHANGES: u32 = 9;
 
@@ -62,4 +67,18 @@ pub fn clock_range_ms(window: &mut Headless) -> Vec<f64> {
         start.elapsed().as_secs_f64() * 1e3
     };
     (1..=CHANGES).map(time).collect()
+}
+
+/// The milliseconds in which all is worked out that explains the kernel: its loops, registers and
+/// limiter with the findings, and one trip through its main loop.
+pub fn analysis_ms(thread: &ThreadTrace) -> f64 {
+    let progress = &Progress::default();
+    let start = Instant::now();
+    black_box(report(thread, Subset::ALL, progress));
+    let flow = Flow::of(thread);
+    black_box(
+        flow.main_loop
+            .and_then(|index| Iteration::of(thread, &flow, index, Subset::ALL, progress)),
+    );
+    super::ms(start.elapsed())
 }

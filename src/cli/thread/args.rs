@@ -45,6 +45,10 @@ pub enum Command {
         #[arg(long)]
         hidden: bool,
     },
+    /// List the loops, with their iterations and cycles
+    Loops(Part),
+    /// List the registers that are live on entering each line
+    Registers(Input),
     /// List the traced waves
     Waves(Input),
 }

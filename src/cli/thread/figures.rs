@@ -4,11 +4,15 @@ use serde::Serialize;
 
 use super::args::Part;
 use crate::analysis::thread::counters::HOW_TO_RECORD_ACTIVITY;
+use crate::analysis::thread::flow::Flow;
 use crate::analysis::thread::hidden::{Hidden, hidden_latency};
 use crate::analysis::thread::hotspot::{self, Bin, Binning};
+use crate::analysis::thread::pipes::pipe_caveat;
+use crate::analysis::thread::registers::{NO_WHOLE_LISTING, RegisterUse};
 use crate::analysis::thread::summary::{self, Summary};
 use crate::cli::Failure;
 use crate::cli::remarks::say;
+use crate::table::Table;
 use crate::trace::cache::Cache;
 use crate::trace::thread::{Cut, Scope, Subset, ThreadTrace, Totals};
 use crate::trace::{Progress, Span};
@@ -97,6 +101,9 @@ pub fn summary(thread: &ThreadTrace, subset: Subset, with_hidden: bool) -> Summa
         Some(_) if subset.span == Span::ALL => note_unaligned_clocks(thread, subset.scope),
         Some(_) => {}
     }
+    if let Some(caveat) = pipe_caveat(&thread.details.isa).filter(|_| thread.token_count() > 0) {
+        say("note", caveat);
+    }
     let hidden = with_hidden.then(|| hidden_latency(thread, subset, &Progress::default()));
     let (hidden, hidden_before_capping) =
         hidden.map(|hidden| (hidden.sum(), hidden.uncapped)).unzip();
@@ -105,4 +112,17 @@ pub fn summary(thread: &ThreadTrace, subset: Subset, with_hidden: bool) -> Summa
         hidden,
         hidden_before_capping,
     }
+}
+
+pub fn registers(thread: &ThreadTrace) -> Table {
+    let isa = &thread.details.isa;
+    let registers = RegisterUse::of(thread, &Flow::of(thread));
+    say(
+        "note",
+        registers
+            .in_words(isa)
+            .as_deref()
+            .unwrap_or(NO_WHOLE_LISTING),
+    );
+    registers.table(isa, 0..registers.live.len())
 }

@@ -7,12 +7,13 @@ mod shared;
 use super::Failure;
 use super::args::Input;
 use super::output::Format;
+use crate::analysis::thread::flow::{Flow, loop_costs, loop_table};
 use crate::analysis::thread::waits::wait_rows;
 use crate::analysis::thread::{isa_rows, wave_rows};
 use crate::read::Preference;
-use crate::trace::AnyTrace;
 use crate::trace::cache::Cache;
 use crate::trace::thread::{Cut, ThreadTrace};
+use crate::trace::{AnyTrace, Progress};
 
 pub use args::Command;
 pub use shared::SAMPLES_WITHOUT_TIMES;
@@ -37,6 +38,14 @@ pub fn run(command: Command, format: Format, cache: &Cache) -> Result<Vec<u8>, F
         } => part.ask(cache, |thread, subset| {
             let bins = figures::hotspot(thread, subset, bins, [first_line, last_line])?;
             Ok(format.records(&bins)?)
+        }),
+        Command::Loops(part) => part.ask(cache, |thread, subset| {
+            let flow = Flow::of(thread);
+            let costs = loop_costs(thread, &flow, subset, &Progress::default());
+            Ok(format.readable_table(&loop_table(thread, &flow, &costs), usize::MAX)?)
+        }),
+        Command::Registers(input) => input.ask_thread(cache, |thread| {
+            Ok(format.readable_table(&figures::registers(thread), usize::MAX)?)
         }),
         Command::Waits(part) => part.ask(cache, |thread, subset| {
             let totals = figures::totals(thread, subset, Cut::Tokens);

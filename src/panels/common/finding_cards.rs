@@ -2,15 +2,19 @@
 
 use egui::{Align, Frame, Label, Margin, RichText, Role, Sense, Ui, UiBuilder, WidgetInfo, vec2};
 
-use crate::analysis::report::{Finding, Report};
+use crate::analysis::report::{Finding, Report, Verdict};
 use crate::draw::Theme;
 use crate::state::Command;
+use crate::text::format::capitalized;
 use crate::ui::widgets::{hint, text_in};
 use crate::ui::{Intents, MEDIUM, ROW, SMALL};
 
 const SHARE_WIDTH: f32 = 52.0;
 
 pub fn show_findings(ui: &mut Ui, theme: &Theme, report: &Report, intents: &mut Intents) {
+    if let Some(verdict) = &report.limiter {
+        show_limiter(ui, theme, verdict);
+    }
     for finding in &report.findings {
         let card = ui.scope_builder(UiBuilder::new().sense(Sense::click()), |ui| {
             let is_lit = ui.response().hovered() || ui.response().has_focus();
@@ -64,10 +68,22 @@ fn show_card(ui: &mut Ui, theme: &Theme, finding: &Finding) {
             for (text, color) in [
                 (&*finding.title, theme.strong_text),
                 (&finding.evidence, theme.weak_text),
-                (finding.advice, theme.accent),
+                (&finding.advice, theme.accent),
             ] {
                 ui.add(Label::new(RichText::new(text).color(color)).wrap());
             }
         });
     });
+}
+
+fn show_limiter(ui: &mut Ui, theme: &Theme, verdict: &Verdict) {
+    ui.add_space(SMALL);
+    ui.label(
+        RichText::new(&verdict.title)
+            .size(16.0)
+            .color(theme.strong_text),
+    );
+    ui.add(Label::new(format!("{}. {}", capitalized(&verdict.proof), verdict.room)).wrap());
+    ui.add(Label::new(RichText::new(&verdict.details).color(theme.weak_text)).wrap());
+    ui.add_space(SMALL);
 }

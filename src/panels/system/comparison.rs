@@ -6,7 +6,7 @@ use egui::{Key, Ui};
 
 use crate::analysis::diff::Comparison;
 use crate::analysis::system::diff::{Side, compare_systems};
-use crate::panels::common::verdict::{NOTHING_TO_COMPARE, show_verdict};
+use crate::panels::common::comparison::{NOTHING_TO_COMPARE, show_headline};
 use crate::state::system::SystemDocument;
 use crate::state::{Asking, Availability, Memo, PanelInfo, TabGroup};
 use crate::text::distinct;
@@ -91,7 +91,7 @@ impl Panel for ComparisonPanel {
                 return;
             }
         };
-        show_verdict(ui, theme, comparison, &mut controls);
+        show_headline(ui, theme, comparison, &mut controls);
         if let Some([went, came]) = comparison.suggested.first() {
             let names = distinct::kernel_names(&[went, came]);
             let text = format!(

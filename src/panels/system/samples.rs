@@ -262,9 +262,9 @@ fn shown_names(ranking: &[Ranked], by: By) -> Vec<String> {
 
 /// The sampled instructions, as a document of their own.
 fn code_request(report: &SampleReport) -> Request {
-    let code = Arc::clone(&report.code);
+    let code = report.code.clone();
     let build = move |cache: &Cache, progress: &Progress| {
-        let thread = ThreadTrace::of_sampled_code(&code, cache, progress)?;
+        let thread = ThreadTrace::of_sampled_code(code.clone(), cache, progress)?;
         Ok(AnyTrace::Thread(Arc::new(thread)))
     };
     Request::Derived(Derived {

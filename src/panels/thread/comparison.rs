@@ -6,7 +6,7 @@ use egui::Ui;
 
 use crate::analysis::diff::Comparison;
 use crate::analysis::thread::diff::compare_threads;
-use crate::panels::common::verdict::{NOTHING_TO_COMPARE, show_verdict};
+use crate::panels::common::comparison::{NOTHING_TO_COMPARE, show_headline};
 use crate::state::thread::ThreadDocument;
 use crate::state::{Asking, Availability, Memo, PanelInfo, TabGroup};
 use crate::trace::thread::Subset;
@@ -53,7 +53,7 @@ impl Panel for ComparisonPanel {
         let Some(comparison) = answer_of(ui, &self.comparison) else {
             return;
         };
-        show_verdict(ui, context.theme, comparison, |_| {});
+        show_headline(ui, context.theme, comparison, |_| {});
         self.tables
             .show(ui, &comparison.tables, self.comparison.generation, context);
     }

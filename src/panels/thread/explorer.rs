@@ -1,25 +1,29 @@
-//! Explorer: the tree of source files with their costs, and the costliest lines of one.
+//! Explorer: the tree of source files or of loops, and the costliest lines of one.
 
 use std::cmp::Reverse;
 
-use egui::{Frame, Margin, ScrollArea, Ui};
+use egui::{Frame, Margin, RichText, ScrollArea, Ui};
 
+use super::loop_explorer::LoopExplorer;
 use super::needs;
 use crate::analysis::thread::source::{Place, text_of};
 use crate::draw::Theme;
 use crate::state::thread::{SelectionCommand, ThreadDocument};
-use crate::state::{Availability, Emptiness, PanelId, PanelInfo, TabGroup};
+use crate::state::{Availability, PanelId, PanelInfo, TabGroup};
 use crate::text::format;
 use crate::ui::thread::{LONGEST_TEXT, NO_DEBUG_INFORMATION};
 use crate::ui::widgets::{ListRow, section_title};
 use crate::ui::{CODE, Intents, LARGE, Panel, PanelContext};
 
-const LINES_LISTED: usize = 40;
+pub(super) const LINES_LISTED: usize = 40;
 
 #[derive(Default)]
 pub struct ExplorerPanel {
     /// The one whose lines are listed. Until one is chosen, the costliest.
     file: Option<usize>,
+    /// Until it is chosen, whichever tells more.
+    goes_by_loop: Option<bool>,
+    loops: LoopExplorer,
 }
 
 impl Panel for ExplorerPanel {
@@ -28,27 +32,30 @@ impl Panel for ExplorerPanel {
     const INFO: PanelInfo = PanelInfo {
         id: PanelId("explorer"),
         title: "Explorer",
-        meaning: "The source files and their costliest lines",
+        meaning: "The source files or the loops, and their costliest lines",
         group: Some(TabGroup::WhatCosts),
         time: None,
     };
 
     fn availability(document: &ThreadDocument) -> Availability {
-        match needs::tokens(document) {
-            Availability::Ready if document.sources.is_empty() => Availability::Empty(Emptiness {
-                title: "No source files",
-                advice: NO_DEBUG_INFORMATION,
-            }),
-            other => other,
-        }
+        needs::code(document)
     }
 
     fn show(&mut self, ui: &mut Ui, document: &ThreadDocument, context: &mut PanelContext<'_>) {
+        let goes_by_loop = self.goes_by_loop.get_or_insert(document.coverage.is_poor());
         context.header(ui, |ui, context| {
-            context.show_meaning(ui);
+            ui.add_enabled_ui(!document.sources.is_empty(), |ui| {
+                ui.selectable_value(goes_by_loop, false, "By source")
+                    .on_disabled_hover_text(NO_DEBUG_INFORMATION)
+            });
+            ui.selectable_value(goes_by_loop, true, "By loop and block");
+            ui.label(RichText::new(document.coverage.in_words()).small().weak());
             context.show_if_updating(ui, document.totals.is_running());
         });
         let theme = context.theme;
+        if *goes_by_loop {
+            return self.loops.show(ui, theme, document, context.intents);
+        }
         let totals = Vec::from_iter(
             (0..document.sources.paths.len()).map(|file| document.listing.sources.of_file(file)),
         );
@@ -128,7 +135,7 @@ impl ExplorerPanel {
     }
 }
 
-fn column(ui: &mut Ui, title: &str, content: impl FnOnce(&mut Ui)) {
+pub(super) fn column(ui: &mut Ui, title: &str, content: impl FnOnce(&mut Ui)) {
     ScrollArea::vertical()
         .id_salt(title)
         .auto_shrink(false)

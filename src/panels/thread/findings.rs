@@ -9,7 +9,7 @@ use crate::analysis::report::Report;
 use crate::analysis::thread::report::report;
 use crate::panels::common::finding_cards::show_findings;
 use crate::state::thread::ThreadDocument;
-use crate::state::{Asking, Availability, Memo, PanelId, PanelInfo, TabGroup};
+use crate::state::{Asking, Availability, Memo, PanelInfo, TabGroup};
 use crate::trace::thread::Subset;
 use crate::ui::widgets::{TablePicker, answer_of, notice, padded, two_columns};
 use crate::ui::{Panel, PanelContext};
@@ -24,7 +24,7 @@ impl Panel for FindingsPanel {
     type Document = ThreadDocument;
 
     const INFO: PanelInfo = PanelInfo {
-        id: PanelId("findings"),
+        id: crate::state::thread::FINDINGS,
         title: "Findings",
         meaning: "Why this kernel is slow, the largest cause first",
         group: Some(TabGroup::WhySlow),
@@ -34,11 +34,7 @@ impl Panel for FindingsPanel {
     const KEYS: &'static [Key] = &[Key::I];
 
     fn availability(document: &ThreadDocument) -> Availability {
-        if document.thread.details.pc_sampling {
-            Availability::Ready
-        } else {
-            needs::tokens(document)
-        }
+        needs::code(document)
     }
 
     fn ask(&mut self, document: &ThreadDocument, asking: &mut Asking<'_>) {
@@ -57,12 +53,12 @@ impl Panel for FindingsPanel {
         for note in &report.notes {
             notice(ui, context.theme, note, egui::Sense::hover());
         }
-        let share = if report.tables.is_empty() { 1.0 } else { 0.55 };
-        let [mut left, mut right] = two_columns(ui, context.theme, share);
+        let [mut left, mut right] = two_columns(ui, context.theme, 0.55);
         padded(&mut left, |ui| {
             show_findings(ui, context.theme, report, context.intents)
         });
+        let tables = report.tables.iter().filter(|table| !table.rows.is_empty());
         self.tables
-            .show(&mut right, &report.tables, self.report.generation, context);
+            .show(&mut right, tables, self.report.generation, context);
     }
 }

@@ -1,15 +1,15 @@
-//! Flame: cost by file, inlined call and instruction, or by marker.
+//! Flame: cost by source line, by loop and block, or by marker.
 
-use crate::analysis::thread::flame::Stacking;
 use std::sync::Arc;
 
 use egui::{RichText, Ui};
 
 use super::needs;
-use crate::analysis::thread::flame::{Flame, FlameOptions, FrameKind, flame};
+use crate::analysis::thread::flame::{Flame, FlameOptions, FrameKind, Stacking, flame};
+use crate::analysis::thread::flow::spot_of_rows;
 use crate::draw::Theme;
 use crate::state::thread::{SelectionCommand, ThreadDocument};
-use crate::state::{Asking, Availability, Memo, PanelId, PanelInfo, TabGroup};
+use crate::state::{Asking, Availability, Command, Memo, PanelId, PanelInfo, TabGroup};
 use crate::text::format;
 use crate::trace::thread::{MarkKind, Subset};
 use crate::ui::thread::tooltip::Card;
@@ -18,8 +18,9 @@ use crate::ui::widgets::{choice, clicked_point, interact, resting_pointer};
 use crate::ui::{CODE, MEDIUM, Panel, PanelContext, SMALL, px_of};
 use crate::view::thread::FlameScene;
 
-const STACKINGS: [Stacking; 3] = [
+const STACKINGS: [Stacking; 4] = [
     Stacking::Source,
+    Stacking::Loops,
     Stacking::MarkersAndSource,
     Stacking::Markers,
 ];
@@ -27,7 +28,8 @@ const STACKINGS: [Stacking; 3] = [
 #[derive(Default)]
 pub struct FlamePanel {
     pub flame: Memo<(Subset, FlameOptions), Flame>,
-    options: FlameOptions,
+    /// Until the panel is first shown, none are chosen.
+    options: Option<FlameOptions>,
     /// The frame that fills the width.
     root: usize,
 }
@@ -38,23 +40,27 @@ impl Panel for FlamePanel {
     const INFO: PanelInfo = PanelInfo {
         id: PanelId("flame"),
         title: "Flame",
-        meaning: "Cost by file, inlined call and instruction, or by marker",
+        meaning: "Cost by source line, by loop and block, or by marker",
         group: Some(TabGroup::WhatCosts),
         time: None,
     };
 
     fn availability(document: &ThreadDocument) -> Availability {
-        needs::tokens(document)
+        needs::code(document)
     }
 
     fn ask(&mut self, document: &ThreadDocument, asking: &mut Asking<'_>) {
         let thread = Arc::clone(&document.thread);
         let sources = Arc::clone(&document.sources);
+        let flow = Arc::clone(&document.flow);
+        let options = *self.options_for(document);
         let generation = self.flame.generation;
         asking.ask(
             &mut self.flame,
-            (document.subset(), self.options),
-            move |&(subset, options), progress| flame(&thread, &sources, subset, options, progress),
+            (document.subset(), options),
+            move |&(subset, options), progress| {
+                flame(&thread, &sources, &flow, subset, options, progress)
+            },
         );
         if self.flame.generation != generation {
             self.root = 0;
@@ -85,6 +91,15 @@ impl Panel for FlamePanel {
                 )),
                 FrameKind::SourceLine(place) => {
                     context.send(SelectionCommand::ShowSource(place));
+                    self.root = index;
+                }
+                FrameKind::Part(part) => {
+                    if let Some(rows) = document.flow.rows_of(part) {
+                        context.send(Command::GoTo(spot_of_rows(
+                            &document.thread.details.isa,
+                            rows,
+                        )));
+                    }
                     self.root = index;
                 }
                 _ => self.root = index,
@@ -133,31 +148,39 @@ impl FlamePanel {
         )
     }
 
+    fn options_for(&mut self, document: &ThreadDocument) -> &mut FlameOptions {
+        let stacking = if document.coverage.is_poor() {
+            Stacking::Loops
+        } else {
+            Stacking::Source
+        };
+        self.options.get_or_insert(FlameOptions {
+            stacking,
+            ..FlameOptions::default()
+        })
+    }
+
     fn show_options(&mut self, ui: &mut Ui, document: &ThreadDocument) {
-        let options = &mut self.options;
-        let has_markers = document
-            .thread
-            .details
+        let details = &document.thread.details;
+        let options = self.options_for(document);
+        let has_markers = details
             .marks
             .iter()
             .any(|mark| MarkKind::is_scope(mark.kind));
-        if has_markers
-            && let Some(stacking) = choice(
-                ui,
-                "Stacking",
-                170.0,
-                options.stacking,
-                || STACKINGS,
-                title_of,
-            )
+        let stackings = || {
+            STACKINGS
+                .into_iter()
+                .filter(|stacking| has_markers || !stacking.needs_markers())
+        };
+        if let Some(stacking) = choice(ui, "Stacking", 170.0, options.stacking, stackings, title_of)
         {
             options.stacking = stacking;
         }
-        if options.stacking != Stacking::Markers {
+        if options.stacking != Stacking::Markers && !details.pc_sampling {
             ui.checkbox(&mut options.counts_idle, "Count idle")
                 .on_hover_text("The gaps before the tokens");
         }
-        if options.stacking == Stacking::Source {
+        if !options.stacking.needs_markers() && !details.pc_sampling {
             ui.checkbox(&mut options.without_hidden, "Without hidden latency")
                 .on_hover_text("Leave out the cycles in which the SIMD did other work anyway");
         }
@@ -167,6 +190,8 @@ impl FlamePanel {
             .is_some_and(|flame| flame.0[0].cycles == 0)
         {
             ui.weak("Nothing lies in the clock range.");
+        } else {
+            ui.label(RichText::new(document.coverage.in_words()).small().weak());
         }
     }
 }
@@ -174,6 +199,7 @@ impl FlamePanel {
 fn title_of(stacking: Stacking) -> String {
     let title = match stacking {
         Stacking::Source => "By source",
+        Stacking::Loops => "By loop and block",
         Stacking::MarkersAndSource => "By marker, then source",
         Stacking::Markers => "Markers of all waves",
     };
@@ -190,7 +216,14 @@ fn describe_frame(
     let mut card = Card::new(ui, theme, document);
     let frame = &flame.0[index];
     card.title(RichText::new(format!("{:.400}", frame.name)).font(CODE));
-    card.fact("Cycles", &format::share_of(frame.cycles, flame.0[0].cycles));
+    card.fact(
+        if document.thread.details.pc_sampling {
+            "Samples"
+        } else {
+            "Cycles"
+        },
+        &format::share_of(frame.cycles, flame.0[0].cycles),
+    );
     match frame.kind {
         FrameKind::File(file) => card.hint(&document.sources.paths[file]),
         FrameKind::SourceLine(place) => card.hint(&document.sources.paths[place.file]),

@@ -27,6 +27,10 @@ const ONLY_SAMPLES: Emptiness = Emptiness {
     title: "No traced waves",
     advice: "PC samples have no waves and no tokens. `rocprofv3 --att` records those.",
 };
+const NO_LOOPS: Emptiness = Emptiness {
+    title: "No loops",
+    advice: "No wave went back to an earlier instruction: the code is straight, or fully unrolled.",
+};
 const NO_COUNTERS: Emptiness = Emptiness {
     title: "No counters",
     advice: HOW_TO_RECORD_COUNTERS,
@@ -38,6 +42,23 @@ pub fn tokens(document: &ThreadDocument) -> Availability {
         document.thread.token_count() > 0,
         lack_of_waves(&document.thread),
     )
+}
+
+/// Instructions with a cost, be it of tokens or of PC samples.
+pub fn code(document: &ThreadDocument) -> Availability {
+    if document.thread.details.pc_sampling {
+        Availability::Ready
+    } else {
+        tokens(document)
+    }
+}
+
+/// For a panel that is available as `otherwise` says, but only with a loop.
+pub fn a_loop(document: &ThreadDocument, otherwise: Availability) -> Availability {
+    match otherwise {
+        Availability::Ready if document.flow.loops.all.is_empty() => Availability::Empty(NO_LOOPS),
+        other => other,
+    }
 }
 
 /// Slots of the traced CUs, be they without tokens.

@@ -6,8 +6,11 @@ use egui::{Align, Label, RichText, Sense, Ui, WidgetInfo, vec2};
 
 use super::needs;
 use crate::analysis::thread::counters::HOW_TO_RECORD_ACTIVITY;
+use crate::analysis::thread::limiter::cause::Cause;
+use crate::analysis::thread::pipes::{PipeLoad, pipe_caveat};
 use crate::analysis::thread::summary::{Activity, Summary, summary};
 use crate::draw::Theme;
+use crate::isa::{PerPipe, Pipe};
 use crate::state::thread::ThreadDocument;
 use crate::state::{Asking, Availability, Memo, PanelId, PanelInfo, TabGroup};
 use crate::table::Table;
@@ -15,9 +18,10 @@ use crate::text::format;
 use crate::trace::thread::Subset;
 use crate::ui::thread::part_colors;
 use crate::ui::widgets::{
-    ListRow, TableBrowser, band, chip_label, clipped_child, padded, section_title, text_in,
+    ListRow, TableBrowser, band, chip_label, clipped_child, hint, padded, section_title, text_in,
 };
 use crate::ui::{BODY, MEDIUM, Panel, PanelContext, ROW, SMALL};
+use crate::view::thread::cause_color;
 
 const LEFT_WIDTH: f32 = 420.0;
 
@@ -68,7 +72,7 @@ impl Panel for SummaryPanel {
         );
     }
 
-    fn show(&mut self, ui: &mut Ui, _: &ThreadDocument, context: &mut PanelContext<'_>) {
+    fn show(&mut self, ui: &mut Ui, document: &ThreadDocument, context: &mut PanelContext<'_>) {
         context.header(ui, |ui, context| {
             context.show_meaning(ui);
             context.show_if_updating(ui, self.answer.is_running());
@@ -82,7 +86,8 @@ impl Panel for SummaryPanel {
             room.split_left_right_at_x(room.left() + LEFT_WIDTH.min(room.width() * 0.45).round());
         padded(&mut clipped_child(ui, "figures", left), |ui| {
             show_split(ui, theme, summary);
-            section_title(ui, "Utilisation, of busy CU cycles");
+            show_modelled_pipes(ui, theme, document, &summary.pipes);
+            section_title(ui, "Counters, of busy CU cycles");
             match &summary.activity {
                 Some(activity) => show_pipes(ui, theme, activity),
                 None => {
@@ -190,4 +195,30 @@ fn show_pipes(ui: &mut Ui, theme: &Theme, activity: &Activity) {
         &format::grouped(activity.busy_cycles),
     )
     .show(ui, theme);
+}
+
+fn show_modelled_pipes(
+    ui: &mut Ui,
+    theme: &Theme,
+    document: &ThreadDocument,
+    loads: &PerPipe<PipeLoad>,
+) {
+    if loads[Pipe::Valu].busy_percent.is_none() {
+        return;
+    }
+    section_title(ui, "Pipes, from the instructions");
+    for pipe in Pipe::ALL {
+        let percent = loads[pipe].busy_percent.unwrap_or(0.0);
+        let figure = format!("{percent:.1}% busy");
+        let row = ListRow {
+            swatch: Some(cause_color(theme, Cause::of_pipe(pipe))),
+            bar: Some(percent as f32 / 100.0),
+            ..ListRow::fact(theme, pipe.title(), &figure)
+        };
+        row.show(ui, theme)
+            .on_hover_text(format::counted(loads[pipe].instructions, "instruction"));
+    }
+    if let Some(caveat) = pipe_caveat(&document.thread.details.isa) {
+        hint(ui, caveat);
+    }
 }

@@ -2,6 +2,7 @@
 
 mod folder;
 mod format;
+mod gpu_name;
 mod locate;
 mod open;
 mod ui_output;

@@ -1,8 +1,10 @@
 //! Opening a thread trace: from the cache if its store is current, else by importing it.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 
 use super::folder::Folder;
+use super::gpu_name::gpu_beside;
 use crate::read::error::ReadError;
 use crate::read::registry::thread_format_of;
 use crate::read::trust::Trust;
@@ -44,7 +46,7 @@ pub fn open_with_preview(
     let files = Folder::list(folder)?;
     let stamp = Stamp {
         index,
-        all_files: files.fingerprint(),
+        all_files: fingerprint_with_gpu(&files),
     };
     let may_miss_a_change = files.may_miss_a_change();
     log::info!("importing {}", folder.display());
@@ -62,6 +64,16 @@ pub fn open_with_preview(
 
 /// Whether no file of the folder has changed since the trace was imported.
 pub fn is_current(trace: &ThreadTrace, folder: &Path) -> bool {
-    let fingerprint = Folder::list(folder).map(|files| files.fingerprint()).ok();
+    let fingerprint = Folder::list(folder)
+        .map(|files| fingerprint_with_gpu(&files))
+        .ok();
     matches!(trace.details.origin, Origin::Files(stamp) if Some(stamp.all_files) == fingerprint)
+}
+
+/// The name of the GPU is in the store too, and comes from outside the folder.
+fn fingerprint_with_gpu(files: &Folder) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    files.fingerprint().hash(&mut hasher);
+    gpu_beside(files.path()).hash(&mut hasher);
+    hasher.finish()
 }

@@ -22,6 +22,7 @@ pub enum ThreadCommand {
     /// Lets the plots reach as far as the counters do.
     CoverCounters(Span),
     SetListing(ListingOptions),
+    Fold(Folding),
     Select(SelectionCommand),
     /// To a row, which may be fractional.
     Scroll(List, f64),
@@ -38,6 +39,11 @@ pub enum SelectionCommand {
     Line(u32),
     /// Also scrolls the ISA to it.
     RevealLine(u32),
+    /// Selects a row of the ISA, and follows the value of one of its operands.
+    Operand {
+        row: usize,
+        operand: usize,
+    },
     /// Marks the lines from the selected one to this.
     ExtendTo(u32),
     MarkLines {
@@ -71,4 +77,12 @@ pub enum Reach {
     /// That of the target wave.
     Engine,
     Wave,
+}
+
+/// Of the sections of the list of instructions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Folding {
+    Toggle(usize),
+    /// Folds all, unless any is folded.
+    ToggleAll,
 }

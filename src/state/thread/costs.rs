@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use super::document::ThreadDocument;
 use super::listing::{CostMode, ListingInputs, ListingOptions};
+use crate::analysis::thread::flow::SectionCosts;
 use crate::analysis::thread::hidden::hidden_latency;
+use crate::analysis::thread::limiter::limiter;
 use crate::analysis::thread::line_costs::{
     Fold, LineCost, line_costs, mean, sample_costs, wave_line_costs,
 };
@@ -45,10 +47,8 @@ impl ThreadDocument {
         }
         self.listing.scroll.go_to(0.0);
         let costliest = self.listing.costliest.first().copied();
-        if options.is_in_program_order()
-            && let Some(row) = self.selected_row().or(costliest)
-        {
-            self.listing.scroll.reveal(row);
+        if options.is_in_program_order() {
+            self.reveal_row(self.selected_row().or(costliest));
         }
     }
 
@@ -69,6 +69,14 @@ impl ThreadDocument {
                 self.totals.collect();
             }
             work => self.works.extend(work),
+        }
+        if self.thread.token_count() > 0 {
+            let thread = Arc::clone(&self.thread);
+            let flow = Arc::clone(&self.flow);
+            let work = self
+                .limiter
+                .ask((), move |(), progress| limiter(&thread, &flow, progress));
+            self.works.extend(work);
         }
         let listed = self.listed_subset();
         if self.listing.options.shows_hidden {
@@ -125,13 +133,16 @@ impl ThreadDocument {
                 });
             }
         }
+        self.listing.sections = SectionCosts::of(&self.flow, &costs);
         if mode.is_mean() {
             for line in costs.iter_mut().filter(|line| line.cost.hits > 1) {
                 *line = LineCost::mean(*line);
             }
         }
         self.listing.costs = costs;
+        self.listing.generation += 1;
         self.listing.memory = self.memory.latest().cloned().unwrap_or_default();
-        self.listing.arrange(&details.isa, &self.sources);
+        self.listing
+            .arrange(&details.isa, &self.sources, &self.flow);
     }
 }

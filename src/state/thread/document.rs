@@ -10,9 +10,13 @@ use super::listing::{Listing, ListingInputs};
 use super::selection::Selection;
 use super::source_view::SourceView;
 use super::views::{TOKEN_ROWS, WAVE_AXIS};
+use crate::analysis::report::Verdict;
 use crate::analysis::thread::arrows::Arrows;
+use crate::analysis::thread::coverage::SourceCoverage;
+use crate::analysis::thread::flow::Flow;
 use crate::analysis::thread::hidden::HiddenLatency;
 use crate::analysis::thread::memory_latency::{MemoryLatency, records_memory_levels};
+use crate::analysis::thread::registers::RegisterUse;
 use crate::analysis::thread::source::{SourceMap, TreeRow, source_tree};
 use crate::state::axis::Axis;
 use crate::state::memo::{Memo, Work};
@@ -29,6 +33,11 @@ pub struct ThreadDocument {
     pub thread: Arc<ThreadTrace>,
     pub sources: Arc<SourceMap>,
     pub source_tree: Vec<TreeRow>,
+    pub flow: Arc<Flow>,
+    pub registers: Arc<RegisterUse>,
+    pub coverage: SourceCoverage,
+    /// Of the whole trace.
+    pub limiter: Memo<(), Option<Verdict>>,
     pub short_kernel_names: BTreeMap<u32, String>,
     pub has_memory_levels: bool,
     /// What it is compared with.
@@ -75,6 +84,7 @@ impl ThreadDocument {
     pub fn new(thread: Arc<ThreadTrace>, baseline: Option<Arc<ThreadTrace>>) -> Self {
         let details = &thread.details;
         let sources = SourceMap::of(&thread);
+        let flow = Flow::of(&thread);
         let mut rows = [RowZoom::Readable, RowZoom::Readable, RowZoom::Fit]
             .map(|zoom| Rows::new(&thread.trace, Vec::new(), zoom));
         // From gfx10 on, tokens overlap as a rule, and much of their latency is hidden.
@@ -84,11 +94,17 @@ impl ThreadDocument {
         }
         let mut listing = Listing::default();
         listing.options.shows_hidden = is_rdna;
-        listing.scroll.total = details.isa.rows().len() as f64;
+
+        let registers = RegisterUse::of(&thread, &flow);
+        listing.live = registers.live.iter().map(|live| live.vector()).collect();
         let kernel_names =
             Vec::from_iter(details.kernels.values().map(|kernel| kernel.name.as_str()));
         let mut document = Self {
             source_tree: source_tree(&sources),
+            registers: Arc::new(registers),
+            coverage: SourceCoverage::of(&sources, &flow),
+            flow: Arc::new(flow),
+            limiter: Memo::default(),
             sources: Arc::new(sources),
             short_kernel_names: details
                 .kernels
@@ -122,11 +138,8 @@ impl ThreadDocument {
         document.set_target(WaveId(0));
         document.bound_views();
         document.refresh();
+        document.reveal_row(document.listing.costliest.first().copied());
         let costliest = document.listing.costliest.iter().copied();
-        document
-            .listing
-            .scroll
-            .reveal(costliest.clone().next().unwrap_or(0));
         let mut rows = costliest.chain(0..document.listing.costs.len());
         if let Some(row) = rows.find(|&row| !document.sources.frames(row).is_empty()) {
             document
@@ -197,6 +210,7 @@ impl ThreadDocument {
                 self.bound_views();
             }
             ThreadCommand::SetListing(options) => self.set_listing(options),
+            ThreadCommand::Fold(folding) => self.listing.fold(folding, &self.flow),
             ThreadCommand::Select(command) => self.select(command),
             ThreadCommand::Scroll(list, top) => self.scroll_mut(list).go_to(top),
             ThreadCommand::Resize(list, rows) => self.scroll_mut(list).resize(rows),

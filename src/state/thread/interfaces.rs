@@ -111,6 +111,7 @@ impl Document for ThreadDocument {
 
     fn collect_answers(&mut self) {
         self.totals.collect();
+        self.limiter.collect();
         self.hidden.collect();
         self.memory.collect();
         self.refresh();

@@ -1,9 +1,13 @@
 //! The list of instructions: how its figures are added up, its order, and the figures themselves.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
+use super::command::Folding;
+use super::order::Order;
+use crate::analysis::thread::flow::{Flow, SectionCosts};
 use crate::analysis::thread::line_costs::{Fold, LineCost};
 use crate::analysis::thread::memory_latency::MemoryLatency;
 use crate::analysis::thread::source::{SourceCosts, SourceMap};
@@ -76,6 +80,7 @@ pub enum Column {
     Charged,
     Hidden,
     Memory,
+    Live,
     Bar,
     Source,
 }
@@ -106,10 +111,14 @@ pub struct Listing {
     pub costs: Vec<LineCost>,
     pub hidden: Vec<u64>,
     pub memory: FxHashMap<u32, MemoryLatency>,
-    /// The rows in the order shown, and where each row stands in it. Both are empty in program
-    /// order.
-    order: Vec<u32>,
-    ranks: Vec<u32>,
+    /// Counts the changes of `costs`.
+    pub generation: u64,
+    pub order: Order,
+    /// Those of the flow's sections whose rows are not shown.
+    pub folded: BTreeSet<usize>,
+    pub sections: SectionCosts,
+    /// For each row, its live VGPRs and AGPRs. Empty where the listing cannot tell.
+    pub live: Vec<u32>,
     /// The greatest of each figure, and of latency with idle.
     pub most: LineCost,
     pub longest_bar: u64,
@@ -122,17 +131,55 @@ pub struct Listing {
 }
 
 impl Listing {
-    /// The row of the ISA that is shown at a position of the list.
-    pub fn row_at(&self, position: usize) -> usize {
-        self.order
-            .get(position)
-            .map_or(position, |&row| row as usize)
+    pub fn position_of(&self, row: usize) -> usize {
+        self.order.position_of(row)
     }
 
-    pub fn position_of(&self, row: usize) -> usize {
-        self.ranks
-            .get(row)
-            .map_or(row, |&position| position as usize)
+    pub(super) fn fold(&mut self, folding: Folding, flow: &Flow) {
+        match folding {
+            Folding::Toggle(section) if self.folded.contains(&section) => {
+                self.folded.remove(&section);
+            }
+            Folding::Toggle(section) => {
+                self.folded.insert(section);
+            }
+            Folding::ToggleAll if self.folded.is_empty() => {
+                self.folded.extend(0..flow.sections.len())
+            }
+            Folding::ToggleAll => self.folded.clear(),
+        }
+        self.follow_folds(flow);
+    }
+
+    pub(super) fn unfold_around(&mut self, row: usize, flow: &Flow) {
+        let before = self.folded.len();
+        self.folded
+            .retain(|&section| !flow.sections[section].rows.contains(&row));
+        if self.folded.len() != before {
+            self.follow_folds(flow);
+        }
+    }
+
+    fn follow_folds(&mut self, flow: &Flow) {
+        if self.options.is_in_program_order() {
+            self.set_order(Order::of_program(flow, &self.folded));
+        }
+    }
+
+    fn set_order(&mut self, order: Order) {
+        self.order = order;
+        self.scroll.total = self.order.count() as f64;
+        self.scroll.go_to(self.scroll.top);
+        let positions_in_a_cell = self.order.count().div_ceil(HEAT_CELLS).max(1);
+        self.heat = vec![0.0; self.order.count().div_ceil(positions_in_a_cell)];
+        for (row, line) in self.costs.iter().enumerate() {
+            self.heat[self.order.position_of(row) / positions_in_a_cell] +=
+                line.cost.latency_and_idle() as f32;
+        }
+        let hottest = self.heat.iter().copied().fold(1.0, f32::max);
+        for heat in &mut self.heat {
+            *heat /= hottest;
+        }
     }
 
     /// `None` for a column of text, and where a row has no such figure.
@@ -140,6 +187,7 @@ impl Listing {
         let LineCost { cost, charged, .. } = self.costs[row];
         let figure = match column {
             Column::Line | Column::Address | Column::Text | Column::Source => return None,
+            Column::Live => return self.live.get(row).map(|&count| count.into()),
             Column::Hits => cost.hits,
             Column::Latency => cost.latency,
             Column::Stall => cost.stall,
@@ -153,7 +201,7 @@ impl Listing {
     }
 
     /// Works out all that follows from `costs`, `hidden`, `memory` and the options.
-    pub(super) fn arrange(&mut self, isa: &Isa, sources: &SourceMap) {
+    pub(super) fn arrange(&mut self, isa: &Isa, sources: &SourceMap, flow: &Flow) {
         let costs = &self.costs;
         let charges = self.options.charges_waits_to_loads;
         let mut hit: Vec<usize> = (0..costs.len())
@@ -180,20 +228,12 @@ impl Listing {
             }
         });
         self.sources = SourceCosts::new(sources, cycles);
-        self.sort(isa);
-
-        let rows_in_a_cell = self.costs.len().div_ceil(HEAT_CELLS).max(1);
-        self.heat = vec![0.0; self.costs.len().div_ceil(rows_in_a_cell)];
-        for &row in &hit {
-            let cell = self.position_of(row) / rows_in_a_cell;
-            let cycles = self.figure(isa, row, Column::Bar);
-            self.heat[cell] += cycles.unwrap_or(0) as f32;
-        }
-        let hottest = self.heat.iter().copied().fold(1.0, f32::max);
-        for heat in &mut self.heat {
-            *heat /= hottest;
-        }
-
+        let order = if self.options.is_in_program_order() {
+            Order::of_program(flow, &self.folded)
+        } else {
+            self.sorted(isa)
+        };
+        self.set_order(order);
         let by_latency = |&row: &usize| (Reverse(self.costs[row].cost.latency), row);
         if hit.len() > COSTLIEST_LINES {
             hit.select_nth_unstable_by_key(COSTLIEST_LINES, by_latency);
@@ -203,33 +243,24 @@ impl Listing {
         self.costliest = hit;
     }
 
-    fn sort(&mut self, isa: &Isa) {
-        self.order = Default::default();
-        self.ranks = Default::default();
-        if self.options.is_in_program_order() {
-            return;
-        }
-        let row = |&index: &u32| &isa.rows()[index as usize];
-        let mut order: Vec<u32> = (0..isa.rows().len() as u32).collect();
+    fn sorted(&self, isa: &Isa) -> Order {
+        let instructions = isa.rows();
+        let mut rows = Vec::from_iter(0..instructions.len());
         match self.options.sorted_by {
             Column::Line => {}
             Column::Address => {
-                order.sort_by_key(|index| (row(index).code_object, row(index).address))
+                rows.sort_by_key(|&row| (instructions[row].code_object, instructions[row].address))
             }
-            Column::Text => order.sort_by_key(|index| row(index).text.as_deref()),
-            Column::Source => order.sort_by_cached_key(|index| source_order(&row(index).source)),
-            column => {
-                order.sort_by_cached_key(|&index| Reverse(self.figure(isa, index as usize, column)))
+            Column::Text => rows.sort_by_key(|&row| instructions[row].text.as_deref()),
+            Column::Source => {
+                rows.sort_by_cached_key(|&row| source_order(&instructions[row].source))
             }
+            column => rows.sort_by_cached_key(|&row| Reverse(self.figure(isa, row, column))),
         }
         if self.options.is_reversed {
-            order.reverse();
+            rows.reverse();
         }
-        self.ranks = vec![0; order.len()];
-        for (&row, position) in order.iter().zip(0..) {
-            self.ranks[row as usize] = position;
-        }
-        self.order = order;
+        Order::sorted(rows)
     }
 }
 

@@ -4,6 +4,7 @@ use super::command::{SelectionCommand, ThreadCommand};
 use super::document::ThreadDocument;
 use super::selection::Selection;
 use super::views::{COMPUTE_UNIT, GLOBAL, PIPE_ROWS, WAVE_AXIS};
+use crate::analysis::thread::registers::def_use;
 use crate::analysis::thread::waits::wait_group;
 use crate::analysis::thread::{executions, token_facts};
 use crate::state::stack::StackCommand;
@@ -52,13 +53,24 @@ impl ThreadDocument {
                 selection.token = None;
                 selection.wait = None;
                 selection.marked_lines = None;
-                if let Some(row) = self.selected_row() {
+                let row = self.selected_row();
+                self.selection
+                    .def_use
+                    .take_if(|value| !row.is_some_and(|row| value.touches(row)));
+                if let Some(row) = row {
                     self.source.follow(&self.thread, &self.sources, row);
                 }
             }
             SelectionCommand::RevealLine(line) => {
                 self.select(SelectionCommand::Line(line));
                 self.reveal_row(self.selected_row());
+            }
+            SelectionCommand::Operand { row, operand } => {
+                let isa = &self.thread.details.isa;
+                self.selection.def_use = def_use(isa, &self.flow.graph, row, operand);
+                if let Some(instruction) = isa.rows().get(row) {
+                    self.select(SelectionCommand::Line(instruction.line));
+                }
             }
             SelectionCommand::ExtendTo(line) => {
                 let other = self.selection.line.unwrap_or(line);
@@ -116,6 +128,7 @@ impl ThreadDocument {
                 selection.wait = None;
                 selection.marked_lines = None;
                 selection.pinned = None;
+                selection.def_use = None;
                 self.focused_axis().apply(TimelineCommand::ClearMeasure);
             }
         }
@@ -151,8 +164,9 @@ impl ThreadDocument {
         self.refresh();
     }
 
-    fn reveal_row(&mut self, row: Option<usize>) {
+    pub(super) fn reveal_row(&mut self, row: Option<usize>) {
         if let Some(row) = row {
+            self.listing.unfold_around(row, &self.flow);
             self.listing.scroll.reveal(self.listing.position_of(row));
         }
     }
@@ -324,7 +338,7 @@ impl ThreadDocument {
     /// In the order of the list, and round its ends.
     fn go_to_match(&mut self, is_forward: bool, may_stay: bool) {
         let listing = &self.listing;
-        let count = self.listing.costs.len();
+        let count = self.listing.order.count();
         let from = self.selected_row().map(|row| listing.position_of(row));
         let distance = |&&row: &&usize| {
             let position = listing.position_of(row);

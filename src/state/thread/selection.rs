@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use crate::analysis::thread::registers::DefUse;
 use crate::analysis::thread::source::Place;
 use crate::analysis::thread::waits::WaitGroup;
 use crate::trace::thread::TokenId;
@@ -20,6 +21,8 @@ pub struct Selection {
     /// Of `token`, if that is a wait.
     pub wait: Option<WaitGroup>,
     pub line: Option<u32>,
+    /// Of an operand. It stays while its writers and readers are visited.
+    pub def_use: Option<DefUse>,
     /// Of `token`. It stays when that goes, for the cost of one iteration.
     pub iteration: u64,
     /// A bin of Hotspot, or lines to copy.

@@ -17,3 +17,5 @@ pub const COMPUTE_UNIT: PanelId = PanelId("compute-unit");
 pub const UTILIZATION: PanelId = PanelId("utilization");
 pub const GLOBAL: PanelId = PanelId("global");
 pub const COMPARISON: PanelId = PanelId("comparison");
+
+pub const FINDINGS: PanelId = PanelId("findings");

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::activity::COUNTER_NAMES;
 use super::kernel::{SOURCE_PATH, SOURCE_TEXT};
-use super::plan::{GFXIP, Gemm, KERNEL_NAMES, TRACED_CU};
+use super::plan::{Gemm, KERNEL_NAMES, TRACED_CU};
 use crate::trace::cache::Cache;
 use crate::trace::thread::{
     CounterPlace, Header, OccupancyWriter, Origin, ThreadBuilder, ThreadTrace,
@@ -26,7 +26,7 @@ pub fn build(gemm: &Gemm, cache: &Cache, progress: &Progress) -> Result<ThreadTr
 }
 
 pub fn write_store(gemm: &Gemm, cache: &Cache, progress: &Progress) -> Result<File, BuildError> {
-    let builder = ThreadBuilder::new(cache.scratch_file()?, gemm.isa(), GFXIP, progress)?;
+    let builder = ThreadBuilder::new(cache.scratch_file()?, gemm.isa(), progress)?;
     progress.begin(Stage::Reading, gemm.tokens());
     let run_slot = |place| {
         let mut writer = builder.wave_writer();

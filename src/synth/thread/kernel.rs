@@ -2,10 +2,13 @@
 
 use std::ops::Range;
 
+use super::plan::GFXIP;
+use crate::isa::Target;
 use crate::trace::thread::{Instruction, Isa};
 
 pub const SOURCE_PATH: &str = "/synthetic/gemm.hip";
 pub const SOURCE_TEXT: &str = include_str!("../../../assets/demo/gemm.hip");
+const INSTRUCTION_BYTES: u64 = 8;
 pub const MANGLED_NAME: &str = "_Z8gemm_f16PK6__halfS1_Pfii";
 
 /// How an instruction behaves in the simulation.
@@ -49,14 +52,14 @@ impl Kernel {
         while kernel.ops.len() < least_lines {
             kernel.loop_body();
         }
-        kernel.emit(Op::LoopBranch, "s_cbranch_scc1 65414");
+        kernel.branch_back_to(loop_start);
         kernel.main_loop = loop_start..kernel.ops.len();
         kernel.epilogue();
         kernel
     }
 
     pub fn isa(&self) -> Isa {
-        Isa::new(self.rows.clone())
+        Isa::new(self.rows.clone(), Target::of_generation(GFXIP))
     }
 
     /// The lines that a wave executes.
@@ -202,6 +205,16 @@ impl Kernel {
         self.emit(Op::End, "s_endpgm");
     }
 
+    /// A branch reaches 2^15 words. A longer loop jumps through a register.
+    fn branch_back_to(&mut self, line: usize) {
+        let words = -((self.ops.len() - line) as i64 * INSTRUCTION_BYTES as i64 / 4) - 1;
+        let text = match i16::try_from(words) {
+            Ok(words) => format!("s_cbranch_scc1 {}", words.cast_unsigned()),
+            Err(_) => "s_setpc_b64 s[14:15]".to_owned(),
+        };
+        self.emit(Op::LoopBranch, text);
+    }
+
     fn wait_lgkm(&mut self, outstanding: usize) {
         self.emit(
             Op::WaitLgkm(outstanding),
@@ -225,7 +238,7 @@ impl Kernel {
             text: Some(text.into()),
             source: format!("{SOURCE_PATH}:{}", self.source_line),
             code_object: 1,
-            address: 0x1600 + 8 * u64::from(line.saturating_sub(1)),
+            address: 0x1600 + INSTRUCTION_BYTES * u64::from(line.saturating_sub(1)),
             samples: None,
         });
     }

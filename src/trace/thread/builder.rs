@@ -5,8 +5,6 @@ use std::fs::File;
 use std::io;
 use std::sync::Mutex;
 
-use rayon::prelude::*;
-
 use super::checkpoints::write_checkpoints;
 use super::clocks::{Alignment, ClockPairs};
 use super::isa::Isa;
@@ -19,7 +17,7 @@ use super::model::{
 use super::nodes::{Trees, WrittenSlot, unit_name};
 use super::occupancy::OccupancyWriter;
 use super::pipes::{SimdSources, add_pipe_nodes};
-use super::totals::{Cost, Totals};
+use super::totals::Cost;
 use super::unsummarized::Unsummarized;
 use super::walk::{Roles, Walker};
 use super::wave_writer::{Census, RowTraits, WaveRun, WaveWriter};
@@ -77,7 +75,6 @@ pub(super) struct Collected {
 pub struct ThreadBuilder<'a> {
     builder: TraceBuilder,
     isa: Isa,
-    gfxip: u32,
     row_traits: Vec<RowTraits>,
     roles: Roles,
     collected: Mutex<Collected>,
@@ -85,14 +82,13 @@ pub struct ThreadBuilder<'a> {
 }
 
 impl<'a> ThreadBuilder<'a> {
-    pub fn new(file: File, isa: Isa, gfxip: u32, progress: &'a Progress) -> io::Result<Self> {
+    pub fn new(file: File, isa: Isa, progress: &'a Progress) -> io::Result<Self> {
         let builder = TraceBuilder::new(file, Clock::Cycles)?;
-        let roles = Roles::new(&isa, gfxip);
-        let row_traits = RowTraits::of_each(&isa, &roles);
+        let roles = Roles::new(&isa);
+        let row_traits = RowTraits::of_each(&isa);
         Ok(Self {
             builder,
             isa,
-            gfxip,
             row_traits,
             roles,
             collected: Mutex::default(),
@@ -114,7 +110,20 @@ impl<'a> ThreadBuilder<'a> {
         let mut states = Vec::new();
         let mut waves = Vec::new();
         let mut census = Census::default();
+        let mut resume_points = Vec::new();
+        let mut tokens_before = 0;
         for run in runs {
+            resume_points.extend(
+                run.resume_points
+                    .iter()
+                    .map(|point| point.moved_by(tokens_before)),
+            );
+            tokens_before += run
+                .waves
+                .iter()
+                .map(|wave| u64::from(wave.tokens))
+                .sum::<u64>();
+
             tokens.push(run.tokens);
             states.push(run.states);
             waves.extend(run.waves);
@@ -140,6 +149,7 @@ impl<'a> ThreadBuilder<'a> {
             tokens: join_parts(store, tokens)?,
             states: join_parts(store, states)?,
             waves: store.append_array(&waves)?,
+            resume_points: store.append_array(&resume_points)?,
             extent,
             cu: waves.iter().find_map(WaveRecord::cu),
             by_class,
@@ -193,7 +203,11 @@ impl<'a> ThreadBuilder<'a> {
                 None if samples.iter().all(|sample| sample.value == 0.0) => continue,
                 None => format!("UNK_{number}"),
             };
-            let track = format!("SE {} {}", first.engine, unit_name(first.cu, self.gfxip));
+            let track = format!(
+                "SE {} {}",
+                first.engine,
+                unit_name(first.cu, self.isa.target.generation)
+            );
             let counter = self.builder.write_counter(&name, &track, &mut samples)?;
             lock(&self.collected)
                 .counters
@@ -282,11 +296,11 @@ impl<'a> ThreadBuilder<'a> {
         let Self {
             mut builder,
             isa,
-            gfxip,
             collected,
             progress,
             ..
         } = self;
+        let gfxip = isa.target.generation;
         let mut collected = std::mem::take(&mut *lock(&collected));
         let alignment = header.clocks.align(&collected.engines());
         let pending = std::mem::take(&mut collected.marks);
@@ -302,9 +316,9 @@ impl<'a> ThreadBuilder<'a> {
             marks: &marks,
         };
         let occupancy = trees.add_occupancy(&collected.occupancy, gfxip);
-        let (token_roots, mut slots) = trees.add_tokens(&collected.slots, &occupancy);
+        let (token_roots, slots) = trees.add_tokens(&collected.slots, &occupancy);
         let (simds, other_simd) = collected.simd_sources(&mut builder, &slots, &alignment);
-        let pipe_roots = add_pipe_nodes(&mut builder, &simds, gfxip);
+        let pipe_roots = add_pipe_nodes(&mut builder, &simds, &isa);
         let counter_places = collected.counters.keys().copied().collect();
         for (place, mut counter) in collected.counters {
             counter.offset = alignment.offset(place.engine);
@@ -313,8 +327,8 @@ impl<'a> ThreadBuilder<'a> {
         let trace = builder.snapshot()?;
 
         let census = collected.census;
-        let isa = isa.with_unlisted_lines(census.unlisted_lines.iter().copied());
-        let roles = Roles::new(&isa, gfxip);
+        let isa = isa.with_unlisted_lines(&census.unlisted_lines);
+        let roles = Roles::new(&isa);
         let walker = Walker {
             trace: &trace,
             isa: &isa,
@@ -329,12 +343,7 @@ impl<'a> ThreadBuilder<'a> {
                 .map(|slot| slot.tokens.events)
                 .sum(),
         );
-        let slot_totals = slots.par_iter_mut().with_max_len(1).map(|slot| {
-            let (checkpoints, totals) = write_checkpoints(walker, slot, &builder.store, progress)?;
-            slot.checkpoints = checkpoints;
-            Ok::<_, BuildError>(totals)
-        });
-        let totals = slot_totals.try_reduce(Totals::default, |left, right| Ok(left.plus(right)))?;
+        let (checkpoints, totals) = write_checkpoints(walker, &slots, &builder.store, progress)?;
         warn_of_odd_tokens(&census, &isa, &totals.by_row(&isa), &warnings);
 
         let (occupancy_engines, occupancy_roots): (_, Vec<_>) =
@@ -389,6 +398,8 @@ impl<'a> ThreadBuilder<'a> {
             slots,
             isa,
             totals,
+            checkpoints,
+            jumps: census.jumps,
             wait_lists: census.wait_lists,
             wait_lists_not_reproduced: census.wait_lists_not_reproduced,
             tokens_by_class: census.by_class,

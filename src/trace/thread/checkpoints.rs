@@ -1,166 +1,167 @@
-//! Totals over a part of the trace. Each slot keeps running totals at checkpoints between its
-//! waves, so a range scans only the waves near its two ends.
+//! Running totals at points in time, which spare a range all tokens but those near its two ends.
 
 use std::io;
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
-use super::model::{Slot, ThreadTrace};
-use super::subset::{Scope, Subset};
+use super::pieces::{by_engine, cut_into_pieces};
 use super::tally::Tally;
-use super::totals::Totals;
 use super::walk::Walker;
+use super::{Slot, Totals};
 use crate::trace::store::{Array, Blob};
 use crate::trace::store_writer::StoreWriter;
-use crate::trace::{BuildError, Progress, Span};
+use crate::trace::{BuildError, Progress, Span, Time, Trace};
 
 /// A checkpoint holds every line that has run, so the tokens between two must far outnumber those.
-const TOKENS_PER_ENTRY: u64 = 64;
-const MIN_TOKENS_BETWEEN_CHECKPOINTS: u64 = 1 << 14;
+const TOKENS_PER_ROW: u64 = 96;
+const FEWEST_TOKENS_BETWEEN: u64 = 1 << 19;
+/// A range reads about this many tokens at most.
+const MOST_TOKENS_READ: u64 = 1 << 24;
 
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
-pub struct Checkpoint {
-    /// How many of the slot's waves `totals` covers.
-    waves: u64,
-    /// The hull of the waves since the checkpoint before.
-    extent: Span,
+struct Checkpoint {
+    /// On the shared clock.
+    time: Time,
+    /// Of the tokens that start before it.
     totals: Blob,
 }
 
-/// What counts of a wave that a range cuts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Cut {
-    /// The tokens that overlap the range, unclipped.
-    Tokens,
-    WholeWaves,
+/// Those of one engine, or of all where the listing is so long that each engine would have few.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Checkpoints {
+    /// In [`Details::slots`](super::Details::slots).
+    pub slots: Range<usize>,
+    points: Array<Checkpoint>,
 }
 
-struct SlotScan<'a> {
-    walker: Walker<'a>,
-    slot: &'a Slot,
-    /// In the slot's recorded time.
-    span: Span,
-    cut: Cut,
+/// The totals of the tokens that start in a span.
+pub struct Stored {
+    pub span: Span,
+    pub totals: Totals,
 }
 
-impl SlotScan<'_> {
-    fn add_waves(&self, waves: Range<usize>, tally: &mut Tally<'_>) {
-        for wave in waves.map(|index| self.walker.trace.store.get(self.slot.waves, index)) {
-            let is_whole = self.cut == Cut::WholeWaves;
-            if self
-                .span
-                .overlaps(if is_whole { wave.span() } else { wave.extent })
-            {
-                tally.add_wave(
-                    self.slot,
-                    &wave,
-                    if is_whole { wave.extent } else { self.span },
-                );
-            }
+impl Checkpoints {
+    /// From the first checkpoint in `span` to the last. `None` unless it has two.
+    pub fn within(&self, trace: &Trace, span: Span) -> Option<Stored> {
+        let store = &trace.store;
+        let first = store.partition_point(self.points, |point| point.time < span.start);
+        let last = store
+            .partition_point(self.points, |point| point.time <= span.end)
+            .checked_sub(1)?;
+        if first >= last {
+            return None;
         }
-    }
-
-    fn add_all(&self, tally: &mut Tally<'_>) {
-        let store = &self.walker.trace.store;
-        let mut previous = Checkpoint::default();
-        let mut inside_since = None;
-        for index in 0..self.slot.checkpoints.len() {
-            let checkpoint = store.get(self.slot.checkpoints, index);
-            if self.span.contains(checkpoint.extent) {
-                inside_since.get_or_insert(previous);
-            } else {
-                self.add_between(inside_since.take(), previous, &mut tally.totals);
-                if self.span.overlaps(checkpoint.extent) {
-                    self.add_waves(previous.waves as usize..checkpoint.waves as usize, tally);
-                }
-            }
-            previous = checkpoint;
-        }
-        self.add_between(inside_since, previous, &mut tally.totals);
-        self.add_waves(previous.waves as usize..self.slot.waves.len(), tally);
-    }
-
-    fn add_between(&self, from: Option<Checkpoint>, to: Checkpoint, totals: &mut Totals) {
-        if let Some(from) = from {
-            // Before the first checkpoint there are no bytes, and no totals.
-            let unpack = |checkpoint: Checkpoint| {
-                postcard::from_bytes(self.walker.trace.store.bytes(checkpoint.totals))
-                    .unwrap_or_default()
-            };
-            totals.merge(&unpack(to), u64::wrapping_add);
-            totals.merge(&unpack(from), u64::wrapping_sub);
-        }
+        let from = store.get(self.points, first);
+        let to = store.get(self.points, last);
+        // Before the first token there are no bytes, and no totals.
+        let unpack = |point: Checkpoint| {
+            postcard::from_bytes::<Totals>(store.bytes(point.totals)).unwrap_or_default()
+        };
+        let (before, mut totals) = rayon::join(|| unpack(from), || unpack(to));
+        totals.merge(&before, u64::wrapping_sub);
+        Some(Stored {
+            span: Span::new(from.time, to.time),
+            totals,
+        })
     }
 }
 
-/// Writes a slot's checkpoints, and returns them with its totals.
+/// Returns the checkpoints of all slots, and their totals.
 pub fn write_checkpoints(
     walker: Walker<'_>,
-    slot: &Slot,
+    slots: &[Slot],
     store: &StoreWriter,
     progress: &Progress,
-) -> Result<(Array<Checkpoint>, Totals), BuildError> {
-    let mut tally = Tally::new(walker);
-    let mut checkpoints = Vec::new();
-    let nothing = Span::new(Span::ALL.end, Span::ALL.start);
-    let mut extent = nothing;
-    let mut tokens = 0;
-    for index in 0..slot.waves.len() {
-        let wave = walker.trace.store.get(slot.waves, index);
-        tally.add_wave(slot, &wave, wave.extent);
-        progress.advance(wave.tokens.into())?;
-        extent = extent.hull(wave.extent);
-        tokens += u64::from(wave.tokens);
-        if tokens >= (tally.entries() as u64 * TOKENS_PER_ENTRY).max(MIN_TOKENS_BETWEEN_CHECKPOINTS)
-        {
-            let bytes = postcard::to_stdvec(tally.settle()).map_err(io::Error::other)?;
-            checkpoints.push(Checkpoint {
-                waves: index as u64 + 1,
-                extent,
-                totals: store.append(&bytes)?,
-            });
-            extent = nothing;
-            tokens = 0;
-        }
+) -> Result<(Vec<Checkpoints>, Totals), BuildError> {
+    let rows = walker.isa.rows().len() as u64;
+    let spacing = (rows * TOKENS_PER_ROW).clamp(FEWEST_TOKENS_BETWEEN, MOST_TOKENS_READ);
+    let mut groups = Vec::new();
+    let mut first = 0;
+    for engine in by_engine(slots) {
+        groups.push(first..first + engine.len());
+        first += engine.len();
     }
-    Ok((store.append_array(&checkpoints)?, tally.finish()))
+    if spacing * groups.len() as u64 > MOST_TOKENS_READ {
+        groups = Vec::from_iter(std::iter::once(0..slots.len()));
+    }
+
+    let write_group = |group: Range<usize>| {
+        let writer = GroupWriter {
+            walker,
+            slots: &slots[group.clone()],
+            store,
+            progress,
+        };
+        let (points, totals) = writer.write(spacing)?;
+        Ok((
+            vec![Checkpoints {
+                slots: group,
+                points,
+            }],
+            totals,
+        ))
+    };
+    let join = |(mut checkpoints, totals): (Vec<_>, Totals), (more, more_totals)| {
+        checkpoints.extend(more);
+        Ok((checkpoints, totals.plus(more_totals)))
+    };
+    groups
+        .into_par_iter()
+        .with_max_len(1)
+        .map(write_group)
+        .try_reduce(Default::default, join)
 }
 
-impl ThreadTrace {
-    /// Once `progress` is cancelled, the result is incomplete.
-    pub fn totals(&self, subset: Subset, cut: Cut, progress: &Progress) -> Totals {
-        if subset.scope == Scope::All && subset.span.contains(self.details.span) {
-            return self.details.totals.clone();
-        }
-        let add_slots = |slots: &[(&Slot, Range<usize>)]| {
-            let mut tally = Tally::new(self.walker());
-            for (slot, waves) in slots.iter().take_while(|_| !progress.is_cancelled()) {
-                let span = subset.span - self.trace.node(slot.node).offset;
-                let scan = SlotScan {
-                    walker: self.walker(),
-                    slot,
-                    span,
-                    cut,
-                };
-                match subset.scope {
-                    Scope::Wave(_) => scan.add_waves(waves.clone(), &mut tally),
-                    _ => scan.add_all(&mut tally),
+struct GroupWriter<'a> {
+    walker: Walker<'a>,
+    slots: &'a [Slot],
+    store: &'a StoreWriter,
+    progress: &'a Progress,
+}
+
+impl GroupWriter<'_> {
+    fn write(&self, spacing: u64) -> Result<(Array<Checkpoint>, Totals), BuildError> {
+        let trace = self.walker.trace;
+        let nodes = Vec::from_iter(self.slots.iter().map(|slot| slot.node));
+        let extent = trace.aligned_extent(&nodes).unwrap_or_default();
+        let pieces = cut_into_pieces(trace, self.slots, extent, spacing);
+
+        let mut points = vec![Checkpoint {
+            time: extent.start,
+            totals: Blob::default(),
+        }];
+        let mut totals = Totals::default();
+        for batch in pieces.chunks(2 * rayon::current_num_threads()) {
+            let added = batch
+                .par_iter()
+                .with_max_len(1)
+                .map(|&piece| self.add_up(piece));
+            for (piece, own) in batch.iter().zip(added.collect::<Result<Vec<_>, _>>()?) {
+                if own.lines.is_empty() {
+                    continue;
                 }
+                totals = totals.plus(own);
+                let bytes = postcard::to_stdvec(&totals).map_err(io::Error::other)?;
+                points.push(Checkpoint {
+                    time: piece.end,
+                    totals: self.store.append(&bytes)?,
+                });
             }
-            tally.finish()
-        };
-        let slots = self.slots_in(subset.scope);
-        let share = slots
-            .len()
-            .div_ceil(2 * rayon::current_num_threads())
-            .max(1);
-        slots
-            .par_chunks(share)
-            .map(add_slots)
-            .reduce_with(Totals::plus)
-            .unwrap_or_default()
+        }
+        Ok((self.store.append_array(&points)?, totals))
+    }
+
+    fn add_up(&self, piece: Span) -> Result<Totals, BuildError> {
+        let mut tally = Tally::new(self.walker);
+        for slot in self.slots {
+            tally.add_slot(slot, piece, piece);
+        }
+        let totals = tally.finish();
+        self.progress.advance(totals.sum().hits)?;
+        Ok(totals)
     }
 }

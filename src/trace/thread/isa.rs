@@ -1,8 +1,14 @@
 //! The disassembly that tokens point into.
 
+use crate::isa::Kind;
+use crate::isa::Operation;
+use crate::isa::Target;
+use crate::isa::mnemonic_of;
 use serde::{Deserialize, Serialize};
-
-const MATRIX_PREFIXES: [&str; 4] = ["v_mfma", "v_smfma", "v_wmma", "v_swmma"];
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::OnceLock;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Instruction {
@@ -42,11 +48,18 @@ impl Instruction {
         self.text.as_deref()?.strip_prefix(';').map(str::trim)
     }
 
-    pub fn is_matrix(&self) -> bool {
-        let text = self.text.as_deref().unwrap_or_default().trim_start();
-        MATRIX_PREFIXES
-            .iter()
-            .any(|prefix| text.starts_with(prefix))
+    /// Empty for a line that the disassembly lacks.
+    pub fn trimmed_text(&self) -> &str {
+        self.text.as_deref().unwrap_or_default().trim()
+    }
+
+    /// rocprofv2 records none.
+    pub fn has_address(&self) -> bool {
+        self.code_object != 0 || self.address != 0
+    }
+
+    pub fn mnemonic(&self) -> &str {
+        mnemonic_of(self.trimmed_text())
     }
 }
 
@@ -56,11 +69,20 @@ pub struct Isa {
     rows: Vec<Instruction>,
     /// The usual case, in which finding a line needs no search.
     lines_are_positions: bool,
+    pub target: Target,
+    /// One for each row. Parsing is quicker than storing them.
+    #[serde(skip)]
+    operations: OnceLock<Arc<[Operation]>>,
 }
 
 impl Isa {
-    pub fn new(mut rows: Vec<Instruction>) -> Self {
+    pub fn new(mut rows: Vec<Instruction>, mut target: Target) -> Self {
         rows.sort_by_key(|row| row.line);
+        target.narrow_by(
+            rows.iter()
+                .filter(|row| row.label().is_none())
+                .map(Instruction::trimmed_text),
+        );
         let lines_are_positions = rows
             .iter()
             .zip(0..)
@@ -68,6 +90,59 @@ impl Isa {
         Self {
             rows,
             lines_are_positions,
+            target,
+            operations: OnceLock::new(),
+        }
+    }
+
+    /// One for each row.
+    pub fn operations(&self) -> &[Operation] {
+        self.operations.get_or_init(|| {
+            let parse =
+                |row: &Instruction| Operation::parse(row.trimmed_text(), self.target.generation);
+            self.rows.iter().map(parse).collect()
+        })
+    }
+
+    /// Any other label is the target of a branch in hand-written assembly.
+    pub fn opens_function(&self, row: usize) -> bool {
+        self.rows[row]
+            .label()
+            .is_some_and(|name| !name.starts_with("label_") && !name.starts_with(".L"))
+    }
+
+    /// The rows of each function, its label first.
+    pub fn functions(&self) -> impl Iterator<Item = Range<usize>> {
+        let mut starts = (0..self.rows.len())
+            .filter(|&row| row == 0 || self.opens_function(row))
+            .peekable();
+        std::iter::from_fn(move || {
+            Some(starts.next()?..starts.peek().copied().unwrap_or(self.rows.len()))
+        })
+    }
+
+    pub fn kind(&self, row: usize) -> Kind {
+        self.operations()[row].kind
+    }
+
+    /// How many rows have a text that is no known instruction.
+    pub fn unknown_count(&self) -> usize {
+        let rows = self.rows.iter().zip(self.operations());
+        rows.filter(|(row, operation)| row.text.is_some() && operation.kind == Kind::Unknown)
+            .count()
+    }
+
+    /// The lanes of a wave. From gfx10 on, the code shows whether it has 32.
+    pub fn wave_size(&self) -> u32 {
+        let names_half_mask = || {
+            self.operations()
+                .iter()
+                .any(|operation| operation.names_half_mask)
+        };
+        if self.target.generation >= 10 && names_half_mask() {
+            32
+        } else {
+            64
         }
     }
 
@@ -113,11 +188,14 @@ impl Isa {
             .label()
     }
 
-    pub(super) fn with_unlisted_lines(mut self, lines: impl IntoIterator<Item = u32>) -> Self {
-        self.rows.extend(lines.into_iter().map(|line| Instruction {
+    pub(super) fn with_unlisted_lines(mut self, lines: &BTreeSet<u32>) -> Self {
+        if lines.is_empty() {
+            return self;
+        }
+        self.rows.extend(lines.iter().map(|&line| Instruction {
             line,
             ..Instruction::default()
         }));
-        Self::new(self.rows)
+        Self::new(self.rows, self.target)
     }
 }

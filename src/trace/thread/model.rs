@@ -8,11 +8,13 @@ use std::sync::OnceLock;
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
-use super::checkpoints::Checkpoint;
+use super::checkpoints::Checkpoints;
 use super::clocks::{Alignment, ClockPairs};
 use super::isa::Isa;
+use super::jumps::Jumps;
 use super::marks::Mark;
 use super::pipes::PipeOptions;
+use super::resume::ResumePoint;
 use super::totals::Totals;
 use super::waits::WaitList;
 use super::walk::Roles;
@@ -95,7 +97,7 @@ pub struct Slot {
     pub marks: Vec<NodeId>,
     pub(super) waves: Array<WaveRecord>,
     pub(super) first_wave: u32,
-    pub(super) checkpoints: Array<Checkpoint>,
+    pub(super) resume_points: Array<ResumePoint>,
 }
 
 impl Slot {
@@ -184,6 +186,8 @@ pub struct Details {
     pub isa: Isa,
     /// Over all waves.
     pub totals: Totals,
+    pub(super) checkpoints: Vec<Checkpoints>,
+    pub jumps: Jumps,
     /// The waves whose file has a list of waits, and those of them whose list the rules do not
     /// reproduce.
     pub wait_lists: u64,

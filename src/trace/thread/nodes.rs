@@ -6,6 +6,7 @@ use super::clocks::Alignment;
 use super::kinds::TokenType;
 use super::mark_lanes::MarkLanes;
 use super::model::{Slot, SlotPlace, WaveRecord};
+use super::resume::ResumePoint;
 use crate::trace::store::Array;
 use crate::trace::{Busy, Lane, NodeId, Span, TraceBuilder};
 
@@ -13,6 +14,7 @@ pub struct WrittenSlot {
     pub tokens: Lane,
     pub states: Lane,
     pub waves: Array<WaveRecord>,
+    pub resume_points: Array<ResumePoint>,
     /// From the first wave's begin to the last one's end.
     pub extent: Span,
     pub cu: Option<u32>,
@@ -108,7 +110,7 @@ impl Trees<'_> {
                 marks,
                 waves: written.waves,
                 first_wave,
-                checkpoints: Array::default(),
+                resume_points: written.resume_points,
             });
             first_wave += written.waves.len() as u32;
         }

@@ -1,10 +1,14 @@
 //! The lanes of Utilization: for each SIMD and kind of pipe, the time in which tokens issue to it.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::isa::Isa;
 use super::kinds::TokenType;
+use crate::isa::{Hold, Pipe};
+use crate::trace::derived::TrueLengths;
 use crate::trace::{ClassSet, NodeId, Span, Ticks, TraceBuilder, Trim};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -32,8 +36,8 @@ impl SimdSources {
     }
 }
 
-const PIPES: [&str; 9] = [
-    "WMMA", "VALU", "LDS", "VMEM", "RAY", "SCAL", "JUMP", "MSG", "IMMED",
+const PIPES: [&str; 10] = [
+    "MFMA", "WMMA", "VALU", "LDS", "VMEM", "RAY", "SCAL", "JUMP", "MSG", "IMMED",
 ];
 
 /// The finest step of a GPU's trace clock.
@@ -45,7 +49,8 @@ fn pipe_of(kind: TokenType, gfxip: u32, options: PipeOptions) -> &'static str {
     let is_rdna = gfxip >= 10;
     match kind {
         TokenType::Matrix if is_rdna => "WMMA",
-        TokenType::Matrix | TokenType::Valu => "VALU",
+        TokenType::Matrix => "MFMA",
+        TokenType::Valu => "VALU",
         TokenType::Lds if is_rdna || options.lds_apart => "LDS",
         TokenType::Bvh if is_rdna => "RAY",
         TokenType::Lds | TokenType::Bvh | TokenType::Vmem | TokenType::Flat => "VMEM",
@@ -62,15 +67,17 @@ fn pipe_of(kind: TokenType, gfxip: u32, options: PipeOptions) -> &'static str {
 pub fn add_pipe_nodes(
     builder: &mut TraceBuilder,
     simds: &BTreeMap<u32, BTreeMap<u32, SimdSources>>,
-    gfxip: u32,
+    isa: &Isa,
 ) -> BTreeMap<PipeOptions, Vec<NodeId>> {
+    let gfxip = isa.target.generation;
     let brief = [TokenType::Immed, TokenType::Trap, TokenType::Msg]
         .into_iter()
         .map(|kind| kind as u32);
-    let trim = Trim {
+    let trim = Arc::new(Trim {
         tick: base_tick(gfxip),
         brief: brief.collect(),
-    };
+        lengths: matrix_lengths(isa),
+    });
     let choices = [false, true].into_iter().flat_map(|shows_immed| {
         [false, true].map(|lds_apart| PipeOptions {
             shows_immed,
@@ -83,9 +90,10 @@ pub fn add_pipe_nodes(
         let extent = lanes
             .filter_map(|&lane| builder.node(lane).extent)
             .reduce(Span::hull);
+        let extent = extent.map(|extent| Span::new(extent.start, extent.end + trim.overhang()));
         let bases: Vec<NodeId> = simds
             .values()
-            .map(|simd| builder.add_trimmed(simd.lanes.clone(), trim, extent))
+            .map(|simd| builder.add_trimmed(simd.lanes.clone(), Arc::clone(&trim), extent))
             .collect();
         for (&options, roots) in &mut roots {
             let classes_of = |pipes: &[&str]| {
@@ -126,4 +134,27 @@ pub fn add_pipe_nodes(
         }
     }
     roots
+}
+
+/// How long the MFMAs hold their pipe. `None` where tokens record that, and where there are none.
+fn matrix_lengths(isa: &Isa) -> Option<TrueLengths> {
+    let mut others = Vec::new();
+    for (row, operation) in isa.rows().iter().zip(isa.operations()) {
+        if operation.kind.pipe() == Some(Pipe::Matrix) {
+            let length = match operation.kind.hold(&isa.target) {
+                Hold::Cycles(cycles) => Ticks(cycles.into()),
+                Hold::Recorded => return None,
+            };
+            others.push((row.line, length));
+        }
+    }
+    let usual = others.get(others.len() / 2)?.1;
+    let longest = others.iter().map(|&(_, length)| length).max()?;
+    others.retain(|&(_, length)| length != usual);
+    Some(TrueLengths {
+        class: TokenType::Matrix as u32,
+        usual,
+        others,
+        longest,
+    })
 }

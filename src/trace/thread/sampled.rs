@@ -2,25 +2,17 @@
 
 use std::io;
 
-use super::{ClockPairs, Header, Instruction, Isa, Origin, ThreadBuilder, ThreadTrace};
+use super::{ClockPairs, Header, Isa, Origin, ThreadBuilder, ThreadTrace};
 use crate::trace::cache::Cache;
 use crate::trace::{BuildError, Progress, Warnings};
 
-/// It decides nothing where there are no waves.
-const ANY_GFXIP: u32 = 9;
-
 impl ThreadTrace {
     pub fn of_sampled_code(
-        rows: &[Instruction],
+        isa: Isa,
         cache: &Cache,
         progress: &Progress,
     ) -> Result<Self, BuildError> {
-        let builder = ThreadBuilder::new(
-            cache.scratch_file()?,
-            Isa::new(rows.to_vec()),
-            ANY_GFXIP,
-            progress,
-        )?;
+        let builder = ThreadBuilder::new(cache.scratch_file()?, isa, progress)?;
         let header = Header {
             origin: Origin::Samples,
             synthetic: false,

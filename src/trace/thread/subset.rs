@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::model::{Slot, ThreadTrace};
+use super::model::{Slot, ThreadTrace, WaveRecord};
 use crate::trace::Span;
 use crate::trace::ids::WaveId;
 
@@ -70,6 +70,14 @@ impl ThreadTrace {
             .into_iter()
             .map(touching)
             .collect()
+    }
+
+    /// Those of a slot that touch a span of its recorded time. A slot's waves follow one another.
+    pub fn waves_overlapping(&self, slot: &Slot, span: Span) -> impl Iterator<Item = WaveRecord> {
+        let store = &self.trace.store;
+        let first = store.partition_point(slot.waves, |wave| wave.extent.end <= span.start);
+        let waves = (first..slot.waves.len()).map(|index| store.get(slot.waves, index));
+        waves.take_while(move |wave| wave.extent.start < span.end)
     }
 
     /// Each slot of a scope, with the positions of its waves that belong to it.

@@ -5,10 +5,12 @@ use std::ops::Range;
 
 use super::isa::Isa;
 use super::model::{Slot, WaveExtras, WaveRecord};
+use super::resume::ResumePoint;
 use super::totals::{Cost, Totals, combine};
 use super::waits::WaitTracker;
 use super::walk::{Gaps, Walker};
-use crate::trace::lane::{EventColumns, rows_overlapping};
+use crate::trace::catalog::Trace;
+use crate::trace::lane::{EventColumns, rows_overlapping, rows_starting_in};
 use crate::trace::packing::{BLOCK_ROWS, RowSet, bits};
 use crate::trace::{Event, Span};
 
@@ -21,7 +23,7 @@ pub(super) struct Tally<'a> {
     rows: Vec<(u32, Cost)>,
     /// The rows that have hits.
     used: Vec<u32>,
-    pub totals: Totals,
+    totals: Totals,
 }
 
 impl<'a> Tally<'a> {
@@ -35,21 +37,59 @@ impl<'a> Tally<'a> {
         }
     }
 
-    /// Adds what [`Walker::walk`] visits within `span`, with the few waits in a loop apart from the
-    /// many costs.
-    pub fn add_wave(&mut self, slot: &Slot, wave: &WaveRecord, span: Span) {
+    /// Adds the tokens of a slot that overlap `span` and start in `starts`, both on the shared
+    /// clock.
+    pub fn add_slot(&mut self, slot: &Slot, span: Span, starts: Span) {
+        let store = &self.walker.trace.store;
+        let filter = TokenFilter::new(self.walker.trace, slot, span, starts);
+        let ordinals = filter.ordinals(self.walker.trace, slot);
+        let first = store.partition_point(slot.waves, |wave| wave.ordinals().end <= ordinals.start);
+        let waves = (first..slot.waves.len()).map(|index| store.get(slot.waves, index));
+        for wave in waves.take_while(|wave| wave.first_token < ordinals.end) {
+            self.add_tokens(slot, &wave, &ordinals, filter);
+        }
+    }
+
+    /// Like [`Self::add_slot`], for one of its waves.
+    pub fn add_wave(&mut self, slot: &Slot, wave: &WaveRecord, span: Span, starts: Span) {
+        let filter = TokenFilter::new(self.walker.trace, slot, span, starts);
+        if wave.extent.overlaps(filter.span) && wave.extent.overlaps(filter.starts) {
+            self.add_tokens(
+                slot,
+                wave,
+                &filter.ordinals(self.walker.trace, slot),
+                filter,
+            );
+        }
+    }
+
+    /// The few waits are followed in a loop apart from the many costs.
+    fn add_tokens(
+        &mut self,
+        slot: &Slot,
+        wave: &WaveRecord,
+        ordinals: &Range<u64>,
+        filter: TokenFilter,
+    ) {
         let walker = self.walker;
-        let Some(lane) = walker.trace.lane(slot.node) else {
+        let ordinals = ordinals.start.max(wave.first_token)..ordinals.end.min(wave.ordinals().end);
+        let Some(lane) = walker
+            .trace
+            .lane(slot.node)
+            .filter(|_| !ordinals.is_empty())
+        else {
             return;
         };
         let extras = WaveExtras::of(walker.trace, wave);
         let mut waits = WaitTracker::new(&extras.waits);
-        let mut gaps = Gaps::new(walker.isa, wave);
-        lane.for_each_block_of(wave.ordinals(), |first, columns, rows| {
-            let counted = if span.contains(wave.extent) {
+        let resume = ResumePoint::before(walker.trace, slot, wave, &ordinals);
+        let mut gaps = Gaps::new(walker.isa, resume.finished);
+        let takes_all = filter.span.contains(wave.extent) && filter.starts.contains(wave.extent);
+        lane.for_each_block_of(resume.replay_from..ordinals.end, |first, columns, rows| {
+            let counted = if takes_all {
                 RowSet::MAX
             } else {
-                rows_overlapping(columns, span)
+                filter.rows_of(columns)
             };
             for row in bits(self.add_costs(columns, rows, counted, &mut gaps, &waits)) {
                 let token = columns.event(row);
@@ -112,24 +152,43 @@ impl<'a> Tally<'a> {
         }
     }
 
-    /// About how many the settled totals would have.
-    pub fn entries(&self) -> usize {
-        self.totals.lines.len().max(self.used.len()) + self.totals.waits.len()
-    }
-
-    /// The totals so far.
-    pub fn settle(&mut self) -> &Totals {
-        for position in self.used.drain(..).map(|position| position as usize) {
-            let (class, cost) =
-                std::mem::replace(&mut self.rows[position], (UNUSED, Cost::default()));
-            self.totals
-                .add_cost(self.walker.isa.rows()[position].line, class, &cost);
-        }
-        &self.totals
-    }
-
     pub fn finish(mut self) -> Totals {
-        self.settle();
+        for position in self.used {
+            let (class, cost) = &self.rows[position as usize];
+            self.totals
+                .add_cost(self.walker.isa.rows()[position as usize].line, *class, cost);
+        }
         self.totals
+    }
+}
+
+/// Which tokens of a slot count, in its recorded time.
+#[derive(Clone, Copy)]
+struct TokenFilter {
+    /// They overlap it.
+    span: Span,
+    /// They start in it.
+    starts: Span,
+}
+
+impl TokenFilter {
+    fn new(trace: &Trace, slot: &Slot, span: Span, starts: Span) -> Self {
+        let offset = trace.node(slot.node).offset;
+        Self {
+            span: span - offset,
+            starts: starts - offset,
+        }
+    }
+
+    /// Those among which all that pass lie.
+    fn ordinals(self, trace: &Trace, slot: &Slot) -> Range<u64> {
+        let both = self.span.intersection(self.starts);
+        trace
+            .lane(slot.node)
+            .map_or(0..0, |lane| lane.ordinals_between(both.start, both.end))
+    }
+
+    fn rows_of(self, columns: &EventColumns) -> RowSet {
+        rows_overlapping(columns, self.span) & rows_starting_in(columns, self.starts)
     }
 }

@@ -39,6 +39,10 @@ impl Cost {
         }
     }
 
+    pub fn latency_and_idle(&self) -> u64 {
+        self.latency.saturating_add(self.idle)
+    }
+
     pub fn issue(&self) -> u64 {
         self.latency.saturating_sub(self.stall)
     }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
-use super::wait_rules::{QUEUES, Role};
+use crate::isa::{QUEUES, Role};
 use crate::trace::Time;
 
 /// One execution of an instruction.
@@ -24,17 +24,28 @@ pub type WaitList = Vec<u32>;
 #[derive(Default)]
 pub struct Queues {
     outstanding: [VecDeque<Issued>; QUEUES],
-    /// Such a queue finishes in any order, so only a wait for all of it says what has finished.
-    is_unordered: [bool; QUEUES],
+    /// The ordinal from which a queue finishes in any order. Only a wait for all of it then says
+    /// what has finished.
+    unordered_since: [Option<u32>; QUEUES],
     /// A flat operation counts on two queues, and is retired by the first of them that is waited
     /// for.
     flat: [Vec<Issued>; 2],
 }
 
 impl Queues {
+    /// The earliest ordinal that the present state depends on.
+    pub(super) fn oldest_that_matters(&self) -> Option<u32> {
+        let queued = self.outstanding.iter().filter_map(VecDeque::front);
+        let flat = self.flat.iter().filter_map(|list| list.first());
+        let operations = queued.chain(flat).map(|operation| operation.ordinal);
+        operations
+            .chain(self.unordered_since.iter().flatten().copied())
+            .min()
+    }
+
     /// Adds to `retired` what a token retires, and says after each counter how much that now holds.
     #[inline]
-    fn step(
+    pub(super) fn step(
         &mut self,
         role: &Role,
         token: Issued,
@@ -49,18 +60,22 @@ impl Queues {
                 times,
             } => {
                 (0..times).for_each(|_| self.outstanding[queue].push_back(token));
-                self.is_unordered[queue] |= is_unordered;
+                if is_unordered {
+                    self.unordered_since[queue].get_or_insert(token.ordinal);
+                }
             }
             Role::Flat { list, queues } => {
                 self.flat[list].push(token);
-                queues
-                    .into_iter()
-                    .for_each(|queue| self.is_unordered[queue] = true);
+                for queue in queues {
+                    self.unordered_since[queue].get_or_insert(token.ordinal);
+                }
             }
             Role::Wait(ref limits) => {
                 for limit in limits {
-                    self.is_unordered[limit.queue] &= limit.at_most > 0;
-                    if !self.is_unordered[limit.queue] {
+                    if limit.at_most == 0 {
+                        self.unordered_since[limit.queue] = None;
+                    }
+                    if self.unordered_since[limit.queue].is_none() {
                         limit
                             .flat_lists
                             .iter()

@@ -2,10 +2,10 @@
 
 use super::isa::Isa;
 use super::model::{Slot, ThreadTrace, WaveExtras, WaveRecord};
-use super::wait_rules::Role;
 use super::waits::{Issued, WaitTracker};
+use crate::isa::Role;
 use crate::trace::ids::WaveId;
-use crate::trace::{Event, Trace};
+use crate::trace::{Event, Time, Trace};
 
 /// One token of a wave.
 #[derive(Clone, Copy, Debug)]
@@ -28,15 +28,15 @@ pub struct Waited<'a> {
     pub cycles: u64,
 }
 
-/// What each row of the ISA does to the counters.
+/// What each row of the ISA does to the counters, side by side for the loops over tokens.
 pub struct Roles(Vec<Role>);
 
 impl Roles {
-    pub fn new(isa: &Isa, gfxip: u32) -> Self {
+    pub fn new(isa: &Isa) -> Self {
         Self(
-            isa.rows()
+            isa.operations()
                 .iter()
-                .map(|row| Role::of(row.text.as_deref().unwrap_or_default(), gfxip))
+                .map(|operation| operation.role.clone())
                 .collect(),
         )
     }
@@ -66,7 +66,7 @@ impl Walker<'_> {
         };
         let extras = WaveExtras::of(self.trace, wave);
         let mut waits = WaitTracker::new(&extras.waits);
-        let mut gaps = Gaps::new(self.isa, wave);
+        let mut gaps = Gaps::new(self.isa, wave.begin);
         lane.for_each_of(wave.ordinals(), |ordinal, token| {
             let ordinal = (ordinal - wave.first_token) as u32;
             let position = self.isa.position_of(token.name);
@@ -114,9 +114,10 @@ pub(super) struct Gaps {
 }
 
 impl Gaps {
-    pub fn new(isa: &Isa, wave: &WaveRecord) -> Self {
+    /// `finished` is when the wave began, or when all its earlier tokens have ended.
+    pub fn new(isa: &Isa, finished: Time) -> Self {
         Self {
-            finished: wave.begin.0,
+            finished: finished.0,
             skips_line_zero: isa.line_zero_is_unmatched(),
         }
     }
@@ -144,9 +145,7 @@ impl ThreadTrace {
     pub(super) fn walker(&self) -> Walker<'_> {
         let trace = &self.trace;
         let isa = &self.details.isa;
-        let roles = self
-            .roles
-            .get_or_init(|| Roles::new(isa, self.details.gfxip));
+        let roles = self.roles.get_or_init(|| Roles::new(isa));
         Walker {
             trace,
             isa,

@@ -4,12 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::hint::select_unpredictable;
 use std::io;
 
-use super::isa::{Instruction, Isa};
+use super::isa::Isa;
+use super::jumps::Jumps;
 use super::kinds::{TokenType, WaveState};
 use super::model::{WaveExtras, WaveRecord};
-use super::wait_rules::Role;
+use super::resume::{ResumePoint, resume_points};
 use super::waits::{WaitList, rebuild_wait_list};
 use super::walk::Roles;
+use crate::isa::{Kind, Operation, Role};
 use crate::trace::lane_writer::LanePart;
 use crate::trace::store::Blob;
 use crate::trace::store_writer::StoreWriter;
@@ -57,6 +59,7 @@ pub struct Census {
     pub unlisted_lines: BTreeSet<u32>,
     pub wait_lists: u64,
     pub wait_lists_not_reproduced: u64,
+    pub jumps: Jumps,
 }
 
 impl Census {
@@ -79,6 +82,7 @@ impl Census {
             *self.by_unknown_type.entry(kind).or_default() += more;
         }
         self.unlisted_lines.extend(other.unlisted_lines);
+        self.jumps.absorb(other.jumps);
         self.wait_lists += other.wait_lists;
         self.wait_lists_not_reproduced += other.wait_lists_not_reproduced;
     }
@@ -89,6 +93,8 @@ pub struct WaveRun {
     pub(super) tokens: LanePart,
     pub(super) states: LanePart,
     pub(super) waves: Vec<WaveRecord>,
+    /// With ordinals from the first token of the run.
+    pub(super) resume_points: Vec<ResumePoint>,
     pub(super) census: Census,
 }
 
@@ -100,12 +106,12 @@ pub(super) struct RowTraits {
 }
 
 impl RowTraits {
-    pub fn of_each(isa: &Isa, roles: &Roles) -> Vec<Self> {
-        let of = |(position, row): (usize, &Instruction)| Self {
-            is_matrix: row.is_matrix(),
-            concerns_counters: *roles.at(Some(position)) != Role::Other,
+    pub fn of_each(isa: &Isa) -> Vec<Self> {
+        let traits_of = |operation: &Operation| Self {
+            is_matrix: matches!(operation.kind, Kind::Matrix(_)),
+            concerns_counters: operation.role != Role::Other,
         };
-        isa.rows().iter().enumerate().map(of).collect()
+        isa.operations().iter().map(traits_of).collect()
     }
 }
 
@@ -118,8 +124,10 @@ pub struct WaveWriter<'a> {
     states: LaneWriter<'a>,
     waves: Vec<WaveRecord>,
     census: Census,
-    /// Of the latest wave, the lines of the tokens that count or wait.
-    counter_lines: Vec<u32>,
+    resume_points: Vec<ResumePoint>,
+    tokens_written: u64,
+    /// Of the latest wave, the ordinals of the tokens that count or wait.
+    counted: Vec<u32>,
 }
 
 impl<'a> WaveWriter<'a> {
@@ -140,7 +148,9 @@ impl<'a> WaveWriter<'a> {
             states,
             waves: Vec::new(),
             census: Census::default(),
-            counter_lines: Vec::new(),
+            resume_points: Vec::new(),
+            tokens_written: 0,
+            counted: Vec::new(),
         }
     }
 
@@ -148,7 +158,19 @@ impl<'a> WaveWriter<'a> {
     pub fn push(&mut self, wave: &Wave) -> io::Result<()> {
         let extent = self.push_tokens(wave)?;
         self.push_states(wave)?;
-        let extras = self.write_extras(wave)?;
+        let extras = self.extras_of(wave);
+        self.census.jumps.add_wave(&wave.tokens);
+        // A list of waits that the rules do not reproduce can be followed only from its start.
+        if extras.waits.is_empty() {
+            let points = resume_points(wave, &self.counted, self.isa, self.roles);
+            self.resume_points.extend(
+                points
+                    .into_iter()
+                    .map(|point| point.moved_by(self.tokens_written)),
+            );
+        }
+        self.tokens_written += wave.tokens.len() as u64;
+        let extras = self.write_extras(&extras)?;
         self.waves.push(WaveRecord {
             extent,
             extras,
@@ -169,31 +191,37 @@ impl<'a> WaveWriter<'a> {
             tokens,
             states,
             waves: self.waves,
+            resume_points: self.resume_points,
             census: self.census,
         })
     }
 
-    fn write_extras(&mut self, wave: &Wave) -> io::Result<Blob> {
+    fn extras_of(&mut self, wave: &Wave) -> WaveExtras {
         let mut extras = WaveExtras {
             waits: WaitList::new(),
             launch: wave.launch.clone(),
         };
         if !wave.waits.is_empty() {
             self.census.wait_lists += 1;
-            let tokens = self
-                .counter_lines
+            let lines = self
+                .counted
                 .iter()
-                .map(|&line| (line, self.roles.at(self.isa.position_of(line))));
+                .map(|&ordinal| wave.tokens[ordinal as usize].line);
+            let tokens = lines.map(|line| (line, self.roles.at(self.isa.position_of(line))));
             if rebuild_wait_list(tokens) != wave.waits {
                 self.census.wait_lists_not_reproduced += 1;
                 extras.waits.clone_from(&wave.waits);
             }
         }
-        if extras == WaveExtras::default() {
+        extras
+    }
+
+    fn write_extras(&self, extras: &WaveExtras) -> io::Result<Blob> {
+        if *extras == WaveExtras::default() {
             return Ok(Blob::default());
         }
         self.store
-            .append(&postcard::to_stdvec(&extras).map_err(io::Error::other)?)
+            .append(&postcard::to_stdvec(extras).map_err(io::Error::other)?)
     }
 
     /// Returns the hull of the wave and its tokens. What differs from token to token is no branch
@@ -204,45 +232,46 @@ impl<'a> WaveWriter<'a> {
         let mut by_class = [0; CLASSES];
         let mut has_odd_token = false;
         let mut kept = 0;
-        self.counter_lines.resize(wave.tokens.len(), 0);
+        self.counted.resize(wave.tokens.len(), 0);
         let isa = self.isa;
         let row_traits = self.row_traits;
-        let counter_lines = self.counter_lines.as_mut_slice();
-        self.tokens.extend(wave.tokens.iter().map(|token| {
-            let row = isa
-                .position_of(token.line)
-                .and_then(|position| row_traits.get(position));
-            let RowTraits {
-                is_matrix,
-                concerns_counters,
-            } = row.copied().unwrap_or_default();
-            let known = if token.has_known_kind() {
-                token.kind
-            } else {
-                TokenType::None as u32
-            };
-            let class = select_unpredictable(
-                is_matrix & (known == TokenType::Valu as u32),
-                TokenType::Matrix as u32,
-                known,
-            );
-            by_class[class as usize % CLASSES] += 1;
-            has_odd_token |= row.is_none() | !token.has_known_kind();
-            counter_lines[kept] = token.line;
-            kept += usize::from(concerns_counters);
-            let duration = Ticks(token.duration.into());
-            let stall = Ticks(token.stall.into());
-            let event = Event {
-                start: token.time,
-                duration,
-                stall,
-                name: token.line,
-                class,
-            };
-            extent = extent.hull(event.footprint());
-            event
-        }))?;
-        self.counter_lines.truncate(kept);
+        let counted = self.counted.as_mut_slice();
+        self.tokens
+            .extend(wave.tokens.iter().zip(0..).map(|(token, ordinal)| {
+                let row = isa
+                    .position_of(token.line)
+                    .and_then(|position| row_traits.get(position));
+                let RowTraits {
+                    is_matrix,
+                    concerns_counters,
+                } = row.copied().unwrap_or_default();
+                let known = if token.has_known_kind() {
+                    token.kind
+                } else {
+                    TokenType::None as u32
+                };
+                let class = select_unpredictable(
+                    is_matrix & (known == TokenType::Valu as u32),
+                    TokenType::Matrix as u32,
+                    known,
+                );
+                by_class[class as usize % CLASSES] += 1;
+                has_odd_token |= row.is_none() | !token.has_known_kind();
+                counted[kept] = ordinal;
+                kept += usize::from(concerns_counters);
+                let duration = Ticks(token.duration.into());
+                let stall = Ticks(token.stall.into());
+                let event = Event {
+                    start: token.time,
+                    duration,
+                    stall,
+                    name: token.line,
+                    class,
+                };
+                extent = extent.hull(event.footprint());
+                event
+            }))?;
+        self.counted.truncate(kept);
         self.census
             .by_class
             .iter_mut()

@@ -2,7 +2,7 @@
 
 use egui::{Key, Modifiers};
 
-use crate::state::thread::{SelectionCommand, ThreadDocument};
+use crate::state::thread::{Folding, SelectionCommand, ThreadCommand, ThreadDocument};
 use crate::state::{Command, Dock, RowZoom, Rows, State, TimelineCommand};
 use crate::ui::action::Action;
 use crate::ui::action::Menu::{Go, View};
@@ -31,6 +31,9 @@ pub const ACTIONS: &[Action] = &[
     .keys(&[Key::Minus]),
     FIT_ROWS,
     FOLD_ALL,
+    Action::new(View, "Fold or unfold all loops", |_, intents| {
+        intents.send(ThreadCommand::Fold(Folding::ToggleAll))
+    }),
     Action::new(View, "Arrange the panes another way", |state, intents| {
         intents.send(Command::SetDock(state.settings.dock().next()))
     }),
@@ -101,6 +104,7 @@ const MOUSE: &[(&str, &str)] = &[
     ("Choose a new range", "Drag beside it"),
     ("Keep several views open", "Ctrl+click a tab"),
     ("Mark lines, to copy them", "Shift+click"),
+    ("Follow a register", "Click the operand"),
 ];
 
 const MOUSE_ON_PLOTS: &[(&str, &str)] = &[

@@ -24,8 +24,13 @@ pub struct Columns {
     is_sampled: bool,
 }
 
-fn wording(column: Column, is_sampled: bool) -> (&'static str, &'static str) {
-    match column {
+struct Wording {
+    title: &'static str,
+    meaning: &'static str,
+}
+
+fn wording(column: Column, is_sampled: bool) -> Wording {
+    let (title, meaning) = match column {
         Column::Latency if is_sampled => (
             "Samples",
             "How often a wave was found here: a share of the time, not of executions",
@@ -57,9 +62,14 @@ fn wording(column: Column, is_sampled: bool) -> (&'static str, &'static str) {
             "Memory",
             "The mean cycles until the operation finished, from the counter of those in flight",
         ),
+        Column::Live => (
+            "Live",
+            "The VGPRs and AGPRs that hold a value which is still needed, on entering the line",
+        ),
         Column::Bar => ("Cost", "Issue, stall and idle against the costliest line"),
         Column::Source => ("Source", "The innermost source line"),
-    }
+    };
+    Wording { title, meaning }
 }
 
 impl Columns {
@@ -74,7 +84,7 @@ impl Columns {
             (
                 column,
                 (characters as f32 * DIGIT_WIDTH)
-                    .max(wording(column, is_sampled).0.len() as f32 * 6.0 + 10.0)
+                    .max(wording(column, is_sampled).title.len() as f32 * 6.0 + 10.0)
                     .ceil(),
             )
         };
@@ -106,6 +116,7 @@ impl Columns {
             (!is_sampled).then(|| figure(Column::Charged, most.charged)),
             (!listing.hidden.is_empty()).then(|| figure(Column::Hidden, listing.longest_bar)),
             document.has_memory_levels.then(|| width(Column::Memory, 6)),
+            (!listing.live.is_empty()).then(|| width(Column::Live, 4)),
         ];
         let gutters = document.arrows.tracks.map(|tracks| {
             if options.is_in_program_order() {
@@ -153,6 +164,14 @@ impl Columns {
         }
     }
 
+    pub fn text(&self) -> Rangef {
+        let text = self
+            .spans
+            .iter()
+            .find(|(column, _)| *column == Column::Text);
+        text.map_or(Rangef::NOTHING, |&(_, span)| span)
+    }
+
     pub fn show_header(
         &self,
         ui: &Ui,
@@ -162,7 +181,7 @@ impl Columns {
         intents: &mut Intents,
     ) {
         for &(column, span) in &self.spans {
-            let (title, meaning) = wording(column, self.is_sampled);
+            let Wording { title, meaning } = wording(column, self.is_sampled);
             let cell = Rect::from_x_y_ranges(span, rect.y_range());
             let response = ui.interact(cell, ui.scope_id().with(column), Sense::click());
             response.widget_info(|| {

@@ -4,12 +4,13 @@ use egui::{Align, Layout, Rect, RichText, Ui};
 
 use super::code_list::{TRACK_WIDTH, scrolled_rows};
 use super::isa_columns::Columns;
+use super::isa_heading;
 use super::isa_row::{InstructionRow, part_colors, selected_text};
 use crate::draw::{DrawList, Theme};
 use crate::gpu::CanvasId;
 use crate::state::Pane;
 use crate::state::thread::{
-    CostMode, Hovered, List, SelectionCommand, ThreadCommand, ThreadDocument,
+    CostMode, Entry, Folding, Hovered, List, SelectionCommand, ThreadCommand, ThreadDocument,
 };
 use crate::trace::thread::TokenType;
 use crate::ui::canvas::{add_canvas, px_from_points};
@@ -17,6 +18,7 @@ use crate::ui::intents::Intents;
 use crate::ui::style::ROW;
 use crate::ui::widgets::{
     FOLDED_HEIGHT, band, chip_label, choice, clipped_child, dock, folded_pane, header, number,
+    quiet_button,
 };
 use crate::view::thread::{ArrowGutter, token_color};
 
@@ -58,17 +60,29 @@ pub fn show(
     let (mut list, rows) = scrolled_rows(ui, theme, document, List::Instructions, heat, intents);
     let mut hovered = None;
     for (position, rect) in rows {
-        if list.rect_contains_pointer(rect) {
-            hovered = Some(Hovered::Row(listing.row_at(position)));
+        match listing.order.entry_at(position) {
+            Entry::Heading(section) => isa_heading::show(
+                &list,
+                theme,
+                document,
+                section,
+                rect.with_min_x(columns.text().min),
+                intents,
+            ),
+            Entry::Row(row) => {
+                if list.rect_contains_pointer(rect) {
+                    hovered = Some(Hovered::Row(row));
+                }
+                InstructionRow {
+                    theme,
+                    document,
+                    columns: &columns,
+                    row,
+                    rect,
+                }
+                .show(&mut list, intents);
+            }
         }
-        InstructionRow {
-            theme,
-            document,
-            columns: &columns,
-            row: listing.row_at(position),
-            rect,
-        }
-        .show(&mut list, intents);
     }
     if listing.options.is_in_program_order() {
         draw_arrows(&list, theme, document, &columns);
@@ -84,6 +98,19 @@ pub fn show(
 fn show_options(ui: &mut Ui, theme: &Theme, document: &ThreadDocument, intents: &mut Intents) {
     let mut options = document.listing.options;
     ui.label(RichText::new(Pane::Instructions.title()).color(theme.strong_text));
+    if !document.flow.sections.is_empty() && options.is_in_program_order() {
+        let verb = if document.listing.folded.is_empty() {
+            "Fold"
+        } else {
+            "Unfold"
+        };
+        if quiet_button(ui, verb)
+            .on_hover_text("All loops, the prologue and the epilogue")
+            .clicked()
+        {
+            intents.send(ThreadCommand::Fold(Folding::ToggleAll));
+        }
+    }
     if document.thread.details.pc_sampling {
         if ui
             .checkbox(&mut options.shows_addresses, "Addresses")
@@ -151,6 +178,7 @@ fn draw_arrows(ui: &Ui, theme: &Theme, document: &ThreadDocument, columns: &Colu
         let color = token_color(theme, kind);
         gutter.draw(
             arrows,
+            |row| document.listing.position_of(row),
             &lit,
             [
                 color.over(theme.background, 0.55),

@@ -4,6 +4,7 @@ use egui::{Align, Layout, Rect, RichText, Ui, UiBuilder, WidgetInfo, vec2};
 
 use super::code_list::{LONGEST_TEXT, code_in, mark_row};
 use super::isa_columns::{Columns, align_of};
+use super::operands;
 use super::tooltip::Card;
 use crate::analysis::system::samples::REASONS;
 use crate::analysis::thread::syntax::isa_words;
@@ -12,7 +13,7 @@ use crate::state::thread::{Column, CostMode, Hovered, SelectionCommand, ThreadDo
 use crate::text::{format, names};
 use crate::trace::thread::{Instruction, WaveState};
 use crate::ui::intents::Intents;
-use crate::ui::style::{CAPTION, CODE};
+use crate::ui::style::{CAPTION, CODE, SMALL};
 use crate::ui::widgets::{keyboard, symbol_button, text_in};
 use crate::view::thread::state_color;
 
@@ -105,6 +106,7 @@ impl InstructionRow<'_> {
                 ("Copy this line", Some(text_of(instruction).to_owned())),
                 ("Copy the selected lines", selected_text(self.document)),
             ];
+            operands::offer_to_follow(ui, self.document, self.row, intents);
             for (name, text) in copied
                 .into_iter()
                 .filter_map(|(name, text)| Some((name, text?)))
@@ -114,15 +116,21 @@ impl InstructionRow<'_> {
                 }
             }
         });
+        let pointed = response.interact_pointer_pos().and_then(|point| {
+            operands::at(ui, self.document, self.row, self.columns.text(), point.x)
+        });
         if response
             .on_hover_ui_at_pointer(|ui| self.describe(ui))
             .clicked()
         {
             let extends = ui.input(|input| input.modifiers.shift);
-            intents.send(if extends {
-                SelectionCommand::ExtendTo(line)
-            } else {
-                SelectionCommand::Line(line)
+            intents.send(match pointed {
+                _ if extends => SelectionCommand::ExtendTo(line),
+                Some(operand) => SelectionCommand::Operand {
+                    row: self.row,
+                    operand,
+                },
+                None => SelectionCommand::Line(line),
             });
         }
     }
@@ -191,6 +199,8 @@ impl InstructionRow<'_> {
             (Column::Text, None) => {
                 let text = text_of(instruction);
                 let text = &text[..text.floor_char_boundary(LONGEST_TEXT)];
+                operands::mark(ui, theme, self.document, self.row, cell);
+                let cell = self.show_if_spill(ui, cell);
                 code_in(
                     ui,
                     theme,
@@ -205,6 +215,8 @@ impl InstructionRow<'_> {
                 CAPTION,
                 theme.weak_text,
             ),
+            (Column::Live, Some(_)) => {}
+            (Column::Live, None) => self.show_live(ui, cell),
             (Column::Bar, _) => self.show_bar(ui, cell.shrink2(vec2(0.0, 5.0))),
             _ => match listing.figure(&self.document.thread.details.isa, self.row, column) {
                 Some(0) => plain(
@@ -224,6 +236,40 @@ impl InstructionRow<'_> {
                 None => {}
             },
         }
+    }
+
+    /// Returns the room that is left.
+    fn show_if_spill(&self, ui: &Ui, cell: Rect) -> Rect {
+        if !self.document.registers.is_spill(self.row) {
+            return cell;
+        }
+        let width = text_in(ui, cell, Align::Max, "spill", CAPTION, self.theme.error);
+        cell.with_max_x(cell.right() - width - SMALL)
+    }
+
+    /// The bars of all rows make a curve.
+    fn show_live(&self, ui: &Ui, cell: Rect) {
+        let live = &self.document.listing.live;
+        let peak = self.document.registers.peak_row.map_or(0, |row| live[row]);
+        let share = (live[self.row] as f32 / peak.max(1) as f32).min(1.0);
+        ui.painter().rect_filled(
+            cell.with_min_x(cell.right() - share * cell.width()),
+            0,
+            self.theme.accent.with_alpha(0.14),
+        );
+        let color = if live[self.row] == peak {
+            self.theme.warning
+        } else {
+            self.theme.weak_text
+        };
+        text_in(
+            ui,
+            cell,
+            Align::Max,
+            live[self.row].to_string(),
+            CODE,
+            color,
+        );
     }
 
     fn show_bar(&self, ui: &Ui, room: Rect) {
@@ -301,6 +347,9 @@ impl InstructionRow<'_> {
                 "Their issue, stall",
                 &format!("{:.1}, {:.1} cyc", memory.mean_issue, memory.mean_stall),
             );
+        }
+        if let Some(live) = document.registers.live.get(self.row) {
+            card.fact("Live", &live.in_words());
         }
         for (depth, &place) in document.sources.frames(self.row).iter().enumerate() {
             card.fact(

@@ -1,5 +1,6 @@
 //! The side bar of a thread trace: its facts, its costliest lines, and the legend.
 
+use super::operands;
 use std::cmp::Reverse;
 
 use egui::Ui;
@@ -28,6 +29,7 @@ pub fn show(ui: &mut Ui, theme: &Theme, document: &ThreadDocument, intents: &mut
         costliest_lines(ui, theme, document, intents);
     }
     // What comes and goes has ids of its own, so that a field below it keeps the keyboard.
+    ui.push_id("operand", |ui| operands::list(ui, theme, document, intents));
     ui.push_id("selected", |ui| {
         selection_panel::selected(ui, theme, document, intents)
     });
@@ -63,14 +65,18 @@ fn facts(ui: &mut Ui, theme: &Theme, document: &ThreadDocument) {
             .show(ui, theme)
             .on_hover_text(meaning);
     };
-    let rate = details
-        .shader_hz
-        .map_or(String::new(), |hz| format!(" at {:.2} GHz", hz / 1e9));
     fact(
         "GPU",
-        format!("gfx{}{rate}", details.gfxip),
-        "The GPU's generation, and its mean shader clock where that was recorded",
+        details.isa.target.describe(),
+        "As far as the capture names it",
     );
+    if let Some(hz) = details.shader_hz {
+        fact(
+            "Clock",
+            format!("{:.2} GHz", hz / 1e9),
+            "The mean shader clock",
+        );
+    }
     if !details.span.is_empty() {
         let length = format::cycles_and_time(thread.length(), details.shader_hz);
         fact(

@@ -1,5 +1,6 @@
 //! The layout of a thread trace's window.
 
+use super::limiter_line;
 use egui::{Sense, Ui, UiBuilder};
 
 use super::actions::{ACTIONS, GESTURES};
@@ -104,6 +105,7 @@ impl Window for ThreadWindow {
 fn show_panels(ui: &mut Ui, document: &ThreadDocument, host: &mut PanelHost<'_>) {
     ui.spacing_mut().item_spacing.y = 0.0;
     host.layout.gutter = shared_gutter(document);
+    limiter_line::show(ui, host.theme, document, host.intents);
     show_strip(ui, host.state, host.layout, host.intents);
     header(ui, host.theme, |ui| {
         dock::grip(ui, host.theme, Pane::Views);

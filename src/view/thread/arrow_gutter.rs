@@ -12,7 +12,7 @@ const TRACK_SPACING: f32 = 5.0;
 /// A strip beside the rows of a list, with the rows on its right.
 pub struct ArrowGutter {
     pub rect: Rect,
-    /// The row at the top of `rect`, which may be fractional.
+    /// The position of the list at the top of `rect`, which may be fractional.
     pub top_row: f64,
     pub row_height: f32,
     pub pixels_per_point: f32,
@@ -30,6 +30,7 @@ impl ArrowGutter {
     pub fn draw(
         &self,
         arrows: &[Arrow],
+        position_of: impl Fn(usize) -> usize,
         lit: &[usize],
         [plain, strong]: [Color; 2],
         list: &mut DrawList,
@@ -37,7 +38,8 @@ impl ArrowGutter {
         let rect = self.rect;
         let scale = self.pixels_per_point;
         let y_of = |row: usize| {
-            let y = rect.top + ((row as f64 - self.top_row + 0.5) as f32 * self.row_height).round();
+            let y = rect.top
+                + ((position_of(row) as f64 - self.top_row + 0.5) as f32 * self.row_height).round();
             y.clamp(rect.top - self.row_height, rect.bottom + self.row_height) - 0.5
         };
         let is_lit = |arrow: &&Arrow| {
@@ -46,9 +48,12 @@ impl ArrowGutter {
         };
         let first = self.top_row as usize;
         let last = (self.top_row + f64::from(rect.height() / self.row_height)) as usize;
-        let in_view = arrows
-            .iter()
-            .filter(|arrow| arrow.last_row >= first && arrow.first_row <= last);
+        let in_view = arrows.iter().filter(|arrow| {
+            let from = position_of(arrow.first_row);
+            let to = position_of(arrow.last_row);
+            let is_folded_away = from == to && arrow.first_row != arrow.last_row;
+            to >= first && from <= last && !is_folded_away
+        });
         let (lit_arrows, others): (Vec<&Arrow>, Vec<&Arrow>) = in_view.partition(is_lit);
         for (arrows, color, width) in [(others, plain, scale), (lit_arrows, strong, 1.6 * scale)] {
             for arrow in arrows {

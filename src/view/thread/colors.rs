@@ -1,5 +1,6 @@
 //! The colours of tokens, wave states, kernels, marks and curves.
 
+use crate::analysis::thread::limiter::cause::Cause;
 use crate::analysis::thread::plot::Hue;
 use crate::draw::{Color, Theme};
 use crate::state::thread::{COMPUTE_UNIT, ThreadDocument};
@@ -56,5 +57,20 @@ pub fn hue_color(theme: &Theme, hue: Hue) -> Color {
             let (other, share) = shades[nth / theme.kernels.len() % shades.len()];
             kernel_color(theme, nth as u32).over(other, share)
         }
+    }
+}
+
+/// That of the tokens which the cause is mostly made of.
+pub fn cause_color(theme: &Theme, cause: Cause) -> Color {
+    let of_token = |kind| token_color(theme, kind);
+    match cause {
+        Cause::Matrix => of_token(TokenType::Matrix),
+        Cause::Valu => of_token(TokenType::Valu),
+        Cause::Lds => of_token(TokenType::Lds),
+        Cause::MemoryIssue => of_token(TokenType::Vmem),
+        Cause::MemoryLatency => of_token(TokenType::Flat),
+        Cause::Scalar => of_token(TokenType::Salu),
+        Cause::Barrier => of_token(TokenType::Immed),
+        Cause::InstructionFetch | Cause::Launch | Cause::Unknown => theme.line,
     }
 }

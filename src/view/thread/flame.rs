@@ -1,6 +1,7 @@
 //! The flame graph, with its root on top.
 
 use crate::analysis::thread::flame::{Flame, FrameKind};
+use crate::analysis::thread::flow::CodePart;
 use crate::draw::{Align, Color, DrawList, Font, Rect, Theme};
 use crate::state::thread::ThreadDocument;
 use crate::view::time_area::whole_px;
@@ -155,6 +156,9 @@ impl<'a> FlameScene<'a> {
             FrameKind::Scope => theme.kernels[3],
             FrameKind::File(file) => of_file(file, 0.85),
             FrameKind::SourceLine(place) => of_file(place.file, 0.45),
+            FrameKind::Part(CodePart::Phase(_)) => of_file(1, 0.6),
+            FrameKind::Part(CodePart::Loop(_)) => of_file(0, 0.85),
+            FrameKind::Part(CodePart::Block(_)) => of_file(0, 0.45),
             FrameKind::Instruction(_) => theme.weak_text.over(theme.background, 0.35),
         }
     }

@@ -4,7 +4,9 @@ mod arrow_gutter;
 mod colors;
 mod flame;
 mod hotspot;
+mod iteration;
 mod plot;
+mod registers;
 mod rows;
 
 pub use arrow_gutter::ArrowGutter;
@@ -13,3 +15,7 @@ pub use flame::FlameScene;
 pub use hotspot::HotspotScene;
 pub use plot::{PlotScene, Reading, Readout};
 pub use rows::{rows_scene, shared_gutter};
+
+pub use colors::cause_color;
+pub use iteration::{ITERATION_GUTTER, IterationPick, IterationScene, READABLE_RUN_HEIGHT};
+pub use registers::{RegisterScene, register_legend};

@@ -32,9 +32,14 @@ fn report(waves: &[Vec<[i64; 3]>]) -> Value {
     Fixture::of_waves(&PROGRAM, waves).json("report TRACE")
 }
 
+/// With the same wave on each SIMD.
+fn report_on_all(wave: Vec<[i64; 3]>) -> Value {
+    report(&vec![wave; 4])
+}
+
 #[test]
 fn each_kind_of_stall_fires_from_four_percent() {
-    let all = report(&[straight([350, 130, 50, 420])]);
+    let all = report_on_all(straight([350, 130, 50, 420]));
     assert_eq!(
         found(&all),
         json!([
@@ -46,36 +51,53 @@ fn each_kind_of_stall_fires_from_four_percent() {
     );
     assert_eq!(
         picked(&all["loads"], "line waiting lead"),
-        json!([[1, 130, 354]])
+        json!([[1, 520, 354]])
     );
-    assert_eq!(found(&report(&[straight([39; 4])])), json!([]));
+    assert_eq!(
+        found(&report_on_all(straight([39; 4]))),
+        json!([["vector_work", 84]])
+    );
 }
 
 #[test]
 fn a_barrier_tells_the_early_waves_from_the_late() {
     let report = report(&[straight([0, 1, 400, 1]), straight([0, 1, 4, 1])]);
     assert_contains(
-        report["findings"][0]["evidence"].as_str().unwrap(),
+        &report["findings"].to_string(),
         "from 4 to 400 cycles on average.",
     );
 }
 
 #[test]
-fn the_hot_loop_counts_unless_its_matrix_pipe_is_busy() {
-    let looping = |other: i64| report(&[[[3, 0, 4], [4, 0, other], [5, 0, 4]].repeat(10)]);
-    let sparse = looping(120);
-    assert_eq!(found(&sparse), json!([["hot_loop", 75]]));
+fn vector_work_in_the_main_loop_counts_unless_the_matrix_pipe_covers_it() {
+    let looping = |adds: usize| {
+        report_on_all(
+            [vec![[3, 0, 4]], vec![[4, 0, 4]; adds], vec![[5, 0, 4]]]
+                .concat()
+                .repeat(10),
+        )
+    };
+    let sparse = looping(30);
+    assert_eq!(found(&sparse), json!([["hot_loop", 97]]));
     assert_contains(
         sparse["findings"][0]["evidence"].as_str().unwrap(),
-        "Lines 3 to 5 take 100.0% of the cycles: 128 an iteration, and 10 iterations a wave. The matrix pipe is busy for 25%",
+        "In the main loop, lines 3 to 5, its cycles go to floating-point arithmetic (100%).",
     );
-    assert_eq!(found(&looping(28)), json!([]));
+    assert_eq!(found(&looping(6)), json!([]));
 }
 
 #[test]
 fn a_long_tail_and_more_work_are_told_from_slower_work() {
-    let with_last =
-        |last: Vec<[i64; 3]>| report(&[vec![vec![[4, 0, 100]; 10]; 7], vec![last]].concat());
+    let with_last = |last: Vec<[i64; 3]>| {
+        let mut report = report(&[vec![vec![[4, 0, 100]; 10]; 7], vec![last]].concat());
+        report["findings"]
+            .as_array_mut()
+            .unwrap()
+            .retain(|finding| {
+                !["vector_work", "hot_loop"].contains(&finding["id"].as_str().unwrap())
+            });
+        report
+    };
     let more = with_last(vec![[4, 0, 100]; 20]);
     let slower = with_last(vec![[4, 0, 200]; 10]);
     for (report, title, split) in [

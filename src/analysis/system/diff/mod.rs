@@ -13,11 +13,14 @@ use self::kernel_time::KernelTime;
 use super::column::Subject;
 use super::report::Launched;
 use super::row::EventRow;
+use super::samples::{By, SampleQuery};
 use super::scan::Extract;
 use crate::analysis::diff::{Comparison, change};
+use crate::analysis::thread::diff::compare_samples;
 use crate::table::{Spot, Table, Unit, cells};
 use crate::text::names::{canonical, short};
 use crate::trace::system::{Domain, RunChoice, SystemTrace};
+use crate::trace::thread::Isa;
 use crate::trace::{EventId, Progress, Span};
 
 /// A kernel with less of the kernel time on both sides cannot fail a limit.
@@ -131,6 +134,19 @@ impl Side<'_> {
             .for_each(|(_, calls)| calls.durations.par_sort_unstable());
         let time = self.kernel_time(system, &run, &launched);
         (run, time)
+    }
+
+    /// Without rows for a run without PC samples.
+    fn sampled_code(self, progress: &Progress) -> Isa {
+        let query = SampleQuery {
+            span: self.span,
+            dispatches: Vec::new(),
+            by: By::Kernel,
+            focus: None,
+        };
+        query
+            .run(&self.system.only(RunChoice::Side(self.side)), progress)
+            .code
     }
 
     fn kernel_time(self, system: &SystemTrace, run: &Run, launched: &Launched) -> KernelTime {
@@ -355,6 +371,12 @@ pub fn compare_systems(
         );
     }
     comparison.tables.push(table);
+    let codes = sides.map(|side| side.sampled_code(progress));
+    if codes.iter().all(|code| !code.rows().is_empty()) {
+        comparison
+            .tables
+            .extend(compare_samples(codes.each_ref()).tables);
+    }
     Ok(comparison)
 }
 

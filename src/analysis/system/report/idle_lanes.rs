@@ -20,7 +20,7 @@ pub fn idle_lanes(samples: &SampleReport) -> Option<Finding> {
             "In {} samples of vector instructions, {:.1} of {:.0} lanes were active ({}).",
             grouped(count), ratio(active, count), ratio(all, count), percent(active, all)
         ),
-        advice: "Make the workgroup a multiple of the wave size, and arrange the data so that a wave's lanes take one branch.",
+        advice: "Make the workgroup a multiple of the wave size, and arrange the data so that a wave's lanes take one branch.".to_owned(),
         spot: Some(Spot::PcSamples),
     })
 }

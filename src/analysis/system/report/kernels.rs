@@ -2,9 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::limits::Limits;
+use super::limits::{WaveLimits, registers_of};
 use super::losses::{Losses, Rule};
 use super::work::{Part, Work};
+use crate::isa::Architecture;
 use crate::table::Spot;
 use crate::text::format::{bytes, counted, decimal, nanoseconds};
 use crate::trace::system::{Branch, FigureReader, SystemTrace};
@@ -35,7 +36,7 @@ pub fn check(system: &SystemTrace, gpu: &Branch, work: &[Work], losses: &mut Los
         .fact("Compute units")
         .and_then(|count| count.parse::<u64>().ok())
         .filter(|&count| count > 0);
-    let limits = gpu.fact("Architecture").and_then(Limits::of);
+    let architecture = gpu.fact("Architecture").and_then(Architecture::named);
     let mut figures = FigureReader::new(system);
     let has_halved_vgprs = has_halved_vgprs(system, gpu, work);
     let mut alike = FxHashMap::<_, Vec<usize>>::default();
@@ -96,13 +97,19 @@ pub fn check(system: &SystemTrace, gpu: &Branch, work: &[Work], losses: &mut Los
                 format!("{} for {units} compute units", counted(groups, "workgroup"))
             });
         }
-        let Some((limits, [by_registers, by_lds, wanted])) =
-            limits.and_then(|it| Some((it, it.waves(&launch, groups, units)?)))
+        let Some(architecture) = architecture else {
+            continue;
+        };
+        let Some(WaveLimits {
+            by_registers,
+            by_lds,
+            by_grid: wanted,
+        }) = WaveLimits::of(architecture, &launch, groups, units)
         else {
             continue;
         };
         let room = by_registers.min(by_lds);
-        let slots = limits.waves_on_a_simd as f64;
+        let slots = f64::from(architecture.wave_slots);
         let is_tuned = || {
             *is_tuned.entry(own.name).or_insert_with(|| {
                 TUNED
@@ -116,11 +123,11 @@ pub fn check(system: &SystemTrace, gpu: &Branch, work: &[Work], losses: &mut Los
             } else if has_halved_vgprs {
                 format!(
                     "{} VGPRs, of which this rocprofv3 records half,",
-                    limits.registers(&launch)
+                    registers_of(architecture, &launch)
                 )
             } else {
                 // A halved count cannot always be told from a true one.
-                format!("at least {} VGPRs", limits.registers(&launch))
+                format!("at least {} VGPRs", registers_of(architecture, &launch))
             };
             add(Rule::Occupancy, (wanted.min(slots) - room) / slots, &|| {
                 format!("{cause} allow {} of {slots} waves on a SIMD", decimal(room))

@@ -266,7 +266,7 @@ impl Losses {
                 title: title.to_owned(),
                 share: ratio(ticks, whole),
                 evidence,
-                advice,
+                advice: advice.to_owned(),
                 spot: losses[0].1.spot,
             }
         };

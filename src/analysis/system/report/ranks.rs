@@ -134,7 +134,7 @@ pub fn add_to(report: &mut Report, system: &SystemTrace, range: Span, whole: i12
             percent(sum.caused, waiting)
         ),
         advice: "Compare its kernels and its host with another rank's: look for more work, \
-            a slower GPU, or a late input.",
+            a slower GPU, or a late input.".to_owned(),
         spot: sum.worst.map(|(_, id)| Spot::Event(id)),
     }));
     let mut clocks = Table::new(

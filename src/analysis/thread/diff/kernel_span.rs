@@ -12,7 +12,7 @@ const LOSSES: [&str; 2] = ["packet_loss", "far_time"];
 
 /// In cycles: the longest time on any one engine from the kernel's first wave to its last.
 /// The error goes on from the trace's name, and says why it cannot tell.
-pub(super) fn kernel_span(thread: &ThreadTrace, subset: Subset) -> Result<i64, &'static str> {
+pub fn kernel_span(thread: &ThreadTrace, subset: Subset) -> Result<i64, &'static str> {
     if subset.span != Span::ALL {
         return Err("is cut to a range, which holds another part of the work in each run");
     }

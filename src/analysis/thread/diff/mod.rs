@@ -1,28 +1,33 @@
-//! Two thread traces, instruction by instruction.
+//! Two thread traces, instruction by instruction and loop by loop.
 
+mod explanation;
 mod kernel_span;
+mod listing;
+mod loops;
+mod profile;
+mod samples;
+
+pub use kernel_span::kernel_span;
+pub use samples::compare_samples;
 
 use std::collections::BTreeMap;
-use std::time::{Duration, Instant};
 
-use similar::{Algorithm, DiffTag};
-
-use self::kernel_span::kernel_span;
 use crate::analysis::diff::{Comparison, change, signed};
-use crate::table::{Spot, Table, Unit, cells};
+use crate::table::{Table, Unit, cells};
 use crate::text::format::{counted, grouped};
 use crate::text::names::short_source;
 use crate::trace::Progress;
-use crate::trace::thread::{Cost, Cut, Instruction, Subset, ThreadTrace};
-
-/// Listings that have nothing in common could take minutes. Past this, the rest is aligned roughly.
-const LONGEST_ALIGNMENT: Duration = Duration::from_secs(5);
+use crate::trace::thread::{Cost, Cut, Isa, Subset, ThreadTrace};
+use explanation::explain_change;
+use listing::listing_table;
+use loops::{figure_table, loop_pair_table};
+use profile::KernelProfile;
 
 /// In percent. The clock of one GPU varies by less from run to run.
 const MOST_CLOCK_EFFECT: f64 = 10.0;
 
 struct Run<'a> {
-    rows: &'a [Instruction],
+    isa: &'a Isa,
     costs: Vec<Cost>,
     by_type: Vec<(String, u64)>,
     waves: u64,
@@ -46,7 +51,7 @@ impl<'a> Run<'a> {
             .map(|(_, kind, cost)| (kind.name().to_owned(), cost.latency))
             .collect();
         Self {
-            rows: isa.rows(),
+            isa,
             costs: totals.by_row(isa),
             by_type,
             waves,
@@ -59,35 +64,16 @@ impl<'a> Run<'a> {
     }
 }
 
-/// The mnemonic and the kinds of its operands, without the numbers of registers, offsets and
-/// addresses.
-fn shape(row: &Instruction) -> String {
-    let text = row
-        .text
-        .as_deref()
-        .filter(|_| row.label().is_none())
-        .unwrap_or(";")
-        .trim();
-    let (mnemonic, operands) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
-    let kinds = operands
-        .split(',')
-        .filter_map(|operand| operand.trim().chars().next())
-        .map(|first| if first.is_alphabetic() { first } else { '#' });
-    mnemonic
-        .trim_end_matches("_e32")
-        .trim_end_matches("_e64")
-        .chars()
-        .chain([' '])
-        .chain(kinds)
-        .collect()
-}
-
 pub fn compare_threads(sides: [(&ThreadTrace, Subset); 2], progress: &Progress) -> Comparison {
+    if sides.iter().all(|(thread, _)| thread.details.pc_sampling) {
+        return compare_samples(sides.map(|(thread, _)| &thread.details.isa));
+    }
     let runs = sides.map(|(thread, subset)| Run::of(thread, subset, progress));
     let [a, b] = &runs;
     let by_source = runs.each_ref().map(|run| {
         Vec::from_iter(
-            run.rows
+            run.isa
+                .rows()
                 .iter()
                 .zip(&run.costs)
                 .map(|(row, cost)| (short_source(&row.source).to_owned(), cost.latency)),
@@ -102,7 +88,12 @@ pub fn compare_threads(sides: [(&ThreadTrace, Subset); 2], progress: &Progress) 
     );
     let mut comparison = Comparison {
         tables: vec![
-            aligned(&runs),
+            listing_table(
+                "instructions",
+                "Instructions",
+                &runs,
+                [0..a.costs.len(), 0..b.costs.len()],
+            ),
             grouped_by(
                 "source",
                 "Source lines",
@@ -113,6 +104,18 @@ pub fn compare_threads(sides: [(&ThreadTrace, Subset); 2], progress: &Progress) 
         ],
         ..Comparison::default()
     };
+    let profiles = sides.map(|(thread, subset)| KernelProfile::of(thread, subset, progress));
+    comparison.explanation = explain_change(&profiles);
+    comparison.tables.push(loop_pair_table(&profiles));
+    if let [Some(main_a), Some(main_b)] = profiles.each_ref().map(KernelProfile::main_loop) {
+        comparison.tables.push(figure_table([main_a, main_b]));
+        comparison.tables.push(listing_table(
+            "main-loop-listing",
+            "Main loops, side by side",
+            &runs,
+            [main_a.rows.clone(), main_b.rows.clone()],
+        ));
+    }
     match kernel_spans(sides) {
         Ok([before, after]) => {
             let change = change(before as f64, after as f64);
@@ -154,105 +157,6 @@ fn kernel_spans(
         }
     }
     Ok([before, after])
-}
-
-fn aligned(runs: &[Run<'_>; 2]) -> Table {
-    let mut table = Table::new(
-        "instructions",
-        "Instructions",
-        "Lines are aligned by mnemonic and kinds of operand. Cycles are for each execution, and for a wave.",
-        &[
-            ("text", "", Unit::Code),
-            ("line_a", "Line A", Unit::Id),
-            ("text_a", "Instruction A", Unit::Code),
-            ("line_b", "Line B", Unit::Id),
-            ("text_b", "Instruction B", Unit::Code),
-            ("latency_a", "", Unit::Number),
-            ("latency_b", "", Unit::Number),
-            ("hits_a", "", Unit::Number),
-            ("hits_b", "", Unit::Number),
-            ("each_a", "Each, A", Unit::Cycles),
-            ("each_b", "Each, B", Unit::Cycles),
-            ("wave_a", "A wave, A", Unit::Cycles),
-            ("wave_b", "A wave, B", Unit::Cycles),
-            ("wave_change", "Difference", Unit::Cycles),
-            ("status", "Status", Unit::Text),
-        ],
-    );
-    let [of_a, of_b] = runs
-        .each_ref()
-        .map(|run| Vec::from_iter(run.rows.iter().map(shape)));
-    for step in similar::capture_diff_slices_deadline(
-        Algorithm::Myers,
-        &of_a,
-        &of_b,
-        Some(Instant::now() + LONGEST_ALIGNMENT),
-    ) {
-        let positions: Vec<[Option<usize>; 2]> = match step.as_tag_tuple() {
-            (DiffTag::Equal, a, b) => a.zip(b).map(|(a, b)| [Some(a), Some(b)]).collect(),
-            (_, a, b) => a
-                .map(|a| [Some(a), None])
-                .chain(b.map(|b| [None, Some(b)]))
-                .collect(),
-        };
-        for both in positions {
-            let [a, b] = [0, 1].map(|side| {
-                both[side].map(|at| {
-                    (
-                        &runs[side].rows[at],
-                        runs[side].costs[at],
-                        runs[side].for_a_wave(runs[side].costs[at].latency),
-                    )
-                })
-            });
-            let [line_a, line_b] = [a, b].map(|it| it.map(|it| it.0.line));
-            let [wave_a, wave_b] = [a, b].map(|it| it.map(|it| it.2));
-            let [latency_a, latency_b, hits_a, hits_b] = [
-                a.map(|it| it.1.latency),
-                b.map(|it| it.1.latency),
-                a.map(|it| it.1.hits),
-                b.map(|it| it.1.hits),
-            ];
-            let [each_a, each_b] = [a, b].map(|it| {
-                it.filter(|it| it.1.hits > 0)
-                    .map(|it| it.1.latency as f64 / it.1.hits as f64)
-            });
-            let [text_a, text_b] = [a, b].map(|it| it?.0.text.as_deref());
-            let difference = wave_b.unwrap_or(0.0) - wave_a.unwrap_or(0.0);
-            let status = if a.is_none() {
-                "came"
-            } else if b.is_none() {
-                "went"
-            } else {
-                ""
-            };
-            let cells = cells![
-                text_b.or(text_a),
-                line_a,
-                text_a,
-                line_b,
-                text_b,
-                latency_a,
-                latency_b,
-                hits_a,
-                hits_b,
-                each_a,
-                each_b,
-                wave_a,
-                wave_b,
-                difference,
-                status
-            ];
-            table.push(
-                cells,
-                line_b.map(|line| Spot::Lines {
-                    first: line,
-                    last: line,
-                }),
-            );
-        }
-    }
-    table
 }
 
 /// The largest change first.

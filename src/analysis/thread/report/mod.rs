@@ -1,102 +1,138 @@
 //! The report on a thread trace. No rule compares the times of two engines.
 
-mod hot_loop;
+mod advice;
+mod arithmetic;
+mod culprits;
+mod memory;
 pub mod samples;
 mod stalls;
 mod waves;
 mod wording;
 
-use super::line_costs::{LineCost, line_costs};
+use super::coverage::SourceCoverage;
+use super::flow::{Flow, loop_costs, loop_table, phase_table};
+use super::limiter::{TimeUse, verdict};
+use super::pipes::{pipe_loads, pipe_table};
+use super::registers::RegisterUse;
+use super::source::SourceMap;
 use crate::analysis::report::Report;
-use crate::trace::thread::{Cut, Instruction, Subset, ThreadTrace, TokenType};
+use crate::trace::thread::{Cost, Cut, Isa, Subset, ThreadTrace, Totals};
 use crate::trace::{Progress, WaveId};
 
 pub use samples::LEAST_SAMPLES;
 
+const BASIS: &str = "Shares are of the time of the traced SIMDs. Waiting costs nothing while another wave computes. \
+    For the tail and the slowest wave, shares are of their engine's time.";
+const NO_LIMITER_FROM_SAMPLES: &str = "PC samples show where waves stand, but not whether other waves work meanwhile. \
+    So they name no limiter: a thread trace does.";
+const REGISTER_ROWS: usize = 25;
+
 /// What the rules read.
 struct Evidence<'a> {
     thread: &'a ThreadTrace,
+    isa: &'a Isa,
     subset: Subset,
     progress: &'a Progress,
-    /// By row of the ISA, as are `kinds`.
-    costs: Vec<LineCost>,
-    kinds: Vec<TokenType>,
-    /// The latency of all.
-    whole: u64,
+    totals: &'a Totals,
+    /// By row of the ISA.
+    costs: &'a [Cost],
+    flow: &'a Flow,
+    registers: &'a RegisterUse,
+    time: &'a TimeUse,
     /// Slot by slot.
     waves: Vec<WaveId>,
 }
 
 impl Evidence<'_> {
-    fn rows(&self) -> impl Iterator<Item = (&Instruction, TokenType, &LineCost)> + Clone {
-        self.thread
-            .details
-            .isa
-            .rows()
-            .iter()
-            .zip(&self.kinds)
-            .zip(&self.costs)
-            .map(|((row, &kind), cost)| (row, kind, cost))
-    }
-
     fn cycles_of(&self, wave: WaveId) -> i64 {
         self.thread.wave(wave).1.span().length().0
     }
 }
 
-fn starts_with(row: &Instruction, mnemonic: &str) -> bool {
-    row.text
-        .as_deref()
-        .is_some_and(|text| text.trim_start().starts_with(mnemonic))
-}
-
 /// Once `progress` is cancelled, the result is incomplete.
 pub fn report(thread: &ThreadTrace, subset: Subset, progress: &Progress) -> Report {
+    let flow = Flow::of(thread);
+    let registers = RegisterUse::of(thread, &flow);
+    let mut report = if thread.details.pc_sampling {
+        report_on_samples(&thread.details.isa)
+    } else {
+        report_on_tokens(thread, subset, &flow, &registers, progress)
+    };
+    let sources = SourceMap::of(thread);
+    let coverage = SourceCoverage::of(&sources, &flow);
+    if !sources.is_empty() && flow.ran.contains(&true) && coverage.is_poor() {
+        report.notes.push(format!(
+            "The source lines say little here. {}",
+            coverage.in_words()
+        ));
+    }
+    let loops = loop_costs(thread, &flow, subset, progress);
+    report.tables.push(loop_table(thread, &flow, &loops));
+    report.tables.push(phase_table(&flow, &loops));
+    report
+        .tables
+        .push(registers.table(&thread.details.isa, registers.fullest_rows(REGISTER_ROWS)));
+    report.ranked()
+}
+
+fn report_on_samples(isa: &Isa) -> Report {
+    Report {
+        findings: samples::stalls(isa, true),
+        basis: Some("Shares are of the PC samples."),
+        notes: vec![NO_LIMITER_FROM_SAMPLES.to_owned()],
+        ..Report::default()
+    }
+}
+
+fn report_on_tokens(
+    thread: &ThreadTrace,
+    subset: Subset,
+    flow: &Flow,
+    registers: &RegisterUse,
+    progress: &Progress,
+) -> Report {
     let isa = &thread.details.isa;
-    if thread.details.pc_sampling {
-        return Report {
-            findings: samples::stalls(isa.rows(), true),
-            basis: Some("Shares are of the PC samples."),
-            ..Report::default()
-        }
-        .ranked();
-    }
     let totals = thread.totals(subset, Cut::Tokens, progress);
-    let mut kinds = vec![TokenType::None; isa.rows().len()];
-    for (row, kind) in totals
-        .lines()
-        .filter_map(|(line, kind, _)| Some((isa.position_of(line)?, kind)))
-    {
-        kinds[row] = kind;
-    }
-    let waves = thread
-        .waves_in(subset)
-        .into_iter()
-        .flat_map(|(_, waves)| waves)
-        .collect();
+    let costs = totals.by_row(isa);
+    let loads = pipe_loads(thread, subset, &costs);
+    let time = TimeUse::of(thread, flow, subset, &totals, &loads, progress);
     let evidence = Evidence {
         thread,
+        isa,
         subset,
         progress,
-        costs: line_costs(&totals, isa),
-        kinds,
-        whole: totals.sum().latency,
-        waves,
+        totals: &totals,
+        costs: &costs,
+        flow,
+        registers,
+        time: &time,
+        waves: thread
+            .waves_in(subset)
+            .into_iter()
+            .flat_map(|(_, waves)| waves)
+            .collect(),
     };
     let (slowest, extremes) = waves::slowest_and_fastest(&evidence).unzip();
     let findings = [
-        stalls::memory_waits(&evidence),
-        stalls::issue_stalls(&evidence),
+        memory::waits(&evidence),
+        memory::issue_stalls(&evidence),
+        memory::spills(&evidence),
         stalls::draining(&evidence),
         stalls::barriers(&evidence),
-        hot_loop::find(&evidence),
+        stalls::scalar_work(&evidence),
+        stalls::instruction_fetch(&evidence),
+        arithmetic::vector_work(&evidence),
         waves::tail(&evidence),
         slowest,
     ];
+    let mut tables = vec![memory::load_table(&evidence)];
+    tables.extend(extremes);
+    tables.push(pipe_table(&loads));
     Report {
+        limiter: verdict(thread, flow, subset, &time, &loads),
         findings: findings.into_iter().flatten().collect(),
-        basis: (evidence.whole > 0).then_some("Shares are of the traced waves' cycles, and for the tail and the slowest wave of their engine's time."),
-        tables: [stalls::load_table(&evidence, &totals)].into_iter().chain(extremes).collect(),
+        basis: (totals.sum().latency > 0).then_some(BASIS),
+        tables,
         ..Report::default()
-    }.ranked()
+    }
 }

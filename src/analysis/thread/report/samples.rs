@@ -5,9 +5,10 @@ use std::cmp::Reverse;
 use super::wording::instruction_in_words;
 use crate::analysis::report::{Finding, listed, percent, ratio};
 use crate::analysis::system::samples::REASONS;
+use crate::isa::Kind;
 use crate::table::Spot;
 use crate::text::format::grouped;
-use crate::trace::thread::{Instruction, Sampled};
+use crate::trace::thread::{Instruction, Isa, Sampled};
 
 const LEAST_REASON_SHARE: f64 = 0.1;
 /// Fewer say nothing.
@@ -15,51 +16,53 @@ pub const LEAST_SAMPLES: u64 = 10;
 const WAITCNT: usize = 3;
 
 /// `has_lines` says whether the trace itself lists this code.
-pub fn stalls(code: &[Instruction], has_lines: bool) -> Vec<Finding> {
+pub fn stalls(isa: &Isa, has_lines: bool) -> Vec<Finding> {
+    let code = isa.rows();
     let sampled = || {
         code.iter()
             .filter_map(|row| Some((row, row.samples.as_deref()?)))
     };
     let total = sampled().fold(0_u64, |total, (_, it)| total.saturating_add(it.count()));
-    let finding = |id, title: String, advice, count_of: &dyn Fn(&Instruction, &Sampled) -> u64| {
-        let mut rows = Vec::from_iter(
-            sampled()
-                .map(|(row, it)| (row, count_of(row, it)))
-                .filter(|&(_, count)| count > 0),
-        );
-        rows.sort_by_key(|&(_, count)| Reverse(count));
-        let count = rows
-            .iter()
-            .fold(0_u64, |sum, &(_, count)| sum.saturating_add(count));
-        let line = rows.first()?.0.line;
-        let places = rows.iter().take(3).map(|&(row, own)| {
-            format!(
-                "{} with {}",
-                instruction_in_words(row, has_lines),
-                percent(own, total)
-            )
-        });
-        (total >= LEAST_SAMPLES && ratio(count, total) >= LEAST_REASON_SHARE).then(|| Finding {
-            id,
-            title,
-            share: ratio(count, total),
-            evidence: format!(
-                "{} of {} samples, led by {}.",
-                grouped(count),
-                grouped(total),
-                listed(places)
-            ),
-            advice,
-            spot: Some(if has_lines {
-                Spot::Lines {
-                    first: line,
-                    last: line,
-                }
-            } else {
-                Spot::PcSamples
-            }),
-        })
-    };
+    let finding =
+        |id, title: String, advice: &str, count_of: &dyn Fn(&Instruction, &Sampled) -> u64| {
+            let mut rows = Vec::from_iter(
+                sampled()
+                    .map(|(row, it)| (row, count_of(row, it)))
+                    .filter(|&(_, count)| count > 0),
+            );
+            rows.sort_by_key(|&(_, count)| Reverse(count));
+            let count = rows
+                .iter()
+                .fold(0_u64, |sum, &(_, count)| sum.saturating_add(count));
+            let line = rows.first()?.0.line;
+            let places = rows.iter().take(3).map(|&(row, own)| {
+                format!(
+                    "{} with {}",
+                    instruction_in_words(row, has_lines),
+                    percent(own, total)
+                )
+            });
+            (total >= LEAST_SAMPLES && ratio(count, total) >= LEAST_REASON_SHARE).then(|| Finding {
+                id,
+                title,
+                share: ratio(count, total),
+                evidence: format!(
+                    "{} of {} samples, led by {}.",
+                    grouped(count),
+                    grouped(total),
+                    listed(places)
+                ),
+                advice: advice.to_owned(),
+                spot: Some(if has_lines {
+                    Spot::Lines {
+                        first: line,
+                        last: line,
+                    }
+                } else {
+                    Spot::PcSamples
+                }),
+            })
+        };
     let of_reason = |(number, &(name, advice)): (usize, &(&str, &'static str))| {
         finding(
             "stall_reason",
@@ -70,9 +73,8 @@ pub fn stalls(code: &[Instruction], has_lines: bool) -> Vec<Finding> {
     };
     // Host-trap samples have no reason, but a wave at a wait is waiting.
     let is_wait = |row: &Instruction| {
-        row.text
-            .as_deref()
-            .is_some_and(|text| text.starts_with("s_wait") && text.contains("cnt"))
+        isa.position_of(row.line)
+            .is_some_and(|row| isa.kind(row) == Kind::Wait)
     };
     let at_waits = finding(
         "sampled_waits",

@@ -104,7 +104,7 @@ pub fn tail(evidence: &Evidence<'_>) -> Option<Finding> {
             counted(tails.len() as u64, "engine")
                 + if long().count() == 1 { " has" } else { " have" }
         ),
-        advice: "Cut the work into more and smaller pieces, start the longest first, or make the grid a multiple of what fits at once.",
+        advice: "Cut the work into more and smaller pieces, start the longest first, or make the grid a multiple of what fits at once.".to_owned(),
         spot: Some(Spot::Occupancy(worst.tail)),
     })
 }
@@ -254,7 +254,7 @@ pub fn slowest_and_fastest(evidence: &Evidence<'_>) -> Option<(Finding, Table)> 
                     .map(|it| instruction_in_words(it.0, true))
             )
         ),
-        advice,
+        advice: advice.to_owned(),
         spot: Some(Spot::Wave(slowest)),
     };
     Some((finding, table))

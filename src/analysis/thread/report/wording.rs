@@ -5,8 +5,11 @@ use crate::trace::thread::Instruction;
 
 /// `global_load_dword (line 12, softmax.hip:30)`
 pub fn instruction_in_words(row: &Instruction, has_lines: bool) -> String {
-    let text = row.text.as_deref().unwrap_or_default();
-    let mnemonic = text.split_whitespace().next().unwrap_or("?");
+    let mnemonic = if row.text.is_some() {
+        row.mnemonic()
+    } else {
+        "?"
+    };
     let mut places = Vec::new();
     if has_lines {
         places.push(format!("line {}", row.line));

@@ -4,6 +4,8 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::context::{INVALID_RECORD, Import};
+use crate::isa::Target;
+use crate::read::thread::gpu_name::gpu_beside;
 use crate::read::whole_number::WholeNumber;
 use crate::trace::thread::{Instruction, Isa, Mark, MarkKind, MarkerMap, Sampled};
 
@@ -47,6 +49,12 @@ pub fn read(import: &Import<'_>) -> (Isa, MarkerMap) {
             unexplained: 0,
         }))
     };
+    // rocprofv2 has line numbers in these columns.
+    let place = |cell: &Value| {
+        cell.whole_u64()
+            .filter(|_| !import.index.is_rocprofv2())
+            .unwrap_or_default()
+    };
     let instruction = |row: &Value| {
         let position = positions.next()?;
         let line = if import.index.is_rocprofv2() {
@@ -58,8 +66,8 @@ pub fn read(import: &Import<'_>) -> (Isa, MarkerMap) {
             line,
             text: Some(row[0].as_str()?.to_owned()),
             source: row[3].as_str().unwrap_or_default().to_owned(),
-            code_object: row[4].whole_u64().unwrap_or_default(),
-            address: row[5].whole_u64().unwrap_or_default(),
+            code_object: place(&row[4]),
+            address: place(&row[5]),
             samples: sampled(row),
         })
     };
@@ -74,7 +82,13 @@ pub fn read(import: &Import<'_>) -> (Isa, MarkerMap) {
             Some((row[0].whole_u64()?, small_number(&row[1])?))
         }),
     };
-    (Isa::new(table(import, file.code, instruction)), markers)
+    let generation = import.index.gfxip();
+    let named = gpu_beside(import.folder.path()).filter(|gpu| gpu.generation == generation);
+    let target = named.unwrap_or(Target::of_generation(generation));
+    (
+        Isa::new(table(import, file.code, instruction), target),
+        markers,
+    )
 }
 
 /// The rows that `read` accepts. The others are counted.

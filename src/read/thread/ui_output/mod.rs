@@ -81,8 +81,7 @@ fn import(
         progress,
     };
     let (isa, markers) = code::read(&import);
-    let builder =
-        ThreadBuilder::new(file, isa, index.gfxip(), progress).map_err(BuildError::from)?;
+    let builder = ThreadBuilder::new(file, isa, progress).map_err(BuildError::from)?;
     builder.set_marker_map(markers);
 
     progress.begin(

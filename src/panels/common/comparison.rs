@@ -5,8 +5,8 @@ use egui::{RichText, Ui};
 use crate::analysis::diff::Comparison;
 use crate::draw::Theme;
 use crate::state::{Availability, Emptiness};
-use crate::ui::MEDIUM;
 use crate::ui::widgets::{header, notice};
+use crate::ui::{MEDIUM, SMALL};
 
 pub const NOTHING_TO_COMPARE: Availability = Availability::Unlisted(Emptiness {
     title: "Nothing to compare",
@@ -14,7 +14,7 @@ pub const NOTHING_TO_COMPARE: Availability = Availability::Unlisted(Emptiness {
 });
 
 /// `controls` follow the headline.
-pub fn show_verdict(
+pub fn show_headline(
     ui: &mut Ui,
     theme: &Theme,
     comparison: &Comparison,
@@ -28,6 +28,13 @@ pub fn show_verdict(
         );
         controls(ui);
     });
+    if !comparison.explanation.is_empty() {
+        let frame = egui::Frame::NONE
+            .inner_margin(egui::Margin::symmetric((MEDIUM + SMALL) as i8, SMALL as i8));
+        frame.show(ui, |ui| {
+            ui.add(egui::Label::new(comparison.explanation.join(" ")).wrap())
+        });
+    }
     if let Some(doubt) = comparison.doubt_in_words() {
         notice(ui, theme, &doubt, egui::Sense::hover());
     }
