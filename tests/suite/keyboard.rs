@@ -93,6 +93,8 @@ fn arrows_walk_the_instructions_past_the_edge_of_their_pane() {
 
     driver.press_with(Modifiers::SHIFT, Key::F10);
     driver.press(&[Key::ArrowDown]);
+    assert_contains(&focused(&driver), "Follow the result");
+    driver.press(&[Key::ArrowDown]);
     assert_contains(&focused(&driver), "Copy th");
     driver.harness.key_down(Key::Enter);
     driver.harness.step();

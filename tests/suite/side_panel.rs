@@ -64,7 +64,7 @@ fn views_and_costs_cover_all_engines_one_engine_or_one_wave() {
     driver.click_on("All engines");
     assert_eq!(
         (driver.rows().len(), hits(&driver)[1], driver.view()),
-        (9, 4, (0.0, 1008.0))
+        (12, 4, (0.0, 1008.0))
     );
 }
 

@@ -87,7 +87,7 @@ impl Cause {
             Self::Lds => "the LDS",
             Self::MemoryLatency => "waits for memory",
             Self::MemoryIssue => "issuing loads and stores",
-            Self::Scalar => "scalar work",
+            Self::Scalar => "scalar instructions and loads",
             Self::Barrier => "barriers",
             Self::InstructionFetch => "instruction fetch",
             Self::Launch => "missing or starting waves",

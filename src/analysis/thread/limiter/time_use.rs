@@ -9,11 +9,14 @@ use super::sweep::{Rules, Sweep};
 use crate::analysis::thread::flow::Flow;
 use crate::analysis::thread::pipes::PipeLoad;
 use crate::isa::{PerPipe, Pipe};
+use crate::trace::thread::Isa;
 use crate::trace::thread::{
     Slot, Subset, ThreadTrace, Totals, by_engine, cut_into_pieces, estimate_tokens,
 };
 use crate::trace::{Progress, Span, Ticks};
 
+/// Of the wave slots.
+const FULL_OF_WAVES: f64 = 0.75;
 /// Of a larger trace, windows are swept that lie evenly apart and hold about so many.
 const MOST_TOKENS_SWEPT: u64 = 1 << 22;
 const WINDOW_TOKENS: u64 = 1 << 15;
@@ -131,6 +134,12 @@ impl TimeUse {
 
     pub fn share(&self, cycles: f64) -> f64 {
         cycles / self.simd_cycles.max(1.0)
+    }
+
+    pub fn is_full_of_waves(&self, isa: &Isa) -> bool {
+        let architecture = isa.target.architecture();
+        architecture
+            .is_some_and(|gpu| self.resident_waves() >= FULL_OF_WAVES * f64::from(gpu.wave_slots))
     }
 
     /// The mean number on a SIMD.

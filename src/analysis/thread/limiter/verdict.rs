@@ -57,6 +57,11 @@ pub fn verdict(
         }
         (Some((Cause::Unknown, share)), _) if share > own_share => return None,
         (_, Some(cycles)) => facts.too_short(cycles),
+        (Some((Cause::MemoryLatency, share)), _)
+            if share > least_rival && time.is_full_of_waves(&thread.details.isa) =>
+        {
+            facts.held_by_memory_at_full_occupancy(share)
+        }
         (Some((cause, share)), _) if share > least_rival => facts.held_by(cause, share),
         _ => facts.bound_by_pipe(),
     };
@@ -179,6 +184,16 @@ impl<'a> Facts<'a> {
             details: String::new(),
             spot: self.costliest_line(cause),
         }
+    }
+
+    /// So many waves cover an idle memory's latency. The waits then tell of queues, and shortening
+    /// one would lengthen another.
+    fn held_by_memory_at_full_occupancy(&self, share: f64) -> Verdict {
+        Verdict {
+        title: "Bound by memory".to_owned(),
+        room: "The SIMDs are full of waves, so the limit may be its bandwidth. Then only fewer bytes help.".to_owned(),
+        ..self.held_by(Cause::MemoryLatency, share)
+    }
     }
 
     fn too_short(&self, cycles: i64) -> Verdict {

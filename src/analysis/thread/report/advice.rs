@@ -17,8 +17,6 @@ const LEAST_LDS_EVIDENCE: f64 = 1000.0;
 const PREFETCHED: f64 = 0.6;
 /// An idle memory answers in 500 to 900 cycles.
 const QUEUED_LOAD_CYCLES: u64 = 2000;
-/// Of the wave slots.
-const FULL_OF_WAVES: f64 = 0.75;
 /// Memory operations that are no further apart, in lines, come in a burst.
 const BURST_DISTANCE: usize = 3;
 /// One more wave is worth asking for if it needs no more than this share of the registers to go.
@@ -30,12 +28,8 @@ pub const ON_WAITING_FOR_STORES: &str = "Wait for stores and atomics only where 
 pub(super) fn on_waiting_for_loads(evidence: &Evidence<'_>, loads: &Culprits<'_>) -> String {
     let row = loads.all[0].row;
     let timing = Timing::of(evidence, row);
-    let slots = evidence
-        .registers
-        .occupancy
-        .map_or(f64::INFINITY, |occupancy| occupancy.wave_slots.into());
     if timing.lead + timing.stall >= QUEUED_LOAD_CYCLES
-        && evidence.time.resident_waves() >= FULL_OF_WAVES * slots
+        && evidence.time.is_full_of_waves(evidence.isa)
     {
         let queued = "The SIMDs are full of waves, and loads take several times as long as from an idle memory. \
             So they probably queue for its bandwidth: move fewer bytes, or fuse this kernel with its neighbours.";

@@ -7,6 +7,11 @@ use super::browser::TableBrowser;
 use crate::table::Table;
 use crate::ui::panel::PanelContext;
 use crate::ui::style::MEDIUM;
+use crate::ui::style::SMALL;
+use crate::ui::widgets::header;
+
+/// What the filter and the buttons take of the header.
+const CONTROLS_WIDTH: f32 = 290.0;
 
 #[derive(Default)]
 pub struct TablePicker {
@@ -29,8 +34,7 @@ impl TablePicker {
         let Some(&shown) = chosen.or(tables.first()) else {
             return;
         };
-        let browser = self.browsers.entry(shown.key).or_default();
-        browser.show(ui, shown, generation, context, |ui| {
+        let mut show_titles = |ui: &mut Ui| {
             for table in &tables {
                 let title = ui.selectable_label(table.key == shown.key, table.title);
                 if title.on_hover_text(table.note).clicked() {
@@ -39,7 +43,32 @@ impl TablePicker {
                 }
             }
             ui.add_space(MEDIUM);
+        };
+        let titles_width: f32 = tables
+            .iter()
+            .map(|table| button_width(ui, table.title))
+            .sum();
+        let has_own_row = titles_width + CONTROLS_WIDTH > ui.available_width();
+        if has_own_row {
+            header(ui, context.theme, |ui| {
+                ui.spacing_mut().item_spacing.x = SMALL;
+                show_titles(ui);
+            });
+        }
+        let browser = self.browsers.entry(shown.key).or_default();
+        browser.show(ui, shown, generation, context, |ui| {
+            if !has_own_row {
+                show_titles(ui);
+            }
             ui.add(egui::Label::new(RichText::new(shown.note).small().weak()).truncate());
         });
     }
+}
+
+fn button_width(ui: &Ui, text: &str) -> f32 {
+    let font = egui::TextStyle::Button.resolve(ui.style());
+    let galley = ui
+        .painter()
+        .layout_no_wrap(text.to_owned(), font, egui::Color32::PLACEHOLDER);
+    galley.size().x + 2.0 * ui.spacing().button_padding.x + SMALL
 }
