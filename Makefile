@@ -1,7 +1,7 @@
 # A linker, and a Vulkan driver. Mesa's covers AMD and Intel GPUs, and draws on the CPU without one.
 DRAW_PACKAGES := gcc libc6-dev libvulkan1 mesa-vulkan-drivers
 WINDOW_PACKAGES := libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0
-TEST_PACKAGES := chromium fonts-wqy-microhei xdotool xvfb
+TEST_PACKAGES := chromium fonts-wqy-microhei llvm-19 xdotool xvfb
 
 HAS_DISPLAY := $(DISPLAY)$(WAYLAND_DISPLAY)$(filter-out Linux,$(shell uname))
 WAVELENS := cargo run --release --locked --
@@ -9,7 +9,7 @@ WAVELENS := cargo run --release --locked --
 DIST = wavelens-$(shell cargo pkgid | sed 's/.*[\#@]//')-$(shell rustc --print host-tuple)
 FUZZ_SECONDS := 600
 
-.PHONY: run test dist fuzz
+.PHONY: run test dist fuzz opcodes
 
 run:
 ifneq ($(HAS_DISPLAY),)
@@ -38,6 +38,9 @@ dist:
 fuzz:
 	@scripts/install-packages g++
 	mkdir -p target/fuzz-corpus
-	RUSTC_WORKSPACE_WRAPPER=$(CURDIR)/scripts/rustc-with-coverage cargo run --locked --features fuzz --example fuzz -- \
+	WAVELENS_OBJDUMP= RUSTC_WORKSPACE_WRAPPER=$(CURDIR)/scripts/rustc-with-coverage cargo run --locked --features fuzz --example fuzz -- \
 	    target/fuzz-corpus -artifact_prefix=tests/fixtures/fuzzed/ -max_total_time=$(FUZZ_SECONDS) \
 	    -max_len=16384 -timeout=20 -rss_limit_mb=2048
+
+opcodes:
+	cargo run --locked --example opcodes

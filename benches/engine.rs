@@ -29,7 +29,7 @@ use wavelens::view::thread::{rows_scene, shared_gutter};
 use wavelens::write::Output;
 use wavelens::write::export::Target;
 use wavelens::write::system::{export, write_rocpd};
-use wavelens::write::thread::write_ui_output;
+use wavelens::write::thread::{write_raw_capture, write_ui_output};
 
 const FOLDER_TOKENS: u64 = 2_000_000;
 const SYSTEM_EVENTS: u64 = 1_000_000;
@@ -56,9 +56,17 @@ fn reading(criterion: &mut Criterion) {
     group
         .sample_size(10)
         .throughput(Throughput::Elements(FOLDER_TOKENS));
-    for (name, trust) in [("first", Trust::Never), ("second", Trust::SameFiles)] {
+    let raw = trace.with_file_name("raw");
+    write_raw_capture(&Gemm::new(FOLDER_TOKENS, 1), &raw, &Progress::default())
+        .expect("a written capture");
+    let stream = raw.join("synthetic_1_shader_engine_0_1.att");
+    for (name, path, trust) in [
+        ("first", &trace, Trust::Never),
+        ("second", &trace, Trust::SameFiles),
+        ("first, raw", &stream, Trust::Never),
+    ] {
         let open = || {
-            read::thread::open(&trace, &cache, trust, &Progress::default()).expect("an open trace")
+            read::thread::open(path, &cache, trust, &Progress::default()).expect("an open trace")
         };
         group.bench_function(name, |bencher| bencher.iter(open));
     }

@@ -47,16 +47,30 @@ fn write_seeds() -> Result<(), Box<dyn std::error::Error>> {
             include_bytes!("../tests/fixtures/project-v1.rpv").to_vec(),
         ),
     ];
+    // The first byte of a header and its version make these streams of gfx10, gfx11 and gfx12.
+    for version in 2..=4_u64 {
+        let header = (0x11 | version << 7).to_le_bytes();
+        let start_valu_and_end = [0x0c, 0, 0, 0x40, 0x0b, 0x50, 0x03, 0];
+        seeds.push((
+            "rdna_1_shader_engine_0_0.att".to_owned(),
+            [header, start_valu_and_end].concat(),
+        ));
+    }
+    seeds.push((
+        "synthetic_gfx942_code_object_id_1.out".to_owned(),
+        include_bytes!("../tests/fixtures/inlined.out").to_vec(),
+    ));
     for parent in [
         folder.path(),
         &folder.path().join(Target::Rocprofv3Csv.ending()),
         &BENCH.threads,
+        &BENCH.raw,
     ] {
         for entry in fs::read_dir(parent)?
             .flatten()
             .filter(|entry| entry.path().is_file())
         {
-            let name = if parent == BENCH.threads {
+            let name = if parent == BENCH.threads || parent == BENCH.raw {
                 entry.file_name().display().to_string()
             } else {
                 "trace".into()

@@ -95,6 +95,9 @@ pub enum Command {
         /// A system trace of N events
         #[arg(long, value_name = "N", value_parser = count, conflicts_with = "tokens")]
         events: Option<u64>,
+        /// Write the thread trace as a raw capture (.att), and not as a decoded folder
+        #[arg(long, requires = "tokens", conflicts_with = "events")]
+        raw: bool,
         /// The same seed gives the same trace
         #[arg(long, default_value_t = 1)]
         seed: u64,

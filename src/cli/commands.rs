@@ -71,8 +71,9 @@ pub fn run(
             out,
             tokens,
             events,
+            raw,
             seed,
-        }) => return generate(&out, tokens, events, seed),
+        }) => return generate(&out, tokens, events, raw, seed),
         Some(Command::Cache { clear }) => format.object(&cache_report(&cache, clear)?)?,
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();

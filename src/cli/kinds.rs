@@ -28,6 +28,7 @@ use crate::trace::system::SystemTrace;
 use crate::trace::thread::{Subset, ThreadTrace};
 use crate::trace::{AnyTrace, BuildError, Progress, Span};
 use crate::write::system::write_rocpd;
+use crate::write::thread::write_raw_capture;
 use crate::write::thread::write_ui_output;
 
 /// A command that only one kind of trace takes.
@@ -161,9 +162,11 @@ pub fn generate(
     out: &Path,
     tokens: Option<u64>,
     events: Option<u64>,
+    raw: bool,
     seed: u64,
 ) -> Result<(), Failure> {
     let written = with_progress(|progress| match tokens {
+        Some(tokens) if raw => write_raw_capture(&Gemm::new(tokens, seed), out, progress),
         Some(tokens) => write_ui_output(&Gemm::new(tokens, seed), out, progress),
         None => write_rocpd(&Training::new(events.unwrap_or(1), seed), out, progress),
     });

@@ -3,7 +3,7 @@
 //! | Figure | Source |
 //! |---|---|
 //! | Register files, LDS sizes | "AMD GPU specifications" in the ROCm documentation |
-//! | Wave slots, register granules | LLVM, `AMDGPUBaseInfo.cpp` |
+//! | Wave slots, granules of registers and LDS | LLVM, `AMDGPUBaseInfo.cpp` |
 //! | Cycles of 64-bit, transcendental and matrix instructions | LLVM, `SISchedule.td` |
 //! | Transcendentals on gfx950 | Thread traces of an MI350X, where `v_exp_f32` takes 8 cycles |
 //! | LDS bytes in a cycle | AMD's CDNA 3 and CDNA 4 white papers |
@@ -26,6 +26,8 @@ pub struct Architecture {
     pub wave_slots: u32,
     /// Of the four SIMDs that a workgroup can spread over.
     pub lds_kib: u32,
+    /// A workgroup takes LDS in multiples of this.
+    pub lds_granule_bytes: u32,
     /// `None` from gfx10 on, where a token records how long it executes.
     pub rates: Option<Rates>,
 }
@@ -57,6 +59,7 @@ const VEGA: Architecture = Architecture {
     has_unified_agprs: false,
     wave_slots: 10,
     lds_kib: 64,
+    lds_granule_bytes: 512,
     rates: Some(Rates {
         double_cycles: 8,
         ..CDNA3_RATES
@@ -78,6 +81,7 @@ pub(super) const CDNA3: Architecture = Architecture {
 const CDNA4: Architecture = Architecture {
     names: &["gfx950"],
     lds_kib: 160,
+    lds_granule_bytes: 1280,
     rates: Some(Rates {
         transcendental_cycles: 8,
         double_matrix_cycles: 64,
@@ -96,6 +100,7 @@ const RDNA2: Architecture = Architecture {
     has_unified_agprs: false,
     wave_slots: 16,
     lds_kib: 128,
+    lds_granule_bytes: 512,
     rates: None,
 };
 

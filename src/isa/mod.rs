@@ -2,6 +2,10 @@
 
 mod access;
 mod architecture;
+mod disassembler;
+mod elf_image;
+mod encoding;
+mod instruction_set;
 mod kind;
 mod matrix;
 mod memory;
@@ -9,10 +13,15 @@ mod operation;
 mod pipe;
 mod register;
 mod target;
+mod token_class;
 mod wait_rules;
 
 pub use access::Access;
 pub use architecture::{Architecture, Rates};
+pub use disassembler::Disassembler;
+pub use elf_image::{ElfImage, ExtraSection, FunctionSymbol, gpu_of_elf_flags};
+pub use encoding::Encoding;
+pub use instruction_set::{Decoded, INSTRUCTION_SETS, InstructionSet, WORD_BYTES};
 pub use kind::{Branch, Destination, Kind, VectorKind};
 pub use matrix::MatrixShape;
 pub use memory::{Direction, MemoryAccess, Space};
@@ -20,4 +29,5 @@ pub use operation::{Operand, Operation, mnemonic_of, outline_of};
 pub use pipe::{Hold, PerPipe, Pipe};
 pub use register::{Bank, RegisterSet, Registers, is_special_register};
 pub use target::Target;
+pub use token_class::TokenClass;
 pub use wait_rules::{QUEUES, Role};

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use super::unpacked::Unpacked;
 
-/// The folder of one traced dispatch.
+/// One traced dispatch.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Dispatch {
-    /// Canonical.
-    pub folder: PathBuf,
+    /// Of its decoded folder or its first raw stream, in a canonical folder.
+    pub path: PathBuf,
     /// Its path below the folder that was opened, or else its own name.
     pub name: String,
 }

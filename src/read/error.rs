@@ -15,14 +15,9 @@ pub enum ReadError {
     Empty(PathBuf),
     #[error(
         "{0} is not a trace that wavelens reads. Expected a database (.db, .rpd, index.yaml), the CSV or JSON of a ROCm profiler, a \
-         Perfetto or Chrome trace, a project (.rpv), a ui_output folder with filenames.json, or a folder or archive of these."
+         Perfetto or Chrome trace, a project (.rpv), a raw thread trace (.att), a ui_output folder with filenames.json, or a folder or archive of these."
     )]
     NoTrace(PathBuf),
-    #[error(
-        "{0} holds a raw thread trace (.att), which is not decoded yet. Expected the ui_output_* folder with \
-         filenames.json that `rocprofv3 --att` writes when it finds the rocprof-trace-decoder library."
-    )]
-    Undecoded(PathBuf),
     #[error(
         "{path} cannot be used as the index of a thread trace: {cause}. Copy or record the trace again."
     )]

@@ -3,14 +3,13 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::confidence::Confidence;
 use super::error::ReadError;
 use super::head::Head;
 use super::paths::resolved_but_for_its_name;
 use super::registry::{Reader, why_no_trace};
 use super::source::Source;
 use super::system::Capture;
-use super::thread::{is_trace, is_undecoded, locate};
+use super::thread::{is_trace, locate};
 use super::unpacked::Unpacked;
 use crate::trace::Progress;
 
@@ -78,14 +77,7 @@ fn recognise_file(path: &Path, file: &Path) -> Result<Source, ReadError> {
         return Ok(Source::System(package));
     }
     let head = Head::of(path)?;
-    let reader = Reader::of(file, &head);
-    let is_certain = reader
-        .as_ref()
-        .is_ok_and(|reader| reader.confidence(file, &head) == Confidence::Certain);
-    if is_undecoded(file) && !is_certain {
-        return Err(ReadError::Undecoded(path.into()));
-    }
-    match reader {
+    match Reader::of(file, &head) {
         Ok(Reader::System(_)) => Ok(Source::System(Capture::of_file(file))),
         Ok(Reader::Thread(_)) => locate(path)?
             .map(Source::Threads)

@@ -1,5 +1,6 @@
 //! The list of all formats, and the choice of the reader for a file.
 
+use crate::read::thread::raw::RawCapture;
 use std::cmp::Reverse;
 use std::path::Path;
 
@@ -21,6 +22,7 @@ const READERS: &[Reader] = &[
     Reader::System(&ChromeJson),
     Reader::System(&RocprofCsv),
     Reader::Thread(&UiOutput),
+    Reader::Thread(&RawCapture),
 ];
 
 /// What `info` calls a trace with files in several formats. A name that is not here comes last.
@@ -65,10 +67,10 @@ pub fn system_formats() -> impl Iterator<Item = &'static dyn SystemFormat> {
     })
 }
 
-/// `None` unless the folder is a thread trace.
-pub fn thread_format_of(folder: &Path) -> Option<&'static dyn ThreadFormat> {
+/// `None` unless the path stands for a thread trace.
+pub fn thread_format_of(path: &Path) -> Option<&'static dyn ThreadFormat> {
     READERS.iter().find_map(|reader| match *reader {
-        Reader::Thread(format) if format.is_trace(folder) => Some(format),
+        Reader::Thread(format) if format.is_trace(path) => Some(format),
         _ => None,
     })
 }

@@ -60,7 +60,7 @@ impl Source {
         // them.
         let is_empty =
             system.details.tracks.is_empty() && system.details.header.statistics.is_empty();
-        if is_empty && let Some(threads) = thread_traces_of(&captures)? {
+        if is_empty && let Some(threads) = thread_traces_of(&captures) {
             *self = threads;
             return self.open_threads(opening);
         }
@@ -109,7 +109,7 @@ impl Source {
     pub fn has_changed_since(&self, trace: &AnyTrace) -> bool {
         match (self, trace) {
             (Self::Threads(located), AnyTrace::Thread(thread)) => {
-                !thread::is_current(thread, &located.dispatch().folder)
+                !thread::is_current(thread, &located.dispatch().path)
             }
             _ => false,
         }
@@ -145,7 +145,7 @@ impl Source {
     /// Where its files are read.
     pub fn working_path(&self) -> &Path {
         match self {
-            Self::Threads(located) => &located.dispatch().folder,
+            Self::Threads(located) => &located.dispatch().path,
             Self::System(capture) => &capture.path,
             Self::Compared(sides) => sides[0].working_path(),
         }
@@ -193,10 +193,10 @@ impl Source {
             let dispatch = capture
                 .dispatches
                 .iter()
-                .find(|dispatch| capture.outer_path(&dispatch.folder) == path)?;
+                .find(|dispatch| capture.outer_path(&dispatch.path) == path)?;
             let dispatch = Dispatch {
-                folder: dispatch.folder.clone(),
-                name: super::paths::file_name(&dispatch.folder),
+                path: dispatch.path.clone(),
+                name: super::paths::file_name(Path::new(&dispatch.name)),
             };
             Some(Self::Threads(Dispatches {
                 dispatches: vec![dispatch],
@@ -262,11 +262,8 @@ impl Source {
 
     fn has_file(&self, path: &Path) -> bool {
         let is_file = |own: &Path| own == path || own.canonicalize().is_ok_and(|own| own == path);
-        let is_among = |dispatches: &[Dispatch]| {
-            dispatches
-                .iter()
-                .any(|dispatch| path.starts_with(&dispatch.folder))
-        };
+        let is_among =
+            |dispatches: &[Dispatch]| dispatches.iter().any(|dispatch| dispatch.has_file(path));
         if let Some(unpacked) = self.unpacked() {
             return is_file(unpacked.origin());
         }
@@ -283,21 +280,15 @@ impl Source {
     }
 }
 
-/// `None` unless all have one. Fails where one was recorded and never decoded.
-fn thread_traces_of(captures: &[&Capture]) -> Result<Option<Source>, ReadError> {
-    let mut sides = Vec::new();
-    for capture in captures {
-        match capture.thread_traces() {
-            Some(located) => sides.push(Source::Threads(located)),
-            None if capture.has_raw_thread_trace => {
-                return Err(ReadError::Undecoded(capture.path.clone()));
-            }
-            None => return Ok(None),
-        }
-    }
-    Ok(if sides.len() == 1 {
+/// `None` unless all have one.
+fn thread_traces_of(captures: &[&Capture]) -> Option<Source> {
+    let sides = captures
+        .iter()
+        .map(|capture| capture.thread_traces().map(Source::Threads));
+    let mut sides = sides.collect::<Option<Vec<_>>>()?;
+    if sides.len() == 1 {
         sides.pop()
     } else {
         Some(Source::Compared(sides))
-    })
+    }
 }

@@ -43,7 +43,7 @@ fn what_is_no_trace_is_refused_with_what_was_expected() {
     fs::write(fixture.root.path().join("other/k_se0.att"), "raw").unwrap();
     fixture
         .run("info other")
-        .assert_refused(1, "not decoded yet");
+        .assert_refused(1, "does not begin like a raw thread trace");
     for (index, cause) in [
         ("", "it is empty"),
         ("{\"gfxip\":", "it is cut short"),

@@ -29,6 +29,7 @@ mod oddities;
 mod output;
 mod pipelines;
 mod preview;
+mod raw;
 mod reading;
 mod settings;
 mod shaders;

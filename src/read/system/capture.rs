@@ -17,8 +17,7 @@ pub struct Capture {
     pub left_out: Vec<LeftOut>,
     /// The thread traces below `path`.
     pub dispatches: Vec<Dispatch>,
-    /// Whether `.att` files lie below `path`.
-    pub has_raw_thread_trace: bool,
+
     /// Keeps the files of an archive or a pipe in being.
     pub unpacked: Option<Arc<Unpacked>>,
 }

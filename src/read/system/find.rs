@@ -52,9 +52,6 @@ impl Capture {
 
     /// For a capture without files: what the most telling of the others is.
     pub(in crate::read) fn why_empty(self, path: &Path) -> ReadError {
-        if self.has_raw_thread_trace {
-            return ReadError::Undecoded(path.into());
-        }
         let related = self
             .left_out
             .into_iter()

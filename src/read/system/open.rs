@@ -22,7 +22,6 @@ use crate::read::head::Head;
 use crate::read::paths::file_name;
 use crate::read::registry::{reported_name, system_formats};
 use crate::read::stamp::FileStamp;
-use crate::read::thread::{self, KERNEL_FILES};
 use crate::read::trust::Trust;
 use crate::trace::cache::Cache;
 use crate::trace::system::{Header, SystemBuilder, SystemTrace, TracedCode};
@@ -210,11 +209,11 @@ fn read_capture(capture: &Capture, import: &mut Import<'_>) -> Result<Vec<ReadEr
         .header
         .thread_traces
         .par_extend(capture.dispatches.par_iter().map(|dispatch| TracedCode {
-            folder: dispatch.folder.clone(),
-            path: capture.outer_path(&dispatch.folder),
+            folder: dispatch.path.clone(),
+            path: capture.outer_path(&dispatch.path),
             name: dispatch.name.clone(),
             number: dispatch.number(),
-            kernels: thread::kernels_in(&dispatch.folder),
+            kernels: dispatch.kernels(),
         }));
     Ok(failures)
 }
@@ -303,7 +302,7 @@ fn files_behind(capture: &Capture) -> Vec<PathBuf> {
         files.extend(companions_of(file));
     }
     for dispatch in &capture.dispatches {
-        files.extend(KERNEL_FILES.map(|name| dispatch.folder.join(name)));
+        files.extend(dispatch.kernel_files());
     }
     files
 }

@@ -67,7 +67,7 @@ impl Folder {
         Self::with_files(path, vec![name.to_owned()])
     }
 
-    fn with_files(path: &Path, names: Vec<String>) -> Self {
+    pub fn with_files(path: &Path, names: Vec<String>) -> Self {
         let describe = |name: String| {
             let metadata = fs::metadata(path.join(&name))
                 .ok()
@@ -106,6 +106,10 @@ impl Folder {
         self.met_read_error.load(Relaxed)
     }
 
+    pub fn note_read_error(&self) {
+        self.met_read_error.store(true, Relaxed);
+    }
+
     pub fn may_miss_a_change(&self) -> bool {
         self.files.values().any(FileStamp::may_miss_a_change)
     }
@@ -119,6 +123,12 @@ impl Folder {
 
     /// Reads a file into `buffer`. A byte-order mark decides the encoding; without one it is UTF-8.
     pub fn text<'a>(&self, name: &str, buffer: &'a mut Vec<u8>) -> Result<Cow<'a, str>, FileError> {
+        self.read(name, buffer)?;
+        Ok(encoding_rs::UTF_8.decode(buffer).0)
+    }
+
+    /// Replaces the content of `buffer` with that of a file.
+    pub fn read(&self, name: &str, buffer: &mut Vec<u8>) -> Result<(), FileError> {
         let is_plain = Path::new(name)
             .components()
             .all(|part| matches!(part, Component::Normal(_)));
@@ -130,8 +140,8 @@ impl Folder {
         }
         buffer.clear();
         let read = File::open(self.path.join(name)).and_then(|mut file| file.read_to_end(buffer));
-        read.inspect_err(|_| self.met_read_error.store(true, Relaxed))?;
-        Ok(encoding_rs::UTF_8.decode(buffer).0)
+        read.inspect_err(|_| self.note_read_error())?;
+        Ok(())
     }
 
     /// Like [`Self::text`], for a file that must hold something.

@@ -1,21 +1,21 @@
-//! The name of the GPU, from the files that the profiler leaves beside a decoded folder.
+//! The name of the GPU, from the files that the profiler leaves beside a trace.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use super::raw::CodeObjectName;
 use crate::isa::Target;
 use crate::read::paths::{entries, file_name, is_hidden};
 use crate::read::{Dispatch, bytes};
 use crate::trace::Progress;
 
-const AGENTS_SUFFIX: &str = "agent_info.csv";
+pub const AGENTS_SUFFIX: &str = "agent_info.csv";
 /// The driver gives this name to every GPU that it does not know.
 const ANY_PRODUCT: &str = "AMD Radeon Graphics";
 
 /// `None` unless the files are of the same run as the folder, and name one kind of GPU.
 pub fn gpu_beside(folder: &Path) -> Option<Target> {
     let dispatch = Dispatch {
-        folder: folder.to_owned(),
+        path: folder.to_owned(),
         name: file_name(folder),
     };
     let agent = dispatch.agent()?;
@@ -43,26 +43,33 @@ pub fn gpu_beside(folder: &Path) -> Option<Target> {
             .filter(|file| file.to_string_lossy().starts_with(&prefix)),
     );
 
-    let agent_files = own
-        .iter()
-        .filter(|file| file_name(file).ends_with(AGENTS_SUFFIX));
-    let listed = Vec::from_iter(agent_files.flat_map(|file| listed_gpus(file).unwrap_or_default()));
     let of_code = Vec::from_iter(
         own.iter()
-            .filter_map(|file| gpu_of_code_object(&file_name(file))),
+            .filter_map(|file| Target::named(CodeObjectName::parse(&file_name(file))?.gpu)),
     );
-    let mut target = only_one(&of_code).or_else(|| only_one(&listed))?;
-    let products = BTreeSet::from_iter(
-        listed
-            .iter()
-            .filter(|gpu| gpu.name == target.name)
-            .map(|gpu| &gpu.product),
+    let target = listed_gpu(
+        only_one(&of_code).unwrap_or_default(),
+        own.into_iter().cloned(),
     );
-    target.product = products
-        .first()
-        .filter(|_| products.len() == 1)
-        .and_then(|&product| product.clone());
-    Some(target)
+    target.name.is_some().then_some(target)
+}
+
+/// `known` with its name and product from the lists of agents among `files`, where those leave no
+/// doubt.
+pub fn listed_gpu(known: Target, files: impl Iterator<Item = PathBuf>) -> Target {
+    let lists = files.filter(|file| file_name(file).ends_with(AGENTS_SUFFIX));
+    let mut listed = Vec::from_iter(lists.flat_map(|file| listed_gpus(&file).unwrap_or_default()));
+    listed.retain(|gpu| match &known.name {
+        Some(_) => gpu.name == known.name,
+        None => known.generation == 0 || gpu.generation == known.generation,
+    });
+    let Some(mut target) = only_one(&listed) else {
+        return known;
+    };
+    if listed.iter().any(|gpu| gpu.product != target.product) {
+        target.product = None;
+    }
+    target
 }
 
 /// The profiler writes them into its output folder, or into one for the host below that.
@@ -83,12 +90,6 @@ fn only_one(gpus: &[Target]) -> Option<Target> {
     gpus.first()
         .filter(|first| gpus.iter().all(|gpu| gpu.name == first.name))
         .cloned()
-}
-
-/// Of `<prefix>_gfx942_code_object_id_3.out`.
-fn gpu_of_code_object(name: &str) -> Option<Target> {
-    let (before, _) = name.split_once("_code_object_id_")?;
-    Target::named(before.rsplit('_').next()?)
 }
 
 fn listed_gpus(file: &Path) -> Option<Vec<Target>> {

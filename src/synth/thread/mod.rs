@@ -6,7 +6,7 @@ mod kernel;
 mod plan;
 mod simulate;
 
-pub use activity::{Bank, COUNTER_NAMES};
+pub use activity::{Activity, Bank, COUNTER_NAMES};
 pub use build::{build, gemm_demo, write_store};
 pub use kernel::{SOURCE_PATH, SOURCE_TEXT};
-pub use plan::{GFXIP, Gemm, KERNEL_NAMES, TRACED_CU};
+pub use plan::{GFXIP, Gemm, KERNEL_NAMES, SlotRun, TRACED_CU};

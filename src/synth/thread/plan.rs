@@ -33,6 +33,26 @@ struct PlannedWave {
     tokens: u64,
 }
 
+pub struct SlotRun<'a> {
+    simulator: Simulator<'a>,
+    waves: &'a [PlannedWave],
+    next_wid: u32,
+}
+
+impl SlotRun<'_> {
+    /// Whether the slot had one more.
+    pub fn next_wave(&mut self, wave: &mut Wave) -> bool {
+        let Some(planned) = self.waves.get(self.next_wid as usize) else {
+            return false;
+        };
+        self.simulator.run(planned.iterations, planned.tokens, wave);
+        wave.cu = Some(TRACED_CU.into());
+        wave.wid = self.next_wid;
+        self.next_wid += 1;
+        true
+    }
+}
+
 pub struct Gemm {
     kernel: Kernel,
     seed: u64,
@@ -109,31 +129,32 @@ impl Gemm {
         place: SlotPlace,
         mut visit: impl FnMut(&Wave) -> Result<(), E>,
     ) -> Result<(Vec<Span>, Activity), E> {
+        let mut run = self.start_slot(place);
+        let mut wave = Wave::default();
+        let mut activity = Activity::new(if self.slots_per_simd > 2 { 4096 } else { 256 });
+        let mut spans = Vec::new();
+        while run.next_wave(&mut wave) {
+            activity.add_wave(&wave);
+            visit(&wave)?;
+            spans.push(Span::new(wave.begin, wave.end));
+        }
+        Ok((spans, activity))
+    }
+
+    /// For a caller that runs several slots in step.
+    pub fn start_slot(&self, place: SlotPlace) -> SlotRun<'_> {
         let index = (place.engine * SIMDS + place.simd) * self.slots_per_simd + place.slot;
         let offset = clock_offset(place.engine);
-        let mut simulator = Simulator::new(
-            &self.kernel,
-            self.seed_for(index),
-            DISPATCH_START - offset,
-            offset,
-        );
-        let mut wave = Wave {
-            cu: Some(TRACED_CU.into()),
-            ..Wave::default()
-        };
-        let mut activity = Activity::new(if self.slots_per_simd > 2 { 4096 } else { 256 });
-        let run = |(planned, wid): (&PlannedWave, u32)| {
-            wave.wid = wid;
-            simulator.run(planned.iterations, planned.tokens, &mut wave);
-            activity.add_wave(&wave);
-            visit(&wave).map(|()| Span::new(wave.begin, wave.end))
-        };
-        let spans = self.waves[index as usize]
-            .iter()
-            .zip(0..)
-            .map(run)
-            .collect::<Result<_, E>>()?;
-        Ok((spans, activity))
+        SlotRun {
+            simulator: Simulator::new(
+                &self.kernel,
+                self.seed_for(index),
+                DISPATCH_START - offset,
+                offset,
+            ),
+            waves: &self.waves[index as usize],
+            next_wid: 0,
+        }
     }
 
     /// The two banks of counter samples of each engine, given the activity of each of
@@ -172,7 +193,7 @@ impl Gemm {
     }
 
     /// The other CUs run the traced one's waves at their own pace, between two small kernels.
-    fn engine_occupancy(&self, engine: u32, slots: &[Vec<Span>]) -> Vec<OccupancyRecord> {
+    pub fn engine_occupancy(&self, engine: u32, slots: &[Vec<Span>]) -> Vec<OccupancyRecord> {
         let mut rng = Rng::with_seed(self.seed_for(u32::MAX - engine));
         let start = Time(DISPATCH_START - clock_offset(engine));
         let mut records = Vec::new();

@@ -17,7 +17,7 @@ use super::model::{
 use super::nodes::{Trees, WrittenSlot, unit_name};
 use super::occupancy::OccupancyWriter;
 use super::pipes::{SimdSources, add_pipe_nodes};
-use super::totals::Cost;
+use super::totals::Totals;
 use super::unsummarized::Unsummarized;
 use super::walk::{Roles, Walker};
 use super::wave_writer::{Census, RowTraits, WaveRun, WaveWriter};
@@ -38,7 +38,7 @@ const UNLISTED_LINE: Problem = Problem {
 const UNMATCHED_TOKEN: Problem = Problem {
     kind: "unmatched_token",
     effect: "Tokens that the decoder could not match to an instruction are counted on a label",
-    remedy: "Packets may have been lost: trace fewer engines or counters.",
+    remedy: "Packets may have been lost, or the code may be missing.",
 };
 const UNKNOWN_TOKEN_TYPE: Problem = Problem {
     kind: "unknown_token_type",
@@ -344,7 +344,7 @@ impl<'a> ThreadBuilder<'a> {
                 .sum(),
         );
         let (checkpoints, totals) = write_checkpoints(walker, &slots, &builder.store, progress)?;
-        warn_of_odd_tokens(&census, &isa, &totals.by_row(&isa), &warnings);
+        warn_of_odd_tokens(&census, &isa, &totals, &warnings);
 
         let (occupancy_engines, occupancy_roots): (_, Vec<_>) =
             occupancy.engines.into_iter().unzip();
@@ -458,7 +458,8 @@ impl Collected {
     }
 }
 
-fn warn_of_odd_tokens(census: &Census, isa: &Isa, costs: &[Cost], warnings: &Warnings) {
+fn warn_of_odd_tokens(census: &Census, isa: &Isa, totals: &Totals, warnings: &Warnings) {
+    let costs = totals.by_row(isa);
     let hits = |line| {
         isa.position_of(line)
             .map_or(0, |position| costs[position].hits)
@@ -472,7 +473,15 @@ fn warn_of_odd_tokens(census: &Census, isa: &Isa, costs: &[Cost], warnings: &War
         );
     }
     if isa.line_zero_is_unmatched() {
-        warnings.add(UNMATCHED_TOKEN, hits(0), "line 0");
+        // A trap is no instruction of the program.
+        let unmatched = totals
+            .lines()
+            .filter(|&(line, kind, _)| line == 0 && kind != TokenType::Trap);
+        warnings.add(
+            UNMATCHED_TOKEN,
+            unmatched.map(|(_, _, cost)| cost.hits).sum(),
+            "line 0",
+        );
     }
     for (kind, &count) in &census.by_unknown_type {
         warnings.add(UNKNOWN_TOKEN_TYPE, count, format_args!("type {kind}"));

@@ -43,10 +43,10 @@ impl Alignment {
         let cause = match self {
             Self::NotNeeded | Self::Offsets(_) => return None,
             Self::NoClockPairs => {
-                "the trace has no clock pairs (realtime.json, written since ROCm 7.1)".to_owned()
+                "the trace has no clock pairs (written since ROCm 7.1)".to_owned()
             }
             Self::EngineLacksPairs(engine) => {
-                format!("realtime.json has no usable clock pairs for SE {engine}")
+                format!("the trace has no usable clock pairs for SE {engine}")
             }
         };
         Some(format!(
@@ -56,6 +56,14 @@ impl Alignment {
 }
 
 impl ClockPairs {
+    /// No pairs yet, of a reference clock at the rate of every known GPU. Some traces record none.
+    pub fn at_usual_rate() -> Self {
+        Self {
+            by_engine: BTreeMap::new(),
+            reference_hz: 100e6,
+        }
+    }
+
     /// The mean shader frequency, which is the only way from cycles to seconds.
     pub fn shader_hz(&self) -> Option<f64> {
         let (shader, reference) = self.elapsed();

@@ -63,6 +63,18 @@ impl Instruction {
     }
 }
 
+/// What a kernel takes of a CU, from its metadata and its dispatch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct KernelResources {
+    /// VGPRs, with the AGPRs where those share their file.
+    pub registers: u32,
+    /// Of one workgroup.
+    pub lds_bytes: u32,
+    /// 0 if the trace began after the dispatch.
+    pub workgroup_threads: u32,
+    pub wave_size: u32,
+}
+
 /// Rows in order of their line.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Isa {
@@ -70,6 +82,8 @@ pub struct Isa {
     /// The usual case, in which finding a line needs no search.
     lines_are_positions: bool,
     pub target: Target,
+    /// Of each traced kernel. Only a raw capture tells them.
+    pub resources: Vec<KernelResources>,
     /// One for each row. Parsing is quicker than storing them.
     #[serde(skip)]
     operations: OnceLock<Arc<[Operation]>>,
@@ -91,6 +105,7 @@ impl Isa {
             rows,
             lines_are_positions,
             target,
+            resources: Vec::new(),
             operations: OnceLock::new(),
         }
     }
@@ -134,6 +149,14 @@ impl Isa {
 
     /// The lanes of a wave. From gfx10 on, the code shows whether it has 32.
     pub fn wave_size(&self) -> u32 {
+        if let Some(kernel) = self
+            .resources
+            .first()
+            .filter(|kernel| matches!(kernel.wave_size, 32 | 64))
+        {
+            return kernel.wave_size;
+        }
+
         let names_half_mask = || {
             self.operations()
                 .iter()
@@ -196,6 +219,9 @@ impl Isa {
             line,
             ..Instruction::default()
         }));
-        Self::new(self.rows, self.target)
+        Self {
+            resources: self.resources,
+            ..Self::new(self.rows, self.target)
+        }
     }
 }

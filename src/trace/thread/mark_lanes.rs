@@ -64,7 +64,9 @@ impl PendingMarks {
                 code_object_at: &|time| {
                     let by_kernel = || {
                         self.map
-                            .object_of_kernel(context.kernel_at(&store, place, time)?)
+                            .kernels
+                            .get(context.kernel_at(&store, place, time)?)
+                            .copied()
                     };
                     context
                         .object_of_latest_token(&store, place, time)

@@ -11,7 +11,7 @@ use crate::trace::{Event, Problem, Ticks, Time, Warnings};
 const UNKNOWN_MARKER: Problem = Problem {
     kind: "unknown_marker",
     effect: "Markers whose id is not in sqtt_funcmap are named by their number",
-    remedy: "Check that code.json belongs to this dispatch.",
+    remedy: "Check that the code belongs to this dispatch.",
 };
 const MARKER_NEVER_OPENED: Problem = Problem {
     kind: "marker_without_start",
@@ -53,6 +53,16 @@ impl MarkKind {
         Self::ALL.get(class as usize).copied().unwrap_or(Self::Data)
     }
 
+    /// Of a row in a code object's table of markers.
+    pub fn of_letter(letter: &str) -> Self {
+        match letter {
+            "F" => Self::Function,
+            "K" => Self::Kernel,
+            "P" => Self::Point,
+            _ => Self::Scope,
+        }
+    }
+
     pub fn is_data(self) -> bool {
         self <= Self::TrapData
     }
@@ -82,6 +92,18 @@ pub struct Mark {
     pub kind: MarkKind,
     pub name: String,
     pub facts: Vec<(String, String)>,
+}
+
+impl Mark {
+    /// `source` may be empty.
+    pub fn of_marker(kind: MarkKind, name: &str, source: &str) -> Self {
+        let fact = (!source.is_empty()).then(|| ("Source".to_owned(), source.to_owned()));
+        Self {
+            kind,
+            name: name.to_owned(),
+            facts: fact.into_iter().collect(),
+        }
+    }
 }
 
 /// Numbers the marks, equal ones alike.
@@ -124,7 +146,7 @@ pub struct ShaderRecord {
     pub kind: MarkKind,
 }
 
-/// What `code.json` says that shader data mean. Keys are a code object, and a marker's id in it.
+/// What the code objects say that shader data mean. Keys are a code object, and a marker's id in it.
 #[derive(Clone, Debug, Default)]
 pub struct MarkerMap {
     pub markers: BTreeMap<(u64, u32), Mark>,
@@ -132,6 +154,8 @@ pub struct MarkerMap {
     pub payloads: BTreeMap<(u64, u32), u64>,
     /// How many of a value's top bits hold a clock.
     pub clock_bits: BTreeMap<u64, u32>,
+    /// The code object of each kernel that has markers.
+    pub kernels: BTreeMap<String, u64>,
 }
 
 /// The records of one slot, and what else decoding them takes.
@@ -145,14 +169,6 @@ pub struct SlotRecords<'a> {
 }
 
 impl MarkerMap {
-    pub fn object_of_kernel(&self, name: &str) -> Option<u64> {
-        let is_kernel = |mark: &Mark| mark.kind == MarkKind::Kernel && mark.name == name;
-        self.markers
-            .iter()
-            .find(|(_, mark)| is_kernel(mark))
-            .map(|(&(object, _), _)| object)
-    }
-
     /// A scope that is never closed is stored as stalled throughout, which draws it dimmed.
     pub fn decode(
         &self,

@@ -26,7 +26,7 @@ mod wave_writer;
 
 pub use builder::{Header, ThreadBuilder};
 pub use clocks::{Alignment, ClockPair, ClockPairs};
-pub use isa::{Instruction, Isa, Sampled};
+pub use isa::{Instruction, Isa, KernelResources, Sampled};
 pub use jumps::{Jump, Jumps};
 pub use kinds::{TokenType, WaveState};
 pub use marks::{Mark, MarkKind, MarkerMap, ShaderRecord};

@@ -174,7 +174,7 @@ fn completions(text: &str) -> Vec<String> {
         .flatten()
         .flatten();
     let is_trace = |path: PathBuf| {
-        let mut known = trace_extensions().chain(["rpv", "yaml", "gz"]);
+        let mut known = trace_extensions().chain(["att", "rpv", "yaml", "gz"]);
         path.extension()
             .is_some_and(|own| known.any(|extension| own == extension))
     };

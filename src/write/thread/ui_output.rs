@@ -24,12 +24,7 @@ const SOURCE_COPY: &str = "source_0_gemm.hip";
 type Totals = [[AtomicU64; 4]];
 
 pub fn write_ui_output(gemm: &Gemm, path: &Path, progress: &Progress) -> io::Result<()> {
-    if path.symlink_metadata().is_ok() {
-        return Err(io::Error::new(
-            io::ErrorKind::AlreadyExists,
-            "it exists already",
-        ));
-    }
+    super::refuse_to_replace(path)?;
     Output::new(path).write_folder(|folder| {
         let isa = gemm.isa();
         let totals: Vec<[AtomicU64; 4]> = isa.rows().iter().map(|_| Default::default()).collect();

@@ -14,7 +14,7 @@ use wavelens::text::names;
 use wavelens::trace::cache::Cache;
 use wavelens::trace::thread::Subset;
 use wavelens::trace::{AnyTrace, Progress, Span};
-use wavelens::write::thread::write_ui_output;
+use wavelens::write::thread::{write_raw_capture, write_ui_output};
 
 pub fn exercise(path: &Path, cache: &Cache) -> (State, Result<AnyTrace, String>) {
     let request = Request::Path(path.into());
@@ -44,9 +44,10 @@ pub fn exercise(path: &Path, cache: &Cache) -> (State, Result<AnyTrace, String>)
 }
 
 /// Where the fuzzer's inputs are tried. Each has a first line that says what the rest is: the name
-/// of a file in a thread trace, `trace`, `trace.rpv`, or else a text that users type.
+/// of a file in a decoded or a raw thread trace, `trace`, `trace.rpv`, or else a text that users type.
 pub struct Bench {
     pub threads: PathBuf,
+    pub raw: PathBuf,
     root: tempfile::TempDir,
 }
 
@@ -55,7 +56,9 @@ impl Bench {
         let root = tempfile::tempdir().unwrap();
         let threads = root.path().join("threads");
         write_ui_output(&Gemm::new(300, 1), &threads, &Progress::default()).unwrap();
-        Self { threads, root }
+        let raw = root.path().join("raw");
+        write_raw_capture(&Gemm::new(300, 1), &raw, &Progress::default()).unwrap();
+        Self { threads, raw, root }
     }
 
     pub fn cache(&self) -> Cache {
@@ -66,18 +69,25 @@ impl Bench {
         let (name, content) = input.split_at(input.iter().position(|&byte| byte == b'\n')?);
         let name = str::from_utf8(name).ok()?;
         let content = &content[1..];
-        let in_threads = self.threads.join(name);
+        let folder = if name.ends_with(".json") {
+            &self.threads
+        } else {
+            &self.raw
+        };
+        let in_threads = folder.join(name);
         if name == "trace" || name == "trace.rpv" {
             fs::write(self.root.path().join(name), content).unwrap();
             Some(exercise(&self.root.path().join(name), &self.cache()).1)
-        } else if name.ends_with(".json")
+        } else if [".json", ".att", ".out"]
+            .iter()
+            .any(|ending| name.ends_with(ending))
             && name
                 .bytes()
                 .all(|it| it.is_ascii_alphanumeric() || b"_.".contains(&it))
         {
             let before = fs::read(&in_threads).ok();
             fs::write(&in_threads, content).ok()?;
-            let (_, result) = exercise(&self.threads, &self.cache());
+            let (_, result) = exercise(folder, &self.cache());
             before
                 .map_or_else(
                     || fs::remove_file(&in_threads),

@@ -66,7 +66,9 @@ fn the_output_folder_of_a_thread_trace_opens_as_that() {
     assert_eq!(fixture.json("info run")["kind"], "thread-trace");
     assert_eq!(fixture.json("report run"), fixture.json("report TRACE"));
     fs::remove_dir_all(&fixture.folder).unwrap();
-    fixture.run("info run").assert_refused(1, "not decoded");
+    fixture
+        .run("info run")
+        .assert_refused(1, "_0_3.att is empty");
 }
 
 #[test]

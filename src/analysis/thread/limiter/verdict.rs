@@ -39,6 +39,10 @@ pub fn verdict(
         return None;
     }
     let facts = Facts::new(thread, flow, time, loads);
+    let with_waves = 1.0 - facts.shares[Cause::Launch as usize];
+    if facts.shares[Cause::Unknown as usize] > with_waves / 2.0 {
+        return None;
+    }
     let largest_other = ranked(&facts.shares)
         .into_iter()
         .find(|&(cause, _)| cause != Cause::of_pipe(facts.pipe));

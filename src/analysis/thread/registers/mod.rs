@@ -1,9 +1,11 @@
 //! The registers of a listing: how many are live at each line, what that allows, and the spills.
 
 mod def_use;
+mod lds;
 mod liveness;
 
 pub use def_use::{DefUse, def_use};
+pub use lds::LdsOccupancy;
 pub use liveness::RegisterCounts;
 
 use std::cmp::Reverse;
@@ -12,6 +14,7 @@ use crate::analysis::thread::flow::Flow;
 use crate::isa::{Access, Bank, Kind, RegisterSet, VectorKind};
 use crate::table::{Spot, Table, Unit, cells};
 use crate::text::format::counted;
+use crate::trace::thread::KernelResources;
 use crate::trace::thread::{Isa, Origin, ThreadTrace};
 
 /// On MI200 and later, a wave's AGPRs begin at a multiple of this.
@@ -50,6 +53,8 @@ pub struct RegisterOccupancy {
     pub free: u32,
     /// The most with which one more wave fits. `None` once all slots are filled.
     pub for_one_more_wave: Option<u32>,
+    /// `None` unless the trace tells what a workgroup takes.
+    pub lds: Option<LdsOccupancy>,
 }
 
 impl RegisterUse {
@@ -60,7 +65,13 @@ impl RegisterUse {
             .iter()
             .any(|operation| !operation.operands.is_empty());
         if thread.details.origin == Origin::Samples || !has_operands {
-            return Self::default();
+            let unknown = RegisterCounts::default();
+            let occupancy =
+                only_kernel(isa).and_then(|_| RegisterOccupancy::of(isa, unknown, unknown));
+            return Self {
+                occupancy,
+                ..Self::default()
+            };
         }
         let live = liveness::live_registers(isa, &flow.graph);
         let has_any_run = flow.ran.contains(&true);
@@ -105,7 +116,20 @@ impl RegisterUse {
             self.allocated.in_words()
         );
         match self.occupancy {
-            Some(occupancy) => text += &format!(" {}", occupancy.in_words()),
+            Some(occupancy) => {
+                if only_kernel(isa).is_some() {
+                    text += &format!(
+                        " Its metadata asks for {}.",
+                        counted(occupancy.allocated, "vector register")
+                    );
+                }
+                text += &format!(" {}", occupancy.in_words());
+                text.extend(
+                    occupancy
+                        .lds_limit_in_words()
+                        .map(|limit| format!(" {limit}")),
+                );
+            }
             None => {
                 text += " The capture does not name the GPU, so the waves that fit are not known."
             }
@@ -175,9 +199,10 @@ impl RegisterOccupancy {
             (architecture.waves_in_register_file(registers.into(), wave_size) as u32)
                 .min(wave_slots)
         };
-        let allocated = taken(allocated);
+        let allocated = only_kernel(isa).map_or(taken(allocated), |kernel| kernel.registers);
         let waves = waves_with(allocated);
         Some(Self {
+            lds: only_kernel(isa).and_then(|kernel| LdsOccupancy::of(kernel, architecture)),
             wave_slots,
             allocated,
             waves,
@@ -189,6 +214,13 @@ impl RegisterOccupancy {
             for_one_more_wave: (waves < wave_slots)
                 .then(|| architecture.registers_for(waves + 1, wave_size)),
         })
+    }
+
+    /// `None` unless the LDS allows fewer waves than the registers do.
+    pub fn lds_limit_in_words(self) -> Option<String> {
+        self.lds
+            .filter(|lds| lds.waves() < f64::from(self.waves))
+            .map(LdsOccupancy::in_words)
     }
 
     fn in_words(self) -> String {
@@ -208,6 +240,15 @@ impl RegisterOccupancy {
             counted(self.waves, "wave")
         )
     }
+}
+
+/// With several kernels in the listing, no one figure holds.
+fn only_kernel(isa: &Isa) -> Option<KernelResources> {
+    let first = *isa.resources.first()?;
+    isa.resources
+        .iter()
+        .all(|&kernel| kernel == first)
+        .then_some(first)
 }
 
 fn highest_named(isa: &Isa, rows: &[usize]) -> RegisterCounts {

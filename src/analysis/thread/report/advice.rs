@@ -210,11 +210,25 @@ fn room_for_a_prefetch(evidence: &Evidence<'_>, row: usize) -> Option<String> {
 fn more_waves(evidence: &Evidence<'_>) -> Option<String> {
     let occupancy = evidence.registers.occupancy?;
     let resident = evidence.time.resident_waves();
-    if resident < f64::from(occupancy.waves) / 2.0 {
+    let fitting = occupancy
+        .lds
+        .map_or(f64::INFINITY, |lds| lds.waves())
+        .min(occupancy.waves.into());
+    if resident < fitting / 2.0 {
+        let cause = match occupancy.lds {
+            Some(_) => format!(
+                "the registers and the LDS allow {fitting}: the grid gives it too few to cover the waits"
+            ),
+            None => format!(
+                "the registers allow {fitting}: the grid or the LDS keeps more from covering the waits"
+            ),
+        };
         return Some(format!(
-            "A SIMD holds {resident:.1} waves on average, and the registers allow {}: the grid or the LDS keeps more from covering the waits.",
-            occupancy.waves
+            "A SIMD holds {resident:.1} waves on average, and {cause}."
         ));
+    }
+    if let Some(limit) = occupancy.lds_limit_in_words() {
+        return Some(limit);
     }
     let fewer = occupancy.for_one_more_wave?;
     (f64::from(fewer) >= (1.0 - WITHIN_REACH) * f64::from(occupancy.allocated)).then(|| {

@@ -25,6 +25,7 @@ const BASIS: &str = "Shares are of the time of the traced SIMDs. Waiting costs n
     For the tail and the slowest wave, shares are of their engine's time.";
 const NO_LIMITER_FROM_SAMPLES: &str = "PC samples show where waves stand, but not whether other waves work meanwhile. \
     So they name no limiter: a thread trace does.";
+const NO_LIMITER_WITHOUT_CODE: &str = "No limiter is named: too much of the time is in traps, or in tokens whose instruction is not known.";
 const REGISTER_ROWS: usize = 25;
 
 /// What the rules read.
@@ -128,8 +129,11 @@ fn report_on_tokens(
     let mut tables = vec![memory::load_table(&evidence)];
     tables.extend(extremes);
     tables.push(pipe_table(&loads));
+    let limiter = verdict(thread, flow, subset, &time, &loads);
+    let is_unexplained = limiter.is_none() && totals.sum().latency > 0;
     Report {
-        limiter: verdict(thread, flow, subset, &time, &loads),
+        limiter,
+        notes: Vec::from_iter(is_unexplained.then(|| NO_LIMITER_WITHOUT_CODE.to_owned())),
         findings: findings.into_iter().flatten().collect(),
         basis: (totals.sum().latency > 0).then_some(BASIS),
         tables,

@@ -16,7 +16,7 @@ use self::shortlist::Shortlist;
 use super::capture::Capture;
 use super::left_out::{LeftOut, Omission};
 use super::matching::has_trace_extension;
-use crate::read::paths::{SEARCH_DEPTH, entries, has_extension, is_hidden};
+use crate::read::paths::{SEARCH_DEPTH, entries, is_hidden};
 use crate::read::thread::is_trace;
 
 /// Hidden folders that hold nothing a user would miss.
@@ -27,7 +27,6 @@ pub fn capture_in(folder: &Path) -> Capture {
     let mut shortlist = Shortlist::default();
     let mut files = Vec::new();
     walk(folder, SEARCH_DEPTH, &mut files, &mut shortlist.left_out);
-    let has_raw_thread_trace = files.iter().any(|file| has_extension(file, "att"));
     let verdicts: Vec<Verdict> = each_once(files).into_par_iter().map(Verdict::of).collect();
     for verdict in verdicts {
         match verdict {
@@ -63,7 +62,7 @@ pub fn capture_in(folder: &Path) -> Capture {
         path: folder.to_owned(),
         files,
         left_out: shortlist.left_out,
-        has_raw_thread_trace,
+
         ..Capture::default()
     }
 }

@@ -71,10 +71,17 @@ pub fn read(import: &Import<'_>) -> (Isa, MarkerMap) {
             samples: sampled(row),
         })
     };
+    let marks: Vec<_> = table(import, file.sqtt_funcmap, |row| {
+        Some((marker_key(row)?, marker(row)?))
+    });
+    let kernels = marks
+        .iter()
+        .filter(|(_, mark)| mark.kind == MarkKind::Kernel);
     let markers = MarkerMap {
-        markers: table(import, file.sqtt_funcmap, |row| {
-            Some((marker_key(row)?, marker(row)?))
-        }),
+        kernels: kernels
+            .map(|&((object, _), ref mark)| (mark.name.clone(), object))
+            .collect(),
+        markers: marks.into_iter().collect(),
         payloads: table(import, file.sqtt_funcmap_payloads, |row| {
             Some((marker_key(row)?, row[2].whole_u64()?))
         }),
@@ -119,20 +126,10 @@ fn marker_key(row: &Value) -> Option<(u64, u32)> {
 }
 
 fn marker(row: &Value) -> Option<Mark> {
-    let kind = match row[2].as_str()? {
-        "F" => MarkKind::Function,
-        "K" => MarkKind::Kernel,
-        "P" => MarkKind::Point,
-        _ => MarkKind::Scope,
-    };
-    let source = row[4].as_str().filter(|source| !source.is_empty());
-    let facts = source
-        .map(|source| ("Source".to_owned(), source.to_owned()))
-        .into_iter()
-        .collect();
-    Some(Mark {
+    let kind = MarkKind::of_letter(row[2].as_str()?);
+    Some(Mark::of_marker(
         kind,
-        name: row[3].as_str()?.to_owned(),
-        facts,
-    })
+        row[3].as_str()?,
+        row[4].as_str().unwrap_or_default(),
+    ))
 }

@@ -2,14 +2,9 @@
 
 use super::index::Index;
 use crate::read::thread::folder::{FileError, Folder};
+use crate::read::thread::problems::UNREADABLE_FILE;
 use crate::trace::thread::Token;
 use crate::trace::{Problem, Progress, Time, Warnings};
-
-const UNREADABLE_FILE: Problem = Problem {
-    kind: "unreadable_file",
-    effect: "Files could not be read, or only in part",
-    remedy: "Copy or record the trace again.",
-};
 
 pub(super) const INVALID_RECORD: Problem = Problem {
     kind: "invalid_record",

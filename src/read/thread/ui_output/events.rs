@@ -3,16 +3,10 @@
 use serde_json::Value;
 
 use super::context::{INVALID_RECORD, Import, checked_time};
+use crate::read::thread::events::EventType;
+use crate::read::thread::problems::PACKET_LOSS;
 use crate::read::whole_number::WholeNumber;
-use crate::trace::Problem;
 use crate::trace::thread::{Mark, MarkKind, ThreadBuilder};
-
-const PACKET_LOSS_TYPE: u64 = 6;
-const PACKET_LOSS: Problem = Problem {
-    kind: "packet_loss",
-    effect: "The GPU lost trace packets, so some tokens and waves are missing",
-    remedy: "Trace fewer engines, SIMDs or counters.",
-};
 
 const DISPATCH_FLAGS: &[&str] = &[
     "scalar cache invalidated",
@@ -58,13 +52,11 @@ pub fn read(import: &Import<'_>, builder: &ThreadBuilder<'_>, file: &str, events
 }
 
 fn mark(event: &Value) -> Mark {
-    let (kind, name, flag_names) = match event["type"].whole_u64() {
-        _ if event["kind"] == "dispatch" => {
-            let name = event["kernel_name"].as_str().unwrap_or("dispatch");
-            (MarkKind::Dispatch, name.to_owned(), DISPATCH_FLAGS)
-        }
-        number @ Some(PACKET_LOSS_TYPE) => (MarkKind::PacketLoss, type_name(number), EVENT_FLAGS),
-        number => (MarkKind::Event, type_name(number), EVENT_FLAGS),
+    let is_dispatch = event["kind"] == "dispatch";
+    let flag_names = if is_dispatch {
+        DISPATCH_FLAGS
+    } else {
+        EVENT_FLAGS
     };
     let mut facts = Vec::new();
     if let [Some(x), Some(y), Some(z)] =
@@ -83,28 +75,20 @@ fn mark(event: &Value) -> Mark {
         .enumerate()
         .filter(|(bit, _)| flags >> bit & 1 == 1);
     facts.extend(set.map(|(_, &name)| ("Flag".to_owned(), name.to_owned())));
-    Mark { kind, name, facts }
-}
-
-fn type_name(number: Option<u64>) -> String {
-    let name = match number.unwrap_or(0) {
-        1 => "CS partial flush",
-        2 => "Bottom-of-pipe timestamp",
-        3 => "Context save",
-        4 => "Dispatch end",
-        5 => "Cache flush",
-        PACKET_LOSS_TYPE => "Packet loss",
-        7 => "Code object load",
-        8 => "Code object unload",
-        9 => "Trace stall begins",
-        10 => "Trace stall ends",
-        11 => "Trace flush",
-        12 => "DIDT stall begins",
-        13 => "DIDT stall ends",
-        14 => "Cluster barrier",
-        16 => "GC rinse",
-        17 => "SPM sample",
-        other => return format!("Event of type {other}"),
-    };
-    name.to_owned()
+    if is_dispatch {
+        let name = event["kernel_name"]
+            .as_str()
+            .unwrap_or("dispatch")
+            .to_owned();
+        Mark {
+            kind: MarkKind::Dispatch,
+            name,
+            facts,
+        }
+    } else {
+        Mark {
+            facts,
+            ..EventType(event["type"].whole_u64().unwrap_or(0)).mark()
+        }
+    }
 }

@@ -17,7 +17,8 @@ mod wave_file;
 mod waves;
 
 use std::fs::File;
-use std::path::Path;
+use std::hash::{DefaultHasher, Hash};
+use std::path::{Path, PathBuf};
 
 use self::context::Import;
 use self::index::{INDEX_FILE, Index, lists_waves};
@@ -26,18 +27,18 @@ use crate::read::confidence::Confidence;
 use crate::read::error::ReadError;
 use crate::read::paths::has_extension;
 use crate::read::thread::folder::Folder;
+use crate::read::thread::gpu_name::gpu_beside;
 use crate::trace::cache::Cache;
 use crate::trace::thread::{Header, Origin, Stamp, ThreadBuilder, Unsummarized};
 use crate::trace::{BuildError, Progress, Stage, Warnings};
 
-pub use kernels::{KERNEL_FILES, kernels_in};
 pub use wave_file::parse_wave;
 
 pub struct UiOutput;
 
 impl ThreadFormat for UiOutput {
-    fn index_file(&self) -> &'static str {
-        INDEX_FILE
+    fn index_file(&self, trace: &Path) -> Option<PathBuf> {
+        Some(trace.join(INDEX_FILE))
     }
 
     fn confidence(&self, file: &Path) -> Confidence {
@@ -49,8 +50,28 @@ impl ThreadFormat for UiOutput {
         }
     }
 
-    fn has_waves(&self, folder: &Path) -> bool {
-        lists_waves(folder)
+    fn files(&self, trace: &Path) -> Result<Folder, ReadError> {
+        Folder::list(trace)
+    }
+
+    fn hash_surroundings(&self, trace: &Path, hasher: &mut DefaultHasher) {
+        gpu_beside(trace).hash(hasher);
+    }
+
+    fn has_file(&self, trace: &Path, file: &Path) -> bool {
+        file.starts_with(trace)
+    }
+
+    fn has_waves(&self, trace: &Path) -> bool {
+        lists_waves(trace)
+    }
+
+    fn kernels(&self, trace: &Path) -> Vec<String> {
+        kernels::kernels_in(trace)
+    }
+
+    fn kernel_files(&self, trace: &Path) -> Vec<PathBuf> {
+        kernels::KERNEL_FILES.map(|name| trace.join(name)).into()
     }
 
     fn import(

@@ -8,9 +8,6 @@ use crate::trace::thread::{ClockPair, ClockPairs};
 
 const REALTIME_FILE: &str = "realtime.json";
 
-/// The reference clock's rate on every known GPU. Some files record 0 for it.
-const USUAL_REFERENCE_HZ: f64 = 100e6;
-
 pub fn read(import: &Import<'_>) -> ClockPairs {
     let file = import
         .optional_json::<Option<Map<String, Value>>>(REALTIME_FILE)
@@ -40,6 +37,6 @@ pub fn read(import: &Import<'_>) -> ClockPairs {
         by_engine: file.iter().filter_map(engine_pairs).collect(),
         reference_hz: recorded_hz
             .filter(|&hz| hz > 0.0)
-            .unwrap_or(USUAL_REFERENCE_HZ),
+            .unwrap_or(ClockPairs::at_usual_rate().reference_hz),
     }
 }
