@@ -158,7 +158,7 @@ fn run_name(text: &str) -> Result<RunName, &'static str> {
 pub struct Input {
     /// A trace's file, folder or archive, a project, - for standard input, or `demo`
     pub path: PathBuf,
-    /// Which of several dispatches: its number, or its folder's name
+    /// Which of several dispatches: its number, or its name
     #[arg(long)]
     pub dispatch: Option<String>,
     /// Which of several runs: its number, `last`, or in a comparison its letter
@@ -210,7 +210,7 @@ pub struct Diff {
     /// For thread traces and PC samples; only those have `stall`
     #[arg(long, value_parser = ["instructions", "loop", "source", "type", "stall"])]
     pub by: Option<String>,
-    /// Of both, where they hold several: its number, or its folder's name
+    /// Of both, where they hold several: its number, or its name
     #[arg(long)]
     pub dispatch: Option<String>,
     /// Of both, where they hold several runs: its number, or `last`
@@ -280,7 +280,7 @@ pub struct Bench {
     /// A trace, which is imported anew
     #[arg(required_unless_present_any = ["tokens", "events"], conflicts_with_all = ["tokens", "events"])]
     pub path: Option<PathBuf>,
-    /// Which of several dispatches: its number, or its folder's name
+    /// Which of several dispatches: its number, or its name
     #[arg(long, requires = "path")]
     pub dispatch: Option<String>,
     /// A synthetic trace of N tokens, as in 10M or 1B

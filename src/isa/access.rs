@@ -66,7 +66,7 @@ const PARTLY_WRITING: [&str; 14] = [
 const WITH_TWO_RESULTS: [&str; 3] = ["v_div_scale_", "v_mad_u64_u32", "v_mad_i64_i32"];
 /// These leave lanes without a source, which keep their value unless `bound_ctrl` is set.
 const LANE_SHIFTS: [&str; 3] = ["row_sh", "wave_sh", "row_bcast"];
-const ATOMIC_RETURNS: [&str; 3] = [" glc", " sc0", "TH_ATOMIC_RETURN"];
+pub(super) const ATOMIC_RETURNS: [&str; 3] = [" glc", " sc0", "TH_ATOMIC_RETURN"];
 
 /// The leading operands, which are not only read.
 pub(super) struct Results {

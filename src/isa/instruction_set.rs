@@ -123,9 +123,22 @@ impl InstructionSet {
         } else if encoding.name == "MUBUF" && self.generation <= 10 && bits(words[0], 16..=16) == 1
         {
             " lds".to_owned()
+        } else if mnemonic.contains("_atomic") && self.returns_old_value(encoding, words) {
+            " glc".to_owned()
         } else {
             String::new()
         }
+    }
+
+    /// Of a vector atomic. From gfx10 on, that decides which counter it is on.
+    fn returns_old_value(&self, encoding: &Encoding, words: &[u32; MOST_WORDS]) -> bool {
+        let bit = match (self.generation, encoding.name) {
+            (12, _) => return bits(words[1], 20..=20) == 1,
+            (11, _) | (_, "MUBUF") => 14,
+            (_, "MIMG") => 13,
+            _ => 16,
+        };
+        bits(words[0], bit..=bit) == 1
     }
 
     /// A counter whose bits are all set is not waited for. Like LLVM, name those only if all are so.

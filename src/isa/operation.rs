@@ -19,6 +19,8 @@ pub struct Operation {
     pub role: Role,
     /// It stores a register that did not fit its file, or loads one back.
     pub is_spill: bool,
+    /// It makes its wave pause on purpose.
+    pub is_sleep: bool,
     /// It names half of `vcc` or `exec`, as only code for waves of 32 lanes does.
     pub names_half_mask: bool,
 }
@@ -57,6 +59,7 @@ impl Operation {
             kind,
             role: Role::of(code, generation),
             is_spill: is_spill(kind, mnemonic, &operands),
+            is_sleep: mnemonic.starts_with("s_sleep"),
             names_half_mask: rest.contains("vcc_lo") || rest.contains("exec_lo"),
             operands: operands.into(),
         }

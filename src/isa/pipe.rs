@@ -147,6 +147,11 @@ impl Kind {
     /// Memory instructions get the least that their width allows: that of an access without bank
     /// conflicts, which hits the cache.
     pub fn hold(self, target: &Target) -> Hold {
+        // Its longer tokens overlap those of other waves, so they tell a latency.
+        if target.generation >= 10 && self.pipe() == Some(Pipe::Scalar) {
+            return Hold::Cycles(1);
+        }
+
         let Some(rates) = target
             .architecture()
             .and_then(|architecture| architecture.rates)

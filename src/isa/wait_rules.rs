@@ -1,6 +1,8 @@
 //! Which hardware counter counts an instruction, and which counters a wait names, in each
 //! generation.
 
+use super::access::ATOMIC_RETURNS;
+
 pub const QUEUES: usize = 9;
 
 /// `vmcnt` before gfx12.
@@ -78,18 +80,22 @@ impl Role {
             times: 1,
         };
         let (is_gfx12, scalar_queue) = if gfxip >= 12 { (true, KM) } else { (false, DS) };
-        let is_store =
-            gfxip >= 10 && (mnemonic.contains("store") || (is_gfx12 && starts(&["global_wb"])));
+        let is_silent_atomic =
+            mnemonic.contains("_atomic") && !ATOMIC_RETURNS.iter().any(|flag| text.contains(flag));
+        let is_store = gfxip >= 10
+            && (mnemonic.contains("store")
+                || is_silent_atomic
+                || (is_gfx12 && starts(&["global_wb"])));
         let (vector_queue, list) = if is_store {
             (STORE, FLAT_STORES)
         } else {
             (LOAD, FLAT_LOADS)
         };
-        if starts(&["v_", "s_wait_alu", "s_waitcnt_depctr"]) {
+        if starts(&["v_", "s_wait_alu", "s_waitcnt_depctr", "buffer_gl"]) {
             Self::Other
         } else if starts(&["s_wait"]) {
             Self::Wait(limits(text, mnemonic, gfxip))
-        } else if starts(&["s_load", "s_store"]) {
+        } else if starts(&["s_load", "s_store", "s_buffer_load"]) {
             Self::Counted {
                 queue: scalar_queue,
                 is_unordered: true,
@@ -113,6 +119,10 @@ impl Role {
             counted(ASYNC)
         } else if is_gfx12 && mnemonic.contains("_prefetch_") {
             Self::Other
+        } else if is_gfx12 && starts(&["image_sample", "image_gather", "image_msaa"]) {
+            counted(SAMPLE)
+        } else if gfxip >= 10 && starts(&["image_"]) {
+            counted(vector_queue)
         } else if starts(&["ds_"]) {
             counted(DS)
         } else if starts(&["global_", "buffer_", "tbuffer_", "scratch_"]) {

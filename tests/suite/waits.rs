@@ -71,6 +71,9 @@ fn gfx12_has_a_counter_for_each_kind() {
     let program = "global_load v0; global_load v1; ds_load v2; s_load s0; global_wb; global_prefetch_b8 v0; \
         s_wait_loadcnt_dscnt 0x100; s_wait_kmcnt 0x0; s_wait_alu 0xfffe; s_wait_storecnt 0x0; s_wait_loadcnt 0x0";
     assert_eq!(rebuilt(12, program), "7:1 7:3* 8:4* 10:5* 11:2*");
+    let atomics = "global_atomic_add_u32 v0; global_atomic_add_u32 v1 glc; buffer_gl0_inv; image_load v2; \
+        s_waitcnt vmcnt(1); s_waitcnt_vscnt null, 0x0";
+    assert_eq!(rebuilt(11, atomics), "5:2* 6:1*");
     let rare = "image_bvh_intersect_ray v0; tensor_load_to_lds s0; global_load_async_to_lds_b32 v0; ds_param_load v1; \
         s_wait_loadcnt 0x0; s_wait_tensorcnt 0x0; s_wait_expcnt 0x0; s_wait_idle";
     assert_eq!(rebuilt(12, rare), "5:-* 6:2* 7:4* 8:1 8:3*");

@@ -6,14 +6,29 @@ use rayon::prelude::*;
 
 use crate::analysis::counter_row::CounterRow;
 use crate::analysis::curve::Curve;
-use crate::trace::thread::{CounterPlace, ThreadTrace};
+use crate::trace::thread::{CounterPlace, ThreadTrace, UNNAMED_COUNTER};
 use crate::trace::{Counter, Sample, Span, Ticks, Time, Trace};
 
-pub const HOW_TO_RECORD_ACTIVITY: &str = "Utilisation needs the activity counters, which this trace lacks. Record it with `rocprofv3 --att --att-activity 10`.";
+const UNNAMED_ACTIVITY: &str = "Utilisation needs the activity counters by name, and this trace does not name its counters. The ui_output folder that rocprofv3 decodes does.";
+const HOW_TO_RECORD_ACTIVITY: &str = "Utilisation needs the activity counters, which this trace lacks. Record it with `rocprofv3 --att --att-activity 10`.";
 pub const HOW_TO_RECORD_COUNTERS: &str = "This trace has no counters. Record it with `rocprofv3 --att --att-activity 10`, or choose up to eight with `--att-perfcounter-ctrl 3 --att-perfcounters \"SQ_INST_LEVEL_VMEM\"`.";
 
 const SHORTEST_PERIOD: Ticks = Ticks(32);
 const LONGEST_PERIOD: Ticks = Ticks(4096);
+
+/// For a trace whose activity counters are not found.
+pub fn why_no_activity(thread: &ThreadTrace) -> &'static str {
+    let counters = thread.trace.counters();
+    let are_unnamed = !counters.is_empty()
+        && counters
+            .iter()
+            .all(|counter| counter.name.starts_with(UNNAMED_COUNTER));
+    if are_unnamed {
+        UNNAMED_ACTIVITY
+    } else {
+        HOW_TO_RECORD_ACTIVITY
+    }
+}
 
 /// The CUs of an engine are sampled one after another, within this many cycles of the next.
 const SAME_MOMENT: Ticks = Ticks(4);

@@ -208,14 +208,6 @@ impl<'a> Builder<'a> {
         for &place in frames.iter().rev() {
             // Narrow frames would show nothing but the name of the file above them.
             let is_in_same_file = file_above.replace(place.file) == Some(place.file);
-            let place = Place {
-                line: if self.texts[place.file].is_some() {
-                    place.line
-                } else {
-                    0
-                },
-                ..place
-            };
             leaf = self.frame(leaf, FrameKind::SourceLine(place), "", |builder| {
                 let lines = builder.texts[place.file].as_deref().unwrap_or_default();
                 let text = lines

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::args::Part;
-use crate::analysis::thread::counters::HOW_TO_RECORD_ACTIVITY;
+use crate::analysis::thread::counters::why_no_activity;
 use crate::analysis::thread::flow::Flow;
 use crate::analysis::thread::hidden::{Hidden, hidden_latency};
 use crate::analysis::thread::hotspot::{self, Bin, Binning};
@@ -97,7 +97,7 @@ pub struct SummaryReport {
 pub fn summary(thread: &ThreadTrace, subset: Subset, with_hidden: bool) -> SummaryReport {
     let summary = summary::summary(thread, subset, &Progress::default());
     match summary.activity {
-        None => say("note", HOW_TO_RECORD_ACTIVITY),
+        None => say("note", why_no_activity(thread)),
         Some(_) if subset.span == Span::ALL => note_unaligned_clocks(thread, subset.scope),
         Some(_) => {}
     }

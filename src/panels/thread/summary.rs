@@ -5,7 +5,7 @@ use std::sync::Arc;
 use egui::{Align, Label, RichText, Sense, Ui, WidgetInfo, vec2};
 
 use super::needs;
-use crate::analysis::thread::counters::HOW_TO_RECORD_ACTIVITY;
+use crate::analysis::thread::counters::why_no_activity;
 use crate::analysis::thread::limiter::cause::Cause;
 use crate::analysis::thread::pipes::{PipeLoad, pipe_caveat};
 use crate::analysis::thread::summary::{Activity, Summary, summary};
@@ -92,7 +92,7 @@ impl Panel for SummaryPanel {
                 Some(activity) => show_pipes(ui, theme, activity),
                 None => {
                     ui.add(
-                        Label::new(RichText::new(HOW_TO_RECORD_ACTIVITY).weak())
+                        Label::new(RichText::new(why_no_activity(&document.thread)).weak())
                             .wrap()
                             .selectable(true),
                     );

@@ -87,7 +87,7 @@ impl ThreadDocument {
         let flow = Flow::of(&thread);
         let mut rows = [RowZoom::Readable, RowZoom::Readable, RowZoom::Fit]
             .map(|zoom| Rows::new(&thread.trace, Vec::new(), zoom));
-        // From gfx10 on, tokens overlap as a rule, and much of their latency is hidden.
+        // From gfx10 on, tokens can overlap, and much of their latency is hidden.
         let is_rdna = details.gfxip >= 10;
         if is_rdna {
             rows[TOKEN_ROWS.0].leave_room_for_stacks();

@@ -7,6 +7,7 @@ use super::views::{PIPE_ROWS, TOKEN_ROWS, WAVE_AXIS, WAVE_ROWS};
 use crate::analysis::thread::arrows::arrows;
 use crate::state::axis::Axis;
 use crate::state::timeline_command::TimelineCommand;
+use crate::trace::Ticks;
 use crate::trace::thread::{Scope, Subset};
 use crate::trace::{Event, NodeId, Span, WaveId};
 
@@ -134,8 +135,17 @@ impl ThreadDocument {
             of_occupancy.unwrap_or_default(),
             wave.or(of_plots).unwrap_or_default(),
         ];
-        for (axis, bounds) in self.axes.iter_mut().zip(bounds) {
-            axis.set_extent(bounds, thread.details.bulk);
+        // The profiler's own events come long before the first wave, and would squeeze all waves.
+        let near_waves = details
+            .span
+            .with_margin(Ticks(details.span.length().0 / 20));
+        let openings = [
+            near_waves,
+            near_waves,
+            of_counters.map_or(near_waves, |span| span.hull(near_waves)),
+        ];
+        for ((axis, bounds), opening) in self.axes.iter_mut().zip(bounds).zip(openings) {
+            axis.set_extent(bounds, details.bulk.intersection(opening));
         }
     }
 }

@@ -30,6 +30,9 @@ use crate::trace::{
     TraceBuilder, Warnings,
 };
 
+/// With its number, the name of a counter that has none.
+pub const UNNAMED_COUNTER: &str = "UNK_";
+
 const UNLISTED_LINE: Problem = Problem {
     kind: "unlisted_line",
     effect: "Tokens on lines that the disassembly lacks have no instruction text",
@@ -201,7 +204,7 @@ impl<'a> ThreadBuilder<'a> {
             let name = match names.get(number as usize) {
                 Some(name) => name.clone(),
                 None if samples.iter().all(|sample| sample.value == 0.0) => continue,
-                None => format!("UNK_{number}"),
+                None => format!("{UNNAMED_COUNTER}{number}"),
             };
             let track = format!(
                 "SE {} {}",
@@ -223,12 +226,10 @@ impl<'a> ThreadBuilder<'a> {
         let mut writer = self.builder.lane_writer();
         let mut by_class = [0; TokenType::ALL.len()];
         for &event in events.iter() {
-            // They have no line, and share the pipe of vector memory whatever their type.
-            let is_flat = event.class == TokenType::Flat as u32;
-            let class = if is_flat {
-                TokenType::Flat
-            } else {
-                TokenType::Vmem
+            // They have no line.
+            let class = match TokenType::from_class(event.class) {
+                kind @ (TokenType::Flat | TokenType::Lds) => kind,
+                _ => TokenType::Vmem,
             } as u32;
             by_class[class as usize] += 1;
             writer.push(Event {

@@ -24,7 +24,7 @@ mod waits;
 mod walk;
 mod wave_writer;
 
-pub use builder::{Header, ThreadBuilder};
+pub use builder::{Header, ThreadBuilder, UNNAMED_COUNTER};
 pub use clocks::{Alignment, ClockPair, ClockPairs};
 pub use isa::{Instruction, Isa, KernelResources, Sampled};
 pub use jumps::{Jump, Jumps};

@@ -23,7 +23,7 @@ pub fn show(ui: &mut Ui, theme: &Theme, document: &ThreadDocument, intents: &mut
         facts(ui, theme, document);
     }
     ui.scope(|ui| wave_picker::show(ui, theme, document, intents));
-    launch(ui, theme, document);
+
     if !document.thread.details.isa.rows().is_empty() {
         selection_panel::search(ui, document, intents);
         costliest_lines(ui, theme, document, intents);
@@ -133,26 +133,6 @@ fn kernel_name_row(ui: &mut Ui, theme: &Theme, row: ListRow<'_>, name: &str) {
 }
 
 /// Who launched the target wave, where its file says so.
-fn launch(ui: &mut Ui, theme: &Theme, document: &ThreadDocument) {
-    for (key, value) in document
-        .target
-        .into_iter()
-        .flat_map(|wave| document.thread.wave_launch(wave))
-    {
-        let (name, figure) = match key.as_str() {
-            "dispatcher" => (
-                "Dispatcher",
-                format!("micro engine {}, pipe {}", value >> 4 & 7, value & 15),
-            ),
-            "me_id" => ("Micro engine", value.to_string()),
-            "pipe_id" => ("Pipe", value.to_string()),
-            "cluster_id" => ("Cluster", value.to_string()),
-            _ => ("Workgroup", value.to_string()),
-        };
-        ListRow::fact(theme, name, &figure).show(ui, theme);
-    }
-}
-
 fn costliest_lines(ui: &mut Ui, theme: &Theme, document: &ThreadDocument, intents: &mut Intents) {
     let listing = &document.listing;
     if !listing.costliest.is_empty() {

@@ -17,7 +17,14 @@ use crate::ui::widgets::{band, choice, dock, explain, header, keyboard, quiet_bu
 /// `None` if there is a source file to show.
 pub fn lack_of_source(document: &ThreadDocument) -> Option<Emptiness> {
     let files = 0..document.sources.paths.len();
-    let (title, advice) = if document.sources.is_empty() {
+    let rows = document.thread.details.isa.rows();
+    let has_no_code = !rows.is_empty() && rows.iter().all(|row| row.label().is_some());
+    let (title, advice) = if has_no_code {
+        (
+            "No source",
+            "The capture lacks the code object of its kernel.",
+        )
+    } else if document.sources.is_empty() {
         ("No source", NO_DEBUG_INFORMATION)
     } else if matches!(document.thread.details.origin, Origin::Samples) {
         (
@@ -30,7 +37,7 @@ pub fn lack_of_source(document: &ThreadDocument) -> Option<Emptiness> {
     {
         (
             "No copy of the source",
-            "The profiler copies the files that it finds while it records. Record where the kernel's source lies at its path.",
+            "Put the source files beside the .att files of a raw capture. A decoded folder has those that the profiler found at their paths.",
         )
     } else {
         return None;
@@ -56,7 +63,7 @@ pub fn show(
     let Some(text) = text_of(&document.thread, file) else {
         let path = &document.sources.paths[file];
         let explanation = format!(
-            "The profiler copies the sources that it finds while it records, and did not find {path}."
+            "The trace has no copy of {path}. A raw capture takes one from beside its .att files."
         );
         explain(ui, "No copy of this file", &explanation);
         return None;

@@ -58,7 +58,12 @@ pub fn show(
             {
                 Some(token) => card.token(&token),
                 None => {
-                    card.title(RichText::new("Vector memory of the neighbour SIMD"));
+                    let pipe = if event.class == TokenType::Lds as u32 {
+                        "LDS"
+                    } else {
+                        "Vector memory"
+                    };
+                    card.title(RichText::new(format!("{pipe} of the neighbour SIMD")));
                     card.times(lane, &event);
                     card.hint("It shares the pipe. Its waves and instructions are not traced.");
                 }

@@ -12,6 +12,7 @@ use crate::trace::thread::ThreadTrace;
 use crate::trace::{Span, WaveId};
 use crate::ui::intents::Intents;
 use crate::ui::style::SMALL;
+use crate::ui::widgets::ListRow;
 use crate::ui::widgets::{choice, section_title, symbol_button, typed};
 
 const PICKERS: [(&str, &str); 4] = [
@@ -28,6 +29,7 @@ pub fn show(ui: &mut Ui, theme: &Theme, document: &ThreadDocument, intents: &mut
         section_title(ui, "Target wave");
         show_pickers(ui, &document.thread, target, intents);
         show_reach(ui, document, intents);
+        show_launch(ui, theme, document);
         section_title(ui, "Clock range");
         show_range(ui, theme, document, target, intents);
     }
@@ -242,5 +244,25 @@ fn show_zoom(
                 factor: (wanted - now).exp2(),
             },
         );
+    }
+}
+
+fn show_launch(ui: &mut Ui, theme: &Theme, document: &ThreadDocument) {
+    for (key, value) in document
+        .target
+        .into_iter()
+        .flat_map(|wave| document.thread.wave_launch(wave))
+    {
+        let (name, figure) = match key.as_str() {
+            "dispatcher" => (
+                "Dispatcher",
+                format!("micro engine {}, pipe {}", value >> 4 & 7, value & 15),
+            ),
+            "me_id" => ("Micro engine", value.to_string()),
+            "pipe_id" => ("Pipe", value.to_string()),
+            "cluster_id" => ("Cluster", value.to_string()),
+            _ => ("Workgroup", value.to_string()),
+        };
+        ListRow::fact(theme, name, &figure).show(ui, theme);
     }
 }

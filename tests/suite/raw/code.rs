@@ -99,6 +99,19 @@ fn only_what_ran_is_listed_with_its_address_and_its_inline_stack() {
 }
 
 #[test]
+fn source_text_comes_from_a_file_beside_the_streams() {
+    let capture = inlined_capture();
+    assert!(capture.open().details.sources.is_empty());
+    capture.write("raw/inlined.cl", b"\xef\xbb\xbfkernel");
+    let thread = capture.open();
+    let source = &thread.details.sources[0];
+    assert_eq!(
+        (source.path.as_str(), thread.source_text(source)),
+        ("/src/inlined.cl", Some("kernel"))
+    );
+}
+
+#[test]
 fn the_figures_need_no_disassembler() {
     let capture = inlined_capture();
     let figures = "line address hits latency stall idle source";

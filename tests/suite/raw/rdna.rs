@@ -1,6 +1,7 @@
 //! The tokens of gfx10 to gfx12, against figures that were worked out from the packets.
 
 use serde_json::json;
+use wavelens::trace::thread::TokenType;
 
 use super::streams::{Capture, ENTRY, Rdna, S_NOP, V_MOV};
 
@@ -74,6 +75,7 @@ fn a_barrier_of_gfx11_lasts_until_the_next_packet_and_some_lines_leave_no_token(
         .get(0)
         .unwrap();
     assert_eq!([neighbour.start.0, neighbour.duration.0], [30, 4]);
+    assert_eq!(TokenType::from_class(neighbour.class), TokenType::Lds);
 }
 
 #[test]

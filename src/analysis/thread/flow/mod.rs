@@ -77,8 +77,11 @@ impl Flow {
 }
 
 fn main_loop(loops: &Loops, costs: &[Cost]) -> Option<usize> {
-    let cycles = loops.sums(|row| costs[row].latency);
-    let whole: f64 = costs.iter().map(|cost| cost.latency as f64).sum();
+    let cycles = loops.sums(|row| costs[row].latency_and_idle());
+    let whole: f64 = costs
+        .iter()
+        .map(|cost| cost.latency_and_idle() as f64)
+        .sum();
     let costliest_in = |parent: Option<usize>| {
         let children = (0..loops.all.len()).filter(|&index| loops.all[index].parent == parent);
         children.max_by_key(|&index| cycles[index])

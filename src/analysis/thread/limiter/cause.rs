@@ -91,7 +91,7 @@ impl Cause {
             Self::Barrier => "barriers",
             Self::InstructionFetch => "instruction fetch",
             Self::Launch => "missing or starting waves",
-            Self::Unknown => "unknown instructions",
+            Self::Unknown => "traps and unknown instructions",
         }
     }
 }

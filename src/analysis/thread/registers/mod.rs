@@ -20,8 +20,7 @@ use crate::trace::thread::{Isa, Origin, ThreadTrace};
 /// On MI200 and later, a wave's AGPRs begin at a multiple of this.
 const AGPR_ALIGNMENT: u32 = 4;
 
-pub const NO_WHOLE_LISTING: &str =
-    "Live registers need every instruction with its operands, which this trace does not list.";
+pub const NO_WHOLE_LISTING: &str = "Live registers need every instruction with its operands, which this trace does not list. For a raw capture, install llvm-objdump.";
 
 #[derive(Debug, Default)]
 pub struct RegisterUse {
@@ -117,7 +116,7 @@ impl RegisterUse {
         );
         match self.occupancy {
             Some(occupancy) => {
-                if only_kernel(isa).is_some() {
+                if only_kernel(isa).is_some() && occupancy.allocated != self.allocated.vector() {
                     text += &format!(
                         " Its metadata asks for {}.",
                         counted(occupancy.allocated, "vector register")

@@ -12,6 +12,9 @@ use crate::isa::{Kind, Pipe, VectorKind};
 
 /// Any kernel has some vector work.
 const LEAST_VECTOR_SHARE: f64 = 0.1;
+/// Where the pipe is free for so much of the finding's time, its rate is not all that holds the waves.
+const DEPENDENT_SHARE: f64 = 0.3;
+const LEAST_NAMED_SHARE: f64 = 0.01;
 const KINDS_NAMED: usize = 4;
 
 /// At stake is the time in which the vector ALU works, unless a busier matrix pipe works too.
@@ -47,6 +50,17 @@ pub(super) fn vector_work(evidence: &Evidence<'_>) -> Option<Finding> {
     if keeps_matrix_waiting {
         advice += " What remains is free where it lies between matrix instructions.";
     }
+    let mut text = format!("{place} cycles go to {}.", mix.in_words());
+    let waiting = time.share(stalled);
+    if waiting >= LEAST_VECTOR_SHARE && waiting >= DEPENDENT_SHARE * share {
+        text += &format!(
+            " For {} of the time the pipe is free, and waves stand before a vector instruction.",
+            whole_percent(waiting)
+        );
+        advice = format!(
+            "They probably wait for the results of earlier ones. Interleave independent chains, such as several sums. {advice}"
+        );
+    }
     let title = if keeps_matrix_waiting {
         "Vector work leaves the matrix pipe idle"
     } else {
@@ -60,7 +74,7 @@ pub(super) fn vector_work(evidence: &Evidence<'_>) -> Option<Finding> {
         },
         title: title.to_owned(),
         share,
-        evidence: format!("{place} cycles go to {}.", mix.in_words()),
+        evidence: text,
         advice,
         spot: Some(spot_of_rows(
             evidence.isa,
@@ -112,7 +126,11 @@ impl VectorMix {
     }
 
     fn in_words(&self) -> String {
-        let named = self.kinds.iter().take(KINDS_NAMED);
+        let named = self
+            .kinds
+            .iter()
+            .take(KINDS_NAMED)
+            .filter(|&&(_, cycles)| ratio(cycles, self.cycles()) >= LEAST_NAMED_SHARE);
         listed(named.map(|&(kind, cycles)| {
             format!(
                 "{} ({})",

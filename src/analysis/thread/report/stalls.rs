@@ -108,7 +108,11 @@ pub(super) fn scalar_work(evidence: &Evidence<'_>) -> Option<Finding> {
         scalars.share_where(|row| isa.kind(row) == Kind::Control) > scalars.share() / 2.0;
     let is_in_loops = scalars.share_where(|row| evidence.flow.loops.innermost(row).is_some())
         > scalars.share() / 2.0;
-    let advice = if is_padding {
+    let is_asleep =
+        scalars.share_where(|row| isa.operations()[row].is_sleep) > scalars.share() / 2.0;
+    let advice = if is_asleep {
+        "The waves sleep on purpose, as in a loop that polls. Look at what they wait for."
+    } else if is_padding {
         "Most of it is padding, such as s_nop between dependent instructions. Put independent work there."
     } else if is_in_loops {
         "Work addresses and conditions out before the loop, or unroll it."

@@ -73,7 +73,7 @@ pub fn are_of_one_trace(stream: &str, other: &str) -> bool {
     stream == other || trace_of(stream).is_some_and(|trace| trace_of(other) == Some(trace))
 }
 
-/// The streams of the dispatch of `stream`, and the code objects and the list of agents of its run.
+/// The folder of `stream`, without the streams of other dispatches and the files of other runs.
 pub fn files_of(stream: &Path) -> Folder {
     let folder = stream.parent().unwrap_or(stream);
     let own = file_name(stream);
@@ -98,7 +98,10 @@ pub fn files_of(stream: &Path) -> Folder {
         let of_agents = name
             .strip_suffix(AGENTS_SUFFIX)
             .map(|run| run.trim_end_matches('_'));
-        are_of_one_trace(&own, name) || (run.is_some() && of_code.or(of_agents) == run.as_deref())
+        match of_code.or(of_agents) {
+            Some(of_file) => Some(of_file) == run.as_deref(),
+            None => are_of_one_trace(&own, name) || !is_stream(Path::new(name)),
+        }
     });
     Folder::with_files(folder, names)
 }

@@ -12,6 +12,7 @@ use super::engine_records::UNKNOWN_KERNEL;
 use super::files::{StreamFile, streams_in};
 use super::header::HeaderError;
 use super::load_map::CodeAddress;
+use super::sources::add_sources;
 use super::stream::{OpenError, Stop, Stream};
 use super::survey::Survey;
 use crate::read::ReadError;
@@ -99,6 +100,7 @@ pub fn import(
 
     let builder = ThreadBuilder::new(file, isa, progress)?;
     builder.set_marker_map(objects.markers());
+    add_sources(folder, &builder, &warnings)?;
     let import = Import {
         builder: &builder,
         listing: &listing,

@@ -15,6 +15,7 @@ mod omitted_waits;
 mod rdna;
 mod record;
 pub mod registers;
+mod sources;
 mod stitch;
 mod stream;
 mod survey;
