@@ -1,5 +1,6 @@
 //! The command `bench`: building a store, and opening it again for each path that is played.
 
+use std::cell::Cell;
 use std::time::Instant;
 
 use super::Failure;
@@ -7,9 +8,12 @@ use super::args::{Bench, Input, RowsChoice, Showing};
 use super::input::{Opened, with_progress};
 use super::kinds::SyntheticStore;
 use super::pictures::{empty_window, show};
+use super::remarks::say;
 use crate::app::bench::{self, Build, Play, Report, ViewPlay};
 use crate::app::load::load;
+use crate::app::load_with_preview;
 use crate::app::{Headless, memory};
+use crate::read::FirstRows;
 use crate::read::{Preference, Traces, Trust};
 use crate::state::{DensitySubject, Loaded, OfferedPanel, Request, Stack, State};
 use crate::trace::Progress;
@@ -27,10 +31,14 @@ enum Built {
 pub fn run(options: &Bench, cache: Cache) -> Result<Report, Failure> {
     options.refuse_too_many(options.tokens.or(options.events).unwrap_or(0))?;
     let start = Instant::now();
-    let (built, anonymous_bytes) = memory::with_peak_anonymous_bytes(|| options.build(&cache));
+    let preview_seconds = Cell::new(None);
+    let note_preview = |_| preview_seconds.set(Some(start.elapsed().as_secs_f64()));
+    let (built, anonymous_bytes) =
+        memory::with_peak_anonymous_bytes(|| options.build(&cache, &note_preview));
     let built = built?;
     let build = Build {
         seconds: start.elapsed().as_secs_f64(),
+        preview_seconds: preview_seconds.get(),
         anonymous_bytes,
     };
     let (mut window, play) = options.play(&built, &options.showing, &cache)?;
@@ -91,7 +99,7 @@ impl Bench {
         }
     }
 
-    fn build(&self, cache: &Cache) -> Result<Built, Failure> {
+    fn build(&self, cache: &Cache, on_preview: &dyn Fn(Loaded)) -> Result<Built, Failure> {
         let Some(path) = self.path.clone() else {
             let store = with_progress(|progress| SyntheticStore::write(self, cache, progress))?;
             return Ok(Built::Synthetic(store));
@@ -102,12 +110,22 @@ impl Bench {
             run: None,
         };
         let request = input.request(self.showing.preference(&input))?;
-        self.refuse_too_many(
-            input
-                .open(request.clone(), cache, Trust::Never)?
-                .trace
-                .item_count(),
-        )?;
+        let preview = Some((FirstRows::Slots, on_preview));
+        let loaded = with_progress(|progress| {
+            load_with_preview(
+                request.clone(),
+                Preference::default(),
+                cache,
+                Trust::Never,
+                progress,
+                preview,
+            )
+        });
+        let trace = loaded.result?.trace;
+        for warning in trace.trace().warnings() {
+            say("warning", &warning.message);
+        }
+        self.refuse_too_many(trace.item_count())?;
         Ok(Built::Cached(request))
     }
 

@@ -1,5 +1,6 @@
 //! Packing events into a lane. Parts of one lane can be packed on different threads.
 
+use super::lane_index::PackedIndex;
 use std::io;
 
 use multiversion::multiversion;
@@ -18,13 +19,14 @@ impl BlockEntry for LaneBlock {
 }
 
 /// Consecutive events of a lane, already in the store.
-pub struct LanePart(Vec<LaneBlock>);
+pub struct LanePart(PackedIndex);
 
 pub struct LaneWriter<'a> {
     store: &'a StoreWriter,
     columns: EventColumns,
     rows: usize,
     blocks: BlockBuffer<LaneBlock>,
+    index: PackedIndex,
 }
 
 impl<'a> LaneWriter<'a> {
@@ -34,6 +36,7 @@ impl<'a> LaneWriter<'a> {
             columns: EventColumns::EMPTY,
             rows: 0,
             blocks: BlockBuffer::default(),
+            index: PackedIndex::default(),
         }
     }
 
@@ -83,7 +86,8 @@ impl<'a> LaneWriter<'a> {
 
     pub(super) fn finish_part(mut self) -> io::Result<LanePart> {
         self.end_block()?;
-        self.blocks.finish(self.store).map(LanePart)
+        self.index.extend(&self.blocks.finish(self.store)?);
+        Ok(LanePart(self.index))
     }
 
     fn end_block(&mut self) -> io::Result<()> {
@@ -101,7 +105,9 @@ impl<'a> LaneWriter<'a> {
             ordinals: rows as u64,
             ..LaneBlock::default()
         };
-        self.blocks.end_block(self.store, entry)
+        self.blocks.end_block(self.store, entry)?;
+        self.index.extend(self.blocks.drain_written().as_slice());
+        Ok(())
     }
 }
 
@@ -123,7 +129,10 @@ pub fn join_parts(
     store: &StoreWriter,
     parts: impl IntoIterator<Item = LanePart>,
 ) -> io::Result<Lane> {
-    let mut blocks: Vec<LaneBlock> = parts.into_iter().flat_map(|part| part.0).collect();
+    let mut blocks = Vec::new();
+    for part in parts {
+        part.0.unpack_into(&mut blocks);
+    }
     let mut events = 0;
     let mut reach = Time(i64::MIN);
     let mut floor = Time(i64::MAX);

@@ -10,6 +10,7 @@ mod derived;
 mod ids;
 mod index;
 mod lane;
+mod lane_index;
 mod lane_writer;
 mod outliers;
 mod packing;

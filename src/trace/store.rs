@@ -44,6 +44,14 @@ impl BlockRef {
         Self((offset as u64) << 16 | len as u64)
     }
 
+    #[inline]
+    pub fn blob(self) -> Blob {
+        Blob {
+            offset: self.0 >> 16,
+            len: self.0 & 0xffff,
+        }
+    }
+
     /// Blocks are packed into a buffer before it is known where in the file that will land.
     pub fn move_by(&mut self, offset: u64) {
         self.0 += offset << 16;
@@ -139,13 +147,9 @@ impl Store {
 
     /// A packed block and the bytes after it, which let its last column be unpacked in place.
     pub fn block(&self, block: BlockRef) -> &[u8] {
-        let offset = block.0 >> 16;
-        match self.bytes(Blob {
-            offset,
-            len: block.0 & 0xffff,
-        }) {
+        match self.bytes(block.blob()) {
             [] => &[],
-            _ => &self.map[offset as usize..],
+            _ => &self.map[block.blob().offset as usize..],
         }
     }
 

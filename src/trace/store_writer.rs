@@ -138,7 +138,7 @@ impl<E> Default for BlockBuffer<E> {
 }
 
 impl<E: BlockEntry> BlockBuffer<E> {
-    const FLUSH_BYTES: usize = 1 << 18;
+    const FLUSH_BYTES: usize = 1 << 16;
 
     pub fn push_column(&mut self, values: &[u64]) {
         pack(values, &mut self.bytes);
@@ -153,6 +153,12 @@ impl<E: BlockEntry> BlockBuffer<E> {
             self.flush(store)?;
         }
         Ok(())
+    }
+
+    /// Takes the entries whose blocks are in the file.
+    pub fn drain_written(&mut self) -> std::vec::Drain<'_, E> {
+        self.entries
+            .drain(..std::mem::take(&mut self.flushed_entries))
     }
 
     pub fn finish(mut self, store: &StoreWriter) -> io::Result<Vec<E>> {

@@ -359,7 +359,7 @@ fn the_flame_graph_stacks_inlined_lines_zooms_and_selects() {
         [find(&driver, "s_endpgm").0, find(&driver, "s_cbranch").0],
         [
             "s_endpgm < [Unassigned]",
-            "s_cbranch_scc1 65532 < gone.h:? < gone.h"
+            "s_cbranch_scc1 65532 < 9: < gone.h"
         ]
     );
     driver.click_on("Count idle");

@@ -220,7 +220,7 @@ fn hover_and_clicks_link_source_and_instructions() {
     driver.click_on("mma.h:2");
     driver.assert_shows(&["Source line 2, 224 cyc"]);
     driver.choose("Source file", "gone.h");
-    driver.assert_shows(&["did not find /src/gone.h"]);
+    driver.assert_shows(&["no copy of /src/gone.h"]);
 }
 
 #[test]

@@ -39,6 +39,7 @@ pub struct Report {
     pub density_pass_items_per_s: u64,
     pub upload_bytes_per_s: u64,
     pub build_s: f64,
+    pub preview_s: Option<f64>,
     pub build_anonymous_bytes: Option<u64>,
     pub store_bytes: u64,
     pub peak_rss_bytes: Option<u64>,
@@ -62,6 +63,8 @@ pub struct Spread {
 /// How the store came to be.
 pub struct Build {
     pub seconds: f64,
+    /// Until a window could draw it, if that is ahead of the rest.
+    pub preview_seconds: Option<f64>,
     pub anonymous_bytes: Option<u64>,
 }
 
@@ -116,6 +119,7 @@ pub fn report(window: &mut Headless, play: Play, build: &Build) -> Result<Report
         density_pass_items_per_s: density.pass as u64,
         upload_bytes_per_s: density.upload_bytes as u64,
         build_s: thousandths(build.seconds),
+        preview_s: build.preview_seconds.map(thousandths),
         build_anonymous_bytes: build.anonymous_bytes,
         store_bytes: trace.store_bytes(),
         peak_rss_bytes,
