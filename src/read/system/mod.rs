@@ -3,7 +3,7 @@
 mod agents;
 mod capture;
 mod chrome;
-mod csv;
+pub(super) mod csv;
 pub mod exported;
 mod file_names;
 mod find;

@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use super::raw::CodeObjectName;
 use crate::isa::Target;
+use crate::read::Dispatch;
 use crate::read::paths::{entries, file_name, is_hidden};
-use crate::read::{Dispatch, bytes};
-use crate::trace::Progress;
+use crate::read::system::csv::{Layout, for_each_row};
+use crate::trace::{Progress, Warnings};
 
 pub const AGENTS_SUFFIX: &str = "agent_info.csv";
 /// The driver gives this name to every GPU that it does not know.
@@ -93,25 +94,21 @@ fn only_one(gpus: &[Target]) -> Option<Target> {
 }
 
 fn listed_gpus(file: &Path) -> Option<Vec<Target>> {
-    let progress = Progress::default();
-    let mut reader = csv::Reader::from_reader(bytes::open_text(file, &progress).ok()?);
-    let header = reader.headers().ok()?.clone();
-    let column = |name: &str| header.iter().position(|title| title.trim() == name);
-    let names = column("Name")?;
-    let products = column("Product_Name");
-    let gpu_of = |row: csv::StringRecord| {
-        let product = products.and_then(|column| row.get(column)).map(str::trim);
-        let product = product.filter(|product| !product.is_empty() && *product != ANY_PRODUCT);
-        Some(Target {
-            product: product.map(str::to_owned),
-            ..Target::named(row.get(names)?.trim())?
-        })
-    };
-    Some(
-        reader
-            .records()
-            .map_while(Result::ok)
-            .filter_map(gpu_of)
-            .collect(),
-    )
+    let layout = Layout::of_file(file)?;
+    let names = layout.column("name");
+    let products = layout.column("product_name");
+    let mut gpus = Vec::new();
+    let read = for_each_row(
+        file,
+        &layout,
+        &Warnings::default(),
+        &Progress::default(),
+        |row| {
+            let product = Some(row.text(products).into_owned())
+                .filter(|product| !product.is_empty() && product != ANY_PRODUCT);
+            gpus.extend(Target::named(&row.text(names)).map(|gpu| Target { product, ..gpu }));
+            Ok(())
+        },
+    );
+    read.ok().map(|_| gpus)
 }

@@ -179,7 +179,7 @@ fn the_gpu_is_named_by_the_files_of_its_own_run_or_by_its_instructions() {
         |name: &str, text: &str| std::fs::write(fixture.folder.with_file_name(name), text).unwrap();
     write_beside(
         "5_agent_info.csv",
-        "\u{feff}\"Name\",\"Product_Name\"\r\n\"AMD EPYC\",\"AMD EPYC\"\r\n\"gfx942\",\"AMD Instinct MI300X\"\r\n",
+        "\u{feff}Node_Id;Agent_Type;Name;Product_Name\r\n0;CPU;AMD EPYC;AMD EPYC\r\n1;GPU;gfx942;AMD Instinct MI300X\r\n",
     );
     assert_eq!(gpu(), json!([null, null]));
     write_beside("5_7_shader_engine_0_3.att", "");
