@@ -1,5 +1,6 @@
 //! Read-only SQL over a trace, through virtual tables on its store.
 
+mod functions;
 pub mod tables;
 mod virtual_table;
 
@@ -64,6 +65,7 @@ fn run(
 ) -> rusqlite::Result<Table> {
     let mut connection = Connection::open_in_memory()?;
     virtual_table::register(&connection, trace)?;
+    functions::register(&connection)?;
     connection.set_limit(Limit::SQLITE_LIMIT_ATTACHED, 0)?;
     connection.set_limit(Limit::SQLITE_LIMIT_LENGTH, LONGEST_VALUE_BYTES)?;
     connection.progress_handler(STEPS_BETWEEN_CHECKS, Some(move || progress.is_cancelled()))?;

@@ -73,6 +73,26 @@ fn the_tables_hold_what_the_commands_print() {
 }
 
 #[test]
+fn queries_have_statistics_and_maths() {
+    let fixture = Fixture::new();
+    let statistics = "WITH t(x) AS (VALUES (7), (1), (NULL), (1), (3), (13), (5)) \
+        SELECT median(x) AS m, percentile(x, 90) AS p, percentile(x, 100) AS top, round(stddev(x), 3) AS s, median(NULL) AS none FROM t";
+    assert_eq!(
+        rows(&fixture, "run", statistics),
+        json!([{"m": 4.0, "p": 10.0, "top": 13.0, "s": 4.561, "none": null}])
+    );
+    let maths = "SELECT sqrt(9) AS a, log(2, 8) AS b, pow(2, 10) AS c, ceil(1.2) AS d, floor(9007199254740993) AS e, ln(0) AS f";
+    assert_eq!(
+        rows(&fixture, "run", maths),
+        json!([{"a": 3.0, "b": 3.0, "c": 1024.0, "d": 2.0, "e": 9_007_199_254_740_993_u64, "f": null}])
+    );
+    run(&fixture, "run", "SELECT percentile(hits, 101) FROM isa")
+        .assert_refused(1, "from 0 to 100");
+    run(&fixture, "run", "SELECT median(text) FROM isa")
+        .assert_refused(1, "text in place of a number");
+}
+
+#[test]
 fn no_query_writes_or_attaches() {
     let fixture = Fixture::new();
     for query in [
