@@ -63,6 +63,10 @@ fn the_output_folder_of_a_thread_trace_opens_as_that() {
     let fixture = Fixture::new();
     fixture.put("run/host/7_agent_info.csv", AGENTS);
     fixture.put("run/host/7_1_shader_engine_0_3.att", [0; 64]);
+    fixture.put(
+        "run/host/7_results.json",
+        r#"{"rocprofiler-sdk-tool": [{"agents": {}, "strings": {"buffer_records": {}}}]}"#,
+    );
     assert_eq!(fixture.json("info run")["kind"], "thread-trace");
     assert_eq!(fixture.json("report run"), fixture.json("report TRACE"));
     fs::remove_dir_all(&fixture.folder).unwrap();

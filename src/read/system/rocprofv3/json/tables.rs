@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use rustc_hash::FxHashMap;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::records::{Entry, Operations, Symbol};
@@ -115,15 +116,9 @@ impl Tables {
             })
         };
         match key {
-            "buffer_records" => stream
-                .value()
-                .map(|kinds| self.operations = kinds.unwrap_or_default()),
-            "pc_sample_instructions" => stream
-                .value()
-                .map(|texts| self.instructions = texts.unwrap_or_default()),
-            "pc_sample_comments" => stream
-                .value()
-                .map(|texts| self.comments = texts.unwrap_or_default()),
+            "buffer_records" => read_in_order(stream, &mut self.operations),
+            "pc_sample_instructions" => read_in_order(stream, &mut self.instructions),
+            "pc_sample_comments" => read_in_order(stream, &mut self.comments),
             "marker_api" => read_map(stream, &mut self.messages),
             "correlation_id" => stream.object(|stream, key| {
                 if key == "external" {
@@ -135,4 +130,17 @@ impl Tables {
             _ => stream.skip(),
         }
     }
+}
+
+/// For a list whose items are known by their position, so that none may be left out. Some files
+/// have `{}` for an empty one.
+fn read_in_order<T: DeserializeOwned>(
+    stream: &mut JsonStream<'_>,
+    items: &mut Vec<T>,
+) -> Result<(), ReadError> {
+    items.clear();
+    stream.list(|stream| {
+        items.extend(stream.value()?);
+        Ok(())
+    })
 }
