@@ -14,7 +14,7 @@ use crate::isa::Pipe;
 use crate::state::thread::{SelectionCommand, ThreadDocument};
 use crate::state::{Asking, Availability, Memo, PanelId, PanelInfo, Scroll, TabGroup};
 use crate::text::format::{capitalized, grouped};
-use crate::trace::thread::{Isa, Subset};
+use crate::trace::thread::Subset;
 use crate::ui::thread::tooltip::Card;
 use crate::ui::timeline::{Painting, Placement};
 use crate::ui::widgets::{
@@ -118,7 +118,7 @@ impl Panel for IterationPanel {
                         let card = Card::new(ui, theme, document);
                         match pick {
                             IterationPick::Line(line) => {
-                                describe_line(card, scene.isa, &scene.iteration.lines[line])
+                                describe_line(card, &scene.iteration.lines[line])
                             }
                             IterationPick::Moment(moment) => describe_moment(card, &scene, moment),
                         }
@@ -206,8 +206,7 @@ fn scrolled(ui: &Ui, scene: &IterationScene<'_>, room: egui::Rect) -> Option<f64
     Some(top.min(scroll.total - scroll.in_view).max(0.0))
 }
 
-fn describe_line(mut card: Card<'_>, isa: &Isa, line: &TripLine) {
-    let instruction = &isa.rows()[line.row];
+fn describe_line(mut card: Card<'_>, line: &TripLine) {
     let with_spread = |spread: Spread| {
         format!(
             "{} cyc, {} to {}",
@@ -216,14 +215,7 @@ fn describe_line(mut card: Card<'_>, isa: &Isa, line: &TripLine) {
             grouped(spread.high)
         )
     };
-    card.title(
-        RichText::new(format!(
-            "{} {:.200}",
-            instruction.line,
-            instruction.trimmed_text()
-        ))
-        .monospace(),
-    );
+    card.instruction_title(line.row);
     card.fact("Starts at", &with_spread(line.start));
     card.fact("Takes", &with_spread(line.length));
     card.fact("Stalls", &format!("{} cyc", grouped(line.stall)));

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use egui::{RichText, Ui};
+use egui::Ui;
 
 use crate::analysis::thread::registers::NO_WHOLE_LISTING;
 use crate::draw::Theme;
@@ -119,16 +119,8 @@ fn scene<'a>(
 }
 
 fn describe_row(ui: &mut Ui, theme: &Theme, document: &ThreadDocument, row: usize) {
-    let instruction = &document.thread.details.isa.rows()[row];
     let mut card = Card::new(ui, theme, document);
-    card.title(
-        RichText::new(format!(
-            "{} {:.200}",
-            instruction.line,
-            instruction.trimmed_text()
-        ))
-        .monospace(),
-    );
+    card.instruction_title(row);
     card.fact("Live", &document.registers.live[row].in_words());
     card.hint("Click to select its line.");
 }

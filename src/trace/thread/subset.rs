@@ -72,6 +72,12 @@ impl ThreadTrace {
             .collect()
     }
 
+    /// The same waves in one list.
+    pub fn wave_ids_in(&self, subset: Subset) -> Vec<WaveId> {
+        let slots = self.waves_in(subset).into_iter();
+        slots.flat_map(|(_, waves)| waves).collect()
+    }
+
     /// Those of a slot that touch a span of its recorded time. A slot's waves follow one another.
     pub fn waves_overlapping(&self, slot: &Slot, span: Span) -> impl Iterator<Item = WaveRecord> {
         let store = &self.trace.store;

@@ -370,6 +370,12 @@ impl<'a> Card<'a> {
         format::duration(ticks, self.document.thread.trace.clock())
     }
 
+    pub fn instruction_title(&mut self, row: usize) {
+        let instruction = &self.document.thread.details.isa.rows()[row];
+        let text = format!("{} {:.200}", instruction.line, instruction.trimmed_text());
+        self.title(RichText::new(text).monospace());
+    }
+
     pub fn title(&mut self, text: RichText) {
         card_title(self.ui, self.theme, text);
     }

@@ -40,9 +40,8 @@ impl<'a> Run<'a> {
         let totals = thread.totals(subset, Cut::WholeWaves, progress);
         let isa = &thread.details.isa;
         let waves = thread
-            .waves_in(subset)
+            .wave_ids_in(subset)
             .into_iter()
-            .flat_map(|(_, waves)| waves)
             .map(|wave| thread.wave(wave).1.span().length().as_f64());
         let (waves, cycles) =
             waves.fold((0, 0.0), |(count, sum), cycles| (count + 1, sum + cycles));

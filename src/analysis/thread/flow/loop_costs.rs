@@ -48,12 +48,7 @@ pub fn loop_costs(
             costs.add_cycles(flow, row, line.cost.hits.try_into().unwrap_or(i64::MAX));
         }
     } else if !flow.loops.all.is_empty() {
-        let waves = Vec::from_iter(
-            thread
-                .waves_in(subset)
-                .into_iter()
-                .flat_map(|(_, waves)| waves),
-        );
+        let waves = thread.wave_ids_in(subset);
         let add_waves = |waves: &[WaveId]| {
             let mut own = empty();
             let mut last_wave_in = vec![None; own.loops.len()];

@@ -43,12 +43,7 @@ pub fn find_trips(
     subset: Subset,
     progress: &Progress,
 ) -> (Vec<Trip>, bool) {
-    let mut waves = Vec::from_iter(
-        thread
-            .waves_in(subset)
-            .into_iter()
-            .flat_map(|(_, waves)| waves),
-    );
+    let mut waves = thread.wave_ids_in(subset);
     let tokens: u64 = waves
         .iter()
         .map(|&wave| ordinals_in(thread, wave, subset.span).count() as u64)

@@ -107,11 +107,7 @@ fn report_on_tokens(
         flow,
         registers,
         time: &time,
-        waves: thread
-            .waves_in(subset)
-            .into_iter()
-            .flat_map(|(_, waves)| waves)
-            .collect(),
+        waves: thread.wave_ids_in(subset),
     };
     let (slowest, extremes) = waves::slowest_and_fastest(&evidence).unzip();
     let findings = [
@@ -130,12 +126,13 @@ fn report_on_tokens(
     tables.extend(extremes);
     tables.push(pipe_table(&loads));
     let limiter = verdict(thread, flow, subset, &time, &loads);
-    let is_unexplained = limiter.is_none() && totals.sum().latency > 0;
+    let has_costs = totals.sum().latency > 0;
+    let is_unexplained = limiter.is_none() && has_costs;
     Report {
         limiter,
         notes: Vec::from_iter(is_unexplained.then(|| NO_LIMITER_WITHOUT_CODE.to_owned())),
         findings: findings.into_iter().flatten().collect(),
-        basis: (totals.sum().latency > 0).then_some(BASIS),
+        basis: has_costs.then_some(BASIS),
         tables,
         ..Report::default()
     }

@@ -240,6 +240,7 @@ fn gather(
         };
         import.builder.add_counter_bank(first, &[], samples)?;
     }
+    // Sorted before the lock is taken, so that the writer finds them in order.
     records.occupancy.sort_by_key(|record| record.time);
     let mut gathered = lock(gathered);
     gathered
