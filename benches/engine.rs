@@ -6,6 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use criterion::{BatchSize, BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
+use wavelens::analysis::system::breakdown::Scope;
 use wavelens::analysis::system::{
     Column, Extract, Filter, Grouping, Matches, Query, Sort, Subject,
 };
@@ -222,9 +223,11 @@ fn reporting(criterion: &mut Criterion) {
                     AnyTrace::Thread(thread) => {
                         wavelens::analysis::thread::report::report(thread, Subset::ALL, progress)
                     }
-                    AnyTrace::System(system) => {
-                        wavelens::analysis::system::report::report(system, Span::ALL, progress)
-                    }
+                    AnyTrace::System(system) => wavelens::analysis::system::report::report(
+                        system,
+                        &Scope::of(Span::ALL),
+                        progress,
+                    ),
                 });
             });
         }

@@ -10,6 +10,8 @@ pub struct Comparison {
     pub explanation: Vec<String>,
     /// The first is the one that `diff` prints.
     pub tables: Vec<Table>,
+    /// The key of the table that people should see first, where that is another.
+    pub leading_table: Option<&'static str>,
     /// A kernel that went, and a like one that came.
     pub suggested: Vec<[String; 2]>,
     /// What a limit is held against: each figure in words, and its change in percent.
@@ -19,6 +21,14 @@ pub struct Comparison {
 }
 
 impl Comparison {
+    pub fn leading_table(&self) -> &Table {
+        let named = self
+            .tables
+            .iter()
+            .find(|table| Some(table.key) == self.leading_table);
+        named.unwrap_or(&self.tables[0])
+    }
+
     pub fn doubt_in_words(&self) -> Option<String> {
         self.doubt
             .as_ref()

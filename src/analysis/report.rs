@@ -1,8 +1,7 @@
 //! Why a run is slow: findings, and the tables behind them.
 
 use serde::Serialize;
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::table::{Record, Spot, Table, Unit, cells};
 use crate::trace::Span;
@@ -154,7 +153,7 @@ pub fn whole_percent(share: f64) -> String {
 }
 
 /// `a`, `a and b`, `a, b and c`
-pub(super) fn listed(items: impl IntoIterator<Item = String>) -> String {
+pub fn listed(items: impl IntoIterator<Item = String>) -> String {
     match &Vec::from_iter(items)[..] {
         [rest @ .., last] if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
         only => only.concat(),

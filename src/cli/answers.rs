@@ -24,6 +24,7 @@ const TEXT_WIDTH: usize = 110;
 pub fn report(
     Reporting {
         input,
+        naming,
         range,
         offset,
         output,
@@ -45,7 +46,7 @@ pub fn report(
         output
             .iter()
             .try_for_each(|out| input.refuse_to_overwrite(opened.loaded.source.as_ref(), out))?;
-        let report = commands_for(&trace).report(span_or_all(&trace, *range)?);
+        let report = commands_for(&trace).report(span_or_all(&trace, *range)?, naming.name());
         for note in &report.notes {
             say("note", note);
         }
@@ -148,6 +149,22 @@ pub fn diff(
         }),
         None => options.compare_sides(a),
     })?;
+    let table = match &options.by {
+        Some(key) => comparison
+            .tables
+            .iter()
+            .find(|table| table.key == key)
+            .ok_or_else(|| {
+                if options.is_by_operator() {
+                    format!("--by {key} is for two system traces with operators or ranges.")
+                } else {
+                    format!("--by {key} is for PC samples.")
+                }
+            })?,
+        // The keys of JSON and CSV do not depend on what the traces hold.
+        None if format == Format::Table && options.pair.is_empty() => comparison.leading_table(),
+        None => &comparison.tables[0],
+    };
     say("note", &comparison.headline);
     for sentence in &comparison.explanation {
         say("note", sentence);
@@ -156,21 +173,15 @@ pub fn diff(
     if let Some(doubt) = doubt.as_ref().filter(|_| options.fail_above.is_none()) {
         say("note", doubt);
     }
-    for [went, came] in &comparison.suggested {
+    // Kernels need no pairing where they are compared by their operators.
+    let shows_kernels = std::ptr::eq(table, &comparison.tables[0]);
+    for [went, came] in comparison.suggested.iter().filter(|_| shows_kernels) {
         let quoted = format!("{went}={came}").replace('\'', r"'\''");
         say(
             "note",
             format!("A kernel went, and a like one came. To join them, add --pair '{quoted}'"),
         );
     }
-    let table = match &options.by {
-        Some(key) => comparison
-            .tables
-            .iter()
-            .find(|table| table.key == key)
-            .ok_or_else(|| format!("--by {key} is for PC samples."))?,
-        None => &comparison.tables[0],
-    };
     let worst = comparison
         .gauges
         .iter()

@@ -26,6 +26,7 @@ Examples:
   wavelens report results.db -o report.html
   wavelens diff before.db after.db --fail-above 5
   wavelens stats results.db --top 10
+  wavelens operators trace.json.gz --by shape
   wavelens events results.db --where \"duration > 2ms and name like '%gemm%'\"
   wavelens isa TRACE --sort latency --top 10
   wavelens waits TRACE --range 1000..5000
@@ -60,7 +61,7 @@ pub enum Command {
     Report(Reporting),
     /// Compare two runs
     Diff(Diff),
-    /// Run a read-only query over the tables events, counters, samples, tokens, waves and isa
+    /// Run a read-only query over tables such as events, arguments, operators, steps, tokens and isa
     Sql {
         #[command(flatten)]
         input: Input,
@@ -167,9 +168,25 @@ pub struct Input {
 }
 
 #[derive(clap::Args)]
+pub struct StepNaming {
+    /// Take the ranges whose names hold this text as the steps
+    #[arg(long = "step", value_name = "NAME")]
+    name: Option<String>,
+}
+
+impl StepNaming {
+    /// Empty where the steps are to be looked for.
+    pub fn name(&self) -> &str {
+        self.name.as_deref().unwrap_or_default()
+    }
+}
+
+#[derive(clap::Args)]
 pub struct Reporting {
     #[command(flatten)]
     pub input: Input,
+    #[command(flatten)]
+    pub naming: StepNaming,
     /// Look at FROM..TO alone, counted from the first event
     #[arg(long, value_name = "FROM..TO")]
     pub range: Option<RangeSpec>,
@@ -207,9 +224,11 @@ pub struct Diff {
     /// cannot tell
     #[arg(long, value_name = "PERCENT", value_parser = limit)]
     pub fail_above: Option<f64>,
-    /// For thread traces and PC samples; only those have `stall`
-    #[arg(long, value_parser = ["instructions", "loop", "source", "type", "stall"])]
+    /// `operator` and `shape` are for system traces, `stall` is for PC samples, and the others are for those and thread traces
+    #[arg(long, value_parser = ["operator", "shape", "instructions", "loop", "source", "type", "stall"])]
     pub by: Option<String>,
+    #[command(flatten)]
+    pub naming: StepNaming,
     /// Of both, where they hold several: its number, or its name
     #[arg(long)]
     pub dispatch: Option<String>,

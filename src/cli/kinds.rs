@@ -28,8 +28,7 @@ use crate::trace::system::SystemTrace;
 use crate::trace::thread::{Subset, ThreadTrace};
 use crate::trace::{AnyTrace, BuildError, Progress, Span};
 use crate::write::system::write_rocpd;
-use crate::write::thread::write_raw_capture;
-use crate::write::thread::write_ui_output;
+use crate::write::thread::{write_raw_capture, write_ui_output};
 
 /// A command that only one kind of trace takes.
 #[derive(Subcommand)]
@@ -85,8 +84,12 @@ impl Input {
 }
 
 impl Diff {
+    pub fn is_by_operator(&self) -> bool {
+        matches!(self.by.as_deref(), Some("operator" | "shape"))
+    }
+
     pub fn preference(&self) -> Preference {
-        if self.by.is_some() || request_of(&self.a) == Request::Demo {
+        if !self.is_by_operator() && (self.by.is_some() || request_of(&self.a) == Request::Demo) {
             Preference::Threads
         } else {
             Preference::System
@@ -116,7 +119,7 @@ impl Diff {
         let sampled = traces.map(|trace| commands_for(trace).has_pc_samples());
         let refusal = match traces {
             [AnyTrace::System(a), AnyTrace::System(b)]
-                if self.by.is_none() || sampled == [true; 2] =>
+                if self.by.is_none() || self.is_by_operator() || sampled == [true; 2] =>
             {
                 let a = Side {
                     system: a,
@@ -128,7 +131,12 @@ impl Diff {
                     side: side_of_b,
                     span: span_of_b,
                 };
-                return Ok(compare_systems([a, b], &self.pair, progress)?);
+                return Ok(compare_systems(
+                    [a, b],
+                    &self.pair,
+                    self.naming.name(),
+                    progress,
+                )?);
             }
             [AnyTrace::Thread(_), AnyTrace::Thread(_)] if sampled[0] != sampled[1] => {
                 "One holds PC samples and the other tokens, which cannot be compared."
@@ -144,7 +152,7 @@ impl Diff {
                 ));
             }
             [AnyTrace::System(_), AnyTrace::System(_)] => {
-                "--by is for thread traces, and for runs that both have PC samples."
+                "That --by is for thread traces, and for runs that both have PC samples."
             }
             [AnyTrace::Thread(_), AnyTrace::Thread(_)] => "--pair is for system traces.",
             _ => "One is a system trace and the other a thread trace, which cannot be compared.",

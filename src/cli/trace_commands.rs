@@ -40,7 +40,8 @@ pub trait TraceCommands: SqlTables {
 
     fn counters(&self) -> Vec<CounterRow<'_>>;
 
-    fn report(&self, span: Span) -> Report;
+    /// `step_name` is what `--step` gave.
+    fn report(&self, span: Span, step_name: &str) -> Report;
 
     fn export(&self, target: Target, span: Span, output: &Output) -> io::Result<()>;
 }

@@ -98,11 +98,6 @@ pub fn describe(head: &Head) -> Option<Foreign> {
             relevance: Relevance::Unrelated,
         })
     };
-    if is_xplane(head) {
-        return profile(
-            "a profile of JAX or TensorFlow (XPlane). The .trace.json.gz beside it opens",
-        );
-    }
     if head.is_json_object() && head.holds_within("\"schema\"", 256) && head.holds("\"nodes\"") {
         return profile(
             "an execution trace of PyTorch, which has no times. `export_chrome_trace` writes one that has",
@@ -122,22 +117,6 @@ pub fn describe(head: &Head) -> Option<Foreign> {
         _ if head.is_web_page() => unrelated("a web page"),
         _ => None,
     }
-}
-
-/// Like Perfetto's, it begins with a message in field 1. That message has an id or none, and then a
-/// name.
-pub fn is_xplane(head: &Head) -> bool {
-    let name_of_first_plane = || {
-        let mut rest = head.0.strip_prefix(b"\x0a")?;
-        prost::encoding::decode_varint(&mut rest).ok()?;
-        if let Some(id) = rest.strip_prefix(b"\x08") {
-            rest = id;
-            prost::encoding::decode_varint(&mut rest).ok()?;
-        }
-        rest.strip_prefix(b"\x12")?.get(1..)
-    };
-    let planes: [&[u8]; 3] = [b"/host:", b"/device:", b"Task Environment"];
-    name_of_first_plane().is_some_and(|name| planes.iter().any(|plane| name.starts_with(plane)))
 }
 
 pub fn is_in_compute_workload(file: &std::path::Path) -> bool {

@@ -9,7 +9,7 @@ use super::error::ReadError;
 use super::foreign;
 use super::head::Head;
 use super::system::rocprofv3::{Rocprofv3Csv, Rocprofv3Json};
-use super::system::{ChromeJson, Perfetto, RocprofCsv, Sqlite, SystemFormat};
+use super::system::{ChromeJson, Perfetto, RocprofCsv, Sqlite, SystemFormat, XPlane};
 use super::thread::{ThreadFormat, UiOutput};
 
 /// Of readers that are equally sure of a file, the first gets it. Where a process was written in
@@ -18,6 +18,7 @@ const READERS: &[Reader] = &[
     Reader::System(&Rocprofv3Json),
     Reader::System(&Rocprofv3Csv),
     Reader::System(&Sqlite),
+    Reader::System(&XPlane),
     Reader::System(&Perfetto),
     Reader::System(&ChromeJson),
     Reader::System(&RocprofCsv),

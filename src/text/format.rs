@@ -98,6 +98,20 @@ pub fn bytes(bytes: u64) -> String {
     scaled(bytes as f64, 1024.0, &["B", "KiB", "MiB", "GiB", "TiB"])
 }
 
+/// `5.32 TB/s`, where `unit` is `B/s`.
+pub fn rate(per_second: f64, unit: &str) -> String {
+    scaled(per_second, 1000.0, &["", "k", "M", "G", "T", "P"]) + unit
+}
+
+/// `0.125`, `12.5`, `1,250`
+pub fn three_digits(value: f64) -> String {
+    if value == 0.0 || value.abs() >= 100.0 {
+        return grouped(value.round() as i128);
+    }
+    let scale = 10_f64.powf(2.0 - value.abs().log10().floor());
+    decimal((value * scale).round() / scale)
+}
+
 /// A share that is not 0 never reads as 0.
 pub fn percent(part: u64, whole: u64) -> String {
     let percent = 100.0 * part as f64 / whole.max(1) as f64;

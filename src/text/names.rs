@@ -63,6 +63,20 @@ pub fn source_order(reference: &str) -> (&str, Option<u32>) {
     }
 }
 
+/// As many of the last parts of a path as fit a table's cell.
+pub fn last_parts(path: &str) -> String {
+    const LONGEST_BYTES: usize = 56;
+    if path.len() <= LONGEST_BYTES {
+        return path.to_owned();
+    }
+    let mut slashes = path.match_indices('/').map(|(at, _)| at);
+    let cut = slashes
+        .clone()
+        .find(|at| path.len() - at <= LONGEST_BYTES)
+        .or(slashes.next_back());
+    cut.map_or(path.to_owned(), |at| format!("…{}", &path[at..]))
+}
+
 /// At most `characters`, and an ellipsis if there were more.
 pub fn clipped(text: &str, characters: usize) -> String {
     text.char_indices()

@@ -5,7 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::tracks::TrackId;
 
 /// An event on one track.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Hash, Ord, Serialize, Deserialize,
+)]
 pub struct EventId {
     pub track: TrackId,
     /// Counted from the top of the track.

@@ -22,6 +22,7 @@ pub enum Clock {
     Eq,
     PartialOrd,
     Ord,
+    Hash,
     Pod,
     Zeroable,
     Serialize,

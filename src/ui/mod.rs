@@ -4,6 +4,7 @@
 mod action;
 mod canvas;
 mod catalog;
+mod counted_run;
 mod intents;
 mod notices;
 pub mod panel;
@@ -22,6 +23,7 @@ mod window;
 pub use action::Action;
 pub use canvas::{Canvas, px_of};
 pub use catalog::{Catalog, PanelEntry};
+pub use counted_run::show_counted_run;
 pub use intents::Intents;
 pub use notices::show_warning_notices;
 pub use panel::{Panel, PanelContext};

@@ -3,6 +3,7 @@
 use egui::{Frame, Key, Margin, RichText, Ui};
 
 use super::intents::Intents;
+use super::show_counted_run;
 use super::style::{MEDIUM, ROW};
 use super::timeline::{Layout, Painting, Placement, show_strip};
 use crate::draw::Theme;
@@ -20,6 +21,9 @@ pub trait Panel: Default + 'static {
     /// Any of these shows it.
     const KEYS: &'static [Key] = &[];
 
+    /// Whether it adds up only the chosen run, which the line of tabs then names.
+    const IS_OF_ONE_RUN: bool = false;
+
     /// Is asked once, as a document opens.
     fn availability(_document: &Self::Document) -> Availability {
         Availability::Ready
@@ -34,10 +38,13 @@ pub trait Panel: Default + 'static {
     /// Fills the rest of the line of tabs, from the right, while it has the focus.
     fn show_in_tab_bar(
         &mut self,
-        _ui: &mut Ui,
+        ui: &mut Ui,
         _document: &Self::Document,
-        _context: &mut PanelContext<'_>,
+        context: &mut PanelContext<'_>,
     ) {
+        if let Some(document) = context.state.document().filter(|_| Self::IS_OF_ONE_RUN) {
+            show_counted_run(ui, context.theme, document);
+        }
     }
 
     /// Draws the canvas that `show` placed, once the frame's input has been applied.

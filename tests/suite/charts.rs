@@ -323,13 +323,11 @@ fn the_flame_graph_stacks_inlined_lines_zooms_and_selects() {
     let mut driver = Driver::roomy(&fixture);
     driver.click_tab("Flame");
     let find = |driver: &Driver, name: &str| {
-        let scene = driver
-            .panel::<FlamePanel>()
-            .scene(
-                driver.document(),
-                ThemeName::Dark.theme(),
-                driver.placement(),
-            )
+        let panel = driver.panel::<FlamePanel>();
+        let flame = panel.flame.latest().unwrap();
+        let scene = panel
+            .chart
+            .scene(flame, ThemeName::Dark.theme(), driver.placement())
             .unwrap();
         let &(index, rect) = scene
             .boxes
@@ -345,7 +343,7 @@ fn the_flame_graph_stacks_inlined_lines_zooms_and_selects() {
             .join(" < ");
         (
             path,
-            scene.flame.0[index].cycles,
+            scene.flame.0[index].weight,
             egui::Rect::from_x_y_ranges(rect.left..=rect.right, rect.top..=rect.bottom),
         )
     };

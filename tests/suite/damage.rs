@@ -302,3 +302,21 @@ fn inputs_in_the_form_of_the_fuzzer_do_not_panic() {
         );
     }
 }
+
+#[test]
+fn the_traces_of_pytorch_and_jax_survive_damage() {
+    let fixture = Fixture::new();
+    let of_pytorch = crate::support::kineto::training()
+        .json()
+        .to_string()
+        .into_bytes();
+    for (name, clean) in [
+        ("t.json", of_pytorch),
+        ("t.xplane.pb", crate::support::xplane::two_steps()),
+    ] {
+        survives(&fixture, &fixture.path(name), |rng| {
+            fixture.put(name, damaged(&clean, rng));
+            name.to_owned()
+        });
+    }
+}

@@ -26,6 +26,7 @@ mod loading;
 mod look_ahead;
 mod navigation;
 mod oddities;
+mod operators;
 mod output;
 mod pipelines;
 mod preview;

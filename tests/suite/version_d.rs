@@ -134,7 +134,7 @@ fn the_flame_graph_stacks_tokens_under_their_scopes() {
             frames
                 .iter()
                 .find(|frame| frame.name == name)
-                .map(|frame| frame.cycles)
+                .map(|frame| frame.weight)
         })
     };
     driver.choose("Stacking", "By marker, then source");

@@ -1,9 +1,13 @@
 //! The statistics and maths that SQLite leaves out unless it is built with them. Names and
 //! arguments are those of its own versions.
 
+use std::sync::Arc;
+
 use rusqlite::functions::{Aggregate, Context, FunctionFlags};
 use rusqlite::types::{Value, ValueRef};
 use rusqlite::{Connection, Error, Result};
+
+use super::SqlTables;
 
 const FLAGS: FunctionFlags = FunctionFlags::SQLITE_UTF8.union(FunctionFlags::SQLITE_DETERMINISTIC);
 
@@ -53,6 +57,23 @@ pub fn register(connection: &Connection) -> Result<()> {
     connection.create_aggregate_function("median", 1, FLAGS, Percentile)?;
     connection.create_aggregate_function("percentile", 2, FLAGS, Percentile)?;
     connection.create_aggregate_function("stddev", 1, FLAGS, Deviation)
+}
+
+/// `arg(id, key)` is an argument of an event.
+pub fn register_arguments(connection: &Connection, trace: Arc<dyn SqlTables>) -> Result<()> {
+    connection.create_scalar_function("arg", 2, FLAGS, move |call| {
+        let (ValueRef::Integer(id), Ok(key)) = (call.get_raw(0), call.get_raw(1).as_str()) else {
+            return Err(refusal(
+                "arg takes the id of an event and a key, as in arg(id, 'Input Dims')",
+            ));
+        };
+        Ok(match trace.argument(id, key) {
+            Some(ValueRef::Integer(whole)) => Value::Integer(whole),
+            Some(ValueRef::Real(real)) => Value::Real(real),
+            Some(ValueRef::Text(text)) => Value::Text(String::from_utf8_lossy(text).into_owned()),
+            _ => Value::Null,
+        })
+    })
 }
 
 fn finite(value: f64) -> Option<f64> {

@@ -1,5 +1,6 @@
 //! Read-only SQL over a trace, through virtual tables on its store.
 
+mod computed;
 mod functions;
 pub mod tables;
 mod virtual_table;
@@ -38,9 +39,9 @@ pub fn query(
             .iter()
             .any(|start| error.to_string().starts_with(start)) =>
         {
-            let tables = TABLES
-                .map(|(name, columns)| format!("{name} ({columns})"))
-                .join(", ");
+            let stored = TABLES.map(|(name, columns)| format!("{name} ({columns})"));
+            let computed = trace.computed_names().iter().map(ToString::to_string);
+            let tables = Vec::from_iter(stored.into_iter().chain(computed)).join(", ");
             format!(
                 "The query failed: {}. The tables are {tables}.",
                 error.to_string().split(" in ").next().unwrap_or_default()
@@ -66,16 +67,11 @@ fn run(
     let mut connection = Connection::open_in_memory()?;
     virtual_table::register(&connection, trace)?;
     functions::register(&connection)?;
+    functions::register_arguments(&connection, Arc::clone(trace))?;
     connection.set_limit(Limit::SQLITE_LIMIT_ATTACHED, 0)?;
     connection.set_limit(Limit::SQLITE_LIMIT_LENGTH, LONGEST_VALUE_BYTES)?;
+    add_computed_tables(&mut connection, &**trace, sql, &progress)?;
     connection.progress_handler(STEPS_BETWEEN_CHECKS, Some(move || progress.is_cancelled()))?;
-    connection.authorizer(Some(|context: AuthContext<'_>| match context.action {
-        AuthAction::Select
-        | AuthAction::Read { .. }
-        | AuthAction::Function { .. }
-        | AuthAction::Recursive => Authorization::Allow,
-        _ => Authorization::Deny,
-    }))?;
     let mut statement = connection.prepare(sql)?;
     let mut table = Table {
         key: "rows",
@@ -118,6 +114,45 @@ fn run(
         };
     }
     Ok(table)
+}
+
+/// Leaves the connection read-only.
+fn add_computed_tables(
+    connection: &mut Connection,
+    trace: &dyn SqlTables,
+    sql: &str,
+    progress: &Progress,
+) -> rusqlite::Result<()> {
+    let mut missing = trace.computed_names().to_vec();
+    loop {
+        connection.authorizer(Some(only_reads))?;
+        let failure = connection
+            .prepare(sql)
+            .err()
+            .map(|error| error.to_string().to_lowercase())
+            .unwrap_or_default();
+        let named = failure
+            .strip_prefix("no such table: ")
+            .and_then(|rest| rest.split(' ').next());
+        let Some(position) = missing.iter().position(|&name| Some(name) == named) else {
+            return Ok(());
+        };
+        connection.authorizer(None::<fn(AuthContext<'_>) -> Authorization>)?;
+        for table in trace.computed(missing.remove(position), progress) {
+            missing.retain(|&name| name != table.key);
+            computed::create(connection, &table)?;
+        }
+    }
+}
+
+fn only_reads(context: AuthContext<'_>) -> Authorization {
+    match context.action {
+        AuthAction::Select
+        | AuthAction::Read { .. }
+        | AuthAction::Function { .. }
+        | AuthAction::Recursive => Authorization::Allow,
+        _ => Authorization::Deny,
+    }
 }
 
 fn value_of(cell: ValueRef<'_>) -> Value {

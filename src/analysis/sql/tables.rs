@@ -3,15 +3,16 @@
 use rusqlite::types::ValueRef;
 use serde_json::Value;
 
-use crate::table::{Column, Spot};
-use crate::trace::{Counter, Event, LaneReader, Span, Time, Trace};
+use crate::table::{Column, Spot, Table};
+use crate::trace::{Counter, Event, LaneReader, Progress, Span, Time, Trace};
 
 /// Each with its columns.
-pub const TABLES: [(&str, &str); 9] = [
+pub const TABLES: [(&str, &str); 10] = [
     (
         "events",
-        "name, domain, track, start_ns, end_ns, duration_ns, process",
+        "name, domain, track, start_ns, end_ns, duration_ns, process, id",
     ),
+    ("arguments", "id, key, value"),
     ("counters", "name, track, unit, time_ns, value"),
     (
         "samples",
@@ -51,6 +52,21 @@ pub trait SqlTables: Send + Sync + std::panic::RefUnwindSafe {
 
     /// An estimate is enough.
     fn row_count(&self, table: &str) -> u64;
+
+    /// The tables that are worked out when a query first names them.
+    fn computed_names(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// That of one of those names, and any others that come of the same work.
+    fn computed(&self, _name: &str, _progress: &Progress) -> Vec<Table> {
+        Vec::new()
+    }
+
+    /// An argument of the event with this id.
+    fn argument(&self, _id: i64, _key: &str) -> Option<ValueRef<'_>> {
+        None
+    }
 
     /// Where a row of a result leads.
     fn spot_of(&self, row: &ResultRow<'_>) -> Option<Spot>;

@@ -18,6 +18,9 @@ pub fn how_to_record_gpu_work(recorder: Option<Recorder>) -> &'static str {
         Some(Recorder::RocprofSystems) => {
             "Record them with kernel_dispatch and memory_copy in ROCPROFSYS_ROCM_DOMAINS."
         }
+        Some(Recorder::Jax) => {
+            "Call block_until_ready() inside jax.profiler.trace, with a build of JAX that can profile its GPU."
+        }
         None => "Switch their tracing on in the tool that wrote this file.",
     }
 }
@@ -35,7 +38,7 @@ pub fn how_to_record_calls(recorder: Option<Recorder>) -> &'static str {
         Some(Recorder::RocprofSystems) => {
             "Record the host's calls too, with hip_runtime_api in ROCPROFSYS_ROCM_DOMAINS."
         }
-        Some(Recorder::Rpd) | None => {
+        Some(Recorder::Rpd | Recorder::Jax) | None => {
             "Record the host's calls too, from before the first launch on."
         }
     }

@@ -1,6 +1,13 @@
 //! The columns of the tables of events and of samples, and the names that they go by.
 
+use std::collections::BTreeSet;
+use std::sync::Mutex;
+
 use crate::table::Unit;
+use crate::trace::lock;
+use crate::trace::system::plain_key;
+
+pub const ARGUMENT_PREFIX: &str = "args.";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Subject {
@@ -16,6 +23,8 @@ pub enum Column {
     Track,
     Process,
     Unit,
+    /// With its key, such as `args.input_dims`.
+    Argument(&'static str),
     Start,
     End,
     /// An event's duration, or a sample's value. Those that follow add it up over a group.
@@ -57,6 +66,12 @@ impl Subject {
     /// Takes any letter case, a name without its `_ns`, and Optiq's names such as `avg_duration`.
     pub fn column(self, name: &str) -> Result<Column, String> {
         let lower = name.to_lowercase();
+        if let Some(key) = lower
+            .strip_prefix(ARGUMENT_PREFIX)
+            .filter(|_| self == Self::Events)
+        {
+            return Ok(Column::argument(key));
+        }
         let bare = ["_ns", "_duration", "_value"]
             .into_iter()
             .fold(&*lower, |rest, suffix| rest.trim_end_matches(suffix));
@@ -66,12 +81,33 @@ impl Subject {
             "count" | "num_invocations" => Some(Column::Count),
             _ => known().find(|column| column.key(self).trim_end_matches("_ns") == bare),
         };
-        let keys = || Vec::from_iter(known().map(|column| column.key(self))).join(", ");
+        let keys = || {
+            Vec::from_iter(known().map(|column| column.key(self))).join(", ")
+                + if self == Self::Events {
+                    ", and args.KEY"
+                } else {
+                    ""
+                }
+        };
         found.ok_or_else(|| format!("There is no column {name}. There are {}", keys()))
     }
 }
 
 impl Column {
+    /// For an argument's key in any spelling.
+    pub fn argument(key: &str) -> Self {
+        // Each key is kept for good, so that a column can be copied. They are as few as users type.
+        static KEYS: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
+        let key = format!("{ARGUMENT_PREFIX}{}", plain_key(key));
+        let mut keys = lock(&KEYS);
+        let kept = keys
+            .get(key.as_str())
+            .copied()
+            .unwrap_or_else(|| key.leak());
+        keys.insert(kept);
+        Self::Argument(kept)
+    }
+
     /// In JSON, CSV and filters.
     pub fn key(self, subject: Subject) -> &'static str {
         match self {
@@ -80,6 +116,7 @@ impl Column {
             Self::Track => "track",
             Self::Process => "process",
             Self::Unit => "unit",
+            Self::Argument(key) => key,
             Self::Start if subject == Subject::Events => "start_ns",
             Self::Start => "time_ns",
             Self::End => "end_ns",
@@ -108,6 +145,7 @@ impl Column {
             Self::Track => "Track",
             Self::Process => "Process",
             Self::Unit => "Unit",
+            Self::Argument(key) => key,
             Self::Start if subject == Subject::Events => "Start",
             Self::Start => "Time",
             Self::End => "End",
@@ -137,6 +175,7 @@ impl Column {
     pub fn unit(self, subject: Subject) -> Unit {
         match self {
             Self::Name | Self::Domain | Self::Track | Self::Process | Self::Unit => Unit::Text,
+            Self::Argument(_) => Unit::Text,
             Self::Start | Self::End => Unit::Instant,
             Self::Count | Self::Percent => Unit::Number,
             _ if subject == Subject::Events => Unit::Nanoseconds,

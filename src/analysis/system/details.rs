@@ -7,8 +7,8 @@ use super::samples::dispatch_of;
 use crate::text::format::{self, decimal, exact_nanoseconds, grouped};
 use crate::text::names::demangled;
 use crate::trace::system::{
-    Domain, Facts, Field, Flows, LocatedEvent, PIPES, SystemTrace, TrackKind, Unmeasured, Value,
-    unstored,
+    Argument, Domain, Facts, Field, Flows, LocatedEvent, PIPES, SystemTrace, TrackKind, Unmeasured,
+    Value, unstored,
 };
 use crate::trace::{Ticks, TrackId};
 
@@ -88,7 +88,21 @@ impl Sections {
             } = run[0];
             let figure = |show: fn(i64) -> String| unstored(value).map(show).unwrap_or_default();
             match field {
-                Field::Key | Field::Link(_) | Field::Flow(_) | Field::Hidden => {}
+                Field::Key | Field::Link(_) | Field::Flow(_) | Field::Row | Field::Hidden => {}
+                Field::Argument(column) => {
+                    let title = if column.is_at_end {
+                        "Arguments at its end"
+                    } else {
+                        "Arguments"
+                    };
+                    match system.argument(column, value) {
+                        // A shape reads best in one piece.
+                        Argument::Json(list) if list.starts_with('[') && !list.contains('{') => {
+                            self.add(title, &column.key, list.to_owned())
+                        }
+                        other => self.add_json(title, &column.key, &other.to_json()),
+                    }
+                }
                 Field::Mask => self.add(
                     section,
                     "Exec mask",

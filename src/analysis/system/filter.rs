@@ -82,6 +82,14 @@ impl Test {
             ) => number
                 .partial_cmp(value)
                 .is_some_and(|ordering| accepts(accepted, ordering)),
+            // Some profilers write the numbers among their arguments as text.
+            (Self::Number { .. }, Cell::Text(text)) => match text.parse() {
+                Ok(whole) => self.passes(Cell::Whole(whole)),
+                Err(_) => text.parse().is_ok_and(|real| self.passes(Cell::Real(real))),
+            },
+            (Self::Text(..) | Self::Like(_), Cell::Whole(number)) => {
+                self.passes(Cell::Text(&number.to_string()))
+            }
             _ => false,
         }
     }
@@ -198,18 +206,24 @@ impl<'a> Parser<'a> {
     }
 
     fn comparison(&mut self) -> Result<Filter, String> {
-        let name = Some(self.word())
+        let is_part = |letter: char| letter.is_alphanumeric() || letter == '_' || letter == '.';
+        let name = self
+            .rest
+            .split(|letter| !is_part(letter))
+            .next()
             .filter(|word| !word.is_empty())
             .ok_or("Expected a column")?;
         let column = self.subject.column(name)?;
         self.skip(name.len());
-        if column.is_text() && self.keyword("not") {
+        let is_argument = matches!(column, Column::Argument(_));
+        let may_be_text = column.is_text() || is_argument;
+        if may_be_text && self.keyword("not") {
             let test = self
                 .keyword("like")
                 .then(|| self.pattern())
                 .ok_or("Expected `like`")??;
             return Ok(Filter::Not(Box::new(Filter::Test(column, test))));
-        } else if column.is_text() && self.keyword("like") {
+        } else if may_be_text && self.keyword("like") {
             return Ok(Filter::Test(column, self.pattern()?));
         }
         let expected = if column.is_text() {
@@ -223,7 +237,9 @@ impl<'a> Parser<'a> {
             .ok_or(expected)?;
         let test = match column {
             Column::Domain => Test::Text(accepted, self.text()?.to_lowercase()),
-            _ if column.is_text() => Test::Text(accepted, self.text()?),
+            _ if column.is_text() || is_argument && !self.is_at_number() => {
+                Test::Text(accepted, self.text()?)
+            }
             _ => self.number(accepted, column.is_time(self.subject))?,
         };
         Ok(Filter::Test(column, test))
@@ -305,6 +321,11 @@ impl<'a> Parser<'a> {
             floor: exact.unwrap_or(value.floor() as i128),
             value,
         })
+    }
+
+    fn is_at_number(&self) -> bool {
+        self.rest
+            .starts_with(|letter: char| letter.is_ascii_digit() || letter == '-' || letter == '.')
     }
 
     fn word(&self) -> &'a str {

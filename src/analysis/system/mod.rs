@@ -1,6 +1,7 @@
 //! Questions put to a system trace.
 
 mod advice;
+pub mod breakdown;
 mod caveats;
 mod column;
 mod details;
@@ -9,6 +10,8 @@ mod filter;
 mod group;
 mod histogram;
 pub mod joins;
+pub mod memory;
+pub mod operators;
 mod overview;
 mod predicate;
 mod query;
@@ -22,6 +25,8 @@ pub mod samples;
 mod scan;
 mod search;
 mod sql_tables;
+pub mod steps;
+mod work;
 
 pub use column::{Column, Subject};
 pub use details::{EventDetails, Section, track_sections};

@@ -1,6 +1,7 @@
 //! Filtering, grouping and sorting rows into a table.
 
 use std::cmp::Ordering;
+use std::collections::BTreeSet;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
@@ -103,7 +104,18 @@ impl Query {
     pub fn columns(&self) -> Vec<Column> {
         let subject = self.extract.subject;
         match self.grouping {
-            None => subject.columns().into(),
+            None => {
+                // An argument that chooses or orders the rows is shown with them.
+                let named = self
+                    .filter
+                    .columns()
+                    .into_iter()
+                    .chain([self.order().column]);
+                let arguments = BTreeSet::from_iter(
+                    named.filter(|column| matches!(column, Column::Argument(_))),
+                );
+                subject.columns().iter().copied().chain(arguments).collect()
+            }
             Some(Grouping::By(column)) => [&[column], subject.figures()].concat(),
             Some(Grouping::NameInDomain) => {
                 [&[Column::Domain, Column::Name], subject.figures()].concat()
@@ -151,7 +163,7 @@ impl Query {
         let cells = self.cells(system);
         let order = self.order();
         let predicate = Predicate::new(&self.filter, cells);
-        let key = cells.keys(order.column);
+        let key = cells.keys(order.column, &self.extract, progress);
         let flip = -i64::from(order.is_descending());
         let shares = self
             .extract
@@ -270,7 +282,7 @@ impl Query {
             Grouping::By(column) => column,
             Grouping::NameInDomain => Column::Name,
         };
-        let key = cells.keys(column);
+        let key = cells.keys(column, &self.extract, progress);
         let group_key = |row: &EventRow| match grouping {
             Grouping::NameInDomain => key(row) * CLASSES as i64 + i64::from(row.class),
             Grouping::By(_) => key(row),

@@ -5,9 +5,10 @@ use std::cmp::Ordering;
 use rayon::prelude::*;
 use serde_json::Value;
 
-use super::column::{Column, Subject};
-use crate::trace::system::{Domain, SystemTrace, Track};
-use crate::trace::{EventId, Ticks, Time};
+use super::Extract;
+use super::column::{ARGUMENT_PREFIX, Column, Subject};
+use crate::trace::system::{Argument, ArgumentReader, Domain, SystemTrace, Track};
+use crate::trace::{EventId, Progress, Ticks, Time};
 
 /// Rows are ordered by time.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -75,6 +76,9 @@ impl Cell<'_> {
             (Self::Unknown, _) | (_, Self::Unknown) => {
                 (self != Self::Unknown).cmp(&(other != Self::Unknown))
             }
+            // An argument can be a number in one event and a text in another.
+            (Self::Text(_), _) => Ordering::Greater,
+            (_, Self::Text(_)) => Ordering::Less,
             _ => self.as_f64().total_cmp(&other.as_f64()),
         }
     }
@@ -114,6 +118,7 @@ impl<'a> Cells<'a> {
             Column::Name | Column::Track | Column::Process | Column::Unit => {
                 Cell::Text(text_of_track(self.system.track(row.id.track), column))
             }
+            Column::Argument(key) => self.argument(row, key),
             Column::Start => Cell::Whole(self.time(row, row.start).into()),
             Column::End if row.amount == EventRow::UNMEASURED => Cell::Unknown,
             Column::End => Cell::Whole(self.time(row, row.start + Ticks(row.amount)).into()),
@@ -124,6 +129,35 @@ impl<'a> Cells<'a> {
                 Cell::of_amount(self.subject, row.amount)
             }
         }
+    }
+
+    fn argument(self, row: &EventRow, key: &str) -> Cell<'a> {
+        let record = self.system.record_of(row.id);
+        match ArgumentReader::of_single_rows(self.system).get(record, &key[ARGUMENT_PREFIX.len()..])
+        {
+            Some(Argument::Whole(number)) => Cell::Whole(number.into()),
+            Some(Argument::Real(number)) => Cell::Real(number),
+            Some(Argument::Text(text) | Argument::Json(text)) => Cell::Text(text),
+            None => Cell::Unknown,
+        }
+    }
+
+    /// The values that an argument has in some events, each once and in order.
+    fn values_of(self, column: Column, extract: &Extract, progress: &Progress) -> Vec<Cell<'a>> {
+        let tidy = |values: &mut Vec<Cell<'a>>| {
+            values.sort_by(|left, right| left.order(*right));
+            values.dedup_by(|left, right| left.order(*right).is_eq());
+        };
+        let shares = extract.fold(self.system, progress, |values: &mut Vec<Cell<'a>>, row| {
+            if values.len() == values.capacity() {
+                tidy(values);
+                values.reserve(values.len() + 1024);
+            }
+            values.push(self.of(&row, column));
+        });
+        let mut values = shares.concat();
+        tidy(&mut values);
+        values
     }
 
     #[inline]
@@ -161,7 +195,16 @@ impl<'a> Cells<'a> {
     }
 
     /// Gives each row an integer that orders as its cell does.
-    pub fn keys(self, column: Column) -> impl Fn(&EventRow) -> i64 + Sync + use<'a> {
+    pub fn keys(
+        self,
+        column: Column,
+        extract: &Extract,
+        progress: &Progress,
+    ) -> impl Fn(&EventRow) -> i64 + Sync + use<'a> {
+        let values = match column {
+            Column::Argument(_) => self.values_of(column, extract, progress),
+            _ => Vec::new(),
+        };
         let texts = if column.is_text() {
             self.texts(column)
         } else {
@@ -179,6 +222,10 @@ impl<'a> Cells<'a> {
             _ if column.is_text() => ranks
                 .get(self.text_index(row, column))
                 .map_or(0, |&rank| rank as i64),
+            Column::Argument(_) => {
+                let own = self.of(row, column);
+                values.partition_point(|value| value.order(own).is_lt()) as i64
+            }
             Column::Start => self.time(row, row.start),
             Column::End => self.time(row, row.start + Ticks(row.amount)),
             _ => row.amount,

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::column::Subject;
 use super::row::{EventRow, amount_of_value};
-use crate::trace::system::{SystemTrace, TrackKind};
+use crate::trace::system::{SystemTrace, TrackRole};
 use crate::trace::{EventId, Progress, Span, TrackId};
 
 const ROWS_IN_A_PIECE: u64 = 1 << 16;
@@ -24,6 +24,8 @@ pub struct Extract {
     pub span: Span,
     /// Leaves out the events that only overlap `span`.
     pub is_contained: bool,
+    /// Leaves out what the profiler notes of itself.
+    pub omits_bookkeeping: bool,
 }
 
 struct Piece {
@@ -39,6 +41,7 @@ impl Extract {
             tracks: BTreeSet::new(),
             span: Span::ALL,
             is_contained: false,
+            omits_bookkeeping: false,
         }
     }
 
@@ -102,9 +105,10 @@ impl Extract {
         for (id, track) in system.tracks() {
             let is_chosen = if self.tracks.is_empty() {
                 track.kind().has_own_events()
+                    && !(self.omits_bookkeeping && track.role == TrackRole::Bookkeeping)
             } else {
                 self.tracks.contains(&id)
-                    && (track.kind().has_own_events() || track.kind() == TrackKind::Stream)
+                    && (track.kind().has_own_events() || track.kind().has_twins())
             };
             let span = self.span - track.offset;
             let of_lane = |&node| {
@@ -168,7 +172,7 @@ impl Extract {
             }
         } else if let Some(lane) = system.trace.lane(track.lanes[piece.lane]) {
             let mut twins =
-                (track.kind() == TrackKind::Stream).then(|| system.twins(piece.track, piece.lane));
+                (track.kind().has_twins()).then(|| system.twins(piece.track, piece.lane));
             lane.for_each_of(ordinals, |ordinal, event| {
                 let span = Span::new(event.start, event.end()) + track.offset;
                 let twin = twins.as_mut().and_then(|twin_of| twin_of(ordinal));

@@ -4,18 +4,54 @@ use std::iter::empty;
 
 use rusqlite::types::ValueRef;
 
+use super::breakdown::{Breakdown, Scope};
+use super::memory::MemoryUse;
+use super::operators::Grouping;
+use super::steps::step_table;
 use crate::analysis::sql::tables::{
     ResultRow, SqlRow, SqlRows, SqlTables, counter_sample_count, events_of, int, row, samples_of,
     text,
 };
-use crate::table::Spot;
+use crate::table::{Spot, Table};
 use crate::text::names::innermost_source;
-use crate::trace::system::{Domain, SystemTrace, unstored};
-use crate::trace::{EventId, TrackId};
+use crate::trace::system::{Argument, ArgumentReader, Domain, Record, SystemTrace, unstored};
+use crate::trace::{EventId, Progress, Span, TrackId};
+
+/// Of one event, for the planner.
+const USUAL_ARGUMENTS: u64 = 4;
 
 impl SqlTables for SystemTrace {
     fn table_names(&self) -> &'static [&'static str] {
-        &["events", "counters", "samples"]
+        &["events", "arguments", "counters", "samples"]
+    }
+
+    fn computed_names(&self) -> &'static [&'static str] {
+        &[
+            "steps",
+            "operators",
+            "shapes",
+            "categories",
+            "modules",
+            "sources",
+            "memory",
+            "memory_holders",
+        ]
+    }
+
+    fn computed(&self, name: &str, progress: &Progress) -> Vec<Table> {
+        if name.starts_with("memory") {
+            return MemoryUse::of(self, Span::ALL).tables.into();
+        }
+        let breakdown = Breakdown::of(self, &Scope::of(Span::ALL), progress);
+        let mut tables = Vec::from(Grouping::ALL.map(|grouping| breakdown.table(self, grouping)));
+        tables.push(step_table(self, &breakdown.steps));
+        tables
+    }
+
+    fn argument(&self, id: i64, key: &str) -> Option<ValueRef<'_>> {
+        ArgumentReader::of_single_rows(self)
+            .get(Record::numbered(id)?, key)
+            .map(sql_value)
     }
 
     fn examples(&self) -> &'static [&'static str] {
@@ -32,6 +68,7 @@ impl SqlTables for SystemTrace {
     fn row_count(&self, table: &str) -> u64 {
         match table {
             "events" => self.event_count(),
+            "arguments" => self.event_count() * USUAL_ARGUMENTS,
             "counters" => counter_sample_count(&self.trace),
             "samples" => self.details.pc_samples,
             _ => 0,
@@ -62,6 +99,7 @@ fn event_rows(system: &SystemTrace, id: TrackId, lane: usize) -> impl Iterator<I
     let track = system.track(id);
     let node = track.lanes[lane];
     let events = events_of(system.trace.lane(node), 0..system.trace.node(node).events);
+    let mut record_of = system.records(id, lane);
     events.zip(0..).map(move |(event, ordinal)| {
         let is_measured = system.is_measured(EventId {
             track: id,
@@ -83,22 +121,48 @@ fn event_rows(system: &SystemTrace, id: TrackId, lane: usize) -> impl Iterator<I
             measured(event.end().0),
             measured(event.duration.0),
             text(&track.process),
+            int(record_of(ordinal).number()),
         ])
     })
+}
+
+fn argument_rows(
+    system: &SystemTrace,
+    id: TrackId,
+    lane: usize,
+) -> impl Iterator<Item = SqlRow<'_>> {
+    let mut record_of = system.records(id, lane);
+    let mut arguments = ArgumentReader::new(system);
+    let count = system.trace.node(system.track(id).lanes[lane]).events;
+    (0..count).flat_map(move |ordinal| {
+        let record = record_of(ordinal);
+        let mut rows = Vec::new();
+        arguments.for_each(record, |key, value| {
+            rows.push(row([int(record.number()), text(key), sql_value(value)]))
+        });
+        rows
+    })
+}
+
+fn sql_value(argument: Argument<'_>) -> ValueRef<'_> {
+    match argument {
+        Argument::Whole(number) => int(number),
+        Argument::Real(number) => ValueRef::Real(number),
+        Argument::Text(words) | Argument::Json(words) => text(words),
+    }
 }
 
 fn rows_of<'a>(system: &'a SystemTrace, table: &str) -> SqlRows<'a> {
     let trace = &system.trace;
     let tracks = system.tracks().map(|(_, track)| track);
+    let with_events = system
+        .tracks()
+        .filter(|(_, track)| track.kind().has_own_events());
+    let lanes =
+        with_events.flat_map(|(id, track)| (0..track.lanes.len()).map(move |lane| (id, lane)));
     match table {
-        "events" => {
-            let own = system
-                .tracks()
-                .filter(|(_, track)| track.kind().has_own_events());
-            Box::new(own.flat_map(move |(id, track)| {
-                (0..track.lanes.len()).flat_map(move |lane| event_rows(system, id, lane))
-            }))
-        }
+        "events" => Box::new(lanes.flat_map(move |(id, lane)| event_rows(system, id, lane))),
+        "arguments" => Box::new(lanes.flat_map(move |(id, lane)| argument_rows(system, id, lane))),
         "counters" => Box::new(
             tracks
                 .filter_map(move |track| {

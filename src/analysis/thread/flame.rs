@@ -1,8 +1,6 @@
 //! Flame graphs: cost stacked by file and inlined call, by loop and block, or by the scopes of
 //! markers.
 
-use std::cmp::Reverse;
-
 use rustc_hash::FxHashMap;
 
 use super::flow::{CodePart, Flow};
@@ -45,19 +43,8 @@ pub enum FrameKind {
     Instruction(usize),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Frame {
-    pub name: String,
-    pub kind: FrameKind,
-    pub cycles: u64,
-    pub parent: usize,
-    /// The heaviest first.
-    pub children: Vec<usize>,
-}
-
-/// Its first frame is the root.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Flame(pub Vec<Frame>);
+/// Its weights are cycles.
+pub type Flame = crate::analysis::flame::Flame<FrameKind>;
 
 struct Builder<'a> {
     thread: &'a ThreadTrace,
@@ -65,7 +52,7 @@ struct Builder<'a> {
     flow: &'a Flow,
     /// The lines of each file that has a copy.
     texts: Vec<Option<Vec<&'a str>>>,
-    frames: Vec<Frame>,
+    flame: Flame,
     /// By parent, and by kind or text.
     known: FxHashMap<(usize, Option<FrameKind>, &'a str), usize>,
 }
@@ -78,13 +65,6 @@ pub fn flame(
     options: FlameOptions,
     progress: &Progress,
 ) -> Flame {
-    let root = Frame {
-        name: "All".to_owned(),
-        kind: FrameKind::Root,
-        cycles: 0,
-        parent: 0,
-        children: Vec::new(),
-    };
     let texts = (0..sources.paths.len())
         .map(|file| Some(text_of(thread, file)?.lines().collect()))
         .collect();
@@ -93,7 +73,7 @@ pub fn flame(
         sources,
         flow,
         texts,
-        frames: vec![root],
+        flame: Flame::new(FrameKind::Root),
         known: FxHashMap::default(),
     };
     match options.stacking {
@@ -101,20 +81,7 @@ pub fn flame(
         Stacking::MarkersAndSource => builder.add_tokens(subset, options.counts_idle, progress),
         Stacking::Markers => builder.add_scopes(subset),
     }
-    let mut frames = builder.frames;
-    let mut index = 0;
-    frames[0].cycles = frames[0]
-        .children
-        .iter()
-        .map(|&child| frames[child].cycles)
-        .sum();
-    while let Some(frame) = frames.get_mut(index) {
-        let mut children = std::mem::take(&mut frame.children);
-        children.sort_by_key(|&child| Reverse(frames[child].cycles));
-        frames[index].children = children;
-        index += 1;
-    }
-    Flame(frames)
+    builder.flame.finished()
 }
 
 impl<'a> Builder<'a> {
@@ -134,15 +101,8 @@ impl<'a> Builder<'a> {
         if let Some(&index) = self.known.get(&key) {
             return index;
         }
-        let index = self.frames.len();
-        self.frames.push(Frame {
-            name: name(self),
-            kind,
-            cycles: 0,
-            parent,
-            children: Vec::new(),
-        });
-        self.frames[parent].children.push(index);
+        let name = name(self);
+        let index = self.flame.add_frame(parent, name, kind);
         self.known.insert(key, index);
         index
     }
@@ -230,13 +190,10 @@ impl<'a> Builder<'a> {
             .as_deref()
             .unwrap_or("unknown")
             .trim();
-        let mut leaf = self.frame(parent, FrameKind::Instruction(row), text, |_| {
+        let leaf = self.frame(parent, FrameKind::Instruction(row), text, |_| {
             text.to_owned()
         });
-        while leaf != 0 {
-            self.frames[leaf].cycles += cycles;
-            leaf = self.frames[leaf].parent;
-        }
+        self.flame.add_weight(leaf, cycles);
     }
 
     /// The scopes of one slot with their frames, each after those around it.
@@ -291,7 +248,7 @@ impl<'a> Builder<'a> {
         };
         for lanes in slots {
             for (scope, frame) in self.scopes(lanes, span) {
-                self.frames[frame].cycles += if end_is_known(&scope) {
+                self.flame.0[frame].weight += if end_is_known(&scope) {
                     scope.duration.0.cast_unsigned()
                 } else {
                     1
@@ -300,13 +257,13 @@ impl<'a> Builder<'a> {
         }
         // A scope that never closed weighs 1, yet must hold those inside it. Children come after
         // parents.
-        for index in (1..self.frames.len()).rev() {
-            let inside = self.frames[index]
+        for index in (1..self.flame.0.len()).rev() {
+            let inside = self.flame.0[index]
                 .children
                 .iter()
-                .map(|&child| self.frames[child].cycles)
+                .map(|&child| self.flame.0[child].weight)
                 .sum();
-            self.frames[index].cycles = self.frames[index].cycles.max(inside);
+            self.flame.0[index].weight = self.flame.0[index].weight.max(inside);
         }
     }
 

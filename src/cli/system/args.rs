@@ -4,8 +4,8 @@ use clap::Subcommand;
 
 use crate::analysis::RangeSpec;
 use crate::analysis::system::samples::By;
-use crate::analysis::system::{Column, Filter, Subject};
-use crate::cli::args::{Destination, Input};
+use crate::analysis::system::{Column, Filter, Subject, operators};
+use crate::cli::args::{Destination, Input, StepNaming};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -13,6 +13,25 @@ pub enum Command {
     Stats(Stretch),
     /// List the events of a system trace, or groups of them
     Events(Events),
+    /// Add up GPU time by operator, shape, category, module or line of Python
+    Operators {
+        #[command(flatten)]
+        stretch: Stretch,
+        #[arg(long, value_enum, default_value_t = operators::Grouping::Operator)]
+        by: operators::Grouping,
+    },
+    /// List the steps of a run, with the GPU's compute, communication, copies and idle time in each
+    Steps {
+        #[command(flatten)]
+        stretch: Stretch,
+        #[command(flatten)]
+        naming: StepNaming,
+        /// List the critical path of the step with this number, on the rank where it is longest
+        #[arg(long, value_name = "STEP")]
+        critical_path: Option<i64>,
+    },
+    /// List what held each GPU's memory at its peak, from PyTorch's allocation events
+    Memory(Stretch),
     /// Count the PC samples of a system trace
     Samples {
         #[command(flatten)]
@@ -55,7 +74,7 @@ pub struct Events {
     /// As in "duration > 2ms and name like '%gemm%'"
     #[arg(long = "where", value_name = "EXPR", value_parser = parse_filter)]
     pub filter: Option<Filter>,
-    /// name, domain, track, process, start, end or duration
+    /// name, domain, track, process, start, end, duration, or an argument as in args.input_dims
     #[arg(long, value_name = "COLUMN", value_parser = parse_column)]
     pub group_by: Option<Column>,
     /// Amounts sort from the largest down, and texts and times from the first up

@@ -16,6 +16,7 @@ use crate::cli::trace_commands::TraceCommands;
 use crate::read::Preference;
 use crate::table::{Table, Unit, cells};
 use crate::trace::cache::Cache;
+use crate::trace::system::SystemTrace;
 use crate::trace::{AnyTrace, Progress, Span};
 use crate::write;
 use crate::write::system::TrimError;
@@ -55,12 +56,15 @@ pub fn events(events: &Events, format: Format, cache: &Cache) -> Result<Vec<u8>,
 }
 
 impl Stretch {
+    pub fn span_in(&self, system: &SystemTrace) -> Result<Span, String> {
+        self.range
+            .map_or(Ok(Span::ALL), |range| range.resolve_in_system(system))
+    }
+
     fn list(&self, query: Query, format: Format, cache: &Cache) -> Result<Vec<u8>, Failure> {
         self.input.ask_system(cache, |system, _| {
             note_sum_of_runs(system);
-            let span = self
-                .range
-                .map_or(Ok(Span::ALL), |range| range.resolve_in_system(system))?;
+            let span = self.span_in(system)?;
             let extract = Extract {
                 span,
                 ..query.extract.clone()
@@ -116,9 +120,7 @@ pub fn samples(
                 }
                 AnyTrace::Thread(thread) => ranking_of_code(&thread.details.isa, by),
                 AnyTrace::System(system) => {
-                    let span = stretch
-                        .range
-                        .map_or(Ok(Span::ALL), |range| range.resolve_in_system(system))?;
+                    let span = stretch.span_in(system)?;
                     SampleQuery {
                         span,
                         dispatches: Vec::new(),

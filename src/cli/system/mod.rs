@@ -2,6 +2,7 @@
 
 mod args;
 mod commands;
+mod operators;
 mod runs;
 mod shared;
 
@@ -21,6 +22,13 @@ pub fn run(command: Command, format: Format, cache: &Cache) -> Result<Vec<u8>, F
     match command {
         Command::Stats(stretch) => commands::stats(&stretch, format, cache),
         Command::Events(events) => commands::events(&events, format, cache),
+        Command::Operators { stretch, by } => operators::operators(&stretch, by, format, cache),
+        Command::Steps {
+            stretch,
+            naming,
+            critical_path,
+        } => operators::steps(&stretch, naming.name(), critical_path, format, cache),
+        Command::Memory(stretch) => operators::memory(&stretch, format, cache),
         Command::Samples { stretch, by } => commands::samples(&stretch, by, format, cache),
         Command::Trim {
             input,

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::runs::note_sum_of_runs;
 use crate::analysis::counter_row::CounterRow;
 use crate::analysis::report::Report;
+use crate::analysis::system::breakdown::Scope;
 use crate::analysis::{self, RangeSpec};
 use crate::cli::args::RunName;
 use crate::cli::input::with_progress;
@@ -82,8 +83,12 @@ impl TraceCommands for SystemTrace {
         analysis::system::counter_rows(self)
     }
 
-    fn report(&self, span: Span) -> Report {
-        analysis::system::report::report(self, span, &Progress::default())
+    fn report(&self, range: Span, step_name: &str) -> Report {
+        let scope = Scope {
+            range,
+            step_name: step_name.to_owned(),
+        };
+        analysis::system::report::report(self, &scope, &Progress::default())
     }
 
     fn export(&self, target: Target, span: Span, output: &Output) -> io::Result<()> {

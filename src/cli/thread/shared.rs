@@ -74,7 +74,7 @@ impl TraceCommands for ThreadTrace {
         counter_rows(&self.trace)
     }
 
-    fn report(&self, span: Span) -> Report {
+    fn report(&self, span: Span, _step_name: &str) -> Report {
         analysis::thread::report::report(
             self,
             Subset {

@@ -2,6 +2,7 @@
 
 pub mod annotations;
 pub mod comparison;
-pub mod counted_run;
 pub mod finding_cards;
+pub mod flame_chart;
 pub mod query;
+pub mod roofline_chart;

@@ -2,7 +2,6 @@
 
 use egui::{Align, Key, Ui};
 
-use super::counted_run::show_counted_run;
 use crate::analysis::sql::{self, SqlTables, TABLES};
 use crate::draw::Theme;
 use crate::state::{Asking, Availability, Document, Emptiness, Memo, PanelId, PanelInfo, TabGroup};
@@ -45,21 +44,14 @@ impl Panel for QueryPanel {
         }
     }
 
+    const IS_OF_ONE_RUN: bool = true;
+
     fn ask(&mut self, document: &dyn Document, asking: &mut Asking<'_>) {
         if let (Some(text), Some(tables)) = (self.run.clone(), document.sql_tables()) {
             asking.ask(&mut self.rows, text, move |text, progress| {
                 sql::query(&tables, text, Some(MOST_ROWS), progress)
             });
         }
-    }
-
-    fn show_in_tab_bar(
-        &mut self,
-        ui: &mut Ui,
-        document: &dyn Document,
-        context: &mut PanelContext<'_>,
-    ) {
-        show_counted_run(ui, context.theme, document);
     }
 
     fn show(&mut self, ui: &mut Ui, document: &dyn Document, context: &mut PanelContext<'_>) {
@@ -135,11 +127,15 @@ impl QueryPanel {
             }
         }
         section_title(ui, "Tables");
-        for (name, columns) in TABLES
+        let stored = TABLES
             .iter()
-            .filter(|(name, _)| tables.table_names().contains(name))
-        {
-            let text = format!("{name} ({columns})");
+            .filter(|(name, _)| tables.table_names().contains(name));
+        let stored = stored.map(|(name, columns)| format!("{name} ({columns})"));
+        let computed = tables
+            .computed_names()
+            .chunks(4)
+            .map(|names| names.join(", "));
+        for text in stored.chain(computed) {
             ListRow {
                 name_font: CODE,
                 ..ListRow::fact(theme, &text, "")

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use egui::{Key, Ui};
 
 use crate::analysis::diff::Comparison;
+use crate::analysis::system::breakdown::Scope;
 use crate::analysis::system::diff::{Side, compare_systems};
 use crate::panels::common::comparison::{NOTHING_TO_COMPARE, show_headline};
 use crate::state::system::SystemDocument;
 use crate::state::{Asking, Availability, Memo, PanelInfo, TabGroup};
 use crate::text::distinct;
 use crate::text::names::clipped;
-use crate::trace::Span;
 use crate::ui::widgets::{
     TablePicker, answer_of, choice, header, notice, quiet_button, text_field,
 };
@@ -19,7 +19,7 @@ use crate::ui::{Panel, PanelContext};
 
 #[derive(Clone, PartialEq)]
 struct Question {
-    span: Span,
+    scope: Scope,
     pairs: Vec<String>,
     side_of_b: usize,
 }
@@ -57,7 +57,7 @@ impl Panel for ComparisonPanel {
     fn ask(&mut self, document: &SystemDocument, asking: &mut Asking<'_>) {
         let system = Arc::clone(&document.system);
         let question = Question {
-            span: document.counted_span(),
+            scope: document.scope(),
             pairs: self.pairs.clone(),
             side_of_b: self.chosen_side.unwrap_or(1),
         };
@@ -65,9 +65,9 @@ impl Panel for ComparisonPanel {
             let sides = [0, question.side_of_b].map(|side| Side {
                 system: &system,
                 side,
-                span: question.span,
+                span: question.scope.range,
             });
-            compare_systems(sides, &question.pairs, progress)
+            compare_systems(sides, &question.pairs, &question.scope.step_name, progress)
         });
     }
 
@@ -92,7 +92,10 @@ impl Panel for ComparisonPanel {
             }
         };
         show_headline(ui, theme, comparison, &mut controls);
-        if let Some([went, came]) = comparison.suggested.first() {
+        let leading = comparison.leading_table();
+        // Kernels need no pairing where they are compared by their operators.
+        let shows_kernels = self.tables.chosen().unwrap_or(leading.key) == comparison.tables[0].key;
+        if let Some([went, came]) = comparison.suggested.first().filter(|_| shows_kernels) {
             let names = distinct::kernel_names(&[went, came]);
             let text = format!(
                 "{} went, and the like {} came. Click to pair them.",
@@ -105,8 +108,16 @@ impl Panel for ComparisonPanel {
                 self.pairs.push(format!("{went}={came}"));
             }
         }
-        self.tables
-            .show(ui, &comparison.tables, self.comparison.generation, context);
+        let others = comparison
+            .tables
+            .iter()
+            .filter(|table| table.key != leading.key);
+        self.tables.show(
+            ui,
+            [leading].into_iter().chain(others),
+            self.comparison.generation,
+            context,
+        );
     }
 }
 

@@ -3,8 +3,7 @@
 use egui::{Key, Ui};
 
 use super::gpu_bars::show_gpus;
-use super::report::{ReportMemo, ask_for_report};
-use crate::panels::common::counted_run::show_counted_run;
+use super::study::{StudyMemo, ask_for_study};
 use crate::panels::common::finding_cards::show_findings;
 use crate::state::system::SystemDocument;
 use crate::state::{Asking, PanelId, PanelInfo, TabGroup, TimelineCommand};
@@ -13,7 +12,7 @@ use crate::ui::{Panel, PanelContext};
 
 #[derive(Default)]
 pub struct FindingsPanel {
-    report: ReportMemo,
+    study: StudyMemo,
 }
 
 impl Panel for FindingsPanel {
@@ -26,24 +25,16 @@ impl Panel for FindingsPanel {
         group: Some(TabGroup::WhySlow),
         time: None,
     };
+    const IS_OF_ONE_RUN: bool = true;
 
     const KEYS: &'static [Key] = &[Key::I];
 
     fn ask(&mut self, document: &SystemDocument, asking: &mut Asking<'_>) {
-        ask_for_report(&mut self.report, document, asking);
-    }
-
-    fn show_in_tab_bar(
-        &mut self,
-        ui: &mut Ui,
-        document: &SystemDocument,
-        context: &mut PanelContext<'_>,
-    ) {
-        show_counted_run(ui, context.theme, document);
+        ask_for_study(&mut self.study, document, asking);
     }
 
     fn show(&mut self, ui: &mut Ui, _: &SystemDocument, context: &mut PanelContext<'_>) {
-        let Some(report) = answer_of(ui, &self.report) else {
+        let Some(report) = answer_of(ui, &self.study).map(|study| &study.report) else {
             return;
         };
         if let Some(note) = report.notes.first() {

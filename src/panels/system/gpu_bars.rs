@@ -3,21 +3,22 @@
 use egui::{Align, Role, Sense, Ui};
 
 use crate::analysis::report::GpuTime;
-use crate::draw::Theme;
+use crate::draw::{Color, Theme};
 use crate::text::format::{nanoseconds, percent};
 use crate::trace::system::Domain;
 use crate::ui::widgets::{band, chip_label, hint, named, section_title, text_in};
 use crate::ui::{BODY, CAPTION, MEDIUM, ROW, SMALL};
 use crate::view::domain_color;
 
-pub fn show_gpus(ui: &mut Ui, theme: &Theme, gpus: &[GpuTime]) {
+/// By [`GpuTime::PARTS`].
+pub fn part_colors(theme: &Theme) -> [Color; 4] {
     let [compute, communication, copies] = [Domain::Kernel, Domain::Collective, Domain::Copy]
         .map(|domain| domain_color(theme, domain));
-    let parts = || {
-        GpuTime::PARTS
-            .into_iter()
-            .zip([compute, communication, copies, theme.line])
-    };
+    [compute, communication, copies, theme.line]
+}
+
+pub fn show_gpus(ui: &mut Ui, theme: &Theme, gpus: &[GpuTime]) {
+    let parts = || GpuTime::PARTS.into_iter().zip(part_colors(theme));
     section_title(ui, "Where the time went");
     if gpus.is_empty() {
         return hint(ui, "No GPU works in this range.");

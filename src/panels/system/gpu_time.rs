@@ -2,8 +2,7 @@
 
 use egui::Ui;
 
-use super::report::{ReportMemo, ask_for_report};
-use crate::panels::common::counted_run::show_counted_run;
+use super::study::{StudyMemo, ask_for_study};
 use crate::state::system::SystemDocument;
 use crate::state::{Asking, PanelId, PanelInfo, TabGroup};
 use crate::ui::widgets::{TablePicker, answer_of};
@@ -11,7 +10,7 @@ use crate::ui::{Panel, PanelContext};
 
 #[derive(Default)]
 pub struct GpuTimePanel {
-    report: ReportMemo,
+    study: StudyMemo,
     tables: TablePicker,
 }
 
@@ -25,24 +24,16 @@ impl Panel for GpuTimePanel {
         group: Some(TabGroup::WhatCosts),
         time: None,
     };
+    const IS_OF_ONE_RUN: bool = true;
 
     fn ask(&mut self, document: &SystemDocument, asking: &mut Asking<'_>) {
-        ask_for_report(&mut self.report, document, asking);
-    }
-
-    fn show_in_tab_bar(
-        &mut self,
-        ui: &mut Ui,
-        document: &SystemDocument,
-        context: &mut PanelContext<'_>,
-    ) {
-        show_counted_run(ui, context.theme, document);
+        ask_for_study(&mut self.study, document, asking);
     }
 
     fn show(&mut self, ui: &mut Ui, _: &SystemDocument, context: &mut PanelContext<'_>) {
-        if let Some(report) = answer_of(ui, &self.report) {
+        if let Some(report) = answer_of(ui, &self.study).map(|study| &study.report) {
             self.tables
-                .show(ui, &report.tables, self.report.generation, context);
+                .show(ui, &report.tables, self.study.generation, context);
         }
     }
 }

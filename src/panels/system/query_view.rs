@@ -15,6 +15,7 @@ use crate::state::system::{SystemCommand, SystemDocument};
 use crate::state::{Asking, Command, Memo, TableFile};
 use crate::table::{Projection, Spot};
 use crate::text::format::counted;
+use crate::trace::system::SystemTrace;
 use crate::ui::widgets::{
     Grid, GridEvent, GridState, SortMark, choice, csv_file, csv_text, export_buttons, header,
     notice, text_field,
@@ -103,7 +104,7 @@ impl QueryView {
             .err()
             .or(answer.and_then(|answer| answer.as_ref().err().cloned()));
         header(ui, theme, |ui| {
-            self.choices.show(ui, self.subject);
+            self.choices.show(ui, self.subject, &document.system);
             if let Some(result) = result.filter(|_| fault.is_none()) {
                 show_count_and_export(ui, document, result, &self.grid.hidden, context.intents);
             }
@@ -182,7 +183,7 @@ impl QueryView {
 }
 
 impl Choices {
-    fn show(&mut self, ui: &mut Ui, subject: Subject) {
+    fn show(&mut self, ui: &mut Ui, subject: Subject, system: &SystemTrace) {
         let example = match subject {
             Subject::Events => "duration > 2ms and name like '%gemm%'",
             Subject::Samples => "value > 100 and name like '%power%'",
@@ -196,9 +197,13 @@ impl Choices {
             &mut self.filter,
         );
         let groupings = || {
-            [None]
+            let keys = system
+                .argument_keys()
                 .into_iter()
-                .chain(subject.columns().iter().copied().map(Some))
+                .filter(|_| subject == Subject::Events);
+            let arguments = std::collections::BTreeSet::from_iter(keys.map(Column::argument));
+            let columns = subject.columns().iter().copied().chain(arguments);
+            [None].into_iter().chain(columns.map(Some))
         };
         let title = |grouping: Option<Column>| match grouping {
             Some(column) => format!("By {}", column.title(subject).to_lowercase()),

@@ -9,7 +9,6 @@ use super::sample_shares::NO_PC_SAMPLES;
 use crate::analysis::system::sample_table;
 use crate::analysis::system::samples::{By, Ranked, SampleQuery, SampleReport, dispatch_of};
 use crate::draw::Theme;
-use crate::panels::common::counted_run::show_counted_run;
 use crate::state::system::SystemDocument;
 use crate::state::{Asking, Availability, Command, Derived, Memo, PanelInfo, Request, TabGroup};
 use crate::table::Table;
@@ -62,6 +61,7 @@ impl Panel for SamplesPanel {
         group: Some(TabGroup::WhatCosts),
         time: None,
     };
+    const IS_OF_ONE_RUN: bool = true;
 
     fn availability(document: &SystemDocument) -> Availability {
         if document.system.details.pc_samples > 0 {
@@ -91,15 +91,6 @@ impl Panel for SamplesPanel {
                 }
             },
         );
-    }
-
-    fn show_in_tab_bar(
-        &mut self,
-        ui: &mut Ui,
-        document: &SystemDocument,
-        context: &mut PanelContext<'_>,
-    ) {
-        show_counted_run(ui, context.theme, document);
     }
 
     fn show(&mut self, ui: &mut Ui, document: &SystemDocument, context: &mut PanelContext<'_>) {

@@ -2,10 +2,9 @@
 
 use egui::{RichText, Ui};
 
-use crate::panels::common::counted_run::show_counted_run;
 use crate::state::system::SystemDocument;
 use crate::text::format::counted;
-use crate::ui::{MEDIUM, PanelContext};
+use crate::ui::{MEDIUM, PanelContext, show_counted_run};
 
 /// `tracks` are how many count, and 0 stands for all.
 pub fn show_scope(

@@ -68,7 +68,10 @@ impl Panel for SummaryPanel {
                 .map(|found| (found.event.name, found.event.class))
                 .or(self.chosen);
         }
-        let extract = document.extract(Subject::Events);
+        let extract = Extract {
+            omits_bookkeeping: true,
+            ..document.extract(Subject::Events)
+        };
         let system = Arc::clone(&document.counted);
         asking.ask(
             &mut self.ranking,

@@ -1,9 +1,13 @@
 //! The timeline of a system trace, which is always shown.
 
+use std::sync::Arc;
+
 use egui::Ui;
 
+use super::step_ruler::StepRuler;
+use crate::analysis::system::steps::{CriticalPath, StepKey};
 use crate::state::system::{SystemCommand, SystemDocument};
-use crate::state::{AxisId, PanelId, PanelInfo, RowsId, TimeView, TimelineCommand};
+use crate::state::{Asking, AxisId, Memo, PanelId, PanelInfo, RowsId, TimeView, TimelineCommand};
 use crate::trace::Stretch;
 use crate::ui::system::SystemView;
 use crate::ui::timeline::{Painting, Placement, Wheel};
@@ -16,7 +20,11 @@ use crate::view::{SystemScene, TimeArea};
 const DESCRIPTION_WIDTH: f32 = 250.0;
 
 #[derive(Default)]
-pub struct TimelinePanel;
+pub struct TimelinePanel {
+    steps: StepRuler,
+    /// Of a step, where steps have this name.
+    critical_path: Memo<(StepKey, String), CriticalPath>,
+}
 
 impl Panel for TimelinePanel {
     type Document = SystemDocument;
@@ -32,6 +40,19 @@ impl Panel for TimelinePanel {
         }),
     };
 
+    fn ask(&mut self, document: &SystemDocument, asking: &mut Asking<'_>) {
+        self.steps.ask(document, asking);
+        let Some(step) = document.options.critical_path else {
+            return self.critical_path.forget();
+        };
+        let system = Arc::clone(&document.counted);
+        asking.ask(
+            &mut self.critical_path,
+            (step, document.options.step_name.clone()),
+            move |(step, name), _| CriticalPath::of(&system, name, *step),
+        );
+    }
+
     fn show(&mut self, ui: &mut Ui, document: &SystemDocument, context: &mut PanelContext<'_>) {
         header(ui, context.theme, |ui| {
             SystemView::new(context.state, document).show_toolbar(ui, context.intents)
@@ -40,10 +61,19 @@ impl Panel for TimelinePanel {
         for caveat in &document.caveats {
             notice(ui, context.theme, caveat, egui::Sense::hover());
         }
+        if let Some(path) = self.critical_path.latest() {
+            let text = format!("{}. Click to hide it.", path.in_words());
+            if notice(ui, context.theme, &text, egui::Sense::click()).clicked() {
+                context
+                    .intents
+                    .change_system(document, |options| options.critical_path = None);
+            }
+        }
         let gutter = DESCRIPTION_WIDTH
             .min((ui.available_width() - SCROLLBAR_WIDTH) * 0.35)
             .round();
         context.show_strip(ui, gutter);
+        self.steps.show(ui);
         let Some(mut placement) = Placement::over_time(ui, context, true) else {
             return;
         };
@@ -67,9 +97,17 @@ impl Panel for TimelinePanel {
         let view = SystemView::new(painting.state, document);
         let scene = SystemScene::new(document, time_area, painting.state.draws_every_event);
         let pointer = placement.hovered_px();
+        self.steps.paint(ui, document, painting);
+        let path = self.critical_path.latest();
         painting.draw(
             placement.canvas,
-            || scene.draw(pointer),
+            || {
+                let mut list = scene.draw(pointer);
+                if let Some(path) = path {
+                    scene.draw_critical_path(path, &mut list);
+                }
+                list
+            },
             |intents| {
                 view.show_descriptions(ui, placement, intents);
                 if let Some(content) = pointer.and_then(|pointer| view.tooltip(&scene, pointer)) {

@@ -8,15 +8,16 @@ use super::needs;
 use crate::analysis::thread::flame::{Flame, FlameOptions, FrameKind, Stacking, flame};
 use crate::analysis::thread::flow::spot_of_rows;
 use crate::draw::Theme;
+use crate::panels::common::flame_chart::FlameChart;
 use crate::state::thread::{SelectionCommand, ThreadDocument};
 use crate::state::{Asking, Availability, Command, Memo, PanelId, PanelInfo, TabGroup};
 use crate::text::format;
 use crate::trace::thread::{MarkKind, Subset};
 use crate::ui::thread::tooltip::Card;
-use crate::ui::timeline::{Painting, Placement};
-use crate::ui::widgets::{choice, clicked_point, interact, resting_pointer};
-use crate::ui::{CODE, MEDIUM, Panel, PanelContext, SMALL, px_of};
-use crate::view::thread::FlameScene;
+use crate::ui::timeline::Painting;
+use crate::ui::widgets::choice;
+use crate::ui::{CODE, Panel, PanelContext};
+use crate::view::thread::frame_style;
 
 const STACKINGS: [Stacking; 4] = [
     Stacking::Source,
@@ -30,8 +31,7 @@ pub struct FlamePanel {
     pub flame: Memo<(Subset, FlameOptions), Flame>,
     /// Until the panel is first shown, none are chosen.
     options: Option<FlameOptions>,
-    /// The frame that fills the width.
-    root: usize,
+    pub chart: FlameChart,
 }
 
 impl Panel for FlamePanel {
@@ -63,7 +63,7 @@ impl Panel for FlamePanel {
             },
         );
         if self.flame.generation != generation {
-            self.root = 0;
+            self.chart.root = 0;
         }
     }
 
@@ -72,26 +72,15 @@ impl Panel for FlamePanel {
             self.show_options(ui, document);
             context.show_if_updating(ui, self.flame.is_running());
         });
-        let body = ui
-            .available_rect_before_wrap()
-            .shrink2(egui::vec2(MEDIUM, SMALL));
-        let Some(mut placement) = Placement::new(ui, Self::INFO.id, body, 0.0) else {
-            return;
-        };
-        let response = interact(ui, body, "Chart");
-        if let Some(point) = clicked_point(&response)
-            && let Some(scene) = self.scene(document, context.theme, &placement)
-        {
-            let index = scene
-                .pick(px_of(point, placement.pixels_per_point))
-                .unwrap_or(0);
-            match scene.flame.0[index].kind {
+        let flame = self.flame.latest();
+        if let Some((flame, index)) = flame.zip(self.chart.show(ui, flame, context)) {
+            match flame.0[index].kind {
                 FrameKind::Instruction(row) => context.send(SelectionCommand::RevealLine(
                     document.thread.details.isa.rows()[row].line,
                 )),
                 FrameKind::SourceLine(place) => {
                     context.send(SelectionCommand::ShowSource(place));
-                    self.root = index;
+                    self.chart.root = index;
                 }
                 FrameKind::Part(part) => {
                     if let Some(rows) = document.flow.rows_of(part) {
@@ -100,54 +89,28 @@ impl Panel for FlamePanel {
                             rows,
                         )));
                     }
-                    self.root = index;
+                    self.chart.root = index;
                 }
-                _ => self.root = index,
+                _ => self.chart.root = index,
             }
         }
-        placement.hover = resting_pointer(&response);
-        context.paint_later(placement);
     }
 
     fn paint(&self, ui: &mut Ui, document: &ThreadDocument, painting: &mut Painting<'_>) {
-        let placement = painting.placement;
         let theme = painting.theme;
-        let Some(scene) = self.scene(document, theme, placement) else {
-            return;
-        };
-        let hovered = placement.hovered_px().and_then(|point| scene.pick(point));
-        painting.draw(
-            placement.body,
-            || scene.draw(hovered),
-            |_| {
-                if let Some(index) = hovered {
-                    placement.show_tooltip(ui, |ui| {
-                        describe_frame(ui, theme, document, scene.flame, index)
-                    });
-                }
-            },
-        );
+        if let Some(flame) = self.flame.latest() {
+            self.chart.paint(
+                ui,
+                flame,
+                painting,
+                |&kind| frame_style(document, theme, kind),
+                |ui, index| describe_frame(ui, theme, document, flame, index),
+            );
+        }
     }
 }
 
 impl FlamePanel {
-    /// `None` while there is nothing to draw.
-    pub fn scene<'a>(
-        &'a self,
-        document: &'a ThreadDocument,
-        theme: &'a Theme,
-        placement: &Placement,
-    ) -> Option<FlameScene<'a>> {
-        FlameScene::of(
-            document,
-            self.flame.latest()?,
-            self.root,
-            theme,
-            placement.area(),
-            placement.pixels_per_point,
-        )
-    }
-
     fn options_for(&mut self, document: &ThreadDocument) -> &mut FlameOptions {
         let stacking = if document.coverage.is_poor() {
             Stacking::Loops
@@ -187,7 +150,7 @@ impl FlamePanel {
         if self
             .flame
             .latest()
-            .is_some_and(|flame| flame.0[0].cycles == 0)
+            .is_some_and(|flame| flame.0[0].weight == 0)
         {
             ui.weak("Nothing lies in the clock range.");
         } else {
@@ -222,7 +185,7 @@ fn describe_frame(
         } else {
             "Cycles"
         },
-        &format::share_of(frame.cycles, flame.0[0].cycles),
+        &format::share_of(frame.weight, flame.0[0].weight),
     );
     match frame.kind {
         FrameKind::File(file) => card.hint(&document.sources.paths[file]),

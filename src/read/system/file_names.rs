@@ -104,6 +104,9 @@ impl FileName {
             None => BEGINNINGS
                 .iter()
                 .find_map(|start| self.stem.strip_prefix(start))
+                // JAX writes each profile twice.
+                .or(self.stem.strip_suffix(".xplane"))
+                .or(self.stem.strip_suffix(".trace"))
                 .unwrap_or(&self.stem),
         }
     }

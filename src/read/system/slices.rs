@@ -6,8 +6,8 @@ use std::io;
 use super::import::Import;
 use super::track_spec::TrackSpec;
 use crate::trace::system::{
-    DetailTableWriter, Domain, Feed, Field, FlowWriter, LinkPoint, Role, Slice, SystemBuilder,
-    Texts, TrackKind, stored, unstored,
+    Argument, ArgumentTables, Domain, Feed, FlowWriter, LinkPoint, Record, Role, RowHead, Slice,
+    SystemBuilder, TrackKind, TrackRole, stored, unstored,
 };
 use crate::trace::{IndexWriter, Problem, Span, Time, TrackId};
 
@@ -22,16 +22,18 @@ const NEVER_BEGINS: Problem = Problem {
     remedy: "The recording started after they began.",
 };
 
-/// All of a slice but its times. `category` and `arguments` are what [`Texts::add`] returned.
+/// All of a slice but its times and its arguments.
 #[derive(Clone, Copy)]
-pub struct SliceFacts {
+pub struct SliceFacts<'a> {
     pub name: u32,
     pub domain: Domain,
-    pub category: i64,
-    pub arguments: i64,
+    pub category: &'a str,
     pub correlation: Option<i64>,
     pub bytes: Option<i64>,
 }
+
+/// The category of a frame of Python.
+pub const PYTHON_FRAME: &str = "python_function";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Phase {
@@ -50,10 +52,15 @@ struct Edge {
     /// Keeps edges of one time in the order of the file.
     serial: i64,
     phase: Phase,
-    facts: SliceFacts,
+    name: u32,
+    domain: Domain,
+    is_python: bool,
+    /// An end without arguments has none.
+    record: Option<Record>,
+    correlation: Option<i64>,
 }
 
-type PackedEdge = [i64; 10];
+type PackedEdge = [i64; 7];
 
 impl Edge {
     #[inline]
@@ -64,169 +71,198 @@ impl Edge {
             Phase::End => [2, 0],
             Phase::Endless => [3, 0],
         };
-        let facts = self.facts;
-        let name_and_domain = (i64::from(facts.name) << 8) | facts.domain as i64;
+        let small_fields = i64::from(self.name) << 16
+            | (self.domain as i64) << 8
+            | i64::from(self.is_python) << 2
+            | phase;
         [
             self.lane as i64,
             self.time.0,
             self.serial,
-            phase,
             end,
-            name_and_domain,
-            facts.category,
-            facts.arguments,
-            stored(facts.correlation),
-            stored(facts.bytes),
+            small_fields,
+            self.record.map_or(0, Record::number),
+            stored(self.correlation),
         ]
     }
 
     #[inline]
     fn unpacked(packed: PackedEdge) -> Self {
-        let [
-            lane,
-            time,
-            serial,
-            phase,
-            end,
-            name_and_domain,
-            category,
-            arguments,
-            correlation,
-            bytes,
-        ] = packed;
+        let [lane, time, serial, end, small_fields, record, correlation] = packed;
         Self {
             lane: lane as usize,
             time: Time(time),
             serial,
-            phase: match phase {
+            phase: match small_fields & 3 {
                 0 => Phase::Whole(Time(end)),
                 1 => Phase::Begin,
                 2 => Phase::End,
                 _ => Phase::Endless,
             },
-            facts: SliceFacts {
-                name: (name_and_domain >> 8) as u32,
-                domain: Domain::from_class(name_and_domain as u32 & 0xff),
-                category,
-                arguments,
-                correlation: unstored(correlation),
-                bytes: unstored(bytes),
-            },
+            name: (small_fields >> 16) as u32,
+            domain: Domain::from_class((small_fields >> 8) as u32 & 0xff),
+            is_python: small_fields & 4 != 0,
+            record: Record::numbered(record),
+            correlation: unstored(correlation),
         }
     }
+}
+
+#[derive(Clone, Copy, Default)]
+struct LaneContents {
+    /// A bit for each domain of its slices.
+    domains: u16,
+    has_python: bool,
 }
 
 pub struct Slices<'a> {
     builder: &'a SystemBuilder,
-    pub texts: Texts<'a>,
+    arguments: ArgumentTables<'a>,
+    flows: FlowWriter,
     edges: IndexWriter<PackedEdge>,
     count: i64,
     points: IndexWriter<[i64; 5]>,
-    /// By lane: a bit for each domain of its slices.
-    domains: Vec<u16>,
-}
-
-/// What became of a file's slices.
-pub struct Placed {
-    pub correlated_pairs: u64,
-    pub links: u64,
+    /// Of the flows from calls to their work, which correlation ids may give too.
+    launch_points: IndexWriter<[i64; 5]>,
+    lanes: Vec<LaneContents>,
 }
 
 impl<'a> Slices<'a> {
     pub fn new(builder: &'a SystemBuilder) -> Self {
-        let edges = IndexWriter::new(&builder.cache);
-        let points = IndexWriter::new(&builder.cache);
+        let flows = builder.flows();
         Self {
             builder,
-            texts: builder.texts(),
-            edges,
+            arguments: ArgumentTables::new(builder, flows.id()),
+            flows,
+            edges: IndexWriter::new(&builder.cache),
             count: 0,
-            points,
-            domains: Vec::new(),
+            points: IndexWriter::new(&builder.cache),
+            launch_points: IndexWriter::new(&builder.cache),
+            lanes: Vec::new(),
         }
     }
 
     #[inline]
-    pub fn add(
+    pub fn add<'k>(
         &mut self,
         lane: usize,
         time: Time,
         phase: Phase,
-        facts: SliceFacts,
+        facts: SliceFacts<'_>,
+        arguments: impl Iterator<Item = (&'k str, Argument<'k>)> + Clone,
     ) -> io::Result<()> {
-        self.domains.resize(self.domains.len().max(lane + 1), 0);
-        self.domains[lane] |= u16::from(phase != Phase::End) << facts.domain as u16;
+        let is_python = facts.category == PYTHON_FRAME;
+        self.lanes
+            .resize(self.lanes.len().max(lane + 1), LaneContents::default());
+        let record = if phase != Phase::End {
+            self.lanes[lane].domains |= 1 << facts.domain as u16;
+            self.lanes[lane].has_python |= is_python;
+            let head = RowHead {
+                category: facts.category,
+                correlation: facts.correlation,
+                bytes: facts.bytes,
+                is_at_end: false,
+            };
+            Some(self.arguments.add(head, arguments)?)
+        } else if arguments.clone().next().is_some() {
+            let head = RowHead {
+                is_at_end: true,
+                ..RowHead::default()
+            };
+            Some(self.arguments.add(head, arguments)?)
+        } else {
+            None
+        };
         self.count += 1;
-        self.edges.push(
-            Edge {
-                lane,
-                time,
-                serial: self.count,
-                phase,
-                facts,
-            }
-            .packed(),
-        )
+        let edge = Edge {
+            lane,
+            time,
+            serial: self.count,
+            phase,
+            name: facts.name,
+            domain: facts.domain,
+            is_python,
+            record,
+            correlation: facts.correlation,
+        };
+        self.edges.push(edge.packed())
     }
 
     pub fn link(&mut self, lane: usize, point: LinkPoint) -> io::Result<()> {
         self.points.push(point.row(lane))
     }
 
+    pub fn link_launch(&mut self, lane: usize, point: LinkPoint) -> io::Result<()> {
+        self.launch_points.push(point.row(lane))
+    }
+
     /// `spec_of` is told whether a lane has GPU work. With `correlates`, a call and work of one
     /// correlation id are linked.
     pub fn place(
-        self,
+        mut self,
         import: &mut Import<'_>,
         source: usize,
         correlates: bool,
         spec_of: impl Fn(usize, bool) -> TrackSpec,
-    ) -> Result<Placed, crate::read::error::ReadError> {
+    ) -> Result<(), crate::read::error::ReadError> {
         let builder = self.builder;
-        let flows = builder.flows();
-        let fields = vec![
-            Field::Flow(flows.id()),
-            Field::Text("Category".into()),
-            Field::Moved,
-            Field::Object("Arguments".into()),
-            Field::Object("Arguments at its end".into()),
-        ];
         let mut pairing = Pairing {
             builder,
             feed: &mut import.feed,
             source,
             correlates,
-            flows,
-            details: builder.detail_table("Event", fields),
-            tracks: vec![None; self.domains.len()],
+            flows: self.flows,
+            arguments: self.arguments,
+            tracks: vec![None; self.lanes.len()],
             lane: None,
             spec: TrackSpec::default(),
             kind: TrackKind::Thread,
+            folded: None,
+            latest_start: None,
+            depth: 0,
             open: Vec::new(),
         };
         self.edges.for_each_sorted(|packed| {
             let edge = Edge::unpacked(packed);
             if pairing.lane != Some(edge.lane) {
                 pairing.finish_lane()?;
-                let has = |domain: Domain| self.domains[edge.lane] & (1 << domain as u16) != 0;
+                let contents = self.lanes[edge.lane];
+                let has = |domain: Domain| contents.domains & (1 << domain as u16) != 0;
                 let has_work = Domain::ALL
                     .into_iter()
                     .any(|domain| domain.is_device_work() && has(domain));
                 pairing.lane = Some(edge.lane);
                 pairing.spec = spec_of(edge.lane, has_work);
                 pairing.kind = pairing.spec.kind(has);
+                if contents.has_python
+                    && pairing.kind == TrackKind::Thread
+                    && pairing.spec.exported.is_none()
+                {
+                    pairing.spec.role = TrackRole::WithPython;
+                }
             }
             pairing.add(edge)?;
             import.progress.check()
         })?;
         pairing.finish_lane()?;
-        builder.finish_detail_table(pairing.details)?;
+        pairing.arguments.finish()?;
+        let pairs = builder.join_flows(pairing.flows)?;
+        let launch_points = self.launch_points.finish()?;
+        let launches = LinkPoint::count_followers(launch_points.rows());
+        // A launch that both its flow and its correlation id give is stored and counted once.
+        if launches > pairs {
+            for &row in launch_points.rows() {
+                self.points.push(row)?;
+            }
+        }
         let links =
             builder.finish_links(source, self.points, |lane| *pairing.tracks.get(lane)?)?;
-        Ok(Placed {
-            correlated_pairs: builder.join_flows(pairing.flows)?,
-            links,
-        })
+        import.header.further_flows += if launches > pairs {
+            links - pairs
+        } else {
+            links
+        };
+        Ok(())
     }
 }
 
@@ -237,37 +273,50 @@ struct Pairing<'a> {
     source: usize,
     correlates: bool,
     flows: FlowWriter,
-    details: DetailTableWriter<'a>,
+    arguments: ArgumentTables<'a>,
     /// By lane, once it has a slice.
     tracks: Vec<Option<TrackId>>,
     /// The lane being read, which the fields below are of.
     lane: Option<usize>,
     spec: TrackSpec,
     kind: TrackKind,
-    /// Begins that have not ended yet, the innermost last.
-    open: Vec<Edge>,
+    /// The track that repeats it without its Python frames.
+    folded: Option<TrackId>,
+    latest_start: Option<Time>,
+    /// How many slices before the latest began at the same time.
+    depth: u8,
+    /// Begins that have not ended yet, each with its depth. The innermost is last.
+    open: Vec<(Edge, u8)>,
 }
 
 #[derive(Clone, Copy)]
 struct End {
     time: Time,
-    /// 0 stands for none.
-    arguments: i64,
+    record: Option<Record>,
 }
 
 impl Pairing<'_> {
     #[inline]
     fn add(&mut self, edge: Edge) -> io::Result<()> {
+        if edge.phase != Phase::End {
+            let is_tied = self.latest_start.replace(edge.time) == Some(edge.time);
+            self.depth = if is_tied {
+                self.depth.saturating_add(1)
+            } else {
+                0
+            };
+        }
         match edge.phase {
-            Phase::Whole(time) => self.emit(edge, Some(End { time, arguments: 0 }))?,
-            Phase::Endless => self.emit(edge, None)?,
-            Phase::Begin => self.open.push(edge),
+            Phase::Whole(time) => self.emit(edge, self.depth, Some(End { time, record: None }))?,
+            Phase::Endless => self.emit(edge, self.depth, None)?,
+            Phase::Begin => self.open.push((edge, self.depth)),
             Phase::End => match self.open.pop() {
-                Some(begin) => self.emit(
+                Some((begin, depth)) => self.emit(
                     begin,
+                    depth,
                     Some(End {
                         time: edge.time,
-                        arguments: edge.facts.arguments,
+                        record: edge.record,
                     }),
                 )?,
                 None => self.builder.warnings.add(NEVER_BEGINS, 1, &self.spec.label),
@@ -277,48 +326,60 @@ impl Pairing<'_> {
     }
 
     fn finish_lane(&mut self) -> io::Result<()> {
-        for begin in std::mem::take(&mut self.open) {
-            self.emit(begin, None)?;
+        for (begin, depth) in std::mem::take(&mut self.open) {
+            self.emit(begin, depth, None)?;
         }
+        self.folded = None;
         Ok(())
     }
 
-    fn emit(&mut self, begin: Edge, end: Option<End>) -> io::Result<()> {
-        let facts = begin.facts;
+    fn emit(&mut self, begin: Edge, depth: u8, end: Option<End>) -> io::Result<()> {
         let track = *self.tracks[begin.lane]
             .get_or_insert_with(|| self.spec.track(self.feed, self.source, self.kind, None));
         let span = Span::new(begin.time, end.map_or(begin.time, |end| end.time));
-        let domain = self.spec.domain_of(facts.domain);
-        let end_arguments = end.map_or(0, |end| end.arguments);
-        let record = self.details.push(&[
-            stored(facts.correlation),
-            facts.category,
-            stored(facts.bytes),
-            facts.arguments,
-            end_arguments,
-        ])?;
+        let domain = self.spec.domain_of(begin.domain);
+        let mut record = begin.record.unwrap_or_default();
+        if let Some(of_end) = end.and_then(|end| end.record) {
+            record = self.arguments.join(begin.correlation, [record, of_end])?;
+        }
         if end.is_none() {
             self.builder.warnings.add(NEVER_ENDS, 1, &self.spec.label);
             self.feed.open_ended.push((track, span.start, record));
         }
-        if let Some(key) = facts.correlation
+        if let Some(key) = begin.correlation
             && self.correlates
             && domain != Domain::GpuAnnotation
         {
             let role = if domain.is_device_work() {
                 Role::Work
             } else {
-                self.feed.role_of_call(facts.name)
+                self.feed.role_of_call(begin.name)
             };
             self.flows.push(key, role, track, span, record)?;
         }
-        self.feed.slice(Slice {
-            track,
-            stream: None,
-            span,
-            name: facts.name,
-            domain,
-            record,
+        let is_repeated = self.spec.role == TrackRole::WithPython && !begin.is_python;
+        let stream = is_repeated.then(|| self.folded_track());
+        self.feed.slice_at_depth(
+            Slice {
+                track,
+                stream,
+                span,
+                name: begin.name,
+                domain,
+                record,
+            },
+            depth,
+        )
+    }
+
+    fn folded_track(&mut self) -> TrackId {
+        *self.folded.get_or_insert_with(|| {
+            let spec = TrackSpec {
+                label: format!("{}, Python folded", self.spec.label),
+                role: TrackRole::Usual,
+                ..self.spec.clone()
+            };
+            spec.track(self.feed, self.source, TrackKind::FoldedThread, None)
         })
     }
 }

@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use super::exported::ExportedTrack;
 use crate::trace::TrackId;
 use crate::trace::system::{
-    Branch, BranchId, BranchKind, Domain, Facts, Feed, Track, TrackKind, TrackPlace,
+    Branch, BranchId, BranchKind, Domain, Facts, Feed, Track, TrackKind, TrackPlace, TrackRole,
 };
 
 /// A reader numbers the threads and tracks of its file, and calls them lanes. This says where the
@@ -18,6 +18,7 @@ pub struct TrackSpec {
     /// Its name and description, where the track belongs to one.
     pub agent: Option<(String, String)>,
     pub label: String,
+    pub role: TrackRole,
     /// What all its slices are, where only the track tells.
     pub work: Option<Domain>,
     /// Tracks of one kind are in this order.
@@ -56,6 +57,7 @@ impl TrackSpec {
         feed.track(place, |feed| {
             let track = Track {
                 process: self.process.clone(),
+                role: self.role,
                 ..Track::new(place, self.branch(feed, source), &self.label)
             };
             match unit {

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::tracks::TrackStyle;
+use crate::analysis::system::steps::StepKey;
 use crate::trace::system::{BranchId, RunChoice};
 use crate::trace::{EventId, Span, Ticks, Time, TrackId};
 
@@ -54,6 +55,10 @@ pub struct SystemOptions {
     /// Tables also list the events that only overlap the range.
     pub includes_overlap: bool,
     pub search: String,
+    /// A part of the name of the ranges that are steps. Where it is empty, they are looked for.
+    pub step_name: String,
+    /// The step whose critical path the timeline shows.
+    pub critical_path: Option<StepKey>,
     pub tree_filter: String,
     /// With the title of a group of the branch's tracks, or an empty one for all of it.
     pub folded: BTreeSet<(BranchId, &'static str)>,

@@ -6,9 +6,10 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashMap;
 
 use super::command::{SystemCommand, SystemOptions};
-use super::kept_report::KeptReport;
+use super::kept_study::KeptStudy;
 use super::tracks::{Arrangement, TrackList, TrackStyle};
 use super::tree::{self, TreeRow};
+use crate::analysis::system::breakdown::Scope;
 use crate::analysis::system::joins::{Passes, ThreadLink, thread_links};
 use crate::analysis::system::{EventDetails, Extract, Matches, Subject};
 use crate::state::axis::Axis;
@@ -21,6 +22,7 @@ use crate::trace::system::{BranchId, Domain, RunChoice, SystemTrace};
 use crate::trace::{Span, Ticks, TrackId};
 
 pub const COMPARISON: PanelId = PanelId("comparison");
+pub const OPERATORS: PanelId = PanelId("operators");
 pub const PC_SAMPLES: PanelId = PanelId("samples");
 
 /// A larger group of counters starts folded.
@@ -36,6 +38,8 @@ pub struct SystemDocument {
     /// The part of `system` that the tabs add up, which is that of `choice`.
     pub counted: Arc<SystemTrace>,
     pub choice: RunChoice,
+    /// Of PyTorch or JAX, and with GPU work.
+    pub has_operators: bool,
     /// Empty where the trace is one run.
     pub choices: Vec<RunChoice>,
     pub caveats: Vec<String>,
@@ -52,7 +56,7 @@ pub struct SystemDocument {
     pub range: RangeFilter,
     pub options: SystemOptions,
     /// Of `counted`.
-    pub report: Arc<KeptReport>,
+    pub study: Arc<KeptStudy>,
     pub(super) matches: Memo<String, Matches>,
     /// The short names of the kernels that their own names do not tell apart.
     pub(super) kernel_names: Memo<(), FxHashMap<u32, String>>,
@@ -115,7 +119,7 @@ impl SystemDocument {
             selected: Vec::new(),
             range: RangeFilter::None,
             options,
-            report: Arc::default(),
+            study: Arc::default(),
             matches: Memo::default(),
             kernel_names: Memo::default(),
             track_labels: distinct::labels(&labels, 0),
@@ -126,6 +130,7 @@ impl SystemDocument {
             edition: 0,
             counted: Arc::clone(&system),
             choice: RunChoice::All,
+            has_operators: system.has_kernels() && system.has_operators(),
             choices: system.run_choices(),
             caveats: system.caveats(),
             links: thread_links(&system),
@@ -191,6 +196,14 @@ impl SystemDocument {
     /// The range, or else all of time.
     pub fn counted_span(&self) -> Span {
         self.range.span().unwrap_or(Span::ALL)
+    }
+
+    /// What steps, operators and findings are about.
+    pub fn scope(&self) -> Scope {
+        Scope {
+            range: self.counted_span(),
+            step_name: self.options.step_name.clone(),
+        }
     }
 
     /// What the range lets into a table, from all tracks.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::OPERATORS;
 use super::command::SystemCommand;
 use super::document::{COMPARISON, PC_SAMPLES, SystemDocument};
 use super::project_json::{self, Numbering};
@@ -59,8 +60,10 @@ impl Document for SystemDocument {
     fn opening_panel(&self) -> Option<PanelId> {
         if self.is_comparison() {
             Some(COMPARISON)
+        } else if self.system.details.pc_samples > 0 {
+            Some(PC_SAMPLES)
         } else {
-            (self.system.details.pc_samples > 0).then_some(PC_SAMPLES)
+            self.has_operators.then_some(OPERATORS)
         }
     }
 

@@ -3,7 +3,7 @@
 mod command;
 mod document;
 mod interfaces;
-mod kept_report;
+mod kept_study;
 mod project_json;
 mod runs;
 mod selection;
@@ -12,7 +12,7 @@ mod tree;
 mod writers;
 
 pub use command::{SystemCommand, SystemOptions};
-pub use document::{COMPARISON, PC_SAMPLES, SystemDocument};
+pub use document::{COMPARISON, OPERATORS, PC_SAMPLES, SystemDocument};
 pub use project_json::host_offsets;
 pub use tracks::{Arrangement, Coloring, PlacedTrack, TrackList, TrackStyle};
 pub use tree::TreeRow;

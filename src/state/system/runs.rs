@@ -78,7 +78,8 @@ impl SystemDocument {
         self.axis.density = None;
         self.axis.density_question = None;
         self.edition += 1;
-        self.report = Arc::default();
+        self.study = Arc::default();
+        self.options.critical_path = None;
         self.matches.forget();
         self.search();
     }

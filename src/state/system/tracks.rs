@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::trace::system::{BranchId, SystemTrace, Track, TrackKind};
+use crate::trace::system::{BranchId, SystemTrace, Track, TrackKind, TrackRole};
 use crate::trace::{NodeId, Ticks, TrackId};
 
 const LANE: f32 = 18.0;
@@ -74,7 +74,15 @@ pub struct Arrangement {
 
 impl Arrangement {
     pub fn first(system: &SystemTrace) -> Self {
+        let has_folded = system
+            .tracks()
+            .any(|(_, track)| track.kind() == TrackKind::FoldedThread);
         let style = |track: &Track| TrackStyle {
+            is_hidden: match track.role {
+                TrackRole::Usual => false,
+                TrackRole::WithPython => has_folded,
+                TrackRole::Bookkeeping => true,
+            },
             highlighted: track
                 .counter
                 .as_ref()

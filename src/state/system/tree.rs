@@ -2,7 +2,7 @@
 
 use super::command::SystemOptions;
 use crate::trace::TrackId;
-use crate::trace::system::{BranchId, BranchKind, SystemTrace, Track, TrackKind};
+use crate::trace::system::{BranchId, BranchKind, SystemTrace, Track, TrackKind, TrackRole};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct TreeRow {
@@ -23,6 +23,7 @@ fn group_of(system: &SystemTrace, track: &Track) -> &'static str {
     match kind {
         // Kineto's annotations nest like a thread's, and lie on a GPU.
         _ if kind.is_thread() && system.branch(track.branch).kind != BranchKind::Agent => GROUPS[0],
+        TrackKind::FoldedThread => GROUPS[0],
         TrackKind::Stream => GROUPS[1],
         _ if kind.is_counter() => GROUPS[3],
         _ => GROUPS[2],
@@ -44,7 +45,11 @@ pub fn tree_rows(system: &SystemTrace, options: &SystemOptions) -> Vec<TreeRow> 
             group_of(system, track)
         )
         .to_lowercase();
-        if filter.split_whitespace().all(|word| words.contains(word)) {
+        // The profiler's own processes are there for whoever asks for them by name.
+        let is_unasked = filter.trim().is_empty()
+            && track.role == TrackRole::Bookkeeping
+            && branch.kind == BranchKind::Process;
+        if !is_unasked && filter.split_whitespace().all(|word| words.contains(word)) {
             for above in [Some(track.branch), branch.parent].into_iter().flatten() {
                 members[above.0].push(id);
             }

@@ -32,14 +32,14 @@ impl SystemDocument {
 
     pub(super) fn report_writer(&self, title: &str) -> Writer {
         let system = Arc::clone(&self.counted);
-        let span = self.counted_span();
+        let scope = self.scope();
         let title = if self.choices.is_empty() {
             title.to_owned()
         } else {
             format!("{title} · {}", self.system.name_of_choice(self.choice))
         };
         Arc::new(move |output, progress| {
-            let report = report(&system, span, progress);
+            let report = report(&system, &scope, progress);
             let trace = AnyTrace::System(Arc::clone(&system));
             write_report(&title, &trace, &report, output).map_err(|cause| cause.to_string())
         })

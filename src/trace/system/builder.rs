@@ -276,7 +276,7 @@ impl Feed {
         place: TrackPlace,
         describe: impl FnOnce(&mut Self) -> Track,
     ) -> TrackId {
-        let which = usize::from(place.kind == TrackKind::Stream);
+        let which = usize::from(place.kind.has_twins());
         if let Some((latest, id)) = self.latest_tracks[which]
             && latest == place
         {
@@ -298,11 +298,13 @@ impl Feed {
         describe: impl FnOnce(&mut Self) -> Track,
     ) -> TrackId {
         let track = describe(self);
-        let id = self.events.add_track(if place.kind.is_thread() {
-            Stacking::Nested
-        } else {
-            Stacking::Flat
-        });
+        let id = self.events.add_track(
+            if place.kind.is_thread() || place.kind == TrackKind::FoldedThread {
+                Stacking::Nested
+            } else {
+                Stacking::Flat
+            },
+        );
         self.tracks.push(track);
         self.events_by_track.push(DomainCounts::default());
         self.track_ids.insert(place, id);
@@ -332,17 +334,21 @@ impl Feed {
     }
 
     #[inline]
-    pub fn slice(
-        &mut self,
-        Slice {
+    pub fn slice(&mut self, slice: Slice) -> io::Result<()> {
+        self.slice_at_depth(slice, 0)
+    }
+
+    /// Of slices with one span on one track, the one of less `depth` lies on top.
+    #[inline]
+    pub fn slice_at_depth(&mut self, slice: Slice, depth: u8) -> io::Result<()> {
+        let Slice {
             track,
             stream,
             span,
             name,
             domain,
             record,
-        }: Slice,
-    ) -> io::Result<()> {
+        } = slice;
         let event = Event {
             start: span.start,
             duration: span.length(),
@@ -354,7 +360,7 @@ impl Feed {
             detail_table: record.detail_table.0 as u32,
             row: record.row,
             twin,
-            depth: 0,
+            depth,
         };
         self.events_by_track[track.0][domain as usize] += 1;
         self.sketch.add([span.start.0, span.end.0], || {

@@ -7,6 +7,7 @@ use std::io;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
 
+use super::ArgumentColumn;
 use super::flows::FlowsId;
 use super::model::SystemTrace;
 use crate::trace::store::Blob;
@@ -20,7 +21,9 @@ const BYTES_BESIDE_A_TEXT: usize = 32;
 const LENGTH_BYTES: usize = size_of::<u32>();
 const MOST_LINKED_ROWS: usize = 1000;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub struct DetailTableId(pub(super) usize);
 
 /// An event's row in a detail table. No other event has it.
@@ -34,6 +37,19 @@ impl Record {
     /// Above 0, and small enough for JavaScript.
     pub fn number(self) -> i64 {
         ((self.detail_table.0 as i64) << 32 | self.row.cast_signed()) + 1
+    }
+
+    /// The reverse of [`Self::number`].
+    pub fn numbered(number: i64) -> Option<Self> {
+        let bits = u64::try_from(number.checked_sub(1)?).ok()?;
+        Some(Self {
+            detail_table: DetailTableId((bits >> 32) as usize),
+            row: bits & u64::from(u32::MAX),
+        })
+    }
+
+    pub fn detail_table(self) -> DetailTableId {
+        self.detail_table
     }
 }
 
@@ -52,6 +68,9 @@ pub enum Field {
     Extent(String),
     /// A JSON object, as a section of this title.
     Object(String),
+    Argument(ArgumentColumn),
+    /// The [`Record::number`] of a row whose cells are part of this one.
+    Row,
     /// A text that names the row's values, as in a list of arguments.
     Name,
     /// The bits of an `f64`.
@@ -202,21 +221,29 @@ impl SystemTrace {
     pub fn values(&self, record: Record) -> Vec<Value<'_>> {
         let mut values = self.own_values(record);
         for at in 0..values.len() {
-            let (Field::Link(detail_tables), Some(key)) =
-                (values[at].field, unstored(values[at].value))
-            else {
-                continue;
-            };
-            for detail_table in detail_tables
-                .iter()
-                .map(|id| &self.details.detail_tables[id.0])
-            {
-                let rows = detail_table.table.rows_of(&self.trace.store, key);
-                values.extend(
-                    rows.take(MOST_LINKED_ROWS)
-                        .flat_map(|row| detail_table.values(row)),
-                );
+            let value = values[at].value;
+            match (values[at].field, unstored(value)) {
+                (Field::Link(tables), Some(key)) => values.extend(self.linked_values(tables, key)),
+                (Field::Row, _) => values.extend(
+                    Record::numbered(value)
+                        .into_iter()
+                        .flat_map(|part| self.own_values(part)),
+                ),
+                _ => {}
             }
+        }
+        values
+    }
+
+    pub(super) fn linked_values(&self, tables: &[DetailTableId], key: i64) -> Vec<Value<'_>> {
+        let mut values = Vec::new();
+        for id in tables {
+            let detail_table = &self.details.detail_tables[id.0];
+            let rows = detail_table.table.rows_of(&self.trace.store, key);
+            values.extend(
+                rows.take(MOST_LINKED_ROWS)
+                    .flat_map(|row| detail_table.values(row)),
+            );
         }
         values
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{BranchId, Domain, SystemTrace, TrackKind, Unmeasured, runs};
+use super::{BranchId, Domain, SystemTrace, Unmeasured, runs};
 use crate::trace::outliers::Fringes;
 use crate::trace::{Clock, Span, Ticks, Time, TrackId, Warnings};
 
@@ -34,7 +34,7 @@ fn bulk_of(system: &SystemTrace, tracks: &[TrackId], warnings: &Warnings) -> Spa
     let mut fringes = Fringes::new();
     for &id in tracks {
         let track = system.track(id);
-        if let Some(node) = track.node.filter(|_| track.kind() != TrackKind::Stream) {
+        if let Some(node) = track.node.filter(|_| !track.kind().has_twins()) {
             fringes.add_events(&system.trace, node, id);
         }
         if let Some(counter) = system.counter_of(track) {

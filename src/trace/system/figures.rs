@@ -5,7 +5,7 @@ use serde_json::value::RawValue;
 
 use super::cold::{DetailTableId, Field, Record, unstored};
 use super::model::SystemTrace;
-use crate::trace::table::TableReader;
+use super::{Argument, ArgumentReader};
 
 /// Sizes are the products of x, y and z.
 #[derive(Clone, Copy, Debug, Default)]
@@ -94,14 +94,14 @@ impl Figures<'_> {
 /// Quick for records that follow each other.
 pub struct FigureReader<'a> {
     system: &'a SystemTrace,
-    detail_tables: FxHashMap<usize, TableReader<'a>>,
+    cells: ArgumentReader<'a>,
 }
 
 impl<'a> FigureReader<'a> {
     pub fn new(system: &'a SystemTrace) -> Self {
         Self {
             system,
-            detail_tables: FxHashMap::default(),
+            cells: ArgumentReader::new(system),
         }
     }
 
@@ -111,65 +111,70 @@ impl<'a> FigureReader<'a> {
         figures
     }
 
-    fn reader(&mut self, DetailTableId(detail_table): DetailTableId) -> &mut TableReader<'a> {
+    fn add(&mut self, record: Record, figures: &mut Figures<'a>) {
         let system = self.system;
-        self.detail_tables.entry(detail_table).or_insert_with(|| {
-            TableReader::new(
-                &system.trace.store,
-                system.details.detail_tables[detail_table].table,
-            )
-        })
-    }
-
-    fn add(&mut self, Record { detail_table, row }: Record, figures: &mut Figures<'a>) {
-        let system = self.system;
-        let detail_tables = &self.system.details.detail_tables;
-        for (column, field) in detail_tables
-            .get(detail_table.0)
-            .into_iter()
-            .flat_map(|it| &it.fields)
-            .enumerate()
-        {
-            let value = self.reader(detail_table).get(row, column);
-            match (field, unstored(value)) {
+        let mut links = Vec::new();
+        self.cells
+            .for_each_cell(record, &mut |field, value| match (field, unstored(value)) {
+                (Field::Argument(column), _) => {
+                    figures.add_argument(&column.key, system.argument(column, value))
+                }
                 (_, None) => {}
                 (
                     Field::Number(key) | Field::Bytes(key) | Field::Extent(key),
                     Some(number @ 0..),
                 ) => figures.set(key, number.cast_unsigned()),
                 (Field::Text(key), _) if key == "From" => figures.from = system.text(value),
-                (Field::Object(_), _) => add_arguments(system.text(value), figures),
-                (Field::Link(linked), Some(key)) => {
-                    for &detail_table in linked
-                        .iter()
-                        .filter(|id| matches!(&*detail_tables[id.0].title, "Kernel" | "Launch"))
-                    {
-                        self.reader(detail_table)
-                            .find(key)
-                            .into_iter()
-                            .for_each(|row| self.add(Record { detail_table, row }, figures));
+                (Field::Object(_), _) => {
+                    let members: FxHashMap<&str, &RawValue> =
+                        serde_json::from_str(system.text(value)).unwrap_or_default();
+                    for (key, json) in members {
+                        figures.add_argument(key, Argument::of_json(json.get()));
                     }
                 }
+                (Field::Link(tables), Some(key)) => {
+                    let is_of_launch = |id: &&DetailTableId| {
+                        matches!(
+                            &*system.details.detail_tables[id.0].title,
+                            "Kernel" | "Launch"
+                        )
+                    };
+                    links.extend(
+                        tables
+                            .iter()
+                            .filter(is_of_launch)
+                            .map(|&table| (table, key)),
+                    );
+                }
                 _ => {}
+            });
+        for (detail_table, key) in links {
+            if let Some(row) = self.cells.table(detail_table).find(key) {
+                self.add(Record { detail_table, row }, figures);
             }
         }
     }
 }
 
-fn add_arguments<'a>(json: &'a str, figures: &mut Figures<'a>) {
-    for (key, value) in serde_json::from_str::<FxHashMap<&str, &RawValue>>(json).unwrap_or_default()
-    {
-        let text = value.get().trim_matches('"');
+impl<'a> Figures<'a> {
+    fn add_argument(&mut self, key: &str, value: Argument<'a>) {
+        let Some(text) = value.text() else {
+            if let Some(number @ 0..) = value.whole() {
+                self.set(key, number.cast_unsigned());
+            }
+            return;
+        };
         match key {
-            "Process Group Name" => figures.group = text,
-            "Collective name" => figures.operation = text,
-            "From" => figures.from = text,
+            "Process Group Name" => self.group = text,
+            "Collective name" => self.operation = text,
+            "From" => self.from = text,
             // A size is one number, `[x, y, z]` or `(x,y,z)`.
-            _ => text
-                .trim_matches(['[', ']', '(', ')'])
-                .split(',')
-                .map_while(|it| it.trim().parse().ok())
-                .for_each(|it| figures.set(key, it)),
+            _ => {
+                let sizes = text.trim_matches(['[', ']', '(', ')']).split(',');
+                for size in sizes.map_while(|size| size.trim().parse().ok()) {
+                    self.set(key, size);
+                }
+            }
         }
     }
 }

@@ -11,7 +11,7 @@ use super::domain::DomainCounts;
 use super::model::{CounterTrack, SystemDetails, SystemTrace, Unmeasured};
 use super::projection::project;
 use super::topology::{Branch, BranchId, BranchKind, Track, TrackKind};
-use super::{Header, Run, far_times, lost, runs};
+use super::{Header, Recorder, Run, far_times, lost, runs};
 use crate::trace::index::IndexWriter;
 use crate::trace::pyramid::HIGHEST_LEVEL;
 use crate::trace::store_writer::lock;
@@ -300,26 +300,32 @@ fn first_order(
 ) -> Vec<TrackId> {
     let events_of = |track: &Track| track.node.map_or(0, |node| builder.node(node).events);
     let is_large = tracks.iter().map(events_of).sum::<u64>() >= LARGE_TRACE_EVENTS;
+    let is_of_framework = header.recorder.is_some_and(Recorder::is_framework);
     let mut order: Vec<TrackId> = (0..tracks.len()).map(TrackId).collect();
     order.sort_by_key(|id| {
         let track = &tracks[id.0];
-        let kind = tracks[id.0].kind();
-        let source = tracks[id.0].place.source;
+        let kind = track.kind();
+        let source = track.place.source;
         let is_flat = track
             .counter
             .as_ref()
             .is_some_and(|counter| counter.min == counter.max);
-        // Ranges lie over the queue of their work, and samples under it.
         let is_on_gpu = kind.is_thread() && branches[track.branch.0].kind == BranchKind::Agent;
-        let beside = if is_on_gpu || matches!(kind, TrackKind::PcSamples | TrackKind::Ranges) {
-            TrackKind::Queue
-        } else {
-            kind
+        // Ranges lie over the queue of their work, and samples under it.
+        let beside = match kind {
+            TrackKind::PcSamples | TrackKind::Ranges => TrackKind::Queue,
+            TrackKind::FoldedThread => TrackKind::Thread,
+            _ if is_on_gpu => TrackKind::Queue,
+            _ => kind,
         };
-        // A thread with Python's frames would push the queues off the screen.
-        let is_deep = beside.is_thread() && track.lanes.len() > DEEP_STACK;
-        let is_behind =
-            !header.sides.is_empty() && !matches!(beside, TrackKind::Queue | TrackKind::Copies);
+        let has_work = matches!(beside, TrackKind::Queue | TrackKind::Copies);
+        // A deep thread would push the queues off the screen, and a framework's threads all would.
+        let is_below = if is_of_framework {
+            !has_work
+        } else {
+            beside.is_thread() && track.lanes.len() > DEEP_STACK
+        };
+        let is_behind = !header.sides.is_empty() && !has_work;
         let run = (
             header.side_of(source),
             header.ranks.get(&source),
@@ -328,13 +334,26 @@ fn first_order(
         );
         // PyTorch notes the start and end of its recording on threads of their own.
         let is_slight = is_large && beside.is_thread() && events_of(track) == 1;
-        let rank =
-            (!kind.is_counter()).then_some((kind == TrackKind::Stream, is_slight, is_deep, beside));
+        let rank = (!kind.is_counter()).then_some((
+            kind == TrackKind::Stream,
+            is_slight,
+            is_below,
+            beside,
+        ));
+        // The low bits of a track's second id are a hash, in which a folded thread differs.
+        let ids = match track
+            .queues
+            .first()
+            .filter(|_| kind == TrackKind::FoldedThread)
+        {
+            Some(thread) => tracks[thread.0].place.ids,
+            None => track.place.ids,
+        };
         (
             (kind.is_counter(), is_flat, is_behind),
             run,
             rank,
-            track.place.ids,
+            ids,
             kind != TrackKind::Ranges,
             kind,
         )

@@ -27,6 +27,8 @@ pub struct Header {
     pub statistics: Vec<RecordedStatistic>,
     /// By source, where its file states one.
     pub ranks: BTreeMap<usize, i64>,
+    /// The number of ranks in the job, where a file states it.
+    pub world_size: Option<u64>,
     /// Its times are those of the day, which hosts roughly share.
     pub has_wall_clock: bool,
     /// An export has put the times of all hosts on one clock already.
@@ -57,7 +59,15 @@ pub enum Recorder {
     RocprofV2,
     Rpd,
     PyTorch,
+    Jax,
     RocprofSystems,
+}
+
+impl Recorder {
+    /// Whether its traces name operators.
+    pub fn is_framework(self) -> bool {
+        matches!(self, Self::PyTorch | Self::Jax)
+    }
 }
 
 /// A file of the opened folder that is no part of the trace.

@@ -52,6 +52,13 @@ impl LinkPoint {
             place as i64,
         ]
     }
+
+    /// How many of these sorted rows follow a start with their key.
+    pub fn count_followers(rows: &[[i64; 5]]) -> u64 {
+        let chains = rows.chunk_by(|left, right| left[0] == right[0]);
+        let started = chains.filter(|chain| chain[0][1] == 0).flatten();
+        started.filter(|row| row[1] != 0).count() as u64
+    }
 }
 
 /// Returns the points by chain and by time, and the number of links. A point without a track is

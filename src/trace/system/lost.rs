@@ -22,7 +22,7 @@ pub(super) struct Suspects {
     pub sources_without_keys: BTreeSet<usize>,
 }
 
-pub(super) fn is_launch(name: &str) -> bool {
+pub fn is_launch(name: &str) -> bool {
     (name.starts_with("hip") || name.starts_with("cu"))
         && name.contains("Launch")
         && ["Kernel", "GraphLaunch", "ByPtr"]

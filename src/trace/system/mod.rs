@@ -1,5 +1,7 @@
 //! System traces: calls, GPU work and counters, on tracks in a tree of hosts, agents and processes.
 
+mod argument_tables;
+mod arguments;
 mod branches;
 mod builder;
 mod clocks;
@@ -14,6 +16,7 @@ mod header;
 mod launches;
 mod links;
 mod lost;
+mod memory_event;
 mod model;
 mod pc_samples;
 mod projection;
@@ -21,6 +24,8 @@ mod runs;
 mod sketch;
 mod topology;
 
+pub use argument_tables::{ArgumentTables, CATEGORY, RowHead};
+pub use arguments::{Argument, ArgumentColumn, ArgumentKind, ArgumentReader, plain_key};
 pub use builder::{Feed, Slice, SystemBuilder};
 pub use clocks::{Basis, HostClock};
 pub use cold::{
@@ -33,11 +38,13 @@ pub use flows::{FlowWriter, Flows, FlowsId, Role};
 pub use header::{Header, LeftOutFile, RecordedStatistic, Recorder, Spread, TracedCode};
 pub use launches::{CallStack, Launch};
 pub use links::{Binding, LinkPoint, LinkRole};
+pub use lost::is_launch;
+pub use memory_event::{MEMORY_EVENT, MemoryEvent};
 pub use model::{CounterTrack, LocatedEvent, SystemDetails, SystemTrace, Unmeasured};
 pub use pc_samples::{PIPES, PcSample, Site};
 pub use runs::{Run, RunChoice};
 pub use sketch::{RecordHash, Sketch};
 pub use topology::{
-    Branch, BranchId, BranchKind, Facts, PCI_LOCATION, Track, TrackKind, TrackPlace, UUID,
-    number_in,
+    Branch, BranchId, BranchKind, CAPABILITY, COMPUTE_UNITS, Facts, MEMORY_GIB, PCI_LOCATION,
+    Track, TrackKind, TrackPlace, TrackRole, UUID, number_in,
 };

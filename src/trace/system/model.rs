@@ -250,6 +250,15 @@ impl SystemTrace {
         })
     }
 
+    /// Quicker than [`Self::locate`]. The event exists.
+    pub fn record_of(&self, id: EventId) -> Record {
+        let mut tags = self.track(id.track).tags[id.lane].cells(&self.trace.store, id.ordinal);
+        Record {
+            detail_table: DetailTableId(tags.next().unwrap_or(0) as usize),
+            row: tags.next().unwrap_or(0).cast_unsigned(),
+        }
+    }
+
     /// Gives the twin of each event of a lane, by its ordinal.
     pub fn twins(&self, track: TrackId, lane: usize) -> impl FnMut(u64) -> Option<TrackId> {
         let mut tags = TableReader::new(&self.trace.store, self.track(track).tags[lane]);

@@ -14,6 +14,10 @@ pub type Facts = Vec<(String, String)>;
 /// The names of the two facts that tell a GPU from all others.
 pub const PCI_LOCATION: &str = "PCI location";
 pub const UUID: &str = "UUID";
+/// The names of the facts that tell a GPU's model where its name is missing.
+pub const COMPUTE_UNITS: &str = "Compute units";
+pub const CAPABILITY: &str = "Compute capability";
+pub const MEMORY_GIB: &str = "Memory, GiB";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct BranchId(pub usize);
@@ -89,6 +93,19 @@ pub enum TrackKind {
     BytesInUse,
     /// The ranges of threads, over the work that they launched on one queue.
     Ranges,
+    /// The events of a thread a second time, without its Python frames.
+    FoldedThread,
+}
+
+/// What decides whether a track is in the first picture.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum TrackRole {
+    #[default]
+    Usual,
+    /// A thread with Python frames.
+    WithPython,
+    /// What the profiler notes of itself, or draws a second time.
+    Bookkeeping,
 }
 
 impl TrackKind {
@@ -105,12 +122,18 @@ impl TrackKind {
             Self::PolledCounter => "counter",
             Self::BytesInUse => "bytes in use",
             Self::Ranges => "ranges",
+            Self::FoldedThread => "folded thread",
         }
     }
 
     /// Whether its events count: streams and ranges only repeat others, and samples are none.
     pub fn has_own_events(self) -> bool {
-        !matches!(self, Self::Stream | Self::PcSamples | Self::Ranges)
+        !self.has_twins() && !matches!(self, Self::PcSamples | Self::Ranges)
+    }
+
+    /// Whether each of its events is the twin of one on another track.
+    pub fn has_twins(self) -> bool {
+        matches!(self, Self::Stream | Self::FoldedThread)
     }
 
     pub fn is_counter(self) -> bool {
@@ -136,6 +159,7 @@ pub struct TrackPlace {
 pub struct Track {
     pub place: TrackPlace,
     pub branch: BranchId,
+    pub role: TrackRole,
     /// `Queue 1`
     pub label: String,
     /// With as much of its branch as tells it apart: `GPU 0 · Queue 1`
@@ -159,7 +183,7 @@ pub struct Track {
     pub(crate) tags: Vec<Table>,
     /// The time in which any event runs.
     pub busy: Ticks,
-    /// The queues that a stream's work ran on.
+    /// The tracks whose events it repeats: the queues of a stream, or a folded thread's own.
     pub queues: Vec<TrackId>,
     pub counter: Option<CounterTrack>,
 }
@@ -176,6 +200,7 @@ impl Track {
         Self {
             place,
             branch,
+            role: TrackRole::Usual,
             label: label.to_string(),
             name: String::new(),
             process: String::new(),

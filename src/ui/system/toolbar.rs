@@ -10,6 +10,7 @@ use crate::state::{Command, RangeFilter};
 use crate::text::format::{self, exact_nanoseconds};
 use crate::text::names::{self, clipped};
 use crate::trace::Clock;
+use crate::trace::system::{Track, TrackKind, TrackRole};
 use crate::ui::intents::Intents;
 use crate::ui::shared_actions::RESET_ZOOM;
 use crate::ui::style::{LARGE, ROW, SMALL};
@@ -45,6 +46,7 @@ impl SystemView<'_> {
                 intents.change_system(self.document, |options| options.chains_flows = chains);
             }
         }
+        self.show_python_switch(ui, intents);
         self.show_links(ui, intents);
         ui.add_space(LARGE);
         let size = vec2(
@@ -81,6 +83,38 @@ impl SystemView<'_> {
             name,
         ) {
             intents.send(SystemCommand::ChooseRun(chosen));
+        }
+    }
+
+    fn show_python_switch(self, ui: &mut Ui, intents: &mut Intents) {
+        let document = self.document;
+        if !document.has_operators {
+            return;
+        }
+        let with = |is_wanted: fn(&Track) -> bool| {
+            Vec::from_iter(
+                document
+                    .system
+                    .tracks()
+                    .filter(|(_, track)| is_wanted(track))
+                    .map(|(id, _)| id),
+            )
+        };
+        let folded = with(|track| track.kind() == TrackKind::FoldedThread);
+        let Some(&first) = folded.first() else {
+            return;
+        };
+        let is_unfolded = document.tracks.style(first).is_hidden;
+        if ui
+            .selectable_label(is_unfolded, "Python frames")
+            .on_hover_text("Show them in each thread")
+            .clicked()
+        {
+            intents.send(SystemCommand::ShowTracks(
+                with(|track| track.role == TrackRole::WithPython),
+                !is_unfolded,
+            ));
+            intents.send(SystemCommand::ShowTracks(folded, is_unfolded));
         }
     }
 

@@ -71,12 +71,14 @@ impl Window for SystemWindow {
     }
 }
 
-/// Samples and comparisons are read below the timeline rather than on it, and get more of `room`.
+/// Samples, comparisons and operators are read below the timeline rather than on it, and get more of `room`.
 fn bottom_pane(document: &SystemDocument, room: f32) -> Panel {
     let (id, height) = if document.system.details.pc_samples > 0 {
         ("samples", room * 0.6)
     } else if document.is_comparison() {
         ("comparison", room * 0.42)
+    } else if document.has_operators {
+        ("operators", room * 0.4)
     } else {
         ("tables", (room * 0.3).clamp(120.0, 300.0))
     };

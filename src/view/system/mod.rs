@@ -2,7 +2,9 @@
 //! range over them.
 
 mod counter;
+mod critical_path;
 mod flows;
+mod memory;
 
 use rayon::prelude::*;
 
@@ -15,6 +17,8 @@ use crate::state::system::{Coloring, PlacedTrack, SystemDocument};
 use crate::trace::system::{Domain, LocatedEvent, Unmeasured};
 use crate::trace::thread::TokenType;
 use crate::trace::{NodeId, Ticks};
+
+pub use memory::MemoryScene;
 
 /// Thinner lanes are drawn as one row, in points.
 const THINNEST_LANE: f64 = 2.0;

@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use super::rocprofv3;
 use crate::read::system::exported::ExportedTrack;
 use crate::trace::system::{
-    Domain, Field, LocatedEvent, Record, SystemTrace, Unmeasured, number_in, unstored,
+    Domain, Field, LocatedEvent, Record, SystemTrace, TrackKind, Unmeasured, number_in, unstored,
 };
 use crate::trace::{Event, Progress, Span, Stage, TrackId};
 use crate::write::export::listing::{CORRELATION, ListedEvent, ListedTrack, Listing};
@@ -124,6 +124,10 @@ impl<'a> ListedEvent<'a> {
                         number.map(|size| earlier.chain([size.into()]).collect()),
                     )
                 }
+                Field::Argument(column) => (
+                    &column.key,
+                    Some(system.argument(column, cell.value).to_json()),
+                ),
                 Field::Object(_) => {
                     arguments.extend(
                         text()
@@ -154,7 +158,9 @@ impl<'a> ListedEvent<'a> {
         }
         if let Some(stream) = event
             .twin
-            .and_then(|twin| number_in(&system.track(twin).label))
+            .map(|twin| system.track(twin))
+            .filter(|twin| twin.kind() == TrackKind::Stream)
+            .and_then(|stream| number_in(&stream.label))
         {
             arguments.insert("stream".to_owned(), stream.into());
         }

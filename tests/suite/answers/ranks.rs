@@ -152,6 +152,7 @@ fn an_offset_by_hand_moves_the_host_and_is_saved() {
         [0, 1, 2].map(|rank| format!("Rank {rank} · GPU 0 · Stream 0"))
     );
     driver.click_tab("Ranks");
+    driver.click_on("Clocks");
     driver.assert_shows(&["the ends of 5 collectives", "Rank 2 | Rank 2 | 5 | 1.50 ms"]);
     driver.enter("Offset of Rank 2", "2.55 ms");
     driver.assert_shows(&["set by hand", "Rank 2 | Rank 2 | 5 | 1.25 ms"]);

@@ -222,7 +222,7 @@ fn without_source_lines_explorer_and_flame_go_by_loop() {
         frames[0]
             .children
             .iter()
-            .map(|&child| (frames[child].name.as_str(), frames[child].cycles)),
+            .map(|&child| (frames[child].name.as_str(), frames[child].weight)),
     );
     assert_eq!(
         top,

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use wavelens::analysis::system::breakdown::Scope;
 use wavelens::analysis::system::{Filter, Subject};
 use wavelens::analysis::thread::{derived, syntax};
 use wavelens::analysis::{self, RangeSpec};
@@ -35,7 +36,7 @@ pub fn exercise(path: &Path, cache: &Cache) -> (State, Result<AnyTrace, String>)
         }
         Ok(AnyTrace::System(system)) => {
             analysis::system::info(system);
-            analysis::system::report::report(system, Span::ALL, &progress);
+            analysis::system::report::report(system, &Scope::of(Span::ALL), &progress);
         }
         Err(_) => {}
     }

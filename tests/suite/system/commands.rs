@@ -110,7 +110,7 @@ fn render_and_bench_take_a_system_trace() {
     let whole = render("--view timeline");
     assert!(whole == render("") && whole != render("--range 200us..300us"));
     fixture
-        .run("render db/t.db -o out.png --view flame")
+        .run("render db/t.db -o out.png --view hotspot")
         .assert_refused(1, "This one has timeline");
     fixture
         .run("render TRACE -o out.png --view timeline")

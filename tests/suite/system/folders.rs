@@ -22,11 +22,6 @@ fn a_file_that_is_no_trace_is_refused_as_what_it_is() {
         ),
         ("rows.json", br#"[{"id": 1, "loss": 0.5}]"#, "rows.json"),
         ("numbers.json", b"[1, 2, 3]", "numbers.json"),
-        (
-            "host.xplane.pb",
-            b"\x0a\x11\x08\x01\x12\x0d/device:GPU:0",
-            "JAX",
-        ),
     ] {
         fixture.put(name, content);
         fixture.run(&format!("info {name}")).assert_refused(1, what);

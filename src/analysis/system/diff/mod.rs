@@ -1,6 +1,7 @@
 //! Two system traces, name by name.
 
 mod kernel_time;
+mod operators;
 mod rank_test;
 
 use std::cmp::Reverse;
@@ -224,10 +225,11 @@ fn find(run: &Run, wanted: &str) -> Option<(Domain, String)> {
         .cloned()
 }
 
-/// Each of `pairs` is `NAME_A=NAME_B`.
+/// Each of `pairs` is `NAME_A=NAME_B`. `step_name` is as in [`Scope`](super::breakdown::Scope).
 pub fn compare_systems(
     sides: [Side<'_>; 2],
     pairs: &[String],
+    step_name: &str,
     progress: &Progress,
 ) -> Result<Comparison, String> {
     let [(mut a, time_of_a), (mut b, time_of_b)] = sides.map(|side| side.run(progress));
@@ -371,6 +373,12 @@ pub fn compare_systems(
         );
     }
     comparison.tables.push(table);
+    if sides
+        .iter()
+        .all(|side| side.system.has_domain(Domain::Marker))
+    {
+        operators::add_to(&mut comparison, sides, step_name, progress);
+    }
     let codes = sides.map(|side| side.sampled_code(progress));
     if codes.iter().all(|code| !code.rows().is_empty()) {
         comparison

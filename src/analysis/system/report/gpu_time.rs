@@ -1,9 +1,8 @@
 //! Splitting a GPU's time into compute, exposed communication, exposed copies and idle.
 
-use super::gaps::with_gaps;
 use super::losses::{Losses, Rule};
-use super::work::{Part, Work};
 use crate::analysis::report::GpuTime;
+use crate::analysis::system::work::{Part, Work, with_gaps};
 use crate::table::Spot;
 use crate::trace::Span;
 
@@ -58,7 +57,8 @@ impl GpuTime {
     }
 }
 
-fn union(spans: impl Iterator<Item = Span>) -> Vec<Span> {
+/// `spans` are in order of start.
+pub(super) fn union(spans: impl Iterator<Item = Span>) -> Vec<Span> {
     let mut union = Vec::<Span>::new();
     for span in spans {
         match union.last_mut().filter(|last| span.start <= last.end) {

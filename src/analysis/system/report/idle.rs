@@ -5,10 +5,11 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 
-use super::gaps::{GapKind, first_lost_launch, with_gaps};
 use super::losses::{Losses, Rule};
 use super::stretches::{launch_bound_runs, steady_span};
-use super::work::{Origin, Work};
+use crate::analysis::system::work::{
+    GapKind, Origin, Work, first_lost_launch, is_blocking_copy, with_gaps,
+};
 use crate::table::Spot;
 use crate::trace::system::{CallStack, Domain, SystemTrace};
 use crate::trace::{Span, Time, TrackId};
@@ -175,19 +176,9 @@ impl Idle {
         for (activity, sum) in other.sums {
             self.sums.entry(activity).or_default().join(sum);
         }
-        for (rule, gaps) in other.gaps_by_rule {
-            *self.gaps_by_rule.entry(rule).or_default() += gaps;
-        }
         self.longest.extend(other.longest);
         self.keep_longest();
     }
-}
-
-fn is_blocking_copy(call: &str) -> bool {
-    ["hipMemcpy", "cudaMemcpy", "cuMemcpy"]
-        .iter()
-        .any(|start| call.starts_with(start))
-        && !call.contains("Async")
 }
 
 fn rule_of_call(name: &str, has_copies: bool) -> Rule {
@@ -222,6 +213,7 @@ impl Threads<'_> {
             thread,
             call,
             time: launch_time,
+            ..
         }) = next.origin
         else {
             if !gap.is_empty() {

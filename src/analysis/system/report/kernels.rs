@@ -4,11 +4,11 @@ use rustc_hash::FxHashMap;
 
 use super::limits::{WaveLimits, registers_of};
 use super::losses::{Losses, Rule};
-use super::work::{Part, Work};
+use crate::analysis::system::work::{Part, Work};
 use crate::isa::Architecture;
 use crate::table::Spot;
 use crate::text::format::{bytes, counted, decimal, nanoseconds};
-use crate::trace::system::{Branch, FigureReader, SystemTrace};
+use crate::trace::system::{Branch, COMPUTE_UNITS, FigureReader, SystemTrace};
 
 const LEAST_LIKE_CALLS: usize = 10;
 /// A shorter kernel is all latency, whatever its grid and its registers.
@@ -33,7 +33,7 @@ const TUNED: [&str; 10] = [
 /// `work` is in order of start.
 pub fn check(system: &SystemTrace, gpu: &Branch, work: &[Work], losses: &mut Losses) {
     let units = gpu
-        .fact("Compute units")
+        .fact(COMPUTE_UNITS)
         .and_then(|count| count.parse::<u64>().ok())
         .filter(|&count| count > 0);
     let architecture = gpu.fact("Architecture").and_then(Architecture::named);

@@ -3,7 +3,8 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::work::{self, Gpu, Launcher, RangeSums};
+use super::ranges::{Launcher, range_sums};
+use crate::analysis::system::work::{self, Gpu, GpuWork};
 use crate::trace::Span;
 use crate::trace::system::{Domain, SystemTrace};
 
@@ -27,8 +28,8 @@ impl Launched {
     }
 
     fn on(system: &SystemTrace, gpu: &Gpu, range: Span) -> Self {
-        let mut ranges = RangeSums::default();
-        let work = gpu.work(system, range, &mut ranges);
+        let GpuWork { work, tree, .. } = gpu.work(system, range);
+        let ranges = range_sums(&work, &tree);
         let mut launched = Self::default();
         for (launcher, sum) in ranges {
             if let Launcher::Range(name) = launcher {

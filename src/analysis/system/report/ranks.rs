@@ -3,7 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashMap;
+
+use super::messages::{Messages, message_table};
 use crate::analysis::report::{Finding, Report, listed, percent, ratio};
+use crate::analysis::system::steps::StepKey;
 use crate::table::{Spot, Table, Unit, cells};
 use crate::text::format::{counted, grouped, nanoseconds};
 use crate::text::names;
@@ -36,8 +40,15 @@ pub fn basis_in_words(basis: Basis) -> String {
     }
 }
 
-/// `whole` is the time of all GPUs.
-pub fn add_to(report: &mut Report, system: &SystemTrace, range: Span, whole: i128) {
+/// `whole` is the time of all GPUs. Returns how long the other ranks waited for each step.
+pub fn add_to(
+    report: &mut Report,
+    system: &SystemTrace,
+    range: Span,
+    whole: i128,
+    messages: &Messages,
+) -> FxHashMap<StepKey, i64> {
+    let mut matches = Matches::default();
     let all = Collectives::of(system);
     let mut by_name = Table::new(
         "collectives",
@@ -55,7 +66,7 @@ pub fn add_to(report: &mut Report, system: &SystemTrace, range: Span, whole: i12
     );
     let mut sums = vec![RankSum::default(); all.ranks.len()];
     for series in all.series.iter().filter(|series| series.calls.len() > 1) {
-        let own = match split(system, &all, series, range) {
+        let own = match split(system, &all, series, range, &mut matches) {
             Ok(own) => own,
             Err(cause) => {
                 report.notes.push(format!(
@@ -161,11 +172,29 @@ pub fn add_to(report: &mut Report, system: &SystemTrace, range: Span, whole: i12
             None,
         );
     }
+    let by_size = message_table(system, &all, &matches.kernels, messages, range);
+    let mut waited = FxHashMap::<StepKey, i64>::default();
+    for (id, ticks) in matches.caused {
+        if let Some(step) = messages.get(&id).and_then(|message| message.step) {
+            let sum = waited.entry(step).or_default();
+            *sum = sum.saturating_add(ticks);
+        }
+    }
     report.rank_tables.extend(
-        [by_rank, by_name, clocks]
+        [by_rank, by_name, by_size, clocks]
             .into_iter()
             .filter(|table| !table.rows.is_empty()),
     );
+    waited
+}
+
+/// The collectives that several ranks share.
+#[derive(Default)]
+struct Matches {
+    /// For each, the kernel of every rank.
+    kernels: Vec<Vec<EventId>>,
+    /// The kernel of the last rank, and how long the others waited for it.
+    caused: Vec<(EventId, i64)>,
 }
 
 impl RankSum {
@@ -185,6 +214,7 @@ fn split(
     all: &Collectives,
     series: &Series,
     range: Span,
+    matches: &mut Matches,
 ) -> Result<BTreeMap<usize, RankSum>, String> {
     let Some(count) = series.matched() else {
         let mut by_count = BTreeMap::new();
@@ -198,6 +228,7 @@ fn split(
     };
     let mut sums = BTreeMap::<usize, RankSum>::new();
     let mut apart = 0;
+    let mut own = Matches::default();
     for nth in 0..count {
         let calls = series.calls.iter().map(|(&rank, calls)| {
             (
@@ -211,6 +242,7 @@ fn split(
         };
         apart += usize::from(calls.clone().any(|(_, span, _)| span.end < latest.start));
         if calls.clone().any(|(_, span, _)| span.overlaps(range)) {
+            own.kernels.push(calls.clone().map(|(.., id)| id).collect());
             let mut caused = 0_i64;
             for (rank, span, _) in calls {
                 let waiting = (latest.start.min(span.end) - span.start).0;
@@ -222,6 +254,7 @@ fn split(
                     ..RankSum::default()
                 });
             }
+            own.caused.push((id, caused));
             sums.entry(last).or_default().join(RankSum {
                 times_last: (caused > 0).into(),
                 caused,
@@ -236,6 +269,8 @@ fn split(
                 .to_owned(),
         )
     } else {
+        matches.kernels.extend(own.kernels);
+        matches.caused.extend(own.caused);
         Ok(sums)
     }
 }

@@ -3,9 +3,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::gaps::{GapKind, with_gaps};
 use super::losses::{Losses, Rule};
-use super::work::{Part, Work};
+use crate::analysis::system::work::{GapKind, Part, Work, with_gaps};
 use crate::table::Spot;
 use crate::text::format::nanoseconds;
 use crate::trace::Span;

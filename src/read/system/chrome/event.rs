@@ -60,23 +60,6 @@ impl<'a> Loose<'a> {
         }
     }
 
-    /// The value of a key at any depth of an object. Searching for a few keys is far quicker than
-    /// parsing all.
-    pub fn find(self, quoted_key: &memchr::memmem::Finder<'_>) -> Self {
-        let json = self.json();
-        let value_at = |at: usize| {
-            json[at + quoted_key.needle().len()..]
-                .trim_start()
-                .strip_prefix(':')
-        };
-        let rest = quoted_key
-            .find_iter(json.as_bytes())
-            .filter(|&at| !json[..at].ends_with('\\'))
-            .find_map(value_at);
-        rest.and_then(|rest| Self::deserialize(&mut serde_json::Deserializer::from_str(rest)).ok())
-            .unwrap_or_default()
-    }
-
     /// The decimal times `10^shift`, rounded half up. An `f64` has too few digits for a time.
     pub fn scaled(self, shift: i32) -> Option<i64> {
         self.plainly_scaled(shift)

@@ -7,7 +7,9 @@ use super::piece::Words;
 use crate::read::system::exported::{ExportedTrack, TRACK_METADATA};
 use crate::read::system::track_spec::TrackSpec;
 use crate::read::whole_number::WholeNumber;
-use crate::trace::system::{Domain, Recorder};
+use crate::trace::system::{
+    CAPABILITY, COMPUTE_UNITS, Domain, Facts, MEMORY_GIB, Recorder, TrackRole,
+};
 
 /// Of rocprof v1.
 const MARKER_SECTION: &str = "Markers and Ranges";
@@ -21,6 +23,8 @@ pub enum Use {
     Async(i64),
     /// With the key of the series.
     Counter(String),
+    /// A curve of the memory in use, with its label.
+    Memory(String),
 }
 
 struct Lane {
@@ -55,6 +59,7 @@ impl Lanes {
     pub fn of(&mut self, words: Words<'_>, used_for: Use) -> usize {
         let (pid, own) = match used_for {
             Use::Async(_) => (words.pid, words.category),
+            Use::Memory(_) => (words.pid, ""),
             // Two counters of an export may have one name.
             Use::Counter(_) if self.exported.is_empty() => (words.pid, words.name),
             _ => (words.pid, words.tid),
@@ -147,6 +152,27 @@ impl Lanes {
         }
     }
 
+    /// On ROCm a GPU's pid counts the CPUs too, and so is not its id among the devices.
+    fn device_of(&self, pid: &str) -> Option<&Value> {
+        let devices = self.devices.as_array()?;
+        let first = devices.first()?;
+        if devices
+            .iter()
+            .all(|other| other["name"] == first["name"] && other["numSms"] == first["numSms"])
+        {
+            return Some(first);
+        }
+        let own = devices
+            .iter()
+            .find(|device| device["id"].whole_i64() == pid.parse().ok())?;
+        let name = own["name"].as_str()?;
+        (name.contains("NVIDIA") || name.contains("Tesla")).then_some(own)
+    }
+
+    pub fn is_of_memory(&self, lane: usize) -> bool {
+        matches!(self.lanes[lane].used_for, Use::Memory(_))
+    }
+
     pub fn track_spec(&self, lane: usize, has_work: bool) -> TrackSpec {
         let Lane { pid, own, used_for } = &self.lanes[lane];
         let name = self.process_names.get(pid);
@@ -169,6 +195,7 @@ impl Lanes {
             Use::Thread => numbered(if is_gpu { "Stream" } else { "Thread" }),
             Use::Annotations => format!("Annotations of {}", numbered("Stream").to_lowercase()),
             Use::Async(_) => format!("Async {own}").trim_end().to_owned(),
+            Use::Memory(label) => label.clone(),
             Use::Counter(key) if key == "value" || key == own => own.clone(),
             Use::Counter(key) => format!("{own} {key}").trim_start().to_owned(),
         };
@@ -187,16 +214,7 @@ impl Lanes {
                 .trim_end()
                 .to_owned(),
         };
-        let device = self
-            .devices
-            .as_array()
-            .into_iter()
-            .flatten()
-            .find(|device| {
-                device["id"]
-                    .whole_i64()
-                    .is_some_and(|id| pid.parse() == Ok(id))
-            });
+        let device = self.device_of(pid).filter(|_| is_gpu);
         let agent = is_gpu.then(|| {
             match given.map(|name| (name, name.strip_prefix("GPU").map(str::trim))) {
                 Some((_, Some(number))) => format!("GPU {number}"),
@@ -215,11 +233,11 @@ impl Lanes {
             .and_then(|device| device["name"].as_str())
             .unwrap_or_default();
         let rank = [pid, own].map(|id| id.parse().unwrap_or(i64::MAX));
-        let hardware = [("numSms", "Compute units"), ("warpSize", "Wave size")]
-            .into_iter()
-            .filter_map(|(key, name)| {
-                Some((name.to_owned(), device?[key].whole_u64()?.to_string()))
-            });
+        // Kineto's notes on itself lie in processes of these names.
+        let is_of_profiler = !has_work
+            && (matches!(pid.as_str(), "Spans" | "Traces")
+                || pid.is_empty() && self.devices.is_array());
+        let is_bookkeeping = is_of_profiler || *used_for == Use::Annotations && !self.has_sections;
         // Unless ranks name their hosts, nothing says that they share a clock.
         let host = self
             .host
@@ -227,7 +245,12 @@ impl Lanes {
             .or(self.rank.map(|rank| format!("Rank {rank}")));
         TrackSpec {
             host,
-            hardware: hardware.collect(),
+            hardware: device.map(hardware_of).unwrap_or_default(),
+            role: if is_bookkeeping {
+                TrackRole::Bookkeeping
+            } else {
+                TrackRole::Usual
+            },
             process,
             agent: agent.map(|name| (name, description.to_owned())),
             label,
@@ -236,6 +259,31 @@ impl Lanes {
             ..TrackSpec::default()
         }
     }
+}
+
+/// From an entry of Kineto's `deviceProperties`.
+fn hardware_of(device: &Value) -> Facts {
+    let number = |key: &str| device[key].whole_u64();
+    let capability = number("computeMajor").zip(number("computeMinor"));
+    let facts = [
+        (
+            COMPUTE_UNITS,
+            number("numSms").map(|count| count.to_string()),
+        ),
+        ("Wave size", number("warpSize").map(|size| size.to_string())),
+        (
+            CAPABILITY,
+            capability.map(|(major, minor)| format!("{major}.{minor}")),
+        ),
+        (
+            MEMORY_GIB,
+            number("totalGlobalMem").map(|bytes| (bytes >> 30).to_string()),
+        ),
+    ];
+    let known = facts
+        .into_iter()
+        .filter_map(|(name, value)| Some((name.to_owned(), value?)));
+    known.collect()
 }
 
 /// The text under `key`, where that is the first argument.

@@ -21,7 +21,9 @@ use crate::read::head::Head;
 use crate::read::paths::file_name;
 use crate::read::system::format::SystemFormat;
 use crate::read::whole_number::WholeNumber;
-use crate::trace::system::{Domain, LinkPoint, LinkRole, Recorder, TrackKind};
+use crate::trace::system::{
+    Argument, Domain, LinkPoint, LinkRole, MEMORY_EVENT, MemoryEvent, Recorder, TrackKind,
+};
 use crate::trace::{IndexWriter, Problem, Time};
 
 /// The category of Kineto's flows from calls to their work, which correlation ids give more fully.
@@ -46,10 +48,8 @@ struct Reader<'a, 'b> {
     import: &'a mut Import<'b>,
     slices: Slices<'b>,
     lanes: Lanes,
-    /// Lane, time, and the bits of the value.
-    samples: IndexWriter<[i64; 3]>,
-    /// The key of each launch flow's point, and whether it follows a start.
-    launches: IndexWriter<[i64; 2]>,
+    /// Lane, time, the event's number, and the bits of the value.
+    samples: IndexWriter<[i64; 4]>,
     count: u64,
 }
 
@@ -90,14 +90,13 @@ fn read(path: &Path, import: &mut Import<'_>) -> Result<(), ReadError> {
     let source = import.add_source(path, "", CHROME_JSON);
     let mut stream = JsonStream::open(path, &builder.warnings, import.progress)?;
     let samples = IndexWriter::new(&builder.cache);
-    let launches = IndexWriter::new(&builder.cache);
+
     let mut reader = Reader {
         path,
         import,
         slices: Slices::new(builder),
         lanes: Lanes::default(),
         samples,
-        launches,
         count: 0,
     };
     if stream.peek()? == Some(b'[') {
@@ -114,9 +113,9 @@ fn read(path: &Path, import: &mut Import<'_>) -> Result<(), ReadError> {
                 }
                 "deviceProperties" => reader.lanes.devices = stream.value()?.unwrap_or_default(),
                 "distributedInfo" => {
-                    reader.lanes.rank = stream
-                        .value::<Value>()?
-                        .and_then(|info| info["rank"].whole_i64())
+                    let info = stream.value::<Value>()?.unwrap_or_default();
+                    reader.lanes.rank = info["rank"].whole_i64();
+                    reader.import.header.world_size = info["world_size"].whole_u64();
                 }
                 "host_name" => {
                     reader.lanes.host = stream
@@ -147,11 +146,16 @@ impl Reader<'_, '_> {
         stream.pieces("ph", |events: Events| {
             events
                 .iter()
-                .try_for_each(|(event, words)| self.add(event, words))
+                .try_for_each(|(event, words)| self.add(event, words, &events))
         })
     }
 
-    fn add(&mut self, event: &Prepared, words: Words<'_>) -> Result<(), ReadError> {
+    fn add(
+        &mut self,
+        event: &Prepared,
+        words: Words<'_>,
+        events: &Events,
+    ) -> Result<(), ReadError> {
         self.count += 1;
         let builder = self.import.builder;
         let place = || format!("{}, event {}", file_name(self.path), self.count);
@@ -193,34 +197,68 @@ impl Reader<'_, '_> {
         let facts = SliceFacts {
             name: self.import.feed.name(words.name),
             domain,
-            category: self.slices.texts.add(words.category.as_bytes())?,
-            arguments: self.slices.texts.add(words.arguments.as_bytes())?,
+            category: words.category,
             correlation: event.correlation,
             bytes: event.bytes.filter(|_| domain.is_device_work()),
         };
-        Ok(self.slices.add(lane, span.start, phase, facts)?)
+        if words.name == MEMORY_EVENT {
+            self.count_memory(words, span.start, events.arguments(event))?;
+        }
+        Ok(self
+            .slices
+            .add(lane, span.start, phase, facts, events.arguments(event))?)
     }
 
     fn link(&mut self, event: &Prepared, words: Words<'_>, time: Time) -> Result<(), ReadError> {
-        let key = event.identity;
-        let is_start = event.phase == b's';
-        if words.category == LAUNCH_FLOWS {
-            self.launches.push([key, (!is_start).into()])?;
-        }
-        let role = if is_start {
-            LinkRole::Start
-        } else {
-            LinkRole::Follower
-        };
-        Ok(self.slices.link(
-            self.lanes.of(words, Use::Thread),
-            LinkPoint {
-                key,
-                role,
-                time,
-                binding: event.binding,
+        let point = LinkPoint {
+            key: event.identity,
+            role: if event.phase == b's' {
+                LinkRole::Start
+            } else {
+                LinkRole::Follower
             },
-        )?)
+            time,
+            binding: event.binding,
+        };
+        let lane = self.lanes.of(words, Use::Thread);
+        if words.category == LAUNCH_FLOWS {
+            Ok(self.slices.link_launch(lane, point)?)
+        } else {
+            Ok(self.slices.link(lane, point)?)
+        }
+    }
+
+    /// Makes curves of the totals that PyTorch notes at each allocation on a GPU.
+    fn count_memory<'k>(
+        &mut self,
+        words: Words<'_>,
+        time: Time,
+        arguments: impl Iterator<Item = (&'k str, Argument<'k>)>,
+    ) -> Result<(), ReadError> {
+        // An export has the curves already.
+        let Some(event) = MemoryEvent::on_gpu(arguments).filter(|_| self.lanes.exported.is_empty())
+        else {
+            return Ok(());
+        };
+        for (what, bytes) in [("allocated", event.allocated), ("reserved", event.reserved)] {
+            if let Some(bytes) = bytes {
+                let lane = self.lanes.of(
+                    words,
+                    Use::Memory(format!("Memory {what} on {}", event.device_name())),
+                );
+                self.add_sample(lane, time, bytes as f64)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn add_sample(&mut self, lane: usize, time: Time, value: f64) -> std::io::Result<()> {
+        self.samples.push([
+            lane as i64,
+            time.0,
+            self.count.cast_signed(),
+            value.to_bits().cast_signed(),
+        ])
     }
 
     fn count_values(&mut self, words: Words<'_>, time: Time) -> Result<(), ReadError> {
@@ -235,8 +273,7 @@ impl Reader<'_, '_> {
                 Some(value) => {
                     self.import.header.counter_samples += 1;
                     let lane = self.lanes.of(words, Use::Counter(key));
-                    self.samples
-                        .push([lane as i64, time.0, value.to_bits().cast_signed()])?;
+                    self.add_sample(lane, time, value)?;
                 }
                 None => self.import.builder.skip(format!(
                     "{}, {key} of event {}",
@@ -254,7 +291,6 @@ impl Reader<'_, '_> {
             slices,
             mut lanes,
             samples,
-            launches,
             ..
         } = self;
         import.recorded_by(lanes.recorder);
@@ -264,33 +300,22 @@ impl Reader<'_, '_> {
             .ranks
             .extend(lanes.rank.map(|rank| (source, rank)));
         import.header.has_wall_clock |= lanes.rank.is_some() || lanes.host.is_some();
-        let placed = slices.place(import, source, true, |lane, has_work| {
+        slices.place(import, source, true, |lane, has_work| {
             lanes.track_spec(lane, has_work)
         })?;
-        let mut started = None;
-        let mut launched = 0;
-        launches.for_each_sorted(|[key, follows]| {
-            if follows == 0 {
-                started = Some(key)
-            } else {
-                launched += u64::from(started == Some(key))
-            }
-            std::io::Result::Ok(())
-        })?;
-        // A launch that both its flow and its correlation id give counts once.
-        import.header.further_flows += placed.links - launched.min(placed.correlated_pairs);
         for rows in samples
             .finish()?
             .rows()
             .chunk_by(|left, right| left[0] == right[0])
         {
-            let track = lanes.track_spec(rows[0][0] as usize, false).track(
-                &mut import.feed,
-                source,
-                TrackKind::PolledCounter,
-                Some(""),
-            );
-            rows.iter().try_for_each(|&[_, time, bits]| {
+            let lane = rows[0][0] as usize;
+            let spec = lanes.track_spec(lane, false);
+            let track = if lanes.is_of_memory(lane) {
+                spec.track(&mut import.feed, source, TrackKind::BytesInUse, Some("B"))
+            } else {
+                spec.track(&mut import.feed, source, TrackKind::PolledCounter, Some(""))
+            };
+            rows.iter().try_for_each(|&[_, time, _, bits]| {
                 import
                     .feed
                     .sample(track, Time(time), f64::from_bits(bits.cast_unsigned()))

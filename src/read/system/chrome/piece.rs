@@ -1,34 +1,30 @@
 //! What can be made of events without knowing those before them, and so on any thread.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use memchr::memmem::Finder;
 use serde_json::{Map, Value};
 
 use super::event::Event;
 use crate::read::system::json_stream::Piece;
+use crate::read::system::members::{self, Member};
 use crate::read::system::slices::domain_of;
 use crate::read::system::track_spec::key_of;
-use crate::trace::system::{Binding, Domain};
-
-/// Among the arguments.
-static KEYS: LazyLock<[Finder<'static>; 4]> =
-    LazyLock::new(|| ["\"BeginNs\"", "\"EndNs\"", "\"correlation\"", "\"bytes\""].map(Finder::new));
+use crate::trace::system::{Argument, Binding, Domain};
 
 pub struct Prepared {
     /// 0 for one of several letters.
     pub phase: u8,
     /// `None` where one is missing or no number.
     pub times: [Option<i64>; 2],
-    /// Of a flow or an asynchronous slice.
     pub lacks_duration: bool,
+    /// Of a flow or an asynchronous slice.
     pub identity: i64,
     pub binding: Binding,
     pub domain: Domain,
     pub correlation: Option<i64>,
     pub bytes: Option<i64>,
     texts: [Range<u32>; 5],
+    members: Range<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -44,11 +40,19 @@ pub struct Words<'a> {
 pub struct Events {
     events: Vec<Prepared>,
     text: String,
-    /// By [`KEYS`]. One search of the piece spares one in each event.
-    has_key: [bool; 4],
+    members: Vec<Member>,
 }
 
 impl Events {
+    pub fn arguments(
+        &self,
+        event: &Prepared,
+    ) -> impl Iterator<Item = (&str, Argument<'_>)> + Clone {
+        self.members[event.members.clone()]
+            .iter()
+            .map(|member| member.read(&self.text))
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (&Prepared, Words<'_>)> {
         self.events.iter().map(|event| {
             let [pid, tid, name, category, arguments] = event
@@ -71,13 +75,10 @@ impl Events {
 
 impl Piece for Events {
     fn new(text: &str) -> Self {
-        let has_key = KEYS
-            .each_ref()
-            .map(|key| key.find(text.as_bytes()).is_some());
         Self {
             events: Vec::with_capacity(text.len() / 160),
             text: String::with_capacity(text.len()),
-            has_key,
+            members: Vec::with_capacity(text.len() / 64),
         }
     }
 
@@ -89,20 +90,24 @@ impl Piece for Events {
         } else {
             0
         };
-        let number = |key: usize| {
-            self.has_key[key]
-                .then(|| event.args.find(&KEYS[key]).scaled(0))
-                .flatten()
-        };
+        let arguments = Some(event.args.json())
+            .filter(|json| json.len() > 2)
+            .unwrap_or_default();
+        let arguments_at = self.text.len() as u32..(self.text.len() + arguments.len()) as u32;
+        let first_member = self.members.len();
+        members::split(arguments, &mut self.text, &mut self.members);
+        let known = KnownArguments::of(
+            self.members[first_member..]
+                .iter()
+                .map(|member| member.read(&self.text)),
+        );
         let start = event.ts.scaled(3);
         let length = if phase == b'X' && !event.dur.json().is_empty() {
             event.dur.scaled(3)
         } else {
             Some(0)
         };
-        let exact = number(0)
-            .filter(|_| phase == b'X')
-            .and_then(|begin| Some((begin, number(1)?)));
+        let exact = known.begin_ns.zip(known.end_ns).filter(|_| phase == b'X');
         let end = start
             .zip(length)
             .map(|(start, length)| start.saturating_add(length));
@@ -115,10 +120,17 @@ impl Piece for Events {
             event.name.string()
         };
         let category = event.cat.text();
-        let arguments = Some(event.args.json())
-            .filter(|json| json.len() > 2)
-            .unwrap_or_default();
         let is_next = phase == b'f' && event.bp.text() != "e";
+        let [pid, tid, name_at, category_at] = [
+            id_in(&event.pid.text()),
+            id_in(&event.tid.text()),
+            &name,
+            &category,
+        ]
+        .map(|word| {
+            self.text.push_str(word);
+            (self.text.len() - word.len()) as u32..self.text.len() as u32
+        });
         self.events.push(Prepared {
             phase,
             times,
@@ -134,21 +146,38 @@ impl Piece for Events {
                 Binding::Enclosing
             },
             domain: domain_of(&category, &name),
-            correlation: number(2).filter(|&id| id != 0),
-            bytes: number(3),
-            texts: [
-                id_in(&event.pid.text()),
-                id_in(&event.tid.text()),
-                &name,
-                &category,
-                arguments,
-            ]
-            .map(|word| {
-                self.text.push_str(word);
-                (self.text.len() - word.len()) as u32..self.text.len() as u32
-            }),
+            correlation: known.correlation.filter(|&id| id != 0),
+            bytes: known.bytes,
+            texts: [pid, tid, name_at, category_at, arguments_at],
+            members: first_member..self.members.len(),
         });
         Ok(values.byte_offset())
+    }
+}
+
+/// The arguments that decide where an event goes.
+#[derive(Default)]
+struct KnownArguments {
+    begin_ns: Option<i64>,
+    end_ns: Option<i64>,
+    correlation: Option<i64>,
+    bytes: Option<i64>,
+}
+
+impl KnownArguments {
+    #[inline]
+    fn of<'a>(arguments: impl Iterator<Item = (&'a str, Argument<'a>)>) -> Self {
+        let mut known = Self::default();
+        for (key, value) in arguments {
+            match key {
+                "BeginNs" => known.begin_ns = value.whole(),
+                "EndNs" => known.end_ns = value.whole(),
+                "correlation" => known.correlation = value.whole(),
+                "bytes" => known.bytes = value.whole(),
+                _ => {}
+            }
+        }
+        known
     }
 }
 

@@ -22,7 +22,7 @@ const DEEPEST: usize = 128;
 /// A search for the next record tries to mend none that is longer.
 const LONGEST_MENDED_BYTES: usize = 8 << 10;
 
-const BROKEN_RECORD: Problem = Problem {
+pub const BROKEN_RECORD: Problem = Problem {
     kind: "broken_record",
     effect: "Records that cannot be parsed were left out",
     remedy: "A name in them may hold a bare quote, or a program may have rounded their numbers.",

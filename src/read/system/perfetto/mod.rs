@@ -22,14 +22,15 @@ use self::tracks::{Tracks, agent_named, number_in};
 use super::exported::ExportedTrack;
 use super::import::Import;
 use super::json_stream::CUT_FILE;
+use super::members::{self, Member};
 use super::slices::{Phase, SliceFacts, Slices, domain_of};
+use crate::read::bytes;
 use crate::read::confidence::Confidence;
 use crate::read::error::ReadError;
 use crate::read::head::Head;
 use crate::read::paths::file_name;
 use crate::read::system::file_names::FileName;
 use crate::read::system::format::SystemFormat;
-use crate::read::{bytes, foreign};
 use crate::trace::system::{Binding, Domain, LinkPoint, LinkRole, Recorder, TrackKind, lossy};
 use crate::trace::{IndexWriter, Problem, Time};
 
@@ -61,6 +62,9 @@ struct Reader<'a, 'b> {
     is_trace: bool,
     losses: Losses,
     arguments: Vec<u8>,
+    /// `arguments`, once they are split.
+    members: Vec<Member>,
+    member_text: String,
 }
 
 pub struct Perfetto;
@@ -79,7 +83,7 @@ impl SystemFormat for Perfetto {
     fn confidence(&self, head: &Head) -> Confidence {
         let may_be_packet =
             head.0.first() == Some(&PACKET_TAG) && !head.is_text() && !head.is_json_object();
-        if !may_be_packet || foreign::is_xplane(head) {
+        if !may_be_packet || super::xplane::is_xplane(head) {
             Confidence::None
         } else if begins_trace(&head.0) {
             Confidence::Certain
@@ -117,6 +121,8 @@ fn read(path: &Path, import: &mut Import<'_>) -> Result<(), ReadError> {
         is_trace: false,
         losses: Losses::default(),
         arguments: Vec::new(),
+        members: Vec::new(),
+        member_text: String::new(),
     };
     reader.read_packets(&mut input, false)?;
     if !reader.is_trace {
@@ -362,8 +368,7 @@ impl Reader<'_, '_> {
         let facts = SliceFacts {
             name: self.import.feed.name(&name),
             domain,
-            category: self.slices.texts.add(category.as_bytes())?,
-            arguments: self.slices.texts.add(&self.arguments)?,
+            category: &category,
             correlation: event
                 .flows
                 .first()
@@ -428,7 +433,18 @@ impl Reader<'_, '_> {
                 )?;
             }
         }
-        Ok(self.slices.add(lane, time, phase, facts)?)
+        self.member_text.clear();
+        self.members.clear();
+        members::split(
+            &lossy(&self.arguments),
+            &mut self.member_text,
+            &mut self.members,
+        );
+        let arguments = self
+            .members
+            .iter()
+            .map(|member| member.read(&self.member_text));
+        Ok(self.slices.add(lane, time, phase, facts, arguments)?)
     }
 
     fn finish(self, source: usize) -> Result<(), ReadError> {
@@ -446,11 +462,9 @@ impl Reader<'_, '_> {
         // Perfetto's flows join two slices that are both there, so a launch whose kernel was lost has no
         // flow to show it by.
         import.builder.look_for_lost_kernels(source);
-        import.header.further_flows += slices
-            .place(import, source, false, |lane, has_work| {
-                tracks.track_spec(lane, has_work)
-            })?
-            .links;
+        slices.place(import, source, false, |lane, has_work| {
+            tracks.track_spec(lane, has_work)
+        })?;
         for rows in samples
             .finish()?
             .rows()

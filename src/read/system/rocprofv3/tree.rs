@@ -236,7 +236,9 @@ impl Tree {
                 TrackKind::Thread if id == BARRIERS => named("Barrier packets"),
                 TrackKind::Queue if id == UNKNOWN => named("All queues"),
                 TrackKind::Thread | TrackKind::SampledThread => named(&format!("Thread {id}")),
-                TrackKind::Queue | TrackKind::Ranges => named(&format!("Queue {id}")),
+                TrackKind::Queue | TrackKind::Ranges | TrackKind::FoldedThread => {
+                    named(&format!("Queue {id}"))
+                }
                 TrackKind::Stream => named(&format!("Stream {id}")),
                 TrackKind::Allocations => on_queue("Allocations"),
                 TrackKind::Copies => named("Incoming copies"),

@@ -40,6 +40,15 @@ struct Sort {
 }
 
 impl TableBrowser {
+    /// The position in the table of the row that was clicked last.
+    pub fn chosen(&self) -> Option<usize> {
+        self.chosen
+    }
+
+    pub fn choose(&mut self, row: usize) {
+        self.chosen = Some(row);
+    }
+
     /// Fills the rest of `ui`: a header, of which `left` gets the rest, and the rows. `generation`
     /// changes whenever the table does.
     pub fn show(

@@ -6,8 +6,7 @@ use rustc_hash::FxHashMap;
 use super::browser::TableBrowser;
 use crate::table::Table;
 use crate::ui::panel::PanelContext;
-use crate::ui::style::MEDIUM;
-use crate::ui::style::SMALL;
+use crate::ui::style::{MEDIUM, SMALL};
 use crate::ui::widgets::header;
 
 /// What the filter and the buttons take of the header.
@@ -21,6 +20,11 @@ pub struct TablePicker {
 }
 
 impl TablePicker {
+    /// The key of the table that the user chose, if any.
+    pub fn chosen(&self) -> Option<&'static str> {
+        self.chosen
+    }
+
     /// `generation` changes whenever the tables do.
     pub fn show<'a>(
         &mut self,

@@ -222,7 +222,9 @@ impl Topology {
             }
             TrackKind::Queue => named(&queue()),
             TrackKind::Stream => named(or(self.streams.get::<1>(id)[0], &format!("Stream {id}"))),
-            TrackKind::PcSamples | TrackKind::Ranges => named(place.kind.name()),
+            TrackKind::PcSamples | TrackKind::Ranges | TrackKind::FoldedThread => {
+                named(place.kind.name())
+            }
             TrackKind::Allocations => on_queue("Allocations"),
             TrackKind::Copies => on_queue("Incoming copies"),
             TrackKind::BytesInUse => named(POOL_COUNTERS[id as usize]).measured_in("B"),

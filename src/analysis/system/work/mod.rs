@@ -1,16 +1,23 @@
 //! The work of each GPU in order of time, with the call and the ranges that launched it.
 
+mod call_tree;
+mod gaps;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::convert::Infallible;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::gaps::{self, GapKind};
 use crate::trace::system::{
-    BranchId, BranchKind, CallStack, Domain, FigureReader, Record, SystemTrace, TrackKind,
+    BranchId, BranchKind, Domain, FigureReader, Record, SystemTrace, TrackKind,
 };
 use crate::trace::{EventId, Span, Time, TrackId};
+
+pub use call_tree::{
+    CallTree, Frame, FrameId, FrameKind, MODULE_PREFIX, STEP_PREFIX, ThreadSweep, is_operator_name,
+};
+pub use gaps::{GapKind, first_lost_launch, with_gaps};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Part {
@@ -31,6 +38,33 @@ pub struct Work {
     pub origin: Option<Origin>,
     /// Of the gap before it, if there is one.
     pub gap: GapKind,
+    /// A position among the steps of its GPU.
+    pub step: Option<u32>,
+}
+
+impl Work {
+    /// The innermost frame around its launch.
+    pub fn frame(&self) -> Option<FrameId> {
+        self.origin?.frame
+    }
+
+    /// On the shared clock.
+    pub fn launch_time(&self, system: &SystemTrace) -> Option<Time> {
+        let origin = self.origin?;
+        Some(origin.time + system.track(origin.thread).offset)
+    }
+
+    pub fn is_in(&self, range: Span) -> bool {
+        self.span.overlaps(range) || range.contains(self.span)
+    }
+}
+
+/// The work of one GPU.
+pub struct GpuWork {
+    pub branch: BranchId,
+    /// In order of start.
+    pub work: Vec<Work>,
+    pub tree: CallTree,
 }
 
 #[derive(Clone, Copy)]
@@ -40,46 +74,7 @@ pub struct Origin {
     pub time: Time,
     /// The name and the end of the runtime's call, if that was traced.
     pub call: Option<(u32, Time)>,
-}
-
-/// The work launched inside the ranges of one name.
-#[derive(Clone, Copy, Default)]
-pub struct RangeSum {
-    /// With no other range in between, as is `own_ns`.
-    pub launches: u64,
-    pub own_ns: i64,
-    pub inclusive_ns: i64,
-    pub longest: Option<(i64, EventId)>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Launcher {
-    /// The ranges of this name.
-    Range(u32),
-    OutsideRanges,
-    /// No traced call launched the work.
-    Unknown,
-}
-
-pub type RangeSums = FxHashMap<Launcher, RangeSum>;
-
-impl RangeSum {
-    fn of(work: &Work, is_own: bool) -> Self {
-        let length = work.span.length().0;
-        Self {
-            launches: is_own.into(),
-            own_ns: if is_own { length } else { 0 },
-            inclusive_ns: length,
-            longest: Some((length, work.id)),
-        }
-    }
-
-    pub fn join(&mut self, other: Self) {
-        self.launches += other.launches;
-        self.own_ns = self.own_ns.saturating_add(other.own_ns);
-        self.inclusive_ns = self.inclusive_ns.saturating_add(other.inclusive_ns);
-        self.longest = self.longest.max(other.longest);
-    }
+    pub frame: Option<FrameId>,
 }
 
 pub struct Gpu {
@@ -131,6 +126,18 @@ pub fn gpus(system: &SystemTrace) -> Vec<Gpu> {
     gpus
 }
 
+pub fn is_blocking_copy(call: &str) -> bool {
+    ["hipMemcpy", "cudaMemcpy", "cuMemcpy"]
+        .iter()
+        .any(|start| call.starts_with(start))
+        && !call.contains("Async")
+}
+
+/// Whether a call of the runtime returns only when work on the GPU has ended.
+pub fn is_blocking_call(call: &str) -> bool {
+    is_blocking_copy(call) || call.contains("Synchronize")
+}
+
 /// The runtime's own kernels for copies and fills.
 fn is_copying_kernel(name: &str) -> bool {
     name.strip_prefix("__amd_rocclr_")
@@ -138,7 +145,7 @@ fn is_copying_kernel(name: &str) -> bool {
 }
 
 impl Gpu {
-    pub fn work(&self, system: &SystemTrace, range: Span, ranges: &mut RangeSums) -> Vec<Work> {
+    pub fn work(&self, system: &SystemTrace, range: Span) -> GpuWork {
         let mut work = Vec::new();
         let mut figures = FigureReader::new(system);
         let mut copying = FxHashMap::default();
@@ -190,19 +197,71 @@ impl Gpu {
                     part,
                     origin: None,
                     gap: GapKind::Idle,
+                    step: None,
                 }));
             });
         }
         work.par_sort_by_key(|work| (work.id.track, work.span.start));
-        find_origins(system, &mut work, range, ranges);
+        let tree = find_origins(system, &mut work, range);
         work.par_sort_by_key(|work| work.span.start);
         gaps::classify(system, &mut work);
-        work
+        GpuWork {
+            branch: self.branch,
+            work,
+            tree,
+        }
+    }
+
+    pub fn has_source(&self, system: &SystemTrace, source: usize) -> bool {
+        self.tracks
+            .iter()
+            .any(|&track| system.track(track).place.source == source)
+    }
+
+    /// With its host, where there are several.
+    pub fn name(&self, system: &SystemTrace) -> String {
+        let branch = system.branch(self.branch);
+        match branch.parent.filter(|_| system.has_several_hosts()) {
+            Some(host) => format!("{} · {}", system.branch(host).name, branch.name),
+            None => branch.name.clone(),
+        }
     }
 }
 
+/// The work that overlaps a range, cut to it.
+pub fn cut_to(work: &[Work], range: Span) -> Vec<Work> {
+    let cut = |own: &Work| Work {
+        span: own.span.intersection(range),
+        is_cut: own.is_cut || !range.contains(own.span),
+        ..*own
+    };
+    work.iter()
+        .filter(|own| own.is_in(range))
+        .map(cut)
+        .collect()
+}
+
+/// The work that `is_kept` passes. What the rest took is no gap.
+pub fn only(work: &[Work], is_kept: impl Fn(&Work) -> bool) -> Vec<Work> {
+    let mut kept = Vec::new();
+    let mut has_skipped = false;
+    for own in work {
+        if !is_kept(own) {
+            has_skipped = true;
+        } else if std::mem::take(&mut has_skipped) {
+            kept.push(Work {
+                gap: GapKind::LeftOut,
+                ..*own
+            });
+        } else {
+            kept.push(*own);
+        }
+    }
+    kept
+}
+
 /// `work` is in order of track and start.
-fn find_origins(system: &SystemTrace, work: &mut [Work], range: Span, ranges: &mut RangeSums) {
+fn find_origins(system: &SystemTrace, work: &mut [Work], range: Span) -> CallTree {
     let tracks = work
         .chunk_by(|left, right| left.id.track == right.id.track)
         .map(|it| it[0].id.track);
@@ -230,50 +289,39 @@ fn find_origins(system: &SystemTrace, work: &mut [Work], range: Span, ranges: &m
         });
     }
     launches.par_sort_unstable();
+    let mut tree = CallTree::default();
     for launches in launches.chunk_by(|left, right| left.0 == right.0) {
         let thread = launches[0].0;
-        let mut names = Vec::new();
-        let mut stack = CallStack::new(system, thread);
+        let mut sweep = ThreadSweep::new(system, thread);
         for &(_, time, at) in launches {
-            stack.move_to(time);
-            let of = |domain: Domain| {
-                stack
-                    .running
-                    .iter()
-                    .map(|(_, event)| event)
-                    .filter(move |it| it.class == domain as u32)
+            let running = sweep.running_at(time);
+            // With times in whole microseconds, a call without a length can lie at the start of the next.
+            let longest_of = |domain: Domain| {
+                running
+                    .clone()
+                    .filter(|event| event.class == domain as u32)
+                    .rev()
+                    .max_by_key(|event| event.duration)
+                    .copied()
             };
             let call = [Domain::Hip, Domain::Hsa, Domain::Rccl]
                 .into_iter()
-                .find_map(|domain| of(domain).next());
+                .find_map(longest_of);
+            let innermost_end = running
+                .rev()
+                .find(|event| {
+                    event.start == time
+                        && event.duration.0 > 0
+                        && Domain::from_class(event.class).is_runtime_call()
+                })
+                .map_or(time, |event| event.end());
             work[at].origin = Some(Origin {
                 thread,
                 time,
-                call: call.map(|it| (it.name, it.end() + system.track(thread).offset)),
+                call: call.map(|event| (event.name, event.end() + system.track(thread).offset)),
+                frame: sweep.frame_around(Span::new(time, innermost_end), &mut tree),
             });
-            names.clear();
-            // A range inside one of its own name counts once.
-            for name in of(Domain::Marker).rev().map(|it| Launcher::Range(it.name)) {
-                if !names.contains(&name) {
-                    names.push(name);
-                }
-            }
-            if names.is_empty() {
-                names.push(Launcher::OutsideRanges);
-            }
-            for (depth, &name) in names.iter().enumerate() {
-                ranges
-                    .entry(name)
-                    .or_default()
-                    .join(RangeSum::of(&work[at], depth == 0));
-            }
         }
     }
-    let unlaunched = work.iter().filter(|work| work.origin.is_none());
-    for work in unlaunched {
-        ranges
-            .entry(Launcher::Unknown)
-            .or_default()
-            .join(RangeSum::of(work, true));
-    }
+    tree
 }

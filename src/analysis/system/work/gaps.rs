@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::work::Work;
+use super::Work;
 use crate::trace::system::{Domain, SystemTrace};
 use crate::trace::{Span, Time, TrackId};
 
@@ -17,12 +17,14 @@ pub enum GapKind {
     BetweenProcesses,
     /// It leads to a far time, or from one.
     Far,
+    /// Work that is not being looked at ran in it.
+    LeftOut,
 }
 
 impl GapKind {
     /// Whether it is part of the GPU's time at all.
     pub fn counts(self) -> bool {
-        !matches!(self, Self::BetweenProcesses | Self::Far)
+        !matches!(self, Self::BetweenProcesses | Self::Far | Self::LeftOut)
     }
 }
 
