@@ -23,7 +23,7 @@ use wavelens::trace::cache::Cache;
 use wavelens::trace::system::SystemTrace;
 use wavelens::trace::thread::{Cut, Subset, Wave};
 use wavelens::trace::{
-    AnyTrace, Buckets, Busy, Clock, Event, Progress, Span, Ticks, Time, TraceBuilder,
+    AnyTrace, Buckets, Busy, Clock, Event, Progress, Span, Ticks, Time, TimedTrace, TraceBuilder,
 };
 use wavelens::view::TimeArea;
 use wavelens::view::thread::{rows_scene, shared_gutter};
@@ -189,7 +189,7 @@ fn reporting(criterion: &mut Criterion) {
     let (_folder, cache) = scratch();
     let progress = &Progress::default();
     let system = |events| {
-        AnyTrace::System(
+        TimedTrace::System(
             Training::new(events, 1)
                 .build(&cache, progress)
                 .expect("a store")
@@ -197,13 +197,13 @@ fn reporting(criterion: &mut Criterion) {
         )
     };
     let thread = |tokens| {
-        AnyTrace::Thread(
+        TimedTrace::Thread(
             synth::thread::build(&Gemm::new(tokens, 1), &cache, progress)
                 .expect("a store")
                 .into(),
         )
     };
-    let kinds: [(_, u64, &dyn Fn(u64) -> AnyTrace); 2] = [
+    let kinds: [(_, u64, &dyn Fn(u64) -> TimedTrace); 2] = [
         ("events", 10_000_000, &system),
         ("tokens", 100_000_000, &thread),
     ];
@@ -220,10 +220,10 @@ fn reporting(criterion: &mut Criterion) {
             group.bench_function(BenchmarkId::new("report", count), |bencher| {
                 let trace = &*trace;
                 bencher.iter(|| match trace {
-                    AnyTrace::Thread(thread) => {
+                    TimedTrace::Thread(thread) => {
                         wavelens::analysis::thread::report::report(thread, Subset::ALL, progress)
                     }
-                    AnyTrace::System(system) => wavelens::analysis::system::report::report(
+                    TimedTrace::System(system) => wavelens::analysis::system::report::report(
                         system,
                         &Scope::of(Span::ALL),
                         progress,

@@ -6,7 +6,7 @@ use multiversion::multiversion;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::trace::{AnyTrace, Buckets, NodeId, Span, Ticks, Time, Trace};
+use crate::trace::{Buckets, NodeId, Span, Ticks, Time, TimedTrace, Trace};
 
 /// The compute shader keeps one histogram in workgroup memory, which bounds the bins.
 pub const MAX_BINS: usize = 2048;
@@ -301,7 +301,7 @@ pub fn raw_limit(events_in_trace: u64) -> u64 {
 }
 
 /// Whether the histogram would be made from summaries that are still being built.
-pub fn awaits_summaries(trace: &AnyTrace, roots: &[NodeId]) -> bool {
+pub fn awaits_summaries(trace: &TimedTrace, roots: &[NodeId]) -> bool {
     trace.item_count() > RAW_STARTS_LIMIT
         && roots
             .iter()

@@ -1,9 +1,10 @@
 //! Loading what a request names.
 
-use crate::read::FirstRows;
-use crate::read::{self, Opening, Preference, ProjectFile, Source, Traces, Trust, recognise};
+use crate::read::{
+    self, FirstRows, Opening, Preference, ProjectFile, Source, Traces, Trust, recognise,
+};
 use crate::state::{Loaded, Request};
-use crate::synth::{gemm_demo, training_demo};
+use crate::synth::{gemm_demo, profile_demo, training_demo};
 use crate::trace::Progress;
 use crate::trace::cache::Cache;
 
@@ -33,6 +34,7 @@ pub fn load_with_preview(
     let found = match request {
         Request::Demo => return Loaded::without_source(gemm_demo(cache, progress)),
         Request::TrainingDemo => return Loaded::without_source(training_demo(cache, progress)),
+        Request::ProfileDemo => return Loaded::without_source(Ok(profile_demo())),
         Request::Derived(derived) => {
             return Loaded::without_source((derived.build)(cache, progress));
         }

@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex};
 
-use crate::trace::{AnyTrace, Buckets, Stretch, lock};
+use crate::trace::{Buckets, Stretch, TimedTrace, lock};
 
 #[derive(Default)]
 pub struct LookAhead {
@@ -14,7 +14,7 @@ pub struct LookAhead {
 impl LookAhead {
     /// It runs on the frames' own threads, so that none of those is ever put off its core in the
     /// middle of a row.
-    pub fn start(&mut self, trace: &AnyTrace, stretches: Vec<Stretch>) {
+    pub fn start(&mut self, trace: &TimedTrace, stretches: Vec<Stretch>) {
         // The window's thread needs a core too.
         let threads = (rayon::current_num_threads() - 1)
             .max(1)

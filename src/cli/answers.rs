@@ -1,18 +1,18 @@
 //! The commands that answer a question about any trace: `report`, `diff` and `sql`.
 
 use std::io::Write;
+use std::path::Path;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
 
 use super::Failure;
-use super::args::{Diff, Input, Reporting};
+use super::args::{CounterChoice, Diff, Input, Reporting};
 use super::kinds::{commands_for, span_or_all};
 use super::output::Format;
 use super::remarks::say;
 use crate::analysis;
 use crate::analysis::report::{Report, Verdict};
-use crate::analysis::sql::SqlTables;
 use crate::table::TableSource;
 use crate::trace::cache::Cache;
 use crate::write::table::printable;
@@ -137,18 +137,30 @@ pub fn diff(
     format: Format,
     cache: &Cache,
 ) -> Result<(Vec<u8>, Result<(), Failure>), Failure> {
-    let input = |path: &std::path::Path| Input {
+    let input = |path: &Path, workload: Option<&String>| Input {
         path: path.to_owned(),
         dispatch: options.dispatch.clone(),
         run: options.run,
+        counters: CounterChoice {
+            workload: workload.cloned(),
+            kernel: options.kernel.clone(),
+        },
     };
     let preference = options.preference();
-    let comparison = input(&options.a).ask_any(preference, cache, |a| match &options.b {
-        Some(b) => input(b).ask_any(preference, cache, |b| {
-            options.compare([&a.trace, &b.trace], 0)
-        }),
-        None => options.compare_sides(a),
-    })?;
+    let path_of_b = options
+        .b
+        .as_ref()
+        .or((options.workload.len() > 1).then_some(&options.a));
+    let comparison = input(&options.a, options.workload.first()).ask_any(
+        preference,
+        cache,
+        |a| match path_of_b {
+            Some(b) => input(b, options.workload.last()).ask_any(preference, cache, |b| {
+                options.compare([&a.trace, &b.trace], 0)
+            }),
+            None => options.compare_sides(a),
+        },
+    )?;
     let table = match &options.by {
         Some(key) => comparison
             .tables
@@ -162,7 +174,11 @@ pub fn diff(
                 }
             })?,
         // The keys of JSON and CSV do not depend on what the traces hold.
-        None if format == Format::Table && options.pair.is_empty() => comparison.leading_table(),
+        None if format == Format::Table
+            && (options.pair.is_empty() || comparison.tables[0].key != "names") =>
+        {
+            comparison.leading_table()
+        }
         None => &comparison.tables[0],
     };
     say("note", &comparison.headline);
@@ -205,7 +221,7 @@ pub fn diff(
 
 pub fn sql(input: &Input, query: &str, format: Format, cache: &Cache) -> Result<Vec<u8>, Failure> {
     input.ask_for_sum(input.either(), cache, |opened| {
-        let tables: Arc<dyn SqlTables> = opened.commands();
+        let tables = opened.commands().sql_tables();
         let table = analysis::sql::query(&tables, query, None, &Arc::default())?;
         Ok(format.readable_table(&table, usize::MAX)?)
     })

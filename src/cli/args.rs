@@ -27,13 +27,14 @@ Examples:
   wavelens diff before.db after.db --fail-above 5
   wavelens stats results.db --top 10
   wavelens operators trace.json.gz --by shape
+  wavelens metrics workloads/gemm/MI300X --kernel gemm
   wavelens events results.db --where \"duration > 2ms and name like '%gemm%'\"
   wavelens isa TRACE --sort latency --top 10
   wavelens waits TRACE --range 1000..5000
   wavelens render TRACE --view global -o global.png
   wavelens bench --tokens 100M";
 
-/// A GPU-rendered viewer for the thread traces and system traces of AMD's ROCm profilers
+/// A GPU-rendered viewer for the thread traces, system traces and counter profiles of AMD's ROCm profilers
 #[derive(Parser)]
 #[command(version, after_help = EXAMPLES, override_usage = "wavelens [PATH]...\n       wavelens <COMMAND>")]
 pub struct Args {
@@ -155,7 +156,7 @@ fn run_name(text: &str) -> Result<RunName, &'static str> {
     }
 }
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 pub struct Input {
     /// A trace's file, folder or archive, a project, - for standard input, or `demo`
     pub path: PathBuf,
@@ -165,6 +166,34 @@ pub struct Input {
     /// Which of several runs: its number, `last`, or in a comparison its letter
     #[arg(long, value_parser = run_name)]
     pub run: Option<RunName>,
+    #[command(flatten)]
+    pub counters: CounterChoice,
+}
+
+/// The part of a counter profile to read.
+#[derive(Default, clap::Args)]
+pub struct CounterChoice {
+    /// Of a counter profile: which of several workloads
+    #[arg(long, value_name = "NAME")]
+    pub workload: Option<String>,
+    /// Of a counter profile: the kernels whose names hold this text
+    #[arg(long, value_name = "TEXT")]
+    pub kernel: Option<String>,
+}
+
+impl CounterChoice {
+    pub fn is_given(&self) -> bool {
+        self.workload.is_some() || self.kernel.is_some()
+    }
+
+    /// For another kind of trace.
+    pub fn refuse(&self) -> Result<(), String> {
+        if self.is_given() {
+            Err("--workload and --kernel are for counter profiles.".to_owned())
+        } else {
+            Ok(())
+        }
+    }
 }
 
 #[derive(clap::Args)]
@@ -224,14 +253,20 @@ pub struct Diff {
     /// cannot tell
     #[arg(long, value_name = "PERCENT", value_parser = limit)]
     pub fail_above: Option<f64>,
-    /// `operator` and `shape` are for system traces, `stall` is for PC samples, and the others are for those and thread traces
-    #[arg(long, value_parser = ["operator", "shape", "instructions", "loop", "source", "type", "stall"])]
+    /// `operator` and `shape` are for system traces, `metric` for counter profiles, `stall` for PC samples, and the others are for those and thread traces
+    #[arg(long, value_parser = ["operator", "shape", "metric", "instructions", "loop", "source", "type", "stall"])]
     pub by: Option<String>,
     #[command(flatten)]
     pub naming: StepNaming,
     /// Of both, where they hold several: its number, or its name
     #[arg(long)]
     pub dispatch: Option<String>,
+    /// Of counter profiles: the workload of both, or given twice, that of A and that of B
+    #[arg(long, value_name = "NAME")]
+    pub workload: Vec<String>,
+    /// Of counter profiles: the kernels whose names hold this text
+    #[arg(long, value_name = "TEXT")]
+    pub kernel: Option<String>,
     /// Of both, where they hold several runs: its number, or `last`
     #[arg(long, value_parser = run_name, requires = "b")]
     pub run: Option<RunName>,

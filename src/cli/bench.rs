@@ -11,10 +11,8 @@ use super::pictures::{empty_window, show};
 use super::remarks::say;
 use crate::app::bench::{self, Build, Play, Report, ViewPlay};
 use crate::app::load::load;
-use crate::app::load_with_preview;
-use crate::app::{Headless, memory};
-use crate::read::FirstRows;
-use crate::read::{Preference, Traces, Trust};
+use crate::app::{Headless, load_with_preview, memory};
+use crate::read::{FirstRows, Preference, Traces, Trust};
 use crate::state::{DensitySubject, Loaded, OfferedPanel, Request, Stack, State};
 use crate::trace::Progress;
 use crate::trace::cache::Cache;
@@ -107,7 +105,7 @@ impl Bench {
         let input = Input {
             path,
             dispatch: self.dispatch.clone(),
-            run: None,
+            ..Input::default()
         };
         let request = input.request(self.showing.preference(&input))?;
         let preview = Some((FirstRows::Slots, on_preview));
@@ -121,7 +119,11 @@ impl Bench {
                 preview,
             )
         });
-        let trace = loaded.result?.trace;
+        let trace = loaded
+            .result?
+            .trace
+            .timed()
+            .ok_or("A counter profile has no timeline to play.".to_owned())?;
         for warning in trace.trace().warnings() {
             say("warning", &warning.message);
         }

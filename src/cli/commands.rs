@@ -148,7 +148,7 @@ fn window(paths: &[PathBuf], compares: bool, format: Format, cache: Cache) -> Re
     let tabs = if compares {
         vec![comparison_of(paths, &requests)?]
     } else {
-        with_both_demos(&requests)
+        with_all_demos(&requests)
     };
     match run_window(tabs, cache.clone()) {
         Err(WindowError::NoDisplay) => {
@@ -177,11 +177,11 @@ fn may_open(path: &Path) -> bool {
     path.exists() || is_pipe(path) || path.ancestors().any(Path::is_file)
 }
 
-fn with_both_demos(requests: &[Request]) -> Vec<Request> {
+fn with_all_demos(requests: &[Request]) -> Vec<Request> {
     let mut tabs = Vec::new();
     for request in requests {
         if *request == Request::Demo {
-            tabs.push(Request::TrainingDemo);
+            tabs.extend([Request::ProfileDemo, Request::TrainingDemo]);
         }
         tabs.push(request.clone());
     }

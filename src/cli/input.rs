@@ -16,7 +16,7 @@ use crate::app::load;
 use crate::read::{Dispatches, Preference, Source, Traces, Trust};
 use crate::state::{Loaded, Request};
 use crate::trace::cache::Cache;
-use crate::trace::{AnyTrace, Progress, Trace};
+use crate::trace::{AnyTrace, Progress};
 use crate::write::Output;
 
 const DISPATCHES_NAMED: usize = 12;
@@ -34,16 +34,13 @@ impl Opened {
         commands_for(&self.trace)
     }
 
-    fn stores(&self) -> impl Iterator<Item = &Trace> {
-        self.baseline
-            .iter()
-            .chain([&self.trace])
-            .map(AnyTrace::trace)
+    fn traces(&self) -> impl Iterator<Item = &AnyTrace> {
+        self.baseline.iter().chain([&self.trace])
     }
 
     /// Says on standard error what the user must know of the trace.
     fn say_caveats(&self) {
-        for warning in self.stores().flat_map(Trace::warnings) {
+        for warning in self.traces().flat_map(AnyTrace::warnings) {
             say("warning", &warning.message);
         }
         for caveat in self.commands().caveats() {
@@ -52,7 +49,7 @@ impl Opened {
     }
 
     fn is_damaged(&self) -> bool {
-        self.stores().any(Trace::is_damaged)
+        self.traces().any(AnyTrace::is_damaged)
     }
 }
 
@@ -89,8 +86,7 @@ impl Input {
     pub fn of(path: &Path) -> Self {
         Self {
             path: path.to_owned(),
-            dispatch: None,
-            run: None,
+            ..Self::default()
         }
     }
 
@@ -125,7 +121,7 @@ impl Input {
             )
         });
         let Traces { trace, baseline } = loaded.result.clone()?;
-        let trace = commands_for(&trace).narrowed(loaded.project.as_ref(), self.run)?;
+        let trace = commands_for(&trace).narrowed(loaded.project.as_ref(), self)?;
         Ok(Opened {
             request,
             loaded,
@@ -178,14 +174,6 @@ impl Input {
             )
             .into())
         })
-    }
-
-    pub fn wrong_kind(&self, found: &str, needed: &str, others: &str) -> Failure {
-        format!(
-            "{} is a {found} trace, and this command is for {needed} traces. Try {others}.",
-            self.path.display()
-        )
-        .into()
     }
 
     /// Follows `--dispatch`, if that was given.

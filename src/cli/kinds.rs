@@ -10,13 +10,14 @@ use super::args::{Bench, Diff, Input, RunName, Showing};
 use super::input::{Opened, request_of, with_progress};
 use super::output::Format;
 use super::trace_commands::TraceCommands;
-use super::{Failure, system, thread};
+use super::{Failure, profile, system, thread};
 use crate::analysis::RangeSpec;
 use crate::analysis::diff::Comparison;
 use crate::analysis::system::diff::{Side, compare_systems};
 use crate::analysis::thread::diff::compare_threads;
 use crate::panels::CATALOG;
-use crate::read::{Preference, ProjectFile, recognise};
+use crate::read::{Preference, ProjectFile, Source, recognise};
+use crate::state::profile::ProfileDocument;
 use crate::state::system::{SystemCommand, SystemDocument};
 use crate::state::thread::ThreadDocument;
 use crate::state::{Command, Request, State};
@@ -37,6 +38,8 @@ pub enum KindCommand {
     Thread(thread::Command),
     #[command(flatten)]
     System(system::Command),
+    #[command(flatten)]
+    Profile(profile::Command),
 }
 
 impl KindCommand {
@@ -45,6 +48,7 @@ impl KindCommand {
         match self {
             Self::Thread(command) => thread::run(command, format, cache),
             Self::System(command) => system::run(command, format, cache),
+            Self::Profile(command) => profile::run(command, format, cache),
         }
     }
 }
@@ -53,6 +57,7 @@ pub fn commands_for(trace: &AnyTrace) -> Arc<dyn TraceCommands> {
     match trace.clone() {
         AnyTrace::Thread(thread) => thread,
         AnyTrace::System(system) => system,
+        AnyTrace::Profile(profile) => Arc::new(profile::ChosenWorkload::of(profile)),
     }
 }
 
@@ -68,18 +73,44 @@ impl Input {
 
     /// `preference` decides where the path holds several kinds of trace.
     pub fn request(&self, preference: Preference) -> Result<Request, Failure> {
-        let path = match request_of(&self.path) {
-            Request::Path(path) if !ProjectFile::is_at(&path) => path,
-            Request::Demo if preference == Preference::System => return Ok(Request::TrainingDemo),
-            other => return Ok(other),
+        let preference = if self.counters.is_given() {
+            Preference::Profile
+        } else {
+            preference
         };
-        let preference = if self.dispatch.is_some() {
+        let path = match (request_of(&self.path), preference) {
+            (Request::Path(path), _) if !ProjectFile::is_at(&path) => path,
+            (Request::Demo, Preference::System) => return Ok(Request::TrainingDemo),
+            (Request::Demo, Preference::Profile) => return Ok(Request::ProfileDemo),
+            (other, _) => return Ok(other),
+        };
+        let wants_threads = self.dispatch.is_some() && preference != Preference::Profile;
+        let preference = if wants_threads {
             Preference::Threads
         } else {
             preference
         };
-        let source = with_progress(|progress| recognise(&path, preference, progress))?;
-        Ok(Request::Source(self.choose_dispatch(source)?))
+        let source = match with_progress(|progress| recognise(&path, preference, progress))? {
+            // Its dispatches are chosen once it is read.
+            profile @ Source::Profile(_) => profile,
+            other => self.choose_dispatch(other)?,
+        };
+        Ok(Request::Source(source))
+    }
+
+    /// `needed` names the kind that the command is for.
+    pub fn wrong_kind(&self, found: &AnyTrace, needed: &str) -> Failure {
+        let others = match found {
+            AnyTrace::Thread(_) => "`isa` or `waves`",
+            AnyTrace::System(_) => "`stats` or `events`",
+            AnyTrace::Profile(_) => "`metrics` or `roofline`",
+        };
+        format!(
+            "{} is a {}, and this command is for {needed}. Try {others}.",
+            self.path.display(),
+            found.kind_name()
+        )
+        .into()
     }
 }
 
@@ -89,7 +120,14 @@ impl Diff {
     }
 
     pub fn preference(&self) -> Preference {
-        if !self.is_by_operator() && (self.by.is_some() || request_of(&self.a) == Request::Demo) {
+        if self.by.as_deref() == Some("metric")
+            || !self.workload.is_empty()
+            || self.kernel.is_some()
+        {
+            Preference::Profile
+        } else if !self.is_by_operator()
+            && (self.by.is_some() || request_of(&self.a) == Request::Demo)
+        {
             Preference::Threads
         } else {
             Preference::System
@@ -100,6 +138,7 @@ impl Diff {
     pub fn compare_sides(&self, opened: &Opened) -> Result<Comparison, Failure> {
         match (&opened.baseline, &opened.trace) {
             (Some(baseline), latest) => self.compare([baseline, latest], 0),
+            (None, AnyTrace::Profile(only)) => Ok(profile::compare(only, None, &self.pair)?),
             (None, both @ AnyTrace::System(system)) if !system.details.header.sides.is_empty() => {
                 self.compare([both; 2], 1)
             }
@@ -151,11 +190,20 @@ impl Diff {
                     progress,
                 ));
             }
+            [AnyTrace::Profile(a), AnyTrace::Profile(b)] => {
+                return Ok(profile::compare(a, Some(b), &self.pair)?);
+            }
             [AnyTrace::System(_), AnyTrace::System(_)] => {
                 "That --by is for thread traces, and for runs that both have PC samples."
             }
-            [AnyTrace::Thread(_), AnyTrace::Thread(_)] => "--pair is for system traces.",
-            _ => "One is a system trace and the other a thread trace, which cannot be compared.",
+            [AnyTrace::Thread(_), AnyTrace::Thread(_)] => {
+                "--pair is for system traces and counter profiles."
+            }
+            [a, b] => &format!(
+                "One is a {} and the other a {}, which cannot be compared.",
+                a.kind_name(),
+                b.kind_name()
+            ),
         };
         Err(refusal.to_owned().into())
     }
@@ -187,6 +235,7 @@ impl Showing {
         match &self.view {
             Some(name) if CATALOG.is_only_for::<ThreadDocument>(name) => Preference::Threads,
             Some(name) if CATALOG.is_only_for::<SystemDocument>(name) => Preference::System,
+            Some(name) if CATALOG.is_only_for::<ProfileDocument>(name) => Preference::Profile,
             _ => input.either(),
         }
     }

@@ -8,6 +8,7 @@ mod input;
 mod kinds;
 mod output;
 mod pictures;
+mod profile;
 mod remarks;
 mod system;
 pub mod thread;

@@ -1,6 +1,7 @@
 //! Notes, warnings and errors, on standard error.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use crate::write::table::printable;
@@ -9,14 +10,18 @@ type Remark = (&'static str, String);
 
 thread_local! {
     static HELD: RefCell<Option<Vec<Remark>>> = const { RefCell::new(None) };
+static SAID: RefCell<BTreeSet<String>> = const { RefCell::new(BTreeSet::new()) };
 }
 
-/// A closed pipe is no reason to stop.
+/// Says each thing once. A closed pipe is no reason to stop.
 pub fn say(kind: &'static str, message: impl ToString) {
     HELD.with_borrow_mut(|held| match held {
         Some(held) => held.push((kind, message.to_string())),
         None => {
-            let _ = writeln!(io::stderr(), "{kind}: {}", printable(&message.to_string()));
+            let line = format!("{kind}: {}", printable(&message.to_string()));
+            if SAID.with_borrow_mut(|said| said.insert(line.clone())) {
+                let _ = writeln!(io::stderr(), "{line}");
+            }
         }
     });
 }

@@ -3,7 +3,7 @@
 use std::io;
 use std::sync::Arc;
 
-use super::args::RunName;
+use super::args::Input;
 use super::output::Format;
 use crate::analysis::RangeSpec;
 use crate::analysis::counter_row::CounterRow;
@@ -14,15 +14,15 @@ use crate::trace::{AnyTrace, Span, Ticks};
 use crate::write::Output;
 use crate::write::export::Target;
 
-pub trait TraceCommands: SqlTables {
+pub trait TraceCommands {
     /// What a user must know before believing any figure of the trace.
     fn caveats(&self) -> Vec<String>;
 
-    /// The trace as a project's settings and `--run` leave it.
+    /// The trace as a project's settings and the flags of `input` leave it.
     fn narrowed(
         self: Arc<Self>,
         project: Option<&ProjectFile>,
-        run: Option<RunName>,
+        input: &Input,
     ) -> Result<AnyTrace, String>;
 
     /// The trace with the clocks of some hosts moved, as by `--offset`.
@@ -31,10 +31,12 @@ pub trait TraceCommands: SqlTables {
     /// What `--range` names, on the shared clock.
     fn span_of(&self, range: RangeSpec) -> Result<Span, String>;
 
-    /// Says so if a sum over the trace mixes several runs.
+    /// Says so if a sum over the trace mixes several runs, or takes one of several workloads.
     fn note_sum_of_runs(&self) {}
 
     fn has_pc_samples(&self) -> bool;
+
+    fn sql_tables(self: Arc<Self>) -> Arc<dyn SqlTables>;
 
     fn info(&self, format: Format) -> io::Result<Vec<u8>>;
 

@@ -126,6 +126,14 @@ const RDNA4: Architecture = Architecture {
 static ARCHITECTURES: [Architecture; 7] =
     [VEGA, CDNA3, CDNA4, RDNA2, SMALL_RDNA3, LARGE_RDNA3, RDNA4];
 
+/// A wave of gfx950 takes registers in steps of 8. Before mid-2026, rocprofv3 counted those steps
+/// as 4, and gave no kernel any accumulation registers. `counts` has both kinds for each kernel.
+pub fn are_vgprs_halved(architecture: &str, counts: &[[u64; 2]]) -> bool {
+    architecture.starts_with("gfx950")
+        && counts.iter().all(|&[_, accumulation]| accumulation == 0)
+        && counts.iter().any(|&[plain, _]| plain % 8 == 4)
+}
+
 impl Architecture {
     /// `name` may have features after it, as in `gfx942:xnack-`.
     pub fn named(name: &str) -> Option<&'static Self> {

@@ -18,7 +18,7 @@ mod token_class;
 mod wait_rules;
 
 pub use access::Access;
-pub use architecture::{Architecture, Rates};
+pub use architecture::{Architecture, Rates, are_vgprs_halved};
 pub use disassembler::Disassembler;
 pub use elf_image::{ElfImage, ExtraSection, FunctionSymbol, gpu_of_elf_flags};
 pub use encoding::Encoding;
@@ -28,7 +28,7 @@ pub use matrix::MatrixShape;
 pub use memory::{Direction, MemoryAccess, Space};
 pub use operation::{Operand, Operation, mnemonic_of, outline_of};
 pub use pipe::{Hold, PerPipe, Pipe};
-pub use product::{DataType, GpuFacts, Peaks, Product};
+pub use product::{DataType, GpuFacts, Peaks, Product, Throughput};
 pub use register::{Bank, RegisterSet, Registers, is_special_register};
 pub use target::Target;
 pub use token_class::TokenClass;

@@ -36,12 +36,12 @@ impl DataType {
 
 /// The operations of one compute unit in one cycle.
 #[derive(Debug, PartialEq, Eq, Hash)]
-struct Throughput {
-    vector_fp64: u32,
+pub struct Throughput {
+    pub vector_fp64: u32,
     /// With packed instructions, where there are such.
-    vector_fp32: u32,
+    pub vector_fp32: u32,
     /// By [`DataType`]. It is 0 where the matrix unit lacks the type.
-    matrix: [u32; 8],
+    pub matrix: [u32; 8],
 }
 
 const CDNA1: Throughput = Throughput {
@@ -91,7 +91,7 @@ pub struct Product {
     narrow_matrix_mhz: Option<u32>,
     memory_gib: u32,
     pub memory_gb_per_s: u32,
-    throughput: Throughput,
+    pub throughput: Throughput,
 }
 
 const MI210: Product = Product {
@@ -302,6 +302,12 @@ impl Peaks {
 }
 
 impl Product {
+    pub fn of_architecture(recorded: &str) -> impl Iterator<Item = &'static Self> {
+        PRODUCTS
+            .iter()
+            .filter(move |product| product.has_architecture(recorded))
+    }
+
     fn has_architecture(&self, recorded: &str) -> bool {
         match recorded.split(':').next().unwrap_or_default() {
             "" => false,

@@ -3,9 +3,11 @@
 //! The tabs, the menu, the palette, `render --view`, the benchmark and the tests all read it.
 
 pub mod common;
+pub mod profile;
 pub mod system;
 pub mod thread;
 
+use crate::ui::profile::ProfileWindow;
 use crate::ui::system::SystemWindow;
 use crate::ui::thread::ThreadWindow;
 use crate::ui::{Catalog, PanelEntry};
@@ -44,8 +46,21 @@ pub static CATALOG: Catalog = Catalog {
         PanelEntry::of::<system::event_table::EventTablePanel>(),
         PanelEntry::of::<system::sample_table::SampleTablePanel>(),
         PanelEntry::of::<system::track_details::TrackDetailsPanel>(),
+        PanelEntry::of::<profile::summary::SummaryPanel>(),
+        PanelEntry::of::<profile::roofline::RooflinePanel>(),
+        PanelEntry::of::<profile::speed_of_light::SpeedOfLightPanel>(),
+        PanelEntry::of::<profile::memory_chart::MemoryChartPanel>(),
+        PanelEntry::of::<profile::findings::FindingsPanel>(),
+        PanelEntry::of::<profile::comparison::ComparisonPanel>(),
+        PanelEntry::of::<profile::metrics::MetricsPanel>(),
         PanelEntry::of::<common::query::QueryPanel>(),
         PanelEntry::of::<common::annotations::AnnotationsPanel>(),
     ],
-    windows: || vec![Box::new(ThreadWindow::default()), Box::new(SystemWindow)],
+    windows: || {
+        vec![
+            Box::new(ThreadWindow::default()),
+            Box::new(SystemWindow),
+            Box::new(ProfileWindow),
+        ]
+    },
 };

@@ -135,3 +135,13 @@ pub fn failure(path: &Path, cause: io::Error) -> ReadError {
         .downcast::<BuildError>()
         .map_or_else(|cause| ReadError::of_path(path, cause), ReadError::Build)
 }
+
+/// A small file that the user wrote, such as one of definitions.
+pub fn read_text(path: &Path) -> Result<String, ReadError> {
+    let mut text = String::new();
+    let read = open_text(path, &Progress::default())?
+        .take(FREE_BYTES)
+        .read_to_string(&mut text);
+    read.map_err(|cause| failure(path, cause))?;
+    Ok(text)
+}

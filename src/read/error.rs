@@ -15,7 +15,8 @@ pub enum ReadError {
     Empty(PathBuf),
     #[error(
         "{0} is not a trace that wavelens reads. Expected a database (.db, .rpd, index.yaml), the CSV or JSON of a ROCm profiler, a \
-         Perfetto or Chrome trace, a project (.rpv), a raw thread trace (.att), a ui_output folder with filenames.json, or a folder or archive of these."
+         Perfetto or Chrome trace, a project (.rpv), a raw thread trace (.att), a ui_output folder with filenames.json, a workload \
+         of rocprof-compute with sysinfo.csv, or a folder or archive of these."
     )]
     NoTrace(PathBuf),
     #[error(
@@ -54,8 +55,13 @@ pub enum ReadError {
     /// Another error, with the archive's name in place of the folder that it was unpacked to.
     #[error("{0}")]
     InArchive(String),
-    #[error("{system} is a system trace and {thread} a thread trace, which cannot be compared.")]
-    Unlike { system: PathBuf, thread: PathBuf },
+    #[error("{first} is a {first_kind} and {second} a {second_kind}, which cannot be compared.")]
+    Unlike {
+        first: PathBuf,
+        first_kind: &'static str,
+        second: PathBuf,
+        second_kind: &'static str,
+    },
     #[error("{path} cannot be opened as a project: {cause}.")]
     BadProject { path: PathBuf, cause: String },
     #[error("The trace's store could not be read back: {0}. Check the disk that holds the cache.")]

@@ -2,9 +2,6 @@
 
 use super::head::Head;
 
-pub const COMPUTE_WORKLOAD: &str =
-    "a part of a workload of rocprof-compute, whose counter profiles wavelens does not read";
-
 pub const OFFICE_DOCUMENT: &str = "a spreadsheet or another office document. Save its table as CSV";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -117,8 +114,4 @@ pub fn describe(head: &Head) -> Option<Foreign> {
         _ if head.is_web_page() => unrelated("a web page"),
         _ => None,
     }
-}
-
-pub fn is_in_compute_workload(file: &std::path::Path) -> bool {
-    file.with_file_name("sysinfo.csv").is_file()
 }

@@ -7,7 +7,9 @@ mod dispatch;
 mod error;
 mod foreign;
 mod head;
+mod numbers;
 mod paths;
+pub mod profile;
 mod project;
 mod recognise;
 mod registry;
@@ -19,6 +21,7 @@ mod trust;
 mod unpacked;
 mod whole_number;
 
+pub use bytes::read_text;
 pub use dispatch::{Dispatch, Dispatches};
 pub use error::ReadError;
 pub use head::{DERIVED_MARK, Head, TRIMMED_ID};

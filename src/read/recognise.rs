@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::error::ReadError;
 use super::head::Head;
 use super::paths::resolved_but_for_its_name;
+use super::profile::{ProfileSource, is_workload};
 use super::registry::{Reader, why_no_trace};
 use super::source::Source;
 use super::system::Capture;
@@ -13,16 +14,32 @@ use super::thread::{is_trace, locate};
 use super::unpacked::Unpacked;
 use crate::trace::Progress;
 
-/// Which to take where a folder holds both kinds of trace.
+/// Which to take where a folder holds several kinds of trace.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Preference {
     Threads,
     #[default]
     System,
+    /// A system trace then stands for the counters of its dispatches.
+    Profile,
 }
 
 /// An archive or a pipe is unpacked first.
 pub fn recognise(
+    path: &Path,
+    preference: Preference,
+    progress: &Progress,
+) -> Result<Source, ReadError> {
+    let source = recognise_packed_or_not(path, preference, progress)?;
+    Ok(match source {
+        Source::System(capture) if preference == Preference::Profile => {
+            Source::Profile(ProfileSource::of_counters(capture))
+        }
+        other => other,
+    })
+}
+
+fn recognise_packed_or_not(
     path: &Path,
     preference: Preference,
     progress: &Progress,
@@ -35,6 +52,7 @@ pub fn recognise(
     match &mut source {
         Source::Threads(located) => located.unpacked = Some(unpacked),
         Source::System(capture) => capture.came_from(unpacked),
+        Source::Profile(profile) => profile.unpacked = Some(unpacked),
         Source::Compared(_) => {}
     }
     Ok(source)
@@ -54,6 +72,12 @@ fn recognise_folder(
     folder: &Path,
     preference: Preference,
 ) -> Result<Source, ReadError> {
+    let profile = || ProfileSource::in_folder(folder).map(Source::Profile);
+    if (preference == Preference::Profile || is_workload(folder))
+        && let Some(profile) = profile()
+    {
+        return Ok(profile);
+    }
     let threads = match locate(path)? {
         Some(located) if preference == Preference::Threads || is_trace(folder) => {
             return Ok(Source::Threads(located));
@@ -69,6 +93,7 @@ fn recognise_folder(
     }
     threads
         .map(Source::Threads)
+        .or_else(profile)
         .ok_or_else(|| capture.why_empty(path))
 }
 
@@ -77,6 +102,9 @@ fn recognise_file(path: &Path, file: &Path) -> Result<Source, ReadError> {
         return Ok(Source::System(package));
     }
     let head = Head::of(path)?;
+    if let Some(profile) = ProfileSource::of_file(file, &head) {
+        return Ok(Source::Profile(profile));
+    }
     match Reader::of(file, &head) {
         Ok(Reader::System(_)) => Ok(Source::System(Capture::of_file(file))),
         Ok(Reader::Thread(_)) => locate(path)?

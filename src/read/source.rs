@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::dispatch::{Dispatch, Dispatches};
 use super::error::ReadError;
+use super::profile::ProfileSource;
 use super::system::matching::companions_of;
 use super::system::{Capture, open_system};
 use super::thread;
@@ -18,6 +19,7 @@ use crate::trace::{AnyTrace, Progress};
 pub enum Source {
     Threads(Dispatches),
     System(Capture),
+    Profile(ProfileSource),
     /// Two or more of one kind, of which the first is the baseline.
     Compared(Vec<Source>),
 }
@@ -48,6 +50,9 @@ pub struct Traces {
 impl Source {
     /// A system trace that turns out to be empty gives way to the thread traces beside it.
     pub fn open(&mut self, opening: Opening<'_>) -> Result<Traces, ReadError> {
+        if let Some(profiles) = self.open_profiles(opening)? {
+            return Ok(profiles);
+        }
         let captures = Vec::from_iter(self.sides().iter().filter_map(|side| match side {
             Self::System(capture) => Some(capture),
             _ => None,
@@ -68,6 +73,20 @@ impl Source {
             trace: AnyTrace::System(Arc::new(system)),
             baseline: None,
         })
+    }
+
+    /// `None` for another kind. Profiles are compared two at a time.
+    fn open_profiles(&self, opening: Opening<'_>) -> Result<Option<Traces>, ReadError> {
+        let mut profiles = Vec::new();
+        for side in self.sides().iter().take(2) {
+            if let Self::Profile(source) = side {
+                profiles.push(AnyTrace::Profile(Arc::new(source.open(opening)?)));
+            }
+        }
+        Ok(profiles.pop().map(|trace| Traces {
+            trace,
+            baseline: profiles.pop(),
+        }))
     }
 
     /// Thread traces are compared two at a time.
@@ -147,6 +166,7 @@ impl Source {
         match self {
             Self::Threads(located) => &located.dispatch().path,
             Self::System(capture) => &capture.path,
+            Self::Profile(profile) => &profile.path,
             Self::Compared(sides) => sides[0].working_path(),
         }
     }
@@ -164,6 +184,7 @@ impl Source {
         match self {
             Self::Threads(located) => located.unpacked.as_deref(),
             Self::System(capture) => capture.unpacked.as_deref(),
+            Self::Profile(profile) => profile.unpacked.as_deref(),
             Self::Compared(_) => None,
         }
     }
@@ -206,33 +227,47 @@ impl Source {
         })
     }
 
-    /// Fails unless all are of one kind. A folder that has both kinds is compared by the kind of
-    /// the others.
+    /// Fails unless all are of one kind. A system trace that also holds the kind of the others is
+    /// compared by that.
     pub fn compared(sides: Vec<Self>) -> Result<Self, ReadError> {
-        let Some(thread) = sides
+        let Some(model) = sides
             .iter()
-            .find(|side| matches!(side, Self::Threads(_)))
-            .map(Self::path)
+            .find(|side| !matches!(side, Self::System(_)))
+            .cloned()
         else {
             return Ok(Self::Compared(sides));
         };
-        let as_thread_trace = |side: Self| match &side {
-            Self::System(capture) => {
-                capture
-                    .thread_traces()
-                    .map(Self::Threads)
-                    .ok_or_else(|| ReadError::Unlike {
-                        system: side.path(),
-                        thread: thread.clone(),
-                    })
+        let like_the_model = |side: Self| match (&model, &side) {
+            (Self::Threads(_), Self::Threads(_)) | (Self::Profile(_), Self::Profile(_)) => Ok(side),
+            (Self::Threads(_), Self::System(capture))
+                if let Some(threads) = capture.thread_traces() =>
+            {
+                Ok(Self::Threads(threads))
             }
-            _ => Ok(side),
+            (Self::Profile(_), Self::System(capture)) => {
+                Ok(Self::Profile(ProfileSource::of_counters(capture.clone())))
+            }
+            _ => Err(ReadError::Unlike {
+                first: side.path(),
+                first_kind: side.kind_name(),
+                second: model.path(),
+                second_kind: model.kind_name(),
+            }),
         };
         sides
             .into_iter()
-            .map(as_thread_trace)
+            .map(like_the_model)
             .collect::<Result<_, _>>()
             .map(Self::Compared)
+    }
+
+    fn kind_name(&self) -> &'static str {
+        match self {
+            Self::Threads(_) => "thread trace",
+            Self::System(_) => "system trace",
+            Self::Profile(_) => "counter profile",
+            Self::Compared(_) => "comparison",
+        }
     }
 
     /// Refuses a file whose writing would change the trace.
@@ -275,6 +310,7 @@ impl Source {
                     is_file(own) || companions_of(own).any(|companion| companion == path)
                 }) || is_among(&capture.dispatches)
             }
+            Self::Profile(profile) => profile.has_file(path),
             Self::Compared(_) => false,
         }
     }

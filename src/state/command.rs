@@ -30,6 +30,7 @@ pub enum Command {
     SetDock(Dock),
     /// The user's own definitions, for all traces.
     SetDerivedCounters(String),
+    SetMetrics(String),
     Quit,
     /// For the active tab, as are those down to `File`.
     Document(DocumentCommand),
@@ -37,6 +38,8 @@ pub enum Command {
     GoTo(Spot),
     /// Opens the trace at this position among the document's links.
     FollowLink(usize),
+    /// To the kernel in focus, in the tab at this position.
+    GoToKernelIn(usize),
     /// From a trace that was opened by a link, to where that link is.
     BackToKernel,
     /// For the panel over time that has the focus.

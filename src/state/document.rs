@@ -10,6 +10,7 @@ use super::panel::{AxisId, PanelId};
 use super::project_tracks::ProjectTracks;
 use super::purpose::{Purpose, Writer};
 use super::scroll::Scroll;
+use super::settings::Settings;
 use super::stack::{Stack, StackCommand};
 use super::timeline::{DensitySubject, Timeline};
 use super::timeline_command::TimelineCommand;
@@ -46,6 +47,13 @@ pub trait Document: Any {
     fn sql_tables(&self) -> Option<Arc<dyn SqlTables>> {
         None
     }
+
+    fn kernel_links(&self) -> Option<&dyn KernelLinks> {
+        None
+    }
+
+    /// Is called as it opens, and after the user's own definitions have changed.
+    fn follow_settings(&mut self, _settings: &Settings) {}
 
     /// The panel that it opens on, whatever was open before.
     fn opening_panel(&self) -> Option<PanelId> {
@@ -110,11 +118,31 @@ pub trait Document: Any {
         None
     }
 
+    /// What it must work out before another document can lead to its kernels, unless that is begun.
+    fn prepare_kernel_links(&mut self) -> Option<Work> {
+        None
+    }
+
     /// Takes over the answers that jobs have finished.
     fn collect_answers(&mut self) {}
 
     /// Swaps its preview for the whole trace, which differs in its summaries alone.
     fn finish_summarizing(&mut self, _trace: AnyTrace) {}
+}
+
+/// What leads from a kernel in one open document to the same kernel in another. Names are
+/// [`canonical`](crate::text::names::canonical).
+pub trait KernelLinks {
+    /// What it has of a kernel, in one word.
+    fn destination(&self) -> &'static str;
+
+    fn kernel_in_focus(&self) -> Option<String>;
+
+    /// It is asked in every frame.
+    fn has_kernel(&self, name: &str) -> bool;
+
+    /// `None` also where the whole document is about that kernel.
+    fn spot_of_kernel(&self, name: &str) -> Option<Spot>;
 }
 
 pub struct Link {

@@ -10,7 +10,7 @@ use super::purpose::Purpose;
 use super::request::{Request, Ticket};
 use crate::analysis::density::Density;
 use crate::read::Trust;
-use crate::trace::{AnyTrace, NodeId, Progress, Span};
+use crate::trace::{NodeId, Progress, Span, TimedTrace};
 
 /// Work that must not run on the window's thread, or that needs more than the state has.
 pub enum Job {
@@ -24,7 +24,7 @@ pub enum Job {
     Density {
         ticket: Ticket,
         axis: AxisId,
-        trace: AnyTrace,
+        trace: TimedTrace,
         roots: Vec<NodeId>,
         span: Span,
         earlier: Option<Density>,

@@ -1,6 +1,7 @@
 //! The kinds of document: which one a trace opens as, and which one a command is for.
 
 use super::document::Document;
+use super::profile::{ProfileCommand, ProfileDocument};
 use super::stack::StoredStack;
 use super::system::{SystemCommand, SystemDocument};
 use super::thread::{self, SelectionCommand, ThreadCommand, ThreadDocument};
@@ -14,6 +15,10 @@ pub(super) fn document_of(traces: Traces) -> Box<dyn Document> {
         }
         (AnyTrace::Thread(thread), _) => Box::new(ThreadDocument::new(thread, None)),
         (AnyTrace::System(system), _) => Box::new(SystemDocument::new(system)),
+        (AnyTrace::Profile(profile), Some(AnyTrace::Profile(baseline))) => {
+            Box::new(ProfileDocument::new(profile, Some(baseline)))
+        }
+        (AnyTrace::Profile(profile), _) => Box::new(ProfileDocument::new(profile, None)),
     }
 }
 
@@ -31,6 +36,7 @@ pub fn first_rows(panels: &StoredStack) -> FirstRows {
 pub enum DocumentCommand {
     Thread(ThreadCommand),
     System(SystemCommand),
+    Profile(ProfileCommand),
 }
 
 impl DocumentCommand {
@@ -44,6 +50,11 @@ impl DocumentCommand {
             }
             Self::System(command)
                 if let Some(document) = document.downcast_mut::<SystemDocument>() =>
+            {
+                document.apply(command)
+            }
+            Self::Profile(command)
+                if let Some(document) = document.downcast_mut::<ProfileDocument>() =>
             {
                 document.apply(command)
             }
@@ -67,5 +78,11 @@ impl From<SelectionCommand> for DocumentCommand {
 impl From<SystemCommand> for DocumentCommand {
     fn from(command: SystemCommand) -> Self {
         Self::System(command)
+    }
+}
+
+impl From<ProfileCommand> for DocumentCommand {
+    fn from(command: ProfileCommand) -> Self {
+        Self::Profile(command)
     }
 }

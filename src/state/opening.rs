@@ -18,6 +18,7 @@ pub(super) fn offer_panels(
     offers: &[PanelOffer],
     settings: &Settings,
 ) {
+    document.follow_settings(settings);
     let offer_to = |offer: &PanelOffer| {
         Some(OfferedPanel {
             info: offer.info,

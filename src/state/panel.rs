@@ -40,7 +40,7 @@ impl TabGroup {
     pub fn question(self) -> &'static str {
         match self {
             Self::WhatRan => "What ran where, and when?",
-            Self::HowBusy => "How busy was the GPU over time?",
+            Self::HowBusy => "How busy was the GPU?",
             Self::WhySlow => "Why is it slow, and what has changed?",
             Self::WhatCosts => "Which code takes the time?",
             Self::Data => "What exactly was recorded?",

@@ -17,6 +17,7 @@ pub struct Ticket(pub u64);
 pub enum Request {
     Demo,
     TrainingDemo,
+    ProfileDemo,
     Path(PathBuf),
     Source(Source),
     /// The baseline first.
@@ -75,6 +76,7 @@ impl Request {
         match self {
             Self::Demo => "Demo GEMM".to_owned(),
             Self::TrainingDemo => "Demo training run".to_owned(),
+            Self::ProfileDemo => "Demo counter profile".to_owned(),
             Self::Derived(derived) => derived.title.to_owned(),
             Self::Source(source) if let Some(located) = source.located() => {
                 located.dispatch().name.clone()

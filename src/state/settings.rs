@@ -24,6 +24,8 @@ pub struct Settings {
 
     pub(super) panes: Dock,
     pub derived_counters: String,
+    /// The user's own, for counter profiles.
+    pub metrics: String,
 }
 
 impl Default for Settings {
@@ -35,6 +37,7 @@ impl Default for Settings {
             views: StoredStack::default(),
             panes: Dock::default(),
             derived_counters: String::new(),
+            metrics: String::new(),
         }
     }
 }

@@ -4,10 +4,10 @@ use super::axis::Axis;
 use super::panel::{AxisId, RowsId, TimeView};
 use super::scroll::Scroll;
 use super::timeline_command::TimelineCommand;
-use crate::trace::{AnyTrace, NodeId, Span, Time};
+use crate::trace::{NodeId, Span, Time, TimedTrace};
 
 pub trait Timeline {
-    fn trace(&self) -> AnyTrace;
+    fn trace(&self) -> TimedTrace;
 
     /// By [`AxisId`].
     fn axes(&self) -> &[Axis];

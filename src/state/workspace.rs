@@ -137,6 +137,12 @@ impl State {
             Command::Quit => return Some(Job::Quit),
             Command::SetDock(dock) => self.settings.panes = dock,
             Command::SetDerivedCounters(text) => self.settings.derived_counters = text,
+            Command::SetMetrics(text) => {
+                self.settings.metrics = text;
+                for document in self.tabs.iter_mut().filter_map(|tab| tab.document.as_mut()) {
+                    document.follow_settings(&self.settings);
+                }
+            }
             Command::Document(command) => {
                 self.change_document(|document| command.apply_to(document))
             }
@@ -145,6 +151,7 @@ impl State {
             }
             Command::GoTo(spot) => self.document_mut()?.go_to(spot),
             Command::FollowLink(position) => return self.follow_link(position),
+            Command::GoToKernelIn(tab) => return self.go_to_kernel_in(tab),
             Command::BackToKernel => return self.back_to_kernel(),
             Command::Timeline(command) => {
                 let document = self.document_mut()?;
@@ -225,7 +232,11 @@ impl State {
             let ticket = self.new_ticket();
             return self.tabs[self.active].rebuild(ticket);
         }
-        match self.document_mut()?.next_work() {
+        match self
+            .document_mut()?
+            .next_work()
+            .or_else(|| self.work_for_links())
+        {
             Some(work) => Some(Job::Answer(work)),
             None => self.density_job(),
         }

@@ -17,4 +17,9 @@ pub enum Spot {
     /// Among the waves of all CUs.
     Occupancy(Span),
     PcSamples,
+    /// Positions in a workload of a counter profile.
+    Kernel {
+        kernel: usize,
+        dispatch: Option<usize>,
+    },
 }

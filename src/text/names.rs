@@ -16,6 +16,7 @@ pub fn short(name: &str) -> String {
     let full = demangled(name);
     let signature = full
         .trim_end_matches(" [clone .kd]")
+        .trim_end_matches(" (.kd)")
         .trim_end_matches(".kd");
     if !signature.ends_with(')') {
         return full;
@@ -88,6 +89,7 @@ pub fn clipped(text: &str, characters: usize) -> String {
 pub fn canonical(name: &str) -> String {
     demangled(name)
         .trim_end_matches(" [clone .kd]")
+        .trim_end_matches(" (.kd)")
         .trim_end_matches(".kd")
         .to_owned()
 }

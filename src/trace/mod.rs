@@ -14,6 +14,7 @@ mod lane_index;
 mod lane_writer;
 mod outliers;
 mod packing;
+pub mod profile;
 mod progress;
 mod pyramid;
 mod pyramid_builder;
@@ -30,7 +31,7 @@ mod time;
 mod tracks;
 mod warnings;
 
-pub use any::AnyTrace;
+pub use any::{AnyTrace, TimedTrace};
 pub use buckets::{Buckets, CLASSES, Longest, Summary};
 pub use builder::TraceBuilder;
 pub use catalog::{Busy, Node, NodeId, Trace};

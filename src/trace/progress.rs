@@ -18,6 +18,10 @@ pub enum BuildError {
         "More than {MOST_LANES} events of one track run at once, which is past wavelens's limit. Their times may be damaged"
     )]
     TooManyLanes,
+    #[error(
+        "No kernel of this trace has both a time and counters. Record with `rocprofv3 --kernel-trace --pmc`."
+    )]
+    NoCounters,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -9,6 +9,7 @@ mod intents;
 mod notices;
 pub mod panel;
 mod panel_host;
+pub mod profile;
 mod shared_actions;
 mod shell;
 mod side_bar;

@@ -26,6 +26,7 @@ pub const SHARED_ACTIONS: &[Action] = &[
     .holding(Modifiers::COMMAND),
     OPEN_DEMO,
     OPEN_TRAINING_DEMO,
+    OPEN_PROFILE_DEMO,
     Action::new(File, "Compare With…", |_, intents| {
         ask_for_path(Purpose::Compare, intents)
     })
@@ -156,6 +157,10 @@ pub const OPEN_TRAINING_DEMO: Action =
         intents.send(Command::Open(Request::TrainingDemo))
     });
 
+pub const OPEN_PROFILE_DEMO: Action =
+    Action::new(File, "Open the demo of a counter profile", |_, intents| {
+        intents.send(Command::Open(Request::ProfileDemo))
+    });
 pub const ANNOTATE: Action = Action::new(Edit, "Add an annotation", |_, intents| {
     intents.annotates = true
 })

@@ -34,7 +34,7 @@ fn bar(share: f64) -> String {
 }
 
 pub fn report_page(title: &str, trace: &AnyTrace, report: &Report) -> io::Result<Vec<u8>> {
-    if trace.trace().is_damaged() {
+    if trace.is_damaged() {
         return Err(io::Error::other("the trace's store was damaged"));
     }
     let mut page = Vec::from(HEAD);
@@ -48,7 +48,6 @@ pub fn report_page(title: &str, trace: &AnyTrace, report: &Report) -> io::Result
         .is_synthetic()
         .then_some("wavelens made this trace up. No GPU ran it.");
     let warnings = trace
-        .trace()
         .warnings()
         .iter()
         .map(|warning| warning.message.as_str());

@@ -8,7 +8,7 @@ const LAYERS: [&str; 16] = [
     "gpu", "ui", "panels", "app", "cli",
 ];
 const KINDS: [&str; 3] = ["thread", "system", "profile"];
-const KIND_NAMES: [&str; 8] = [
+const KIND_NAMES: [&str; 11] = [
     "ThreadTrace",
     "SystemTrace",
     "ThreadDocument",
@@ -17,6 +17,9 @@ const KIND_NAMES: [&str; 8] = [
     "::Threads",
     "::System(",
     "Preference::System",
+    "ProfileDocument",
+    "::Profile(",
+    "Preference::Profile",
 ];
 
 struct SourceFile {

@@ -14,6 +14,7 @@ use wavelens::ui::{self, Shell};
 
 use crate::support::exercise::{Bench, exercise};
 use crate::support::fixture::Fixture;
+use crate::support::workloads::{Launch, long, wide};
 
 const ODD_VALUES: [&str; 16] = [
     "0",
@@ -240,6 +241,17 @@ fn the_files_of_rocprofv3_survive() {
 }
 
 #[test]
+fn a_workload_survives() {
+    let run = [Launch::gemm(), Launch::idle("copy")];
+    for table in [wide(&run), long(&run, |_, _| true)] {
+        let fixture = Fixture::new();
+        fixture.workload("w", &run);
+        fixture.put("w/MI300/pmc_perf.csv", table);
+        survives_damaged_bytes(&fixture, &fixture.path("w/MI300"));
+    }
+}
+
+#[test]
 fn exports_survive() {
     for format in ["chrome-json", "perfetto", "rocprofv3-csv"] {
         let fixture = Fixture::new();
@@ -268,7 +280,7 @@ fn a_cut_file_never_passes_for_a_whole_one() {
         (&rpd, rpd.rpd("")),
     ] {
         let clean = fs::read(&path).unwrap();
-        let items = |trace: &AnyTrace| trace.item_count();
+        let items = |trace: &AnyTrace| trace.timed().unwrap().item_count();
         let whole = items(&exercise(&path, &fixture.cache()).1.unwrap());
         for length in (0..clean.len()).step_by(clean.len() / rounds() as usize + 1) {
             fs::write(&path, &clean[..length]).unwrap();
@@ -278,9 +290,7 @@ fn a_cut_file_never_passes_for_a_whole_one() {
             // Perfetto has no mark at its end, so a cut between two packets leaves a sound file.
             let is_between_packets = std::ptr::eq(fixture, &perfetto) && clean[length] == b'\n';
             assert!(
-                items(&trace) == whole
-                    || !trace.trace().warnings().is_empty()
-                    || is_between_packets,
+                items(&trace) == whole || !trace.warnings().is_empty() || is_between_packets,
                 "{} cut at {length}",
                 path.display()
             );

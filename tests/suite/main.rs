@@ -30,6 +30,7 @@ mod operators;
 mod output;
 mod pipelines;
 mod preview;
+mod profile;
 mod raw;
 mod reading;
 mod settings;

@@ -14,6 +14,7 @@ use wavelens::ui::{Catalog, PanelContext, PanelEntry, Shell};
 
 use crate::support::driver::Driver;
 use crate::support::fixture::Fixture;
+use crate::support::workloads::Launch;
 
 /// A document without a trace, and so without an axis of time.
 #[derive(Default)]
@@ -152,7 +153,12 @@ fn any_table_sorts_filters_loses_columns_and_is_saved_as_it_is_shown() {
 fn every_panel_of_the_list_opens_from_the_palette() {
     let fixture = Fixture::new().with_activity();
     let mut offered = std::collections::BTreeSet::new();
-    for path in [fixture.folder.clone(), fixture.rocpd("")] {
+    fixture.workload("workload", &[Launch::gemm()]);
+    for path in [
+        fixture.folder.clone(),
+        fixture.rocpd(""),
+        fixture.path("workload"),
+    ] {
         let mut driver = Driver::on_file(&fixture, path);
         for panel in driver.stack().offered().to_vec() {
             offered.insert(panel.info.id.0);

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
+use super::{EventRow, Extract, Subject};
 use crate::text::names::{canonical, short};
 use crate::trace::system::{Domain, FigureReader, SystemTrace, TracedCode, TrackKind};
-use crate::trace::{EventId, Span};
+use crate::trace::{EventId, Progress, Span};
 
 /// A thread trace, and the kernel on the timeline that it is of.
 #[derive(Clone, Debug, Serialize)]
@@ -100,6 +101,24 @@ pub fn thread_links(system: &SystemTrace) -> Vec<ThreadLink> {
         }
     };
     header.thread_traces.iter().map(link).collect()
+}
+
+/// By the canonical name of each kernel.
+pub fn longest_dispatches(system: &SystemTrace, progress: &Progress) -> FxHashMap<String, EventId> {
+    let keep_longest = |longest: &mut FxHashMap<u32, (i64, EventId)>, row: EventRow| {
+        if Domain::from_class(row.class) <= Domain::Collective {
+            let known = longest.entry(row.name).or_insert((row.amount, row.id));
+            *known = (*known).max((row.amount, row.id));
+        }
+    };
+    let shares = Extract::all(Subject::Events).fold(system, progress, keep_longest);
+    let mut found = Vec::from_iter(shares.into_iter().flatten());
+    // Of those with one name, the last stays.
+    found.sort_unstable_by_key(|&(_, longest)| longest);
+    found
+        .into_iter()
+        .map(|(name, (_, id))| (canonical(system.name(name)), id))
+        .collect()
 }
 
 /// The dispatches of counter passes, each of which is a run of its own.

@@ -5,10 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use rayon::prelude::*;
 
 use super::counters::{Counters, Ending};
-use super::derived::{Fault, derive};
+use super::derived::derive;
 use super::occupancy::running_waves;
 use super::wave_states::{MOST_EXACT_STATES, PLOTTED_STATES, WaveStates};
 use crate::analysis::curve::Curve;
+use crate::analysis::expression::Fault;
 use crate::text::distinct;
 use crate::trace::thread::{Scope, ThreadTrace, WaveState};
 use crate::trace::{Progress, Span};

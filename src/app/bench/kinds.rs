@@ -8,7 +8,7 @@ use crate::gpu::GpuError;
 use crate::state::system::SystemDocument;
 use crate::state::thread::{List, ThreadCommand, ThreadDocument};
 use crate::state::{Command, State};
-use crate::trace::{AnyTrace, Span};
+use crate::trace::{Span, TimedTrace};
 
 #[derive(Debug, Serialize)]
 #[serde(untagged)]
@@ -28,9 +28,9 @@ pub enum OfKind {
 
 impl OfKind {
     /// Times the changes that this kind of trace allows.
-    pub(super) fn measure(window: &mut Headless, trace: &AnyTrace) -> Result<Self, GpuError> {
+    pub(super) fn measure(window: &mut Headless, trace: &TimedTrace) -> Result<Self, GpuError> {
         Ok(match trace {
-            AnyTrace::Thread(trace) => {
+            TimedTrace::Thread(trace) => {
                 let measured = Self::Thread {
                     isa_lines: trace.details.isa.rows().len(),
                     target_wave_ms: Spread::of(thread::target_wave_ms(window)?),
@@ -40,7 +40,7 @@ impl OfKind {
                 window.session.apply(ThreadCommand::SetRange(Span::ALL));
                 measured
             }
-            AnyTrace::System(trace) => Self::System {
+            TimedTrace::System(trace) => Self::System {
                 tracks: trace.details.tracks.len(),
                 hide_track_ms: Spread::of(system::hide_track_ms(window)),
                 query_ms: system::query_times(window),

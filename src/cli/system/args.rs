@@ -9,7 +9,7 @@ use crate::cli::args::{Destination, Input, StepNaming};
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Add up the calls, markers and GPU work of a system trace by name
+    /// Add up the calls, markers and GPU work of a system trace by name, or the kernels of a counter profile
     Stats(Stretch),
     /// List the events of a system trace, or groups of them
     Events(Events),

@@ -9,7 +9,9 @@ use crate::analysis::system::{Column, Extract, Grouping, Query, Sort, Subject};
 use crate::cli::Failure;
 use crate::cli::args::{Destination, Input};
 use crate::cli::input::with_progress;
+use crate::cli::kinds::span_or_all;
 use crate::cli::output::Format;
+use crate::cli::profile::statistics;
 use crate::cli::remarks::say;
 use crate::cli::thread::SAMPLES_WITHOUT_TIMES;
 use crate::cli::trace_commands::TraceCommands;
@@ -25,14 +27,20 @@ const NO_SAMPLES: &str = "There are no such samples. rocprofv3 --pc-sampling-bet
     and stall reasons need --pc-sampling-method stochastic.";
 
 pub fn stats(stretch: &Stretch, format: Format, cache: &Cache) -> Result<Vec<u8>, Failure> {
-    stretch.list(
-        Query {
-            grouping: Some(Grouping::NameInDomain),
-            ..Query::new(Extract::all(Subject::Events))
-        },
-        format,
-        cache,
-    )
+    let query = Query {
+        grouping: Some(Grouping::NameInDomain),
+        ..Query::new(Extract::all(Subject::Events))
+    };
+    stretch
+        .input
+        .ask_for_sum(Preference::System, cache, |opened| match &opened.trace {
+            AnyTrace::System(system) => stretch.list(system, &query, format),
+            AnyTrace::Profile(profile) => {
+                span_or_all(&opened.trace, stretch.range)?;
+                statistics(profile, stretch.top, format)
+            }
+            other => Err(stretch.input.wrong_kind(other, "system traces")),
+        })
 }
 
 pub fn events(events: &Events, format: Format, cache: &Cache) -> Result<Vec<u8>, Failure> {
@@ -52,7 +60,11 @@ pub fn events(events: &Events, format: Format, cache: &Cache) -> Result<Vec<u8>,
         is_reversed: events.reverse,
         ..query.order()
     });
-    events.stretch.list(Query { sort, ..query }, format, cache)
+    let query = Query { sort, ..query };
+    events.stretch.input.ask_system(cache, |system, _| {
+        note_sum_of_runs(system);
+        events.stretch.list(system, &query, format)
+    })
 }
 
 impl Stretch {
@@ -61,27 +73,29 @@ impl Stretch {
             .map_or(Ok(Span::ALL), |range| range.resolve_in_system(system))
     }
 
-    fn list(&self, query: Query, format: Format, cache: &Cache) -> Result<Vec<u8>, Failure> {
-        self.input.ask_system(cache, |system, _| {
-            note_sum_of_runs(system);
-            let span = self.span_in(system)?;
-            let extract = Extract {
-                span,
-                ..query.extract.clone()
-            };
-            let table = Query {
-                extract,
-                limit: self.top.unwrap_or(usize::MAX),
-                ..query.clone()
-            }
-            .run(system, &Progress::default())?;
-            if table.count == 0 {
-                say("note", "No event matches.");
-            }
-            let mut columns = query.columns();
-            columns.retain(|&column| column != Column::Process || query.grouping.is_some());
-            Ok(format.table(&table.table(system, &columns))?)
-        })
+    fn list(
+        &self,
+        system: &SystemTrace,
+        query: &Query,
+        format: Format,
+    ) -> Result<Vec<u8>, Failure> {
+        let span = self.span_in(system)?;
+        let extract = Extract {
+            span,
+            ..query.extract.clone()
+        };
+        let table = Query {
+            extract,
+            limit: self.top.unwrap_or(usize::MAX),
+            ..query.clone()
+        }
+        .run(system, &Progress::default())?;
+        if table.count == 0 {
+            say("note", "No event matches.");
+        }
+        let mut columns = query.columns();
+        columns.retain(|&column| column != Column::Process || query.grouping.is_some());
+        Ok(format.table(&table.table(system, &columns))?)
     }
 }
 
@@ -119,6 +133,7 @@ pub fn samples(
                     return Err(SAMPLES_WITHOUT_TIMES.to_owned().into());
                 }
                 AnyTrace::Thread(thread) => ranking_of_code(&thread.details.isa, by),
+                AnyTrace::Profile(_) => Vec::new(),
                 AnyTrace::System(system) => {
                     let span = stretch.span_in(system)?;
                     SampleQuery {

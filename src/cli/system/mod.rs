@@ -49,7 +49,7 @@ impl Input {
     ) -> Result<T, Failure> {
         self.ask_any(Preference::System, cache, |opened| match &opened.trace {
             AnyTrace::System(system) => answer(system, opened),
-            AnyTrace::Thread(_) => Err(self.wrong_kind("thread", "system", "`isa` or `waves`")),
+            other => Err(self.wrong_kind(other, "system traces")),
         })
     }
 }

@@ -7,9 +7,10 @@ use std::sync::Arc;
 use super::runs::note_sum_of_runs;
 use crate::analysis::counter_row::CounterRow;
 use crate::analysis::report::Report;
+use crate::analysis::sql::SqlTables;
 use crate::analysis::system::breakdown::Scope;
 use crate::analysis::{self, RangeSpec};
-use crate::cli::args::RunName;
+use crate::cli::args::Input;
 use crate::cli::input::with_progress;
 use crate::cli::output::Format;
 use crate::cli::remarks::say;
@@ -34,14 +35,15 @@ impl TraceCommands for SystemTrace {
     fn narrowed(
         self: Arc<Self>,
         project: Option<&ProjectFile>,
-        run: Option<RunName>,
+        input: &Input,
     ) -> Result<AnyTrace, String> {
+        input.counters.refuse()?;
         let mut system = self;
         if let Some(project) = project {
             let offsets = host_offsets(&project.json, &system);
             system = Arc::new(system.aligned_by_hand(&offsets));
         }
-        if let Some(run) = run {
+        if let Some(run) = input.run {
             system = Arc::new(system.only(run.choice_in(&system)?));
         }
         Ok(AnyTrace::System(system))
@@ -72,6 +74,10 @@ impl TraceCommands for SystemTrace {
 
     fn has_pc_samples(&self) -> bool {
         self.details.pc_samples > 0
+    }
+
+    fn sql_tables(self: Arc<Self>) -> Arc<dyn SqlTables> {
+        self
     }
 
     fn info(&self, format: Format) -> io::Result<Vec<u8>> {

@@ -65,7 +65,7 @@ impl Input {
     ) -> Result<T, Failure> {
         self.ask_any(Preference::Threads, cache, |opened| match &opened.trace {
             AnyTrace::Thread(thread) => answer(thread),
-            AnyTrace::System(_) => Err(self.wrong_kind("system", "thread", "`stats` or `events`")),
+            other => Err(self.wrong_kind(other, "thread traces")),
         })
     }
 }

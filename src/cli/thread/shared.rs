@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use crate::analysis::counter_row::CounterRow;
 use crate::analysis::report::Report;
+use crate::analysis::sql::SqlTables;
 use crate::analysis::thread::counters::{HOW_TO_RECORD_COUNTERS, counter_rows};
 use crate::analysis::{self, RangeSpec};
-use crate::cli::args::RunName;
+use crate::cli::args::Input;
 use crate::cli::input::with_progress;
 use crate::cli::output::Format;
 use crate::cli::remarks::say;
@@ -38,9 +39,10 @@ impl TraceCommands for ThreadTrace {
     fn narrowed(
         self: Arc<Self>,
         _: Option<&ProjectFile>,
-        run: Option<RunName>,
+        input: &Input,
     ) -> Result<AnyTrace, String> {
-        match run {
+        input.counters.refuse()?;
+        match input.run {
             Some(_) => Err(
                 "--run is for system traces. --dispatch chooses among thread traces.".to_owned(),
             ),
@@ -61,6 +63,10 @@ impl TraceCommands for ThreadTrace {
 
     fn has_pc_samples(&self) -> bool {
         self.details.pc_sampling
+    }
+
+    fn sql_tables(self: Arc<Self>) -> Arc<dyn SqlTables> {
+        self
     }
 
     fn info(&self, format: Format) -> io::Result<Vec<u8>> {

@@ -7,7 +7,7 @@ use crate::state::{
 };
 use crate::text::format;
 use crate::text::names::clipped;
-use crate::trace::AnyTrace;
+use crate::trace::TimedTrace;
 use crate::ui::widgets::{Icon, ListRow, hint, symbol_button};
 use crate::ui::{LARGE, MEDIUM, Panel, PanelContext, ROW};
 
@@ -71,7 +71,7 @@ impl Panel for AnnotationsPanel {
     }
 }
 
-fn show_note(ui: &mut Ui, note: &Annotation, trace: &AnyTrace, context: &mut PanelContext<'_>) {
+fn show_note(ui: &mut Ui, note: &Annotation, trace: &TimedTrace, context: &mut PanelContext<'_>) {
     let theme = context.theme;
     let title = clipped(&note.title, 80);
     ui.spacing_mut().button_padding.x = 2.0;

@@ -76,7 +76,7 @@ fn show_card(ui: &mut Ui, theme: &Theme, finding: &Finding) {
     });
 }
 
-fn show_limiter(ui: &mut Ui, theme: &Theme, verdict: &Verdict) {
+pub fn show_limiter(ui: &mut Ui, theme: &Theme, verdict: &Verdict) {
     ui.add_space(SMALL);
     ui.label(
         RichText::new(&verdict.title)

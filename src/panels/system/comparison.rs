@@ -2,19 +2,17 @@
 
 use std::sync::Arc;
 
-use egui::{Key, Ui};
+use egui::Ui;
 
 use crate::analysis::diff::Comparison;
 use crate::analysis::system::breakdown::Scope;
 use crate::analysis::system::diff::{Side, compare_systems};
-use crate::panels::common::comparison::{NOTHING_TO_COMPARE, show_headline};
+use crate::panels::common::comparison::{NOTHING_TO_COMPARE, edit_pairs, show_headline};
 use crate::state::system::SystemDocument;
 use crate::state::{Asking, Availability, Memo, PanelInfo, TabGroup};
 use crate::text::distinct;
 use crate::text::names::clipped;
-use crate::ui::widgets::{
-    TablePicker, answer_of, choice, header, notice, quiet_button, text_field,
-};
+use crate::ui::widgets::{TablePicker, answer_of, choice, header, notice};
 use crate::ui::{Panel, PanelContext};
 
 #[derive(Clone, PartialEq)]
@@ -132,20 +130,4 @@ fn choose_side(ui: &mut Ui, document: &SystemDocument, current: usize) -> Option
             .map_or(String::new(), |(name, _)| name.clone())
     };
     choice(ui, "The run B", 160.0, current, || 1..sides.len(), name_of)
-}
-
-fn edit_pairs(ui: &mut Ui, pairs: &mut Vec<String>, typed: &mut String) {
-    let field = text_field(
-        ui,
-        "Pair two names",
-        "Pair two names: old=new",
-        180.0,
-        typed,
-    );
-    if field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) && !typed.is_empty() {
-        pairs.push(std::mem::take(typed));
-    }
-    if !pairs.is_empty() && quiet_button(ui, "Undo the last pair").clicked() {
-        pairs.pop();
-    }
 }

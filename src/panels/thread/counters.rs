@@ -5,16 +5,23 @@ use std::collections::BTreeSet;
 use egui::{Popup, PopupCloseBehavior, RichText, ScrollArea, Ui};
 
 use super::curves::Curves;
-use super::{derived_editor, needs};
+use super::needs;
+use crate::analysis::thread::derived::BUILT_IN;
 use crate::analysis::thread::plot::{CounterFilter, PlotKind};
 use crate::draw::Theme;
+use crate::panels::common::formula_editor::FormulaEditor;
 use crate::state::thread::{PLOT_AXIS, ThreadCommand, ThreadDocument};
-use crate::state::{Asking, Availability, PanelId, PanelInfo, TabGroup, TimeView};
+use crate::state::{Asking, Availability, Command, PanelId, PanelInfo, TabGroup, TimeView};
 use crate::text::format::counted;
 use crate::trace::thread::unit_name;
 use crate::ui::timeline::Painting;
 use crate::ui::widgets::{WIDE_DIALOG_WIDTH, modal, section_title, toggle};
 use crate::ui::{Panel, PanelContext, ROW};
+
+const EXAMPLE: &str = "busy := sum[BUSY_CU_CYCLES, axis=[SE,CU]]";
+const HELP: &str = "One `name := expression` a line, over counters without their SQ_. Values have the axes XCC, SE, CU \
+    and TIME. sum[x, axis=…], mean, min and max reduce them; select[x, i], remove[x, i], delta[x] and linear(n) work \
+    along one. A name that starts with _ is not plotted.";
 
 #[derive(Default)]
 pub struct CountersPanel {
@@ -61,9 +68,20 @@ impl Panel for CountersPanel {
             context.send(ThreadCommand::CoverCounters(span));
         }
         if self.is_editing_derived {
+            let editor = FormulaEditor {
+                title: "Derived counters",
+                help: HELP,
+                example: EXAMPLE,
+                built_in: BUILT_IN,
+                faults: self.curves.plot().map_or(&[], |plot| &plot.faults),
+            };
+            let mut text = context.state.settings.derived_counters.clone();
             let is_done = modal(ui, "derived counters", WIDE_DIALOG_WIDTH, |ui| {
-                derived_editor::show(ui, context.state, self.curves.plot(), context.intents)
+                editor.show(ui, context.theme, &mut text)
             });
+            if text != context.state.settings.derived_counters {
+                context.send(Command::SetDerivedCounters(text));
+            }
             self.is_editing_derived = !is_done;
             if is_done {
                 ui.ctx().request_repaint();

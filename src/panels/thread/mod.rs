@@ -4,7 +4,6 @@ pub mod comparison;
 pub mod compute_unit;
 pub mod counters;
 pub mod curves;
-pub mod derived_editor;
 pub mod dispatches;
 pub mod explorer;
 pub mod findings;

@@ -17,9 +17,12 @@ use crate::state::memo::{Memo, Work};
 use crate::state::panel::PanelId;
 use crate::state::stack::Stack;
 use crate::state::timeline::RangeFilter;
+use crate::state::{Derived, Request};
 use crate::text::{distinct, names};
-use crate::trace::system::{BranchId, Domain, RunChoice, SystemTrace};
-use crate::trace::{Span, Ticks, TrackId};
+use crate::trace::cache::Cache;
+use crate::trace::profile::Profile;
+use crate::trace::system::{BranchId, Domain, RunChoice, SystemTrace, TrackKind};
+use crate::trace::{AnyTrace, BuildError, EventId, Progress, Span, Ticks, TrackId};
 
 pub const COMPARISON: PanelId = PanelId("comparison");
 pub const OPERATORS: PanelId = PanelId("operators");
@@ -40,6 +43,7 @@ pub struct SystemDocument {
     pub choice: RunChoice,
     /// Of PyTorch or JAX, and with GPU work.
     pub has_operators: bool,
+    pub has_dispatch_counters: bool,
     /// Empty where the trace is one run.
     pub choices: Vec<RunChoice>,
     pub caveats: Vec<String>,
@@ -60,6 +64,8 @@ pub struct SystemDocument {
     pub(super) matches: Memo<String, Matches>,
     /// The short names of the kernels that their own names do not tell apart.
     pub(super) kernel_names: Memo<(), FxHashMap<u32, String>>,
+    /// By the canonical name of each kernel, once another kind of document is open.
+    pub(super) longest_dispatches: Memo<(), FxHashMap<String, EventId>>,
     /// By name, once it has been shown.
     spellings: Vec<OnceLock<Box<Spelling>>>,
     /// By track.
@@ -111,6 +117,9 @@ impl SystemDocument {
                 .iter()
                 .map(|track| track.label.as_str()),
         );
+        let has_dispatch_counters = system
+            .tracks()
+            .any(|(_, track)| track.kind() == TrackKind::DispatchCounter);
         let mut document = Self {
             axis: Axis::new(system.details.extent, system.details.bulk),
             tracks: TrackList::default(),
@@ -122,6 +131,7 @@ impl SystemDocument {
             study: Arc::default(),
             matches: Memo::default(),
             kernel_names: Memo::default(),
+            longest_dispatches: Memo::default(),
             track_labels: distinct::labels(&labels, 0),
             spellings: vec![OnceLock::new(); system.name_count()],
             works: Vec::new(),
@@ -131,6 +141,7 @@ impl SystemDocument {
             counted: Arc::clone(&system),
             choice: RunChoice::All,
             has_operators: system.has_kernels() && system.has_operators(),
+            has_dispatch_counters,
             choices: system.run_choices(),
             caveats: system.caveats(),
             links: thread_links(&system),
@@ -187,6 +198,19 @@ impl SystemDocument {
     /// Without the words that it has in common with others, for where room is short.
     pub fn short_label(&self, id: TrackId) -> &str {
         &self.track_labels[id.0]
+    }
+
+    /// Its counters as a profile, over all passes.
+    pub fn request_for_metrics(&self) -> Request {
+        let system = Arc::clone(&self.system);
+        let build = move |_: &Cache, _: &Progress| {
+            let profile = Profile::of_system(&system, "counters").ok_or(BuildError::NoCounters)?;
+            Ok(AnyTrace::Profile(Arc::new(profile)))
+        };
+        Request::Derived(Derived {
+            title: "Metrics",
+            build: Arc::new(build),
+        })
     }
 
     pub fn is_comparison(&self) -> bool {

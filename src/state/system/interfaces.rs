@@ -11,6 +11,7 @@ use super::document::{COMPARISON, PC_SAMPLES, SystemDocument};
 use super::project_json::{self, Numbering};
 use super::tracks::{Arrangement, PlacedTrack};
 use crate::analysis::sql::SqlTables;
+use crate::analysis::system::joins::longest_dispatches;
 use crate::state::axis::Axis;
 use crate::state::document::{Document, Link};
 use crate::state::memo::Work;
@@ -20,9 +21,11 @@ use crate::state::purpose::{Purpose, Writer};
 use crate::state::stack::Stack;
 use crate::state::timeline::{DensitySubject, KeyedRow, RangeFilter};
 use crate::state::timeline_command::TimelineCommand;
-use crate::state::{Scroll, Timeline};
+use crate::state::{KernelLinks, Scroll, Timeline};
 use crate::table::Spot;
-use crate::trace::{AnyTrace, Span, Time, TrackId, Warning};
+use crate::text::names::canonical;
+use crate::trace::system::Domain;
+use crate::trace::{Span, Time, TimedTrace, TrackId, Warning};
 
 impl Document for SystemDocument {
     fn stack(&self) -> &Stack {
@@ -50,6 +53,10 @@ impl Document for SystemDocument {
     }
 
     fn project_tracks_mut(&mut self) -> Option<&mut dyn ProjectTracks> {
+        Some(self)
+    }
+
+    fn kernel_links(&self) -> Option<&dyn KernelLinks> {
         Some(self)
     }
 
@@ -122,15 +129,23 @@ impl Document for SystemDocument {
         self.works.pop()
     }
 
+    fn prepare_kernel_links(&mut self) -> Option<Work> {
+        let system = Arc::clone(&self.system);
+        self.longest_dispatches.ask((), move |(), progress| {
+            longest_dispatches(&system, progress)
+        })
+    }
+
     fn collect_answers(&mut self) {
         self.matches.collect();
         self.kernel_names.collect();
+        self.longest_dispatches.collect();
     }
 }
 
 impl Timeline for SystemDocument {
-    fn trace(&self) -> AnyTrace {
-        AnyTrace::System(Arc::clone(&self.system))
+    fn trace(&self) -> TimedTrace {
+        TimedTrace::System(Arc::clone(&self.system))
     }
 
     fn axes(&self) -> &[Axis] {
@@ -257,5 +272,29 @@ impl ProjectTracks for SystemDocument {
         };
         let Numbering(ids) = Numbering::of_file(json, &self.system);
         ids.into_iter().map(|id| id.map(numbered)).collect()
+    }
+}
+
+impl KernelLinks for SystemDocument {
+    fn destination(&self) -> &'static str {
+        "timeline"
+    }
+
+    fn kernel_in_focus(&self) -> Option<String> {
+        let event = self.details()?.event.event;
+        (Domain::from_class(event.class) <= Domain::Collective)
+            .then(|| canonical(self.system.name(event.name)))
+    }
+
+    fn has_kernel(&self, name: &str) -> bool {
+        self.spot_of_kernel(name).is_some()
+    }
+
+    fn spot_of_kernel(&self, name: &str) -> Option<Spot> {
+        self.longest_dispatches
+            .latest()?
+            .get(name)
+            .copied()
+            .map(Spot::Event)
     }
 }

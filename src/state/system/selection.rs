@@ -90,7 +90,7 @@ impl SystemDocument {
                 self.axis.apply(TimelineCommand::Measure(time, time));
             }
             Spot::PcSamples => self.stack.apply(StackCommand::Show(PC_SAMPLES)),
-            Spot::Lines { .. } | Spot::Wave(_) | Spot::Occupancy(_) => {}
+            Spot::Lines { .. } | Spot::Kernel { .. } | Spot::Wave(_) | Spot::Occupancy(_) => {}
         }
     }
 

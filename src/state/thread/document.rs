@@ -26,6 +26,7 @@ use crate::state::scroll::Scroll;
 use crate::state::stack::Stack;
 use crate::state::timeline_command::{RowZoom, TimelineCommand};
 use crate::text::distinct;
+use crate::text::names::canonical;
 use crate::trace::thread::{PipeOptions, Subset, ThreadTrace, Totals};
 use crate::trace::{Span, WaveId};
 
@@ -39,6 +40,8 @@ pub struct ThreadDocument {
     /// Of the whole trace.
     pub limiter: Memo<(), Option<Verdict>>,
     pub short_kernel_names: BTreeMap<u32, String>,
+    /// The canonical name of the kernel with most waves.
+    pub(super) traced_kernel: Option<String>,
     pub has_memory_levels: bool,
     /// What it is compared with.
     pub baseline: Option<Arc<ThreadTrace>>,
@@ -112,6 +115,11 @@ impl ThreadDocument {
                 .copied()
                 .zip(distinct::kernel_names(&kernel_names))
                 .collect(),
+            traced_kernel: details
+                .kernels
+                .values()
+                .max_by_key(|kernel| kernel.waves)
+                .map(|kernel| canonical(&kernel.name)),
             has_memory_levels: records_memory_levels(&thread),
             baseline,
             stack: Stack::default(),

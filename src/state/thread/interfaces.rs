@@ -15,10 +15,10 @@ use crate::state::purpose::{Purpose, Writer};
 use crate::state::stack::Stack;
 use crate::state::timeline::{DensitySubject, KeyedRow};
 use crate::state::timeline_command::TimelineCommand;
-use crate::state::{PlacedRow, Scroll, Timeline};
+use crate::state::{KernelLinks, PlacedRow, Scroll, Timeline};
 use crate::table::Spot;
 use crate::trace::thread::Scope;
-use crate::trace::{AnyTrace, NodeId, Span, Trace, Warning};
+use crate::trace::{AnyTrace, NodeId, Span, TimedTrace, Trace, Warning};
 use crate::write::export::Target;
 use crate::write::thread::export;
 use crate::write::write_report;
@@ -51,6 +51,10 @@ impl Document for ThreadDocument {
         } else {
             Some(self)
         }
+    }
+
+    fn kernel_links(&self) -> Option<&dyn KernelLinks> {
+        Some(self)
     }
 
     fn sql_tables(&self) -> Option<Arc<dyn SqlTables>> {
@@ -132,8 +136,8 @@ fn row_key(trace: &Trace, row: NodeId) -> String {
 }
 
 impl Timeline for ThreadDocument {
-    fn trace(&self) -> AnyTrace {
-        AnyTrace::Thread(Arc::clone(&self.thread))
+    fn trace(&self) -> TimedTrace {
+        TimedTrace::Thread(Arc::clone(&self.thread))
     }
 
     fn axes(&self) -> &[Axis] {
@@ -214,5 +218,23 @@ impl Timeline for ThreadDocument {
 
     fn selected_span(&self) -> Option<Span> {
         self.selected_token_span().map(|(_, span)| span)
+    }
+}
+
+impl KernelLinks for ThreadDocument {
+    fn destination(&self) -> &'static str {
+        "waves"
+    }
+
+    fn kernel_in_focus(&self) -> Option<String> {
+        self.traced_kernel.clone()
+    }
+
+    fn has_kernel(&self, name: &str) -> bool {
+        self.traced_kernel.as_deref() == Some(name)
+    }
+
+    fn spot_of_kernel(&self, _: &str) -> Option<Spot> {
+        None
     }
 }

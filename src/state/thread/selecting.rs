@@ -151,7 +151,7 @@ impl ThreadDocument {
             }
             Spot::Span(span, _) => Some((COMPUTE_UNIT, span)),
             Spot::Occupancy(span) => Some((GLOBAL, span)),
-            Spot::Event(_) | Spot::Sample(..) | Spot::PcSamples => None,
+            Spot::Event(_) | Spot::Kernel { .. } | Spot::Sample(..) | Spot::PcSamples => None,
         };
         if let Some((panel, span)) = shown {
             self.stack.open_beside(panel);

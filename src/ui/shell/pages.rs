@@ -9,7 +9,7 @@ use crate::draw::Theme;
 use crate::state::{Command, FileCommand, Purpose, State};
 use crate::trace::Progress;
 use crate::ui::intents::Intents;
-use crate::ui::shared_actions::{OPEN_DEMO, OPEN_TRAINING_DEMO};
+use crate::ui::shared_actions::{OPEN_DEMO, OPEN_PROFILE_DEMO, OPEN_TRAINING_DEMO};
 use crate::ui::style::{LARGE, MEDIUM};
 use crate::ui::widgets::{ListRow, page, section_title};
 
@@ -62,6 +62,7 @@ pub fn show_without_trace(
         for (name, action) in [
             ("A GEMM on four shader engines", OPEN_DEMO),
             ("A training run on four GPUs", OPEN_TRAINING_DEMO),
+            ("The counters of six kernels", OPEN_PROFILE_DEMO),
         ] {
             if (ListRow {
                 is_clickable: true,

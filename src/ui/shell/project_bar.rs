@@ -4,7 +4,7 @@ use egui::{Popup, Ui};
 
 use crate::state::{Project, ProjectCommand, State};
 use crate::text::format;
-use crate::trace::AnyTrace;
+use crate::trace::TimedTrace;
 use crate::ui::intents::Intents;
 use crate::ui::shared_actions::{ANNOTATE, TOGGLE_ANNOTATIONS};
 use crate::ui::widgets::{ListRow, hint, quiet_button, symbol_button};
@@ -35,7 +35,7 @@ fn bookmarks(
     ui: &mut Ui,
     state: &State,
     project: &Project,
-    trace: &AnyTrace,
+    trace: &TimedTrace,
     intents: &mut Intents,
 ) {
     let theme = state.settings.theme.theme();

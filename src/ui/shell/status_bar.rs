@@ -3,7 +3,7 @@
 use egui::{Align, Label, RichText, Ui};
 
 use crate::draw::Theme;
-use crate::state::{Document, State};
+use crate::state::{Command, Document, State};
 use crate::text::format;
 use crate::trace::{Clock, Span, Ticks};
 use crate::ui::canvas::px_of;
@@ -31,6 +31,7 @@ pub fn show(
             return;
         };
         show_losses(ui, state.settings.theme.theme(), document, intents);
+        show_kernel_links(ui, state, intents);
         if let Some(time_area) = layout
             .focused(state)
             .and_then(|placement| placement.time_area(state))
@@ -76,6 +77,21 @@ fn show_losses(ui: &mut Ui, theme: &Theme, document: &dyn Document, intents: &mu
     }
     if let count @ 1.. = document.left_out().len() as u64 {
         button(RichText::new(format!("{} left out", format::counted(count, "file"))).weak());
+    }
+}
+
+fn show_kernel_links(ui: &mut Ui, state: &State, intents: &mut Intents) {
+    let accent = state.settings.theme.theme().accent;
+    for (tab, destination) in state.tabs_with_the_kernel() {
+        let text = RichText::new(format!("This kernel's {destination} →"))
+            .small()
+            .color(accent);
+        if quiet_button(ui, text)
+            .on_hover_text(&state.tabs[tab].title)
+            .clicked()
+        {
+            intents.send(Command::GoToKernelIn(tab));
+        }
     }
 }
 

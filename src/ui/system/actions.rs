@@ -57,6 +57,7 @@ pub const ACTIONS: &[Action] = &[
     })
     .keys(&[Key::CloseBracket]),
     OPEN_WAVES,
+    OPEN_METRICS,
 ];
 
 pub const TOGGLE_FLOWS: Action = Action::new(View, "Show or hide the flows", |state, intents| {
@@ -76,6 +77,17 @@ pub const OPEN_WAVES: Action = Action::new(Go, "Open the kernel's waves", |state
 .keys(&[Key::O])
 .only_if(|state| document(state).is_some_and(|document| !document.links.is_empty()))
 .enabled_if(|state| selected_link(state).is_some());
+
+pub const OPEN_METRICS: Action = Action::new(
+    Go,
+    "Open the metrics of the kernels' counters",
+    |state, intents| {
+        if let Some(document) = document(state) {
+            intents.send(Command::Open(document.request_for_metrics()));
+        }
+    },
+)
+.only_if(|state| document(state).is_some_and(|document| document.has_dispatch_counters));
 
 pub const GESTURES: &[Gestures] = &[Gestures {
     title: "Mouse",

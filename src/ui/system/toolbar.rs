@@ -3,7 +3,7 @@
 use egui::{Align, Layout, Popup, RichText, ScrollArea, Ui, vec2};
 
 use super::SystemView;
-use super::actions::TOGGLE_FLOWS;
+use super::actions::{OPEN_METRICS, TOGGLE_FLOWS};
 use crate::analysis::system::Matches;
 use crate::state::system::SystemCommand;
 use crate::state::{Command, RangeFilter};
@@ -48,6 +48,9 @@ impl SystemView<'_> {
         }
         self.show_python_switch(ui, intents);
         self.show_links(ui, intents);
+        if self.document.has_dispatch_counters {
+            OPEN_METRICS.button(ui, "Metrics", self.state, intents);
+        }
         ui.add_space(LARGE);
         let size = vec2(
             SEARCH_WIDTH.min(ui.available_width()).max(0.0),

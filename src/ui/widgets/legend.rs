@@ -2,7 +2,7 @@
 
 use egui::{Align, Rect, Response, Sense, Stroke, Ui, WidgetInfo, vec2};
 
-use super::text::text_in;
+use super::text::{MIN_TEXT_WIDTH, text_in};
 use crate::draw::{Color, Theme};
 use crate::ui::style::{CAPTION, ROW};
 
@@ -34,7 +34,8 @@ fn legend_entry(
         .layout_no_wrap(name.to_owned(), CAPTION, color.into())
         .size()
         .x
-        .ceil();
+        .ceil()
+        .max(MIN_TEXT_WIDTH);
     let (rect, response) =
         ui.allocate_exact_size(vec2(width.min(WIDEST_CHIP) + 15.0, ROW - 2.0), sense);
     let swatch = Rect::from_center_size(rect.left_center() + vec2(5.0, 0.0), vec2(9.0, 9.0));

@@ -10,7 +10,7 @@ use crate::draw::{Color, Theme};
 use crate::ui::style::{BODY, CAPTION, LARGE, MEDIUM, ROW, SMALL};
 
 /// Less room would hold only the ellipsis.
-const MIN_TEXT_WIDTH: f32 = 12.0;
+pub(super) const MIN_TEXT_WIDTH: f32 = 12.0;
 
 /// Paints one line of text in `rect`, cut with an ellipsis, and returns its width.
 pub fn text_in(

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use wavelens::analysis::system::breakdown::Scope;
 use wavelens::analysis::system::{Filter, Subject};
-use wavelens::analysis::thread::{derived, syntax};
+use wavelens::analysis::thread::syntax;
 use wavelens::analysis::{self, RangeSpec};
 use wavelens::panels::CATALOG;
 use wavelens::read::{Preference, Trust};
@@ -37,6 +37,12 @@ pub fn exercise(path: &Path, cache: &Cache) -> (State, Result<AnyTrace, String>)
         Ok(AnyTrace::System(system)) => {
             analysis::system::info(system);
             analysis::system::report::report(system, &Scope::of(Span::ALL), &progress);
+        }
+        Ok(AnyTrace::Profile(profile)) => {
+            analysis::profile::tables::info(profile);
+            let metrics = analysis::profile::Metrics::new(profile.workloads[0].clone(), "");
+            analysis::profile::report::report(&metrics, Default::default());
+            analysis::profile::roofline::chart(&metrics, Default::default());
         }
         Err(_) => {}
     }
@@ -110,7 +116,7 @@ fn parse_as_typed(text: &str) {
         analysis::parse_offset(text),
     );
     let _ = (
-        derived::parse(text),
+        analysis::expression::parse(text),
         names::short(text),
         syntax::isa_words(text),
     );

@@ -7,6 +7,7 @@ pub mod lanes;
 pub mod profiles;
 pub mod runs;
 pub mod system_driver;
+pub mod workloads;
 pub mod xplane;
 
 use std::sync::LazyLock;

@@ -2,7 +2,6 @@
 
 mod kernel_time;
 mod operators;
-mod rank_test;
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -17,6 +16,7 @@ use super::row::EventRow;
 use super::samples::{By, SampleQuery};
 use super::scan::Extract;
 use crate::analysis::diff::{Comparison, change};
+use crate::analysis::rank_test;
 use crate::analysis::thread::diff::compare_samples;
 use crate::table::{Spot, Table, Unit, cells};
 use crate::text::names::{canonical, short};

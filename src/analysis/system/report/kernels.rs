@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::limits::{WaveLimits, registers_of};
 use super::losses::{Losses, Rule};
 use crate::analysis::system::work::{Part, Work};
-use crate::isa::Architecture;
+use crate::isa::{Architecture, are_vgprs_halved};
 use crate::table::Spot;
 use crate::text::format::{bytes, counted, decimal, nanoseconds};
 use crate::trace::system::{Branch, COMPUTE_UNITS, FigureReader, SystemTrace};
@@ -145,15 +145,7 @@ pub fn check(system: &SystemTrace, gpu: &Branch, work: &[Work], losses: &mut Los
     }
 }
 
-/// A wave of gfx950 takes registers in steps of 8. Before mid-2026, rocprofv3 counted those steps
-/// as 4, and gave no kernel any accumulation registers.
 fn has_halved_vgprs(system: &SystemTrace, gpu: &Branch, work: &[Work]) -> bool {
-    if !gpu
-        .fact("Architecture")
-        .is_some_and(|name| name.starts_with("gfx950"))
-    {
-        return false;
-    }
     let mut figures = FigureReader::new(system);
     let one_of_each = FxHashMap::from_iter(
         work.iter()
@@ -165,8 +157,7 @@ fn has_halved_vgprs(system: &SystemTrace, gpu: &Branch, work: &[Work]) -> bool {
             .into_values()
             .map(|record| figures.read(record).vgprs),
     );
-    counts.iter().all(|&[_, accumulation]| accumulation == 0)
-        && counts.iter().any(|&[plain, _]| plain % 8 == 4)
+    are_vgprs_halved(gpu.fact("Architecture").unwrap_or_default(), &counts)
 }
 
 fn check_outliers(work: &[Work], mut calls: Vec<usize>, losses: &mut Losses) {

@@ -7,7 +7,7 @@ mod idle;
 mod idle_lanes;
 mod kernels;
 mod launched;
-mod limits;
+pub mod limits;
 mod losses;
 mod messages;
 mod ranges;

@@ -1,6 +1,7 @@
 //! The names that derived counters can read: the recorded counters, the clocks, and their sizes.
 
-use super::tensor::{Shape, TIME, Tensor};
+use super::tensor::{Shape, Tensor};
+use crate::analysis::expression::TIME;
 use crate::analysis::thread::counters::Counters;
 use crate::trace::thread::ClockPairs;
 use crate::trace::{Ticks, Time};

@@ -1,20 +1,17 @@
 //! Derived counters: lines of `name := expression` over the recorded ones.
 
 mod inputs;
-mod parse;
 mod tensor;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use self::inputs::Inputs;
-use self::parse::{Expression, Form};
-use self::tensor::{AXES, TIME, Tensor};
 use super::counters::Counters;
 use crate::analysis::curve::{Curve, Spread};
+use crate::analysis::expression::{AXES, Expression, Fault, Form, TIME, is_name, parse};
 use crate::trace::thread::ClockPairs;
-
-pub use parse::parse;
+use tensor::Tensor;
 
 pub const BUILT_IN: &str = include_str!("../../../../assets/derived_counters.txt");
 
@@ -22,14 +19,6 @@ const MOST_CURVES_OF_A_NAME: usize = 10;
 
 /// Keeps the recursion within a thread's stack.
 const DEEPEST_EVALUATION: usize = 400;
-
-/// A fault of the user's text. Lines and columns count from 1.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Fault {
-    pub line: usize,
-    pub column: usize,
-    pub message: String,
-}
 
 #[derive(Default)]
 pub struct Derived {
@@ -84,15 +73,9 @@ pub fn derive(text: &str, counters: &Counters, clocks: &ClockPairs) -> Derived {
                 .curves
                 .extend(curves(definition.name, &tensor, &inputs)),
             (Err((from_end, message)), Some(line)) => {
-                let column = definition.text[..definition.text.len() - from_end]
-                    .chars()
-                    .count()
-                    + 1;
-                derived.faults.push(Fault {
-                    line,
-                    column,
-                    message,
-                });
+                derived
+                    .faults
+                    .push(Fault::before_end(line, definition.text, from_end, message));
             }
             (Err(_), None) => {}
         }
@@ -110,7 +93,7 @@ impl<'a> Definition<'a> {
         let (name, formula) = text
             .split_once(":=")
             .map_or(("", ""), |(name, formula)| (name.trim(), formula));
-        let expression = if parse::is_name(name) {
+        let expression = if is_name(name) {
             parse(formula)
         } else {
             Err((
@@ -177,6 +160,13 @@ impl Evaluator<'_> {
             Form::Binary(operator, sides) => self
                 .evaluate(&sides[0])?
                 .combine(&*self.evaluate(&sides[1])?, *operator),
+            Form::First(choices) => {
+                let mut value = Err((*from_end, String::new()));
+                for choice in choices {
+                    value = value.or_else(|_| self.evaluate(choice));
+                }
+                return value;
+            }
             Form::Reduce(reduction, inner, axes) => {
                 let inner = Rc::unwrap_or_clone(self.evaluate(inner)?);
                 axes.iter()

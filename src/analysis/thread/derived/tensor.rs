@@ -1,15 +1,6 @@
 //! The values of derived counters: arrays with four axes.
 
-use super::parse::{Operator, Positions, Reduction};
-
-/// The names of each axis, the usual one first.
-pub const AXES: [&[&str]; 4] = [
-    &["XCC", "0"],
-    &["SE", "1"],
-    &["CU", "2", "WGP", "INSTANCE"],
-    &["TIME", "3", "SAMPLES"],
-];
-pub const TIME: usize = 3;
+use crate::analysis::expression::{AXES, Operator, Positions, Reduction, TIME};
 
 /// Half a GiB.
 const MOST_VALUES: usize = 1 << 26;

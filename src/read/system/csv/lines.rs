@@ -6,11 +6,11 @@ use std::ops::Range;
 use std::path::Path;
 
 use super::layout::{Layout, Table};
-use super::numbers::NumberStyle;
 use super::row::{CsvFile, CsvRow};
 use crate::read::bytes;
 use crate::read::error::ReadError;
 use crate::read::head::Head;
+use crate::read::numbers::NumberStyle;
 use crate::read::paths::file_name;
 use crate::read::system::json_stream::CUT_FILE;
 use crate::trace::system::Sketch;
@@ -50,7 +50,7 @@ const TOTALS: [&str; 8] = [
     "ergebnis",
 ];
 
-const UNFIT_ROW: Problem = Problem {
+pub const UNFIT_ROW: Problem = Problem {
     kind: "unfit_row",
     effect: "Lines that do not fit their header, or whose times are not whole numbers, were left out",
     remedy: "The file may be cut short, or have been edited.",

@@ -4,12 +4,11 @@
 mod inspect;
 mod layout;
 mod lines;
-mod numbers;
 mod row;
 mod statistics;
 
 pub use inspect::{EXTENSIONS, confidence, inspect};
 pub use layout::{Layout, Table};
-pub use lines::for_each_row;
+pub use lines::{UNFIT_ROW, for_each_row};
 pub use row::CsvRow;
 pub use statistics::{read_statistics, warn_of_deviations};

@@ -5,8 +5,8 @@ use std::ops::Range;
 use std::path::Path;
 
 use super::layout::Layout;
-use super::numbers::{Ambiguous, NumberStyle};
 use crate::read::error::ReadError;
+use crate::read::numbers::{Ambiguous, NumberStyle};
 use crate::read::paths::file_name;
 use crate::read::system::exported::unguarded;
 use crate::trace::system::lossy;

@@ -6,7 +6,6 @@ use std::path::Path;
 use super::processes::{FIGURES, Processes, add_barrier, is_counter};
 use crate::read::confidence::Confidence;
 use crate::read::error::ReadError;
-use crate::read::foreign::{COMPUTE_WORKLOAD, is_in_compute_workload};
 use crate::read::head::Head;
 use crate::read::system::csv::{self, CsvRow, Layout, Table, for_each_row, read_statistics};
 use crate::read::system::format::{Contents, SystemFormat};
@@ -55,13 +54,6 @@ impl SystemFormat for RocprofCsv {
     }
 
     fn inspect(&self, file: &Path, head: &Head) -> Result<Contents, ReadError> {
-        // Its files are passes over the same dispatches, and would count each many times.
-        if is_in_compute_workload(file) {
-            return Err(ReadError::Foreign {
-                path: file.into(),
-                what: COMPUTE_WORKLOAD,
-            });
-        }
         Ok(csv::inspect(file, head))
     }
 }

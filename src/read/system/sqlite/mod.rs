@@ -21,7 +21,7 @@ use crate::read::system::format::{Contents, SystemFormat};
 use crate::trace::Problem;
 use crate::trace::system::Recorder;
 
-pub use database::{Database, quoted};
+pub use database::{Database, MAGIC, quoted};
 pub use package::{INDEX_FILE as PACKAGE_INDEX, databases_of_index};
 pub use rocpd::{TableSet, environment};
 pub use rows::SqliteRow;
@@ -45,7 +45,7 @@ impl SystemFormat for Sqlite {
     }
 
     fn confidence(&self, head: &Head) -> Confidence {
-        if head.0.starts_with(database::MAGIC) {
+        if head.0.starts_with(MAGIC) {
             Confidence::Certain
         } else {
             Confidence::None

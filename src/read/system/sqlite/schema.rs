@@ -28,7 +28,7 @@ impl Schema {
             return Ok(Self::RocprofV1);
         }
         let what = if database.has("compute_metadata") {
-            "an analysis of rocprofiler-compute, which has no timeline"
+            "an analysis of rocprof-compute, which opens by itself"
         } else if database.has("StringIds") {
             "an export of NVIDIA's Nsight Systems"
         } else if database.tables.is_empty() {

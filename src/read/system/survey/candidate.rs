@@ -7,7 +7,7 @@ use rustc_hash::FxBuildHasher;
 
 use crate::read::confidence::Confidence;
 use crate::read::error::ReadError;
-use crate::read::foreign::{self, Relevance, is_in_compute_workload};
+use crate::read::foreign::{self, Relevance};
 use crate::read::head::Head;
 use crate::read::paths::{file_name, is_pipe};
 use crate::read::registry::{system_formats, why_no_trace};
@@ -106,7 +106,7 @@ impl Verdict {
             (_, Some(Relevance::Profile)) => Omission::Separate,
             _ if !has_trace_extension(name) => return Self::Ignored,
             (ReadError::Empty(_), _) => Omission::Unreadable,
-            (ReadError::Refused { .. }, _) if is_in_compute_workload(&path) => Omission::Unrelated,
+
             (ReadError::Refused { .. }, _) if name.is_of_profiler() => Omission::UnfitTable,
             (ReadError::Refused { .. }, _) => Omission::Separate,
             _ if is_named_as_database || name.is_of_profiler() && name.stem != "results" => {

@@ -17,6 +17,7 @@ use super::capture::Capture;
 use super::left_out::{LeftOut, Omission};
 use super::matching::has_trace_extension;
 use crate::read::paths::{SEARCH_DEPTH, entries, is_hidden};
+use crate::read::profile::is_workload;
 use crate::read::thread::is_trace;
 
 /// Hidden folders that hold nothing a user would miss.
@@ -73,6 +74,13 @@ fn walk(folder: &Path, depth: usize, files: &mut Vec<PathBuf>, left_out: &mut Ve
             files.push(entry);
         } else if is_trace(&entry) || UNMENTIONED_FOLDERS.iter().any(|name| entry.ends_with(name)) {
             // A thread trace's folder can hold a million files, and none is a system trace.
+        } else if is_workload(&entry) {
+            // Its files are passes over the same dispatches, and would count each many times.
+            left_out.push(LeftOut::new(
+                entry,
+                Omission::Separate,
+                "is a workload of rocprof-compute, which opens by itself",
+            ));
         } else if is_hidden(&entry) {
             left_out.push(LeftOut::new(
                 entry,

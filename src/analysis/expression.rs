@@ -1,4 +1,4 @@
-//! The expressions of derived counters, as ROCprof Compute Viewer spells them.
+//! The expressions of derived counters and metrics, as ROCprof Compute Viewer spells them.
 
 use winnow::ascii::{Caseless, dec_int, float, space0};
 use winnow::combinator::{
@@ -8,14 +8,41 @@ use winnow::error::{ContextError, ErrMode};
 use winnow::token::{one_of, take_while};
 use winnow::{ModalResult, Parser};
 
-use super::tensor::{AXES, TIME};
-
 type Failure = ErrMode<ContextError<&'static str>>;
 type Parsed<T> = ModalResult<T, ContextError<&'static str>>;
 
 /// These keep the recursion within a thread's stack.
 const MOST_BRACKETS: usize = 48;
 const LONGEST_LINE: usize = 2000;
+
+/// The names of each axis, the usual one first.
+pub const AXES: [&[&str]; 4] = [
+    &["XCC", "0"],
+    &["SE", "1"],
+    &["CU", "2", "WGP", "INSTANCE"],
+    &["TIME", "3", "SAMPLES"],
+];
+pub const TIME: usize = 3;
+
+/// A fault of the user's text. Lines and columns count from 1.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Fault {
+    pub line: usize,
+    pub column: usize,
+    pub message: String,
+}
+
+impl Fault {
+    /// At the place in `text` that has so many bytes left.
+    pub fn before_end(line: usize, text: &str, from_end: usize, message: String) -> Self {
+        let column = text[..text.len() - from_end].chars().count() + 1;
+        Self {
+            line,
+            column,
+            message,
+        }
+    }
+}
 
 pub type Operator = fn(f64, f64) -> f64;
 
@@ -65,6 +92,8 @@ pub enum Form {
     Number(f64),
     Name(String),
     Binary(Operator, Box<[Expression; 2]>),
+    /// The first of these whose counters were recorded.
+    First(Vec<Expression>),
     Reduce(Reduction, Box<Expression>, Vec<usize>),
     Select(Box<Expression>, Positions, usize),
     Delta(Box<Expression>, usize),
@@ -221,6 +250,11 @@ fn named(text: &mut &str) -> Parsed<Form> {
         ),
         ("delta", '[') => Form::Delta(first, one_axis(text)?),
         ("linear", '(') => Form::Linear(first, one_axis(text)?),
+        ("first", '(') => {
+            let others: Vec<Expression> =
+                repeat(0.., preceded(spaced(','), expression)).parse_next(text)?;
+            Form::First([*first].into_iter().chain(others).collect())
+        }
         (word @ ("min" | "max"), '(') => {
             let operator: Operator = if word == "min" { f64::min } else { f64::max };
             let others: Vec<Expression> =
@@ -233,7 +267,7 @@ fn named(text: &mut &str) -> Parsed<Form> {
         }
         _ => {
             *text = start;
-            let known = "sum[ ], mean[ ], min[ ], max[ ], select[ ], remove[ ], delta[ ], linear( ), min( ) or max( )";
+            let known = "sum[ ], mean[ ], min[ ], max[ ], select[ ], remove[ ], delta[ ], linear( ), first( ), min( ) or max( )";
             return expect(fail, known).parse_next(text);
         }
     };
