@@ -9,7 +9,7 @@ WAVELENS := cargo run --release --locked --
 DIST = wavelens-$(shell cargo pkgid | sed 's/.*[\#@]//')-$(shell rustc --print host-tuple)
 FUZZ_SECONDS := 600
 
-.PHONY: run test dist fuzz opcodes
+.PHONY: run test bench dist fuzz opcodes
 
 run:
 ifneq ($(HAS_DISPLAY),)
@@ -25,6 +25,12 @@ endif
 test:
 	@scripts/install-packages $(DRAW_PACKAGES) $(WINDOW_PACKAGES) $(TEST_PACKAGES)
 	cargo test --locked
+
+# TRACES names real traces and workloads to measure beside the synthetic ones.
+bench:
+	@scripts/install-packages $(DRAW_PACKAGES) $(WINDOW_PACKAGES) python3 xauth xvfb
+	cargo build --release --locked
+	python3 -m benches.suite run $(TRACES) --wavelens "$${CARGO_TARGET_DIR:-target}/release/wavelens"
 
 # The archive is laid out like a prefix, such as ~/.local or /usr/local.
 dist:

@@ -7,6 +7,9 @@ use crate::trace::{Span, Ticks, Time};
 
 const FAN_OUT: usize = 8;
 
+/// A curve with more steps also keeps its values in about so many buckets of one length.
+const BUCKETS: usize = 1 << 15;
+
 /// Where a curve has no value, both are NaN.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Spread {
@@ -90,8 +93,22 @@ impl From<Spread> for Bounds {
 pub struct Curve {
     /// Each step lasts until the next.
     times: Vec<Time>,
-    /// The steps' values, and then each level joins [`FAN_OUT`] of the one before.
-    levels: Vec<Vec<Bounds>>,
+
+    levels: Levels,
+    buckets: Option<Buckets>,
+}
+
+/// Values, and then each level joins [`FAN_OUT`] of the one before.
+#[derive(Clone, Debug, Default)]
+struct Levels(Vec<Vec<Bounds>>);
+
+/// Spares a wide view the search for each pixel's steps, which misses the CPU's cache every time.
+#[derive(Clone, Debug)]
+struct Buckets {
+    start: Time,
+    /// A bucket is `1 << level` ticks long.
+    level: u32,
+    levels: Levels,
 }
 
 impl FromIterator<(Time, Spread)> for Curve {
@@ -103,14 +120,13 @@ impl FromIterator<(Time, Spread)> for Curve {
             .filter(|&(_, value)| std::mem::replace(&mut latest, value) != value);
         let (times, values): (Vec<_>, Vec<_>) =
             changes.map(|(time, it)| (time, Bounds::from(it))).unzip();
-        let coarser = |finer: &Vec<Bounds>| {
-            (finer.len() > 1)
-                .then(|| Vec::from_iter(finer.chunks(FAN_OUT).map(|it| Bounds::NONE.join_all(it))))
-        };
-        Self {
+        let mut curve = Self {
             times,
-            levels: std::iter::successors(Some(values), coarser).collect(),
-        }
+            levels: Levels::of(values),
+            buckets: None,
+        };
+        curve.buckets = curve.in_buckets();
+        curve
     }
 }
 
@@ -138,6 +154,7 @@ impl Curve {
 
     pub fn overall(&self) -> Spread {
         self.levels
+            .0
             .last()
             .map_or(Spread::NONE, |level| Bounds::NONE.join_all(level).spread())
     }
@@ -164,7 +181,42 @@ impl Curve {
                 .saturating_sub(1);
             done_until = span.end;
             done_steps = self.steps_before(span.end, first);
-            self.over_steps(first..done_steps)
+            self.levels.over(first..done_steps)
+        })
+    }
+
+    /// Like [`Self::over_each`] for the columns of a picture. Each may take in a little of its
+    /// neighbours, but no more than its own length.
+    pub fn over_columns(&self, columns: &[Span]) -> Vec<Spread> {
+        let shortest = columns
+            .iter()
+            .map(|column| column.length().0)
+            .min()
+            .unwrap_or(0);
+        match &self.buckets {
+            Some(buckets) if shortest >> buckets.level > 0 => {
+                columns.iter().map(|&column| buckets.over(column)).collect()
+            }
+            _ => self.over_each(columns.iter().copied()).collect(),
+        }
+    }
+
+    fn in_buckets(&self) -> Option<Buckets> {
+        let start = *self.times.first().filter(|_| self.times.len() > BUCKETS)?;
+        let length = (*self.times.last()? - start).0;
+        let level = (length / BUCKETS as i64 + 1)
+            .cast_unsigned()
+            .next_power_of_two()
+            .ilog2();
+        let edge = |bucket: i64| start + Ticks(bucket << level);
+        // The last bucket lies past all steps, and stands for all time from there on.
+        let spans =
+            (0..(length >> level) + 2).map(|bucket| Span::new(edge(bucket), edge(bucket + 1)));
+        let levels = Levels::of(self.over_each(spans).map(Bounds::from).collect());
+        Some(Buckets {
+            start,
+            level,
+            levels,
         })
     }
 
@@ -177,10 +229,32 @@ impl Curve {
         }
         at_least + rest[..reach.min(rest.len())].partition_point(|&other| other < time)
     }
+}
 
-    fn over_steps(&self, Range { mut start, mut end }: Range<usize>) -> Spread {
+impl Buckets {
+    fn over(&self, span: Span) -> Spread {
+        if span.end <= self.start {
+            return Spread::NONE;
+        }
+        let last = self.levels.0[0].len() as i64 - 1;
+        let bucket = |time: Time| ((time - self.start).0 >> self.level).clamp(0, last) as usize;
+        self.levels
+            .over(bucket(span.start)..bucket(span.end - Ticks(1)) + 1)
+    }
+}
+
+impl Levels {
+    fn of(values: Vec<Bounds>) -> Self {
+        let coarser = |finer: &Vec<Bounds>| {
+            (finer.len() > 1)
+                .then(|| Vec::from_iter(finer.chunks(FAN_OUT).map(|it| Bounds::NONE.join_all(it))))
+        };
+        Self(std::iter::successors(Some(values), coarser).collect())
+    }
+
+    fn over(&self, Range { mut start, mut end }: Range<usize>) -> Spread {
         let mut found = Bounds::NONE;
-        for level in &self.levels {
+        for level in &self.0 {
             let inner_start = start.div_ceil(FAN_OUT);
             let inner_end = end / FAN_OUT;
             if inner_start >= inner_end {
@@ -194,5 +268,30 @@ impl Curve {
             end = inner_end;
         }
         found.spread()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_wide_column_has_all_its_own_values_and_none_from_far_away() {
+        let mut random = fastrand::Rng::with_seed(5);
+        let steps = (0..100_000).map(|step| (Time(1000 + 7 * step), Spread::of(random.f32())));
+        let curve = Curve::from_iter(steps);
+        assert!(curve.buckets.is_some());
+        let columns = Vec::from_iter(
+            (0..15_000).map(|column| Span::new(Time(50 * column), Time(50 * column + 50))),
+        );
+        for (column, drawn) in columns.iter().zip(curve.over_columns(&columns)) {
+            let exact = curve.over(*column);
+            let near = curve.over(column.with_margin(column.length()));
+            assert_eq!(drawn.is_none(), exact.is_none());
+            assert!(
+                exact.is_none() || drawn.join(exact) == drawn && near.join(drawn) == near,
+                "{column:?}"
+            );
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::painter::Painter;
 use super::session::Session;
-use crate::gpu::{Gpu, GpuError, Target, new_instance};
+use crate::gpu::{Gpu, GpuError, Target};
 use crate::state::State;
 use crate::trace::cache::Cache;
 use crate::write::Picture;
@@ -16,7 +16,7 @@ pub struct Headless {
     pub session: Session,
     painter: Painter,
     target: Target,
-    context: egui::Context,
+    pub(super) context: egui::Context,
     pixels_per_point: f32,
     time: f64,
 }
@@ -104,7 +104,5 @@ impl Headless {
 }
 
 fn open_gpu(size: [u32; 2]) -> Result<(Painter, Target), GpuError> {
-    Gpu::first_usable(&new_instance(), |gpu| {
-        Ok((Painter::new(gpu, Target::FORMAT), Target::new(gpu, size)))
-    })
+    Gpu::headless(|gpu| Ok((Painter::new(gpu, Target::FORMAT), Target::new(gpu, size))))
 }

@@ -21,7 +21,7 @@ pub fn load(
     load_with_preview(request, preference, cache, trust, progress, None)
 }
 
-/// `preview` gets a large trace ahead of its summaries.
+/// `preview` gets a large trace before it is whole.
 pub fn load_with_preview(
     request: Request,
     preference: Preference,

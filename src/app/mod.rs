@@ -7,6 +7,7 @@ mod jobs;
 pub mod load;
 mod look_ahead;
 pub mod memory;
+mod overlay_mesh;
 mod painter;
 mod screen;
 mod session;

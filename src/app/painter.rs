@@ -1,60 +1,41 @@
 //! Drawing a frame of egui and its canvases, to a window or to a texture alike.
 
-use std::sync::Arc;
+use egui::epaint::{ClippedShape, ImageDelta};
 
-use egui::epaint::ClippedShape;
-use egui_wgpu::{
-    Callback, CallbackResources, CallbackTrait, Renderer, RendererOptions, ScreenDescriptor,
-};
-
+use super::overlay_mesh::{Content, OverlayMesh, Part, canvas_in};
 use crate::draw::ThemeName;
-use crate::gpu::{CanvasId, CanvasRenderer, Gpu, begin_pass};
-use crate::ui::Canvas;
+use crate::gpu::{CanvasRenderer, Gpu, OverlayRenderer, begin_pass};
 
 pub struct Painter {
     pub gpu: Gpu,
-    renderer: Renderer,
+    overlay: OverlayRenderer,
+    canvases: CanvasRenderer,
+    mesh: OverlayMesh,
 }
 
 impl Painter {
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
-        let options = RendererOptions {
-            dithering: false,
-            ..RendererOptions::default()
-        };
-        let mut renderer = Renderer::new(&gpu.device, format, options);
-        renderer
-            .callback_resources
-            .insert(CanvasRenderer::new(gpu, format));
         Self {
             gpu: gpu.clone(),
-            renderer,
+            overlay: OverlayRenderer::new(gpu, format),
+            canvases: CanvasRenderer::new(gpu, format),
+            mesh: OverlayMesh::default(),
         }
     }
 
     /// Uploads what `context` has sent to an earlier painter: the atlas of its fonts.
     pub fn take_over(&mut self, context: &egui::Context) {
-        let atlas = egui::epaint::ImageDelta::full(
-            context.fonts(|fonts| fonts.image()),
-            egui::TextureOptions::LINEAR,
-        );
-        self.renderer.update_texture(
-            &self.gpu.device,
-            &self.gpu.queue,
-            egui::TextureId::default(),
-            &atlas,
-        );
+        let image = context.fonts(|fonts| fonts.image());
+        self.overlay
+            .update_atlas(&ImageDelta::full(image, egui::TextureOptions::NEAREST));
     }
 
+    /// The overlay has no texture but its atlas.
     pub fn update_textures(&mut self, delta: &mut egui::TexturesDelta) {
-        for (id, images) in &delta.set {
-            for image in images.iter() {
-                self.renderer
-                    .update_texture(&self.gpu.device, &self.gpu.queue, *id, image);
-            }
-        }
-        for id in &delta.free {
-            self.renderer.free_texture(id);
+        for changes in delta.set.values() {
+            changes
+                .iter()
+                .for_each(|change| self.overlay.update_atlas(change));
         }
         delta.clear();
     }
@@ -63,78 +44,64 @@ impl Painter {
     pub fn paint(
         &mut self,
         context: &egui::Context,
-        mut shapes: Vec<ClippedShape>,
+        shapes: Vec<ClippedShape>,
         view: &wgpu::TextureView,
     ) {
-        // egui's renderer panics on a lost device.
+        // An upload to a lost device panics.
         if self.gpu.check().is_err() {
             return;
         }
-        let size_in_pixels = [view.texture().width(), view.texture().height()];
-        let screen = ScreenDescriptor {
-            size_in_pixels,
-            pixels_per_point: context.pixels_per_point(),
-        };
-        let Some(mut uploader) = self.renderer.callback_resources.remove::<CanvasRenderer>() else {
-            return;
-        };
-        let canvases = take_canvases(&mut shapes);
-        let mut encoder = self.gpu.encoder();
+        let size = [view.texture().width(), view.texture().height()];
+        let scale = context.pixels_per_point();
+        let canvases = Vec::from_iter(
+            shapes
+                .iter()
+                .filter_map(|clipped| canvas_in(&clipped.shape)),
+        );
         // The pool uploads the canvases while this thread does the overlay.
-        let (primitives, uploads) = rayon::in_place_scope(|scope| {
+        rayon::in_place_scope(|scope| {
             scope.spawn(|_| {
-                uploader.begin_frame(size_in_pixels);
-                for it in canvases.iter() {
-                    uploader.prepare(it.id, &it.list, screen.pixels_per_point);
+                self.canvases.begin_frame(size);
+                for canvas in &canvases {
+                    self.canvases.prepare(canvas.id, &canvas.list, scale);
                 }
             });
-            let primitives = context.tessellate(shapes, screen.pixels_per_point);
-            let Gpu { device, queue, .. } = &self.gpu;
-            let uploads =
-                self.renderer
-                    .update_buffers(device, queue, &mut encoder, &primitives, &screen);
-            (primitives, uploads)
+            self.mesh.fill(context, shapes);
+            self.overlay
+                .upload(&self.mesh.mesh, size.map(|side| side as f32 / scale));
         });
-        self.renderer.callback_resources.insert(uploader);
         let theme = if context.theme() == egui::Theme::Dark {
             ThemeName::Dark
         } else {
             ThemeName::Light
         };
-        self.renderer.render(
+        let mut encoder = self.gpu.encoder();
+        self.draw(
             &mut begin_pass(&mut encoder, view, theme.theme().background),
-            &primitives,
-            &screen,
+            size,
+            scale,
         );
-        self.gpu
-            .submit(uploads.into_iter().chain([encoder.finish()]));
+        self.gpu.submit([encoder.finish()]);
     }
-}
 
-/// Leaves in each canvas's place a callback that draws what was uploaded for it.
-fn take_canvases(shapes: &mut [ClippedShape]) -> Vec<Arc<Canvas>> {
-    let take = |clipped: &mut ClippedShape| {
-        let egui::Shape::Callback(callback) = &mut clipped.shape else {
-            return None;
-        };
-        let canvas = Arc::clone(&callback.callback).downcast::<Canvas>().ok()?;
-        *callback = Callback::new_paint_callback(callback.rect, Uploaded(canvas.id));
-        Some(canvas)
-    };
-    shapes.iter_mut().filter_map(take).collect()
-}
-
-struct Uploaded(CanvasId);
-
-impl CallbackTrait for Uploaded {
-    fn paint(
-        &self,
-        _: egui::PaintCallbackInfo,
-        pass: &mut wgpu::RenderPass<'static>,
-        resources: &CallbackResources,
-    ) {
-        if let Some(renderer) = resources.get::<CanvasRenderer>() {
-            renderer.paint(self.0, pass);
+    fn draw(&self, pass: &mut wgpu::RenderPass<'_>, [width, height]: [u32; 2], scale: f32) {
+        let mut follows_overlay = false;
+        for Part { clip, content } in &self.mesh.parts {
+            let [left, right] =
+                [clip.left(), clip.right()].map(|x| ((x * scale).round() as u32).min(width));
+            let [top, bottom] =
+                [clip.top(), clip.bottom()].map(|y| ((y * scale).round() as u32).min(height));
+            if left >= right || top >= bottom {
+                continue;
+            }
+            pass.set_scissor_rect(left, top, right - left, bottom - top);
+            match content {
+                Content::Indices(indices) => {
+                    self.overlay.paint(indices.clone(), follows_overlay, pass)
+                }
+                Content::Canvas(id) => self.canvases.paint(*id, pass),
+            }
+            follows_overlay = matches!(content, Content::Indices(_));
         }
     }
 }

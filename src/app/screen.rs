@@ -8,7 +8,7 @@ use egui::epaint::ClippedShape;
 use winit::window::Window;
 
 use super::painter::Painter;
-use crate::gpu::{Gpu, GpuError, new_instance};
+use crate::gpu::{Gpu, GpuError, on_any_backend};
 
 pub struct Screen {
     pub painter: Painter,
@@ -21,7 +21,13 @@ pub struct Screen {
 
 impl Screen {
     pub fn new(window: &Arc<Window>) -> Result<Self, GpuError> {
-        let instance = new_instance();
+        // OpenGL must know the display before it has a window.
+        let descriptor =
+            || wgpu::InstanceDescriptor::new_with_display_handle(Box::new(Arc::clone(window)));
+        on_any_backend(descriptor, |instance| Self::on(instance, window))
+    }
+
+    fn on(instance: &wgpu::Instance, window: &Arc<Window>) -> Result<Self, GpuError> {
         // Without any backend there is no surface either.
         let no_driver = |_| GpuError::NoAdapter {
             refusals: Vec::new(),
@@ -29,7 +35,7 @@ impl Screen {
         let surface = instance
             .create_surface(Arc::clone(window))
             .map_err(no_driver)?;
-        let (painter, config) = Gpu::first_usable(&instance, |gpu| {
+        let (painter, config) = Gpu::first_usable(instance, |gpu| {
             let config = surface_config(&surface, gpu, window)
                 .ok_or(GpuError::failed("it cannot draw to this window"))?;
             gpu.configure(&surface, &config);

@@ -41,7 +41,8 @@ impl Session {
 
     /// A software driver bins more slowly than the CPU does by itself.
     pub fn compute_on(&mut self, gpu: &Gpu) {
-        self.jobs.density = (!gpu.is_software()).then(|| DensityPass::new(gpu));
+        self.jobs.density =
+            (!gpu.is_software() && gpu.can_compute()).then(|| DensityPass::new(gpu));
     }
 
     pub fn apply(&mut self, command: impl Into<Command>) {

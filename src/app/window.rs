@@ -7,12 +7,13 @@ use std::time::{Duration, Instant};
 use egui::ViewportId;
 use egui_winit::accesskit_winit;
 use winit::application::ApplicationHandler;
-use winit::dpi::LogicalSize;
+use winit::dpi::{LogicalSize, PhysicalSize};
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
 use winit::window::{Icon, Window, WindowAttributes, WindowId};
 
 use super::files::rescue;
+use super::headless::Headless;
 use super::screen::Screen;
 use super::session::Session;
 use super::settings_file::{SettingsFile, config_folder};
@@ -55,6 +56,26 @@ impl From<accesskit_winit::Event> for Wake {
     }
 }
 
+/// Gives a window its input in the user's place.
+pub(super) trait Script {
+    /// `None` closes the window.
+    fn next_input(&mut self, session: &mut Session) -> Option<Vec<egui::Event>>;
+
+    /// The GPU has finished the frame too.
+    fn presented(&mut self);
+}
+
+/// Moves what a headless window shows to a real one of its size. No setting is saved.
+pub(super) fn run_script(headless: Headless, script: &mut dyn Script) -> Result<(), WindowError> {
+    let owner = Owner::Script(script, headless.target().size().into());
+    run(headless.context, headless.session, owner)
+}
+
+enum Owner<'a> {
+    User(SettingsFile),
+    Script(&'a mut dyn Script, PhysicalSize<u32>),
+}
+
 /// Returns when the window is closed.
 pub fn run_window(requests: Vec<Request>, cache: Cache) -> Result<(), WindowError> {
     let context = egui::Context::default();
@@ -65,6 +86,10 @@ pub fn run_window(requests: Vec<Request>, cache: Cache) -> Result<(), WindowErro
         session.apply(Command::Open(request));
     }
 
+    run(context, session, Owner::User(settings))
+}
+
+fn run(context: egui::Context, session: Session, owner: Owner<'_>) -> Result<(), WindowError> {
     let event_loop = EventLoop::with_user_event()
         .build()
         .map_err(|_| WindowError::NoDisplay)?;
@@ -82,7 +107,7 @@ pub fn run_window(requests: Vec<Request>, cache: Cache) -> Result<(), WindowErro
         context,
         proxy,
         session,
-        settings,
+        owner,
         open: None,
         outcome: Ok(()),
     };
@@ -103,11 +128,11 @@ pub fn run_window(requests: Vec<Request>, cache: Cache) -> Result<(), WindowErro
     })
 }
 
-struct Handler {
+struct Handler<'a> {
     context: egui::Context,
     proxy: EventLoopProxy<Wake>,
     session: Session,
-    settings: SettingsFile,
+    owner: Owner<'a>,
     open: Option<OpenWindow>,
     outcome: Result<(), WindowError>,
 }
@@ -122,7 +147,7 @@ struct OpenWindow {
     next_frame: Option<Instant>,
 }
 
-impl ApplicationHandler<Wake> for Handler {
+impl ApplicationHandler<Wake> for Handler<'_> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.open.is_none() {
             let opened = self
@@ -154,11 +179,17 @@ impl ApplicationHandler<Wake> for Handler {
                 open.window.request_redraw();
             }
             WindowEvent::RedrawRequested => {
-                let drawn = open.redraw(&mut self.session, event_loop);
-                // A drag of a divider changes the settings in every frame.
-                if !self.context.input(|input| input.pointer.any_down()) {
-                    self.settings.save_if_changed(&self.session.state.settings);
-                }
+                let drawn = match &mut self.owner {
+                    Owner::User(settings) => {
+                        let drawn = open.redraw(&mut self.session, Vec::new(), event_loop);
+                        // A drag of a divider changes the settings in every frame.
+                        if !self.context.input(|input| input.pointer.any_down()) {
+                            settings.save_if_changed(&self.session.state.settings);
+                        }
+                        drawn
+                    }
+                    Owner::Script(script, _) => open.follow(*script, &mut self.session, event_loop),
+                };
                 self.end_on_error(drawn.map_err(WindowError::Gpu), event_loop);
             }
             event => {
@@ -190,7 +221,7 @@ impl ApplicationHandler<Wake> for Handler {
     }
 }
 
-impl Handler {
+impl Handler<'_> {
     fn end_on_error(&mut self, result: Result<(), WindowError>, event_loop: &ActiveEventLoop) {
         if result.is_err() {
             self.outcome = result;
@@ -199,12 +230,15 @@ impl Handler {
     }
 
     fn open_window(&mut self, event_loop: &ActiveEventLoop) -> Result<OpenWindow, WindowError> {
-        let window = Arc::new(
-            event_loop
-                .create_window(attributes(event_loop))
-                .map_err(system)?,
-        );
-        let screen = Screen::new(&window)?;
+        let mut attributes = attributes(event_loop);
+        if let Owner::Script(_, size) = self.owner {
+            attributes = attributes.with_inner_size(size);
+        }
+        let window = Arc::new(event_loop.create_window(attributes).map_err(system)?);
+        let mut screen = Screen::new(&window)?;
+        if self.context.cumulative_frame_nr() > 0 {
+            screen.painter.take_over(&self.context);
+        }
         self.session.compute_on(&screen.painter.gpu);
         let scale = Some(window.scale_factor() as f32);
         let largest_texture = screen.painter.gpu.device.limits().max_texture_dimension_2d;
@@ -232,15 +266,36 @@ impl Handler {
 }
 
 impl OpenWindow {
-    fn redraw(
+    fn follow(
         &mut self,
+        script: &mut dyn Script,
         session: &mut Session,
         event_loop: &ActiveEventLoop,
     ) -> Result<(), GpuError> {
+        let Some(events) = script.next_input(session) else {
+            event_loop.exit();
+            return Ok(());
+        };
+        self.redraw(session, events, event_loop)?;
+        if let Some(screen) = &self.screen {
+            screen.painter.gpu.finish()?;
+        }
+        script.presented();
+        self.window.request_redraw();
+        Ok(())
+    }
+
+    /// `events` come on top of the user's.
+    fn redraw(
+        &mut self,
+        session: &mut Session,
+        events: Vec<egui::Event>,
+        event_loop: &ActiveEventLoop,
+    ) -> Result<(), GpuError> {
         let context = self.input.egui_ctx().clone();
-        let mut output = context.run_ui(self.input.take_egui_input(&self.window), |ui| {
-            session.show(ui)
-        });
+        let mut input = self.input.take_egui_input(&self.window);
+        input.events.extend(events);
+        let mut output = context.run_ui(input, |ui| session.show(ui));
         self.input
             .handle_platform_output(&self.window, output.platform_output);
         if let Some(viewport) = output.viewport_output.get(&ViewportId::ROOT) {

@@ -351,10 +351,16 @@ pub struct Bench {
     /// Draw every event in view as its own quad
     #[arg(long)]
     pub no_lod: bool,
-    /// Give the synthetic system trace bursts, gaps, 200 levels of calls, one huge lane, 50,000
-    /// tiny ones and a million names
-    #[arg(long, requires = "events")]
+    /// Make the synthetic trace a worst case. Tokens then each differ from their neighbours. Events
+    /// get bursts, gaps, 200 levels of calls, one huge lane, 50,000 tiny ones and a million names
+    #[arg(long, conflicts_with = "path")]
     pub irregular: bool,
+    /// Hold the zoom at this many cycles or nanoseconds, and only pan, scroll and hover
+    #[arg(long, value_name = "N", value_parser = count)]
+    pub hold_zoom: Option<u64>,
+    /// Also play the path in a real window, and time each frame until it is presented
+    #[arg(long)]
+    pub window: bool,
     /// Also play the path in each view over time, and with all rows fitted to the screen
     #[arg(long)]
     pub every_view: bool,

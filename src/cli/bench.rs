@@ -30,7 +30,8 @@ pub fn run(options: &Bench, cache: Cache) -> Result<Report, Failure> {
     options.refuse_too_many(options.tokens.or(options.events).unwrap_or(0))?;
     let start = Instant::now();
     let preview_seconds = Cell::new(None);
-    let note_preview = |_| preview_seconds.set(Some(start.elapsed().as_secs_f64()));
+    let note_preview =
+        |_| preview_seconds.update(|first| first.or(Some(start.elapsed().as_secs_f64())));
     let (built, anonymous_bytes) =
         memory::with_peak_anonymous_bytes(|| options.build(&cache, &note_preview));
     let built = built?;
@@ -60,6 +61,16 @@ pub fn run(options: &Bench, cache: Cache) -> Result<Report, Failure> {
             play: options.play(&built, &showing, &cache)?.1,
         });
     }
+    if options.window {
+        let mut window = empty_window(&options.showing, cache.clone())?;
+        show(
+            &mut window,
+            options.reopen(&built, &cache)?,
+            &options.showing,
+        )?;
+        let presented = bench::presented_ms(window, options.input_path());
+        report.presented_ms = Some(presented.map_err(|cause| cause.to_string())?);
+    }
     Ok(report)
 }
 
@@ -88,6 +99,13 @@ fn passes_over(stack: &Stack) -> Vec<Pass> {
 }
 
 impl Bench {
+    fn input_path(&self) -> bench::Path {
+        bench::Path {
+            frames: self.frames as usize,
+            held_ticks: self.hold_zoom,
+        }
+    }
+
     fn refuse_too_many(&self, items: u64) -> Result<(), Failure> {
         let refusal = "--no-lod draws a quad for each event in view, and takes at most 100M.";
         if self.no_lod && items > MOST_TOKENS_WITHOUT_LOD {
@@ -150,7 +168,7 @@ impl Bench {
                     .into(),
             );
         }
-        let play = bench::play(&mut window, self.frames as usize, opening)?;
+        let play = bench::play(&mut window, self.input_path(), opening)?;
         Ok((window, play))
     }
 

@@ -15,6 +15,7 @@ use super::trace_commands::TraceCommands;
 use crate::app::load;
 use crate::read::{Dispatches, Preference, Source, Traces, Trust};
 use crate::state::{Loaded, Request};
+use crate::text::format;
 use crate::trace::cache::Cache;
 use crate::trace::{AnyTrace, Progress};
 use crate::write::Output;
@@ -68,11 +69,12 @@ pub fn with_progress<T>(work: impl FnOnce(&Progress) -> T) -> T {
     let (running, ended) = channel::<()>();
     std::thread::scope(|scope| {
         scope.spawn(move || {
-            let style = ProgressStyle::with_template("{msg:20} {bar:40} {percent}%")
+            let style = ProgressStyle::with_template("{prefix:20} {bar:40} {msg}")
                 .unwrap_or_else(|_| ProgressStyle::default_bar());
             let bar = ProgressBar::new(1000).with_style(style);
             while ended.recv_timeout(Duration::from_millis(200)) == Err(RecvTimeoutError::Timeout) {
-                bar.set_message(progress.stage().label());
+                bar.set_prefix(progress.stage().label());
+                bar.set_message(format::progress(progress));
                 bar.set_position((progress.fraction() * 1000.0) as u64);
             }
             bar.finish_and_clear();

@@ -23,7 +23,7 @@ use crate::state::thread::ThreadDocument;
 use crate::state::{Command, Request, State};
 use crate::synth::system::irregular;
 use crate::synth::system::training::Training;
-use crate::synth::thread::Gemm;
+use crate::synth::thread::{Gemm, write_irregular_store, write_store};
 use crate::trace::cache::Cache;
 use crate::trace::system::SystemTrace;
 use crate::trace::thread::{Subset, ThreadTrace};
@@ -272,7 +272,12 @@ impl SyntheticStore {
                     1,
                     options.isa_lines.unwrap_or(0),
                 );
-                crate::synth::thread::write_store(&gemm, cache, progress).map(Self::Tokens)
+                let write = if options.irregular {
+                    write_irregular_store
+                } else {
+                    write_store
+                };
+                write(&gemm, cache, progress).map(Self::Tokens)
             }
         }
     }

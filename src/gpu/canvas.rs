@@ -145,8 +145,6 @@ impl CanvasRenderer {
         let Some(canvas) = self.canvases.get(&id) else {
             return;
         };
-        // A host may have narrowed the viewport to the canvas, which would squash it.
-        pass.set_viewport(0.0, 0.0, self.size[0] as f32, self.size[1] as f32, 0.0, 1.0);
         pass.set_bind_group(0, &canvas.cells.bindings, &[]);
         canvas.backdrop.draw(&self.pipelines.quads, pass);
         canvas.strips.draw(&self.pipelines.strips, pass);

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::sync::{Arc, Mutex, OnceLock};
 
 #[cfg(target_os = "linux")]
-const WHAT_TO_INSTALL: &str = "Install a Vulkan driver. On Debian and Ubuntu, `sudo apt install libvulkan1 \
+const WHAT_TO_INSTALL: &str = "Install a Vulkan or OpenGL driver. On Debian and Ubuntu, `sudo apt install libvulkan1 \
     mesa-vulkan-drivers` covers AMD and Intel GPUs, and draws on the CPU where there is none.";
 #[cfg(not(target_os = "linux"))]
 const WHAT_TO_INSTALL: &str =
@@ -13,7 +13,7 @@ const WHAT_TO_INSTALL: &str =
 #[derive(Debug, thiserror::Error)]
 pub enum GpuError {
     #[error(
-        "No usable graphics driver was found.{} {WHAT_TO_INSTALL} The commands info, isa and waves need none.",
+        "No usable graphics driver was found.{} {WHAT_TO_INSTALL} Only the window, render and bench need one.",
         .refusals.iter().map(|refusal| format!(" {refusal}.")).collect::<String>()
     )]
     NoAdapter { refusals: Vec<String> },
@@ -45,12 +45,35 @@ pub struct Gpu {
     submitting: Arc<Mutex<()>>,
 }
 
-/// `WGPU_BACKEND` narrows the backends.
-pub fn new_instance() -> wgpu::Instance {
-    wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env())
+/// Gives `set_up` an instance of the native backends, and if it finds no driver there, one of
+/// OpenGL, which is slow to start. `WGPU_BACKEND` narrows the backends.
+pub fn on_any_backend<T>(
+    descriptor: impl Fn() -> wgpu::InstanceDescriptor,
+    set_up: impl Fn(&wgpu::Instance) -> Result<T, GpuError>,
+) -> Result<T, GpuError> {
+    let mut all_refusals = Vec::new();
+    for backends in [wgpu::Backends::PRIMARY, wgpu::Backends::GL] {
+        let mut descriptor = descriptor().with_env();
+        descriptor.backends &= backends;
+        match set_up(&wgpu::Instance::new(descriptor)) {
+            Err(GpuError::NoAdapter { refusals }) => all_refusals.extend(refusals),
+            other => return other,
+        }
+    }
+    Err(GpuError::NoAdapter {
+        refusals: all_refusals,
+    })
 }
 
 impl Gpu {
+    /// For drawing without a window.
+    pub fn headless<T>(set_up: impl Fn(&Self) -> Result<T, GpuError>) -> Result<T, GpuError> {
+        on_any_backend(
+            wgpu::InstanceDescriptor::new_without_display_handle,
+            |instance| Self::first_usable(instance, &set_up),
+        )
+    }
+
     /// Tries each adapter, the best first, until one opens and `set_up` succeeds on it.
     /// One whose name contains `WGPU_ADAPTER_NAME` goes before all others.
     pub fn first_usable<T>(
@@ -126,6 +149,14 @@ impl Gpu {
 
     pub fn is_software(&self) -> bool {
         self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
+    }
+
+    /// OpenGL before 4.3 cannot.
+    pub fn can_compute(&self) -> bool {
+        self.adapter
+            .get_downlevel_capabilities()
+            .flags
+            .contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
     }
 
     pub fn check(&self) -> Result<(), GpuError> {

@@ -4,6 +4,7 @@ mod buffer;
 mod canvas;
 mod density;
 mod device;
+mod overlay;
 mod pipelines;
 mod strokes;
 pub mod system_fonts;
@@ -12,5 +13,6 @@ mod text;
 
 pub use canvas::{CanvasId, CanvasRenderer};
 pub use density::{DensityPass, Histogram};
-pub use device::{Gpu, GpuError, new_instance};
+pub use device::{Gpu, GpuError, on_any_backend};
+pub use overlay::OverlayRenderer;
 pub use target::{Target, begin_pass};

@@ -18,20 +18,56 @@ impl Pipelines {
             bind_group_layouts: &[Some(&bindings)],
             immediate_size: 0,
         });
-        let pipeline = |name: &str, step_mode, attributes: &[wgpu::VertexAttribute], blend| {
-            let array_stride = attributes
-                .iter()
-                .map(|attribute| attribute.format.size())
-                .sum();
-            let topology = match step_mode {
-                VertexStepMode::Instance => PrimitiveTopology::TriangleStrip,
-                VertexStepMode::Vertex => PrimitiveTopology::TriangleList,
-            };
-            device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        let shader = Shader {
+            device,
+            module,
+            layout: Some(layout),
+            format,
+        };
+        let blended = Some(wgpu::BlendState::ALPHA_BLENDING);
+        let quad = vertex_attr_array![0 => Float32x4, 1 => Uint32];
+        let strip = vertex_attr_array![0 => Float32x4, 1 => Uint32, 2 => Uint32x2];
+        let stroke = vertex_attr_array![0 => Float32x2, 1 => Float32x2, 2 => Unorm8x4];
+        Self {
+            quads: shader.pipeline("quad", VertexStepMode::Instance, &quad, blended),
+            strips: shader.pipeline("strip", VertexStepMode::Instance, &strip, None),
+            strokes: shader.pipeline("stroke", VertexStepMode::Vertex, &stroke, blended),
+            bindings,
+        }
+    }
+}
+
+/// A module whose entry points come in pairs, `NAME_vertex` and `NAME_fragment`.
+pub(super) struct Shader<'a> {
+    pub device: &'a wgpu::Device,
+    pub module: wgpu::ShaderModule,
+    /// Without it, the layout follows from the module.
+    pub layout: Option<wgpu::PipelineLayout>,
+    pub format: wgpu::TextureFormat,
+}
+
+impl Shader<'_> {
+    pub fn pipeline(
+        &self,
+        name: &str,
+        step_mode: VertexStepMode,
+        attributes: &[wgpu::VertexAttribute],
+        blend: Option<wgpu::BlendState>,
+    ) -> wgpu::RenderPipeline {
+        let array_stride = attributes
+            .iter()
+            .map(|attribute| attribute.format.size())
+            .sum();
+        let topology = match step_mode {
+            VertexStepMode::Instance => PrimitiveTopology::TriangleStrip,
+            VertexStepMode::Vertex => PrimitiveTopology::TriangleList,
+        };
+        self.device
+            .create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                 label: Some(name),
-                layout: Some(&layout),
+                layout: self.layout.as_ref(),
                 vertex: wgpu::VertexState {
-                    module: &module,
+                    module: &self.module,
                     entry_point: Some(&format!("{name}_vertex")),
                     buffers: &[Some(wgpu::VertexBufferLayout {
                         array_stride,
@@ -41,10 +77,10 @@ impl Pipelines {
                     compilation_options: wgpu::PipelineCompilationOptions::default(),
                 },
                 fragment: Some(wgpu::FragmentState {
-                    module: &module,
+                    module: &self.module,
                     entry_point: Some(&format!("{name}_fragment")),
                     targets: &[Some(wgpu::ColorTargetState {
-                        format,
+                        format: self.format,
                         blend,
                         write_mask: wgpu::ColorWrites::ALL,
                     })],
@@ -59,17 +95,6 @@ impl Pipelines {
                 multiview_mask: None,
                 cache: None,
             })
-        };
-        let blended = Some(wgpu::BlendState::ALPHA_BLENDING);
-        let quad = vertex_attr_array![0 => Float32x4, 1 => Uint32];
-        let strip = vertex_attr_array![0 => Float32x4, 1 => Uint32, 2 => Uint32x2];
-        let stroke = vertex_attr_array![0 => Float32x2, 1 => Float32x2, 2 => Unorm8x4];
-        Self {
-            quads: pipeline("quad", VertexStepMode::Instance, &quad, blended),
-            strips: pipeline("strip", VertexStepMode::Instance, &strip, None),
-            strokes: pipeline("stroke", VertexStepMode::Vertex, &stroke, blended),
-            bindings,
-        }
     }
 }
 

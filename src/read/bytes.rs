@@ -1,12 +1,14 @@
 //! The content of a file as a stream, unpacked if it is compressed.
 
-use std::cell::Cell;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
-use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::error::ReadError;
+use super::read_ahead::ReadAhead;
 use crate::trace::{BuildError, Progress};
 
 const BUFFER_BYTES: usize = 1 << 16;
@@ -19,36 +21,55 @@ pub const GREATEST_RATIO: u64 = 1000;
 /// What an xz file may ask for as its dictionary. The strongest preset takes 65 MiB.
 const MOST_DICTIONARY_BYTES: u64 = 2 << 30;
 
-struct Counted<'a> {
-    file: File,
-    progress: &'a Progress,
-    bytes: Rc<Cell<u64>>,
+/// A smaller compressed file is not worth a thread.
+const LEAST_READ_AHEAD_BYTES: u64 = 64 << 10;
+
+struct Counted {
+    file: io::Take<File>,
+    bytes: Arc<AtomicU64>,
 }
 
-impl Read for Counted<'_> {
+impl Read for Counted {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         let length = self.file.read(out)?;
-        self.bytes.update(|bytes| bytes + length as u64);
+        self.bytes.fetch_add(length as u64, Relaxed);
+        Ok(length)
+    }
+}
+
+/// Tells `progress` of the bytes that have been taken from the file.
+struct Reported<'a> {
+    input: Box<dyn Read>,
+    progress: &'a Progress,
+    file_bytes: Arc<AtomicU64>,
+    reported: u64,
+}
+
+impl Read for Reported<'_> {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        let length = self.input.read(out)?;
+        let taken = self.file_bytes.load(Relaxed);
+        let earlier = std::mem::replace(&mut self.reported, taken);
         self.progress
-            .advance(length as u64)
+            .advance(taken - earlier)
             .map_err(io::Error::other)?;
         Ok(length)
     }
 }
 
 /// A decoder that is held to the limit of expansion.
-struct Limited<'a> {
-    decoder: Box<dyn Read + 'a>,
+struct Limited {
+    decoder: Box<dyn Read + Send>,
     ratio: u64,
-    packed_bytes: Rc<Cell<u64>>,
+    packed_bytes: Arc<AtomicU64>,
     bytes: u64,
 }
 
-impl Read for Limited<'_> {
+impl Read for Limited {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         let length = self.decoder.read(out)?;
         self.bytes += length as u64;
-        check_expansion(self.bytes, self.packed_bytes.get(), self.ratio)?;
+        check_expansion(self.bytes, self.packed_bytes.load(Relaxed), self.ratio)?;
         Ok(length)
     }
 }
@@ -77,15 +98,37 @@ impl<R: Read> Read for UpToTheCut<R> {
 
 /// Reading fails where a compressed file is cut short.
 pub fn open_whole<'a>(path: &Path, progress: &'a Progress) -> io::Result<Box<dyn Read + 'a>> {
-    let packed_bytes = Rc::default();
+    open_with(path, progress, false)
+}
+
+fn open_with<'a>(
+    path: &Path,
+    progress: &'a Progress,
+    reads_ahead: bool,
+) -> io::Result<Box<dyn Read + 'a>> {
+    let file = File::open(path)?;
+    let length = file.metadata()?.len();
+    let file_bytes = Arc::<AtomicU64>::default();
     let counted = Counted {
-        file: File::open(path)?,
-        progress,
-        bytes: Rc::clone(&packed_bytes),
+        file: file.take(
+            progress
+                .limit_of(length, BUFFER_BYTES as u64)
+                .unwrap_or(u64::MAX),
+        ),
+        bytes: Arc::clone(&file_bytes),
+    };
+    let packed_bytes = Arc::clone(&file_bytes);
+    let reported = |input| {
+        Box::new(Reported {
+            input,
+            progress,
+            file_bytes,
+            reported: 0,
+        })
     };
     let mut reader = BufReader::with_capacity(BUFFER_BYTES, counted);
     let mut ratio = GREATEST_RATIO;
-    let decoder: Box<dyn Read> = match reader.fill_buf()? {
+    let decoder: Box<dyn Read + Send> = match reader.fill_buf()? {
         [0x1f, 0x8b, ..] => {
             ratio = GREATEST_DEFLATE_RATIO;
             Box::new(flate2::bufread::MultiGzDecoder::new(reader))
@@ -103,18 +146,23 @@ pub fn open_whole<'a>(path: &Path, progress: &'a Progress) -> io::Result<Box<dyn
             )?;
             Box::new(liblzma::bufread::XzDecoder::new_stream(reader, stream))
         }
-        _ => return Ok(Box::new(reader)),
+        _ => return Ok(reported(Box::new(reader))),
     };
-    Ok(Box::new(Limited {
+    let limited = Limited {
         decoder,
         ratio,
         packed_bytes,
         bytes: 0,
-    }))
+    };
+    if reads_ahead && length >= LEAST_READ_AHEAD_BYTES {
+        return Ok(reported(Box::new(ReadAhead::new(limited)?)));
+    }
+    Ok(reported(Box::new(limited)))
 }
 
+/// For a reader that goes through all of it.
 pub fn open<'a>(path: &Path, progress: &'a Progress) -> Result<impl Read + use<'a>, ReadError> {
-    open_whole(path, progress)
+    open_with(path, progress, true)
         .map(UpToTheCut)
         .map_err(|cause| failure(path, cause))
 }

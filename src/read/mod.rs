@@ -3,6 +3,7 @@
 mod archive;
 mod bytes;
 mod confidence;
+mod digits;
 mod dispatch;
 mod error;
 mod foreign;
@@ -11,6 +12,7 @@ mod numbers;
 mod paths;
 pub mod profile;
 mod project;
+mod read_ahead;
 mod recognise;
 mod registry;
 mod source;

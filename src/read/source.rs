@@ -8,11 +8,12 @@ use super::dispatch::{Dispatch, Dispatches};
 use super::error::ReadError;
 use super::profile::ProfileSource;
 use super::system::matching::companions_of;
-use super::system::{Capture, open_system};
+use super::system::{Capture, open_system_in_parts};
 use super::thread;
 use super::trust::Trust;
 use super::unpacked::Unpacked;
 use crate::trace::cache::Cache;
+use crate::trace::system::SystemTrace;
 use crate::trace::{AnyTrace, Progress};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,7 +34,8 @@ pub struct Opening<'a> {
     pub preview: Option<Preview<'a>>,
 }
 
-/// Gets a large thread trace ahead of its summaries, unless that is compared with another.
+/// Gets a large thread trace ahead of its summaries, and first parts of a large system trace. It
+/// gets nothing of a comparison.
 #[derive(Clone, Copy)]
 pub struct Preview<'a> {
     pub first_rows: FirstRows,
@@ -60,7 +62,18 @@ impl Source {
         if captures.is_empty() {
             return self.open_threads(opening);
         }
-        let system = open_system(&captures, opening.cache, opening.trust, opening.progress)?;
+        let show = opening.preview.map(|preview| {
+            let source = &*self;
+            move |part| (preview.show)(source, AnyTrace::System(Arc::new(part)))
+        });
+        let show = show.as_ref().map(|show| show as &dyn Fn(SystemTrace));
+        let system = open_system_in_parts(
+            &captures,
+            opening.cache,
+            opening.trust,
+            opening.progress,
+            show,
+        )?;
         // `rocprofv3 --att` also writes the files of a system trace, with nothing but the agents in
         // them.
         let is_empty =

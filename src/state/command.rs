@@ -49,7 +49,7 @@ pub enum Command {
     Animate(f64),
     Project(ProjectCommand),
     File(FileCommand),
-    /// A trace that still lacks summaries. [`Command::Loaded`] follows.
+    /// A trace that still lacks summaries, or a first part of one. [`Command::Loaded`] follows.
     Previewed(Ticket, Box<Loaded>),
     Loaded(Ticket, Box<Loaded>),
     /// A file of the trace changed after its store was built.

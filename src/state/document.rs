@@ -126,6 +126,11 @@ pub trait Document: Any {
     /// Takes over the answers that jobs have finished.
     fn collect_answers(&mut self) {}
 
+    /// Where it holds only the first part of a trace that is still loading, the share of that.
+    fn read_share(&self) -> Option<f64> {
+        None
+    }
+
     /// Swaps its preview for the whole trace, which differs in its summaries alone.
     fn finish_summarizing(&mut self, _trace: AnyTrace) {}
 }

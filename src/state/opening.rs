@@ -26,7 +26,14 @@ pub(super) fn offer_panels(
             height: None,
         })
     };
-    let panels = offers.iter().filter_map(offer_to).collect();
+    // Tables and findings of a part would be taken for those of the whole.
+    let is_allowed =
+        |offer: &&PanelOffer| document.read_share().is_none() || offer.info.group.is_none();
+    let panels = offers
+        .iter()
+        .filter(is_allowed)
+        .filter_map(offer_to)
+        .collect();
     let stored = if document.remembers_panels() {
         &settings.views
     } else {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::TimelineCommand;
 use super::document::Document;
 use super::job::Job;
 use super::kinds::document_of;
@@ -11,7 +12,7 @@ use super::request::{Loaded, Request, Ticket};
 use super::settings::Settings;
 use crate::read::{Dispatches, ProjectFile, Source, Traces, Trust};
 use crate::table::Spot;
-use crate::trace::Progress;
+use crate::trace::{Progress, Span};
 
 pub struct Tab {
     pub title: String,
@@ -26,7 +27,7 @@ pub struct Tab {
     /// Names the load that `document` came from.
     pub(super) ticket: Ticket,
     pub(super) loading: Option<Loading>,
-    /// The load of `document`, for as long as that lacks summaries.
+    /// The load of `document`, for as long as that lacks summaries or is only a first part.
     pub(super) summarizing: Option<Loading>,
     /// What the latest load was asked for, and how it treated the cache.
     request: Request,
@@ -36,14 +37,6 @@ pub struct Tab {
 pub(super) struct Loading {
     ticket: Ticket,
     progress: Arc<Progress>,
-}
-
-impl Loading {
-    pub fn is(loading: &Option<Self>, ticket: Ticket) -> bool {
-        loading
-            .as_ref()
-            .is_some_and(|loading| loading.ticket == ticket)
-    }
 }
 
 impl Drop for Loading {
@@ -84,6 +77,47 @@ impl Tab {
         self.summarizing.as_ref().map(|loading| &*loading.progress)
     }
 
+    /// Whether it shows only the first part of a trace that is still loading.
+    pub fn is_partial(&self) -> bool {
+        self.document
+            .as_ref()
+            .is_some_and(|document| document.read_share().is_some())
+    }
+
+    pub(super) fn awaits(&self, ticket: Ticket) -> bool {
+        self.loading
+            .iter()
+            .chain(&self.summarizing)
+            .any(|loading| loading.ticket == ticket)
+    }
+
+    /// A partial trace gives way to another, and so has a `serial` of its own.
+    pub(super) fn show_preview(
+        &mut self,
+        ticket: Ticket,
+        serial: Ticket,
+        loaded: Loaded,
+        offers: &[PanelOffer],
+        settings: &mut Settings,
+    ) {
+        let loading = self.loading.take().or(self.summarizing.take());
+        self.finish_loading(ticket, loaded, offers, settings);
+        self.summarizing = loading;
+        if self.is_partial() {
+            self.ticket = serial;
+        }
+    }
+
+    /// Where the user has zoomed to in a partial trace.
+    fn zoom_in_part(&self) -> Option<Span> {
+        let axis = self
+            .document
+            .as_deref()
+            .filter(|_| self.is_partial())?
+            .axis()?;
+        Some(axis.target.span()).filter(|&span| span != axis.bounds)
+    }
+
     /// Whether its first store turned out to be damaged or stale.
     pub fn was_rebuilt(&self) -> bool {
         self.trust == Trust::Never
@@ -96,9 +130,11 @@ impl Tab {
 
     /// A demo and a pipe have no file for a project to name.
     pub fn is_unsaved(&self) -> bool {
-        self.source
-            .as_ref()
-            .is_some_and(|source| !source.is_piped())
+        !self.is_partial()
+            && self
+                .source
+                .as_ref()
+                .is_some_and(|source| !source.is_piped())
             && self
                 .document
                 .as_deref()
@@ -184,6 +220,11 @@ impl Tab {
             Ok(traces) => {
                 let mut document = document_of(traces);
                 offer_panels(&mut *document, offers, settings);
+                if let Some((span, panel)) = self.zoom_in_part().zip(document.stack().time_panel())
+                {
+                    document.navigate(panel, TimelineCommand::JumpTo(span));
+                }
+                let project = project.filter(|_| document.read_share().is_none());
                 self.hold(document, project);
             }
             Err(message) => {
@@ -197,6 +238,7 @@ impl Tab {
     pub(super) fn hold(&mut self, mut document: Box<dyn Document>, project: Option<ProjectFile>) {
         match project {
             Some(file) => self.project = Project::open(file, &mut *document),
+            None if self.was_rebuilt() && document.read_share().is_some() => {}
             None if self.was_rebuilt() => self.project.restore(&mut *document),
             None => self.project = Project::new(&*document),
         }

@@ -1,5 +1,6 @@
 //! The whole state: the tabs, and the settings.
 
+use super::FileCommand;
 use super::command::Command;
 use super::document::Document;
 use super::file_command::{Question, TableFile};
@@ -7,7 +8,7 @@ use super::job::{Browsing, Job};
 use super::opening::{PanelOffer, offer_panels};
 use super::request::{Loaded, Request, Ticket};
 use super::settings::Settings;
-use super::tab::{Loading, Tab};
+use super::tab::Tab;
 use super::timeline::Timeline;
 use crate::analysis::density;
 use crate::read::Trust;
@@ -109,7 +110,9 @@ impl State {
             Command::CancelLoading => {
                 let tab = self.tabs.get_mut(self.active)?;
                 let was_loading = tab.loading.take().is_some();
-                if was_loading && tab.document.is_none() && tab.failure.is_none() {
+                if tab.is_partial()
+                    || was_loading && tab.document.is_none() && tab.failure.is_none()
+                {
                     return self.apply(Command::CloseTab(self.active));
                 }
             }
@@ -163,6 +166,10 @@ impl State {
                     axis.animate(seconds);
                 }
             }
+            // What is noted or saved of a part would not fit the whole.
+            Command::Project(_)
+            | Command::File(FileCommand::SaveProject | FileCommand::AskForPath(_))
+                if self.tab().is_some_and(Tab::is_partial) => {}
             Command::Project(command) => {
                 let tab = self.tabs.get_mut(self.active)?;
                 tab.project.apply(command, tab.document.as_deref_mut()?);
@@ -184,26 +191,15 @@ impl State {
             }
             Command::DismissFault => self.fault = None,
             Command::Previewed(ticket, loaded) => {
-                let tab = self
-                    .tabs
-                    .iter_mut()
-                    .find(|tab| Loading::is(&tab.loading, ticket))?;
-                let loading = tab.loading.take();
-                tab.finish_loading(ticket, *loaded, &self.panels, &mut self.settings);
-                tab.summarizing = loading;
+                let serial = self.new_ticket();
+                let tab = self.tabs.iter_mut().find(|tab| tab.awaits(ticket))?;
+                tab.show_preview(ticket, serial, *loaded, &self.panels, &mut self.settings);
             }
             Command::Loaded(ticket, loaded) => {
-                if let Some(tab) = self
-                    .tabs
-                    .iter_mut()
-                    .find(|tab| Loading::is(&tab.summarizing, ticket))
-                {
+                let tab = self.tabs.iter_mut().find(|tab| tab.awaits(ticket))?;
+                if tab.summarizing().is_some() && !tab.is_partial() {
                     tab.finish_summarizing(loaded.result);
                 } else {
-                    let tab = self
-                        .tabs
-                        .iter_mut()
-                        .find(|tab| Loading::is(&tab.loading, ticket))?;
                     tab.finish_loading(ticket, *loaded, &self.panels, &mut self.settings);
                 }
             }

@@ -1,6 +1,6 @@
 //! Figures as people read them.
 
-use crate::trace::{Clock, Ticks};
+use crate::trace::{Clock, Progress, Ticks};
 
 /// `12,480`
 pub fn grouped(number: impl Into<i128>) -> String {
@@ -88,6 +88,15 @@ pub fn cycles_and_time(cycles: Ticks, hz: Option<f64>) -> String {
 
 pub fn seconds(seconds: f64) -> String {
     scaled(seconds * 1e9, 1000.0, &["ns", "µs", "ms", "s"])
+}
+
+pub fn progress(progress: &Progress) -> String {
+    let percent = (100.0 * progress.fraction()).floor();
+    match progress.time_left().map(|left| left.as_secs() + 1) {
+        None => format!("{percent}%"),
+        Some(seconds @ ..100) => format!("{percent}%, about {seconds} s left"),
+        Some(seconds) => format!("{percent}%, about {} min left", (seconds + 30) / 60),
+    }
 }
 
 pub fn nanoseconds(ticks: impl Into<i128>) -> String {

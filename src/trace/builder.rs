@@ -1,5 +1,6 @@
 //! The builder that every reader feeds.
 
+use super::coding::Coding;
 use std::cmp::Reverse;
 use std::fs::File;
 use std::io;
@@ -18,6 +19,9 @@ use super::pyramid_builder::build_pyramid;
 use super::store_writer::StoreWriter;
 use super::time::{Clock, Span, Ticks};
 use super::warnings::Warnings;
+
+/// A group that is the sum of so few pyramids has none of its own. Its row costs as much as theirs.
+const MOST_SUMMANDS: usize = 4;
 
 /// Lanes and counters are written through `&self`, from any thread. Nodes are added through
 /// `&mut self`, so their ids never depend on scheduling.
@@ -42,7 +46,7 @@ impl TraceBuilder {
     }
 
     pub fn lane_writer(&self) -> LaneWriter<'_> {
-        LaneWriter::new(&self.store)
+        LaneWriter::new(&self.store, Coding::of(self.catalog.clock))
     }
 
     /// Samples may come in any order.
@@ -89,9 +93,30 @@ impl TraceBuilder {
         self.add_node(Node {
             label,
             busy,
+            summands: if busy == Busy::Mean {
+                self.summands_of(&children)
+            } else {
+                Vec::new()
+            },
             children: children.clone(),
             ..self.sum_of(&children)
         })
+    }
+
+    /// The nodes with pyramids of their own that add up to `members`. None if they are too many.
+    fn summands_of(&self, members: &[NodeId]) -> Vec<NodeId> {
+        let mut summands = Vec::new();
+        for id in members.iter().filter(|&&id| !self.node(id).holds_marks) {
+            let member = self.node(*id);
+            summands.extend(member.bases(id).0);
+            if member.busy != Busy::Mean
+                || member.derived.is_some()
+                || summands.len() > MOST_SUMMANDS
+            {
+                return Vec::new();
+            }
+        }
+        summands
     }
 
     /// The basis of filtered nodes, with no row of its own. `extent` holds that of `lanes`.
@@ -170,7 +195,7 @@ impl TraceBuilder {
     ) -> Result<Trace, BuildError> {
         let trace = self.snapshot()?;
         let mut nodes: Vec<_> = (0..).map(NodeId).zip(&mut self.catalog.nodes).collect();
-        nodes.retain(|(_, node)| node.lacks_pyramid() && only_member(&trace, node).is_none());
+        nodes.retain(|(_, node)| node.lacks_pyramid());
         if progress.stage() != Stage::Summarizing {
             progress.begin(
                 Stage::Summarizing,
@@ -184,12 +209,6 @@ impl TraceBuilder {
             node.pyramid = Some(build_pyramid(&trace, id, &self.store, progress)?);
             progress.check()
         })?;
-        // A member comes before its group.
-        for index in 0..self.catalog.nodes.len() {
-            if let Some(member) = only_member(&trace, &self.catalog.nodes[index]) {
-                self.catalog.nodes[index].pyramid = self.node(member).pyramid;
-            }
-        }
         Ok(trace)
     }
 
@@ -230,17 +249,4 @@ impl TraceBuilder {
         self.catalog.nodes.push(node);
         id
     }
-}
-
-/// That of a group which adds up the same, and so shares its pyramid.
-fn only_member(trace: &Trace, group: &Node) -> Option<NodeId> {
-    let mut members = group
-        .children
-        .iter()
-        .copied()
-        .filter(|&id| !trace.node(id).holds_marks);
-    let is_plain = group.derived.is_none() && group.busy == Busy::Mean;
-    members
-        .next()
-        .filter(|&only| is_plain && trace.node(only).busy == Busy::Mean && members.next().is_none())
 }

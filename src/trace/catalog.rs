@@ -47,6 +47,8 @@ pub struct Node {
     pub extent: Option<Span>,
     pub(super) lane: Option<Lane>,
     pub(super) derived: Option<Derived>,
+    /// Of a group without a pyramid, the nodes whose pyramids add up to it.
+    pub(super) summands: Vec<NodeId>,
     pub(super) pyramid: Option<Pyramid>,
 }
 

@@ -6,7 +6,7 @@ use multiversion::multiversion;
 use serde::{Deserialize, Serialize};
 
 use super::catalog::{NodeId, Trace};
-use super::lane::{Event, EventColumns, rows_overlapping};
+use super::event::{Event, EventColumns, rows_overlapping};
 use super::packing::{BLOCK_ROWS, RowSet, bits, rows_where};
 use super::time::{Span, Ticks, Time};
 

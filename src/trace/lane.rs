@@ -2,153 +2,23 @@
 
 use std::ops::Range;
 
-use bytemuck::{Pod, Zeroable};
-use multiversion::multiversion;
 use serde::{Deserialize, Serialize};
 
-use super::packing::{BLOCK_ROWS, Column, RowSet, Unpacker, bits, rows_where};
-use super::store::{Array, BlockRef, Store, partition_point};
-use super::time::{Span, Ticks, Time};
-
-/// A token, a wave state, a wave on its slot, or a slice of a system trace.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
-#[repr(C)]
-pub struct Event {
-    pub start: Time,
-    pub duration: Ticks,
-    /// The leading part in which the event waited.
-    pub stall: Ticks,
-    /// An ISA line, a kernel id or an interned name.
-    pub name: u32,
-    /// What summaries add time up by; below [`CLASSES`](super::CLASSES).
-    pub class: u32,
-}
-
-impl Event {
-    /// How long the event is drawn. A recorded stall can exceed its duration.
-    pub fn length(&self) -> Ticks {
-        self.duration.max(self.stall)
-    }
-
-    pub fn end(&self) -> Time {
-        Time(self.start.0.wrapping_add(self.length().0))
-    }
-
-    /// The ticks at which a query finds the event. One of no length is found at its start.
-    pub fn footprint(&self) -> Span {
-        Span::new(
-            self.start,
-            Time(self.start.0.wrapping_add(self.length().0.max(1))),
-        )
-    }
-}
-
-/// The index record of up to [`BLOCK_ROWS`] events.
-///
-/// `reach` and `floor` never fall along a lane, so they can be searched even where events overlap
-/// or are out of order.
-#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-#[repr(C)]
-pub struct LaneBlock {
-    /// The greatest end in this block and those before it.
-    pub reach: Time,
-    /// The least start in this block and those after it.
-    pub floor: Time,
-    /// The greatest end in this block.
-    pub end: Time,
-    /// The ordinal of the first event, above 8 bits that count the events.
-    pub ordinals: u64,
-    pub block: BlockRef,
-}
-
-impl LaneBlock {
-    pub fn ordinals(&self) -> Range<u64> {
-        let first = self.ordinals >> 8;
-        first..first + (self.ordinals & 0xff).min(BLOCK_ROWS as u64)
-    }
-
-    fn rows(&self) -> usize {
-        let ordinals = self.ordinals();
-        (ordinals.end - ordinals.start) as usize
-    }
-}
+use super::coding::Coding;
+use super::event::{Event, EventColumns, rows_overlapping};
+use super::lane_index::{Block, Group, GroupIndex};
+use super::packing::{BLOCK_ROWS, RowSet, bits};
+use super::store::{Array, Store, partition_point};
+use super::time::{Span, Time};
 
 /// Where a lane lies in the store.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Lane {
-    pub(super) blocks: Array<LaneBlock>,
+    pub(super) groups: Array<Group>,
+    pub(super) coding: Coding,
     pub events: u64,
     /// The hull of the events' footprints.
     pub extent: Option<Span>,
-}
-
-/// The columns of one block, in the order in which they are packed.
-pub struct EventColumns {
-    pub start: Column,
-    pub duration: Column,
-    pub stall: Column,
-    pub name: Column,
-    pub class: Column,
-}
-
-impl EventColumns {
-    pub const EMPTY: Self = Self {
-        start: [0; BLOCK_ROWS],
-        duration: [0; BLOCK_ROWS],
-        stall: [0; BLOCK_ROWS],
-        name: [0; BLOCK_ROWS],
-        class: [0; BLOCK_ROWS],
-    };
-    const NAME_POSITION: usize = 3;
-
-    pub fn each(&mut self) -> [&mut Column; 5] {
-        [
-            &mut self.start,
-            &mut self.duration,
-            &mut self.stall,
-            &mut self.name,
-            &mut self.class,
-        ]
-    }
-
-    #[inline(always)]
-    pub fn length(&self, row: usize) -> i64 {
-        self.duration[row]
-            .cast_signed()
-            .max(self.stall[row].cast_signed())
-    }
-
-    #[inline(always)]
-    pub fn event(&self, row: usize) -> Event {
-        Event {
-            start: Time(self.start[row].cast_signed()),
-            duration: Ticks(self.duration[row].cast_signed()),
-            stall: Ticks(self.stall[row].cast_signed()),
-            name: self.name[row] as u32,
-            class: self.class[row] as u32,
-        }
-    }
-}
-
-#[multiversion(targets("x86_64+avx2"))]
-pub(super) fn rows_overlapping(columns: &EventColumns, span: Span) -> RowSet {
-    rows_where(|row| {
-        let start = columns.start[row].cast_signed();
-        (start < span.end.0) & (start.wrapping_add(columns.length(row).max(1)) > span.start.0)
-    })
-}
-
-#[multiversion(targets("x86_64+avx2"))]
-pub(super) fn rows_starting_in(columns: &EventColumns, span: Span) -> RowSet {
-    rows_where(|row| {
-        let start = columns.start[row].cast_signed();
-        (span.start.0 <= start) & (start < span.end.0)
-    })
-}
-
-#[multiversion(targets("x86_64+avx2"))]
-pub(super) fn rows_at_least(columns: &EventColumns, length: Ticks) -> RowSet {
-    rows_where(|row| columns.length(row) >= length.0)
 }
 
 #[derive(Clone, Copy)]
@@ -177,16 +47,21 @@ impl LaneReader<'_> {
         if span.is_empty() {
             return;
         }
+        let mut index = GroupIndex::EMPTY;
         let mut columns = EventColumns::EMPTY;
-        let entries = self.entries_from(self.first_block_reaching(span.start));
-        for entry in entries.take_while(|entry| entry.floor < span.end) {
-            if entry.end > span.start {
-                self.unpack(&entry, &mut columns);
-                let mut rows = !RowSet::MAX.unbounded_shl(entry.rows() as u32);
-                if entry.floor < span.start || entry.end > span.end {
+        let groups = self.groups_from(self.first_group_reaching(span.start));
+        for group in groups.take_while(|group| group.floor < span.end) {
+            if group.end <= span.start {
+                continue;
+            }
+            index.read(self.store, group);
+            for block in index.blocks().filter(|block| block.extent.overlaps(span)) {
+                self.unpack(&block, &mut columns);
+                let mut rows = !RowSet::MAX.unbounded_shl(block.rows as u32);
+                if !span.contains(block.extent) {
                     rows &= rows_overlapping(&columns, span);
                 }
-                visit(entry.ordinals().start, &mut columns, rows);
+                visit(block.first, &mut columns, rows);
             }
         }
     }
@@ -201,16 +76,16 @@ impl LaneReader<'_> {
     /// The same events a block at a time: the ordinal of its first row, its columns, and their
     /// rows.
     #[inline]
-    pub(super) fn for_each_block_of(
+    pub fn for_each_block_of(
         &self,
         ordinals: Range<u64>,
         mut visit: impl FnMut(u64, &EventColumns, Range<usize>),
     ) {
         let mut columns = EventColumns::EMPTY;
-        for (entry, rows) in self.blocks_of(ordinals) {
-            self.unpack(&entry, &mut columns);
-            visit(entry.ordinals().start, &columns, rows);
-        }
+        self.for_each_packed(ordinals, |block, rows| {
+            self.unpack(block, &mut columns);
+            visit(block.first, &columns, rows);
+        });
     }
 
     pub fn events(&self) -> u64 {
@@ -220,105 +95,156 @@ impl LaneReader<'_> {
     /// Visits the starts at `ordinals`, a block at a time, as the bits of their times.
     #[inline]
     pub fn for_each_starts(&self, ordinals: Range<u64>, mut visit: impl FnMut(&[u64])) {
-        let mut starts = [0; BLOCK_ROWS];
-        for (entry, rows) in self.blocks_of(ordinals) {
-            Unpacker::new(self.store.block(entry.block)).unpack(entry.rows(), &mut starts);
-            visit(&starts[rows]);
-        }
+        let mut columns = EventColumns::EMPTY;
+        self.for_each_packed(ordinals, |block, rows| {
+            let bytes = self.store.block(block.bytes);
+            self.lane
+                .coding
+                .unpack_starts(bytes, block.rows, block.extent.start, &mut columns);
+            visit(&columns.start[rows]);
+        });
     }
 
     pub fn get(&self, ordinal: u64) -> Option<Event> {
-        let (entry, rows) = self
-            .blocks_of(ordinal..ordinal + 1)
-            .next()
-            .filter(|(_, rows)| !rows.is_empty())?;
-        let mut unpacker = Unpacker::new(self.store.block(entry.block));
-        let [start, duration, stall, name, class] =
-            [(); 5].map(|()| unpacker.pick(entry.rows(), rows.start).cast_signed());
-        Some(Event {
-            start: Time(start),
-            duration: Ticks(duration),
-            stall: Ticks(stall),
-            name: name as u32,
-            class: class as u32,
-        })
+        let block = self.block_holding(ordinal)?;
+        let row = (ordinal - block.first) as usize;
+        Some(self.lane.coding.pick(
+            self.store.block(block.bytes),
+            block.rows,
+            block.extent.start,
+            row,
+        ))
     }
 
     /// How many of the events at `ordinals` have this name.
     pub fn count_named(&self, ordinals: Range<u64>, name: u32) -> u64 {
-        let mut names = [0; BLOCK_ROWS];
         let mut count = 0;
-        for (entry, rows) in self.blocks_of(ordinals) {
-            let mut unpacker = Unpacker::new(self.store.block(entry.block));
-            (0..EventColumns::NAME_POSITION).for_each(|_| unpacker.skip(entry.rows()));
-            unpacker.unpack(entry.rows(), &mut names);
-            count += names[rows]
+        self.for_each_block_of(ordinals, |_, columns, rows| {
+            count += columns.name[rows]
                 .iter()
                 .filter(|&&other| other == u64::from(name))
                 .count();
-        }
+        });
         count as u64
     }
 
     /// The first of `ordinals` whose event `is_before` rejects.
     pub fn partition_point(&self, ordinals: Range<u64>, is_before: impl Fn(Event) -> bool) -> u64 {
+        if self.lane.coding == Coding::Plain {
+            return partition_point(ordinals, |ordinal| {
+                self.get(ordinal).is_some_and(&is_before)
+            });
+        }
+        // The last steps of the search lie in one block.
+        let mut columns = EventColumns::EMPTY;
+        let mut unpacked = 0..0;
         partition_point(ordinals, |ordinal| {
-            self.get(ordinal).is_some_and(&is_before)
+            if !unpacked.contains(&ordinal) {
+                let Some(block) = self.block_holding(ordinal) else {
+                    return false;
+                };
+                self.unpack(&block, &mut columns);
+                unpacked = block.ordinals();
+            }
+            is_before(columns.event((ordinal - unpacked.start) as usize % BLOCK_ROWS))
         })
     }
 
     /// Roughly how many events lie in `span`, from the index alone. It errs on the low side.
     pub fn estimate(&self, span: Span) -> u64 {
-        let first_at = |time| {
-            self.store
-                .partition_point(self.lane.blocks, |entry| entry.floor < time)
-        };
-        (first_at(span.end).saturating_sub(first_at(span.start) + 1) * BLOCK_ROWS) as u64
+        let first = self.end_of_starts_before(span.start) + BLOCK_ROWS as u64;
+        self.end_of_starts_before(span.end).saturating_sub(first)
     }
 
     /// Whole blocks that hold all events which end after `from` and start before `to`.
     pub fn ordinals_between(&self, from: Time, to: Time) -> Range<u64> {
-        let first_ordinal = |block| {
-            self.entries_from(block)
-                .next()
-                .map_or(self.lane.events, |entry| entry.ordinals().start)
-        };
-        let past = self
-            .store
-            .partition_point(self.lane.blocks, |entry| entry.floor < to);
-        first_ordinal(self.first_block_reaching(from))..first_ordinal(past)
-    }
-
-    fn first_block_reaching(&self, time: Time) -> usize {
-        self.store
-            .partition_point(self.lane.blocks, |entry| entry.reach <= time)
-    }
-
-    fn entries_from(&self, first: usize) -> impl Iterator<Item = LaneBlock> {
-        (first..self.lane.blocks.len()).map(|index| self.store.get(self.lane.blocks, index))
-    }
-
-    /// The blocks that hold `ordinals`, each with the rows that do.
-    fn blocks_of(&self, ordinals: Range<u64>) -> impl Iterator<Item = (LaneBlock, Range<usize>)> {
-        let Range { start, end } = ordinals;
         let first = self
-            .store
-            .partition_point(self.lane.blocks, |entry| entry.ordinals().end <= start);
-        self.entries_from(first)
-            .take_while(move |entry| entry.ordinals().start < end)
-            .map(move |entry| {
-                let held = entry.ordinals();
-                let row =
-                    |ordinal: u64| (ordinal.clamp(held.start, held.end) - held.start) as usize;
-                (entry, row(start)..row(end))
-            })
+            .index_of(self.first_group_reaching(from))
+            .blocks()
+            .find(|block| block.extent.end > from);
+        first.map_or(self.lane.events, |block| block.first)..self.end_of_starts_before(to)
     }
 
-    fn unpack(&self, entry: &LaneBlock, columns: &mut EventColumns) {
-        let mut unpacker = Unpacker::new(self.store.block(entry.block));
-        for column in columns.each() {
-            unpacker.unpack(entry.rows(), column);
+    /// The ordinal past the last block with an event that starts before `time`.
+    fn end_of_starts_before(&self, time: Time) -> u64 {
+        let later = self
+            .store
+            .partition_point(self.lane.groups, |group| group.floor < time);
+        let Some(position) = later.checked_sub(1) else {
+            return 0;
+        };
+        let last = self
+            .index_of(position)
+            .blocks()
+            .rfind(|block| block.extent.start < time);
+        last.map_or(0, |block| block.ordinals().end)
+    }
+
+    fn first_group_reaching(&self, time: Time) -> usize {
+        self.store
+            .partition_point(self.lane.groups, |group| group.reach <= time)
+    }
+
+    fn groups_from(&self, first: usize) -> impl Iterator<Item = Group> {
+        (first..self.lane.groups.len()).map(|position| self.store.get(self.lane.groups, position))
+    }
+
+    /// From the group that holds an ordinal on.
+    fn groups_from_ordinal(&self, ordinal: u64) -> impl Iterator<Item = Group> {
+        self.groups_from(
+            self.store
+                .partition_point(self.lane.groups, |group| group.ordinals().end <= ordinal),
+        )
+    }
+
+    /// Empty past the last group.
+    fn index_of(&self, position: usize) -> GroupIndex {
+        let mut index = GroupIndex::EMPTY;
+        if let Some(group) = self.groups_from(position).next() {
+            index.read(self.store, group);
         }
+        index
+    }
+
+    fn block_holding(&self, ordinal: u64) -> Option<Block> {
+        let group = self
+            .groups_from_ordinal(ordinal)
+            .next()
+            .filter(|group| group.ordinals().contains(&ordinal))?;
+        Some(group.pick(
+            self.store,
+            (ordinal - group.ordinals().start) as usize / BLOCK_ROWS,
+        ))
+    }
+
+    /// Visits the blocks that hold `ordinals`, each with the rows that do.
+    #[inline]
+    fn for_each_packed(&self, ordinals: Range<u64>, mut visit: impl FnMut(&Block, Range<usize>)) {
+        let Range { start, end } = ordinals;
+        let mut index = GroupIndex::EMPTY;
+        for group in self
+            .groups_from_ordinal(start)
+            .take_while(|group| group.ordinals().start < end)
+        {
+            index.read(self.store, group);
+            let first = start.saturating_sub(group.ordinals().start) as usize / BLOCK_ROWS;
+            let blocks = (first..index.len()).map(|position| index.get(position));
+            for block in blocks.take_while(|block| block.first < end) {
+                let row =
+                    |ordinal: u64| (ordinal.saturating_sub(block.first) as usize).min(block.rows);
+                visit(&block, row(start)..row(end.max(start)));
+            }
+        }
+    }
+
+    #[inline]
+    fn unpack(&self, block: &Block, columns: &mut EventColumns) {
+        self.lane.coding.unpack(
+            self.store.block(block.bytes),
+            block.rows,
+            block.extent.start,
+            columns,
+        );
     }
 }
 
@@ -329,7 +255,10 @@ pub struct LaneCursor<'a> {
     /// The ordinal of the first event in `columns`, and the rows that are not passed yet.
     first: u64,
     rows: Range<usize>,
-    next_block: usize,
+    /// Of the current group, with its blocks that are not passed yet.
+    index: Box<GroupIndex>,
+    blocks: Range<usize>,
+    next_group: usize,
 }
 
 impl<'a> LaneCursor<'a> {
@@ -339,7 +268,9 @@ impl<'a> LaneCursor<'a> {
             columns: Box::new(EventColumns::EMPTY),
             first: 0,
             rows: 0..0,
-            next_block: 0,
+            index: Box::new(GroupIndex::EMPTY),
+            blocks: 0..0,
+            next_group: 0,
         }
     }
 
@@ -348,20 +279,47 @@ impl<'a> LaneCursor<'a> {
     pub fn seek(&mut self, time: Time) -> Option<(u64, Event)> {
         loop {
             for row in self.rows.clone() {
-                let event = self.columns.event(row);
+                let event = self.columns.event(row % BLOCK_ROWS);
                 if event.footprint().end > time {
                     self.rows.start = row;
                     return Some((self.first + row as u64, event));
                 }
             }
             self.rows = 0..0;
-            self.reader.entries_from(self.next_block).next()?;
-            self.next_block = self.next_block.max(self.reader.first_block_reaching(time));
-            let entry = self.reader.entries_from(self.next_block).next()?;
-            self.reader.unpack(&entry, &mut self.columns);
-            self.first = entry.ordinals().start;
-            self.rows = 0..entry.rows();
-            self.next_block += 1;
+            let block = self.next_block_reaching(time)?;
+            self.reader.unpack(&block, &mut self.columns);
+            self.first = block.first;
+            self.rows = 0..block.rows;
+        }
+    }
+
+    /// Allows an earlier time.
+    pub fn rewind_to(&mut self, time: Time) {
+        self.rows.start = 0;
+        if self.rows.is_empty() || self.columns.event(0).start >= time {
+            self.rows = 0..0;
+            self.blocks = 0..0;
+            self.next_group = 0;
+        }
+    }
+
+    fn next_block_reaching(&mut self, time: Time) -> Option<Block> {
+        loop {
+            let mut blocks = self
+                .blocks
+                .by_ref()
+                .map(|position| self.index.get(position));
+            if let Some(block) = blocks.find(|block| block.extent.end > time) {
+                return Some(block);
+            }
+            if self.next_group >= self.reader.lane.groups.len() {
+                return None;
+            }
+            self.next_group = self.next_group.max(self.reader.first_group_reaching(time));
+            let group = self.reader.groups_from(self.next_group).next()?;
+            self.index.read(self.reader.store, group);
+            self.blocks = 0..self.index.len();
+            self.next_group += 1;
         }
     }
 }

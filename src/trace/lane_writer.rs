@@ -1,42 +1,43 @@
 //! Packing events into a lane. Parts of one lane can be packed on different threads.
 
-use super::lane_index::PackedIndex;
 use std::io;
 
 use multiversion::multiversion;
 
 use super::buckets::CLASSES;
-use super::lane::{Event, EventColumns, Lane, LaneBlock};
+use super::coding::Coding;
+use super::event::{Event, EventColumns};
+use super::lane::Lane;
+use super::lane_index::{GROUP_BLOCKS, Group, UnindexedBlock};
 use super::packing::BLOCK_ROWS;
-use super::store::BlockRef;
-use super::store_writer::{BlockBuffer, BlockEntry, StoreWriter};
+use super::store_writer::{BlockBuffer, StoreWriter};
 use super::time::{Span, Time};
 
-impl BlockEntry for LaneBlock {
-    fn block(&mut self) -> &mut BlockRef {
-        &mut self.block
-    }
-}
-
 /// Consecutive events of a lane, already in the store.
-pub struct LanePart(PackedIndex);
+pub struct LanePart {
+    groups: Vec<Group>,
+    coding: Coding,
+}
 
 pub struct LaneWriter<'a> {
     store: &'a StoreWriter,
+    coding: Coding,
     columns: EventColumns,
     rows: usize,
-    blocks: BlockBuffer<LaneBlock>,
-    index: PackedIndex,
+    /// Those of the open group.
+    blocks: Vec<UnindexedBlock>,
+    groups: BlockBuffer<Group>,
 }
 
 impl<'a> LaneWriter<'a> {
-    pub(super) fn new(store: &'a StoreWriter) -> Self {
+    pub(super) fn new(store: &'a StoreWriter, coding: Coding) -> Self {
         Self {
             store,
+            coding,
             columns: EventColumns::EMPTY,
             rows: 0,
-            blocks: BlockBuffer::default(),
-            index: PackedIndex::default(),
+            blocks: Vec::new(),
+            groups: BlockBuffer::default(),
         }
     }
 
@@ -71,11 +72,7 @@ impl<'a> LaneWriter<'a> {
     #[inline(always)]
     fn set(&mut self, row: usize, event: Event) {
         debug_assert!(Span::ALL.contains(event.footprint()) && (event.class as usize) < CLASSES);
-        self.columns.start[row] = event.start.0.cast_unsigned();
-        self.columns.duration[row] = event.duration.0.cast_unsigned();
-        self.columns.stall[row] = event.stall.0.cast_unsigned();
-        self.columns.name[row] = event.name.into();
-        self.columns.class[row] = event.class.into();
+        self.columns.set(row, event);
     }
 
     /// Ends a lane that this writer packed whole.
@@ -86,8 +83,13 @@ impl<'a> LaneWriter<'a> {
 
     pub(super) fn finish_part(mut self) -> io::Result<LanePart> {
         self.end_block()?;
-        self.index.extend(&self.blocks.finish(self.store)?);
-        Ok(LanePart(self.index))
+        self.end_group()?;
+        let mut groups = self.groups.finish(self.store)?;
+        groups.shrink_to_fit();
+        Ok(LanePart {
+            groups,
+            coding: self.coding,
+        })
     }
 
     fn end_block(&mut self) -> io::Result<()> {
@@ -95,19 +97,30 @@ impl<'a> LaneWriter<'a> {
         if rows == 0 {
             return Ok(());
         }
-        let extent = extent_of(&self.columns, rows.min(BLOCK_ROWS));
-        for column in self.columns.each() {
-            self.blocks.push_column(&column[..rows]);
+        let extent = extent_of(&self.columns, rows);
+        let bytes = self.groups.bytes();
+        self.blocks.push(UnindexedBlock {
+            extent,
+            rows,
+            offset: bytes.len(),
+        });
+        self.coding
+            .pack(&mut self.columns, rows, extent.start, bytes);
+        if self.blocks.len() == GROUP_BLOCKS {
+            self.end_group()
+        } else {
+            Ok(())
         }
-        let entry = LaneBlock {
-            floor: extent.start,
-            end: extent.end,
-            ordinals: rows as u64,
-            ..LaneBlock::default()
-        };
-        self.blocks.end_block(self.store, entry)?;
-        self.index.extend(self.blocks.drain_written().as_slice());
-        Ok(())
+    }
+
+    fn end_group(&mut self) -> io::Result<()> {
+        if self.blocks.is_empty() {
+            return Ok(());
+        }
+        self.groups.begin_block();
+        let group = Group::write_index(&self.blocks, self.groups.bytes());
+        self.blocks.clear();
+        self.groups.end_block(self.store, group)
     }
 }
 
@@ -129,27 +142,18 @@ pub fn join_parts(
     store: &StoreWriter,
     parts: impl IntoIterator<Item = LanePart>,
 ) -> io::Result<Lane> {
-    let mut blocks = Vec::new();
+    let mut groups = Vec::new();
+    let mut coding = Coding::default();
     for part in parts {
-        part.0.unpack_into(&mut blocks);
+        groups.extend(part.groups);
+        coding = part.coding;
     }
-    let mut events = 0;
-    let mut reach = Time(i64::MIN);
-    let mut floor = Time(i64::MAX);
-    for block in &mut blocks {
-        reach = reach.max(block.end);
-        block.reach = reach;
-        block.ordinals |= events << 8;
-        events = block.ordinals().end;
-    }
-    for block in blocks.iter_mut().rev() {
-        floor = floor.min(block.floor);
-        block.floor = floor;
-    }
-    let extent = (events > 0).then_some(Span::new(floor, reach));
+    Group::link(&mut groups);
+    let ends = groups.first().zip(groups.last());
     Ok(Lane {
-        blocks: store.append_array(&blocks)?,
-        events,
-        extent,
+        groups: store.append_array(&groups)?,
+        coding,
+        events: groups.last().map_or(0, |group| group.ordinals().end),
+        extent: ends.map(|(first, last)| Span::new(first.floor, last.reach)),
     })
 }

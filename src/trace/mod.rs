@@ -1,12 +1,15 @@
 //! The store: time, packed columns, lanes, summaries, and the builder that writes them.
 
 mod any;
+mod argument;
 mod buckets;
 mod builder;
 pub mod cache;
 mod catalog;
+mod coding;
 mod counter;
 mod derived;
+mod event;
 mod ids;
 mod index;
 mod lane;
@@ -32,16 +35,19 @@ mod tracks;
 mod warnings;
 
 pub use any::{AnyTrace, TimedTrace};
+pub use argument::{Argument, ArgumentKind};
 pub use buckets::{Buckets, CLASSES, Longest, Summary};
 pub use builder::TraceBuilder;
 pub use catalog::{Busy, Node, NodeId, Trace};
 pub use counter::{Counter, Extremes, Sample};
 pub use derived::{ClassSet, Derived, Trim, TrueLengths};
+pub use event::{Event, EventColumns};
 pub use ids::{EventId, WaveId};
 pub use index::{Index, IndexWriter};
-pub use lane::{Event, Lane, LaneCursor, LaneReader};
+pub use lane::{Lane, LaneCursor, LaneReader};
 pub use lane_writer::LaneWriter;
 pub use outliers::FAR_TIME;
+pub use packing::{BLOCK_ROWS, RowSet, bits, rows_where};
 pub use progress::{BuildError, Progress, Stage};
 pub use pyramid::Stretch;
 pub use scratch::{SCRATCH_PREFIX, Scratch};

@@ -3,6 +3,9 @@
 //! A column is `width`, then `shift` if the width is not 0, then its least value as a varint, then
 //! each `(value - least) >> shift` in `width` bits. The shift drops the low zero bits that all
 //! differences share: gfx9 counts time in fours. A least value of 0 is a flag beside the shift.
+//!
+//! A column in which most values are the least is sparse: it has a bit for each row, and only the
+//! values of the rows that differ.
 
 use multiversion::multiversion;
 
@@ -13,7 +16,7 @@ pub type Column = [u64; BLOCK_ROWS];
 pub type RowSet = u64;
 
 #[inline(always)]
-pub fn rows_where(test: impl Fn(usize) -> bool) -> RowSet {
+pub fn rows_where(mut test: impl FnMut(usize) -> bool) -> RowSet {
     let mut rows = 0;
     for row in 0..BLOCK_ROWS {
         rows |= RowSet::from(test(row)) << row;
@@ -39,11 +42,54 @@ const WORD_BITS: u32 = 56;
 type Payload = [u8; PAYLOAD_BYTES + 8];
 const PAYLOAD_BYTES: usize = BLOCK_ROWS * 8;
 
+/// Beside the width.
+const SPARSE: u8 = 0x80;
+/// Beside the shift.
 const FROM_ZERO: u8 = 0x40;
 const LONGEST_VARINT: usize = 10;
 
-/// Width, shift and least value.
-type Header = (u32, u32, u64);
+/// With more rows that differ, a sparse column is slower to unpack than a dense one.
+const MOST_SPARSE_ROWS: u32 = 36;
+
+#[derive(Clone, Copy)]
+struct Header {
+    width: u32,
+    shift: u32,
+    least: u64,
+    /// Of a sparse column, the rows that have a value.
+    present: Option<RowSet>,
+}
+
+impl Header {
+    #[inline(always)]
+    fn payload_len(self, rows: usize) -> usize {
+        let values = self
+            .present
+            .map_or(rows, |present| present.count_ones() as usize);
+        (values * self.width as usize).div_ceil(8)
+    }
+
+    /// `word` begins with the bits of a value.
+    #[inline(always)]
+    fn value(self, word: u64) -> u64 {
+        let offset = word & !u64::MAX.unbounded_shl(self.width);
+        self.least.wrapping_add(offset << (self.shift % 64))
+    }
+
+    #[inline(always)]
+    fn write(self, out: &mut Vec<u8>) {
+        let width = self.width as u8 | self.present.map_or(0, |_| SPARSE);
+        if self.least == 0 {
+            out.extend([width, self.shift as u8 | FROM_ZERO]);
+        } else {
+            out.extend([width, self.shift as u8]);
+            push_varint(self.least, out);
+        }
+        if let Some(present) = self.present {
+            out.extend(present.to_le_bytes());
+        }
+    }
+}
 
 /// Makes a copy of `$body` for each usual width, in which every shift and offset is a constant.
 macro_rules! with_constant_width {
@@ -59,7 +105,7 @@ macro_rules! with_constant_width {
 }
 
 /// Appends 1 to [`BLOCK_ROWS`] values.
-#[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt"))]
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
 pub fn pack(values: &[u64], out: &mut Vec<u8>) {
     let first = values[0];
     let varying_bits = values.iter().fold(0, |bits, value| bits | (value ^ first));
@@ -84,16 +130,31 @@ pub fn pack(values: &[u64], out: &mut Vec<u8>) {
         width @ ..=WORD_BITS => width,
         _ => u64::BITS,
     };
-    if least == 0 {
-        out.extend([width as u8, shift as u8 | FROM_ZERO]);
-    } else {
-        out.extend([width as u8, shift as u8]);
-        push_varint(least, out);
-    }
+    let differing = rows_where(|row| offsets[row] != 0);
+    let spared_bits = (values.len() as u32 - differing.count_ones()) * width;
+    let is_sparse = differing.count_ones() <= MOST_SPARSE_ROWS && spared_bits > RowSet::BITS + 8;
+    let header = Header {
+        width,
+        shift,
+        least,
+        present: is_sparse.then_some(differing),
+    };
+    header.write(out);
 
-    let mut payload: Payload = [0; _];
-    with_constant_width!(width, |width| pack_words(&offsets, width, &mut payload));
-    out.extend_from_slice(&payload[..payload_len(values.len(), width)]);
+    let mut kept = values.len();
+    if is_sparse {
+        kept = 0;
+        for row in bits(differing) {
+            offsets[kept % BLOCK_ROWS] = offsets[row % BLOCK_ROWS];
+            kept += 1;
+        }
+    }
+    // Whole eights end on a byte, and what they write past the payload is cut off again.
+    let eights = &offsets[..kept.next_multiple_of(8).min(BLOCK_ROWS)];
+    let start = out.len();
+    out.resize(start + eights.len() * width as usize / 8 + 8, 0);
+    with_constant_width!(width, |width| pack_words(eights, width, &mut out[start..]));
+    out.truncate(start + header.payload_len(values.len()));
 }
 
 /// Baseline x86-64 compares 32-bit lanes far faster than 64-bit ones, and most columns vary in few
@@ -118,7 +179,7 @@ fn values_per_word(width: u32) -> usize {
 }
 
 #[inline(always)]
-fn pack_words(offsets: &Column, width: u32, payload: &mut Payload) {
+fn pack_words(offsets: &[u64], width: u32, payload: &mut [u8]) {
     let mut leftover = 0_u64;
     let mut bit = 0;
     for group in offsets.chunks_exact(values_per_word(width)) {
@@ -127,7 +188,7 @@ fn pack_words(offsets: &Column, width: u32, payload: &mut Payload) {
             .zip(0..)
             .fold(0, |word, (offset, index)| word | offset << (index * width));
         let word = leftover | joined << (bit % 8);
-        let at = bit / 8 % PAYLOAD_BYTES;
+        let at = bit / 8;
         payload[at..at + 8].copy_from_slice(&word.to_le_bytes());
         bit += group.len() * width as usize;
         leftover = word.unbounded_shr(8 * (bit / 8 - at) as u32);
@@ -135,19 +196,23 @@ fn pack_words(offsets: &Column, width: u32, payload: &mut Payload) {
 }
 
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2"))]
-fn unpack_payload(payload: &Payload, (width, shift, least): Header, out: &mut Column) {
-    let (width, mask) = (
-        width.min(u64::BITS) as usize,
-        !u64::MAX.unbounded_shl(width),
-    );
-    let value =
-        |word: u64, place: usize| least.wrapping_add((word >> (place % 64) & mask) << (shift % 64));
+fn unpack_payload(payload: &Payload, header: &Header, out: &mut Column) {
+    let header = *header;
+    let width = header.width.min(u64::BITS) as usize;
+    let value = |word: u64, place: usize| header.value(word >> (place % 64));
     let word_at = |at: usize| {
         u64::from_le(bytemuck::pod_read_unaligned(
             &payload[at % PAYLOAD_BYTES..][..8],
         ))
     };
-    if width < 16 {
+    if let Some(present) = header.present {
+        out.fill(header.least);
+        let mut bit = 0;
+        for row in bits(present) {
+            out[row % BLOCK_ROWS] = value(word_at(bit / 8), bit % 8);
+            bit += width;
+        }
+    } else if width < 16 {
         // Four values lie within one load, and one vector shift parts them.
         let places: [u64; 4] = std::array::from_fn(|nth| (nth * width) as u64);
         for (index, values) in out.as_chunks_mut::<4>().0.iter_mut().enumerate() {
@@ -169,8 +234,11 @@ fn unpack_payload(payload: &Payload, (width, shift, least): Header, out: &mut Co
     }
 }
 
-fn payload_len(rows: usize, width: u32) -> usize {
-    (rows * width as usize).div_ceil(8)
+#[cold]
+fn unpack_near_the_end(packed: &[u8], header: &Header, out: &mut Column) {
+    let mut padded: Payload = [0; _];
+    padded[..packed.len()].copy_from_slice(packed);
+    unpack_payload(&padded, header, out);
 }
 
 fn push_varint(mut value: u64, out: &mut Vec<u8>) {
@@ -182,6 +250,7 @@ fn push_varint(mut value: u64, out: &mut Vec<u8>) {
 }
 
 /// Reads the columns of a block one after another.
+#[derive(Clone)]
 pub struct Unpacker<'a> {
     bytes: &'a [u8],
 }
@@ -192,62 +261,82 @@ impl<'a> Unpacker<'a> {
     }
 
     /// Reads a column of `rows` values. The rest of `out` is left meaningless.
+    #[inline]
     pub fn unpack(&mut self, rows: usize, out: &mut Column) {
-        let (width, shift, least) = self.header();
-        if width == 0 {
-            out.fill(least);
+        let header = self.header();
+        if header.width == 0 {
+            out.fill(header.least);
             return;
         }
         let from_here = self.bytes;
-        let packed = self.take(payload_len(rows, width));
-        let mut padded: Payload;
-        let payload = match from_here.first_chunk() {
-            Some(payload) => payload,
-            None => {
-                padded = [0; _];
-                padded[..packed.len()].copy_from_slice(packed);
-                &padded
-            }
-        };
-        unpack_payload(payload, (width, shift, least), out);
+        let packed = self.take(header.payload_len(rows));
+        match from_here.first_chunk() {
+            Some(payload) => unpack_payload(payload, &header, out),
+            None => unpack_near_the_end(packed, &header, out),
+        }
     }
 
     /// Reads one value of a column of `rows`.
     pub fn pick(&mut self, rows: usize, row: usize) -> u64 {
-        let (width, shift, least) = self.header();
-        let payload = self.take(payload_len(rows, width));
-        let bit = row * width as usize;
-        let word = payload
-            .iter()
-            .skip(bit / 8)
-            .take(8)
-            .rfold(0, |word, &byte| word << 8 | u64::from(byte));
-        least.wrapping_add((word >> (bit % 8) & !u64::MAX.unbounded_shl(width)) << shift)
+        let header = self.header();
+        let payload = self.take(header.payload_len(rows));
+        let position = match header.present {
+            Some(present) if present >> (row % BLOCK_ROWS) & 1 == 0 => return header.least,
+            Some(present) => (present & !(RowSet::MAX << (row % BLOCK_ROWS))).count_ones() as usize,
+            None => row,
+        };
+        let bit = position * header.width as usize;
+        let rest = payload.get(bit / 8..).unwrap_or_default();
+        let word = match rest.first_chunk() {
+            Some(&bytes) => u64::from_le_bytes(bytes),
+            None => rest
+                .iter()
+                .rfold(0, |word, &byte| word << 8 | u64::from(byte)),
+        };
+        header.value(word >> (bit % 8))
     }
 
     pub fn skip(&mut self, rows: usize) {
-        let (width, ..) = self.header();
-        self.take(payload_len(rows, width));
+        let header = self.header();
+        self.take(header.payload_len(rows));
     }
 
     #[inline(always)]
     fn header(&mut self) -> Header {
-        let width = u32::from(self.byte()).min(u64::BITS);
-        let shift = if width == 0 { 0 } else { self.byte() };
-        if shift & FROM_ZERO != 0 {
-            return (width, (shift % 64).into(), 0);
+        let first = self.byte();
+        let width = u32::from(first & !SPARSE).min(u64::BITS);
+        let second = if width == 0 { 0 } else { self.byte() };
+        let least = if second & FROM_ZERO == 0 {
+            self.varint()
+        } else {
+            0
+        };
+        let present = (first & SPARSE != 0).then(|| {
+            self.take(size_of::<RowSet>())
+                .try_into()
+                .map_or(0, RowSet::from_le_bytes)
+        });
+        Header {
+            width,
+            shift: (second % 64).into(),
+            least,
+            present,
         }
-        let mut least = 0;
+    }
+
+    #[inline(always)]
+    fn varint(&mut self) -> u64 {
+        let mut value = 0;
         let mut length = 0;
         for &byte in self.bytes.iter().take(LONGEST_VARINT) {
-            least |= u64::from(byte & 0x7f) << (7 * length);
+            value |= u64::from(byte & 0x7f) << (7 * length);
             length += 1;
             if byte < 0x80 {
                 break;
             }
         }
         self.take(length);
-        (width, (shift % 64).into(), least)
+        value
     }
 
     // A damaged store yields no bytes; reading them as zeros keeps the caller alive until it is
@@ -276,8 +365,13 @@ mod tests {
             drop_high in 0..=64_u32,
             drop_low in 0..20_u32,
             base in any::<u64>(),
+            differing in any::<[u64; 2]>(),
+            is_sparse in any::<bool>(),
         ) {
+            let kept = if is_sparse { differing[0] & differing[1] } else { u64::MAX };
             let values: Vec<u64> = raw.iter()
+                .zip(0..)
+                .map(|(value, row)| value * (kept >> row & 1))
                 .map(|value| base.saturating_add(value.unbounded_shr(drop_high) << drop_low))
                 .collect();
             let mut bytes = Vec::new();
@@ -294,6 +388,16 @@ mod tests {
                 prop_assert_eq!([(); 2].map(|()| unpacker.pick(raw.len(), row)), [raw[row], values[row]]);
             }
         }
+    }
+
+    #[test]
+    fn a_few_outliers_do_not_widen_the_other_rows() {
+        let mut values = [0; BLOCK_ROWS];
+        values[5] = 1001;
+        values[40] = 700;
+        let mut bytes = Vec::new();
+        pack(&values, &mut bytes);
+        assert_eq!(bytes.len(), 2 + 8 + 3);
     }
 
     #[test]

@@ -3,8 +3,12 @@
 use std::io;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use super::tracks::MOST_LANES;
+
+use super::store_writer::lock;
 
 #[derive(Debug, thiserror::Error)]
 pub enum BuildError {
@@ -72,11 +76,38 @@ pub struct Progress {
     stage: AtomicU8,
     done: AtomicU64,
     total: AtomicU64,
-    cancelled: AtomicBool,
+    /// When the job last began at 0.
+    began: Mutex<Option<Instant>>,
+    cancelled: Arc<AtomicBool>,
+    /// Of a job that reads only the first part of each input.
+    share: Option<f64>,
 }
 
 impl Progress {
+    /// For a side job that reads only the first `share` of each input. It is cancelled with this
+    /// one.
+    pub fn for_first(&self, share: f64) -> Self {
+        Self {
+            cancelled: Arc::clone(&self.cancelled),
+            share: Some(share),
+            ..Self::default()
+        }
+    }
+
+    /// How much to read of an input of this size, and no less than `least`. `None` stands for all.
+    pub fn limit_of(&self, size: u64, least: u64) -> Option<u64> {
+        Some(least.max((size as f64 * self.share?) as u64))
+    }
+
+    /// At the pace so far. `None` until that can be told.
+    pub fn time_left(&self) -> Option<Duration> {
+        time_left((*lock(&self.began))?.elapsed(), self.fraction())
+    }
+
     pub fn begin(&self, stage: Stage, total: u64) {
+        if stage.share().0 == 0.0 {
+            *lock(&self.began) = Some(Instant::now());
+        }
         self.done.store(0, Relaxed);
         self.total.store(total, Relaxed);
         self.stage.store(stage as u8, Relaxed);
@@ -112,5 +143,25 @@ impl Progress {
         let (from, to) = self.stage().share();
         let within = self.done.load(Relaxed) as f32 / self.total.load(Relaxed).max(1) as f32;
         from + (to - from) * within.min(1.0)
+    }
+}
+
+fn time_left(elapsed: Duration, fraction: f32) -> Option<Duration> {
+    let is_telling = elapsed >= Duration::from_millis(500) && fraction >= 0.001;
+    is_telling.then(|| elapsed.mul_f32((1.0 - fraction).max(0.0) / fraction))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_time_left_follows_the_pace_once_there_is_one() {
+        assert_eq!(
+            time_left(Duration::from_secs(2), 0.25),
+            Some(Duration::from_secs(6))
+        );
+        assert_eq!(time_left(Duration::from_secs(2), 0.0), None);
+        assert_eq!(time_left(Duration::from_millis(10), 0.25), None);
     }
 }

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::buckets::{Buckets, Summary, TILE_BITS};
 use super::catalog::{Busy, Node, NodeId, Trace};
 use super::derived::{ClassSet, Derived};
-use super::lane::{Event, EventColumns, rows_at_least};
+use super::event::{Event, EventColumns, rows_at_least};
 use super::packing::{RowSet, bits};
 use super::recent_tiles::{CROWDED_TILE_EVENTS, RecentRow};
 use super::store::{Array, BlockRef};
@@ -98,6 +98,7 @@ impl Node {
     pub(super) fn bases<'a>(&'a self, id: &'a NodeId) -> (&'a [NodeId], ClassSet) {
         match &self.derived {
             Some(Derived::Filtered { bases, classes }) => (bases, *classes),
+            _ if !self.summands.is_empty() => (&self.summands, ClassSet::ALL),
             _ => (std::slice::from_ref(id), ClassSet::ALL),
         }
     }
@@ -359,6 +360,7 @@ impl Trace {
         out: &mut Buckets,
         sieve: &mut Sieve<'_>,
     ) {
+        let is_first = out.is_blank();
         let mut done_until = span.start;
         for &PackedTile {
             tile,
@@ -376,7 +378,8 @@ impl Trace {
             );
             match self.node(id).derived {
                 Some(_) => out.add_classes_of_tile(tile, columns, classes, bytes),
-                None => out.unpack_tile(tile, columns, bytes),
+                None if is_first => out.unpack_tile(tile, columns, bytes),
+                None => out.add_tile(tile, columns, bytes),
             }
             done_until = covered.end;
         }

@@ -1,5 +1,6 @@
 //! Building a node's pyramid in one pass over its events, in memory that does not grow with them.
 
+use super::time::Span;
 use std::io;
 
 use super::buckets::Buckets;
@@ -38,11 +39,14 @@ struct PyramidBuilder<'a> {
 }
 
 impl Node {
-    /// One with too few events for any dense tile needs none, and a filtered one uses those of its
-    /// bases.
+    /// One with too few events for any dense tile needs none, and a filtered one or a small group
+    /// uses those of its bases.
     pub(super) fn lacks_pyramid(&self) -> bool {
         let is_filtered = matches!(self.derived, Some(Derived::Filtered { .. }));
-        self.pyramid.is_none() && self.events >= DENSE_TILE_EVENTS && !is_filtered
+        self.pyramid.is_none()
+            && self.events >= DENSE_TILE_EVENTS
+            && !is_filtered
+            && self.summands.is_empty()
     }
 }
 
@@ -53,8 +57,14 @@ pub fn build_pyramid(
     progress: &Progress,
 ) -> Result<Pyramid, BuildError> {
     let extent = trace.node(id).extent.unwrap_or_default();
+    // The groups that it is a summand of read it at their own levels.
+    let groups = trace.ancestry(id).skip(1).map(|group| trace.node(group));
+    let served = groups
+        .filter(|group| group.summands.contains(&id))
+        .filter_map(|group| group.extent)
+        .fold(extent, Span::hull);
     let top_level = (0..HIGHEST_LEVEL)
-        .find(|&level| tiles_of_span(level, extent).size_hint().0 <= 2)
+        .find(|&level| tiles_of_span(level, served).size_hint().0 <= 2)
         .unwrap_or(HIGHEST_LEVEL);
     let levels = (0..=top_level).map(|_| BlockBuffer::default()).collect();
     let mut builder = PyramidBuilder {

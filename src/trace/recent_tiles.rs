@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use super::buckets::Buckets;
 use super::catalog::{NodeId, Trace};
 use super::derived::ClassSet;
-use super::lane::rows_at_least;
+use super::event::rows_at_least;
 use super::packing::{bits, pack};
 use super::pyramid::{PackedTile, span_of_tiles, tiles_of_span};
 use super::pyramid_builder::DENSE_TILE_EVENTS;

@@ -39,8 +39,8 @@ pub struct Blob {
 pub struct BlockRef(u64);
 
 impl BlockRef {
-    pub fn new(offset: usize, len: usize) -> Self {
-        debug_assert!(len <= usize::from(u16::MAX));
+    pub const fn new(offset: usize, len: usize) -> Self {
+        debug_assert!(len <= u16::MAX as usize);
         Self((offset as u64) << 16 | len as u64)
     }
 

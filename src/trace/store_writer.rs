@@ -138,10 +138,21 @@ impl<E> Default for BlockBuffer<E> {
 }
 
 impl<E: BlockEntry> BlockBuffer<E> {
-    const FLUSH_BYTES: usize = 1 << 16;
+    /// With the block that passes it, a buffer mostly stays within 64 KiB.
+    const FLUSH_BYTES: usize = 48 << 10;
 
     pub fn push_column(&mut self, values: &[u64]) {
         pack(values, &mut self.bytes);
+    }
+
+    /// For what writes its own bytes. They stay in place until the next block ends.
+    pub fn bytes(&mut self) -> &mut Vec<u8> {
+        &mut self.bytes
+    }
+
+    /// Leaves the bytes so far out of the next block.
+    pub fn begin_block(&mut self) {
+        self.block_start = self.bytes.len();
     }
 
     /// Closes the block of the columns pushed since the last one, and points `entry` at it.
@@ -153,12 +164,6 @@ impl<E: BlockEntry> BlockBuffer<E> {
             self.flush(store)?;
         }
         Ok(())
-    }
-
-    /// Takes the entries whose blocks are in the file.
-    pub fn drain_written(&mut self) -> std::vec::Drain<'_, E> {
-        self.entries
-            .drain(..std::mem::take(&mut self.flushed_entries))
     }
 
     pub fn finish(mut self, store: &StoreWriter) -> io::Result<Vec<E>> {

@@ -172,6 +172,10 @@ impl<'a> TableReader<'a> {
             .for_each(|column| unpacker.unpack(rows, column));
     }
 
+    pub fn rows(&self) -> u64 {
+        self.table.rows
+    }
+
     pub fn row(&mut self, row: u64) -> Vec<i64> {
         (0..self.table.width)
             .map(|column| self.get(row, column))
@@ -181,6 +185,15 @@ impl<'a> TableReader<'a> {
     /// The first row that `is_before` rejects.
     pub fn partition_point(&mut self, is_before: impl Fn(&[i64]) -> bool) -> u64 {
         partition_point(0..self.table.rows, |row| is_before(&self.row(row)))
+    }
+
+    /// The first row with this key. See [`Self::find`].
+    pub fn find_first(&mut self, key: i64) -> Option<u64> {
+        let mut row = self.find(key)?;
+        while row > 0 && self.get(row - 1, 0) == key {
+            row -= 1;
+        }
+        Some(row)
     }
 
     /// A row with this key, in a table that is sorted by its first column. It is quick for keys
@@ -197,6 +210,13 @@ impl<'a> TableReader<'a> {
                         .ok()?) as u64,
             )
         };
+        // A key between two of the latest block is in no other.
+        let first = self.block.map_or(rows, |block| block * BLOCK_ROWS);
+        if let [least, .., greatest] = self.columns[0][..(rows - first).min(BLOCK_ROWS)]
+            && (least.cast_signed()..=greatest.cast_signed()).contains(&key)
+        {
+            return search(self);
+        }
         search(self).or_else(|| {
             let block = self
                 .store

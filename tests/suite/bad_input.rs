@@ -200,11 +200,11 @@ fn a_trace_without_waves_is_no_error() {
 fn without_a_driver_the_message_says_what_to_install_and_tables_still_work() {
     let fixture = Fixture::new();
     let run = |arguments: &[&str]| {
-        // The GL backend is not built in, so asking for it alone leaves no adapter.
+        // That backend is not built in, so asking for it alone leaves no adapter.
         Ran::from(
             fixture
                 .command()
-                .env("WGPU_BACKEND", "gl")
+                .env("WGPU_BACKEND", "webgpu")
                 .args(arguments)
                 .output()
                 .unwrap(),

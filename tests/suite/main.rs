@@ -3,6 +3,7 @@
 mod architecture;
 mod kernel;
 mod panels;
+mod partial;
 mod support;
 
 mod answers;

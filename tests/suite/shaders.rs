@@ -8,6 +8,7 @@ fn every_entry_point_translates_to_msl_and_hlsl_without_optional_capabilities() 
     for (source, entry_points) in [
         (include_str!("../../shaders/canvas.wgsl"), 6),
         (include_str!("../../shaders/density.wgsl"), 1),
+        (include_str!("../../shaders/overlay.wgsl"), 2),
     ] {
         let module = naga::front::wgsl::parse_str(source).unwrap();
         let info = Validator::new(ValidationFlags::all(), Capabilities::empty())

@@ -108,6 +108,10 @@ proptest! {
                 prop_assert_eq!(lane.get(from as u64), events.get(from).copied());
                 let named = events[from..to].iter().filter(|event| event.name == 7).count();
                 prop_assert_eq!(lane.count_named(from as u64..to as u64, 7), named as u64);
+
+                let between = lane.ordinals_between(span.start, span.end);
+                let mut touching = (0..).zip(events).filter(|(_, event)| touches(event, span));
+                prop_assert!(touching.all(|(ordinal, _)| between.contains(&ordinal)));
             }
         }
     }

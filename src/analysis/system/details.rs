@@ -7,10 +7,10 @@ use super::samples::dispatch_of;
 use crate::text::format::{self, decimal, exact_nanoseconds, grouped};
 use crate::text::names::demangled;
 use crate::trace::system::{
-    Argument, Domain, Facts, Field, Flows, LocatedEvent, PIPES, SystemTrace, TrackKind, Unmeasured,
-    Value, unstored,
+    Domain, Facts, Field, Flows, LocatedEvent, PIPES, SystemTrace, TrackKind, Unmeasured, Value,
+    unstored,
 };
-use crate::trace::{Ticks, TrackId};
+use crate::trace::{Argument, Ticks, TrackId};
 
 /// Of each kind. A graph launch leads to hundreds.
 const MOST_LINKED: usize = 4096;

@@ -1,6 +1,7 @@
 //! Questions put to a system trace.
 
 mod advice;
+mod batch;
 pub mod breakdown;
 mod caveats;
 mod column;

@@ -165,13 +165,8 @@ impl Query {
         let predicate = Predicate::new(&self.filter, cells);
         let key = cells.keys(order.column, &self.extract, progress);
         let flip = -i64::from(order.is_descending());
-        let shares = self
-            .extract
-            .fold(system, progress, |leaders: &mut Leaders, row| {
-                if predicate.passes(&row, &cells) {
-                    leaders.add((key(&row) ^ flip, row), self.limit);
-                }
-            });
+        let add = |leaders: &mut Leaders, row| leaders.add((key(&row) ^ flip, row), self.limit);
+        let shares = self.extract.fold_where(cells, &predicate, progress, add);
         let count = shares.iter().map(|share| share.count).sum();
         let mut rows: Vec<(i64, EventRow)> =
             shares.into_iter().flat_map(|share| share.rows).collect();
@@ -297,18 +292,21 @@ impl Query {
         let add_row = |groups: &mut _, row: EventRow| {
             let is_measured =
                 row.amount != EventRow::UNMEASURED || cells.subject == Subject::Samples;
-            if is_measured && predicate.passes(&row, &cells) {
+            if is_measured {
                 room.add(groups, group_key(&row), Group::of(row, cells.subject));
             }
         };
         let groups = if is_by_name {
             self.extract
-                .fold_by_name(system, progress, add_row)
+                .fold_by_name(cells, predicate, progress, add_row)
                 .into_iter()
                 .flatten()
                 .collect()
         } else {
-            let mut shares = self.extract.fold(system, progress, add_row).into_iter();
+            let mut shares = self
+                .extract
+                .fold_where(cells, predicate, progress, add_row)
+                .into_iter();
             let mut groups = shares.next().unwrap_or_default();
             shares
                 .flatten()

@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use super::Extract;
 use super::column::{ARGUMENT_PREFIX, Column, Subject};
-use crate::trace::system::{Argument, ArgumentReader, Domain, SystemTrace, Track};
-use crate::trace::{EventId, Progress, Ticks, Time};
+use crate::trace::system::{ArgumentReader, Domain, SystemTrace, Track};
+use crate::trace::{Argument, EventId, Progress, Ticks, Time};
 
 /// Rows are ordered by time.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -218,6 +218,7 @@ impl<'a> Cells<'a> {
                 .iter()
                 .for_each(|&(_, index): &(_, usize)| ranks[index] = rank);
         }
+        #[inline(always)]
         move |row| match column {
             _ if column.is_text() => ranks
                 .get(self.text_index(row, column))

@@ -5,10 +5,12 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
+use super::batch::Batch;
 use super::column::Subject;
-use super::row::{EventRow, amount_of_value};
+use super::predicate::Predicate;
+use super::row::{Cells, EventRow, amount_of_value};
 use crate::trace::system::{SystemTrace, TrackRole};
-use crate::trace::{EventId, Progress, Span, TrackId};
+use crate::trace::{EventId, Progress, RowSet, Span, TrackId, bits, rows_where};
 
 const ROWS_IN_A_PIECE: u64 = 1 << 16;
 /// Fixed, so that sums of floats come out the same on every machine.
@@ -52,7 +54,23 @@ impl Extract {
         progress: &Progress,
         add: impl Fn(&mut T, EventRow) + Sync,
     ) -> Vec<T> {
-        let pieces = self.pieces(system);
+        let cells = Cells {
+            system,
+            subject: self.subject,
+            origin: None,
+        };
+        self.fold_where(cells, &Predicate::ALL, progress, add)
+    }
+
+    /// The same for the rows that pass.
+    pub(super) fn fold_where<T: Default + Send>(
+        &self,
+        cells: Cells<'_>,
+        predicate: &Predicate<'_>,
+        progress: &Progress,
+        add: impl Fn(&mut T, EventRow) + Sync,
+    ) -> Vec<T> {
+        let pieces = self.pieces(cells.system);
         let fold_share = |share: usize| {
             let mut sum = T::default();
             for piece in pieces
@@ -61,7 +79,7 @@ impl Extract {
                 .step_by(SHARES)
                 .take_while(|_| !progress.is_cancelled())
             {
-                self.visit(system, piece, |row| add(&mut sum, row));
+                self.visit(cells, predicate, piece, |row| add(&mut sum, row));
             }
             sum
         };
@@ -72,20 +90,21 @@ impl Extract {
             .collect()
     }
 
-    /// Like [`Self::fold`], with all events of a name in one accumulator. Each core scans every row
+    /// Like [`Self::fold_where`], with all events of a name in one accumulator. Each core scans every row
     /// for that.
-    pub fn fold_by_name<T: Default + Send>(
+    pub(super) fn fold_by_name<T: Default + Send>(
         &self,
-        system: &SystemTrace,
+        cells: Cells<'_>,
+        predicate: &Predicate<'_>,
         progress: &Progress,
         add: impl Fn(&mut T, EventRow) + Sync,
     ) -> Vec<T> {
-        let pieces = self.pieces(system);
+        let pieces = self.pieces(cells.system);
         let shares = 1 << rayon::current_num_threads().min(SHARES).ilog2();
         let fold_share = |share: u32| {
             let mut sum = T::default();
             for piece in pieces.iter().take_while(|_| !progress.is_cancelled()) {
-                self.visit(system, piece, |row| {
+                self.visit(cells, predicate, piece, |row| {
                     if row.name & (shares - 1) == share {
                         add(&mut sum, row);
                     }
@@ -147,7 +166,14 @@ impl Extract {
     }
 
     #[inline]
-    fn visit(&self, system: &SystemTrace, piece: &Piece, mut visit: impl FnMut(EventRow)) {
+    fn visit(
+        &self,
+        cells: Cells<'_>,
+        predicate: &Predicate<'_>,
+        piece: &Piece,
+        mut visit: impl FnMut(EventRow),
+    ) {
+        let system = cells.system;
         let track = system.track(piece.track);
         let ordinals = piece.ordinals.clone();
         let id = |ordinal| EventId {
@@ -163,33 +189,48 @@ impl Extract {
             {
                 let start = sample.time + track.offset;
                 let amount = amount_of_value(sample.value);
-                visit(EventRow {
+                let row = EventRow {
                     start,
                     id: id(ordinal),
                     amount,
                     ..EventRow::default()
-                });
+                };
+                if predicate.passes(&row, &cells) {
+                    visit(row);
+                }
             }
         } else if let Some(lane) = system.trace.lane(track.lanes[piece.lane]) {
-            let mut twins =
-                (track.kind().has_twins()).then(|| system.twins(piece.track, piece.lane));
-            lane.for_each_of(ordinals, |ordinal, event| {
-                let span = Span::new(event.start, event.end()) + track.offset;
-                let twin = twins.as_mut().and_then(|twin_of| twin_of(ordinal));
-                if (!self.is_contained || self.span.contains(span))
-                    && twin.is_none_or(|twin| !self.tracks.contains(&twin))
-                {
-                    visit(EventRow {
-                        start: span.start,
-                        id: id(ordinal),
-                        amount: if system.is_measured(id(ordinal)) {
-                            event.duration.0
-                        } else {
-                            EventRow::UNMEASURED
-                        },
-                        name: event.name,
-                        class: event.class,
+            let mut twins = track
+                .kind()
+                .has_twins()
+                .then(|| system.twins(piece.track, piece.lane));
+            let is_all_measured = system.unmeasured_on(piece.track).next().is_none();
+            let span = self.span - track.offset;
+            lane.for_each_block_of(ordinals, |first, columns, rows| {
+                let mut rows = RowSet::MAX.unbounded_shl(rows.start as u32)
+                    & !RowSet::MAX.unbounded_shl(rows.end as u32);
+                if self.is_contained && self.span != Span::ALL {
+                    rows &= rows_where(|row| {
+                        span.contains(Span::new(
+                            columns.event(row).start,
+                            columns.event(row).end(),
+                        ))
                     });
+                }
+                if let Some(twin_of) = &mut twins {
+                    rows &= rows_where(|row| {
+                        twin_of(first + row as u64).is_none_or(|twin| !self.tracks.contains(&twin))
+                    });
+                }
+                let batch = Batch {
+                    system,
+                    first: id(first),
+                    columns,
+                    offset: track.offset,
+                    is_all_measured,
+                };
+                for row in bits(predicate.rows(&batch, rows, &cells)) {
+                    visit(batch.row(row));
                 }
             });
         }

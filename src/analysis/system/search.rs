@@ -4,24 +4,22 @@ use rayon::prelude::*;
 
 use super::column::Subject;
 use super::filter::Filter;
+use super::predicate::rows_listed;
 use super::query::Query;
 use super::row::{Cell, EventRow};
 use super::scan::Extract;
 use crate::trace::system::{LocatedEvent, SystemTrace};
-use crate::trace::{EventId, NodeId, Progress, Span, Ticks, Time};
+use crate::trace::{EventId, NodeId, Progress, RowSet, Span, Ticks, Time};
 
 const LISTED: usize = 10_000;
-/// Matches this close along a lane share a hull, which bounds the memory and the work to tell them
-/// apart.
-const HULL_BITS: u32 = 6;
-
 #[derive(Default)]
 pub struct Matches {
     pub count: u64,
     /// The earliest.
     pub first: Vec<EventRow>,
     names: Vec<bool>,
-    /// By track and lane, in order and in recorded time.
+    /// By track and lane, in order and in recorded time. The matches of one block share a hull,
+    /// which bounds the memory and the work to tell them apart.
     hulls: Vec<Vec<Vec<Span>>>,
 }
 
@@ -69,21 +67,18 @@ impl Matches {
     }
 
     fn hulls_of(&self, system: &SystemTrace, lane: NodeId) -> Vec<Span> {
-        let mut hulls = Vec::<Span>::new();
-        let mut latest = None;
-        system
-            .trace
-            .for_each_event(lane, Span::ALL, &mut |ordinal, event| {
-                if self.has_name(event.name) {
-                    match (
-                        latest.replace(ordinal >> HULL_BITS) == Some(ordinal >> HULL_BITS),
-                        hulls.last_mut(),
-                    ) {
-                        (true, Some(hull)) => hull.end = event.footprint().end,
-                        _ => hulls.push(event.footprint()),
-                    }
+        let mut hulls = Vec::new();
+        if let Some(lane) = system.trace.lane(lane) {
+            lane.for_each_block_of(0..lane.events(), |_, columns, rows| {
+                let matches = rows_listed(&columns.name, &self.names)
+                    & !RowSet::MAX.unbounded_shl(rows.end as u32);
+                if matches != 0 {
+                    let first = columns.event(matches.trailing_zeros() as usize);
+                    let last = columns.event(matches.ilog2() as usize);
+                    hulls.push(Span::new(first.start, last.footprint().end));
                 }
             });
+        }
         hulls
     }
 

@@ -14,8 +14,8 @@ use crate::analysis::sql::tables::{
 };
 use crate::table::{Spot, Table};
 use crate::text::names::innermost_source;
-use crate::trace::system::{Argument, ArgumentReader, Domain, Record, SystemTrace, unstored};
-use crate::trace::{EventId, Progress, Span, TrackId};
+use crate::trace::system::{ArgumentReader, Domain, Record, SystemTrace, unstored};
+use crate::trace::{Argument, EventId, Progress, Span, TrackId};
 
 /// Of one event, for the planner.
 const USUAL_ARGUMENTS: u64 = 4;

@@ -3,6 +3,7 @@
 mod kinds;
 mod path;
 mod play;
+mod presented;
 mod rates;
 pub mod system;
 pub mod thread;
@@ -14,7 +15,9 @@ use super::headless::Headless;
 use super::memory::peak_resident_bytes;
 use crate::gpu::GpuError;
 
+pub use path::Path;
 pub use play::{Play, play};
+pub use presented::presented_ms;
 
 #[derive(Debug, Serialize)]
 pub struct Report {
@@ -29,6 +32,9 @@ pub struct Report {
     pub of_kind: OfKind,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub views: Vec<ViewPlay>,
+    /// In a real window, from the input until the frame has been presented and the GPU is idle.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub presented_ms: Option<Spread>,
     /// Of quads one pixel wide.
     pub quads_per_s: u64,
     /// Of quads four pixels wide.
@@ -113,6 +119,7 @@ pub fn report(window: &mut Headless, play: Play, build: &Build) -> Result<Report
         play,
         of_kind,
         views: Vec::new(),
+        presented_ms: None,
         quads_per_s: rates::quads_per_second(gpu, window.target(), 1)? as u64,
         wide_quads_per_s: rates::quads_per_second(gpu, window.target(), 4)? as u64,
         density_items_per_s: density.whole as u64,

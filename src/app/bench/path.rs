@@ -21,15 +21,15 @@ const ZOOMING_SHARE: f64 = 0.45;
 
 const PAN_POINTS: f32 = 7.0;
 
+#[derive(Clone, Copy)]
 pub struct Path {
-    frames: usize,
+    /// At least one.
+    pub frames: usize,
+    /// The length of the view throughout, in place of the zoom.
+    pub held_ticks: Option<u64>,
 }
 
 impl Path {
-    pub fn new(frames: usize) -> Self {
-        Self { frames }
-    }
-
     /// Scrolls by a command, where wheel events over the timeline cannot. The list of instructions
     /// passes by once, so in a long one every frame has new text to lay out.
     pub fn scroll(&self, frame: usize, state: &State) -> Command {
@@ -77,7 +77,10 @@ impl Path {
         } else {
             CLOSEST_VIEW_CYCLES
         };
-        let length = whole * (closest / whole).powf(depth);
+        let length = match self.held_ticks {
+            Some(ticks) => whole.min(ticks as f64),
+            None => whole * (closest / whole).powf(depth),
+        };
         let is_over_rows = focused.is_some_and(|placement| placement.time_area(state).is_some());
         let scrolled = if is_over_rows && kinds::wheel_scrolls_rows(state) {
             -self.points_to_scroll(frame, state)

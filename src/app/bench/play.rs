@@ -56,8 +56,8 @@ struct FrameTimes {
     view_ticks: i64,
 }
 
-/// Plays `frames` frames, at least one, over the view that `window` began to open at `opening`.
-pub fn play(window: &mut Headless, frames: usize, opening: Instant) -> Result<Play, GpuError> {
+/// Plays `path` over the view that `window` began to open at `opening`.
+pub fn play(window: &mut Headless, path: Path, opening: Instant) -> Result<Play, GpuError> {
     for _ in 0..FRAMES_TO_SETTLE {
         window.frame(Vec::new());
     }
@@ -65,16 +65,22 @@ pub fn play(window: &mut Headless, frames: usize, opening: Instant) -> Result<Pl
     let first_picture_ms = ms(opening.elapsed());
     window.session.finish_jobs();
     let view_ready_ms = ms(opening.elapsed());
-    let full = follow_path(window, frames)?;
+    let full = follow_path(window, path)?;
     window.session.shell.skips_canvases = true;
-    let empty = follow_path(window, frames.min(MOST_EMPTY_FRAMES))?;
+    let empty = follow_path(
+        window,
+        Path {
+            frames: path.frames.min(MOST_EMPTY_FRAMES),
+            ..path
+        },
+    )?;
     window.session.shell.skips_canvases = false;
     let spread = |frames: &[FrameTimes], part: fn(&FrameTimes) -> Duration| {
         Spread::of(frames.iter().map(part).map(ms).collect())
     };
     let quads = Spread::of(full.iter().map(|it| it.quads as f64).collect());
     Ok(Play {
-        frames,
+        frames: path.frames,
         frame_ms: spread(&full, |it| it.finished),
         cpu_ms: spread(&full, |it| it.submitted),
         part_ms: FramePhases {
@@ -98,8 +104,7 @@ pub fn play(window: &mut Headless, frames: usize, opening: Instant) -> Result<Pl
     })
 }
 
-fn follow_path(window: &mut Headless, frames: usize) -> Result<Vec<FrameTimes>, GpuError> {
-    let path = Path::new(frames);
+fn follow_path(window: &mut Headless, path: Path) -> Result<Vec<FrameTimes>, GpuError> {
     let time = |frame| {
         let events = path.events(frame, &window.session);
         let scroll = path.scroll(frame, &window.session.state);
@@ -126,5 +131,5 @@ fn follow_path(window: &mut Headless, frames: usize) -> Result<Vec<FrameTimes>, 
             view_ticks,
         })
     };
-    (0..frames).map(time).collect()
+    (0..path.frames).map(time).collect()
 }

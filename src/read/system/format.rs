@@ -52,6 +52,11 @@ pub trait SystemFormat: Sync {
         false
     }
 
+    /// Whether reading the first part of a file takes only that part of the time.
+    fn reads_a_part_quickly(&self, _file: &Path) -> bool {
+        true
+    }
+
     /// Fails for a file of a folder that cannot be part of its trace.
     fn inspect(&self, _file: &Path, head: &Head) -> Result<Contents, ReadError> {
         Ok(Contents {

@@ -1,13 +1,11 @@
-//! Splitting the JSON of an event's arguments into keys and typed values.
-//!
-//! The JSON has been checked already, and this runs for nearly every event, so it only follows
-//! quotes and brackets.
+//! The keys and typed values of an event's arguments, as places in one text.
 
 use std::ops::Range;
 
-use crate::trace::system::Argument;
+use super::json_stream::{Cursor, Form, Token};
+use crate::trace::Argument;
 
-/// Its texts are places in the buffer that [`split`] was given.
+/// Its texts are places in the buffer of a [`Splitter`].
 #[derive(Clone)]
 pub struct Member {
     key: Range<u32>,
@@ -36,99 +34,114 @@ impl Member {
     }
 }
 
-/// Appends `json` to `buffer`, and its members to `members`. A value that is no object becomes one
-/// member with an empty key.
-pub fn split(json: &str, buffer: &mut String, members: &mut Vec<Member>) {
-    let offset = buffer.len();
-    buffer.push_str(json);
-    let mut placer = Placer {
-        json,
-        offset,
-        buffer,
-    };
-    let bytes = json.as_bytes();
-    if !json.starts_with('{') {
-        if !json.is_empty() {
-            let value = placer.value(0..json.len());
-            members.push(Member { key: 0..0, value });
-        }
-        return;
-    }
-    let mut at = 1;
-    while let Some(to_key) = bytes[at..].iter().position(|&byte| byte == b'"') {
-        let key = at + to_key..end_of_string(bytes, at + to_key);
-        let is_value = |&byte: &u8| byte != b':' && !byte.is_ascii_whitespace();
-        let Some(to_value) = bytes[key.end..].iter().position(is_value) else {
-            return;
-        };
-        let start = key.end + to_value;
-        at = end_of_value(bytes, start);
-        members.push(Member {
-            key: placer.string(key),
-            value: placer.value(start..at),
-        });
-    }
-}
-
-struct Placer<'a> {
+/// Finds the members of values in some JSON.
+pub struct Splitter<'a> {
     json: &'a str,
-    /// Of `json` in `buffer`.
-    offset: usize,
-    buffer: &'a mut String,
+    /// The JSON, and behind it the texts that had to be written anew.
+    pub buffer: String,
+    pub members: Vec<Member>,
 }
 
-impl Placer<'_> {
-    fn place(&self, at: Range<usize>) -> Range<u32> {
-        (self.offset + at.start) as u32..(self.offset + at.end) as u32
+impl<'a> Splitter<'a> {
+    pub fn new(json: &'a str) -> Self {
+        let mut buffer = String::with_capacity(json.len() + json.len() / 8);
+        buffer.push_str(json);
+        Self {
+            json,
+            buffer,
+            members: Vec::with_capacity(json.len() / 64),
+        }
     }
 
-    /// `quoted` includes the quotes.
+    /// Reads the value at the cursor. One that is no object becomes a member with an empty key.
     #[inline]
-    fn string(&mut self, quoted: Range<usize>) -> Range<u32> {
-        let json = &self.json[quoted.clone()];
-        if let Argument::Text(_) = Argument::of_json(json) {
-            return self.place(quoted.start + 1..quoted.end - 1);
+    pub fn split(&mut self, cursor: &mut Cursor<'_>, depth: usize) -> Option<Token> {
+        if cursor.peek()? != b'{' {
+            let token = cursor.value(depth)?;
+            if token.form != Form::Null && token.end - token.start > "[]".len() {
+                let value = self.value(token);
+                self.members.push(Member { key: 0..0, value });
+            }
+            return Some(token);
         }
-        let Ok(text) = serde_json::from_str::<String>(json) else {
-            return self.place(quoted);
+        let start = cursor.position();
+        cursor.object(|cursor, key| {
+            let value = self.value(cursor.value(depth + 1)?);
+            let key = self.text(key);
+            self.members.push(Member { key, value });
+            Some(())
+        })?;
+        Some(Token {
+            start,
+            end: cursor.position(),
+            form: Form::Other,
+        })
+    }
+
+    /// The place of a string's content, or of any other value as it was written.
+    #[inline(always)]
+    pub fn text(&mut self, token: Token) -> Range<u32> {
+        match token.form {
+            Form::PlainString => token.start as u32 + 1..token.end as u32 - 1,
+            Form::Null => 0..0,
+            Form::Other if self.json.as_bytes()[token.start] == b'"' => self.unescaped(token),
+            _ => token.start as u32..token.end as u32,
+        }
+    }
+
+    #[cold]
+    fn unescaped(&mut self, token: Token) -> Range<u32> {
+        // Half of a surrogate pair is no character, and stays as it was written.
+        let Ok(text) = serde_json::from_str::<String>(&self.json[token.start..token.end]) else {
+            return token.start as u32 + 1..token.end as u32 - 1;
         };
         let start = self.buffer.len() as u32;
         self.buffer.push_str(&text);
         start..self.buffer.len() as u32
     }
 
-    #[inline]
-    fn value(&mut self, at: Range<usize>) -> Value {
-        let json = &self.json[at.clone()];
-        if json.starts_with('"') {
-            return Value::Text(self.string(at));
-        }
-        match Argument::of_json(json) {
-            Argument::Whole(number) => Value::Whole(number),
-            Argument::Real(number) => Value::Real(number),
-            _ if is_spaced_as_usual(json.as_bytes()) => Value::Json(self.place(at)),
-            _ => Value::Json(self.respaced(json)),
+    #[inline(always)]
+    fn value(&mut self, token: Token) -> Value {
+        match token.form {
+            Form::Whole(number) => Value::Whole(number),
+            _ if self.json.as_bytes()[token.start] == b'"' => Value::Text(self.text(token)),
+            _ => self.other_value(token),
         }
     }
 
-    /// With one space after each comma and no other, so that one shape is one text in every file.
-    fn respaced(&mut self, json: &str) -> Range<u32> {
-        let start = self.buffer.len() as u32;
-        let mut rest = json;
-        while let Some(letter) = rest.chars().next() {
-            let length = if letter == '"' {
-                end_of_string(rest.as_bytes(), 0)
-            } else {
-                letter.len_utf8()
-            };
-            match letter {
-                ',' => self.buffer.push_str(", "),
-                _ if letter.is_ascii_whitespace() => {}
-                _ => self.buffer.push_str(&rest[..length]),
+    fn other_value(&mut self, token: Token) -> Value {
+        let json = &self.json[token.start..token.end];
+        match Argument::of_json(json) {
+            Argument::Whole(number) => Value::Whole(number),
+            Argument::Real(number) => Value::Real(number),
+            _ if is_spaced_as_usual(json.as_bytes()) => {
+                Value::Json(token.start as u32..token.end as u32)
             }
-            rest = &rest[length..];
+            _ => {
+                let start = self.buffer.len() as u32;
+                respace(json, &mut self.buffer);
+                Value::Json(start..self.buffer.len() as u32)
+            }
         }
-        start..self.buffer.len() as u32
+    }
+}
+
+/// With one space after each comma and no other, so that one shape is one text in every file.
+pub fn respace(json: &str, out: &mut String) {
+    let mut in_string = false;
+    let mut is_escaped = false;
+    for letter in json.chars() {
+        match letter {
+            _ if is_escaped => is_escaped = false,
+            '\\' => is_escaped = true,
+            '"' => in_string = !in_string,
+            _ if !in_string && letter.is_ascii_whitespace() => continue,
+            _ => {}
+        }
+        out.push(letter);
+        if letter == ',' && !in_string {
+            out.push(' ');
+        }
     }
 }
 
@@ -140,45 +153,11 @@ fn is_spaced_as_usual(json: &[u8]) -> bool {
         .fold(false, |any, pair| any | is_odd(pair))
 }
 
-/// Just past the closing quote of the string that opens at `start`.
-#[inline]
-fn end_of_string(bytes: &[u8], start: usize) -> usize {
-    let mut at = start + 1;
-    while let Some(&byte) = bytes.get(at) {
-        match byte {
-            b'"' => return at + 1,
-            b'\\' => at += 2,
-            _ => at += 1,
-        }
-    }
-    bytes.len()
-}
-
-#[inline]
-fn end_of_value(bytes: &[u8], start: usize) -> usize {
-    let mut depth = 0;
-    let mut at = start;
-    while let Some(&byte) = bytes.get(at) {
-        match byte {
-            b',' | b'}' | b']' | b' ' | b'\n' | b'\r' | b'\t' if depth == 0 => break,
-            b'"' => {
-                at = end_of_string(bytes, at);
-                continue;
-            }
-            b'{' | b'[' => depth += 1,
-            b'}' | b']' => depth -= 1,
-            _ => {}
-        }
-        at += 1;
-    }
-    at
-}
-
 #[cfg(test)]
 mod tests {
     use serde_json::{Map, Value, json};
 
-    use super::split;
+    use super::{Cursor, Splitter};
 
     fn random_value(random: &mut fastrand::Rng, depth: u32) -> Value {
         match random.u8(..if depth == 0 { 6 } else { 8 }) {
@@ -218,10 +197,12 @@ mod tests {
             } else {
                 format!("{object:#}")
             };
-            let mut buffer = "earlier text".to_owned();
-            let mut members = Vec::new();
-            split(&json, &mut buffer, &mut members);
-            let read = members.iter().map(|member| member.read(&buffer));
+            let mut splitter = Splitter::new(&json);
+            splitter.split(&mut Cursor::new(&json), 0).unwrap();
+            let read = splitter
+                .members
+                .iter()
+                .map(|member| member.read(&splitter.buffer));
             let found = Map::from_iter(read.map(|(key, value)| (key.to_owned(), value.to_json())));
             assert_eq!(Value::Object(found), object, "{json}");
         }

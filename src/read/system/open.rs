@@ -10,13 +10,13 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::capture::Capture;
-use super::csv;
 use super::file_names::run_of;
 use super::format::Holds;
 use super::import::Import;
 use super::left_out::{LeftOut, Omission};
 use super::matching::{Match, companions_of};
 use super::repeats::{self, SketchedFile};
+use super::{csv, partial};
 use crate::read::error::ReadError;
 use crate::read::head::Head;
 use crate::read::paths::file_name;
@@ -248,6 +248,17 @@ pub fn open_system(
     trust: Trust,
     progress: &Progress,
 ) -> Result<SystemTrace, ReadError> {
+    open_system_in_parts(captures, cache, trust, progress, None)
+}
+
+/// `show` gets ever larger first parts of a large trace, ahead of its import.
+pub fn open_system_in_parts(
+    captures: &[&Capture],
+    cache: &Cache,
+    trust: Trust,
+    progress: &Progress,
+    show: Option<&dyn Fn(SystemTrace)>,
+) -> Result<SystemTrace, ReadError> {
     let mut hasher = DefaultHasher::new();
     let mut key = OsString::new();
     let mut may_miss_a_change = false;
@@ -274,6 +285,12 @@ pub fn open_system(
         return Ok(trace);
     }
     log::info!("importing {}", key.display());
+    if let (Some(show), [capture]) = (show, captures) {
+        let shares = partial::shares_of(capture).into_iter();
+        shares
+            .map_while(|share| first_part(capture, share, cache, progress))
+            .for_each(show);
+    }
     let mut captures = Vec::from_iter(captures.iter().copied().cloned());
     // A copy or a damaged file has left rows in the store, so the import starts again without it.
     let mut is_worth_keeping = !may_miss_a_change;
@@ -292,6 +309,31 @@ pub fn open_system(
             Imported::FoundDamage => is_worth_keeping = false,
         }
     }
+}
+
+/// `None` if that fails, as the whole import will say.
+fn first_part(
+    capture: &Capture,
+    share: f64,
+    cache: &Cache,
+    progress: &Progress,
+) -> Option<SystemTrace> {
+    let file = cache.scratch_file().ok()?;
+    let imported = import(
+        &mut [capture.clone()],
+        0,
+        file,
+        cache,
+        &progress.for_first(share),
+    );
+    let Ok(Imported::Whole(store)) = imported else {
+        return None;
+    };
+    let mut part = SystemTrace::open(&store)
+        .ok()
+        .filter(|part| part.event_count() > 0)?;
+    part.mark_as_partial(share);
+    Some(part)
 }
 
 /// Every file that the capture's store depends on, whether it exists or not.

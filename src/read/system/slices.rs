@@ -6,10 +6,10 @@ use std::io;
 use super::import::Import;
 use super::track_spec::TrackSpec;
 use crate::trace::system::{
-    Argument, ArgumentTables, Domain, Feed, FlowWriter, LinkPoint, Record, Role, RowHead, Slice,
+    ArgumentTables, Domain, Feed, FlowWriter, LinkPoint, Record, Role, RowHead, Slice,
     SystemBuilder, TrackKind, TrackRole, stored, unstored,
 };
-use crate::trace::{IndexWriter, Problem, Span, Time, TrackId};
+use crate::trace::{Argument, IndexWriter, Problem, Span, Time, TrackId};
 
 const NEVER_ENDS: Problem = Problem {
     kind: "never_ends",
@@ -162,11 +162,13 @@ impl<'a> Slices<'a> {
                 correlation: facts.correlation,
                 bytes: facts.bytes,
                 is_at_end: false,
+                name: facts.name,
             };
             Some(self.arguments.add(head, arguments)?)
         } else if arguments.clone().next().is_some() {
             let head = RowHead {
                 is_at_end: true,
+                name: facts.name,
                 ..RowHead::default()
             };
             Some(self.arguments.add(head, arguments)?)

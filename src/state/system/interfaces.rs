@@ -94,6 +94,10 @@ impl Document for SystemDocument {
         self.system.trace.is_damaged()
     }
 
+    fn read_share(&self) -> Option<f64> {
+        self.system.read_share
+    }
+
     fn is_synthetic(&self) -> bool {
         self.system.details.header.synthetic
     }

@@ -4,14 +4,16 @@ use std::fs::File;
 use std::io;
 use std::sync::Arc;
 
+use fastrand::Rng;
 use rayon::prelude::*;
 
 use super::activity::COUNTER_NAMES;
+use super::irregular::scramble;
 use super::kernel::{SOURCE_PATH, SOURCE_TEXT};
 use super::plan::{Gemm, KERNEL_NAMES, TRACED_CU};
 use crate::trace::cache::Cache;
 use crate::trace::thread::{
-    CounterPlace, Header, OccupancyWriter, Origin, ThreadBuilder, ThreadTrace,
+    CounterPlace, Header, OccupancyWriter, Origin, SlotPlace, ThreadBuilder, ThreadTrace,
 };
 use crate::trace::{AnyTrace, BuildError, Progress, Stage, Warnings};
 
@@ -26,12 +28,45 @@ pub fn build(gemm: &Gemm, cache: &Cache, progress: &Progress) -> Result<ThreadTr
 }
 
 pub fn write_store(gemm: &Gemm, cache: &Cache, progress: &Progress) -> Result<File, BuildError> {
+    write(gemm, false, cache, progress)
+}
+
+/// With the GEMM's waves and code, but tokens that follow no pattern.
+pub fn write_irregular_store(
+    gemm: &Gemm,
+    cache: &Cache,
+    progress: &Progress,
+) -> Result<File, BuildError> {
+    write(gemm, true, cache, progress)
+}
+
+fn write(
+    gemm: &Gemm,
+    is_irregular: bool,
+    cache: &Cache,
+    progress: &Progress,
+) -> Result<File, BuildError> {
     let builder = ThreadBuilder::new(cache.scratch_file()?, gemm.isa(), progress)?;
     progress.begin(Stage::Reading, gemm.tokens());
-    let run_slot = |place| {
+    let run_slot = |place: SlotPlace| {
+        let mut random = Rng::with_seed((place.engine << 16 | place.simd << 8 | place.slot).into());
+        let mut latest_end = None;
         let mut writer = builder.wave_writer();
         let ran = gemm.run_slot(place, |wave| {
-            writer.push(wave)?;
+            if is_irregular {
+                let mut scrambled = wave.clone();
+                let lines = builder.isa().rows().len() as u32;
+                scramble(
+                    &mut scrambled,
+                    latest_end.unwrap_or(wave.begin),
+                    lines,
+                    &mut random,
+                );
+                latest_end = Some(scrambled.end);
+                writer.push(&scrambled)?;
+            } else {
+                writer.push(wave)?;
+            }
             progress.advance(wave.tokens.len() as u64)
         })?;
         builder.add_slot(place, vec![writer.finish()?])?;

@@ -5,7 +5,7 @@ use std::hint::select_unpredictable;
 use multiversion::multiversion;
 
 use super::{Buckets, CLASSES, COUNT, STALLED, START_COLUMNS, UNION};
-use crate::trace::lane::EventColumns;
+use crate::trace::event::EventColumns;
 use crate::trace::packing::{Column, RowSet, bits, rows_where};
 use crate::trace::{Event, Span, Time};
 

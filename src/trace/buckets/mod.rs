@@ -246,6 +246,31 @@ impl Buckets {
         }
     }
 
+    /// Adds a packed tile to what other nodes have left in its place.
+    pub(super) fn add_tile(&mut self, tile: i64, columns: u32, bytes: &[u8]) {
+        let mut unpacker = Unpacker::new(bytes);
+        let mut values = [0; BLOCK_ROWS];
+        for column in bits(columns & SUM_COLUMNS) {
+            unpacker.unpack(BLOCK_ROWS, &mut values);
+            add_column(self.tile_column_mut(tile, column), &values);
+        }
+        let [lengths, names] = [LONGEST_LENGTH, LONGEST_NAME].map(|column| {
+            let mut values = [0; BLOCK_ROWS];
+            if columns >> column & 1 == 1 {
+                unpacker.unpack(BLOCK_ROWS, &mut values);
+            }
+            values
+        });
+        let mut own_lengths = *self.tile_column_mut(tile, LONGEST_LENGTH);
+        keep_longer(
+            &mut own_lengths,
+            self.tile_column_mut(tile, LONGEST_NAME),
+            &lengths,
+            &names,
+        );
+        *self.tile_column_mut(tile, LONGEST_LENGTH) = own_lengths;
+    }
+
     /// Adds the time of some classes from a packed tile that holds nothing but classes.
     pub(super) fn add_classes_of_tile(
         &mut self,
@@ -259,10 +284,7 @@ impl Buckets {
         for column in bits(columns & CLASS_COLUMNS) {
             if classes.contains(column as u32) {
                 unpacker.unpack(BLOCK_ROWS, &mut ticks);
-                let totals = self.tile_column_mut(tile, column).iter_mut();
-                totals
-                    .zip(ticks)
-                    .for_each(|(total, ticks)| *total = total.wrapping_add(ticks));
+                add_column(self.tile_column_mut(tile, column), &ticks);
             } else {
                 unpacker.skip(BLOCK_ROWS);
             }
@@ -290,6 +312,33 @@ impl Buckets {
     fn positions_of_tile(&self, tile: i64) -> Range<usize> {
         let start = ((tile << TILE_BITS) - self.first) as usize;
         start..start + BLOCK_ROWS
+    }
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn add_column(totals: &mut Column, values: &Column) {
+    for (total, &value) in totals.iter_mut().zip(values) {
+        *total = total.wrapping_add(value);
+    }
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn keep_longer(
+    lengths: &mut Column,
+    names: &mut Column,
+    other_lengths: &Column,
+    other_names: &Column,
+) {
+    for at in 0..BLOCK_ROWS {
+        let [length, name, other_length, other_name] =
+            [lengths[at], names[at], other_lengths[at], other_names[at]].map(u64::cast_signed);
+        let is_other = (other_length > length) | (other_length == length) & (other_name > name);
+        lengths[at] = if is_other {
+            other_lengths[at]
+        } else {
+            lengths[at]
+        };
+        names[at] = if is_other { other_names[at] } else { names[at] };
     }
 }
 

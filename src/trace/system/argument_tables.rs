@@ -8,13 +8,14 @@ use rustc_hash::{FxHashMap, FxHasher};
 use serde_json::{Map, Value};
 
 use super::{
-    Argument, ArgumentColumn, DetailTableWriter, Field, FlowsId, Record, SystemBuilder, Texts,
-    stored,
+    ArgumentColumn, DetailTableWriter, Field, FlowsId, Record, SystemBuilder, Texts, stored,
 };
+use crate::trace::Argument;
 
 /// For one file. Events of further layouts, or with more keys, keep their arguments as JSON text.
 const MOST_LAYOUTS: usize = 1024;
 const MOST_KEYS: usize = 128;
+const REMEMBERED_NAMES: usize = 1 << 12;
 
 /// The field of an event's category. Exports have it as an argument of this name.
 pub const CATEGORY: &str = "Category";
@@ -27,6 +28,8 @@ pub struct RowHead<'a> {
     pub bytes: Option<i64>,
     /// The arguments came with the end of a slice.
     pub is_at_end: bool,
+    /// Events of one name mostly have the same keys.
+    pub name: u32,
 }
 
 struct Layout<'a> {
@@ -36,6 +39,26 @@ struct Layout<'a> {
     rows: DetailTableWriter<'a>,
 }
 
+impl Layout<'_> {
+    #[inline(always)]
+    fn fits<'k>(
+        &self,
+        head: RowHead<'_>,
+        mut arguments: impl Iterator<Item = (&'k str, Argument<'k>)>,
+    ) -> bool {
+        let is_next = |column: &ArgumentColumn| {
+            arguments.next().is_some_and(|(key, value)| {
+                value.kind() == column.kind
+                    && head.is_at_end == column.is_at_end
+                    && key == column.key
+            })
+        };
+        self.category == head.category
+            && self.columns.iter().all(is_next)
+            && arguments.next().is_none()
+    }
+}
+
 pub struct ArgumentTables<'a> {
     builder: &'a SystemBuilder,
     flows: FlowsId,
@@ -43,6 +66,8 @@ pub struct ArgumentTables<'a> {
     layouts: Vec<Layout<'a>>,
     /// In `layouts`, by a hash of the category and the columns.
     positions: FxHashMap<u64, usize>,
+    /// The layout that a name had last, by the low bits of the name.
+    latest: Vec<u16>,
     as_json: DetailTableWriter<'a>,
     /// Of the slices that have arguments at both ends.
     joined: DetailTableWriter<'a>,
@@ -58,12 +83,14 @@ impl<'a> ArgumentTables<'a> {
             texts: builder.texts(),
             layouts: Vec::new(),
             positions: FxHashMap::default(),
+            latest: vec![0; REMEMBERED_NAMES],
             as_json: builder.detail_table("Event", as_json),
             joined: builder.detail_table("Event", vec![Field::Flow(flows), Field::Row, Field::Row]),
             cells: Vec::new(),
         }
     }
 
+    #[inline]
     pub fn add<'k>(
         &mut self,
         head: RowHead<'_>,
@@ -71,13 +98,20 @@ impl<'a> ArgumentTables<'a> {
     ) -> io::Result<Record> {
         let correlation = stored(head.correlation);
         let bytes = stored(head.bytes);
-        let Some(position) = self.layout_for(head, arguments.clone())? else {
+        let slot = (2 * head.name as usize + usize::from(head.is_at_end)) % REMEMBERED_NAMES;
+        let latest = usize::from(self.latest[slot]);
+        let position = match self.layouts.get(latest) {
+            Some(layout) if layout.fits(head, arguments.clone()) => Some(latest),
+            _ => self.layout_for(head, arguments.clone())?,
+        };
+        let Some(position) = position else {
             let members = arguments.map(|(key, value)| (key.to_owned(), value.to_json()));
             let json = Value::Object(Map::from_iter(members)).to_string();
             let category = self.texts.add(head.category.as_bytes())?;
             let text = self.texts.add(json.as_bytes())?;
             return self.as_json.push(&[correlation, category, bytes, text]);
         };
+        self.latest[slot] = position as u16;
         let layout = &mut self.layouts[position];
         self.cells.clear();
         self.cells
@@ -112,17 +146,18 @@ impl<'a> ArgumentTables<'a> {
         head: RowHead<'_>,
         arguments: impl Iterator<Item = (&'k str, Argument<'k>)> + Clone,
     ) -> io::Result<Option<usize>> {
-        let shapes = arguments.map(|(key, value)| (key, value.kind(), head.is_at_end));
+        let shapes = arguments
+            .clone()
+            .map(|(key, value)| (key, value.kind(), head.is_at_end));
         let mut hasher = FxHasher::default();
         head.category.hash(&mut hasher);
         for shape in shapes.clone() {
             shape.hash(&mut hasher);
         }
         if let Some(&position) = self.positions.get(&hasher.finish()) {
-            let layout = &self.layouts[position];
-            let own = layout.columns.iter();
-            let own = own.map(|column| (column.key.as_str(), column.kind, column.is_at_end));
-            return Ok((layout.category == head.category && own.eq(shapes)).then_some(position));
+            return Ok(self.layouts[position]
+                .fits(head, arguments)
+                .then_some(position));
         }
         if self.layouts.len() == MOST_LAYOUTS || shapes.clone().count() > MOST_KEYS {
             return Ok(None);

@@ -6,27 +6,12 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use super::{DetailTableId, Field, Record, SystemTrace, Value, unstored};
+use super::cold::MOST_LINKED_ROWS;
+use super::{DetailTableId, Field, Record, SystemTrace, unstored};
 use crate::trace::table::TableReader;
+use crate::trace::{Argument, ArgumentKind};
 
 const BYTES: &str = "bytes";
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Argument<'a> {
-    Whole(i64),
-    Real(f64),
-    Text(&'a str),
-    /// A list, an object, a truth value or null.
-    Json(&'a str),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum ArgumentKind {
-    Whole,
-    Real,
-    Text,
-    Json,
-}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ArgumentColumn {
@@ -34,64 +19,6 @@ pub struct ArgumentColumn {
     pub kind: ArgumentKind,
     /// It came with the end of its slice.
     pub is_at_end: bool,
-}
-
-impl<'a> Argument<'a> {
-    /// `json` is one sound value. A string with escapes stays JSON.
-    #[inline]
-    pub fn of_json(json: &'a str) -> Self {
-        match json.as_bytes() {
-            [b'"', inside @ .., b'"'] if !inside.contains(&b'\\') => {
-                Self::Text(&json[1..json.len() - 1])
-            }
-            [b'-' | b'0'..=b'9', ..] => match json.parse() {
-                Ok(whole) => Self::Whole(whole),
-                // A whole number of over 63 bits would lose digits as a real one.
-                Err(_) if !json.contains(['.', 'e', 'E']) => Self::Json(json),
-                Err(_) => {
-                    let real = json.parse().ok().filter(|real: &f64| real.is_finite());
-                    real.map_or(Self::Json(json), Self::Real)
-                }
-            },
-            _ => Self::Json(json),
-        }
-    }
-
-    #[inline]
-    pub fn kind(self) -> ArgumentKind {
-        match self {
-            Self::Whole(_) => ArgumentKind::Whole,
-            Self::Real(_) => ArgumentKind::Real,
-            Self::Text(_) => ArgumentKind::Text,
-            Self::Json(_) => ArgumentKind::Json,
-        }
-    }
-
-    /// Some profilers write numbers as text.
-    pub fn whole(self) -> Option<i64> {
-        match self {
-            Self::Whole(number) => Some(number),
-            Self::Real(number) => (number.fract() == 0.0).then_some(number as i64),
-            Self::Text(text) => text.parse().ok(),
-            Self::Json(_) => None,
-        }
-    }
-
-    pub fn text(self) -> Option<&'a str> {
-        match self {
-            Self::Text(text) | Self::Json(text) => Some(text),
-            Self::Whole(_) | Self::Real(_) => None,
-        }
-    }
-
-    pub fn to_json(self) -> serde_json::Value {
-        match self {
-            Self::Whole(number) => number.into(),
-            Self::Real(number) => number.into(),
-            Self::Text(text) => text.into(),
-            Self::Json(json) => serde_json::from_str(json).unwrap_or_else(|_| json.into()),
-        }
-    }
 }
 
 /// The key as filters spell it: `Input Dims` becomes `input_dims`.
@@ -186,20 +113,55 @@ impl<'a> ArgumentReader<'a> {
         })
     }
 
+    /// Visits the cells of a record, and then those of the rows that they link to.
+    pub fn for_each_value(&mut self, record: Record, mut visit: impl FnMut(&'a Field, i64)) {
+        let mut links = Vec::new();
+        self.for_each_cell(record, &mut |field, value| match field {
+            Field::Link(tables) => links.extend(unstored(value).map(|key| (tables, key))),
+            _ => visit(field, value),
+        });
+        for (tables, key) in links {
+            if self.keeps_blocks {
+                tables
+                    .iter()
+                    .for_each(|&table| self.for_each_linked(table, key, &mut visit));
+            } else {
+                self.system
+                    .linked_values(tables, key)
+                    .into_iter()
+                    .for_each(|cell| visit(cell.field, cell.value));
+            }
+        }
+    }
+
+    fn for_each_linked(
+        &mut self,
+        table: DetailTableId,
+        key: i64,
+        visit: &mut impl FnMut(&'a Field, i64),
+    ) {
+        let fields = &self.system.details.detail_tables[table.0].fields;
+        let reader = self.table(table);
+        let Some(first) = reader.find_first(key) else {
+            return;
+        };
+        for row in (first..reader.rows()).take(MOST_LINKED_ROWS) {
+            if reader.get(row, 0) != key {
+                return;
+            }
+            for (column, field) in fields.iter().enumerate() {
+                visit(field, reader.get(row, column));
+            }
+        }
+    }
+
     /// Visits every argument of an event, with its key. A database's columns count as arguments.
     pub fn for_each(&mut self, record: Record, mut visit: impl FnMut(&'a str, Argument<'a>)) {
         let system = self.system;
         let mut naming = Naming::default();
-        let mut links = Vec::new();
-        self.for_each_cell(record, &mut |field, value| match field {
-            Field::Link(tables) => links.extend(unstored(value).map(|key| (tables, key))),
-            _ => system.visit_cell(field, value, &mut naming, &mut visit),
+        self.for_each_value(record, |field, value| {
+            system.visit_cell(field, value, &mut naming, &mut visit)
         });
-        for (tables, key) in links {
-            for Value { field, value, .. } in system.linked_values(tables, key) {
-                system.visit_cell(field, value, &mut naming, &mut visit);
-            }
-        }
         if let Some(bytes) = naming.moved {
             visit(BYTES, Argument::Whole(bytes));
         }

@@ -19,7 +19,7 @@ use crate::trace::table::{Table, TableWriter};
 const RECENT_TEXT_BYTES: usize = 4 << 20;
 const BYTES_BESIDE_A_TEXT: usize = 32;
 const LENGTH_BYTES: usize = size_of::<u32>();
-const MOST_LINKED_ROWS: usize = 1000;
+pub(super) const MOST_LINKED_ROWS: usize = 1000;
 
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,

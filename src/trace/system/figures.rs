@@ -3,9 +3,10 @@
 use rustc_hash::FxHashMap;
 use serde_json::value::RawValue;
 
+use super::ArgumentReader;
 use super::cold::{DetailTableId, Field, Record, unstored};
 use super::model::SystemTrace;
-use super::{Argument, ArgumentReader};
+use crate::trace::Argument;
 
 /// Sizes are the products of x, y and z.
 #[derive(Clone, Copy, Debug, Default)]
@@ -39,7 +40,13 @@ impl Figures<'_> {
 
     /// Whether this call's grid is in work-items, and not in workgroups.
     pub fn counts_work_items(call: &str) -> bool {
-        call.contains("ExtModuleLaunch") || call.contains("HccModuleLaunch")
+        // This runs for every kernel, and most calls are told by their first letters.
+        let rest = call
+            .trim_start_matches('_')
+            .strip_prefix("hip")
+            .unwrap_or(call);
+        !rest.starts_with(['L', 'G', 'M'])
+            && (call.contains("ExtModuleLaunch") || call.contains("HccModuleLaunch"))
     }
 
     /// `None` where the trace cannot tell. `call` is the name of the launching call.

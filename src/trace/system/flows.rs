@@ -2,13 +2,14 @@
 
 use std::io;
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::cold::{DetailTableId, Field, Record, unstored};
 use super::model::{LocatedEvent, SystemTrace};
 use crate::trace::index::IndexWriter;
 use crate::trace::store_writer::StoreWriter;
-use crate::trace::table::{Table, TableWriter};
+use crate::trace::table::{Table, TableReader, TableWriter};
 use crate::trace::{Span, Time, TrackId};
 
 const ROW_BITS: u32 = 40;
@@ -150,6 +151,20 @@ impl SystemTrace {
             .rows_of(&self.trace.store, key)
             .next()
             .map(|row| record_in(&row))
+    }
+
+    /// Like [`Self::first_call`], from the cell of a record's flow. It is quick while keys rise.
+    pub fn first_calls(&self) -> impl FnMut(FlowsId, i64) -> Option<Record> + use<'_> {
+        let mut readers = FxHashMap::default();
+        move |flows, key| {
+            let calls = readers.entry(flows.0).or_insert_with(|| {
+                TableReader::new(&self.trace.store, self.details.flow_tables[flows.0][0])
+            });
+            let row = calls.find_first(key)?;
+            Some(record_in(
+                &[0, 1, 2, 3, 4].map(|column| calls.get(row, column)),
+            ))
+        }
     }
 
     fn flows_by_key(&self, record: Record, limit: usize) -> Flows {

@@ -1,5 +1,7 @@
 //! All launches of a source in one pass, and what a thread is inside of as time goes on.
 
+use rustc_hash::FxHashMap;
+
 use super::{SystemTrace, TrackKind};
 use crate::trace::ids::EventId;
 use crate::trace::table::TableReader;
@@ -83,6 +85,7 @@ impl SystemTrace {
         };
         let mut points = TableReader::new(store, by_chain);
         let mut call = None::<(i64, TrackId, Time)>;
+        let mut stacks = FxHashMap::default();
         for row in 0..by_chain.rows() {
             let [chain, time, track, binding] = [0, 1, 2, 3].map(|column| points.get(row, column));
             call.take_if(|&mut (own, ..)| own != chain);
@@ -90,16 +93,12 @@ impl SystemTrace {
             let time = Time(time);
             match call {
                 Some((_, thread, at)) if is_queue(track) => {
-                    let mut work = None::<Event>;
-                    for node in self.track(id).node.iter().filter(|_| binding == 0) {
-                        self.trace
-                            .for_each_event(*node, Span::instant(time), &mut |_, event| {
-                                work = work
-                                    .into_iter()
-                                    .chain([event])
-                                    .max_by_key(|event| event.start);
-                            });
-                    }
+                    let stack = stacks.entry(id).or_insert_with(|| CallStack::new(self, id));
+                    stack.move_to(time);
+                    let running = stack.running.iter().map(|&(_, event)| event);
+                    let work = running
+                        .max_by_key(|event| event.start)
+                        .filter(|_| binding == 0);
                     if let Some(event) =
                         work.or_else(|| Some(self.bound_at(id, time, binding)?.event))
                     {
@@ -129,6 +128,7 @@ pub struct CallStack<'a> {
     pub running: Vec<(EventId, Event)>,
     /// When that next changes.
     pub until: Time,
+    latest: Time,
 }
 
 impl<'a> CallStack<'a> {
@@ -144,11 +144,17 @@ impl<'a> CallStack<'a> {
             lanes: lanes.collect(),
             running: Vec::new(),
             until: Time(i64::MIN),
+            latest: Time(i64::MIN),
         }
     }
 
+    /// Going back costs a search in each lane.
     pub fn move_to(&mut self, time: Time) {
-        if time < self.until {
+        if time < std::mem::replace(&mut self.latest, time) {
+            self.lanes
+                .iter_mut()
+                .for_each(|cursor| cursor.rewind_to(time));
+        } else if time < self.until {
             return;
         }
         self.running.clear();

@@ -1,6 +1,6 @@
 //! The events that PyTorch notes when its allocator hands out memory or takes it back.
 
-use super::Argument;
+use crate::trace::Argument;
 
 /// The name of such an event.
 pub const MEMORY_EVENT: &str = "[memory]";

@@ -25,7 +25,7 @@ mod sketch;
 mod topology;
 
 pub use argument_tables::{ArgumentTables, CATEGORY, RowHead};
-pub use arguments::{Argument, ArgumentColumn, ArgumentKind, ArgumentReader, plain_key};
+pub use arguments::{ArgumentColumn, ArgumentReader, plain_key};
 pub use builder::{Feed, Slice, SystemBuilder};
 pub use clocks::{Basis, HostClock};
 pub use cold::{

@@ -91,6 +91,8 @@ pub struct SystemTrace {
     owners: Vec<TrackId>,
     /// Those that count, where it stands for a part of a trace.
     pub(super) chosen_sources: Option<BTreeSet<usize>>,
+    /// Of its files, where only their first parts were read.
+    pub read_share: Option<f64>,
 }
 
 impl SystemTrace {
@@ -112,8 +114,15 @@ impl SystemTrace {
             details,
             owners,
             chosen_sources: None,
+            read_share: None,
         }
         .aligned()
+    }
+
+    /// Its warnings go, since most tell only of where the reading stopped.
+    pub fn mark_as_partial(&mut self, share: f64) {
+        self.read_share = Some(share);
+        self.trace.catalog.warnings.clear();
     }
 
     pub fn track(&self, id: TrackId) -> &Track {

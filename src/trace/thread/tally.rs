@@ -10,7 +10,7 @@ use super::totals::{Cost, Totals, combine};
 use super::waits::WaitTracker;
 use super::walk::{Gaps, Walker};
 use crate::trace::catalog::Trace;
-use crate::trace::lane::{EventColumns, rows_overlapping, rows_starting_in};
+use crate::trace::event::{EventColumns, rows_overlapping, rows_starting_in};
 use crate::trace::packing::{BLOCK_ROWS, RowSet, bits};
 use crate::trace::{Event, Span};
 

@@ -7,6 +7,7 @@ use egui::{Label, ProgressBar, RichText, Stroke, StrokeKind, Ui};
 use super::open_dialog::{PathBox, show_recent};
 use crate::draw::Theme;
 use crate::state::{Command, FileCommand, Purpose, State};
+use crate::text::format;
 use crate::trace::Progress;
 use crate::ui::intents::Intents;
 use crate::ui::shared_actions::{OPEN_DEMO, OPEN_PROFILE_DEMO, OPEN_TRAINING_DEMO};
@@ -88,12 +89,7 @@ fn loading(ui: &mut Ui, theme: &Theme, title: &str, progress: &Progress, intents
                 .fill(theme.accent.into()),
         );
     });
-    ListRow::new(
-        theme,
-        progress.stage().label(),
-        &format!("{:.0}%", 100.0 * progress.fraction()),
-    )
-    .show(ui, theme);
+    ListRow::new(theme, progress.stage().label(), &format::progress(progress)).show(ui, theme);
     ui.add_space(MEDIUM);
     if ui.button("Cancel").clicked() {
         intents.send(Command::CancelLoading);

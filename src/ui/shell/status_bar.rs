@@ -53,14 +53,14 @@ fn show_progress(ui: &mut Ui, state: &State) {
         let Some(progress) = tab.progress().or(tab.summarizing()) else {
             continue;
         };
-        let verb = if tab.progress().is_some() {
+        let verb = if tab.progress().is_some() || tab.is_partial() {
             "Loading"
         } else {
             "Summarizing"
         };
         note(
             ui,
-            format!("{verb} {}: {:.0}%", tab.title, 100.0 * progress.fraction()),
+            format!("{verb} {}: {}", tab.title, format::progress(progress)),
         );
         ui.ctx().request_repaint_after_secs(0.25);
     }

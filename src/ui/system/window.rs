@@ -1,18 +1,17 @@
 //! The layout of a system trace's window.
 
-use egui::{Frame, Panel, Ui};
-
 use super::SystemView;
 use super::actions::{ACTIONS, GESTURES};
-use crate::state::Document;
 use crate::state::system::SystemDocument;
+use crate::state::{Command, Document};
 use crate::text::format;
 use crate::trace::Clock;
 use crate::trace::system::SystemTrace;
 use crate::ui::action::Action;
 use crate::ui::panel_host::PanelHost;
-use crate::ui::widgets::header;
+use crate::ui::widgets::{header, notice};
 use crate::ui::window::{Gestures, Window};
+use egui::{Frame, Panel, Sense, Ui};
 
 pub struct SystemWindow;
 
@@ -27,6 +26,11 @@ impl Window for SystemWindow {
         };
         let view = SystemView::new(host.state, document);
         let room = ui.available_size();
+        if let Some(share) = document.system.read_share {
+            Panel::top("partial")
+                .frame(Frame::NONE)
+                .show(ui, |ui| show_partial_notice(ui, host, share));
+        }
         bottom_pane(document, room.y).show(ui, |ui| {
             ui.take_available_space();
             if !document.selected.is_empty() {
@@ -42,8 +46,14 @@ impl Window for SystemWindow {
                 |ui| {
                     ui.shrink_clip_rect(ui.available_rect_before_wrap());
                     ui.spacing_mut().item_spacing.y = 0.0;
-                    header(ui, host.theme, |ui| host.show_tabs(ui));
-                    host.show_stack(ui);
+                    if document.system.read_share.is_some() {
+                        ui.centered_and_justified(|ui| {
+                            ui.weak("Tables and findings follow once the whole trace is read.")
+                        });
+                    } else {
+                        header(ui, host.theme, |ui| host.show_tabs(ui));
+                        host.show_stack(ui);
+                    }
                 },
             );
         });
@@ -68,6 +78,16 @@ impl Window for SystemWindow {
 
     fn gestures(&self) -> &'static [Gestures] {
         GESTURES
+    }
+}
+
+fn show_partial_notice(ui: &mut Ui, host: &mut PanelHost<'_>, share: f64) {
+    let text = format!(
+        "Partial: this is about the first {}% of the trace's files. Tracks, events and counts are missing until it has loaded. Click to cancel.",
+        format::decimal(100.0 * share)
+    );
+    if notice(ui, host.theme, &text, Sense::click()).clicked() {
+        host.intents.send(Command::CancelLoading);
     }
 }
 

@@ -239,7 +239,7 @@ impl<'a> PlotScene<'a> {
                 .map_or(&series.curve, |finer| &finer[band.index]);
             let parts = columns.par_chunks(COLUMNS_IN_A_JOB);
             let spreads: Vec<Spread> = parts
-                .flat_map_iter(|part| curve.over_each(part.iter().copied()))
+                .flat_map_iter(|part| curve.over_columns(part))
                 .collect();
             let cells = if is_filled {
                 self.fill_below(&spreads, &axis, color)

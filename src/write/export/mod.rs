@@ -4,6 +4,7 @@ mod chrome;
 pub mod listing;
 mod perfetto;
 mod target;
+pub mod value;
 
 use std::io;
 

@@ -5,16 +5,16 @@ use std::io::{self, Write};
 
 use prost::Message;
 use prost::bytes::Bytes;
+use prost::encoding::{WireType, encode_key, encode_varint, encoded_len_varint};
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde_json::Value;
 
 use super::listing::{ListedEvent, ListedTrack, Listing};
 use crate::read::DERIVED_MARK;
 use crate::read::perfetto_messages::{
-    Annotation, BEGIN, CLEARS_STATE, COUNTER, Counter, END, Interned, InternedData, PACKET_TAG,
-    Packet, Process, TrackDescriptor, TrackEvent,
+    BEGIN, CLEARS_STATE, COUNTER, Counter, END, Interned, InternedData, PACKET_TAG, Packet,
+    Process, TrackDescriptor, TrackEvent,
 };
-use crate::trace::{Span, Time};
+use crate::trace::{Argument, Span, Time};
 
 /// In `sequence_flags`.
 const NEEDS_STATE: u32 = 2;
@@ -69,40 +69,42 @@ pub fn write(listing: &Listing<'_>, out: &mut dyn Write) -> io::Result<()> {
         }
         // Each with the time from which it is free.
         let mut levels: Vec<(u64, Time)> = Vec::new();
-        listing.for_each_event(listed, |event| {
-            let level = levels
-                .iter()
-                .position(|&(_, free)| free <= event.span.start)
-                .unwrap_or(levels.len());
-            if level == levels.len() {
-                levels.push((writer.add_track(listed, None)?, event.span.end));
+        listing.for_each_chunk(listed, Chunk::add, |chunk| {
+            let mut start = 0;
+            for slice in &chunk.slices {
+                let level = levels
+                    .iter()
+                    .position(|&(_, free)| free <= slice.span.start)
+                    .unwrap_or(levels.len());
+                if level == levels.len() {
+                    levels.push((writer.add_track(listed, None)?, slice.span.end));
+                }
+                levels[level].1 = if slice.never_ends {
+                    Span::ALL.end
+                } else {
+                    slice.span.end
+                };
+                writer.slice(
+                    levels[level].0,
+                    slice,
+                    &chunk.fields[start..slice.fields_end],
+                )?;
+                start = slice.fields_end;
             }
-            levels[level].1 = if event.never_ends {
-                Span::ALL.end
-            } else {
-                event.span.end
-            };
-            writer.slice(levels[level].0, &event)
+            Ok(())
         })?;
         if let Some(unit) = listed.unit {
-            let track = Some(writer.add_track(
-                listed,
-                Some(Counter {
-                    unit_name: bytes(unit),
-                    ..Counter::default()
-                }),
-            )?);
+            let counter = Counter {
+                unit_name: bytes(unit),
+                ..Counter::default()
+            };
+            let track = writer.add_track(listed, Some(counter))?;
             for sample in listing.samples(listed) {
-                writer.event(
-                    sample.time,
-                    TrackEvent {
-                        kind: Some(COUNTER),
-                        track,
-                        real_counter_value: Some(sample.value),
-                        ..TrackEvent::default()
-                    },
-                    None,
-                )?;
+                let value = TrackEvent {
+                    real_counter_value: Some(sample.value),
+                    ..TrackEvent::default()
+                };
+                writer.event(sample.time, COUNTER, track, None, &value.encode_to_vec())?;
             }
         }
     }
@@ -146,86 +148,140 @@ impl<'b> Writer<'_, 'b> {
         .map(|()| self.tracks)
     }
 
+    /// `fields` are the event's other fields, encoded already. The numbers are those of
+    /// [`Packet`] and [`TrackEvent`].
     fn event(
         &mut self,
         time: Time,
-        event: TrackEvent,
-        interned: Option<InternedData>,
+        kind: u32,
+        track: u64,
+        name: Option<u64>,
+        fields: &[u8],
     ) -> io::Result<()> {
-        let timestamp = Some(
-            time.0
-                .try_into()
-                .map_err(|_| io::Error::other("Perfetto's format has no times before 0"))?,
-        );
-        self.put(Packet {
-            timestamp,
-            event: Some(event),
-            interned: interned.map(Box::new),
-            sequence_flags: Some(NEEDS_STATE),
-            ..Packet::default()
-        })
+        let timestamp = time
+            .0
+            .try_into()
+            .map_err(|_| io::Error::other("Perfetto's format has no times before 0"))?;
+        self.buffer.clear();
+        put_message(1, &mut self.buffer, |packet| {
+            put_number(8, timestamp, packet);
+            put_number(10, 1, packet);
+            put_number(13, NEEDS_STATE.into(), packet);
+            put_message(11, packet, |event| {
+                put_number(9, kind.into(), event);
+                put_number(11, track, event);
+                if let Some(iid) = name {
+                    put_number(10, iid, event);
+                }
+                event.extend_from_slice(fields);
+            });
+        });
+        self.out.write_all(&self.buffer)
     }
 
-    fn slice(&mut self, track: u64, event: &ListedEvent<'b>) -> io::Result<()> {
+    fn slice(&mut self, track: u64, slice: &Slice<'b>, fields: &[u8]) -> io::Result<()> {
         let next = self.names.len() as u64 + 1;
-        let iid = *self.names.entry(event.name).or_insert(next);
-        let interned = (iid == next).then(|| InternedData {
-            names: vec![Interned {
+        let iid = *self.names.entry(slice.name).or_insert(next);
+        if iid == next {
+            let names = vec![Interned {
                 iid: Some(iid),
-                text: bytes(event.name),
-            }],
-            ..InternedData::default()
-        });
-        let begin = TrackEvent {
-            kind: Some(BEGIN),
-            track: Some(track),
-            name_iid: Some(iid),
-            categories: Vec::from_iter(bytes(event.category)),
-            annotations: event
-                .arguments
-                .iter()
-                .map(|(name, value)| annotation(name, value))
-                .collect(),
-            flows: Vec::from_iter(event.flow.map(|(id, _)| id.cast_unsigned())),
-            ..TrackEvent::default()
-        };
-        self.event(event.span.start, begin, interned)?;
-        if event.never_ends {
-            return Ok(());
+                text: bytes(slice.name),
+            }];
+            let interned = Some(Box::new(InternedData {
+                names,
+                ..InternedData::default()
+            }));
+            self.put(Packet {
+                interned,
+                sequence_flags: Some(NEEDS_STATE),
+                ..Packet::default()
+            })?;
         }
-        self.event(
-            event.span.end,
-            TrackEvent {
-                kind: Some(END),
-                track: Some(track),
-                ..TrackEvent::default()
-            },
-            None,
-        )
+        self.event(slice.span.start, BEGIN, track, Some(iid), fields)?;
+        if slice.never_ends {
+            Ok(())
+        } else {
+            self.event(slice.span.end, END, track, None, &[])
+        }
     }
 }
 
-fn annotation(name: &str, value: &Value) -> Annotation {
-    let named = Annotation {
-        name: bytes(name),
-        ..Annotation::default()
-    };
-    match value {
-        Value::Number(number) if number.is_i64() => Annotation {
-            signed: number.as_i64(),
-            ..named
-        },
-        Value::Number(number) if number.is_f64() => Annotation {
-            real: number.as_f64(),
-            ..named
-        },
-        Value::String(text) => Annotation {
-            text: bytes(text),
-            ..named
-        },
-        other => Annotation {
-            text: bytes(&other.to_string()),
-            ..named
-        },
+struct Slice<'a> {
+    name: &'a str,
+    span: Span,
+    never_ends: bool,
+    fields_end: usize,
+}
+
+/// Some slices, with the fields of each that do not depend on those before it.
+#[derive(Default)]
+struct Chunk<'a> {
+    slices: Vec<Slice<'a>>,
+    fields: Vec<u8>,
+}
+
+impl<'a> Chunk<'a> {
+    fn add(&mut self, event: &ListedEvent<'a>) -> io::Result<()> {
+        let out = &mut self.fields;
+        put_text(22, event.category, out);
+        for (key, value) in &event.arguments {
+            value.with_plain(|value| {
+                put_message(4, out, |annotation| put_annotation(key, value, annotation))
+            });
+        }
+        if let Some((id, _)) = event.flow {
+            put_word(47, id.cast_unsigned(), out);
+        }
+        self.slices.push(Slice {
+            name: event.name,
+            span: event.span,
+            never_ends: event.never_ends,
+            fields_end: out.len(),
+        });
+        Ok(())
     }
+}
+
+fn put_annotation(key: &str, value: Argument<'_>, out: &mut Vec<u8>) {
+    put_text(10, key, out);
+    match value {
+        Argument::Whole(number) => put_number(4, number.cast_unsigned(), out),
+        Argument::Real(number) => put_word(5, number.to_bits(), out),
+        Argument::Text(text) | Argument::Json(text) => put_text(6, text, out),
+    }
+}
+
+#[inline]
+fn put_number(field: u32, number: u64, out: &mut Vec<u8>) {
+    encode_key(field, WireType::Varint, out);
+    encode_varint(number, out);
+}
+
+#[inline]
+fn put_word(field: u32, word: u64, out: &mut Vec<u8>) {
+    encode_key(field, WireType::SixtyFourBit, out);
+    out.extend(word.to_le_bytes());
+}
+
+#[inline]
+fn put_text(field: u32, text: &str, out: &mut Vec<u8>) {
+    encode_key(field, WireType::LengthDelimited, out);
+    encode_varint(text.len() as u64, out);
+    out.extend_from_slice(text.as_bytes());
+}
+
+/// Its length comes first, and is known last. Most lengths take one byte.
+#[inline]
+fn put_message(field: u32, out: &mut Vec<u8>, fill: impl FnOnce(&mut Vec<u8>)) {
+    encode_key(field, WireType::LengthDelimited, out);
+    out.push(0);
+    let start = out.len();
+    fill(out);
+    let length = out.len() - start;
+    let further = encoded_len_varint(length as u64) - 1;
+    if further > 0 {
+        out.resize(out.len() + further, 0);
+        out.copy_within(start..start + length, start + further);
+    }
+    encode_varint(length as u64, &mut &mut out[start - 1..]);
 }

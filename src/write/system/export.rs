@@ -3,15 +3,17 @@
 use std::io;
 
 use rustc_hash::FxHashMap;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::rocprofv3;
 use crate::read::system::exported::ExportedTrack;
 use crate::trace::system::{
-    Domain, Field, LocatedEvent, Record, SystemTrace, TrackKind, Unmeasured, number_in, unstored,
+    ArgumentReader, Domain, Field, Record, SystemTrace, Track, TrackKind, Unmeasured, number_in,
+    unstored,
 };
-use crate::trace::{Event, Progress, Span, Stage, TrackId};
-use crate::write::export::listing::{CORRELATION, ListedEvent, ListedTrack, Listing};
+use crate::trace::{Argument, EventId, NodeId, Progress, Span, Stage, TrackId};
+use crate::write::export::listing::{CORRELATION, Describe, ListedEvent, ListedTrack, Listing};
+use crate::write::export::value::ListedValue;
 use crate::write::export::{Target, write_chrome_json, write_perfetto};
 use crate::write::output::Output;
 
@@ -24,17 +26,6 @@ pub fn export(
     progress: &Progress,
 ) -> io::Result<()> {
     let chain_starts = system.chain_starts();
-    let describe = move |lane, ordinal, event: Event| {
-        let mut listed = ListedEvent {
-            name: system.name(event.name),
-            category: Domain::from_class(event.class).name(),
-            ..ListedEvent::default()
-        };
-        if let Some(found) = system.locate(system.id_at(lane, ordinal)) {
-            listed.add_details(system, &found, &chain_starts);
-        }
-        listed
-    };
     let tracks = system
         .tracks()
         .filter(|(_, track)| track.kind().has_own_events());
@@ -42,7 +33,7 @@ pub fn export(
         store: &system.trace,
         span,
         tracks: tracks.map(|(id, _)| list_track(system, id)).collect(),
-        describe: Box::new(describe),
+        describer: Box::new(|lane| describer(system, lane, &chain_starts)),
         progress,
     };
     match target {
@@ -73,99 +64,127 @@ fn list_track(system: &SystemTrace, id: TrackId) -> ListedTrack<'_> {
         group_name,
         label: label.to_owned(),
         id: Some(id),
-        metadata: Some(serde_json::json!(ExportedTrack::of(system, track))),
+        metadata: Some(json!(ExportedTrack::of(system, track))),
         lanes: &track.lanes,
         counter: system.counter_of(track),
         unit: track.counter.as_ref().map(|counter| counter.unit.as_str()),
     }
 }
 
-impl<'a> ListedEvent<'a> {
-    fn add_details(
-        &mut self,
-        system: &'a SystemTrace,
-        event: &LocatedEvent,
-        chain_starts: &FxHashMap<i64, i64>,
-    ) {
-        self.id = Some(event.id);
-        self.record_number = Some(event.record.number());
-        self.never_ends = system.details.unmeasured.get(&event.id) == Some(&Unmeasured::NeverEnds);
-        let own = event.record.number();
-        let call = system.first_call(event.record);
+fn describer<'a>(
+    system: &'a SystemTrace,
+    lane: NodeId,
+    chain_starts: &'a FxHashMap<i64, i64>,
+) -> Describe<'a> {
+    let first = system.id_at(lane, 0);
+    let mut record_of = system.records(first.track, first.lane);
+    let mut twin_of = system.twins(first.track, first.lane);
+    let mut first_call_of = system.first_calls();
+    let mut reader = ArgumentReader::new(system);
+    let mut streams = FxHashMap::default();
+    Box::new(move |ordinal, event, listed| {
+        let id = EventId { ordinal, ..first };
+        let record = record_of(ordinal);
+        listed.name = system.name(event.name);
+        listed.category = Domain::from_class(event.class).name();
+        listed.id = Some(id);
+        listed.record_number = Some(record.number());
+        listed.never_ends = system.details.unmeasured.get(&id) == Some(&Unmeasured::NeverEnds);
+        let mut flow_key = None;
+        let mut row_name = "";
+        reader.for_each_value(record, |field, value| {
+            if let Field::Flow(flows) = field {
+                flow_key = flow_key.or(unstored(value).map(|key| (*flows, key)));
+            }
+            listed.add_cell(system, field, value, &mut row_name);
+        });
+        let call = flow_key.and_then(|(flows, key)| first_call_of(flows, key));
         let start = call
             .map(Record::number)
-            .or_else(|| chain_starts.get(&own).copied());
-        self.flow = start.map(|start| (start, start == own));
-        let arguments = &mut self.arguments;
-        let mut row_name = "";
-        for cell in system.values(event.record) {
-            let number = unstored(cell.value);
-            let text = || Some(system.text(cell.value)).filter(|text| !text.is_empty());
-            let (key, value): (&str, Option<Value>) = match cell.field {
-                Field::Number(key) | Field::Bytes(key) => (key, number.map(Value::from)),
-                Field::Moved => ("bytes", number.map(Value::from)),
-                Field::Flow(_) => (CORRELATION, number.map(Value::from)),
-                Field::Address(key) => {
-                    (key, number.map(|address| format!("{address:#018x}").into()))
-                }
-                Field::Text(key) if key.is_empty() => {
-                    (std::mem::take(&mut row_name), text().map(Value::from))
-                }
-                Field::Text(key) => (key, text().map(Value::from)),
-                Field::Extent(key) => {
-                    let earlier = arguments
-                        .get(key)
-                        .and_then(Value::as_array)
-                        .into_iter()
-                        .flatten()
-                        .cloned();
-                    (
-                        key,
-                        number.map(|size| earlier.chain([size.into()]).collect()),
-                    )
-                }
-                Field::Argument(column) => (
-                    &column.key,
-                    Some(system.argument(column, cell.value).to_json()),
-                ),
-                Field::Object(_) => {
-                    arguments.extend(
-                        text()
-                            .and_then(|text| serde_json::from_str::<Map<_, _>>(text).ok())
-                            .unwrap_or_default(),
-                    );
-                    continue;
-                }
-                Field::Name => {
-                    row_name = system.text(cell.value);
-                    continue;
-                }
-                Field::Real => {
-                    self.counters
-                        .push((row_name, f64::from_bits(cell.value.cast_unsigned())));
-                    (
-                        row_name,
-                        Some(f64::from_bits(cell.value.cast_unsigned()).into()),
-                    )
-                }
-                _ => continue,
-            };
-            arguments.extend(
-                value
-                    .filter(|_| !key.is_empty())
-                    .map(|value| (key.to_owned(), value)),
-            );
-        }
-        if let Some(stream) = event
-            .twin
-            .map(|twin| system.track(twin))
-            .filter(|twin| twin.kind() == TrackKind::Stream)
-            .and_then(|stream| number_in(&stream.label))
-        {
-            arguments.insert("stream".to_owned(), stream.into());
+            .or_else(|| chain_starts.get(&record.number()).copied());
+        listed.flow = start.map(|start| (start, start == record.number()));
+        let stream = twin_of(ordinal).and_then(|twin| {
+            *streams
+                .entry(twin)
+                .or_insert_with(|| stream_number(system.track(twin)))
+        });
+        if let Some(stream) = stream {
+            listed.set_argument("stream", ListedValue::Plain(Argument::Whole(stream)));
         }
         // The profilers' exact times would overrule those of the export.
-        arguments
-            .retain(|key, _| !matches!(key.as_str(), "BeginNs" | "EndNs" | "begin_ns" | "end_ns"));
+        listed
+            .arguments
+            .retain(|(key, _)| !matches!(&**key, "BeginNs" | "EndNs" | "begin_ns" | "end_ns"));
+    })
+}
+
+fn stream_number(track: &Track) -> Option<i64> {
+    number_in(&track.label).filter(|_| track.kind() == TrackKind::Stream)
+}
+
+impl<'a> ListedEvent<'a> {
+    /// `row_name` is what the latest cell of a name has said.
+    #[inline]
+    fn add_cell(
+        &mut self,
+        system: &'a SystemTrace,
+        field: &'a Field,
+        cell: i64,
+        row_name: &mut &'a str,
+    ) {
+        let number = unstored(cell);
+        let whole = || number.map(|number| ListedValue::Plain(Argument::Whole(number)));
+        let text = || {
+            Some(system.text(cell))
+                .filter(|text| !text.is_empty())
+                .map(|text| ListedValue::Plain(Argument::Text(text)))
+        };
+        let (key, value): (&str, _) = match field {
+            Field::Number(key) | Field::Bytes(key) => (key, whole()),
+            Field::Moved => ("bytes", whole()),
+            Field::Flow(_) => (CORRELATION, whole()),
+            Field::Address(key) => (key, number.map(ListedValue::Address)),
+            Field::Text(key) if key.is_empty() => (std::mem::take(row_name), text()),
+            Field::Text(key) => (key, text()),
+            Field::Extent(key) => return self.add_size(key, number),
+            Field::Argument(column) => (
+                &column.key,
+                Some(ListedValue::Plain(system.argument(column, cell))),
+            ),
+            Field::Object(_) => return self.add_members(system.text(cell)),
+            Field::Name => return *row_name = system.text(cell),
+            Field::Real => {
+                let value = f64::from_bits(cell.cast_unsigned());
+                self.counters.push((row_name, value));
+                (row_name, Some(ListedValue::Plain(Argument::Real(value))))
+            }
+            _ => return,
+        };
+        if let Some(value) = value.filter(|_| !key.is_empty()) {
+            self.set_argument(key, value);
+        }
+    }
+
+    fn add_size(&mut self, key: &'a str, size: Option<i64>) {
+        let Some(size) = size else { return };
+        match self.arguments.iter_mut().find(|(own, _)| own == key) {
+            Some((_, ListedValue::Parsed(Value::Array(sizes)))) => sizes.push(size.into()),
+            _ => self.set_argument(key, ListedValue::Parsed(json!([size]))),
+        }
+    }
+
+    fn add_members(&mut self, json: &str) {
+        if json.is_empty() {
+            return;
+        }
+        let members: Map<String, Value> = serde_json::from_str(json).unwrap_or_default();
+        // An object may have any number of keys, and a search for each would grow with the square.
+        self.arguments
+            .retain(|(key, _)| !members.contains_key(&**key));
+        self.arguments.extend(
+            members
+                .into_iter()
+                .map(|(key, value)| (key.into(), ListedValue::Parsed(value))),
+        );
     }
 }

@@ -3,8 +3,9 @@
 use std::io;
 
 use crate::trace::thread::{ThreadTrace, TokenType};
-use crate::trace::{Event, Progress, Span};
+use crate::trace::{Argument, Event, Progress, Span};
 use crate::write::export::listing::{ListedEvent, ListedTrack, Listing};
+use crate::write::export::value::ListedValue;
 use crate::write::export::{Target, write_chrome_json, write_perfetto};
 use crate::write::output::Output;
 
@@ -27,7 +28,7 @@ pub fn export(
         store: &thread.trace,
         span,
         tracks: tracks.collect(),
-        describe: Box::new(|_, _, token| describe(thread, token)),
+        describer: Box::new(|_| Box::new(|_, token, event| describe(thread, token, event))),
         progress,
     };
     match target {
@@ -39,17 +40,14 @@ pub fn export(
     }
 }
 
-fn describe(thread: &ThreadTrace, token: Event) -> ListedEvent<'_> {
+fn describe<'a>(thread: &'a ThreadTrace, token: Event, event: &mut ListedEvent<'a>) {
     let instruction = thread.details.isa.get(token.name);
     let text = instruction.and_then(|row| row.text.as_deref());
-    let mut event = ListedEvent {
-        name: text.unwrap_or_default().trim(),
-        category: TokenType::from_class(token.class).name(),
-        ..ListedEvent::default()
-    };
-    event.arguments.insert("line".to_owned(), token.name.into());
-    event
-        .arguments
-        .insert("stall".to_owned(), token.stall.0.into());
-    event
+    event.name = text.unwrap_or_default().trim();
+    event.category = TokenType::from_class(token.class).name();
+    event.set_argument(
+        "line",
+        ListedValue::Plain(Argument::Whole(token.name.into())),
+    );
+    event.set_argument("stall", ListedValue::Plain(Argument::Whole(token.stall.0)));
 }

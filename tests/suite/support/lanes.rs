@@ -37,7 +37,14 @@ pub struct Group {
 
 impl Group {
     pub fn new(lanes: &[Vec<Event>], busy: Busy, offset: Ticks) -> Self {
-        let mut builder = new_builder();
+        // Each clock has its own coding of blocks, and random lanes get both.
+        let is_odd = lanes[0].len() % 2 == 1;
+        let clock = if is_odd {
+            Clock::Cycles
+        } else {
+            Clock::Nanoseconds
+        };
+        let mut builder = TraceBuilder::new(tempfile::tempfile().unwrap(), clock).unwrap();
         let add_lane = |events: &Vec<Event>| {
             let mut writer = builder.lane_writer();
             events.iter().for_each(|&event| writer.push(event).unwrap());

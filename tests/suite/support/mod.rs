@@ -12,14 +12,15 @@ pub mod xplane;
 
 use std::sync::LazyLock;
 
-use wavelens::gpu::{Gpu, new_instance};
+use wavelens::gpu::Gpu;
 
 /// The software driver where there is one, so that pixels are the same on every machine.
 /// Without any driver the test fails, with the message that says what to install.
 pub fn gpu() -> &'static Gpu {
     static GPU: LazyLock<Gpu> = LazyLock::new(|| {
-        let mut adapters =
-            pollster::block_on(new_instance().enumerate_adapters(wgpu::Backends::all()));
+        let mut adapters = pollster::block_on(
+            wgpu::Instance::default().enumerate_adapters(wgpu::Backends::PRIMARY),
+        );
         adapters.sort_by_key(|adapter| adapter.get_info().device_type != wgpu::DeviceType::Cpu);
         Gpu::first_usable_of(adapters, |gpu| Ok(gpu.clone()))
             .unwrap_or_else(|error| panic!("{error}"))

@@ -3,8 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::system::work::{CallTree, FrameId, FrameKind, ThreadSweep};
-use crate::trace::system::{Argument, ArgumentReader, Domain, Record, SystemTrace, TrackKind};
-use crate::trace::{Span, TrackId};
+use crate::trace::system::{ArgumentReader, Domain, Record, SystemTrace, TrackKind};
+use crate::trace::{Argument, Span, TrackId};
 
 const BACKWARD_PREFIX: &str = "autograd::engine::evaluate_function";
 

@@ -3,7 +3,8 @@
 use serde_json::Value;
 
 use crate::isa::DataType;
-use crate::trace::system::{Argument, ArgumentReader, Record};
+use crate::trace::Argument;
+use crate::trace::system::{ArgumentReader, Record};
 
 /// No GPU holds more, and products of such counts stay within 128 bits.
 const MOST_ELEMENTS: i128 = 1 << 40;

@@ -12,9 +12,9 @@ use super::inputs::{Signature, operator_name};
 use crate::analysis::system::work::{CallTree, FrameId, Part, Work};
 use crate::isa::{GpuFacts, Peaks};
 use crate::trace::system::{
-    Argument, ArgumentReader, Branch, CAPABILITY, COMPUTE_UNITS, MEMORY_GIB, Recorder, SystemTrace,
+    ArgumentReader, Branch, CAPABILITY, COMPUTE_UNITS, MEMORY_GIB, Recorder, SystemTrace,
 };
-use crate::trace::{EventId, Span, TrackId};
+use crate::trace::{Argument, EventId, Span, TrackId};
 
 pub const NO_LAUNCH: &str = "(no launch)";
 pub const NO_OPERATOR: &str = "(no operator)";
@@ -167,6 +167,8 @@ pub struct Labeller<'a, 'b> {
     no_module: Arc<str>,
     /// The frame that was labelled last.
     latest: Option<(Option<FrameId>, Label<'a>)>,
+    /// By the name of a call.
+    launches_graph: FxHashMap<u32, bool>,
 }
 
 impl<'a, 'b> Labeller<'a, 'b> {
@@ -178,6 +180,7 @@ impl<'a, 'b> Labeller<'a, 'b> {
             arguments: ArgumentReader::new(system),
             no_module: "".into(),
             latest: None,
+            launches_graph: FxHashMap::default(),
         }
     }
 
@@ -192,7 +195,12 @@ impl<'a, 'b> Labeller<'a, 'b> {
         if work.origin.is_none() {
             label.owner = Owner::NoLaunch;
         } else if label.owner == Owner::Nobody
-            && call.is_some_and(|(name, _)| self.system.name(name).contains("GraphLaunch"))
+            && call.is_some_and(|(name, _)| {
+                *self
+                    .launches_graph
+                    .entry(name)
+                    .or_insert_with(|| self.system.name(name).contains("GraphLaunch"))
+            })
         {
             label.owner = Owner::Graph;
         }

@@ -9,8 +9,8 @@ use crate::analysis::system::operators::{Element, Inputs, Signature};
 use crate::analysis::system::steps::{Step, StepKey};
 use crate::analysis::system::work::{CallTree, Part, Work};
 use crate::table::{Spot, Table, Unit, cells};
-use crate::trace::system::{Argument, ArgumentReader, Collectives, Record, SystemTrace};
-use crate::trace::{EventId, Span};
+use crate::trace::system::{ArgumentReader, Collectives, Record, SystemTrace};
+use crate::trace::{Argument, EventId, Span};
 
 /// A longer name comes before one that it holds.
 const OPERATIONS: [&str; 9] = [

@@ -3,10 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use crate::trace::system::{
-    Argument, ArgumentReader, CATEGORY, CallStack, DetailTableId, Domain, Record, Recorder,
-    SystemTrace,
+    ArgumentReader, CATEGORY, CallStack, DetailTableId, Domain, Record, Recorder, SystemTrace,
 };
-use crate::trace::{Event, EventId, Span, Time, TrackId};
+use crate::trace::{Argument, Event, EventId, Span, Time, TrackId};
 
 pub const MODULE_PREFIX: &str = "nn.Module: ";
 pub const STEP_PREFIX: &str = "ProfilerStep#";

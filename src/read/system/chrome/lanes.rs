@@ -123,6 +123,7 @@ impl Lanes {
 
     /// rocprof v1 and `rpd2tracing` have no categories, but name their sections before their
     /// events.
+    #[inline]
     pub fn domain_in_section(&mut self, words: Words<'_>) -> Option<Domain> {
         if !self.has_sections || !words.category.is_empty() {
             return None;

@@ -22,9 +22,9 @@ use crate::read::paths::file_name;
 use crate::read::system::format::SystemFormat;
 use crate::read::whole_number::WholeNumber;
 use crate::trace::system::{
-    Argument, Domain, LinkPoint, LinkRole, MEMORY_EVENT, MemoryEvent, Recorder, TrackKind,
+    Domain, LinkPoint, LinkRole, MEMORY_EVENT, MemoryEvent, Recorder, TrackKind,
 };
-use crate::trace::{IndexWriter, Problem, Time};
+use crate::trace::{Argument, IndexWriter, Problem, Time};
 
 /// The category of Kineto's flows from calls to their work, which correlation ids give more fully.
 const LAUNCH_FLOWS: &str = "ac2g";
@@ -51,6 +51,9 @@ struct Reader<'a, 'b> {
     /// Lane, time, the event's number, and the bits of the value.
     samples: IndexWriter<[i64; 4]>,
     count: u64,
+    /// Of the piece being added: the name of each title, and the lane of each thread.
+    names: Vec<Option<u32>>,
+    threads: Vec<Option<usize>>,
 }
 
 pub struct ChromeJson;
@@ -98,6 +101,8 @@ fn read(path: &Path, import: &mut Import<'_>) -> Result<(), ReadError> {
         lanes: Lanes::default(),
         samples,
         count: 0,
+        names: Vec::new(),
+        threads: Vec::new(),
     };
     if stream.peek()? == Some(b'[') {
         // A bare list need not be closed.
@@ -144,12 +149,26 @@ fn read(path: &Path, import: &mut Import<'_>) -> Result<(), ReadError> {
 impl Reader<'_, '_> {
     fn read_events(&mut self, stream: &mut JsonStream<'_>) -> Result<(), ReadError> {
         stream.pieces("ph", |events: Events| {
+            self.names.clear();
+            self.names.resize(events.titles.len(), None);
+            self.threads.clear();
+            self.threads.resize(events.threads.len(), None);
             events
+                .events
                 .iter()
-                .try_for_each(|(event, words)| self.add(event, words, &events))
+                .try_for_each(|event| self.add(event, events.words(event), &events))
         })
     }
 
+    fn lane_of(&mut self, event: &Prepared, words: Words<'_>, used_for: Use) -> usize {
+        match used_for {
+            Use::Thread => *self.threads[event.thread as usize]
+                .get_or_insert_with(|| self.lanes.of(words, Use::Thread)),
+            _ => self.lanes.of(words, used_for),
+        }
+    }
+
+    #[inline(always)]
     fn add(
         &mut self,
         event: &Prepared,
@@ -176,7 +195,10 @@ impl Reader<'_, '_> {
         let Some(span) = builder.signed_span(event.times[0], event.times[1], place) else {
             return Ok(());
         };
-        let domain = self.lanes.domain_in_section(words).unwrap_or(event.domain);
+        let domain = self
+            .lanes
+            .domain_in_section(words)
+            .unwrap_or(events.titles[event.title as usize].domain);
         let usual = if domain == Domain::GpuAnnotation {
             Use::Annotations
         } else {
@@ -192,10 +214,10 @@ impl Reader<'_, '_> {
             b'e' => (Phase::End, Use::Async(event.identity)),
             _ => (Phase::Whole(span.end), usual),
         };
-        let lane = self.lanes.of(words, used_for);
-
+        let lane = self.lane_of(event, words, used_for);
         let facts = SliceFacts {
-            name: self.import.feed.name(words.name),
+            name: *self.names[event.title as usize]
+                .get_or_insert_with(|| self.import.feed.name(words.name)),
             domain,
             category: words.category,
             correlation: event.correlation,
@@ -220,7 +242,7 @@ impl Reader<'_, '_> {
             time,
             binding: event.binding,
         };
-        let lane = self.lanes.of(words, Use::Thread);
+        let lane = self.lane_of(event, words, Use::Thread);
         if words.category == LAUNCH_FLOWS {
             Ok(self.slices.link_launch(lane, point)?)
         } else {

@@ -1,5 +1,6 @@
 //! A JSON file of any size, whose lists are read one element at a time by `serde_json`.
 
+mod cursor;
 mod mend;
 mod pieces;
 
@@ -14,6 +15,7 @@ use crate::read::error::ReadError;
 use crate::read::paths::file_name;
 use crate::trace::{Problem, Progress, Warnings};
 
+pub use cursor::{Cursor, Form, Token};
 pub use pieces::Piece;
 
 const WINDOW_BYTES: usize = 1 << 20;

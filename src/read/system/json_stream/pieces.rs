@@ -1,10 +1,12 @@
 //! Parsing a long list on all cores. The list is cut where records seem to begin, and a piece
 //! counts only if the one before it was read to its very end.
 
+use std::borrow::Cow;
+
 use rayon::prelude::*;
 use serde_json::value::RawValue;
 
-use super::{JsonStream, may_be_too_deep, next_record, parse};
+use super::{JsonStream, next_record, parse};
 use crate::read::error::ReadError;
 
 const PIECE_BYTES: usize = 128 << 10;
@@ -15,29 +17,9 @@ const LARGEST_BATCH_BYTES: usize = super::LARGEST_VALUE_BYTES / 8;
 const SEARCHED_BYTES: usize = 16 << 10;
 
 /// Some records in a row, made ready for the reader.
-pub trait Piece: Send {
-    /// For the records of this text.
-    fn new(text: &str) -> Self;
-
-    /// Takes the record at the start of `text`, and says how long that is.
-    fn read(&mut self, text: &str) -> serde_json::Result<usize>;
-}
-
-/// `None` unless the bytes are sound records and nothing else.
-fn read_whole<P: Piece>(bytes: &[u8]) -> Option<P> {
-    let mut rest = str::from_utf8(bytes).ok()?;
-    let mut piece = P::new(rest);
-    while !rest.is_empty() {
-        let length = piece
-            .read(rest)
-            .ok()
-            .filter(|&length| !may_be_too_deep(&rest.as_bytes()[..length]))?;
-        rest = rest[length..]
-            .trim_ascii_start()
-            .strip_prefix(',')?
-            .trim_ascii_start();
-    }
-    Some(piece)
+pub trait Piece: Send + Sized {
+    /// `None` unless the text is sound records, parted by commas, and nothing else.
+    fn read(text: &str) -> Option<Self>;
 }
 
 impl JsonStream<'_> {
@@ -57,14 +39,14 @@ impl JsonStream<'_> {
             if self.passed + (self.at as u64) < careful_until {
                 ready.drain(..).try_for_each(&mut add)?;
                 self.record(key, &mut |bytes| {
-                    let read = parse::<&RawValue>(bytes).and_then(|(record, length)| {
-                        let mut piece = P::new(record.get());
-                        piece.read(record.get()).map(|_| (piece, length))
-                    });
-                    read.map_or_else(
-                        |cause| Ok(Err(cause)),
-                        |(piece, length)| add(piece).map(|()| Ok(length)),
-                    )
+                    let (record, length) = match parse::<&RawValue>(bytes) {
+                        Ok(parsed) => parsed,
+                        Err(cause) => return Ok(Err(cause)),
+                    };
+                    match P::read(record.get()) {
+                        Some(piece) => add(piece).map(|()| Ok(length)),
+                        None => Ok(Err(serde::de::Error::custom("it is no record"))),
+                    }
                 })?;
                 continue;
             }
@@ -85,7 +67,7 @@ impl JsonStream<'_> {
                 scope.spawn(|_| {
                     parsed = cuts
                         .par_windows(2)
-                        .map(|it| read_whole(&rest[it[0]..it[1]]))
+                        .map(|it| P::read(as_text(&rest[it[0]..it[1]])?))
                         .collect()
                 });
                 ready.drain(..).try_for_each(&mut add)
@@ -97,5 +79,13 @@ impl JsonStream<'_> {
             self.at += cuts[ready.len()];
         }
         ready.into_iter().try_for_each(add)
+    }
+}
+
+/// Several times as quick as `str::from_utf8`.
+fn as_text(bytes: &[u8]) -> Option<&str> {
+    match encoding_rs::UTF_8.decode_without_bom_handling_and_without_replacement(bytes)? {
+        Cow::Borrowed(text) => Some(text),
+        Cow::Owned(_) => None,
     }
 }

@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
-use prost::Message;
-use prost::bytes::{Buf, Bytes};
+use rayon::prelude::*;
 
-use super::messages::{PACKET_TAG, Packet};
+use super::messages::PACKET_TAG;
+use super::piece::Piece;
+use super::wire::take_varint;
 
 /// The packets of so many bytes are decoded on one thread, and stay in its cache.
-pub const PIECE_BYTES: usize = 16 << 10;
+pub const PIECE_BYTES: usize = 64 << 10;
 const LARGEST_PACKET_BYTES: usize = 256 << 20;
 const LONGEST_VARINT_BYTES: usize = 10;
 
@@ -20,6 +21,7 @@ enum NoPacket {
 }
 
 /// Where the content of the first packet lies.
+#[inline(always)]
 fn first_packet(bytes: &[u8]) -> Result<Range<usize>, NoPacket> {
     // omnitrace leaves zeros between packets.
     let tag_at = bytes
@@ -31,20 +33,20 @@ fn first_packet(bytes: &[u8]) -> Result<Range<usize>, NoPacket> {
     }
     let mut rest = &bytes[tag_at + 1..];
     let may_be_cut = rest.len() <= LONGEST_VARINT_BYTES;
-    match prost::encoding::decode_varint(&mut rest).map(|length| length as usize) {
-        Ok(length) if length <= rest.len() => {
+    match take_varint(&mut rest).map(|length| length as usize) {
+        Some(length) if length <= rest.len() => {
             let start = bytes.len() - rest.len();
             Ok(start..start + length)
         }
-        Ok(length) if length <= LARGEST_PACKET_BYTES => Err(NoPacket::NeedsMoreBytes),
-        Err(_) if may_be_cut => Err(NoPacket::NeedsMoreBytes),
+        Some(length) if length <= LARGEST_PACKET_BYTES => Err(NoPacket::NeedsMoreBytes),
+        None if may_be_cut => Err(NoPacket::NeedsMoreBytes),
         _ => Err(NoPacket::Broken),
     }
 }
 
-/// Takes the whole packets off the front of `bytes`, in pieces. Says whether what follows them is
-/// no packet.
-pub fn take_pieces(bytes: &mut Vec<u8>) -> (Vec<Bytes>, bool) {
+/// Takes the whole packets off the front of `bytes`, and decodes them on all cores. Says whether
+/// what follows them is no packet.
+pub fn take_pieces(bytes: &mut Vec<u8>) -> (Vec<Piece>, bool) {
     let mut cuts = vec![0];
     let mut end = 0;
     let is_broken = loop {
@@ -57,21 +59,19 @@ pub fn take_pieces(bytes: &mut Vec<u8>) -> (Vec<Bytes>, bool) {
         }
     };
     cuts.push(end);
-    // Copies, or all threads would count references to one buffer.
     let pieces = cuts
-        .array_windows()
-        .map(|&[start, end]| Bytes::copy_from_slice(&bytes[start..end]))
+        .par_windows(2)
+        .map(|cut| decode(&bytes[cut[0]..cut[1]]))
         .collect();
     bytes.drain(..end + bytes[end..].iter().take_while(|&&byte| byte == 0).count());
     (pieces, is_broken)
 }
 
-/// `None` for one that is broken.
-pub fn decode(mut piece: Bytes) -> Vec<Option<Packet>> {
-    let mut packets = Vec::with_capacity(piece.len() / 64);
-    while let Ok(content) = first_packet(&piece) {
-        piece.advance(content.start);
-        packets.push(Packet::decode(piece.split_to(content.len())).ok());
+pub fn decode(mut bytes: &[u8]) -> Piece {
+    let mut piece = Piece::with_room_for(bytes.len());
+    while let Ok(content) = first_packet(bytes) {
+        piece.add(&bytes[content.clone()]);
+        bytes = &bytes[content.end..];
     }
-    packets
+    piece
 }

@@ -3,26 +3,26 @@
 mod framing;
 mod losses;
 pub mod messages;
+mod piece;
 mod sequence;
 mod tracks;
+mod wire;
 
 use std::collections::hash_map::Entry;
 use std::io::Read;
 use std::path::Path;
 
-use prost::bytes::Bytes;
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use self::framing::{PIECE_BYTES, decode, take_pieces};
 use self::losses::Losses;
-use self::messages::{Annotation, BEGIN, COUNTER, END, INSTANT, PACKET_TAG, Packet, TrackEvent};
-use self::sequence::{Clocks, Sequence};
-use self::tracks::{Tracks, agent_named, number_in};
+use self::messages::{BEGIN, COUNTER, END, INSTANT, PACKET_TAG, Packet};
+use self::piece::{Contents, Decoded, Event, Piece};
+use self::sequence::{Clocks, Sequence, TIME_ANNOTATIONS};
+use self::tracks::{Tracks, agent_named, number_of};
 use super::exported::ExportedTrack;
 use super::import::Import;
 use super::json_stream::CUT_FILE;
-use super::members::{self, Member};
 use super::slices::{Phase, SliceFacts, Slices, domain_of};
 use crate::read::bytes;
 use crate::read::confidence::Confidence;
@@ -31,7 +31,7 @@ use crate::read::head::Head;
 use crate::read::paths::file_name;
 use crate::read::system::file_names::FileName;
 use crate::read::system::format::SystemFormat;
-use crate::trace::system::{Binding, Domain, LinkPoint, LinkRole, Recorder, TrackKind, lossy};
+use crate::trace::system::{Binding, Domain, LinkPoint, LinkRole, Recorder, TrackKind};
 use crate::trace::{IndexWriter, Problem, Time};
 
 const PIECES_FOR_A_THREAD: usize = 4;
@@ -61,10 +61,15 @@ struct Reader<'a, 'b> {
     /// Whether any packet had what only those of a trace have.
     is_trace: bool,
     losses: Losses,
-    arguments: Vec<u8>,
-    /// `arguments`, once they are split.
-    members: Vec<Member>,
-    member_text: String,
+    /// By name: the category that it had last, and the domain that follows.
+    domains: FxHashMap<u32, (String, Domain)>,
+}
+
+/// The begin or the end of a slice, or a whole one.
+struct Edge {
+    lane: usize,
+    time: Time,
+    phase: Phase,
 }
 
 pub struct Perfetto;
@@ -120,9 +125,7 @@ fn read(path: &Path, import: &mut Import<'_>) -> Result<(), ReadError> {
         packets: 0,
         is_trace: false,
         losses: Losses::default(),
-        arguments: Vec::new(),
-        members: Vec::new(),
-        member_text: String::new(),
+        domains: FxHashMap::default(),
     };
     reader.read_packets(&mut input, false)?;
     if !reader.is_trace {
@@ -133,18 +136,15 @@ fn read(path: &Path, import: &mut Import<'_>) -> Result<(), ReadError> {
 
 /// Whether the first bytes of a file have a packet of a trace.
 fn begins_trace(head: &[u8]) -> bool {
-    decode(Bytes::copy_from_slice(head))
-        .iter()
-        .flatten()
-        .any(is_of_trace)
+    decode(head).packets.iter().flatten().any(is_of_trace)
 }
 
 /// Other protobuf files begin with a message in field 1 too.
-fn is_of_trace(packet: &Packet) -> bool {
+fn is_of_trace(packet: &Decoded) -> bool {
+    let describes = |rest: &Packet| rest.track.is_some() || rest.statistics.is_some();
     packet.sequence.is_some()
         || packet.event.is_some()
-        || packet.track.is_some()
-        || packet.statistics.is_some()
+        || packet.rest.as_deref().is_some_and(describes)
 }
 
 /// From the category of a slice.
@@ -158,15 +158,6 @@ fn recorder_of(category: &str) -> Option<Recorder> {
         }
         _ => None,
     }
-}
-
-fn number_of(annotation: &Annotation) -> Option<i64> {
-    let in_text = || number_in(str::from_utf8(annotation.text.as_ref()?).ok()?);
-    annotation
-        .unsigned
-        .map(u64::cast_signed)
-        .or(annotation.signed)
-        .or_else(in_text)
 }
 
 /// Ids are stored as signed numbers, whose extremes stand for a missing one.
@@ -195,10 +186,10 @@ impl Reader<'_, '_> {
                 .max(PIECE_BYTES * PIECES_FOR_A_THREAD * rayon::current_num_threads());
             let read = (&mut *input).take(wanted as u64).read_to_end(&mut unframed);
             let has_ended = read.map_err(|cause| bytes::failure(self.path, cause))? == 0;
-            let (pieces, is_broken) = take_pieces(&mut unframed);
             let previous = std::mem::take(&mut decoded);
+            let mut is_broken = false;
             rayon::in_place_scope(|scope| {
-                scope.spawn(|_| decoded = pieces.into_par_iter().map(decode).collect());
+                scope.spawn(|_| (decoded, is_broken) = take_pieces(&mut unframed));
                 self.add_all(previous, is_nested)
             })?;
             if has_ended || is_broken {
@@ -241,80 +232,78 @@ impl Reader<'_, '_> {
         self.read_packets(&mut packets.as_slice(), true)
     }
 
-    fn add_all(
-        &mut self,
-        mut pieces: Vec<Vec<Option<Packet>>>,
-        is_nested: bool,
-    ) -> Result<(), ReadError> {
-        for packet in pieces.iter_mut().flatten() {
-            self.packets += 1;
-            match packet {
-                Some(
-                    Packet {
-                        zlib_packets: Some(_),
-                        ..
-                    }
-                    | Packet {
-                        zstd_packets: Some(_),
-                        ..
-                    },
-                ) if is_nested => {
+    fn add_all(&mut self, pieces: Vec<Piece>, is_nested: bool) -> Result<(), ReadError> {
+        for Piece {
+            mut packets,
+            contents,
+        } in pieces
+        {
+            for packet in &mut packets {
+                self.packets += 1;
+                let Some(packet) = packet else {
+                    self.import
+                        .builder
+                        .warnings
+                        .add(BROKEN_PACKET, 1, self.place());
+                    continue;
+                };
+                let zlib = packet
+                    .rest
+                    .as_ref()
+                    .and_then(|rest| rest.zlib_packets.as_deref());
+                let zstd = packet
+                    .rest
+                    .as_ref()
+                    .and_then(|rest| rest.zstd_packets.as_deref());
+                if is_nested && zlib.or(zstd).is_some() {
                     return Err(self.refusal("it has compressed packets inside compressed ones"));
                 }
-                Some(Packet {
-                    zlib_packets: Some(packed),
-                    ..
-                }) => {
-                    self.read_compressed(flate2::read::ZlibDecoder::new(&packed[..]))?;
+                match (zlib, zstd) {
+                    (Some(packed), _) => {
+                        self.read_compressed(flate2::read::ZlibDecoder::new(packed))?
+                    }
+                    (_, Some(packed)) => {
+                        self.read_compressed(zstd::Decoder::with_buffer(packed)?)?
+                    }
+                    _ => self.add(packet, &contents)?,
                 }
-                Some(Packet {
-                    zstd_packets: Some(packed),
-                    ..
-                }) => {
-                    self.read_compressed(zstd::Decoder::with_buffer(&packed[..])?)?;
-                }
-                Some(packet) => self.add(packet)?,
-                None => self
-                    .import
-                    .builder
-                    .warnings
-                    .add(BROKEN_PACKET, 1, self.place()),
             }
         }
         Ok(())
     }
 
-    fn add(&mut self, packet: &mut Packet) -> Result<(), ReadError> {
+    fn add(&mut self, packet: &mut Decoded, contents: &Contents) -> Result<(), ReadError> {
         let id = packet.sequence.unwrap_or(0);
         self.is_trace |= is_of_trace(packet);
-        if packet.ftrace_events.is_some() {
-            self.import
-                .builder
-                .warnings
-                .add(KERNEL_EVENTS, 1, file_name(self.path));
-        }
         let entry = self.sequences.entry(id);
-        self.losses.add(packet, matches!(entry, Entry::Vacant(_)));
+        let is_new_sequence = matches!(entry, Entry::Vacant(_));
         let sequence = entry.or_default();
         let time = sequence.advance(packet, &mut self.clocks);
         let default_track = sequence.default_track;
-        if let Some(descriptor) = packet.track.take() {
-            self.tracks.describe(*descriptor);
+        if let Some(rest) = &mut packet.rest {
+            self.losses.add(rest, is_new_sequence);
+            if rest.ftrace_events.is_some() {
+                self.import
+                    .builder
+                    .warnings
+                    .add(KERNEL_EVENTS, 1, file_name(self.path));
+            }
+            if let Some(descriptor) = rest.track.take() {
+                self.tracks.describe(*descriptor);
+            }
         }
         let Some(event) = packet
             .event
             .as_ref()
-            .filter(|event| matches!(event.kind, Some(BEGIN..=COUNTER)))
+            .filter(|event| matches!(event.kind, BEGIN..=COUNTER))
         else {
             return Ok(());
         };
         let lane = self.tracks.lane(event.track.or(default_track).unwrap_or(0));
-        let value = event
-            .real_counter_value
-            .unwrap_or(event.counter_value.unwrap_or(0) as f64);
-        self.import.header.counter_samples += u64::from(event.kind == Some(COUNTER));
+        let value = event.counter_value;
+        self.import.header.counter_samples += u64::from(event.kind == COUNTER);
         // rocprofv3 opens a counter with a 0 whose time has wrapped around.
-        if event.kind == Some(COUNTER) && time.is_none() && value == 0.0 {
+        if event.kind == COUNTER && time.is_none() && value == 0.0 {
             return Ok(());
         }
         // A value that is no number is counted and left out, as a sample without a time is.
@@ -322,81 +311,92 @@ impl Reader<'_, '_> {
         let Some(span) = self.import.builder.span(usable_time, time, || self.place()) else {
             return Ok(());
         };
+        let mut edge = Edge {
+            lane,
+            time: span.start,
+            phase: Phase::Begin,
+        };
         match event.kind {
-            Some(COUNTER) => Ok(self.samples.push([
-                lane as i64,
-                span.start.0,
-                self.packets,
-                value.to_bits().cast_signed(),
-            ])?),
-            Some(INSTANT) => self.add_slice(id, lane, span.start, Phase::Whole(span.end), event),
-            Some(END) => match self.tracks.close(lane) {
-                Some(lane) => self.add_slice(id, lane, span.start, Phase::End, event),
-                None => Ok(()),
-            },
-            _ => self.add_slice(id, lane, span.start, Phase::Begin, event),
+            COUNTER => {
+                return Ok(self.samples.push([
+                    lane as i64,
+                    span.start.0,
+                    self.packets,
+                    value.to_bits().cast_signed(),
+                ])?);
+            }
+            INSTANT => edge.phase = Phase::Whole(span.end),
+            END => {
+                let Some(lane) = self.tracks.close(lane) else {
+                    return Ok(());
+                };
+                edge.lane = lane;
+                edge.phase = Phase::End;
+            }
+            _ => {}
         }
+        self.add_slice(id, edge, event, contents)
     }
 
     fn add_slice(
         &mut self,
         sequence: u32,
-        track_lane: usize,
-        mut time: Time,
-        mut phase: Phase,
-        event: &TrackEvent,
+        mut edge: Edge,
+        event: &Event,
+        contents: &Contents,
     ) -> Result<(), ReadError> {
         let sequence = &self.sequences[&sequence];
-        let [name, category] = [sequence.name(event), sequence.category(event)].map(lossy);
-        let find = |names: &[&[u8]]| {
-            event
-                .annotations
-                .iter()
-                .find(|annotation| names.contains(&sequence.name_of(annotation)))
-        };
-        let number = |names: &[&[u8]]| number_of(find(names)?);
-        self.arguments.clear();
-        sequence
-            .write_arguments(&event.annotations, &mut self.arguments)
+        let category = sequence.category(event, contents);
+        let notes = contents.notes(event);
+        let written = sequence
+            .written_values(notes)
             .map_err(std::io::Error::from)?;
-        // An end has the domain of its begin.
-        let domain = if phase == Phase::End {
-            Domain::Host
-        } else {
-            domain_of(&category, &name)
+        let mut arguments = sequence.arguments(notes, contents, &written);
+        let find = |keys: &[&str]| Some(arguments.iter().find(|(key, _)| keys.contains(key))?.1);
+        let number = |keys: &[&str]| number_of(find(keys)?);
+        let flows = contents.flows(event);
+        let first_flow = flows.iter().find(|flow| !flow.ends && !flow.is_old);
+        // An end has the name and the domain of its begin.
+        let mut facts = SliceFacts {
+            name: 0,
+            domain: Domain::Host,
+            category,
+            correlation: first_flow.map(|flow| flow.id.cast_signed() & FLOW_ID_MASK),
+            bytes: None,
         };
-        let facts = SliceFacts {
-            name: self.import.feed.name(&name),
-            domain,
-            category: &category,
-            correlation: event
-                .flows
-                .first()
-                .map(|id| id.cast_signed() & FLOW_ID_MASK),
-            bytes: domain
-                .is_device_work()
-                .then(|| number(&[b"copy_bytes", b"bytes"]))
-                .flatten(),
-        };
-        if self.import.header.recorder.is_none() && phase != Phase::End {
-            self.import.header.recorder = recorder_of(&category);
+        if edge.phase != Phase::End {
+            let name = sequence.name(event, contents);
+            facts.name = self.import.feed.name(name);
+            facts.domain = match self.domains.get(&facts.name) {
+                Some((earlier, domain)) if earlier == category => *domain,
+                _ => {
+                    let domain = domain_of(category, name);
+                    self.domains
+                        .insert(facts.name, (category.to_owned(), domain));
+                    self.import.recorded_by(recorder_of(category));
+                    domain
+                }
+            };
         }
-        let mut lane = track_lane;
-        let is_begin = phase == Phase::Begin;
-        if matches!(domain, Domain::Kernel | Domain::Collective | Domain::Copy)
-            && !self.tracks.is_export()
+        if facts.domain.is_device_work() {
+            facts.bytes = number(&["copy_bytes", "bytes"]);
+        }
+        let track_lane = edge.lane;
+        let is_begin = edge.phase == Phase::Begin;
+        if matches!(
+            facts.domain,
+            Domain::Kernel | Domain::Collective | Domain::Copy
+        ) && !self.tracks.is_export()
         {
             // rocprofv3 puts the streams of one number on one track, whatever GPU they belong to.
-            if let Some(agent) = find(&[b"agent", b"dst_agent"]) {
-                lane = self.tracks.lane_on(
-                    track_lane,
-                    agent_named(number_of(agent), sequence.text_of(agent)),
-                );
+            if let Some(agent) = find(&["agent", "dst_agent"]) {
+                edge.lane = self.tracks.lane_on(track_lane, agent_named(agent));
             }
             // It also moves the edges of work that overlaps, since slices must nest. These are the
             // true times.
-            if let (true, Some(start), Some(end)) =
-                (is_begin, number(&[b"begin_ns"]), number(&[b"end_ns"]))
+            if is_begin
+                && let Some(start) = number(&["begin_ns"])
+                && let Some(end) = number(&["end_ns"])
             {
                 let Some(span) = self
                     .import
@@ -406,45 +406,37 @@ impl Reader<'_, '_> {
                     self.tracks.open(track_lane, None);
                     return Ok(());
                 };
-                time = span.start;
-                phase = Phase::Whole(span.end);
+                edge.time = span.start;
+                edge.phase = Phase::Whole(span.end);
             }
         }
         if is_begin {
-            self.tracks
-                .open(track_lane, (phase == Phase::Begin).then_some(lane));
+            self.tracks.open(
+                track_lane,
+                (edge.phase == Phase::Begin).then_some(edge.lane),
+            );
         }
-        for (role, ids) in [
-            (LinkRole::Member, [&event.flows, &event.old_flows]),
-            (
-                LinkRole::LastMember,
-                [&event.ending_flows, &event.old_ending_flows],
-            ),
-        ] {
-            for id in ids.into_iter().flatten() {
-                self.slices.link(
-                    lane,
-                    LinkPoint {
-                        key: id.cast_signed(),
-                        role,
-                        time,
-                        binding: Binding::Enclosing,
-                    },
-                )?;
-            }
+        for flow in flows {
+            let point = LinkPoint {
+                key: flow.id.cast_signed(),
+                role: if flow.ends {
+                    LinkRole::LastMember
+                } else {
+                    LinkRole::Member
+                },
+                time: edge.time,
+                binding: Binding::Enclosing,
+            };
+            self.slices.link(edge.lane, point)?;
         }
-        self.member_text.clear();
-        self.members.clear();
-        members::split(
-            &lossy(&self.arguments),
-            &mut self.member_text,
-            &mut self.members,
-        );
-        let arguments = self
-            .members
-            .iter()
-            .map(|member| member.read(&self.member_text));
-        Ok(self.slices.add(lane, time, phase, facts, arguments)?)
+        arguments.retain(|(key, _)| !TIME_ANNOTATIONS.contains(key));
+        Ok(self.slices.add(
+            edge.lane,
+            edge.time,
+            edge.phase,
+            facts,
+            arguments.iter().copied(),
+        )?)
     }
 
     fn finish(self, source: usize) -> Result<(), ReadError> {

@@ -1,18 +1,22 @@
 //! What a writer of Perfetto packets leaves out of each: interned texts, defaults and clocks.
 
+use std::borrow::Cow;
 use std::io::Write;
 
 use prost::bytes::Bytes;
 use rustc_hash::FxHashMap;
 
-use super::messages::{Annotation, CLEARS_STATE, ClockSnapshot, Packet, TrackEvent};
+use super::messages::{Annotation, CLEARS_STATE, ClockSnapshot, Packet};
+use super::piece::{Contents, Decoded, Event, Note, Text, Value};
+use crate::read::system::members::respace;
+use crate::trace::Argument;
 use crate::trace::system::lossy;
 
 const BOOT_CLOCK: u32 = 6;
 /// Clocks from this id on belong to one sequence.
 const FIRST_OWN_CLOCK: u32 = 64;
 /// They are a slice's times.
-const TIME_ANNOTATIONS: [&[u8]; 3] = [b"begin_ns", b"end_ns", b"delta_ns"];
+pub const TIME_ANNOTATIONS: [&str; 3] = ["begin_ns", "end_ns", "delta_ns"];
 
 /// A clock against the boot clock.
 #[derive(Clone, Copy)]
@@ -26,38 +30,80 @@ pub struct Clock {
 
 pub type Clocks = FxHashMap<u32, Clock>;
 
+/// Texts by their interned id.
+type Table = FxHashMap<u64, String>;
+
 #[derive(Default)]
 pub struct Sequence {
-    categories: FxHashMap<u64, Bytes>,
-    names: FxHashMap<u64, Bytes>,
-    annotation_names: FxHashMap<u64, Bytes>,
-    annotation_texts: FxHashMap<u64, Bytes>,
+    categories: Table,
+    names: Table,
+    annotation_names: Table,
+    annotation_texts: Table,
     pub default_track: Option<u64>,
     default_clock: Option<u32>,
     clocks: Clocks,
 }
 
-fn text<'a>(
-    inline: Option<&'a Bytes>,
-    iid: Option<u64>,
-    table: &'a FxHashMap<u64, Bytes>,
-) -> &'a [u8] {
-    inline
-        .or_else(|| table.get(&iid?))
-        .map_or(&[], |bytes| bytes)
+#[inline(always)]
+fn text<'a>(text: Text, contents: &'a Contents, table: &'a Table) -> &'a str {
+    match text {
+        Text::Missing => "",
+        Text::Inline { start, end } => &contents.text[start as usize..end as usize],
+        Text::Interned(iid) => table.get(&iid).map_or("", String::as_str),
+    }
+}
+
+fn nested_text<'a>(inline: Option<&'a Bytes>, iid: Option<u64>, table: &'a Table) -> Cow<'a, str> {
+    match inline {
+        Some(bytes) => lossy(bytes),
+        None => iid
+            .and_then(|iid| table.get(&iid))
+            .map_or("", String::as_str)
+            .into(),
+    }
 }
 
 impl Sequence {
     /// Takes over what a packet defines, and returns its time on the boot clock.
-    pub fn advance(&mut self, packet: &mut Packet, shared: &mut Clocks) -> Option<i64> {
-        if packet.sequence_flags.unwrap_or(0) & CLEARS_STATE != 0
-            || packet.state_cleared == Some(true)
-        {
+    #[inline]
+    pub fn advance(&mut self, packet: &mut Decoded, shared: &mut Clocks) -> Option<i64> {
+        let is_cleared = packet
+            .rest
+            .as_ref()
+            .is_some_and(|rest| rest.state_cleared == Some(true));
+        if packet.sequence_flags & CLEARS_STATE != 0 || is_cleared {
             *self = Self {
                 clocks: std::mem::take(&mut self.clocks),
                 ..Self::default()
             };
         }
+        if let Some(rest) = &mut packet.rest {
+            self.define(rest);
+            if let Some(snapshot) = &rest.clock_snapshot {
+                self.synchronise(snapshot, shared);
+                return None;
+            }
+        }
+        let id = packet.clock.or(self.default_clock).unwrap_or(BOOT_CLOCK);
+        let mut reading = i128::from(packet.timestamp?);
+        if id == BOOT_CLOCK {
+            return reading.try_into().ok();
+        }
+        let clocks = if id >= FIRST_OWN_CLOCK {
+            &mut self.clocks
+        } else {
+            shared
+        };
+        if let Some(clock) = clocks.get_mut(&id) {
+            clock.running = clock.running.map(|before| before + reading);
+            reading = (clock.running.unwrap_or(reading) - clock.reading)
+                .checked_mul(clock.unit_ns)?
+                .checked_add(clock.boot_time)?;
+        }
+        reading.try_into().ok()
+    }
+
+    fn define(&mut self, packet: &mut Packet) {
         if let Some(data) = packet.interned.take() {
             let tables = [
                 &mut self.categories,
@@ -71,37 +117,18 @@ impl Sequence {
                 data.annotation_names,
                 data.annotation_texts,
             ]) {
-                // A copy lets go of the buffer that the packet came in.
-                table.extend(entries.into_iter().map(|it| {
-                    (
-                        it.iid.unwrap_or(0),
-                        Bytes::copy_from_slice(&it.text.unwrap_or_default()),
-                    )
-                }));
+                for entry in entries {
+                    table.insert(
+                        entry.iid.unwrap_or(0),
+                        lossy(&entry.text.unwrap_or_default()).into_owned(),
+                    );
+                }
             }
         }
         if let Some(defaults) = &packet.defaults {
             self.default_clock = defaults.clock;
             self.default_track = defaults.event.as_ref().and_then(|event| event.track);
         }
-        if let Some(snapshot) = &packet.clock_snapshot {
-            self.synchronise(snapshot, shared);
-            return None;
-        }
-        let id = packet.clock.or(self.default_clock).unwrap_or(BOOT_CLOCK);
-        let mut reading = i128::from(packet.timestamp?);
-        let clocks = if id >= FIRST_OWN_CLOCK {
-            &mut self.clocks
-        } else {
-            shared
-        };
-        if let Some(clock) = clocks.get_mut(&id).filter(|_| id != BOOT_CLOCK) {
-            clock.running = clock.running.map(|before| before + reading);
-            reading = (clock.running.unwrap_or(reading) - clock.reading)
-                .checked_mul(clock.unit_ns)?
-                .checked_add(clock.boot_time)?;
-        }
-        reading.try_into().ok()
     }
 
     fn synchronise(&mut self, snapshot: &ClockSnapshot, shared: &mut Clocks) {
@@ -129,37 +156,68 @@ impl Sequence {
         }
     }
 
-    pub fn name<'a>(&'a self, event: &'a TrackEvent) -> &'a [u8] {
-        text(event.name.as_ref(), event.name_iid, &self.names)
+    pub fn name<'a>(&'a self, event: &Event, contents: &'a Contents) -> &'a str {
+        text(event.name, contents, &self.names)
     }
 
-    pub fn category<'a>(&'a self, event: &'a TrackEvent) -> &'a [u8] {
-        text(
-            event.categories.first(),
-            event.category_iids.first().copied(),
-            &self.categories,
-        )
+    pub fn category<'a>(&'a self, event: &Event, contents: &'a Contents) -> &'a str {
+        text(event.category, contents, &self.categories)
     }
 
-    pub fn name_of<'a>(&'a self, annotation: &'a Annotation) -> &'a [u8] {
-        text(
+    /// The JSON of each value that is no plain number or text, in order.
+    pub fn written_values(&self, notes: &[Note]) -> serde_json::Result<Vec<String>> {
+        let mut values = Vec::new();
+        for note in notes {
+            match &note.value {
+                Value::Unsigned(large) if i64::try_from(*large).is_err() => {
+                    values.push(large.to_string())
+                }
+                Value::Nested(annotation) => {
+                    let mut compact = Vec::new();
+                    self.write_value(annotation, &mut compact)?;
+                    respace(&lossy(&compact), values.push_mut(String::new()));
+                }
+                _ => {}
+            }
+        }
+        Ok(values)
+    }
+
+    /// `written` is from [`Self::written_values`].
+    pub fn arguments<'a>(
+        &'a self,
+        notes: &[Note],
+        contents: &'a Contents,
+        written: &'a [String],
+    ) -> Vec<(&'a str, Argument<'a>)> {
+        let mut written = written.iter().map(|json| Argument::of_json(json));
+        let null = Argument::Json("null");
+        let argument = |note: &Note| {
+            let value = match note.value {
+                Value::Unsigned(number) if let Ok(number) = number.try_into() => {
+                    Argument::Whole(number)
+                }
+                Value::Unsigned(_) | Value::Nested(_) => written.next().unwrap_or(null),
+                Value::Signed(number) => Argument::Whole(number),
+                Value::Real(number) if number.is_finite() => Argument::Real(number),
+                Value::Real(_) => null,
+                Value::Flag(flag) => Argument::Json(if flag { "true" } else { "false" }),
+                Value::Text(own) => Argument::Text(text(own, contents, &self.annotation_texts)),
+            };
+            (text(note.name, contents, &self.annotation_names), value)
+        };
+        notes.iter().map(argument).collect()
+    }
+
+    fn name_of<'a>(&'a self, annotation: &'a Annotation) -> Cow<'a, str> {
+        nested_text(
             annotation.name.as_ref(),
             annotation.name_iid,
             &self.annotation_names,
         )
     }
 
-    /// Empty for a value of another type.
-    pub fn text_of<'a>(&'a self, annotation: &'a Annotation) -> &'a [u8] {
-        text(
-            annotation.text.as_ref(),
-            annotation.text_iid,
-            &self.annotation_texts,
-        )
-    }
-
-    /// Appends them as a JSON object, unless none says anything new.
-    pub fn write_arguments(
+    fn write_members(
         &self,
         annotations: &[Annotation],
         out: &mut Vec<u8>,
@@ -167,10 +225,10 @@ impl Sequence {
         let mut opening = b'{';
         for annotation in annotations
             .iter()
-            .filter(|it| !TIME_ANNOTATIONS.contains(&self.name_of(it)))
+            .filter(|it| !TIME_ANNOTATIONS.contains(&&*self.name_of(it)))
         {
             out.push(std::mem::replace(&mut opening, b','));
-            serde_json::to_writer(&mut *out, &lossy(self.name_of(annotation)))?;
+            serde_json::to_writer(&mut *out, &self.name_of(annotation))?;
             out.push(b':');
             self.write_value(annotation, out)?;
         }
@@ -201,9 +259,9 @@ impl Sequence {
             _ if value
                 .members
                 .iter()
-                .any(|it| !TIME_ANNOTATIONS.contains(&self.name_of(it))) =>
+                .any(|it| !TIME_ANNOTATIONS.contains(&&*self.name_of(it))) =>
             {
-                self.write_arguments(&value.members, out)
+                self.write_members(&value.members, out)
             }
             _ if !value.items.is_empty() => {
                 for (index, item) in value.items.iter().enumerate() {
@@ -215,11 +273,11 @@ impl Sequence {
             }
             _ => serde_json::to_writer(
                 out,
-                &lossy(text(
+                &nested_text(
                     value.text.as_ref().or(value.json.as_ref()),
                     value.text_iid,
                     &self.annotation_texts,
-                )),
+                ),
             ),
         }
     }

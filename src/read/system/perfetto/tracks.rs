@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use super::messages::{Counter, TrackDescriptor};
 use crate::read::system::exported::ExportedTrack;
 use crate::read::system::track_spec::TrackSpec;
+use crate::trace::Argument;
 use crate::trace::system::Domain;
 
 /// A damaged file could make a ring of parents.
@@ -42,20 +43,27 @@ fn text(bytes: &Option<Bytes>) -> String {
 }
 
 /// The first number in square brackets, or else after the first word.
-pub fn number_in(name: &str) -> Option<i64> {
+fn number_in(name: &str) -> Option<i64> {
     crate::trace::system::number_in(name.split_once('[').map_or(name, |(_, rest)| rest))
 }
 
 /// From `4`, `Agent-4` or `GPU-0`.
-pub fn agent_named(number: Option<i64>, text: &[u8]) -> AgentName {
+pub fn agent_named(agent: Argument<'_>) -> AgentName {
+    let text = agent.text().unwrap_or_default();
     let kind = ["GPU", "CPU"]
         .into_iter()
-        .find(|kind| text.starts_with(kind.as_bytes()));
-    let in_text = || number_in(str::from_utf8(text).ok()?);
-    (
-        kind.unwrap_or("Agent"),
-        number.or_else(in_text).unwrap_or(0),
-    )
+        .find(|kind| text.starts_with(kind));
+    (kind.unwrap_or("Agent"), number_of(agent).unwrap_or(0))
+}
+
+pub fn number_of(argument: Argument<'_>) -> Option<i64> {
+    match argument {
+        Argument::Whole(number) => Some(number),
+        Argument::Text(text) => number_in(text),
+        // One of 64 bits has wrapped around.
+        Argument::Json(json) => json.parse().ok().map(u64::cast_signed),
+        Argument::Real(_) => None,
+    }
 }
 
 impl Tracks {
@@ -114,10 +122,8 @@ impl Tracks {
         {
             self.exported.insert(descriptor.uuid.unwrap_or(0), track);
         }
-        // A copy lets go of the buffer that the packet came in.
-        let copy = prost::Message::decode(&*prost::Message::encode_to_vec(&descriptor));
         self.descriptors
-            .insert(descriptor.uuid.unwrap_or(0), copy.unwrap_or(descriptor));
+            .insert(descriptor.uuid.unwrap_or(0), descriptor);
     }
 
     pub fn counter(&self, lane: usize) -> (Counter, String) {

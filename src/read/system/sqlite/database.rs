@@ -53,9 +53,8 @@ impl Database {
         refuse_packed_log(path)?;
         let log = live_log(path, "-wal");
         let journal = live_log(path, "-journal");
-        // SQLite writes beside a file to use its log or journal, and `immutable` ignores both.
-        let needs_copy = log.is_some() || journal.is_some() || !header.starts_with(MAGIC);
-        let copy = needs_copy.then(|| private_copy(path, log.as_deref(), journal.as_deref()));
+        let copy =
+            Self::needs_copy(path).then(|| private_copy(path, log.as_deref(), journal.as_deref()));
         let copy = copy.transpose().map_err(unreadable)?;
         let uri = match &copy {
             Some(folder) => uri_of(&folder.path().join("copy"), "mode=ro"),
@@ -95,6 +94,12 @@ impl Database {
             .iter()
             .flat_map(|ending| places_of_log(path, ending))
             .collect()
+    }
+
+    /// SQLite writes beside a file to use its log or journal, and `immutable` ignores both. Nor
+    /// does it read a compressed file.
+    pub fn needs_copy(path: &Path) -> bool {
+        Self::has_log(path) || !header_of(path).is_ok_and(|header| header.starts_with(MAGIC))
     }
 
     pub fn has_log(path: &Path) -> bool {

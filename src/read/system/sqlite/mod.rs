@@ -60,6 +60,10 @@ impl SystemFormat for Sqlite {
         true
     }
 
+    fn reads_a_part_quickly(&self, file: &Path) -> bool {
+        !Database::needs_copy(file)
+    }
+
     fn inspect(&self, file: &Path, head: &Head) -> Result<Contents, ReadError> {
         Schema::of(&Database::open(file)?)?;
         Ok(Contents {

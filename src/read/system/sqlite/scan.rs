@@ -9,6 +9,8 @@ use crate::trace::Progress;
 
 /// What a row of a typical database takes, from which progress is estimated.
 const BYTES_IN_A_ROW: u64 = 80;
+/// About so many share the rows of a database.
+const LARGE_TABLES: u64 = 4;
 const BATCHES_AHEAD: usize = 12;
 /// Few enough that a connection can finish its part while those before it are still being visited.
 const ROWS_IN_A_PART: u64 = 4096;
@@ -47,7 +49,17 @@ impl Database {
             .map(expression)
             .collect::<Result<Vec<_>, _>>()?;
 
-        let query = format!("SELECT {} FROM {} t", expressions.join(", "), quoted(table));
+        let select = format!("SELECT {} FROM", expressions.join(", "));
+        let rows_of_a_table =
+            self.path.metadata().map_or(0, |file| file.len()) / BYTES_IN_A_ROW / LARGE_TABLES;
+        if let Some(limit) = progress.limit_of(rows_of_a_table, ROWS_IN_A_PART) {
+            let query = format!(
+                "{select} (SELECT * FROM {} LIMIT {limit}) t {order}",
+                quoted(table)
+            );
+            return self.scan(&query, progress, visit);
+        }
+        let query = format!("{select} {} t", quoted(table));
         let key = self.row_keys.get(table).filter(|key| {
             order.is_empty()
                 || (order == "ORDER BY 1" && columns.split_whitespace().next() == Some(key))

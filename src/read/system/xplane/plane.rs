@@ -10,8 +10,9 @@ use crate::read::system::import::Import;
 use crate::read::system::json_stream::BROKEN_RECORD;
 use crate::read::system::slices::{PYTHON_FRAME, Phase, SliceFacts, Slices};
 use crate::read::system::track_spec::TrackSpec;
+use crate::trace::Argument;
 use crate::trace::system::{
-    Argument, CAPABILITY, COMPUTE_UNITS, Domain, Facts, MEMORY_GIB, TrackRole, lossy,
+    CAPABILITY, COMPUTE_UNITS, Domain, Facts, MEMORY_GIB, TrackRole, lossy,
 };
 
 const GPU_PLANE: &str = "/device:GPU:";

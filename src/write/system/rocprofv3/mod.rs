@@ -117,8 +117,9 @@ fn pids_of<'a>(tracks: &[&'a Track]) -> BTreeMap<&'a str, i64> {
 }
 
 /// The first of some arguments, parted by `|`, as each format names them.
-fn argument<'a>(event: &'a ListedEvent<'_>, keys: &str) -> Option<&'a Value> {
-    keys.split('|').find_map(|key| event.arguments.get(key))
+fn argument(event: &ListedEvent<'_>, keys: &str) -> Option<Value> {
+    keys.split('|')
+        .find_map(|key| Some(event.argument(key)?.to_json()))
 }
 
 fn number(event: &ListedEvent<'_>, keys: &str) -> Option<i64> {
@@ -143,7 +144,7 @@ impl Process<'_> {
         for listed in &listing.tracks {
             let track = listed.id.map(|id| self.system.track(id));
             if let Some(track) = track.filter(|track| track.place.source == source) {
-                listing.for_each_event(listed, |event| self.add(track, &event))?;
+                listing.for_each_event(listed, |event| self.add(track, event))?;
             }
         }
         let system = self.system;
@@ -196,6 +197,7 @@ impl Process<'_> {
             }
             Domain::Copy => {
                 let source = argument(event, "From")
+                    .as_ref()
                     .and_then(Value::as_str)
                     .map_or(quoted(""), |name| self.agents.cell_of_name(name));
                 (
@@ -222,6 +224,7 @@ impl Process<'_> {
                 };
                 let address = quoted(
                     argument(event, "Address|address")
+                        .as_ref()
                         .and_then(Value::as_str)
                         .unwrap_or("0x0000000000000000"),
                 );
@@ -275,7 +278,9 @@ impl Process<'_> {
                     Domain::GpuAnnotation => ("marker_api", "GPU_ANNOTATION"),
                     _ => ("marker_api", "MARKER_CORE_RANGE_API"),
                 };
-                let recorded = argument(event, "Category")
+                let category = argument(event, "Category");
+                let recorded = category
+                    .as_ref()
                     .and_then(Value::as_str)
                     .filter(|it| it.contains("_API") && Domain::of_category(it) == Some(domain));
                 (

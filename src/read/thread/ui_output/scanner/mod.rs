@@ -2,12 +2,12 @@
 //!
 //! Such lists are nearly all the bytes of a thread trace.
 
-mod digits;
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 mod token_row;
 
 use serde::de::{DeserializeOwned, IgnoredAny};
 
-use self::digits::leading_number;
+use crate::read::digits::leading_number;
 use crate::read::thread::folder::FileError;
 use crate::read::whole_number::WholeNumber;
 
@@ -90,11 +90,11 @@ impl<'a> Scanner<'a> {
     #[inline]
     pub fn token_rows(&mut self, mut visit: impl FnMut(Option<[i64; 5]>)) -> Result<(), FileError> {
         self.list(|scanner| {
-            #[cfg(target_arch = "x86_64")]
-            if token_row::is_supported() {
-                // SAFETY: the CPU has the features that it needs.
-                scanner.at +=
-                    unsafe { token_row::leading_rows(&scanner.bytes[scanner.at..], &mut visit) };
+            #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+            {
+                scanner.at += token_row::leading_rows(&scanner.bytes[scanner.at..], &mut |row| {
+                    visit(Some(row))
+                });
             }
             scanner.row().map(&mut visit)
         })

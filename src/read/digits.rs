@@ -1,6 +1,6 @@
 //! Decimal digits, read eight at a time as one word.
 
-const fn each_byte(byte: u8) -> u64 {
+pub const fn each_byte(byte: u8) -> u64 {
     u64::from_ne_bytes([byte; 8])
 }
 

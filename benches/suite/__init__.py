@@ -1,0 +1,1 @@
+"""The benchmark that `make bench` runs. It needs Linux."""
