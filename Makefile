@@ -1,12 +1,11 @@
 # A linker, and a Vulkan driver. Mesa's covers AMD and Intel GPUs, and draws on the CPU without one.
 DRAW_PACKAGES := gcc libc6-dev libvulkan1 mesa-vulkan-drivers
 WINDOW_PACKAGES := libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0
-TEST_PACKAGES := chromium fonts-wqy-microhei llvm-19 xdotool xvfb
+TEST_PACKAGES := chromium fonts-wqy-microhei llvm-19 openssh-client openssh-server xdotool xvfb
 
 HAS_DISPLAY := $(DISPLAY)$(WAYLAND_DISPLAY)$(filter-out Linux,$(shell uname))
-WAVELENS := cargo run --release --locked --
+WAVELENS := cargo run --profile quick --locked --
 
-DIST = wavelens-$(shell cargo pkgid | sed 's/.*[\#@]//')-$(shell rustc --print host-tuple)
 FUZZ_SECONDS := 600
 
 .PHONY: run test bench dist fuzz opcodes
@@ -32,14 +31,9 @@ bench:
 	cargo build --release --locked
 	python3 -m benches.suite run $(TRACES) --wavelens "$${CARGO_TARGET_DIR:-target}/release/wavelens"
 
-# The archive is laid out like a prefix, such as ~/.local or /usr/local.
 dist:
-	cargo build --release --locked
-	rm -rf target/dist
-	mkdir -p target/dist/$(DIST)
-	scripts/lay-out-prefix "$${CARGO_TARGET_DIR:-target}/release/wavelens" target/dist/$(DIST)
-	tar -C target/dist -czf target/dist/$(DIST).tar.gz $(DIST)
-	@echo "Wrote target/dist/$(DIST).tar.gz"
+	@scripts/install-python-tools -r scripts/dist-requirements.txt
+	PATH="$(CURDIR)/target/python/bin:$$PATH" scripts/dist
 
 fuzz:
 	@scripts/install-packages g++

@@ -2,6 +2,7 @@
 
 use crate::read::{
     self, FirstRows, Opening, Preference, ProjectFile, Source, Traces, Trust, recognise,
+    recognise_files,
 };
 use crate::state::{Loaded, Request};
 use crate::synth::{gemm_demo, profile_demo, training_demo};
@@ -42,7 +43,7 @@ pub fn load_with_preview(
         Request::Compare(paths) => {
             let sides = paths
                 .iter()
-                .map(|path| recognise(path, preference, progress));
+                .map(|path| recognise_files(path, preference, progress));
             sides.collect::<Result<_, _>>().and_then(Source::compared)
         }
         Request::Path(path) if !ProjectFile::is_at(&path) => recognise(&path, preference, progress),

@@ -56,7 +56,7 @@ pub fn report(
             .transpose()?;
         let text = match format {
             Format::Table => for_people(&report)?,
-            Format::Csv => format.records(&report.findings)?,
+            Format::Csv | Format::Parquet => format.records(&report.findings)?,
             Format::Json => {
                 let own = [
                     (
@@ -145,6 +145,7 @@ pub fn diff(
             workload: workload.cloned(),
             kernel: options.kernel.clone(),
         },
+        needs_files: false,
     };
     let preference = options.preference();
     let path_of_b = options

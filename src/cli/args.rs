@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::builder::{PathBufValueParser, TypedValueParser};
+use clap::builder::{PathBufValueParser, PossibleValue, TypedValueParser};
 use clap::{Parser, Subcommand, ValueEnum};
 
 use super::kinds::KindCommand;
@@ -38,8 +38,8 @@ Examples:
 #[derive(Parser)]
 #[command(version, after_help = EXAMPLES, override_usage = "wavelens [PATH]...\n       wavelens <COMMAND>")]
 pub struct Args {
-    /// Traces to open in the window: their files, folders or archives, projects, or - for standard
-    /// input
+    /// Traces to open in the window: their files, folders or archives, projects, HOST:PATH, or - for
+    /// standard input
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     /// Open the paths as one comparison, of which the first is the baseline
@@ -76,7 +76,10 @@ pub enum Command {
         #[command(flatten)]
         input: Input,
         #[arg(long, value_enum)]
-        to: Target,
+        to: ExportFormat,
+        /// For Parquet: the rank of a trace that states none
+        #[arg(long, value_name = "N")]
+        rank: Option<u32>,
         /// Keep what overlaps FROM..TO, from the first event
         #[arg(long, value_name = "FROM..TO")]
         range: Option<RangeSpec>,
@@ -119,14 +122,45 @@ pub enum Command {
     },
     /// Write the manual pages, one for each command
     Manual {
-        /// The folder to write them into, such as ~/.local/share/man/man1
-        folder: PathBuf,
+        /// The folder to write them into, such as ~/.local/share/man/man1. Without it, print the
+        /// reference of all commands as Markdown
+        folder: Option<PathBuf>,
     },
+    /// Answer a wavelens on another machine
+    #[command(hide = true)]
+    Serve { request: Option<String> },
+}
+
+#[derive(Clone, Copy)]
+pub enum ExportFormat {
+    Trace(Target),
+    Parquet,
+}
+
+impl ValueEnum for ExportFormat {
+    fn value_variants<'a>() -> &'a [Self] {
+        &[
+            Self::Trace(Target::Rocprofv3Csv),
+            Self::Trace(Target::ChromeJson),
+            Self::Trace(Target::Perfetto),
+            Self::Parquet,
+        ]
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        match self {
+            Self::Trace(target) => target.to_possible_value(),
+            Self::Parquet => Some(
+                PossibleValue::new("parquet")
+                    .help("A folder with each SQL table, partitioned by rank"),
+            ),
+        }
+    }
 }
 
 #[derive(clap::Args)]
 pub struct Destination {
-    /// The file, or for CSV the folder, to write; - is standard output, and a name in .gz is
+    /// The file, or for CSV and Parquet the folder, to write; - is standard output, and a name in .gz is
     /// gzipped
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
@@ -156,9 +190,9 @@ fn run_name(text: &str) -> Result<RunName, &'static str> {
     }
 }
 
-#[derive(Default, clap::Args)]
+#[derive(Clone, Default, clap::Args)]
 pub struct Input {
-    /// A trace's file, folder or archive, a project, - for standard input, or `demo`
+    /// A trace's file, folder or archive, a project, HOST:PATH, - for standard input, or `demo`
     pub path: PathBuf,
     /// Which of several dispatches: its number, or its name
     #[arg(long)]
@@ -168,10 +202,13 @@ pub struct Input {
     pub run: Option<RunName>,
     #[command(flatten)]
     pub counters: CounterChoice,
+    /// The store of a trace on another host is not enough.
+    #[arg(skip)]
+    pub needs_files: bool,
 }
 
 /// The part of a counter profile to read.
-#[derive(Default, clap::Args)]
+#[derive(Clone, Default, clap::Args)]
 pub struct CounterChoice {
     /// Of a counter profile: which of several workloads
     #[arg(long, value_name = "NAME")]
@@ -346,6 +383,7 @@ pub struct Bench {
     /// Unroll the synthetic kernel to at least N lines, as in 100K
     #[arg(long, value_name = "N", value_parser = isa_lines, requires = "tokens")]
     pub isa_lines: Option<usize>,
+    /// How many frames to time
     #[arg(long, value_name = "N", default_value_t = 600, value_parser = clap::value_parser!(u32).range(1..))]
     pub frames: u32,
     /// Draw every event in view as its own quad

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::CommandFactory;
 use serde::Serialize;
 
-use super::args::{Args, Command, Destination, Input};
+use super::args::{Args, Command, Destination, ExportFormat, Input};
 use super::input::{request_of, with_progress};
 use super::kinds::{generate, span_or_all};
 use super::output::Format;
@@ -14,12 +14,14 @@ use super::remarks::say;
 use super::{Failure, answers, pictures};
 use crate::analysis::RangeSpec;
 use crate::app::{WindowError, run_window};
-use crate::read::{Preference, Source, is_pipe, recognise};
+use crate::read::remote::Address;
+use crate::read::{Preference, Source, is_pipe, recognise_files};
 use crate::state::Request;
 use crate::table::Unit;
 use crate::text::format;
 use crate::trace::cache::Cache;
 use crate::write::export::Target;
+use crate::write::parquet::write_data_set;
 
 pub fn run(
     Args {
@@ -59,9 +61,23 @@ pub fn run(
         Some(Command::Export {
             input,
             to,
+            rank,
             range,
             destination,
-        }) => return export(&input, to, range, &destination, &cache),
+        }) => {
+            return match to {
+                ExportFormat::Parquet if range.is_some() => Err(
+                    "Parquet takes the whole trace. Filter by time in what reads it."
+                        .to_owned()
+                        .into(),
+                ),
+                ExportFormat::Parquet => export_parquet(&input, rank, &destination, &cache),
+                ExportFormat::Trace(_) if rank.is_some() => {
+                    Err("--rank is for Parquet.".to_owned().into())
+                }
+                ExportFormat::Trace(target) => export(&input, target, range, &destination, &cache),
+            };
+        }
         Some(Command::Render(render)) => return pictures::render(&render, cache),
         Some(Command::Bench(bench)) => {
             let units = [("width", Unit::Id), ("height", Unit::Id)];
@@ -80,7 +96,13 @@ pub fn run(
             clap_complete::generate(shell, &mut Args::command(), "wavelens", &mut script);
             script
         }
-        Some(Command::Manual { folder }) => {
+        Some(Command::Serve { request }) => return super::serve::serve(request.as_deref(), &cache),
+        Some(Command::Manual { folder: None }) => {
+            super::reference::markdown(Args::command()).into_bytes()
+        }
+        Some(Command::Manual {
+            folder: Some(folder),
+        }) => {
             let written = std::fs::create_dir_all(&folder)
                 .and_then(|()| clap_mangen::generate_to(Args::command(), &folder));
             return written.map_err(|cause| Failure::of_writing(&folder, &cause));
@@ -121,6 +143,37 @@ fn export(
             .commands()
             .export(target, span, output)
             .map_err(|cause| Failure::of_output(output, cause))
+    })
+}
+
+fn export_parquet(
+    input: &Input,
+    rank: Option<u32>,
+    destination: &Destination,
+    cache: &Cache,
+) -> Result<(), Failure> {
+    let output = &destination.output();
+    input.ask_any(input.either(), cache, |opened| {
+        input.refuse_to_overwrite(opened.loaded.source.as_ref(), output)?;
+        let partitions = opened.commands().partitions();
+        let rank = rank.map(i64::from);
+        let mut stated = partitions.iter().filter_map(|partition| partition.rank);
+        if let Some((given, other)) =
+            rank.and_then(|given| Some((given, stated.find(|&own| own != given)?)))
+        {
+            return Err(
+                format!("--rank is {given}, but the trace says that it has rank {other}.").into(),
+            );
+        }
+        let origin = opened
+            .loaded
+            .source
+            .as_ref()
+            .map_or_else(|| opened.request.title().into(), Source::path);
+        with_progress(|progress| {
+            write_data_set(&partitions, &origin, rank.unwrap_or(0), output, progress)
+        })
+        .map_err(|cause| Failure::of_output(output, cause))
     })
 }
 
@@ -174,7 +227,10 @@ fn window(paths: &[PathBuf], compares: bool, format: Format, cache: Cache) -> Re
 
 /// A path may lead into an archive.
 fn may_open(path: &Path) -> bool {
-    path.exists() || is_pipe(path) || path.ancestors().any(Path::is_file)
+    path.exists()
+        || is_pipe(path)
+        || Address::of(path).is_some()
+        || path.ancestors().any(Path::is_file)
 }
 
 fn with_all_demos(requests: &[Request]) -> Vec<Request> {
@@ -198,7 +254,7 @@ fn comparison_of(paths: &[PathBuf], requests: &[Request]) -> Result<Request, Fai
     }
     let side = |(path, request): (&PathBuf, &Request)| match request {
         Request::Source(source) => Ok(source.clone()),
-        _ => with_progress(|progress| recognise(path, Preference::default(), progress)),
+        _ => with_progress(|progress| recognise_files(path, Preference::default(), progress)),
     };
     let sides = paths
         .iter()

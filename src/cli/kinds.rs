@@ -16,7 +16,7 @@ use crate::analysis::diff::Comparison;
 use crate::analysis::system::diff::{Side, compare_systems};
 use crate::analysis::thread::diff::compare_threads;
 use crate::panels::CATALOG;
-use crate::read::{Preference, ProjectFile, Source, recognise};
+use crate::read::{Preference, ProjectFile, Source, recognise, recognise_files};
 use crate::state::profile::ProfileDocument;
 use crate::state::system::{SystemCommand, SystemDocument};
 use crate::state::thread::ThreadDocument;
@@ -89,6 +89,11 @@ impl Input {
             Preference::Threads
         } else {
             preference
+        };
+        let recognise = if self.needs_files {
+            recognise_files
+        } else {
+            recognise
         };
         let source = match with_progress(|progress| recognise(&path, preference, progress))? {
             // Its dispatches are chosen once it is read.

@@ -4,20 +4,23 @@ mod answers;
 mod args;
 mod bench;
 mod commands;
+mod forward;
 mod input;
 mod kinds;
 mod output;
 mod pictures;
 mod profile;
+mod reference;
 mod remarks;
+mod serve;
 mod system;
 pub mod thread;
 mod trace_commands;
 
-use std::io;
+use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches};
 
 use self::remarks::say;
 use crate::app::WindowError;
@@ -70,9 +73,25 @@ impl Failure {
     }
 }
 
+fn run_here_or_on_host() -> Result<ExitCode, Failure> {
+    let matches = args::Args::command().get_matches();
+    let args = args::Args::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    if args.format == output::Format::Parquet && io::stdout().is_terminal() {
+        return Err(
+            "Parquet is no text. Send it to a file, as in `> table.parquet`."
+                .to_owned()
+                .into(),
+        );
+    }
+    match forward::forward(&matches, args.format)? {
+        Some(code) => Ok(code),
+        None => commands::run(args).map(|()| ExitCode::SUCCESS),
+    }
+}
+
 pub fn run() -> ExitCode {
-    match commands::run(args::Args::parse()) {
-        Ok(()) => ExitCode::SUCCESS,
+    match run_here_or_on_host() {
+        Ok(code) => code,
         Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => {
             ExitCode::SUCCESS
         }

@@ -1,4 +1,4 @@
-//! Results as an aligned table, JSON or CSV.
+//! Results as an aligned table, JSON, CSV or Parquet.
 
 use std::io::{self, Write};
 
@@ -6,6 +6,7 @@ use serde::{Serialize, Serializer};
 use serde_json::Value;
 
 use crate::table::{Column, Record, Records, Table, TableSource, Unit};
+use crate::write::parquet;
 use crate::write::table::{csv, printable};
 
 /// A longer name would push the figures beside it off the terminal.
@@ -16,6 +17,7 @@ pub enum Format {
     Table,
     Json,
     Csv,
+    Parquet,
 }
 
 type Cells = Vec<(String, Value)>;
@@ -34,6 +36,7 @@ impl Format {
                 Ok(text)
             }
             Self::Csv => csv(table),
+            Self::Parquet => parquet::table_bytes(table),
             Self::Table => {
                 let text_of = |(column, cell): (&Column, Value)| {
                     shortened(printable(&column.unit.exact(&cell)))
@@ -86,7 +89,7 @@ impl Format {
     ) -> io::Result<Vec<u8>> {
         match self {
             Self::Json => json(object),
-            Self::Csv => {
+            Self::Csv | Self::Parquet => {
                 let cells = cells_of(object)?;
                 let columns = cells
                     .iter()
@@ -96,7 +99,7 @@ impl Format {
                     ..Table::default()
                 };
                 table.push(cells.into_iter().map(|(_, value)| value).collect(), None);
-                csv(&table)
+                self.table(&table)
             }
             Self::Table => {
                 let line_of = |(key, value): (String, Value)| {

@@ -13,6 +13,7 @@ use crate::read::ProjectFile;
 use crate::trace::{AnyTrace, Span, Ticks};
 use crate::write::Output;
 use crate::write::export::Target;
+use crate::write::parquet::Partition;
 
 pub trait TraceCommands {
     /// What a user must know before believing any figure of the trace.
@@ -37,6 +38,16 @@ pub trait TraceCommands {
     fn has_pc_samples(&self) -> bool;
 
     fn sql_tables(self: Arc<Self>) -> Arc<dyn SqlTables>;
+
+    /// Its tables, rank by rank.
+    fn partitions(self: Arc<Self>) -> Vec<Partition> {
+        let tables = self.sql_tables();
+        vec![Partition {
+            rank: None,
+            origin: None,
+            tables: Box::new(move || Arc::clone(&tables)),
+        }]
+    }
 
     fn info(&self, format: Format) -> io::Result<Vec<u8>>;
 

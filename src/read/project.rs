@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::error::ReadError;
 use super::paths::has_extension;
-use super::recognise::{Preference, recognise};
+use super::recognise::{Preference, recognise_files};
 use super::source::Source;
 use super::whole_number::WholeNumber;
 use crate::trace::Progress;
@@ -99,7 +99,7 @@ impl ProjectFile {
         // A thread trace is named by its own folder, so one that holds both kinds means the other.
         let sides = paths
             .iter()
-            .map(|path| recognise(path, Preference::default(), progress))
+            .map(|path| recognise_files(path, Preference::default(), progress))
             .collect::<Result<Vec<_>, _>>();
         let mut sides = sides.map_err(|error| match error {
             ReadError::Missing(trace) => ReadError::BadProject {

@@ -3,11 +3,14 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::error::ReadError;
 use super::head::Head;
 use super::paths::resolved_but_for_its_name;
 use super::profile::{ProfileSource, is_workload};
 use super::registry::{Reader, why_no_trace};
+use super::remote::{Address, RemoteStore};
 use super::source::Source;
 use super::system::Capture;
 use super::thread::{is_trace, locate};
@@ -15,7 +18,7 @@ use super::unpacked::Unpacked;
 use crate::trace::Progress;
 
 /// Which to take where a folder holds several kinds of trace.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Preference {
     Threads,
     #[default]
@@ -24,8 +27,22 @@ pub enum Preference {
     Profile,
 }
 
-/// An archive or a pipe is unpacked first.
+/// A trace on another host stays there, if that host can import it.
 pub fn recognise(
+    path: &Path,
+    preference: Preference,
+    progress: &Progress,
+) -> Result<Source, ReadError> {
+    if let Some(address) = Address::of(path)
+        && let Some(remote) = RemoteStore::probe(&address, preference, progress)?
+    {
+        return Ok(Source::Remote(remote));
+    }
+    recognise_files(path, preference, progress)
+}
+
+/// An archive or a pipe is unpacked first, and the files of another host are fetched.
+pub fn recognise_files(
     path: &Path,
     preference: Preference,
     progress: &Progress,
@@ -53,7 +70,7 @@ fn recognise_packed_or_not(
         Source::Threads(located) => located.unpacked = Some(unpacked),
         Source::System(capture) => capture.came_from(unpacked),
         Source::Profile(profile) => profile.unpacked = Some(unpacked),
-        Source::Compared(_) => {}
+        Source::Remote(_) | Source::Compared(_) => {}
     }
     Ok(source)
 }

@@ -7,6 +7,8 @@ use std::sync::Arc;
 use super::dispatch::{Dispatch, Dispatches};
 use super::error::ReadError;
 use super::profile::ProfileSource;
+use super::recognise::Preference;
+use super::remote::RemoteStore;
 use super::system::matching::companions_of;
 use super::system::{Capture, open_system_in_parts};
 use super::thread;
@@ -21,6 +23,7 @@ pub enum Source {
     Threads(Dispatches),
     System(Capture),
     Profile(ProfileSource),
+    Remote(RemoteStore),
     /// Two or more of one kind, of which the first is the baseline.
     Compared(Vec<Source>),
 }
@@ -52,6 +55,13 @@ pub struct Traces {
 impl Source {
     /// A system trace that turns out to be empty gives way to the thread traces beside it.
     pub fn open(&mut self, opening: Opening<'_>) -> Result<Traces, ReadError> {
+        if let Self::Remote(remote) = self {
+            let trace = remote.open(opening.cache, opening.trust, opening.progress)?;
+            return Ok(Traces {
+                trace,
+                baseline: None,
+            });
+        }
         if let Some(profiles) = self.open_profiles(opening)? {
             return Ok(profiles);
         }
@@ -151,23 +161,39 @@ impl Source {
     pub fn located(&self) -> Option<&Dispatches> {
         match self {
             Self::Threads(located) => Some(located),
+            Self::Remote(remote) => remote.dispatches.as_ref(),
             _ => None,
         }
     }
 
     /// The same, with another of its dispatches chosen.
     pub fn with_dispatch(&self, chosen: usize) -> Option<Self> {
-        let located = self.located()?;
-        (chosen < located.dispatches.len()).then(|| {
-            Self::Threads(Dispatches {
-                chosen,
-                ..located.clone()
-            })
+        let located = self
+            .located()
+            .filter(|located| chosen < located.dispatches.len())?;
+        let located = Dispatches {
+            chosen,
+            ..located.clone()
+        };
+        Some(match self {
+            Self::Remote(remote) => Self::Remote(RemoteStore {
+                dispatches: Some(located),
+                ..remote.clone()
+            }),
+            _ => Self::Threads(located),
         })
+    }
+
+    /// Whether opening it builds a store, which can be sent to another machine.
+    pub fn has_store(&self) -> bool {
+        matches!(self, Self::Threads(_) | Self::System(_))
     }
 
     /// What a project names it by. It may lead into an archive.
     pub fn path(&self) -> PathBuf {
+        if let Self::Remote(remote) = self {
+            return remote.address.shown();
+        }
         let path = self.working_path();
         self.sides()[0]
             .unpacked()
@@ -180,6 +206,7 @@ impl Source {
             Self::Threads(located) => &located.dispatch().path,
             Self::System(capture) => &capture.path,
             Self::Profile(profile) => &profile.path,
+            Self::Remote(remote) => Path::new(&remote.address.path),
             Self::Compared(sides) => sides[0].working_path(),
         }
     }
@@ -198,16 +225,15 @@ impl Source {
             Self::Threads(located) => located.unpacked.as_deref(),
             Self::System(capture) => capture.unpacked.as_deref(),
             Self::Profile(profile) => profile.unpacked.as_deref(),
-            Self::Compared(_) => None,
+            Self::Remote(_) | Self::Compared(_) => None,
         }
     }
 
-    /// Whether it came through a pipe, so that no path leads to it again.
-    pub fn is_piped(&self) -> bool {
-        self.sides()
-            .iter()
-            .filter_map(Self::unpacked)
-            .any(|unpacked| unpacked.is_pipe)
+    /// Whether a path on this machine leads to it again. None does if it came through a pipe, or
+    /// from another host.
+    pub fn is_local(&self) -> bool {
+        let mut unpacked = self.sides().iter().filter_map(Self::unpacked);
+        !matches!(self, Self::Remote(_)) && !unpacked.any(|unpacked| unpacked.is_pipe)
     }
 
     /// An error about one of its files, with the name that the user knows.
@@ -220,6 +246,12 @@ impl Source {
 
     /// The thread trace that a system trace knows by this path.
     pub fn linked_trace_at(&self, path: &Path) -> Option<Self> {
+        if let Self::Remote(remote) = self {
+            return Some(Self::Remote(RemoteStore {
+                preference: Preference::Threads,
+                ..remote.beside(path)?
+            }));
+        }
         self.sides().iter().find_map(|side| {
             let Self::System(capture) = side else {
                 return None;
@@ -279,6 +311,7 @@ impl Source {
             Self::Threads(_) => "thread trace",
             Self::System(_) => "system trace",
             Self::Profile(_) => "counter profile",
+            Self::Remote(_) => "trace on another host",
             Self::Compared(_) => "comparison",
         }
     }
@@ -324,7 +357,7 @@ impl Source {
                 }) || is_among(&capture.dispatches)
             }
             Self::Profile(profile) => profile.has_file(path),
-            Self::Compared(_) => false,
+            Self::Remote(_) | Self::Compared(_) => false,
         }
     }
 }

@@ -1,4 +1,4 @@
-//! An archive or a pipe, as files in a private folder for as long as its trace is open.
+//! An archive, a pipe or the files of another host, as files in a private folder for as long as its trace is open.
 //!
 //! The folder is not in the cache, because a database holds the environment of its process.
 
@@ -10,6 +10,7 @@ use super::error::ReadError;
 use super::head::Head;
 use super::paths::{entries, is_pipe, resolved_but_for_its_name};
 use super::registry::Reader;
+use super::remote::{Address, FileStream};
 use super::{archive, foreign};
 use crate::trace::{Progress, Scratch};
 
@@ -29,6 +30,7 @@ pub struct Unpacked {
     pub chosen: PathBuf,
     /// Links of the archive that lead out of it.
     pub broken_links: Vec<PathBuf>,
+    /// Or from another host. No path on this machine leads to it again.
     pub is_pipe: bool,
 }
 
@@ -45,6 +47,9 @@ impl Unpacked {
     pub fn of(path: &Path, progress: &Progress) -> Result<Option<Self>, ReadError> {
         if is_pipe(path) {
             return Self::of_pipe(path, progress).map(Some);
+        }
+        if let Some(address) = Address::of(path) {
+            return Self::of_host(&address, progress).map(Some);
         }
         let Some(file) = path
             .ancestors()
@@ -110,11 +115,24 @@ impl Unpacked {
         Ok(unpacked)
     }
 
+    fn of_host(address: &Address, progress: &Progress) -> Result<Self, ReadError> {
+        let mut unpacked = Self::empty(address.path_on_host().into())?;
+        unpacked.origin = address.shown();
+        unpacked.is_pipe = true;
+        unpacked
+            .fill_from(&mut FileStream::new(address, progress), progress)
+            .map_err(|error| unpacked.outer_error(error))?;
+        Ok(unpacked)
+    }
+
     fn fill_from(&mut self, pipe: &mut dyn Read, progress: &Progress) -> Result<(), ReadError> {
         let path = self.root.clone();
-        let no_room = |cause| ReadError::NoRoom {
-            path: path.clone(),
-            cause,
+        // The stream of another host fails with errors of its own.
+        let no_room = |cause: io::Error| {
+            cause.downcast().unwrap_or_else(|cause| ReadError::NoRoom {
+                path: path.clone(),
+                cause,
+            })
         };
         let mut file = File::create_new(&path).map_err(no_room)?;
         io::copy(&mut pipe.take(JUDGED_BYTES), &mut file).map_err(no_room)?;

@@ -91,9 +91,14 @@ impl State {
                     "The demo has no file to refer to. `wavelens generate` writes a synthetic trace that has one.",
                 )
             }
-            Purpose::Project | Purpose::Compare if self.tab()?.source.as_ref()?.is_piped() => {
-                Some("This trace came through a pipe, so it has no file to refer to.")
+            Purpose::Project | Purpose::Compare if !self.tab()?.source.as_ref()?.is_local() => {
+                Some(
+                    "This trace came through a pipe or from another host, so it has no file here to refer to.",
+                )
             }
+            Purpose::Selection if matches!(self.tab()?.source, Some(Source::Remote(_))) => Some(
+                "This trace lies on another host. `wavelens trim` fetches its files, and Export needs none.",
+            ),
             Purpose::Selection => self.document()?.writer(purpose, "").err(),
             _ => None,
         }

@@ -10,6 +10,7 @@ use super::opening::{PanelOffer, offer_panels};
 use super::project::{Project, ProjectCommand};
 use super::request::{Loaded, Request, Ticket};
 use super::settings::Settings;
+use crate::read::remote::Address;
 use crate::read::{Dispatches, ProjectFile, Source, Traces, Trust};
 use crate::table::Spot;
 use crate::trace::{Progress, Span};
@@ -131,10 +132,7 @@ impl Tab {
     /// A demo and a pipe have no file for a project to name.
     pub fn is_unsaved(&self) -> bool {
         !self.is_partial()
-            && self
-                .source
-                .as_ref()
-                .is_some_and(|source| !source.is_piped())
+            && self.source.as_ref().is_some_and(Source::is_local)
             && self
                 .document
                 .as_deref()
@@ -201,9 +199,12 @@ impl Tab {
     ) {
         if let Request::Path(path) = &self.request
             && result.is_ok()
-            && !source.as_ref().is_some_and(Source::is_piped)
         {
-            settings.remember(&std::path::absolute(path).unwrap_or(path.clone()));
+            if Address::of(path).is_some() {
+                settings.remember(path);
+            } else if source.as_ref().is_none_or(Source::is_local) {
+                settings.remember(&std::path::absolute(path).unwrap_or(path.clone()));
+            }
         }
         self.ticket = ticket;
         self.source = source;

@@ -1,12 +1,16 @@
 //! A trace of any kind.
 
+use super::store::OpenError;
+use std::fs::File;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::catalog::Trace;
 use super::profile::Profile;
 use super::system::SystemTrace;
 use super::thread::ThreadTrace;
-use super::time::Span;
+use super::time::{Clock, Span};
 use super::warnings::Warning;
 
 #[derive(Clone)]
@@ -24,6 +28,41 @@ pub enum TimedTrace {
 }
 
 impl AnyTrace {
+    /// A store that another machine has built. `rename` gives the paths of that machine a form
+    /// which leads to no file of this one.
+    pub fn of_foreign_store(
+        file: &File,
+        clock: Clock,
+        verifies: bool,
+        rename: impl Fn(&Path) -> PathBuf,
+    ) -> Result<Self, OpenError> {
+        // Indices that lead nowhere panic, and no build of ours writes those.
+        let open = || -> Result<Self, OpenError> {
+            if clock == Clock::Cycles {
+                return Ok(Self::Thread(Arc::new(ThreadTrace::open(file)?)));
+            }
+            let mut system = SystemTrace::open(file)?;
+            let header = &mut system.details.header;
+            for (path, _) in &mut header.sources {
+                *path = rename(path);
+            }
+            for traced in &mut header.thread_traces {
+                traced.folder = rename(&traced.folder);
+            }
+            Ok(Self::System(Arc::new(system)))
+        };
+        let trace = catch_unwind(AssertUnwindSafe(open)).map_err(|_| OpenError::Damaged)??;
+        let is_sound = !verifies
+            || trace
+                .timed()
+                .is_some_and(|timed| timed.trace().store().is_whole());
+        if is_sound {
+            Ok(trace)
+        } else {
+            Err(OpenError::Damaged)
+        }
+    }
+
     pub fn timed(&self) -> Option<TimedTrace> {
         match self.clone() {
             Self::Thread(thread) => Some(TimedTrace::Thread(thread)),

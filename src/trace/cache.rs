@@ -8,7 +8,7 @@ use std::time::SystemTime;
 
 use tempfile::NamedTempFile;
 
-use super::SCRATCH_PREFIX;
+use super::is_in_scratch;
 
 const STORE_EXTENSION: &str = "wlstore";
 const PARTIAL_EXTENSION: &str = "wlpartial";
@@ -97,10 +97,7 @@ impl Cache {
     pub fn keep(&self, partial: PartialStore, input: &Path) {
         // The files of an archive or a pipe go away with the process, and nothing would find their
         // store again.
-        if input.iter().any(|part| {
-            part.as_encoded_bytes()
-                .starts_with(SCRATCH_PREFIX.as_bytes())
-        }) {
+        if is_in_scratch(input) {
             return;
         }
         let path = self.path_of(input);

@@ -85,7 +85,12 @@ impl Trace {
         let (store, catalog) = Store::open(file)?;
         let (catalog, details) =
             postcard::from_bytes(store.bytes(catalog)).map_err(|_| OpenError::Damaged)?;
-        Ok((Self::new(store, catalog), details))
+        let trace = Self::new(store, catalog);
+        if trace.has_sound_nodes() {
+            Ok((trace, details))
+        } else {
+            Err(OpenError::Damaged)
+        }
     }
 
     pub(super) fn new(store: Store, catalog: Catalog) -> Self {
@@ -94,6 +99,27 @@ impl Trace {
             catalog,
             recent: Arc::default(),
         }
+    }
+
+    /// Whether each node leads only to nodes that exist, and never back to itself.
+    fn has_sound_nodes(&self) -> bool {
+        let nodes = &self.catalog.nodes;
+        nodes.iter().enumerate().all(|(own, node)| {
+            let bases: &[NodeId] = match &node.derived {
+                Some(Derived::Trimmed { lanes: bases, .. } | Derived::Filtered { bases, .. }) => {
+                    bases
+                }
+                None => &[],
+            };
+            let mut below = node.children.iter().chain(&node.summands).chain(bases);
+            let mut later = node.parent.iter().chain(&node.companion);
+            below.all(|id| (id.0 as usize) < own)
+                && later.all(|id| (own + 1..nodes.len()).contains(&(id.0 as usize)))
+        })
+    }
+
+    pub fn store(&self) -> &Store {
+        &self.store
     }
 
     pub fn clock(&self) -> Clock {

@@ -40,6 +40,7 @@ impl Event {
 }
 
 /// The columns of one block, in the order in which they are packed.
+#[repr(align(64))]
 pub struct EventColumns {
     pub start: Column,
     pub duration: Column,

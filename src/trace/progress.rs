@@ -36,16 +36,19 @@ pub enum Stage {
     AddingCosts,
     Summarizing,
     Writing,
+    OnHost,
+    Fetching,
 }
-
 impl Stage {
-    const ALL: [Self; 6] = [
+    const ALL: [Self; 8] = [
         Self::Opening,
         Self::Unpacking,
         Self::Reading,
         Self::AddingCosts,
         Self::Summarizing,
         Self::Writing,
+        Self::OnHost,
+        Self::Fetching,
     ];
 
     pub fn label(self) -> &'static str {
@@ -56,6 +59,8 @@ impl Stage {
             Self::Summarizing => "Building summaries",
             Self::AddingCosts => "Adding up costs",
             Self::Writing => "Writing",
+            Self::OnHost => "Importing on the host",
+            Self::Fetching => "Fetching",
         }
     }
 
@@ -66,7 +71,7 @@ impl Stage {
             Self::Reading => (0.0, 0.6),
             Self::AddingCosts => (0.6, 0.7),
             Self::Summarizing => (0.7, 1.0),
-            Self::Unpacking | Self::Writing => (0.0, 1.0),
+            Self::Unpacking | Self::Writing | Self::OnHost | Self::Fetching => (0.0, 1.0),
         }
     }
 }

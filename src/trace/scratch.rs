@@ -66,3 +66,11 @@ fn remove_abandoned(parent: &Path) {
         }
     }
 }
+
+/// Whether the path is that of a file which goes away with this process.
+pub fn is_in_scratch(path: &Path) -> bool {
+    path.iter().any(|part| {
+        part.as_encoded_bytes()
+            .starts_with(SCRATCH_PREFIX.as_bytes())
+    })
+}

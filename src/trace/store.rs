@@ -12,6 +12,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use bytemuck::{Pod, Zeroable};
 use memmap2::Mmap;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 pub const PAGE_BYTES: usize = 4096;
@@ -126,6 +127,23 @@ impl Store {
         self.map.len() as u64
     }
 
+    /// The whole file.
+    pub fn content(&self) -> &[u8] {
+        &self.map
+    }
+
+    /// Tells one store from another, by the checksums of all pages.
+    pub fn stamp(&self) -> u64 {
+        (self.map.len() as u64) << 32 | u64::from(crc32fast::hash(&self.map[self.body_len..]))
+    }
+
+    /// Verifies every page at once.
+    pub fn is_whole(&self) -> bool {
+        (0..self.body_len.div_ceil(PAGE_BYTES))
+            .into_par_iter()
+            .all(|page| self.is_sound(page))
+    }
+
     /// Whether any read has failed its checksum. Whatever was computed since is then wrong.
     pub fn is_damaged(&self) -> bool {
         self.damaged.load(Relaxed)
@@ -184,6 +202,10 @@ impl Store {
         self.verified_pages[page / 64].fetch_or(u64::from(sound) << (page % 64), Relaxed);
         sound
     }
+}
+
+pub fn stamp_of_store(file: &File) -> Result<u64, OpenError> {
+    Ok(Store::open(file)?.0.stamp())
 }
 
 /// The first of `range` that `is_before` rejects, or else its end.

@@ -9,6 +9,7 @@ pub enum FileKind {
     Page,
     Picture,
     Table,
+    Parquet,
     Project,
     Settings,
     /// A trimmed or exported trace, with the name of its format.
@@ -30,6 +31,7 @@ impl FileKind {
             (Self::Table, None) => {
                 head.is_text() && path.to_string_lossy().to_lowercase().contains(".csv")
             }
+            (Self::Parquet, None) => head.0.starts_with(b"PAR1"),
             (Self::Project, None) => ProjectFile::read(path).is_ok(),
             (Self::Settings, None) => true,
             (Self::Trace(_), None) => false,
@@ -42,6 +44,7 @@ impl FileKind {
             Self::Page => "a web page",
             Self::Picture => "a PNG picture",
             Self::Table => "a CSV table",
+            Self::Parquet => "a Parquet file",
             Self::Project => "a project",
             Self::Settings => "a file of settings",
             Self::Trace(_) => "an earlier trim or export in this format",

@@ -3,6 +3,7 @@
 pub mod export;
 mod file_kind;
 mod output;
+pub mod parquet;
 mod picture;
 mod project;
 mod report;

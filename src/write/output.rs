@@ -54,7 +54,7 @@ impl Output {
     pub(in crate::write) fn write(
         &self,
         kind: FileKind,
-        fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+        fill: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>,
     ) -> io::Result<()> {
         let destination = self.destination(kind)?;
         // A file without a name goes away with a process that is killed.

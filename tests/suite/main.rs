@@ -3,6 +3,7 @@
 mod architecture;
 mod kernel;
 mod panels;
+mod parquet;
 mod partial;
 mod support;
 
@@ -25,6 +26,8 @@ mod keyboard;
 mod layout;
 mod loading;
 mod look_ahead;
+#[cfg(target_os = "linux")]
+mod manual;
 mod navigation;
 mod oddities;
 mod operators;
@@ -34,6 +37,8 @@ mod preview;
 mod profile;
 mod raw;
 mod reading;
+#[cfg(target_os = "linux")]
+mod remote;
 mod settings;
 mod shaders;
 mod side_panel;

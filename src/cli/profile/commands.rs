@@ -153,7 +153,7 @@ fn roofline(metrics: &Metrics, by: By, format: Format) -> Result<Vec<u8>, Failur
         Format::Json => {
             format.object(&json!({ "ceilings": ceilings.to_json(), "points": points.to_json() }))?
         }
-        Format::Csv => format.table(&points)?,
+        Format::Csv | Format::Parquet => format.table(&points)?,
         Format::Table => [
             format.readable_table(&ceilings, usize::MAX)?,
             format.readable_table(&points, usize::MAX)?,

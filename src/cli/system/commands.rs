@@ -107,6 +107,10 @@ pub fn trim(
 ) -> Result<(), Failure> {
     let output = &destination.output();
     input.refuse_run("trim")?;
+    let input = Input {
+        needs_files: true,
+        ..input.clone()
+    };
     input.ask_system(cache, |system, opened| {
         input.refuse_to_overwrite(opened.loaded.source.as_ref(), output)?;
         let span = system.span_of(range)?;

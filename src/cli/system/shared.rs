@@ -1,6 +1,6 @@
 //! How a system trace answers the commands that take any trace.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::sync::Arc;
 
@@ -19,8 +19,9 @@ use crate::read::ProjectFile;
 use crate::state::system::host_offsets;
 use crate::table::Unit;
 use crate::trace::system::{BranchId, SystemTrace, TrackKind, Unmeasured};
-use crate::trace::{AnyTrace, Progress, Span, Ticks};
+use crate::trace::{AnyTrace, Progress, Span, Ticks, is_in_scratch};
 use crate::write::export::Target;
+use crate::write::parquet::Partition;
 use crate::write::{self, Output};
 
 const FILES_NAMED: usize = 5;
@@ -78,6 +79,30 @@ impl TraceCommands for SystemTrace {
 
     fn sql_tables(self: Arc<Self>) -> Arc<dyn SqlTables> {
         self
+    }
+
+    fn partitions(self: Arc<Self>) -> Vec<Partition> {
+        let header = &self.details.header;
+        let mut by_rank = BTreeMap::<_, BTreeSet<usize>>::new();
+        for (_, track) in self.tracks() {
+            let source = track.place.source;
+            by_rank
+                .entry(header.ranks.get(&source).copied())
+                .or_default()
+                .insert(source);
+        }
+        let partition = |(rank, sources): (_, BTreeSet<usize>)| {
+            let first_file = sources.first().and_then(|&first| header.sources.get(first));
+            let whole = Arc::clone(&self);
+            Partition {
+                rank,
+                origin: first_file
+                    .map(|(file, _)| file.clone())
+                    .filter(|file| !is_in_scratch(file)),
+                tables: Box::new(move || Arc::new(whole.only_sources(sources.clone()))),
+            }
+        };
+        by_rank.into_iter().map(partition).collect()
     }
 
     fn info(&self, format: Format) -> io::Result<Vec<u8>> {

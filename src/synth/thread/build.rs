@@ -7,7 +7,7 @@ use std::sync::Arc;
 use fastrand::Rng;
 use rayon::prelude::*;
 
-use super::activity::COUNTER_NAMES;
+use super::activity::{Activity, COUNTER_NAMES};
 use super::irregular::scramble;
 use super::kernel::{SOURCE_PATH, SOURCE_TEXT};
 use super::plan::{Gemm, KERNEL_NAMES, TRACED_CU};
@@ -72,26 +72,28 @@ fn write(
         builder.add_slot(place, vec![writer.finish()?])?;
         Ok(ran)
     };
-    let (traced, activity): (Vec<_>, Vec<_>) = gemm
-        .places()
-        .into_par_iter()
-        .map(run_slot)
-        .collect::<Result<_, BuildError>>()?;
     let names = COUNTER_NAMES.map(str::to_owned);
-    for (engine, banks) in gemm.counters(&activity) {
-        for (number, records) in [0, 4].into_iter().zip(banks) {
-            builder.add_counter_bank(
-                CounterPlace {
-                    engine,
+    let mut traced = Vec::new();
+    // One engine at a time, since what its slots have counted is held until all have run.
+    for places in gemm
+        .places()
+        .chunk_by(|left, right| left.engine == right.engine)
+    {
+        let ran = places.par_iter().copied().with_max_len(1).map(run_slot);
+        let (spans, activity): (Vec<_>, Vec<_>) = ran.collect::<Result<_, BuildError>>()?;
+        traced.extend(spans);
+        [0, 4]
+            .into_par_iter()
+            .zip(Activity::banks(&activity))
+            .try_for_each(|(number, records)| {
+                let place = CounterPlace {
+                    engine: places[0].engine,
                     cu: TRACED_CU.into(),
                     number,
-                },
-                &names,
-                &records,
-            )?;
-        }
+                };
+                builder.add_counter_bank(place, &names, &records)
+            })?;
     }
-
     let warnings = Warnings::default();
     let mut occupancy = OccupancyWriter::new(cache.clone());
     for (engine, mut records) in gemm.occupancy(&traced) {

@@ -127,9 +127,8 @@ impl SystemTrace {
     /// are.
     pub fn only(&self, choice: RunChoice) -> Self {
         let header = &self.details.header;
-        let mut part = self.clone();
-        let (side, mut sources) = match choice {
-            RunChoice::All => return part,
+        let (side, sources) = match choice {
+            RunChoice::All => return self.clone(),
             RunChoice::Side(side) => {
                 let all = self.details.tracks.iter().map(|track| track.place.source);
                 (
@@ -142,15 +141,22 @@ impl SystemTrace {
                 self.details.runs[run].sources.clone(),
             ),
         };
+        let mut part = self.only_sources(sources);
+        part.details
+            .header
+            .statistics
+            .retain(|statistic| statistic.side == side);
+        part
+    }
+
+    /// Like [`Self::only`], for some of its sources.
+    pub fn only_sources(&self, mut sources: BTreeSet<usize>) -> Self {
+        let mut part = self.clone();
         sources.retain(|&source| self.counts(source));
         let details = &mut part.details;
         details
             .order
             .retain(|&id| sources.contains(&self.track(id).place.source));
-        details
-            .header
-            .statistics
-            .retain(|statistic| statistic.side == side);
         details
             .lost_launches
             .retain(|source, _| sources.contains(source));

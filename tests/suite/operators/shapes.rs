@@ -252,3 +252,11 @@ fn a_gpu_is_known_although_rocm_numbers_it_after_the_cpus() {
         "MI300X"
     );
 }
+
+#[test]
+fn sizes_that_were_saved_again_as_fractions_or_text_are_the_same_sizes() {
+    let matrices = [(json!([2.0, 3.0]), BF16, ""), (json!(["3", "5"]), BF16, "")];
+    let mut trace = Kineto::default();
+    trace.operator("aten::mm", 0, 10, &matrices);
+    assert_eq!(trace.answer("operators --by shape")[0]["flops"], 60);
+}

@@ -217,3 +217,22 @@ fn memory_is_a_curve_and_its_peak_names_what_held_it() {
         json!(["Memory allocated on cuda:0", 5, 2048.0])
     );
 }
+
+#[test]
+fn the_node_of_an_extension_is_not_the_backward_of_an_operator_that_ran_before_it() {
+    let backward_of = |node: &str| {
+        let sequence = |thread| json!({"Sequence number": 4, "Fwd thread id": thread});
+        let mut trace = Kineto::default();
+        trace.add("cpu_op", "aten::zero_", [0, 10], sequence(0));
+        trace.thread = 1;
+        let name = format!("autograd::engine::evaluate_function: {node}");
+        trace.add("cpu_op", &name, [100, 200], sequence(1));
+        trace.operator("lookup", 110, 50, &[]);
+        column(&trace.answer("operators"), "backward_of")
+    };
+    assert_eq!(backward_of("ZeroBackward0"), json!(["aten::zero_"]));
+    assert_eq!(
+        backward_of("torch::autograd::CppNode<Lookup>"),
+        json!([null])
+    );
+}

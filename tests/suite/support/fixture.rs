@@ -301,7 +301,11 @@ impl Fixture {
 
     /// The executable, with no display and with a cache and settings of its own.
     pub fn command(&self) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_wavelens"));
+        self.command_of(env!("CARGO_BIN_EXE_wavelens"))
+    }
+
+    pub fn command_of(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
         command
             .current_dir(self.root.path())
             .env_remove("DISPLAY")

@@ -2,6 +2,8 @@ pub mod database;
 pub mod driver;
 pub mod exercise;
 pub mod fixture;
+#[cfg(target_os = "linux")]
+pub mod host;
 pub mod kineto;
 pub mod lanes;
 pub mod profiles;

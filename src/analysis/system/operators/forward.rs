@@ -87,14 +87,22 @@ pub fn link(system: &SystemTrace, tree: &mut CallTree) -> FxHashMap<FrameId, Fra
         pairs.sort_unstable_by_key(|(span, _)| span.start);
         let mut sweep = ThreadSweep::new(system, thread);
         for (span, node) in pairs {
-            links.extend(
-                sweep
-                    .frame_around(span, tree)
-                    .map(|forward| (node, forward)),
-            );
+            let Some(forward) = sweep.frame_around(span, tree) else {
+                continue;
+            };
+            let name_of = |frame| system.name(tree.get(frame).name);
+            if can_add_node(name_of(forward), name_of(node)) {
+                links.insert(node, forward);
+            }
         }
     }
     links
+}
+
+/// A function of a C++ extension may leave no forward event. The last operator with its number is
+/// then one of PyTorch's own, which only happened to run before it.
+fn can_add_node(forward: &str, backward: &str) -> bool {
+    !(forward.starts_with("aten::") && backward.contains("CppNode<"))
 }
 
 /// In recorded time, by number. Operators share a number until one of them adds a node to the

@@ -256,7 +256,7 @@ fn tensor_of(sizes: &Value, strides: &Value, element: Option<Element>) -> Option
     let numbers = |list: &Value| -> Option<Vec<i128>> {
         list.as_array()?
             .iter()
-            .map(|size| size.as_i64().map(i128::from))
+            .map(|size| Argument::of_json(&size.to_string()).whole().map(i128::from))
             .collect()
     };
     let sizes = numbers(sizes).filter(|sizes| !sizes.is_empty())?;

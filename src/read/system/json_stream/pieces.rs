@@ -9,8 +9,8 @@ use serde_json::value::RawValue;
 use super::{JsonStream, next_record, parse};
 use crate::read::error::ReadError;
 
-const PIECE_BYTES: usize = 128 << 10;
-const PIECES_FOR_A_THREAD: usize = 8;
+const PIECE_BYTES: usize = 64 << 10;
+const PIECES_FOR_A_THREAD: usize = 6;
 /// With hundreds of cores, a batch would otherwise pass for one overlong value.
 const LARGEST_BATCH_BYTES: usize = super::LARGEST_VALUE_BYTES / 8;
 /// How far a cut looks for a record.

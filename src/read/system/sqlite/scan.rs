@@ -52,7 +52,11 @@ impl Database {
         let select = format!("SELECT {} FROM", expressions.join(", "));
         let rows_of_a_table =
             self.path.metadata().map_or(0, |file| file.len()) / BYTES_IN_A_ROW / LARGE_TABLES;
-        if let Some(limit) = progress.limit_of(rows_of_a_table, ROWS_IN_A_PART) {
+        if let Some(limit) = progress.limit_of(rows_of_a_table, 0) {
+            // A merged file has such a table for each process.
+            let is_alike = |columns: &&Vec<String>| **columns == self.tables[table];
+            let processes = self.tables.values().filter(is_alike).count() as u64;
+            let limit = (limit / processes).max(ROWS_IN_A_PART);
             let query = format!(
                 "{select} (SELECT * FROM {} LIMIT {limit}) t {order}",
                 quoted(table)

@@ -31,8 +31,9 @@ fn rows(bytes: &[u8], visit: &mut impl FnMut(Row)) -> usize {
 
 #[inline]
 #[target_feature(enable = "avx2")]
-fn masks(text: [u8; 32]) -> Masks {
-    let text: __m256i = bytemuck::cast(text);
+fn masks(text: &[u8; 32]) -> Masks {
+    // SAFETY: it has the bytes.
+    let text = unsafe { _mm256_loadu_si256(text.as_ptr().cast()) };
     let values = _mm256_sub_epi8(text, _mm256_set1_epi8(b'0'.cast_signed()));
     let digits = _mm256_cmpeq_epi8(_mm256_min_epu8(values, _mm256_set1_epi8(9)), values);
     let commas = _mm256_cmpeq_epi8(text, _mm256_set1_epi8(b','.cast_signed()));
@@ -44,8 +45,9 @@ fn masks(text: [u8; 32]) -> Masks {
 
 #[inline]
 #[target_feature(enable = "avx2")]
-fn four_numbers(text: [u8; 16], places: u64) -> [u32; 4] {
-    let text: __m128i = bytemuck::cast(text);
+fn four_numbers(text: &[u8; 16], places: u64) -> [u32; 4] {
+    // SAFETY: it has the bytes. A safe cast gets compiled to a load of each.
+    let text = unsafe { _mm_loadu_si128(text.as_ptr().cast()) };
     let places = places.cast_signed();
     // Each number gets 8 bytes: those before its end, with zeros for any before its start.
     let places_from = |nth: u8| {

@@ -38,13 +38,13 @@ pub fn leading_rows(bytes: &[u8], visit: &mut impl FnMut(Row)) -> usize {
 fn rows_with(
     bytes: &[u8],
     visit: &mut impl FnMut(Row),
-    masks: impl Fn([u8; 32]) -> Masks,
-    four_numbers: impl Fn([u8; 16], u64) -> [u32; 4],
+    masks: impl Fn(&[u8; 32]) -> Masks,
+    four_numbers: impl Fn(&[u8; 16], u64) -> [u32; 4],
 ) -> usize {
     let mut rest = bytes;
     while let Some::<&Window>(window) = rest.first_chunk() {
         // A row is `[n,n,n,n,n],` as the profiler writes it.
-        let Masks { digits, commas } = masks(bytemuck::pod_read_unaligned(&window[1..33]));
+        let Masks { digits, commas } = masks(&window[1..].as_chunks().0[0]);
         let len = (digits | commas).trailing_ones();
         let commas = commas & !u32::MAX.unbounded_shl(len);
         let first_len = commas.trailing_zeros();
@@ -59,7 +59,7 @@ fn rows_with(
         {
             break;
         }
-        let tail = bytemuck::pod_read_unaligned(&window[1 + first_len as usize..][..16]);
+        let tail = &window[1 + first_len as usize..].as_chunks().0[0];
         let [kind, stall, duration, line] = four_numbers(tail, places_of(ends >> first_len));
         let time = number_of(&window[1..], first_len as usize).cast_signed();
         visit([
@@ -89,7 +89,7 @@ fn places_of(mut separators: u64) -> u64 {
 mod tests {
     use super::*;
 
-    fn portable_masks(text: [u8; 32]) -> Masks {
+    fn portable_masks(text: &[u8; 32]) -> Masks {
         let mask = |test: fn(&u8) -> bool| {
             text.iter()
                 .rfold(0, |mask, byte| mask << 1 | u32::from(test(byte)))
@@ -100,7 +100,7 @@ mod tests {
         }
     }
 
-    fn portable_numbers(text: [u8; 16], places: u64) -> [u32; 4] {
+    fn portable_numbers(text: &[u8; 16], places: u64) -> [u32; 4] {
         let places = places.to_le_bytes().map(usize::from);
         std::array::from_fn(|nth| {
             let digits = &text[places[nth] + 1..places[nth + 1]];

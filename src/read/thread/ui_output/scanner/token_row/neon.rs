@@ -22,8 +22,8 @@ fn rows(bytes: &[u8], visit: &mut impl FnMut(Row)) -> usize {
 
 #[inline]
 #[target_feature(enable = "neon")]
-fn masks(text: [u8; 32]) -> Masks {
-    let [low, high]: [uint8x16_t; 2] = bytemuck::cast(text);
+fn masks(text: &[u8; 32]) -> Masks {
+    let [low, high]: [uint8x16_t; 2] = bytemuck::cast(*text);
     // Each byte keeps the bit of its place among eight, and three rounds of sums join those.
     let places: uint8x16_t = bytemuck::cast([[1_u8, 2, 4, 8, 16, 32, 64, 128]; 2]);
     let digits = |half| {
@@ -43,8 +43,8 @@ fn masks(text: [u8; 32]) -> Masks {
 
 #[inline]
 #[target_feature(enable = "neon")]
-fn four_numbers(text: [u8; 16], places: u64) -> [u32; 4] {
-    let values = vsubq_u8(bytemuck::cast(text), vdupq_n_u8(b'0'));
+fn four_numbers(text: &[u8; 16], places: u64) -> [u32; 4] {
+    let values = vsubq_u8(bytemuck::cast(*text), vdupq_n_u8(b'0'));
     let places = vreinterpretq_u8_u64(vdupq_n_u64(places));
     // Each number gets 8 bytes: those before its end, with zeros for any before its start.
     let two_numbers = |nth: u8| {
