@@ -58,7 +58,8 @@ def main(folder: Path, ranks: int) -> None:
         rank = Rank(number)
         for step in range(STEPS):
             rank.run_step(step)
-        trace = {"distributedInfo": {"rank": number, "world_size": ranks}, "traceEvents": rank.events}
+        job = {"rank": number, "world_size": ranks}
+        trace = {"schemaVersion": 1, "distributedInfo": job, "traceEvents": rank.events}
         (folder / f"rank{number}.json.gz").write_bytes(gzip.compress(json.dumps(trace).encode(), compresslevel=1))
 
 
