@@ -23,7 +23,7 @@ ON_A_GPU = [
     "--events 10M --irregular",
 ]
 LARGEST = "--tokens 10B"
-LARGEST_STORE_BYTES = 58e9
+LARGEST_STORE_BYTES = 63e9
 
 
 def play(runner: Runner, words: Words, prefix: Words = ()) -> dict[str, Any]:
@@ -71,7 +71,7 @@ def synthetic(runner: Runner, is_software: bool) -> None:
 
 def largest(runner: Runner, is_software: bool) -> None:
     if is_software or shutil.disk_usage(runner.scratch).free < LARGEST_STORE_BYTES:
-        runner.skip(f"frames {LARGEST}", "it needs a GPU, and 58 GB for its store")
+        runner.skip(f"frames {LARGEST}", "it needs a GPU, and 63 GB for its store")
     else:
         measure(runner, LARGEST, LARGEST.split(), 1)
 
