@@ -1,6 +1,6 @@
 """Holds the queries against `wavelens report`.
 
-wavelens must be on the PATH. RANKS names a folder of real ranks to try as well, and
+wavelens must be on the PATH. RANKS names a folder of real rank*.json to try as well, and
 ENGINE=spark runs the Spark form in place of DuckDB's.
 """
 
@@ -24,11 +24,12 @@ class Queries(unittest.TestCase):
         self.scratch = Path(self.enterContext(tempfile.TemporaryDirectory()))
         os.environ["WAVELENS_CACHE_DIR"] = str(self.scratch / "cache")
 
-    def answers(self, traces):
+    def answers(self, folder):
+        traces = sorted(folder.glob("rank*.json*"))
         data_set = self.scratch / "set"
         if os.environ.get("ENGINE") == "spark":
-            return json.loads(output_of("spark-submit", HERE / "with_spark.py", traces, data_set))
-        for trace in traces.glob("*.json*"):
+            return json.loads(output_of("spark-submit", HERE / "with_spark.py", data_set, *traces))
+        for trace in traces:
             output_of("wavelens", "export", trace, "--to", "parquet", "-o", data_set)
         return json.loads(output_of(sys.executable, HERE / "with_duckdb.py", data_set))
 

@@ -1,8 +1,8 @@
 """Exports each rank's trace on a worker, and prints the run's steps, operators and stragglers as JSON.
 
-Usage: spark-submit examples/with_spark.py TRACES DATA_SET
+Usage: spark-submit examples/with_spark.py DATA_SET TRACE...
 
-Every worker needs wavelens on its PATH, and must see both folders under the same names.
+Every worker needs wavelens on its PATH, and must see all paths under the same names.
 """
 
 import json
@@ -18,13 +18,13 @@ TABLES = ["events", "arguments", "steps", "operators"]
 TASKS_PER_CORE = 4
 
 
-def main(traces: Path, data_set: Path) -> None:
+def main(data_set: Path, traces: list[Path]) -> None:
     def export(trace: Path) -> None:
         subprocess.run(["wavelens", "export", trace, "--to", "parquet", "-o", data_set], check=True)
 
     spark = SparkSession.builder.appName("wavelens").getOrCreate()
     cluster = spark.sparkContext
-    cluster.parallelize(sorted(traces.glob("*.json*")), TASKS_PER_CORE * cluster.defaultParallelism).foreach(export)
+    cluster.parallelize(traces, TASKS_PER_CORE * cluster.defaultParallelism).foreach(export)
     for table in TABLES:
         spark.read.parquet(str(data_set / table)).createTempView(table)
     answers = {}
@@ -35,4 +35,4 @@ def main(traces: Path, data_set: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve())
+    main(Path(sys.argv[1]).resolve(), [Path(trace).resolve() for trace in sys.argv[2:]])
