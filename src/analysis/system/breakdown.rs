@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::ops::Deref;
+use std::sync::LazyLock;
 
 use rayon::prelude::*;
 
@@ -59,38 +61,32 @@ pub struct StudiedGpu<'a> {
 
 impl<'a> Breakdown<'a> {
     pub fn of(system: &'a SystemTrace, scope: &Scope, progress: &Progress) -> Self {
-        Self::with(system, scope, progress, |_| ()).0
+        Self::with(system, scope, progress, |gpu| (gpu.breakdown(), ())).0
     }
 
-    /// Also returns what `study` makes of each GPU. Once `progress` is cancelled, both are
+    /// `study` gives the breakdown of one GPU, and what else it makes of it. Once `progress` is cancelled, both are
     /// incomplete.
     pub fn with<T: Send>(
         system: &'a SystemTrace,
         scope: &Scope,
         progress: &Progress,
-        study: impl Fn(&StudiedGpu<'a>) -> T + Sync,
+        study: impl Fn(StudiedGpu<'a>) -> (Self, T) + Sync,
     ) -> (Self, Vec<T>) {
-        let marked = marked_steps(system, &scope.step_name);
+        // One thread looks for the marks while the others read the work.
+        let marked = LazyLock::new(|| marked_steps(system, &scope.step_name));
         let has_operators = system.has_operators();
-        let of_gpu = |gpu: &Gpu| {
-            let gpu = StudiedGpu::new(system, gpu, scope, &marked, has_operators);
-            let (usage, studied) = rayon::join(|| gpu.usage(), || study(&gpu));
-            (gpu.steps, usage, studied)
-        };
+        let of_gpu = |gpu: &Gpu| study(StudiedGpu::new(system, gpu, scope, &marked, has_operators));
         let gpus = work::gpus(system);
-        let parts: Vec<_> = gpus
-            .par_iter()
-            .filter(|_| !progress.is_cancelled())
-            .map(of_gpu)
-            .collect();
-        let mut all_steps = Vec::from_iter(marked.into_values().flatten());
+        let wanted = gpus.par_iter().filter(|_| !progress.is_cancelled());
+        let (marked, parts) = rayon::join(|| &*marked, || wanted.map(of_gpu).collect::<Vec<_>>());
+        let mut all_steps = Vec::from_iter(marked.values().flatten().cloned());
         let mut usage = Usage::default();
         let mut studies = Vec::new();
         let mut steady_steps = 0;
-        for (steps, own_usage, studied) in parts {
-            steady_steps += steps.iter().filter(|step| step.is_steady()).count();
-            all_steps.extend(steps);
-            usage.join(own_usage);
+        for (part, studied) in parts {
+            steady_steps += part.steady_steps;
+            all_steps.extend(part.steps);
+            usage.join(part.usage);
             studies.push(studied);
         }
         let mut steps = steps::joined(system, all_steps);
@@ -125,11 +121,11 @@ impl<'a> StudiedGpu<'a> {
         system: &'a SystemTrace,
         gpu: &Gpu,
         scope: &Scope,
-        marked: &BTreeMap<BranchId, Vec<Step>>,
+        marked: &impl Deref<Target = BTreeMap<BranchId, Vec<Step>>>,
         has_operators: bool,
     ) -> Self {
         // A call or a step that the range cuts can only be told from the whole trace.
-        let needs_whole = has_operators || !marked.is_empty();
+        let needs_whole = scope.range == Span::ALL || has_operators || !marked.is_empty();
         let GpuWork {
             branch,
             mut work,
@@ -165,8 +161,16 @@ impl<'a> StudiedGpu<'a> {
         }
     }
 
-    /// Whether findings are about this work.
-    pub fn is_steady(&self, work: &Work) -> bool {
+    /// Drops the work that findings are not about, and says whether there was any.
+    pub fn keep_steady(&mut self) -> bool {
+        let mut work = std::mem::take(&mut self.work);
+        let count = work.len();
+        work::retain(&mut work, |own| self.is_steady(own));
+        self.work = work;
+        self.work.len() < count
+    }
+
+    fn is_steady(&self, work: &Work) -> bool {
         let Some(span) = self.steady_span else {
             return true;
         };
@@ -176,18 +180,14 @@ impl<'a> StudiedGpu<'a> {
         }
     }
 
-    pub fn leaves_out_work(&self) -> bool {
-        self.work.iter().any(|own| !self.is_steady(own))
-    }
-
-    fn usage(&self) -> Usage<'a> {
+    pub fn breakdown(&self) -> Breakdown<'a> {
         let peaks = peaks_of(self.system.branch(self.branch));
-        Labeller::new(self.system, &self.tree, &self.contexts).usage(
-            &self.work,
-            self.range,
-            peaks,
-            |own| self.is_steady(own),
-        )
+        let mut labeller = Labeller::new(self.system, &self.tree, &self.contexts);
+        Breakdown {
+            usage: labeller.usage(&self.work, self.range, peaks, |own| self.is_steady(own)),
+            steady_steps: self.steps.iter().filter(|step| step.is_steady()).count(),
+            steps: self.steps.clone(),
+        }
     }
 }
 

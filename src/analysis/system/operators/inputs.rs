@@ -32,11 +32,13 @@ impl<'a> Signature<'a> {
             .read(record, keys)
             .map(|list| list.and_then(Argument::text));
         // `emit_nvtx` writes the sizes into the name.
-        let in_name = name
-            .split_once(", sizes = ")
+        let operator = operator_name(name);
+        let suffix = Some(&name[operator.len()..]).filter(|suffix| !suffix.is_empty());
+        let in_name = suffix
+            .and_then(|suffix| suffix.split_once(", sizes = "))
             .map(|(_, rest)| rest.split(", input_op_ids").next().unwrap_or(rest));
         Self {
-            operator: operator_name(name),
+            operator,
             sizes: sizes.or(older_sizes).or(in_name).unwrap_or_default(),
             types: types.unwrap_or_default(),
             strides: strides.unwrap_or_default(),
@@ -47,11 +49,10 @@ impl<'a> Signature<'a> {
 
 /// Without what `emit_nvtx` puts after it.
 pub fn operator_name(name: &str) -> &str {
-    let ends = [", seq = ", ", op_id = ", ", sizes = "].map(|mark| name.find(mark));
-    ends.into_iter()
-        .flatten()
-        .min()
-        .map_or(name, |end| &name[..end])
+    const MARKS: [&str; 3] = [", seq = ", ", op_id = ", ", sizes = "];
+    let is_end = |&at: &usize| MARKS.iter().any(|mark| name[at..].starts_with(mark));
+    let end = memchr::memchr_iter(b',', name.as_bytes()).find(is_end);
+    end.map_or(name, |end| &name[..end])
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -167,6 +167,8 @@ pub struct Labeller<'a, 'b> {
     no_module: Arc<str>,
     /// The frame that was labelled last.
     latest: Option<(Option<FrameId>, Label<'a>)>,
+    /// The frame whose inputs were read last.
+    latest_inputs: Option<(FrameId, Signature<'a>)>,
     /// By the name of a call.
     launches_graph: FxHashMap<u32, bool>,
 }
@@ -180,12 +182,38 @@ impl<'a, 'b> Labeller<'a, 'b> {
             arguments: ArgumentReader::new(system),
             no_module: "".into(),
             latest: None,
+            latest_inputs: None,
             launches_graph: FxHashMap::default(),
         }
     }
 
     /// Without its traits, its peaks and its step.
     pub fn label(&mut self, work: &Work) -> Label<'a> {
+        let mut label = self.label_without_inputs(work);
+        if let Some(shaped) = shaped_frame(self.contexts.get(work.frame())) {
+            label.signature = self.signature_of(shaped);
+        }
+        label
+    }
+
+    fn signature_of(&mut self, id: FrameId) -> Signature<'a> {
+        if let Some((latest, signature)) = self.latest_inputs
+            && latest == id
+        {
+            return signature;
+        }
+        let frame = self.tree.get(id);
+        let signature = Signature::read(
+            self.system.name(frame.name),
+            frame.record,
+            &mut self.arguments,
+        );
+        self.latest_inputs = Some((id, signature));
+        signature
+    }
+
+    /// It is much quicker, as it reads no arguments of an operator.
+    pub fn label_without_inputs(&mut self, work: &Work) -> Label<'a> {
         let frame = work.frame();
         let mut label = match &self.latest {
             Some((latest, label)) if *latest == frame => label.clone(),
@@ -217,17 +245,16 @@ impl<'a, 'b> Labeller<'a, 'b> {
         let system = self.system;
         let context = self.contexts.get(frame);
         let text = |name: Option<u32>| name.map_or("", |name| system.name(name));
-        let operator = context
-            .operator
-            .map(|id| operator_name(system.name(self.tree.get(id).name)));
-        let shaped = shaped_frame(context).map(|id| self.tree.get(id));
+        let name_of = |id: FrameId| operator_name(system.name(self.tree.get(id).name));
         let label = Label {
-            owner: operator.map_or(Owner::Nobody, Owner::Operator),
-            signature: shaped
-                .map(|frame| {
-                    Signature::read(system.name(frame.name), frame.record, &mut self.arguments)
-                })
-                .unwrap_or_default(),
+            owner: context
+                .operator
+                .map(name_of)
+                .map_or(Owner::Nobody, Owner::Operator),
+            signature: Signature {
+                operator: shaped_frame(context).map_or("", name_of),
+                ..Signature::default()
+            },
             module: Arc::clone(self.contexts.module_of(context).unwrap_or(&self.no_module)),
             source: text(context.source),
             forward: operator_name(text(context.forward)),

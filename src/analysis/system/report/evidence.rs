@@ -1,7 +1,5 @@
 //! What the report learns from each GPU.
 
-use std::collections::BTreeSet;
-
 use rustc_hash::FxHashMap;
 
 use super::framework::Cases;
@@ -11,9 +9,9 @@ use super::messages::{Messages, messages_of};
 use super::ranges::{RangeSums, range_sums};
 use super::{kernels, stretches};
 use crate::analysis::report::GpuTime;
-use crate::analysis::system::breakdown::StudiedGpu;
+use crate::analysis::system::breakdown::{Breakdown, StudiedGpu};
 use crate::analysis::system::operators::Labeller;
-use crate::analysis::system::work::{self, Work};
+use crate::analysis::system::work::{Work, distinct};
 use crate::trace::Span;
 use crate::trace::system::SystemTrace;
 
@@ -63,60 +61,70 @@ impl TimeUse {
     }
 }
 
-impl Evidence {
-    pub fn of(gpu: &StudiedGpu<'_>) -> Self {
+impl Judged {
+    /// `whole` is of all work in the range. It holds unless `leaves_out_work`.
+    fn of(
+        gpu: &StudiedGpu<'_>,
+        whole: &mut TimeUse,
+        messages: &Messages,
+        leaves_out_work: bool,
+    ) -> Self {
         let system = gpu.system;
         let work = &*gpu.in_range();
-        let leaves_out_work = gpu.leaves_out_work();
-        let steady = leaves_out_work.then(|| work::only(work, |own| gpu.is_steady(own)));
-        let judged_work = steady.as_deref().unwrap_or(work);
-        let messages = messages_of(system, &gpu.work, &gpu.tree, &gpu.steps);
-        let use_of_time = || {
-            let whole = TimeUse::of(system, &gpu.name, work);
-            (
-                whole,
-                steady
-                    .as_deref()
-                    .map(|steady| TimeUse::of(system, &gpu.name, steady)),
-            )
-        };
-        let judge_work = || {
-            let mut judged = Judged::default();
-            kernels::check(
-                system,
-                system.branch(gpu.branch),
-                judged_work,
-                &mut judged.losses,
-            );
-            if gpu.has_operators {
-                judged.cases = Cases::of(
-                    &mut Labeller::new(system, &gpu.tree, &gpu.contexts),
-                    judged_work,
-                    &messages,
-                );
+        let mut judged = Self::default();
+        let mut of_steady = None;
+        rayon::scope(|scope| {
+            if leaves_out_work {
+                scope.spawn(|_| of_steady = Some(TimeUse::of(system, &gpu.name, work)));
             }
-            judged.most_steps =
-                BTreeSet::from_iter(judged_work.iter().filter_map(|own| own.step)).len();
-            (judged, range_sums(work, &gpu.tree))
-        };
-        let ((mut whole, mut of_steady), (mut judged, ranges)) =
-            rayon::join(use_of_time, judge_work);
-        let time_use = of_steady.as_mut().unwrap_or(&mut whole);
+            if gpu.has_operators {
+                let mut labeller = Labeller::new(system, &gpu.tree, &gpu.contexts);
+                let cases = &mut judged.cases;
+                scope.spawn(move |_| *cases = Cases::of(&mut labeller, work, messages));
+            }
+            kernels::check(system, system.branch(gpu.branch), work, &mut judged.losses);
+            judged.most_steps = distinct(work, |own| own.step).len();
+        });
+        let time_use = of_steady.as_mut().unwrap_or(whole);
         judged.ticks = time_use.gpu.as_ref().map_or(0, GpuTime::length).into();
         judged.losses.join(std::mem::take(&mut time_use.losses));
         judged.gaps_by_rule = time_use.idle.gaps_by_rule.clone();
-        Self {
-            busiest: whole
+        judged
+    }
+}
+
+impl Evidence {
+    pub fn of(mut gpu: StudiedGpu<'_>) -> (Breakdown<'_>, Self) {
+        let system = gpu.system;
+        let work = gpu.in_range();
+        let mut evidence = Self::default();
+        let time_use = || {
+            let whole = TimeUse::of(system, &gpu.name, &work);
+            evidence.busiest = whole
                 .gpu
                 .as_ref()
-                .and_then(|gpu| stretches::busiest_stretch(work, gpu.length())),
-            gpus: Vec::from_iter(whole.gpu),
-            idle: whole.idle,
-            ranges,
-            messages,
-            judged,
-            leaves_out_work,
-        }
+                .and_then(|gpu| stretches::busiest_stretch(&work, gpu.length()));
+            whole
+        };
+        let (mut whole, breakdown) = rayon::scope(|scope| {
+            scope.spawn(|_| evidence.ranges = range_sums(&work, &gpu.tree));
+            scope.spawn(|_| {
+                evidence.messages = messages_of(system, &gpu.work, &gpu.tree, &gpu.steps)
+            });
+            rayon::join(time_use, || gpu.breakdown())
+        });
+        drop(work);
+        // A copy of the steady work would double the memory, so it is picked in place, and last.
+        evidence.leaves_out_work = gpu.keep_steady();
+        evidence.judged = Judged::of(
+            &gpu,
+            &mut whole,
+            &evidence.messages,
+            evidence.leaves_out_work,
+        );
+        evidence.gpus.extend(whole.gpu);
+        evidence.idle = whole.idle;
+        (breakdown, evidence)
     }
 
     pub fn join(mut self, other: Self) -> Self {

@@ -11,7 +11,7 @@ use crate::analysis::report::{Finding, listed, ratio, whole_percent};
 use crate::analysis::system::operators::{
     Family, Inputs, Label, Labeller, Pass, ShapeRow, is_frame_of_program, operator_name,
 };
-use crate::analysis::system::work::{FrameKind, Part, Work, with_gaps};
+use crate::analysis::system::work::{FrameKind, Part, Work, distinct, with_gaps};
 use crate::table::Spot;
 use crate::text::format::{self, counted, nanoseconds};
 use crate::text::names;
@@ -153,7 +153,7 @@ impl Cases {
         let mut families = FxHashMap::default();
         let mut is_small = |own: &Work| {
             own.part == Part::Compute && own.span.length().0 < SMALL_KERNEL_NS && {
-                let label = labeller.label(own);
+                let label = labeller.label_without_inputs(own);
                 let family = *families
                     .entry((label.signature.operator, own.name))
                     .or_insert_with(|| label.family(system));
@@ -205,12 +205,12 @@ impl Cases {
         work: &[Work],
         messages: &Messages,
     ) {
-        let is_backward = |own: &Work| labeller.contexts.get(own.frame()).pass != Pass::Forward;
-        let training_steps = BTreeSet::from_iter(
-            work.iter()
-                .filter(|own| is_backward(own))
-                .map(|own| own.step),
-        );
+        if messages.is_empty() {
+            return;
+        }
+        let contexts = labeller.contexts;
+        let is_backward = |own: &Work| contexts.get(own.frame()).pass != Pass::Forward;
+        let training_steps = distinct(work, |own| is_backward(own).then_some(own.step));
         let computing = super::gpu_time::union(
             work.iter()
                 .filter(|own| own.part == Part::Compute)
@@ -388,9 +388,11 @@ fn blocking_read(labeller: &Labeller<'_, '_>, work: &Work) -> Option<(&'static s
         return None;
     }
     let name = system.name(work.name);
-    let is_to_host = ["DtoH", "DeviceToHost", "DEVICE_TO_HOST"]
-        .iter()
-        .any(|word| name.contains(word));
+    let is_to_host = || {
+        ["DtoH", "DeviceToHost", "DEVICE_TO_HOST"]
+            .iter()
+            .any(|word| name.contains(word))
+    };
     let operators = labeller
         .tree
         .stack(work.frame())
@@ -399,7 +401,7 @@ fn blocking_read(labeller: &Labeller<'_, '_>, work: &Work) -> Option<(&'static s
         let operator = operator_name(system.name(frame.name));
         let &(_, call) = READS.iter().find(|&&(name, _)| name == operator)?;
         // The others always read, whatever the profiler calls their copy.
-        (is_to_host || !operator.contains("copy")).then_some((call, frame.id))
+        (!operator.contains("copy") || is_to_host()).then_some((call, frame.id))
     });
     reads.last()
 }
@@ -424,7 +426,7 @@ fn loader_waits(system: &SystemTrace, work: &[Work]) -> Vec<LoaderWait> {
     if names.is_empty() {
         return waits;
     }
-    for thread in BTreeSet::from_iter(work.iter().filter_map(|own| Some(own.origin?.thread))) {
+    for thread in distinct(work, |own| Some(own.origin?.thread)) {
         let track = system.track(thread);
         system.for_each_on(thread, Span::ALL, |id, event, _| {
             if names.contains(&event.name) {

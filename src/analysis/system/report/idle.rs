@@ -1,6 +1,7 @@
 //! What the launching thread did in each gap of a GPU. That thread is the one whose work ends the
 //! gap.
 
+use std::cell::OnceCell;
 use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
@@ -82,7 +83,9 @@ struct Threads<'a> {
     stacks: FxHashMap<TrackId, CallStack<'a>>,
     /// By the name of a call.
     rules: FxHashMap<u32, Rule>,
-    steady: Span,
+    work: &'a [Work],
+    /// Only gaps with an allocation need it.
+    steady: OnceCell<Span>,
 }
 
 impl Idle {
@@ -94,7 +97,8 @@ impl Idle {
             system,
             stacks: FxHashMap::default(),
             rules: FxHashMap::default(),
-            steady: steady_span(work),
+            work,
+            steady: OnceCell::new(),
         };
         let mut runs = launch_bound_runs(work, losses).into_iter().peekable();
 
@@ -270,7 +274,12 @@ impl Threads<'_> {
             let blame = match outermost_call.map(|event| (rule_of(event.name), event.name)) {
                 _ if call.is_none() => unexplained,
                 _ if is_launched => queued,
-                Some((Rule::Allocations, name)) if !self.steady.contains(gap) => {
+                Some((Rule::Allocations, name))
+                    if !self
+                        .steady
+                        .get_or_init(|| steady_span(self.work))
+                        .contains(gap) =>
+                {
                     Some((Rule::RuntimeCalls, Some(name)))
                 }
                 Some((rule, name)) => Some((rule, Some(name))),

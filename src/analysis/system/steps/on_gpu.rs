@@ -1,9 +1,11 @@
 //! Giving one GPU's work and idle time to the steps.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
 
 use super::{Step, StepSource, judge, repeats};
-use crate::analysis::system::work::{Part, Work, with_gaps};
+use crate::analysis::system::work::{Part, Work, distinct, with_gaps};
 use crate::trace::system::{BranchId, SystemTrace};
 use crate::trace::{Span, Time};
 
@@ -19,26 +21,23 @@ pub fn steps_on_gpu(
 ) -> Vec<Step> {
     let process_of = |own: &Work| Some(system.track(own.origin?.thread).branch);
     let mut steps = Vec::new();
-    for process in BTreeSet::from_iter(work.iter().filter_map(process_of)) {
+    for process in distinct(work, process_of) {
         let Some(own_steps) = marked.get(&process) else {
             continue;
         };
-        for own in work
-            .iter_mut()
-            .filter(|own| process_of(own) == Some(process))
-        {
+        let of_process = work
+            .par_iter_mut()
+            .filter(|own| process_of(own) == Some(process));
+        of_process.for_each(|own| {
             let position = own
                 .launch_time(system)
                 .and_then(|time| step_at(own_steps, time));
             own.step = position.map(|position| (steps.len() + position) as u32);
-        }
+        });
         add(system, own_steps.clone(), work, &mut steps);
     }
     if steps.is_empty() && may_guess {
-        for source in BTreeSet::from_iter(
-            work.iter()
-                .map(|own| system.track(own.id.track).place.source),
-        ) {
+        for source in distinct(work, |own| Some(system.track(own.id.track).place.source)) {
             let own_steps = from_kernels(system, source, steps.len(), work);
             add(system, own_steps, work, &mut steps);
         }
@@ -119,10 +118,9 @@ fn add(system: &SystemTrace, mut steps: Vec<Step>, work: &[Work], earlier: &mut 
 /// A gap belongs to the step whose work ends it, from the time that the host began that step. What
 /// lies before belongs to the steps that the host was in.
 fn add_idle(steps: &mut [Step], work: &[Work], position_of: impl Fn(&Work) -> Option<usize>) {
-    let Some(whole) = work.iter().map(|own| own.span).reduce(Span::hull) else {
-        return;
-    };
+    let mut end = None;
     for (nth, (next, mut gap)) in with_gaps(work).enumerate() {
+        end = end.max(Some(next.span.end));
         if nth == 0 {
             gap.start = Span::ALL.start;
         }
@@ -150,7 +148,9 @@ fn add_idle(steps: &mut [Step], work: &[Work], position_of: impl Fn(&Work) -> Op
             None => share_out(steps, gap),
         }
     }
-    share_out(steps, Span::new(whole.end, Span::ALL.end));
+    if let Some(end) = end {
+        share_out(steps, Span::new(end, Span::ALL.end));
+    }
 }
 
 fn share_out(steps: &mut [Step], gap: Span) {

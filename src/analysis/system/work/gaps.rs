@@ -41,7 +41,7 @@ pub fn with_gaps(work: &[Work]) -> impl Iterator<Item = (&Work, Span)> {
 }
 
 /// `work` is in order of start.
-pub fn classify(system: &SystemTrace, work: &mut [Work]) {
+pub fn classify(system: &SystemTrace, work: &mut [Work], has_several_sources: bool) {
     mark_event_waits(system, work);
     if !system.details.lost_launches.is_empty() {
         for at in 1..work.len() {
@@ -59,7 +59,9 @@ pub fn classify(system: &SystemTrace, work: &mut [Work]) {
             }
         }
     }
-    mark_changes_of_process(system, work);
+    if has_several_sources {
+        mark_changes_of_process(system, work);
+    }
 }
 
 /// On the shared clock. A stream runs its work in the order of the launches, so a lost kernel ran

@@ -19,6 +19,8 @@ pub use call_tree::{
 };
 pub use gaps::{GapKind, first_lost_launch, with_gaps};
 
+const PIECES_IN_A_JOB: usize = 1 << 14;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Part {
     Compute,
@@ -52,6 +54,10 @@ impl Work {
     pub fn launch_time(&self, system: &SystemTrace) -> Option<Time> {
         let origin = self.origin?;
         Some(origin.time + system.track(origin.thread).offset)
+    }
+
+    fn order(&self) -> (Time, TrackId) {
+        (self.span.start, self.id.track)
     }
 
     pub fn is_in(&self, range: Span) -> bool {
@@ -146,15 +152,17 @@ fn is_copying_kernel(name: &str) -> bool {
 
 impl Gpu {
     pub fn work(&self, system: &SystemTrace, range: Span) -> GpuWork {
-        let mut work = Vec::new();
+        let mut work = Vec::with_capacity(self.most_work(system, range));
         let mut figures = FigureReader::new(system);
         let mut copying = FxHashMap::default();
+        let mut sources = BTreeSet::new();
         let own = self.tracks.iter().map(|&id| (id, None));
         for (track, is_only_gpu) in own.chain(
             self.copies_elsewhere
                 .iter()
                 .map(|&(id, is_only)| (id, Some(is_only))),
         ) {
+            let earlier_count = work.len();
             system.for_each_on(track, range, |id, event, record| {
                 if !system.is_measured(id) {
                     return;
@@ -200,16 +208,41 @@ impl Gpu {
                     step: None,
                 }));
             });
+            if work.len() > earlier_count {
+                sources.insert(system.track(track).place.source);
+            }
         }
-        work.par_sort_by_key(|work| (work.id.track, work.span.start));
-        let tree = find_origins(system, &mut work, range);
-        work.par_sort_by_key(|work| work.span.start);
-        gaps::classify(system, &mut work);
+        // Each lane is in order already, and this sort only merges them.
+        work.sort_by_key(Work::order);
+        let tree = find_origins(system, &sources, &mut work, range);
+        gaps::classify(system, &mut work, sources.len() > 1);
         GpuWork {
             branch: self.branch,
             work,
             tree,
         }
+    }
+
+    /// Of a large trace, growing the list would take longer than filling it.
+    fn most_work(&self, system: &SystemTrace, range: Span) -> usize {
+        let elsewhere = self.copies_elsewhere.iter().map(|(id, _)| id);
+        let mut count = 0;
+        for track in self
+            .tracks
+            .iter()
+            .chain(elsewhere)
+            .map(|&id| system.track(id))
+        {
+            let recorded = range - track.offset;
+            for lane in track
+                .lanes
+                .iter()
+                .filter_map(|&node| system.trace.lane(node))
+            {
+                count += lane.ordinals_between(recorded.start, recorded.end).count();
+            }
+        }
+        count
     }
 
     pub fn has_source(&self, system: &SystemTrace, source: usize) -> bool {
@@ -228,6 +261,21 @@ impl Gpu {
     }
 }
 
+/// The distinct values of a key that seldom changes from one piece of work to the next.
+pub fn distinct<K: Ord + Copy + Send>(
+    work: &[Work],
+    key: impl Fn(&Work) -> Option<K> + Sync,
+) -> BTreeSet<K> {
+    let of_chunk = |chunk: &[Work]| {
+        let mut keys = Vec::from_iter(chunk.iter().filter_map(&key));
+        keys.dedup();
+        keys
+    };
+    work.par_chunks(PIECES_IN_A_JOB)
+        .flat_map_iter(of_chunk)
+        .collect()
+}
+
 /// The work that overlaps a range, cut to it.
 pub fn cut_to(work: &[Work], range: Span) -> Vec<Work> {
     let cut = |own: &Work| Work {
@@ -241,45 +289,39 @@ pub fn cut_to(work: &[Work], range: Span) -> Vec<Work> {
         .collect()
 }
 
-/// The work that `is_kept` passes. What the rest took is no gap.
-pub fn only(work: &[Work], is_kept: impl Fn(&Work) -> bool) -> Vec<Work> {
-    let mut kept = Vec::new();
+/// Keeps the work that `is_kept` passes. What the rest took is no gap.
+pub fn retain(work: &mut Vec<Work>, is_kept: impl Fn(&Work) -> bool) {
     let mut has_skipped = false;
-    for own in work {
-        if !is_kept(own) {
-            has_skipped = true;
-        } else if std::mem::take(&mut has_skipped) {
-            kept.push(Work {
-                gap: GapKind::LeftOut,
-                ..*own
-            });
-        } else {
-            kept.push(*own);
+    work.retain_mut(|own| {
+        if has_skipped {
+            own.gap = GapKind::LeftOut;
         }
-    }
-    kept
+        has_skipped = !is_kept(own);
+        !has_skipped
+    });
 }
 
-/// `work` is in order of track and start.
-fn find_origins(system: &SystemTrace, work: &mut [Work], range: Span) -> CallTree {
-    let tracks = work
-        .chunk_by(|left, right| left.id.track == right.id.track)
-        .map(|it| it[0].id.track);
-    let mut launches = Vec::new();
+/// `work` is sorted by [`Work::order`].
+fn find_origins(
+    system: &SystemTrace,
+    sources: &BTreeSet<usize>,
+    work: &mut [Work],
+    range: Span,
+) -> CallTree {
+    let mut launches = Vec::with_capacity(work.len());
     let mut is_taken = vec![false; work.len()];
     let mut next = 0;
-    for source in BTreeSet::from_iter(tracks.map(|id| system.track(id).place.source)) {
+    for &source in sources {
         let Ok(()) = system.for_each_launch(source, |launch| {
             let span = (launch.work + system.track(launch.queue).offset).intersection(range);
-            let key = (launch.queue, span.start);
-            let key_of = |it: &Work| (it.id.track, it.span.start);
+            let key = (span.start, launch.queue);
             // Launches mostly come in the order of their work.
-            let first = if work.get(next).is_some_and(|it| key_of(it) == key) {
+            let first = if work.get(next).is_some_and(|it| it.order() == key) {
                 next
             } else {
-                work.partition_point(|it| key_of(it) < key)
+                work.partition_point(|it| it.order() < key)
             };
-            let mut same_start = (first..work.len()).take_while(|&at| key_of(&work[at]) == key);
+            let mut same_start = (first..work.len()).take_while(|&at| work[at].order() == key);
             if let Some(at) = same_start.find(|&at| !is_taken[at] && work[at].span == span) {
                 is_taken[at] = true;
                 next = at + 1;
