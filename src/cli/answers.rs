@@ -38,6 +38,7 @@ pub fn report(
         force: *force,
     });
     let (text, page) = input.ask_for_sum(input.either(), cache, |opened| {
+        naming.check_kind(&opened.trace)?;
         let trace = if offset.is_empty() {
             opened.trace.clone()
         } else {

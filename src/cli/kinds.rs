@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use clap::Subcommand;
 
-use super::args::{Bench, Diff, Input, RunName, Showing};
+use super::args::{Bench, Diff, Input, RunName, Showing, StepNaming};
 use super::input::{Opened, request_of, with_progress};
 use super::output::Format;
 use super::trace_commands::TraceCommands;
@@ -119,6 +119,19 @@ impl Input {
     }
 }
 
+impl StepNaming {
+    /// A figure of the whole trace must not pass for one of the steps that were named.
+    pub fn check_kind(&self, trace: &AnyTrace) -> Result<(), String> {
+        if self.name().is_empty() || matches!(trace, AnyTrace::System(_)) {
+            return Ok(());
+        }
+        let kind = trace.kind_name();
+        Err(format!(
+            "--step is for system traces, and this is a {kind}."
+        ))
+    }
+}
+
 impl Diff {
     pub fn is_by_operator(&self) -> bool {
         matches!(self.by.as_deref(), Some("operator" | "shape"))
@@ -143,7 +156,10 @@ impl Diff {
     pub fn compare_sides(&self, opened: &Opened) -> Result<Comparison, Failure> {
         match (&opened.baseline, &opened.trace) {
             (Some(baseline), latest) => self.compare([baseline, latest], 0),
-            (None, AnyTrace::Profile(only)) => Ok(profile::compare(only, None, &self.pair)?),
+            (None, AnyTrace::Profile(only)) => {
+                self.naming.check_kind(&opened.trace)?;
+                Ok(profile::compare(only, None, &self.pair)?)
+            }
             (None, both @ AnyTrace::System(system)) if !system.details.header.sides.is_empty() => {
                 self.compare([both; 2], 1)
             }
@@ -157,6 +173,7 @@ impl Diff {
 
     /// `side_of_b` is 1 where both are one trace.
     pub fn compare(&self, traces: [&AnyTrace; 2], side_of_b: usize) -> Result<Comparison, Failure> {
+        self.naming.check_kind(traces[0])?;
         let span_of_a = span_or_all(traces[0], self.range)?;
         let span_of_b = span_or_all(traces[1], self.range)?;
         let progress = &Progress::default();

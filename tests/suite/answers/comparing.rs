@@ -23,6 +23,16 @@ fn renamed() -> Fixture {
 }
 
 #[test]
+fn steps_are_named_only_in_system_traces() {
+    let fixture = Fixture::new();
+    for command in ["report TRACE", "diff TRACE TRACE"] {
+        fixture
+            .run(&format!("{command} --step train"))
+            .assert_refused(1, "--step is for system traces, and this is a thread trace");
+    }
+}
+
+#[test]
 fn a_renamed_kernel_is_suggested_and_fails_once_paired() {
     let fixture = renamed();
     let ran = fixture.run("diff a b --fail-above 5");
