@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::key_text::KeyText;
 use crate::isa::DataType;
 use crate::trace::Argument;
 use crate::trace::system::{ArgumentReader, Record};
@@ -12,11 +13,11 @@ const MOST_ELEMENTS: i128 = 1 << 40;
 /// A call's name and its four lists, as text. A list that was not recorded is empty.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Signature<'a> {
-    pub operator: &'a str,
-    pub sizes: &'a str,
-    pub types: &'a str,
-    pub strides: &'a str,
-    pub values: &'a str,
+    pub operator: KeyText<'a>,
+    pub sizes: KeyText<'a>,
+    pub types: KeyText<'a>,
+    pub strides: KeyText<'a>,
+    pub values: KeyText<'a>,
 }
 
 impl<'a> Signature<'a> {
@@ -38,11 +39,11 @@ impl<'a> Signature<'a> {
             .and_then(|suffix| suffix.split_once(", sizes = "))
             .map(|(_, rest)| rest.split(", input_op_ids").next().unwrap_or(rest));
         Self {
-            operator,
-            sizes: sizes.or(older_sizes).or(in_name).unwrap_or_default(),
-            types: types.unwrap_or_default(),
-            strides: strides.unwrap_or_default(),
-            values: values.unwrap_or_default(),
+            operator: KeyText(operator),
+            sizes: KeyText(sizes.or(older_sizes).or(in_name).unwrap_or_default()),
+            types: KeyText(types.unwrap_or_default()),
+            strides: KeyText(strides.unwrap_or_default()),
+            values: KeyText(values.unwrap_or_default()),
         }
     }
 }
@@ -155,10 +156,10 @@ impl Inputs {
     pub fn of(signature: Signature<'_>) -> Self {
         let parse = |list: &str| serde_json::from_str(list).unwrap_or_default();
         Self {
-            sizes: parse(signature.sizes),
-            types: parse(signature.types),
-            strides: parse(signature.strides),
-            values: parse(signature.values),
+            sizes: parse(signature.sizes.0),
+            types: parse(signature.types.0),
+            strides: parse(signature.strides.0),
+            values: parse(signature.values.0),
         }
     }
 

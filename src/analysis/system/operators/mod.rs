@@ -6,6 +6,7 @@ mod cost;
 mod family;
 mod forward;
 mod inputs;
+mod key_text;
 mod shapes;
 mod tables;
 mod usage;

@@ -61,7 +61,7 @@ impl Shape {
         (shape.sizes, shape.gap) = match label.owner {
             Owner::Operator(_) => return shape.with_costs(label),
             Owner::Hlo(..) => (
-                label.signature.sizes.to_owned(),
+                label.signature.sizes.0.to_owned(),
                 "There are no formulas for XLA's operations.",
             ),
             Owner::Graph => (kernel(), "A replayed graph has no operators or shapes."),
@@ -73,8 +73,8 @@ impl Shape {
 
     fn with_costs(mut self, label: &Label<'_>) -> Self {
         let signature = label.signature;
-        signature.operator.clone_into(&mut self.operator);
-        let model = Model::of(signature.operator)
+        signature.operator.0.clone_into(&mut self.operator);
+        let model = Model::of(signature.operator.0)
             .filter(|_| !label.is_collective)
             .ok_or(NO_MODEL);
         let cost = match model.and_then(|model| model.estimate(signature)) {
@@ -209,7 +209,7 @@ pub fn shape_rows<'a>(usage: &Usage<'a>, system: &SystemTrace) -> Vec<ShapeRow<'
     for (label, own) in &usage.0 {
         let (sum, by_source) = sums.entry(Shape::of(label, system)).or_default();
         sum.join(own);
-        let of_source = by_source.entry(label.source).or_default();
+        let of_source = by_source.entry(label.source.0).or_default();
         *of_source = of_source.saturating_add(own.gpu_ns);
     }
     let mut rows = Vec::from_iter(sums.into_iter().map(|(shape, (sum, by_source))| {

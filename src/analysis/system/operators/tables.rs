@@ -74,7 +74,7 @@ impl Grouping {
             Self::Operator | Self::Shape => label.owner.name(),
             Self::Category => label.family(system).name().into(),
             Self::Module => known(label.module.to_string().into(), "(no module)"),
-            Self::Source => known(label.source.into(), "(no Python frame)"),
+            Self::Source => known(label.source.0.into(), "(no Python frame)"),
         }
     }
 }
@@ -109,8 +109,8 @@ pub fn group_table(usage: &Usage<'_>, grouping: Grouping, system: &SystemTrace) 
         if label.owner == Owner::Graph {
             add_to(&mut group.graph_ns);
         }
-        if !label.forward.is_empty() {
-            add_to(group.backward_ns.entry(label.forward).or_default());
+        if !label.forward.0.is_empty() {
+            add_to(group.backward_ns.entry(label.forward.0).or_default());
         }
     }
     let any =

@@ -9,6 +9,7 @@ use super::context::{Context, Contexts, Pass};
 use super::cost::Model;
 use super::family::Family;
 use super::inputs::{Signature, operator_name};
+use super::key_text::KeyText;
 use crate::analysis::system::work::{CallTree, FrameId, Part, Work};
 use crate::isa::{GpuFacts, Peaks};
 use crate::trace::system::{
@@ -67,8 +68,8 @@ pub struct Label<'a> {
     pub traits: CallTraits,
     /// An empty text is not known, here and below.
     pub module: Arc<str>,
-    pub source: &'a str,
-    pub forward: &'a str,
+    pub source: KeyText<'a>,
+    pub forward: KeyText<'a>,
     pub pass: Pass,
     /// A name in the trace.
     pub kernel: u32,
@@ -84,7 +85,7 @@ impl Label<'_> {
         if self.is_collective {
             return Family::Communication;
         }
-        if let Some(model) = Model::of(self.signature.operator) {
+        if let Some(model) = Model::of(self.signature.operator.0) {
             return model.family();
         }
         let by_operator = match self.owner {
@@ -252,12 +253,12 @@ impl<'a, 'b> Labeller<'a, 'b> {
                 .map(name_of)
                 .map_or(Owner::Nobody, Owner::Operator),
             signature: Signature {
-                operator: shaped_frame(context).map_or("", name_of),
+                operator: KeyText(shaped_frame(context).map_or("", name_of)),
                 ..Signature::default()
             },
             module: Arc::clone(self.contexts.module_of(context).unwrap_or(&self.no_module)),
-            source: text(context.source),
-            forward: operator_name(text(context.forward)),
+            source: KeyText(text(context.source)),
+            forward: KeyText(operator_name(text(context.forward))),
             pass: context.pass,
             ..Label::default()
         };
@@ -278,9 +279,9 @@ impl<'a, 'b> Labeller<'a, 'b> {
             return;
         };
         label.owner = Owner::Hlo(module, operation);
-        label.signature.sizes = shape.unwrap_or_default();
+        label.signature.sizes = KeyText(shape.unwrap_or_default());
         label.module = path.unwrap_or(module).into();
-        label.source = source.unwrap_or(label.source);
+        label.source = source.map_or(label.source, KeyText);
         if label.module.contains("transpose(jvp(") {
             label.pass = Pass::Backward;
         }

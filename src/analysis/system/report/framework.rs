@@ -135,7 +135,7 @@ impl Cases {
                 let what = format!(
                     "{call}{}{}",
                     sizes.unwrap_or_default(),
-                    place_of(label.source)
+                    place_of(label.source.0)
                 );
                 self.add(
                     Rule::BlockingRead,
@@ -241,7 +241,7 @@ impl Cases {
                 let what = format!(
                     "an all-reduce{}{}",
                     size.unwrap_or_default(),
-                    place_of(labeller.label(own).source)
+                    place_of(labeller.label(own).source.0)
                 );
                 self.add(Rule::ExposedAllReduce, what, exposed, own.step, own.id);
             }
@@ -378,7 +378,7 @@ fn in_words(label: &Label<'_>) -> String {
         label.owner.name(),
         Inputs::of(label.signature).in_words()
     );
-    format!("{}{}", call.trim_end(), place_of(label.source))
+    format!("{}{}", call.trim_end(), place_of(label.source.0))
 }
 
 /// The call as a user would write it, and its event, if the host waited for this copy from the GPU.
