@@ -156,7 +156,7 @@ pub fn limiter(readings: &Readings<'_>) -> Option<Limiter> {
             "At best {} times faster with the same work.",
             format::three_digits(headroom)
         ),
-        _ => "No unit is even 1% full.".to_owned(),
+        _ => "No pipe or bandwidth is at even 1% of its peak.".to_owned(),
     };
     let figures = shares
         .iter()

@@ -111,9 +111,12 @@ fn bottom_pane(document: &SystemDocument, room: f32) -> Panel {
 
 fn contents_of(system: &SystemTrace) -> String {
     let details = &system.details;
-    let events = format::counted(system.event_count(), "event");
-    let values = format::counted(details.header.counter_samples, "counter value");
+    let mut contents = format::counted(system.event_count(), "event");
+    // Curves of allocations are derived from events, and "0 counter values" would belie them.
+    if let samples @ 1.. = details.header.counter_samples {
+        contents += &format!(" and {}", format::counted(samples, "counter value"));
+    }
     let tracks = format::counted(details.tracks.len() as u64, "track");
     let length = format::duration(details.span.length(), Clock::Nanoseconds);
-    format!("{events} and {values} on {tracks}, over {length}")
+    format!("{contents} on {tracks}, over {length}")
 }

@@ -131,7 +131,7 @@ impl<'a> Facts<'a> {
             title: format!("Bound by {}", self.pipe.noun()),
             proof,
             room: format!(
-                "{nearness} best {} times faster without fewer instructions.",
+                "{nearness} best {} times faster with the same instructions.",
                 times(headroom)
             ),
             headroom,
