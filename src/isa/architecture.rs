@@ -164,6 +164,24 @@ impl Architecture {
         self.vgprs / self.vgpr_granule / waves.max(1) * self.granule_at(wave_size)
     }
 
+    /// How many workgroups that each take `bytes` fit the LDS. `u64::MAX` if they take none.
+    pub fn workgroups_in_lds(&self, bytes: u64) -> u64 {
+        let taken = bytes.div_ceil(self.lds_granule_bytes.into());
+        self.lds_granules()
+            .checked_div(taken)
+            .unwrap_or(u64::MAX)
+            .max(1)
+    }
+
+    /// The most bytes of LDS that each of so many workgroups can have.
+    pub fn lds_bytes_for(&self, workgroups: u64) -> u64 {
+        self.lds_granules() / workgroups.max(1) * u64::from(self.lds_granule_bytes)
+    }
+
+    fn lds_granules(&self) -> u64 {
+        u64::from(self.lds_kib * 1024 / self.lds_granule_bytes)
+    }
+
     /// A register of a wave of twice the usual size takes two of the file.
     fn granule_at(&self, wave_size: u32) -> u32 {
         self.vgpr_granule * self.wave_size / wave_size.max(self.wave_size)

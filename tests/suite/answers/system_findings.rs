@@ -250,6 +250,8 @@ fn registers_and_lds_limit_the_occupancy() {
     for (shape, share, cause) in [
         ([4096, 0, 0, 176], 75, "at least 176 VGPRs allow 2 of 8"),
         ([4096, 40_960, 0, 32], 88, "40.0 KiB of LDS allow 1 of 8"),
+        // Three would fit, but each takes whole blocks of 512 bytes.
+        ([4096, 21_800, 0, 32], 75, "21.3 KiB of LDS allow 2 of 8"),
     ] {
         let report = of_one_kernel("k", shape);
         assert_eq!(found(&report), json!([["low_occupancy", share]]));

@@ -24,11 +24,7 @@ impl WaveLimits {
     ) -> Option<Self> {
         let wave_size = architecture.wave_size;
         let waves_in_a_group = launch.workgroup?.div_ceil(wave_size.into()) as f64;
-        let lds_bytes = u64::from(architecture.lds_kib) << 10;
-        let groups_by_lds = lds_bytes
-            .checked_div(launch.lds_bytes)
-            .unwrap_or(u64::MAX)
-            .max(1);
+        let groups_by_lds = architecture.workgroups_in_lds(launch.lds_bytes);
         // A compute unit of RDNA has two SIMDs.
         let simds = compute_units as f64 * (SIMDS * u64::from(wave_size) / 64) as f64;
         Some(Self {

@@ -13,28 +13,26 @@ pub struct LdsOccupancy {
     bytes: u32,
     waves_of_workgroup: u32,
     /// How many fit the LDS.
-    workgroups: u32,
+    workgroups: u64,
     /// The most bytes with which one more fits.
-    for_one_more: u32,
+    for_one_more: u64,
 }
 
 impl LdsOccupancy {
     /// `None` if the size of a workgroup is not known.
     pub(super) fn of(kernel: KernelResources, architecture: &Architecture) -> Option<Self> {
-        let granule = architecture.lds_granule_bytes;
-        let granules = architecture.lds_kib * 1024 / granule;
-        let workgroups = (granules / kernel.lds_bytes.div_ceil(granule).max(1)).max(1);
+        let workgroups = architecture.workgroups_in_lds(kernel.lds_bytes.into());
         (kernel.workgroup_threads > 0).then(|| Self {
             bytes: kernel.lds_bytes,
             waves_of_workgroup: kernel.workgroup_threads.div_ceil(kernel.wave_size.max(1)),
             workgroups,
-            for_one_more: granules / (workgroups + 1) * granule,
+            for_one_more: architecture.lds_bytes_for(workgroups.saturating_add(1)),
         })
     }
 
     /// Of one SIMD, on average.
     pub fn waves(self) -> f64 {
-        f64::from(self.workgroups) * f64::from(self.waves_of_workgroup) / SIMDS
+        self.workgroups as f64 * f64::from(self.waves_of_workgroup) / SIMDS
     }
 
     pub(super) fn in_words(self) -> String {
@@ -43,7 +41,7 @@ impl LdsOccupancy {
             counted(self.workgroups, "workgroup"),
             bytes(self.bytes.into()),
             self.waves(),
-            bytes(self.for_one_more.into())
+            bytes(self.for_one_more)
         )
     }
 }
