@@ -1,19 +1,23 @@
 //! Each finding about operators, on a planted fault and a near miss.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::steps::steps_of;
 use crate::support::assert_contains;
-use crate::support::kineto::{BF16, Kineto, tensor, training};
+use crate::support::kineto::{BF16, Kineto, scalar, tensor, training};
 
-fn evidence(trace: &Kineto, id: &str) -> Option<String> {
+fn finding(trace: &Kineto, id: &str) -> Option<Value> {
     let report = trace.answer("report");
-    let finding = report["findings"]
+    report["findings"]
         .as_array()
         .unwrap()
         .iter()
-        .find(|finding| finding["id"] == id)?;
-    Some(finding["evidence"].as_str().unwrap().to_owned())
+        .find(|finding| finding["id"] == id)
+        .cloned()
+}
+
+fn evidence(trace: &Kineto, id: &str) -> Option<String> {
+    Some(finding(trace, id)?["evidence"].as_str().unwrap().to_owned())
 }
 
 /// Three steps of 1 ms, inside a function of the program.
@@ -46,6 +50,29 @@ fn a_gemm_far_from_its_roof_is_named_with_its_shape_and_its_line() {
         "aten::mm M=4096 N=4096 K=4096 bf16 in train.py(7): run (11% of its roof",
     );
     assert_eq!(evidence(&with_size(7168), "far_from_roof"), None);
+}
+
+#[test]
+fn the_title_of_slow_operators_names_a_family_only_if_all_are_of_it() {
+    let title_with = |second: &str, inputs: &[_]| {
+        let matrix = tensor(&[2048, 2048], BF16);
+        let trace = each_step(|trace, at| {
+            trace.operator("aten::mm", at, 480, &[matrix.clone(), matrix.clone()]);
+            trace.operator(second, at + 500, 480, inputs);
+        });
+        finding(&trace, "far_from_roof").unwrap()["title"].clone()
+    };
+    let batch = tensor(&[2, 1024, 1024], BF16);
+    assert_eq!(
+        title_with("aten::bmm", &vec![batch; 2]),
+        "GEMMs run far from the GPU's roof"
+    );
+    let mut attention = vec![tensor(&[2, 8, 1024, 64], BF16); 3];
+    attention.extend([scalar("0."), scalar("False")]);
+    assert_eq!(
+        title_with("aten::_scaled_dot_product_flash_attention", &attention),
+        "Matrix operators run far from the GPU's roof"
+    );
 }
 
 #[test]

@@ -339,13 +339,16 @@ pub fn far_from_roof(rows: &[ShapeRow<'_>], whole: i128) -> Option<Finding> {
         )
     });
     let is_short = worst.shape.roof()?.seconds * 1e9 < SMALL_KERNEL_NS as f64;
+    let is_one_family = far.iter().all(|row| row.shape.family == worst.shape.family);
+    let subject = match worst.shape.family {
+        _ if !is_one_family => "Matrix operators run",
+        Family::Gemm => "GEMMs run",
+        Family::Attention => "Attention runs",
+        _ => "Convolutions run",
+    };
     Some(Finding {
         id: "far_from_roof",
-        title: format!("{} far from the GPU's roof", match worst.shape.family {
-            Family::Gemm => "GEMMs run",
-            Family::Attention => "Attention runs",
-            _ => "Convolutions run",
-        }),
+        title: format!("{subject} far from the GPU's roof"),
         share: ratio(saving, whole),
         evidence: format!("At half of their roofs these would save {}: {}.", nanoseconds(saving), with_others(described, far.len())),
         advice: if is_short {
