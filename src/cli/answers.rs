@@ -153,16 +153,16 @@ pub fn diff(
         .b
         .as_ref()
         .or((options.workload.len() > 1).then_some(&options.a));
-    let comparison = input(&options.a, options.workload.first()).ask_any(
-        preference,
-        cache,
-        |a| match path_of_b {
-            Some(b) => input(b, options.workload.last()).ask_any(preference, cache, |b| {
-                options.compare([&a.trace, &b.trace], 0)
-            }),
-            None => options.compare_sides(a),
-        },
-    )?;
+    let comparison =
+        input(&options.a, options.workload.first()).ask_any(preference, cache, |a| {
+            options.naming.check_kind(&a.trace)?;
+            match path_of_b {
+                Some(b) => input(b, options.workload.last()).ask_any(preference, cache, |b| {
+                    options.compare([&a.trace, &b.trace], 0)
+                }),
+                None => options.compare_sides(a),
+            }
+        })?;
     let table = match &options.by {
         Some(key) => comparison
             .tables

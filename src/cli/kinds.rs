@@ -156,10 +156,7 @@ impl Diff {
     pub fn compare_sides(&self, opened: &Opened) -> Result<Comparison, Failure> {
         match (&opened.baseline, &opened.trace) {
             (Some(baseline), latest) => self.compare([baseline, latest], 0),
-            (None, AnyTrace::Profile(only)) => {
-                self.naming.check_kind(&opened.trace)?;
-                Ok(profile::compare(only, None, &self.pair)?)
-            }
+            (None, AnyTrace::Profile(only)) => Ok(profile::compare(only, None, &self.pair)?),
             (None, both @ AnyTrace::System(system)) if !system.details.header.sides.is_empty() => {
                 self.compare([both; 2], 1)
             }
@@ -173,7 +170,6 @@ impl Diff {
 
     /// `side_of_b` is 1 where both are one trace.
     pub fn compare(&self, traces: [&AnyTrace; 2], side_of_b: usize) -> Result<Comparison, Failure> {
-        self.naming.check_kind(traces[0])?;
         let span_of_a = span_or_all(traces[0], self.range)?;
         let span_of_b = span_or_all(traces[1], self.range)?;
         let progress = &Progress::default();

@@ -49,6 +49,19 @@ fn metrics_are_ranked_by_their_change_and_a_limit_is_held_against_the_time() {
 }
 
 #[test]
+fn a_profile_has_no_steps_to_name() {
+    let fixture = before_and_after();
+    for command in ["report all/a", "diff all", "diff all/a all/b"] {
+        fixture
+            .run(&format!("{command} --step train"))
+            .assert_refused(
+                1,
+                "--step is for system traces, and this is a counter profile",
+            );
+    }
+}
+
+#[test]
 fn two_kernels_of_one_profile_compare() {
     let fixture = before_and_after();
     let ran = fixture.run("diff all/a --pair gemm=old");
