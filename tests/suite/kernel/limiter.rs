@@ -87,7 +87,8 @@ fn a_kernel_near_its_limit_is_told_so() {
     let report = fixture.json("report TRACE");
     assert_contains(
         report["limiter"]["evidence"].as_str().unwrap(),
-        "Bound by the vector ALU: 96% busy in the main loop, and 96% in all. It is near its limit",
+        "Bound by the vector ALU: 96% busy in the main loop, and 96% in all. It is near its limit: \
+         at best 1.04 times faster with the same instructions.",
     );
     assert_eq!(report["limiter"]["headroom"], 1.04);
     assert!(!report["findings"].to_string().contains("matrix"));

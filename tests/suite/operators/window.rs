@@ -129,6 +129,14 @@ fn a_row_a_point_and_a_frame_each_lead_to_their_kernel() {
 }
 
 #[test]
+fn the_status_bar_counts_no_counter_values_where_only_allocations_make_a_curve() {
+    let fixture = Fixture::new();
+    let driver = open(&fixture);
+    driver.assert_shows(&[" events on "]);
+    assert!(!driver.shows("counter value"));
+}
+
+#[test]
 fn the_memory_tab_lists_what_held_the_peak() {
     let fixture = Fixture::new();
     let mut driver = open(&fixture);

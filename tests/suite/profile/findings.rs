@@ -90,6 +90,14 @@ fn the_fullest_unit_limits_a_kernel_and_else_its_launch_or_its_waits() {
 }
 
 #[test]
+fn a_kernel_that_uses_next_to_nothing_is_promised_no_speedup() {
+    let report = report(idle_but(&[("SQ_WAIT_ANY", 8e7)]));
+    let evidence = report["limiter"]["evidence"].as_str().unwrap();
+    assert_contains(evidence, "No pipe or bandwidth is at even 1% of its peak.");
+    assert!(!evidence.contains("times faster"), "{evidence}");
+}
+
+#[test]
 fn waiting_is_no_verdict_while_a_unit_was_not_measured() {
     let mut launch = idle_but(&[("SQ_WAIT_ANY", 8e7)]);
     launch.counters.remove("TCC_EA0_RDREQ_sum");
