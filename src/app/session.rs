@@ -14,9 +14,6 @@ use crate::ui::{self, Shell};
 /// piece.
 const FIRST_FIGURES_WAIT: Duration = Duration::from_millis(100);
 
-/// The figures of a larger one would not come in that time.
-const MOST_AWAITED_ITEMS: u64 = 1 << 24;
-
 pub struct Session {
     pub state: State,
     pub shell: Shell,
@@ -82,11 +79,10 @@ impl Session {
         self.look_ahead.stop();
         let was_empty = self.state.document().is_none();
         self.take_answers(Patience::None);
-        let item_count = self
-            .state
-            .timeline()
-            .map_or(0, |timeline| timeline.trace().item_count());
-        if was_empty && self.state.document().is_some() && item_count <= MOST_AWAITED_ITEMS {
+        if was_empty
+            && let Some(document) = self.state.document()
+            && document.has_quick_figures()
+        {
             self.take_answers(Patience::ForFigures(Instant::now() + FIRST_FIGURES_WAIT));
         }
         let commands = self.shell.show(ui, &self.state);

@@ -60,6 +60,11 @@ pub trait Document: Any {
         None
     }
 
+    /// Whether it is so small that its first figures come within about a tenth of a second.
+    fn has_quick_figures(&self) -> bool {
+        true
+    }
+
     /// Whether its open panels are kept in the settings, for the next document.
     fn remembers_panels(&self) -> bool {
         false

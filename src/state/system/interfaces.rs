@@ -40,6 +40,11 @@ impl Document for SystemDocument {
         self.go_to_spot(spot);
     }
 
+    /// Finding steps and operators takes about 0.3 s for a million events.
+    fn has_quick_figures(&self) -> bool {
+        self.system.event_count() <= 1 << 18
+    }
+
     fn timeline(&self) -> Option<&dyn Timeline> {
         Some(self)
     }

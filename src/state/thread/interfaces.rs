@@ -37,6 +37,10 @@ impl Document for ThreadDocument {
     }
 
     /// The PC samples of a folder have no times.
+    fn has_quick_figures(&self) -> bool {
+        self.thread.token_count() <= 1 << 24
+    }
+
     fn timeline(&self) -> Option<&dyn Timeline> {
         if self.thread.details.pc_sampling {
             None
