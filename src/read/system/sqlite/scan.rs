@@ -120,13 +120,26 @@ impl Database {
         })
     }
 
-    /// Connections take the parts in turn, and their rows are visited in the order of the parts.
     fn scan_parts(
         &self,
         query: &str,
         parts: &[&[i64]],
         progress: &Progress,
         mut visit: impl FnMut(SqliteRow<'_>) -> Result<(), ReadError>,
+    ) -> Result<(), ReadError> {
+        self.scan_batches(query, parts, progress, &mut |batch| {
+            batch.rows().try_for_each(&mut visit)
+        })
+    }
+
+    /// Connections take the parts in turn, and their rows are visited in the order of the parts.
+    /// It is not generic, so that its threads are compiled once rather than for each table.
+    fn scan_batches(
+        &self,
+        query: &str,
+        parts: &[&[i64]],
+        progress: &Progress,
+        visit: &mut dyn FnMut(&rows::Batch) -> Result<(), ReadError>,
     ) -> Result<(), ReadError> {
         let count = parts
             .len()
@@ -149,7 +162,7 @@ impl Database {
             while part < parts.len() {
                 match readers[part % count].0.recv() {
                     Ok(Some(batch)) => {
-                        batch.rows().try_for_each(&mut visit)?;
+                        visit(&batch)?;
                         progress.advance(batch.rows().len() as u64 * BYTES_IN_A_ROW)?;
                     }
                     Ok(None) => part += 1,
