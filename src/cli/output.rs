@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use serde::{Serialize, Serializer};
 use serde_json::Value;
+use unicode_width::UnicodeWidthStr;
 
 use crate::table::{Column, Record, Records, Table, TableSource, Unit};
 use crate::write::parquet;
@@ -166,11 +167,11 @@ fn aligned(lines: &[Vec<String>], is_text: &[bool]) -> io::Result<Vec<u8>> {
     let width_of = |column: usize| {
         lines
             .iter()
-            .map(|line| line[column].chars().count())
+            .map(|line| line[column].width())
             .max()
             .unwrap_or(0)
     };
-    // Text in the last column is not padded, as it may exceed the widths that `format!` allows.
+    // Text in the last column is not padded, as one long cell would make every line long.
     let widths = (0..is_text.len()).map(|column| {
         if is_text[column] && column + 1 == is_text.len() {
             0
@@ -183,10 +184,12 @@ fn aligned(lines: &[Vec<String>], is_text: &[bool]) -> io::Result<Vec<u8>> {
     for line in lines {
         let cells = line.iter().zip(&widths).zip(is_text);
         let padded = cells.map(|((cell, &width), &is_text)| {
+            // A terminal gives Chinese, Japanese and Korean characters two cells each.
+            let padding = " ".repeat(width.saturating_sub(cell.width()));
             if is_text {
-                format!("{cell:<width$}")
+                format!("{cell}{padding}")
             } else {
-                format!("{cell:>width$}")
+                format!("{padding}{cell}")
             }
         });
         writeln!(out, "{}", padded.collect::<Vec<_>>().join("  ").trim_end())?;

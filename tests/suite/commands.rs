@@ -8,6 +8,22 @@ use wavelens::draw::ThemeName;
 
 use crate::support::assert_contains;
 use crate::support::fixture::{FIRST_WAVE, Fixture, column};
+use crate::support::runs::Run;
+
+#[test]
+fn a_table_gives_wide_characters_two_cells() {
+    let fixture = Fixture::new();
+    Run::default()
+        .kernel("行列積", [0, 100])
+        .kernel("matmul", [200, 300])
+        .write(&fixture, "run");
+    let table = fixture.run("stats run").stdout;
+    let after = |name: &str| {
+        let line = table.lines().find(|line| line.contains(name)).unwrap();
+        line.split_once(name).unwrap().1
+    };
+    assert_eq!(after("行列積"), after("matmul"));
+}
 
 #[test]
 fn isa_sorts_cuts_and_aligns() {
