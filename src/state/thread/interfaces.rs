@@ -36,11 +36,11 @@ impl Document for ThreadDocument {
         self.go_to_spot(spot);
     }
 
-    /// The PC samples of a folder have no times.
     fn has_quick_figures(&self) -> bool {
         self.thread.token_count() <= 1 << 24
     }
 
+    /// The PC samples of a folder have no times.
     fn timeline(&self) -> Option<&dyn Timeline> {
         if self.thread.details.pc_sampling {
             None
